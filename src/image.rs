@@ -1,0 +1,41 @@
+//! Pixels in memory.
+
+use crate::geometry::Size;
+
+/// Red, green, blue and alpha, in that order in memory. One integer per pixel lets loops vectorise.
+pub(crate) type Pixel = u32;
+
+pub(crate) const ALPHA: Pixel = Pixel::from_ne_bytes([0, 0, 0, 255]);
+pub(crate) const COLOUR: Pixel = !ALPHA;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Image {
+    pub size: Size,
+    pub pixels: Vec<Pixel>,
+}
+
+impl Image {
+    pub fn transparent(size: Size) -> Self {
+        Self { size, pixels: vec![0; size.area() as usize] }
+    }
+
+    pub fn row(&self, y: u32) -> &[Pixel] {
+        let width = self.size.w as usize;
+        &self.pixels[y as usize * width..][..width]
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.pixels)
+    }
+
+    /// The image after a quarter turn.
+    pub fn turned(&self, clockwise: bool) -> Self {
+        let Size { w, h } = self.size;
+        let mut pixels = Vec::with_capacity(self.pixels.len());
+        for y in 0..w {
+            let column = self.pixels.iter().skip(if clockwise { y } else { w - 1 - y } as usize).step_by(w as usize);
+            if clockwise { pixels.extend(column.rev()) } else { pixels.extend(column) }
+        }
+        Self { size: Size::new(h, w), pixels }
+    }
+}

@@ -1,0 +1,24 @@
+//! Sizes past which input is refused. `docs/limits.md` states them for users.
+
+/// Width or height of a source image, before and after scaling.
+pub(crate) const IMAGE_SIDE: u32 = 16_384;
+/// Width or height of a page.
+pub(crate) const PAGE_SIDE: u32 = 16_384;
+/// Untrimmed pixels of one atlas, over all its scales.
+pub(crate) const TOTAL_PIXELS: u64 = 1 << 31;
+/// Sprites in one atlas, and regions in one data file.
+pub(crate) const SPRITES: usize = 1_000_000;
+/// Files and folders under the inputs of one atlas. Links can multiply a small tree without forming a loop.
+pub(crate) const FOLDER_ENTRIES: usize = 2_000_000;
+pub(crate) const FOLDER_DEPTH: usize = 100;
+pub(crate) const PNG_FILE_BYTES: u64 = 1 << 30;
+/// PNG files of one atlas together.
+pub(crate) const TOTAL_FILE_BYTES: u64 = 1 << 33;
+/// A config file or a script.
+pub(crate) const TEXT_FILE_BYTES: u64 = 1 << 20;
+/// The rectangle-pack crate takes quadratic time or worse.
+pub(crate) const GUILLOTINE_SPRITES: usize = 10_000;
+/// Padding, border, extrusion and alignment.
+pub(crate) const SPACING: u32 = 1024;
+pub(crate) const BLEED: u32 = 256;
+pub(crate) const SCALE: f64 = 64.0;
