@@ -1,0 +1,101 @@
+//! A decoded canvas to the pixels that go on a page: scaled, trimmed, reduced and bled.
+
+mod alpha;
+mod decode;
+mod reduce;
+mod scale;
+mod share;
+mod trim;
+
+use std::sync::Arc;
+
+pub(crate) use decode::{check_size, decode_png, png_size};
+pub(crate) use scale::scaled_size;
+pub(crate) use share::{Tile, Tiles, share};
+pub(crate) use trim::cut;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::geometry::{Rect, Sides, Size};
+use crate::image::Image;
+use crate::settings::{Alpha, Filter, Options, PixelFormat, Traits};
+
+/// Everything that decides a sprite, apart from its source's pixels and the scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Recipe {
+    /// The alpha at or below which borders are cut, if they are.
+    trim: Option<u8>,
+    extrude: u32,
+    may_turn: bool,
+    filter: Filter,
+    alpha: Alpha,
+    bleed: u32,
+    format: PixelFormat,
+    dither: bool,
+}
+
+impl Recipe {
+    pub fn new(options: &Options, traits: &Traits) -> Self {
+        // Engines draw a nine-slice wrongly if it is trimmed or turned.
+        let is_plain = traits.nine_slice.is_none();
+        Self {
+            trim: (is_plain && traits.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
+            extrude: traits.extrude.unwrap_or(options.extrude),
+            may_turn: is_plain && options.rotate,
+            filter: options.filter,
+            alpha: options.alpha,
+            bleed: options.bleed_depth(),
+            format: options.pixel_format,
+            dither: options.dither,
+        }
+    }
+}
+
+/// One source at one scale. Only the trimmed pixels stay in memory.
+#[derive(Clone)]
+pub(crate) struct Sprite {
+    pub image: Arc<Image>,
+    hash: u64,
+    /// The untrimmed size of the source, and the same after scaling.
+    pub original: Size,
+    pub canvas: Size,
+    pub crop: Rect,
+    extrusion: Sides<u32>,
+    may_turn: bool,
+    pub loses_alpha: bool,
+}
+
+impl Sprite {
+    pub fn new(source: &Image, scale: f64, recipe: Recipe) -> Self {
+        let size = scaled_size(source.size, scale);
+        let resized = (size != source.size).then(|| scale::resize(source, size, recipe.filter));
+        let canvas = resized.as_ref().unwrap_or(source);
+        let bounds =
+            recipe.trim.map_or(Some(Rect::new(0, 0, size)), |threshold| trim::visible_bounds(canvas, threshold));
+        let crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
+        let mut image = bounds.map_or_else(|| Image::transparent(crop.size()), |crop| cut(canvas, crop));
+
+        let loses_alpha = reduce::loses_alpha(&image, recipe.format);
+        reduce::alpha(&mut image, recipe.format, recipe.dither);
+        match recipe.alpha {
+            Alpha::Bleed | Alpha::Clear => alpha::clear(&mut image.pixels),
+            Alpha::Premultiply => alpha::premultiply(&mut image.pixels),
+            Alpha::Keep => {}
+        }
+        reduce::colour(&mut image, recipe.format, recipe.dither);
+        if recipe.bleed > 0 {
+            alpha::bleed(&mut image, recipe.bleed);
+        }
+
+        let untrimmed = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
+        Self {
+            hash: xxh3_64(image.bytes()),
+            image: Arc::new(image),
+            original: source.size,
+            canvas: size,
+            crop,
+            extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
+            may_turn: recipe.may_turn,
+            loses_alpha,
+        }
+    }
+}

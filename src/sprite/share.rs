@@ -1,0 +1,50 @@
+//! Finding the sprites whose pixels are equal.
+
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Sprite;
+use crate::geometry::Sides;
+use crate::image::Image;
+
+/// Pixels that take one rectangle on a page, for one sprite or for several equal ones.
+pub(crate) struct Tile {
+    pub image: Arc<Image>,
+    /// The most that any of its sprites needs.
+    pub extrusion: Sides<u32>,
+    pub may_turn: bool,
+}
+
+pub(crate) struct Tiles {
+    pub list: Vec<Tile>,
+    /// For each sprite, the index of its tile.
+    pub of_sprite: Vec<usize>,
+}
+
+/// Looks up by the hash made during decoding, and then compares the pixels themselves.
+#[derive(PartialEq, Eq)]
+struct Pixels<'a>(u64, &'a Image);
+
+impl Hash for Pixels<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.0, self.1.size).hash(state);
+    }
+}
+
+pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
+    let mut tiles = Tiles { list: Vec::new(), of_sprite: Vec::with_capacity(sprites.len()) };
+    let mut seen = HashMap::with_capacity(if dedupe { sprites.len() } else { 0 });
+    for sprite in sprites {
+        let new = tiles.list.len();
+        let at = if dedupe { *seen.entry(Pixels(sprite.hash, &sprite.image)).or_insert(new) } else { new };
+        if at == new {
+            tiles.list.push(Tile { image: Arc::clone(&sprite.image), extrusion: [0; 4], may_turn: true });
+        }
+        let tile = &mut tiles.list[at];
+        tile.extrusion = std::array::from_fn(|side| tile.extrusion[side].max(sprite.extrusion[side]));
+        tile.may_turn &= sprite.may_turn;
+        tiles.of_sprite.push(at);
+    }
+    tiles
+}

@@ -1,0 +1,43 @@
+//! Finding and cutting out the visible part of an image.
+
+use crate::geometry::Rect;
+use crate::image::{ALPHA, Image, Pixel};
+
+/// The smallest rectangle around the pixels with alpha above `threshold`, if there are any.
+pub(super) fn visible_bounds(image: &Image, threshold: u8) -> Option<Rect> {
+    let threshold = Pixel::from_ne_bytes([0, 0, 0, threshold]);
+    let is_visible = |pixel: &Pixel| pixel & ALPHA > threshold;
+    let top = (0..image.size.h).find(|&y| any_visible(image.row(y), threshold))?;
+    let bottom = (top..image.size.h).rfind(|&y| any_visible(image.row(y), threshold))? + 1;
+    let (mut left, mut right) = (image.size.w as usize, 0);
+    // Only the margins that still stand need a look, and they shrink fast.
+    for y in top..bottom {
+        let row = image.row(y);
+        if any_visible(&row[..left], threshold) {
+            left = row.iter().position(is_visible)?;
+        }
+        if any_visible(&row[right..], threshold) {
+            right = row.iter().rposition(is_visible)? + 1;
+        }
+    }
+    Some(Rect { x: left as u32, y: top, w: (right - left) as u32, h: bottom - top })
+}
+
+/// It has no early exit, so that it vectorises.
+fn any_visible(pixels: &[Pixel], threshold: Pixel) -> bool {
+    let mut any = 0;
+    let mut at = 0;
+    while at < pixels.len() {
+        any |= (pixels[at] & ALPHA > threshold) as u32;
+        at += 1;
+    }
+    any != 0
+}
+
+pub(crate) fn cut(image: &Image, rect: Rect) -> Image {
+    let mut pixels = Vec::with_capacity(rect.size().area() as usize);
+    for y in rect.y..rect.bottom() {
+        pixels.extend_from_slice(&image.row(y)[rect.x as usize..rect.right() as usize]);
+    }
+    Image { size: rect.size(), pixels }
+}
