@@ -1,0 +1,63 @@
+//! Library compressors, made to end a band so that the next one can follow it in the same stream.
+
+use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
+
+pub(super) fn at_level(data: &[u8], level: i32) -> Vec<u8> {
+    let raw_deflate = -15;
+    let mut compressor = Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(level, raw_deflate, 0)));
+    let mut compressed = Vec::new();
+    compress_to_output(&mut compressor, data, TDEFLFlush::Sync, |bytes| {
+        compressed.extend_from_slice(bytes);
+        true
+    });
+    compressed
+}
+
+#[cfg(not(feature = "libdeflate"))]
+pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
+    at_level(data, 9)
+}
+
+#[cfg(feature = "libdeflate")]
+pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
+    let level = libdeflater::CompressionLvl::new(crate::pack::knob("LEVEL", 10) as i32)
+        .expect("libdeflate has levels up to 12");
+    let mut compressor = libdeflater::Compressor::new(level);
+    let mut stream = vec![0; compressor.deflate_compress_bound(data.len())];
+    let length = compressor.deflate_compress(data, &mut stream).expect("the buffer is as large as the bound");
+    stream.truncate(length);
+    reopen(stream, data.len())
+}
+
+/// libdeflate only writes whole streams. This walks the blocks, clears the flag on the final one, and appends an
+/// empty stored block, which pads to a byte.
+#[cfg(feature = "libdeflate")]
+fn reopen(mut stream: Vec<u8>, inflated_length: usize) -> Vec<u8> {
+    use miniz_oxide::inflate::core::inflate_flags::{
+        TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF,
+    };
+    use miniz_oxide::inflate::core::{BlockBoundaryState, DecompressorOxide, decompress};
+
+    let flags = TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+    let mut inflated = vec![0; inflated_length + 1];
+    let (mut bit, mut written, mut is_final) = (0usize, 0, false);
+    while !is_final {
+        is_final = stream[bit / 8] >> (bit % 8) & 1 == 1;
+        stream[bit / 8] &= !(1 << (bit % 8));
+        let next_byte = bit.div_ceil(8);
+        let num_bits = (next_byte * 8 - bit) as u8;
+        let bit_buf = if num_bits == 0 { 0 } else { stream[bit / 8] >> (bit % 8) };
+        let mut inflater = DecompressorOxide::from_block_boundary_state(&BlockBoundaryState {
+            num_bits,
+            bit_buf,
+            ..Default::default()
+        });
+        let (_, read, more) = decompress(&mut inflater, &stream[next_byte..], &mut inflated, written, flags);
+        let boundary = inflater.block_boundary_state().expect("libdeflate writes valid blocks");
+        (bit, written) = ((next_byte + read) * 8 - usize::from(boundary.num_bits), written + more);
+    }
+    // The stored block's header is three zero bits, and the stream's padding is zeros already.
+    stream.resize((bit + 3).div_ceil(8), 0);
+    stream.extend([0, 0, 0xff, 0xff]);
+    stream
+}

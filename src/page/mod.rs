@@ -1,0 +1,65 @@
+//! Layouts to PNG files. A page is composited and compressed in bands of rows, so it is never whole in memory.
+//! The bands depend on the page's size alone, which keeps the bytes the same on any number of threads.
+
+mod band;
+mod chunks;
+pub(crate) mod composite;
+pub(crate) mod deflate;
+mod filter;
+mod huffman;
+mod library;
+mod palette;
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::layout::Layout;
+use crate::progress::Meter;
+use crate::settings::{Effort, Options, PixelFormat};
+use crate::sprite::Tile;
+use band::{BandEncoder, Samples};
+use composite::Scene;
+
+pub(crate) struct Png {
+    /// The file, in pieces that are never joined in memory.
+    pub parts: Vec<Vec<u8>>,
+    /// Whether a palette could not hold every colour.
+    pub lost_colours: bool,
+}
+
+pub(crate) fn encode(layout: &Layout, tiles: &[Tile], options: &Options, rotation: u32, meter: Meter) -> Vec<Png> {
+    let band_count =
+        layout.pages.iter().map(|page| page.size.h.div_ceil(band_rows(page.size, options.effort)) as usize).sum();
+    let stage = meter.stage("encoding", band_count);
+    // Fresh buffers for every band would cost more in page faults than the band costs to composite.
+    let spare_encoders = Mutex::new(Vec::<BandEncoder>::new());
+    let spares = || spare_encoders.lock().unwrap_or_else(PoisonError::into_inner);
+    let encode_page = |page| {
+        let mut scene = Scene::new(page, tiles, options.bleed_depth().min(layout.gap / 2), rotation == 90);
+        let (samples, lost_colours) = match options.pixel_format {
+            PixelFormat::Indexed8 => {
+                let (palette, lost_colours) = palette::fit(&mut scene, options.dither);
+                (Samples::Indexed(palette), lost_colours)
+            }
+            format if format.is_opaque() => (Samples::Rgb, false),
+            _ => (Samples::Rgba, false),
+        };
+        let encode_band = |band: composite::Band| {
+            let mut encoder = spares().pop().unwrap_or_default();
+            let encoded = encoder.encode(&band, &samples, options.effort);
+            spares().push(encoder);
+            stage.step();
+            encoded
+        };
+        let bands = scene.bands(band_rows(scene.size, options.effort)).into_par_iter().with_max_len(1).map(encode_band);
+        Png { parts: chunks::file(scene.size, &samples, bands.collect()), lost_colours }
+    };
+    layout.pages.par_iter().map(encode_page).collect()
+}
+
+/// Each band starts with an empty window, so larger ones compress better; a small page still gets several.
+fn band_rows(page: crate::geometry::Size, effort: Effort) -> u32 {
+    let (least, most) = if effort == Effort::Best { (1 << 17, 1 << 19) } else { (1 << 15, 1 << 18) };
+    ((page.area() / 8).clamp(least, most) as u32).div_ceil(page.w)
+}
