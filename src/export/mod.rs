@@ -1,0 +1,220 @@
+//! The description to data files: one file for each format, and here the table that they form.
+
+mod html;
+mod json;
+mod mlem;
+mod rust;
+mod text;
+
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::animation::Sequence;
+use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
+use crate::error::{Error, ErrorKind, Result};
+use crate::output::File;
+use crate::settings::{Format, Options};
+use crate::source::Source;
+
+/// What a format can express, and how it is written.
+struct Exporter {
+    /// What follows the stem in the file's name.
+    suffix: &'static str,
+    turn: Turn,
+    /// Finds the names and data that the format cannot hold. Writing cannot fail after it.
+    check: fn(&mut Audit),
+    write: Writer,
+}
+
+/// The quarter turns that a format can express.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turn {
+    Never,
+    Clockwise,
+    CounterClockwise,
+    Either,
+}
+
+enum Writer {
+    PerPage(fn(&mut String, &Description, &Sheet) -> fmt::Result),
+    PerAtlas(fn(&mut String, &Description) -> fmt::Result),
+    /// Files in a folder, as pairs of a path inside it and a text.
+    Folder(fn(&Description) -> Vec<(String, String)>),
+    /// One file that holds the pages too, so it waits for them.
+    Preview(fn(&mut String, &Description, &[File]) -> fmt::Result),
+}
+
+fn exporter(format: Format) -> Exporter {
+    match format {
+        Format::Mlem => mlem::EXPORTER,
+        Format::Json => json::EXPORTER,
+        Format::Rust => rust::EXPORTER,
+        Format::Html => html::EXPORTER,
+    }
+}
+
+/// The sprites as they are known before decoding, and what the formats have to say about them.
+struct Audit<'a> {
+    sources: &'a [Source],
+    sequences: &'a [Sequence],
+    faults: Vec<String>,
+    warnings: &'a mut Vec<String>,
+}
+
+impl Audit<'_> {
+    /// Records the cause that `objection` gives for any source.
+    fn refuse(&mut self, objection: impl Fn(&Source) -> Option<String>) {
+        self.faults.extend(self.sources.iter().filter_map(|source| Some(source.fault(&objection(source)?))));
+    }
+
+    /// Refuses sprites, and animations, whose names become the same `what` through `convert`.
+    fn refuse_clashes(&mut self, what: &str, convert: impl Fn(&str) -> String) {
+        let sprites: Vec<_> = self.sources.iter().map(|source| (source.name.as_str(), source)).collect();
+        let animations =
+            self.sequences.iter().map(|sequence| (sequence.animation.name.as_str(), &self.sources[sequence.frames[0]]));
+        for named in [sprites, animations.collect()] {
+            let mut seen = std::collections::HashMap::new();
+            for (name, source) in named {
+                let converted = convert(name);
+                // Equal names are a fault of their own.
+                if let Some((_, earlier)) =
+                    seen.insert(converted.clone(), (name, source)).filter(|(other, _)| *other != name)
+                {
+                    self.faults.push(format!(
+                        "{} and {} both give the {what} `{converted}`; rename one",
+                        earlier.label(),
+                        source.label()
+                    ));
+                }
+            }
+        }
+    }
+}
+
+type Export = dyn Fn(&[AtlasImage], &Atlas) -> Result<Vec<u8>> + Send + Sync;
+
+/// The user's own exporter, called for each page: a closure or a script.
+#[derive(Clone)]
+pub(crate) struct Custom {
+    /// How a message names it.
+    pub label: String,
+    pub extension: String,
+    /// What decides its output, for the cache. A closure has nothing of the kind.
+    pub cache_key: Option<String>,
+    pub export: Arc<Export>,
+}
+
+/// The exporters of one atlas, known to agree with its options and with each other.
+pub(crate) struct Exporters {
+    formats: Vec<Exporter>,
+    pub customs: Vec<Custom>,
+    /// The clockwise turn, in degrees, of a sprite that is turned.
+    pub rotation: u32,
+}
+
+impl Exporters {
+    pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
+        let formats: Vec<Exporter> = options.format.iter().map(|&format| exporter(format)).collect();
+        let customs: Vec<Custom> = closures.to_vec();
+        check_extensions(&formats, &customs)?;
+        Ok(Self { formats, customs, rotation: if options.rotate { rotation(&options.format)? } else { 0 } })
+    }
+
+    pub fn check(&self, sources: &[Source], sequences: &[Sequence], warnings: &mut Vec<String>) -> Result<()> {
+        let mut audit = Audit { sources, sequences, faults: Vec::new(), warnings };
+        self.formats.iter().for_each(|format| (format.check)(&mut audit));
+        Error::unless_empty(ErrorKind::Export, audit.faults)
+    }
+
+    /// Every data file but the previews.
+    pub fn export(&self, description: &Description) -> Result<Vec<File>> {
+        let of_format = |format: &Exporter| match format.write {
+            Writer::PerPage(write) => {
+                let file = |sheet: &Sheet| format.file(&sheet.stem, |out| write(out, description, sheet));
+                description.sheets.par_iter().map(file).collect()
+            }
+            Writer::PerAtlas(write) => vec![format.file(&description.stem, |out| write(out, description))],
+            Writer::Folder(write) => {
+                let file = |(path, text): (String, String)| {
+                    File::new(format!("{}{}/{path}", description.stem, format.suffix), text)
+                };
+                write(description).into_iter().map(file).collect()
+            }
+            Writer::Preview(_) => Vec::new(),
+        };
+        let mut files: Vec<File> = self.formats.par_iter().flat_map_iter(of_format).collect();
+        for custom in &self.customs {
+            for Sheet { stem, atlas, images } in &description.sheets {
+                files.push(File::new(format!("{stem}.{}", custom.extension), (custom.export)(images, atlas)?));
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn preview(&self, description: &Description, pages: &[File]) -> Vec<File> {
+        let file = |format: &Exporter| match format.write {
+            Writer::Preview(write) => Some(format.file(&description.stem, |out| write(out, description, pages))),
+            _ => None,
+        };
+        self.formats.iter().filter_map(file).collect()
+    }
+}
+
+impl Exporter {
+    fn file(&self, stem: &str, write: impl FnOnce(&mut String) -> fmt::Result) -> File {
+        let mut text = String::new();
+        write(&mut text).expect("writing to a string cannot fail");
+        File::new(format!("{stem}{}", self.suffix), text)
+    }
+}
+
+fn rotation(formats: &[Format]) -> Result<u32> {
+    let those = |turn| {
+        formats
+            .iter()
+            .filter(|&&format| exporter(format).turn == turn)
+            .map(Format::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let message = match [Turn::Never, Turn::Clockwise, Turn::CounterClockwise].map(those) {
+        [never, ..] if !never.is_empty() => {
+            format!(
+                "{never} cannot express rotation; drop --rotate, or choose other formats, such as --format json,pixi"
+            )
+        }
+        [_, _, counter] if counter.is_empty() => return Ok(90),
+        [_, clockwise, _] if clockwise.is_empty() => return Ok(270),
+        [_, clockwise, counter] => format!(
+            "rotation is clockwise for {clockwise} and counter-clockwise for {counter}; drop --rotate, or pack them apart"
+        ),
+    };
+    Err(Error::new(ErrorKind::Options, message))
+}
+
+fn check_extensions(formats: &[Exporter], customs: &[Custom]) -> Result<()> {
+    let built_in = formats.iter().map(|format| format.suffix).chain([".png"]);
+    let mut taken: Vec<(String, &str)> = built_in.map(|suffix| (suffix.to_owned(), "a built-in format")).collect();
+    for Custom { label, extension, .. } in customs {
+        let is_plain =
+            |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+        let suffix = format!(".{}", extension.to_lowercase());
+        let cause = match taken.iter().find(|(other, _)| *other == suffix) {
+            _ if extension.len() > 32 || !extension.split('.').all(is_plain) => {
+                "is not up to 32 letters, digits and inner dots".to_owned()
+            }
+            Some((_, owner)) => format!("is taken by {owner}"),
+            None => {
+                taken.push((suffix, label));
+                continue;
+            }
+        };
+        return Err(Error::new(
+            ErrorKind::Export,
+            format!("{label}: the extension {extension:?} {cause}; set another"),
+        ));
+    }
+    Ok(())
+}

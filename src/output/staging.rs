@@ -1,0 +1,131 @@
+//! Replacing a set of files so that each is, at every moment, wholly the old one or wholly the new one.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::File;
+use crate::error::{Error, Result};
+
+const STAGING_SUFFIX: &str = ".atlasmith-staging";
+
+fn staging_path(folder: &Path, atlas: &str) -> PathBuf {
+    folder.join(format!(".{atlas}{STAGING_SUFFIX}"))
+}
+
+/// Whether a run was killed while it wrote this atlas.
+pub(super) fn has_litter(folder: &Path, atlas: &str) -> bool {
+    staging_path(folder, atlas).exists()
+}
+
+/// The sole right to change an output folder. The system takes it back when the process ends, however it ends.
+pub(super) struct Lock<'a> {
+    folder: &'a Path,
+    _handle: fs::File,
+}
+
+impl<'a> Lock<'a> {
+    /// Creates the folder if it is missing, and waits for any other run.
+    pub fn take(folder: &'a Path) -> Result<Self> {
+        let open = || {
+            fs::create_dir_all(folder)?;
+            // Windows cannot lock a folder.
+            let handle =
+                if cfg!(windows) { fs::File::create(folder.join(".atlasmith-lock")) } else { fs::File::open(folder) }?;
+            // Some network file systems have no locks, which is no reason to write nothing.
+            let _ = handle.lock();
+            Ok(handle)
+        };
+        Ok(Self { folder, _handle: open().map_err(|cause| Error::writing(folder, &cause))? })
+    }
+
+    /// Starts afresh, which clears what a killed run left.
+    pub fn staging(&self, atlas: &str) -> Result<Staging<'_>> {
+        let path = staging_path(self.folder, atlas);
+        let _ = fs::remove_dir_all(&path);
+        fs::create_dir(&path).map_err(|cause| Error::writing(self.folder, &cause))?;
+        Ok(Staging { folder: self.folder, path, staged: 0, replaced: Vec::new() })
+    }
+}
+
+/// Files written in full beside their targets. Dropping it before [`Self::keep`] puts back what it replaced.
+pub(super) struct Staging<'a> {
+    folder: &'a Path,
+    path: PathBuf,
+    staged: usize,
+    /// Each target, and its former content if it had one.
+    replaced: Vec<(PathBuf, Option<PathBuf>)>,
+}
+
+pub(super) struct Staged {
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Staging<'_> {
+    pub fn stage(&mut self, file: &File) -> Result<Staged> {
+        self.staged += 1;
+        let staged = Staged { path: self.path.join(self.staged.to_string()), target: self.folder.join(&file.path) };
+        let write = || {
+            let mut out = fs::File::create(&staged.path)?;
+            file.parts.iter().try_for_each(|part| out.write_all(part))
+        };
+        write().map_err(|cause| Error::writing(&staged.target, &cause)).map(|()| staged)
+    }
+
+    pub fn install(&mut self, Staged { path, target }: Staged) -> Result<()> {
+        let replace = || -> io::Result<Option<PathBuf>> {
+            fs::create_dir_all(target.parent().unwrap_or(self.folder))?;
+            let backup =
+                fs::symlink_metadata(&target).is_ok_and(|old| !old.is_dir()).then(|| path.with_extension("old"));
+            if let Some(backup) = &backup {
+                fs::hard_link(&target, backup).or_else(|_| fs::copy(&target, backup).map(drop))?;
+            }
+            fs::rename(&path, &target).map(|()| backup)
+        };
+        let backup = replace().map_err(|cause| Error::writing(&target, &cause))?;
+        self.replaced.push((target, backup));
+        Ok(())
+    }
+
+    /// Deletes a file, in a way that can be undone.
+    pub fn withdraw(&mut self, path: &str) -> Result<()> {
+        self.staged += 1;
+        let (target, backup) = (self.folder.join(path), self.path.join(self.staged.to_string()));
+        fs::rename(&target, &backup).map_err(|cause| Error::writing(&target, &cause))?;
+        self.replaced.push((target, Some(backup)));
+        Ok(())
+    }
+
+    pub fn keep(mut self) {
+        self.replaced.drain(..).for_each(|(target, _)| prune(self.folder, &target));
+    }
+}
+
+impl Drop for Staging<'_> {
+    fn drop(&mut self) {
+        // The run has its error already; what cannot be undone here, the next run repairs.
+        for (target, backup) in self.replaced.drain(..).rev() {
+            match backup {
+                Some(backup) => drop(fs::rename(backup, target)),
+                None => drop(fs::remove_file(&target).map(|()| prune(self.folder, &target))),
+            }
+        }
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+/// Removes the folders between `folder` and `file` that are empty.
+fn prune(folder: &Path, file: &Path) {
+    let _ = file.ancestors().skip(1).take_while(|parent| *parent != folder).try_for_each(fs::remove_dir);
+}
+
+/// Writes all of these files or none, and no manifest.
+pub(crate) fn write_files(folder: &Path, files: impl IntoIterator<Item = Result<File>>) -> Result<()> {
+    let lock = Lock::take(folder)?;
+    let mut staging = lock.staging("files")?;
+    let staged: Vec<Staged> = files.into_iter().map(|file| staging.stage(&file?)).collect::<Result<_>>()?;
+    staged.into_iter().try_for_each(|staged| staging.install(staged))?;
+    staging.keep();
+    Ok(())
+}
