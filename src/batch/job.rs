@@ -1,0 +1,121 @@
+//! One atlas of a run: read it, ask the cache, and otherwise build and write it.
+
+use std::path::PathBuf;
+use std::sync::PoisonError;
+
+use rayon::ThreadPool;
+
+use super::gate::Gate;
+use super::{Family, Run, Table};
+use crate::error::{Error, ErrorKind, Result};
+use crate::output::{self, Changes, Destination, File, Inputs, Manifest, Owner};
+use crate::prepare::{self, Memo};
+use crate::progress::Meter;
+use crate::report::{AtlasReport, Summary};
+use crate::settings::{Plan, check_name};
+use crate::source::{self, Source};
+use crate::{files, pipeline};
+
+pub(super) struct Job<'a> {
+    pub table: &'a str,
+    pub name: &'a str,
+    pub plan: &'a Plan,
+    /// The output folder in its one true spelling.
+    pub real_folder: PathBuf,
+    sources: &'a [Source],
+    owner: Option<Owner>,
+}
+
+/// What the jobs of a run have in common.
+pub(super) struct Shared<'a> {
+    pub run: &'a Run,
+    pub pool: &'a ThreadPool,
+    pub inputs: &'a Inputs<'a>,
+    pub all_jobs: &'a [Job<'a>],
+    pub gate: Gate,
+}
+
+impl<'a> Job<'a> {
+    pub fn all_of(table: &'a Table, family: &Family) -> impl Iterator<Item = Self> + use<'a> {
+        let real_folder = files::resolve(&table.plan.options.output);
+        let owner = family.id(&real_folder).map(|family| Owner { family, table: table.name.to_owned() });
+        let (table_name, plan) = (table.name, &table.plan);
+        let job = move |(name, sources): &'a (String, Vec<Source>)| Self {
+            table: table_name,
+            name,
+            plan,
+            real_folder: real_folder.clone(),
+            sources,
+            owner: owner.clone(),
+        };
+        table.atlases.iter().map(job)
+    }
+
+    pub fn label(&self) -> String {
+        match self.sources.first().and_then(|source| source.path.split_once('/')) {
+            Some((folder, _)) if self.plan.options.per_folder => {
+                format!("the subfolder `{folder}` of `{}`", self.table)
+            }
+            _ => format!("the atlas `{}`", self.table),
+        }
+    }
+
+    /// Returns the report and the warnings.
+    pub fn run(&self, shared: &Shared) -> Result<(AtlasReport, Vec<String>)> {
+        check_name(self.name)
+            .map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}; rename it", self.label())))?;
+        let Some(memos) = &shared.run.memos else { return self.run_with(None, shared) };
+        let memos = || memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = self.real_folder.join(self.name);
+        let mut memo = memos().remove(&key).unwrap_or_default();
+        let result = self.run_with(Some(&mut memo), shared);
+        memos().insert(key, memo);
+        result
+    }
+
+    fn run_with(&self, memo: Option<&mut Memo>, shared: &Shared) -> Result<(AtlasReport, Vec<String>)> {
+        let (Shared { run, pool, inputs, .. }, options) = (shared, &self.plan.options);
+        let meter = Meter { atlas: self.name, callback: run.progress.as_ref() };
+        let loaded = pool.install(|| source::load_all(self.sources, &options.scale))?;
+        let fingerprint = output::fingerprint(self.plan, self.sources, &loaded);
+        let look_up = |fingerprint| {
+            pool.install(|| output::fresh_summary(&options.output, self.name, fingerprint, self.owner.as_ref()))
+        };
+        if let Some(summary) = fingerprint.filter(|_| !run.force).and_then(look_up) {
+            // Decoding now makes the first change as quick as the later ones.
+            if let Some(memo) = memo.filter(|memo| memo.is_empty()) {
+                pool.install(|| prepare::prepare(self.sources, loaded, options, Some(memo), &meter, &mut Vec::new()))?;
+            }
+            return Ok(self.report(summary, None));
+        }
+
+        let _pass = shared.gate.enter(loaded.iter().flatten().map(|loaded| loaded.pixels(&options.scale)).sum());
+        let product = pool.install(|| pipeline::build(self.plan, self.sources, loaded, memo, meter))?;
+        self.refuse_names_of_others(&product.pages, shared.all_jobs)?;
+        let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
+        let manifest =
+            Manifest { owner: self.owner.clone(), fingerprint, files: Vec::new(), summary: product.summary.clone() };
+        let destination = Destination { folder: &options.output, atlas: self.name, inputs, check: run.check };
+        Ok(self.report(product.summary, Some(destination.update(&files, manifest)?)))
+    }
+
+    /// The second page of `ui` and the first of `ui-2` are one file. The atlas that grew a page gives way.
+    fn refuse_names_of_others(&self, pages: &[File], all_jobs: &[Job]) -> Result<()> {
+        let others =
+            all_jobs.iter().filter(|other| other.name.len() > self.name.len() && other.real_folder == self.real_folder);
+        let clash = |other: &Job| {
+            let page =
+                pages.iter().find(|page| page.path.to_lowercase() == format!("{}.png", other.name.to_lowercase()))?;
+            Some(format!("{} and {} would both write {}; rename one", self.label(), other.label(), page.path))
+        };
+        Error::unless_empty(ErrorKind::Output, others.filter_map(clash).collect())
+    }
+
+    /// There are no changes if the cache answered.
+    fn report(&self, summary: Summary, changes: Option<Changes>) -> (AtlasReport, Vec<String>) {
+        let Summary { sprites, duplicates, pages, warnings } = summary;
+        let (name, output, cached) = (self.name.to_owned(), self.plan.options.output.clone(), changes.is_none());
+        let Changes { written, removed } = changes.unwrap_or_default();
+        (AtlasReport { name, output, sprites, duplicates, pages, cached, written, removed }, warnings)
+    }
+}

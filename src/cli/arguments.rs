@@ -1,0 +1,127 @@
+//! The command line's grammar. The flags of an atlas come from the table of options.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::settings::{Options, Shape, Spec};
+
+const EXAMPLES: &str = "Examples:
+  atlasmith pack art                                   out/atlas.png, .atlas and .json
+  atlasmith pack art/hero -o game --name hero --format pixi,html --pivot bottom-center
+  atlasmith pack art --per-folder --scale 1,0.5 --watch
+  atlasmith init && atlasmith build                    every atlas of atlasmith.toml
+  atlasmith unpack out/atlas.json -o loose             back to loose PNGs
+
+Exit status: 0 done, 1 the job failed or --check found a difference, 2 wrong usage.";
+
+pub(super) fn command() -> Command {
+    let pack = Command::new("pack")
+        .about("Pack folders and files into an atlas")
+        .arg(path("INPUT").required(true).num_args(1..).help("Folders, PNG files, and data files of existing atlases"));
+    let only = Arg::new("only").long("only").value_name("NAME").action(ArgAction::Append);
+    let build = Command::new("build")
+        .about("Build every atlas of atlasmith.toml; options given here override the file")
+        .arg(path("CONFIG").help("The config file or its folder [default: atlasmith.toml, here or further up]"))
+        .arg(only.help("Build just this atlas. Repeatable"));
+    let init = Command::new("init")
+        .about("Write a commented atlasmith.toml for the art in a folder")
+        .arg(path("FOLDER").default_value(".").help("The folder to look at and to write the file in"));
+    let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
+    Command::new("atlasmith")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Packs loose PNGs into atlas pages and the data to draw from them")
+        .after_help(EXAMPLES)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands([with_packing_flags(pack), with_packing_flags(build), init])
+        .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
+}
+
+pub(super) fn path(name: &'static str) -> Arg {
+    Arg::new(name).value_parser(value_parser!(PathBuf)).value_hint(ValueHint::AnyPath)
+}
+
+pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+fn with_packing_flags(command: Command) -> Command {
+    let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16));
+    command
+        .args_override_self(true)
+        .after_help(EXAMPLES)
+        .args([
+            switch("quiet", "Print nothing but warnings and errors").short('q'),
+            switch("json", "Print the report as JSON on standard output"),
+            switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
+            switch("force", "Ignore the cache"),
+            switch("watch", "Keep running, and pack again whenever an input changes"),
+            threads.help("The number of threads [default: one for each core]"),
+        ])
+        .next_help_heading("Options of an atlas (every switch has a --no- form)")
+        .args(Options::specs().iter().flat_map(flags))
+}
+
+/// No flag has a default of clap's, which would silently override the config file.
+fn flags(spec: &Spec) -> Vec<Arg> {
+    let flag = Arg::new(spec.key.clone()).long(spec.key.clone());
+    let mut help = spec.help.trim_end_matches('.').replace('`', "");
+    match spec.default {
+        ["true"] => help += " [default: on]",
+        ["false"] | [] => {}
+        default => help += &format!(" [default: {}]", default.join(",")),
+    }
+    if spec.shape == Shape::Switch {
+        let negation = format!("no-{}", spec.key);
+        let off = Arg::new(negation.clone()).long(negation.clone()).help(format!("Turn --{} off", spec.key));
+        let off = off.action(ArgAction::SetTrue).hide(spec.default != ["true"]);
+        return vec![flag.help(help).action(ArgAction::SetTrue).overrides_with(negation), off];
+    }
+    let flag =
+        flag.help(help).value_name(spec.value_name).value_parser(Suggest(spec.choices)).allow_negative_numbers(true);
+    let flag = flag.action(if spec.shape == Shape::List { ArgAction::Append } else { ArgAction::Set });
+    vec![match spec.key.as_str() {
+        "output" => flag.short('o').value_hint(ValueHint::DirPath),
+        "script" => flag.value_hint(ValueHint::FilePath),
+        "pivot" => flag.allow_hyphen_values(true),
+        _ => flag,
+    }]
+}
+
+/// Offers choices to help and completions, and leaves judging the value to the option itself.
+#[derive(Clone)]
+struct Suggest(&'static [&'static str]);
+
+impl TypedValueParser for Suggest {
+    type Value = OsString;
+
+    fn parse_ref(&self, _: &Command, _: Option<&Arg>, value: &OsStr) -> Result<OsString, clap::Error> {
+        Ok(value.to_owned())
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        (!self.0.is_empty()).then(|| Box::new(self.0.iter().map(PossibleValue::new)) as _)
+    }
+}
+
+/// Overrides the options that have a flag on the command line.
+pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result<()> {
+    for Spec { key, shape, .. } in Options::specs() {
+        let words: Vec<OsString> = match shape {
+            Shape::Switch if matches.get_flag(&key) => vec!["true".into()],
+            Shape::Switch if matches.get_flag(&format!("no-{key}")) => vec!["false".into()],
+            Shape::Switch => Vec::new(),
+            Shape::Single | Shape::List => matches.get_many(&key).into_iter().flatten().cloned().collect(),
+        };
+        if !words.is_empty() {
+            options
+                .set(&key, &words, Path::new(""))
+                .map_err(|cause| Error::new(ErrorKind::Options, format!("--{key}: {cause}")))?;
+        }
+    }
+    Ok(())
+}

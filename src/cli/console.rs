@@ -1,0 +1,61 @@
+//! The terminal. A closed pipe is no reason to stop, let alone to panic, so nothing here can fail.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::progress::{Callback, Progress};
+
+/// Work shorter than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(150);
+
+/// Prints on standard output.
+pub(super) fn result(text: impl Display) {
+    let _ = writeln!(io::stdout(), "{text}");
+}
+
+/// Prints on standard error. Control characters in a file's name are shown, and not obeyed.
+pub(super) fn note(text: impl Display) {
+    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { String::from(c) };
+    let _ = io::stderr().write_all((text.to_string().chars().map(shown).collect::<String>() + "\n").as_bytes());
+}
+
+pub(super) fn warning(text: impl Display) {
+    note(format_args!("warning: {text}"));
+}
+
+pub(super) fn error(text: impl Display) {
+    note(format_args!("error: {text}"));
+}
+
+/// A progress bar that clears itself when it is dropped.
+pub(super) struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn on_terminal() -> Option<Self> {
+        let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}").ok()?.progress_chars("=> ");
+        io::stderr().is_terminal().then(|| Self(ProgressBar::no_length().with_style(style)))
+    }
+
+    pub fn callback(&self) -> Callback {
+        let (bar, start) = (self.0.clone(), Instant::now());
+        Arc::new(move |Progress { atlas, stage, done, total }| {
+            if start.elapsed() > PATIENCE && done.is_multiple_of(total / 100 + 1) {
+                bar.update(|state| {
+                    state.set_len(total as u64);
+                    state.set_pos(done as u64);
+                });
+                bar.set_message(format!("{stage} {}", atlas.escape_debug()));
+            }
+        })
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,106 @@
+//! The `atlasmith` command. It is public only for the binary's sake and is no part of the library's API.
+
+mod arguments;
+mod console;
+mod init;
+mod summary;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::ArgMatches;
+
+use crate::batch::{Batch, Outcome, Run};
+use crate::error::{Error, ErrorKind, Result};
+use crate::packer::Packer;
+use crate::project::Project;
+use summary::Printer;
+
+const CONFIG_NAME: &str = "atlasmith.toml";
+const WRONG_USAGE: u8 = 2;
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let matches = arguments::command().get_matches();
+    let result = match matches.subcommand() {
+        Some(("pack", matches)) => pack_or_build(matches, false, &|| Ok(packer(matches)?.batch())),
+        Some(("build", matches)) => pack_or_build(matches, true, &|| project(matches)),
+        Some(("init", matches)) => {
+            init::run(matches.get_one::<PathBuf>("FOLDER").map_or(Path::new("."), PathBuf::as_path))
+        }
+        Some(("completions", matches)) => completions(matches),
+        _ => unreachable!("clap requires a known command"),
+    };
+    result.unwrap_or_else(|error| {
+        console::error(&error);
+        if error.kind() == ErrorKind::Options { ExitCode::from(WRONG_USAGE) } else { ExitCode::FAILURE }
+    })
+}
+
+fn packer(matches: &ArgMatches) -> Result<Packer> {
+    let mut packer = matches.get_many::<PathBuf>("INPUT").into_iter().flatten().fold(Packer::default(), Packer::input);
+    arguments::apply_flags(matches, &mut packer.options)?;
+    Ok(packer)
+}
+
+fn project(matches: &ArgMatches) -> Result<Batch> {
+    let mut batch = Project::load(find_config(matches.get_one("CONFIG"))?)?.batch;
+    batch.tables.iter_mut().try_for_each(|(_, packer)| arguments::apply_flags(matches, &mut packer.options))?;
+    if let Some(output) = matches.get_one::<std::ffi::OsString>("output") {
+        batch.redirect(Path::new(output));
+    }
+    batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
+    Ok(batch)
+}
+
+fn find_config(given: Option<&PathBuf>) -> Result<PathBuf> {
+    if let Some(path) = given {
+        return Ok(if path.is_dir() { path.join(CONFIG_NAME) } else { path.clone() });
+    }
+    let depth = std::env::current_dir().map_or(1, |here| here.ancestors().count());
+    let mut candidates = (0..depth).map(|up| PathBuf::from_iter(std::iter::repeat_n("..", up).chain([CONFIG_NAME])));
+    candidates.find(|path| path.is_file()).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Config,
+            format!("there is no {CONFIG_NAME} here or further up; name one, or run `atlasmith init`"),
+        )
+    })
+}
+
+/// `load` gives the batch afresh, since under `--watch` the config file may change.
+fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result<Batch>) -> Result<ExitCode> {
+    let (quiet, check) = (matches.get_flag("quiet"), matches.get_flag("check"));
+    let printer = Printer { quiet, check, json: matches.get_flag("json"), table: is_build };
+    let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
+    let run = Run { force: matches.get_flag("force"), check, threads, ..Run::default() };
+    if matches.get_flag("watch") {
+        return watch::forever(load, run, printer);
+    }
+    let start = Instant::now();
+    let mut outcome =
+        load().and_then(|batch| run_with_progress(&batch, &run, quiet)).inspect_err(|error| printer.abort(error))?;
+    // Options that contradict each other are wrong usage on the command line, and a faulty atlas in a config file.
+    if let Some((_, error)) = outcome.failures.pop_if(|(_, error)| !is_build && error.kind() == ErrorKind::Options) {
+        printer.abort(&error);
+        return Err(error);
+    }
+    printer.outcome(&outcome, start.elapsed());
+    let is_done = outcome.failures.is_empty() && (!check || outcome.report.is_up_to_date());
+    Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn run_with_progress(batch: &Batch, run: &Run, quiet: bool) -> Result<Outcome> {
+    let bar = (!quiet).then(console::Bar::on_terminal).flatten();
+    batch.run(&Run { progress: bar.as_ref().map(console::Bar::callback), ..run.clone() })
+}
+
+fn completions(matches: &ArgMatches) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    if let Some(&shell) = matches.get_one::<clap_complete::Shell>("SHELL") {
+        clap_complete::generate(shell, &mut arguments::command(), "atlasmith", &mut script);
+    }
+    console::result(String::from_utf8_lossy(&script).trim_end());
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,5 @@
+//! The `atlasmith` command.
+
+fn main() -> std::process::ExitCode {
+    atlasmith::cli::main()
+}
