@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::text::{json_string, separated};
+use super::text::{json_object, json_string, separated};
 use super::{Exporter, Turn, Writer};
 use crate::atlas::{Animation, Atlas, AtlasImage, Description, NineSlice, Sheet};
 
@@ -20,16 +20,23 @@ pub(super) fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Re
     out.push_str("  \"atlasImages\": [\n");
     separated(out, ",\n", &sheet.images, write_image)?;
     out.push_str("\n  ]");
-    by_animation(out, "animations", animations.iter(), |out, animation| {
+    write_animations(out, animations.iter())?;
+    out.write_str("\n}\n")
+}
+
+pub(super) fn write_animations<'a>(
+    out: &mut String,
+    animations: impl Iterator<Item = &'a Animation> + Clone,
+) -> fmt::Result {
+    by_animation(out, "animations", animations.clone(), |out, animation| {
         out.push('[');
         separated(out, ", ", &animation.frames, |out, frame| out.write_str(&json_string(frame)))?;
         out.write_char(']')
     })?;
-    let with_settings = animations.iter().filter(|animation| animation.fps.is_some() || animation.looping.is_some());
+    let with_settings = animations.filter(|animation| animation.fps.is_some() || animation.looping.is_some());
     by_animation(out, "animationSettings", with_settings, |out, animation| {
         write!(out, r#"{{ "fps": {}, "loop": {} }}"#, animation.fps_or_default(), animation.loops())
-    })?;
-    out.write_str("\n}\n")
+    })
 }
 
 fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
@@ -51,11 +58,7 @@ fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
         write!(out, r#", "nineSlice": {{ "left": {left}, "top": {top}, "right": {right}, "bottom": {bottom} }}"#)?;
     }
     if !image.data.is_empty() {
-        out.push_str(r#", "data": { "#);
-        separated(out, ", ", &image.data, |out, (key, value)| {
-            write!(out, "{}: {}", json_string(key), json_string(value))
-        })?;
-        out.push_str(" }");
+        write!(out, r#", "data": {}"#, json_object(&image.data))?;
     }
     out.write_str(" }")
 }

@@ -1,21 +1,34 @@
 //! The description to data files: one file for each format, and here the table that they form.
 
+mod audit;
+mod cocos;
+mod css;
+mod frames;
+mod godot;
 mod html;
 mod json;
+mod libgdx;
+mod love;
 mod mlem;
+mod phaser;
+mod pixi;
 mod rust;
+mod sparrow;
+mod spine;
 mod text;
+mod texture_packer;
 
 use std::fmt;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::audit::Audit;
 use crate::animation::Sequence;
 use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::File;
-use crate::settings::{Format, Options};
+use crate::settings::{Alpha, Format, Options};
 use crate::source::Source;
 
 /// What a format can express, and how it is written.
@@ -51,45 +64,18 @@ fn exporter(format: Format) -> Exporter {
         Format::Mlem => mlem::EXPORTER,
         Format::Json => json::EXPORTER,
         Format::Rust => rust::EXPORTER,
+        Format::Pixi => pixi::EXPORTER,
+        Format::JsonHash => texture_packer::HASH,
+        Format::JsonArray => texture_packer::ARRAY,
+        Format::Phaser => phaser::EXPORTER,
+        Format::Libgdx => libgdx::EXPORTER,
+        Format::Spine => spine::EXPORTER,
+        Format::Sparrow => sparrow::EXPORTER,
+        Format::Cocos => cocos::EXPORTER,
+        Format::Godot => godot::EXPORTER,
+        Format::Css => css::EXPORTER,
+        Format::Love => love::EXPORTER,
         Format::Html => html::EXPORTER,
-    }
-}
-
-/// The sprites as they are known before decoding, and what the formats have to say about them.
-struct Audit<'a> {
-    sources: &'a [Source],
-    sequences: &'a [Sequence],
-    faults: Vec<String>,
-    warnings: &'a mut Vec<String>,
-}
-
-impl Audit<'_> {
-    /// Records the cause that `objection` gives for any source.
-    fn refuse(&mut self, objection: impl Fn(&Source) -> Option<String>) {
-        self.faults.extend(self.sources.iter().filter_map(|source| Some(source.fault(&objection(source)?))));
-    }
-
-    /// Refuses sprites, and animations, whose names become the same `what` through `convert`.
-    fn refuse_clashes(&mut self, what: &str, convert: impl Fn(&str) -> String) {
-        let sprites: Vec<_> = self.sources.iter().map(|source| (source.name.as_str(), source)).collect();
-        let animations =
-            self.sequences.iter().map(|sequence| (sequence.animation.name.as_str(), &self.sources[sequence.frames[0]]));
-        for named in [sprites, animations.collect()] {
-            let mut seen = std::collections::HashMap::new();
-            for (name, source) in named {
-                let converted = convert(name);
-                // Equal names are a fault of their own.
-                if let Some((_, earlier)) =
-                    seen.insert(converted.clone(), (name, source)).filter(|(other, _)| *other != name)
-                {
-                    self.faults.push(format!(
-                        "{} and {} both give the {what} `{converted}`; rename one",
-                        earlier.label(),
-                        source.label()
-                    ));
-                }
-            }
-        }
     }
 }
 
@@ -117,6 +103,10 @@ pub(crate) struct Exporters {
 impl Exporters {
     pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
         let formats: Vec<Exporter> = options.format.iter().map(|&format| exporter(format)).collect();
+        if options.alpha == Alpha::Premultiply && options.format.contains(&Format::Css) {
+            let message = "css cannot express premultiplied alpha; choose another --alpha or another --format";
+            return Err(Error::new(ErrorKind::Options, message));
+        }
         let customs: Vec<Custom> = closures.to_vec();
         check_extensions(&formats, &customs)?;
         Ok(Self { formats, customs, rotation: if options.rotate { rotation(&options.format)? } else { 0 } })
@@ -162,11 +152,29 @@ impl Exporters {
     }
 }
 
+impl AtlasImage {
+    /// The columns trimmed on the right.
+    fn cut_right(&self) -> u32 {
+        self.src_w - self.crop_w - self.crop_x
+    }
+
+    /// The rows trimmed at the bottom, from where formats with y up count.
+    fn cut_below(&self) -> u32 {
+        self.src_h - self.crop_h - self.crop_y
+    }
+}
+
+impl Description {
+    /// The atlas's name, which is the same at every scale.
+    fn name(&self) -> &str {
+        let is_scaled = self.sheets.iter().any(|sheet| sheet.atlas.scale != 1.0);
+        self.stem.rsplit_once('@').filter(|_| is_scaled).map_or(&self.stem, |(name, _)| name)
+    }
+}
+
 impl Exporter {
     fn file(&self, stem: &str, write: impl FnOnce(&mut String) -> fmt::Result) -> File {
-        let mut text = String::new();
-        write(&mut text).expect("writing to a string cannot fail");
-        File::new(format!("{stem}{}", self.suffix), text)
+        File::new(format!("{stem}{}", self.suffix), text::rendered(write))
     }
 }
 

@@ -1,6 +1,38 @@
 //! Pieces that the text formats share.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
+
+pub(super) const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+
+/// What `write` writes.
+pub(super) fn rendered(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+    let mut text = String::new();
+    write(&mut text).expect("writing to a string cannot fail");
+    text
+}
+
+/// Pixels as a fraction of a side. Nine places give the pixel back on the largest sprite.
+pub(super) fn fraction(pixels: f64, side: u32) -> f64 {
+    (pixels / f64::from(side) * 1e9).round() / 1e9 + 0.0
+}
+
+/// A file name as a URL. Browsers escape the other characters themselves.
+pub(super) fn relative_url(file: &str) -> String {
+    let escaped = file.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    escaped.strip_prefix(' ').map(|rest| format!("%20{rest}")).unwrap_or(escaped)
+}
+
+/// Why XML cannot hold a name. Tabs and line breaks have escapes, but not every engine's parser keeps them.
+pub(super) fn xml_objection(name: &str) -> Option<&'static str> {
+    name.contains(|c| matches!(c, '\0'..' ' | '\u{fffe}' | '\u{ffff}')).then_some("it holds a control character")
+}
+
+/// Custom data as a JSON object on one line.
+pub(super) fn json_object(data: &BTreeMap<String, String>) -> String {
+    let entries = data.iter().map(|(key, value)| format!("{}: {}", json_string(key), json_string(value)));
+    format!("{{ {} }}", Vec::from_iter(entries).join(", "))
+}
 
 /// A string as a JSON literal.
 pub(super) fn json_string(text: &str) -> String {

@@ -64,6 +64,28 @@ choice! {
         Json = "json",
         /// A Rust module, `NAME.rs`.
         Rust = "rust",
+        /// A PixiJS spritesheet, `STEM.pixi.json`.
+        Pixi = "pixi",
+        /// TexturePacker's JSON with frames by name, `STEM.hash.json`.
+        JsonHash = "json-hash",
+        /// TexturePacker's JSON with frames in a list, `STEM.array.json`.
+        JsonArray = "json-array",
+        /// A Phaser multiatlas with its animations, `NAME.phaser.json`.
+        Phaser = "phaser",
+        /// A libGDX texture atlas, `NAME.gdx.atlas`.
+        Libgdx = "libgdx",
+        /// A Spine 4 atlas, `NAME.spine.atlas`.
+        Spine = "spine",
+        /// The XML of Sparrow, Starling and HaxeFlixel, `STEM.xml`.
+        Sparrow = "sparrow",
+        /// A Cocos2d property list, `STEM.plist`.
+        Cocos = "cocos",
+        /// Godot 4 resources, in the folder `NAME.godot`.
+        Godot = "godot",
+        /// A style sheet with a class for each sprite, `NAME.css`.
+        Css = "css",
+        /// A Lua table for LÖVE, `NAME.lua`.
+        Love = "love",
         /// A preview that opens with a double click, `NAME.html`.
         Html = "html",
     }

@@ -1,0 +1,52 @@
+//! The property list of Cocos2d and Axmol, in format 3.
+
+use std::fmt::{self, Write};
+
+use quick_xml::escape::escape;
+
+use super::text::{XML_DECLARATION, fraction, xml_objection};
+use super::{Exporter, Turn, Writer};
+use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
+use crate::settings::PixelFormat;
+
+pub(super) const EXPORTER: Exporter = Exporter {
+    suffix: ".plist",
+    turn: Turn::Clockwise,
+    check: |audit| audit.refuse_names("cocos", xml_objection),
+    write: Writer::PerPage(write),
+};
+
+const DOCTYPE: &str =
+    r#"<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">"#;
+
+fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Result {
+    let Atlas { name, w, h, format, premultiplied, .. } = &sheet.atlas;
+    let format = if *format == PixelFormat::Indexed8 { PixelFormat::Rgba8888 } else { *format };
+    writeln!(out, "{XML_DECLARATION}{DOCTYPE}\n<plist version=\"1.0\">\n<dict>\n  <key>frames</key>\n  <dict>")?;
+    sheet.images.iter().try_for_each(|image| write_frame(out, image))?;
+    writeln!(out, "  </dict>\n  <key>metadata</key>\n  <dict>\n    <key>format</key><integer>3</integer>")?;
+    writeln!(out, "    <key>pixelFormat</key><string>{format}</string>")?;
+    writeln!(out, "    <key>premultiplyAlpha</key><{premultiplied}/>")?;
+    writeln!(out, "    <key>size</key><string>{{{w},{h}}}</string>")?;
+    writeln!(out, "    <key>textureFileName</key><string>{}</string>", escape(name))?;
+    out.write_str("  </dict>\n</dict>\n</plist>\n")
+}
+
+fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
+    let AtlasImage { name, x, y, src_w, src_h, crop_w: w, crop_h: h, .. } = image;
+    writeln!(out, "    <key>{}</key>\n    <dict>\n      <key>aliases</key><array/>", escape(name))?;
+    let mut pair = |key: &str, a: &dyn fmt::Display, b: &dyn fmt::Display| {
+        writeln!(out, "      <key>{key}</key><string>{{{a},{b}}}</string>")
+    };
+    // Cocos counts y upwards.
+    if let Some((x, y)) = image.pivot {
+        pair("anchor", &fraction(x, *src_w), &fraction(f64::from(*src_h) - y, *src_h))?;
+    }
+    // From the centre of the source to the centre of the crop, which may be half a pixel.
+    let shift = |before: u32, after: u32| (f64::from(before) - f64::from(after)) / 2.0;
+    pair("spriteOffset", &shift(image.crop_x, image.cut_right()), &shift(image.cut_below(), image.crop_y))?;
+    pair("spriteSize", w, h)?;
+    pair("spriteSourceSize", src_w, src_h)?;
+    pair("textureRect", &format_args!("{{{x},{y}}}"), &format_args!("{{{w},{h}}}"))?;
+    writeln!(out, "      <key>textureRotated</key><{}/>\n    </dict>", image.rotation != 0)
+}

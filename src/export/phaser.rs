@@ -1,0 +1,40 @@
+//! A Phaser multiatlas. The same file serves `load.animation`.
+
+use std::fmt::{self, Write};
+
+use super::text::{json_string, relative_url, separated};
+use super::{Exporter, Turn, Writer, frames};
+use crate::atlas::Description;
+
+pub(super) const EXPORTER: Exporter = Exporter {
+    suffix: ".phaser.json",
+    // Phaser parses `rotated`, and then draws such frames wrongly.
+    turn: Turn::Never,
+    check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
+    write: Writer::PerAtlas(write),
+};
+
+const RESERVED: [&str; 3] = ["__BASE", "__proto__", "hasOwnProperty"];
+
+fn write(out: &mut String, description: &Description) -> fmt::Result {
+    out.push_str("{\n  \"textures\": [");
+    separated(out, ", ", &description.sheets, |out, sheet| {
+        out.push_str("{ ");
+        frames::write_page(out, &relative_url(&sheet.atlas.name), &sheet.atlas)?;
+        out.push_str(r#", "frames": "#);
+        frames::listed(out, &sheet.images, &sheet.atlas, frames::write_centre)?;
+        out.write_str(" }")
+    })?;
+    out.push_str("],\n  \"anims\": [");
+    let texture = json_string(description.name());
+    separated(out, ",", &description.animations, |out, animation| {
+        let (key, fps) = (json_string(&animation.name), animation.fps_or_default());
+        let repeat = if animation.loops() { -1 } else { 0 };
+        write!(out, "\n    {{ \"key\": {key}, \"frameRate\": {fps}, \"repeat\": {repeat}, \"frames\": [")?;
+        separated(out, ", ", &animation.frames, |out, frame| {
+            write!(out, r#"{{ "key": {texture}, "frame": {} }}"#, json_string(frame))
+        })?;
+        out.write_str("] }")
+    })?;
+    out.write_str("\n  ],\n  \"meta\": { \"app\": \"atlasmith\" }\n}\n")
+}

@@ -1,0 +1,35 @@
+//! The XML of Sparrow, Starling and HaxeFlixel.
+
+use std::fmt::{self, Write};
+
+use quick_xml::escape::escape;
+
+use super::text::{XML_DECLARATION, xml_objection};
+use super::{Exporter, Turn, Writer};
+use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
+
+pub(super) const EXPORTER: Exporter = Exporter {
+    suffix: ".xml",
+    turn: Turn::Clockwise,
+    check: |audit| audit.refuse_names("sparrow", xml_objection),
+    write: Writer::PerPage(write),
+};
+
+fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Result {
+    let Atlas { name, w, h, .. } = &sheet.atlas;
+    writeln!(out, r#"{XML_DECLARATION}<TextureAtlas imagePath="{}" width="{w}" height="{h}">"#, escape(name))?;
+    for image in &sheet.images {
+        // Unlike in the other formats, the size is that on the page: swapped, if the sprite is rotated.
+        let AtlasImage { name, x, y, w, h, src_w, src_h, .. } = image;
+        write!(out, r#"  <SubTexture name="{}" x="{x}" y="{y}" width="{w}" height="{h}""#, escape(name))?;
+        if image.is_trimmed {
+            let (left, top) = (-i64::from(image.crop_x), -i64::from(image.crop_y));
+            write!(out, r#" frameX="{left}" frameY="{top}" frameWidth="{src_w}" frameHeight="{src_h}""#)?;
+        }
+        if let Some((x, y)) = image.pivot {
+            write!(out, r#" pivotX="{x}" pivotY="{y}""#)?;
+        }
+        out.push_str(if image.rotation == 0 { "/>\n" } else { " rotated=\"true\"/>\n" });
+    }
+    out.write_str("</TextureAtlas>\n")
+}
