@@ -37,6 +37,7 @@ mod image;
 mod import;
 mod layout;
 mod limits;
+pub mod mlem;
 mod names;
 mod output;
 mod pack;
@@ -50,9 +51,14 @@ mod report;
 mod settings;
 mod source;
 mod sprite;
+#[cfg(feature = "cli")]
+mod unpack;
 
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
 pub use error::{Error, ErrorKind};
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use import::fuzzing;
 pub use packer::{Packed, Packer, Page};
 pub use progress::Progress;
 pub use project::Project;

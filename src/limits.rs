@@ -22,3 +22,18 @@ pub(crate) const GUILLOTINE_SPRITES: usize = 10_000;
 pub(crate) const SPACING: u32 = 1024;
 pub(crate) const BLEED: u32 = 256;
 pub(crate) const SCALE: f64 = 64.0;
+/// The data file of an existing atlas.
+pub(crate) const DATA_FILE_BYTES: u64 = 1 << 26;
+pub(crate) const DATA_FILE_PAGES: usize = 4096;
+/// Values in a JSON or plist file, each of which takes far more memory than text.
+pub(crate) const DATA_FILE_VALUES: usize = 8_000_000;
+/// Nesting in a JSON or plist file.
+pub(crate) const DATA_FILE_DEPTH: usize = 32;
+/// The name of a region or a page in a data file.
+pub(crate) const NAME_BYTES: usize = 1024;
+/// The `dat` entries of an MLEM file, counted once for each region and `frm` that repeats them.
+pub(crate) const MLEM_DATA_BYTES: usize = 1 << 27;
+/// What an entry counts for besides its text.
+pub(crate) const MLEM_DATA_ENTRY_BYTES: usize = 64;
+/// Faults listed for a data file or a run of `unpack`, and warnings for a data file.
+pub(crate) const MESSAGES: usize = 1000;

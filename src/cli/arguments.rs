@@ -37,7 +37,7 @@ pub(super) fn command() -> Command {
         .after_help(EXAMPLES)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands([with_packing_flags(pack), with_packing_flags(build), init])
+        .subcommands([with_packing_flags(pack), with_packing_flags(build), init, super::unpack::command()])
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod init;
 mod summary;
+mod unpack;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ pub fn main() -> ExitCode {
         Some(("init", matches)) => {
             init::run(matches.get_one::<PathBuf>("FOLDER").map_or(Path::new("."), PathBuf::as_path))
         }
+        Some(("unpack", matches)) => unpack::run(matches),
         Some(("completions", matches)) => completions(matches),
         _ => unreachable!("clap requires a known command"),
     };

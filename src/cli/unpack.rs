@@ -1,0 +1,48 @@
+//! `atlasmith unpack`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command, ValueHint};
+
+use super::arguments::{path, switch};
+use super::console;
+use crate::error::{Error, ErrorKind, Result};
+use crate::names::counted;
+use crate::unpack::Unpacker;
+
+pub(super) fn command() -> Command {
+    let formats =
+        "MLEM, libGDX or Spine .atlas; atlasmith, TexturePacker or Aseprite .json; Sparrow .xml; Cocos .plist";
+    let output = path("output").long("output").short('o').value_name("DIR").value_hint(ValueHint::DirPath);
+    Command::new("unpack").about("Turn atlases back into loose PNGs, with trim and rotation undone").args([
+        path("DATA-FILE").required(true).num_args(1..).help(formats),
+        output.required(true).help("The folder for the PNGs, created if missing"),
+        path("image").long("image").value_name("PNG").help("The page, instead of the one that the data file names"),
+        switch("force", "Replace existing files"),
+        switch("pivot-relative", "Read .atlas pivots as MLEM's pivotRelative: true does"),
+        switch("quiet", "Print nothing but warnings and errors").short('q'),
+    ])
+}
+
+pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let path = |name| matches.get_one::<PathBuf>(name).map(PathBuf::as_path);
+    let unpacker = Unpacker {
+        data_files: matches.get_many("DATA-FILE").into_iter().flatten().map(PathBuf::as_path).collect(),
+        output: path("output").unwrap_or(Path::new(".")),
+        image: path("image"),
+        force: matches.get_flag("force"),
+        pivot_relative: matches.get_flag("pivot-relative"),
+    };
+    if unpacker.image.is_some() && unpacker.data_files.len() > 1 {
+        return Err(Error::new(ErrorKind::Options, "--image is the page of one data file; unpack them one by one"));
+    }
+    let mut warnings = Vec::new();
+    let written = unpacker.run(&mut warnings);
+    warnings.iter().for_each(console::warning);
+    let sprites = counted(written?, "sprite");
+    if !matches.get_flag("quiet") {
+        console::note(format_args!("unpacked {sprites} into {}", unpacker.output.display()));
+    }
+    Ok(ExitCode::SUCCESS)
+}
