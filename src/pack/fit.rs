@@ -1,8 +1,11 @@
 //! Fits cells on one page with the chosen algorithm, in the smallest page that the frame allows.
 
+use super::strips::Strips;
 use super::{Cell, Item, PageLayout, Placement, Request, grid, guillotine, search, total_area};
 use crate::geometry::Size;
 use crate::settings::{Algorithm, Effort};
+
+type Search = fn(&[Cell], Size, u64) -> Option<Vec<Placement>>;
 
 pub(super) struct Fitter {
     pub request: Request,
@@ -85,7 +88,7 @@ impl Fitter {
             return None;
         }
         match self.request.algorithm {
-            Algorithm::Skyline => search::within(cells, capacity, self.passes(cells) / 4),
+            Algorithm::Skyline => self.search(cells, capacity, 4, search::within),
             Algorithm::Guillotine => guillotine::within(cells, capacity),
             Algorithm::Grid => grid::within(cells, capacity),
         }
@@ -99,22 +102,31 @@ impl Fitter {
         }
         match self.request.algorithm {
             _ if frame.pot => self.smallest_power_of_two(cells),
-            Algorithm::Skyline if !frame.square => search::smallest(cells, self.capacity, self.passes(cells)),
+            Algorithm::Skyline if !frame.square => self.search(cells, self.capacity, 1, search::smallest),
             Algorithm::Grid if !frame.square => grid::smallest(cells, self.capacity),
             _ => self.smallest_square(cells),
         }
     }
 
-    /// The search's budget. It follows the pixels, as the cost of the rest of the job does, and never the clock.
-    fn passes(&self, cells: &[Cell]) -> u64 {
-        let count = cells.len() as u64;
+    /// Searches with a `share`th of the budget: for strips, and for the loose cells if the strips do not fit.
+    fn search(&self, cells: &[Cell], capacity: Size, share: u64, search: Search) -> Option<Vec<Placement>> {
         let pixels = total_area(cells) * u64::from(self.request.frame.align).pow(2);
-        let (steps, passes_per_cell) = match self.request.effort {
+        let steps = self.steps(cells.len() as u64, pixels) / share;
+        // A pass takes a step for each cell, and a few to start.
+        let search = |cells: &[Cell]| search(cells, capacity, steps / (cells.len() as u64 + 4));
+        let joined =
+            Strips::new(cells, capacity, pixels).and_then(|strips| Some(strips.take_apart(search(&strips.cells)?)));
+        joined.or_else(|| search(cells))
+    }
+
+    /// The budget follows the size of the job, as the cost of the other stages does, and never the clock.
+    fn steps(&self, cells: u64, pixels: u64) -> u64 {
+        let (steps, least_passes, most_passes) = match self.request.effort {
             Effort::Fast => return 0,
-            Effort::Default => ((pixels / knob("PX", 64)).max(knob("MIN", 8_000)), 100),
-            Effort::Best => ((pixels * 16).min(knob("BEST", 30_000_000)), 5_000),
+            Effort::Default => ((pixels / 200).max(8_000), 40, cells * 100),
+            Effort::Best => ((pixels * 32).clamp(1_000_000, 20_000_000), 200, cells * 5_000),
         };
-        (steps / (count + 4)).min(count * passes_per_cell)
+        steps.clamp(least_passes * (cells + 4), most_passes * (cells + 4))
     }
 
     fn smallest_power_of_two(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
@@ -153,8 +165,4 @@ impl Fitter {
         }
         Some(best)
     }
-}
-
-pub fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(format!("K_{name}")).ok().map_or(default, |v| v.parse().unwrap())
 }

@@ -9,10 +9,10 @@ mod paging;
 mod search;
 mod skyline;
 mod stock;
+mod strips;
 
 use rayon::prelude::*;
 
-pub(crate) use fit::knob;
 pub(crate) use frame::Frame;
 
 use crate::geometry::Size;

@@ -116,7 +116,7 @@ fn in_order(fitter: &Fitter, mut bundles: &[Bundle]) -> Vec<Vec<Placement>> {
 /// Gives each page as many bundles as fit, and then fillers. One index of the fillers serves all pages.
 fn by_skyline(fitter: &Fitter, mut bundles: VecDeque<Bundle>, fillers: &[Cell]) -> Vec<Vec<Placement>> {
     let kinds = Kinds::new(fillers);
-    let mut stock = Stock::new(&kinds, Order::Height, false);
+    let mut stock = Stock::new(&kinds, Order::Height);
     stock.offer(&kinds, 0..kinds.list.len());
     let usable = if fillers.is_empty() { Size::default() } else { kinds.percentile(8) };
     let mut used = vec![0; kinds.list.len()];
@@ -159,7 +159,7 @@ fn start_page(fitter: &Fitter, bundles: &mut VecDeque<Bundle>) -> (Vec<Placement
         let kinds = Kinds::new(&fitter.cells_for(items_of(chosen.iter().map(|&at| &bundles[at]).chain([&first]))));
         let mut board = Board::default();
         let unplaced =
-            board.pack(&kinds, &mut Stock::new(&kinds, Order::Height, false), fitter.capacity, Tuning::usual(&kinds));
+            board.pack(&kinds, &mut Stock::new(&kinds, Order::Height), fitter.capacity, Tuning::usual(&kinds));
         if unplaced == 0 {
             for (removed, at) in chosen.into_iter().enumerate() {
                 bundles.remove(at - removed);
@@ -193,7 +193,7 @@ fn top_up(bundles: &mut VecDeque<Bundle>, placements: &mut Vec<Placement>, holes
         }
         let kinds =
             Kinds::new(&Vec::from_iter(bundle.cells.iter().copied().filter(|cell| !on_page.contains(&cell.item))));
-        let mut stock = Stock::new(&kinds, Order::Height, false);
+        let mut stock = Stock::new(&kinds, Order::Height);
         stock.offer(&kinds, 0..kinds.list.len());
         let mut board = Board::with_holes(holes.clone());
         board.fill_holes(&mut stock, Size::default());

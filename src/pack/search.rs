@@ -3,7 +3,6 @@
 
 use rayon::prelude::*;
 
-use super::fit::knob;
 use super::skyline::{Board, Tuning};
 use super::stock::{Kinds, Move, Order, Stock};
 use super::{Cell, Placement};
@@ -29,6 +28,8 @@ struct Problem {
     /// The smallest page that each cell fits on its own.
     least: Size,
     tuning: Tuning,
+    /// A size that a fifth of the cells or more have.
+    common: Option<Size>,
     shrinks: bool,
 }
 
@@ -44,7 +45,9 @@ impl Problem {
         let narrowest = |size: Size| Size::new(size.w.min(size.h), size.w.min(size.h));
         let least =
             Size::covering(kinds.list.iter().map(|kind| if kind.may_turn { narrowest(kind.size) } else { kind.size }));
-        Self { tuning: Tuning::usual(&kinds), kinds, capacity, least, shrinks }
+        let most = kinds.list.iter().max_by_key(|kind| kind.items.len());
+        let common = most.filter(|kind| kind.items.len() * 5 >= cells.len()).map(|kind| kind.size);
+        Self { tuning: Tuning::usual(&kinds), kinds, common, capacity, least, shrinks }
     }
 
     fn solve(&self, passes: u64) -> Option<Vec<Placement>> {
@@ -68,12 +71,13 @@ impl Problem {
         !self.shrinks || found.area == self.kinds.area
     }
 
-    /// One pass at about the width of a square, with all the height there is.
+    /// One pass into a page somewhat narrower than a square, with all the height there is.
     fn quick_pass(&self, order: Order) -> Option<Found> {
         let roomy = self.kinds.area + self.kinds.area / 50;
-        let square = roomy.isqrt().max(roomy.div_ceil(self.capacity.h.into())) as u32;
+        let square = (roomy * 6 / 10).isqrt().max(roomy.div_ceil(self.capacity.h.into())) as u32;
+        let square = self.common.map_or(square, |common| square.next_multiple_of(common.w));
         let width = square.max(self.least.w).min(self.capacity.w);
-        let mut stock = Stock::new(&self.kinds, order, false);
+        let mut stock = Stock::new(&self.kinds, order);
         let mut board = Board::default();
         let widths =
             if self.shrinks && width < self.capacity.w { &[width, self.capacity.w][..] } else { &[self.capacity.w] };
@@ -85,13 +89,8 @@ impl Problem {
 
     /// Runs lanes in rounds of equal cost, and drops the worse half after each.
     fn race(&self, to_beat: Option<u64>, passes: u64) -> Option<Found> {
-        // A tighter start often never succeeds.
-        let relaxed = |area: u64| {
-            area + (area - self.kinds.area) * knob("RELAX", 20) / 100
-                - (area - self.kinds.area) * knob("TIGHT", 0) / 100
-        };
-        let target = to_beat.map_or(u64::MAX, relaxed).min(self.capacity.area());
-        let count = (passes.isqrt() * knob("LANES", 15) / 10).clamp(2, 256) / 2 * 2;
+        let target = to_beat.unwrap_or(u64::MAX).min(self.capacity.area());
+        let count = passes.isqrt().clamp(2, 256) / 2 * 2;
         let rounds = u64::from(count.ilog2());
         let mut lanes: Vec<Lane> = (0..count).into_par_iter().map(|number| Lane::new(self, number, target)).collect();
         let mut best: Option<Found> = None;
@@ -125,46 +124,58 @@ struct Lane {
     /// An estimate of the area that this lane can reach.
     promise: u64,
     found: Option<Found>,
-    cut: u64,
-    weight: u64,
+    /// How often it reorders two entries, against four times that it changes a threshold or the width.
+    reorders: u32,
 }
 
 impl Lane {
     fn new(problem: &Problem, number: u64, target: u64) -> Self {
-        let transposed = number % 2 == 1;
-        let mut random = Random(number);
-        let stock = Stock::new(&problem.kinds, ORDERS[(number / 2 % knob("ORDERS", 3)) as usize], transposed);
-        let percent = if number < 2 { 10 } else { random.below(41) };
-        let tuning =
-            Tuning { held_back: problem.kinds.smallest(percent), usable: problem.tuning.usable.turned_if(transposed) };
-        let board = Board::default();
+        let mut random = Random(number ^ problem.kinds.area << 16);
+        // The first lanes, which are all that a small budget has, take the settings that most often win.
+        let (order, percent) = match [10, 0, 0, 10, 0, 20].get(number as usize) {
+            Some(&percent) => (Order::Height, percent),
+            None => (ORDERS[random.below(5) as usize], random.below(41) >> random.below(4)),
+        };
         let mut lane = Self {
-            stock,
-            board,
+            stock: Stock::new(&problem.kinds, order),
+            board: Board::default(),
             random,
-            tuning,
+            tuning: Tuning { held_back: problem.kinds.smallest(percent), ..problem.tuning },
             width: 0,
             target,
             unplaced: None,
             promise: u64::MAX,
             found: None,
-            cut: knob("CUT", 5),
-            weight: knob("WEIGHT", 1),
+            reorders: if number % 3 == 2 { 16 } else { 2 },
         };
         let (narrowest, widest) = lane.widths(problem);
-        lane.width = narrowest + lane.random.below(widest - narrowest + 1);
+        // Most waste is in the last row, and a narrow page keeps that short.
+        let reach = (widest - narrowest) >> lane.random.below(2);
+        lane.width = narrowest + lane.random.below(reach + 1);
+        lane.snap_width(problem);
         lane
     }
 
-    /// The widths that give a page of the target area within the capacity, no more oblong than 2:1 if possible.
+    /// The widths that give a page of the target area within the capacity, from 1:2 to square if possible. An upright
+    /// page compresses better than a flat one, since deflate's window holds more of its rows.
     fn widths(&self, problem: &Problem) -> (u32, u32) {
-        let [capacity, least] = [problem.capacity, problem.least].map(|size| size.turned_if(self.stock.transposed));
+        let Problem { capacity, least, .. } = problem;
         let possible = |width: u64| {
             let width = width.min(self.target / u64::from(least.h)).max(self.target / u64::from(capacity.h));
             width.max(least.w.into()).min(capacity.w.into()) as u32
         };
         let long_side = (self.target * 2).isqrt().max(SHORT_SIDE);
-        (possible(self.target.div_ceil(long_side)), possible(long_side))
+        let widest = if long_side == SHORT_SIDE { long_side } else { self.target.isqrt() };
+        (possible(self.target.div_ceil(long_side)), possible(widest))
+    }
+
+    /// Where many cells are equal, as tiles and icons are, a page does best with a whole number of them across.
+    fn snap_width(&mut self, problem: &Problem) {
+        if let Some(common) = problem.common
+            && self.random.below(4) > 0
+        {
+            self.width = self.width.next_multiple_of(common.w);
+        }
     }
 
     fn run(&mut self, problem: &Problem, passes: u64) {
@@ -173,19 +184,19 @@ impl Lane {
             let swapped = if self.unplaced.is_some() { self.mutate(problem) } else { None };
             let (narrowest, widest) = self.widths(problem);
             self.width = self.width.clamp(narrowest, widest);
-            let tallest = problem.capacity.turned_if(self.stock.transposed).h;
-            let page = Size::new(self.width, (self.target / u64::from(self.width)).min(tallest.into()) as u32);
+            let page =
+                Size::new(self.width, (self.target / u64::from(self.width)).min(problem.capacity.h.into()) as u32);
             let unplaced = self.board.pack(&problem.kinds, &mut self.stock, page, self.tuning);
             if unplaced == 0 {
                 let area = self.board.extent.area();
                 if problem.is_final(self.found.insert(Found { area, moves: self.board.moves.clone() })) {
                     return;
                 }
-                self.target = area - ((area - problem.kinds.area) * self.cut).div_ceil(100);
+                self.target = area - (area - problem.kinds.area).div_ceil(20);
                 (self.unplaced, self.promise) = (None, area);
             } else if self.unplaced.is_none_or(|before| unplaced <= before) {
                 self.unplaced = Some(unplaced);
-                self.promise = self.promise.min(self.target + unplaced * self.weight);
+                self.promise = self.promise.min(self.target + unplaced);
             } else {
                 (self.tuning, self.width) = (tuning, width);
                 swapped.into_iter().for_each(|(a, b)| self.stock.swap(a, b));
@@ -196,9 +207,8 @@ impl Lane {
     /// Returns the entries that it swapped, if that was the change.
     fn mutate(&mut self, problem: &Problem) -> Option<(usize, usize)> {
         let entries = self.stock.entries.len() as u32;
-        let usable = problem.tuning.usable.turned_if(self.stock.transposed);
-        // With few distinct sizes there is little to reorder, and the width decides.
-        match self.random.below(entries.clamp(6, 20)) {
+        let usable = problem.tuning.usable;
+        match self.random.below(4 + self.reorders) {
             0 => self.tuning.held_back = problem.kinds.smallest(self.random.below(41)),
             1 => {
                 self.tuning.usable = Size::new(self.random.below(usable.w * 2) + 1, self.random.below(usable.h * 2) + 1)
@@ -206,6 +216,7 @@ impl Lane {
             2 | 3 => {
                 let reach = (self.width >> self.random.below(8)) / 2 + 1;
                 self.width = (self.width + self.random.below(reach * 2 + 1)).saturating_sub(reach);
+                self.snap_width(problem);
             }
             _ => {
                 let (a, b) = (self.random.below(entries) as usize, self.random.below(entries) as usize);

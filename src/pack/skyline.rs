@@ -5,7 +5,7 @@ use std::mem;
 use super::stock::{Kinds, Move, Stock};
 use crate::geometry::{Rect, Size};
 
-/// The thresholds of a pass, in the stock's orientation.
+/// The thresholds of a pass.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
     /// This many of the smallest kinds wait for the holes that the others leave.
@@ -78,7 +78,7 @@ impl Skyline {
 #[derive(Clone, Default)]
 pub(super) struct Board {
     pub moves: Vec<Move>,
-    /// The corner that the moves reach, in the stock's orientation.
+    /// The corner that the moves reach.
     pub extent: Size,
     /// Free rectangles under the skyline.
     pub holes: Vec<Rect>,
@@ -146,7 +146,6 @@ impl Board {
             let on_right = h != gap.left && (h == gap.right || gap.right > gap.left);
             let (x, y) = (skyline.raise(&gap, entry.size, on_right), gap.room.y);
             self.extent = Size::new(self.extent.w.max(x + entry.size.w), self.extent.h.max(y + h));
-            let (x, y) = if stock.transposed { (y, x) } else { (x, y) };
             self.moves.push(Move { kind: entry.kind, x, y, turned: entry.turned });
         }
     }
@@ -186,11 +185,13 @@ fn choose(stock: &Stock, gap: &Gap, usable: Size) -> Option<usize> {
         }
         (best != usize::MAX).then_some(best)
     };
+    let widest = || {
+        let wider = |&bit: &usize| find(stock.entries[bit].size.w + 1..=w, 1..=h, 4);
+        std::iter::successors(Some(first), wider).last()
+    };
     let (roomy_w, roomy_h) = (w.saturating_sub(usable.w), h.saturating_sub(usable.h));
     level(w, w, 1)
         .or_else(|| find(w..=w, 1..=roomy_h, 4))
-        .or_else(|| level(1, roomy_w, 12))
-        .or_else(|| find(1..=roomy_w, 1..=roomy_h, 4))
-        .or_else(|| (size.w > roomy_w).then(|| find(size.w + 1..=w, 1..=h, 4)).flatten())
-        .or(Some(first))
+        .or_else(|| level(1, roomy_w, 3))
+        .or_else(|| if size.w > roomy_w { widest() } else { Some(first) })
 }

@@ -20,7 +20,7 @@ pub(super) struct Kind {
     pub items: Range<usize>,
 }
 
-/// One cell of a kind put down, in the page's own orientation.
+/// One cell of a kind, put down.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
     pub kind: u32,
@@ -158,8 +158,6 @@ impl Axis {
 #[derive(Clone)]
 pub(super) struct Stock {
     pub entries: Vec<Entry>,
-    /// Whether widths and heights are exchanged, so that the page fills from the side.
-    pub transposed: bool,
     widths: Axis,
     heights: Axis,
     /// For each kind, its entries: upright and turned, or the same one twice.
@@ -174,10 +172,10 @@ pub(super) struct Stock {
 
 impl Stock {
     /// Nothing is on offer yet.
-    pub fn new(kinds: &Kinds, order: Order, transposed: bool) -> Self {
+    pub fn new(kinds: &Kinds, order: Order) -> Self {
         let mut entries = Vec::with_capacity(kinds.list.len());
         for (kind, Kind { size, may_turn, .. }) in (0..).zip(&kinds.list) {
-            let entry = |turned| Entry { size: size.turned_if(turned != transposed), kind, turned };
+            let entry = |turned| Entry { size: size.turned_if(turned), kind, turned };
             entries.push(entry(false));
             entries.extend((*may_turn && size.w != size.h).then(|| entry(true)));
         }
@@ -196,7 +194,6 @@ impl Stock {
             first_word: 0,
             area: 0,
             entries,
-            transposed,
             bits,
         }
     }

@@ -119,6 +119,16 @@ impl Deflater {
                 self.steps.push(Step { literals: (at - literals_from) as u32, pixels: (length / 4) as u16, distance });
                 at += length;
                 literals_from = at;
+                // Without the ends of matches, the tables would forget how a run leads into what follows it.
+                if length > 4 && at + 4 <= data.len() {
+                    let (before_last, last) = (pair_at(data, at - 8), pair_at(data, at - 4));
+                    pairs[hash(before_last, PAIR_BITS)] = at as u32 - 8;
+                    pairs[hash(last, PAIR_BITS)] = at as u32 - 4;
+                    if SINGLE_PIXELS {
+                        singles[hash(before_last << 32, SINGLE_BITS)] = at as u32 - 8;
+                        singles[hash(last << 32, SINGLE_BITS)] = at as u32 - 4;
+                    }
+                }
             }
             data[at..].iter().for_each(|&byte| counts.channels[0][byte as usize] += 1);
         }

@@ -20,8 +20,7 @@ pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
 
 #[cfg(feature = "libdeflate")]
 pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
-    let level = libdeflater::CompressionLvl::new(crate::pack::knob("LEVEL", 10) as i32)
-        .expect("libdeflate has levels up to 12");
+    let level = libdeflater::CompressionLvl::new(10).expect("libdeflate has levels up to 12");
     let mut compressor = libdeflater::Compressor::new(level);
     let mut stream = vec![0; compressor.deflate_compress_bound(data.len())];
     let length = compressor.deflate_compress(data, &mut stream).expect("the buffer is as large as the bound");
