@@ -1,6 +1,111 @@
-//! A preview in one HTML file.
+//! A preview in one HTML file, which holds its pages, its data and its script, and so works offline.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
 
 use super::{Exporter, Turn, Writer};
+use crate::atlas::{Animation, AtlasImage, Description, NineSlice, Sheet};
+use crate::output::File;
 
 pub(super) const EXPORTER: Exporter =
-    Exporter { suffix: ".html", turn: Turn::Either, check: |_| {}, write: Writer::Preview(|_, _, _| Ok(())) };
+    Exporter { suffix: ".html", turn: Turn::Either, check: |_| {}, write: Writer::Preview(write) };
+
+/// Each comes after those that it imports. They share one scope, since a `file:` page cannot load modules.
+const MODULES: [&str; 9] = [
+    include_str!("preview/dom.js"),
+    include_str!("preview/atlas.js"),
+    include_str!("preview/paint.js"),
+    include_str!("preview/details.js"),
+    include_str!("preview/viewer.js"),
+    include_str!("preview/pages.js"),
+    include_str!("preview/sprites.js"),
+    include_str!("preview/animations.js"),
+    include_str!("preview/main.js"),
+];
+
+fn write(out: &mut String, description: &Description, pngs: &[File]) -> fmt::Result {
+    // Going by lines gives the same bytes from a checkout with CRLF.
+    for line in include_str!("preview/index.html").lines() {
+        match line.trim() {
+            "<!-- style -->" => write_element(out, "style", "", include_str!("preview/style.css").lines())?,
+            "<!-- atlas -->" => {
+                // Without a `<`, no name can end the element or open a comment.
+                let data = atlas_json(description, pngs).to_string().replace('<', "\\u003c");
+                write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
+            }
+            "<!-- pages -->" => {
+                for png in pngs {
+                    let base64 = STANDARD.encode(png.parts.concat());
+                    write_element(out, "script", r#" type="text/plain" class="png""#, [base64.as_str()])?;
+                }
+            }
+            "<!-- script -->" => {
+                let lines = MODULES.into_iter().flat_map(str::lines).filter(|line| !line.starts_with("import "));
+                write_element(out, "script", r#" type="module""#, lines)?;
+            }
+            _ => writeln!(out, "{line}")?,
+        }
+    }
+    Ok(())
+}
+
+fn write_element<'a>(
+    out: &mut String,
+    tag: &str,
+    attributes: &str,
+    lines: impl IntoIterator<Item = &'a str>,
+) -> fmt::Result {
+    writeln!(out, "<{tag}{attributes}>")?;
+    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    writeln!(out, "</{tag}>")
+}
+
+/// The types in `preview/atlas.js` describe this. A user's text is never a key, so `__proto__` is harmless.
+fn atlas_json(description: &Description, pngs: &[File]) -> Value {
+    let images = description.images();
+    let index_of: HashMap<&str, usize> =
+        images.iter().enumerate().map(|(at, (_, image))| (image.name.as_str(), at)).collect();
+    let page = |(sheet, png): (&Sheet, &File)| {
+        json!({
+            "name": sheet.atlas.name,
+            "w": sheet.atlas.w,
+            "h": sheet.atlas.h,
+            "format": sheet.atlas.format.to_string(),
+            "premultiplied": sheet.atlas.premultiplied,
+            "fill": description.fill(sheet),
+            "pngBytes": png.len(),
+        })
+    };
+    let animation = |animation: &Animation| {
+        json!({
+            "name": animation.name,
+            "frames": Vec::from_iter(animation.frames.iter().map(|frame| index_of[frame.as_str()])),
+            "fps": animation.fps_or_default(),
+            "loops": animation.loops(),
+        })
+    };
+    json!({
+        "name": description.stem,
+        "pages": Value::from_iter(description.sheets.iter().zip(pngs).map(page)),
+        "sprites": Value::from_iter(images.iter().map(|&(page, image)| sprite_json(page, image))),
+        "animations": Value::from_iter(description.animations.iter().map(animation)),
+    })
+}
+
+fn sprite_json(page: usize, image: &AtlasImage) -> Value {
+    json!({
+        "name": image.name,
+        "page": page,
+        "rect": [image.x, image.y, image.w, image.h],
+        "crop": [image.crop_x, image.crop_y, image.crop_w, image.crop_h],
+        "source": [image.src_w, image.src_h],
+        "rotation": image.rotation,
+        "pivot": image.pivot,
+        "nineSlice": image.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
+        "data": Vec::from_iter(&image.data),
+    })
+}

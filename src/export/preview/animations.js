@@ -1,0 +1,118 @@
+// The animations, each playing around its pivot. Only those in sight are drawn.
+
+import { atlas, framesOf } from "./atlas.js";
+import { LongList, byId, element, nameLabel, shownOf } from "./dom.js";
+import { Picture, bitmapOf } from "./paint.js";
+
+/** @import { Rect, Sequence, Sprite } from "./atlas.js" */
+/** @import { Viewer } from "./viewer.js" */
+
+/** An animation that does not loop rests on its last frame for this long, and is then shown again. */
+const REST_SECONDS = 1;
+
+export class AnimationList {
+  #pause = byId("pause", HTMLElement);
+  #isPaused = false;
+  #seconds = 0;
+  /** @type {Set<Player>} */
+  #players = new Set();
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    // A few animations have the room to be large.
+    this.grid = atlas.animations.length > 4 ? { columns: 2, rowHeight: 172 } : { columns: 1, rowHeight: 196 };
+    this.list = new LongList(byId("animations", HTMLElement), this.grid, this.#card.bind(this));
+    byId("animation-panel", HTMLElement).hidden = atlas.animations.length === 0;
+    this.#setPaused(matchMedia("(prefers-reduced-motion: reduce)").matches);
+    this.#pause.addEventListener("click", () => this.#setPaused(!this.#isPaused));
+    if (atlas.animations.length > 0) requestAnimationFrame((now) => this.#tick(now, now));
+  }
+
+  /** @param {Sequence[]} matches */
+  showMatches(matches) {
+    this.list.show(matches);
+    byId("animation-count", HTMLElement).textContent = shownOf(matches, atlas.animations);
+  }
+
+  /** @param {boolean} isPaused */
+  #setPaused(isPaused) {
+    this.#isPaused = isPaused;
+    this.#pause.textContent = isPaused ? "Play" : "Pause";
+  }
+
+  /** @param {number} before @param {number} now both in milliseconds */
+  #tick(before, now) {
+    if (!this.#isPaused) this.#seconds += (now - before) / 1000;
+    for (const player of this.#players) {
+      if (player.picture.canvas.isConnected) player.showTime(this.#seconds);
+      else this.#players.delete(player);
+    }
+    requestAnimationFrame((next) => this.#tick(now, next));
+  }
+
+  /** @param {Sequence} animation */
+  #card(animation) {
+    const player = new Player(animation, 274 / this.grid.columns - 12, this.grid.rowHeight - 50);
+    this.#players.add(player);
+    const card = element("button", "animation", player.picture.canvas, nameLabel(animation.name), player.caption);
+    card.title = animation.name;
+    card.addEventListener("pointerenter", () => this.viewer.highlight(player.frames));
+    card.addEventListener("pointerleave", () => this.viewer.highlight([]));
+    card.addEventListener("click", () => {
+      this.viewer.showPage(player.frames[0].page);
+      this.viewer.highlight(player.frames);
+    });
+    return card;
+  }
+}
+
+class Player {
+  caption = element("div", "faint");
+  #shown = -1;
+  #isReady = false;
+
+  /** @param {Sequence} animation @param {number} width @param {number} height */
+  constructor(animation, width, height) {
+    this.animation = animation;
+    this.frames = framesOf(animation);
+    this.picture = new Picture(width, height, boundsAroundPivot(this.frames));
+    // With every page decoded, frames cannot arrive out of order.
+    Promise.all(this.frames.map((frame) => bitmapOf(frame.page))).then(() => (this.#isReady = true));
+  }
+
+  /** @param {number} seconds */
+  async showTime(seconds) {
+    const { fps, loops } = this.animation;
+    const count = this.frames.length;
+    const period = count + (loops ? 0 : REST_SECONDS * fps);
+    const at = Math.min(Math.floor((seconds * fps) % period), count - 1);
+    if (at === this.#shown || !this.#isReady) return;
+    this.#shown = at;
+    const frame = this.frames[at];
+    const [x, y] = frame.pivot ?? [0, 0];
+    await this.picture.draw(frame, -x, -y);
+    if (frame.pivot) this.picture.markPivot(0, 0);
+    // Figure spaces keep the line still as the number grows.
+    const number = String(at + 1).padStart(String(count).length, "\u2007");
+    this.caption.textContent = `${number}/${count} · ${fps} fps${loops ? "" : " · once"}`;
+  }
+}
+
+/** What the frames cover when each has its pivot at 0, 0. @param {Sprite[]} frames @returns {Rect} */
+function boundsAroundPivot(frames) {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  /** @param {number} x @param {number} y */
+  const include = (x, y) => {
+    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
+  };
+  for (const { crop, pivot, source } of frames) {
+    const [pivotX, pivotY] = pivot ?? [0, 0];
+    const [x, y, w, h] = crop;
+    include(x - pivotX, y - pivotY);
+    include(x + w - pivotX, y + h - pivotY);
+    // Making room for a pivot far outside the image would shrink the frames to nothing.
+    if (pivot?.every((along, axis) => along >= 0 && along <= source[axis])) include(0, 0);
+  }
+  return [left, top, right - left, bottom - top];
+}

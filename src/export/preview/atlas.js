@@ -1,0 +1,87 @@
+// The atlas that html.rs embeds, and what follows from it.
+
+import { byId } from "./dom.js";
+
+/** @typedef {[x: number, y: number, w: number, h: number]} Rect */
+
+/**
+ * @typedef {object} Page
+ * @property {string} name
+ * @property {number} w
+ * @property {number} h
+ * @property {keyof typeof PIXEL_FORMATS} format
+ * @property {boolean} premultiplied
+ * @property {number} fill
+ * @property {number} pngBytes
+ */
+
+/**
+ * @typedef {object} Sprite
+ * @property {string} name
+ * @property {number} page
+ * @property {Rect} rect on the page
+ * @property {Rect} crop what was kept of the untrimmed image
+ * @property {[w: number, h: number]} source the untrimmed size
+ * @property {number} rotation the clockwise turn of the stored pixels, in degrees
+ * @property {[x: number, y: number] | null} pivot on the untrimmed image
+ * @property {[left: number, top: number, right: number, bottom: number] | null} nineSlice
+ * @property {[key: string, value: string][]} data
+ */
+
+/**
+ * @typedef {object} Sequence
+ * @property {string} name
+ * @property {number[]} frames indices of sprites
+ * @property {number} fps
+ * @property {boolean} loops
+ */
+
+export const PIXEL_FORMATS = {
+  RGBA8888: { bytes: 4, note: "Every colour, exactly" },
+  RGB888: { bytes: 3, note: "No alpha. Many GPUs store it in four bytes all the same" },
+  RGBA4444: { bytes: 2, note: "16 levels for each colour and for alpha" },
+  RGBA5551: { bytes: 2, note: "Alpha is on or off" },
+  RGB565: { bytes: 2, note: "No alpha" },
+  INDEXED8: { bytes: 1, note: "256 colours. Only with a palette shader: most engines expand it to RGBA8888" },
+};
+
+/** @type {{ name: string, pages: Page[], sprites: Sprite[], animations: Sequence[] }} */
+export const atlas = JSON.parse(byId("atlas", HTMLScriptElement).text);
+
+/** @param {Sprite} sprite */
+const placeKey = (sprite) => `${sprite.page} ${sprite.rect}`;
+
+/** @type {Map<string, Sprite[]>} */
+const spritesByPlace = new Map();
+for (const sprite of atlas.sprites) {
+  const sharers = spritesByPlace.get(placeKey(sprite)) ?? [];
+  sharers.push(sprite);
+  spritesByPlace.set(placeKey(sprite), sharers);
+}
+
+/** The sprites that share this one's rectangle, itself included. @param {Sprite} sprite */
+export function sharersOf(sprite) {
+  return spritesByPlace.get(placeKey(sprite)) ?? [sprite];
+}
+
+/** The bytes of GPU memory that a sprite adds. The first user of a shared rectangle pays. @param {Sprite} sprite */
+export function costOf(sprite) {
+  const [, , w, h] = sprite.rect;
+  return sharersOf(sprite)[0] === sprite ? w * h * PIXEL_FORMATS[atlas.pages[sprite.page].format].bytes : 0;
+}
+
+/** @param {Page[]} pages @param {Page["format"]} format */
+export function gpuBytes(pages, format) {
+  return pages.reduce((sum, page) => sum + page.w * page.h * PIXEL_FORMATS[format].bytes, 0);
+}
+
+/** @param {Sequence} animation */
+export function framesOf(animation) {
+  return animation.frames.map((at) => atlas.sprites[at]);
+}
+
+/** A test for names that hold every word of the query, in any case. @param {string} query */
+export function nameFilter(query) {
+  const words = query.normalize().toLowerCase().split(" ");
+  return (/** @type {{ name: string }} */ { name }) => words.every((word) => name.toLowerCase().includes(word));
+}

@@ -1,0 +1,69 @@
+// The card that describes the sprite under the pointer.
+
+import { atlas, costOf, sharersOf } from "./atlas.js";
+import { byId, byteSize, element } from "./dom.js";
+import { ACCENT, GUIDE, Picture } from "./paint.js";
+
+/** @import { Sprite } from "./atlas.js" */
+
+const card = byId("details", HTMLElement);
+const MOST_SHARERS_NAMED = 4;
+
+/** @type {Sprite | undefined} */
+let described;
+
+export function hideDetails() {
+  card.hidden = true;
+}
+
+/** Shows the card beside a point of the window. @param {Sprite} sprite @param {number} x @param {number} y */
+export function showDetails(sprite, x, y) {
+  if (sprite !== described) {
+    described = sprite;
+    const facts = factsOf(sprite).flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]);
+    const data = sprite.data.flatMap(([key, value]) => [element("dt", "key", key), element("dd", "", value)]);
+    card.replaceChildren(element("h3", "", sprite.name), untrimmedView(sprite), element("dl", "", ...facts, ...data));
+  }
+  card.hidden = false;
+  const { offsetWidth, offsetHeight } = card;
+  const gap = 18;
+  card.style.left = `${x + gap + offsetWidth < innerWidth ? x + gap : Math.max(0, x - gap - offsetWidth)}px`;
+  card.style.top = `${Math.min(y + gap, innerHeight - offsetHeight - 8)}px`;
+}
+
+/** The sprite as the artist drew it, with what was kept, its nine-slice and its pivot. @param {Sprite} sprite */
+function untrimmedView(sprite) {
+  const [w, h] = sprite.source;
+  const picture = new Picture(238, 164, [0, 0, w, h]);
+  picture.draw(sprite).then(() => {
+    picture.outline([0, 0, w, h], "#9aa1b2");
+    if (sprite.nineSlice) {
+      const [left, top, right, bottom] = sprite.nineSlice;
+      picture.outline([left, 0, w - left - right, h], GUIDE);
+      picture.outline([0, top, w, h - top - bottom], GUIDE);
+    }
+    picture.outline(sprite.crop, ACCENT);
+    if (sprite.pivot) picture.markPivot(...sprite.pivot);
+  });
+  return picture.canvas;
+}
+
+/** @param {Sprite} sprite */
+function factsOf(sprite) {
+  const [x, y] = sprite.rect;
+  const [cropX, cropY, cropW, cropH] = sprite.crop;
+  const [w, h] = sprite.source;
+  const sharers = sharersOf(sprite);
+  const others = sharers.filter((other) => other !== sprite).map((other) => other.name);
+  const unnamed = others.splice(MOST_SHARERS_NAMED).length;
+  return [
+    ["Size", `${w} × ${h}`],
+    ["Trimmed to", cropW * cropH < w * h ? `${cropW} × ${cropH} at ${cropX}, ${cropY}` : ""],
+    ["Position", `${x}, ${y} on ${atlas.pages[sprite.page].name}`],
+    ["Rotated", sprite.rotation ? `${sprite.rotation}° clockwise` : ""],
+    ["Pivot", sprite.pivot?.join(", ") ?? ""],
+    ["Nine-slice", sprite.nineSlice?.join(", ") ?? ""],
+    ["GPU memory", byteSize(costOf(sharers[0]))],
+    ["Shared with", others.join("\n") + (unnamed ? `\nand ${unnamed} more` : "")],
+  ].filter(([, text]) => text);
+}

@@ -1,0 +1,117 @@
+// The pages' pixels, and drawing sprites from them.
+
+import { atlas } from "./atlas.js";
+import { element } from "./dom.js";
+
+/** @import { Rect, Sprite } from "./atlas.js" */
+
+export const ACCENT = "#ffb347";
+export const GUIDE = "#7fd1ff";
+
+/** @type {Map<number, Promise<ImageBitmap>>} */
+const bitmaps = new Map();
+
+/** Decodes a page when it is first needed. @param {number} page */
+export function bitmapOf(page) {
+  const bitmap = bitmaps.get(page) ?? decode(page);
+  bitmaps.set(page, bitmap);
+  return bitmap;
+}
+
+/** @param {number} page */
+async function decode(page) {
+  const binary = atob(document.querySelectorAll("script.png")[page].textContent ?? "");
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  const bitmap = await createImageBitmap(new Blob([bytes], { type: "image/png" }));
+  return atlas.pages[page].premultiplied ? withStraightAlpha(bitmap) : bitmap;
+}
+
+/** A browser takes every PNG as straight alpha, which would darken soft edges. @param {ImageBitmap} bitmap */
+function withStraightAlpha(bitmap) {
+  const { width, height } = bitmap;
+  const context = contextOf(Object.assign(element("canvas", ""), { width, height }));
+  context.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  const image = context.getImageData(0, 0, width, height);
+  const { data } = image;
+  for (let at = 0; at < data.length; at += 4) {
+    for (let channel = at; channel < at + 3; channel++) data[channel] = (data[channel] * 255) / (data[at + 3] || 255);
+  }
+  return createImageBitmap(image);
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function contextOf(canvas) {
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw on a canvas");
+  return context;
+}
+
+/** A small canvas that shows a part of some space, in art pixels, as large as it fits. */
+export class Picture {
+  canvas = element("canvas", "picture");
+  #context = contextOf(this.canvas);
+
+  /** @param {number} width @param {number} height @param {Rect} bounds */
+  constructor(width, height, [x, y, w, h]) {
+    const { canvas } = this;
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    canvas.width = Math.round(width * devicePixelRatio);
+    canvas.height = Math.round(height * devicePixelRatio);
+    const margin = Math.min(canvas.width, canvas.height) / 10;
+    const fit = Math.min((canvas.width - margin) / w, (canvas.height - margin) / h);
+    // Whole steps keep pixel art even.
+    this.zoom = fit >= 1 ? Math.floor(fit) : fit;
+    this.left = canvas.width / 2 - (x + w / 2) * this.zoom;
+    this.top = canvas.height / 2 - (y + h / 2) * this.zoom;
+  }
+
+  /** @param {number} x @param {number} y */
+  #toCanvas(x, y) {
+    return [Math.round(this.left + x * this.zoom), Math.round(this.top + y * this.zoom)];
+  }
+
+  /**
+   * Replaces the picture with a sprite, upright, whose untrimmed image has its top left corner at `x`, `y`.
+   * @param {Sprite} sprite @param {number} x @param {number} y
+   */
+  async draw(sprite, x = 0, y = 0) {
+    const bitmap = await bitmapOf(sprite.page);
+    const context = this.#context;
+    const [cropX, cropY, cropW, cropH] = sprite.crop;
+    const [, , w, h] = sprite.rect;
+    const [left, top] = this.#toCanvas(x + cropX, y + cropY);
+    context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    context.save();
+    context.imageSmoothingEnabled = this.zoom < 1;
+    context.setTransform(this.zoom, 0, 0, this.zoom, left, top);
+    context.translate(cropW / 2, cropH / 2);
+    context.rotate((-sprite.rotation * Math.PI) / 180);
+    context.drawImage(bitmap, ...sprite.rect, -w / 2, -h / 2, w, h);
+    context.restore();
+  }
+
+  /** @param {Rect} rect @param {string} colour */
+  outline([x, y, w, h], colour) {
+    const [left, top] = this.#toCanvas(x, y);
+    const [right, bottom] = this.#toCanvas(x + w, y + h);
+    this.#context.strokeStyle = colour;
+    this.#context.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
+  }
+
+  /** @param {number} x @param {number} y */
+  markPivot(x, y) {
+    const [left, top] = this.#toCanvas(x, y);
+    const unit = Math.round(devicePixelRatio);
+    // The dark edge shows on any backdrop.
+    for (const { colour, arm, half } of [
+      { colour: "#000", arm: 6 * unit, half: 2 * unit },
+      { colour: GUIDE, arm: 5 * unit, half: unit },
+    ]) {
+      this.#context.fillStyle = colour;
+      this.#context.fillRect(left - arm, top - half, 2 * arm, 2 * half);
+      this.#context.fillRect(left - half, top - arm, 2 * half, 2 * arm);
+    }
+  }
+}
