@@ -146,7 +146,7 @@ impl Lane {
             unplaced: None,
             promise: u64::MAX,
             found: None,
-            reorders: if number % 3 == 2 { 16 } else { 2 },
+            reorders: if number >= 6 && !number.is_multiple_of(4) { 40 } else { 2 },
         };
         let (narrowest, widest) = lane.widths(problem);
         // Most waste is in the last row, and a narrow page keeps that short.
@@ -219,7 +219,9 @@ impl Lane {
                 self.snap_width(problem);
             }
             _ => {
-                let (a, b) = (self.random.below(entries) as usize, self.random.below(entries) as usize);
+                // Entries that are far apart differ too much in size to stand in for each other.
+                let a = self.random.below(entries) as usize;
+                let b = (a + 1 + self.random.below(entries / 8 + 1) as usize).min(entries as usize - 1);
                 self.stock.swap(a, b);
                 return Some((a, b));
             }
