@@ -2,4 +2,13 @@
 
 mod support;
 
+mod command;
+mod config;
+mod inputs;
+mod layouts;
+mod output;
+mod rust_module;
+mod variants;
+mod watch;
+
 mod pixels;

@@ -1,0 +1,100 @@
+//! Usage, messages and exit statuses.
+
+use crate::support::*;
+
+fn one_sprite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &on_canvas(32, 32, 6, 2, &pattern(20, 30, 0)));
+    sandbox
+}
+
+#[test]
+fn the_defaults_write_three_files_and_one_line() {
+    let sandbox = one_sprite();
+    let finished = sandbox
+        .ok("pack art")
+        .says(&["atlas: 1 sprite, 0 duplicates, 1 page (20x30), 100.0% full", " s; written in out"]);
+    assert_eq!((finished.stdout.as_str(), finished.stderr.lines().count()), ("", 1));
+    assert_eq!(sandbox.names("out"), ["atlas.atlas", "atlas.json", "atlas.png"]);
+    let expected = serde_json::json!({
+        "atlas": { "name": "atlas.png", "scale": 1, "format": "RGBA8888", "w": 20, "h": 30 },
+        "atlasImages": [{ "name": "a.png", "isTrimmed": true, "x": 0, "y": 0, "w": 20, "h": 30, "srcW": 32, "srcH": 32,
+            "cropX": 6, "cropY": 2, "cropW": 20, "cropH": 30 }]
+    });
+    assert_eq!(sandbox.json("out/atlas.json"), expected);
+    assert_eq!(sandbox.ok("pack art --quiet").stderr, "");
+}
+
+#[test]
+fn json_reports_success_and_failure_on_standard_output() {
+    let sandbox = one_sprite();
+    let report =
+        |code, arguments| serde_json::from_str::<serde_json::Value>(&sandbox.exits(code, arguments).stdout).unwrap();
+    let page = report(0, "pack art --json")["atlases"][0]["pages"][0].take();
+    assert_eq!((number(&page, "w"), number(&page, "bytes") as usize), (20, sandbox.files("out")["atlas.png"].len()));
+    assert!(report(1, "pack nowhere --json")["errors"][0]["message"].as_str().unwrap().starts_with("nowhere: "));
+}
+
+#[test]
+fn pivots_are_measured_on_the_untrimmed_image() {
+    let sandbox = one_sprite();
+    for (pivot, x, y) in [("bottom-center", 16.0, 32.0), ("0.25,1.5", 8.0, 48.0), ("-12px,30.5px", -12.0, 30.5)] {
+        sandbox.ok(&format!("pack art --pivot {pivot}"));
+        let entry = sandbox.entry("out/atlas.json", "a.png");
+        assert_eq!((entry["pivotX"].as_f64(), entry["pivotY"].as_f64()), (Some(x), Some(y)));
+        assert!(sandbox.text("out/atlas.atlas").contains(&format!("piv {} {}\n", x - 6.0, y - 2.0)));
+    }
+}
+
+#[test]
+fn the_last_of_a_switch_and_its_negation_wins() {
+    let sandbox = one_sprite();
+    sandbox.ok("pack art --pot --no-pot --trim --no-trim").says(&["(32x32)"]);
+    sandbox.ok("pack art --no-trim --trim --padding 1 --padding 3").says(&["(20x30)"]);
+}
+
+#[test]
+fn wrong_usage_exits_with_2_and_says_what_was_expected() {
+    let sandbox = one_sprite();
+    for (arguments, phrase) in [
+        ("", "Usage"),
+        ("pack", "<INPUT>"),
+        ("pack art --paddin 1", "--padding"),
+        ("pack art --padding -1", "--padding: expected a whole number"),
+        ("pack art --max-size 99999", "--max-size: expected 1 to 16384"),
+        ("pack art --align 0", "--align: expected 1 to"),
+        ("pack art --format jsno", "did you mean `json`"),
+        ("pack art --pivot centre", "did you mean `center`"),
+        ("pack art --pivot nan,0", "--pivot: expected"),
+        ("pack art --scale 0", "--scale: expected"),
+        ("pack art --name ../up", "--name: expected a file name"),
+        ("pack art --exclude a[", "expected a glob"),
+        ("pack art --pot --align 3", "no power of two"),
+        ("pack art --pot-split", "add --pot"),
+        ("pack art --check --watch", "cannot be used with"),
+    ] {
+        sandbox.exits(2, arguments).says(&[phrase]);
+    }
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn help_has_examples_and_completions_have_the_flags() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.ok("pack --help").stdout.contains("Examples:"));
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(sandbox.ok(&format!("completions {shell}")).stdout.contains("trim-threshold"), "{shell}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_stops_nothing() {
+    let sandbox = one_sprite();
+    for arguments in ["pack art --json", "completions bash", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let status = sandbox.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        assert_eq!(status.code(), Some(0), "{arguments}");
+    }
+    sandbox.assert_rebuilds("art", "out");
+}

@@ -1,0 +1,260 @@
+//! What a run may touch, the cache, and runs that fail, die or meet each other.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::support::*;
+
+fn two_sprites() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(16, 16, 0)).png("art/sub/b.png", &pattern(16, 16, 1));
+    sandbox
+}
+
+fn written(finished: &Finished) -> Vec<String> {
+    let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
+    serde_json::from_value(report["atlases"][0]["written"].clone()).unwrap()
+}
+
+fn modified(sandbox: &Sandbox, path: &str) -> SystemTime {
+    fs::metadata(sandbox.path(path)).unwrap().modified().unwrap()
+}
+
+#[test]
+fn the_same_files_give_the_same_bytes_anywhere() {
+    let sandbox = Sandbox::new();
+    let image = |at: u32| on_canvas(40, 40, at % 7, at % 3, &pattern(5 + at % 23, 30 - at % 19, at % 50));
+    (0..60).for_each(|at| _ = sandbox.png(format!("one/{}/s{at}.png", at % 3), &image(at)));
+    (0..60).rev().for_each(|at| _ = sandbox.png(format!("deep/two/{}/s{at}.png", at % 3), &image(at)));
+    sandbox.ok("pack one -o first --max-size 128 --threads 1");
+    sandbox.ok(&format!("pack {} -o deep/second --max-size 128 --threads 8", sandbox.path("deep/two").display()));
+    assert!(sandbox.files("first") == sandbox.files("deep/second"));
+}
+
+#[test]
+fn an_output_inside_the_input_is_not_packed() {
+    for output in ["art/out", "art"] {
+        let sandbox = two_sprites();
+        sandbox.ok(&format!("pack art -o {output}"));
+        sandbox.ok(&format!("pack art -o {output} --force")).says(&["2 sprites", "up to date"]);
+    }
+}
+
+#[test]
+fn an_input_is_never_replaced() {
+    let sandbox = two_sprites();
+    let before = sandbox.files("art");
+    sandbox.exits(1, "pack art -o art --name a").says(&["a.png: the output would replace this input"]);
+    sandbox.exits(1, "pack art/sub/b.png -o art/sub/../sub --name b").says(&["would replace this input"]);
+    assert_eq!(sandbox.files("art"), before);
+    // An artist saves a drawing over what was a page.
+    sandbox.ok("pack art -o art");
+    sandbox.png("art/atlas.png", &pattern(3, 3, 9)).exits(1, "pack art -o art").says(&["would replace this input"]);
+    assert_eq!(sandbox.image("art/atlas.png"), pattern(3, 3, 9));
+}
+
+#[test]
+fn only_stale_files_that_are_still_ours_are_removed() {
+    let sandbox = two_sprites();
+    sandbox.write("out/atlas-3.png", "mine").write("out/notes.txt", "mine").ok("pack art --max-size 16");
+    sandbox.write("out/atlas-2.atlas", "edited").ok("pack art");
+    assert_eq!(
+        sandbox.names("out"),
+        ["atlas-2.atlas", "atlas-3.png", "atlas.atlas", "atlas.json", "atlas.png", "notes.txt"]
+    );
+}
+
+#[test]
+fn the_files_of_another_atlas_are_not_replaced() {
+    let sandbox = two_sprites();
+    sandbox.ok("pack art --name ui-2");
+    sandbox.exits(1, "pack art --name ui --max-size 16").says(&["ui-2.png: the atlas `ui-2`"]);
+    sandbox.exits(1, "pack art --name UI-2").says(&["the atlas `ui-2`"]);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_leaves_everything_as_it_was() {
+    let sandbox = two_sprites();
+    sandbox.write("file", "x").exits(1, "pack art -o file/out").says(&["cannot write", "--output"]);
+    sandbox.ok("pack art");
+    sandbox.write("out/atlas.rs/mine", "x").png("art/c.png", &pattern(3, 3, 2));
+    let before = sandbox.files("out");
+    sandbox.exits(1, "pack art --format json,rust").says(&["atlas.rs", "a folder has this name"]);
+    assert_eq!(sandbox.files("out"), before);
+    // This one fails only after the page and the JSON have been replaced.
+    sandbox.write("out/atlas.godot", "x");
+    let before = sandbox.files("out");
+    sandbox.exits(1, "pack art --format json,godot").says(&["atlas.godot", "cannot write"]);
+    assert_eq!(sandbox.files("out"), before);
+}
+
+/// A limit on the size of files fails a write half way, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_half_way_leaves_no_partial_file() {
+    let sandbox = two_sprites();
+    sandbox.ok("pack art");
+    let before = sandbox.files("out");
+    sandbox.png("art/large.png", &pattern(300, 300, 2));
+    let script = format!("trap '' XFSZ; ulimit -f 8; exec '{}' pack art", env!("CARGO_BIN_EXE_atlasmith"));
+    let output = std::process::Command::new("sh").args(["-c", &script]).current_dir(sandbox.path("")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("atlas.png: cannot write"));
+    assert_eq!(sandbox.files("out"), before);
+}
+
+#[test]
+fn unchanged_files_are_not_rewritten() {
+    let sandbox = two_sprites();
+    sandbox.ok("pack art");
+    let before = (modified(&sandbox, "out"), modified(&sandbox, "out/atlas.png"));
+    assert!(sandbox.ok("pack art --json").stdout.contains(r#""cached":true"#));
+    assert!(sandbox.ok("pack art --json --force").stdout.contains(r#""cached":false"#));
+    assert_eq!((modified(&sandbox, "out"), modified(&sandbox, "out/atlas.png")), before);
+    assert_eq!(
+        written(&sandbox.ok("pack art --json --pivot center")),
+        ["atlas.atlas", "atlas.json", ".atlas.atlasmith"]
+    );
+    assert_eq!(modified(&sandbox, "out/atlas.png"), before.1);
+}
+
+/// Stored without compression, so that every image of one size has one length.
+fn uncompressed(image: &image::RgbaImage) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::NoCompression);
+    encoder.write_header().unwrap().write_image_data(image).unwrap();
+    bytes
+}
+
+#[test]
+fn the_cache_notices_every_kind_of_change() {
+    let edit_in_disguise = |sandbox: &Sandbox| {
+        let time = modified(sandbox, "art/sub/b.png");
+        sandbox.write("art/sub/b.png", uncompressed(&pattern(16, 16, 7)));
+        fs::File::options().write(true).open(sandbox.path("art/sub/b.png")).unwrap().set_modified(time).unwrap();
+    };
+    let changes: [(&str, fn(&Sandbox)); 9] = [
+        ("", edit_in_disguise),
+        ("", |sandbox| fs::remove_file(sandbox.path("art/a.png")).unwrap()),
+        ("", |sandbox| fs::rename(sandbox.path("art/a.png"), sandbox.path("art/a2.png")).unwrap()),
+        ("--padding 5", |_| {}),
+        ("", |sandbox| fs::remove_file(sandbox.path("out/atlas.png")).unwrap()),
+        ("", |sandbox| _ = sandbox.write("out/atlas.json", sandbox.text("out/atlas.json").replace("16", "61"))),
+        ("", |sandbox| fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap()),
+        ("", |sandbox| _ = sandbox.write("out/.atlas.atlasmith", b"{\"version\":1,\xff")),
+        ("", |sandbox| {
+            let mut manifest = sandbox.json("out/.atlas.atlasmith");
+            manifest["files"] = serde_json::json!([]);
+            sandbox.write("out/.atlas.atlasmith", manifest.to_string()).write("out/atlas.png", "");
+        }),
+    ];
+    for (at, (flags, change)) in changes.into_iter().enumerate() {
+        let sandbox = two_sprites();
+        sandbox.write("art/sub/b.png", uncompressed(&pattern(16, 16, 1))).ok("pack art");
+        sandbox.ok("pack art --check").says(&["up to date"]);
+        change(&sandbox);
+        let before = sandbox.files("out");
+        sandbox.exits(1, &format!("pack art --check {flags}")).says(&["stale"]);
+        assert_eq!(sandbox.files("out"), before, "change {at}");
+        sandbox.ok(&format!("pack art {flags}"));
+        sandbox.ok(&format!("pack art {flags} -o cold"));
+        assert!(sandbox.files("out") == sandbox.files("cold"), "change {at}");
+    }
+}
+
+#[test]
+fn a_check_names_what_is_missing_and_creates_nothing() {
+    let sandbox = two_sprites();
+    sandbox.exits(1, "pack art --check").says(&["atlas.png: missing", "atlas.json: missing"]);
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn a_cached_run_repeats_the_warnings() {
+    let sandbox = two_sprites();
+    sandbox.png("art/my hero.png", &pattern(2, 2, 3)).ok("pack art").says(&["MLEM 8"]);
+    sandbox.ok("pack art").says(&["MLEM 8", "up to date"]);
+}
+
+#[test]
+fn a_manifest_cannot_delete_outside_its_folder() {
+    let sandbox = two_sprites();
+    sandbox.ok("pack art");
+    let (manifest, json) = (sandbox.text("out/.atlas.atlasmith"), sandbox.text("out/atlas.json"));
+    sandbox.write("outside/twin.json", &json);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../outside", sandbox.path("out/link")).unwrap();
+    let absolute = sandbox.path("outside/twin.json");
+    for path in ["../outside/twin.json", "link/twin.json", absolute.to_str().unwrap()] {
+        let forged = manifest.replace("\"atlas.json\"", &serde_json::Value::from(path).to_string());
+        sandbox.write("out/.atlas.atlasmith", forged).ok("pack art");
+        assert_eq!(sandbox.text("outside/twin.json"), json, "{path}");
+    }
+}
+
+/// A manifest of version 1 as that release wrote it. It must keep its say over stale files.
+#[test]
+fn a_stored_manifest_still_removes_its_files() {
+    let sandbox = two_sprites();
+    let manifest = r#"{"version":1,"owner":null,"fingerprint":null,"sprites":1,"duplicates":0,"pages":[],"warnings":[],
+        "files":[{"path":"atlas-2.json","bytes":0,"hash":"99aa06d3014798d86001c324468d497f"}]}"#;
+    sandbox.write("out/.atlas.atlasmith", manifest).write("out/atlas-2.json", "").ok("pack art");
+    assert_eq!(sandbox.names("out"), ["atlas.atlas", "atlas.json", "atlas.png"]);
+}
+
+const VARIANTS: [&str; 2] =
+    ["pack art --format json,godot --max-size 40", "pack art --format mlem,godot --max-size 70"];
+
+/// A job that spends most of its time writing, and what each variant of it gives.
+fn many_files() -> (Sandbox, [BTreeMap<String, Vec<u8>>; 2]) {
+    let sandbox = Sandbox::new();
+    (0..60).for_each(|at| _ = sandbox.png(format!("art/{at}x.png"), &pattern(16, 16, at)));
+    let results = VARIANTS.map(|variant| {
+        sandbox.ok(variant);
+        sandbox.files("out")
+    });
+    (sandbox, results)
+}
+
+#[test]
+fn a_killed_run_leaves_whole_files_and_the_next_run_repairs_the_set() {
+    let (sandbox, results) = many_files();
+    let start = Instant::now();
+    sandbox.ok(VARIANTS[0]);
+    let (duration, kills) =
+        (start.elapsed(), std::env::var("ATLASMITH_KILLS").map_or(30, |kills| kills.parse().unwrap()));
+    let mut caught_half_way = 0;
+    for kill in 0..kills {
+        let mut child = sandbox.command(VARIANTS[1]).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(duration * kill / kills + Duration::from_micros(500));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let left = sandbox.files("out");
+        for (name, bytes) in left.iter().filter(|(name, _)| !name.starts_with('.')) {
+            assert!(results.iter().any(|result| result.get(name) == Some(bytes)), "{name} is neither old nor new");
+        }
+        caught_half_way += usize::from(!results.contains(&left));
+        // Repairing towards either set shows that the files of both are accounted for.
+        for repair in [kill as usize % 2, 0] {
+            sandbox.ok(VARIANTS[repair]);
+            assert!(sandbox.files("out") == results[repair], "after kill {kill}");
+            assert!(!sandbox.path("out/.atlas.atlasmith-staging").exists());
+        }
+    }
+    println!("{caught_half_way} of {kills} kills came while files were being written");
+}
+
+#[test]
+fn runs_into_one_folder_at_once_leave_one_whole_result() {
+    let (sandbox, results) = many_files();
+    for _ in 0..5 {
+        let start = |at: usize| sandbox.command(VARIANTS[at % 2]).stderr(Stdio::null()).spawn().unwrap();
+        let children: Vec<_> = (0..4).map(start).collect();
+        children.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
+        assert!(results.contains(&sandbox.files("out")));
+    }
+}

@@ -1,0 +1,116 @@
+//! The generated module under the real compiler, and a crate whose build script Cargo really runs.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::*;
+
+/// Returns what it printed, on both streams.
+#[track_caller]
+fn run(command: &mut Command, succeeds: bool) -> String {
+    let output = command.output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    assert_eq!(output.status.success(), succeeds, "{text}");
+    text
+}
+
+#[test]
+fn any_name_compiles_and_the_frames_are_right() {
+    let sandbox = Sandbox::new();
+    let names = [
+        "1up",
+        "self",
+        "ALL",
+        "é火",
+        "-",
+        "a b{c}'",
+        "run_1_2",
+        "run_12",
+        "hero/run_1",
+        "hero/run_2",
+        "Some",
+        "x\u{202e}y",
+    ];
+    for (seed, name) in (0..).zip(names) {
+        sandbox.png(format!("art/{name}.png"), &on_canvas(12, 9, 2, 1, &pattern(5, 3, seed)));
+    }
+    let config = "format = 'rust'\nmax-size = '5x8'\nborder = 0\n[atlas.sprites]\ninput = 'art'\n[[rule]]\nmatch = 'hero'\n\
+                  pivot = 'bottom-center'\nfps = 7.5\nloop = false\ndata = { 'a\"' = '\\' }";
+    sandbox.write("atlasmith.toml", config).ok("build");
+    let library = "#![no_std]\n#![deny(warnings, missing_docs)]\n//! Uses little.\nmod sprites { include!(\"out/sprites.rs\"); }\n\
+                   /// A constant.\npub const W: u32 = sprites::Sprite::_1up.frame().w;";
+    let program = r#"
+        #![deny(warnings)]
+        #[path = "out/sprites.rs"] mod sprites;
+        use sprites::{Animation, PAGES, Sprite};
+        fn main() {
+            assert_eq!(Sprite::ALL.len(), 12);
+            assert!(Sprite::ALL.iter().all(|&sprite| Sprite::from_name(sprite.name()) == Some(sprite)));
+            assert_eq!(Sprite::from_name("nothing"), None);
+            assert_eq!([Sprite::Self_, Sprite::ALL_, Sprite::EU706B].map(Sprite::name), ["self.png", "ALL.png", "é火.png"]);
+            let run = Animation::HeroRun;
+            assert_eq!((run.frames(), run.fps(), run.looping()), (&[Sprite::HeroRun1, Sprite::HeroRun2][..], 7.5, false));
+            assert_eq!(Sprite::HeroRun1.data(), [("a\"", "\\")]);
+            let frame = Sprite::HeroRun2.frame();
+            assert_eq!([frame.x, frame.y, frame.w, frame.h, frame.crop_x, frame.crop_y, frame.src_w, frame.src_h], [0, 5, 5, 3, 2, 1, 12, 9]);
+            assert_eq!((frame.pivot, frame.offset, frame.uv), ([6.0, 9.0], [-4.0, -8.0], [0.0, 0.625, 1.0, 1.0]));
+            assert_eq!(frame.anchor, [4.0 / 5.0 - 0.5, 0.5 - 8.0 / 3.0]);
+            assert_eq!(Sprite::Run12.frame().offset, [2.0, 1.0]);
+            assert_eq!(PAGES[frame.page].png, std::fs::read(format!("out/{}", PAGES[frame.page].file)).unwrap());
+        }"#;
+    sandbox.write("lib.rs", library).write("main.rs", program);
+    let rustc = |arguments: &[&str]| run(Command::new("rustc").args(arguments).current_dir(sandbox.path("")), true);
+    rustc(&["lib.rs", "--crate-type=lib", "--edition=2021"]);
+    rustc(&["main.rs", "--edition=2024"]);
+    run(Command::new(sandbox.path("main")).current_dir(sandbox.path("")), true);
+}
+
+#[test]
+fn names_that_give_one_identifier_are_both_named() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a-b.png", &pattern(2, 2, 0)).png("art/a_b.png", &pattern(2, 2, 1));
+    sandbox.exits(1, "pack art --format rust").says(&["a-b.png and ", "a_b.png both give the Rust identifier `AB`"]);
+}
+
+#[test]
+fn cargo_repacks_exactly_when_a_sprite_changes() {
+    let (sandbox, home) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let manifest = format!(
+        "[package]\nname = 'game'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n\
+         [build-dependencies]\natlasmith = {{ path = {home:?}, default-features = false }}"
+    );
+    let build_script = r#"fn main() -> Result<(), atlasmith::Error> {
+        atlasmith::Packer::new("sprites").input("assets/sprites").run_in_build_script()?;
+        Ok(())
+    }"#;
+    let program = r#"mod sprites { include!(concat!(env!("OUT_DIR"), "/sprites.rs")); }
+    fn main() {
+        assert!(sprites::PAGES[0].png.starts_with(b"\x89PNG") && sprites::Sprite::HeroRun1.frame().page == 0);
+        print!("{:?}", sprites::Sprite::ALL.iter().map(|sprite| (sprite.name(), sprite.frame().w)).collect::<Vec<_>>());
+    }"#;
+    sandbox.write("Cargo.toml", manifest).write("build.rs", build_script).write("src/main.rs", program);
+    // The versions that this test was built with, which are on the disk already.
+    fs::copy(home.join("Cargo.lock"), sandbox.path("Cargo.lock")).unwrap();
+    let cargo = |succeeds| {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(["run", "--offline", "--color=never"]).current_dir(sandbox.path(""));
+        run(command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("game")), succeeds)
+    };
+    let (first, second) = ("assets/sprites/hero/run_1.png", "assets/sprites/hero/deep/cape.png");
+
+    sandbox.png(first, &pattern(4, 4, 0));
+    assert!(cargo(true).ends_with(r#"[("hero/run_1.png", 4)]"#));
+    assert!(!cargo(true).contains("Compiling"));
+    // A run that the cache answers must still tell Cargo what to watch.
+    sandbox.write("assets/sprites/hero/sketch.psd", "");
+    assert!(cargo(true).contains("warning: game@0.0.0: skipped 1 image"));
+    sandbox.png(second, &pattern(6, 6, 1));
+    assert!(cargo(true).ends_with(r#"[("hero/deep/cape.png", 6), ("hero/run_1.png", 4)]"#));
+    sandbox.png(second, &pattern(7, 7, 1));
+    assert!(cargo(true).ends_with(r#"[("hero/deep/cape.png", 7), ("hero/run_1.png", 4)]"#));
+    fs::remove_file(sandbox.path(first)).unwrap();
+    assert!(cargo(false).contains("`HeroRun1`"));
+    sandbox.write(first, "");
+    assert!(cargo(false).contains("run_1.png: the file is empty; export it again"));
+}

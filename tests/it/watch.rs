@@ -1,0 +1,106 @@
+//! `--watch`, driven by its JSON reports. Nothing here measures time; the deadline only ends a hung test.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use crate::support::*;
+
+struct Watcher {
+    child: Child,
+    reports: Receiver<String>,
+}
+
+impl Watcher {
+    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+        let mut child = sandbox
+            .command(arguments)
+            .args(["--watch", "--json"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (sender, reports) = mpsc::channel();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self { child, reports }
+    }
+
+    /// Waits for a report with this text, and returns it. A slow save may be seen half done first.
+    #[track_caller]
+    fn until(&self, phrase: &str) -> String {
+        loop {
+            let report = self.reports.recv_timeout(Duration::from_secs(60)).expect(phrase);
+            if report.contains(phrase) {
+                return report;
+            }
+        }
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+#[test]
+fn it_follows_sprites_folders_the_config_and_scripts() {
+    let sandbox = Sandbox::new();
+    let config = "output = 'art/out'\nscript = 'count.lua'\n[atlas.all]\ninput = 'art'\nper-folder = true\n";
+    sandbox.write("atlasmith.toml", config).write("count.lua", "function export(images) write('' .. #images) end");
+    sandbox
+        .png("art/cave/a.png", &pattern(8, 8, 0))
+        .png("art/cave/b.png", &pattern(8, 8, 1))
+        .png("art/sky/a.png", &pattern(8, 8, 2));
+    let watcher = Watcher::start(&sandbox, "build");
+    watcher.until("sky.png");
+
+    // As an editor saves: to a temporary file, which then takes the sprite's place.
+    sandbox.png("art/cave/a.png.tmp", &pattern(9, 9, 3));
+    fs::rename(sandbox.path("art/cave/a.png.tmp"), sandbox.path("art/cave/a.png")).unwrap();
+    assert!(!watcher.until(r#""written":["cave.png""#).contains("sky"));
+
+    let (before, whole) = (sandbox.files("art/out"), fs::read(sandbox.path("art/cave/a.png")).unwrap());
+    sandbox.write("art/sky/a.png", &whole[..60]);
+    watcher.until("a.png: the PNG is truncated");
+    assert!(sandbox.files("art/out") == before);
+    sandbox.write("art/sky/a.png", &whole);
+    watcher.until(r#""written":["sky.png""#);
+
+    sandbox.png("art/sea/deep/a.png", &pattern(4, 4, 4));
+    watcher.until(r#""written":["sea.png""#);
+    sandbox.write("count.lua", "function export(images) write('count ' .. #images) end");
+    watcher.until(r#""written":["cave.txt""#);
+    sandbox.write("atlasmith.toml", format!("scael = 2\n{config}"));
+    watcher.until("did you mean `scale`");
+    sandbox.write("atlasmith.toml", format!("scale = 2\n{config}"));
+    watcher.until("cave@2x.png");
+    fs::rename(sandbox.path("art/sea"), sandbox.path("sea")).unwrap();
+    watcher.until("sea@2x.png");
+
+    // Its own writes, inside the input, set off nothing more.
+    assert_eq!(watcher.reports.recv_timeout(Duration::from_millis(300)).ok(), None);
+    drop(watcher);
+    let watched = sandbox.files("art/out");
+    fs::remove_dir_all(sandbox.path("art/out")).unwrap();
+    sandbox.ok("build");
+    assert!(sandbox.files("art/out") == watched);
+}
+
+#[test]
+fn it_outlives_the_replacement_of_its_input_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(8, 8, 0)).png("next/a.png", &pattern(9, 9, 1)).ok("pack art");
+    let watcher = Watcher::start(&sandbox, "pack art");
+    watcher.until(r#""cached":true"#);
+    fs::remove_dir_all(sandbox.path("art")).unwrap();
+    watcher.until("cannot read this input");
+    fs::rename(sandbox.path("next"), sandbox.path("art")).unwrap();
+    watcher.until(r#""w":9"#);
+    sandbox.png("art/a.png", &pattern(10, 10, 2));
+    watcher.until(r#""w":10"#);
+    sandbox.assert_rebuilds("art", "out");
+}
