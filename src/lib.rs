@@ -23,6 +23,9 @@
 mod animation;
 mod atlas;
 mod batch;
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod build_script;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
