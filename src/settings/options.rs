@@ -289,3 +289,21 @@ pub(crate) fn check_name(name: &str) -> Result<(), String> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reference_lists_every_option_with_its_default_and_choices() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/options.md")).unwrap();
+        let table = manual.lines().skip_while(|line| !line.starts_with("| Option |")).skip(2);
+        let rows: Vec<&str> = table.take_while(|line| line.starts_with('|')).collect();
+        assert_eq!(rows.len(), Options::specs().len());
+        for (row, Spec { key, default, choices, .. }) in rows.into_iter().zip(Options::specs()) {
+            let default: String = default.iter().map(|word| format!("`{word}` ")).collect();
+            assert!(row.starts_with(&format!("| `{key}` | {default}|")), "{key}: {row}");
+            assert!(choices.iter().all(|choice| row.contains(&format!("`{choice}`"))), "{key}: {row}");
+        }
+    }
+}
