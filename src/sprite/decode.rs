@@ -71,7 +71,7 @@ fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<bool, DecodingError
     decoder.set_ignore_iccp_chunk(true);
     let mut reader = decoder.read_info()?;
     match reader.output_color_type() {
-        (ColorType::Rgba, BitDepth::Eight) => drop(reader.next_frame(bytemuck::cast_slice_mut(pixels))?),
+        (ColorType::Rgba, BitDepth::Eight) => _ = reader.next_frame(bytemuck::cast_slice_mut(pixels))?,
         (colour, depth) => {
             let mut samples = vec![0; reader.output_buffer_size().ok_or(DecodingError::LimitsExceeded)?];
             reader.next_frame(&mut samples)?;

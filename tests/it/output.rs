@@ -137,7 +137,8 @@ fn the_cache_notices_every_kind_of_change() {
         sandbox.write("art/sub/b.png", uncompressed(&pattern(16, 16, 7)));
         fs::File::options().write(true).open(sandbox.path("art/sub/b.png")).unwrap().set_modified(time).unwrap();
     };
-    let changes: [(&str, fn(&Sandbox)); 9] = [
+    type Change = fn(&Sandbox);
+    let changes: [(&str, Change); 9] = [
         ("", edit_in_disguise),
         ("", |sandbox| fs::remove_file(sandbox.path("art/a.png")).unwrap()),
         ("", |sandbox| fs::rename(sandbox.path("art/a.png"), sandbox.path("art/a2.png")).unwrap()),
