@@ -120,7 +120,7 @@ impl Game {
         atlas.draw(hero, vec2(HERO_X, GROUND_Y - self.height));
 
         atlas.draw(Sprite::ItemsCoin1, vec2(14.0, 22.0));
-        draw_text(&self.score.to_string(), 26.0, 18.0, 16.0, DARKBLUE);
+        draw_text(self.score.to_string(), 26.0, 18.0, 16.0, DARKBLUE);
     }
 }
 
