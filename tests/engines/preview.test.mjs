@@ -1,0 +1,285 @@
+// The HTML preview, opened from a file as a double click does.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { PNG } from "pngjs";
+import { launchBrowser } from "./browser.mjs";
+
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+const ATLASMITH = process.env.ATLASMITH || join(REPOSITORY, "target/debug/atlasmith");
+const PIVOT_COLOUR = [0x7f, 0xd1, 0xff, 255];
+
+let browser;
+before(async () => (browser = await launchBrowser()));
+after(() => browser.close());
+
+const atlasmith = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"], { stdio: "pipe" });
+
+function scratch(t) {
+  const folder = mkdtempSync(join(tmpdir(), "atlasmith-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** A block of distinct colours on a transparent canvas. */
+function block([width, height], [left, top, w, h], blue, alpha = 255) {
+  const png = new PNG({ width, height });
+  for (let at = 0; at < w * h; at++) {
+    const [x, y] = [at % w, Math.floor(at / w)];
+    png.data.set([200 - x * 4, 10 + y * 4, blue, alpha], ((top + y) * width + left + x) * 4);
+  }
+  return png;
+}
+
+/** Builds the atlas `art` from pairs of a name and an image, and returns the output folder. */
+function build(t, sprites, config = "", ...flags) {
+  const root = scratch(t);
+  for (const [name, png] of sprites) {
+    mkdirSync(dirname(join(root, "in", name)), { recursive: true });
+    writeFileSync(join(root, "in", name), PNG.sync.write(png));
+  }
+  writeFileSync(join(root, "atlasmith.toml"), `format = ["json", "html"]\n[atlas.art]\ninput = ["in"]\n${config}`);
+  atlasmith("build", root, ...flags);
+  return join(root, "out");
+}
+
+/** Opens a preview in which time stands at `window.seconds`. An error or a request fails the test. */
+async function open(t, file) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const url = pathToFileURL(file).href;
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => request.url() === url || faults.push(`requested ${request.url()}`));
+  t.after(() => page.close().then(() => assert.deepEqual(faults, [])));
+  await page.addInitScript(() => {
+    const request = requestAnimationFrame;
+    window.seconds = 0;
+    window.requestAnimationFrame = (callback) => request(() => callback(window.seconds * 1000));
+  });
+  await page.goto(url);
+  return page;
+}
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+
+async function pixelsOf(page, selector) {
+  const url = await page.locator(selector).evaluate((canvas) => canvas.toDataURL());
+  return PNG.sync.read(Buffer.from(url.split(",")[1], "base64"));
+}
+
+const colourAt = (png, x, y) => [...png.data.subarray((y * png.width + x) * 4, (y * png.width + x + 1) * 4)];
+
+/** The rectangle around the pixels of one colour, if there are any. */
+function extentOf(png, [r, g, b, a]) {
+  const [xs, ys] = [new Set(), new Set()];
+  const { data, width } = png;
+  for (let at = 0; at < data.length; at += 4) {
+    if (data[at] !== r || data[at + 1] !== g || data[at + 2] !== b || data[at + 3] !== a) continue;
+    xs.add((at / 4) % width);
+    ys.add(Math.floor(at / 4 / width));
+  }
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return xs.size > 0 ? { x, y, w: Math.max(...xs) - x + 1, h: Math.max(...ys) - y + 1 } : undefined;
+}
+
+const nextFrame = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(done)));
+
+/** Where in the window the page view shows a colour, once it does. */
+async function findInView(page, colour) {
+  const view = await page.locator("#view").boundingBox();
+  for (let tries = 0; tries < 50; tries++) {
+    await nextFrame(page);
+    const found = extentOf(await pixelsOf(page, "#view"), colour);
+    if (found) return { ...found, x: view.x + found.x, y: view.y + found.y };
+  }
+  assert.fail(`the view does not show the colour ${colour}`);
+}
+
+async function showTime(page, seconds, caption) {
+  await page.evaluate((seconds) => (window.seconds = seconds), seconds);
+  await nextFrame(page);
+  await page.locator(".animation").getByText(caption, { exact: true }).waitFor();
+}
+
+test("names and data stay text", async (t) => {
+  const names = [
+    "</script><script>window.ran=1</script>",
+    "<!--<script>",
+    "<!-- script -->",
+    "<img src=x onerror=window.ran=1>",
+    "\"double\" 'single' `${back}` &amp;",
+    "__proto__",
+    "line\u2028separator",
+  ];
+  const sprites = names.flatMap((name, at) =>
+    ["", "_1", "_2"].map((suffix, frame) => [`${name}${suffix}.png`, block([4, 4], [0, 0, 4, 4], at * 3 + frame)]),
+  );
+  const atlasName = "<!--<script>\"'&lt;\u2028";
+  const data = names.map((name) => `${JSON.stringify(name)} = ${JSON.stringify(name)}`).join(", ");
+  const config = `name = ${JSON.stringify(atlasName)}\n[[atlas.art.rule]]\nmatch = "**"\ndata = { ${data} }\n`;
+  const page = await open(t, join(build(t, sprites, config, "--trim-names"), `${atlasName}.html`));
+
+  assert.deepEqual(await texts(page, "h1, .page .name"), [atlasName, `${atlasName}.png`]);
+  assert((await page.title()).startsWith(atlasName));
+  // An animation's name loses the separators before the number.
+  const animations = names.map((name) => name.replace(/_+$/, ""));
+  assert.deepEqual((await texts(page, ".animation .name")).sort(), animations.sort());
+  for (const name of names) {
+    await page.fill("#search", name);
+    assert.deepEqual(await texts(page, ".sprite .name"), [name, `${name}_1`, `${name}_2`]);
+    await page.locator(".sprite").first().focus();
+    assert.deepEqual(await texts(page, "#details h3"), [name]);
+  }
+  assert.deepEqual(await texts(page, "#details .key"), names.toSorted());
+  assert.deepEqual(await texts(page, "#details .key + dd"), names.toSorted());
+  assert.equal(await page.evaluate(() => window.ran), undefined);
+  assert.equal(await page.locator("img").count(), 0);
+});
+
+for (const [rotation, formats] of [[90, "json,html"], [270, "json,html,libgdx"]]) {
+  test(`frames on several pages, turned by ${rotation}°, play upright around their pivots`, async (t) => {
+    const frames = [
+      { crop: [2, 3, 20, 8], pivot: [15, 24] },
+      { crop: [9, 1, 8, 20], pivot: [15, 24] },
+      { crop: [5, 2, 7, 19], pivot: [4, 24] },
+    ].map((frame, at) => ({ ...frame, name: `walk_${at + 1}.png`, png: block([30, 24], frame.crop, at) }));
+    const rule = ({ name, pivot: [x, y] }) => `[[atlas.art.rule]]\nmatch = "${name}"\npivot = "${x}px,${y}px"\nfps = 4\n`;
+    const sprites = frames.map(({ name, png }) => [name, png]);
+    const out = build(t, sprites, frames.map(rule).join(""), "--rotate", "--max-size", "22x10", "--format", formats);
+    const stored = ["art", "art-2", "art-3"].map((stem) => readFileSync(join(out, `${stem}.json`), "utf8"));
+    assert.equal(stored.filter((json) => json.includes(`"rotation": ${rotation}`)).length, 2);
+    const page = await open(t, join(out, "art.html"));
+
+    const crosses = new Set();
+    for (const [seconds, at] of [[0, 0], [0.24, 0], [0.26, 1], [0.51, 2], [0.76, 0]]) {
+      await showTime(page, seconds, `${at + 1}/3 · 4 fps`);
+      const { png, crop: [left, top, w, h], pivot } = frames[at];
+      const drawn = await pixelsOf(page, ".animation canvas");
+      const cross = extentOf(drawn, PIVOT_COLOUR);
+      crosses.add(JSON.stringify(cross));
+      const zoom = extentOf(drawn, colourAt(png, left, top)).w;
+      for (let y = top; y < top + h; y++) {
+        for (let x = left; x < left + w; x++) {
+          const place = [cross.x + cross.w / 2 + (x - pivot[0]) * zoom, cross.y + cross.h / 2 + (y - pivot[1]) * zoom];
+          assert.deepEqual(colourAt(drawn, ...place), colourAt(png, x, y), `frame ${at + 1} at ${x}, ${y}`);
+        }
+      }
+    }
+    assert.equal(crosses.size, 1, "the pivot stays in one place");
+  });
+}
+
+test("an animation that does not loop rests on its last frame, and Pause stops time", async (t) => {
+  const sprites = [1, 2].map((number) => [`die_${number}.png`, block([4, 4], [0, 0, 4, 4], number)]);
+  const page = await open(t, join(build(t, sprites, '[[atlas.art.rule]]\nmatch = "**"\nloop = false\n'), "art.html"));
+  await showTime(page, 0, "1/2 · 12 fps · once");
+  await showTime(page, 0.1, "2/2 · 12 fps · once");
+  await showTime(page, 0.2, "2/2 · 12 fps · once");
+  await showTime(page, 1.2, "1/2 · 12 fps · once");
+  await page.click("#pause");
+  await showTime(page, 1.3, "1/2 · 12 fps · once");
+  await page.click("#pause");
+  await showTime(page, 1.4, "2/2 · 12 fps · once");
+});
+
+test("hovering finds the sprite under the pointer after zooming and panning", async (t) => {
+  const sprites = [
+    ["gem.png", block([16, 12], [2, 1, 10, 8], 1)],
+    ["gem twin.png", block([10, 8], [0, 0, 10, 8], 1)],
+    ["wall.png", block([30, 30], [0, 0, 30, 30], 2)],
+  ];
+  const out = build(t, sprites, 'pivot = "center"\n');
+  const page = await open(t, join(out, "art.html"));
+  const gemColour = colourAt(sprites[0][1], 5, 5);
+  const fitted = await findInView(page, gemColour);
+
+  await page.mouse.move(fitted.x, fitted.y);
+  await page.mouse.wheel(0, 300);
+  await page.locator("#zoom-reset", { hasText: `${fitted.w * 50}%` }).waitFor();
+  const halved = await findInView(page, gemColour);
+  assert(Math.hypot(halved.x - fitted.x, halved.y - fitted.y) < 2, "the point under the pointer stays");
+  await page.mouse.down();
+  await page.mouse.move(fitted.x + 40, fitted.y - 30);
+  await page.mouse.up();
+  assert.deepEqual(await findInView(page, gemColour), { ...halved, x: halved.x + 40, y: halved.y - 30 });
+
+  await page.fill("#search", "gem.png");
+  await page.mouse.move(halved.x + 41, halved.y - 29);
+  const { x, y } = JSON.parse(readFileSync(join(out, "art.json"))).atlasImages.find(({ name }) => name === "gem.png");
+  assert.deepEqual(
+    await texts(page, "#details:visible :is(h3, dd)"),
+    ["gem.png", "16 × 12", "10 × 8 at 2, 1", `${x}, ${y} on art.png`, "8, 6", "320 bytes", "gem twin.png"],
+  );
+  assert.equal((await findInView(page, [0xff, 0xb3, 0x47, 255])).w, 5 * fitted.w + 4, "the outline is around it");
+
+  await page.click("#zoom-reset");
+  assert(await page.locator("#details").isHidden());
+  await page.click("#zoom-in");
+  assert.equal((await findInView(page, gemColour)).w, 2);
+  await page.click("#zoom-fit");
+  assert.deepEqual(await findInView(page, gemColour), fitted);
+});
+
+test("pages show their fill and memory, sprites their cost, and a search turns the page", async (t) => {
+  const square = (side, blue) => block([side, side], [0, 0, side, side], blue);
+  const sprites = [["a.png", square(10, 1)], ["B.png", square(40, 2)], ["c.png", square(10, 1)], ["d.png", square(30, 3)]];
+  const out = build(t, sprites, 'max-size = 44\npixel-format = "RGBA4444"\n');
+  const [{ pages }] = JSON.parse(atlasmith("build", dirname(out), "--json")).atlases;
+  assert.equal(pages.length, 2);
+  const page = await open(t, join(out, "art.html"));
+
+  const fills = pages.map(({ fill }) => `${(100 * fill).toFixed(1)}% full`);
+  assert.deepEqual(await page.getByText(/% full$/).allTextContents(), fills);
+  const kilobytes = (some, size) => `${(some.reduce((sum, { w, h }) => sum + w * h * size, 0) / 1e3).toFixed(1)} kB`;
+  const sizes = { RGBA8888: 4, RGB888: 3, RGBA4444: 2, RGBA5551: 2, RGB565: 2, INDEXED8: 1 };
+  const row = ([format, size]) => [format, kilobytes([pages[0]], size), kilobytes(pages, size)];
+  assert.deepEqual(await texts(page, "#memory td"), Object.entries(sizes).flatMap(row));
+  assert.deepEqual(await texts(page, "#memory [aria-current=true] td:first-child"), ["RGBA4444"]);
+
+  assert.deepEqual(await texts(page, ".sprite .name"), ["B.png", "d.png", "a.png", "c.png"]);
+  assert.match((await texts(page, ".sprite")).join(), /3\.2 kB.*1\.8 kB.*200 bytes.*duplicate, free/);
+  const pagesShown = [];
+  for (const query of ["b.PNG", "d.png"]) {
+    await page.fill("#search", query);
+    assert.deepEqual(await texts(page, "#sprite-count, .page[aria-current=true] .matches"), ["1 found · ", "1 of 4"]);
+    pagesShown.push(...(await texts(page, ".page[aria-current=true] .name")));
+  }
+  assert.deepEqual(pagesShown.sort(), ["art-2.png", "art.png"]);
+});
+
+test("a premultiplied page shows the colours that were drawn", async (t) => {
+  const sprites = [1, 2].map((number) => [`glass_${number}.png`, block([1, 1], [0, 0, 1, 1], 100, 128)]);
+  const page = await open(t, join(build(t, sprites, 'alpha = "premultiply"\n'), "art.html"));
+  await showTime(page, 0, "1/2 · 12 fps");
+  const drawn = await pixelsOf(page, ".animation canvas");
+  const colour = colourAt(drawn, drawn.width >> 1, drawn.height >> 1);
+  assert([200, 10, 100, 128].every((value, at) => Math.abs(value - colour[at]) <= 3), `found ${colour}`);
+});
+
+test("thousands of sprites take few elements, and the last is in reach", async (t) => {
+  const png = block([2, 2], [0, 0, 2, 2], 1);
+  const sprites = Array.from({ length: 3000 }, (_, at) => [`unit${Math.floor(at / 3)}-walk_${at % 3}.png`, png]);
+  const page = await open(t, join(build(t, sprites), "art.html"));
+  assert.deepEqual(await texts(page, "#sprite-count, #animation-count"), ["3,000", "1,000"]);
+  await page.locator(".list").evaluateAll((lists) => lists.forEach((list) => list.scrollTo(0, list.scrollHeight)));
+  await page.locator(".sprite", { hasText: "unit999-walk_2.png" }).waitFor();
+  await page.locator(".animation", { hasText: "unit999-walk" }).waitFor();
+  assert((await page.locator("canvas").count()) < 50);
+});
+
+test("the example config builds without a warning, to the same bytes on any number of threads", (t) => {
+  const example = join(REPOSITORY, "assets-example");
+  const [one, four] = ["1", "4"].map((threads) => {
+    const out = scratch(t);
+    const report = atlasmith("build", example, "--output", out, "--threads", threads, "--json");
+    assert.deepEqual(JSON.parse(report).warnings, []);
+    return readFileSync(join(out, "world.html"));
+  });
+  assert(one.equals(four));
+});
