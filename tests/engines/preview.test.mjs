@@ -149,7 +149,8 @@ for (const [rotation, formats] of [[90, "json,html"], [270, "json,html,libgdx"]]
       { crop: [9, 1, 8, 20], pivot: [15, 24] },
       { crop: [5, 2, 7, 19], pivot: [4, 24] },
     ].map((frame, at) => ({ ...frame, name: `walk_${at + 1}.png`, png: block([30, 24], frame.crop, at) }));
-    const rule = ({ name, pivot: [x, y] }) => `[[atlas.art.rule]]\nmatch = "${name}"\npivot = "${x}px,${y}px"\nfps = 4\n`;
+    const rule = ({ name, pivot: [x, y] }) =>
+      `[[atlas.art.rule]]\nmatch = "${name}"\npivot = "${x}px,${y}px"\nfps = 4\n`;
     const sprites = frames.map(({ name, png }) => [name, png]);
     const out = build(t, sprites, frames.map(rule).join(""), "--rotate", "--max-size", "22x10", "--format", formats);
     const stored = ["art", "art-2", "art-3"].map((stem) => readFileSync(join(out, `${stem}.json`), "utf8"));
@@ -228,7 +229,8 @@ test("hovering finds the sprite under the pointer after zooming and panning", as
 
 test("pages show their fill and memory, sprites their cost, and a search turns the page", async (t) => {
   const square = (side, blue) => block([side, side], [0, 0, side, side], blue);
-  const sprites = [["a.png", square(10, 1)], ["B.png", square(40, 2)], ["c.png", square(10, 1)], ["d.png", square(30, 3)]];
+  const small = square(10, 1);
+  const sprites = [["a.png", small], ["B.png", square(40, 2)], ["c.png", small], ["d.png", square(30, 3)]];
   const out = build(t, sprites, 'max-size = 44\npixel-format = "RGBA4444"\n');
   const [{ pages }] = JSON.parse(atlasmith("build", dirname(out), "--json")).atlases;
   assert.equal(pages.length, 2);
