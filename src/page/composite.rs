@@ -74,8 +74,8 @@ impl Band<'_> {
     /// Draws the row above the band, which filters refer to, and then the band.
     pub fn draw(&self, canvas: &mut Vec<u8>) {
         let stride = self.stride();
-        canvas.clear();
         canvas.resize(stride * (self.rows.len() + 1), 0);
+        canvas.fill(0);
         for stamp in &self.stamps {
             let Rect { x, y, w, h } = stamp.outer;
             for y in y.max(self.rows.start.saturating_sub(1))..(y + h).min(self.rows.end) {

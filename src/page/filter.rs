@@ -21,42 +21,52 @@ impl RowFilter {
             let (above, row) = rows[(y - 1) * stride..(y + 1) * stride].split_at_mut(stride);
             row[1..].clone_into(spare);
             row[0] = self as u8;
-            let (out, above) = (&mut row[1..], &above[1..]);
-            match self {
-                Self::None => {}
-                Self::Sub => subtract(out, spare, above, pixel_bytes, |left, _, _| left),
-                Self::Up => subtract(out, spare, above, pixel_bytes, |_, up, _| up),
-                Self::Average => subtract(out, spare, above, pixel_bytes, |left, up, _| left.midpoint(up)),
-                Self::Paeth => subtract(out, spare, above, pixel_bytes, paeth),
-            }
+            self.subtract_predictions(&mut row[1..], spare, &above[1..], pixel_bytes);
         }
     }
-}
 
-#[inline(always)]
-fn subtract(out: &mut [u8], row: &[u8], above: &[u8], pixel_bytes: usize, predict: impl Fn(u8, u8, u8) -> u8) {
-    for at in 0..pixel_bytes {
-        out[at] = row[at].wrapping_sub(predict(0, above[at], 0));
+    fn subtract_predictions(self, out: &mut [u8], row: &[u8], above: &[u8], pixel_bytes: usize) {
+        // The first pixel has zeros to its left.
+        let zeros = &[0; 4][..pixel_bytes];
+        let ((first_out, out), (first, rest), (first_up, up)) =
+            (out.split_at_mut(pixel_bytes), row.split_at(pixel_bytes), above.split_at(pixel_bytes));
+        self.subtract(first_out, first, [zeros, first_up, zeros]);
+        self.subtract(out, rest, [row, up, above]);
     }
-    // Slices of one known length let the compiler drop the bounds checks and vectorise.
-    let count = row.len() - pixel_bytes;
-    let (out, left, corner) = (&mut out[pixel_bytes..][..count], &row[..count], &above[..count]);
-    let (row, up) = (&row[pixel_bytes..][..count], &above[pixel_bytes..][..count]);
-    let mut at = 0;
-    while at < count {
-        out[at] = row[at].wrapping_sub(predict(left[at], up[at], corner[at]));
-        at += 1;
+
+    /// A loop for each filter, over slices of one known length, is what the compiler vectorises. It calls nothing, for
+    /// the sake of unoptimised build scripts.
+    fn subtract(self, out: &mut [u8], row: &[u8], [left, up, corner]: [&[u8]; 3]) {
+        let count = out.len();
+        let (row, left, up, corner) = (&row[..count], &left[..count], &up[..count], &corner[..count]);
+        macro_rules! each_byte {
+            ($at:ident => $prediction:expr) => {{
+                let mut $at = 0;
+                while $at < count {
+                    out[$at] = (row[$at] as i16 - $prediction as i16) as u8;
+                    $at += 1;
+                }
+            }};
+        }
+        match self {
+            Self::None => out.copy_from_slice(row),
+            Self::Sub => each_byte!(at => left[at]),
+            Self::Up => each_byte!(at => up[at]),
+            Self::Average => each_byte!(at => left[at].midpoint(up[at])),
+            Self::Paeth => each_byte!(at => paeth(left[at], up[at], corner[at])),
+        }
     }
 }
 
 /// The standard's predictor, in bytes alone, so that sixteen fit a vector register.
 #[inline(always)]
+#[expect(clippy::implicit_saturating_sub, reason = "unoptimised, that would be a call for every byte")]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (from_left, from_up) = (up.abs_diff(corner), left.abs_diff(corner));
-    // With both neighbours on one side of the corner, the corner is never the nearest.
-    let from_corner = if (left < corner) == (up < corner) { 255 } else { from_left.abs_diff(from_up) };
-    let (nearer, distance) = if from_left <= from_up { (left, from_left) } else { (up, from_up) };
-    if distance <= from_corner { nearer } else { corner }
+    let (low, high) = (if left < up { left } else { up }, if left < up { up } else { left });
+    let rise = if high > corner { high - corner } else { 0 };
+    let fall = if corner > low { corner - low } else { 0 };
+    let otherwise = if rise <= fall >> 1 { low } else { corner };
+    if fall <= rise >> 1 { high } else { otherwise }
 }
 
 #[cfg(test)]
