@@ -118,10 +118,10 @@ fn pixels(what: &str, [across, down]: Pair) -> Result<(u32, u32), String> {
 }
 
 impl Claim {
-    /// A point in fractions of the canvas, in pixels.
+    /// A point in fractions of the canvas, in pixels. Files round their fractions, so this drops the noise of that.
     pub fn on_canvas(&self, [across, down]: Pair) -> Pair {
         let [w, h] = self.canvas.unwrap_or(self.size);
-        [across * w, down * h]
+        [across * w, down * h].map(|pixels| (pixels * 1000.0).round() / 1000.0)
     }
 
     fn into_region(self, name: &str) -> Result<AtlasImage, String> {

@@ -41,13 +41,13 @@ fn claim(frame: &Node, [rectangle, rotated, shift, source_size]: [&str; 4]) -> R
     // The shift leads from the canvas's centre to that of the kept pixels, y up. Some tools round its halves away.
     let [right, up] = braced(frame, shift)?.unwrap_or_default();
     let from_shift = [(canvas_w - w) / 2.0 + right, (canvas_h - h) / 2.0 - up].map(f64::trunc);
-    Ok(Claim {
+    let claim = Claim {
         position: [x, y],
         size: [w, h],
         rotation: if frame.flag(rotated)? { 90.0 } else { 0.0 },
         offset: braced(frame, "sourceColorRect")?.map_or(from_shift, |[left, top, _, _]| [left, top]),
         canvas: Some([canvas_w, canvas_h]),
-        pivot: braced(frame, "anchor")?.map(|[across, up]| [across * canvas_w, (1.0 - up) * canvas_h]),
         ..Claim::default()
-    })
+    };
+    Ok(Claim { pivot: braced(frame, "anchor")?.map(|[across, up]| claim.on_canvas([across, 1.0 - up])), ..claim })
 }

@@ -1,7 +1,6 @@
 //! Our own JSON: `atlas` and `atlasImages`.
 
 use super::claims::{Claim, Claims, missing};
-use super::quoted;
 use super::tree::Node;
 
 pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
@@ -22,10 +21,6 @@ fn claim(image: &Node) -> Result<Claim, String> {
     if pair(["cropW", "cropH"])?.is_some_and(|crop| crop != size) {
         return Err("`cropW` and `cropH` disagree with `w`, `h` and `rotation`; correct them".into());
     }
-    let entry = |(key, value): &(Box<str>, Node)| match value {
-        Node::Text(text) => Ok((key.to_string(), text.to_string())),
-        _ => Err(format!("the data {} is not a string; put it in quotes", quoted(key))),
-    };
     Ok(Claim {
         position: image.numbers(["x", "y"])?,
         size,
@@ -34,6 +29,6 @@ fn claim(image: &Node) -> Result<Claim, String> {
         canvas: pair(["srcW", "srcH"])?,
         pivot: pair(["pivotX", "pivotY"])?,
         nine_slice: image.numbers_in("nineSlice", ["left", "top", "right", "bottom"])?,
-        data: image.section("data")?.entries().iter().map(entry).collect::<Result<_, _>>()?,
+        data: image.strings_in("data")?,
     })
 }

@@ -25,6 +25,8 @@ pub(crate) use detect::is_data_file;
 pub(crate) use pixels::kept_pixels;
 pub(crate) use pixels::{check_on_page, restore};
 
+use percent_encoding::percent_decode_str;
+
 use crate::atlas::AtlasImage;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mlem::Pivots;
@@ -100,7 +102,12 @@ fn page_path(data_file: &Path, page: &claims::Page, is_alone: bool) -> Result<Pa
         Some(name) if name.len() > limits::NAME_BYTES || name.starts_with("data:") => {
             return Err(format!("its page {} is not a file name; save the page as a PNG and name that", quoted(name)));
         }
-        Some(name) => data_file.with_file_name(name.replace('\\', "/")),
+        Some(name) => {
+            // To a web engine the name is a URL.
+            let [plain, decoded] = [name, &percent_decode_str(name).decode_utf8_lossy()]
+                .map(|name| data_file.with_file_name(name.replace('\\', "/")));
+            if !plain.exists() && decoded.exists() { decoded } else { plain }
+        }
         None if names::strip_png(&stem.to_string_lossy()).is_some() => stem,
         None if is_alone && page.index == 0 => data_file.with_extension("png"),
         None => {

@@ -1,6 +1,7 @@
 //! The XML of Sparrow and Starling.
 
 use super::claims::{Claim, Claims, Pair, flag, missing, numbers};
+use super::quoted;
 use super::xml::{Document, Element};
 
 pub(super) fn read(root: &Element, document: &mut Document, claims: &mut Claims) -> Result<(), String> {
@@ -11,9 +12,7 @@ pub(super) fn read(root: &Element, document: &mut Document, claims: &mut Claims)
             let name = element.attribute("name").and_then(|name| name.ok_or_else(|| missing("name")));
             claims.add(page, &name.map_err(|cause| document.fault(cause))?, claim(&element))?;
         } else {
-            claims
-                .warnings
-                .push(format!("the element {} is no SubTexture and is left out", super::quoted(element.name())));
+            claims.warnings.push(format!("the element {} is no SubTexture and is left out", quoted(element.name())));
         }
         document.leave()?;
     }

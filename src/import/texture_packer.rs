@@ -8,9 +8,9 @@ const RECTANGLE: [&str; 4] = ["x", "y", "w", "h"];
 
 pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
     let meta = root.section("meta")?;
-    let premultiplied = meta.flag("premultipliedAlpha")?;
     if root.has("frames") {
-        let image = meta.text("image")?;
+        let (image, premultiplied) = (meta.text("image")?, is_premultiplied(meta)?);
+        let scale = meta.number("scale").ok().flatten().unwrap_or(1.0);
         claims.add_page(image, premultiplied)?;
         return for_each_frame(root, |name, frame| {
             // tex-packer lists the frames of all pages together, and names no page.
@@ -18,15 +18,19 @@ pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
             while claims.pages.len() <= page.min(limits::DATA_FILE_PAGES) {
                 claims.add_page(None, premultiplied)?;
             }
-            claims.add(page, name, claim(frame))
+            claims.add(page, name, claim(frame, scale))
         });
     }
     let unknown = "there is no `frames`, `textures` or `atlasImages`; export the atlas as a JSON hash or array";
     for texture in root.list("textures")?.or(root.list("pages")?).ok_or(unknown)? {
-        let page = claims.add_page(texture.text("image")?, premultiplied)?;
-        for_each_frame(texture, |name, frame| claims.add(page, name, claim(frame)))?;
+        let page = claims.add_page(texture.text("image")?, is_premultiplied(texture)? || is_premultiplied(meta)?)?;
+        for_each_frame(texture, |name, frame| claims.add(page, name, claim(frame, 1.0)))?;
     }
     Ok(())
+}
+
+fn is_premultiplied(page: &Node) -> Result<bool, String> {
+    Ok(page.flag("premultiplyAlpha")? || page.flag("premultipliedAlpha")?)
 }
 
 fn for_each_frame(sheet: &Node, mut visit: impl FnMut(&str, &Node) -> Result<(), String>) -> Result<(), String> {
@@ -40,7 +44,7 @@ fn for_each_frame(sheet: &Node, mut visit: impl FnMut(&str, &Node) -> Result<(),
     }
 }
 
-fn claim(frame: &Node) -> Result<Claim, String> {
+fn claim(frame: &Node, scale: f64) -> Result<Claim, String> {
     let [x, y, w, h] = frame.numbers_in("frame", RECTANGLE)?.ok_or_else(|| missing("frame"))?;
     let is_rotated = frame.flag("rotated")?;
     let mut claim = Claim {
@@ -48,6 +52,8 @@ fn claim(frame: &Node) -> Result<Claim, String> {
         size: [w, h],
         rotation: if is_rotated { 90.0 } else { 0.0 },
         canvas: frame.numbers_in("sourceSize", ["w", "h"])?,
+        // Other tools put more than strings there, which is no reason to lose the pixels.
+        data: frame.strings_in("data").unwrap_or_default(),
         ..Claim::default()
     };
     if let Some([crop_x, crop_y, crop_w, crop_h]) = frame.numbers_in("spriteSourceSize", RECTANGLE)? {
@@ -66,6 +72,9 @@ fn claim(frame: &Node) -> Result<Claim, String> {
     let [canvas_w, canvas_h] = claim.on_canvas([1.0, 1.0]);
     let around_centre = |[x, y, w, h]: [f64; 4]| [x, y, canvas_w - x - w, canvas_h - y - h];
     let centre = frame.numbers_in("scale9Borders", RECTANGLE)?;
-    claim.nine_slice = frame.numbers_in("borders", ["left", "top", "right", "bottom"])?.or(centre.map(around_centre));
+    // PixiJS's borders alone are not in pixels of the page.
+    let borders = frame.numbers_in("borders", ["left", "top", "right", "bottom"])?;
+    let borders = borders.map(|borders| borders.map(|border| (border * scale).round()));
+    claim.nine_slice = borders.or(centre.map(around_centre));
     Ok(claim)
 }

@@ -1,10 +1,12 @@
 //! The values of a JSON or plist file. Unlike `serde_json::Value` it keeps repeated keys, each of which may be a sprite.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_core::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::claims::missing;
+use super::quoted;
 use crate::limits;
 
 pub(super) enum Node {
@@ -89,6 +91,15 @@ impl Node {
     pub fn section(&self, key: &str) -> Result<&Self, String> {
         let map = self.typed(key, "a map", |value| matches!(value, Self::Map(_)).then_some(value))?;
         Ok(map.unwrap_or(&Self::Null))
+    }
+
+    /// The map under `key`, which holds only strings.
+    pub fn strings_in(&self, key: &str) -> Result<BTreeMap<String, String>, String> {
+        let entry = |(name, value): &(Box<str>, Self)| match value {
+            Self::Text(text) => Ok((name.to_string(), text.to_string())),
+            _ => Err(format!("in `{key}`, {} is not a string; put it in quotes", quoted(name))),
+        };
+        self.section(key)?.entries().iter().map(entry).collect()
     }
 
     /// Numbers that must all be there.

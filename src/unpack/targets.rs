@@ -12,6 +12,8 @@ const PART_BYTES: usize = 255;
 
 pub(super) struct Targets<'a> {
     folder: &'a Path,
+    /// A path such as `missing/../out` leads nowhere now, but will once `missing` is created.
+    real_folder: PathBuf,
     force: bool,
     inputs: HashSet<PathBuf>,
     /// Files and folders by the number of their parent and their name in lower case.
@@ -28,7 +30,8 @@ struct Taken<'a> {
 
 impl<'a> Targets<'a> {
     pub fn new<'b>(folder: &'a Path, force: bool, inputs: impl Iterator<Item = &'b Path>) -> Self {
-        Self { folder, force, inputs: inputs.map(files::resolve).collect(), taken: HashMap::new() }
+        let inputs = inputs.map(files::resolve).collect();
+        Self { folder, real_folder: files::resolve(folder), force, inputs, taken: HashMap::new() }
     }
 
     /// The path inside the output folder, with `/`. Importing has refused the names that lead out of it.
@@ -62,9 +65,11 @@ impl<'a> Targets<'a> {
     }
 
     fn check_is_free(&self, path: &str) -> Result<(), String> {
-        let (mut parts, mut place) = (path.split('/').peekable(), self.folder.to_owned());
+        let (mut parts, mut place, mut shown) =
+            (path.split('/').peekable(), self.real_folder.clone(), self.folder.to_owned());
         while let Some(part) = parts.next() {
             place.push(part);
+            shown.push(part);
             let Ok(kind) = fs::symlink_metadata(&place) else { break };
             let is_last = parts.peek().is_none();
             let cause = match () {
@@ -73,9 +78,9 @@ impl<'a> Targets<'a> {
                 () if !is_last && kind.is_dir() => continue,
                 () if !is_last || !kind.is_file() => "is in the way",
                 () if self.force => continue,
-                () => return Err(format!("{} exists; add --force to replace it", place.display())),
+                () => return Err(format!("{} exists; add --force to replace it", shown.display())),
             };
-            return Err(format!("{} {cause}; choose another --output", place.display()));
+            return Err(format!("{} {cause}; choose another --output", shown.display()));
         }
         Ok(())
     }

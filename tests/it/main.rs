@@ -4,11 +4,13 @@ mod support;
 
 mod command;
 mod config;
+mod import;
 mod inputs;
 mod layouts;
+mod mlem;
 mod output;
+mod pixels;
 mod rust_module;
+mod unpack;
 mod variants;
 mod watch;
-
-mod pixels;

@@ -1,0 +1,126 @@
+//! What `unpack` writes, and what it refuses to.
+
+use crate::support::{RED, Sandbox, pattern, solid};
+
+/// `ui.json` with a region of each name, and its page.
+fn with_regions(names: &[&str]) -> Sandbox {
+    let region = |name| serde_json::json!({ "name": name, "x": 0, "y": 0, "w": 2, "h": 2 });
+    let data = serde_json::json!({ "atlasImages": Vec::from_iter(names.iter().map(region)) });
+    let sandbox = Sandbox::new();
+    sandbox.png("ui.png", &solid(4, 4, RED)).write("ui.json", data.to_string());
+    sandbox
+}
+
+#[test]
+fn adds_png_only_where_it_is_missing() {
+    let sandbox = with_regions(&["a", "b.png", "c.PNG", "d.jpg", "./e//f", "console"]);
+    sandbox.ok("unpack ui.json ./ui.json -o out").says(&["unpacked 6 sprites into out"]);
+    let expected = ["a.png", "b.png", "c.PNG", "console.png", "d.jpg.png", "e/f.png"];
+    assert_eq!(sandbox.names("out"), expected);
+    assert_eq!(sandbox.ok("unpack ui.json -o silent --quiet").stderr, "");
+}
+
+#[test]
+fn replaces_files_only_with_force_and_inputs_never() {
+    let sandbox = with_regions(&["a", "b"]);
+    sandbox.write("out/b.png", "mine").exits(1, "unpack ui.json -o out").says(&["region `b`", "--force"]);
+    assert_eq!((sandbox.names("out"), sandbox.text("out/b.png")), (vec!["b.png".to_owned()], "mine".to_owned()));
+    sandbox.ok("unpack ui.json -o out --force");
+    assert!(sandbox.image("out/b.png") == solid(2, 2, RED));
+
+    let sandbox = with_regions(&["ui"]);
+    sandbox.exits(1, "unpack ui.json -o . --force").says(&["region `ui`", "is an input"]);
+    sandbox.exits(1, "unpack ui.json -o new/.. --force").says(&["region `ui`", "is an input"]);
+    assert!(sandbox.image("ui.png") == solid(4, 4, RED));
+}
+
+#[test]
+fn one_run_names_every_region_that_cannot_be_a_file_and_writes_nothing() {
+    let (long, deep) = ("n".repeat(252), "d/".repeat(100) + "x");
+    let unsafe_names = [
+        "../x",
+        "a/../../x",
+        "/x",
+        "..\\x",
+        "\\\\host\\x",
+        "b\\x",
+        "C:x",
+        "c:/x",
+        "nul",
+        "d/Com1.old.png",
+        "aux/x",
+        "folder/",
+        "",
+        ".files.atlasmith-staging/1",
+    ];
+    let sandbox = with_regions(&[&unsafe_names[..], &["sound", &long, &deep, "bell\u{7}"]].concat());
+    let before = sandbox.files("");
+    let refusal = sandbox.exits(1, "unpack ui.json -o deep/out --force").says(&["17 problems"]);
+    unsafe_names.iter().fold(refusal, |refusal, name| refusal.says(&[&format!("ui.json: region `{name}`")]));
+    assert!(sandbox.files("") == before && !sandbox.path("deep").exists());
+}
+
+#[test]
+fn a_region_outside_its_page_is_named_along_with_other_faults() {
+    let sandbox = with_regions(&[]);
+    sandbox.write("ui.atlas", "wide loc 2 0 3 1\nlow loc 0 4 1 1\n../x loc 0 0 1 1\nsound loc 3 3 1 1");
+    sandbox.exits(1, "unpack ui.atlas -o out").says(&["3 problems", "`wide`", "`low`", "`../x`", "page of 4x4"]);
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn names_that_make_one_path_collide() {
+    for [first, second] in
+        [["a", "a"], ["a", "a.png"], ["ui/Ä", "UI/ä"], ["é", "e\u{301}"], ["a", "a.png/b"], ["a.png/b", "a"]]
+    {
+        let phrases = [&format!("region `{second}`: it collides"), &format!("with the region `{first}` of ui.json")];
+        with_regions(&[first, second]).exits(1, "unpack ui.json -o out --force").says(&phrases.map(String::as_str));
+    }
+    let sandbox = with_regions(&["a", "a/b"]);
+    sandbox
+        .write("ui.atlas", "a loc 0 0 1 1")
+        .exits(1, "unpack ui.json ui.atlas -o out")
+        .says(&["ui.atlas: region `a`"]);
+    sandbox.ok("unpack ui.json -o out");
+}
+
+#[test]
+fn a_file_and_a_folder_do_not_replace_each_other() {
+    let sandbox = with_regions(&["a/b", "c"]);
+    sandbox.write("out/a", "mine").write("out/c.png/d", "mine");
+    sandbox.exits(1, "unpack ui.json -o out --force").says(&["region `a/b`", "region `c`", "in the way"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_inside_the_output_folder_are_not_followed() {
+    use std::os::unix::fs::symlink;
+    let sandbox = with_regions(&["door/a", "b", "c"]);
+    sandbox.write("elsewhere/b.png", "mine").write("out/.keep", "");
+    for (target, link) in [("elsewhere", "out/door"), ("elsewhere/b.png", "out/b.png"), ("elsewhere/c", "out/c.png")] {
+        symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
+    sandbox.exits(1, "unpack ui.json -o out --force").says(&["3 problems", "is a link"]);
+    sandbox.exits(1, "unpack ui.json -o new/../out --force").says(&["3 problems", "is a link"]);
+    assert_eq!((sandbox.names("elsewhere").len(), sandbox.text("elsewhere/b.png")), (1, "mine".to_owned()));
+}
+
+#[test]
+fn a_page_that_fails_late_leaves_the_folder_as_it_was() {
+    let sandbox = with_regions(&["a"]);
+    sandbox.png("cut.png", &pattern(32, 32, 1)).write("cut.atlas", "b loc 0 0 1 1").write("out/a.png", "mine");
+    sandbox.write("cut.png", &sandbox.files("")["cut.png"][..100]);
+    sandbox.exits(1, "unpack ui.json cut.atlas -o out --force").says(&["cut.png", "truncated"]);
+    assert_eq!((sandbox.names("out").len(), sandbox.text("out/a.png")), (1, "mine".to_owned()));
+    sandbox.write("cut.png", b"\xff\xd8\xff\xe0").exits(1, "unpack cut.atlas -o out").says(&["cut.png", "a JPEG"]);
+}
+
+#[test]
+fn image_stands_in_for_the_one_page_of_one_file() {
+    let sandbox = with_regions(&["a"]);
+    sandbox.png("other.png", &pattern(2, 2, 1)).ok("unpack ui.json -o out --image other.png");
+    assert!(sandbox.image("out/a.png") == pattern(2, 2, 1));
+    sandbox.write("two.atlas", "ui.png\na\nbounds:0,0,1,1\n\nui.png\nb\nbounds:0,0,1,1");
+    sandbox.exits(1, "unpack two.atlas -o new --image other.png").says(&["two.atlas", "2 pages"]);
+    sandbox.exits(2, "unpack ui.json two.atlas -o new --image other.png").says(&["--image"]);
+}
