@@ -35,6 +35,8 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     }
     let rendering = if description.pixel_art { " image-rendering: pixelated;" } else { "" };
     let common = format!("display: inline-block; box-sizing: content-box;{rendering}");
+    // Without it, a class with letters beyond ASCII depends on the encoding of the document.
+    out.push_str("@charset \"UTF-8\";\n");
     let mut looks = HashMap::new();
     for (page, image) in description.images() {
         let look = rendered(|out| write_look(out, image, &description.sheets[page].atlas));

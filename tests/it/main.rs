@@ -4,6 +4,7 @@ mod support;
 
 mod command;
 mod config;
+mod formats;
 mod import;
 mod inputs;
 mod layouts;

@@ -1,0 +1,96 @@
+// The sprites that every engine draws, and the packing of them.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { PNG } from "pngjs";
+
+export const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const ATLASMITH = process.env.ATLASMITH || pathOf("../../target/debug/atlasmith");
+
+const ESCAPING_FORMATS = "json,rust,pixi,json-hash,json-array,phaser,libgdx,spine,sparrow,cocos,godot,css,love";
+/** The atlas's name, which needs an escape in URLs, strings and identifiers. */
+export const NAME = '2d #1 "50%"';
+export const WALK = ["hero/walk_1.png", "hero/walk_2.png", "hero/walk_10.png"];
+const ODD_NAME = "a&b <\"é\">\\'.png";
+
+/** A block of distinct colours on a transparent canvas. Its first pixel is translucent. */
+function block(name, [width, height], [left, top, w, h], seed, pivot) {
+  const png = new PNG({ width, height });
+  for (let at = 0; at < w * h; at++) {
+    const [x, y] = [at % w, Math.floor(at / w)];
+    png.data.set([5 + x * 5, 5 + y * 5, seed * 20, at === 0 ? 51 : 255], ((top + y) * width + left + x) * 4);
+  }
+  return { name, png, pivot };
+}
+
+const FIXTURE = [
+  block("block.png", [12, 9], [2, 1, 5, 3], 1),
+  block("shifted twin.png", [11, 13], [6, 7, 5, 3], 1, [3, 11]),
+  block("blank.png", [7, 5], [0, 0, 0, 0], 0),
+  block(ODD_NAME, [6, 7], [1, 2, 4, 3], 2),
+  block("panel.png", [12, 10], [1, 1, 10, 8], 3),
+  block("wide.png", [46, 17], [1, 3, 40, 11], 4, [23, 17]),
+  block("tall.png", [15, 45], [3, 1, 10, 39], 5, [-2, 4]),
+  block("slab.png", [38, 30], [0, 0, 38, 30], 6),
+  ...WALK.map((name, at) => block(name, [16, 20], [at + 1, 4 - at, 7 + at, 13], 7 + at, [8, 20])),
+];
+
+const RULES = `
+[[atlas.fixture.rule]]
+match = "panel.png"
+nine-slice = [1, 2, 3, 4]
+data = { 'say "hi"' = "a\\\\b\\n1" }
+[[atlas.fixture.rule]]
+match = "hero/**"
+fps = 8
+loop = false
+`;
+
+/** A folder that lasts until the test `t` ends. */
+function scratch(t) {
+  const folder = mkdtempSync(join(tmpdir(), "atlasmith-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+const atlasmith = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"]);
+
+/** What the tests need of an output folder: the stems of the pages, and whether anything is rotated. */
+function packed(folder, sprites) {
+  const pages = readdirSync(folder).filter((file) => file.endsWith(".png"));
+  const stems = pages.map((file) => file.slice(0, -4)).sort((a, b) => a.length - b.length);
+  const isRotated = stems.some((stem) => readFileSync(join(folder, `${stem}.json`), "utf8").includes('"rotation"'));
+  return { folder, sprites, stems, isRotated };
+}
+
+export function packFixture(t, ...flags) {
+  const root = scratch(t);
+  let config = `[atlas.fixture]\nname = '${NAME}'\ninput = ["in"]\nmax-size = 44\n${RULES}`;
+  for (const { name, png, pivot } of FIXTURE) {
+    mkdirSync(dirname(join(root, "in", name)), { recursive: true });
+    writeFileSync(join(root, "in", name), PNG.sync.write(png));
+    if (pivot) config += `[[atlas.fixture.rule]]\nmatch = "${name}"\npivot = "${pivot[0]}px,${pivot[1]}px"\n`;
+  }
+  writeFileSync(join(root, "atlasmith.toml"), config);
+  atlasmith("build", join(root, "atlasmith.toml"), ...flags);
+  const atlas = packed(join(root, "out"), FIXTURE);
+  assert(atlas.stems.length > 1, "the fixture must take several pages");
+  assert.equal(atlas.isRotated, flags.includes("--rotate"));
+  return atlas;
+}
+
+function packFolder(t, ...flags) {
+  const [input, output] = [resolve(process.env.ATLASMITH_SPRITES), scratch(t)];
+  atlasmith("pack", input, "--output", output, "--name", NAME, ...flags);
+  const names = readdirSync(input, { recursive: true }).filter((name) => /\.png$/i.test(name));
+  const read = (name) => ({ name: name.normalize(), png: PNG.sync.read(readFileSync(join(input, name))) });
+  return packed(output, names.map(read));
+}
+
+/** The sets to draw: a label, a function that packs the set, and all the formats that can hold its names. */
+export const SETS = [["the fixture", packFixture, ESCAPING_FORMATS]];
+if (process.env.ATLASMITH_SPRITES) SETS.push(["a folder", packFolder, `mlem,${ESCAPING_FORMATS},html`]);

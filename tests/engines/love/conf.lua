@@ -1,0 +1,3 @@
+function love.conf(config)
+  config.modules.audio = false
+end

@@ -1,0 +1,28 @@
+-- Draws the board that a test describes in board.lua, and saves the raw pixels.
+
+function love.errorhandler(message)
+  io.stderr:write(debug.traceback(message), "\n")
+  os.exit(1)
+end
+
+function love.load()
+  local board = love.filesystem.load("board.lua")()
+  local atlas = love.filesystem.load(board.file)()
+  local pages = {}
+  for at, page in ipairs(atlas.pages) do
+    pages[at] = love.graphics.newImage(page.image)
+    pages[at]:setFilter(atlas.filter)
+  end
+  local canvas = love.graphics.newCanvas(board.width, board.height)
+  canvas:renderTo(function()
+    for _, item in ipairs(board.items) do
+      local sprite = atlas.sprites[item.name]
+      local quad = love.graphics.newQuad(sprite.x, sprite.y, sprite.w, sprite.h, pages[sprite.page])
+      love.graphics.draw(pages[sprite.page], quad, item.x, item.y, 0, 1, 1, sprite.ox, sprite.oy)
+    end
+  end)
+  local file = assert(io.open(love.filesystem.getSource() .. "/drawn.rgba", "wb"))
+  file:write(canvas:newImageData():getString())
+  file:close()
+  love.event.quit()
+end

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { launchBrowser, openFolder } from "./browser.mjs";
+import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
+import { NAME, SETS, WALK, packFixture, pathOf } from "./fixture.mjs";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+/** Starts a game that has made these calls to its loader. Each is a method, a key and file names. */
+async function load(t, folder, calls) {
+  const page = await openFolder(t, browser, folder);
+  await page.addScriptTag({ path: pathOf("node_modules/phaser/dist/phaser.min.js") });
+  const start = (calls) =>
+    new Promise((started) => {
+      const scene = {
+        preload() {
+          globalThis.scene = this;
+          calls.forEach(([method, key, ...files]) => this.load[method](key, ...files.map(encodeURIComponent)));
+        },
+        create: () => started(),
+      };
+      const { Game, WEBGL } = globalThis.Phaser;
+      new Game({ type: WEBGL, transparent: true, antialias: false, antialiasGL: false, audio: { noAudio: true }, scene });
+    });
+  await page.evaluate(start, calls);
+  return page;
+}
+
+async function drawInPage({ width, height, items }) {
+  const { scene } = globalThis;
+  scene.scale.resize(width, height);
+  scene.children.removeAll();
+  for (const { name, x, y } of items) {
+    scene.add.image(x, y, scene.textures.getTextureKeys().find((key) => scene.textures.get(key).has(name)), name);
+  }
+  const [{ gl }, pixels] = [scene.renderer, new Uint8Array(width * height * 4)];
+  const read = () => gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  await new Promise((done) => scene.game.events.once("postrender", () => done(read())));
+  return pixels.toBase64();
+}
+
+const centre = ({ png }) => [png.width / 2, png.height / 2];
+const pivotOrCentre = (sprite) => sprite.pivot ?? centre(sprite);
+const drawWith = (page) => async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
+const MULTIATLAS = ["multiatlas", NAME, `${NAME}.phaser.json`];
+
+for (const [label, pack, allFormats] of SETS) {
+  test(`Phaser draws ${label} from the multiatlas`, async (t) => {
+    const { folder, sprites } = pack(t, "--format", allFormats);
+    await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
+  });
+}
+
+for (const [format, suffix, method, origin] of [
+  ["json-hash", "hash.json", "atlas", pivotOrCentre],
+  ["json-array", "array.json", "atlas", pivotOrCentre],
+  ["sparrow", "xml", "atlasXML", centre],
+]) {
+  test(`Phaser draws the fixture from ${format}`, async (t) => {
+    const { folder, sprites, stems } = packFixture(t, "--format", `json,${format}`);
+    const calls = stems.map((stem) => [method, stem, `${stem}.png`, `${stem}.${suffix}`]);
+    await assertDrawsExactly(sprites, origin, drawWith(await load(t, folder, calls)));
+  });
+}
+
+test("Phaser finds animations, borders and data", async (t) => {
+  const { folder } = packFixture(t, "--format", "json,phaser");
+  const page = await load(t, folder, [MULTIATLAS, ["animation", "animations", `${NAME}.phaser.json`]]);
+  const found = await page.evaluate((key) => {
+    const { frames, frameRate, repeat } = globalThis.scene.anims.get("hero/walk");
+    const { leftWidth, topHeight, rightWidth, bottomHeight, frame } = globalThis.scene.add.nineslice(0, 0, key, "panel.png");
+    const borders = [leftWidth, topHeight, rightWidth, bottomHeight];
+    return { frames: frames.map(({ frame }) => frame.name), frameRate, repeat, borders, data: frame.customData.data };
+  }, NAME);
+  assert.deepEqual(found, { frames: WALK, frameRate: 8, repeat: 0, borders: [1, 2, 3, 4], data: { 'say "hi"': "a\\b\n1" } });
+});

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { launchBrowser, openFolder } from "./browser.mjs";
+import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
+import { NAME, SETS, WALK, packFixture, pathOf } from "./fixture.mjs";
+
+const browser = await launchBrowser();
+after(() => browser.close());
+
+async function load(t, folder, files) {
+  const page = await openFolder(t, browser, folder);
+  await page.addScriptTag({ path: pathOf("node_modules/pixi.js/dist/pixi.min.js") });
+  const loadAll = async (urls) => void (globalThis.sheets = Object.values(await globalThis.PIXI.Assets.load(urls)));
+  await page.evaluate(loadAll, files.map(encodeURIComponent));
+  return page;
+}
+
+async function drawInPage({ width, height, items }) {
+  const { Assets, Container, Sprite, autoDetectRenderer } = globalThis.PIXI;
+  const renderer = (globalThis.renderer ??= await autoDetectRenderer({ preference: "webgl", backgroundAlpha: 0 }));
+  renderer.resize(width, height);
+  const stage = new Container();
+  for (const { name, x, y } of items) {
+    const texture = Assets.cache.get(name);
+    texture.source.scaleMode = "nearest";
+    stage.addChild(new Sprite({ texture, x, y }));
+  }
+  renderer.render(stage);
+  const [{ gl }, pixels] = [renderer, new Uint8Array(width * height * 4)];
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  return pixels.toBase64();
+}
+
+for (const [label, pack, allFormats] of SETS) {
+  for (const flags of [["--format", allFormats], ["--format", "json,pixi", "--rotate"]]) {
+    test(`PixiJS draws ${label} from the first file alone ${flags[2] ?? ""}`, async (t) => {
+      const { folder, sprites } = pack(t, ...flags);
+      const page = await load(t, folder, [`${NAME}.pixi.json`]);
+      const draw = async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
+      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw);
+    });
+  }
+}
+
+test("PixiJS loads all pages at once, and finds animations, borders and sizes at another scale", async (t) => {
+  const { folder, stems } = packFixture(t, "--format", "json,pixi", "--scale", "2", "--max-size", "88");
+  const page = await load(t, folder, stems.map((stem) => `${stem}.pixi.json`));
+  const found = await page.evaluate(() => {
+    const panel = globalThis.PIXI.Assets.cache.get("panel.png");
+    const animations = globalThis.sheets.flatMap((sheet) => Object.entries(sheet.animations));
+    const labels = animations.map(([name, frames]) => [name, frames.map((texture) => texture.label)]);
+    return { size: [panel.width, panel.height], borders: panel.defaultBorders, labels };
+  });
+  const borders = { left: 1, top: 2, right: 3, bottom: 4 };
+  assert.deepEqual(found, { size: [12, 10], borders, labels: [["hero/walk", WALK]] });
+});
