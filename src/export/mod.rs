@@ -13,6 +13,8 @@ mod mlem;
 mod phaser;
 mod pixi;
 mod rust;
+#[cfg(feature = "lua")]
+mod script;
 mod sparrow;
 mod spine;
 mod text;
@@ -92,6 +94,16 @@ pub(crate) struct Custom {
     pub export: Arc<Export>,
 }
 
+#[cfg(not(feature = "lua"))]
+mod script {
+    use super::{Custom, Error, ErrorKind, Result};
+
+    pub(super) fn load(path: &std::path::Path) -> Result<Custom> {
+        let cause = "this build of atlasmith has no Lua; turn on its feature `lua`, or export with a closure";
+        Err(Error::at(ErrorKind::Export, path, cause))
+    }
+}
+
 /// The exporters of one atlas, known to agree with its options and with each other.
 pub(crate) struct Exporters {
     formats: Vec<Exporter>,
@@ -107,7 +119,8 @@ impl Exporters {
             let message = "css cannot express premultiplied alpha; choose another --alpha or another --format";
             return Err(Error::new(ErrorKind::Options, message));
         }
-        let customs: Vec<Custom> = closures.to_vec();
+        let scripts = options.script.iter().map(|path| script::load(path));
+        let customs: Vec<Custom> = scripts.chain(closures.iter().cloned().map(Ok)).collect::<Result<_>>()?;
         check_extensions(&formats, &customs)?;
         Ok(Self { formats, customs, rotation: if options.rotate { rotation(&options.format)? } else { 0 } })
     }

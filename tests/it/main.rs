@@ -12,6 +12,7 @@ mod mlem;
 mod output;
 mod pixels;
 mod rust_module;
+mod scripts;
 mod unpack;
 mod variants;
 mod watch;
