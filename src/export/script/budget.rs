@@ -27,7 +27,7 @@ impl Limits {
             steps: 100_000_000 + 20_000 * count as u64,
             memory: (256 << 20) + (8 << 10) * count,
             output: (64 << 20) + (4 << 10) * count,
-            time: Duration::from_secs(30) + Duration::from_millis(count as u64),
+            time: Duration::from_secs(30) + Duration::from_millis(5 * count as u64),
         }
     }
 }
