@@ -21,7 +21,7 @@ pub struct Atlas {
     pub h: u32,
     /// Whether colours are multiplied by alpha.
     pub premultiplied: bool,
-    /// The animations that have a frame on this page, each with all its frames.
+    /// The animations whose first frame is on this page, each with all its frames.
     pub animations: Vec<Animation>,
 }
 

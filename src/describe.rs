@@ -31,10 +31,8 @@ impl Variant<'_> {
             sheets[page].images.push(self.image(at, placement));
         }
         for sequence in self.sequences {
-            let mut pages: Vec<usize> = sequence.frames.iter().map(|&frame| homes[frame].0).collect();
-            pages.sort_unstable();
-            pages.dedup();
-            pages.into_iter().for_each(|page| sheets[page].atlas.animations.push(sequence.animation.clone()));
+            // On every page that it touches, a long animation over many pages would grow with their product.
+            sheets[homes[sequence.frames[0]].0].atlas.animations.push(sequence.animation.clone());
         }
         Description {
             stem: self.stem(0),
@@ -79,7 +77,7 @@ impl Variant<'_> {
         if !split.is_empty() {
             let (count, stem, names) = (counted(split.len(), "animation"), self.stem(0), first_few(&split));
             warnings.push(format!(
-                "the frames of {count} do not fit on one page of {stem}, which PixiJS needs: {names}; raise --max-size"
+                "{stem} has {count} with too many frames for one page, which PixiJS cannot play: {names}; raise --max-size"
             ));
         }
         let home = |(&tile, page): (&usize, Option<usize>)| {

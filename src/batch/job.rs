@@ -1,6 +1,7 @@
 //! One atlas of a run: read it, ask the cache, and otherwise build and write it.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
 use rayon::ThreadPool;
@@ -32,6 +33,8 @@ pub(super) struct Shared<'a> {
     pub pool: &'a ThreadPool,
     pub inputs: &'a Inputs<'a>,
     pub all_jobs: &'a [Job<'a>],
+    /// By real output folder, the atlases that were in it when the run began.
+    pub neighbours: HashMap<&'a Path, Vec<String>>,
     pub gate: Gate,
 }
 
@@ -91,24 +94,29 @@ impl<'a> Job<'a> {
 
         let _pass = shared.gate.enter(loaded.iter().flatten().map(|loaded| loaded.pixels(&options.scale)).sum());
         let product = pool.install(|| pipeline::build(self.plan, self.sources, loaded, memo, meter))?;
-        self.refuse_names_of_others(&product.pages, shared.all_jobs)?;
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
+        self.refuse_names_of_others(&files, shared.all_jobs)?;
         let manifest =
             Manifest { owner: self.owner.clone(), fingerprint, files: Vec::new(), summary: product.summary.clone() };
         let destination = Destination { folder: &options.output, atlas: self.name, inputs, check: run.check };
-        Ok(self.report(product.summary, Some(destination.update(&files, manifest)?)))
+        let changes = destination.update(&files, manifest, &shared.neighbours[self.real_folder.as_path()])?;
+        Ok(self.report(product.summary, Some(changes)))
     }
 
-    /// The second page of `ui` and the first of `ui-2` are one file. The atlas that grew a page gives way.
-    fn refuse_names_of_others(&self, pages: &[File], all_jobs: &[Job]) -> Result<()> {
-        let others =
-            all_jobs.iter().filter(|other| other.name.len() > self.name.len() && other.real_folder == self.real_folder);
+    /// The second page of `ui` and the first of `ui-2` are one file. The atlas with the shorter name gives way.
+    fn refuse_names_of_others(&self, files: &[File], all_jobs: &[Job]) -> Result<()> {
+        let name = self.name.to_lowercase();
+        let is_longer =
+            |other: &&Job| other.name.len() > self.name.len() && other.name.to_lowercase().starts_with(&name);
         let clash = |other: &Job| {
-            let page =
-                pages.iter().find(|page| page.path.to_lowercase() == format!("{}.png", other.name.to_lowercase()))?;
-            Some(format!("{} and {} would both write {}; rename one", self.label(), other.label(), page.path))
+            let stem = other.name.to_lowercase();
+            let has_stem = |file: &&File| {
+                file.path.to_lowercase().strip_prefix(&stem).is_some_and(|rest| rest.starts_with(['.', '@']))
+            };
+            let file = files.iter().find(has_stem).filter(|_| other.real_folder == self.real_folder)?;
+            Some(format!("{} and {} would both write {}; rename one", self.label(), other.label(), file.path))
         };
-        Error::unless_empty(ErrorKind::Output, others.filter_map(clash).collect())
+        Error::unless_empty(ErrorKind::Output, all_jobs.iter().filter(is_longer).filter_map(clash).collect())
     }
 
     /// There are no changes if the cache answered.

@@ -4,7 +4,7 @@ mod family;
 mod gate;
 mod job;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::discover::{self, Discovery};
 use crate::error::{Error, ErrorKind, Result};
-use crate::output::Inputs;
+use crate::output::{self, Inputs};
 use crate::packer::Packer;
 use crate::prepare::Memo;
 use crate::progress::Callback;
@@ -128,7 +128,11 @@ impl Batch {
         outcome.report.removed = self.family.remove_gone(&self.tables, &all_jobs, &inputs, run.check, may_remove)?;
 
         let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants(job.table) || self.wants(job.name)).collect();
-        let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, gate: gate::Gate::default() };
+        let folders: HashSet<&Path> = jobs.iter().map(|job| job.real_folder.as_path()).collect();
+        folders.iter().filter(|_| !run.check).try_for_each(|folder| output::clear_litter(folder))?;
+        let neighbours = folders.into_iter().map(|folder| (folder, output::atlases_in(folder))).collect();
+        let shared =
+            Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, neighbours, gate: gate::Gate::default() };
         let results = in_parallel(&jobs, pool.current_num_threads().min(MOST_AT_ONCE), |job| job.run(&shared));
         for (job, result) in jobs.iter().zip(results) {
             match result {
@@ -169,7 +173,7 @@ impl Batch {
         fn rules<'a>(table: &'a Table) -> impl Iterator<Item = (&'a Rule, bool)> {
             table.plan.rules.iter().map(|(_, rule)| rule).zip(table.discovery.rules_used.iter().copied())
         }
-        let mut settled: std::collections::HashSet<_> = tables
+        let mut settled: HashSet<_> = tables
             .iter()
             .flat_map(rules)
             .filter(|(_, used)| *used)

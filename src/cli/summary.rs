@@ -103,11 +103,20 @@ impl Printer {
         let mut totals = vec![format!("{changed} {}", if self.check { "stale" } else { "written" })];
         totals.push(format!("{} up to date", report.atlases.len() - changed));
         totals.extend((!failures.is_empty()).then(|| format!("{} failed", failures.len())));
-        totals.extend(
-            (!self.check && !report.removed.is_empty())
-                .then(|| format!("{} removed", counted(report.removed.len(), "old file"))),
-        );
-        format!("{}{}; {:.2} s", rows.iter().map(line).collect::<String>(), totals.join(", "), elapsed.as_secs_f32())
+        totals.extend((!self.check && !report.removed.is_empty()).then(|| {
+            format!(
+                "removed {}",
+                first_few(&Vec::from_iter(
+                    report.removed.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy()))
+                ))
+            )
+        }));
+        format!(
+            "{}{}; {:.2} s",
+            rows.iter().filter(|_| rows.len() > 1).map(line).collect::<String>(),
+            totals.join(", "),
+            elapsed.as_secs_f32()
+        )
     }
 
     fn to_json(self, outcome: &Outcome, elapsed: Duration) -> Value {

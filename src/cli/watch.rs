@@ -17,6 +17,8 @@ use crate::{files, names};
 
 /// An editor's save is several events. It is over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(20);
+/// Some editors move the old file away before they write the new one, so a file that is gone gets longer.
+const QUIET_AFTER_REMOVAL: Duration = Duration::from_millis(400);
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 type Events = notify::Result<Event>;
@@ -38,7 +40,8 @@ pub(super) fn forever(load: &dyn Fn() -> Result<Batch>, run: Run, printer: Print
         watcher: None,
         found: BTreeSet::new(),
         pages: BTreeSet::new(),
-        failing: false,
+        failing: BTreeSet::new(),
+        warned: BTreeSet::new(),
     };
     session.watch()?;
     session.pack(None, true)?;
@@ -60,7 +63,10 @@ pub(super) fn forever(load: &dyn Fn() -> Result<Batch>, run: Run, printer: Print
         {
             match load() {
                 Ok(batch) => session.reload(batch)?,
-                Err(error) => session.fail(&error),
+                Err(error) => {
+                    session.fail(&error);
+                    console::warning("the last good settings stay in force until the config is mended");
+                }
             }
             continue;
         }
@@ -70,7 +76,7 @@ pub(super) fn forever(load: &dyn Fn() -> Result<Batch>, run: Run, printer: Print
             session.watch()?;
         }
         let is_touched = |root: &Path| touches(root) || changed.iter().any(|path| session.may_be_art(path, root));
-        let tables: Vec<String> =
+        let tables: BTreeSet<String> =
             roots.iter().filter(|(_, root)| is_touched(root)).map(|(table, _)| table.clone()).collect();
         if !tables.is_empty() {
             session.pack(Some(tables), false)?;
@@ -88,7 +94,9 @@ struct Session {
     found: BTreeSet<(String, PathBuf)>,
     /// The pages written, which are the only outputs that look like art.
     pages: BTreeSet<PathBuf>,
-    failing: bool,
+    /// The tables that were in a round that failed, and whose recovery is therefore news.
+    failing: BTreeSet<String>,
+    warned: BTreeSet<String>,
 }
 
 /// Where a path's entry is and, if that is a link, where it leads.
@@ -149,29 +157,27 @@ impl Session {
     }
 
     fn reload(&mut self, batch: Batch) -> Result<()> {
-        let scales = |batch: &Batch| {
-            Vec::from_iter(batch.tables.iter().map(|(table, packer)| (table.clone(), packer.options.scale.clone())))
-        };
-        if scales(&batch) != scales(&self.batch) {
-            self.run.memos = Some(Default::default());
-        }
+        // The scales may have changed, and atlases may be gone.
+        self.run.memos = Some(Default::default());
         self.batch = batch;
         self.watch()?;
         self.pack(None, true)
     }
 
-    fn fail(&mut self, error: &Error) {
+    fn fail(&self, error: &Error) {
         console::error(error);
         self.printer.abort(error);
-        self.failing = true;
     }
 
     /// Packs these tables, or all. Unless `always_tell`, a round that changes nothing says nothing.
-    fn pack(&mut self, tables: Option<Vec<String>>, always_tell: bool) -> Result<()> {
+    fn pack(&mut self, tables: Option<BTreeSet<String>>, always_tell: bool) -> Result<()> {
         let start = Instant::now();
         let mut batch = self.batch.clone();
+        let tables = tables.unwrap_or_else(|| batch.tables.iter().map(|(table, _)| table.clone()).collect());
+        let was_failing = !self.failing.is_disjoint(&tables);
+        self.failing.extend(tables.clone());
         if batch.only.is_empty() {
-            batch.only = tables.unwrap_or_default();
+            batch.only.extend(tables.clone());
         }
         let mut outcome: Outcome = match super::run_with_progress(&batch, &self.run, self.printer.quiet) {
             Ok(outcome) => outcome,
@@ -184,13 +190,18 @@ impl Session {
             let folder = files::resolve(&atlas.output);
             self.pages.extend(atlas.pages.iter().map(|page| folder.join(&page.file)));
         }
-        if always_tell || self.failing || !outcome.failures.is_empty() || !outcome.report.is_up_to_date() {
+        if always_tell || was_failing || !outcome.failures.is_empty() || !outcome.report.is_up_to_date() {
             if !always_tell && !outcome.report.is_up_to_date() {
                 outcome.report.atlases.retain(|atlas| !atlas.is_up_to_date());
             }
+            // A warning is news once, and again only after a change of the config.
+            outcome
+                .report
+                .warnings
+                .retain(|warning| self.warned.insert(warning.clone()) || always_tell || self.printer.json);
             self.printer.outcome(&outcome, start.elapsed());
         }
-        self.failing = !outcome.failures.is_empty();
+        self.failing.retain(|table| !outcome.failures.is_empty() || !tables.contains(table));
         let known = self.found.len();
         self.found.extend(outcome.other_inputs);
         if self.found.len() > known { self.watch() } else { Ok(()) }
@@ -199,7 +210,7 @@ impl Session {
 
 /// Blocks until something has changed and the changes have settled. Returns none if events were lost.
 fn wait(events: &Receiver<Events>) -> Option<BTreeSet<PathBuf>> {
-    let mut changed = BTreeSet::new();
+    let (mut changed, mut missing) = (BTreeSet::new(), BTreeSet::new());
     let mut deadlines: Option<(Instant, Instant)> = None;
     loop {
         let event = match deadlines {
@@ -214,9 +225,19 @@ fn wait(events: &Receiver<Events>) -> Option<BTreeSet<PathBuf>> {
             // Reading the inputs is an event too.
             Some(Ok(Event { kind: EventKind::Access(_), .. })) => {}
             Some(Ok(event)) => {
+                let is_missing_sprite =
+                    |path: &PathBuf| names::strip_png(&path.to_string_lossy()).is_some() && !path.exists();
+                for path in &event.paths {
+                    if is_missing_sprite(path) {
+                        missing.insert(path.clone())
+                    } else {
+                        missing.remove(path)
+                    };
+                }
+                let quiet = if missing.is_empty() { QUIET } else { QUIET_AFTER_REMOVAL };
                 changed.extend(event.paths);
                 deadlines =
-                    Some((Instant::now() + QUIET, deadlines.map_or(Instant::now() + LONGEST_WAIT, |(_, last)| last)));
+                    Some((Instant::now() + quiet, deadlines.map_or(Instant::now() + LONGEST_WAIT, |(_, last)| last)));
             }
             Some(Err(_)) => return None,
         }

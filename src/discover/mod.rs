@@ -2,7 +2,7 @@
 
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,9 +39,14 @@ pub(crate) fn discover(packer: &Packer, plan: &Plan) -> Result<Discovery> {
     }
     found.other_images.sort();
     let others = counted(found.other_images.len(), "image");
-    let skipped = format!("skipped {others} of another type than PNG: {}", first_few(&found.other_images));
+    let skipped = format!(
+        "skipped {others} of another type than PNG: {}; export or exclude them",
+        first_few(&found.other_images)
+    );
     found.warnings.extend((!found.other_images.is_empty()).then_some(skipped));
-    found.check_count(&packer.inputs)?;
+    if found.sources.is_empty() {
+        return Err(found.nothing_found(&packer.inputs));
+    }
     for source in found.sources.iter_mut().filter(|_| plan.options.trim_names) {
         source
             .name
@@ -62,7 +67,7 @@ impl Discovery {
 
     fn add_inputs(&mut self, inputs: &[PathBuf], plan: &Plan) -> Result<()> {
         let walk = Walk { excludes: &plan.excludes, entries: 0.into() };
-        let (mut faults, mut seen, mut pages) = (Vec::new(), std::collections::HashSet::new(), Vec::new());
+        let (mut faults, mut seen, mut pages) = (Vec::new(), HashSet::new(), BTreeSet::new());
         for input in inputs.iter().filter(|input| seen.insert(files::resolve(input))) {
             let name = input.file_name().unwrap_or_default().to_string_lossy();
             let fault = |cause: &str| format!("{}: {cause}", input.display());
@@ -77,6 +82,11 @@ impl Discovery {
                 },
                 Ok(_) => faults.push(fault("this is not a PNG, a folder or an atlas's data file; export it as a PNG")),
             }
+            if self.sources.len() > limits::SPRITES {
+                let cause =
+                    format!("with this input, the atlas is past the limit of {} sprites; split it", limits::SPRITES);
+                return Err(Error::at(ErrorKind::Input, input, cause));
+            }
             if walk.is_past_limit() {
                 let cause =
                     format!("the input holds more than the limit of {} files and folders", limits::FOLDER_ENTRIES);
@@ -84,10 +94,10 @@ impl Discovery {
             }
         }
         // A page that lies in an input folder comes in through its regions, and not once more as a whole.
-        let is_page = |file: &Path| {
-            pages.iter().any(|page| page.file_name() == file.file_name() && *page == files::resolve(file))
-        };
-        self.sources.retain(|source| !is_page(&source.file));
+        let leaves: HashSet<_> = pages.iter().map(|page| page.file_name()).collect();
+        self.sources.retain(|Source { file, .. }| {
+            !(leaves.contains(&file.file_name()) && pages.contains(&files::resolve(file)))
+        });
         self.other_inputs.extend(pages);
         Error::unless_empty(ErrorKind::Input, faults)
     }
@@ -124,20 +134,14 @@ impl Discovery {
         Ok(pages)
     }
 
-    fn check_count(&self, inputs: &[PathBuf]) -> Result<()> {
+    fn nothing_found(&self, inputs: &[PathBuf]) -> Error {
         let list: Vec<String> = inputs.iter().map(|input| input.display().to_string()).collect();
-        let message = match self.sources.len() {
-            0 if inputs.is_empty() => "there is nothing to pack; add an input or an image".to_owned(),
-            0 => {
-                let warnings = self.warnings.iter().map(|warning| format!(" ({warning})")).collect::<String>();
-                format!("no PNG files in {}{warnings}; check the path and the excludes", list.join(", "))
-            }
-            count if count > limits::SPRITES => {
-                format!("{count} sprites in {} are past the limit of {}; split them", list.join(", "), limits::SPRITES)
-            }
-            _ => return Ok(()),
+        let warnings: String = self.warnings.iter().map(|warning| format!(" ({warning})")).collect();
+        let message = match &list[..] {
+            [] => "there is nothing to pack; add an input or an image".to_owned(),
+            list => format!("no PNG files in {}{warnings}; check the path and the excludes", list.join(", ")),
         };
-        Err(Error::new(ErrorKind::Input, message))
+        Error::new(ErrorKind::Input, message)
     }
 
     fn mark_clashes(&mut self) {

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::manifest::{Manifest, Owner};
-use super::staging;
 use crate::report::Summary;
 use crate::settings::{Options, Plan};
 use crate::source::{Loaded, Source};
@@ -22,7 +21,7 @@ pub(crate) fn fingerprint(plan: &Plan, sources: &[Source], loaded: &[Result<Load
     let options = Options { output: PathBuf::new(), script: Vec::new(), ..plan.options.clone() };
     // Only `best` compresses differently with libdeflate.
     let compressor = cfg!(feature = "libdeflate") && options.effort == crate::settings::Effort::Best;
-    add(format!("{} {compressor} {options:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+    add(format!("{} {} {compressor} {options:?}", env!("CARGO_PKG_VERSION"), env!("ATLASMITH_SOURCE_HASH")).as_bytes());
     for (_, rule) in &plan.rules {
         add(format!("{:?} {:?}", rule.globs, rule.traits).as_bytes());
     }
@@ -40,7 +39,6 @@ pub(crate) fn fingerprint(plan: &Plan, sources: &[Source], loaded: &[Result<Load
 pub(crate) fn fresh_summary(folder: &Path, atlas: &str, fingerprint: u128, owner: Option<&Owner>) -> Option<Summary> {
     let manifest = Manifest::read(folder, atlas)?;
     let is_current = manifest.fingerprint == Some(fingerprint) && manifest.owner.as_ref() == owner;
-    let is_whole =
-        || !staging::has_litter(folder, atlas) && manifest.files.par_iter().all(|entry| entry.is_intact(folder));
+    let is_whole = || manifest.files.par_iter().all(|entry| entry.is_intact(folder));
     (is_current && is_whole()).then_some(manifest.summary)
 }

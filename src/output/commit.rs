@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::manifest::{Entry, Manifest, atlases_in};
-use super::staging::{self, Lock};
+use super::manifest::{Entry, Manifest};
+use super::staging::Lock;
 use super::{File, Inputs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
@@ -27,10 +27,11 @@ pub(crate) struct Changes {
 
 impl Destination<'_> {
     /// Writes the files that differ, and deletes those that the atlas no longer has. `manifest` gains the files.
-    pub fn update(&self, files: &[File], mut manifest: Manifest) -> Result<Changes> {
+    /// `neighbours` are the atlases that the folder holds.
+    pub fn update(&self, files: &[File], mut manifest: Manifest, neighbours: &[String]) -> Result<Changes> {
         manifest.files = files.iter().map(Entry::of).collect();
         let lock = (!self.check).then(|| Lock::take(self.folder)).transpose()?;
-        self.refuse_conflicts(files)?;
+        self.refuse_conflicts(files, neighbours)?;
         let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
         let current: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let stale = self.removable(old.files.iter().filter(|entry| !current.contains(entry.path.as_str())));
@@ -44,23 +45,18 @@ impl Destination<'_> {
         let mut changes = Changes { written: changed.iter().map(|file| file.path.clone()).collect(), removed: stale };
         let manifest_changed = !Entry::of(&manifest_file).is_intact(self.folder);
         changes.written.extend(manifest_changed.then(|| manifest_file.path.clone()));
-        let Some(lock) = lock.filter(|_| !changes.written.is_empty() || staging::has_litter(self.folder, self.atlas))
-        else {
-            return Ok(changes);
-        };
+        let Some(lock) = lock.filter(|_| !changes.written.is_empty()) else { return Ok(changes) };
 
         let mut staging = lock.staging(self.atlas)?;
-        if !changes.written.is_empty() {
-            // If the run is killed half way, this manifest lets the next one account for every file.
-            let interim = Manifest { fingerprint: None, files: [&manifest.files[..], &old.files].concat(), ..manifest };
-            let interim = staging.stage(&interim.to_file(self.atlas))?;
-            let staged: Vec<_> =
-                changed.into_iter().chain([&manifest_file]).map(|file| staging.stage(file)).collect::<Result<_>>()?;
-            staging.install(interim)?;
-            // Stale files go first, as a new name that differs only in case may be the same file.
-            changes.removed.iter().try_for_each(|path| staging.withdraw(path))?;
-            staged.into_iter().try_for_each(|staged| staging.install(staged))?;
-        }
+        // If the run is killed half way, this manifest lets the next one account for every file.
+        let interim = Manifest { fingerprint: None, files: [&manifest.files[..], &old.files].concat(), ..manifest };
+        let interim = staging.stage(&interim.to_file(self.atlas))?;
+        let staged: Vec<_> =
+            changed.into_iter().chain([&manifest_file]).map(|file| staging.stage(file)).collect::<Result<_>>()?;
+        staging.install(interim)?;
+        // Stale files go first, as a new name that differs only in case may be the same file.
+        changes.removed.iter().try_for_each(|path| staging.withdraw(path))?;
+        staged.into_iter().try_for_each(|staged| staging.install(staged))?;
         staging.keep();
         Ok(changes)
     }
@@ -92,7 +88,7 @@ impl Destination<'_> {
         paths
     }
 
-    fn refuse_conflicts(&self, files: &[File]) -> Result<()> {
+    fn refuse_conflicts(&self, files: &[File], neighbours: &[String]) -> Result<()> {
         let mut faults = Vec::new();
         let mut fault = |path: &Path, cause: &str| faults.push(format!("{}: {cause}", path.display()));
         let existing: Vec<PathBuf> =
@@ -111,12 +107,12 @@ impl Destination<'_> {
         // Many file systems ignore case, so names that differ only in case count as one.
         let mut writers: HashMap<String, String> = HashMap::new();
         let name = self.atlas.to_lowercase();
-        let may_collide = |other: &String| {
+        let may_collide = |other: &&String| {
             let other_name = other.to_lowercase();
-            other != self.atlas && (other_name.starts_with(&name) || name.starts_with(&other_name))
+            *other != self.atlas && (other_name.starts_with(&name) || name.starts_with(&other_name))
         };
-        for other in atlases_in(self.folder).into_iter().filter(may_collide) {
-            let theirs = Manifest::read(self.folder, &other).into_iter().flat_map(|manifest| manifest.files);
+        for other in neighbours.iter().filter(may_collide) {
+            let theirs = Manifest::read(self.folder, other).into_iter().flat_map(|manifest| manifest.files);
             writers.extend(
                 theirs
                     .filter(|entry| self.folder.join(&entry.path).exists())

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use cache::{fingerprint, fresh_summary};
 pub(crate) use commit::{Changes, Destination};
 pub(crate) use manifest::{Manifest, Owner, are_own_pages, atlas_of_manifest, atlases_in};
-pub(crate) use staging::write_files;
+pub(crate) use staging::{clear_litter, write_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::files;

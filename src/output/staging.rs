@@ -9,13 +9,15 @@ use crate::error::{Error, Result};
 
 const STAGING_SUFFIX: &str = ".atlasmith-staging";
 
-fn staging_path(folder: &Path, atlas: &str) -> PathBuf {
-    folder.join(format!(".{atlas}{STAGING_SUFFIX}"))
-}
-
-/// Whether a run was killed while it wrote this atlas.
-pub(super) fn has_litter(folder: &Path, atlas: &str) -> bool {
-    staging_path(folder, atlas).exists()
+/// Removes what killed runs left in a folder. Whatever is staged while we hold the lock has no owner.
+pub(crate) fn clear_litter(folder: &Path) -> Result<()> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_staging = |name: &str| name.starts_with('.') && name.ends_with(STAGING_SUFFIX);
+    for litter in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_staging)) {
+        let _lock = Lock::take(folder)?;
+        let _ = fs::remove_dir_all(litter.path());
+    }
+    Ok(())
 }
 
 /// The sole right to change an output folder. The system takes it back when the process ends, however it ends.
@@ -41,7 +43,7 @@ impl<'a> Lock<'a> {
 
     /// Starts afresh, which clears what a killed run left.
     pub fn staging(&self, atlas: &str) -> Result<Staging<'_>> {
-        let path = staging_path(self.folder, atlas);
+        let path = self.folder.join(format!(".{atlas}{STAGING_SUFFIX}"));
         let _ = fs::remove_dir_all(&path);
         fs::create_dir(&path).map_err(|cause| Error::writing(self.folder, &cause))?;
         Ok(Staging { folder: self.folder, path, staged: 0, replaced: Vec::new() })

@@ -180,6 +180,9 @@ fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<(), String>
                 traits.data.insert(key.get_ref().to_string(), word(value)?);
             }
         }
+        _ if key == "input" || Options::specs().iter().any(|spec| spec.key == key) => {
+            return Err("this is an option of the whole atlas; move it above the atlas's first rule".into());
+        }
         _ => return Err(format!("unknown key; a rule takes {}{}", RULE_KEYS.join(", "), suggestion(key, RULE_KEYS))),
     }
     Ok(())

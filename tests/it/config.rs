@@ -116,6 +116,7 @@ fn a_bad_config_gives_the_line_what_was_expected_and_the_nearest_word() {
         ("= 4", "= {}", &[":3:", "expected text, a number"]),
         ("\"mlem\"", "\"melm\"", &[":8:", "did you mean `mlem`"]),
         ("bottom-center", "bottom-centre", &[":12:", "did you mean `bottom-center`"]),
+        ("fps = 8", "scale = 2", &[":14:", "move it above"]),
         ("fps = 8", "fsp = 8", &[":14:", "a rule takes"]),
         ("fps = 8", "nine-slice = [1, 2]", &[":14:", "[left, top, right, bottom]"]),
         ("match = \"hero/**\"", "", &[":10:", "match ="]),
@@ -156,6 +157,16 @@ fn atlases_that_would_write_one_file_are_refused_up_front() {
     sandbox.png("art/levels/Characters/a.png", &pattern(2, 2, 0));
     sandbox.exits(1, "build").says(&["the atlas `characters` and the subfolder `Characters`", "would both write"]);
     assert!(!sandbox.path("build").exists());
+}
+
+#[test]
+fn a_second_page_does_not_take_the_name_of_another_atlas() {
+    let sandbox = project();
+    sandbox.png("art/levels/sky/b.png", &pattern(8, 8, 8)).png("art/levels/sky-2/a.png", &pattern(8, 8, 9));
+    sandbox.ok("pack art/levels --per-folder");
+    let before = sandbox.files("out")["sky-2.png"].clone();
+    sandbox.exits(1, "pack art/levels --per-folder --max-size 8").says(&["would both write sky-2.png"]);
+    assert_eq!(sandbox.files("out")["sky-2.png"], before);
 }
 
 #[test]

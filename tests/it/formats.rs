@@ -216,7 +216,7 @@ fn an_animation_that_fits_one_page_stays_on_one() {
 #[test]
 fn pixi_leaves_out_an_animation_that_spans_pages() {
     let sandbox = with_sprites(&["a_1.png", "a_2.png"]);
-    sandbox.ok("pack in --format pixi,phaser --max-size 8").says(&["do not fit on one page"]);
+    sandbox.ok("pack in --format pixi,phaser --max-size 8").says(&["1 animation with too many frames for one page"]);
     assert!(sandbox.json("out/atlas.pixi.json").get("animations").is_none());
     assert_eq!(sandbox.json("out/atlas.phaser.json")["anims"][0]["frames"][1]["frame"], "a_2.png");
 }
