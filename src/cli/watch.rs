@@ -210,7 +210,7 @@ impl Session {
 
 /// Blocks until something has changed and the changes have settled. Returns none if events were lost.
 fn wait(events: &Receiver<Events>) -> Option<BTreeSet<PathBuf>> {
-    let (mut changed, mut missing) = (BTreeSet::new(), BTreeSet::new());
+    let (mut changed, mut some_gone, mut some_there) = (BTreeSet::new(), false, false);
     let mut deadlines: Option<(Instant, Instant)> = None;
     loop {
         let event = match deadlines {
@@ -225,16 +225,10 @@ fn wait(events: &Receiver<Events>) -> Option<BTreeSet<PathBuf>> {
             // Reading the inputs is an event too.
             Some(Ok(Event { kind: EventKind::Access(_), .. })) => {}
             Some(Ok(event)) => {
-                let is_missing_sprite =
-                    |path: &PathBuf| names::strip_png(&path.to_string_lossy()).is_some() && !path.exists();
-                for path in &event.paths {
-                    if is_missing_sprite(path) {
-                        missing.insert(path.clone())
-                    } else {
-                        missing.remove(path)
-                    };
+                for sprite in event.paths.iter().filter(|path| names::strip_png(&path.to_string_lossy()).is_some()) {
+                    (some_gone, some_there) = if sprite.exists() { (some_gone, true) } else { (true, some_there) };
                 }
-                let quiet = if missing.is_empty() { QUIET } else { QUIET_AFTER_REMOVAL };
+                let quiet = if some_gone && !some_there { QUIET_AFTER_REMOVAL } else { QUIET };
                 changed.extend(event.paths);
                 deadlines =
                     Some((Instant::now() + quiet, deadlines.map_or(Instant::now() + LONGEST_WAIT, |(_, last)| last)));
