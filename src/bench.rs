@@ -4,10 +4,10 @@ use crate::geometry::Size;
 use crate::image::Image;
 use crate::layout::{self, Layout};
 use crate::page::composite::Scene;
-use crate::page::deflate::Deflater;
+use crate::page::deflate::{Deflater, Method};
 use crate::progress::Meter;
 use crate::settings::{Alpha, Options, Traits};
-use crate::sprite::{self, Recipe, Sprite, Tiles};
+use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
 
 /// The input of every stage, made once. The sprites must fit one page.
 pub struct Stages {
@@ -18,7 +18,11 @@ pub struct Stages {
 
 fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
     let recipe = Recipe::new(&Options { alpha, ..Options::default() }, &Traits::default());
-    canvases.iter().map(|canvas| Sprite::new(canvas, 1.0, recipe)).collect()
+    let (mut image, mut store) = (Image::default(), Store::new(1 << 24));
+    canvases
+        .iter()
+        .map(|canvas| Sprite::new(canvas, 1.0, recipe, &mut image, &mut store).expect("memory suffices"))
+        .collect()
 }
 
 fn pack(tiles: &Tiles) -> Layout {
@@ -62,6 +66,6 @@ impl Stages {
 
     /// The compressed size of unfiltered rows.
     pub fn deflate(rows: &[u8], stride: usize) -> usize {
-        Deflater::default().compress(rows, stride, true).len()
+        Deflater::default().compress(rows, stride, Method { single_pixels: true, one_pass: false }).len()
     }
 }

@@ -13,8 +13,9 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     if length > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(length as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    // A pipe has no length. Knowing a file's spares a call to find its end, which shows with thousands of them.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(if length == 0 { limit + 1 } else { length }).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 

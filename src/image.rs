@@ -27,15 +27,14 @@ impl Image {
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.pixels)
     }
+}
 
-    /// The image after a quarter turn.
-    pub fn turned(&self, clockwise: bool) -> Self {
-        let Size { w, h } = self.size;
-        let mut pixels = Vec::with_capacity(self.pixels.len());
-        for y in 0..w {
-            let column = self.pixels.iter().skip(if clockwise { y } else { w - 1 - y } as usize).step_by(w as usize);
-            if clockwise { pixels.extend(column.rev()) } else { pixels.extend(column) }
-        }
-        Self { size: Size::new(h, w), pixels }
+/// Rows of `width` pixels after a quarter turn.
+pub(crate) fn turned(pixels: &[Pixel], width: u32, clockwise: bool) -> Vec<Pixel> {
+    let mut result = Vec::with_capacity(pixels.len());
+    for y in 0..width {
+        let column = pixels.iter().skip(if clockwise { y } else { width - 1 - y } as usize).step_by(width as usize);
+        if clockwise { result.extend(column.rev()) } else { result.extend(column) }
     }
+    result
 }

@@ -53,6 +53,7 @@ mod project;
 mod report;
 mod settings;
 mod source;
+mod spares;
 mod sprite;
 #[cfg(feature = "cli")]
 mod unpack;

@@ -1,6 +1,7 @@
 //! Sources to sprites, in parallel: each is decoded once, whatever the number of scales.
 
 use std::collections::HashMap;
+use std::io;
 
 use rayon::prelude::*;
 
@@ -10,7 +11,8 @@ use crate::names::{counted, first_few};
 use crate::progress::Meter;
 use crate::settings::Options;
 use crate::source::{Loaded, Source};
-use crate::sprite::{Recipe, Sprite};
+use crate::spares::Spares;
+use crate::sprite::{Recipe, Sprite, Store};
 
 /// One source at every scale.
 #[derive(Clone)]
@@ -33,21 +35,36 @@ pub(crate) fn prepare(
 ) -> Result<Vec<Vec<Sprite>>> {
     let stage = meter.stage("decoding", sources.len());
     let known = memo.as_deref();
-    let prepare_one = |scratch: &mut Image, (source, loaded): (&Source, Result<Loaded, String>)| {
+    let key_of = |source: &Source, loaded: &Loaded| (loaded.hash, Recipe::new(options, &source.traits));
+    let new_pixels = |(source, loaded): (&Source, &Result<Loaded, String>)| {
+        let loaded = loaded
+            .as_ref()
+            .ok()
+            .filter(|loaded| !known.is_some_and(|known| known.contains_key(&key_of(source, loaded))))?;
+        Some(loaded.pixels(&options.scale))
+    };
+    let pixels = sources.iter().zip(&loaded).filter_map(new_pixels).sum();
+    let prepare_one = |(decoded, trimmed, store): &mut (Image, Image, Store),
+                       source: &Source,
+                       loaded: Result<Loaded, String>| {
         let loaded = loaded?;
         check_nine_slice(source, &loaded)?;
-        let recipe = Recipe::new(options, &source.traits);
-        let key = (loaded.hash, recipe);
+        let key @ (_, recipe) = key_of(source, &loaded);
         if let Some(prepared) = known.and_then(|known| known.get(&key)) {
             return Ok((key, prepared.clone()));
         }
-        let (canvas, animated) = source.decode(&loaded, scratch)?;
-        let sprites = options.scale.iter().map(|&scale| Sprite::new(canvas, scale, recipe)).collect();
+        let (canvas, animated) = source.decode(&loaded, decoded)?;
+        let sprites: io::Result<_> =
+            options.scale.iter().map(|&scale| Sprite::new(canvas, scale, recipe, trimmed, store)).collect();
+        let sprites = sprites.map_err(|cause| source.fault(&format!("out of memory ({cause}); split the atlas")))?;
         Ok((key, Prepared { sprites, animated }))
     };
     // Sizes differ widely, so long runs would leave one core with the large files.
     let work = sources.par_iter().zip(loaded).with_max_len(sources.len() / 64 + 1);
-    let results: Vec<_> = work.map_init(Image::default, prepare_one).inspect(|_| stage.step()).collect();
+    let (benches, new_bench) = (Spares::new(), || (Image::default(), Image::default(), Store::new(pixels)));
+    let results = work.map(|(source, loaded)| benches.with(new_bench, |bench| prepare_one(bench, source, loaded)));
+    let results: Vec<_> = results.inspect(|_| stage.step()).collect();
+    drop(benches);
 
     let mut faults = Vec::new();
     let prepared = sift(results, &mut faults);

@@ -21,6 +21,9 @@ fn word(text: &str) -> Result<Cow<'_, str>, &'static str> {
     if text.is_empty() {
         return Err("it is empty");
     }
+    if text.bytes().all(|byte| byte > b'\'' && byte.is_ascii_graphic()) {
+        return Ok(text.into());
+    }
     if text.contains(|c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}')) {
         return Err("it holds a line break or a control character");
     }

@@ -2,7 +2,7 @@
 
 use crate::atlas::AtlasImage;
 use crate::geometry::{Rect, Size};
-use crate::image::{Image, Pixel};
+use crate::image::{Image, Pixel, turned};
 use crate::sprite;
 
 /// The functions below take only a region that has passed this.
@@ -18,8 +18,14 @@ pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), Strin
 
 /// The pixels inside the crop, upright and with straight alpha.
 pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool) -> Image {
-    let stored = sprite::cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)));
-    let mut upright = if region.rotation == 0 { stored } else { stored.turned(region.rotation == 270) };
+    let mut upright = Image::default();
+    sprite::cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)), &mut upright);
+    if region.rotation != 0 {
+        upright = Image {
+            size: upright.size.turned_if(true),
+            pixels: turned(&upright.pixels, region.w, region.rotation == 270),
+        };
+    }
     if premultiplied {
         upright.pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
     }

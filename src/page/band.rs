@@ -2,7 +2,7 @@
 
 use super::chunks::{self, EncodedBand};
 use super::composite::Band;
-use super::deflate::Deflater;
+use super::deflate::{Deflater, Method};
 use super::filter::RowFilter;
 use super::library;
 use super::palette::Palette;
@@ -14,6 +14,10 @@ pub(super) enum Samples {
     Rgba,
     Rgb,
     Indexed(Palette),
+}
+
+fn method(filter: RowFilter, effort: Effort) -> Method {
+    Method { single_pixels: filter == RowFilter::None, one_pass: effort == Effort::Fast }
 }
 
 #[derive(Default)]
@@ -37,7 +41,7 @@ impl BandEncoder {
         match (effort, samples) {
             (Effort::Best, _) => chunks::band(rows, &library::strongest(rows), is_first),
             (_, Samples::Rgba) => {
-                chunks::band(rows, self.deflater.compress(rows, stride, filter == RowFilter::None), is_first)
+                chunks::band(rows, self.deflater.compress(rows, stride, method(filter, effort)), is_first)
             }
             (Effort::Fast, _) => chunks::band(rows, &library::at_level(rows, 1), is_first),
             (Effort::Default, _) => chunks::band(rows, &library::at_level(rows, 3), is_first),
@@ -86,7 +90,7 @@ impl BandEncoder {
             match effort {
                 Effort::Best => library::at_level(&self.sample[stride..], 5).len(),
                 _ if pixel_bytes == 4 => {
-                    self.deflater.compress(&self.sample[stride..], stride, *filter == RowFilter::None).len()
+                    self.deflater.compress(&self.sample[stride..], stride, method(*filter, effort)).len()
                 }
                 _ => library::at_level(&self.sample[stride..], 1).len(),
             }

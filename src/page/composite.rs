@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::geometry::{Rect, Sides, Size};
-use crate::image::{COLOUR, Image, Pixel};
+use crate::image::{self, COLOUR, Pixel};
 use crate::pack::{PageLayout, Placement};
 use crate::sprite::Tile;
 
@@ -16,8 +16,8 @@ pub(crate) struct Scene<'a> {
 
 /// An image as it lies on the page.
 pub(crate) struct Stamp<'a> {
-    pub image: Cow<'a, Image>,
-    inner: Rect,
+    pub pixels: Cow<'a, [Pixel]>,
+    pub inner: Rect,
     /// The image and its repeated edges, clipped to the page.
     outer: Rect,
     /// What of an edge pixel is repeated: all of it on an extruded side, and on another just its colour, under
@@ -37,18 +37,18 @@ impl<'a> Scene<'a> {
     pub fn new(page: &PageLayout, tiles: &'a [Tile], halo: u32, clockwise: bool) -> Self {
         let stamp = |placement: &Placement| {
             let tile = &tiles[placement.item];
-            let (mut image, mut extrusion) = (Cow::Borrowed(&*tile.image), tile.extrusion);
+            let (mut pixels, mut extrusion) = (Cow::Borrowed(tile.image.pixels()), tile.extrusion);
             if placement.turned {
-                image = Cow::Owned(tile.image.turned(clockwise));
+                pixels = Cow::Owned(image::turned(&pixels, tile.image.size.w, clockwise));
                 extrusion.rotate_right(if clockwise { 1 } else { 3 });
             }
             let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { halo });
-            let inner = Rect::new(placement.x, placement.y, image.size);
+            let inner = Rect::new(placement.x, placement.y, tile.image.size.turned_if(placement.turned));
             let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
             let size =
                 Size::new((inner.right() + right).min(page.size.w) - x, (inner.bottom() + bottom).min(page.size.h) - y);
             let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
-            Stamp { image, inner, outer: Rect::new(x, y, size), masks }
+            Stamp { pixels, inner, outer: Rect::new(x, y, size), masks }
         };
         Self { size: page.size, stamps: page.placements.iter().map(stamp).collect() }
     }
@@ -90,10 +90,11 @@ impl Stamp<'_> {
     fn draw_row(&self, y: u32, target: &mut [[u8; 4]]) {
         let [left_mask, top_mask, right_mask, bottom_mask] = self.masks;
         let (row, mask) = match y.checked_sub(self.inner.y) {
-            None => (self.image.row(0), top_mask),
-            Some(y) if y >= self.inner.h => (self.image.row(self.inner.h - 1), bottom_mask),
-            Some(y) => (self.image.row(y), Pixel::MAX),
+            None => (0, top_mask),
+            Some(y) if y >= self.inner.h => (self.inner.h - 1, bottom_mask),
+            Some(y) => (y, Pixel::MAX),
         };
+        let row = &self.pixels[(row * self.inner.w) as usize..][..self.inner.w as usize];
         let (left, rest) = target.split_at_mut((self.inner.x - self.outer.x) as usize);
         let (middle, right) = rest.split_at_mut(row.len());
         left.fill((row[0] & mask & left_mask).to_ne_bytes());

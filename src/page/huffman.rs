@@ -36,6 +36,11 @@ impl<'a> BitWriter<'a> {
         self.put(code.bits as u64, code.length);
     }
 
+    #[inline(always)]
+    pub fn put_two(&mut self, first: Code, second: Code) {
+        self.put(first.bits as u64 | (second.bits as u64) << first.length, first.length + second.length);
+    }
+
     /// An empty stored block, which ends on a byte.
     pub fn sync(&mut self) {
         self.put(0, 3);

@@ -2,6 +2,7 @@
 //! The bands depend on the page's size alone, which keeps the bytes the same on any number of threads.
 
 mod band;
+mod block;
 mod chunks;
 pub(crate) mod composite;
 pub(crate) mod deflate;
@@ -10,13 +11,13 @@ mod huffman;
 mod library;
 mod palette;
 
-use std::sync::{Mutex, PoisonError};
-
 use rayon::prelude::*;
 
+use crate::geometry::Size;
 use crate::layout::Layout;
 use crate::progress::Meter;
 use crate::settings::{Effort, Options, PixelFormat};
+use crate::spares::Spares;
 use crate::sprite::Tile;
 use band::{BandEncoder, Samples};
 use composite::Scene;
@@ -32,9 +33,7 @@ pub(crate) fn encode(layout: &Layout, tiles: &[Tile], options: &Options, rotatio
     let band_count =
         layout.pages.iter().map(|page| page.size.h.div_ceil(band_rows(page.size, options.effort)) as usize).sum();
     let stage = meter.stage("encoding", band_count);
-    // Fresh buffers for every band would cost more in page faults than the band costs to composite.
-    let spare_encoders = Mutex::new(Vec::<BandEncoder>::new());
-    let spares = || spare_encoders.lock().unwrap_or_else(PoisonError::into_inner);
+    let encoders = Spares::new();
     let encode_page = |page| {
         let mut scene = Scene::new(page, tiles, options.bleed_depth().min(layout.gap / 2), rotation == 90);
         let (samples, lost_colours) = match options.pixel_format {
@@ -46,9 +45,8 @@ pub(crate) fn encode(layout: &Layout, tiles: &[Tile], options: &Options, rotatio
             _ => (Samples::Rgba, false),
         };
         let encode_band = |band: composite::Band| {
-            let mut encoder = spares().pop().unwrap_or_default();
-            let encoded = encoder.encode(&band, &samples, options.effort);
-            spares().push(encoder);
+            let encoded =
+                encoders.with(BandEncoder::default, |encoder| encoder.encode(&band, &samples, options.effort));
             stage.step();
             encoded
         };
@@ -59,7 +57,7 @@ pub(crate) fn encode(layout: &Layout, tiles: &[Tile], options: &Options, rotatio
 }
 
 /// Each band starts with an empty window, so larger ones compress better; a small page still gets several.
-fn band_rows(page: crate::geometry::Size, effort: Effort) -> u32 {
+fn band_rows(page: Size, effort: Effort) -> u32 {
     let (least, most) = if effort == Effort::Best { (1 << 17, 1 << 19) } else { (1 << 15, 1 << 18) };
     ((page.area() / 8).clamp(least, most) as u32).div_ceil(page.w)
 }

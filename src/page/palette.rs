@@ -1,12 +1,10 @@
 //! A page's palette: exact when 256 colours suffice, and quantised when they do not.
 
-use std::borrow::Cow;
-
 use quantizr::{Histogram, QuantizeResult};
 use rayon::prelude::*;
 
-use super::composite::Scene;
-use crate::image::{ALPHA, Image, Pixel};
+use super::composite::{Scene, Stamp};
+use crate::image::{ALPHA, Pixel};
 
 /// Colours as little-endian numbers, in order: transparency is first, and the opaque ones are last.
 pub(super) struct Palette(Vec<u32>);
@@ -41,7 +39,7 @@ pub(super) fn fit(scene: &mut Scene, dither: bool) -> (Palette, bool) {
         return (palette, false);
     }
     // Apart, so that no opaque pixel turns translucent and no transparent one turns visible.
-    let pixels = || scene.stamps.iter().flat_map(|stamp| &stamp.image.pixels);
+    let pixels = || scene.stamps.iter().flat_map(|stamp| stamp.pixels.iter());
     let (opaque, translucent) =
         (pixels().filter(|pixel| is_opaque(pixel)).count(), pixels().filter(|pixel| is_translucent(pixel)).count());
     let share = match (opaque, translucent) {
@@ -56,7 +54,7 @@ pub(super) fn fit(scene: &mut Scene, dither: bool) -> (Palette, bool) {
 
 /// What gives way first is the colour under alpha 0, and then the transparency of the gaps between sprites.
 fn exact(scene: &Scene) -> Option<Palette> {
-    let pixels = || scene.stamps.iter().flat_map(|stamp| &stamp.image.pixels).copied();
+    let pixels = || scene.stamps.iter().flat_map(|stamp| stamp.pixels.iter()).copied();
     let cleared = || pixels().map(|pixel| if pixel & ALPHA == 0 { 0 } else { pixel });
     Palette::of([0].into_iter().chain(pixels()))
         .or_else(|| Palette::of([0].into_iter().chain(cleared())))
@@ -81,31 +79,31 @@ fn quantize(scene: &mut Scene, is_chosen: fn(&Pixel) -> bool, colours: i32, dith
     if options.set_max_colors(colours).is_err() {
         return;
     }
-    let chosen = |image: &Image| image.pixels.iter().copied().filter(is_chosen).collect::<Vec<Pixel>>();
+    let chosen = |stamp: &Stamp| stamp.pixels.iter().copied().filter(is_chosen).collect::<Vec<Pixel>>();
     let mut histogram = Histogram::new();
-    scene.stamps.iter().for_each(|stamp| histogram.add_image(&view(&chosen(&stamp.image), 1)));
+    scene.stamps.iter().for_each(|stamp| histogram.add_image(&view(&chosen(stamp), 1)));
     let mut result = QuantizeResult::quantize_histogram(&histogram, &options);
     result.set_dithering_level(if dither { 1.0 } else { 0.0 }).expect("the level is from 0 to 1");
     let palette =
         result.get_palette().entries.map(|colour| Pixel::from_ne_bytes([colour.r, colour.g, colour.b, colour.a]));
 
-    let remap = |image: &mut Cow<Image>| {
+    let remap = |stamp: &mut Stamp| {
         let (input, width) = if dither {
             // The other pixels stand in as a colour of the palette, which spreads no error.
             (
-                image.pixels.iter().map(|pixel| if is_chosen(pixel) { *pixel } else { palette[0] }).collect(),
-                image.size.w,
+                stamp.pixels.iter().map(|pixel| if is_chosen(pixel) { *pixel } else { palette[0] }).collect(),
+                stamp.inner.w,
             )
         } else {
-            (chosen(image), 1)
+            (chosen(stamp), 1)
         };
         let mut indices = vec![0; input.len()];
         result.remap_image(&view(&input, width as usize), &mut indices).expect("there is an index for each pixel");
-        let targets = image.to_mut().pixels.iter_mut().filter(|pixel| dither || is_chosen(pixel));
+        let targets = stamp.pixels.to_mut().iter_mut().filter(|pixel| dither || is_chosen(pixel));
         targets
             .zip(indices)
             .filter(|(pixel, _)| is_chosen(pixel))
             .for_each(|(pixel, index)| *pixel = palette[index as usize]);
     };
-    scene.stamps.par_iter_mut().for_each(|stamp| remap(&mut stamp.image));
+    scene.stamps.par_iter_mut().for_each(remap);
 }

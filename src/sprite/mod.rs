@@ -5,13 +5,15 @@ mod decode;
 mod reduce;
 mod scale;
 mod share;
+mod store;
 mod trim;
 
-use std::sync::Arc;
+use std::io;
 
 pub(crate) use decode::{check_size, decode_png, png_size};
 pub(crate) use scale::scaled_size;
 pub(crate) use share::{Tile, Tiles, share};
+pub(crate) use store::{Store, Stored};
 pub(crate) use trim::cut;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -53,7 +55,7 @@ impl Recipe {
 /// One source at one scale. Only the trimmed pixels stay in memory.
 #[derive(Clone)]
 pub(crate) struct Sprite {
-    pub image: Arc<Image>,
+    pub image: Stored,
     hash: u64,
     /// The untrimmed size of the source, and the same after scaling.
     pub original: Size,
@@ -65,37 +67,41 @@ pub(crate) struct Sprite {
 }
 
 impl Sprite {
-    pub fn new(source: &Image, scale: f64, recipe: Recipe) -> Self {
+    /// Works in `image`, whose content does not matter. Fails if memory runs out.
+    pub fn new(source: &Image, scale: f64, recipe: Recipe, image: &mut Image, store: &mut Store) -> io::Result<Self> {
         let size = scaled_size(source.size, scale);
         let resized = (size != source.size).then(|| scale::resize(source, size, recipe.filter));
         let canvas = resized.as_ref().unwrap_or(source);
         let bounds =
             recipe.trim.map_or(Some(Rect::new(0, 0, size)), |threshold| trim::visible_bounds(canvas, threshold));
         let crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
-        let mut image = bounds.map_or_else(|| Image::transparent(crop.size()), |crop| cut(canvas, crop));
+        match bounds {
+            Some(crop) => cut(canvas, crop, image),
+            None => *image = Image::transparent(crop.size()),
+        }
 
-        let loses_alpha = reduce::loses_alpha(&image, recipe.format);
-        reduce::alpha(&mut image, recipe.format, recipe.dither);
+        let loses_alpha = reduce::loses_alpha(image, recipe.format);
+        reduce::alpha(image, recipe.format, recipe.dither);
         match recipe.alpha {
             Alpha::Bleed | Alpha::Clear => alpha::clear(&mut image.pixels),
             Alpha::Premultiply => alpha::premultiply(&mut image.pixels),
             Alpha::Keep => {}
         }
-        reduce::colour(&mut image, recipe.format, recipe.dither);
+        reduce::colour(image, recipe.format, recipe.dither);
         if recipe.bleed > 0 {
-            alpha::bleed(&mut image, recipe.bleed);
+            alpha::bleed(image, recipe.bleed);
         }
 
         let untrimmed = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
-        Self {
+        Ok(Self {
             hash: xxh3_64(image.bytes()),
-            image: Arc::new(image),
+            image: store.keep(image)?,
             original: source.size,
             canvas: size,
             crop,
             extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
             may_turn: recipe.may_turn,
             loses_alpha,
-        }
+        })
     }
 }

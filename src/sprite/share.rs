@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
-use super::Sprite;
-use crate::geometry::Sides;
-use crate::image::Image;
+use super::{Sprite, Stored};
+use crate::geometry::{Sides, Size};
+use crate::image::Pixel;
 
 /// Pixels that take one rectangle on a page, for one sprite or for several equal ones.
 pub(crate) struct Tile {
-    pub image: Arc<Image>,
+    pub image: Stored,
     /// The most that any of its sprites needs.
     pub extrusion: Sides<u32>,
     pub may_turn: bool,
@@ -24,11 +23,11 @@ pub(crate) struct Tiles {
 
 /// Looks up by the hash made during decoding, and then compares the pixels themselves.
 #[derive(PartialEq, Eq)]
-struct Pixels<'a>(u64, &'a Image);
+struct Pixels<'a>(u64, Size, &'a [Pixel]);
 
 impl Hash for Pixels<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.0, self.1.size).hash(state);
+        (self.0, self.1).hash(state);
     }
 }
 
@@ -37,9 +36,13 @@ pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
     let mut seen = HashMap::with_capacity(if dedupe { sprites.len() } else { 0 });
     for sprite in sprites {
         let new = tiles.list.len();
-        let at = if dedupe { *seen.entry(Pixels(sprite.hash, &sprite.image)).or_insert(new) } else { new };
+        let at = if dedupe {
+            *seen.entry(Pixels(sprite.hash, sprite.image.size, sprite.image.pixels())).or_insert(new)
+        } else {
+            new
+        };
         if at == new {
-            tiles.list.push(Tile { image: Arc::clone(&sprite.image), extrusion: [0; 4], may_turn: true });
+            tiles.list.push(Tile { image: sprite.image.clone(), extrusion: [0; 4], may_turn: true });
         }
         let tile = &mut tiles.list[at];
         tile.extrusion = std::array::from_fn(|side| tile.extrusion[side].max(sprite.extrusion[side]));

@@ -34,10 +34,11 @@ fn any_visible(pixels: &[Pixel], threshold: Pixel) -> bool {
     any != 0
 }
 
-pub(crate) fn cut(image: &Image, rect: Rect) -> Image {
-    let mut pixels = Vec::with_capacity(rect.size().area() as usize);
+/// Replaces `part`, reusing its memory.
+pub(crate) fn cut(image: &Image, rect: Rect, part: &mut Image) {
+    part.size = rect.size();
+    part.pixels.clear();
     for y in rect.y..rect.bottom() {
-        pixels.extend_from_slice(&image.row(y)[rect.x as usize..rect.right() as usize]);
+        part.pixels.extend_from_slice(&image.row(y)[rect.x as usize..rect.right() as usize]);
     }
-    Image { size: rect.size(), pixels }
 }
