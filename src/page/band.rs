@@ -80,7 +80,8 @@ impl BandEncoder {
         let rows = self.canvas.len() / stride - 1;
         let (candidates, sample_rows) = match effort {
             Effort::Best => (&RowFilter::ALL[..], (rows / 4).max(16)),
-            _ => (&[RowFilter::None, RowFilter::Paeth][..], (rows / 32).max(3)),
+            Effort::Default => (&[RowFilter::None, RowFilter::Paeth][..], (rows / 32).max(3)),
+            Effort::Fast => (&[RowFilter::None, RowFilter::Paeth][..], (rows / 64).max(2)),
         };
         let sample_rows = sample_rows.min(rows);
         let middle = &self.canvas[(rows - sample_rows) / 2 * stride..][..(sample_rows + 1) * stride];
@@ -90,7 +91,7 @@ impl BandEncoder {
             match effort {
                 Effort::Best => library::at_level(&self.sample[stride..], 5).len(),
                 _ if pixel_bytes == 4 => {
-                    self.deflater.compress(&self.sample[stride..], stride, method(*filter, effort)).len()
+                    self.deflater.compress(&self.sample[stride..], stride, method(*filter, Effort::Default)).len()
                 }
                 _ => library::at_level(&self.sample[stride..], 1).len(),
             }

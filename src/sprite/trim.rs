@@ -23,15 +23,16 @@ pub(super) fn visible_bounds(image: &Image, threshold: u8) -> Option<Rect> {
     Some(Rect { x: left as u32, y: top, w: (right - left) as u32, h: bottom - top })
 }
 
-/// It has no early exit, so that it vectorises.
+/// The loop has no early exit, so that it vectorises. No alpha is larger than all of them ORed together.
+#[inline]
 fn any_visible(pixels: &[Pixel], threshold: Pixel) -> bool {
-    let mut any = 0;
+    let mut all = 0;
     let mut at = 0;
     while at < pixels.len() {
-        any |= (pixels[at] & ALPHA > threshold) as u32;
+        all |= pixels[at];
         at += 1;
     }
-    any != 0
+    all & ALPHA > threshold && (threshold == 0 || pixels.iter().any(|pixel| pixel & ALPHA > threshold))
 }
 
 /// Replaces `part`, reusing its memory.
