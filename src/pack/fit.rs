@@ -121,12 +121,15 @@ impl Fitter {
 
     /// The budget follows the size of the job, as the cost of the other stages does, and never the clock.
     fn steps(&self, cells: u64, pixels: u64) -> u64 {
-        let (steps, least_passes, most_passes) = match self.request.effort {
-            Effort::Fast => return 0,
-            Effort::Default => ((pixels / 200).max(8_000), 40, cells * 100),
-            Effort::Best => ((pixels * 32).clamp(1_000_000, 20_000_000), 200, cells * 5_000),
-        };
-        steps.clamp(least_passes * (cells + 4), most_passes * (cells + 4))
+        let pass = cells + 4;
+        match self.request.effort {
+            Effort::Fast => 0,
+            // Many cells leave little to chance, so they need fewer passes than a thousand icons do.
+            Effort::Default => {
+                (pixels / 200).max(8_000).max((40 * pass).min(32_000 + 10 * pass)).min(100 * cells * pass)
+            }
+            Effort::Best => (pixels * 32).clamp(1_000_000, 20_000_000).max(200 * pass).min(5_000 * cells * pass),
+        }
     }
 
     fn smallest_power_of_two(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
