@@ -4,7 +4,7 @@ use crate::geometry::Size;
 use crate::image::Image;
 use crate::layout::{self, Layout};
 use crate::page::composite::Scene;
-use crate::page::deflate::{Deflater, Method};
+use crate::page::deflate::{Deflater, Matches, Method};
 use crate::progress::Meter;
 use crate::settings::{Alpha, Options, Traits};
 use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
@@ -66,6 +66,6 @@ impl Stages {
 
     /// The compressed size of unfiltered rows.
     pub fn deflate(rows: &[u8], stride: usize) -> usize {
-        Deflater::default().compress(rows, stride, Method { single_pixels: true, one_pass: false }).len()
+        Deflater::default().compress(rows, stride, Method { matches: Matches::Singles, one_pass: false }).len()
     }
 }

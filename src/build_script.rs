@@ -19,6 +19,7 @@ pub(crate) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
     };
     batch.redirect(Path::new(&out_dir));
     batch.tables.iter_mut().for_each(|(_, packer)| packer.options.format.push(Format::Rust));
+    run.owns_folder = true;
     if run.threads == 0 {
         run.threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(0);
     }

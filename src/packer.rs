@@ -125,7 +125,7 @@ impl Packer {
         self
     }
 
-    /// Packs even if the cache says that nothing changed.
+    /// Packs even if the cache says that nothing changed, and replaces files that atlasmith did not write.
     #[must_use]
     pub fn force(mut self, on: bool) -> Self {
         self.run.force = on;

@@ -40,6 +40,8 @@ pub fn race(contenders: &[Contender], input: &Path, outputs: &Path) -> Result<Ve
     let _ = fs::remove_dir_all(outputs);
     let mut runs: Vec<Verdict<Vec<Figures>>> = vec![Ok(Vec::new()); contenders.len()];
     for _ in 0..ROUNDS {
+        // No contender should pay for fetching the input from the disk.
+        png_files(input).iter().try_for_each(|file| fs::read(file).map(drop))?;
         for (contender, verdict) in contenders.iter().zip(&mut runs) {
             let Ok(so_far) = verdict else { continue };
             if so_far.iter().map(|run| run.seconds).sum::<f64>() < ENOUGH {

@@ -66,7 +66,9 @@ impl Family {
                 let Some(manifest) = Manifest::read(folder, atlas) else { continue };
                 match manifest.owner.as_ref().filter(|owner| owner.family == family) {
                     Some(owner) if may_remove(&owner.table, atlas) => {
-                        removed.extend(Destination { folder, atlas, inputs, check }.remove(&manifest)?);
+                        removed.extend(
+                            Destination { folder, atlas, inputs, check, replace_any: false }.remove(&manifest)?,
+                        );
                     }
                     Some(_) => _ = in_use.insert(folder.clone()),
                     None => {}

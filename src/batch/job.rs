@@ -98,7 +98,13 @@ impl<'a> Job<'a> {
         self.refuse_names_of_others(&files, shared.all_jobs)?;
         let manifest =
             Manifest { owner: self.owner.clone(), fingerprint, files: Vec::new(), summary: product.summary.clone() };
-        let destination = Destination { folder: &options.output, atlas: self.name, inputs, check: run.check };
+        let destination = Destination {
+            folder: &options.output,
+            atlas: self.name,
+            inputs,
+            check: run.check,
+            replace_any: run.force || run.owns_folder,
+        };
         let changes = destination.update(&files, manifest, &shared.neighbours[self.real_folder.as_path()])?;
         Ok(self.report(product.summary, Some(changes)))
     }

@@ -32,6 +32,8 @@ const MOST_AT_ONCE: usize = 4;
 pub(crate) struct Run {
     pub force: bool,
     pub check: bool,
+    /// Whether nothing in the output folder is a user's, as in Cargo's `OUT_DIR`.
+    pub owns_folder: bool,
     /// 0 is one for each core.
     pub threads: usize,
     pub progress: Option<Callback>,

@@ -58,7 +58,7 @@ fn with_packing_flags(command: Command) -> Command {
             switch("quiet", "Print nothing but warnings and errors").short('q'),
             switch("json", "Print the report as JSON on standard output"),
             switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
-            switch("force", "Ignore the cache"),
+            switch("force", "Ignore the cache, and replace files that atlasmith did not write"),
             switch("watch", "Keep running, and pack again whenever an input changes"),
             threads.help("The number of threads [default: one for each core]"),
         ])

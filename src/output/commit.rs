@@ -8,7 +8,7 @@ use super::manifest::{Entry, Manifest};
 use super::staging::Lock;
 use super::{File, Inputs};
 use crate::error::{Error, ErrorKind, Result};
-use crate::files;
+use crate::{files, limits, page};
 
 /// Where one atlas goes. Nothing here runs on the thread pool, where waiting for the lock could block its holder.
 pub(crate) struct Destination<'a> {
@@ -17,6 +17,8 @@ pub(crate) struct Destination<'a> {
     pub inputs: &'a Inputs<'a>,
     /// Only tell what would change.
     pub check: bool,
+    /// Also replace files that no earlier run wrote.
+    pub replace_any: bool,
 }
 
 #[derive(Default)]
@@ -32,7 +34,8 @@ impl Destination<'_> {
         manifest.files = files.iter().map(Entry::of).collect();
         let lock = (!self.check).then(|| Lock::take(self.folder)).transpose()?;
         self.refuse_conflicts(files, neighbours)?;
-        let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
+        let known = Manifest::read(self.folder, self.atlas);
+        let old = known.clone().unwrap_or_default();
         let current: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let stale = self.removable(old.files.iter().filter(|entry| !current.contains(entry.path.as_str())));
         let leaving: HashSet<String> = stale.iter().map(|path| path.to_lowercase()).collect();
@@ -42,6 +45,7 @@ impl Destination<'_> {
             .zip(&manifest.files)
             .filter(|(file, entry)| !entry.is_intact(self.folder) || leaving.contains(&file.path.to_lowercase()));
         let changed: Vec<&File> = differs.map(|(file, _)| file).collect();
+        self.refuse_foreign_files(files, &changed, known.as_ref())?;
         let mut changes = Changes { written: changed.iter().map(|file| file.path.clone()).collect(), removed: stale };
         let manifest_changed = !Entry::of(&manifest_file).is_intact(self.folder);
         changes.written.extend(manifest_changed.then(|| manifest_file.path.clone()));
@@ -86,6 +90,32 @@ impl Destination<'_> {
             real.starts_with(files::resolve(self.folder)) && !inputs.contains(&real)
         });
         paths
+    }
+
+    /// Refuses to replace what no earlier run wrote. If the manifest was lost or damaged, the files count as ours as
+    /// long as the pages look like ours.
+    fn refuse_foreign_files(&self, files: &[File], changed: &[&File], known: Option<&Manifest>) -> Result<()> {
+        let listed: HashSet<String> =
+            known.iter().flat_map(|known| &known.files).map(|entry| entry.path.to_lowercase()).collect();
+        let unlisted = changed.iter().filter(|file| !self.replace_any && !listed.contains(&file.path.to_lowercase()));
+        let mut foreign: Vec<PathBuf> =
+            unlisted.map(|file| self.folder.join(&file.path)).filter(|target| target.exists()).collect();
+        let is_page = |path: &PathBuf| {
+            path.is_file()
+                && files::read_bytes(path, limits::PNG_FILE_BYTES).is_ok_and(|bytes| page::looks_like_a_page(&bytes))
+        };
+        let pages = || files.iter().filter(|file| file.path.ends_with(".png")).map(|file| self.folder.join(&file.path));
+        let was_ours =
+            || self.folder.join(Manifest::file_name(self.atlas)).exists() || pages().any(|page| is_page(&page));
+        let adopts = known.is_none() && !foreign.is_empty() && was_ours();
+        foreign.retain(|path| if path.extension().is_some_and(|end| end == "png") { !is_page(path) } else { !adopts });
+        let fault = |path: &PathBuf| {
+            format!(
+                "{}: this file was not written by atlasmith; move it, choose another --name, or replace it with --force",
+                path.display()
+            )
+        };
+        Error::unless_empty(ErrorKind::Output, foreign.iter().map(fault).collect())
     }
 
     fn refuse_conflicts(&self, files: &[File], neighbours: &[String]) -> Result<()> {

@@ -99,8 +99,9 @@ impl Manifest {
             warnings: root["warnings"].as_array()?.iter().map(text).collect::<Option<_>>()?,
         };
         let files: Vec<Entry> = root["files"].as_array()?.iter().map(Entry::from_json).collect::<Option<_>>()?;
-        // A list that was cut or edited must not pass for a complete one.
-        let fingerprint = from_hex(&root["fingerprint"]).map(|sealed| sealed ^ seal(&files));
+        // A list that was cut or edited has no authority.
+        from_hex(&root["checksum"]).filter(|&stated| stated == checksum(&files))?;
+        let fingerprint = from_hex(&root["fingerprint"]);
         let owner = text(&root["owner"]["family"])
             .zip(text(&root["owner"]["table"]))
             .map(|(family, table)| Owner { family, table });
@@ -112,18 +113,19 @@ impl Manifest {
         let root = json!({
             "version": VERSION,
             "owner": self.owner.as_ref().map(|owner| json!({ "family": owner.family, "table": owner.table })),
-            "fingerprint": self.fingerprint.map(|fingerprint| to_hex(fingerprint ^ seal(&self.files))),
+            "fingerprint": self.fingerprint.map(to_hex),
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
             "pages": Vec::from_iter(self.summary.pages.iter().map(PageReport::to_json)),
             "warnings": self.summary.warnings,
             "files": Vec::from_iter(self.files.iter().map(entry)),
+            "checksum": to_hex(checksum(&self.files)),
         });
         File::new(Self::file_name(atlas), format!("{root:#}\n"))
     }
 }
 
-fn seal(files: &[Entry]) -> u128 {
+fn checksum(files: &[Entry]) -> u128 {
     let mut hasher = Xxh3Default::new();
     for entry in files {
         hasher.update(entry.path.as_bytes());

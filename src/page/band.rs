@@ -2,7 +2,7 @@
 
 use super::chunks::{self, EncodedBand};
 use super::composite::Band;
-use super::deflate::{Deflater, Method};
+use super::deflate::{Deflater, Matches, Method};
 use super::filter::RowFilter;
 use super::library;
 use super::palette::Palette;
@@ -16,8 +16,12 @@ pub(super) enum Samples {
     Indexed(Palette),
 }
 
-fn method(filter: RowFilter, effort: Effort) -> Method {
-    Method { single_pixels: filter == RowFilter::None, one_pass: effort == Effort::Fast }
+fn matches(filter: RowFilter, effort: Effort) -> Matches {
+    match (filter, effort) {
+        (RowFilter::None, _) => Matches::Singles,
+        (_, Effort::Fast) => Matches::Runs,
+        _ => Matches::Pairs,
+    }
 }
 
 #[derive(Default)]
@@ -40,9 +44,15 @@ impl BandEncoder {
         let is_first = band.rows.start == 0;
         match (effort, samples) {
             (Effort::Best, _) => chunks::band(rows, &library::strongest(rows), is_first),
-            (_, Samples::Rgba) => {
-                chunks::band(rows, self.deflater.compress(rows, stride, method(filter, effort)), is_first)
-            }
+            (_, Samples::Rgba) => chunks::band(
+                rows,
+                self.deflater.compress(
+                    rows,
+                    stride,
+                    Method { matches: matches(filter, effort), one_pass: effort == Effort::Fast },
+                ),
+                is_first,
+            ),
             (Effort::Fast, _) => chunks::band(rows, &library::at_level(rows, 1), is_first),
             (Effort::Default, _) => chunks::band(rows, &library::at_level(rows, 3), is_first),
         }
@@ -88,13 +98,15 @@ impl BandEncoder {
         let size_with = |filter: &RowFilter| {
             middle.clone_into(&mut self.sample);
             filter.apply(&mut self.sample, stride, pixel_bytes, &mut self.spare_row);
-            match effort {
-                Effort::Best => library::at_level(&self.sample[stride..], 5).len(),
-                _ if pixel_bytes == 4 => {
-                    self.deflater.compress(&self.sample[stride..], stride, method(*filter, Effort::Default)).len()
-                }
-                _ => library::at_level(&self.sample[stride..], 1).len(),
-            }
+            let (sample, method) =
+                (&self.sample[stride..], Method { matches: matches(*filter, effort), one_pass: false });
+            let size = match effort {
+                Effort::Best => library::at_level(sample, 5).len(),
+                _ if pixel_bytes == 4 => self.deflater.compress(sample, stride, method).len(),
+                _ => library::at_level(sample, 1).len(),
+            };
+            // Unfiltered rows take twice as long to compress, which in a hurry must save a third.
+            if (effort, *filter) == (Effort::Fast, RowFilter::None) { size * 3 / 2 } else { size }
         };
         candidates.iter().copied().min_by_key(size_with).unwrap_or(RowFilter::None)
     }

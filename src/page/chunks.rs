@@ -41,6 +41,12 @@ pub(super) fn file(size: Size, samples: &Samples, bands: Vec<EncodedBand>) -> Ve
     [head].into_iter().chain(bands.into_iter().map(|band| band.chunk)).chain([tail]).collect()
 }
 
+/// Whether a file ends as our pages do, with a chunk that holds nothing but the end of the zlib stream.
+pub(crate) fn looks_like_a_page(file: &[u8]) -> bool {
+    let tail = &file[file.len().saturating_sub(30)..];
+    tail.starts_with(&[b"\0\0\0\x06IDAT", EMPTY_FINAL_BLOCK].concat()) && tail.ends_with(&chunk(b"IEND", &[]))
+}
+
 fn chunk(kind: &[u8; 4], data: &[&[u8]]) -> Vec<u8> {
     let length: usize = data.iter().map(|part| part.len()).sum();
     let mut chunk = Vec::with_capacity(length + 12);

@@ -9,10 +9,20 @@ const BLOCK_BYTES: usize = 1 << 18;
 const PAIR_BITS: u32 = 14;
 const SINGLE_BITS: u32 = 12;
 
+/// What to look for, from the quickest on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Matches {
+    /// Repeats of the pixel before, which are most of the matches in filtered rows.
+    Runs,
+    /// Two pixels or more, anywhere in the window.
+    Pairs,
+    /// Single pixels too. They pay on unfiltered rows, where a literal pixel is dear.
+    Singles,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Method {
-    /// Matches of a single pixel pay on unfiltered rows, where a literal pixel is dear.
-    pub single_pixels: bool,
+    pub matches: Matches,
     /// Takes the codes from the first rows and writes the others as they are matched, which saves a pass over them.
     pub one_pass: bool,
 }
@@ -79,9 +89,11 @@ impl Matcher {
     fn find(&mut self, data: &[u8], start: usize, stride: usize, method: Method, sink: &mut impl Sink) {
         for row in (start..data.len()).step_by(stride) {
             sink.byte(data[row]);
-            match method.single_pixels {
-                true => self.find_in_row::<true>(&data[..row + stride], row + 1, sink),
-                false => self.find_in_row::<false>(&data[..row + stride], row + 1, sink),
+            let data = &data[..row + stride];
+            match method.matches {
+                Matches::Runs => find_runs(data, row + 1, sink),
+                Matches::Pairs => self.find_in_row::<false>(data, row + 1, sink),
+                Matches::Singles => self.find_in_row::<true>(data, row + 1, sink),
             }
         }
     }
@@ -123,6 +135,24 @@ impl Matcher {
         }
         data[at..].iter().for_each(|&byte| sink.byte(byte));
     }
+}
+
+#[inline(never)]
+fn find_runs(data: &[u8], mut at: usize, sink: &mut impl Sink) {
+    data[at..at + 4].iter().for_each(|&byte| sink.byte(byte));
+    at += 4;
+    while at + 8 <= data.len() {
+        let pair = pair_at(data, at);
+        if pair == pair_at(data, at - 4) {
+            let length = match_length(data, at - 4, at);
+            sink.copy(at, length / 4, 4);
+            at += length;
+        } else {
+            sink.pixel(pair as u32);
+            at += 4;
+        }
+    }
+    data[at..].iter().for_each(|&byte| sink.byte(byte));
 }
 
 /// The first two pixels are known to match.
@@ -174,7 +204,8 @@ mod tests {
             width in prop_oneof![Just(1usize), Just(2), Just(8191), Just(8192), Just(16_384), 3..300usize],
             height in 1..12usize,
             kind in 0..5u8,
-            (single_pixels, one_pass): (bool, bool),
+            matches in prop::sample::select(&[Matches::Runs, Matches::Pairs, Matches::Singles]),
+            one_pass: bool,
             mut random: u64,
         ) {
             let stride = 1 + width * 4;
@@ -184,8 +215,8 @@ mod tests {
             }).collect();
             let mut deflater = Deflater::default();
             // Twice, as two bands of a page: the second must follow the first, and owe it nothing.
-            let band = deflater.compress(&rows, stride, Method { single_pixels, one_pass }).to_vec();
-            prop_assert_eq!(&band, deflater.compress(&rows, stride, Method { single_pixels, one_pass }));
+            let band = deflater.compress(&rows, stride, Method { matches, one_pass }).to_vec();
+            prop_assert_eq!(&band, deflater.compress(&rows, stride, Method { matches, one_pass }));
             let mut inflated = Vec::new();
             flate2::read::DeflateDecoder::new(&[&band[..], &band, &[3, 0]].concat()[..]).read_to_end(&mut inflated)?;
             prop_assert!(inflated == rows.repeat(2));

@@ -20,6 +20,7 @@ use crate::settings::{Effort, Options, PixelFormat};
 use crate::spares::Spares;
 use crate::sprite::Tile;
 use band::{BandEncoder, Samples};
+pub(crate) use chunks::looks_like_a_page;
 use composite::Scene;
 
 pub(crate) struct Png {

@@ -56,6 +56,21 @@ fn an_input_is_never_replaced() {
 }
 
 #[test]
+fn a_file_that_no_run_wrote_is_replaced_only_by_force() {
+    let sandbox = two_sprites();
+    sandbox.png("out/atlas.png", &pattern(3, 3, 9)).write("out/atlas.json", "mine");
+    let before = sandbox.files("out");
+    sandbox.exits(1, "pack art").says(&["atlas.png: this file was not written", "atlas.json: this file", "--force"]);
+    assert_eq!(sandbox.files("out"), before);
+    sandbox.ok("pack art --force");
+    sandbox.write("out/atlas.rs", "mine").exits(1, "pack art --format rust").says(&["atlas.rs: this file"]);
+    // Without its manifest, an earlier output is still known for what it is.
+    fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
+    sandbox.png("art/a.png", &pattern(5, 5, 8)).ok("pack art");
+    sandbox.assert_rebuilds("art", "out");
+}
+
+#[test]
 fn only_stale_files_that_are_still_ours_are_removed() {
     let sandbox = two_sprites();
     sandbox.write("out/atlas-3.png", "mine").write("out/notes.txt", "mine").ok("pack art --max-size 16");
@@ -150,7 +165,7 @@ fn the_cache_notices_every_kind_of_change() {
         ("", |sandbox| {
             let mut manifest = sandbox.json("out/.atlas.atlasmith");
             manifest["files"] = serde_json::json!([]);
-            sandbox.write("out/.atlas.atlasmith", manifest.to_string()).write("out/atlas.png", "");
+            sandbox.write("out/.atlas.atlasmith", manifest.to_string()).write("out/atlas.json", "");
         }),
     ];
     for (at, (flags, change)) in changes.into_iter().enumerate() {
@@ -191,8 +206,14 @@ fn a_manifest_cannot_delete_outside_its_folder() {
     std::os::unix::fs::symlink("../outside", sandbox.path("out/link")).unwrap();
     let absolute = sandbox.path("outside/twin.json");
     for path in ["../outside/twin.json", "link/twin.json", absolute.to_str().unwrap()] {
-        let forged = manifest.replace("\"atlas.json\"", &serde_json::Value::from(path).to_string());
-        sandbox.write("out/.atlas.atlasmith", forged).ok("pack art");
+        let mut forged: serde_json::Value = serde_json::from_str(&manifest).unwrap();
+        let entry = forged["files"].as_array_mut().unwrap().pop().unwrap();
+        let hash = u128::from_str_radix(entry["hash"].as_str().unwrap(), 16).unwrap();
+        forged["files"] = serde_json::json!([{ "path": path, "bytes": entry["bytes"], "hash": entry["hash"] }]);
+        forged["checksum"] =
+            format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&[path.as_bytes(), &hash.to_le_bytes()].concat())).into();
+        forged["fingerprint"].take();
+        sandbox.write("out/.atlas.atlasmith", forged.to_string()).ok("pack art");
         assert_eq!(sandbox.text("outside/twin.json"), json, "{path}");
     }
 }
@@ -202,7 +223,8 @@ fn a_manifest_cannot_delete_outside_its_folder() {
 fn a_stored_manifest_still_removes_its_files() {
     let sandbox = two_sprites();
     let manifest = r#"{"version":1,"owner":null,"fingerprint":null,"sprites":1,"duplicates":0,"pages":[],"warnings":[],
-        "files":[{"path":"atlas-2.json","bytes":0,"hash":"99aa06d3014798d86001c324468d497f"}]}"#;
+        "files":[{"path":"atlas-2.json","bytes":0,"hash":"99aa06d3014798d86001c324468d497f"}],
+        "checksum":"ac5a0a1b2d0e11b11198ec14e323fb80"}"#;
     sandbox.write("out/.atlas.atlasmith", manifest).write("out/atlas-2.json", "").ok("pack art");
     assert_eq!(sandbox.names("out"), ["atlas.atlas", "atlas.json", "atlas.png"]);
 }
