@@ -156,15 +156,19 @@ fn split_if_smaller(fitter: &Fitter, page: PageLayout, groups: &[Vec<usize>]) ->
 
 /// A `max-size` with which the same request is known to succeed.
 fn size_needed(items: &[Item], mut request: Request) -> Option<Size> {
-    let limit = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
+    let (limit, pot) = (Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE), request.frame.pot);
     let mut attempt = |max: Size| {
         request.frame.max = max;
         Some(with_or_without_turns(items, &[], request)?[0].size)
     };
     let tight = attempt(limit)?;
+    // The search prefers upright pages, but what a GPU limits is the longer side.
+    let side = tight.area().isqrt() as u32;
+    let squarest = Size::covering(items.iter().map(|item| item.size).chain([Size::new(side, side)]));
+    let least = if pot { tight } else { squarest };
     let grown = |percent: u32| {
         let side = |side: u32| (side + (side * percent).div_ceil(100)).min(limits::PAGE_SIDE);
-        Size::new(side(tight.w), side(tight.h))
+        Size::new(side(least.w), side(least.h))
     };
     [0, 1, 3, 10, 30, 100].map(grown).into_iter().find(|&size| attempt(size).is_some()).or(Some(limit))
 }

@@ -55,6 +55,7 @@ fn the_size_that_a_single_page_asks_for_is_enough() {
         let message = error.to_string();
         let (w, h) = message.split(['-', ' ', ',']).filter_map(|word| word.split_once('x')).next_back().unwrap();
         assert_eq!(page_sizes(&packer.max_size(w.parse().unwrap(), h.parse().unwrap())).len(), 1, "{message}");
+        assert!(pot || w == h, "{message}");
     }
 }
 
