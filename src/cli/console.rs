@@ -1,4 +1,4 @@
-//! The terminal. A closed pipe is no reason to stop, let alone to panic, so nothing here can fail.
+//! The terminal. A closed pipe is no reason to stop, let alone to panic.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -7,14 +7,21 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::progress::{Callback, Progress};
 
 /// Work shorter than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(150);
 
-/// Prints on standard output.
-pub(super) fn result(text: impl Display) {
-    let _ = writeln!(io::stdout(), "{text}");
+/// Prints on standard output. A reader may leave early, but a file that it is redirected to must get all of it.
+pub(super) fn result(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+            ErrorKind::Output,
+            format!("standard output: cannot write: {cause}; redirect it to another place"),
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Prints on standard error. Control characters in a file's name are shown, and not obeyed.

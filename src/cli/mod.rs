@@ -88,7 +88,7 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
         printer.abort(&error);
         return Err(error);
     }
-    printer.outcome(&outcome, start.elapsed());
+    printer.outcome(&outcome, start.elapsed())?;
     let is_done = outcome.failures.is_empty() && (!check || outcome.report.is_up_to_date());
     Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -103,6 +103,6 @@ fn completions(matches: &ArgMatches) -> Result<ExitCode> {
     if let Some(&shell) = matches.get_one::<clap_complete::Shell>("SHELL") {
         clap_complete::generate(shell, &mut arguments::command(), "atlasmith", &mut script);
     }
-    console::result(String::from_utf8_lossy(&script).trim_end());
+    console::result(String::from_utf8_lossy(&script).trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::console;
 use crate::batch::Outcome;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::names::{counted, first_few};
 use crate::report::{AtlasReport, PageReport};
 
@@ -23,13 +23,13 @@ impl Printer {
     /// A run that ended before any atlas still owes `--json` a report.
     pub fn abort(self, error: &Error) {
         if self.json {
-            console::result(
-                json!({ "atlases": [], "removed": [], "warnings": [], "errors": [{ "message": error.to_string() }] }),
-            );
+            let errors = [json!({ "message": error.to_string() })];
+            console::result(json!({ "atlases": [], "removed": [], "warnings": [], "errors": errors }))
+                .unwrap_or_else(console::error);
         }
     }
 
-    pub fn outcome(self, outcome: &Outcome, elapsed: Duration) {
+    pub fn outcome(self, outcome: &Outcome, elapsed: Duration) -> Result<()> {
         let Outcome { report, failures, .. } = outcome;
         let is_batch = self.table || report.atlases.len() + failures.len() > 1;
         report.warnings.iter().for_each(console::warning);
@@ -46,8 +46,9 @@ impl Printer {
             _ => {}
         }
         if self.json {
-            console::result(self.to_json(outcome, elapsed));
+            console::result(self.to_json(outcome, elapsed))?;
         }
+        Ok(())
     }
 
     fn status(self, atlas: &AtlasReport) -> &'static str {

@@ -199,7 +199,7 @@ impl Session {
                 .report
                 .warnings
                 .retain(|warning| self.warned.insert(warning.clone()) || always_tell || self.printer.json);
-            self.printer.outcome(&outcome, start.elapsed());
+            self.printer.outcome(&outcome, start.elapsed())?;
         }
         self.failing.retain(|table| !outcome.failures.is_empty() || !tables.contains(table));
         let known = self.found.len();

@@ -88,6 +88,18 @@ fn help_has_examples_and_completions_have_the_flags() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_cannot_be_written_is_an_error() {
+    let sandbox = one_sprite();
+    for arguments in ["pack art --json", "pack missing --json", "pack art --json --watch", "completions bash"] {
+        let full_disk = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let output = sandbox.command(arguments).stdout(full_disk).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{arguments}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("standard output: cannot write"), "{arguments}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_stops_nothing() {
     let sandbox = one_sprite();
     for arguments in ["pack art --json", "completions bash", "--help"] {
