@@ -11,6 +11,7 @@ mod layouts;
 mod mlem;
 mod output;
 mod pixels;
+mod released;
 mod rust_module;
 mod scripts;
 mod unpack;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use crate::support::*;
 
@@ -243,32 +243,54 @@ fn many_files() -> (Sandbox, [BTreeMap<String, Vec<u8>>; 2]) {
     (sandbox, results)
 }
 
+/// Kills the second variant once it has staged this many files or, without a number, has begun to install them.
+fn kill_while_writing(sandbox: &Sandbox, staged_files: Option<usize>) {
+    let manifest = sandbox.path("out/.atlas.atlasmith");
+    let old_manifest = fs::read(&manifest).unwrap();
+    let has_come_so_far = || match staged_files {
+        Some(count) => fs::read_dir(sandbox.path("out/.atlas.atlasmith-staging")).is_ok_and(|all| all.count() >= count),
+        None => fs::read(&manifest).unwrap() != old_manifest,
+    };
+    let mut child = sandbox.command(VARIANTS[1]).stderr(Stdio::null()).spawn().unwrap();
+    while !has_come_so_far() && child.try_wait().unwrap().is_none() {}
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
 #[test]
 fn a_killed_run_leaves_whole_files_and_the_next_run_repairs_the_set() {
     let (sandbox, results) = many_files();
-    let start = Instant::now();
     sandbox.ok(VARIANTS[0]);
-    let (duration, kills) =
-        (start.elapsed(), std::env::var("ATLASMITH_KILLS").map_or(30, |kills| kills.parse().unwrap()));
-    let mut caught_half_way = 0;
-    for kill in 0..kills {
-        let mut child = sandbox.command(VARIANTS[1]).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(duration * kill / kills + Duration::from_micros(500));
-        child.kill().unwrap();
-        child.wait().unwrap();
+    let kills: usize = std::env::var("ATLASMITH_KILLS").map_or(20, |kills| kills.parse().unwrap());
+    let shown = |files: &BTreeMap<String, Vec<u8>>| {
+        Vec::from_iter(files.clone().into_iter().filter(|(name, _)| !name.starts_with('.')))
+    };
+    // A kill that comes too late proves nothing, so only those count that left a run half done.
+    let (mut while_staging, mut while_replacing) = (0, 0);
+    for attempt in 0..kills * 50 {
+        // The staging folder also takes the old files that are replaced, so a large count comes late in a run.
+        let moment = if while_staging < while_replacing || attempt % 2 == 0 { Some(attempt * 7 % 90) } else { None };
+        kill_while_writing(&sandbox, moment);
         let left = sandbox.files("out");
-        for (name, bytes) in left.iter().filter(|(name, _)| !name.starts_with('.')) {
-            assert!(results.iter().any(|result| result.get(name) == Some(bytes)), "{name} is neither old nor new");
+        for (name, bytes) in shown(&left) {
+            assert!(results.iter().any(|result| result.get(&name) == Some(&bytes)), "{name} is neither old nor new");
         }
-        caught_half_way += usize::from(!results.contains(&left));
+        if !results.iter().any(|result| shown(result) == shown(&left)) {
+            while_replacing += 1;
+        } else if !results.contains(&left) {
+            while_staging += 1;
+        }
         // Repairing towards either set shows that the files of both are accounted for.
-        for repair in [kill as usize % 2, 0] {
+        for repair in [attempt / 2 % 2, 0] {
             sandbox.ok(VARIANTS[repair]);
-            assert!(sandbox.files("out") == results[repair], "after kill {kill}");
+            assert!(sandbox.files("out") == results[repair], "after kill {attempt}");
             assert!(!sandbox.path("out/.atlas.atlasmith-staging").exists());
         }
+        if while_staging.min(while_replacing) >= kills / 2 {
+            return;
+        }
     }
-    println!("{caught_half_way} of {kills} kills came while files were being written");
+    panic!("only {while_staging} kills came while files were staged, and {while_replacing} while they were replaced");
 }
 
 #[test]

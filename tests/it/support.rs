@@ -56,6 +56,12 @@ pub fn rebuild(page: &RgbaImage, entry: &Value) -> RgbaImage {
     visible(&on_canvas(src_w, src_h, crop_x, crop_y, &upright))
 }
 
+pub fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
+    entries.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 pub struct Finished {
@@ -116,10 +122,7 @@ impl Sandbox {
 
     /// Every file under `folder`, hidden ones too, by its relative path.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let root = self.path(folder);
-        let entries = walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        let name = |path: &Path| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
-        entries.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+        files_in(&self.path(folder))
     }
 
     /// The names of the files under `folder` that are not hidden.
