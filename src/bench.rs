@@ -1,13 +1,13 @@
 //! The stages one by one, for `benches/stages.rs`. No part of the library's API.
 
-use crate::geometry::Size;
-use crate::image::Image;
-use crate::layout::{self, Layout};
-use crate::page::composite::Scene;
-use crate::page::deflate::{Deflater, Matches, Method};
-use crate::progress::Meter;
-use crate::settings::{Alpha, Options, Traits};
-use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
+use crate::build::layout;
+use crate::build::layout::Layout;
+use crate::compose::Scene;
+use crate::config::{Options, SpriteSettings};
+use crate::encode::png::deflate::{Deflater, Matches, Method};
+use crate::model::{Alpha, Image, Meter, Size};
+use crate::sprite;
+use crate::sprite::{Recipe, Sprite, Store, Tiles};
 
 /// The input of every stage, made once. The sprites must fit one page.
 pub struct Stages {
@@ -17,7 +17,7 @@ pub struct Stages {
 }
 
 fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
-    let recipe = Recipe::new(&Options { alpha, ..Options::default() }, &Traits::default());
+    let recipe = Recipe::new(&Options { alpha, ..Options::default() }, &SpriteSettings::default());
     let (mut image, mut store) = (Image::default(), Store::new(1 << 24));
     canvases
         .iter()
@@ -61,7 +61,7 @@ impl Stages {
 
     /// Makes the PNG file.
     pub fn encode(&self) -> impl Sized {
-        crate::page::encode(&self.layout, &self.tiles.list, &Options::default(), 0, Meter::default())
+        crate::encode::png::encode(&self.layout, &self.tiles.list, &Options::default(), 0, Meter::default())
     }
 
     /// The compressed size of unfiltered rows.

@@ -20,51 +20,35 @@
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]
 
-mod animation;
-mod atlas;
-mod batch;
+mod api;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;
-mod build_script;
+mod build;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod describe;
-mod discover;
-mod error;
+mod compose;
+mod config;
+mod encode;
 mod export;
-mod files;
-mod geometry;
-mod image;
-mod import;
-mod layout;
-mod limits;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod mlem;
-mod names;
+mod model;
 mod output;
 mod pack;
-mod packer;
-mod page;
-mod pipeline;
-mod prepare;
-mod progress;
-mod project;
-mod report;
-mod settings;
 mod source;
-mod spares;
 mod sprite;
+mod support;
 #[cfg(feature = "cli")]
 mod unpack;
 
-pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
-pub use error::{Error, ErrorKind};
-#[cfg(fuzzing)]
-#[doc(hidden)]
-pub use import::fuzzing;
-pub use packer::{Packed, Packer, Page};
-pub use progress::Progress;
-pub use project::Project;
-pub use report::{AtlasReport, PageReport, Report};
-pub use settings::{Algorithm, Alpha, Effort, Filter, Format, Pivot, PixelFormat, Rule};
+pub use api::packer::{Packed, Packer, Page};
+pub use api::project::Project;
+pub use config::Rule;
+pub use model::{
+    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Effort, Error, ErrorKind, Filter, Format, NineSlice,
+    PageReport, Pivot, PixelFormat, Progress, Report,
+};

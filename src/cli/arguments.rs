@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::settings::{Options, Shape, Spec};
+use crate::config::{Options, Shape, Spec};
+use crate::model::{Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "Examples:
   atlasmith pack art                                   out/atlas.png, .atlas and .json

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::progress::{Callback, Progress};
+use crate::model::{Callback, Error, ErrorKind, Progress, Result};
 
 /// Work shorter than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(150);

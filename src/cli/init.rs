@@ -4,12 +4,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::{CONFIG_NAME, console};
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::{counted, first_few};
-use crate::output::{self, File};
-use crate::packer::Packer;
-use crate::settings::Plan;
-use crate::{discover, files};
+use crate::api::packer::Packer;
+use crate::config::Plan;
+use crate::model::{Error, ErrorKind, File, Result};
+use crate::output;
+use crate::source::discover;
+use crate::support::files;
+use crate::support::wording::{counted, first_few};
 
 /// Folders that hold other programs' PNGs.
 const NOT_ART: [&str; 2] = ["target", "node_modules"];

@@ -13,10 +13,10 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
-use crate::batch::{Batch, Outcome, Run};
-use crate::error::{Error, ErrorKind, Result};
-use crate::packer::Packer;
-use crate::project::Project;
+use crate::api::packer::Packer;
+use crate::api::project::Project;
+use crate::build::batch::{Batch, Outcome, Run};
+use crate::model::{Error, ErrorKind, Result};
 use summary::Printer;
 
 const CONFIG_NAME: &str = "atlasmith.toml";

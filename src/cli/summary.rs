@@ -5,10 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::console;
-use crate::batch::Outcome;
-use crate::error::{Error, Result};
-use crate::names::{counted, first_few};
-use crate::report::{AtlasReport, PageReport};
+use crate::build::batch::Outcome;
+use crate::model::{AtlasReport, Error, PageReport, Result};
+use crate::support::wording::{counted, first_few};
 
 #[derive(Clone, Copy)]
 pub(super) struct Printer {

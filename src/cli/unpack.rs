@@ -7,8 +7,8 @@ use clap::{ArgMatches, Command, ValueHint};
 
 use super::arguments::{path, switch};
 use super::console;
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::counted;
+use crate::model::{Error, ErrorKind, Result};
+use crate::support::wording::counted;
 use crate::unpack::Unpacker;
 
 pub(super) fn command() -> Command {

@@ -10,10 +10,10 @@ use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::console;
 use super::summary::Printer;
-use crate::batch::{Batch, Outcome, Run};
-use crate::error::{Error, ErrorKind, Result};
-use crate::settings::Plan;
-use crate::{files, names};
+use crate::build::batch::{Batch, Outcome, Run};
+use crate::config::Plan;
+use crate::model::{Error, ErrorKind, Result};
+use crate::support::{files, names};
 
 /// An editor's save is several events. It is over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(20);

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::animation::Sequence;
 use crate::source::Source;
+use crate::source::animation::Sequence;
 
 /// The sprites as they are known before decoding, and what the formats have to say about them.
 pub(super) struct Audit<'a> {

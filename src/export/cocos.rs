@@ -6,8 +6,7 @@ use quick_xml::escape::escape;
 
 use super::text::{XML_DECLARATION, fraction, xml_objection};
 use super::{Exporter, Turn, Writer};
-use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
-use crate::settings::PixelFormat;
+use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat};
 
 pub(super) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
@@ -19,11 +18,11 @@ pub(super) const EXPORTER: Exporter = Exporter {
 const DOCTYPE: &str =
     r#"<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">"#;
 
-fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Result {
-    let Atlas { name, w, h, format, premultiplied, .. } = &sheet.atlas;
+fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+    let Atlas { name, w, h, format, premultiplied, .. } = &page.atlas;
     let format = if *format == PixelFormat::Indexed8 { PixelFormat::Rgba8888 } else { *format };
     writeln!(out, "{XML_DECLARATION}{DOCTYPE}\n<plist version=\"1.0\">\n<dict>\n  <key>frames</key>\n  <dict>")?;
-    sheet.images.iter().try_for_each(|image| write_frame(out, image))?;
+    page.images.iter().try_for_each(|image| write_frame(out, image))?;
     writeln!(out, "  </dict>\n  <key>metadata</key>\n  <dict>\n    <key>format</key><integer>3</integer>")?;
     writeln!(out, "    <key>pixelFormat</key><string>{format}</string>")?;
     writeln!(out, "    <key>premultiplyAlpha</key><{premultiplied}/>")?;

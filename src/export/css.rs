@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 
 use super::text::{relative_url, rendered};
 use super::{Audit, Exporter, Turn, Writer};
-use crate::atlas::{Atlas, AtlasImage, Description, tidy};
-use crate::names::strip_png;
+use crate::model::{Atlas, AtlasImage, Description, tidy};
+use crate::support::names::strip_png;
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".css", turn: Turn::Never, check, write: Writer::PerAtlas(write) };
@@ -39,7 +39,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     out.push_str("@charset \"UTF-8\";\n");
     let mut looks = HashMap::new();
     for (page, image) in description.images() {
-        let look = rendered(|out| write_look(out, image, &description.sheets[page].atlas));
+        let look = rendered(|out| write_look(out, image, &description.pages[page].atlas));
         writeln!(out, ".{prefix}{} {{ {common} {look} }}", class(&image.name))?;
         looks.insert(&image.name, look);
     }

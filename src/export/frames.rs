@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::text::{fraction, json_object, json_string, separated};
-use crate::atlas::{Atlas, AtlasImage, NineSlice};
+use crate::model::{Atlas, AtlasImage, NineSlice};
 
 /// Writes the keys that readers spell differently, each after a comma.
 pub(super) type Extras = fn(&mut String, &AtlasImage, &Atlas) -> fmt::Result;

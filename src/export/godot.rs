@@ -6,8 +6,8 @@ use std::fmt::{self, Write};
 // Godot reads the escapes of JSON in its strings.
 use super::text::{json_object, json_string as string, rendered, separated};
 use super::{Audit, Exporter, Turn, Writer};
-use crate::atlas::{Animation, AtlasImage, Description, NineSlice};
-use crate::names::strip_png;
+use crate::model::{Animation, AtlasImage, Description, NineSlice};
+use crate::support::names::strip_png;
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".godot", turn: Turn::Never, check, write: Writer::Folder(write) };
@@ -67,10 +67,10 @@ fn check(audit: &mut Audit) {
 
 fn write(description: &Description) -> Vec<(String, String)> {
     let mut files = Vec::new();
-    for sheet in &description.sheets {
-        for image in &sheet.images {
+    for page in &description.pages {
+        for image in &page.images {
             let path = texture_path(&image.name);
-            let page = format!("../{}{}", way_up(&path), sheet.atlas.name);
+            let page = format!("../{}{}", way_up(&path), page.atlas.name);
             files.push((path, rendered(|out| write_texture(out, image, &page))));
         }
     }

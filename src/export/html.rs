@@ -8,8 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{Exporter, Turn, Writer};
-use crate::atlas::{Animation, AtlasImage, Description, NineSlice, Sheet};
-use crate::output::File;
+use crate::model::{Animation, AtlasImage, Description, File, NineSlice, PageDescription};
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".html", turn: Turn::Either, check: |_| {}, write: Writer::Preview(write) };
@@ -69,14 +68,14 @@ fn atlas_json(description: &Description, pngs: &[File]) -> Value {
     let images = description.images();
     let index_of: HashMap<&str, usize> =
         images.iter().enumerate().map(|(at, (_, image))| (image.name.as_str(), at)).collect();
-    let page = |(sheet, png): (&Sheet, &File)| {
+    let page = |(page, png): (&PageDescription, &File)| {
         json!({
-            "name": sheet.atlas.name,
-            "w": sheet.atlas.w,
-            "h": sheet.atlas.h,
-            "format": sheet.atlas.format.to_string(),
-            "premultiplied": sheet.atlas.premultiplied,
-            "fill": description.fill(sheet),
+            "name": page.atlas.name,
+            "w": page.atlas.w,
+            "h": page.atlas.h,
+            "format": page.atlas.format.to_string(),
+            "premultiplied": page.atlas.premultiplied,
+            "fill": description.fill(page),
             "pngBytes": png.len(),
         })
     };
@@ -90,7 +89,7 @@ fn atlas_json(description: &Description, pngs: &[File]) -> Value {
     };
     json!({
         "name": description.stem,
-        "pages": Value::from_iter(description.sheets.iter().zip(pngs).map(page)),
+        "pages": Value::from_iter(description.pages.iter().zip(pngs).map(page)),
         "sprites": Value::from_iter(images.iter().map(|&(page, image)| sprite_json(page, image))),
         "animations": Value::from_iter(description.animations.iter().map(animation)),
     })

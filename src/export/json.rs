@@ -4,13 +4,13 @@ use std::fmt::{self, Write};
 
 use super::text::{json_object, json_string, separated};
 use super::{Exporter, Turn, Writer};
-use crate::atlas::{Animation, Atlas, AtlasImage, Description, NineSlice, Sheet};
+use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PageDescription};
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".json", turn: Turn::Either, check: |_| {}, write: Writer::PerPage(write) };
 
-pub(super) fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Result {
-    let Atlas { name, scale, format, w, h, premultiplied, animations } = &sheet.atlas;
+pub(super) fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+    let Atlas { name, scale, format, w, h, premultiplied, animations } = &page.atlas;
     let (name, premultiplied) = (json_string(name), if *premultiplied { r#", "premultiplied": true"# } else { "" });
     out.push_str("{\n");
     writeln!(
@@ -18,7 +18,7 @@ pub(super) fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Re
         r#"  "atlas": {{ "name": {name}, "scale": {scale}, "format": "{format}", "w": {w}, "h": {h}{premultiplied} }},"#
     )?;
     out.push_str("  \"atlasImages\": [\n");
-    separated(out, ",\n", &sheet.images, write_image)?;
+    separated(out, ",\n", &page.images, write_image)?;
     out.push_str("\n  ]");
     write_animations(out, animations.iter())?;
     out.write_str("\n}\n")

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::{Audit, Exporter, Turn, Writer};
-use crate::animation::split_number;
-use crate::atlas::{Atlas, AtlasImage, Description, NineSlice};
-use crate::settings::PixelFormat;
+use crate::model::{Atlas, AtlasImage, Description, NineSlice, PixelFormat};
+use crate::source::animation::split_number;
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".gdx.atlas", turn: Turn::CounterClockwise, check, write: Writer::PerAtlas(write) };
@@ -50,10 +49,10 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     for animation in &description.animations {
         frames.extend(animation.frames.iter().filter_map(|frame| Some((frame, (&animation.name, index(frame)?)))));
     }
-    for sheet in &description.sheets {
+    for page in &description.pages {
         out.push('\n');
-        write_page(out, &sheet.atlas, description.pixel_art)?;
-        for image in &sheet.images {
+        write_page(out, &page.atlas, description.pixel_art)?;
+        for image in &page.images {
             let AtlasImage { x, y, src_w, src_h, crop_x, crop_w, crop_h, .. } = image;
             let (name, index) = frames.get(&image.name).copied().unwrap_or((&image.name, -1));
             writeln!(out, "{name}\n  rotate: {}\n  xy: {x}, {y}\n  size: {crop_w}, {crop_h}", image.rotation != 0)?;

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::{Audit, Exporter, Turn, Writer};
-use crate::atlas::{AtlasImage, Description, NineSlice, Sheet, tidy};
-use crate::names::first_few;
+use crate::model::{AtlasImage, Description, NineSlice, PageDescription, tidy};
+use crate::support::wording::first_few;
 
 pub(super) const EXPORTER: Exporter =
     Exporter { suffix: ".atlas", turn: Turn::Never, check, write: Writer::PerPage(write) };
@@ -52,7 +52,7 @@ fn check(audit: &mut Audit) {
         ))
     });
     audit.refuse(|source| {
-        source.traits.data.iter().find_map(|(key, value)| {
+        source.settings.data.iter().find_map(|(key, value)| {
             let cause = if OWN_KEYS.contains(&key.as_str()) {
                 "the key is reserved"
             } else {
@@ -64,7 +64,7 @@ fn check(audit: &mut Audit) {
     let is_quoted = |word: Result<Cow<str>, _>| matches!(word, Ok(Cow::Owned(_)));
     let has_quotes = |source: &&crate::source::Source| {
         is_quoted(name_word(&source.name))
-            || source.traits.data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
+            || source.settings.data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
     };
     let quoted: Vec<_> = audit.sources.iter().filter(has_quotes).map(|source| &source.name).collect();
     if !quoted.is_empty() {
@@ -75,10 +75,10 @@ fn check(audit: &mut Audit) {
 }
 
 /// Sprites that agree in everything but their name share an entry.
-fn write(out: &mut String, description: &Description, sheet: &Sheet) -> fmt::Result {
-    let mut entries: Vec<(String, String)> = Vec::with_capacity(sheet.images.len());
-    let mut at_place: HashMap<String, usize> = HashMap::with_capacity(sheet.images.len());
-    for image in &sheet.images {
+fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
+    let mut entries: Vec<(String, String)> = Vec::with_capacity(page.images.len());
+    let mut at_place: HashMap<String, usize> = HashMap::with_capacity(page.images.len());
+    for image in &page.images {
         let mut body = String::with_capacity(96);
         write_instructions(&mut body, image, description.pivot_relative)?;
         let at = *at_place.entry(body.clone()).or_insert(entries.len());

@@ -26,12 +26,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::audit::Audit;
-use crate::animation::Sequence;
-use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
-use crate::error::{Error, ErrorKind, Result};
-use crate::output::File;
-use crate::settings::{Alpha, Format, Options};
+use crate::config::Options;
+use crate::model::{Alpha, Atlas, AtlasImage, Description, Error, ErrorKind, File, Format, PageDescription, Result};
 use crate::source::Source;
+use crate::source::animation::Sequence;
 
 /// What a format can express, and how it is written.
 struct Exporter {
@@ -53,7 +51,7 @@ enum Turn {
 }
 
 enum Writer {
-    PerPage(fn(&mut String, &Description, &Sheet) -> fmt::Result),
+    PerPage(fn(&mut String, &Description, &PageDescription) -> fmt::Result),
     PerAtlas(fn(&mut String, &Description) -> fmt::Result),
     /// Files in a folder, as pairs of a path inside it and a text.
     Folder(fn(&Description) -> Vec<(String, String)>),
@@ -135,8 +133,8 @@ impl Exporters {
     pub fn export(&self, description: &Description) -> Result<Vec<File>> {
         let of_format = |format: &Exporter| match format.write {
             Writer::PerPage(write) => {
-                let file = |sheet: &Sheet| format.file(&sheet.stem, |out| write(out, description, sheet));
-                description.sheets.par_iter().map(file).collect()
+                let file = |page: &PageDescription| format.file(&page.stem, |out| write(out, description, page));
+                description.pages.par_iter().map(file).collect()
             }
             Writer::PerAtlas(write) => vec![format.file(&description.stem, |out| write(out, description))],
             Writer::Folder(write) => {
@@ -149,7 +147,7 @@ impl Exporters {
         };
         let mut files: Vec<File> = self.formats.par_iter().flat_map_iter(of_format).collect();
         for custom in &self.customs {
-            for Sheet { stem, atlas, images } in &description.sheets {
+            for PageDescription { stem, atlas, images } in &description.pages {
                 files.push(File::new(format!("{stem}.{}", custom.extension), (custom.export)(images, atlas)?));
             }
         }
@@ -180,7 +178,7 @@ impl AtlasImage {
 impl Description {
     /// The atlas's name, which is the same at every scale.
     fn name(&self) -> &str {
-        let is_scaled = self.sheets.iter().any(|sheet| sheet.atlas.scale != 1.0);
+        let is_scaled = self.pages.iter().any(|page| page.atlas.scale != 1.0);
         self.stem.rsplit_once('@').filter(|_| is_scaled).map_or(&self.stem, |(name, _)| name)
     }
 }

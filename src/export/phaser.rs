@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::text::{json_string, relative_url, separated};
 use super::{Exporter, Turn, Writer, frames};
-use crate::atlas::Description;
+use crate::model::Description;
 
 pub(super) const EXPORTER: Exporter = Exporter {
     suffix: ".phaser.json",
@@ -18,11 +18,11 @@ const RESERVED: [&str; 3] = ["__BASE", "__proto__", "hasOwnProperty"];
 
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     out.push_str("{\n  \"textures\": [");
-    separated(out, ", ", &description.sheets, |out, sheet| {
+    separated(out, ", ", &description.pages, |out, page| {
         out.push_str("{ ");
-        frames::write_page(out, &relative_url(&sheet.atlas.name), &sheet.atlas)?;
+        frames::write_page(out, &relative_url(&page.atlas.name), &page.atlas)?;
         out.push_str(r#", "frames": "#);
-        frames::listed(out, &sheet.images, &sheet.atlas, frames::write_centre)?;
+        frames::listed(out, &page.images, &page.atlas, frames::write_centre)?;
         out.write_str(" }")
     })?;
     out.push_str("],\n  \"anims\": [");

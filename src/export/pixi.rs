@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::text::{json_string, relative_url};
 use super::{Exporter, Turn, Writer, frames, texture_packer};
-use crate::atlas::{Atlas, AtlasImage, Description, NineSlice, Sheet, tidy};
+use crate::model::{Atlas, AtlasImage, Description, NineSlice, PageDescription, tidy};
 
 const SUFFIX: &str = ".pixi.json";
 
@@ -15,18 +15,18 @@ pub(super) const EXPORTER: Exporter = Exporter {
     write: Writer::PerPage(write),
 };
 
-fn write(out: &mut String, description: &Description, sheet: &Sheet) -> fmt::Result {
+fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");
-    frames::by_name(out, &sheet.images, &sheet.atlas, write_borders)?;
-    let links = match description.sheets.as_slice() {
+    frames::by_name(out, &page.images, &page.atlas, write_borders)?;
+    let links = match description.pages.as_slice() {
         // Pages that link to each other wait for each other forever when a game loads them together.
-        [first, others @ ..] if first.stem == sheet.stem && !others.is_empty() => {
-            let link = |other: &Sheet| json_string(&(relative_url(&other.stem) + SUFFIX));
+        [first, others @ ..] if first.stem == page.stem && !others.is_empty() => {
+            let link = |other: &PageDescription| json_string(&(relative_url(&other.stem) + SUFFIX));
             format!(r#", "related_multi_packs": [{}]"#, Vec::from_iter(others.iter().map(link)).join(", "))
         }
         _ => String::new(),
     };
-    texture_packer::write_rest(out, sheet, &relative_url(&sheet.atlas.name), &links)
+    texture_packer::write_rest(out, page, &relative_url(&page.atlas.name), &links)
 }
 
 /// PixiJS divides every other length by the scale, and takes these as they are.

@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::{Exporter, Turn, Writer};
-use crate::atlas::{Atlas, AtlasImage, Description};
-use crate::names::strip_png;
+use crate::model::{Atlas, AtlasImage, Description};
+use crate::support::names::strip_png;
 
 pub(super) const EXPORTER: Exporter = Exporter {
     suffix: ".rs",
@@ -65,8 +65,8 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     write_enum(out, "Animation", "Sprites whose names differ only in a final number.", &animations)?;
     out.push_str(include_str!("rust_module.rs.in"));
 
-    writeln!(out, "\n/// The pages of the atlas.\npub static PAGES: [Page; {}] = [", description.sheets.len())?;
-    for Atlas { name, w, h, .. } in description.sheets.iter().map(|sheet| &sheet.atlas) {
+    writeln!(out, "\n/// The pages of the atlas.\npub static PAGES: [Page; {}] = [", description.pages.len())?;
+    for Atlas { name, w, h, .. } in description.pages.iter().map(|page| &page.atlas) {
         writeln!(out, "    Page {{ file: {name:?}, width: {w}, height: {h}, png: include_bytes!({name:?}) }},")?;
     }
     writeln!(out, "];\n\nstatic ROWS: [Row; {}] = [", images.len())?;

@@ -6,7 +6,7 @@ use quick_xml::escape::escape;
 
 use super::text::{XML_DECLARATION, xml_objection};
 use super::{Exporter, Turn, Writer};
-use crate::atlas::{Atlas, AtlasImage, Description, Sheet};
+use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
 pub(super) const EXPORTER: Exporter = Exporter {
     suffix: ".xml",
@@ -15,10 +15,10 @@ pub(super) const EXPORTER: Exporter = Exporter {
     write: Writer::PerPage(write),
 };
 
-fn write(out: &mut String, _: &Description, sheet: &Sheet) -> fmt::Result {
-    let Atlas { name, w, h, .. } = &sheet.atlas;
+fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+    let Atlas { name, w, h, .. } = &page.atlas;
     writeln!(out, r#"{XML_DECLARATION}<TextureAtlas imagePath="{}" width="{w}" height="{h}">"#, escape(name))?;
-    for image in &sheet.images {
+    for image in &page.images {
         // Unlike in the other formats, the size is that on the page: swapped, if the sprite is rotated.
         let AtlasImage { name, x, y, w, h, src_w, src_h, .. } = image;
         write!(out, r#"  <SubTexture name="{}" x="{x}" y="{y}" width="{w}" height="{h}""#, escape(name))?;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::text::separated;
 use super::{Exporter, Turn, Writer, libgdx};
-use crate::atlas::{AtlasImage, Description};
+use crate::model::{AtlasImage, Description};
 
 pub(super) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
@@ -14,12 +14,12 @@ pub(super) const EXPORTER: Exporter = Exporter {
 };
 
 fn write(out: &mut String, description: &Description) -> fmt::Result {
-    separated(out, "\n", &description.sheets, |out, sheet| {
-        libgdx::write_page(out, &sheet.atlas, description.pixel_art)?;
-        if sheet.atlas.scale != 1.0 {
-            writeln!(out, "scale: {}", sheet.atlas.scale)?;
+    separated(out, "\n", &description.pages, |out, page| {
+        libgdx::write_page(out, &page.atlas, description.pixel_art)?;
+        if page.atlas.scale != 1.0 {
+            writeln!(out, "scale: {}", page.atlas.scale)?;
         }
-        sheet.images.iter().try_for_each(|image| write_region(out, image))
+        page.images.iter().try_for_each(|image| write_region(out, image))
     })
 }
 

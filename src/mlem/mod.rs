@@ -39,8 +39,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind};
-use crate::{files, limits};
+use crate::model::{Error, ErrorKind};
+use crate::support::{files, limits};
 
 /// What the numbers after `piv` are measured from. The file cannot say; the game chooses when it loads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl DataTextureAtlas {
     /// As [`parse`](Self::parse), and if the file is unreadable or too large. The message names the file.
     pub fn load(path: impl AsRef<Path>, pivots: Pivots) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = files::read_text(path, limits::DATA_FILE_BYTES);
+        let text = files::read_text(path, limits::DATA_FILE_BYTES).map_err(String::from);
         let atlas = text.and_then(|text| Self::parse(&text, pivots).map_err(|fault| fault.to_string()));
         atlas.map_err(|cause| Error::at(ErrorKind::Input, path, cause))
     }

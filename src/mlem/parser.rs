@@ -5,7 +5,7 @@ use std::{fmt, mem};
 
 use super::words::{Word, Words};
 use super::{Area, Data, DataTextureAtlas, Diagnostic, Pivots, Region};
-use crate::limits;
+use crate::support::limits;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Diagnostic;
-use crate::import::quoted;
+use crate::support::wording::quoted;
 
 const QUOTES: [char; 2] = ['"', '\''];
 

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use super::manifest::{Entry, Manifest};
 use super::staging::Lock;
 use super::{File, Inputs};
-use crate::error::{Error, ErrorKind, Result};
-use crate::{files, limits, page};
+use crate::encode::png;
+use crate::model::{Error, ErrorKind, Result};
+use crate::support::{files, limits};
 
 /// Where one atlas goes. Nothing here runs on the thread pool, where waiting for the lock could block its holder.
 pub(crate) struct Destination<'a> {
@@ -102,7 +103,7 @@ impl Destination<'_> {
             unlisted.map(|file| self.folder.join(&file.path)).filter(|target| target.exists()).collect();
         let is_page = |path: &PathBuf| {
             path.is_file()
-                && files::read_bytes(path, limits::PNG_FILE_BYTES).is_ok_and(|bytes| page::looks_like_a_page(&bytes))
+                && files::read_bytes(path, limits::PNG_FILE_BYTES).is_ok_and(|bytes| png::looks_like_a_page(&bytes))
         };
         let pages = || files.iter().filter(|file| file.path.ends_with(".png")).map(|file| self.folder.join(&file.path));
         let was_ours =

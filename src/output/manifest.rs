@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::File;
-use crate::files;
-use crate::report::{PageReport, Summary};
+use crate::model::{PageReport, Summary};
+use crate::support::files;
 
 const VERSION: u64 = 1;
 const SUFFIX: &str = ".atlasmith";

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::File;
-use crate::error::{Error, Result};
+use crate::model::{Error, Result};
 
 const STAGING_SUFFIX: &str = ".atlasmith-staging";
 

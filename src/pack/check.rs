@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::{Frame, Item, PageLayout};
-use crate::geometry::{Rect, Size};
+use super::{Item, PageLayout, PageRules};
+use crate::model::{Rect, Size};
 
-pub(super) fn layout(items: &[Item], pages: &[PageLayout], frame: Frame) -> Result<(), String> {
+pub(super) fn layout(items: &[Item], pages: &[PageLayout], frame: PageRules) -> Result<(), String> {
     let mut placed = vec![false; items.len()];
     for page in pages {
         let Size { w, h } = page.size;
@@ -18,10 +18,10 @@ pub(super) fn layout(items: &[Item], pages: &[PageLayout], frame: Frame) -> Resu
         let mut rects = Vec::with_capacity(page.placements.len());
         for placement in &page.placements {
             let item = items[placement.item];
-            let rect = Rect::new(placement.x, placement.y, item.size.turned_if(placement.turned));
+            let rect = Rect::new(placement.x, placement.y, item.size.rotated_if(placement.rotated));
             let inside = rect.x.min(rect.y) >= frame.border
                 && Size::new(rect.right() + frame.border, rect.bottom() + frame.border).fits(page.size);
-            if !(inside && aligned(rect.x) && aligned(rect.y) && (item.may_turn || !placement.turned)) {
+            if !(inside && aligned(rect.x) && aligned(rect.y) && (item.may_rotate || !placement.rotated)) {
                 return Err(format!("the sprite at {},{} is out of place", rect.x, rect.y));
             }
             placed[placement.item] = true;
@@ -62,10 +62,10 @@ mod tests {
 
     #[test]
     fn each_kind_of_bad_layout_is_caught() {
-        let frame = Frame { max: Size::new(32, 32), gap: 2, border: 1, align: 1, pot: false, square: false };
-        let items = [Item { size: Size::new(10, 10), may_turn: false }; 2];
+        let frame = PageRules { max: Size::new(32, 32), gap: 2, border: 1, align: 1, pot: false, square: false };
+        let items = [Item { size: Size::new(10, 10), may_rotate: false }; 2];
         let verdict = |side, corners: &[(u32, u32)]| {
-            let placements = corners.iter().enumerate().map(|(item, &(x, y))| Placement { item, x, y, turned: false });
+            let placements = corners.iter().enumerate().map(|(item, &(x, y))| Placement { item, x, y, rotated: false });
             layout(&items, &[PageLayout { size: Size::new(side, side), placements: placements.collect() }], frame)
         };
         assert_eq!(verdict(24, &[(1, 1), (13, 1)]), Ok(()));

@@ -2,8 +2,7 @@
 
 use super::strips::Strips;
 use super::{Cell, Item, PageLayout, Placement, Request, grid, guillotine, search, total_area};
-use crate::geometry::Size;
-use crate::settings::{Algorithm, Effort};
+use crate::model::{Algorithm, Effort, Size};
 
 type Search = fn(&[Cell], Size, u64) -> Option<Vec<Placement>>;
 
@@ -24,24 +23,25 @@ impl Fitter {
         let searches_turns = turning && request.algorithm == Algorithm::Skyline;
         let orient = |item: &Item| {
             let lay_flat = turning && !searches_turns && item.size.h > item.size.w;
-            let turned = item.may_turn && item.size.turned_if(true).fits(room) && (lay_flat || !item.size.fits(room));
-            (turned, item.size.turned_if(turned))
+            let rotated =
+                item.may_rotate && item.size.rotated_if(true).fits(room) && (lay_flat || !item.size.fits(room));
+            (rotated, item.size.rotated_if(rotated))
         };
         let mut footprints: Vec<(bool, Size)> = items.iter().map(orient).collect();
         if request.algorithm == Algorithm::Grid {
             let cell = Size::covering(footprints.iter().map(|&(_, size)| size));
             footprints.iter_mut().for_each(|(_, size)| *size = cell);
         }
-        Self::with_footprints(request, footprints, |item| searches_turns && items[item].may_turn)
+        Self::with_footprints(request, footprints, |item| searches_turns && items[item].may_rotate)
     }
 
-    fn with_footprints(request: Request, footprints: Vec<(bool, Size)>, may_turn: impl Fn(usize) -> bool) -> Self {
+    fn with_footprints(request: Request, footprints: Vec<(bool, Size)>, may_rotate: impl Fn(usize) -> bool) -> Self {
         let capacity = request.frame.capacity(request.frame.largest());
         let cell = |(item, &(_, footprint)): (usize, &(bool, Size))| {
             let size = request.frame.cell(footprint);
-            let may_turn = may_turn(item) && size.fits(capacity) && size.turned_if(true).fits(capacity);
+            let may_rotate = may_rotate(item) && size.fits(capacity) && size.rotated_if(true).fits(capacity);
             // Alignment can round a sprite that fits past the capacity. It then has that side to itself.
-            Cell { item, size: Size::new(size.w.min(capacity.w), size.h.min(capacity.h)), may_turn }
+            Cell { item, size: Size::new(size.w.min(capacity.w), size.h.min(capacity.h)), may_rotate }
         };
         Self { cells: footprints.iter().enumerate().map(cell).collect(), request, capacity, footprints }
     }
@@ -51,7 +51,7 @@ impl Fitter {
         let mut request = self.request;
         request.frame.max = max;
         let fits = placed.iter().all(|placement| self.footprints[placement.item].1.fits(request.frame.room()));
-        fits.then(|| Self::with_footprints(request, self.footprints.clone(), |item| self.cells[item].may_turn))
+        fits.then(|| Self::with_footprints(request, self.footprints.clone(), |item| self.cells[item].may_rotate))
     }
 
     pub fn cells_of(&self, placements: &[Placement]) -> Vec<Cell> {
@@ -72,9 +72,10 @@ impl Fitter {
         let mut extent = Size::default();
         let in_pixels = |placed: &Placement| {
             let (turned_before, footprint) = self.footprints[placed.item];
-            let (x, y, size) = (frame.position(placed.x), frame.position(placed.y), footprint.turned_if(placed.turned));
+            let (x, y, size) =
+                (frame.position(placed.x), frame.position(placed.y), footprint.rotated_if(placed.rotated));
             extent = Size::covering([extent, Size::new(x + size.w, y + size.h)]);
-            Placement { item: placed.item, x, y, turned: placed.turned != turned_before }
+            Placement { item: placed.item, x, y, rotated: placed.rotated != turned_before }
         };
         let placements = placements.iter().map(in_pixels).collect();
         PageLayout { size: frame.page_around(extent), placements }
@@ -83,7 +84,7 @@ impl Fitter {
     /// Any layout within `capacity`, found with a small part of the budget.
     pub fn within(&self, cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
         let fits =
-            |cell: &Cell| cell.size.fits(capacity) || (cell.may_turn && cell.size.turned_if(true).fits(capacity));
+            |cell: &Cell| cell.size.fits(capacity) || (cell.may_rotate && cell.size.rotated_if(true).fits(capacity));
         if total_area(cells) > capacity.area() || !cells.iter().all(fits) {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Equal cells, row by row, in the order of the items.
 
 use super::{Cell, Placement};
-use crate::geometry::Size;
+use crate::model::Size;
 
 pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let size = cells.first()?.size;
@@ -10,7 +10,7 @@ pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
         item: cell.item,
         x: at % columns * size.w,
         y: at / columns * size.h,
-        turned: false,
+        rotated: false,
     };
     (cells.len() as u64 <= Size::new(columns, rows).area()).then(|| (0..).zip(cells).map(place).collect())
 }

@@ -7,7 +7,7 @@ use rectangle_pack::{
 };
 
 use super::{Cell, Placement};
-use crate::geometry::Size;
+use crate::model::Size;
 
 pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let mut rects = GroupedRectsToPlace::<usize, ()>::new();
@@ -18,7 +18,7 @@ pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let packed = pack_rects(&rects, &mut bins, &volume_heuristic, &contains_smallest_box).ok()?;
     let place = |cell: &Cell| {
         let ((), location) = packed.packed_locations().get(&cell.item)?;
-        Some(Placement { item: cell.item, x: location.x(), y: location.y(), turned: false })
+        Some(Placement { item: cell.item, x: location.x(), y: location.y(), rotated: false })
     };
     cells.iter().map(place).collect()
 }

@@ -2,9 +2,9 @@
 
 mod check;
 mod fit;
-mod frame;
 mod grid;
 mod guillotine;
+mod page_rules;
 mod paging;
 mod search;
 mod skyline;
@@ -13,22 +13,21 @@ mod strips;
 
 use rayon::prelude::*;
 
-pub(crate) use frame::Frame;
+pub(crate) use page_rules::PageRules;
 
-use crate::geometry::Size;
-use crate::limits;
-use crate::settings::{Algorithm, Effort};
+use crate::model::{Algorithm, Effort, Size};
+use crate::support::limits;
 use fit::Fitter;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
     pub size: Size,
-    pub may_turn: bool,
+    pub may_rotate: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
-    pub frame: Frame,
+    pub frame: PageRules,
     pub algorithm: Algorithm,
     pub effort: Effort,
     pub single_page: bool,
@@ -40,7 +39,7 @@ pub(crate) struct Placement {
     pub item: usize,
     pub x: u32,
     pub y: u32,
-    pub turned: bool,
+    pub rotated: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +65,7 @@ pub(crate) enum Misfit {
 struct Cell {
     item: usize,
     size: Size,
-    may_turn: bool,
+    may_rotate: bool,
 }
 
 fn total_area(cells: &[Cell]) -> u64 {
@@ -77,7 +76,7 @@ fn total_area(cells: &[Cell]) -> u64 {
 /// hold is repeated on more than one page where nothing else achieves that.
 pub(crate) fn arrange(items: &[Item], groups: &[Vec<usize>], request: Request) -> Result<Vec<PageLayout>, Misfit> {
     let room = request.frame.room();
-    let fits = |item: &Item| item.size.fits(room) || (item.may_turn && item.size.turned_if(true).fits(room));
+    let fits = |item: &Item| item.size.fits(room) || (item.may_rotate && item.size.rotated_if(true).fits(room));
     let too_large: Vec<usize> = (0..items.len()).filter(|&item| !fits(&items[item])).collect();
     if !too_large.is_empty() {
         return Err(Misfit::TooLarge(too_large));
@@ -94,14 +93,14 @@ pub(crate) fn arrange(items: &[Item], groups: &[Vec<usize>], request: Request) -
 /// Turning is a heuristic too, so its result stands only where it beats the upright one.
 fn with_or_without_turns(items: &[Item], groups: &[Vec<usize>], request: Request) -> Option<Vec<PageLayout>> {
     let attempt = |turning| paginate(&Fitter::new(items, request, turning), groups);
-    if !items.iter().any(|item| item.may_turn) {
+    if !items.iter().any(|item| item.may_rotate) {
         return attempt(false);
     }
     match rayon::join(|| attempt(false), || attempt(true)) {
-        (Some(upright), Some(turned)) if area(&turned) < area(&upright) && turned.len() <= upright.len() => {
-            Some(turned)
+        (Some(upright), Some(rotated)) if area(&rotated) < area(&upright) && rotated.len() <= upright.len() => {
+            Some(rotated)
         }
-        (upright, turned) => upright.or(turned),
+        (upright, rotated) => upright.or(rotated),
     }
 }
 

@@ -9,8 +9,7 @@ use super::fit::Fitter;
 use super::skyline::{Board, Tuning};
 use super::stock::{Kinds, Order, Stock};
 use super::{Cell, Placement, total_area};
-use crate::geometry::{Rect, Size};
-use crate::settings::Algorithm;
+use crate::model::{Algorithm, Rect, Size};
 
 /// How many bundles a page passes over before it stops looking, which keeps the cost linear.
 const MOST_SKIPS: usize = 256;
@@ -32,7 +31,7 @@ impl Bundle {
     }
 
     fn single(cell: Cell) -> Self {
-        Self::new(vec![cell], vec![Placement { item: cell.item, x: 0, y: 0, turned: false }])
+        Self::new(vec![cell], vec![Placement { item: cell.item, x: 0, y: 0, rotated: false }])
     }
 
     fn if_it_fits(fitter: &Fitter, items: impl IntoIterator<Item = usize>) -> Option<Self> {

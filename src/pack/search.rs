@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::skyline::{Board, Tuning};
 use super::stock::{Kinds, Move, Order, Stock};
 use super::{Cell, Placement};
-use crate::geometry::Size;
+use crate::model::Size;
 
 const ORDERS: [Order; 5] = [Order::Height, Order::Area, Order::TallArea, Order::Perimeter, Order::Width];
 /// A page this short is never too oblong.
@@ -43,8 +43,9 @@ impl Problem {
     fn new(cells: &[Cell], capacity: Size, shrinks: bool) -> Self {
         let kinds = Kinds::new(cells);
         let narrowest = |size: Size| Size::new(size.w.min(size.h), size.w.min(size.h));
-        let least =
-            Size::covering(kinds.list.iter().map(|kind| if kind.may_turn { narrowest(kind.size) } else { kind.size }));
+        let least = Size::covering(
+            kinds.list.iter().map(|kind| if kind.may_rotate { narrowest(kind.size) } else { kind.size }),
+        );
         let most = kinds.list.iter().max_by_key(|kind| kind.items.len());
         let common = most.filter(|kind| kind.items.len() * 5 >= cells.len()).map(|kind| kind.size);
         Self { tuning: Tuning::usual(&kinds), kinds, common, capacity, least, shrinks }

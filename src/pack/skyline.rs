@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::stock::{Kinds, Move, Stock};
-use crate::geometry::{Rect, Size};
+use crate::model::{Rect, Size};
 
 /// The thresholds of a pass.
 #[derive(Clone, Copy)]
@@ -146,7 +146,7 @@ impl Board {
             let on_right = h != gap.left && (h == gap.right || gap.right > gap.left);
             let (x, y) = (skyline.raise(&gap, entry.size, on_right), gap.room.y);
             self.extent = Size::new(self.extent.w.max(x + entry.size.w), self.extent.h.max(y + h));
-            self.moves.push(Move { kind: entry.kind, x, y, turned: entry.turned });
+            self.moves.push(Move { kind: entry.kind, x, y, rotated: entry.rotated });
         }
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
 
 use super::{Cell, Placement};
-use crate::geometry::Size;
+use crate::model::Size;
 
 /// Cells merged by size, the smallest area first.
 pub(super) struct Kinds {
@@ -16,7 +16,7 @@ pub(super) struct Kinds {
 
 pub(super) struct Kind {
     pub size: Size,
-    pub may_turn: bool,
+    pub may_rotate: bool,
     pub items: Range<usize>,
 }
 
@@ -26,19 +26,19 @@ pub(super) struct Move {
     pub kind: u32,
     pub x: u32,
     pub y: u32,
-    pub turned: bool,
+    pub rotated: bool,
 }
 
 impl Kinds {
     pub fn new(cells: &[Cell]) -> Self {
         let mut cells = cells.to_vec();
-        cells.sort_unstable_by_key(|cell| (cell.size.area(), cell.size.w, cell.may_turn, cell.item));
+        cells.sort_unstable_by_key(|cell| (cell.size.area(), cell.size.w, cell.may_rotate, cell.item));
         let mut end = 0;
         let kind = |equal: &[Cell]| {
             end += equal.len();
-            Kind { size: equal[0].size, may_turn: equal[0].may_turn, items: end - equal.len()..end }
+            Kind { size: equal[0].size, may_rotate: equal[0].may_rotate, items: end - equal.len()..end }
         };
-        let list = cells.chunk_by(|a, b| (a.size, a.may_turn) == (b.size, b.may_turn)).map(kind).collect();
+        let list = cells.chunk_by(|a, b| (a.size, a.may_rotate) == (b.size, b.may_rotate)).map(kind).collect();
         Self { list, items: cells.iter().map(|cell| cell.item).collect(), area: super::total_area(&cells) }
     }
 
@@ -66,10 +66,10 @@ impl Kinds {
     /// which puts the frames of an animation side by side, where they compress best.
     pub fn assign(&self, mut moves: Vec<Move>, used: &mut [usize]) -> Vec<Placement> {
         moves.sort_unstable_by_key(|step| (step.y, step.x));
-        let place = |Move { kind, x, y, turned }| {
+        let place = |Move { kind, x, y, rotated }| {
             let kind = kind as usize;
             used[kind] += 1;
-            Placement { item: self.items[self.list[kind].items.start + used[kind] - 1], x, y, turned }
+            Placement { item: self.items[self.list[kind].items.start + used[kind] - 1], x, y, rotated }
         };
         moves.into_iter().map(place).collect()
     }
@@ -111,7 +111,7 @@ impl Order {
 pub(super) struct Entry {
     pub size: Size,
     pub kind: u32,
-    pub turned: bool,
+    pub rotated: bool,
 }
 
 /// For each distinct length along one axis, the set of entries that are no longer.
@@ -174,10 +174,10 @@ impl Stock {
     /// Nothing is on offer yet.
     pub fn new(kinds: &Kinds, order: Order) -> Self {
         let mut entries = Vec::with_capacity(kinds.list.len());
-        for (kind, Kind { size, may_turn, .. }) in (0..).zip(&kinds.list) {
-            let entry = |turned| Entry { size: size.turned_if(turned), kind, turned };
+        for (kind, Kind { size, may_rotate, .. }) in (0..).zip(&kinds.list) {
+            let entry = |rotated| Entry { size: size.rotated_if(rotated), kind, rotated };
             entries.push(entry(false));
-            entries.extend((*may_turn && size.w != size.h).then(|| entry(true)));
+            entries.extend((*may_rotate && size.w != size.h).then(|| entry(true)));
         }
         entries.sort_by_cached_key(|entry| Reverse(order.priority(entry.size)));
         let mut bits = vec![[usize::MAX; 2]; kinds.list.len()];

@@ -4,7 +4,7 @@
 
 use super::stock::Kinds;
 use super::{Cell, Placement, total_area};
-use crate::geometry::Size;
+use crate::model::Size;
 
 /// On a page of fewer pixels, deflate sees many rows anyway.
 const LEAST_PIXELS: u64 = 1 << 20;
@@ -41,7 +41,7 @@ impl Strips {
                 Some((strip, members))
                     if members.last().is_some_and(|last| last.item < cell.item && joins(strip, last, &cell)) =>
                 {
-                    (strip.size.w, strip.may_turn) = (strip.size.w + cell.size.w, false);
+                    (strip.size.w, strip.may_rotate) = (strip.size.w + cell.size.w, false);
                     members.push(cell);
                 }
                 _ => {

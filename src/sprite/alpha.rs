@@ -1,6 +1,6 @@
 //! The colour under transparency: cleared, premultiplied, or bled outwards from the visible pixels.
 
-use crate::image::{ALPHA, COLOUR, Image, Pixel};
+use crate::model::{ALPHA, COLOUR, Image, Pixel};
 
 pub(super) fn clear(pixels: &mut [Pixel]) {
     let mut at = 0;

@@ -1,7 +1,7 @@
 //! A decoded canvas to the pixels that go on a page: scaled, trimmed, reduced and bled.
 
 mod alpha;
-mod decode;
+pub(crate) mod prepare;
 mod reduce;
 mod scale;
 mod share;
@@ -10,16 +10,13 @@ mod trim;
 
 use std::io;
 
-pub(crate) use decode::{check_size, decode_png, png_size};
+use crate::config::{Options, SpriteSettings};
+use crate::model::image::cut;
+use crate::model::{Alpha, Filter, Image, PixelFormat, Rect, Sides, Size};
 pub(crate) use scale::scaled_size;
 pub(crate) use share::{Tile, Tiles, share};
 pub(crate) use store::{Store, Stored};
-pub(crate) use trim::cut;
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::geometry::{Rect, Sides, Size};
-use crate::image::Image;
-use crate::settings::{Alpha, Filter, Options, PixelFormat, Traits};
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +24,7 @@ pub(crate) struct Recipe {
     /// The alpha at or below which borders are cut, if they are.
     trim: Option<u8>,
     extrude: u32,
-    may_turn: bool,
+    may_rotate: bool,
     filter: Filter,
     alpha: Alpha,
     bleed: u32,
@@ -36,13 +33,13 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(options: &Options, traits: &Traits) -> Self {
+    pub fn new(options: &Options, settings: &SpriteSettings) -> Self {
         // Engines draw a nine-slice wrongly if it is trimmed or turned.
-        let is_plain = traits.nine_slice.is_none();
+        let is_plain = settings.nine_slice.is_none();
         Self {
-            trim: (is_plain && traits.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
-            extrude: traits.extrude.unwrap_or(options.extrude),
-            may_turn: is_plain && options.rotate,
+            trim: (is_plain && settings.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
+            extrude: settings.extrude.unwrap_or(options.extrude),
+            may_rotate: is_plain && options.rotate,
             filter: options.filter,
             alpha: options.alpha,
             bleed: options.bleed_depth(),
@@ -62,7 +59,7 @@ pub(crate) struct Sprite {
     pub canvas: Size,
     pub crop: Rect,
     extrusion: Sides<u32>,
-    may_turn: bool,
+    may_rotate: bool,
     pub loses_alpha: bool,
 }
 
@@ -100,7 +97,7 @@ impl Sprite {
             canvas: size,
             crop,
             extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
-            may_turn: recipe.may_turn,
+            may_rotate: recipe.may_rotate,
             loses_alpha,
         })
     }

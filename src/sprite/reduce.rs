@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::image::{Image, Pixel};
-use crate::settings::PixelFormat;
+use crate::model::{Image, Pixel, PixelFormat};
 
 const BAYER: [[u32; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 

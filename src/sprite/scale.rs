@@ -1,8 +1,6 @@
 //! Resampling a whole canvas. It comes before trimming, so frames with different crops stay in register.
 
-use crate::geometry::Size;
-use crate::image::{Image, Pixel};
-use crate::settings::Filter;
+use crate::model::{Filter, Image, Pixel, Size};
 
 pub(crate) fn scaled_size(size: Size, scale: f64) -> Size {
     let side = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);

@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
 use super::{Sprite, Stored};
-use crate::geometry::{Sides, Size};
-use crate::image::Pixel;
+use crate::model::{Pixel, Sides, Size};
 
 /// Pixels that take one rectangle on a page, for one sprite or for several equal ones.
 pub(crate) struct Tile {
     pub image: Stored,
     /// The most that any of its sprites needs.
     pub extrusion: Sides<u32>,
-    pub may_turn: bool,
+    pub may_rotate: bool,
 }
 
 pub(crate) struct Tiles {
@@ -42,11 +41,11 @@ pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
             new
         };
         if at == new {
-            tiles.list.push(Tile { image: sprite.image.clone(), extrusion: [0; 4], may_turn: true });
+            tiles.list.push(Tile { image: sprite.image.clone(), extrusion: [0; 4], may_rotate: true });
         }
         let tile = &mut tiles.list[at];
         tile.extrusion = std::array::from_fn(|side| tile.extrusion[side].max(sprite.extrusion[side]));
-        tile.may_turn &= sprite.may_turn;
+        tile.may_rotate &= sprite.may_rotate;
         tiles.of_sprite.push(at);
     }
     tiles

@@ -7,8 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use memmap2::MmapMut;
 
-use crate::geometry::Size;
-use crate::image::{Image, Pixel};
+use crate::model::{Image, Pixel, Size};
 
 const SLAB_BYTES: usize = 8 << 20;
 

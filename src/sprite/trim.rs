@@ -1,7 +1,6 @@
 //! Finding and cutting out the visible part of an image.
 
-use crate::geometry::Rect;
-use crate::image::{ALPHA, Image, Pixel};
+use crate::model::{ALPHA, Image, Pixel, Rect};
 
 /// The smallest rectangle around the pixels with alpha above `threshold`, if there are any.
 pub(super) fn visible_bounds(image: &Image, threshold: u8) -> Option<Rect> {
@@ -33,13 +32,4 @@ fn any_visible(pixels: &[Pixel], threshold: Pixel) -> bool {
         at += 1;
     }
     all & ALPHA > threshold && (threshold == 0 || pixels.iter().any(|pixel| pixel & ALPHA > threshold))
-}
-
-/// Replaces `part`, reusing its memory.
-pub(crate) fn cut(image: &Image, rect: Rect, part: &mut Image) {
-    part.size = rect.size();
-    part.pixels.clear();
-    for y in rect.y..rect.bottom() {
-        part.pixels.extend_from_slice(&image.row(y)[rect.x as usize..rect.right() as usize]);
-    }
 }

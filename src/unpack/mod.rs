@@ -9,13 +9,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::atlas::AtlasImage;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Size;
-use crate::image::{Image, Pixel};
-use crate::import::{self, ImportedPage, Messages};
-use crate::output::{self, File};
-use crate::{files, limits, sprite};
+use crate::model::{AtlasImage, Error, ErrorKind, File, Image, Pixel, Result, Size};
+use crate::source::existing;
+use crate::source::existing::{ImportedPage, Messages};
+use crate::support::{files, limits};
+use crate::{output, sprite};
 use targets::Targets;
 
 /// Sprites are encoded side by side until they hold this many pixels together, which bounds the memory.
@@ -50,7 +48,7 @@ impl Unpacker<'_> {
     fn read_data_files(&self, warnings: &mut Vec<String>, faults: &mut Messages) -> Vec<(&Path, ImportedPage)> {
         let (mut pages, mut seen) = (Vec::new(), HashSet::new());
         for &file in self.data_files.iter().filter(|file| seen.insert(files::resolve(file))) {
-            let imported = import::read_sound_parts(file, self.image, self.pivot_relative, faults);
+            let imported = existing::read_sound_parts(file, self.image, self.pivot_relative, faults);
             warnings.extend(imported.warnings);
             pages.extend(imported.pages.into_iter().map(|page| (file, page)));
         }
@@ -67,10 +65,14 @@ impl Unpacker<'_> {
             let size = size.map_err(|cause| faults.push(format!("{}: {cause}", page.image.display()))).ok();
             let mut paths = Vec::new();
             for region in &page.regions {
-                let on_page = size.map_or(Ok(()), |size| import::check_on_page(region, size));
+                let on_page = size.map_or(Ok(()), |size| existing::check_on_page(region, size));
                 let path = targets.reserve(file, &region.name).map(|path| paths.push(path));
                 for cause in [path, on_page].into_iter().filter_map(Result::err) {
-                    faults.push(format!("{}: region {}: {cause}", file.display(), import::quoted(&region.name)));
+                    faults.push(format!(
+                        "{}: region {}: {cause}",
+                        file.display(),
+                        crate::support::wording::quoted(&region.name)
+                    ));
                 }
             }
             paths_of_pages.push(paths);
@@ -94,7 +96,7 @@ impl Load {
     fn page_size(&mut self, image: &Path) -> Result<Size, String> {
         let bytes = files::read_bytes(image, limits::PNG_FILE_BYTES)?;
         self.bytes += bytes.len() as u64;
-        sprite::png_size(&bytes).inspect(|size| self.pixels += size.area())
+        crate::source::decode::png_size(&bytes).inspect(|size| self.pixels += size.area())
     }
 
     fn exceeded(&self) -> Option<String> {
@@ -123,13 +125,13 @@ impl Job {
 
     fn decode(&self) -> Result<Image, String> {
         let mut page = Image::default();
-        sprite::decode_png(&files::read_bytes(&self.page.image, limits::PNG_FILE_BYTES)?, &mut page)?;
+        crate::source::decode::decode_png(&files::read_bytes(&self.page.image, limits::PNG_FILE_BYTES)?, &mut page)?;
         // The file may have changed since its header was read.
-        self.page.regions.iter().try_for_each(|region| import::check_on_page(region, page.size)).map(|()| page)
+        self.page.regions.iter().try_for_each(|region| existing::check_on_page(region, page.size)).map(|()| page)
     }
 
     fn file(&self, page: &Image, region: &AtlasImage, path: &str) -> Result<File> {
-        let png = encode(&import::kept_pixels(page, region, self.page.premultiplied), region);
+        let png = encode(&existing::kept_pixels(page, region, self.page.premultiplied), region);
         let png = png.map_err(|cause| Error::writing(Path::new(path), &cause.into()))?;
         Ok(File::new(path.to_owned(), png))
     }

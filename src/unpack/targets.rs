@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::import::quoted;
-use crate::{files, limits, names};
+use crate::support::wording::quoted;
+use crate::support::{files, limits, names};
 
 /// What common file systems allow for the name of one file or folder.
 const PART_BYTES: usize = 255;

@@ -12,9 +12,8 @@ use mlua::Value;
 use self::budget::{Fault, Limits};
 use self::sandbox::Sandbox;
 use super::Custom;
-use crate::atlas::{Atlas, AtlasImage};
-use crate::error::{Error, ErrorKind, Result};
-use crate::{files, limits};
+use crate::model::{Atlas, AtlasImage, Error, ErrorKind, Result};
+use crate::support::{files, limits};
 
 /// Runs the script's top level once, so that its faults show before any work is done.
 pub(super) fn load(path: &Path) -> Result<Custom> {

@@ -2,7 +2,7 @@
 
 use mlua::{Lua, Result, Table, Value};
 
-use crate::atlas::{Atlas, AtlasImage, NineSlice};
+use crate::model::{Atlas, AtlasImage, NineSlice};
 
 /// A whole number becomes an integer, which Lua prints as `1` and not `1.0`.
 fn number(value: f64) -> Value {

@@ -1,0 +1,230 @@
+//! The library's entry point for one atlas. The setters of the options are generated in `settings/options.rs`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::build_script;
+use crate::build::batch::{Batch, Family, Run};
+use crate::build::pipeline;
+use crate::config::{Options, Plan, Rule};
+use crate::export::Custom;
+use crate::model::{Atlas, AtlasImage, Error, ErrorKind, Image, Meter, Progress, Report, Result, Size};
+use crate::source::discover;
+use crate::source;
+
+/// Packs sprites into an atlas.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// use atlasmith::{Format, Packer};
+///
+/// let packer = Packer::new("sprites").input("assets-example").format([Format::Json]).max_size(1024, 1024);
+/// let report = packer.output(folder.path()).run()?;
+/// assert_eq!(report.atlases[0].pages[0].file, "sprites.png");
+/// assert!(folder.path().join("sprites.json").is_file());
+/// # Ok::<(), atlasmith::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Packer {
+    pub(crate) options: Options,
+    pub(crate) inputs: Vec<PathBuf>,
+    /// Each by its name, or the cause why it is no image.
+    pub(crate) images: Vec<(String, Result<Arc<Image>, String>)>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) closures: Vec<Custom>,
+    run: Run,
+}
+
+/// An atlas in memory, from [`Packer::pack`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Packed {
+    /// The pages, scale by scale.
+    pub pages: Vec<Page>,
+    /// The data files, each as its name and its bytes.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// Everything worth a look, each as one sentence.
+    pub warnings: Vec<String>,
+}
+
+/// One page of an atlas in memory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Page {
+    /// The page's name, size and format.
+    pub atlas: Atlas,
+    /// The sprites on it, in natural order.
+    pub images: Vec<AtlasImage>,
+    /// Its PNG file.
+    pub png: Vec<u8>,
+}
+
+impl Packer {
+    /// A packer with the default options, whose files take `name` as their stem.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self::default().name(name)
+    }
+
+    /// Adds a folder of PNGs, one PNG, or the data file of an existing atlas.
+    #[must_use]
+    pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.push(path.into());
+        self
+    }
+
+    /// Adds an image held in memory: rows from the top, four bytes to a pixel, with straight alpha.
+    #[must_use]
+    pub fn image(mut self, name: impl Into<String>, width: u32, height: u32, rgba: impl AsRef<[u8]>) -> Self {
+        let (size, rgba) = (Size::new(width, height), rgba.as_ref());
+        let image = crate::source::decode::check_size(size).and_then(|()| match size.area() * 4 {
+            bytes if bytes == rgba.len() as u64 => {
+                Ok(Arc::new(Image { size, pixels: bytemuck::pod_collect_to_vec(rgba) }))
+            }
+            bytes => Err(format!("an image of {size} takes {bytes} bytes of RGBA, but {} were given", rgba.len())),
+        });
+        self.images.push((name.into(), image));
+        self
+    }
+
+    /// Adds a rule for some of the sprites.
+    #[must_use]
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.rules.push(rule);
+        self
+    }
+
+    /// Adds a format of your own: for each page, what `export` returns becomes the file `STEM.extension`.
+    ///
+    /// The cache cannot see inside a closure, so every run packs anew. Unchanged files are still left alone.
+    ///
+    /// ```
+    /// let packed = atlasmith::Packer::new("dots")
+    ///     .image("red", 1, 1, [255, 0, 0, 255])
+    ///     .format([])
+    ///     .exporter("csv", |images, atlas| format!("{},{},{}", atlas.name, images[0].name, images[0].w))
+    ///     .pack()?;
+    /// assert_eq!(packed.files, [("dots.csv".to_owned(), b"dots.png,red,1".to_vec())]);
+    /// # Ok::<(), atlasmith::Error>(())
+    /// ```
+    #[must_use]
+    pub fn exporter<T: Into<Vec<u8>>>(
+        mut self,
+        extension: impl Into<String>,
+        export: impl Fn(&[AtlasImage], &Atlas) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let export = Arc::new(move |images: &[AtlasImage], atlas: &Atlas| Ok(export(images, atlas).into()));
+        self.closures.push(Custom {
+            label: "an exporter".into(),
+            extension: extension.into(),
+            cache_key: None,
+            export,
+        });
+        self
+    }
+
+    /// Packs even if the cache says that nothing changed, and replaces files that atlasmith did not write.
+    #[must_use]
+    pub fn force(mut self, on: bool) -> Self {
+        self.run.force = on;
+        self
+    }
+
+    /// The number of threads; 0, the default, is one for each core. The output does not depend on it.
+    #[must_use]
+    pub fn threads(mut self, count: usize) -> Self {
+        self.run.threads = count;
+        self
+    }
+
+    /// Calls `report` as the work goes on, from any thread.
+    #[must_use]
+    pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.run.progress = Some(Arc::new(report));
+        self
+    }
+
+    /// Writes the atlas to the output folder, as `atlasmith pack` does. A run that fails changes nothing there.
+    pub fn run(&self) -> Result<Report> {
+        self.batch().run(&self.run)?.into_result()
+    }
+
+    /// Writes nothing, and reports what [`run`](Self::run) would change. See [`Report::is_up_to_date`].
+    pub fn check(&self) -> Result<Report> {
+        self.batch().run(&Run { check: true, ..self.run.clone() })?.into_result()
+    }
+
+    /// Writes the atlas and its Rust module to `OUT_DIR`, and tells Cargo when to run the script again.
+    ///
+    /// ```no_run
+    /// fn main() -> Result<(), atlasmith::Error> {
+    ///     atlasmith::Packer::new("sprites").input("assets/sprites").run_in_build_script()?;
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn run_in_build_script(&self) -> Result<Report> {
+        build_script::run(self.batch(), self.run.clone())
+    }
+
+    /// Packs without writing anything.
+    ///
+    /// ```
+    /// let packed = atlasmith::Packer::new("dots")
+    ///     .image("left", 2, 1, [9, 9, 9, 255, 0, 0, 0, 0])
+    ///     .image("right", 2, 1, [0, 0, 0, 0, 9, 9, 9, 255])
+    ///     .pack()?;
+    /// let [left, right] = &packed.pages[0].images[..] else { unreachable!() };
+    /// assert_eq!((left.x, left.y), (right.x, right.y));
+    /// assert_eq!((left.crop_x, right.crop_x), (0, 1));
+    /// # Ok::<(), atlasmith::Error>(())
+    /// ```
+    pub fn pack(&self) -> Result<Packed> {
+        if self.options.per_folder {
+            return Err(Error::new(ErrorKind::Options, "`pack` makes one atlas; use `run` with `per_folder`"));
+        }
+        let plan = Plan::new(self)?;
+        self.run.pool()?.install(|| {
+            let discovery = discover::discover(self, &plan)?;
+            let loaded = source::load_all(&discovery.sources, &plan.options.scale)?;
+            let meter = Meter { atlas: &plan.options.name, callback: self.run.progress.as_ref() };
+            let product = pipeline::build(&plan, &discovery.sources, loaded, None, meter)?;
+            let sheets = product.descriptions.into_iter().flat_map(|description| description.pages);
+            let pages = sheets.zip(product.pages).map(|(sheet, png)| Page {
+                atlas: sheet.atlas,
+                images: sheet.images,
+                png: png.parts.concat(),
+            });
+            let unused = self
+                .rules
+                .iter()
+                .zip(discovery.rules_used)
+                .filter(|(_, used)| !used)
+                .map(|(rule, _)| rule.unused_warning());
+            Ok(Packed {
+                pages: pages.collect(),
+                files: product.data_files.into_iter().map(|file| (file.path, file.parts.concat())).collect(),
+                warnings: discovery.warnings.into_iter().chain(unused).chain(product.summary.warnings).collect(),
+            })
+        })
+    }
+
+    /// The folders and files that the user named.
+    pub(crate) fn named_inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().chain(&self.options.script).map(PathBuf::as_path)
+    }
+
+    pub(crate) fn batch(&self) -> Batch {
+        Batch { tables: vec![(self.options.name.clone(), self.clone())], family: Family::of(self), only: Vec::new() }
+    }
+}
+
+impl fmt::Debug for Packer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { inputs, options, rules, .. } = self;
+        f.debug_struct("Packer")
+            .field("inputs", inputs)
+            .field("options", options)
+            .field("rules", rules)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,115 @@
+//! Settings for some of an atlas's sprites, chosen by glob.
+
+use std::collections::BTreeMap;
+
+use super::Globs;
+use super::options::check_range;
+use crate::model::{NineSlice, Pivot};
+use crate::support::limits;
+
+/// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
+///
+/// ```
+/// use atlasmith::{Packer, Pivot, Rule};
+/// let heroes = Rule::new("hero/**").pivot(Pivot::Fraction(0.5, 1.0)).data("team", "blue");
+/// let packed = Packer::new("game").input("assets-example").rule(heroes).pack()?;
+/// let hero = packed.pages[0].images.iter().find(|image| image.name == "hero/run_1.png").unwrap();
+/// assert_eq!((hero.pivot, hero.data["team"].as_str()), (Some((24.0, 48.0)), "blue"));
+/// # Ok::<(), atlasmith::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Rule {
+    pub(crate) globs: Vec<String>,
+    pub(crate) settings: SpriteSettings,
+    /// Where the config file states the rule, as the start of a message.
+    pub(crate) place: String,
+}
+
+/// What rules, or the data file that a sprite came from, say about it. The atlas's options cover the rest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SpriteSettings {
+    pub pivot: Option<Pivot>,
+    pub trim: Option<bool>,
+    pub extrude: Option<u32>,
+    pub nine_slice: Option<NineSlice>,
+    pub data: BTreeMap<String, String>,
+    pub fps: Option<f64>,
+    pub looping: Option<bool>,
+}
+
+impl Rule {
+    /// A rule that sets nothing yet.
+    pub fn new(glob: impl Into<String>) -> Self {
+        Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: String::new() }
+    }
+
+    /// The pivot, on the untrimmed image.
+    pub fn pivot(mut self, pivot: Pivot) -> Self {
+        self.settings.pivot = Some(pivot);
+        self
+    }
+
+    /// Whether transparent borders are cut.
+    pub fn trim(mut self, on: bool) -> Self {
+        self.settings.trim = Some(on);
+        self
+    }
+
+    /// Edge pixels repeated into the padding.
+    pub fn extrude(mut self, pixels: u32) -> Self {
+        self.settings.extrude = Some(pixels);
+        self
+    }
+
+    /// The borders that do not stretch. Such sprites are never trimmed or rotated.
+    pub fn nine_slice(mut self, borders: NineSlice) -> Self {
+        self.settings.nine_slice = Some(borders);
+        self
+    }
+
+    /// Adds one entry of custom data.
+    pub fn data(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.data.insert(key.into(), value.into());
+        self
+    }
+
+    /// The speed of the animations that the sprites are frames of.
+    pub fn fps(mut self, frames_per_second: f64) -> Self {
+        self.settings.fps = Some(frames_per_second);
+        self
+    }
+
+    /// Whether the animations that the sprites are frames of repeat.
+    pub fn looping(mut self, on: bool) -> Self {
+        self.settings.looping = Some(on);
+        self
+    }
+
+    pub(crate) fn unused_warning(&self) -> String {
+        format!("{}the rule for `{}` matches no sprite", self.place, self.globs.join(", "))
+    }
+
+    /// Checks the values and compiles the globs. The error says what was expected.
+    pub(crate) fn compile(&self) -> Result<Globs, String> {
+        let SpriteSettings { pivot, extrude, fps, .. } = self.settings;
+        pivot.map_or(Ok(()), Pivot::check)?;
+        check_range(extrude.unwrap_or(0), 0, limits::SPACING)?;
+        if let Some(fps) = fps.filter(|fps| !(0.001..=1000.0).contains(fps)) {
+            return Err(format!("expected 0.001 to 1000 frames per second, found {fps}"));
+        }
+        Globs::new(&self.globs)
+    }
+}
+
+impl SpriteSettings {
+    pub fn overlay(&mut self, later: &Self) {
+        self.pivot = later.pivot.or(self.pivot);
+        self.trim = later.trim.or(self.trim);
+        self.extrude = later.extrude.or(self.extrude);
+        self.nine_slice = later.nine_slice.or(self.nine_slice);
+        self.data.extend(later.data.clone());
+        self.fps = later.fps.or(self.fps);
+        self.looping = later.looping.or(self.looping);
+    }
+}

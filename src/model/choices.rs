@@ -1,0 +1,145 @@
+//! The options whose value is one of a few words.
+
+use std::fmt;
+
+use super::Word;
+use crate::support::wording::suggestion;
+
+fn not_one_of(word: &str, choices: &[&str]) -> String {
+    format!("expected one of {}, found `{word}`{}", choices.join(", "), suggestion(word, choices.iter().copied()))
+}
+
+/// Declares a public enum whose variants users name with a word.
+macro_rules! choice {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl Word for $name {
+            const CHOICES: &'static [&'static str] = &[$($word),+];
+
+            fn from_word(word: &str) -> Result<Self, String> {
+                let at = Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word));
+                at.map(|at| [$(Self::$variant),+][at]).ok_or_else(|| not_one_of(word, Self::CHOICES))
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(Self::CHOICES[*self as usize])
+            }
+        }
+    };
+}
+
+choice! {
+    /// A kind of data file, written beside the pages.
+    Format {
+        /// MLEM's data texture atlas, `STEM.atlas`.
+        Mlem = "mlem",
+        /// Atlas and AtlasImages, `STEM.json`.
+        Json = "json",
+        /// A Rust module, `NAME.rs`.
+        Rust = "rust",
+        /// A PixiJS spritesheet, `STEM.pixi.json`.
+        Pixi = "pixi",
+        /// TexturePacker's JSON with frames by name, `STEM.hash.json`.
+        JsonHash = "json-hash",
+        /// TexturePacker's JSON with frames in a list, `STEM.array.json`.
+        JsonArray = "json-array",
+        /// A Phaser multiatlas with its animations, `NAME.phaser.json`.
+        Phaser = "phaser",
+        /// A libGDX texture atlas, `NAME.gdx.atlas`.
+        Libgdx = "libgdx",
+        /// A Spine 4 atlas, `NAME.spine.atlas`.
+        Spine = "spine",
+        /// The XML of Sparrow, Starling and HaxeFlixel, `STEM.xml`.
+        Sparrow = "sparrow",
+        /// A Cocos2d property list, `STEM.plist`.
+        Cocos = "cocos",
+        /// Godot 4 resources, in the folder `NAME.godot`.
+        Godot = "godot",
+        /// A style sheet with a class for each sprite, `NAME.css`.
+        Css = "css",
+        /// A Lua table for LÖVE, `NAME.lua`.
+        Love = "love",
+        /// A preview that opens with a double click, `NAME.html`.
+        Html = "html",
+    }
+}
+
+choice! {
+    /// What becomes of the colour under alpha 0.
+    Alpha {
+        /// Take it from the nearest visible pixels, so that filtering shows no dark fringe.
+        Bleed = "bleed",
+        /// Make it black, which compresses best.
+        Clear = "clear",
+        /// Leave it as it is in the source.
+        Keep = "keep",
+        /// Multiply every colour by its alpha.
+        Premultiply = "premultiply",
+    }
+}
+
+choice! {
+    /// How sprites are placed.
+    Algorithm {
+        /// A two-tier skyline with a search: the tightest and the fastest.
+        Skyline = "skyline",
+        /// The rectangle-pack crate, for up to 10,000 sprites.
+        Guillotine = "guillotine",
+        /// Equal cells in name order.
+        Grid = "grid",
+    }
+}
+
+choice! {
+    /// How much time goes into packing and compression.
+    Effort {
+        /// No search and light compression.
+        Fast = "fast",
+        /// A short search and fast compression.
+        Default = "default",
+        /// Seconds of search and the strongest compression.
+        Best = "best",
+    }
+}
+
+choice! {
+    /// How sprites are scaled.
+    Filter {
+        /// Average the pixels, on premultiplied alpha.
+        Smooth = "smooth",
+        /// Copy pixels, which keeps pixel art exact.
+        Nearest = "nearest",
+    }
+}
+
+choice! {
+    /// The precision that a page's values are reduced to.
+    PixelFormat {
+        /// Eight bits a channel: the source's values.
+        Rgba8888 = "RGBA8888",
+        /// No alpha.
+        Rgb888 = "RGB888",
+        /// Four bits a channel.
+        Rgba4444 = "RGBA4444",
+        /// Five bits a colour, and alpha on or off.
+        Rgba5551 = "RGBA5551",
+        /// Five, six and five bits, and no alpha.
+        Rgb565 = "RGB565",
+        /// A palette of up to 256 colours for each page.
+        Indexed8 = "INDEXED8",
+    }
+}
+
+impl PixelFormat {
+    pub(crate) fn is_opaque(self) -> bool {
+        matches!(self, Self::Rgb888 | Self::Rgb565)
+    }
+}

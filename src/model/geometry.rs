@@ -1,0 +1,67 @@
+//! Sizes and rectangles, with the origin at the top left.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Size {
+    pub w: u32,
+    pub h: u32,
+}
+
+impl Size {
+    pub const fn new(w: u32, h: u32) -> Self {
+        Self { w, h }
+    }
+
+    pub fn area(self) -> u64 {
+        u64::from(self.w) * u64::from(self.h)
+    }
+
+    pub fn rotated_if(self, turned: bool) -> Self {
+        if turned { Self::new(self.h, self.w) } else { self }
+    }
+
+    pub fn fits(self, room: Self) -> bool {
+        self.w <= room.w && self.h <= room.h
+    }
+
+    /// The smallest size that every one of `sizes` fits.
+    pub fn covering(sizes: impl IntoIterator<Item = Self>) -> Self {
+        sizes.into_iter().fold(Self::default(), |all, size| Self::new(all.w.max(size.w), all.h.max(size.h)))
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.w, self.h)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub w: u32,
+    pub h: u32,
+}
+
+impl Rect {
+    pub fn new(x: u32, y: u32, size: Size) -> Self {
+        Self { x, y, w: size.w, h: size.h }
+    }
+
+    pub fn size(self) -> Size {
+        Size::new(self.w, self.h)
+    }
+
+    pub fn right(self) -> u32 {
+        self.x + self.w
+    }
+
+    pub fn bottom(self) -> u32 {
+        self.y + self.h
+    }
+}
+
+/// One value per side, clockwise: left, top, right, bottom.
+pub(crate) type Sides<T> = [T; 4];

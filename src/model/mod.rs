@@ -1,0 +1,33 @@
+//! The values that pass between the stages.
+
+mod atlas;
+mod choices;
+mod description;
+mod diagnostic;
+mod error;
+mod file;
+mod geometry;
+mod ids;
+pub(crate) mod image;
+mod pivot;
+mod progress;
+mod report;
+mod words;
+
+pub(crate) use atlas::tidy;
+pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
+pub use choices::{Algorithm, Alpha, Effort, Filter, Format, PixelFormat};
+pub(crate) use description::{Description, PageDescription};
+pub(crate) use diagnostic::{Diagnostic, fault};
+pub use error::{Error, ErrorKind};
+pub(crate) use error::{Result, sift};
+pub(crate) use file::File;
+pub(crate) use geometry::{Rect, Sides, Size};
+pub(crate) use ids::{PageId, SpriteId, TileId};
+pub(crate) use image::{ALPHA, COLOUR, Image, Pixel};
+pub use pivot::Pivot;
+pub use progress::Progress;
+pub(crate) use progress::{Callback, Meter};
+pub(crate) use report::Summary;
+pub use report::{AtlasReport, PageReport, Report};
+pub(crate) use words::Word;

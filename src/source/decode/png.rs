@@ -1,0 +1,92 @@
+//! PNG files of every type to their stored values as RGBA8. No gamma or colour profile is applied.
+
+use std::io::Cursor;
+
+use png::{BitDepth, ColorType, DecodingError, Transformations};
+
+use crate::model::{Image, Pixel, Size};
+use crate::support::limits;
+
+const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+const CUT_SHORT: &str = "the PNG is truncated; export it again";
+
+/// The size that the header claims, if it is within the limit. Errors here and below are a cause and its fix.
+pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, String> {
+    if bytes.is_empty() {
+        return Err("the file is empty; export it again".into());
+    }
+    if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(bytes) {
+        return Err(not_a_png(bytes));
+    }
+    let Some((&[.., b'I', b'H', b'D', b'R', w0, w1, w2, w3, h0, h1, h2, h3], _)) = bytes.split_first_chunk::<24>()
+    else {
+        return Err(if bytes.len() < 24 { CUT_SHORT } else { "the PNG has no standard header; export it again" }.into());
+    };
+    let size = Size::new(u32::from_be_bytes([w0, w1, w2, w3]), u32::from_be_bytes([h0, h1, h2, h3]));
+    check_size(size).map(|()| size)
+}
+
+pub(crate) fn check_size(size: Size) -> Result<(), String> {
+    let limit = limits::IMAGE_SIDE;
+    if size.area() == 0 {
+        return Err(format!("the image is {size} and has no pixels; give it at least one"));
+    }
+    if !size.fits(Size::new(limit, limit)) {
+        return Err(format!("the image is {size}, past the limit of {limit} pixels a side; make it smaller"));
+    }
+    Ok(())
+}
+
+fn not_a_png(bytes: &[u8]) -> String {
+    let known: [(&[u8], &str); 6] = [
+        (b"\xff\xd8\xff", "a JPEG"),
+        (b"GIF8", "a GIF"),
+        (b"RIFF", "a WebP"),
+        (b"8BPS", "a Photoshop file"),
+        (b"BM", "a BMP"),
+        (b"version https://git-lfs", "a Git LFS pointer"),
+    ];
+    match known.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        Some((_, kind)) if kind.contains("LFS") => format!("this is {kind}, not a PNG; run `git lfs pull`"),
+        Some((_, kind)) => format!("this is {kind}, not a PNG; export it as a PNG"),
+        None => "this is not a PNG; export it as one, or exclude it".into(),
+    }
+}
+
+/// Decodes into `image`, reusing its memory. Returns whether the file is animated, of which only the still is read.
+pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<bool, String> {
+    image.size = png_size(bytes)?;
+    image.pixels.resize(image.size.area() as usize, 0);
+    read_pixels(bytes, &mut image.pixels).map_err(|cause| match cause {
+        DecodingError::IoError(_) => CUT_SHORT.into(),
+        _ => format!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
+    })
+}
+
+fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<bool, DecodingError> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let mut reader = decoder.read_info()?;
+    match reader.output_color_type() {
+        (ColorType::Rgba, BitDepth::Eight) => _ = reader.next_frame(bytemuck::cast_slice_mut(pixels))?,
+        (colour, depth) => {
+            let mut samples = vec![0; reader.output_buffer_size().ok_or(DecodingError::LimitsExceeded)?];
+            reader.next_frame(&mut samples)?;
+            if depth == BitDepth::Sixteen {
+                let nearest = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
+                samples = samples.as_chunks().0.iter().map(nearest).collect();
+            }
+            for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(colour.samples())) {
+                *pixel = Pixel::from_ne_bytes(match *samples {
+                    [grey, alpha] => [grey, grey, grey, alpha],
+                    [red, green, blue, alpha] => [red, green, blue, alpha],
+                    _ => unreachable!("the decoder adds alpha to every colour type"),
+                });
+            }
+        }
+    }
+    reader.finish()?;
+    Ok(reader.info().animation_control.is_some_and(|animation| animation.num_frames > 1))
+}

@@ -1,0 +1,53 @@
+//! A region of a page back to the sprite that it was.
+
+use crate::model::image::rotated;
+use crate::model::{AtlasImage, Image, Pixel, Rect, Size};
+
+/// The functions below take only a region that has passed this.
+pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), String> {
+    let AtlasImage { x, y, w, h, .. } = *region;
+    if Size::new(x + w, y + h).fits(page) {
+        return Ok(());
+    }
+    Err(format!(
+        "{w}x{h} pixels at {x}, {y} reach outside the page of {page}; check that the two files belong together"
+    ))
+}
+
+/// The pixels inside the crop, upright and with straight alpha.
+pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool) -> Image {
+    let mut upright = Image::default();
+    crate::model::image::cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)), &mut upright);
+    if region.rotation != 0 {
+        upright = Image {
+            size: upright.size.rotated_if(true),
+            pixels: rotated(&upright.pixels, region.w, region.rotation == 270),
+        };
+    }
+    if premultiplied {
+        upright.pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+    }
+    upright
+}
+
+/// The kept pixels on their untrimmed canvas.
+pub(crate) fn restore(page: &Image, region: &AtlasImage, premultiplied: bool) -> Image {
+    let kept = kept_pixels(page, region, premultiplied);
+    if !region.is_trimmed {
+        return kept;
+    }
+    let mut canvas = Image::transparent(Size::new(region.src_w, region.src_h));
+    let rows = canvas.pixels.chunks_exact_mut(region.src_w as usize).skip(region.crop_y as usize);
+    for (row, y) in rows.zip(0..kept.size.h) {
+        row[region.crop_x as usize..][..kept.size.w as usize].copy_from_slice(kept.row(y));
+    }
+    canvas
+}
+
+fn straight(pixel: Pixel) -> Pixel {
+    let [red, green, blue, alpha] = pixel.to_ne_bytes();
+    let divisor = u32::from(alpha);
+    let scaled =
+        |channel: u8| (u32::from(channel) * 255 + divisor / 2).checked_div(divisor).unwrap_or(0).min(255) as u8;
+    Pixel::from_ne_bytes([scaled(red), scaled(green), scaled(blue), alpha])
+}

@@ -1,0 +1,114 @@
+//! An XML file as elements, read one after the other. Entities that a file defines itself are never expanded.
+
+use std::fmt;
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion, escape};
+
+use super::quoted;
+use crate::support::limits;
+
+pub(super) struct Document<'a> {
+    text: &'a str,
+    reader: Reader<&'a [u8]>,
+    depth: usize,
+}
+
+pub(super) struct Element<'a>(BytesStart<'a>);
+
+impl Element<'_> {
+    pub fn name(&self) -> &str {
+        self.0.name().into_inner()
+    }
+
+    pub fn attribute(&self, key: &str) -> Result<Option<String>, String> {
+        let damaged =
+            |cause: &dyn fmt::Display| format!("cannot read `{key}`: {}; correct it", quoted(&cause.to_string()));
+        let mut found = None;
+        // The parser's own check for repeats compares every attribute with every other.
+        for attribute in self.0.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|cause| damaged(&cause))?;
+            if attribute.key.into_inner() == key && found.replace(attribute).is_some() {
+                return Err(format!("`{key}` is given twice; remove one"));
+            }
+        }
+        let value = found.map(|found| found.normalized_value(XmlVersion::Explicit1_0)).transpose();
+        Ok(value.map_err(|cause| damaged(&cause))?.map(String::from))
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut reader = Reader::from_str(text);
+        reader.config_mut().expand_empty_elements = true;
+        Self { text, reader, depth: 0 }
+    }
+
+    /// A fault at the place that the reading has reached. It counts lines, so it is for faults that end the reading.
+    pub fn fault(&self, cause: impl fmt::Display) -> String {
+        let read = self.text.bytes().take(self.reader.buffer_position() as usize);
+        format!("line {}: {cause}", read.filter(|&byte| byte == b'\n').count() + 1)
+    }
+
+    fn damaged(&self, cause: impl fmt::Display) -> String {
+        self.fault(format_args!("cannot read the XML: {}; correct it, or export it again", quoted(&cause.to_string())))
+    }
+
+    fn next_event(&mut self) -> Result<Event<'a>, String> {
+        let event = self.reader.read_event().map_err(|cause| self.damaged(cause))?;
+        match event {
+            Event::Start(_) if self.depth > limits::DATA_FILE_DEPTH => {
+                let limit = limits::DATA_FILE_DEPTH;
+                return Err(
+                    self.fault(format_args!("elements are nested past the limit of {limit} levels; flatten them"))
+                );
+            }
+            Event::Start(_) => self.depth += 1,
+            Event::End(_) => self.depth = self.depth.saturating_sub(1),
+            Event::Eof if self.depth > 0 => return Err(self.fault("the file is cut short; export it again")),
+            _ => {}
+        }
+        Ok(event)
+    }
+
+    /// Enters the next child of the current element, or leaves that element if it has no more.
+    pub fn next_child(&mut self) -> Result<Option<Element<'a>>, String> {
+        loop {
+            match self.next_event()? {
+                Event::Start(start) => return Ok(Some(Element(start))),
+                Event::End(_) | Event::Eof => return Ok(None),
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves the current element, whatever it still holds.
+    pub fn leave(&mut self) -> Result<(), String> {
+        while self.next_child()?.is_some() {
+            self.leave()?;
+        }
+        Ok(())
+    }
+
+    /// The text of the current element, which it then leaves.
+    pub fn text(&mut self) -> Result<String, String> {
+        let mut text = String::new();
+        loop {
+            match self.next_event()? {
+                Event::Text(part) => text += &part.xml10_content(),
+                Event::CData(part) => text += &part.xml10_content(),
+                Event::GeneralRef(name) => {
+                    text += &escape::unescape(&format!("&{};", &*name)).map_err(|cause| self.damaged(cause))?;
+                }
+                Event::Start(_) => return Err(self.fault("expected text, found an element; correct it")),
+                Event::End(_) | Event::Eof => return Ok(text),
+                _ => {}
+            }
+        }
+    }
+
+    /// Checks that nothing follows the root element, as it does where two files were joined.
+    pub fn finish(mut self) -> Result<(), String> {
+        self.next_child()?.map_or(Ok(()), |_| Err(self.fault("there is a second root element; split the file")))
+    }
+}

@@ -1,0 +1,74 @@
+//! Reading whole files, within a size limit.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+/// Why a file was not read. It prints as a cause and its fix.
+#[derive(Debug)]
+pub(crate) enum ReadError {
+    Unreadable(io::Error),
+    TooLarge { limit: u64 },
+    NotText,
+}
+
+impl From<io::Error> for ReadError {
+    fn from(cause: io::Error) -> Self {
+        Self::Unreadable(cause)
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreadable(cause) => write!(f, "cannot read: {cause}; check the path and its permissions"),
+            Self::TooLarge { limit } => write!(f, "the file is larger than the limit of {} MiB; split it", limit >> 20),
+            Self::NotText => f.write_str("the file is not UTF-8 text; save it as UTF-8"),
+        }
+    }
+}
+
+impl From<ReadError> for String {
+    fn from(cause: ReadError) -> Self {
+        cause.to_string()
+    }
+}
+
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > limit {
+        return Err(ReadError::TooLarge { limit });
+    }
+    // A pipe has no length. Knowing a file's spares a call to find its end, which shows with thousands of them.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(if length == 0 { limit + 1 } else { length }).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes) }
+}
+
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
+    let bytes = read_bytes(path, limit)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        return Err(ReadError::NotText);
+    }
+    Ok(text.into_owned())
+}
+
+/// The one spelling of a path that may not exist yet, for comparing it with others.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let mut parts = path.components();
+        match parts.next_back() {
+            Some(Component::Normal(leaf)) => resolve(parts.as_path()).join(leaf),
+            Some(Component::ParentDir) => {
+                let mut folder = resolve(parts.as_path());
+                folder.pop();
+                folder
+            }
+            _ => path.to_owned(),
+        }
+    })
+}

@@ -1,0 +1,7 @@
+//! Plumbing that knows nothing of atlases.
+
+pub(crate) mod files;
+pub(crate) mod limits;
+pub(crate) mod names;
+pub(crate) mod pool;
+pub(crate) mod wording;

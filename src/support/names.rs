@@ -1,0 +1,73 @@
+//! Sprite names: their normal form and their order.
+
+use std::cmp::Ordering;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Unicode NFC, so that a name is the same whichever file system stored it.
+pub(crate) fn normalize(name: &str) -> String {
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
+}
+
+/// The name without a final `.png` in any case, if it has one.
+pub(crate) fn strip_png(name: &str) -> Option<&str> {
+    let (stem, extension) = name.split_at_checked(name.len().checked_sub(4)?)?;
+    extension.eq_ignore_ascii_case(".png").then_some(stem)
+}
+
+/// A sprite's name without the extension of its file, if it has one.
+pub(crate) fn without_extension(name: &str) -> &str {
+    strip_png(name).unwrap_or(name)
+}
+
+/// Windows opens a device for these names, in any folder and with any extension.
+pub(crate) fn is_windows_device(file_name: &str) -> bool {
+    let stem = file_name.split('.').next().unwrap_or(file_name).trim().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+        || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
+}
+
+/// Compares runs of digits by value, so `run_2` comes before `run_10`. Only equal names compare equal.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    // Names in one folder share a long prefix. Skip it, up to the number that it may end in.
+    let same = a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count();
+    let start = a.as_bytes()[..same].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1);
+    let (mut left, mut right) = (&a.as_bytes()[start..], &b.as_bytes()[start..]);
+    while let (Some(x), Some(y)) = (left.first(), right.first()) {
+        let order = if x.is_ascii_digit() && y.is_ascii_digit() {
+            let (x, y) = (take_number(&mut left), take_number(&mut right));
+            (x.len(), x).cmp(&(y.len(), y))
+        } else {
+            (left, right) = (&left[1..], &right[1..]);
+            x.cmp(y)
+        };
+        if order.is_ne() {
+            return order;
+        }
+    }
+    left.len().cmp(&right.len()).then_with(|| a.cmp(b))
+}
+
+/// Removes the leading digits from `text` and returns them without leading zeros.
+fn take_number<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    *text = rest;
+    &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pair_is_in_natural_order() {
+        let sorted =
+            ["", "1", "02", "2", "10", "a", "a01b", "a1b", "a1c", "a19", "a100", "a99999999999999999999999", "é"];
+        for (i, a) in sorted.iter().enumerate() {
+            for (j, b) in sorted.iter().enumerate() {
+                assert_eq!(natural_order(a, b), i.cmp(&j), "{a} against {b}");
+            }
+        }
+    }
+}

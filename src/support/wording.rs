@@ -1,0 +1,33 @@
+//! Phrases that many messages share.
+
+/// "a, b, c and 4 more", for warnings about many sprites.
+pub(crate) fn first_few(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(3).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// "1 page" or "2 pages".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Text from a file as a message shows it: in backticks, and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    let shown = &text[..text.floor_char_boundary(120)];
+    format!("`{}{}`", shown.replace('\n', "\\n"), if shown.len() < text.len() { "..." } else { "" })
+}
+
+/// "; did you mean `x`?" for the candidate nearest to `word`, if one is near.
+pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let word: String = word.to_lowercase().chars().take(100).collect();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        strsim::jaro(&word, &candidate) + strsim::normalized_damerau_levenshtein(&word, &candidate)
+    };
+    let nearest =
+        candidates.into_iter().map(|candidate| (likeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.filter(|(score, _)| *score > 1.0).map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
