@@ -17,7 +17,9 @@ fn stages(criterion: &mut Criterion) {
     criterion.bench_function("composite and encode", |bencher| bencher.iter(|| stages.encode()));
 
     // The pixel-wise deflate earns its place only while it is ahead of the library. Each name holds the size.
-    let (rows, stride) = stages.composite();
+    let (pixels, width) = stages.composite();
+    let rows: Vec<u8> = pixels.chunks(width).flat_map(|row| [&[0], row.as_flattened()].concat()).collect();
+    let stride = 1 + width * 4;
     let pixel_wise = || Stages::deflate(&rows, stride);
     criterion
         .bench_function(&format!("deflate/pixel-wise to {} bytes", pixel_wise()), |bencher| bencher.iter(pixel_wise));

@@ -1,13 +1,13 @@
 //! The stages one by one, for `benches/stages.rs`. No part of the library's API.
 
-use crate::build::layout;
-use crate::build::layout::Layout;
-use crate::compose::Scene;
+use crate::build::layout::{Art, Layout};
+use crate::compose::{Compositor, Scene};
 use crate::config::{Options, SpriteSettings};
+use crate::encode::Encoding;
+use crate::encode::png::PngEncoder;
 use crate::encode::png::deflate::{Deflater, Matches, Method};
 use crate::model::{Alpha, Image, Meter, Size};
-use crate::sprite;
-use crate::sprite::{Recipe, Sprite, Store, Tiles};
+use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
 
 /// The input of every stage, made once. The sprites must fit one page.
 pub struct Stages {
@@ -26,7 +26,8 @@ fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
 }
 
 fn pack(tiles: &Tiles) -> Layout {
-    layout::lay_out(&[], tiles, &[], &Options::default(), 1.0).expect("the sprites fit")
+    let art = Art { sources: &[], sequences: &[], tiles, options: &Options::default(), scale: 1.0 };
+    art.lay_out(None).expect("the sprites fit")
 }
 
 impl Stages {
@@ -51,17 +52,21 @@ impl Stages {
         pack(&self.tiles)
     }
 
-    /// The page's rows and their stride, drawn on one thread.
-    pub fn composite(&self) -> (Vec<u8>, usize) {
-        let scene = Scene::new(&self.layout.pages[0], &self.tiles.list, 0, true);
-        let (band, mut rows) = (scene.bands(scene.size.h).remove(0), Vec::new());
-        band.draw(&mut rows);
-        (rows, band.stride())
+    fn scene(&self) -> Scene<'_> {
+        Compositor { tiles: &self.tiles.list, halo: 1, clockwise: true }.scene(&self.layout.pages[0])
+    }
+
+    /// The page's pixels and its width, drawn on one thread.
+    pub fn composite(&self) -> (Vec<[u8; 4]>, usize) {
+        let scene = self.scene();
+        let mut pixels = vec![[0; 4]; scene.size.area() as usize];
+        scene.bands(scene.size.h, 0)[0].draw(&mut pixels);
+        (pixels, scene.size.w as usize)
     }
 
     /// Makes the PNG file.
     pub fn encode(&self) -> impl Sized {
-        crate::encode::png::encode(&self.layout, &self.tiles.list, &Options::default(), 0, Meter::default())
+        PngEncoder::new(Encoding::of(&Options::default())).encode(self.scene(), &Meter::default().stage("encoding", 0))
     }
 
     /// The compressed size of unfiltered rows.

@@ -45,8 +45,7 @@ mod support;
 #[cfg(feature = "cli")]
 mod unpack;
 
-pub use api::packer::{Packed, Packer, Page};
-pub use api::project::Project;
+pub use api::{Packed, Packer, Page, Project};
 pub use config::Rule;
 pub use model::{
     Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Effort, Error, ErrorKind, Filter, Format, NineSlice,

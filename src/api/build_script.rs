@@ -6,29 +6,37 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::build::batch::{Batch, Run};
+use crate::build::{Batch, Run};
 use crate::model::{Error, ErrorKind, Format, Report, Result};
 
 const SLOW: Duration = Duration::from_secs(1);
 
-pub(crate) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
+pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
     let Some(out_dir) = env::var_os("OUT_DIR") else {
         return Err(Error::new(ErrorKind::Options, "OUT_DIR is not set; outside build.rs, call `run` instead"));
     };
     batch.redirect(Path::new(&out_dir));
-    batch.tables.iter_mut().for_each(|(_, packer)| packer.options.format.push(Format::Rust));
+    for table in &mut batch.tables {
+        table.settings.options.format.push(Format::Rust);
+    }
     run.owns_folder = true;
     if run.threads == 0 {
         run.threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(0);
     }
     // Cargo looks through a folder and all its subfolders.
-    let named = batch.tables.iter().flat_map(|(_, packer)| packer.named_inputs());
-    named.chain(batch.family.config_file()).for_each(|path| directive("rerun-if-changed", path.display()));
+    let named = batch.tables.iter().flat_map(|table| table.settings.named_paths());
+    for path in named.chain(batch.owner.config_file()) {
+        directive("rerun-if-changed", path.display());
+    }
 
     let start = Instant::now();
     let outcome = batch.run(&run)?;
-    outcome.other_inputs.iter().for_each(|(_, path)| directive("rerun-if-changed", path.display()));
-    outcome.report.warnings.iter().for_each(|warning| directive("warning", warning));
+    for path in &outcome.other_inputs {
+        directive("rerun-if-changed", path.display());
+    }
+    for warning in &outcome.report.warnings {
+        directive("warning", warning);
+    }
     if env!("ATLASMITH_OPT_LEVEL") == "0" && start.elapsed() > SLOW {
         let fix =
             "add `opt-level = 3` under [profile.dev.build-override] and [profile.release.build-override] in Cargo.toml";

@@ -1,5 +1,9 @@
 //! What a program calls: builders that lower into settings, and hand them to a build.
 
-pub(crate) mod build_script;
-pub(crate) mod packer;
-pub(crate) mod project;
+mod build_script;
+mod packer;
+mod project;
+mod setters;
+
+pub use packer::{Packed, Packer, Page};
+pub use project::Project;

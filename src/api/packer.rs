@@ -1,17 +1,15 @@
-//! The library's entry point for one atlas. The setters of the options are generated in `settings/options.rs`.
+//! The library's entry point for one atlas.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::build_script;
-use crate::build::batch::{Batch, Family, Run};
-use crate::build::pipeline;
-use crate::config::{Options, Plan, Rule};
+use crate::build::{self, Batch, Run, Table};
+use crate::config::{MemoryImage, Rule, Settings};
 use crate::export::Custom;
-use crate::model::{Atlas, AtlasImage, Error, ErrorKind, Image, Meter, Progress, Report, Result, Size};
-use crate::source::discover;
-use crate::source;
+use crate::model::{Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Image, Progress, Report, Result, Size, fault};
+use crate::source::decode;
 
 /// Packs sprites into an atlas.
 ///
@@ -27,12 +25,7 @@ use crate::source;
 /// ```
 #[derive(Clone, Default)]
 pub struct Packer {
-    pub(crate) options: Options,
-    pub(crate) inputs: Vec<PathBuf>,
-    /// Each by its name, or the cause why it is no image.
-    pub(crate) images: Vec<(String, Result<Arc<Image>, String>)>,
-    pub(crate) rules: Vec<Rule>,
-    pub(crate) closures: Vec<Custom>,
+    pub(super) table: Table,
     run: Run,
 }
 
@@ -69,28 +62,22 @@ impl Packer {
     /// Adds a folder of PNGs, one PNG, or the data file of an existing atlas.
     #[must_use]
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
-        self.inputs.push(path.into());
+        self.table.settings.inputs.push(path.into());
         self
     }
 
     /// Adds an image held in memory: rows from the top, four bytes to a pixel, with straight alpha.
     #[must_use]
     pub fn image(mut self, name: impl Into<String>, width: u32, height: u32, rgba: impl AsRef<[u8]>) -> Self {
-        let (size, rgba) = (Size::new(width, height), rgba.as_ref());
-        let image = crate::source::decode::check_size(size).and_then(|()| match size.area() * 4 {
-            bytes if bytes == rgba.len() as u64 => {
-                Ok(Arc::new(Image { size, pixels: bytemuck::pod_collect_to_vec(rgba) }))
-            }
-            bytes => Err(format!("an image of {size} takes {bytes} bytes of RGBA, but {} were given", rgba.len())),
-        });
-        self.images.push((name.into(), image));
+        let image = image_of(Size::new(width, height), rgba.as_ref());
+        self.table.settings.images.push(MemoryImage { name: name.into(), image });
         self
     }
 
     /// Adds a rule for some of the sprites.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.rules.push(rule);
+        self.table.settings.rules.push(rule);
         self
     }
 
@@ -114,7 +101,7 @@ impl Packer {
         export: impl Fn(&[AtlasImage], &Atlas) -> T + Send + Sync + 'static,
     ) -> Self {
         let export = Arc::new(move |images: &[AtlasImage], atlas: &Atlas| Ok(export(images, atlas).into()));
-        self.closures.push(Custom {
+        self.table.closures.push(Custom {
             label: "an exporter".into(),
             extension: extension.into(),
             cache_key: None,
@@ -179,48 +166,36 @@ impl Packer {
     /// # Ok::<(), atlasmith::Error>(())
     /// ```
     pub fn pack(&self) -> Result<Packed> {
-        if self.options.per_folder {
+        if self.table.settings.options.per_folder {
             return Err(Error::new(ErrorKind::Options, "`pack` makes one atlas; use `run` with `per_folder`"));
         }
-        let plan = Plan::new(self)?;
-        self.run.pool()?.install(|| {
-            let discovery = discover::discover(self, &plan)?;
-            let loaded = source::load_all(&discovery.sources, &plan.options.scale)?;
-            let meter = Meter { atlas: &plan.options.name, callback: self.run.progress.as_ref() };
-            let product = pipeline::build(&plan, &discovery.sources, loaded, None, meter)?;
-            let sheets = product.descriptions.into_iter().flat_map(|description| description.pages);
-            let pages = sheets.zip(product.pages).map(|(sheet, png)| Page {
-                atlas: sheet.atlas,
-                images: sheet.images,
-                png: png.parts.concat(),
-            });
-            let unused = self
-                .rules
-                .iter()
-                .zip(discovery.rules_used)
-                .filter(|(_, used)| !used)
-                .map(|(rule, _)| rule.unused_warning());
-            Ok(Packed {
-                pages: pages.collect(),
-                files: product.data_files.into_iter().map(|file| (file.path, file.parts.concat())).collect(),
-                warnings: discovery.warnings.into_iter().chain(unused).chain(product.summary.warnings).collect(),
-            })
-        })
+        let product = build::in_memory(&self.table, &self.run)?;
+        let descriptions = product.descriptions.into_iter().flat_map(|description| description.pages);
+        let mut pages = Vec::new();
+        for (page, file) in descriptions.zip(product.pages) {
+            pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
+        }
+        let files = product.data_files.into_iter().map(|file| (file.path, file.parts.concat())).collect();
+        Ok(Packed { pages, files, warnings: product.summary.warnings })
     }
 
-    /// The folders and files that the user named.
-    pub(crate) fn named_inputs(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().chain(&self.options.script).map(PathBuf::as_path)
+    fn batch(&self) -> Batch {
+        Batch::of(self.table.clone())
     }
+}
 
-    pub(crate) fn batch(&self) -> Batch {
-        Batch { tables: vec![(self.options.name.clone(), self.clone())], family: Family::of(self), only: Vec::new() }
+fn image_of(size: Size, rgba: &[u8]) -> Result<Arc<Image>, Diagnostic> {
+    decode::check_size(size)?;
+    let bytes = size.area() * 4;
+    if bytes != rgba.len() as u64 {
+        return Err(fault!("an image of {size} takes {bytes} bytes of RGBA, but {} were given", rgba.len()));
     }
+    Ok(Arc::new(Image { size, pixels: bytemuck::pod_collect_to_vec(rgba) }))
 }
 
 impl fmt::Debug for Packer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { inputs, options, rules, .. } = self;
+        let Settings { inputs, options, rules, .. } = &self.table.settings;
         f.debug_struct("Packer")
             .field("inputs", inputs)
             .field("options", options)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::build_script;
-use crate::build::batch::{Batch, Family, Run};
+use crate::build::{Batch, Owner, Run, Table};
 use crate::config::Config;
 use crate::model::{Report, Result};
 
@@ -27,8 +27,9 @@ impl Project {
     /// Reads a config file. Paths in it are relative to it.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
         let Config { output, atlases } = Config::load(file.as_ref())?;
-        let family = Family::Config { file: file.as_ref().to_owned(), output: Some(output) };
-        Ok(Self { batch: Batch { tables: atlases, family, only: Vec::new() }, run: Run::default() })
+        let tables = atlases.into_iter().map(|(name, settings)| Table { name, settings, closures: Vec::new() }).collect();
+        let owner = Owner::Config { file: file.as_ref().to_owned(), output: Some(output) };
+        Ok(Self { batch: Batch { tables, owner, only: Vec::new() }, run: Run::default() })
     }
 
     /// Builds just this table or per-folder atlas, and any others named so.
@@ -70,6 +71,7 @@ impl Project {
 
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Project").field("atlases", &self.batch.tables).finish_non_exhaustive()
+        let names = Vec::from_iter(self.batch.tables.iter().map(|table| &table.name));
+        f.debug_struct("Project").field("atlases", &names).finish_non_exhaustive()
     }
 }

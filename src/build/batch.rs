@@ -1,54 +1,26 @@
-//! A run over one or more atlases: plan and discover them all, clear away the gone, and build the rest in parallel.
+//! A run over one or more tables: find their atlases, build them side by side, and clear away those that are gone.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
-pub(crate) use super::owner::Family;
-use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::budget::MemoryBudget;
 use super::job::{Job, Shared};
-use crate::api::packer::Packer;
-use crate::config::{Plan, Rule};
-use crate::model::{Callback, Error, ErrorKind, Report, Result};
-use crate::output;
-use crate::output::Inputs;
-use crate::source::discover::Discovery;
-use crate::source::{Source, discover};
-use crate::sprite::prepare::Memo;
+use super::run::in_parallel;
+use super::table::FoundTable;
+use super::{Owner, Run, Table};
+use crate::model::{Error, ErrorKind, Report, Result, fault};
+use crate::output::{self, Inputs};
 use crate::support::wording::suggestion;
 
 /// More atlases at once than this would take more memory without keeping the cores any busier.
 const MOST_AT_ONCE: usize = 4;
 
-/// How to run, as opposed to what to make. Nothing here changes a byte of the output.
-#[derive(Clone, Default)]
-pub(crate) struct Run {
-    pub force: bool,
-    pub check: bool,
-    /// Whether nothing in the output folder is a user's, as in Cargo's `OUT_DIR`.
-    pub owns_folder: bool,
-    /// 0 is one for each core.
-    pub threads: usize,
-    pub progress: Option<Callback>,
-    /// Decoded sprites by output folder and atlas, for the next run.
-    pub memos: Option<Arc<Mutex<HashMap<PathBuf, Memo>>>>,
-}
-
-impl Run {
-    pub fn pool(&self) -> Result<ThreadPool> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.min(256)).build();
-        pool.map_err(|cause| Error::new(ErrorKind::Options, format!("cannot start threads: {cause}; lower --threads")))
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Batch {
-    /// Each table of a config file by its name, or the one packer of a command.
-    pub tables: Vec<(String, Packer)>,
-    pub family: Family,
+    pub tables: Vec<Table>,
+    pub owner: Owner,
     /// The names of the tables or atlases to build; empty for all.
     pub only: Vec<String>,
 }
@@ -57,143 +29,136 @@ pub(crate) struct Batch {
 #[derive(Default)]
 pub(crate) struct Outcome {
     pub report: Report,
-    /// Each atlas that failed, by name.
-    pub failures: Vec<(String, Error)>,
-    /// By table, the files that were read besides those in its inputs.
-    pub other_inputs: Vec<(String, PathBuf)>,
+    pub failures: Vec<Failure>,
+    /// The files that were read besides those in the inputs.
+    pub other_inputs: Vec<PathBuf>,
+}
+
+pub(crate) struct Failure {
+    /// The atlas or, if its atlases were not found, the table.
+    pub name: String,
+    pub error: Error,
 }
 
 impl Outcome {
     pub fn into_result(mut self) -> Result<Report> {
-        let messages: Vec<String> =
-            self.failures.iter().map(|(name, error)| format!("atlas `{name}`: {error}")).collect();
-        match self.failures.len() {
-            0 => Ok(self.report),
-            1 if self.report.atlases.is_empty() => Err(self.failures.remove(0).1),
-            _ => Err(Error::new(self.failures[0].1.kind(), messages.join("\n"))),
+        let Some(first) = self.failures.first() else { return Ok(self.report) };
+        if self.failures.len() == 1 && self.report.atlases.is_empty() {
+            return Err(self.failures.remove(0).error);
         }
-    }
-}
-
-/// A table whose inputs have been found.
-pub(super) struct Table<'a> {
-    pub name: &'a str,
-    pub plan: Plan,
-    discovery: Discovery,
-    pub atlases: Vec<(String, Vec<Source>)>,
-}
-
-impl<'a> Table<'a> {
-    fn new(name: &'a str, packer: &Packer) -> Result<Self> {
-        let plan = Plan::new(packer)?;
-        let mut discovery = discover::discover(packer, &plan)?;
-        let (sources, stem) = (std::mem::take(&mut discovery.sources), &plan.options.name);
-        let atlases =
-            if plan.options.per_folder { discover::by_folder(sources, stem) } else { vec![(stem.clone(), sources)] };
-        Ok(Self { name, plan, discovery, atlases })
-    }
-
-    fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let sources = self.atlases.iter().flat_map(|(_, sources)| sources).map(|source| &source.file);
-        sources.chain(&self.discovery.other_inputs).chain(&self.plan.options.script).map(PathBuf::as_path)
+        let lines = self.failures.iter().map(|Failure { name, error }| format!("atlas `{name}`: {error}"));
+        Err(Error::new(first.error.kind(), Vec::from_iter(lines).join("\n")))
     }
 }
 
 impl Batch {
-    pub fn run(&self, run: &Run) -> Result<Outcome> {
-        let pool = run.pool()?;
-        let mut outcome = Outcome::default();
-        // Tables that are not built are still found, since their inputs need protecting and their names are taken.
-        let found: Vec<_> =
-            pool.install(|| self.tables.par_iter().map(|(name, packer)| Table::new(name, packer)).collect());
-        let mut tables = Vec::new();
-        for ((name, _), table) in self.tables.iter().zip(found) {
-            match table {
-                Ok(table) => tables.push(table),
-                Err(error) => outcome.failures.extend(self.wants(name).then(|| (name.clone(), error))),
-            }
-        }
-        let all_jobs: Vec<Job> = tables.iter().flat_map(|table| Job::all_of(table, &self.family)).collect();
-        refuse_shared_names(&all_jobs)?;
-        self.refuse_unknown_names(&all_jobs)?;
-        let inputs = Inputs(tables.iter().flat_map(Table::inputs).chain(self.family.config_file()).collect());
-        self.note_tables(&tables, &mut outcome);
-
-        let is_faulty = |name: &str| {
-            self.tables.iter().any(|table| table.0 == name) && !tables.iter().any(|table| table.name == name)
-        };
-        let may_remove = |table: &str, atlas: &str| !is_faulty(table) && (self.wants(table) || self.wants(atlas));
-        outcome.report.removed = self.family.remove_gone(&self.tables, &all_jobs, &inputs, run.check, may_remove)?;
-
-        let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants(job.table) || self.wants(job.name)).collect();
-        let folders: HashSet<&Path> = jobs.iter().map(|job| job.real_folder.as_path()).collect();
-        folders.iter().filter(|_| !run.check).try_for_each(|folder| output::clear_litter(folder))?;
-        let neighbours = folders.into_iter().map(|folder| (folder, output::atlases_in(folder))).collect();
-        let shared = Shared {
-            run,
-            pool: &pool,
-            inputs: &inputs,
-            all_jobs: &all_jobs,
-            neighbours,
-            gate: super::budget::Gate::default(),
-        };
-        let results = in_parallel(&jobs, pool.current_num_threads().min(MOST_AT_ONCE), |job| job.run(&shared));
-        for (job, result) in jobs.iter().zip(results) {
-            match result {
-                Ok((report, warnings)) => {
-                    outcome
-                        .report
-                        .warnings
-                        .extend(warnings.iter().map(|warning| about(job.name, warning, all_jobs.len())));
-                    outcome.report.atlases.push(report);
-                }
-                Err(error) => outcome.failures.push((job.name.to_owned(), error)),
-            }
-        }
-        Ok(outcome)
+    /// The batch of a command or a packer.
+    pub fn of(mut table: Table) -> Self {
+        table.name.clone_from(&table.settings.options.name);
+        Self { owner: Owner::of(&table.settings), tables: vec![table], only: Vec::new() }
     }
 
     /// Sends every atlas to one folder, and leaves the folders that the config names alone.
     pub fn redirect(&mut self, folder: &Path) {
-        self.tables.iter_mut().for_each(|(_, packer)| packer.options.output = folder.to_owned());
-        if let Family::Config { output, .. } = &mut self.family {
+        for table in &mut self.tables {
+            folder.clone_into(&mut table.settings.options.output);
+        }
+        if let Owner::Config { output, .. } = &mut self.owner {
             *output = None;
         }
+    }
+
+    pub fn run(&self, run: &Run) -> Result<Outcome> {
+        let pool = run.pool()?;
+        let mut outcome = Outcome::default();
+        // Tables that are not built are still found, since their inputs need protecting and their names are taken.
+        let tables = pool.install(|| self.find_tables(&mut outcome.failures));
+        let all_jobs: Vec<Job> = tables.iter().flat_map(|table| Job::all_of(table, &self.owner)).collect();
+        refuse_shared_names(&all_jobs)?;
+        self.refuse_unknown_names(&all_jobs)?;
+        let inputs = Inputs(tables.iter().flat_map(FoundTable::inputs).chain(self.owner.config_file()).collect());
+
+        let is_faulty = |name: &str| {
+            self.tables.iter().any(|table| table.name == name) && !tables.iter().any(|table| table.name == name)
+        };
+        let may_remove = |table: &str, atlas: &str| !is_faulty(table) && (self.wants(table) || self.wants(atlas));
+        outcome.report.removed = self.owner.remove_gone(&self.tables, &all_jobs, &inputs, run.check, may_remove)?;
+
+        let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants(job.table) || self.wants(job.name)).collect();
+        let mut neighbours = HashMap::new();
+        for folder in HashSet::<&Path>::from_iter(jobs.iter().map(|job| job.real_folder.as_path())) {
+            if !run.check {
+                output::clear_litter(folder)?;
+            }
+            neighbours.insert(folder, output::atlases_in(folder));
+        }
+        if let Some(caches) = &run.caches {
+            caches.keep_only(all_jobs.iter().map(Job::key));
+        }
+        let budget = MemoryBudget::default();
+        let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, neighbours, budget };
+        let results = in_parallel(&jobs, pool.current_num_threads().min(MOST_AT_ONCE), |job| job.run(&shared));
+
+        all_jobs.iter().for_each(Job::match_rules_unless_probed);
+        self.note_tables(&tables, &mut outcome);
+        for (job, result) in jobs.iter().zip(results) {
+            match result {
+                Ok(done) => {
+                    let warnings = done.warnings.iter().map(|warning| about(job.name, warning, all_jobs.len()));
+                    outcome.report.warnings.extend(warnings);
+                    outcome.report.atlases.push(done.report);
+                }
+                Err(error) => outcome.failures.push(Failure { name: job.name.to_owned(), error }),
+            }
+        }
+        Ok(outcome)
     }
 
     fn wants(&self, name: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
     }
 
+    fn find_tables(&self, failures: &mut Vec<Failure>) -> Vec<FoundTable<'_>> {
+        let results: Vec<_> = self.tables.par_iter().map(Table::find).collect();
+        let mut found = Vec::new();
+        for (table, result) in self.tables.iter().zip(results) {
+            match result {
+                Ok(table) => found.push(table),
+                Err(error) if self.wants(&table.name) => failures.push(Failure { name: table.name.clone(), error }),
+                Err(_) => {}
+            }
+        }
+        found
+    }
+
     fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
-        let known = || self.tables.iter().map(|(name, _)| name.as_str()).chain(jobs.iter().map(|job| job.name));
-        let unknown = self.only.iter().filter(|only| !known().any(|name| name == *only));
-        let fault = |only: &String| format!("--only: there is no atlas `{only}`{}", suggestion(only, known()));
-        Error::unless_empty(ErrorKind::Config, unknown.map(fault).collect())
+        let tables = self.tables.iter().map(|table| table.name.as_str());
+        let known: Vec<&str> = tables.chain(jobs.iter().map(|job| job.name)).collect();
+        let mut faults = Vec::new();
+        for only in &self.only {
+            if !known.contains(&only.as_str()) {
+                faults.push(fault!("--only: there is no atlas `{only}`{}", suggestion(only, known.iter().copied())));
+            }
+        }
+        Error::unless_empty(ErrorKind::Config, faults)
     }
 
     /// Passes on what discovery found. A rule that several tables inherit needs a match in just one of them.
-    fn note_tables(&self, tables: &[Table], outcome: &mut Outcome) {
-        fn rules<'a>(table: &'a Table) -> impl Iterator<Item = (&'a Rule, bool)> {
-            table.plan.rules.iter().map(|(_, rule)| rule).zip(table.discovery.rules_used.iter().copied())
-        }
-        let mut settled: HashSet<_> = tables
-            .iter()
-            .flat_map(rules)
-            .filter(|(_, used)| *used)
-            .map(|(rule, _)| (&rule.place, &rule.globs))
-            .collect();
+    fn note_tables(&self, tables: &[FoundTable], outcome: &mut Outcome) {
+        let used = tables.iter().flat_map(|table| table.plan.rules.with_use(true));
+        let mut settled: HashSet<_> = used.map(|rule| (&rule.place, &rule.globs)).collect();
         for table in tables {
-            outcome
-                .other_inputs
-                .extend(table.discovery.other_inputs.iter().map(|file| (table.name.to_owned(), file.clone())));
-            if self.wants(table.name) {
-                let warnings = &mut outcome.report.warnings;
-                warnings.extend(
-                    table.discovery.warnings.iter().map(|warning| about(table.name, warning, self.tables.len())),
-                );
-                let unused = rules(table).filter(|(rule, _)| settled.insert((&rule.place, &rule.globs)));
-                warnings.extend(unused.map(|(rule, _)| rule.unused_warning()));
+            outcome.other_inputs.extend(table.listing.other_inputs.iter().cloned());
+            if !self.wants(table.name) {
+                continue;
+            }
+            for warning in &table.listing.warnings {
+                outcome.report.warnings.push(about(table.name, warning, self.tables.len()));
+            }
+            for rule in table.plan.rules.with_use(false) {
+                if settled.insert((&rule.place, &rule.globs)) {
+                    outcome.report.warnings.push(rule.unused_warning());
+                }
             }
         }
     }
@@ -205,34 +170,14 @@ fn about(name: &str, message: &str, count: usize) -> String {
 }
 
 fn refuse_shared_names(jobs: &[Job]) -> Result<()> {
-    let mut seen = HashMap::new();
-    let clash = |job: &Job| {
-        let earlier = seen.insert((job.real_folder.clone(), job.name.to_lowercase()), job.label())?;
-        let file = job.plan.options.output.join(format!("{}.png", job.name));
-        Some(format!(
-            "{earlier} and {} would both write {}; give one another name or output",
-            job.label(),
-            file.display()
-        ))
-    };
-    Error::unless_empty(ErrorKind::Output, jobs.iter().filter_map(clash).collect())
-}
-
-/// Maps on plain threads, which may wait for a lock or for memory as the pool's threads must not.
-fn in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        claims.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
-    };
-    let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(worker)).collect();
-        let mut results = worker();
-        others
-            .into_iter()
-            .for_each(|other| results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))));
-        results
-    });
-    results.sort_by_key(|&(at, _)| at);
-    results.into_iter().map(|(_, result)| result).collect()
+    let (mut seen, mut faults) = (HashMap::new(), Vec::new());
+    for job in jobs {
+        if let Some(earlier) = seen.insert((&job.real_folder, job.name.to_lowercase()), job) {
+            let (earlier, later) = (earlier.label(), job.label());
+            let file = job.plan.options.output.join(format!("{}.png", job.name));
+            let fix = "give one another name or output";
+            faults.push(fault!("{earlier} and {later} would both write {}; {fix}", file.display()));
+        }
+    }
+    Error::unless_empty(ErrorKind::Output, faults)
 }

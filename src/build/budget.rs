@@ -6,32 +6,32 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 const MOST_PIXELS: u64 = 1 << 27;
 
 #[derive(Default)]
-pub(super) struct Gate {
+pub(super) struct MemoryBudget {
     pixels: Mutex<u64>,
     freed: Condvar,
 }
 
-pub(super) struct Pass<'a> {
-    gate: &'a Gate,
+pub(super) struct Share<'a> {
+    budget: &'a MemoryBudget,
     pixels: u64,
 }
 
-impl Gate {
+impl MemoryBudget {
     /// Waits until there is room.
-    pub fn enter(&self, pixels: u64) -> Pass<'_> {
-        let is_full = |inside: &mut u64| *inside > 0 && *inside + pixels > MOST_PIXELS;
-        *self.freed.wait_while(self.inside(), is_full).unwrap_or_else(PoisonError::into_inner) += pixels;
-        Pass { gate: self, pixels }
+    pub fn take(&self, pixels: u64) -> Share<'_> {
+        let is_full = |taken: &mut u64| *taken > 0 && *taken + pixels > MOST_PIXELS;
+        *self.freed.wait_while(self.taken(), is_full).unwrap_or_else(PoisonError::into_inner) += pixels;
+        Share { budget: self, pixels }
     }
 
-    fn inside(&self) -> MutexGuard<'_, u64> {
+    fn taken(&self) -> MutexGuard<'_, u64> {
         self.pixels.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Drop for Pass<'_> {
+impl Drop for Share<'_> {
     fn drop(&mut self) {
-        *self.gate.inside() -= self.pixels;
-        self.gate.freed.notify_all();
+        *self.budget.taken() -= self.pixels;
+        self.budget.freed.notify_all();
     }
 }

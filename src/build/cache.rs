@@ -1,44 +1,184 @@
-//! Telling, without decoding, that a run would change nothing. Times and sizes of files play no part.
+//! Work that need not be done again. Each stage has a key of its own, so a change repeats only the stages that it
+//! reaches. Keys are hashes of content: times and sizes of files play no part.
+//!
+//! | Key | Spares | Kept in |
+//! |---|---|---|
+//! | The fingerprint | Everything | The manifest |
+//! | A sprite's pixels | Decoding, scaling and trimming | A live build |
+//! | A layout | The search | A live build |
+//! | A page | Drawing and encoding | The manifest |
 
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::config::{Options, Plan};
-use crate::model::Summary;
-use crate::output::{Manifest, Owner};
-use crate::source::{Loaded, Source};
+use super::plan::Plan;
+use crate::compose::Compositor;
+use crate::config::Options;
+use crate::encode::{EncodedPage, Encoding};
+use crate::model::{Effort, File, TileId};
+use crate::output::{Drawing, Entry, Manifest};
+use crate::pack::{Item, PageLayout, Request};
+use crate::source::Probe;
+use crate::sprite::SpriteCache;
+use crate::support::{files, limits};
+
+/// Takes its parts in a form that is the same on every machine.
+struct Key(Xxh3Default);
+
+impl Key {
+    /// Another build of the program may write other bytes.
+    fn of_program(effort: Effort) -> Self {
+        // Only `best` compresses differently with libdeflate.
+        let compressor = cfg!(feature = "libdeflate") && effort == Effort::Best;
+        let mut key = Self(Xxh3Default::new());
+        key.text(&format!("{} {} {compressor}", env!("CARGO_PKG_VERSION"), env!("ATLASMITH_SOURCE_HASH")));
+        key
+    }
+
+    fn text(&mut self, text: &str) {
+        self.numbers([text.len() as u32]);
+        self.0.update(text.as_bytes());
+    }
+
+    fn numbers<const N: usize>(&mut self, numbers: [u32; N]) {
+        self.0.update(numbers.map(u32::to_le_bytes).as_flattened());
+    }
+}
 
 /// A hash of all that decides the output, and of no path outside the inputs. There is none if a source is faulty
 /// or an exporter is a closure.
-pub(crate) fn fingerprint(plan: &Plan, sources: &[Source], loaded: &[Result<Loaded, String>]) -> Option<u128> {
-    let mut hasher = Xxh3Default::new();
-    let mut add = |bytes: &[u8]| {
-        hasher.update(&(bytes.len() as u64).to_le_bytes());
-        hasher.update(bytes);
-    };
-    let options = Options { output: PathBuf::new(), script: Vec::new(), ..plan.options.clone() };
-    // Only `best` compresses differently with libdeflate.
-    let compressor = cfg!(feature = "libdeflate") && options.effort == crate::model::Effort::Best;
-    add(format!("{} {} {compressor} {options:?}", env!("CARGO_PKG_VERSION"), env!("ATLASMITH_SOURCE_HASH")).as_bytes());
-    for (_, rule) in &plan.rules {
-        add(format!("{:?} {:?}", rule.globs, rule.settings).as_bytes());
+pub(super) fn fingerprint(plan: &Plan, probe: &Probe) -> Option<u128> {
+    if !probe.faults.is_empty() {
+        return None;
+    }
+    let mut key = Key::of_program(plan.options.effort);
+    key.text(&format!("{:?}", Options { output: PathBuf::new(), script: Vec::new(), ..plan.options.clone() }));
+    for rule in &plan.rules.list {
+        key.text(&format!("{:?} {:?}", rule.globs, rule.settings));
     }
     for custom in &plan.exporters.customs {
-        add(custom.cache_key.as_ref()?.as_bytes());
+        key.text(custom.cache_key.as_ref()?);
     }
-    for (source, loaded) in sources.iter().zip(loaded) {
-        add(source.path.as_bytes());
-        add(&loaded.as_ref().ok()?.hash.to_le_bytes());
+    for source in &probe.sources {
+        key.text(&source.path);
+        key.0.update(&source.hash.to_le_bytes());
     }
-    Some(hasher.digest128())
+    Some(key.0.digest128())
 }
 
-/// The summary of the last run, if it had this fingerprint and all its files are as it left them.
-pub(crate) fn fresh_summary(folder: &Path, atlas: &str, fingerprint: u128, owner: Option<&Owner>) -> Option<Summary> {
-    let manifest = Manifest::read(folder, atlas)?;
-    let is_current = manifest.fingerprint == Some(fingerprint) && manifest.owner.as_ref() == owner;
-    let is_whole = || manifest.files.par_iter().all(|entry| entry.is_intact(folder));
-    (is_current && is_whole()).then_some(manifest.summary)
+/// Whether the last run had this fingerprint, and all its files are as it left them.
+pub(super) fn is_fresh(last: &Manifest, fingerprint: Option<u128>, folder: &Path) -> bool {
+    fingerprint.is_some() && last.fingerprint == fingerprint && last.files.par_iter().all(|file| file.is_intact(folder))
+}
+
+pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], request: Request) -> u128 {
+    let mut key = Key(Xxh3Default::new());
+    key.text(&format!("{request:?}"));
+    for item in items {
+        key.numbers([item.size.w, item.size.h, item.may_rotate.into()]);
+    }
+    groups.hash(&mut key.0);
+    key.0.digest128()
+}
+
+pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Encoding) -> u128 {
+    let mut key = Key::of_program(encoding.effort);
+    key.text(&format!("{encoding:?}"));
+    key.numbers([page.size.w, page.size.h, compositor.halo, compositor.clockwise.into()]);
+    for placement in &page.placements {
+        let tile = &compositor.tiles[placement.tile];
+        key.numbers([placement.x, placement.y, placement.rotated.into(), tile.image.size.w, tile.image.size.h]);
+        key.numbers(tile.extrusion);
+        key.0.update(&tile.hash.to_le_bytes());
+    }
+    key.0.digest128()
+}
+
+/// What earlier runs have left for this one.
+#[derive(Default)]
+pub(super) struct Earlier<'a> {
+    pub live: Option<&'a mut LiveCache>,
+    pub pages: WrittenPages<'a>,
+}
+
+/// The pages in the output folder, by their keys.
+#[derive(Default)]
+pub(super) struct WrittenPages<'a>(HashMap<u128, WrittenPage<'a>>);
+
+struct WrittenPage<'a> {
+    folder: &'a Path,
+    entry: &'a Entry,
+    drawing: Drawing,
+}
+
+impl<'a> WrittenPages<'a> {
+    pub fn new(folder: &'a Path, manifest: Option<&'a Manifest>) -> Self {
+        let Some(manifest) = manifest else { return Self::default() };
+        // The pages are the first of the files.
+        let pages = manifest.drawings.iter().zip(&manifest.files);
+        Self(pages.map(|(&drawing, entry)| (drawing.key, WrittenPage { folder, entry, drawing })).collect())
+    }
+
+    /// The page with this key, if its file is as it was written.
+    pub fn get(&self, key: u128) -> Option<EncodedPage> {
+        let WrittenPage { folder, entry, drawing } = self.0.get(&key)?;
+        let path = Some(folder.join(&entry.path)).filter(|path| path.is_file())?;
+        let file = File::new(entry.path.clone(), files::read_bytes(&path, limits::PNG_FILE_BYTES).ok()?);
+        (Entry::of(&file) == **entry).then_some(EncodedPage { parts: file.parts, lost_colours: drawing.lost_colours })
+    }
+}
+
+/// What a live build keeps of one atlas: the work of its last run, and no more.
+#[derive(Default)]
+pub(super) struct LiveCache {
+    pub sprites: SpriteCache,
+    pub layouts: LayoutCache,
+}
+
+/// Layouts by their keys. Those that a run does not ask for are gone after the next.
+#[derive(Default)]
+pub(crate) struct LayoutCache {
+    last_run: HashMap<u128, Vec<PageLayout>>,
+    this_run: HashMap<u128, Vec<PageLayout>>,
+}
+
+impl LayoutCache {
+    pub(super) fn start_run(&mut self) {
+        self.last_run = std::mem::take(&mut self.this_run);
+    }
+
+    pub(super) fn take(&mut self, key: u128) -> Option<Vec<PageLayout>> {
+        self.last_run.remove(&key)
+    }
+
+    pub(super) fn keep(&mut self, key: u128, pages: &[PageLayout]) {
+        self.this_run.insert(key, pages.to_vec());
+    }
+}
+
+/// The caches of all atlases, by output folder and name.
+#[derive(Default)]
+pub(crate) struct LiveCaches(Mutex<HashMap<PathBuf, LiveCache>>);
+
+impl LiveCaches {
+    pub(super) fn with<R>(&self, atlas: PathBuf, work: impl FnOnce(&mut LiveCache) -> R) -> R {
+        let mut cache = self.all().remove(&atlas).unwrap_or_default();
+        let result = work(&mut cache);
+        self.all().insert(atlas, cache);
+        result
+    }
+
+    pub(super) fn keep_only(&self, atlases: impl Iterator<Item = PathBuf>) {
+        let atlases: HashSet<PathBuf> = atlases.collect();
+        self.all().retain(|atlas, _| atlases.contains(atlas));
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<PathBuf, LiveCache>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

@@ -2,21 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::ThreadPool;
 
-use super::batch::{Family, Run, Table};
-use super::budget::Gate;
-use super::pipeline;
-use crate::config::{Plan, check_name};
-use crate::model::{AtlasReport, Error, ErrorKind, File, Meter, Result, Summary};
-use crate::output::{Changes, Destination, Inputs, Manifest, Owner};
-use crate::source::Source;
-use crate::sprite::prepare;
-use crate::sprite::prepare::Memo;
+use super::budget::MemoryBudget;
+use super::cache::{self, Earlier, LiveCache, WrittenPages};
+use super::plan::Plan;
+use super::table::{AtlasFiles, FoundTable};
+use super::{Owner, Run, pipeline};
+use crate::config::check_name;
+use crate::model::{AtlasReport, Error, ErrorKind, File, Result, Summary, fault};
+use crate::output::{Changes, Destination, Inputs, Manifest, OwnerMark};
 use crate::support::files;
-use crate::{output, source};
+use crate::{source, sprite};
 
 pub(super) struct Job<'a> {
     pub table: &'a str,
@@ -24,8 +23,9 @@ pub(super) struct Job<'a> {
     pub plan: &'a Plan,
     /// The output folder in its one true spelling.
     pub real_folder: PathBuf,
-    sources: &'a [Source],
-    owner: Option<Owner>,
+    art: &'a AtlasFiles,
+    owner: Option<OwnerMark>,
+    is_probed: AtomicBool,
 }
 
 /// What the jobs of a run have in common.
@@ -36,101 +36,123 @@ pub(super) struct Shared<'a> {
     pub all_jobs: &'a [Job<'a>],
     /// By real output folder, the atlases that were in it when the run began.
     pub neighbours: HashMap<&'a Path, Vec<String>>,
-    pub gate: Gate,
+    pub budget: MemoryBudget,
+}
+
+pub(super) struct Done {
+    pub report: AtlasReport,
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Job<'a> {
-    pub fn all_of(table: &'a Table, family: &Family) -> impl Iterator<Item = Self> + use<'a> {
+    pub fn all_of(table: &'a FoundTable, owner: &Owner) -> Vec<Self> {
         let real_folder = files::resolve(&table.plan.options.output);
-        let owner = family.id(&real_folder).map(|family| Owner { family, table: table.name.to_owned() });
-        let (table_name, plan) = (table.name, &table.plan);
-        let job = move |(name, sources): &'a (String, Vec<Source>)| Self {
-            table: table_name,
-            name,
-            plan,
-            real_folder: real_folder.clone(),
-            sources,
-            owner: owner.clone(),
-        };
-        table.atlases.iter().map(job)
+        let owner = owner.id(&real_folder).map(|id| OwnerMark { id, table: table.name.to_owned() });
+        let mut jobs = Vec::new();
+        for art in &table.atlases {
+            jobs.push(Self {
+                table: table.name,
+                name: &art.name,
+                plan: &table.plan,
+                real_folder: real_folder.clone(),
+                art,
+                owner: owner.clone(),
+                is_probed: AtomicBool::new(false),
+            });
+        }
+        jobs
     }
 
     pub fn label(&self) -> String {
-        match self.sources.first().and_then(|source| source.path.split_once('/')) {
-            Some((folder, _)) if self.plan.options.per_folder => {
-                format!("the subfolder `{folder}` of `{}`", self.table)
-            }
-            _ => format!("the atlas `{}`", self.table),
+        match self.art.is_subfolder {
+            true => format!("the subfolder `{}` of `{}`", self.name, self.table),
+            false => format!("the atlas `{}`", self.table),
         }
     }
 
-    /// Returns the report and the warnings.
-    pub fn run(&self, shared: &Shared) -> Result<(AtlasReport, Vec<String>)> {
+    /// What tells the atlas from every other.
+    pub fn key(&self) -> PathBuf {
+        self.real_folder.join(self.name)
+    }
+
+    /// A rule is not unused just because its sprites were not looked at in this run.
+    pub fn match_rules_unless_probed(&self) {
+        if !self.is_probed.load(Ordering::Relaxed) {
+            source::match_rules(&self.art.files, &self.plan.rules);
+        }
+    }
+
+    pub fn run(&self, shared: &Shared) -> Result<Done> {
         check_name(self.name)
-            .map_err(|cause| Error::new(ErrorKind::Input, format!("{}: {cause}; rename it", self.label())))?;
-        let Some(memos) = &shared.run.memos else { return self.run_with(None, shared) };
-        let memos = || memos.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = self.real_folder.join(self.name);
-        let mut memo = memos().remove(&key).unwrap_or_default();
-        let result = self.run_with(Some(&mut memo), shared);
-        memos().insert(key, memo);
-        result
+            .map_err(|cause| Error::new(ErrorKind::Input, fault!("{}: {cause}; rename it", self.label())))?;
+        match &shared.run.caches {
+            Some(caches) => caches.with(self.key(), |cache| self.run_with(Some(cache), shared)),
+            None => self.run_with(None, shared),
+        }
     }
 
-    fn run_with(&self, memo: Option<&mut Memo>, shared: &Shared) -> Result<(AtlasReport, Vec<String>)> {
+    fn run_with(&self, live: Option<&mut LiveCache>, shared: &Shared) -> Result<Done> {
         let (Shared { run, pool, inputs, .. }, options) = (shared, &self.plan.options);
-        let meter = Meter { atlas: self.name, callback: run.progress.as_ref() };
-        let loaded = pool.install(|| source::load_all(self.sources, &options.scale))?;
-        let fingerprint = super::cache::fingerprint(self.plan, self.sources, &loaded);
-        let look_up = |fingerprint| {
-            pool.install(|| super::cache::fresh_summary(&options.output, self.name, fingerprint, self.owner.as_ref()))
-        };
-        if let Some(summary) = fingerprint.filter(|_| !run.force).and_then(look_up) {
+        let (folder, meter) = (&options.output, run.meter(self.name));
+        let probe = pool.install(|| source::probe(&self.art.files, options, &self.plan.rules))?;
+        self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
+        let fingerprint = cache::fingerprint(self.plan, &probe);
+        let last = if run.force { None } else { Manifest::read(folder, self.name) };
+        if let Some(last) = &last
+            && last.owner == self.owner
+            && pool.install(|| cache::is_fresh(last, fingerprint, folder))
+        {
             // Decoding now makes the first change as quick as the later ones.
-            if let Some(memo) = memo.filter(|memo| memo.is_empty()) {
-                pool.install(|| prepare::prepare(self.sources, loaded, options, Some(memo), &meter, &mut Vec::new()))?;
+            if let Some(live) = live.filter(|live| live.sprites.is_empty()) {
+                pool.install(|| sprite::prepare(probe, options, Some(&mut live.sprites), meter, &mut Vec::new()))?;
             }
-            return Ok(self.report(summary, None));
+            return Ok(self.done(last.summary.clone(), None));
         }
 
-        let _pass = shared.gate.enter(loaded.iter().flatten().map(|loaded| loaded.pixels(&options.scale)).sum());
-        let product = pool.install(|| pipeline::build(self.plan, self.sources, loaded, memo, meter))?;
+        let _share = shared.budget.take(probe.sources.iter().map(|source| source.pixels(&options.scale)).sum());
+        let earlier = Earlier { live, pages: WrittenPages::new(folder, last.as_ref()) };
+        let product = pool.install(|| pipeline::build(self.plan, probe, earlier, meter))?;
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
         self.refuse_names_of_others(&files, shared.all_jobs)?;
-        let manifest =
-            Manifest { owner: self.owner.clone(), fingerprint, files: Vec::new(), summary: product.summary.clone() };
-        let destination = Destination {
-            folder: &options.output,
-            atlas: self.name,
-            inputs,
-            check: run.check,
-            replace_any: run.force || run.owns_folder,
+        let manifest = Manifest {
+            owner: self.owner.clone(),
+            fingerprint,
+            drawings: product.drawings,
+            files: Vec::new(),
+            summary: product.summary.clone(),
         };
+        let replace_any = run.force || run.owns_folder;
+        let destination = Destination { folder, atlas: self.name, inputs, check: run.check, replace_any };
         let changes = destination.update(&files, manifest, &shared.neighbours[self.real_folder.as_path()])?;
-        Ok(self.report(product.summary, Some(changes)))
+        Ok(self.done(product.summary, Some(changes)))
     }
 
     /// The second page of `ui` and the first of `ui-2` are one file. The atlas with the shorter name gives way.
     fn refuse_names_of_others(&self, files: &[File], all_jobs: &[Job]) -> Result<()> {
         let name = self.name.to_lowercase();
-        let is_longer =
-            |other: &&Job| other.name.len() > self.name.len() && other.name.to_lowercase().starts_with(&name);
-        let clash = |other: &Job| {
+        let mut faults = Vec::new();
+        for other in all_jobs.iter().filter(|other| other.name.len() > self.name.len()) {
             let stem = other.name.to_lowercase();
-            let has_stem = |file: &&File| {
-                file.path.to_lowercase().strip_prefix(&stem).is_some_and(|rest| rest.starts_with(['.', '@']))
-            };
-            let file = files.iter().find(has_stem).filter(|_| other.real_folder == self.real_folder)?;
-            Some(format!("{} and {} would both write {}; rename one", self.label(), other.label(), file.path))
-        };
-        Error::unless_empty(ErrorKind::Output, all_jobs.iter().filter(is_longer).filter_map(clash).collect())
+            if stem.starts_with(&name)
+                && other.real_folder == self.real_folder
+                && let Some(file) = files.iter().find(|file| has_stem(&file.path.to_lowercase(), &stem))
+            {
+                let (ours, theirs) = (self.label(), other.label());
+                faults.push(fault!("{ours} and {theirs} would both write {}; rename one", file.path));
+            }
+        }
+        Error::unless_empty(ErrorKind::Output, faults)
     }
 
     /// There are no changes if the cache answered.
-    fn report(&self, summary: Summary, changes: Option<Changes>) -> (AtlasReport, Vec<String>) {
+    fn done(&self, summary: Summary, changes: Option<Changes>) -> Done {
         let Summary { sprites, duplicates, pages, warnings } = summary;
         let (name, output, cached) = (self.name.to_owned(), self.plan.options.output.clone(), changes.is_none());
         let Changes { written, removed } = changes.unwrap_or_default();
-        (AtlasReport { name, output, sprites, duplicates, pages, cached, written, removed }, warnings)
+        Done { report: AtlasReport { name, output, sprites, duplicates, pages, cached, written, removed }, warnings }
     }
+}
+
+fn has_stem(path: &str, stem: &str) -> bool {
+    path.strip_prefix(stem).is_some_and(|rest| rest.starts_with(['.', '@']))
 }

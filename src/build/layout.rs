@@ -1,72 +1,120 @@
 //! The bridge to the packing stage: tiles become sizes, and a misfit becomes an error that names the files.
 
+use super::cache::{self, LayoutCache};
 use crate::config::Options;
-use crate::model::{Error, ErrorKind, Result};
-use crate::pack;
-use crate::pack::{Item, Misfit, PageLayout, PageRules, Request};
+use crate::model::{Diagnostic, Error, ErrorKind, PageId, Result, TileId, fault};
+use crate::pack::{self, Item, Misfit, PageLayout, PageRules, Placement, Places, Request};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 use crate::sprite::Tiles;
 use crate::support::limits;
 
+/// An atlas at one scale, before it has a layout.
+pub(crate) struct Art<'a> {
+    pub sources: &'a [Source],
+    pub sequences: &'a [Sequence],
+    pub tiles: &'a Tiles,
+    pub options: &'a Options,
+    pub scale: f64,
+}
+
 pub(crate) struct Layout {
     pub pages: Vec<PageLayout>,
-    /// For each animation, the tiles of its frames.
-    pub groups: Vec<Vec<usize>>,
+    /// One for each sprite. A tile may be on several pages, so this says which copy a sprite shows.
+    pub homes: Vec<Home>,
+    /// The least distance between two sprites.
     pub gap: u32,
 }
 
-pub(crate) fn lay_out(
-    sources: &[Source],
-    tiles: &Tiles,
-    sequences: &[Sequence],
-    options: &Options,
-    scale: f64,
-) -> Result<Layout> {
-    let extrusion = sources.iter().map(|source| source.settings.extrude.unwrap_or(options.extrude)).max().unwrap_or(0);
-    let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } = options;
-    let frame = PageRules { max, gap: options.padding.max(2 * extrusion), border, align, pot, square };
-    let items: Vec<Item> =
-        tiles.list.iter().map(|tile| Item { size: tile.image.size, may_rotate: tile.may_rotate }).collect();
-    let tiles_of = |sequence: &Sequence| sequence.frames.iter().map(|&frame| tiles.of_sprite[frame]).collect();
-    let groups: Vec<Vec<usize>> = sequences.iter().map(tiles_of).collect();
-    let at_scale = if scale == 1.0 { String::new() } else { format!(" at scale {scale}") };
-    let faults = match pack::arrange(&items, &groups, Request { frame, algorithm, effort, single_page, pot_split }) {
-        Ok(pages) => return Ok(Layout { pages, groups, gap: frame.gap }),
-        Err(Misfit::TooLarge(too_large)) => {
-            let fault = |(source, &tile): (&Source, &usize)| {
-                let (size, room) = (items[tile].size, frame.room());
-                source.fault(&format!(
-                    "{size} after trimming{at_scale}, but a page has room for {room}; raise --max-size"
-                ))
-            };
-            sources
-                .iter()
-                .zip(&tiles.of_sprite)
-                .filter(|(_, tile)| too_large.binary_search(tile).is_ok())
-                .map(fault)
-                .collect()
+#[derive(Clone, Copy)]
+pub(crate) struct Home {
+    pub page: PageId,
+    pub placement: Placement,
+}
+
+impl Art<'_> {
+    pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout> {
+        let (items, groups, request) = (self.items(), self.groups(), self.request());
+        let key = cache::layout_key(&items, &groups, request);
+        let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
+            Some(pages) => pages,
+            None => pack::arrange(&items, &groups, request)
+                .map_err(|misfit| Error::listing(ErrorKind::DoesNotFit, self.explain(misfit, request.rules)))?,
+        };
+        if let Some(cache) = cache {
+            cache.keep(key, &pages);
         }
-        Err(Misfit::NeedsLargerPage(needed)) => {
-            let fix = needed.map_or_else(
-                || {
-                    format!(
-                        "they need more than the limit of {} pixels a side, so drop --single-page",
-                        limits::PAGE_SIDE
-                    )
-                },
-                |size| format!("they need --max-size {size}, or drop --single-page"),
-            );
-            vec![format!("the sprites{at_scale} do not fit one page of {}; {fix}", frame.largest())]
+        Ok(Layout { homes: self.homes(&pages, &groups), pages, gap: request.rules.gap })
+    }
+
+    fn items(&self) -> Vec<Item> {
+        self.tiles.list.iter().map(|tile| Item { size: tile.image.size, may_rotate: tile.may_rotate }).collect()
+    }
+
+    /// For each animation, the tiles of its frames.
+    fn groups(&self) -> Vec<Vec<TileId>> {
+        let mut groups = Vec::with_capacity(self.sequences.len());
+        for sequence in self.sequences {
+            groups.push(sequence.frames.iter().map(|&frame| self.tiles.of_sprite[frame]).collect());
         }
-        Err(Misfit::TooManyForGuillotine) => vec![format!(
-            "{} distinct sprites are past the guillotine algorithm's limit of {}; use --algorithm skyline",
-            items.len(),
-            limits::GUILLOTINE_SPRITES
-        )],
-        Err(Misfit::Invalid(cause)) => {
-            vec![format!("the layout failed its check: {cause}; this is a bug, please report it")]
+        groups
+    }
+
+    fn request(&self) -> Request {
+        let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } =
+            self.options;
+        let extrusions = self.sources.iter().map(|source| source.settings.extrude.unwrap_or(self.options.extrude));
+        let gap = self.options.padding.max(2 * extrusions.max().unwrap_or(0));
+        Request { rules: PageRules { max, gap, border, align, pot, square }, algorithm, effort, single_page, pot_split }
+    }
+
+    /// A frame takes the copy of its tile that is on the page of its animation.
+    fn homes(&self, pages: &[PageLayout], groups: &[Vec<TileId>]) -> Vec<Home> {
+        let places = Places::new(pages);
+        let mut homes = Vec::with_capacity(self.tiles.of_sprite.len());
+        for &tile in &self.tiles.of_sprite {
+            let (page, placement) = places.first(tile).expect("the layout's check found every tile placed");
+            homes.push(Home { page, placement });
         }
-    };
-    Err(Error::listing(ErrorKind::DoesNotFit, faults))
+        for (sequence, group) in self.sequences.iter().zip(groups) {
+            let Some(page) = places.common(group) else { continue };
+            for (&frame, &tile) in sequence.frames.iter().zip(group) {
+                homes[frame] = Home { page, placement: places.on(tile, page).expect("the page has the whole group") };
+            }
+        }
+        homes
+    }
+
+    fn explain(&self, misfit: Misfit, rules: PageRules) -> Vec<Diagnostic> {
+        let at_scale = if self.scale == 1.0 { String::new() } else { format!(" at scale {}", self.scale) };
+        match misfit {
+            Misfit::TooLarge(too_large) => {
+                let mut faults = Vec::new();
+                for (source, &tile) in self.sources.iter().zip(&self.tiles.of_sprite) {
+                    if too_large.binary_search(&tile).is_ok() {
+                        let (size, room) = (self.tiles.list[tile].image.size, rules.room());
+                        let cause = fault!("{size} after trimming{at_scale}, but a page has room for {room}");
+                        faults.push(source.fault(cause.suffixed("; raise --max-size")));
+                    }
+                }
+                faults
+            }
+            Misfit::NeedsLargerPage(needed) => {
+                let limit = limits::PAGE_SIDE;
+                let fix = match needed {
+                    Some(size) => format!("they need --max-size {size}, or drop --single-page"),
+                    None => format!("they need more than the limit of {limit} pixels a side, so drop --single-page"),
+                };
+                vec![fault!("the sprites{at_scale} do not fit one page of {}; {fix}", rules.largest())]
+            }
+            Misfit::TooManyForGuillotine => vec![fault!(
+                "{} distinct sprites are past the guillotine algorithm's limit of {}; use --algorithm skyline",
+                self.tiles.list.len(),
+                limits::GUILLOTINE_SPRITES
+            )],
+            Misfit::Invalid(cause) => {
+                vec![fault!("the layout failed its check: {cause}; this is a bug, please report it")]
+            }
+        }
+    }
 }

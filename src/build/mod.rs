@@ -1,10 +1,24 @@
-//! Builds.
+//! Running the stages: for one atlas, for a batch of them, and again and again as files change.
 
-pub(crate) mod batch;
+mod batch;
 mod budget;
 mod cache;
-pub(crate) mod describe;
+mod describe;
 mod job;
 pub(crate) mod layout;
+#[cfg(feature = "cli")]
+pub(crate) mod live;
 mod owner;
-pub(crate) mod pipeline;
+mod pages;
+mod pipeline;
+mod plan;
+mod run;
+mod table;
+
+pub(crate) use batch::Batch;
+#[cfg(feature = "cli")]
+pub(crate) use batch::{Failure, Outcome};
+pub(crate) use owner::Owner;
+pub(crate) use pipeline::in_memory;
+pub(crate) use run::Run;
+pub(crate) use table::Table;

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Table;
 use super::job::Job;
-use crate::api::packer::Packer;
+use crate::config::Settings;
 use crate::model::{File, Result};
 use crate::output;
 use crate::output::{Destination, Inputs, Manifest};
 use crate::support::{files, limits};
 
 #[derive(Clone)]
-pub(crate) enum Family {
+pub(crate) enum Owner {
     /// A lone atlas, which nothing outlives.
     None,
     /// The subfolders of the inputs with these names.
@@ -22,15 +23,15 @@ pub(crate) enum Family {
     Config { file: PathBuf, output: Option<PathBuf> },
 }
 
-impl Family {
-    pub fn of(packer: &Packer) -> Self {
-        if !packer.options.per_folder {
+impl Owner {
+    pub fn of(settings: &Settings) -> Self {
+        if !settings.options.per_folder {
             return Self::None;
         }
         let leaf =
             |input: &PathBuf| files::resolve(input).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let leaves: BTreeSet<String> = packer.inputs.iter().map(leaf).collect();
-        Self::Folders(leaves.into_iter().fold(packer.options.name.clone(), |all, leaf| all + "/" + &leaf))
+        let leaves: BTreeSet<String> = settings.inputs.iter().map(leaf).collect();
+        Self::Folders(leaves.into_iter().fold(settings.options.name.clone(), |all, leaf| all + "/" + &leaf))
     }
 
     pub fn config_file(&self) -> Option<&Path> {
@@ -50,7 +51,7 @@ impl Family {
     /// Removes this family's atlases that no job makes any more, and returns their files.
     pub(super) fn remove_gone(
         &self,
-        tables: &[(String, Packer)],
+        tables: &[Table],
         jobs: &[Job],
         inputs: &Inputs,
         check: bool,
@@ -58,14 +59,14 @@ impl Family {
     ) -> Result<Vec<PathBuf>> {
         let live: HashSet<(&Path, &str)> = jobs.iter().map(|job| (job.real_folder.as_path(), job.name)).collect();
         let mut in_use: BTreeSet<PathBuf> =
-            tables.iter().map(|(_, packer)| files::resolve(&packer.options.output)).collect();
+            tables.iter().map(|table| files::resolve(&table.settings.options.output)).collect();
         let ledger = Ledger::of(self);
         let mut removed = Vec::new();
         for folder in in_use.clone().union(&ledger.as_ref().map(Ledger::folders).unwrap_or_default()) {
             let Some(family) = self.id(folder) else { continue };
             for atlas in output::atlases_in(folder).iter().filter(|atlas| !live.contains(&(folder, atlas))) {
                 let Some(manifest) = Manifest::read(folder, atlas) else { continue };
-                match manifest.owner.as_ref().filter(|owner| owner.family == family) {
+                match manifest.owner.as_ref().filter(|owner| owner.id == family) {
                     Some(owner) if may_remove(&owner.table, atlas) => {
                         removed.extend(
                             Destination { folder, atlas, inputs, check, replace_any: false }.remove(&manifest)?,
@@ -97,8 +98,8 @@ struct Ledger {
 impl Ledger {
     const HEADING: &str = "atlasmith output folders, version 1";
 
-    fn of(family: &Family) -> Option<Self> {
-        let Family::Config { file, output: Some(output) } = family else { return None };
+    fn of(family: &Owner) -> Option<Self> {
+        let Owner::Config { file, output: Some(output) } = family else { return None };
         let (home, name) =
             (files::resolve(file.parent()?), format!(".{}.outputs", file.file_name()?.to_string_lossy()));
         let text = files::read_text(&home.join(&name), limits::TEXT_FILE_BYTES).unwrap_or_default();

@@ -1,68 +1,86 @@
-//! The stages of one atlas, in order. Nothing here touches the disk.
+//! The stages of one atlas, in order. Nothing here writes to the disk.
 
-use super::layout;
-use crate::build::describe::Variant;
-use crate::config::Plan;
-use crate::encode::png;
+use super::cache::Earlier;
+use super::describe::Variant;
+use super::layout::Art;
+use super::pages::{self, PageFile};
+use super::plan::Plan;
+use super::{Run, Table};
 use crate::model::{Description, File, Meter, PageReport, Result, Summary};
-use crate::source::{Loaded, Source, animation};
+use crate::output::Drawing;
+use crate::source::{self, Probe, animation};
 use crate::sprite;
-use crate::sprite::prepare;
-use crate::sprite::prepare::Memo;
 
 #[derive(Default)]
 pub(crate) struct Product {
     /// One for each scale.
     pub descriptions: Vec<Description>,
-    /// One for each sheet of each description.
+    /// One for each page of each description.
     pub pages: Vec<File>,
+    pub drawings: Vec<Drawing>,
     pub data_files: Vec<File>,
     pub summary: Summary,
 }
 
-pub(crate) fn build(
-    plan: &Plan,
-    sources: &[Source],
-    loaded: Vec<Result<Loaded, String>>,
-    memo: Option<&mut Memo>,
-    meter: Meter,
-) -> Result<Product> {
-    let (name, options, rotation) = (meter.atlas, &plan.options, plan.exporters.rotation);
+pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -> Result<Product> {
+    let (name, options, exporters) = (meter.atlas, &plan.options, &plan.exporters);
+    let (sprite_cache, mut layout_cache) = earlier.live.map(|live| (&mut live.sprites, &mut live.layouts)).unzip();
+    if let Some(layouts) = &mut layout_cache {
+        layouts.start_run();
+    }
     let mut product = Product::default();
-    let Summary { sprites: count, duplicates, pages: reports, warnings } = &mut product.summary;
-    *count = sources.len();
-    let sequences = &animation::find(sources, name);
-    plan.exporters.check(sources, sequences, warnings)?;
-    let by_scale = prepare::prepare(sources, loaded, options, memo, &meter, warnings)?;
+    let mut warnings = Vec::new();
 
-    for (&scale, sprites) in options.scale.iter().zip(by_scale) {
+    let sequences = &animation::find(&probe.sources, name);
+    exporters.check(&probe.sources, sequences, &mut warnings)?;
+    let prepared = sprite::prepare(probe, options, sprite_cache, meter, &mut warnings)?;
+    let sources = &prepared.sources;
+    for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
         meter.stage("packing", 1);
-        let tiles = &sprite::share(&sprites, options.dedupe);
-        let layout = &layout::lay_out(sources, tiles, sequences, options, scale)?;
-        let variant = Variant { name, scale, options, rotation, sources, sequences, sprites: &sprites, tiles, layout };
-        let (pngs, (description, data_files)) = rayon::join(
-            || png::encode(layout, &tiles.list, options, rotation, meter),
-            || {
-                let description = variant.describe(warnings);
-                let data_files = plan.exporters.export(&description);
-                (description, data_files)
-            },
-        );
-        let first_page = product.pages.len();
-        for (sheet, png) in description.pages.iter().zip(pngs) {
-            warnings.extend(
-                png.lost_colours.then(|| format!("{} has more than 256 colours, so some changed", sheet.atlas.name)),
-            );
-            let file = File { path: sheet.atlas.name.clone(), parts: png.parts };
-            reports.push(PageReport::new(sheet, description.fill(sheet), file.len()));
-            product.pages.push(file);
-        }
+        let (sprites, tiles) = (&sprites, &sprite::share(&sprites, options.dedupe));
+        let layout = &Art { sources, sequences, tiles, options, scale }.lay_out(layout_cache.as_deref_mut())?;
+        let rotation = exporters.rotation;
+        let variant = Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout };
+        let description = variant.describe(&mut warnings);
+        let (pages, data_files) =
+            rayon::join(|| pages::encode(&variant, &earlier.pages, meter), || exporters.export(&description));
+
         if product.descriptions.is_empty() {
-            *duplicates = sprites.len() - tiles.list.len();
+            product.summary.sprites = sprites.len();
+            product.summary.duplicates = sprites.len() - tiles.list.len();
         }
+        let first_page = product.pages.len();
+        product.add_pages(&description, pages, &mut warnings);
         product.data_files.extend(data_files?);
-        product.data_files.extend(plan.exporters.preview(&description, &product.pages[first_page..]));
+        product.data_files.extend(exporters.preview(&description, &product.pages[first_page..]));
         product.descriptions.push(description);
     }
+    product.summary.warnings = warnings;
     Ok(product)
+}
+
+impl Product {
+    fn add_pages(&mut self, description: &Description, files: Vec<PageFile>, warnings: &mut Vec<String>) {
+        for (page, PageFile { file, drawing }) in description.pages.iter().zip(files) {
+            if drawing.lost_colours {
+                warnings.push(format!("{} has more than 256 colours, so some changed", file.path));
+            }
+            self.summary.pages.push(PageReport::new(page, description.fill(page), file.len()));
+            self.pages.push(file);
+            self.drawings.push(drawing);
+        }
+    }
+}
+
+/// Builds a table that makes one atlas, without a cache or an output folder. The summary has every warning.
+pub(crate) fn in_memory(table: &Table, run: &Run) -> Result<Product> {
+    run.pool()?.install(|| {
+        let found = table.find()?;
+        let (plan, atlas) = (&found.plan, &found.atlases[0]);
+        let probe = source::probe(&atlas.files, &plan.options, &plan.rules)?;
+        let mut product = build(plan, probe, Earlier::default(), run.meter(&atlas.name))?;
+        let unused = plan.rules.with_use(false).map(|rule| rule.unused_warning());
+        product.summary.warnings.splice(..0, found.listing.warnings.iter().cloned().chain(unused));
+        Ok(product)
+    })
 }

@@ -60,6 +60,8 @@ fn with_packing_flags(command: Command) -> Command {
             switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
             switch("force", "Ignore the cache, and replace files that atlasmith did not write"),
             switch("watch", "Keep running, and pack again whenever an input changes"),
+            switch("poll", "With --watch, look for changes without the system's events: for network drives and WSL")
+                .requires("watch"),
             threads.help("The number of threads [default: one for each core]"),
         ])
         .next_help_heading("Options of an atlas (every switch has a --no- form)")

@@ -25,8 +25,12 @@ pub(super) fn result(text: impl Display) -> Result<()> {
 
 /// Prints on standard error. Control characters in a file's name are shown, and not obeyed.
 pub(super) fn note(text: impl Display) {
-    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { String::from(c) };
-    let _ = io::stderr().write_all((text.to_string().chars().map(shown).collect::<String>() + "\n").as_bytes());
+    let mut line = String::new();
+    for c in text.to_string().chars() {
+        if c.is_control() && c != '\n' { line.extend(c.escape_default()) } else { line.push(c) }
+    }
+    line.push('\n');
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 pub(super) fn warning(text: impl Display) {
@@ -37,16 +41,22 @@ pub(super) fn error(text: impl Display) {
     note(format_args!("error: {text}"));
 }
 
+/// Shows a progress bar during `work`, if there is a terminal to show it on.
+pub(super) fn with_progress<R>(quiet: bool, work: impl FnOnce(Option<Callback>) -> R) -> R {
+    let bar = if quiet { None } else { Bar::on_terminal() };
+    work(bar.as_ref().map(Bar::callback))
+}
+
 /// A progress bar that clears itself when it is dropped.
-pub(super) struct Bar(ProgressBar);
+struct Bar(ProgressBar);
 
 impl Bar {
-    pub fn on_terminal() -> Option<Self> {
+    fn on_terminal() -> Option<Self> {
         let style = ProgressStyle::with_template("[{bar:30}] {pos}/{len} {wide_msg}").ok()?.progress_chars("=> ");
         io::stderr().is_terminal().then(|| Self(ProgressBar::no_length().with_style(style)))
     }
 
-    pub fn callback(&self) -> Callback {
+    fn callback(&self) -> Callback {
         let (bar, start) = (self.0.clone(), Instant::now());
         Arc::new(move |Progress { atlas, stage, done, total }| {
             if start.elapsed() > PATIENCE && done.is_multiple_of(total / 100 + 1) {

@@ -13,9 +13,9 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
-use crate::api::packer::Packer;
-use crate::api::project::Project;
-use crate::build::batch::{Batch, Outcome, Run};
+use crate::api::Project;
+use crate::build::live::LiveBuild;
+use crate::build::{Batch, Run, Table};
 use crate::model::{Error, ErrorKind, Result};
 use summary::Printer;
 
@@ -26,7 +26,7 @@ const WRONG_USAGE: u8 = 2;
 pub fn main() -> ExitCode {
     let matches = arguments::command().get_matches();
     let result = match matches.subcommand() {
-        Some(("pack", matches)) => pack_or_build(matches, false, &|| Ok(packer(matches)?.batch())),
+        Some(("pack", matches)) => pack_or_build(matches, false, &|| command(matches)),
         Some(("build", matches)) => pack_or_build(matches, true, &|| project(matches)),
         Some(("init", matches)) => {
             init::run(matches.get_one::<PathBuf>("FOLDER").map_or(Path::new("."), PathBuf::as_path))
@@ -41,15 +41,18 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn packer(matches: &ArgMatches) -> Result<Packer> {
-    let mut packer = matches.get_many::<PathBuf>("INPUT").into_iter().flatten().fold(Packer::default(), Packer::input);
-    arguments::apply_flags(matches, &mut packer.options)?;
-    Ok(packer)
+fn command(matches: &ArgMatches) -> Result<Batch> {
+    let mut table = Table::default();
+    table.settings.inputs = matches.get_many("INPUT").into_iter().flatten().cloned().collect();
+    arguments::apply_flags(matches, &mut table.settings.options)?;
+    Ok(Batch::of(table))
 }
 
 fn project(matches: &ArgMatches) -> Result<Batch> {
     let mut batch = Project::load(find_config(matches.get_one("CONFIG"))?)?.batch;
-    batch.tables.iter_mut().try_for_each(|(_, packer)| arguments::apply_flags(matches, &mut packer.options))?;
+    for table in &mut batch.tables {
+        arguments::apply_flags(matches, &mut table.settings.options)?;
+    }
     if let Some(output) = matches.get_one::<std::ffi::OsString>("output") {
         batch.redirect(Path::new(output));
     }
@@ -62,13 +65,15 @@ fn find_config(given: Option<&PathBuf>) -> Result<PathBuf> {
         return Ok(if path.is_dir() { path.join(CONFIG_NAME) } else { path.clone() });
     }
     let depth = std::env::current_dir().map_or(1, |here| here.ancestors().count());
-    let mut candidates = (0..depth).map(|up| PathBuf::from_iter(std::iter::repeat_n("..", up).chain([CONFIG_NAME])));
-    candidates.find(|path| path.is_file()).ok_or_else(|| {
-        Error::new(
-            ErrorKind::Config,
-            format!("there is no {CONFIG_NAME} here or further up; name one, or run `atlasmith init`"),
-        )
-    })
+    let mut folder = PathBuf::new();
+    for _ in 0..depth {
+        if folder.join(CONFIG_NAME).is_file() {
+            return Ok(folder.join(CONFIG_NAME));
+        }
+        folder.push("..");
+    }
+    let cause = format!("there is no {CONFIG_NAME} here or further up; name one, or run `atlasmith init`");
+    Err(Error::new(ErrorKind::Config, cause))
 }
 
 /// `load` gives the batch afresh, since under `--watch` the config file may change.
@@ -78,24 +83,19 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
     let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
     let run = Run { force: matches.get_flag("force"), check, threads, ..Run::default() };
     if matches.get_flag("watch") {
-        return watch::forever(load, run, printer);
+        return watch::forever(LiveBuild::new(load, run, matches.get_flag("poll"))?, printer);
     }
     let start = Instant::now();
-    let mut outcome =
-        load().and_then(|batch| run_with_progress(&batch, &run, quiet)).inspect_err(|error| printer.abort(error))?;
+    let result = console::with_progress(quiet, |progress| load()?.run(&Run { progress, ..run }));
+    let mut outcome = result.inspect_err(|error| printer.abort(error))?;
     // Options that contradict each other are wrong usage on the command line, and a faulty atlas in a config file.
-    if let Some((_, error)) = outcome.failures.pop_if(|(_, error)| !is_build && error.kind() == ErrorKind::Options) {
-        printer.abort(&error);
-        return Err(error);
+    if let Some(failure) = outcome.failures.pop_if(|failure| !is_build && failure.error.kind() == ErrorKind::Options) {
+        printer.abort(&failure.error);
+        return Err(failure.error);
     }
     printer.outcome(&outcome, start.elapsed())?;
     let is_done = outcome.failures.is_empty() && (!check || outcome.report.is_up_to_date());
     Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn run_with_progress(batch: &Batch, run: &Run, quiet: bool) -> Result<Outcome> {
-    let bar = (!quiet).then(console::Bar::on_terminal).flatten();
-    batch.run(&Run { progress: bar.as_ref().map(console::Bar::callback), ..run.clone() })
 }
 
 fn completions(matches: &ArgMatches) -> Result<ExitCode> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::console;
-use crate::build::batch::Outcome;
+use crate::build::{Failure, Outcome};
 use crate::model::{AtlasReport, Error, PageReport, Result};
 use crate::support::wording::{counted, first_few};
 
@@ -32,7 +32,7 @@ impl Printer {
         let Outcome { report, failures, .. } = outcome;
         let is_batch = self.table || report.atlases.len() + failures.len() > 1;
         report.warnings.iter().for_each(console::warning);
-        for (name, error) in failures {
+        for Failure { name, error } in failures {
             console::error(if is_batch { format!("{name}: {error}") } else { error.to_string() });
         }
         if self.check {
@@ -75,85 +75,88 @@ impl Printer {
     }
 
     fn table_of(self, outcome: &Outcome, elapsed: Duration) -> String {
-        let Outcome { report, failures, .. } = outcome;
-        let mut rows = vec![["atlas", "status", "sprites", "duplicates", "fill", "PNG", "pages"].map(str::to_owned)];
-        for atlas in &report.atlases {
+        let mut rows = Vec::new();
+        for atlas in &outcome.report.atlases {
+            let (name, status) = (atlas.name.clone(), self.status(atlas).to_owned());
             let (sprites, duplicates) = (atlas.sprites.to_string(), atlas.duplicates.to_string());
-            rows.push([
-                atlas.name.clone(),
-                self.status(atlas).into(),
-                sprites,
-                duplicates,
-                fill(atlas),
-                bytes(atlas),
-                sizes(atlas),
-            ]);
+            rows.push([name, status, sprites, duplicates, fill(atlas), bytes(atlas), sizes(atlas)]);
         }
-        rows.extend(failures.iter().map(|(name, _)| [name, "failed", "", "", "", "", ""].map(str::to_owned)));
-        let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: [usize; 7] = std::array::from_fn(width);
-        let line = |row: &[String; 7]| {
-            let cell = |(column, (text, width)): (usize, (&String, usize))| match column {
-                2..=5 => format!("{text:>width$}  "),
-                _ => format!("{text:width$}  "),
-            };
-            row.iter().zip(widths).enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n"
-        };
-        let changed = report.atlases.iter().filter(|atlas| !atlas.is_up_to_date()).count();
-        let mut totals = vec![format!("{changed} {}", if self.check { "stale" } else { "written" })];
-        totals.push(format!("{} up to date", report.atlases.len() - changed));
-        totals.extend((!failures.is_empty()).then(|| format!("{} failed", failures.len())));
-        totals.extend((!self.check && !report.removed.is_empty()).then(|| {
-            format!(
-                "removed {}",
-                first_few(&Vec::from_iter(
-                    report.removed.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy()))
-                ))
-            )
-        }));
-        format!(
-            "{}{}; {:.2} s",
-            rows.iter().filter(|_| rows.len() > 1).map(line).collect::<String>(),
-            totals.join(", "),
-            elapsed.as_secs_f32()
-        )
+        for Failure { name, .. } in &outcome.failures {
+            rows.push([name, "failed", "", "", "", "", ""].map(str::to_owned));
+        }
+        if !rows.is_empty() {
+            rows.insert(0, ["atlas", "status", "sprites", "duplicates", "fill", "PNG", "pages"].map(str::to_owned));
+        }
+        format!("{}{}; {:.2} s", aligned(&rows), self.totals(outcome), elapsed.as_secs_f32())
     }
 
-    fn to_json(self, outcome: &Outcome, elapsed: Duration) -> Value {
-        let atlas = |atlas: &AtlasReport| {
-            json!({
-                "name": atlas.name,
-                "output": atlas.output.to_string_lossy(),
-                "status": self.status(atlas),
-                "cached": atlas.cached,
-                "sprites": atlas.sprites,
-                "duplicates": atlas.duplicates,
-                "pages": Vec::from_iter(atlas.pages.iter().map(PageReport::to_json)),
-                "written": atlas.written,
-                "removed": atlas.removed,
-            })
-        };
-        let failure = |(name, error): &(String, Error)| json!({ "atlas": name, "message": error.to_string() });
+    fn totals(self, Outcome { report, failures, .. }: &Outcome) -> String {
+        let changed = report.atlases.iter().filter(|atlas| !atlas.is_up_to_date()).count();
+        let state = if self.check { "stale" } else { "written" };
+        let mut totals = format!("{changed} {state}, {} up to date", report.atlases.len() - changed);
+        if !failures.is_empty() {
+            totals += &format!(", {} failed", failures.len());
+        }
+        if !self.check && !report.removed.is_empty() {
+            let names = report.removed.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy());
+            totals += &format!(", removed {}", first_few(&Vec::from_iter(names)));
+        }
+        totals
+    }
+
+    fn to_json(self, Outcome { report, failures, .. }: &Outcome, elapsed: Duration) -> Value {
+        let errors = failures.iter().map(|Failure { name, error }| json!({ "atlas": name, "message": error.to_string() }));
         json!({
-            "atlases": Vec::from_iter(outcome.report.atlases.iter().map(atlas)),
-            "removed": Vec::from_iter(outcome.report.removed.iter().map(|path| path.to_string_lossy())),
-            "warnings": outcome.report.warnings,
-            "errors": Vec::from_iter(outcome.failures.iter().map(failure)),
+            "atlases": Vec::from_iter(report.atlases.iter().map(|atlas| self.atlas_to_json(atlas))),
+            "removed": Vec::from_iter(report.removed.iter().map(|path| path.to_string_lossy())),
+            "warnings": report.warnings,
+            "errors": Vec::from_iter(errors),
             "seconds": (elapsed.as_secs_f64() * 1e3).round() / 1e3,
+        })
+    }
+
+    fn atlas_to_json(self, atlas: &AtlasReport) -> Value {
+        json!({
+            "name": atlas.name,
+            "output": atlas.output.to_string_lossy(),
+            "status": self.status(atlas),
+            "cached": atlas.cached,
+            "sprites": atlas.sprites,
+            "duplicates": atlas.duplicates,
+            "pages": Vec::from_iter(atlas.pages.iter().map(PageReport::to_json)),
+            "written": atlas.written,
+            "removed": atlas.removed,
         })
     }
 }
 
-fn note_stale_files(outcome: &Outcome) {
-    let note = |path: &std::path::Path, state| console::note(format_args!("{}: {state}", path.display()));
-    for atlas in &outcome.report.atlases {
-        for path in atlas.written.iter().map(|file| atlas.output.join(file)) {
-            note(&path, if path.exists() { "stale" } else { "missing" });
+/// The rows as lines, with the columns of numbers flush right.
+fn aligned(rows: &[[String; 7]]) -> String {
+    let widths: [usize; 7] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let mut lines = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (column, (text, width)) in row.iter().zip(widths).enumerate() {
+            line += &if (2..=5).contains(&column) { format!("{text:>width$}  ") } else { format!("{text:width$}  ") };
         }
+        lines += line.trim_end();
+        lines.push('\n');
     }
-    let removed =
-        outcome.report.atlases.iter().flat_map(|atlas| atlas.removed.iter().map(|file| atlas.output.join(file)));
-    removed.chain(outcome.report.removed.clone()).for_each(|path| note(&path, "stale, and no longer needed"));
+    lines
+}
+
+fn note_stale_files(Outcome { report, .. }: &Outcome) {
+    let mut needless = Vec::new();
+    for atlas in &report.atlases {
+        for path in atlas.written.iter().map(|file| atlas.output.join(file)) {
+            console::note(format_args!("{}: {}", path.display(), if path.exists() { "stale" } else { "missing" }));
+        }
+        needless.extend(atlas.removed.iter().map(|file| atlas.output.join(file)));
+    }
+    for path in needless.iter().chain(&report.removed) {
+        console::note(format_args!("{}: stale, and no longer needed", path.display()));
+    }
 }
 
 fn sizes(atlas: &AtlasReport) -> String {

@@ -1,4 +1,4 @@
-//! Drawing the sprites that cross a band of rows, with their extruded edges.
+//! Placements to rows of plain RGBA. A page is drawn band by band, so it need never be whole in memory.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,6 +6,16 @@ use std::ops::Range;
 use crate::model::{COLOUR, Pixel, Rect, Sides, Size, image};
 use crate::pack::{PageLayout, Placement};
 use crate::sprite::Tile;
+
+/// What all pages of an atlas are drawn from.
+#[derive(Clone, Copy)]
+pub(crate) struct Compositor<'a> {
+    pub tiles: &'a [Tile],
+    /// How far colour bleeds out of the sides that are not extruded.
+    pub halo: u32,
+    /// Which way the rotated tiles turn.
+    pub clockwise: bool,
+}
 
 /// Everything on one page.
 pub(crate) struct Scene<'a> {
@@ -24,62 +34,61 @@ pub(crate) struct Stamp<'a> {
     masks: Sides<Pixel>,
 }
 
+/// Some rows of a page, with the stamps that cross them.
 pub(crate) struct Band<'a> {
     pub width: u32,
     pub rows: Range<u32>,
-    /// Those that cross the rows, or the row above them.
     stamps: Vec<&'a Stamp<'a>>,
 }
 
-impl<'a> Scene<'a> {
-    /// `halo` is how far colour bleeds out of the sides that are not extruded.
-    pub fn new(page: &PageLayout, tiles: &'a [Tile], halo: u32, clockwise: bool) -> Self {
-        let stamp = |placement: &Placement| {
-            let tile = &tiles[placement.item];
-            let (mut pixels, mut extrusion) = (Cow::Borrowed(tile.image.pixels()), tile.extrusion);
-            if placement.rotated {
-                pixels = Cow::Owned(image::rotated(&pixels, tile.image.size.w, clockwise));
-                extrusion.rotate_right(if clockwise { 1 } else { 3 });
-            }
-            let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { halo });
-            let inner = Rect::new(placement.x, placement.y, tile.image.size.rotated_if(placement.rotated));
-            let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
-            let size =
-                Size::new((inner.right() + right).min(page.size.w) - x, (inner.bottom() + bottom).min(page.size.h) - y);
-            let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
-            Stamp { pixels, inner, outer: Rect::new(x, y, size), masks }
-        };
-        Self { size: page.size, stamps: page.placements.iter().map(stamp).collect() }
+impl<'a> Compositor<'a> {
+    pub fn scene(self, page: &PageLayout) -> Scene<'a> {
+        let stamps = page.placements.iter().map(|placement| self.stamp(placement, page.size)).collect();
+        Scene { size: page.size, stamps }
     }
 
-    pub fn bands(&'a self, height: u32) -> Vec<Band<'a>> {
-        let band =
-            |top: u32| Band { width: self.size.w, rows: top..(top + height).min(self.size.h), stamps: Vec::new() };
-        let mut bands: Vec<Band> = (0..self.size.h).step_by(height as usize).map(band).collect();
+    fn stamp(self, placement: &Placement, page: Size) -> Stamp<'a> {
+        let tile = &self.tiles[placement.tile];
+        let (mut pixels, mut extrusion) = (Cow::Borrowed(tile.image.pixels()), tile.extrusion);
+        if placement.rotated {
+            pixels = Cow::Owned(image::rotated(&pixels, tile.image.size.w, self.clockwise));
+            extrusion.rotate_right(if self.clockwise { 1 } else { 3 });
+        }
+        let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { self.halo });
+        let inner = Rect::new(placement.x, placement.y, tile.image.size.rotated_if(placement.rotated));
+        let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
+        let size = Size::new((inner.right() + right).min(page.w) - x, (inner.bottom() + bottom).min(page.h) - y);
+        let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
+        Stamp { pixels, inner, outer: Rect::new(x, y, size), masks }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// Cuts the page every `height` rows. Each band but the first also has the last `overlap` rows of the one above.
+    pub fn bands(&'a self, height: u32, overlap: u32) -> Vec<Band<'a>> {
+        let mut bands = Vec::new();
+        for top in (0..self.size.h).step_by(height as usize) {
+            let rows = top.saturating_sub(overlap)..(top + height).min(self.size.h);
+            bands.push(Band { width: self.size.w, rows, stamps: Vec::new() });
+        }
         for stamp in &self.stamps {
-            let crossed = bands.iter_mut().take((stamp.outer.bottom() / height) as usize + 1);
-            crossed.skip((stamp.outer.y / height) as usize).for_each(|band| band.stamps.push(stamp));
+            let first = (stamp.outer.y / height) as usize;
+            for band in bands[first..].iter_mut().take_while(|band| band.rows.start < stamp.outer.bottom()) {
+                band.stamps.push(stamp);
+            }
         }
         bands
     }
 }
 
 impl Band<'_> {
-    /// The bytes of one row as PNG lays it out: a filter byte, then the pixels.
-    pub fn stride(&self) -> usize {
-        1 + self.width as usize * 4
-    }
-
-    /// Draws the row above the band, which filters refer to, and then the band.
-    pub fn draw(&self, canvas: &mut Vec<u8>) {
-        let stride = self.stride();
-        canvas.resize(stride * (self.rows.len() + 1), 0);
-        canvas.fill(0);
+    /// Draws on a transparent canvas of exactly the band's size.
+    pub fn draw(&self, canvas: &mut [[u8; 4]]) {
         for stamp in &self.stamps {
             let Rect { x, y, w, h } = stamp.outer;
-            for y in y.max(self.rows.start.saturating_sub(1))..(y + h).min(self.rows.end) {
-                let start = (y + 1 - self.rows.start) as usize * stride + 1 + x as usize * 4;
-                stamp.draw_row(y, canvas[start..start + w as usize * 4].as_chunks_mut().0);
+            for y in y.max(self.rows.start)..(y + h).min(self.rows.end) {
+                let start = (y - self.rows.start) as usize * self.width as usize + x as usize;
+                stamp.draw_row(y, &mut canvas[start..start + w as usize]);
             }
         }
     }
@@ -101,7 +110,9 @@ impl Stamp<'_> {
         if mask == Pixel::MAX {
             middle.copy_from_slice(bytemuck::cast_slice(row));
         } else {
-            middle.iter_mut().zip(row).for_each(|(target, pixel)| *target = (pixel & mask).to_ne_bytes());
+            for (target, pixel) in middle.iter_mut().zip(row) {
+                *target = (pixel & mask).to_ne_bytes();
+            }
         }
     }
 }

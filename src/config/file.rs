@@ -1,4 +1,4 @@
-//! `atlasmith.toml`: text to one [`Packer`] for each atlas table.
+//! `atlasmith.toml`: text to the [`Settings`] for each atlas table.
 
 use std::ffi::OsString;
 use std::ops::Range;
@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Rule;
 use super::options::{Options, Spec, check_name};
-use crate::api::packer::Packer;
-use crate::model::{Error, ErrorKind, NineSlice, Pivot, Result, Word};
+use super::rules::Place;
+use super::{Globs, Rule, Settings};
+use crate::model::{Diagnostic, Error, ErrorKind, NineSlice, Pivot, Result, Word, fault};
 use crate::support::wording::suggestion;
 use crate::support::{files, limits};
 
@@ -24,7 +24,7 @@ pub(crate) struct Config {
     /// The output folder of the atlases that name none.
     pub output: PathBuf,
     /// Each table's name and settings, in the file's order.
-    pub atlases: Vec<(String, Packer)>,
+    pub atlases: Vec<(String, Settings)>,
 }
 
 impl Config {
@@ -40,7 +40,7 @@ impl Config {
             let span = cause.span().unwrap_or_default();
             let line = text.lines().nth(reader.line(&span) - 1).unwrap_or_default();
             let hint = if line.contains('\\') { "; write paths with `/`, or in single quotes" } else { "" };
-            Error::new(ErrorKind::Config, format!("{}{}{hint}", reader.place(&span), cause.message()))
+            Error::at(ErrorKind::Config, path, fault!("{}{hint}", cause.message()).at_line(reader.line(&span)))
         })?;
         let config = reader.root(root.get_ref());
         Error::unless_empty(ErrorKind::Config, reader.faults)?;
@@ -57,7 +57,7 @@ struct Reader<'a> {
     path: &'a Path,
     line_ends: Vec<usize>,
     specs: Vec<Spec>,
-    faults: Vec<String>,
+    faults: Vec<Diagnostic>,
 }
 
 impl Reader<'_> {
@@ -65,12 +65,14 @@ impl Reader<'_> {
         self.line_ends.partition_point(|&end| end < span.start) + 1
     }
 
-    fn place(&self, span: &Range<usize>) -> String {
-        format!("{}:{}: ", self.path.display(), self.line(span))
-    }
-
-    fn note<T>(&mut self, span: &Range<usize>, key: &str, result: Result<T, String>) -> Option<T> {
-        result.map_err(|cause| self.faults.push(format!("{}`{key}`: {cause}", self.place(span)))).ok()
+    fn note<T>(&mut self, span: &Range<usize>, key: &str, result: Result<T, Diagnostic>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(fault) => {
+                self.faults.push(fault.prefixed(format_args!("`{key}`: ")).in_file(self.path).at_line(self.line(span)));
+                None
+            }
+        }
     }
 
     fn base(&self) -> &Path {
@@ -78,50 +80,52 @@ impl Reader<'_> {
     }
 
     fn root(&mut self, root: &DeTable) -> Config {
-        let mut shared = Packer::default();
+        let mut shared = Settings::default();
         shared.options.output = self.base().join(&shared.options.output);
         self.settings(root, &mut shared, true);
         let mut config = Config { output: shared.options.output.clone(), atlases: Vec::new() };
         let Some(tables) = root.get("atlas") else {
-            config.atlases.extend((!shared.inputs.is_empty()).then(|| (shared.options.name.clone(), shared)));
+            if !shared.inputs.is_empty() {
+                config.atlases.push((shared.options.name.clone(), shared));
+            }
             return config;
         };
         let expected = "a table such as [atlas.sprites]";
-        for (name, settings) in self.note(&tables.span(), "atlas", table(tables, expected)).into_iter().flatten() {
+        for (name, keys) in self.note(&tables.span(), "atlas", table(tables, expected)).into_iter().flatten() {
             let (span, name) = (name.span(), name.get_ref().as_ref());
             let key = format!("atlas.{name}");
-            let Some(settings) = self.note(&span, &key, table(settings, expected)) else { continue };
-            let mut packer = shared.clone();
-            if !settings.contains_key("name") && self.note(&span, &key, check_name(name)).is_some() {
-                packer.options.name = name.to_owned();
+            let Some(keys) = self.note(&span, &key, table(keys, expected)) else { continue };
+            let mut settings = shared.clone();
+            if !keys.contains_key("name") && self.note(&span, &key, check_name(name)).is_some() {
+                settings.options.name = name.to_owned();
             }
             let faults_before = self.faults.len();
-            self.settings(settings, &mut packer, false);
-            if packer.inputs.is_empty() && self.faults.len() == faults_before {
+            self.settings(keys, &mut settings, false);
+            if settings.inputs.is_empty() && self.faults.len() == faults_before {
                 self.note::<()>(&span, &key, Err("expected a key such as input = [\"art\"]".into()));
             }
-            config.atlases.push((name.to_owned(), packer));
+            config.atlases.push((name.to_owned(), settings));
         }
         config
     }
 
-    fn settings(&mut self, settings: &DeTable, packer: &mut Packer, top_level: bool) {
-        for (key, value) in settings {
+    fn settings(&mut self, keys: &DeTable, settings: &mut Settings, top_level: bool) {
+        for (key, value) in keys {
             let (span, key) = (key.span(), key.get_ref().as_ref());
             let result = match key {
                 "atlas" if top_level => Ok(()),
-                "rule" => self.rules(value).map(|rules| packer.rules.extend(rules)),
-                _ => self.setting(key, value, packer),
+                "rule" => self.rules(value).map(|rules| settings.rules.extend(rules)),
+                _ => self.setting(key, value, settings),
             };
             self.note(&span, key, result);
         }
     }
 
-    fn setting(&self, key: &str, value: &Value, packer: &mut Packer) -> Result<(), String> {
+    fn setting(&self, key: &str, value: &Value, settings: &mut Settings) -> Result<(), Diagnostic> {
         let keys = || self.specs.iter().map(|spec| spec.key.as_str()).chain(["input", "rule", "atlas"]);
         if key == "atlas" || !keys().any(|known| known == key) {
             let belongs_in_rule = RULE_KEYS.contains(&key).then(|| "; it belongs in a [[rule]] table".to_owned());
-            return Err(format!("unknown key{}", belongs_in_rule.unwrap_or_else(|| suggestion(key, keys()))));
+            return Err(fault!("unknown key{}", belongs_in_rule.unwrap_or_else(|| suggestion(key, keys()))));
         }
         let portable = |word: String| if PATH_KEYS.contains(&key) { word.replace('\\', "/") } else { word };
         let words = words(value)?;
@@ -131,31 +135,32 @@ impl Reader<'_> {
         }
         let words: Vec<OsString> = words.into_iter().map(|word| portable(word).into()).collect();
         if key == "input" {
-            packer.inputs = words.iter().map(|path| self.base().join(path)).collect();
+            settings.inputs = words.iter().map(|path| self.base().join(path)).collect();
             return Ok(());
         }
         // A rejected value must not stay, or it would be blamed on every later key too.
-        let mut options = packer.options.clone();
+        let mut options = settings.options.clone();
         options.set(key, &words, self.base())?;
-        packer.options = options;
+        settings.options = options;
         Ok(())
     }
 
-    fn rules(&mut self, value: &Value) -> Result<Vec<Rule>, String> {
+    fn rules(&mut self, value: &Value) -> Result<Vec<Rule>, Diagnostic> {
         let expected = "[[rule]] tables, with double brackets";
         let list = value.get_ref().as_array().ok_or_else(|| mismatch(expected, value))?;
         let mut rules = Vec::new();
         for item in list {
-            let settings = table(item, expected)?;
-            let mut rule = Rule { globs: Vec::new(), place: self.place(&item.span()), ..Rule::new("") };
-            for (key, value) in settings {
-                let mut changed = rule.clone();
-                let result = rule_setting(key.get_ref(), value, &mut changed).and_then(|()| changed.compile());
-                if self.note(&key.span(), key.get_ref(), result).is_some() {
-                    rule = changed;
+            let keys = table(item, expected)?;
+            let place = Place { file: self.path.to_owned(), line: self.line(&item.span()) };
+            let mut rule = Rule { globs: Vec::new(), place: Some(place), ..Rule::new("") };
+            for (key, value) in keys {
+                let before = rule.settings.clone();
+                let result = rule_setting(key.get_ref(), value, &mut rule).and_then(|()| rule.settings.check());
+                if self.note(&key.span(), key.get_ref(), result).is_none() {
+                    rule.settings = before;
                 }
             }
-            if !settings.contains_key("match") {
+            if !keys.contains_key("match") {
                 self.note::<()>(&item.span(), "rule", Err("expected a key such as match = \"hero/**\"".into()));
             }
             rules.push(rule);
@@ -164,10 +169,13 @@ impl Reader<'_> {
     }
 }
 
-fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<(), String> {
+fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<(), Diagnostic> {
     let settings = &mut rule.settings;
     match key {
-        "match" => rule.globs = words(value)?,
+        "match" => {
+            rule.globs = words(value)?;
+            Globs::new(&rule.globs)?;
+        }
         "pivot" => settings.pivot = Some(parsed::<Pivot>(value)?),
         "trim" => settings.trim = Some(parsed(value)?),
         "extrude" => settings.extrude = Some(parsed(value)?),
@@ -182,12 +190,12 @@ fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<(), String>
         _ if key == "input" || Options::specs().iter().any(|spec| spec.key == key) => {
             return Err("this is an option of the whole atlas; move it above the atlas's first rule".into());
         }
-        _ => return Err(format!("unknown key; a rule takes {}{}", RULE_KEYS.join(", "), suggestion(key, RULE_KEYS))),
+        _ => return Err(fault!("unknown key; a rule takes {}{}", RULE_KEYS.join(", "), suggestion(key, RULE_KEYS))),
     }
     Ok(())
 }
 
-fn nine_slice(value: &Value) -> Result<NineSlice, String> {
+fn nine_slice(value: &Value) -> Result<NineSlice, Diagnostic> {
     let expected = "expected one border for all sides, [left, top, right, bottom], or a table of these four";
     let borders: Vec<u32> = match value.get_ref().as_table() {
         Some(sides) if sides.len() == 4 => {
@@ -204,34 +212,34 @@ fn nine_slice(value: &Value) -> Result<NineSlice, String> {
     }
 }
 
-fn mismatch(expected: &str, value: &Value) -> String {
-    format!("expected {expected}, found a value of type {}", value.get_ref().type_str())
+fn mismatch(expected: &str, value: &Value) -> Diagnostic {
+    fault!("expected {expected}, found a value of type {}", value.get_ref().type_str())
 }
 
-fn table<'a, 'text>(value: &'a Value<'text>, expected: &str) -> Result<&'a DeTable<'text>, String> {
+fn table<'a, 'text>(value: &'a Value<'text>, expected: &str) -> Result<&'a DeTable<'text>, Diagnostic> {
     value.get_ref().as_table().ok_or_else(|| mismatch(expected, value))
 }
 
-fn parsed<T: Word>(value: &Value) -> Result<T, String> {
+fn parsed<T: Word>(value: &Value) -> Result<T, Diagnostic> {
     T::from_word(&words(value)?.join(","))
 }
 
 /// A value as the words that would follow its flag.
-fn words(value: &Value) -> Result<Vec<String>, String> {
+fn words(value: &Value) -> Result<Vec<String>, Diagnostic> {
     match value.get_ref().as_array() {
         Some(items) => items.iter().map(word).collect(),
         None => Ok(vec![word(value)?]),
     }
 }
 
-fn word(value: &Value) -> Result<String, String> {
+fn word(value: &Value) -> Result<String, Diagnostic> {
     match value.get_ref() {
         DeValue::String(text) => Ok(text.replace("\r\n", "\n")),
         DeValue::Boolean(on) => Ok(on.to_string()),
         DeValue::Float(number) => Ok(number.as_str().to_owned()),
         DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
             .map(|n| n.to_string())
-            .map_err(|cause| cause.to_string()),
+            .map_err(|cause| fault!("{cause}")),
         _ => Err(mismatch("text, a number, true or false", value)),
     }
 }

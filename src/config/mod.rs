@@ -1,55 +1,66 @@
-//! Options, rules and the config file, resolved into a validated [`Plan`].
+//! Options, rules and the config file, which all come down to the [`Settings`] of a table.
 
 mod file;
 mod globs;
 mod options;
 mod rules;
+mod table;
+mod value;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use file::Config;
 pub(crate) use globs::Globs;
-pub(crate) use options::{Options, check_name};
 #[cfg(feature = "cli")]
-pub(crate) use options::{Shape, Spec};
+pub(crate) use options::Spec;
+pub(crate) use options::{Options, check_name};
 pub use rules::Rule;
-pub(crate) use rules::SpriteSettings;
+pub(crate) use rules::{RuleSet, SpriteSettings};
+pub(crate) use table::option_table;
+#[cfg(feature = "cli")]
+pub(crate) use value::Shape;
+pub(crate) use value::Value;
 
-use crate::api::packer::Packer;
-use crate::export::Exporters;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Diagnostic, Image, fault};
 
-/// Settings that are in range and agree with each other. Nothing is decoded before there is a plan.
-pub(crate) struct Plan {
+/// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
     pub options: Options,
-    pub excludes: Globs,
-    pub rules: Vec<(Globs, Rule)>,
-    pub exporters: Exporters,
+    pub inputs: Vec<PathBuf>,
+    pub images: Vec<MemoryImage>,
+    pub rules: Vec<Rule>,
 }
 
-impl Plan {
-    pub fn new(packer: &Packer) -> Result<Self> {
-        let wrong = |message: String| Error::new(ErrorKind::Options, message);
-        let mut options = packer.options.clone();
-        options.check_ranges().map_err(|(key, expected)| wrong(format!("--{key}: {expected}")))?;
+/// An image that a program hands over.
+#[derive(Clone, Debug)]
+pub(crate) struct MemoryImage {
+    pub name: String,
+    pub image: Result<Arc<Image>, Diagnostic>,
+}
+
+impl Settings {
+    /// The folders and files that the user named.
+    pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().chain(&self.options.script).map(PathBuf::as_path)
+    }
+
+    /// The options with their lists in order, if they are in range and agree with each other.
+    pub fn checked_options(&self) -> Result<Options, Diagnostic> {
+        let mut options = self.options.clone();
+        options.check_ranges().map_err(|wrong| wrong.expected.prefixed(format_args!("--{}: ", wrong.key)))?;
         if options.pot && !options.align.is_power_of_two() {
-            let align = options.align;
-            return Err(wrong(format!("no power of two is a multiple of {align}; change --align, or drop --pot")));
+            return Err(fault!("no power of two is a multiple of {}; change --align, or drop --pot", options.align));
         }
         if options.pot_split && !options.pot {
-            return Err(wrong("--pot-split applies to powers of two; add --pot".into()));
+            return Err("--pot-split applies to powers of two; add --pot".into());
         }
         options.format.sort();
         options.format.dedup();
+        // Scale 1 comes first, and the others from large to small.
         options.scale.sort_by(|a, b| (*a != 1.0).cmp(&(*b != 1.0)).then(b.total_cmp(a)));
         options.scale.dedup();
-        let compile = |rule: &Rule| match rule.compile() {
-            Ok(globs) => Ok((globs, rule.clone())),
-            Err(expected) => Err(wrong(format!("the rule for `{}`: {expected}", rule.globs.join(", ")))),
-        };
-        Ok(Self {
-            excludes: Globs::new(&options.exclude).map_err(wrong)?,
-            rules: packer.rules.iter().map(compile).collect::<Result<_>>()?,
-            exporters: Exporters::new(&options, &packer.closures)?,
-            options,
-        })
+        Ok(options)
     }
 }

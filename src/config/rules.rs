@@ -1,10 +1,12 @@
 //! Settings for some of an atlas's sprites, chosen by glob.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Globs;
 use super::options::check_range;
-use crate::model::{NineSlice, Pivot};
+use crate::model::{Diagnostic, NineSlice, Pivot, fault};
 use crate::support::limits;
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
@@ -22,8 +24,14 @@ use crate::support::limits;
 pub struct Rule {
     pub(crate) globs: Vec<String>,
     pub(crate) settings: SpriteSettings,
-    /// Where the config file states the rule, as the start of a message.
-    pub(crate) place: String,
+    pub(crate) place: Option<Place>,
+}
+
+/// Where a config file states a rule.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub file: PathBuf,
+    pub line: usize,
 }
 
 /// What rules, or the data file that a sprite came from, say about it. The atlas's options cover the rest.
@@ -41,7 +49,7 @@ pub(crate) struct SpriteSettings {
 impl Rule {
     /// A rule that sets nothing yet.
     pub fn new(glob: impl Into<String>) -> Self {
-        Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: String::new() }
+        Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: None }
     }
 
     /// The pivot, on the untrimmed image.
@@ -87,23 +95,69 @@ impl Rule {
     }
 
     pub(crate) fn unused_warning(&self) -> String {
-        format!("{}the rule for `{}` matches no sprite", self.place, self.globs.join(", "))
+        let warning = fault!("the rule for `{}` matches no sprite", self.globs.join(", "));
+        match &self.place {
+            Some(place) => warning.in_file(&place.file).at_line(place.line).to_string(),
+            None => warning.to_string(),
+        }
+    }
+}
+
+/// The rules of a table, ready to be applied. It notes which of them have matched.
+pub(crate) struct RuleSet {
+    pub list: Vec<Rule>,
+    globs: Globs,
+    used: Vec<AtomicBool>,
+}
+
+impl RuleSet {
+    pub fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
+        let mut globs = Globs::default();
+        for (number, rule) in rules.iter().enumerate() {
+            let in_rule = |fault: Diagnostic| fault.prefixed(format_args!("the rule for `{}`: ", rule.globs.join(", ")));
+            rule.settings.check().map_err(in_rule)?;
+            for glob in &rule.globs {
+                globs.add(glob, number).map_err(in_rule)?;
+            }
+        }
+        Ok(Self { list: rules.to_vec(), globs, used: rules.iter().map(|_| AtomicBool::new(false)).collect() })
     }
 
-    /// Checks the values and compiles the globs. The error says what was expected.
-    pub(crate) fn compile(&self) -> Result<Globs, String> {
-        let SpriteSettings { pivot, extrude, fps, .. } = self.settings;
-        pivot.map_or(Ok(()), Pivot::check)?;
-        check_range(extrude.unwrap_or(0), 0, limits::SPACING)?;
-        if let Some(fps) = fps.filter(|fps| !(0.001..=1000.0).contains(fps)) {
-            return Err(format!("expected 0.001 to 1000 frames per second, found {fps}"));
+    /// Lays the rules that match any of the names over `settings`, in their order.
+    pub fn apply(&self, names: &[&str], settings: &mut SpriteSettings) {
+        let mut numbers = Vec::new();
+        for name in names {
+            self.globs.find(name, &mut numbers);
         }
-        Globs::new(&self.globs)
+        numbers.sort_unstable();
+        numbers.dedup();
+        for number in numbers {
+            settings.overlay(&self.list[number].settings);
+            self.used[number].store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// The rules that have, or have not, matched so far.
+    pub fn with_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
+        let pairs = self.list.iter().zip(&self.used);
+        pairs.filter(move |(_, flag)| flag.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
     }
 }
 
 impl SpriteSettings {
-    pub fn overlay(&mut self, later: &Self) {
+    /// The error says what was expected.
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        self.pivot.map_or(Ok(()), Pivot::check)?;
+        check_range(self.extrude.unwrap_or(0), 0, limits::SPACING)?;
+        match self.fps {
+            Some(fps) if !(0.001..=1000.0).contains(&fps) => {
+                Err(fault!("expected 0.001 to 1000 frames per second, found {fps}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn overlay(&mut self, later: &Self) {
         self.pivot = later.pivot.or(self.pivot);
         self.trim = later.trim.or(self.trim);
         self.extrude = later.extrude.or(self.extrude);

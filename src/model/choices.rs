@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::Word;
+use super::{Diagnostic, Word, fault};
 use crate::support::wording::suggestion;
 
-fn not_one_of(word: &str, choices: &[&str]) -> String {
-    format!("expected one of {}, found `{word}`{}", choices.join(", "), suggestion(word, choices.iter().copied()))
+fn not_one_of(word: &str, choices: &[&str]) -> Diagnostic {
+    fault!("expected one of {}, found `{word}`{}", choices.join(", "), suggestion(word, choices.iter().copied()))
 }
 
 /// Declares a public enum whose variants users name with a word.
@@ -22,7 +22,7 @@ macro_rules! choice {
         impl Word for $name {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
-            fn from_word(word: &str) -> Result<Self, String> {
+            fn from_word(word: &str) -> Result<Self, Diagnostic> {
                 let at = Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word));
                 at.map(|at| [$(Self::$variant),+][at]).ok_or_else(|| not_one_of(word, Self::CHOICES))
             }

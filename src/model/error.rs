@@ -72,11 +72,6 @@ impl Error {
     }
 }
 
-/// Separates what worked from the faults.
-pub(crate) fn sift<T>(results: impl IntoIterator<Item = Result<T, String>>, faults: &mut Vec<String>) -> Vec<T> {
-    results.into_iter().filter_map(|result| result.map_err(|fault| faults.push(fault)).ok()).collect()
-}
-
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let [only] = &self.diagnostics[..] {

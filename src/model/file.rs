@@ -21,7 +21,9 @@ impl File {
 
     pub fn hash(&self) -> u128 {
         let mut hasher = Xxh3Default::new();
-        self.parts.iter().for_each(|part| hasher.update(part));
+        for part in &self.parts {
+            hasher.update(part);
+        }
         hasher.digest128()
     }
 }

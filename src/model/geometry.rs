@@ -21,6 +21,12 @@ impl Size {
         if turned { Self::new(self.h, self.w) } else { self }
     }
 
+    /// Rounded to whole pixels, of which there is at least one.
+    pub fn scaled(self, scale: f64) -> Self {
+        let side = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
+        Self::new(side(self.w), side(self.h))
+    }
+
     pub fn fits(self, room: Self) -> bool {
         self.w <= room.w && self.h <= room.h
     }

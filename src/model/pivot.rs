@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Error, ErrorKind, Word};
+use super::{Diagnostic, Error, ErrorKind, Word, fault};
 use crate::support::wording::suggestion;
 
 /// The point of the untrimmed image that a game places, turns and scales a sprite around.
@@ -39,7 +39,7 @@ const NAMED_PIVOTS: [(&str, f64, f64); 13] = [
 ];
 
 impl Pivot {
-    pub(crate) fn check(self) -> Result<(), String> {
+    pub(crate) fn check(self) -> Result<(), Diagnostic> {
         let (x, y, limit) = match self {
             Self::Fraction(x, y) => (x, y, 100.0),
             Self::Pixels(x, y) => (x, y, 1e6),
@@ -47,32 +47,39 @@ impl Pivot {
         if x.abs() <= limit && y.abs() <= limit {
             return Ok(());
         }
-        Err(format!("expected fractions up to 100 or pixels up to 1000000px, found {x},{y}"))
+        Err(fault!("expected fractions up to 100 or pixels up to 1000000px, found {x},{y}"))
     }
 }
 
 impl Word for Pivot {
-    fn from_word(word: &str) -> Result<Self, String> {
+    fn from_word(word: &str) -> Result<Self, Diagnostic> {
         if let Some(&(_, x, y)) = NAMED_PIVOTS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word)) {
             return Ok(Self::Fraction(x, y));
         }
-        let pair = |unit: &str| {
-            let number = |text: &str| text.trim().strip_suffix(unit)?.trim().parse().ok();
-            word.split_once(',').and_then(|(x, y)| number(x).zip(number(y)))
+        let pivot = if let Some((x, y)) = pair_in("px", word) {
+            Self::Pixels(x, y)
+        } else if let Some((x, y)) = pair_in("", word) {
+            Self::Fraction(x, y)
+        } else {
+            let expected = "expected a place like center, fractions like 0.5,1 or pixels like 12px,30px";
+            return Err(fault!("{expected}, found `{word}`{}", suggestion(word, NAMED_PIVOTS.map(|(name, ..)| name))));
         };
-        let pivot = pair("px").map(|(x, y)| Self::Pixels(x, y)).or_else(|| pair("").map(|(x, y)| Self::Fraction(x, y)));
-        let pivot = pivot.ok_or_else(|| {
-            let near = suggestion(word, NAMED_PIVOTS.map(|(name, ..)| name));
-            format!("expected a place like center, fractions like 0.5,1 or pixels like 12px,30px, found `{word}`{near}")
-        })?;
-        pivot.check().map(|()| pivot)
+        pivot.check()?;
+        Ok(pivot)
     }
+}
+
+/// Two numbers around a comma, each followed by `unit`.
+fn pair_in(unit: &str, word: &str) -> Option<(f64, f64)> {
+    let number = |text: &str| text.trim().strip_suffix(unit)?.trim().parse().ok();
+    let (x, y) = word.split_once(',')?;
+    Some((number(x)?, number(y)?))
 }
 
 impl FromStr for Pivot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_word(text).map_err(|cause| Error::new(ErrorKind::Options, format!("pivot: {cause}")))
+        Self::from_word(text).map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("pivot: ")))
     }
 }

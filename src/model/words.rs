@@ -1,23 +1,23 @@
 //! Reading the value of an option from a word.
 
-use super::Size;
+use super::{Diagnostic, Size, fault};
 
 /// A value that a flag or a config key gives as one word. The error says what was expected.
 pub(crate) trait Word: Sized {
     const CHOICES: &'static [&'static str] = &[];
-    fn from_word(word: &str) -> Result<Self, String>;
+    fn from_word(word: &str) -> Result<Self, Diagnostic>;
 }
 
 impl Word for Size {
-    fn from_word(word: &str) -> Result<Self, String> {
+    fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let (w, h) = word.split_once(['x', 'X', ',']).unwrap_or((word, word));
         let size = w.trim().parse().and_then(|w| Ok(Self::new(w, h.trim().parse()?)));
-        size.map_err(|_| format!("expected a size like 2048 or 2048x1024, found `{word}`"))
+        size.map_err(|_| fault!("expected a size like 2048 or 2048x1024, found `{word}`"))
     }
 }
 
 impl Word for String {
-    fn from_word(word: &str) -> Result<Self, String> {
+    fn from_word(word: &str) -> Result<Self, Diagnostic> {
         Ok(word.to_owned())
     }
 }
@@ -25,8 +25,8 @@ impl Word for String {
 macro_rules! parsed_word {
     ($($type:ty: $expected:literal,)+) => {$(
         impl Word for $type {
-            fn from_word(word: &str) -> Result<Self, String> {
-                word.parse().map_err(|_| format!("expected {}, found `{word}`", $expected))
+            fn from_word(word: &str) -> Result<Self, Diagnostic> {
+                word.parse().map_err(|_| fault!("expected {}, found `{word}`", $expected))
             }
         }
     )+};

@@ -1,7 +1,6 @@
 //! The hidden file that records what an atlas wrote. It is the only authority for deleting anything.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path};
@@ -11,26 +10,45 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::File;
 use crate::model::{PageReport, Summary};
-use crate::support::files;
+use crate::support::{files, names};
 
 const VERSION: u64 = 1;
-const SUFFIX: &str = ".atlasmith";
 const MOST_BYTES: u64 = 1 << 29;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Manifest {
-    pub owner: Option<Owner>,
+    pub owner: Option<OwnerMark>,
     /// Missing while a run is replacing files, and where an exporter defies caching.
     pub fingerprint: Option<u128>,
+    /// One for each page of the summary.
+    pub drawings: Vec<Drawing>,
     /// While a run is replacing files, a path is here with both its old and its new content.
     pub files: Vec<Entry>,
     pub summary: Summary,
 }
 
+/// What lets a later run take a page as it is, and not encode it again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Drawing {
+    /// A hash of all that the page's bytes follow from.
+    pub key: u128,
+    pub lost_colours: bool,
+}
+
+impl Drawing {
+    fn from_json(drawing: &Value) -> Option<Self> {
+        Some(Self { key: from_hex(&drawing["key"])?, lost_colours: drawing["lostColours"].as_bool()? })
+    }
+
+    fn to_json(self) -> Value {
+        json!({ "key": to_hex(self.key), "lostColours": self.lost_colours })
+    }
+}
+
 /// The config file, or the `--per-folder` command, that may remove an atlas when it no longer has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Owner {
-    pub family: String,
+pub(crate) struct OwnerMark {
+    pub id: String,
     pub table: String,
 }
 
@@ -83,7 +101,7 @@ fn from_hex(value: &Value) -> Option<u128> {
 
 impl Manifest {
     pub fn file_name(atlas: &str) -> String {
-        format!(".{atlas}{SUFFIX}")
+        names::manifest_of_atlas(atlas)
     }
 
     /// A manifest that is missing, damaged or of an unknown version is none.
@@ -104,19 +122,21 @@ impl Manifest {
         let fingerprint = from_hex(&root["fingerprint"]);
         let owner = text(&root["owner"]["family"])
             .zip(text(&root["owner"]["table"]))
-            .map(|(family, table)| Owner { family, table });
-        Some(Self { owner, fingerprint, files, summary })
+            .map(|(id, table)| OwnerMark { id, table });
+        let drawings = root["drawings"].as_array().into_iter().flatten().map_while(Drawing::from_json).collect();
+        Some(Self { owner, fingerprint, drawings, files, summary })
     }
 
     pub fn to_file(&self, atlas: &str) -> File {
         let entry = |entry: &Entry| json!({ "path": entry.path, "bytes": entry.length, "hash": to_hex(entry.hash) });
         let root = json!({
             "version": VERSION,
-            "owner": self.owner.as_ref().map(|owner| json!({ "family": owner.family, "table": owner.table })),
+            "owner": self.owner.as_ref().map(|owner| json!({ "family": owner.id, "table": owner.table })),
             "fingerprint": self.fingerprint.map(to_hex),
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
             "pages": Vec::from_iter(self.summary.pages.iter().map(PageReport::to_json)),
+            "drawings": Vec::from_iter(self.drawings.iter().map(|drawing| drawing.to_json())),
             "warnings": self.summary.warnings,
             "files": Vec::from_iter(self.files.iter().map(entry)),
             "checksum": to_hex(checksum(&self.files)),
@@ -134,15 +154,11 @@ fn checksum(files: &[Entry]) -> u128 {
     hasher.digest128()
 }
 
-pub(crate) fn atlas_of_manifest(file_name: &OsStr) -> Option<&str> {
-    file_name.to_str()?.strip_prefix('.')?.strip_suffix(SUFFIX)
-}
-
 /// The names of the atlases that have a manifest in `folder`.
 pub(crate) fn atlases_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut atlases: Vec<String> =
-        entries.filter_map(|entry| atlas_of_manifest(&entry.file_name()).map(str::to_owned)).collect();
+        entries.filter_map(|entry| names::atlas_of_manifest(entry.file_name().to_str()?).map(str::to_owned)).collect();
     atlases.sort();
     atlases
 }

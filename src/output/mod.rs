@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use commit::{Changes, Destination};
-pub(crate) use manifest::{Manifest, Owner, are_own_pages, atlas_of_manifest, atlases_in};
+pub(crate) use manifest::{Drawing, Entry, Manifest, OwnerMark, are_own_pages, atlases_in};
 pub(crate) use staging::{clear_litter, write_files};
 
 use crate::model::File;

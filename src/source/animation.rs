@@ -3,44 +3,56 @@
 use std::collections::HashMap;
 
 use super::Source;
-use crate::model::Animation;
-use crate::support::names::{natural_order, strip_png};
+use crate::model::{Animation, SpriteId};
+use crate::support::names::{natural_order, without_extension};
 
-/// An animation, and its frames as indices of sources.
+/// An animation, and the sprites that are its frames.
 pub(crate) struct Sequence {
     pub animation: Animation,
-    pub frames: Vec<usize>,
+    pub frames: Vec<SpriteId>,
+}
+
+struct Frame<'a> {
+    number: &'a str,
+    sprite: SpriteId,
 }
 
 /// `hero/run_01.png` to `hero/run` and `01`.
 pub(crate) fn split_number(name: &str) -> Option<(&str, &str)> {
-    let stem = strip_png(name).unwrap_or(name);
+    let stem = without_extension(name);
     let prefix = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-    (prefix.len() < stem.len()).then(|| (prefix.trim_end_matches(['_', '-', '/', ' ', '.']), &stem[prefix.len()..]))
+    let number = &stem[prefix.len()..];
+    if number.is_empty() { None } else { Some((prefix.trim_end_matches(['_', '-', '/', ' ', '.']), number)) }
 }
 
 /// Files that are named by a number alone and are in no folder take the name of the atlas.
 pub(crate) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
-    let mut numbered: HashMap<&str, Vec<(&str, usize)>> = HashMap::new();
-    for (at, source) in sources.iter().enumerate() {
+    let mut series: HashMap<&str, Vec<Frame>> = HashMap::new();
+    for (sprite, source) in SpriteId::of_each(sources) {
         if let Some((prefix, number)) = split_number(&source.name) {
-            numbered.entry(if prefix.is_empty() { atlas_name } else { prefix }).or_default().push((number, at));
+            let name = if prefix.is_empty() { atlas_name } else { prefix };
+            series.entry(name).or_default().push(Frame { number, sprite });
         }
     }
-    let sequence = |(name, mut frames): (&str, Vec<(&str, usize)>)| {
-        frames.sort_by(|a, b| natural_order(a.0, b.0));
-        let frames: Vec<usize> = frames.into_iter().map(|(_, at)| at).collect();
-        let of_frames = || frames.iter().map(|&at| &sources[at]);
-        let animation = Animation {
-            name: name.to_owned(),
-            frames: of_frames().map(|source| source.name.clone()).collect(),
-            fps: of_frames().find_map(|source| source.settings.fps),
-            looping: of_frames().find_map(|source| source.settings.looping),
-        };
-        Sequence { animation, frames }
-    };
-    let mut sequences: Vec<Sequence> =
-        numbered.into_iter().filter(|(_, frames)| frames.len() > 1).map(sequence).collect();
+    let mut sequences = Vec::new();
+    for (name, mut frames) in series {
+        if frames.len() > 1 {
+            frames.sort_by(|a, b| natural_order(a.number, b.number));
+            sequences.push(sequence(name, frames.iter().map(|frame| frame.sprite).collect(), sources));
+        }
+    }
     sequences.sort_by(|a, b| natural_order(&a.animation.name, &b.animation.name));
     sequences
+}
+
+/// The first frame that has a speed, or says whether to loop, decides for all.
+fn sequence(name: &str, frames: Vec<SpriteId>, sources: &[Source]) -> Sequence {
+    let mut animation = Animation { name: name.to_owned(), frames: Vec::new(), fps: None, looping: None };
+    for &frame in &frames {
+        let source = &sources[frame];
+        animation.frames.push(source.name.clone());
+        animation.fps = animation.fps.or(source.settings.fps);
+        animation.looping = animation.looping.or(source.settings.looping);
+    }
+    Sequence { animation, frames }
 }

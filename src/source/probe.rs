@@ -1,176 +1,121 @@
-//! A named sprite before decoding, and the reading of its bytes.
+//! The files of one atlas to its sprites: named, in natural order, within the limits and with the rules applied.
 
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::existing;
-use crate::config::SpriteSettings;
-use crate::model::{AtlasImage, Error, ErrorKind, Image, Result, Size};
-use crate::sprite;
-use crate::support::{files, limits};
+use super::file::{Holdings, Totals};
+use super::{OpenFile, Source, SourceFile, animation, decode};
+use crate::config::{Options, RuleSet, SpriteSettings};
+use crate::model::{Diagnostic, Error, ErrorKind, Result, SpriteId, fault};
+use crate::support::limits;
+use crate::support::names::{self, natural_order};
 
-pub(crate) struct Source {
-    pub name: String,
-    /// The path inside the input folder, which globs match.
-    pub path: String,
-    /// What messages name.
-    pub file: PathBuf,
-    pub settings: SpriteSettings,
-    pub origin: Origin,
+/// All that the cache and the limits need to know of an atlas's art. Nothing is decoded yet.
+pub(crate) struct Probe<'a> {
+    pub sources: Vec<Source>,
+    pub files: Vec<OpenFile<'a>>,
+    /// They wait, to be reported together with the faults of decoding.
+    pub faults: Vec<Diagnostic>,
 }
 
-pub(crate) enum Origin {
-    File,
-    Memory(Arc<Image>),
-    /// A region of an existing atlas, whose data file is the source's `file`.
-    Region(Arc<PageFile>, Box<AtlasImage>),
-    /// It cannot be packed, for this cause. It goes on with the others, so that one run reports every fault.
-    Faulty(String),
+/// A source, and the index of the file that holds it.
+struct Held {
+    source: Source,
+    file: usize,
 }
 
-/// A page of an existing atlas, read and decoded once for all its regions.
-pub(crate) struct PageFile {
-    path: PathBuf,
-    premultiplied: bool,
-    loaded: OnceLock<Result<Loaded, String>>,
-    image: OnceLock<Result<Image, String>>,
-}
-
-impl PageFile {
-    pub fn new(path: PathBuf, premultiplied: bool) -> Self {
-        Self { path, premultiplied, loaded: OnceLock::new(), image: OnceLock::new() }
-    }
-
-    fn fault(&self, cause: &str) -> String {
-        format!("{}: {cause}", self.path.display())
-    }
-
-    fn image(&self) -> Result<&Image, String> {
-        let decode = || {
-            let loaded = self.loaded.get().and_then(|loaded| loaded.as_ref().ok());
-            let mut image = Image::default();
-            crate::source::decode::decode_png(loaded.map_or(&[], |loaded| &loaded.bytes), &mut image).map(|_| image)
-        };
-        self.image.get_or_init(decode).as_ref().map_err(|cause| self.fault(cause))
-    }
-}
-
-/// What the cache and the limits need to know of a source. Nothing is decoded yet.
-pub(crate) struct Loaded {
-    pub size: Size,
-    pub hash: u128,
-    bytes: Vec<u8>,
-}
-
-/// What all sources together have claimed so far.
-#[derive(Default)]
-struct Totals {
-    bytes: AtomicU64,
-    pixels: AtomicU64,
-}
-
-impl Totals {
-    fn exceeded(&self) -> Option<String> {
-        let limit = match () {
-            () if self.pixels.load(Ordering::Relaxed) > limits::TOTAL_PIXELS => {
-                format!("{} pixels", limits::TOTAL_PIXELS)
-            }
-            () if self.bytes.load(Ordering::Relaxed) > limits::TOTAL_FILE_BYTES => {
-                format!("{} GiB of files", limits::TOTAL_FILE_BYTES >> 30)
-            }
-            () => return None,
-        };
-        Some(format!("the images together are past the limit of {limit} for one atlas; split it, as --per-folder does"))
-    }
-}
-
-/// Reads every source. A fault of one stays with it, to be reported together with the faults of decoding.
-pub(crate) fn load_all(sources: &[Source], scales: &[f64]) -> Result<Vec<Result<Loaded, String>>> {
+pub(crate) fn probe<'a>(files: &'a [SourceFile], options: &Options, rules: &RuleSet) -> Result<Probe<'a>> {
     let totals = Totals::default();
-    let load = |source: &Source| {
-        if let Some(cause) = totals.exceeded() {
-            return Err(cause);
+    // Reading stops at a limit, and the limit is then the only fault.
+    let opened: Result<Vec<_>> = files.par_iter().map(|file| open(file, options, rules, &totals)).collect();
+    let opened = opened?;
+
+    let mut probe = Probe { sources: Vec::new(), files: Vec::with_capacity(files.len()), faults: Vec::new() };
+    let mut held = Vec::with_capacity(files.len());
+    for (file, holdings) in opened {
+        held.extend(holdings.sources.into_iter().map(|source| Held { source, file: probe.files.len() }));
+        probe.faults.extend(holdings.faults);
+        probe.files.push(file);
+    }
+    held.par_sort_unstable_by(|a, b| {
+        let (a, b) = (&a.source, &b.source);
+        natural_order(&a.name, &b.name).then_with(|| (&a.file, &a.path, a.part).cmp(&(&b.file, &b.path, b.part)))
+    });
+    probe.sources.reserve_exact(held.len());
+    for Held { source, file } in held {
+        if let Some(first) = probe.sources.last().filter(|last| last.name == source.name) {
+            let cause = fault!("{} has the sprite name `{}` too; rename or exclude one", first.label(), first.name);
+            probe.faults.push(source.fault(cause));
+        } else {
+            probe.files[file].sprites.push(SpriteId(probe.sources.len()));
+            probe.sources.push(source);
         }
-        let loaded = source.load(&totals)?;
-        for &scale in scales {
-            let scaled = sprite::scaled_size(loaded.size, scale);
-            crate::source::decode::check_size(scaled)
-                .map_err(|cause| source.fault(&format!("at scale {scale}, {cause}")))?;
+    }
+    Ok(probe)
+}
+
+fn open<'a>(
+    file: &'a SourceFile,
+    options: &Options,
+    rules: &RuleSet,
+    totals: &Totals,
+) -> Result<(OpenFile<'a>, Holdings)> {
+    let (file, Holdings { mut sources, mut faults }) = file.open(totals);
+    sources.retain(|source| match check_scaled_sizes(source, &options.scale) {
+        Ok(()) => true,
+        Err(fault) => {
+            faults.push(fault);
+            false
         }
-        totals.pixels.fetch_add(loaded.pixels(scales), Ordering::Relaxed);
-        Ok(loaded)
+    });
+    for source in &mut sources {
+        totals.pixels.fetch_add(source.pixels(&options.scale), Ordering::Relaxed);
+        apply_rules(rules, &source.path, &mut source.settings);
+        let stem = names::without_extension(&source.path);
+        if options.trim_names && !stem.is_empty() {
+            source.name.truncate(stem.len());
+        }
+    }
+    check_totals(totals)?;
+    Ok((file, Holdings { sources, faults }))
+}
+
+fn check_scaled_sizes(source: &Source, scales: &[f64]) -> Result<(), Diagnostic> {
+    for &scale in scales {
+        decode::check_size(source.size.scaled(scale))
+            .map_err(|fault| source.fault(fault.prefixed(format_args!("at scale {scale}, "))))?;
+    }
+    Ok(())
+}
+
+fn check_totals(totals: &Totals) -> Result<()> {
+    let limit = if totals.pixels.load(Ordering::Relaxed) > limits::TOTAL_PIXELS {
+        format!("{} pixels", limits::TOTAL_PIXELS)
+    } else if totals.bytes.load(Ordering::Relaxed) > limits::TOTAL_FILE_BYTES {
+        format!("{} GiB of files", limits::TOTAL_FILE_BYTES >> 30)
+    } else {
+        return Ok(());
     };
-    let loaded = sources.par_iter().map(load).collect();
-    totals.exceeded().map_or(Ok(loaded), |cause| Err(Error::new(ErrorKind::Input, cause)))
+    let cause = fault!("the images together are past the limit of {limit} for one atlas");
+    Err(Error::new(ErrorKind::Input, cause.suffixed("; split it, as --per-folder does")))
 }
 
-impl Loaded {
-    fn png(path: &std::path::Path, totals: &Totals) -> Result<Self, String> {
-        let bytes = files::read_bytes(path, limits::PNG_FILE_BYTES)?;
-        totals.bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        Ok(Self { size: crate::source::decode::png_size(&bytes)?, hash: xxh3_128(&bytes), bytes })
+/// A rule may name a file, a file without its extension, or an animation.
+fn apply_rules(rules: &RuleSet, path: &str, settings: &mut SpriteSettings) {
+    if rules.list.is_empty() {
+        return;
     }
-
-    /// The pixels that decoding and scaling will make.
-    pub fn pixels(&self, scales: &[f64]) -> u64 {
-        scales.iter().map(|&scale| sprite::scaled_size(self.size, scale).area()).sum::<u64>().max(self.size.area())
+    let stem = names::without_extension(path);
+    match animation::split_number(path) {
+        Some((animation, _)) => rules.apply(&[path, stem, animation], settings),
+        None => rules.apply(&[path, stem], settings),
     }
 }
 
-impl Source {
-    pub fn new(path: String, file: PathBuf, origin: Origin) -> Self {
-        Self { name: path.clone(), path, file, settings: SpriteSettings::default(), origin }
-    }
-
-    /// How a message names the source.
-    pub fn label(&self) -> String {
-        match self.origin {
-            Origin::Region(..) => format!("{} (region `{}`)", self.file.display(), self.path),
-            _ => self.file.display().to_string(),
-        }
-    }
-
-    pub fn fault(&self, cause: &str) -> String {
-        format!("{}: {cause}", self.label())
-    }
-
-    fn load(&self, totals: &Totals) -> Result<Loaded, String> {
-        match &self.origin {
-            Origin::File => Loaded::png(&self.file, totals).map_err(|cause| self.fault(&cause)),
-            Origin::Memory(image) => Ok(Loaded {
-                size: image.size,
-                hash: xxh3_128_with_seed(image.bytes(), image.size.w.into()),
-                bytes: Vec::new(),
-            }),
-            Origin::Region(page, region) => {
-                let count_pixels = |page: &Loaded| _ = totals.pixels.fetch_add(page.size.area(), Ordering::Relaxed);
-                let loaded = page.loaded.get_or_init(|| Loaded::png(&page.path, totals).inspect(count_pixels));
-                let loaded = loaded.as_ref().map_err(|cause| page.fault(cause))?;
-                existing::check_on_page(region, loaded.size).map_err(|cause| self.fault(&cause))?;
-                let hash = xxh3_128(format!("{} {} {region:?}", loaded.hash, page.premultiplied).as_bytes());
-                Ok(Loaded { size: Size::new(region.src_w, region.src_h), hash, bytes: Vec::new() })
-            }
-            Origin::Faulty(cause) => Err(self.fault(cause)),
-        }
-    }
-
-    /// The untrimmed pixels, in `scratch` unless they are in memory already, and whether the file is animated.
-    pub fn decode<'a>(&'a self, loaded: &Loaded, scratch: &'a mut Image) -> Result<(&'a Image, bool), String> {
-        match &self.origin {
-            Origin::Memory(image) => Ok((image, false)),
-            Origin::Region(page, region) => {
-                *scratch = existing::restore(page.image()?, region, page.premultiplied);
-                Ok((scratch, false))
-            }
-            Origin::File | Origin::Faulty(_) => {
-                let animated =
-                    crate::source::decode::decode_png(&loaded.bytes, scratch).map_err(|cause| self.fault(&cause))?;
-                Ok((scratch, animated))
-            }
-        }
+/// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.
+pub(crate) fn match_rules(files: &[SourceFile], rules: &RuleSet) {
+    for path in files.iter().flat_map(SourceFile::listed_paths) {
+        apply_rules(rules, path, &mut SpriteSettings::default());
     }
 }

@@ -1,17 +1,19 @@
 //! The walk through one input folder, with its subfolders in parallel.
 
-use std::fs;
+use std::fs::{self, DirEntry};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
 
-use super::discover::Discovery;
-use super::{Origin, Source};
+use super::file::Content;
+use super::{Listing, SourceFile, decode};
 use crate::config::Globs;
-use crate::output;
+use crate::model::{Diagnostic, fault};
 use crate::support::{files, limits, names};
+
+pub(super) const NOT_UNICODE: &str = "the path is not valid Unicode, so no data file can hold it; rename it";
 
 const OTHER_IMAGE_TYPES: [&str; 21] = [
     "ase", "aseprite", "avif", "bmp", "dds", "exr", "gif", "heic", "ico", "jpeg", "jpg", "jxl", "kra", "psd", "qoi",
@@ -20,12 +22,11 @@ const OTHER_IMAGE_TYPES: [&str; 21] = [
 
 pub(super) struct Walk<'a> {
     pub excludes: &'a Globs,
-    pub entries: AtomicUsize,
+    entries: AtomicUsize,
 }
 
-#[derive(Clone)]
 struct Folder {
-    path: PathBuf,
+    place: PathBuf,
     /// The path inside the input, empty or ending in `/`.
     prefix: String,
     /// The real places of this folder and of those that led to it, for finding loops.
@@ -33,97 +34,112 @@ struct Folder {
     is_unicode: bool,
 }
 
-impl Walk<'_> {
-    pub fn input(&self, path: &Path) -> Discovery {
-        self.folder(Folder {
-            path: path.to_owned(),
-            prefix: String::new(),
-            chain: vec![files::resolve(path)],
-            is_unicode: true,
-        })
+/// What an entry of a folder turns out to be.
+enum Found {
+    Folder(Folder),
+    Art,
+    OtherImage,
+    Nothing,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(excludes: &'a Globs) -> Self {
+        Self { excludes, entries: AtomicUsize::new(0) }
+    }
+
+    pub fn input(&self, input: &Path) -> Listing {
+        let chain = vec![files::resolve(input)];
+        self.folder(Folder { place: input.to_owned(), prefix: String::new(), chain, is_unicode: true })
     }
 
     pub fn is_past_limit(&self) -> bool {
         self.entries.load(Ordering::Relaxed) > limits::FOLDER_ENTRIES
     }
 
-    fn folder(&self, folder: Folder) -> Discovery {
-        let mut found = Discovery::default();
-        let (mut subfolders, mut has_manifest) = (Vec::new(), false);
-        for entry in WalkDir::new(&folder.path).min_depth(1).max_depth(1) {
-            if self.entries.fetch_add(1, Ordering::Relaxed) > limits::FOLDER_ENTRIES {
-                return found;
-            }
-            match entry {
-                Ok(entry) if output::atlas_of_manifest(entry.file_name()).is_some() => has_manifest = true,
-                Ok(entry) => subfolders.extend(self.entry(&folder, entry, &mut found)),
-                Err(cause) => {
-                    let cause = cause.io_error().map_or(cause.to_string(), ToString::to_string);
-                    let fault = Origin::Faulty(format!("cannot read the folder: {cause}; check its permissions"));
-                    found.sources.push(Source::new(folder.prefix.clone(), folder.path.clone(), fault));
-                }
-            }
+    fn folder(&self, folder: Folder) -> Listing {
+        let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
+        if let Err(cause) = self.list(&folder, &mut listing, &mut subfolders) {
+            let fault = fault!("cannot read the folder: {cause}; check its permissions");
+            listing.files.push(SourceFile::faulty(folder.prefix, &folder.place, fault));
         }
-        if has_manifest {
-            let files: Vec<&Path> = found.sources.iter().map(|source| source.file.as_path()).collect();
-            let mut is_page = output::are_own_pages(&folder.path, &files).into_iter();
-            found.sources.retain(|_| is_page.next() != Some(true));
+        let below: Vec<Listing> = subfolders.into_par_iter().map(|subfolder| self.folder(subfolder)).collect();
+        for more in below {
+            listing.absorb(more);
         }
-        let below: Vec<Discovery> = subfolders.into_par_iter().map(|subfolder| self.folder(subfolder)).collect();
-        below.into_iter().for_each(|more| found.absorb(more));
-        found
+        listing
     }
 
-    /// Adds a file to `found`, or returns a subfolder.
-    fn entry(&self, folder: &Folder, entry: DirEntry, found: &mut Discovery) -> Option<Folder> {
-        let name = entry.file_name().to_string_lossy();
-        if name.starts_with('.') || name == "__MACOSX" {
-            return None;
-        }
-        let path = folder.prefix.clone() + &names::normalize(&name);
-        if self.excludes.matches(&path) {
-            return None;
-        }
-        let is_png = names::strip_png(&name).is_some();
-        let is_unicode = folder.is_unicode && entry.file_name().to_str().is_some();
-        let is_link = entry.path_is_symlink();
-        let is_folder_or_file = if is_link {
-            fs::metadata(entry.path()).map(|target| (target.is_dir(), target.is_file()))
-        } else {
-            Ok((entry.file_type().is_dir(), entry.file_type().is_file()))
-        };
-        let faulty = |cause: &str| Origin::Faulty(cause.to_owned());
-        let origin = match is_folder_or_file {
-            Ok((true, _)) => {
-                let real =
-                    if is_link { files::resolve(entry.path()) } else { folder.chain.last()?.join(entry.file_name()) };
-                if is_link && folder.chain.iter().any(|earlier| earlier.starts_with(&real)) {
-                    faulty("this link leads back to a folder that holds it, which is a loop; remove or exclude it")
-                } else if folder.chain.len() > limits::FOLDER_DEPTH {
-                    faulty(&format!("folders nest deeper than the limit of {}; flatten them", limits::FOLDER_DEPTH))
-                } else {
-                    let chain = folder.chain.iter().cloned().chain([real]).collect();
-                    return Some(Folder { path: entry.into_path(), prefix: path + "/", chain, is_unicode });
+    fn list(&self, folder: &Folder, listing: &mut Listing, subfolders: &mut Vec<Folder>) -> io::Result<()> {
+        for entry in fs::read_dir(&folder.place)? {
+            if self.entries.fetch_add(1, Ordering::Relaxed) > limits::FOLDER_ENTRIES {
+                subfolders.clear();
+                break;
+            }
+            let entry = entry?;
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if names::atlas_of_manifest(&name).is_some() && listing.output_folders.is_empty() {
+                listing.output_folders.push(folder.place.clone());
+            }
+            let path = folder.prefix.clone() + &names::normalize(&name);
+            if name.starts_with('.') || name == "__MACOSX" || self.excludes.matches(&path) {
+                continue;
+            }
+            let is_link = entry.file_type()?.is_symlink();
+            match folder.identify(&entry, &path, is_link) {
+                Ok(Found::Folder(subfolder)) => subfolders.push(subfolder),
+                Ok(Found::Art) => {
+                    if is_link {
+                        listing.other_inputs.push(files::resolve(&entry.path()));
+                    }
+                    listing.files.push(SourceFile::new(path, &entry.path(), Content::Image));
                 }
+                Ok(Found::OtherImage) => listing.other_images.push(path),
+                Ok(Found::Nothing) => {}
+                Err(fault) => listing.files.push(SourceFile::faulty(path, &entry.path(), fault)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Folder {
+    /// `path` is the entry's path inside the input.
+    fn identify(&self, entry: &DirEntry, path: &str, is_link: bool) -> Result<Found, Diagnostic> {
+        let name = &path[self.prefix.len()..];
+        let is_art = decode::is_art(name);
+        let is_unicode = self.is_unicode && entry.file_name().to_str().is_some();
+        let kind = if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
+        match kind {
+            Ok(kind) if kind.is_dir() => {
+                let chain = self.chain_to(entry, is_link)?;
+                Ok(Found::Folder(Self { place: entry.path(), prefix: format!("{path}/"), chain, is_unicode }))
             }
             // Without an extension it may have led to a folder of sprites.
-            Err(cause) if is_png || !name.contains('.') => {
-                faulty(&format!("cannot follow this link: {cause}; mend, remove or exclude it"))
+            Err(cause) if is_art || !name.contains('.') => {
+                Err(fault!("cannot follow this link: {cause}; mend, remove or exclude it"))
             }
-            _ if !is_png => {
-                let extension = name.rsplit_once('.')?.1;
-                let is_image = OTHER_IMAGE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(extension));
-                found.other_images.extend(is_image.then_some(path));
-                return None;
-            }
-            Ok((_, false)) => faulty("this is not a regular file; remove or exclude it"),
-            _ if !is_unicode => faulty(super::discover::NOT_UNICODE),
-            _ => {
-                found.other_inputs.extend(is_link.then(|| files::resolve(entry.path())));
-                Origin::File
-            }
-        };
-        found.sources.push(Source::new(path, entry.into_path(), origin));
-        None
+            _ if !is_art => Ok(if is_other_image(name) { Found::OtherImage } else { Found::Nothing }),
+            Ok(kind) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
+            _ if !is_unicode => Err(NOT_UNICODE.into()),
+            _ => Ok(Found::Art),
+        }
     }
+
+    fn chain_to(&self, subfolder: &DirEntry, is_link: bool) -> Result<Vec<PathBuf>, Diagnostic> {
+        let here = self.chain.last().expect("a chain starts with the input");
+        let real = if is_link { files::resolve(&subfolder.path()) } else { here.join(subfolder.file_name()) };
+        if is_link && self.chain.iter().any(|earlier| earlier.starts_with(&real)) {
+            return Err("this link leads back to a folder that holds it, which is a loop; remove or exclude it".into());
+        }
+        if self.chain.len() > limits::FOLDER_DEPTH {
+            return Err(fault!("folders nest deeper than the limit of {}; flatten them", limits::FOLDER_DEPTH));
+        }
+        Ok([&self.chain[..], &[real]].concat())
+    }
+}
+
+fn is_other_image(file_name: &str) -> bool {
+    let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    OTHER_IMAGE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }

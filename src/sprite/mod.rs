@@ -1,7 +1,7 @@
 //! A decoded canvas to the pixels that go on a page: scaled, trimmed, reduced and bled.
 
 mod alpha;
-pub(crate) mod prepare;
+mod prepare;
 mod reduce;
 mod scale;
 mod share;
@@ -10,13 +10,14 @@ mod trim;
 
 use std::io;
 
-use crate::config::{Options, SpriteSettings};
-use crate::model::image::cut;
-use crate::model::{Alpha, Filter, Image, PixelFormat, Rect, Sides, Size};
-pub(crate) use scale::scaled_size;
+pub(crate) use prepare::{SpriteCache, prepare};
 pub(crate) use share::{Tile, Tiles, share};
 pub(crate) use store::{Store, Stored};
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::config::{Options, SpriteSettings};
+use crate::model::image::cut;
+use crate::model::{Alpha, Filter, Image, PixelFormat, Rect, Sides, Size};
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +35,7 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub fn new(options: &Options, settings: &SpriteSettings) -> Self {
-        // Engines draw a nine-slice wrongly if it is trimmed or turned.
+        // Engines draw a nine-slice wrongly if it is trimmed or rotated.
         let is_plain = settings.nine_slice.is_none();
         Self {
             trim: (is_plain && settings.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
@@ -66,11 +67,13 @@ pub(crate) struct Sprite {
 impl Sprite {
     /// Works in `image`, whose content does not matter. Fails if memory runs out.
     pub fn new(source: &Image, scale: f64, recipe: Recipe, image: &mut Image, store: &mut Store) -> io::Result<Self> {
-        let size = scaled_size(source.size, scale);
+        let size = source.size.scaled(scale);
         let resized = (size != source.size).then(|| scale::resize(source, size, recipe.filter));
         let canvas = resized.as_ref().unwrap_or(source);
-        let bounds =
-            recipe.trim.map_or(Some(Rect::new(0, 0, size)), |threshold| trim::visible_bounds(canvas, threshold));
+        let bounds = match recipe.trim {
+            Some(threshold) => trim::visible_bounds(canvas, threshold),
+            None => Some(Rect::new(0, 0, size)),
+        };
         let crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
         match bounds {
             Some(crop) => cut(canvas, crop, image),

@@ -2,11 +2,6 @@
 
 use crate::model::{Filter, Image, Pixel, Size};
 
-pub(crate) fn scaled_size(size: Size, scale: f64) -> Size {
-    let side = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
-    Size::new(side(size.w), side(size.h))
-}
-
 pub(super) fn resize(image: &Image, size: Size, filter: Filter) -> Image {
     match filter {
         Filter::Nearest => nearest(image, size),
@@ -56,7 +51,9 @@ fn smooth(image: &Image, size: Size) -> Image {
         }
         pixels.extend(columns.iter().map(|taps| {
             let mut sum = [0.0; 4];
-            taps.iter().for_each(|&(x, weight)| add(&mut sum, blended[x as usize], weight));
+            for &(x, weight) in taps {
+                add(&mut sum, blended[x as usize], weight);
+            }
             let [red, green, blue, alpha] = sum;
             if alpha < 0.5 {
                 return 0;

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
 use super::{Sprite, Stored};
-use crate::model::{Pixel, Sides, Size};
+use crate::model::{Pixel, Sides, Size, TileId};
 
 /// Pixels that take one rectangle on a page, for one sprite or for several equal ones.
 pub(crate) struct Tile {
     pub image: Stored,
+    /// Of the pixels.
+    pub hash: u64,
     /// The most that any of its sprites needs.
     pub extrusion: Sides<u32>,
     pub may_rotate: bool,
@@ -16,17 +18,21 @@ pub(crate) struct Tile {
 
 pub(crate) struct Tiles {
     pub list: Vec<Tile>,
-    /// For each sprite, the index of its tile.
-    pub of_sprite: Vec<usize>,
+    /// For each sprite, its tile.
+    pub of_sprite: Vec<TileId>,
 }
 
 /// Looks up by the hash made during decoding, and then compares the pixels themselves.
 #[derive(PartialEq, Eq)]
-struct Pixels<'a>(u64, Size, &'a [Pixel]);
+struct Pixels<'a> {
+    hash: u64,
+    size: Size,
+    pixels: &'a [Pixel],
+}
 
 impl Hash for Pixels<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.0, self.1).hash(state);
+        (self.hash, self.size).hash(state);
     }
 }
 
@@ -34,19 +40,17 @@ pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
     let mut tiles = Tiles { list: Vec::new(), of_sprite: Vec::with_capacity(sprites.len()) };
     let mut seen = HashMap::with_capacity(if dedupe { sprites.len() } else { 0 });
     for sprite in sprites {
-        let new = tiles.list.len();
-        let at = if dedupe {
-            *seen.entry(Pixels(sprite.hash, sprite.image.size, sprite.image.pixels())).or_insert(new)
-        } else {
-            new
-        };
-        if at == new {
-            tiles.list.push(Tile { image: sprite.image.clone(), extrusion: [0; 4], may_rotate: true });
+        let new = TileId(tiles.list.len());
+        let pixels = Pixels { hash: sprite.hash, size: sprite.image.size, pixels: sprite.image.pixels() };
+        let id = if dedupe { *seen.entry(pixels).or_insert(new) } else { new };
+        if id == new {
+            let image = sprite.image.clone();
+            tiles.list.push(Tile { image, hash: sprite.hash, extrusion: [0; 4], may_rotate: true });
         }
-        let tile = &mut tiles.list[at];
+        let tile = &mut tiles.list[id];
         tile.extrusion = std::array::from_fn(|side| tile.extrusion[side].max(sprite.extrusion[side]));
         tile.may_rotate &= sprite.may_rotate;
-        tiles.of_sprite.push(at);
+        tiles.of_sprite.push(id);
     }
     tiles
 }

@@ -11,17 +11,27 @@ use crate::model::{Image, Pixel, Size};
 
 const SLAB_BYTES: usize = 8 << 20;
 
-/// Pixels in a slab, which can be read once their [`Store`] has been dropped.
+/// Pixels that can be read once their [`Store`] has been dropped.
 #[derive(Clone)]
 pub(crate) struct Stored {
     pub size: Size,
-    slab: Arc<OnceLock<MmapMut>>,
-    bytes: Range<usize>,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    Slab { slab: Arc<OnceLock<MmapMut>>, bytes: Range<usize> },
+    Alone(Arc<[Pixel]>),
 }
 
 impl Stored {
     pub fn pixels(&self) -> &[Pixel] {
-        bytemuck::cast_slice(&self.slab.get().expect("the store was dropped")[self.bytes.clone()])
+        match &self.place {
+            Place::Slab { slab, bytes } => {
+                bytemuck::cast_slice(&slab.get().expect("the store was dropped")[bytes.clone()])
+            }
+            Place::Alone(pixels) => pixels,
+        }
     }
 }
 
@@ -40,8 +50,16 @@ impl Store {
         Self { slab_bytes: (pixels * 4).min(SLAB_BYTES as u64) as usize, open: None, used: 0, sealed: Arc::default() }
     }
 
+    /// Gives each image an allocation of its own, which goes when the image does.
+    pub fn without_slabs() -> Self {
+        Self::new(0)
+    }
+
     /// Fails if memory runs out.
     pub fn keep(&mut self, image: &Image) -> io::Result<Stored> {
+        if self.slab_bytes == 0 {
+            return Ok(Stored { size: image.size, place: Place::Alone(image.pixels.as_slice().into()) });
+        }
         let length = image.bytes().len();
         let slab = match &mut self.open {
             Some(slab) if self.used + length <= slab.len() => slab,
@@ -57,7 +75,7 @@ impl Store {
         let bytes = self.used..self.used + length;
         slab[bytes.clone()].copy_from_slice(image.bytes());
         self.used = bytes.end;
-        Ok(Stored { size: image.size, slab: Arc::clone(&self.sealed), bytes })
+        Ok(Stored { size: image.size, place: Place::Slab { slab: Arc::clone(&self.sealed), bytes } })
     }
 
     fn seal(&mut self) {

@@ -29,12 +29,6 @@ impl fmt::Display for ReadError {
     }
 }
 
-impl From<ReadError> for String {
-    fn from(cause: ReadError) -> Self {
-        cause.to_string()
-    }
-}
-
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let file = File::open(path)?;
     let length = file.metadata()?.len();

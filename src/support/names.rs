@@ -9,6 +9,20 @@ pub(crate) fn normalize(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
+/// The atlas that a hidden file of this name is the manifest of.
+pub(crate) fn atlas_of_manifest(file_name: &str) -> Option<&str> {
+    file_name.strip_prefix('.')?.strip_suffix(".atlasmith")
+}
+
+pub(crate) fn manifest_of_atlas(atlas: &str) -> String {
+    format!(".{atlas}.atlasmith")
+}
+
+/// `hero` for `hero/run/1.png`.
+pub(crate) fn top_folder(path: &str) -> Option<&str> {
+    path.split_once('/').map(|(folder, _)| folder)
+}
+
 /// The name without a final `.png` in any case, if it has one.
 pub(crate) fn strip_png(name: &str) -> Option<&str> {
     let (stem, extension) = name.split_at_checked(name.len().checked_sub(4)?)?;

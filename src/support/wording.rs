@@ -23,11 +23,15 @@ pub(crate) fn quoted(text: &str) -> String {
 /// "; did you mean `x`?" for the candidate nearest to `word`, if one is near.
 pub(crate) fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let word: String = word.to_lowercase().chars().take(100).collect();
-    let likeness = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        strsim::jaro(&word, &candidate) + strsim::normalized_damerau_levenshtein(&word, &candidate)
-    };
-    let nearest =
-        candidates.into_iter().map(|candidate| (likeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
-    nearest.filter(|(score, _)| *score > 1.0).map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
+    let mut nearest = None;
+    // Of the two that a likeness can reach.
+    let mut best_likeness = 1.0;
+    for candidate in candidates {
+        let lower = candidate.to_lowercase();
+        let likeness = strsim::jaro(&word, &lower) + strsim::normalized_damerau_levenshtein(&word, &lower);
+        if likeness > 1.0 && likeness >= best_likeness {
+            (nearest, best_likeness) = (Some(candidate), likeness);
+        }
+    }
+    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod architecture;
 mod command;
 mod config;
 mod formats;

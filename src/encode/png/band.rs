@@ -15,6 +15,33 @@ pub(super) enum Samples {
     Indexed(Palette),
 }
 
+impl Samples {
+    fn pixel_bytes(&self) -> usize {
+        match self {
+            Self::Rgba => 4,
+            Self::Rgb => 3,
+            Self::Indexed(_) => 1,
+        }
+    }
+
+    /// Appends a row of pixels as the PNG stores them.
+    fn convert(&self, pixels: &[[u8; 4]], row: &mut Vec<u8>) {
+        match self {
+            Self::Rgba => row.extend_from_slice(pixels.as_flattened()),
+            Self::Rgb => {
+                for pixel in pixels {
+                    row.extend_from_slice(&pixel[..3]);
+                }
+            }
+            Self::Indexed(palette) => {
+                for run in pixels.chunk_by(|a, b| a == b) {
+                    row.extend(std::iter::repeat_n(palette.index_of(Pixel::from_ne_bytes(run[0])), run.len()));
+                }
+            }
+        }
+    }
+}
+
 fn matches(filter: RowFilter, effort: Effort) -> Matches {
     match (filter, effort) {
         (RowFilter::None, _) => Matches::Singles,
@@ -25,7 +52,7 @@ fn matches(filter: RowFilter, effort: Effort) -> Matches {
 
 #[derive(Default)]
 pub(super) struct BandEncoder {
-    /// The row above the band, and then the band's rows.
+    /// The row above the band, and then the band's rows, each after its filter byte.
     canvas: Vec<u8>,
     sample: Vec<u8>,
     spare_row: Vec<u8>,
@@ -33,55 +60,47 @@ pub(super) struct BandEncoder {
 }
 
 impl BandEncoder {
-    pub fn encode(&mut self, band: &Band, samples: &Samples, effort: Effort) -> EncodedBand {
-        band.draw(&mut self.canvas);
-        let pixel_bytes = self.narrow(band, samples);
+    /// Unless it is the first, `band` starts with the last row of the one above.
+    pub fn encode(&mut self, band: &Band, is_first: bool, samples: &Samples, effort: Effort) -> EncodedBand {
+        let pixel_bytes = samples.pixel_bytes();
         let stride = 1 + band.width as usize * pixel_bytes;
+        self.draw(band, is_first, samples);
         let filter = self.best_filter(stride, pixel_bytes, effort);
         filter.apply(&mut self.canvas, stride, pixel_bytes, &mut self.spare_row);
         let rows = &self.canvas[stride..];
-        let is_first = band.rows.start == 0;
-        match (effort, samples) {
-            (Effort::Best, _) => chunks::band(rows, &library::strongest(rows), is_first),
-            (_, Samples::Rgba) => chunks::band(
-                rows,
-                self.deflater.compress(
-                    rows,
-                    stride,
-                    Method { matches: matches(filter, effort), one_pass: effort == Effort::Fast },
-                ),
-                is_first,
-            ),
-            (Effort::Fast, _) => chunks::band(rows, &library::at_level(rows, 1), is_first),
-            (Effort::Default, _) => chunks::band(rows, &library::at_level(rows, 3), is_first),
-        }
+        let compressed: &[u8] = match (effort, samples) {
+            (Effort::Best, _) => &library::strongest(rows),
+            (_, Samples::Rgba) => {
+                let method = Method { matches: matches(filter, effort), one_pass: effort == Effort::Fast };
+                self.deflater.compress(rows, stride, method)
+            }
+            (Effort::Fast, _) => &library::at_level(rows, 1),
+            (Effort::Default, _) => &library::at_level(rows, 3),
+        };
+        chunks::band(rows, compressed, is_first)
     }
 
-    /// Converts the canvas from RGBA in place, and returns the bytes of a pixel.
-    fn narrow(&mut self, band: &Band, samples: &Samples) -> usize {
-        let pixel_bytes = match samples {
-            Samples::Rgba => return 4,
-            Samples::Rgb => 3,
-            Samples::Indexed(_) => 1,
-        };
-        let (wide, narrow) = (band.stride(), 1 + band.width as usize * pixel_bytes);
-        for y in 0..=band.rows.len() {
-            let pixels = self.canvas[y * wide + 1..(y + 1) * wide].as_chunks::<4>().0;
-            self.spare_row.clear();
-            self.spare_row.push(0);
-            match samples {
-                Samples::Indexed(palette) => {
-                    for run in pixels.chunk_by(|a, b| a == b) {
-                        let index = palette.index_of(Pixel::from_ne_bytes(run[0]));
-                        self.spare_row.extend(std::iter::repeat_n(index, run.len()));
-                    }
-                }
-                _ => pixels.iter().for_each(|pixel| self.spare_row.extend_from_slice(&pixel[..3])),
+    /// The plain rows go at the end of the canvas. Each then moves up to its place, which needs no second buffer.
+    fn draw(&mut self, band: &Band, is_first: bool, samples: &Samples) {
+        let (plain, stride) = (band.width as usize * 4, 1 + band.width as usize * samples.pixel_bytes());
+        // Above the first band is a row of zeros.
+        let rows = band.rows.len() + usize::from(is_first);
+        self.canvas.clear();
+        self.canvas.resize(rows * (1 + plain), 0);
+        let first_drawn = self.canvas.len() - band.rows.len() * plain;
+        band.draw(self.canvas[first_drawn..].as_chunks_mut().0);
+        for y in 0..rows {
+            let (from, to) = (rows + y * plain, y * stride + 1);
+            if let Samples::Rgba = samples {
+                self.canvas.copy_within(from..from + plain, to);
+            } else {
+                self.spare_row.clear();
+                samples.convert(self.canvas[from..from + plain].as_chunks().0, &mut self.spare_row);
+                self.canvas[to..to + stride - 1].copy_from_slice(&self.spare_row);
             }
-            self.canvas[y * narrow..(y + 1) * narrow].copy_from_slice(&self.spare_row);
+            self.canvas[to - 1] = RowFilter::None as u8;
         }
-        self.canvas.truncate(narrow * (band.rows.len() + 1));
-        pixel_bytes
+        self.canvas.truncate(rows * stride);
     }
 
     /// Compresses a few rows with each candidate. The usual guess from the filtered values is far off on pixel art.
@@ -94,19 +113,25 @@ impl BandEncoder {
         };
         let sample_rows = sample_rows.min(rows);
         let middle = &self.canvas[(rows - sample_rows) / 2 * stride..][..(sample_rows + 1) * stride];
-        let size_with = |filter: &RowFilter| {
+        let (mut best, mut best_size) = (RowFilter::None, usize::MAX);
+        for &filter in candidates {
             middle.clone_into(&mut self.sample);
             filter.apply(&mut self.sample, stride, pixel_bytes, &mut self.spare_row);
-            let (sample, method) =
-                (&self.sample[stride..], Method { matches: matches(*filter, effort), one_pass: false });
-            let size = match effort {
+            let sample = &self.sample[stride..];
+            let method = Method { matches: matches(filter, effort), one_pass: false };
+            let mut size = match effort {
                 Effort::Best => library::at_level(sample, 5).len(),
                 _ if pixel_bytes == 4 => self.deflater.compress(sample, stride, method).len(),
                 _ => library::at_level(sample, 1).len(),
             };
             // Unfiltered rows take twice as long to compress, which in a hurry must save a third.
-            if (effort, *filter) == (Effort::Fast, RowFilter::None) { size * 3 / 2 } else { size }
-        };
-        candidates.iter().copied().min_by_key(size_with).unwrap_or(RowFilter::None)
+            if effort == Effort::Fast && filter == RowFilter::None {
+                size = size * 3 / 2;
+            }
+            if size < best_size {
+                (best, best_size) = (filter, size);
+            }
+        }
+        best
     }
 }

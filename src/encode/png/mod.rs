@@ -1,5 +1,5 @@
-//! Layouts to PNG files. A page is composited and compressed in bands of rows, so it is never whole in memory.
-//! The bands depend on the page's size alone, which keeps the bytes the same on any number of threads.
+//! Pages as PNG files, compressed in bands of rows. The bands depend on the page's size alone, which keeps the bytes
+//! the same on any number of threads.
 
 mod band;
 mod block;
@@ -12,51 +12,54 @@ mod palette;
 
 use rayon::prelude::*;
 
-use crate::build::layout::Layout;
+use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::config::Options;
-use crate::model::{Effort, Meter, PixelFormat, Size};
-use crate::sprite::Tile;
+use crate::model::{Effort, PixelFormat, Size, Stage};
 use crate::support::pool::Pool;
 use band::{BandEncoder, Samples};
 pub(crate) use chunks::looks_like_a_page;
 
-pub(crate) struct Png {
-    /// The file, in pieces that are never joined in memory.
-    pub parts: Vec<Vec<u8>>,
-    /// Whether a palette could not hold every colour.
-    pub lost_colours: bool,
+/// Serves any number of pages at once.
+pub(crate) struct PngEncoder {
+    encoding: Encoding,
+    band_encoders: Pool<BandEncoder>,
 }
 
-pub(crate) fn encode(layout: &Layout, tiles: &[Tile], options: &Options, rotation: u32, meter: Meter) -> Vec<Png> {
-    let band_count =
-        layout.pages.iter().map(|page| page.size.h.div_ceil(band_rows(page.size, options.effort)) as usize).sum();
-    let stage = meter.stage("encoding", band_count);
-    let encoders = Pool::new();
-    let encode_page = |page| {
-        let mut scene = Scene::new(page, tiles, options.bleed_depth().min(layout.gap / 2), rotation == 90);
-        let (samples, lost_colours) = match options.pixel_format {
+impl PngEncoder {
+    pub fn new(encoding: Encoding) -> Self {
+        Self { encoding, band_encoders: Pool::new() }
+    }
+
+    /// How often [`Self::encode`] steps its stage.
+    pub fn steps(&self, page: Size) -> usize {
+        page.h.div_ceil(self.band_rows(page)) as usize
+    }
+
+    pub fn encode(&self, mut scene: Scene, stage: &Stage) -> EncodedPage {
+        let Encoding { effort, format, dither } = self.encoding;
+        let (samples, lost_colours) = match format {
             PixelFormat::Indexed8 => {
-                let (palette, lost_colours) = palette::fit(&mut scene, options.dither);
+                let (palette, lost_colours) = palette::fit(&mut scene, dither);
                 (Samples::Indexed(palette), lost_colours)
             }
             format if format.is_opaque() => (Samples::Rgb, false),
             _ => (Samples::Rgba, false),
         };
-        let encode_band = |band: crate::compose::Band| {
-            let encoded =
-                encoders.with(BandEncoder::default, |encoder| encoder.encode(&band, &samples, options.effort));
+        // A filter refers to the row above.
+        let bands = scene.bands(self.band_rows(scene.size), 1);
+        let encoded = bands.into_par_iter().enumerate().with_max_len(1).map(|(number, band)| {
+            let encoded = self
+                .band_encoders
+                .with(BandEncoder::default, |encoder| encoder.encode(&band, number == 0, &samples, effort));
             stage.step();
             encoded
-        };
-        let bands = scene.bands(band_rows(scene.size, options.effort)).into_par_iter().with_max_len(1).map(encode_band);
-        Png { parts: chunks::file(scene.size, &samples, bands.collect()), lost_colours }
-    };
-    layout.pages.par_iter().map(encode_page).collect()
-}
+        });
+        EncodedPage { parts: chunks::file(scene.size, &samples, encoded.collect()), lost_colours }
+    }
 
-/// Each band starts with an empty window, so larger ones compress better; a small page still gets several.
-fn band_rows(page: Size, effort: Effort) -> u32 {
-    let (least, most) = if effort == Effort::Best { (1 << 17, 1 << 19) } else { (1 << 15, 1 << 18) };
-    ((page.area() / 8).clamp(least, most) as u32).div_ceil(page.w)
+    /// Each band starts with an empty window, so larger ones compress better; a small page still gets several.
+    fn band_rows(&self, page: Size) -> u32 {
+        let (least, most) = if self.encoding.effort == Effort::Best { (1 << 17, 1 << 19) } else { (1 << 15, 1 << 18) };
+        ((page.area() / 8).clamp(least, most) as u32).div_ceil(page.w)
+    }
 }

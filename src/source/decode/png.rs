@@ -4,14 +4,14 @@ use std::io::Cursor;
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
-use crate::model::{Image, Pixel, Size};
-use crate::support::limits;
+use super::check_size;
+use crate::model::{Diagnostic, fault, Image, Pixel, Size};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const CUT_SHORT: &str = "the PNG is truncated; export it again";
 
 /// The size that the header claims, if it is within the limit. Errors here and below are a cause and its fix.
-pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, String> {
+pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     if bytes.is_empty() {
         return Err("the file is empty; export it again".into());
     }
@@ -26,18 +26,7 @@ pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, String> {
     check_size(size).map(|()| size)
 }
 
-pub(crate) fn check_size(size: Size) -> Result<(), String> {
-    let limit = limits::IMAGE_SIDE;
-    if size.area() == 0 {
-        return Err(format!("the image is {size} and has no pixels; give it at least one"));
-    }
-    if !size.fits(Size::new(limit, limit)) {
-        return Err(format!("the image is {size}, past the limit of {limit} pixels a side; make it smaller"));
-    }
-    Ok(())
-}
-
-fn not_a_png(bytes: &[u8]) -> String {
+fn not_a_png(bytes: &[u8]) -> Diagnostic {
     let known: [(&[u8], &str); 6] = [
         (b"\xff\xd8\xff", "a JPEG"),
         (b"GIF8", "a GIF"),
@@ -47,19 +36,19 @@ fn not_a_png(bytes: &[u8]) -> String {
         (b"version https://git-lfs", "a Git LFS pointer"),
     ];
     match known.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Some((_, kind)) if kind.contains("LFS") => format!("this is {kind}, not a PNG; run `git lfs pull`"),
-        Some((_, kind)) => format!("this is {kind}, not a PNG; export it as a PNG"),
+        Some((_, kind)) if kind.contains("LFS") => fault!("this is {kind}, not a PNG; run `git lfs pull`"),
+        Some((_, kind)) => fault!("this is {kind}, not a PNG; export it as a PNG"),
         None => "this is not a PNG; export it as one, or exclude it".into(),
     }
 }
 
 /// Decodes into `image`, reusing its memory. Returns whether the file is animated, of which only the still is read.
-pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<bool, String> {
+pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<bool, Diagnostic> {
     image.size = png_size(bytes)?;
     image.pixels.resize(image.size.area() as usize, 0);
     read_pixels(bytes, &mut image.pixels).map_err(|cause| match cause {
         DecodingError::IoError(_) => CUT_SHORT.into(),
-        _ => format!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
+        _ => fault!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
     })
 }
 

@@ -1,0 +1,30 @@
+//! A method of [`Packer`] for each row of the table of options.
+
+use std::path::PathBuf;
+
+use super::Packer;
+use crate::config::{Value, option_table};
+use crate::model::{Algorithm, Alpha, Effort, Filter, Format, Pivot, PixelFormat, Size};
+
+macro_rules! declare_setters {
+    ($(
+        #[doc = $help:literal]
+        $field:ident: $type:ty = [$($default:literal)?] $value_name:literal,
+        $how:ident($($argument:ident: $argument_type:ty),+) => $value:expr;
+    )+) => {
+        /// The options. Each is also a flag of the command and a key of the config file.
+        impl Packer {
+            $(
+                #[doc = $help]
+                $(#[doc = concat!("\n\nDefault: `", $default, "`.")])?
+                #[must_use]
+                pub fn $field(mut self, $($argument: $argument_type),+) -> Self {
+                    self.table.settings.options.$field.$how($value);
+                    self
+                }
+            )+
+        }
+    };
+}
+
+option_table!(declare_setters);

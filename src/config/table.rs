@@ -1,0 +1,69 @@
+//! Every option of an atlas, declared once. Flags, config keys, setters and the cache key follow from this table.
+
+/// Hands the rows to the macro `$reader`. A row reads: help, `field: Type = [default words] "VALUE NAME"`, and then
+/// the setter, which either sets the field or pushes to it.
+#[rustfmt::skip]
+macro_rules! option_table { ($reader:ident) => { $reader! {
+    /// The folder to write to, created if missing.
+    output: PathBuf = ["out"] "DIR", assign(folder: impl Into<PathBuf>) => folder.into();
+    /// The stem of the output files.
+    name: String = ["atlas"] "NAME", assign(name: impl Into<String>) => name.into();
+    /// The data files to write beside the pages.
+    format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => Vec::from_iter(formats);
+    /// Leave out files and folders whose path inside the input folder matches. Repeatable.
+    exclude: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
+    /// Drop the extension from sprite names: `load.png` becomes `load`.
+    trim_names: bool = ["false"] "", assign(on: bool) => on;
+    /// Cut transparent borders.
+    trim: bool = ["true"] "", assign(on: bool) => on;
+    /// When trimming, alpha at or below this counts as transparent.
+    trim_threshold: u8 = ["0"] "N", assign(alpha: u8) => alpha;
+    /// Let sprites with equal pixels after trimming share one rectangle.
+    dedupe: bool = ["true"] "", assign(on: bool) => on;
+    /// Pixels between sprites.
+    padding: u32 = ["2"] "N", assign(pixels: u32) => pixels;
+    /// Edge pixels repeated into the padding, on sides that were not trimmed.
+    extrude: u32 = ["1"] "N", assign(pixels: u32) => pixels;
+    /// Pixels between the sprites and the page's edge.
+    border: u32 = ["0"] "N", assign(pixels: u32) => pixels;
+    /// What becomes of the colour under alpha 0.
+    alpha: Alpha = ["bleed"] "MODE", assign(mode: Alpha) => mode;
+    /// How many pixels deep colour bleeds into transparency.
+    bleed: u32 = ["2"] "N", assign(pixels: u32) => pixels;
+    /// The largest page. Further pages are added as needed.
+    max_size: Size = ["4096"] "N|WxH", assign(width: u32, height: u32) => Size::new(width, height);
+    /// Fail, with the size needed, instead of adding a page.
+    single_page: bool = ["false"] "", assign(on: bool) => on;
+    /// Make the sides of pages powers of two.
+    pot: bool = ["false"] "", assign(on: bool) => on;
+    /// With `pot`, prefer several smaller pages to one that is mostly empty.
+    pot_split: bool = ["false"] "", assign(on: bool) => on;
+    /// Make pages square.
+    square: bool = ["false"] "", assign(on: bool) => on;
+    /// Make positions and the sides of pages multiples of this.
+    align: u32 = ["1"] "N", assign(pixels: u32) => pixels;
+    /// How sprites are placed.
+    algorithm: Algorithm = ["skyline"] "NAME", assign(algorithm: Algorithm) => algorithm;
+    /// How much time goes into packing and compression.
+    effort: Effort = ["default"] "LEVEL", assign(level: Effort) => level;
+    /// The pivot on the untrimmed image: `center`, `bottom-center` and the like, `0.5,1` or `12px,30px`.
+    pivot: Option<Pivot> = [] "P", assign(pivot: Pivot) => Some(pivot);
+    /// Allow quarter turns, if every chosen format can express them.
+    rotate: bool = ["false"] "", assign(on: bool) => on;
+    /// A Lua exporter. Repeatable.
+    script: Vec<PathBuf> = [] "FILE", push(file: impl Into<PathBuf>) => file.into();
+    /// Write one set of files for each of these scales.
+    scale: Vec<f64> = ["1"] "LIST", assign(scales: impl IntoIterator<Item = f64>) => Vec::from_iter(scales);
+    /// How sprites are scaled.
+    filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
+    /// The precision that the pages' values are reduced to.
+    pixel_format: PixelFormat = ["RGBA8888"] "F", assign(format: PixelFormat) => format;
+    /// Dither when the pixel format loses precision.
+    dither: bool = ["false"] "", assign(on: bool) => on;
+    /// Make one atlas of each direct subfolder, named after it.
+    per_folder: bool = ["false"] "", assign(on: bool) => on;
+    /// Read and write `.atlas` pivots as MLEM's `pivotRelative: true` expects.
+    pivot_relative: bool = ["false"] "", assign(on: bool) => on;
+} }; }
+
+pub(crate) use option_table;

@@ -1,0 +1,109 @@
+//! The types that options have, and how each is read from the words after a flag or a key.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::model::{Algorithm, Alpha, Diagnostic, Effort, Filter, Format, Pivot, PixelFormat, Size, Word, fault};
+
+/// How users write an option.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// `--x` and `--no-x`.
+    Switch,
+    Single,
+    /// Several values, by repeating the flag.
+    List,
+}
+
+/// The type of an option.
+pub(crate) trait Value: Sized {
+    const SHAPE: Shape = Shape::Single;
+    const CHOICES: &'static [&'static str] = &[];
+
+    /// Relative paths are taken from `base`.
+    fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic>;
+
+    /// What the setter of an option with one value calls.
+    fn assign(&mut self, value: Self) {
+        *self = value;
+    }
+}
+
+fn text(word: &OsString) -> Result<&str, Diagnostic> {
+    word.to_str().ok_or_else(|| fault!("expected UTF-8 text, found {word:?}"))
+}
+
+/// A list such as `[0.5, 1]` in a config file reads like `0.5,1` after a flag.
+fn joined(words: &[OsString]) -> Result<String, Diagnostic> {
+    Ok(words.iter().map(text).collect::<Result<Vec<_>, _>>()?.join(","))
+}
+
+macro_rules! single_values {
+    ($($type:ty),+) => {$(
+        impl Value for $type {
+            const CHOICES: &'static [&'static str] = <$type as Word>::CHOICES;
+
+            fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+                Self::from_word(&joined(words)?)
+            }
+        }
+    )+};
+}
+
+single_values!(u8, u32, String, Size, Alpha, Algorithm, Effort, Filter, PixelFormat);
+
+macro_rules! comma_lists {
+    ($($type:ty),+) => {$(
+        impl Value for Vec<$type> {
+            const SHAPE: Shape = Shape::List;
+            const CHOICES: &'static [&'static str] = <$type as Word>::CHOICES;
+
+            fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+                let list = joined(words)?;
+                list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(<$type>::from_word).collect()
+            }
+        }
+    )+};
+}
+
+comma_lists!(Format, f64);
+
+impl Value for bool {
+    const SHAPE: Shape = Shape::Switch;
+
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        Self::from_word(&joined(words)?)
+    }
+}
+
+impl Value for Option<Pivot> {
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        if words.is_empty() { Ok(None) } else { Ok(Some(Pivot::from_word(&joined(words)?)?)) }
+    }
+}
+
+impl Value for PathBuf {
+    fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
+        match words {
+            [path] if !path.is_empty() => Ok(base.join(path)),
+            _ => Err("expected one path".into()),
+        }
+    }
+}
+
+impl Value for Vec<PathBuf> {
+    const SHAPE: Shape = Shape::List;
+
+    fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
+        Ok(words.iter().map(|path| base.join(path)).collect())
+    }
+}
+
+impl Value for Vec<String> {
+    const SHAPE: Shape = Shape::List;
+
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        words.iter().map(|word| text(word).map(str::to_owned)).collect()
+    }
+}
+
