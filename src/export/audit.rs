@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::model::{Diagnostic, fault};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
@@ -9,52 +10,64 @@ use crate::source::animation::Sequence;
 pub(super) struct Audit<'a> {
     pub sources: &'a [Source],
     pub sequences: &'a [Sequence],
-    pub faults: Vec<String>,
+    pub faults: Vec<Diagnostic>,
     pub warnings: &'a mut Vec<String>,
 }
 
+/// A name, and what a format makes of it: a class, an identifier or a path.
+pub(super) struct DerivedName<'a> {
+    pub derived: String,
+    pub name: &'a str,
+    /// What a message points to.
+    pub source: &'a Source,
+}
+
 impl<'a> Audit<'a> {
-    /// The name of each sprite, and its source.
-    pub fn sprites(&self) -> impl Iterator<Item = (&'a str, &'a Source)> + use<'a> {
-        self.sources.iter().map(|source| (source.name.as_str(), source))
+    /// What `derive` makes of the name of each sprite.
+    pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
+        let mut names = Vec::with_capacity(self.sources.len());
+        for source in self.sources {
+            names.push(DerivedName { derived: derive(&source.name), name: &source.name, source });
+        }
+        names
     }
 
-    /// The name of each animation, and the source of its first frame.
-    pub fn animations(&self) -> impl Iterator<Item = (&'a str, &'a Source)> + use<'a> {
-        let sources = self.sources;
-        self.sequences.iter().map(move |sequence| (sequence.animation.name.as_str(), &sources[sequence.frames[0]]))
+    /// What `derive` makes of the name of each animation. The source is that of its first frame.
+    pub fn animation_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
+        let mut names = Vec::with_capacity(self.sequences.len());
+        for sequence in self.sequences {
+            let name = &sequence.animation.name;
+            names.push(DerivedName { derived: derive(name), name, source: &self.sources[sequence.frames[0]] });
+        }
+        names
     }
 
-    /// Records the cause that `objection` gives for any source.
-    pub fn refuse(&mut self, objection: impl Fn(&Source) -> Option<String>) {
-        self.faults.extend(self.sources.iter().filter_map(|source| Some(source.fault(&objection(source)?))));
+    pub fn refuse(&mut self, source: &Source, cause: Diagnostic) {
+        self.faults.push(source.fault(cause));
     }
 
     /// Refuses the names for which `objection` gives a cause.
     pub fn refuse_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
-        self.refuse(|Source { name, .. }| {
-            let (cause, fix) = (objection(name)?, "rename it, or choose another --format");
-            Some(format!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"))
-        });
+        for source in self.sources {
+            let name = &source.name;
+            if let Some(cause) = objection(name) {
+                let fix = "rename it, or choose another --format";
+                self.refuse(source, fault!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"));
+            }
+        }
     }
 
-    /// Refuses sprites, and apart from them animations, whose names become the same `what` through `convert`.
-    pub fn refuse_clashes(&mut self, what: &str, convert: impl Fn(&str) -> String) {
-        let converted = |(name, source)| (convert(name), name, source);
-        self.refuse_shared(what, self.sprites().map(converted));
-        self.refuse_shared(what, self.animations().map(converted));
-    }
-
-    /// Refuses different names that give the same `what`. An item is what a name gives, the name and its source.
-    pub fn refuse_shared(&mut self, what: &str, items: impl IntoIterator<Item = (String, &'a str, &'a Source)>) {
-        let mut seen = HashMap::new();
-        for (converted, name, source) in items {
+    /// Refuses different names that give the same `what`.
+    pub fn refuse_clashes(&mut self, what: &str, names: &[DerivedName]) {
+        let mut seen = HashMap::with_capacity(names.len());
+        for later in names {
+            let derived = &later.derived;
+            let Some(earlier) = seen.insert(derived, later) else { continue };
             // Equal names are a fault of their own.
-            if let Some((_, earlier)) =
-                seen.insert(converted.clone(), (name, source)).filter(|(other, _)| *other != name)
-            {
-                let (earlier, later) = (earlier.label(), source.label());
-                self.faults.push(format!("{earlier} and {later} both give the {what} `{converted}`; rename one"));
+            if earlier.name != later.name {
+                let (first, second) = (earlier.source.label(), later.source.label());
+                let fault = fault!("{first} and {second} both give the {what} `{derived}`; rename one");
+                self.faults.push(fault.of_sprite(&later.source.name));
             }
         }
     }

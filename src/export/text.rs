@@ -1,7 +1,7 @@
 //! Pieces that the text formats share.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 
 pub(super) const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 
@@ -20,7 +20,10 @@ pub(super) fn fraction(pixels: f64, side: u32) -> f64 {
 /// A file name as a URL. Browsers escape the other characters themselves.
 pub(super) fn relative_url(file: &str) -> String {
     let escaped = file.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
-    escaped.strip_prefix(' ').map(|rest| format!("%20{rest}")).unwrap_or(escaped)
+    match escaped.strip_prefix(' ') {
+        Some(rest) => format!("%20{rest}"),
+        None => escaped,
+    }
 }
 
 /// Why XML cannot hold a name. Tabs and line breaks have escapes, but not every engine's parser keeps them.
@@ -47,7 +50,9 @@ pub(super) fn separated<T>(
     mut write: impl FnMut(&mut String, T) -> fmt::Result,
 ) -> fmt::Result {
     for (at, item) in items.into_iter().enumerate() {
-        out.write_str(if at == 0 { "" } else { separator })?;
+        if at > 0 {
+            out.push_str(separator);
+        }
         write(out, item)?;
     }
     Ok(())

@@ -54,7 +54,7 @@ pub struct AtlasImage {
     pub crop_h: u32,
     /// The pivot on the untrimmed image, if one was set.
     pub pivot: Option<(f64, f64)>,
-    /// The clockwise turn of the stored pixels in degrees: 0, 90 or 270.
+    /// The clockwise rotation of the stored pixels in degrees: 0, 90 or 270.
     pub rotation: u32,
     /// The borders that do not stretch, if a rule set them.
     pub nine_slice: Option<NineSlice>,
@@ -120,6 +120,16 @@ impl AtlasImage {
             rotation,
             ..Self::default()
         }
+    }
+
+    /// The columns trimmed on the right.
+    pub(crate) fn cut_right(&self) -> u32 {
+        self.src_w - self.crop_w - self.crop_x
+    }
+
+    /// The rows trimmed at the bottom, from where formats with y up count.
+    pub(crate) fn cut_below(&self) -> u32 {
+        self.src_h - self.crop_h - self.crop_y
     }
 
     /// The pivot relative to the kept rectangle. Without a pivot it is the source's top left corner.

@@ -1,6 +1,7 @@
 //! A whole atlas as the exporters read it.
 
-use super::{Animation, Atlas, AtlasImage, Size};
+use super::{Animation, Atlas, AtlasImage, PageId, Rect, Size};
+use crate::support::names::natural_order;
 
 /// A page and the images on it, in natural order.
 #[derive(Clone, Debug)]
@@ -25,21 +26,47 @@ pub(crate) struct Description {
     pub pivot_relative: bool,
 }
 
+/// An image, and the page that it is on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlacedImage<'a> {
+    pub page: PageId,
+    pub image: &'a AtlasImage,
+}
+
 impl Description {
-    /// Every image with the index of its page, in natural order.
-    pub fn images(&self) -> Vec<(usize, &AtlasImage)> {
-        let pages = self.pages.iter().enumerate();
-        let mut all: Vec<_> = pages.flat_map(|(at, page)| page.images.iter().map(move |image| (at, image))).collect();
-        all.sort_by(|(_, a), (_, b)| crate::support::names::natural_order(&a.name, &b.name));
+    /// The atlas's name, which is the same at every scale.
+    pub fn name(&self) -> &str {
+        let is_scaled = self.pages.iter().any(|page| page.atlas.scale != 1.0);
+        match self.stem.rsplit_once('@') {
+            Some((name, _scale)) if is_scaled => name,
+            _ => &self.stem,
+        }
+    }
+
+    /// The images of all pages, in natural order.
+    pub fn images(&self) -> Vec<PlacedImage<'_>> {
+        let mut all = Vec::new();
+        for (id, page) in PageId::of_each(&self.pages) {
+            all.extend(page.images.iter().map(|image| PlacedImage { page: id, image }));
+        }
+        all.sort_by(|a, b| natural_order(&a.image.name, &b.image.name));
         all
     }
 
     /// The share of a page that sprites and the gaps between them take.
     pub fn fill(&self, page: &PageDescription) -> f64 {
-        let padded = |w: u32, h: u32| Size::new(w + self.gap, h + self.gap).area();
-        let mut cells: Vec<_> = page.images.iter().map(|image| (image.x, image.y, padded(image.w, image.h))).collect();
-        cells.sort_unstable();
+        let mut cells = Vec::with_capacity(page.images.len());
+        for image in &page.images {
+            cells.push(Rect::new(image.x, image.y, self.with_gap(image.w, image.h)));
+        }
+        // Sprites that share their pixels count once.
+        cells.sort_unstable_by_key(|cell| (cell.x, cell.y, cell.w, cell.h));
         cells.dedup();
-        cells.iter().map(|&(_, _, area)| area).sum::<u64>() as f64 / padded(page.atlas.w, page.atlas.h) as f64
+        let taken: u64 = cells.iter().map(|cell| cell.size().area()).sum();
+        taken as f64 / self.with_gap(page.atlas.w, page.atlas.h).area() as f64
+    }
+
+    fn with_gap(&self, w: u32, h: u32) -> Size {
+        Size::new(w + self.gap, h + self.gap)
     }
 }

@@ -17,7 +17,7 @@ mod words;
 pub(crate) use atlas::tidy;
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
 pub use choices::{Algorithm, Alpha, Effort, Filter, Format, PixelFormat};
-pub(crate) use description::{Description, PageDescription};
+pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub(crate) use diagnostic::{Diagnostic, fault};
 pub use error::{Error, ErrorKind};
 pub(crate) use error::Result;

@@ -8,6 +8,8 @@ use std::time::Duration;
 use mlua::debug::{Debug, DebugEvent};
 use mlua::{HookTriggers, Lua, VmState};
 
+use crate::model::{Diagnostic, fault};
+
 /// What Lua calls the user's script. Its path would be cut short in messages, and could reach the output.
 pub(super) const CHUNK: &str = "script";
 const STEPS_PER_CHECK: u32 = 1000;
@@ -32,13 +34,6 @@ impl Limits {
     }
 }
 
-/// Why a script failed, and where.
-#[derive(Clone, Debug)]
-pub(super) struct Fault {
-    pub line: Option<usize>,
-    pub cause: String,
-}
-
 pub(super) struct Budget {
     pub limits: Limits,
     steps: Cell<u64>,
@@ -46,15 +41,21 @@ pub(super) struct Budget {
     /// Set by the waiting thread once the time is up.
     abandoned: Arc<AtomicBool>,
     /// The first fault. What follows it is only the script being unwound.
-    pub fault: RefCell<Option<Fault>>,
+    pub fault: RefCell<Option<Diagnostic>>,
     /// The line that ran last, while lines are traced.
     pub traced_line: Cell<Option<usize>>,
 }
 
 impl Budget {
     pub fn new(limits: Limits, abandoned: Arc<AtomicBool>) -> Self {
-        let (steps, written, fault, traced_line) = Default::default();
-        Self { limits, steps, written, abandoned, fault, traced_line }
+        Self {
+            limits,
+            steps: Cell::new(0),
+            written: Cell::new(0),
+            abandoned,
+            fault: RefCell::new(None),
+            traced_line: Cell::new(None),
+        }
     }
 
     pub fn triggers(trace_lines: bool) -> HookTriggers {
@@ -74,7 +75,7 @@ impl Budget {
         if self.steps.get() <= self.limits.steps && !self.abandoned.load(Ordering::Relaxed) {
             return Ok(());
         }
-        self.stop(lua, format!("past the limit of {} steps; look for an endless loop", self.limits.steps))
+        self.stop(lua, fault!("past the limit of {} steps; look for an endless loop", self.limits.steps))
     }
 
     pub fn count_output(&self, lua: &Lua, bytes: usize) -> mlua::Result<()> {
@@ -82,19 +83,29 @@ impl Budget {
         if self.written.get() <= self.limits.output {
             return Ok(());
         }
-        self.stop(lua, format!("past the limit of {} MiB of output; write less", self.limits.output >> 20))
+        self.stop(lua, fault!("past the limit of {} MiB of output; write less", self.limits.output >> 20))
     }
 
-    pub fn out_of_memory(&self) -> String {
-        format!("past the limit of {} MiB of memory; call `write` piece by piece", self.limits.memory >> 20)
+    pub fn out_of_memory(&self) -> Diagnostic {
+        fault!("past the limit of {} MiB of memory; call `write` piece by piece", self.limits.memory >> 20)
     }
 
     /// From here on every instruction fails, so neither `pcall` nor a `__close` method lets the script go on.
-    pub fn stop(&self, lua: &Lua, cause: String) -> mlua::Result<()> {
-        self.fault.borrow_mut().get_or_insert_with(|| Fault { line: current_line(lua), cause });
-        let stopped = || mlua::Error::runtime("stopped");
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(1), move |_, _| Err(stopped()))?;
+    pub fn stop(&self, lua: &Lua, fault: Diagnostic) -> mlua::Result<()> {
+        self.fault.borrow_mut().get_or_insert_with(|| at_line_if_known(fault, current_line(lua)));
+        lua.set_global_hook(HookTriggers::new().every_nth_instruction(1), |_, _| Err(stopped()))?;
         Err(stopped())
+    }
+}
+
+fn stopped() -> mlua::Error {
+    mlua::Error::runtime("stopped")
+}
+
+pub(super) fn at_line_if_known(fault: Diagnostic, line: Option<usize>) -> Diagnostic {
+    match line {
+        Some(line) => fault.at_line(line),
+        None => fault,
     }
 }
 

@@ -11,7 +11,8 @@ use std::thread;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
-use super::budget::{Budget, CHUNK, Fault, Limits, current_line};
+use super::budget::{Budget, CHUNK, Limits, at_line_if_known, current_line};
+use crate::model::{Diagnostic, fault};
 
 const PRELUDE: &str = "prelude";
 /// Lua nests up to 200 calls through C.
@@ -25,6 +26,25 @@ pub(super) struct Sandbox {
     xpcall: Function,
 }
 
+/// Why a run ended early.
+pub(super) enum Failure {
+    Fault(Diagnostic),
+    /// Lua does not say where that happened.
+    OutOfMemory,
+}
+
+impl From<mlua::Error> for Failure {
+    fn from(error: mlua::Error) -> Self {
+        match error {
+            mlua::Error::MemoryError(_) => Self::OutOfMemory,
+            mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
+                Self::Fault(fault_of(&message, None))
+            }
+            other => Self::Fault(fault_of(&other.to_string(), None)),
+        }
+    }
+}
+
 /// Runs the top level of the script `text`, and then `task`.
 ///
 /// Nothing can interrupt a call into C, such as the match of a pattern. So when the time is up the caller stops
@@ -32,53 +52,84 @@ pub(super) struct Sandbox {
 pub(super) fn run<T: Send + 'static>(
     text: &Arc<str>,
     limits: Limits,
-    task: impl Fn(&Sandbox) -> mlua::Result<T> + Send + 'static,
-) -> Result<T, Fault> {
-    let (text, abandoned) = (Arc::clone(text), Arc::new(AtomicBool::new(false)));
-    let (flag, (sender, receiver)) = (Arc::clone(&abandoned), mpsc::channel());
-    let work = move || {
-        let attempt = |trace_lines| {
-            let budget = Rc::new(Budget::new(limits, Arc::clone(&flag)));
-            let result = Sandbox::new(&budget, trace_lines).and_then(|sandbox| {
-                let chunk = sandbox.lua.load(&*text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text);
-                sandbox.call(chunk.into_function()?, ()).and_then(|()| task(&sandbox))
-            });
-            (result, budget)
-        };
-        let (result, budget) = attempt(false);
-        let _ = sender.send(result.map_err(|error| match (budget.fault.take(), error) {
-            (Some(fault), _) => fault,
-            // Lua does not say where memory ran out. A second run takes the same course, and notes each line.
-            (None, mlua::Error::MemoryError(_)) => {
-                Fault { line: attempt(true).1.traced_line.get(), cause: budget.out_of_memory() }
-            }
-            (None, mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message)) => {
-                fault_of(&message, None)
-            }
-            (None, other) => fault_of(&other.to_string(), None),
-        }));
-    };
-    let unplaced = |cause| Fault { line: None, cause };
-    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-    thread.map_err(|cause| unplaced(format!("cannot start a thread: {cause}")))?;
-    receiver.recv_timeout(limits.time).unwrap_or_else(|cause| {
-        assert_eq!(cause, RecvTimeoutError::Timeout, "the script's thread panicked");
-        abandoned.store(true, Ordering::Relaxed);
-        let seconds = limits.time.as_secs();
-        Err(unplaced(format!("past the limit of {seconds} seconds; look for a slow pattern, or `..` on a long string")))
-    })
+    task: impl Fn(&Sandbox) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Diagnostic> {
+    let abandoned = Arc::new(AtomicBool::new(false));
+    let script = Script { text: Arc::clone(text), limits, abandoned: Arc::clone(&abandoned) };
+    let (sender, receiver) = mpsc::channel();
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        // Nobody receives once the time is up.
+        let _ = sender.send(script.run(&task));
+    });
+    thread.map_err(|cause| fault!("cannot start a thread: {cause}"))?;
+    match receiver.recv_timeout(limits.time) {
+        Ok(result) => result,
+        Err(RecvTimeoutError::Disconnected) => panic!("the script's thread panicked"),
+        Err(RecvTimeoutError::Timeout) => {
+            abandoned.store(true, Ordering::Relaxed);
+            let seconds = limits.time.as_secs();
+            Err(fault!("past the limit of {seconds} seconds; look for a slow pattern, or `..` on a long string"))
+        }
+    }
+}
+
+type Task<T> = dyn Fn(&Sandbox) -> Result<T, Failure>;
+
+/// What the script's thread takes with it.
+struct Script {
+    text: Arc<str>,
+    limits: Limits,
+    abandoned: Arc<AtomicBool>,
+}
+
+impl Script {
+    fn run<T>(&self, task: &Task<T>) -> Result<T, Diagnostic> {
+        let budget = self.new_budget();
+        match self.attempt(&budget, false, task) {
+            Ok(value) => Ok(value),
+            // A fault in the budget came first, and any other is only the script being unwound.
+            Err(failure) => Err(match budget.fault.take().map_or(failure, Failure::Fault) {
+                Failure::Fault(fault) => fault,
+                Failure::OutOfMemory => at_line_if_known(budget.out_of_memory(), self.last_line(task)),
+            }),
+        }
+    }
+
+    /// Where a run ends. A second run takes the same course as the first, and notes each line.
+    fn last_line<T>(&self, task: &Task<T>) -> Option<usize> {
+        let budget = self.new_budget();
+        let _ = self.attempt(&budget, true, task);
+        budget.traced_line.get()
+    }
+
+    fn attempt<T>(&self, budget: &Rc<Budget>, trace_lines: bool, task: &Task<T>) -> Result<T, Failure> {
+        let sandbox = Sandbox::new(budget, trace_lines)?;
+        let chunk = sandbox.lua.load(&*self.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text);
+        sandbox.call(chunk.into_function()?, ())?;
+        task(&sandbox)
+    }
+
+    fn new_budget(&self) -> Rc<Budget> {
+        Rc::new(Budget::new(self.limits, Arc::clone(&self.abandoned)))
+    }
 }
 
 /// Takes the place out of one of Lua's messages. A place in the prelude gives way to the script's `line`.
-fn fault_of(message: &str, line: Option<usize>) -> Fault {
-    let placed = |chunk: &str| {
-        let (line, cause) = message.strip_prefix(chunk)?.strip_prefix(':')?.split_once(": ")?;
-        Some((line.parse().ok()?, cause))
-    };
-    match (placed(CHUNK), placed(PRELUDE)) {
-        (Some((line, cause)), _) => Fault { line: Some(line), cause: cause.into() },
-        (_, in_prelude) => Fault { line, cause: in_prelude.map_or(message, |(_, cause)| cause).into() },
+fn fault_of(message: &str, line: Option<usize>) -> Diagnostic {
+    if let Some(fault) = fault_in(CHUNK, message) {
+        return fault;
     }
+    let cause = match fault_in(PRELUDE, message) {
+        Some(fault) => fault.cause,
+        None => message.to_owned(),
+    };
+    at_line_if_known(cause.into(), line)
+}
+
+/// Reads a message of the form `chunk:3: cause`.
+fn fault_in(chunk: &str, message: &str) -> Option<Diagnostic> {
+    let (line, cause) = message.strip_prefix(chunk)?.strip_prefix(':')?.split_once(": ")?;
+    Some(Diagnostic::from(cause).at_line(line.parse().ok()?))
 }
 
 impl Sandbox {
@@ -94,28 +145,31 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    /// The arguments of the prelude.
-    fn host_functions(&self) -> mlua::Result<(Function, Function, Function, Function)> {
-        let [for_append, for_log, for_spend, for_memory] = [(); 4].map(|()| Rc::clone(&self.budget));
-        let output = Rc::clone(&self.output);
-        let append = move |lua: &Lua, text: LuaString| {
+    /// The arguments of the prelude, in its order.
+    fn host_functions(&self) -> mlua::Result<impl IntoLuaMulti> {
+        let (budget, output) = (Rc::clone(&self.budget), Rc::clone(&self.output));
+        let append = self.lua.create_function(move |lua, text: LuaString| {
             let bytes = text.as_bytes();
-            for_append.count_output(lua, bytes.len()).map(|()| output.borrow_mut().extend_from_slice(&bytes))
-        };
-        let log = move |lua: &Lua, text: LuaString| {
+            budget.count_output(lua, bytes.len())?;
+            output.borrow_mut().extend_from_slice(&bytes);
+            Ok(())
+        })?;
+        let budget = Rc::clone(&self.budget);
+        let log = self.lua.create_function(move |lua, text: LuaString| {
             let bytes = text.as_bytes();
-            for_log.count_output(lua, bytes.len()).map(|()| drop(std::io::stderr().write_all(&bytes)))
-        };
-        Ok((
-            self.lua.create_function(append)?,
-            self.lua.create_function(log)?,
-            self.lua.create_function(move |lua, steps: f64| for_spend.spend(lua, steps as u64))?,
-            self.lua.create_function(move |lua, ()| for_memory.stop(lua, for_memory.out_of_memory()))?,
-        ))
+            budget.count_output(lua, bytes.len())?;
+            let _ = std::io::stderr().write_all(&bytes);
+            Ok(())
+        })?;
+        let budget = Rc::clone(&self.budget);
+        let spend = self.lua.create_function(move |lua, steps: f64| budget.spend(lua, steps as u64))?;
+        let budget = Rc::clone(&self.budget);
+        let stop_for_memory = self.lua.create_function(move |lua, ()| budget.stop(lua, budget.out_of_memory()))?;
+        Ok((append, log, spend, stop_for_memory))
     }
 
-    /// Calls a function of the script. If it fails, the budget has the fault, unless memory ran out.
-    pub fn call(&self, function: Function, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
+    /// Calls a function of the script.
+    pub fn call(&self, function: Function, arguments: impl IntoLuaMulti) -> Result<(), Failure> {
         let budget = Rc::clone(&self.budget);
         let record = self.lua.create_function(move |lua, error: Value| {
             let message = match lua.coerce_string(error.clone())? {
@@ -126,8 +180,11 @@ impl Sandbox {
             Ok(())
         })?;
         let succeeded: bool = self.xpcall.call((function, record, arguments.into_lua_multi(&self.lua)?))?;
-        let is_clean = succeeded && self.budget.fault.borrow().is_none();
-        is_clean.then_some(()).ok_or(mlua::Error::MemoryError(String::new()))
+        if let Some(fault) = &*self.budget.fault.borrow() {
+            return Err(Failure::Fault(fault.clone()));
+        }
+        // Lua calls the handler for every error but a lack of memory.
+        if succeeded { Ok(()) } else { Err(Failure::OutOfMemory) }
     }
 
     pub fn take_output(&self) -> Vec<u8> {

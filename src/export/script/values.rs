@@ -2,7 +2,8 @@
 
 use mlua::{Lua, Result, Table, Value};
 
-use crate::model::{Atlas, AtlasImage, NineSlice};
+use crate::export::fields::{self, Field};
+use crate::model::{Atlas, AtlasImage};
 
 /// A whole number becomes an integer, which Lua prints as `1` and not `1.0`.
 fn number(value: f64) -> Value {
@@ -11,24 +12,24 @@ fn number(value: f64) -> Value {
 
 pub(super) fn images(lua: &Lua, images: &[AtlasImage]) -> Result<Table> {
     let list = lua.create_table_with_capacity(images.len(), 0)?;
-    images.iter().try_for_each(|item| list.raw_push(image(lua, item)?))?;
+    for image in images {
+        list.raw_push(table_of(lua, &fields::of_image(image))?)?;
+    }
     Ok(list)
 }
 
-fn image(lua: &Lua, image: &AtlasImage) -> Result<Table> {
-    let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, crop_w, crop_h, rotation, .. } = *image;
-    let keys = ["x", "y", "w", "h", "srcW", "srcH", "cropX", "cropY", "cropW", "cropH", "rotation"];
-    let numbers = [x, y, w, h, src_w, src_h, crop_x, crop_y, crop_w, crop_h, rotation];
-    let table = lua.create_table_from(keys.into_iter().zip(numbers))?;
-    table.raw_set("name", image.name.as_str())?;
-    table.raw_set("isTrimmed", image.is_trimmed)?;
-    let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
-    table.raw_set("hasPivot", image.pivot.is_some())?;
-    table.raw_set("pivotX", number(pivot_x))?;
-    table.raw_set("pivotY", number(pivot_y))?;
-    let borders = image.nine_slice.map_or([0; 4], |NineSlice { left, top, right, bottom }| [left, top, right, bottom]);
-    table.raw_set("nineSlice", lua.create_table_from(["left", "top", "right", "bottom"].into_iter().zip(borders))?)?;
-    table.raw_set("data", image.data.clone())?;
+fn table_of(lua: &Lua, fields: &[Field]) -> Result<Table> {
+    let table = lua.create_table_with_capacity(0, fields.len())?;
+    for &Field { key, value, .. } in fields {
+        match value {
+            fields::Value::Text(text) => table.raw_set(key, text)?,
+            fields::Value::Flag(flag) => table.raw_set(key, flag)?,
+            fields::Value::Whole(whole) => table.raw_set(key, whole)?,
+            fields::Value::Number(value) => table.raw_set(key, number(value))?,
+            fields::Value::Borders(borders) => table.raw_set(key, table_of(lua, &fields::of_borders(borders))?)?,
+            fields::Value::Data(data) => table.raw_set(key, data.clone())?,
+        }
+    }
     Ok(table)
 }
 

@@ -4,13 +4,13 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::text::{XML_DECLARATION, xml_objection};
-use super::{Exporter, Turn, Writer};
+use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::text::{XML_DECLARATION, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".xml",
-    turn: Turn::Clockwise,
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("sparrow", xml_objection),
     write: Writer::PerPage(write),
 };

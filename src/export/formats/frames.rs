@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::text::{fraction, json_object, json_string, separated};
+use crate::export::text::{fraction, json_object, json_string, separated};
 use crate::model::{Atlas, AtlasImage, NineSlice};
 
 /// Writes the keys that readers spell differently, each after a comma.

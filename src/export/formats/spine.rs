@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Write};
 
-use super::text::separated;
-use super::{Exporter, Turn, Writer, libgdx};
+use super::{Abilities, Exporter, Rotation, Writer, libgdx};
+use crate::export::text::separated;
 use crate::model::{AtlasImage, Description};
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
-    turn: Turn::CounterClockwise,
+    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
     write: Writer::PerAtlas(write),
 };
@@ -19,7 +19,10 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         if page.atlas.scale != 1.0 {
             writeln!(out, "scale: {}", page.atlas.scale)?;
         }
-        page.images.iter().try_for_each(|image| write_region(out, image))
+        for image in &page.images {
+            write_region(out, image)?;
+        }
+        Ok(())
     })
 }
 

@@ -4,13 +4,13 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::text::{XML_DECLARATION, fraction, xml_objection};
-use super::{Exporter, Turn, Writer};
+use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat};
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
-    turn: Turn::Clockwise,
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("cocos", xml_objection),
     write: Writer::PerPage(write),
 };
@@ -22,7 +22,9 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
     let Atlas { name, w, h, format, premultiplied, .. } = &page.atlas;
     let format = if *format == PixelFormat::Indexed8 { PixelFormat::Rgba8888 } else { *format };
     writeln!(out, "{XML_DECLARATION}{DOCTYPE}\n<plist version=\"1.0\">\n<dict>\n  <key>frames</key>\n  <dict>")?;
-    page.images.iter().try_for_each(|image| write_frame(out, image))?;
+    for image in &page.images {
+        write_frame(out, image)?;
+    }
     writeln!(out, "  </dict>\n  <key>metadata</key>\n  <dict>\n    <key>format</key><integer>3</integer>")?;
     writeln!(out, "    <key>pixelFormat</key><string>{format}</string>")?;
     writeln!(out, "    <key>premultiplyAlpha</key><{premultiplied}/>")?;
@@ -34,18 +36,24 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
 fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     let AtlasImage { name, x, y, src_w, src_h, crop_w: w, crop_h: h, .. } = image;
     writeln!(out, "    <key>{}</key>\n    <dict>\n      <key>aliases</key><array/>", escape(name))?;
-    let mut pair = |key: &str, a: &dyn fmt::Display, b: &dyn fmt::Display| {
-        writeln!(out, "      <key>{key}</key><string>{{{a},{b}}}</string>")
-    };
     // Cocos counts y upwards.
     if let Some((x, y)) = image.pivot {
-        pair("anchor", &fraction(x, *src_w), &fraction(f64::from(*src_h) - y, *src_h))?;
+        write_pair(out, "anchor", fraction(x, *src_w), fraction(f64::from(*src_h) - y, *src_h))?;
     }
-    // From the centre of the source to the centre of the crop, which may be half a pixel.
-    let shift = |before: u32, after: u32| (f64::from(before) - f64::from(after)) / 2.0;
-    pair("spriteOffset", &shift(image.crop_x, image.cut_right()), &shift(image.cut_below(), image.crop_y))?;
-    pair("spriteSize", w, h)?;
-    pair("spriteSourceSize", src_w, src_h)?;
-    pair("textureRect", &format_args!("{{{x},{y}}}"), &format_args!("{{{w},{h}}}"))?;
+    let right = centre_shift(image.crop_x, image.cut_right());
+    let up = centre_shift(image.cut_below(), image.crop_y);
+    write_pair(out, "spriteOffset", right, up)?;
+    write_pair(out, "spriteSize", w, h)?;
+    write_pair(out, "spriteSourceSize", src_w, src_h)?;
+    write_pair(out, "textureRect", format_args!("{{{x},{y}}}"), format_args!("{{{w},{h}}}"))?;
     writeln!(out, "      <key>textureRotated</key><{}/>\n    </dict>", image.rotation != 0)
+}
+
+fn write_pair(out: &mut String, key: &str, a: impl fmt::Display, b: impl fmt::Display) -> fmt::Result {
+    writeln!(out, "      <key>{key}</key><string>{{{a},{b}}}</string>")
+}
+
+/// From the centre of the source to the centre of the crop, which may be half a pixel.
+fn centre_shift(cut_before: u32, cut_after: u32) -> f64 {
+    (f64::from(cut_before) - f64::from(cut_after)) / 2.0
 }

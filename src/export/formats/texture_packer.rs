@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use super::{Exporter, Turn, Writer, frames, json};
+use super::{Abilities, Exporter, Rotation, Writer, frames, json};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
-pub(super) const HASH: Exporter =
-    Exporter { suffix: ".hash.json", turn: Turn::Clockwise, check: |_| {}, write: Writer::PerPage(write_hash) };
-pub(super) const ARRAY: Exporter = Exporter { suffix: ".array.json", write: Writer::PerPage(write_array), ..HASH };
+pub(crate) const HASH: Exporter = Exporter {
+    suffix: ".hash.json",
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
+    check: |_| {},
+    write: Writer::PerPage(write_hash),
+};
+pub(crate) const ARRAY: Exporter = Exporter { suffix: ".array.json", write: Writer::PerPage(write_array), ..HASH };
 
 fn write_hash(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");
@@ -31,10 +35,8 @@ fn write_extras(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Res
 pub(super) fn write_rest(out: &mut String, page: &PageDescription, image: &str, more_meta: &str) -> fmt::Result {
     let here: HashSet<&String> = page.images.iter().map(|image| &image.name).collect();
     let animations = page.atlas.animations.iter();
-    json::write_animations(
-        out,
-        animations.filter(|animation| animation.frames.iter().all(|name| here.contains(name))),
-    )?;
+    let complete = animations.filter(|animation| animation.frames.iter().all(|name| here.contains(name)));
+    json::write_animations(out, complete)?;
     out.push_str(",\n  \"meta\": { \"app\": \"atlasmith\", ");
     frames::write_page(out, image, &page.atlas)?;
     write!(out, "{more_meta} }}\n}}\n")

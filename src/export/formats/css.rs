@@ -3,18 +3,25 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use super::text::{relative_url, rendered};
-use super::{Audit, Exporter, Turn, Writer};
-use crate::model::{Atlas, AtlasImage, Description, tidy};
-use crate::support::names::strip_png;
+use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use crate::export::text::{relative_url, rendered};
+use crate::model::{Atlas, AtlasImage, Description, PlacedImage, tidy};
+use crate::support::names::without_extension;
 
-pub(super) const EXPORTER: Exporter =
-    Exporter { suffix: ".css", turn: Turn::Never, check, write: Writer::PerAtlas(write) };
+pub(crate) const EXPORTER: Exporter = Exporter {
+    suffix: ".css",
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false },
+    check,
+    write: Writer::PerAtlas(write),
+};
 
 /// `hero/run_1.png` gives `hero-run_1`, which needs no escape in CSS or in HTML.
 fn class(name: &str) -> String {
-    let is_plain = |c: char| c == '_' || !(c.is_ascii_punctuation() || c.is_whitespace() || c.is_control());
-    strip_png(name).unwrap_or(name).replace(|c| !is_plain(c), "-")
+    without_extension(name).replace(needs_escape, "-")
+}
+
+fn needs_escape(c: char) -> bool {
+    c != '_' && (c.is_ascii_punctuation() || c.is_whitespace() || c.is_control())
 }
 
 fn animation_class(name: &str) -> String {
@@ -22,36 +29,44 @@ fn animation_class(name: &str) -> String {
 }
 
 fn check(audit: &mut Audit) {
-    let sprites = audit.sprites().map(|(name, source)| (class(name), name, source));
-    let animations = audit.animations().map(|(name, source)| (animation_class(name), name, source));
-    audit.refuse_shared("CSS class", sprites.chain(animations));
+    let mut classes = audit.sprite_names(class);
+    classes.extend(audit.animation_names(animation_class));
+    audit.refuse_clashes("CSS class", &classes);
 }
 
-fn write(out: &mut String, description: &Description) -> fmt::Result {
-    let mut prefix = class(description.name()) + "-";
+/// What every class of the atlas starts with.
+fn class_prefix(atlas_name: &str) -> String {
+    let mut prefix = class(atlas_name) + "-";
     // An identifier cannot start with a digit, or with a hyphen and a digit.
     if let first @ (b'-' | b'0'..=b'9') = prefix.as_bytes()[0] {
         prefix.replace_range(..1, &format!("\\{first:x} "));
     }
+    prefix
+}
+
+fn write(out: &mut String, description: &Description) -> fmt::Result {
+    let prefix = class_prefix(description.name());
     let rendering = if description.pixel_art { " image-rendering: pixelated;" } else { "" };
     let common = format!("display: inline-block; box-sizing: content-box;{rendering}");
     // Without it, a class with letters beyond ASCII depends on the encoding of the document.
     out.push_str("@charset \"UTF-8\";\n");
     let mut looks = HashMap::new();
-    for (page, image) in description.images() {
+    for PlacedImage { page, image } in description.images() {
         let look = rendered(|out| write_look(out, image, &description.pages[page].atlas));
         writeln!(out, ".{prefix}{} {{ {common} {look} }}", class(&image.name))?;
         looks.insert(&image.name, look);
     }
     for animation in &description.animations {
-        let (name, count) = (prefix.clone() + &animation_class(&animation.name), animation.frames.len());
+        let name = prefix.clone() + &animation_class(&animation.name);
+        let count = animation.frames.len();
         let seconds = tidy(count as f64 / animation.fps_or_default());
         let ending = if animation.loops() { "infinite" } else { "forwards" };
         let first = &looks[&animation.frames[0]];
         writeln!(out, "\n.{name} {{ {common} {first} animation: {name} {seconds}s step-end {ending}; }}")?;
         writeln!(out, "@keyframes {name} {{")?;
         for (at, frame) in animation.frames.iter().enumerate() {
-            let (start, end) = (tidy(100.0 * at as f64 / count as f64), if at + 1 == count { ", 100%" } else { "" });
+            let start = tidy(100.0 * at as f64 / count as f64);
+            let end = if at + 1 == count { ", 100%" } else { "" };
             writeln!(out, "  {start}%{end} {{ {} }}", looks[frame])?;
         }
         out.push_str("}\n");
@@ -66,7 +81,9 @@ fn write_look(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Resul
     let [top, right, bottom, left] = [image.crop_y, image.cut_right(), image.cut_below(), image.crop_x].map(px);
     write!(out, "width: {}px; height: {}px; ", px(image.w), px(image.h))?;
     write!(out, "padding: {top}px {right}px {bottom}px {left}px; ")?;
-    let (url, x, y) = (relative_url(&atlas.name).replace('"', "%22"), 0.0 - px(image.x), 0.0 - px(image.y));
+    let url = relative_url(&atlas.name).replace('"', "%22");
+    // Negating would print a zero as `-0`.
+    let (x, y) = (0.0 - px(image.x), 0.0 - px(image.y));
     write!(out, "background: url(\"{url}\") {x}px {y}px / {}px {}px no-repeat content-box;", px(atlas.w), px(atlas.h))?;
     let Some((x, y)) = image.pivot else { return Ok(()) };
     write!(out, " transform-origin: {}px {}px;", unscaled(x), unscaled(y))

@@ -2,15 +2,15 @@
 
 use std::fmt::{self, Write};
 
-use super::text::{json_string, relative_url};
-use super::{Exporter, Turn, Writer, frames, texture_packer};
+use super::{Abilities, Exporter, Rotation, Writer, frames, texture_packer};
+use crate::export::text::{json_string, relative_url};
 use crate::model::{Atlas, AtlasImage, Description, NineSlice, PageDescription, tidy};
 
 const SUFFIX: &str = ".pixi.json";
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: SUFFIX,
-    turn: Turn::Clockwise,
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("pixi", |name| (name == "__proto__").then_some("JavaScript reserves it")),
     write: Writer::PerPage(write),
 };
@@ -18,15 +18,17 @@ pub(super) const EXPORTER: Exporter = Exporter {
 fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");
     frames::by_name(out, &page.images, &page.atlas, write_borders)?;
-    let links = match description.pages.as_slice() {
-        // Pages that link to each other wait for each other forever when a game loads them together.
-        [first, others @ ..] if first.stem == page.stem && !others.is_empty() => {
-            let link = |other: &PageDescription| json_string(&(relative_url(&other.stem) + SUFFIX));
-            format!(r#", "related_multi_packs": [{}]"#, Vec::from_iter(others.iter().map(link)).join(", "))
-        }
-        _ => String::new(),
-    };
-    texture_packer::write_rest(out, page, &relative_url(&page.atlas.name), &links)
+    texture_packer::write_rest(out, page, &relative_url(&page.atlas.name), &links(description, page))
+}
+
+/// Only the first page has links. Pages that link to each other wait for each other forever when loaded together.
+fn links(description: &Description, page: &PageDescription) -> String {
+    let [first, others @ ..] = description.pages.as_slice() else { return String::new() };
+    if first.stem != page.stem || others.is_empty() {
+        return String::new();
+    }
+    let urls: Vec<String> = others.iter().map(|other| json_string(&(relative_url(&other.stem) + SUFFIX))).collect();
+    format!(r#", "related_multi_packs": [{}]"#, urls.join(", "))
 }
 
 /// PixiJS divides every other length by the scale, and takes these as they are.

@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Write};
 
-use super::text::separated;
-use super::{Exporter, Turn, Writer};
-use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice};
+use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::text::separated;
+use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PlacedImage};
 
-pub(super) const EXPORTER: Exporter =
-    Exporter { suffix: ".lua", turn: Turn::Never, check: |_| {}, write: Writer::PerAtlas(write) };
+pub(crate) const EXPORTER: Exporter = Exporter {
+    suffix: ".lua",
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    check: |_| {},
+    write: Writer::PerAtlas(write),
+};
 
 /// LuaJIT allows 65,536 constants in a function, and an entry takes up to four.
 const ENTRIES_PER_FUNCTION: usize = 10_000;
@@ -25,11 +29,13 @@ struct Quoted<'a>(&'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
-        self.0.chars().try_for_each(|c| match c {
-            '"' | '\\' => write!(f, "\\{c}"),
-            _ if c.is_ascii_control() => write!(f, "\\{:03}", c as u32),
-            _ => f.write_char(c),
-        })?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                _ if c.is_ascii_control() => write!(f, "\\{:03}", c as u32)?,
+                _ => f.write_char(c)?,
+            }
+        }
         f.write_char('"')
     }
 }
@@ -48,28 +54,33 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     out.write_str(",\n}\n")
 }
 
-fn write_table<T>(out: &mut String, entries: &[T], write_entry: fn(&mut String, &T) -> fmt::Result) -> fmt::Result {
-    let literal = |out: &mut String, entries: &[T]| {
-        out.push_str("{\n");
-        entries.iter().try_for_each(|entry| write_entry(out, entry))?;
-        out.write_str("  }")
-    };
+type WriteEntry<T> = fn(&mut String, &T) -> fmt::Result;
+
+fn write_table<T>(out: &mut String, entries: &[T], write_entry: WriteEntry<T>) -> fmt::Result {
     if entries.len() <= ENTRIES_PER_FUNCTION {
-        return literal(out, entries);
+        return write_literal(out, entries, write_entry);
     }
     out.push_str(MERGE);
     for part in entries.chunks(ENTRIES_PER_FUNCTION) {
         out.push_str("  function() return ");
-        literal(out, part)?;
+        write_literal(out, part, write_entry)?;
         out.push_str(" end,\n");
     }
     out.write_str("  }")
 }
 
-fn write_sprite(out: &mut String, &(page, image): &(usize, &AtlasImage)) -> fmt::Result {
+fn write_literal<T>(out: &mut String, entries: &[T], write_entry: WriteEntry<T>) -> fmt::Result {
+    out.push_str("{\n");
+    for entry in entries {
+        write_entry(out, entry)?;
+    }
+    out.write_str("  }")
+}
+
+fn write_sprite(out: &mut String, &PlacedImage { page, image }: &PlacedImage) -> fmt::Result {
     let AtlasImage { name, x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = image;
     let (ox, oy) = image.origin();
-    write!(out, "    [{}] = {{ page = {}, x = {x}, y = {y}, w = {w}, h = {h}", Quoted(name), page + 1)?;
+    write!(out, "    [{}] = {{ page = {}, x = {x}, y = {y}, w = {w}, h = {h}", Quoted(name), page.0 + 1)?;
     write!(out, ", ox = {ox}, oy = {oy}, srcW = {src_w}, srcH = {src_h}, cropX = {crop_x}, cropY = {crop_y}")?;
     if let Some(NineSlice { left, top, right, bottom }) = image.nine_slice {
         write!(out, ", nineSlice = {{ left = {left}, top = {top}, right = {right}, bottom = {bottom} }}")?;

@@ -3,26 +3,26 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
+use super::{Abilities, Audit, Exporter, Rotation, Writer};
 // Godot reads the escapes of JSON in its strings.
-use super::text::{json_object, json_string as string, rendered, separated};
-use super::{Audit, Exporter, Turn, Writer};
-use crate::model::{Animation, AtlasImage, Description, NineSlice};
-use crate::support::names::strip_png;
+use crate::export::text::{json_object, json_string as string, rendered, separated};
+use crate::model::{Animation, AtlasImage, Description, File, NineSlice};
+use crate::support::names::{is_windows_device, without_extension};
 
-pub(super) const EXPORTER: Exporter =
-    Exporter { suffix: ".godot", turn: Turn::Never, check, write: Writer::Folder(write) };
+pub(crate) const EXPORTER: Exporter = Exporter {
+    suffix: ".godot",
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    check,
+    write: Writer::Folder(write),
+};
 
 const FILE_NAME_BYTES: usize = 255;
 
 /// One part of a name as a file name that every system takes, that Godot does not hide, and that is never `..`.
 fn portable(part: &str) -> String {
     let mut safe = part.replace(|c: char| c.is_control() || r#"<>:"\|?*%"#.contains(c), "_");
-    let first_word = safe.split('.').next().unwrap_or_default().trim().to_ascii_lowercase();
-    let is_device = matches!(
-        first_word.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-    );
-    if is_device || first_word.is_empty() {
+    let stem = safe.split('.').next().unwrap_or_default();
+    if is_windows_device(&safe) || stem.trim().is_empty() {
         safe.insert(0, '_');
     }
     // A folder named like a resource could take the place of one.
@@ -37,12 +37,17 @@ fn resource_path(name: &str) -> String {
 }
 
 fn texture_path(sprite: &str) -> String {
-    resource_path(strip_png(sprite).unwrap_or(sprite))
+    resource_path(without_extension(sprite))
 }
 
-/// `hero/run` gives `hero/` and `run`.
-fn split_folder(animation: &str) -> (&str, &str) {
-    animation.split_at(animation.rfind('/').map_or(0, |slash| slash + 1))
+/// `hero/run` gives `hero/`.
+fn folder_of(animation: &str) -> &str {
+    &animation[..animation.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+/// `hero/run` gives `run`.
+fn leaf_of(animation: &str) -> &str {
+    &animation[folder_of(animation).len()..]
 }
 
 /// `hero/` gives `hero/hero.frames.tres`, a name that tells it apart in the editor's lists.
@@ -55,33 +60,40 @@ fn way_up(path: &str) -> String {
     "../".repeat(path.matches('/').count())
 }
 
-fn check(audit: &mut Audit) {
-    let is_too_long = |name: &str| texture_path(name).split('/').any(|part| part.len() > FILE_NAME_BYTES);
-    audit.refuse_names("godot", |name| is_too_long(name).then_some("it gives a file name of more than 255 bytes"));
-    let textures = audit.sprites().map(|(name, source)| (texture_path(name), name, source));
-    let folders = audit.animations().map(|(name, source)| (split_folder(name).0, source));
-    let paths = textures.chain(folders.map(|(folder, source)| (frames_path(folder), folder, source)));
-    // Windows and macOS do not tell case apart.
-    audit.refuse_shared("Godot file", paths.map(|(path, name, source)| (path.to_lowercase(), name, source)));
+fn objection(sprite: &str) -> Option<&'static str> {
+    let is_too_long = texture_path(sprite).split('/').any(|part| part.len() > FILE_NAME_BYTES);
+    is_too_long.then_some("it gives a file name of more than 255 bytes")
 }
 
-fn write(description: &Description) -> Vec<(String, String)> {
+fn check(audit: &mut Audit) {
+    audit.refuse_names("godot", objection);
+    // Windows and macOS do not tell case apart.
+    let mut paths = audit.sprite_names(|name| texture_path(name).to_lowercase());
+    for mut path in audit.animation_names(|name| frames_path(folder_of(name)).to_lowercase()) {
+        // The animations of one folder are meant to share a file.
+        path.name = folder_of(path.name);
+        paths.push(path);
+    }
+    audit.refuse_clashes("Godot file", &paths);
+}
+
+fn write(description: &Description) -> Vec<File> {
     let mut files = Vec::new();
     for page in &description.pages {
         for image in &page.images {
             let path = texture_path(&image.name);
             let page = format!("../{}{}", way_up(&path), page.atlas.name);
-            files.push((path, rendered(|out| write_texture(out, image, &page))));
+            files.push(File::new(path, rendered(|out| write_texture(out, image, &page))));
         }
     }
     let mut by_folder: BTreeMap<&str, Vec<&Animation>> = BTreeMap::new();
     for animation in &description.animations {
-        by_folder.entry(split_folder(&animation.name).0).or_default().push(animation);
+        by_folder.entry(folder_of(&animation.name)).or_default().push(animation);
     }
     for (folder, animations) in by_folder {
         let path = frames_path(folder);
         let text = rendered(|out| write_frames(out, &animations, &way_up(&path)));
-        files.push((path, text));
+        files.push(File::new(path, text));
     }
     files
 }
@@ -121,10 +133,10 @@ fn write_frames(out: &mut String, animations: &[&Animation], way_up: &str) -> fm
     let mut ids = 1..;
     separated(out, ", ", animations, |out, animation| {
         out.push_str("{\n\"frames\": [\n");
-        separated(out, ",\n", animation.frames.iter().zip(&mut ids), |out, (_, id)| {
+        separated(out, ",\n", ids.by_ref().take(animation.frames.len()), |out, id| {
             write!(out, r#"{{ "duration": 1.0, "texture": ExtResource("{id}") }}"#)
         })?;
-        let (name, speed) = (string(split_folder(&animation.name).1), animation.fps_or_default());
+        let (name, speed) = (string(leaf_of(&animation.name)), animation.fps_or_default());
         write!(out, "\n],\n\"loop\": {},\n\"name\": &{name},\n\"speed\": {speed:?}\n}}", animation.loops())
     })?;
     out.write_str("]\n")

@@ -5,14 +5,14 @@ use std::fmt::{self, Write};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Exporter, Turn, Writer};
-use crate::model::{Atlas, AtlasImage, Description};
-use crate::support::names::strip_png;
+use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use crate::model::{Animation, Atlas, AtlasImage, Description, PlacedImage};
+use crate::support::names::without_extension;
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".rs",
-    turn: Turn::Never,
-    check: |audit| audit.refuse_clashes("Rust identifier", identifier),
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    check,
     write: Writer::PerAtlas(write),
 };
 
@@ -30,7 +30,7 @@ mod generated {
 
 /// `hero/run_1.png` gives `HeroRun1`. The result is ASCII, since other letters raise lints that a module cannot allow.
 fn identifier(name: &str) -> String {
-    let stem = strip_png(name).unwrap_or(name);
+    let stem = without_extension(name);
     let mut identifier = String::new();
     let mut starts_word = true;
     let has_letters = stem.contains(char::is_alphanumeric);
@@ -56,9 +56,15 @@ fn identifier(name: &str) -> String {
     }
 }
 
+/// Sprites and animations are in enums of their own, so one of each may share an identifier.
+fn check(audit: &mut Audit) {
+    audit.refuse_clashes("Rust identifier", &audit.sprite_names(identifier));
+    audit.refuse_clashes("Rust identifier", &audit.animation_names(identifier));
+}
+
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     let images = description.images();
-    let sprites: Vec<String> = images.iter().map(|(_, image)| identifier(&image.name)).collect();
+    let sprites: Vec<String> = images.iter().map(|placed| identifier(&placed.image.name)).collect();
     let animations: Vec<String> = description.animations.iter().map(|animation| identifier(&animation.name)).collect();
     out.push_str(PRELUDE);
     write_enum(out, "Sprite", "A sprite of the atlas.", &sprites)?;
@@ -70,25 +76,34 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         writeln!(out, "    Page {{ file: {name:?}, width: {w}, height: {h}, png: include_bytes!({name:?}) }},")?;
     }
     writeln!(out, "];\n\nstatic ROWS: [Row; {}] = [", images.len())?;
-    for (page, image) in &images {
-        let AtlasImage { name, x, y, w, h, crop_x, crop_y, src_w, src_h, .. } = image;
-        let pivot = image.pivot.map(|(x, y)| [x as f32, y as f32]);
-        let borders = image.nine_slice.map(|borders| [borders.left, borders.top, borders.right, borders.bottom]);
-        let numbers = [&(*page as u32), x, y, w, h, crop_x, crop_y, src_w, src_h];
-        writeln!(out, "    Row({name:?}, {numbers:?}, {pivot:?}, {borders:?}, &{:?}),", Vec::from_iter(&image.data))?;
+    for placed in &images {
+        write_row(out, placed)?;
     }
-    let mut by_name: Vec<_> = images.iter().map(|(_, image)| &image.name).zip(&sprites).collect();
+    let mut by_name: Vec<_> = images.iter().map(|placed| &placed.image.name).zip(&sprites).collect();
     by_name.sort();
     writeln!(out, "];\n\nstatic BY_NAME: [Sprite; {}] = [", images.len())?;
-    by_name.iter().try_for_each(|(_, sprite)| writeln!(out, "    Sprite::{sprite},"))?;
+    for (_, sprite) in by_name {
+        writeln!(out, "    Sprite::{sprite},")?;
+    }
     writeln!(out, "];\n\nstatic ANIMATION_ROWS: [(&str, &[Sprite], f32, bool); {}] = [", animations.len())?;
     for animation in &description.animations {
-        let frames: Vec<String> =
-            animation.frames.iter().map(|frame| format!("Sprite::{}", identifier(frame))).collect();
-        let fps = animation.fps_or_default() as f32;
-        writeln!(out, "    ({:?}, &[{}], {fps:?}, {}),", animation.name, frames.join(", "), animation.loops())?;
+        write_animation_row(out, animation)?;
     }
     out.write_str("];\n}\n")
+}
+
+fn write_row(out: &mut String, &PlacedImage { page, image }: &PlacedImage) -> fmt::Result {
+    let AtlasImage { ref name, x, y, w, h, crop_x, crop_y, src_w, src_h, .. } = *image;
+    let numbers = [page.0 as u32, x, y, w, h, crop_x, crop_y, src_w, src_h];
+    let pivot = image.pivot.map(|(x, y)| [x as f32, y as f32]);
+    let borders = image.nine_slice.map(|borders| [borders.left, borders.top, borders.right, borders.bottom]);
+    writeln!(out, "    Row({name:?}, {numbers:?}, {pivot:?}, {borders:?}, &{:?}),", Vec::from_iter(&image.data))
+}
+
+fn write_animation_row(out: &mut String, animation: &Animation) -> fmt::Result {
+    let frames: Vec<String> = animation.frames.iter().map(|frame| format!("Sprite::{}", identifier(frame))).collect();
+    let fps = animation.fps_or_default() as f32;
+    writeln!(out, "    ({:?}, &[{}], {fps:?}, {}),", animation.name, frames.join(", "), animation.loops())
 }
 
 fn write_enum(out: &mut String, name: &str, doc: &str, variants: &[String]) -> fmt::Result {
@@ -96,9 +111,13 @@ fn write_enum(out: &mut String, name: &str, doc: &str, variants: &[String]) -> f
         out,
         "/// {doc}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\npub enum {name} {{"
     )?;
-    variants.iter().try_for_each(|variant| writeln!(out, "    {variant},"))?;
+    for variant in variants {
+        writeln!(out, "    {variant},")?;
+    }
     writeln!(out, "}}\n\nimpl {name} {{\n    /// Every one, in natural order of their names.")?;
     writeln!(out, "    pub const ALL: &'static [Self] = &[")?;
-    variants.iter().try_for_each(|variant| writeln!(out, "        Self::{variant},"))?;
+    for variant in variants {
+        writeln!(out, "        Self::{variant},")?;
+    }
     out.write_str("    ];\n}\n\n")
 }

@@ -2,14 +2,14 @@
 
 use std::fmt::{self, Write};
 
-use super::text::{json_string, relative_url, separated};
-use super::{Exporter, Turn, Writer, frames};
+use super::{Abilities, Exporter, Rotation, Writer, frames};
+use crate::export::text::{json_string, relative_url, separated};
 use crate::model::Description;
 
-pub(super) const EXPORTER: Exporter = Exporter {
+pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".phaser.json",
     // Phaser parses `rotated`, and then draws such frames wrongly.
-    turn: Turn::Never,
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
     write: Writer::PerAtlas(write),
 };

@@ -2,16 +2,22 @@
 
 use std::fmt::{self, Write};
 
-use super::text::{json_object, json_string, separated};
-use super::{Exporter, Turn, Writer};
-use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PageDescription};
+use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::fields::{self, Field, Value};
+use crate::export::text::{json_object, json_string, separated};
+use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
-pub(super) const EXPORTER: Exporter =
-    Exporter { suffix: ".json", turn: Turn::Either, check: |_| {}, write: Writer::PerPage(write) };
+pub(crate) const EXPORTER: Exporter = Exporter {
+    suffix: ".json",
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
+    check: |_| {},
+    write: Writer::PerPage(write),
+};
 
-pub(super) fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, scale, format, w, h, premultiplied, animations } = &page.atlas;
-    let (name, premultiplied) = (json_string(name), if *premultiplied { r#", "premultiplied": true"# } else { "" });
+    let name = json_string(name);
+    let premultiplied = if *premultiplied { r#", "premultiplied": true"# } else { "" };
     out.push_str("{\n");
     writeln!(
         out,
@@ -40,31 +46,33 @@ pub(super) fn write_animations<'a>(
 }
 
 fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
-    let AtlasImage { name, is_trimmed, x, y, w, h, src_w, src_h, crop_x, crop_y, crop_w, crop_h, .. } = image;
-    write!(
-        out,
-        r#"    {{ "name": {}, "isTrimmed": {is_trimmed}, "x": {x}, "y": {y}, "w": {w}, "h": {h}"#,
-        json_string(name)
-    )?;
-    write!(out, r#", "srcW": {src_w}, "srcH": {src_h}"#)?;
-    write!(out, r#", "cropX": {crop_x}, "cropY": {crop_y}, "cropW": {crop_w}, "cropH": {crop_h}"#)?;
-    if let Some((x, y)) = image.pivot {
-        write!(out, r#", "pivotX": {x}, "pivotY": {y}"#)?;
-    }
-    if image.rotation != 0 {
-        write!(out, r#", "rotation": {}"#, image.rotation)?;
-    }
-    if let Some(NineSlice { left, top, right, bottom }) = image.nine_slice {
-        write!(out, r#", "nineSlice": {{ "left": {left}, "top": {top}, "right": {right}, "bottom": {bottom} }}"#)?;
-    }
-    if !image.data.is_empty() {
-        write!(out, r#", "data": {}"#, json_object(&image.data))?;
-    }
+    out.push_str("    ");
+    write_object(out, &fields::of_image(image))
+}
+
+fn write_object(out: &mut String, fields: &[Field]) -> fmt::Result {
+    out.push_str("{ ");
+    separated(out, ", ", fields.iter().filter(|field| field.in_json), write_field)?;
     out.write_str(" }")
 }
 
+fn write_field(out: &mut String, field: &Field) -> fmt::Result {
+    // Pushing is faster than formatting, and this runs a dozen times for each sprite.
+    out.push('"');
+    out.push_str(field.key);
+    out.push_str("\": ");
+    match field.value {
+        Value::Text(text) => out.write_str(&json_string(text)),
+        Value::Flag(flag) => write!(out, "{flag}"),
+        Value::Whole(number) => write!(out, "{number}"),
+        Value::Number(number) => write!(out, "{number}"),
+        Value::Borders(borders) => write_object(out, &fields::of_borders(borders)),
+        Value::Data(data) => out.write_str(&json_object(data)),
+    }
+}
+
 /// A top-level object with an entry for each animation, unless there is none.
-pub(super) fn by_animation<'a>(
+fn by_animation<'a>(
     out: &mut String,
     key: &str,
     animations: impl Iterator<Item = &'a Animation>,

@@ -1,0 +1,124 @@
+//! A preview in one HTML file, which holds its pages, its data and its script, and so works offline.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+
+use super::{Abilities, Exporter, Rotation, Writer};
+use crate::model::{Animation, Description, File, NineSlice, PageDescription, PlacedImage};
+
+pub(crate) const EXPORTER: Exporter = Exporter {
+    suffix: ".html",
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
+    check: |_| {},
+    write: Writer::Preview(write),
+};
+
+/// Each comes after those that it imports. They share one scope, since a `file:` page cannot load modules.
+const MODULES: [&str; 9] = [
+    include_str!("../preview/dom.js"),
+    include_str!("../preview/atlas.js"),
+    include_str!("../preview/paint.js"),
+    include_str!("../preview/details.js"),
+    include_str!("../preview/viewer.js"),
+    include_str!("../preview/pages.js"),
+    include_str!("../preview/sprites.js"),
+    include_str!("../preview/animations.js"),
+    include_str!("../preview/main.js"),
+];
+
+fn write(out: &mut String, description: &Description, pngs: &[File]) -> fmt::Result {
+    // Going by lines gives the same bytes from a checkout with CRLF.
+    for line in include_str!("../preview/index.html").lines() {
+        match line.trim() {
+            "<!-- style -->" => write_element(out, "style", "", include_str!("../preview/style.css").lines())?,
+            "<!-- atlas -->" => {
+                // Without a `<`, no name can end the element or open a comment.
+                let data = atlas_json(description, pngs).to_string().replace('<', "\\u003c");
+                write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
+            }
+            "<!-- pages -->" => {
+                for png in pngs {
+                    let base64 = STANDARD.encode(png.parts.concat());
+                    write_element(out, "script", r#" type="text/plain" class="png""#, [base64.as_str()])?;
+                }
+            }
+            "<!-- script -->" => {
+                let lines = MODULES.into_iter().flat_map(str::lines).filter(|line| !line.starts_with("import "));
+                write_element(out, "script", r#" type="module""#, lines)?;
+            }
+            _ => writeln!(out, "{line}")?,
+        }
+    }
+    Ok(())
+}
+
+fn write_element<'a>(
+    out: &mut String,
+    tag: &str,
+    attributes: &str,
+    lines: impl IntoIterator<Item = &'a str>,
+) -> fmt::Result {
+    writeln!(out, "<{tag}{attributes}>")?;
+    for line in lines {
+        writeln!(out, "{line}")?;
+    }
+    writeln!(out, "</{tag}>")
+}
+
+/// The types in `preview/atlas.js` describe this. A user's text is never a key, so `__proto__` is harmless.
+fn atlas_json(description: &Description, pngs: &[File]) -> Value {
+    let images = description.images();
+    let mut index_of = HashMap::with_capacity(images.len());
+    for (at, placed) in images.iter().enumerate() {
+        index_of.insert(placed.image.name.as_str(), at);
+    }
+    let pages = description.pages.iter().zip(pngs).map(|(page, png)| page_json(description, page, png));
+    let animations = description.animations.iter().map(|animation| animation_json(animation, &index_of));
+    json!({
+        "name": description.stem,
+        "pages": Value::from_iter(pages),
+        "sprites": Value::from_iter(images.iter().map(sprite_json)),
+        "animations": Value::from_iter(animations),
+    })
+}
+
+fn page_json(description: &Description, page: &PageDescription, png: &File) -> Value {
+    json!({
+        "name": page.atlas.name,
+        "w": page.atlas.w,
+        "h": page.atlas.h,
+        "format": page.atlas.format.to_string(),
+        "premultiplied": page.atlas.premultiplied,
+        "fill": description.fill(page),
+        "pngBytes": png.len(),
+    })
+}
+
+/// `index_of` gives the place of each sprite in the list of sprites.
+fn animation_json(animation: &Animation, index_of: &HashMap<&str, usize>) -> Value {
+    json!({
+        "name": animation.name,
+        "frames": Vec::from_iter(animation.frames.iter().map(|frame| index_of[frame.as_str()])),
+        "fps": animation.fps_or_default(),
+        "loops": animation.loops(),
+    })
+}
+
+/// The viewer has keys and shapes of its own, so this does not go through `fields`.
+fn sprite_json(&PlacedImage { page, image }: &PlacedImage) -> Value {
+    json!({
+        "name": image.name,
+        "page": page.0,
+        "rect": [image.x, image.y, image.w, image.h],
+        "crop": [image.crop_x, image.crop_y, image.crop_w, image.crop_h],
+        "source": [image.src_w, image.src_h],
+        "rotation": image.rotation,
+        "pivot": image.pivot,
+        "nineSlice": image.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
+        "data": Vec::from_iter(&image.data),
+    })
+}

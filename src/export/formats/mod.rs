@@ -1,0 +1,79 @@
+//! The built-in formats, one module each.
+//!
+//! A new one takes a module with an `EXPORTER` here, a variant of `Format`, and a line in the table of `export/mod.rs`.
+
+pub(super) mod cocos;
+pub(super) mod css;
+pub(super) mod godot;
+pub(super) mod html;
+pub(super) mod json;
+pub(super) mod libgdx;
+pub(super) mod love;
+pub(super) mod mlem;
+pub(super) mod phaser;
+pub(super) mod pixi;
+pub(super) mod rust;
+pub(super) mod sparrow;
+pub(super) mod spine;
+pub(super) mod texture_packer;
+
+mod frames;
+
+use std::fmt;
+
+use rayon::prelude::*;
+
+use super::abilities::{Abilities, Rotation};
+use super::audit::Audit;
+use super::text::rendered;
+use crate::model::{Description, File, PageDescription};
+
+/// What a format can express, and how it is written.
+pub(crate) struct Exporter {
+    /// What follows the stem in the file's name.
+    pub(super) suffix: &'static str,
+    pub(super) abilities: Abilities,
+    /// Finds the names and data that the format cannot hold. Writing cannot fail after it.
+    pub(super) check: fn(&mut Audit),
+    write: Writer,
+}
+
+enum Writer {
+    PerPage(fn(&mut String, &Description, &PageDescription) -> fmt::Result),
+    PerAtlas(fn(&mut String, &Description) -> fmt::Result),
+    /// Files in a folder, with their paths inside it.
+    Folder(fn(&Description) -> Vec<File>),
+    /// One file that holds the pages too, so it waits for them.
+    Preview(fn(&mut String, &Description, &[File]) -> fmt::Result),
+}
+
+impl Exporter {
+    /// The files that need only the description.
+    pub(super) fn files(&self, description: &Description) -> Vec<File> {
+        match self.write {
+            Writer::PerPage(write) => {
+                let pages = description.pages.par_iter();
+                pages.map(|page| self.file(&page.stem, |out| write(out, description, page))).collect()
+            }
+            Writer::PerAtlas(write) => vec![self.file(&description.stem, |out| write(out, description))],
+            Writer::Folder(write) => {
+                let mut files = write(description);
+                for file in &mut files {
+                    file.path = format!("{}{}/{}", description.stem, self.suffix, file.path);
+                }
+                files
+            }
+            Writer::Preview(_) => Vec::new(),
+        }
+    }
+
+    /// The file that needs the encoded pages too, if the format has one.
+    pub(super) fn preview(&self, description: &Description, pages: &[File]) -> Option<File> {
+        let Writer::Preview(write) = self.write else { return None };
+        Some(self.file(&description.stem, |out| write(out, description, pages)))
+    }
+
+    fn file(&self, stem: &str, write: impl FnOnce(&mut String) -> fmt::Result) -> File {
+        File::new(format!("{stem}{}", self.suffix), rendered(write))
+    }
+}
