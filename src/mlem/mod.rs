@@ -39,7 +39,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::model::{Error, ErrorKind};
+use crate::model::{self, Error, ErrorKind};
 use crate::support::{files, limits};
 
 /// What the numbers after `piv` are measured from. The file cannot say; the game chooses when it loads it.
@@ -77,9 +77,10 @@ impl DataTextureAtlas {
     /// As [`parse`](Self::parse), and if the file is unreadable or too large. The message names the file.
     pub fn load(path: impl AsRef<Path>, pivots: Pivots) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = files::read_text(path, limits::DATA_FILE_BYTES).map_err(String::from);
-        let atlas = text.and_then(|text| Self::parse(&text, pivots).map_err(|fault| fault.to_string()));
-        atlas.map_err(|cause| Error::at(ErrorKind::Input, path, cause))
+        let text = files::read_text(path, limits::DATA_FILE_BYTES);
+        let text = text.map_err(|cause| Error::at(ErrorKind::Input, path, cause))?;
+        Self::parse(&text, pivots)
+            .map_err(|fault| Error::new(ErrorKind::Input, model::Diagnostic::from(fault).in_data_file(path)))
     }
 
     /// The region with exactly this name.
@@ -202,3 +203,9 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+impl From<Diagnostic> for model::Diagnostic {
+    fn from(fault: Diagnostic) -> Self {
+        Self::from(fault.message).at_line(fault.line).at_column(fault.column)
+    }
+}

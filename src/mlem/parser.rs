@@ -47,19 +47,32 @@ struct Entry<'a> {
     off: Option<Word<'a>>,
 }
 
+/// A name that waits for its entry to end.
+#[derive(Clone, Copy)]
+struct Waiting<'a> {
+    name: Word<'a>,
+    /// The shift of its `cpy`.
+    shift: [f64; 2],
+}
+
 struct Parser<'a> {
     words: Words<'a>,
     pivots: Pivots,
-    /// The names that wait for their entry to end, each with the shift of its `cpy`.
-    names: Vec<(Word<'a>, [f64; 2])>,
+    names: Vec<Waiting<'a>>,
     entry: Entry<'a>,
     data_bytes: usize,
     atlas: DataTextureAtlas,
 }
 
 pub(super) fn parse(text: &str, pivots: Pivots) -> Result<DataTextureAtlas> {
-    let (entry, atlas) = Default::default();
-    let mut parser = Parser { words: Words::new(text), pivots, names: Vec::new(), entry, data_bytes: 0, atlas };
+    let mut parser = Parser {
+        words: Words::new(text),
+        pivots,
+        names: Vec::new(),
+        entry: Entry::default(),
+        data_bytes: 0,
+        atlas: DataTextureAtlas::default(),
+    };
     while let Some(word) = parser.next_word() {
         match Instruction::of(&word) {
             Some(instruction) => parser.obey(instruction, word)?,
@@ -67,7 +80,7 @@ pub(super) fn parse(text: &str, pivots: Pivots) -> Result<DataTextureAtlas> {
         }
     }
     parser.end_entry()?;
-    for (name, _) in mem::take(&mut parser.names) {
+    for Waiting { name, .. } in mem::take(&mut parser.names) {
         parser.warn(name, format_args!("{name} is dropped, since no rectangle follows it; add a `loc`"));
     }
     Ok(parser.atlas)
@@ -95,7 +108,9 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self, word: Word<'a>) -> Result {
         self.end_entry()?;
-        if let Some((waiting, _)) = self.names.last().copied().filter(|_| self.entry.first.is_some()) {
+        if self.entry.first.is_some()
+            && let Some(&Waiting { name: waiting, .. }) = self.names.last()
+        {
             let cause = "has no rectangle, so it loses its instructions and joins the next region";
             self.warn(waiting, format_args!("{waiting} {cause}; give it a `loc` other than 0 0 0 0"));
         }
@@ -114,7 +129,7 @@ impl<'a> Parser<'a> {
         if self.atlas.regions.len() + self.names.len() >= limits::SPRITES {
             return Err(name.says(format!("the file is past the limit of {} regions; split it", limits::SPRITES)));
         }
-        self.names.push((name, shift));
+        self.names.push(Waiting { name, shift });
         Ok(())
     }
 
@@ -142,7 +157,8 @@ impl<'a> Parser<'a> {
             }
             Instruction::Data => {
                 let [key, value] = self.arguments(word, "key value")?;
-                self.add_data(key, value).map(|()| None)?
+                self.add_data(key, value)?;
+                None
             }
             Instruction::From => {
                 let [name] = self.arguments(word, "name")?;
@@ -161,8 +177,10 @@ impl<'a> Parser<'a> {
     fn arguments<const N: usize>(&mut self, instruction: Word<'a>, expected: &str) -> Result<[Word<'a>; N]> {
         let mut arguments = [instruction; N];
         for argument in &mut arguments {
-            let missing = || instruction.says(format!("{instruction} expects `{expected}`, but the file ends"));
-            *argument = self.next_word().ok_or_else(missing)?;
+            let Some(word) = self.next_word() else {
+                return Err(instruction.says(format!("{instruction} expects `{expected}`, but the file ends")));
+            };
+            *argument = word;
         }
         if arguments[0].line > instruction.line && Instruction::of(&arguments[0]).is_some() {
             let name = instruction.text;
@@ -204,7 +222,9 @@ impl<'a> Parser<'a> {
     }
 
     fn count_copy(&mut self, at: Word, bytes: usize) -> Result {
-        self.check_data_limit(at, bytes).map(|()| self.data_bytes += bytes)
+        self.check_data_limit(at, bytes)?;
+        self.data_bytes += bytes;
+        Ok(())
     }
 
     /// The point that pivots are measured from, relative to the page.
@@ -216,8 +236,9 @@ impl<'a> Parser<'a> {
     }
 
     fn entry_like(&mut self, name: Word) -> Result<Entry<'a>> {
-        let unknown = || name.says(format!("no earlier region is named {name}; define it above this line"));
-        let Region { area, pivot, data, .. } = self.atlas.get(name.text).ok_or_else(unknown)?.clone();
+        let Some(Region { area, pivot, data, .. }) = self.atlas.get(name.text).cloned() else {
+            return Err(name.says(format!("no earlier region is named {name}; define it above this line")));
+        };
         self.count_copy(name, data.bytes)?;
         let base = self.pivot_base(area);
         // A pivot that comes out at 0, 0 in 32 bits is lost.
@@ -232,31 +253,39 @@ impl<'a> Parser<'a> {
         if area == Area::default() {
             return Ok(());
         }
-        if let Some(loc) = loc.filter(|_| self.names.is_empty()) {
+        if let Some(loc) = loc
+            && self.names.is_empty()
+        {
             self.warn(loc, format_args!("{loc} is ignored, since no name comes before it; add one"));
         }
-        if let Some(loc) = loc.filter(|_| area.w <= 0 || area.h <= 0) {
+        if let Some(loc) = loc
+            && (area.w <= 0 || area.h <= 0)
+        {
             self.warn(loc, format_args!("a rectangle of {}x{} holds no pixels; check its size", area.w, area.h));
         }
-        if let Some(piv) = piv.filter(|_| is_unset(pivot) && self.pivot_base(area) != [0.0; 2]) {
+        if let Some(piv) = piv
+            && is_unset(pivot)
+            && self.pivot_base(area) != [0.0; 2]
+        {
             self.warn(piv, "`piv 0 0` means no pivot; for the page's corner, write `piv 0.000000001 0`");
         }
-        mem::take(&mut self.names).into_iter().try_for_each(|(name, shift)| self.add_region(name, shift))
+        for Waiting { name, shift } in mem::take(&mut self.names) {
+            self.add_region(name, shift)?;
+        }
+        Ok(())
     }
 
     fn add_region(&mut self, word: Word, shift: [f64; 2]) -> Result {
         self.count_copy(word, self.entry.data.bytes)?;
         let Entry { area, pivot, offset, ref data, .. } = self.entry;
-        // The rectangle moves by whole pixels, cut toward zero after a sum in 32 bits. The pivot moves all the way.
-        let moved = |edge: i32, axis: usize| {
-            let by = (offset[axis] as f32 + shift[axis] as f32) as i64;
-            i32::try_from(by.saturating_add(edge.into()))
-                .map_err(|_| word.says(format!("{word} is moved out of range; check its `off` and `cpy`")))
+        let (Some(x), Some(y)) = (moved(area.x, offset[0], shift[0]), moved(area.y, offset[1], shift[1])) else {
+            return Err(word.says(format!("{word} is moved out of range; check its `off` and `cpy`")));
         };
-        let area = Area { x: moved(area.x, 0)?, y: moved(area.y, 1)?, ..area };
+        let area = Area { x, y, ..area };
         let base = self.pivot_base(area);
-        let along = |axis: usize| pivot[axis] + offset[axis] + shift[axis] - base[axis];
-        let pivot = if is_unset(pivot) { [0.0; 2] } else { [along(0), along(1)] };
+        // Unlike the rectangle, the pivot moves by fractions too.
+        let moved_pivot = [0, 1].map(|axis| pivot[axis] + offset[axis] + shift[axis] - base[axis]);
+        let pivot = if is_unset(pivot) { [0.0; 2] } else { moved_pivot };
         let name: Arc<str> = word.text.into();
         if self.atlas.by_name.insert(Arc::clone(&name), self.atlas.regions.len()).is_some() {
             let fix = if name.starts_with(['#', '/']) { "the format has no comments" } else { "rename one" };
@@ -265,6 +294,12 @@ impl<'a> Parser<'a> {
         self.atlas.regions.push(Region { name, area, pivot, data: data.clone() });
         Ok(())
     }
+}
+
+/// An edge moves by whole pixels, cut toward zero after a sum in 32 bits.
+fn moved(edge: i32, offset: f64, shift: f64) -> Option<i32> {
+    let by = (offset as f32 + shift as f32) as i64;
+    i32::try_from(by.saturating_add(edge.into())).ok()
 }
 
 fn whole_number(instruction: Word, word: Word) -> Result<i32> {

@@ -12,6 +12,8 @@ pub(crate) struct Diagnostic {
     pub file: Option<PathBuf>,
     /// From 1.
     pub line: Option<usize>,
+    /// In characters, from 1. Only MLEM's reader knows it.
+    pub column: Option<usize>,
     /// The name of the sprite, or of the region in a data file.
     pub sprite: Option<String>,
     /// What is wrong and, after a semicolon, the fix.
@@ -51,6 +53,10 @@ impl Diagnostic {
 
     pub fn at_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
+    }
+
+    pub fn at_column(self, column: usize) -> Self {
+        Self { column: Some(column), ..self }
     }
 
     pub fn of_sprite(self, name: &str) -> Self {
@@ -106,8 +112,10 @@ impl fmt::Display for Diagnostic {
             if let Some(sprite) = &self.sprite {
                 write!(f, "region {}: ", quoted(sprite))?;
             }
-            if let Some(line) = self.line {
-                write!(f, "line {line}: ")?;
+            match (self.line, self.column) {
+                (Some(line), Some(column)) => write!(f, "line {line}, column {column}: ")?,
+                (Some(line), None) => write!(f, "line {line}: ")?,
+                (None, _) => {}
             }
         }
         f.write_str(&self.cause)
@@ -127,6 +135,7 @@ mod tests {
             (fault().at_line(3).in_file(file), "a.x:3: too wide; trim it"),
             (fault().of_region("hero").in_file(file), "a.x (region `hero`): too wide; trim it"),
             (fault().at_line(3).of_sprite("hero").in_data_file(file), "a.x: region `hero`: line 3: too wide; trim it"),
+            (fault().at_line(3).at_column(9).in_data_file(file), "a.x: line 3, column 9: too wide; trim it"),
         ] {
             assert_eq!(diagnostic.to_string(), message);
         }

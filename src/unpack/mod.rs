@@ -5,16 +5,17 @@ mod targets;
 use std::collections::HashSet;
 use std::io::Write;
 use std::iter;
+use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::model::{AtlasImage, Error, ErrorKind, File, Image, Pixel, Result, Size};
-use crate::source::existing;
-use crate::source::existing::{ImportedPage, Messages};
+use self::targets::Targets;
+use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, File, Image, Pixel, Result, Size, fault};
+use crate::output;
+use crate::source::decode::{decode_png, png_size};
+use crate::source::existing::{self, ImportedPage, Messages};
 use crate::support::{files, limits};
-use crate::{output, sprite};
-use targets::Targets;
 
 /// Sprites are encoded side by side until they hold this many pixels together, which bounds the memory.
 const BATCH_PIXELS: u64 = 1 << 24;
@@ -26,6 +27,12 @@ pub(crate) struct Unpacker<'a> {
     pub image: Option<&'a Path>,
     pub force: bool,
     pub pivot_relative: bool,
+}
+
+/// A page, and the data file that lists it.
+struct ListedPage<'a> {
+    data_file: &'a Path,
+    page: ImportedPage,
 }
 
 /// A page, and for each of its regions the path in the output folder.
@@ -45,43 +52,64 @@ impl Unpacker<'_> {
         Ok(jobs.iter().map(|job| job.paths.len()).sum())
     }
 
-    fn read_data_files(&self, warnings: &mut Vec<String>, faults: &mut Messages) -> Vec<(&Path, ImportedPage)> {
-        let (mut pages, mut seen) = (Vec::new(), HashSet::new());
-        for &file in self.data_files.iter().filter(|file| seen.insert(files::resolve(file))) {
-            let imported = existing::read_sound_parts(file, self.image, self.pivot_relative, faults);
+    fn read_data_files(&self, warnings: &mut Vec<String>, faults: &mut Messages<Diagnostic>) -> Vec<ListedPage<'_>> {
+        let mut pages = Vec::new();
+        let mut seen = HashSet::new();
+        for &data_file in &self.data_files {
+            if !seen.insert(files::resolve(data_file)) {
+                continue;
+            }
+            let imported = existing::read_sound_parts(data_file, self.image, self.pivot_relative, faults);
             warnings.extend(imported.warnings);
-            pages.extend(imported.pages.into_iter().map(|page| (file, page)));
+            pages.extend(imported.pages.into_iter().map(|page| ListedPage { data_file, page }));
         }
         pages
     }
 
-    fn plan(&self, pages: Vec<(&Path, ImportedPage)>, faults: &mut Messages) -> Vec<Job> {
-        let images = pages.iter().map(|(_, page)| page.image.as_path());
+    fn plan(&self, pages: Vec<ListedPage>, faults: &mut Messages<Diagnostic>) -> Vec<Job> {
+        let images = pages.iter().map(|listed| listed.page.image.as_path());
         let mut targets = Targets::new(self.output, self.force, images.chain(self.data_files.iter().copied()));
         let mut load = Load::default();
         let mut paths_of_pages = Vec::new();
-        for (file, page) in &pages {
-            let size = load.page_size(&page.image);
-            let size = size.map_err(|cause| faults.push(format!("{}: {cause}", page.image.display()))).ok();
-            let mut paths = Vec::new();
-            for region in &page.regions {
-                let on_page = size.map_or(Ok(()), |size| existing::check_on_page(region, size));
-                let path = targets.reserve(file, &region.name).map(|path| paths.push(path));
-                for cause in [path, on_page].into_iter().filter_map(Result::err) {
-                    faults.push(format!(
-                        "{}: region {}: {cause}",
-                        file.display(),
-                        crate::support::wording::quoted(&region.name)
-                    ));
+        for listed in &pages {
+            let size = match load.page_size(&listed.page.image) {
+                Ok(size) => Some(size),
+                Err(fault) => {
+                    faults.push(fault.in_file(&listed.page.image));
+                    None
                 }
-            }
-            paths_of_pages.push(paths);
-            if let Some(cause) = load.exceeded().or_else(|| targets.exceeded()) {
-                faults.push(format!("{}: {cause}; unpack less at once", file.display()));
+            };
+            paths_of_pages.push(listed.reserve_paths(size, &mut targets, faults));
+            if let Some(fault) = load.exceeded().or_else(|| targets.exceeded()) {
+                faults.push(fault.suffixed("; unpack less at once").in_data_file(listed.data_file));
                 break;
             }
         }
-        pages.into_iter().zip(paths_of_pages).map(|((_, page), paths)| Job { page, paths }).collect()
+        pages.into_iter().zip(paths_of_pages).map(|(listed, paths)| Job { page: listed.page, paths }).collect()
+    }
+}
+
+impl ListedPage<'_> {
+    /// The path of each region. Also checks that it lies on the page, if the page's `size` could be read.
+    fn reserve_paths<'a>(
+        &'a self,
+        size: Option<Size>,
+        targets: &mut Targets<'a>,
+        faults: &mut Messages<Diagnostic>,
+    ) -> Vec<String> {
+        let mut paths = Vec::new();
+        for region in &self.page.regions {
+            match targets.reserve(self.data_file, &region.name) {
+                Ok(path) => paths.push(path),
+                Err(fault) => faults.push(fault.of_sprite(&region.name).in_data_file(self.data_file)),
+            }
+            if let Some(size) = size
+                && let Err(fault) = existing::check_on_page(region, size)
+            {
+                faults.push(fault.of_sprite(&region.name).in_data_file(self.data_file));
+            }
+        }
+        paths
     }
 }
 
@@ -93,41 +121,47 @@ struct Load {
 }
 
 impl Load {
-    fn page_size(&mut self, image: &Path) -> Result<Size, String> {
+    fn page_size(&mut self, image: &Path) -> Result<Size, Diagnostic> {
         let bytes = files::read_bytes(image, limits::PNG_FILE_BYTES)?;
         self.bytes += bytes.len() as u64;
-        crate::source::decode::png_size(&bytes).inspect(|size| self.pixels += size.area())
+        let size = png_size(&bytes)?;
+        self.pixels += size.area();
+        Ok(size)
     }
 
-    fn exceeded(&self) -> Option<String> {
+    fn exceeded(&self) -> Option<Diagnostic> {
         let (pixels, bytes) = (limits::TOTAL_PIXELS, limits::TOTAL_FILE_BYTES);
-        (self.pixels > pixels || self.bytes > bytes)
-            .then(|| format!("the pages together are past the limit of {pixels} pixels or {} GiB", bytes >> 30))
+        if self.pixels <= pixels && self.bytes <= bytes {
+            return None;
+        }
+        Some(fault!("the pages together are past the limit of {pixels} pixels or {} GiB", bytes >> 30))
     }
 }
 
 impl Job {
     /// One page is in memory at a time, with one batch of its sprites.
-    fn files(&self) -> impl Iterator<Item = Result<File>> {
-        let (page, fault) = match self.decode() {
-            Ok(page) => (Some(page), None),
-            Err(cause) => (None, Some(Err(Error::at(ErrorKind::Input, &self.page.image, cause)))),
-        };
-        let (mut regions, mut paths) = (self.page.regions.as_slice(), self.paths.as_slice());
-        let batches = iter::from_fn(move || {
-            let page = page.as_ref().filter(|_| !regions.is_empty())?;
-            let count = batch_length(regions);
-            let batch = regions.split_off(..count)?.par_iter().zip(paths.split_off(..count)?);
-            Some(batch.map(|(region, path)| self.file(page, region, path)).collect::<Vec<_>>())
-        });
-        fault.into_iter().chain(batches.flatten())
+    fn files(&self) -> Box<dyn Iterator<Item = Result<File>> + '_> {
+        match self.decode() {
+            Ok(page) => {
+                let batches = batches(&self.page.regions).into_iter();
+                Box::new(batches.flat_map(move |batch| self.files_of_batch(&page, batch)))
+            }
+            Err(fault) => Box::new(iter::once(Err(Error::at(ErrorKind::Input, &self.page.image, fault)))),
+        }
     }
 
-    fn decode(&self) -> Result<Image, String> {
+    fn decode(&self) -> Result<Image, Diagnostic> {
         let mut page = Image::default();
-        crate::source::decode::decode_png(&files::read_bytes(&self.page.image, limits::PNG_FILE_BYTES)?, &mut page)?;
+        decode_png(&files::read_bytes(&self.page.image, limits::PNG_FILE_BYTES)?, &mut page)?;
         // The file may have changed since its header was read.
-        self.page.regions.iter().try_for_each(|region| existing::check_on_page(region, page.size)).map(|()| page)
+        for region in &self.page.regions {
+            existing::check_on_page(region, page.size)?;
+        }
+        Ok(page)
+    }
+
+    fn files_of_batch(&self, page: &Image, batch: Range<usize>) -> Vec<Result<File>> {
+        batch.into_par_iter().map(|at| self.file(page, &self.page.regions[at], &self.paths[at])).collect()
     }
 
     fn file(&self, page: &Image, region: &AtlasImage, path: &str) -> Result<File> {
@@ -137,13 +171,23 @@ impl Job {
     }
 }
 
-fn batch_length(regions: &[AtlasImage]) -> usize {
+/// Runs of regions within [`BATCH_PIXELS`]. A larger region is a batch of its own.
+fn batches(regions: &[AtlasImage]) -> Vec<Range<usize>> {
+    let mut batches: Vec<Range<usize>> = Vec::new();
     let mut pixels = 0;
-    let has_room = |region: &&AtlasImage| {
-        pixels += Size::new(region.src_w, region.src_h).area();
-        pixels <= BATCH_PIXELS
-    };
-    regions.iter().take_while(has_room).count().max(1)
+    for (at, region) in regions.iter().enumerate() {
+        let area = Size::new(region.src_w, region.src_h).area();
+        if let Some(batch) = batches.last_mut()
+            && pixels + area <= BATCH_PIXELS
+        {
+            batch.end += 1;
+            pixels += area;
+        } else {
+            batches.push(at..at + 1);
+            pixels = area;
+        }
+    }
+    batches
 }
 
 /// The canvas is made row by row, so that a large one around a few pixels takes no memory.
@@ -163,5 +207,6 @@ fn encode(kept: &Image, region: &AtlasImage) -> Result<Vec<u8>, png::EncodingErr
         rows.write_all(bytemuck::cast_slice(&row))?;
     }
     rows.finish()?;
-    writer.finish().map(|()| bytes)
+    writer.finish()?;
+    Ok(bytes)
 }

@@ -1,13 +1,24 @@
 //! The property list of Cocos2d, in the formats 1, 2 and 3.
 
-use super::claims::{Claims, RawRegion, missing, numbers};
+use super::raw::{Findings, RawRegion, missing, numbers};
 use super::tree::Node;
+use crate::model::{Diagnostic, PageId};
 
-/// The keys of the rectangle, the turn, the shift of the centre and the untrimmed size.
-const FORMAT_2: [&str; 4] = ["frame", "rotated", "offset", "sourceSize"];
-const FORMAT_3: [&str; 4] = ["textureRect", "textureRotated", "spriteOffset", "spriteSourceSize"];
+/// The keys of a frame that differ between the formats.
+struct Keys {
+    rectangle: &'static str,
+    rotated: &'static str,
+    /// The shift of the centre.
+    shift: &'static str,
+    /// The untrimmed size.
+    canvas: &'static str,
+}
 
-pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
+const FORMAT_2: Keys = Keys { rectangle: "frame", rotated: "rotated", shift: "offset", canvas: "sourceSize" };
+const FORMAT_3: Keys =
+    Keys { rectangle: "textureRect", rotated: "textureRotated", shift: "spriteOffset", canvas: "spriteSourceSize" };
+
+pub(super) fn read(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
     let metadata = root.section("metadata")?;
     let keys = match metadata.number("format")? {
         Some(1.0 | 2.0) => FORMAT_2,
@@ -15,39 +26,52 @@ pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
         _ => return Err("`format` in `metadata` is not 1, 2 or 3; export the atlas for Cocos2d again".into()),
     };
     let image = metadata.text("textureFileName")?.or(metadata.text("realTextureFileName")?);
-    let page = claims.add_page(image, metadata.flag("premultiplyAlpha")?)?;
+    let page = findings.add_page(image, metadata.flag("premultiplyAlpha")?)?;
     for (name, frame) in root.section("frames")?.entries() {
-        let aliases = frame.list("aliases");
-        let claim = aliases.clone().and_then(|_| claim(frame, keys));
-        claims.add(page, name, claim.clone())?;
-        for alias in aliases.ok().flatten().filter(|_| claim.is_ok()).unwrap_or_default() {
-            match alias {
-                Node::Text(alias) => claims.add(page, alias, claim.clone()),
-                _ => claims.add(page, name, Err("an alias is not a string; correct it".into())),
-            }?;
+        add_frame(findings, page, name, frame, &keys)?;
+    }
+    Ok(())
+}
+
+/// Adds a region for the frame, and one for each of its aliases.
+fn add_frame(findings: &mut Findings, page: PageId, name: &str, frame: &Node, keys: &Keys) -> Result<(), Diagnostic> {
+    let aliases = match frame.list("aliases") {
+        Ok(aliases) => aliases.unwrap_or_default(),
+        Err(fault) => return findings.add(page, name, Err(fault)),
+    };
+    let raw = match raw_region(frame, keys) {
+        Ok(raw) => raw,
+        Err(fault) => return findings.add(page, name, Err(fault)),
+    };
+    findings.add(page, name, Ok(raw.clone()))?;
+    for alias in aliases {
+        match alias {
+            Node::Text(alias) => findings.add(page, alias, Ok(raw.clone()))?,
+            _ => findings.add(page, name, Err("an alias is not a string; correct it".into()))?,
         }
     }
     Ok(())
 }
 
-fn braced<const N: usize>(frame: &Node, key: &str) -> Result<Option<[f64; N]>, String> {
+fn braced<const N: usize>(frame: &Node, key: &str) -> Result<Option<[f64; N]>, Diagnostic> {
     frame.text(key)?.map(|text| numbers(key, text)).transpose()
 }
 
-fn claim(frame: &Node, [rectangle, rotated, shift, source_size]: [&str; 4]) -> Result<RawRegion, String> {
-    let [x, y, w, h] = braced(frame, rectangle)?.ok_or_else(|| missing(rectangle))?;
+fn raw_region(frame: &Node, keys: &Keys) -> Result<RawRegion, Diagnostic> {
+    let [x, y, w, h] = braced(frame, keys.rectangle)?.ok_or_else(|| missing(keys.rectangle))?;
     let [w, h] = braced(frame, "spriteSize")?.unwrap_or([w, h]);
-    let [canvas_w, canvas_h] = braced(frame, source_size)?.unwrap_or([w, h]);
+    let [canvas_w, canvas_h] = braced(frame, keys.canvas)?.unwrap_or([w, h]);
     // The shift leads from the canvas's centre to that of the kept pixels, y up. Some tools round its halves away.
-    let [right, up] = braced(frame, shift)?.unwrap_or_default();
+    let [right, up] = braced(frame, keys.shift)?.unwrap_or_default();
     let from_shift = [(canvas_w - w) / 2.0 + right, (canvas_h - h) / 2.0 - up].map(f64::trunc);
-    let claim = RawRegion {
+    let raw = RawRegion {
         position: [x, y],
         size: [w, h],
-        rotation: if frame.flag(rotated)? { 90.0 } else { 0.0 },
+        rotation: if frame.flag(keys.rotated)? { 90.0 } else { 0.0 },
         offset: braced(frame, "sourceColorRect")?.map_or(from_shift, |[left, top, _, _]| [left, top]),
         canvas: Some([canvas_w, canvas_h]),
         ..RawRegion::default()
     };
-    Ok(RawRegion { pivot: braced(frame, "anchor")?.map(|[across, up]| claim.on_canvas([across, 1.0 - up])), ..claim })
+    let pivot = braced(frame, "anchor")?.map(|[across, up]| raw.on_canvas([across, 1.0 - up]));
+    Ok(RawRegion { pivot, ..raw })
 }

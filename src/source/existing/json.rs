@@ -1,34 +1,40 @@
 //! Our own JSON: `atlas` and `atlasImages`.
 
-use super::claims::{Claims, RawRegion, missing};
+use super::raw::{Findings, Pair, RawRegion, missing};
 use super::tree::Node;
+use crate::model::Diagnostic;
 
-pub(super) fn read(root: &Node, claims: &mut Claims) -> Result<(), String> {
+pub(super) fn read(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
     let atlas = root.section("atlas")?;
-    let page = claims.add_page(atlas.text("name")?, atlas.flag("premultiplied")?)?;
+    let page = findings.add_page(atlas.text("name")?, atlas.flag("premultiplied")?)?;
     for (at, image) in root.list("atlasImages")?.unwrap_or_default().iter().enumerate() {
-        let name = image.text("name")?.ok_or_else(|| format!("in image {}, {}", at + 1, missing("name")))?;
-        claims.add(page, name, claim(image))?;
+        let name =
+            image.text("name")?.ok_or_else(|| missing("name").prefixed(format_args!("in image {}, ", at + 1)))?;
+        findings.add(page, name, raw_region(image))?;
     }
     Ok(())
 }
 
-fn claim(image: &Node) -> Result<RawRegion, String> {
-    let pair = |keys: [&str; 2]| keys.iter().any(|key| image.has(key)).then(|| image.numbers(keys)).transpose();
+fn raw_region(image: &Node) -> Result<RawRegion, Diagnostic> {
     let rotation = image.number("rotation")?.unwrap_or(0.0);
     let [w, h] = image.numbers(["w", "h"])?;
     let size = if rotation == 0.0 { [w, h] } else { [h, w] };
-    if pair(["cropW", "cropH"])?.is_some_and(|crop| crop != size) {
+    if pair(image, ["cropW", "cropH"])?.is_some_and(|crop| crop != size) {
         return Err("`cropW` and `cropH` disagree with `w`, `h` and `rotation`; correct them".into());
     }
     Ok(RawRegion {
         position: image.numbers(["x", "y"])?,
         size,
         rotation,
-        offset: pair(["cropX", "cropY"])?.unwrap_or_default(),
-        canvas: pair(["srcW", "srcH"])?,
-        pivot: pair(["pivotX", "pivotY"])?,
+        offset: pair(image, ["cropX", "cropY"])?.unwrap_or_default(),
+        canvas: pair(image, ["srcW", "srcH"])?,
+        pivot: pair(image, ["pivotX", "pivotY"])?,
         nine_slice: image.numbers_in("nineSlice", ["left", "top", "right", "bottom"])?,
         data: image.strings_in("data")?,
     })
+}
+
+/// Two numbers that are either both there or both left out.
+fn pair(image: &Node, keys: [&str; 2]) -> Result<Option<Pair>, Diagnostic> {
+    if keys.iter().any(|key| image.has(key)) { Ok(Some(image.numbers(keys)?)) } else { Ok(None) }
 }

@@ -1,23 +1,21 @@
 //! A region of a page back to the sprite that it was.
 
-use crate::model::image::rotated;
-use crate::model::{AtlasImage, Image, Pixel, Rect, Size};
+use crate::model::image::{cut, rotated};
+use crate::model::{AtlasImage, Diagnostic, Image, Pixel, Rect, Size, fault};
 
 /// The functions below take only a region that has passed this.
-pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), String> {
+pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), Diagnostic> {
     let AtlasImage { x, y, w, h, .. } = *region;
     if Size::new(x + w, y + h).fits(page) {
         return Ok(());
     }
-    Err(format!(
-        "{w}x{h} pixels at {x}, {y} reach outside the page of {page}; check that the two files belong together"
-    ))
+    Err(fault!("{w}x{h} pixels at {x}, {y} reach outside the page of {page}; check that the two files belong together"))
 }
 
 /// The pixels inside the crop, upright and with straight alpha.
 pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool) -> Image {
     let mut upright = Image::default();
-    crate::model::image::cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)), &mut upright);
+    cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)), &mut upright);
     if region.rotation != 0 {
         upright = Image {
             size: upright.size.rotated_if(true),
@@ -25,7 +23,9 @@ pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool
         };
     }
     if premultiplied {
-        upright.pixels.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+        for pixel in &mut upright.pixels {
+            *pixel = straight(*pixel);
+        }
     }
     upright
 }
@@ -46,8 +46,11 @@ pub(crate) fn restore(page: &Image, region: &AtlasImage, premultiplied: bool) ->
 
 fn straight(pixel: Pixel) -> Pixel {
     let [red, green, blue, alpha] = pixel.to_ne_bytes();
-    let divisor = u32::from(alpha);
-    let scaled =
-        |channel: u8| (u32::from(channel) * 255 + divisor / 2).checked_div(divisor).unwrap_or(0).min(255) as u8;
-    Pixel::from_ne_bytes([scaled(red), scaled(green), scaled(blue), alpha])
+    Pixel::from_ne_bytes([divided(red, alpha), divided(green, alpha), divided(blue, alpha), alpha])
+}
+
+/// A channel before it was multiplied by alpha, rounded to the nearest.
+fn divided(channel: u8, alpha: u8) -> u8 {
+    let alpha = u32::from(alpha);
+    (u32::from(channel) * 255 + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8
 }

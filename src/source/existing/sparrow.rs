@@ -1,37 +1,47 @@
 //! The XML of Sparrow and Starling.
 
-use super::claims::{Claims, Pair, RawRegion, flag, missing, numbers};
-use super::quoted;
+use super::raw::{self, Findings, Pair, RawRegion, flag, missing};
 use super::xml::{Document, Element};
+use crate::model::Diagnostic;
+use crate::support::wording::quoted;
 
-pub(super) fn read(root: &Element, document: &mut Document, claims: &mut Claims) -> Result<(), String> {
+pub(super) fn read(root: &Element, document: &mut Document, findings: &mut Findings) -> Result<(), Diagnostic> {
     let image = root.attribute("imagePath").map_err(|cause| document.fault(cause))?;
-    let page = claims.add_page(image.as_deref(), false)?;
+    let page = findings.add_page(image.as_deref(), false)?;
     while let Some(element) = document.next_child()? {
         if element.name() == "SubTexture" {
-            let name = element.attribute("name").and_then(|name| name.ok_or_else(|| missing("name")));
-            claims.add(page, &name.map_err(|cause| document.fault(cause))?, claim(&element))?;
+            let name = name(&element).map_err(|cause| document.fault(cause))?;
+            findings.add(page, &name, raw_region(&element))?;
         } else {
-            claims.warnings.push(format!("the element {} is no SubTexture and is left out", quoted(element.name())));
+            findings.warnings.push(format!("the element {} is no SubTexture and is left out", quoted(element.name())));
         }
         document.leave()?;
     }
     Ok(())
 }
 
-fn number(element: &Element, key: &str) -> Result<Option<f64>, String> {
-    element.attribute(key)?.map(|text| numbers(key, &text).map(|[number]| number)).transpose()
+fn name(element: &Element) -> Result<String, Diagnostic> {
+    element.attribute("name")?.ok_or_else(|| missing("name"))
+}
+
+fn number(element: &Element, key: &str) -> Result<Option<f64>, Diagnostic> {
+    element.attribute(key)?.map(|text| raw::number(key, &text)).transpose()
 }
 
 /// Two attributes of which either may be left out for 0.
-fn pair(element: &Element, across: &str, down: &str) -> Result<Option<Pair>, String> {
-    let both = [number(element, across)?, number(element, down)?];
-    Ok(both.iter().any(Option::is_some).then(|| both.map(Option::unwrap_or_default)))
+fn pair(element: &Element, across: &str, down: &str) -> Result<Option<Pair>, Diagnostic> {
+    match (number(element, across)?, number(element, down)?) {
+        (None, None) => Ok(None),
+        (across, down) => Ok(Some([across.unwrap_or(0.0), down.unwrap_or(0.0)])),
+    }
 }
 
-fn claim(element: &Element) -> Result<RawRegion, String> {
+fn raw_region(element: &Element) -> Result<RawRegion, Diagnostic> {
     let [x, y, w, h] = ["x", "y", "width", "height"].map(|key| number(element, key)?.ok_or_else(|| missing(key)));
-    let is_rotated = element.attribute("rotated")?.map_or(Ok(false), |text| flag("rotated", &text))?;
+    let is_rotated = match element.attribute("rotated")? {
+        Some(text) => flag("rotated", &text)?,
+        None => false,
+    };
     // Starling takes a frame without an area for none.
     let canvas = pair(element, "frameWidth", "frameHeight")?.filter(|canvas| !canvas.contains(&0.0));
     let frame_corner = pair(element, "frameX", "frameY")?.filter(|_| canvas.is_some()).unwrap_or_default();

@@ -5,9 +5,10 @@ use std::fmt;
 
 use serde_core::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::claims::missing;
-use super::quoted;
+use super::raw::missing;
+use crate::model::{Diagnostic, fault};
 use crate::support::limits;
+use crate::support::wording::quoted;
 
 pub(super) enum Node {
     Null,
@@ -23,24 +24,24 @@ pub(super) enum Node {
 pub(super) struct Budget(usize);
 
 impl Budget {
-    pub fn spend(&mut self, depth: usize) -> Result<(), String> {
+    pub fn spend(&mut self, depth: usize) -> Result<(), Diagnostic> {
         self.0 += 1;
         if depth > limits::DATA_FILE_DEPTH {
-            return Err(format!("values are nested past the limit of {} levels", limits::DATA_FILE_DEPTH));
+            return Err(fault!("values are nested past the limit of {} levels", limits::DATA_FILE_DEPTH));
         }
         if self.0 > limits::DATA_FILE_VALUES {
-            return Err(format!("the file is past the limit of {} values", limits::DATA_FILE_VALUES));
+            return Err(fault!("the file is past the limit of {} values", limits::DATA_FILE_VALUES));
         }
         Ok(())
     }
 }
 
 impl Node {
-    pub fn from_json(text: &str) -> Result<Self, String> {
+    pub fn from_json(text: &str) -> Result<Self, Diagnostic> {
         let mut json = serde_json::Deserializer::from_str(text);
         let root = Builder { budget: &mut Budget::default(), depth: 0 }.deserialize(&mut json);
         root.and_then(|root| json.end().map(|()| root))
-            .map_err(|cause| format!("cannot read the JSON: {cause}; correct it, or export it again"))
+            .map_err(|cause| fault!("cannot read the JSON: {cause}; correct it, or export it again"))
     }
 
     /// The keys and values of a map, and nothing for any other value.
@@ -53,25 +54,33 @@ impl Node {
     }
 
     /// The value of `key`, where null counts as none.
-    pub fn get(&self, key: &str) -> Result<Option<&Self>, String> {
+    pub fn get(&self, key: &str) -> Result<Option<&Self>, Diagnostic> {
         let mut values = self.entries().iter().filter(|(name, _)| **name == *key).map(|(_, value)| value);
         match (values.next(), values.next()) {
-            (_, Some(_)) => Err(format!("`{key}` is given twice; remove one")),
+            (_, Some(_)) => Err(fault!("`{key}` is given twice; remove one")),
             (value, None) => Ok(value.filter(|value| !matches!(value, Self::Null))),
         }
     }
 
-    fn typed<'a, T>(&'a self, key: &str, expected: &str, cast: fn(&'a Self) -> Option<T>) -> Result<Option<T>, String> {
-        let wrong = || format!("`{key}` is not {expected}; correct it");
-        self.get(key)?.map(|value| cast(value).ok_or_else(wrong)).transpose()
+    fn typed<'a, T>(
+        &'a self,
+        key: &str,
+        expected: &str,
+        cast: fn(&'a Self) -> Option<T>,
+    ) -> Result<Option<T>, Diagnostic> {
+        let Some(value) = self.get(key)? else { return Ok(None) };
+        match cast(value) {
+            Some(value) => Ok(Some(value)),
+            None => Err(fault!("`{key}` is not {expected}; correct it")),
+        }
     }
 
-    pub fn flag(&self, key: &str) -> Result<bool, String> {
+    pub fn flag(&self, key: &str) -> Result<bool, Diagnostic> {
         let flag = self.typed(key, "true or false", |value| if let Self::Flag(on) = value { Some(*on) } else { None });
         flag.map(Option::unwrap_or_default)
     }
 
-    pub fn number(&self, key: &str) -> Result<Option<f64>, String> {
+    pub fn number(&self, key: &str) -> Result<Option<f64>, Diagnostic> {
         self.typed(key, "a number", |value| match value {
             Self::Number(number) => Some(*number),
             Self::Text(text) => text.trim().parse().ok(),
@@ -79,31 +88,34 @@ impl Node {
         })
     }
 
-    pub fn text(&self, key: &str) -> Result<Option<&str>, String> {
+    pub fn text(&self, key: &str) -> Result<Option<&str>, Diagnostic> {
         self.typed(key, "a string", |value| if let Self::Text(text) = value { Some(&**text) } else { None })
     }
 
-    pub fn list(&self, key: &str) -> Result<Option<&[Self]>, String> {
+    pub fn list(&self, key: &str) -> Result<Option<&[Self]>, Diagnostic> {
         self.typed(key, "a list", |value| if let Self::List(items) = value { Some(&**items) } else { None })
     }
 
     /// The map under `key`, or an empty one.
-    pub fn section(&self, key: &str) -> Result<&Self, String> {
+    pub fn section(&self, key: &str) -> Result<&Self, Diagnostic> {
         let map = self.typed(key, "a map", |value| matches!(value, Self::Map(_)).then_some(value))?;
         Ok(map.unwrap_or(&Self::Null))
     }
 
     /// The map under `key`, which holds only strings.
-    pub fn strings_in(&self, key: &str) -> Result<BTreeMap<String, String>, String> {
-        let entry = |(name, value): &(Box<str>, Self)| match value {
-            Self::Text(text) => Ok((name.to_string(), text.to_string())),
-            _ => Err(format!("in `{key}`, {} is not a string; put it in quotes", quoted(name))),
-        };
-        self.section(key)?.entries().iter().map(entry).collect()
+    pub fn strings_in(&self, key: &str) -> Result<BTreeMap<String, String>, Diagnostic> {
+        let mut strings = BTreeMap::new();
+        for (name, value) in self.section(key)?.entries() {
+            let Self::Text(text) = value else {
+                return Err(fault!("in `{key}`, {} is not a string; put it in quotes", quoted(name)));
+            };
+            strings.insert(name.to_string(), text.to_string());
+        }
+        Ok(strings)
     }
 
     /// Numbers that must all be there.
-    pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Result<[f64; N], String> {
+    pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Result<[f64; N], Diagnostic> {
         let mut numbers = [0.0; N];
         for (number, key) in numbers.iter_mut().zip(keys) {
             *number = self.number(key)?.ok_or_else(|| missing(key))?;
@@ -112,8 +124,10 @@ impl Node {
     }
 
     /// The numbers of the map under `key`, if there is one.
-    pub fn numbers_in<const N: usize>(&self, key: &str, keys: [&str; N]) -> Result<Option<[f64; N]>, String> {
-        self.get(key)?.map(|map| map.numbers(keys).map_err(|cause| format!("in `{key}`, {cause}"))).transpose()
+    pub fn numbers_in<const N: usize>(&self, key: &str, keys: [&str; N]) -> Result<Option<[f64; N]>, Diagnostic> {
+        let Some(map) = self.get(key)? else { return Ok(None) };
+        let numbers = map.numbers(keys).map_err(|fault| fault.prefixed(format_args!("in `{key}`, ")))?;
+        Ok(Some(numbers))
     }
 }
 

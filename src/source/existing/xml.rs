@@ -5,8 +5,9 @@ use std::fmt;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
-use super::quoted;
+use crate::model::{Diagnostic, fault};
 use crate::support::limits;
+use crate::support::wording::quoted;
 
 pub(super) struct Document<'a> {
     text: &'a str,
@@ -21,20 +22,23 @@ impl Element<'_> {
         self.0.name().into_inner()
     }
 
-    pub fn attribute(&self, key: &str) -> Result<Option<String>, String> {
-        let damaged =
-            |cause: &dyn fmt::Display| format!("cannot read `{key}`: {}; correct it", quoted(&cause.to_string()));
+    pub fn attribute(&self, key: &str) -> Result<Option<String>, Diagnostic> {
         let mut found = None;
         // The parser's own check for repeats compares every attribute with every other.
         for attribute in self.0.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|cause| damaged(&cause))?;
+            let attribute = attribute.map_err(|cause| damaged_attribute(key, cause))?;
             if attribute.key.into_inner() == key && found.replace(attribute).is_some() {
-                return Err(format!("`{key}` is given twice; remove one"));
+                return Err(fault!("`{key}` is given twice; remove one"));
             }
         }
-        let value = found.map(|found| found.normalized_value(XmlVersion::Explicit1_0)).transpose();
-        Ok(value.map_err(|cause| damaged(&cause))?.map(String::from))
+        let Some(found) = found else { return Ok(None) };
+        let value = found.normalized_value(XmlVersion::Explicit1_0).map_err(|cause| damaged_attribute(key, cause))?;
+        Ok(Some(value.into_owned()))
     }
+}
+
+fn damaged_attribute(key: &str, cause: impl fmt::Display) -> Diagnostic {
+    fault!("cannot read `{key}`: {}; correct it", quoted(&cause.to_string()))
 }
 
 impl<'a> Document<'a> {
@@ -45,23 +49,21 @@ impl<'a> Document<'a> {
     }
 
     /// A fault at the place that the reading has reached. It counts lines, so it is for faults that end the reading.
-    pub fn fault(&self, cause: impl fmt::Display) -> String {
+    pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
         let read = self.text.bytes().take(self.reader.buffer_position() as usize);
-        format!("line {}: {cause}", read.filter(|&byte| byte == b'\n').count() + 1)
+        cause.into().at_line(read.filter(|&byte| byte == b'\n').count() + 1)
     }
 
-    fn damaged(&self, cause: impl fmt::Display) -> String {
-        self.fault(format_args!("cannot read the XML: {}; correct it, or export it again", quoted(&cause.to_string())))
+    fn damaged(&self, cause: impl fmt::Display) -> Diagnostic {
+        self.fault(fault!("cannot read the XML: {}; correct it, or export it again", quoted(&cause.to_string())))
     }
 
-    fn next_event(&mut self) -> Result<Event<'a>, String> {
+    fn next_event(&mut self) -> Result<Event<'a>, Diagnostic> {
         let event = self.reader.read_event().map_err(|cause| self.damaged(cause))?;
         match event {
             Event::Start(_) if self.depth > limits::DATA_FILE_DEPTH => {
                 let limit = limits::DATA_FILE_DEPTH;
-                return Err(
-                    self.fault(format_args!("elements are nested past the limit of {limit} levels; flatten them"))
-                );
+                return Err(self.fault(fault!("elements are nested past the limit of {limit} levels; flatten them")));
             }
             Event::Start(_) => self.depth += 1,
             Event::End(_) => self.depth = self.depth.saturating_sub(1),
@@ -72,7 +74,7 @@ impl<'a> Document<'a> {
     }
 
     /// Enters the next child of the current element, or leaves that element if it has no more.
-    pub fn next_child(&mut self) -> Result<Option<Element<'a>>, String> {
+    pub fn next_child(&mut self) -> Result<Option<Element<'a>>, Diagnostic> {
         loop {
             match self.next_event()? {
                 Event::Start(start) => return Ok(Some(Element(start))),
@@ -83,7 +85,7 @@ impl<'a> Document<'a> {
     }
 
     /// Leaves the current element, whatever it still holds.
-    pub fn leave(&mut self) -> Result<(), String> {
+    pub fn leave(&mut self) -> Result<(), Diagnostic> {
         while self.next_child()?.is_some() {
             self.leave()?;
         }
@@ -91,7 +93,7 @@ impl<'a> Document<'a> {
     }
 
     /// The text of the current element, which it then leaves.
-    pub fn text(&mut self) -> Result<String, String> {
+    pub fn text(&mut self) -> Result<String, Diagnostic> {
         let mut text = String::new();
         loop {
             match self.next_event()? {
@@ -108,7 +110,10 @@ impl<'a> Document<'a> {
     }
 
     /// Checks that nothing follows the root element, as it does where two files were joined.
-    pub fn finish(mut self) -> Result<(), String> {
-        self.next_child()?.map_or(Ok(()), |_| Err(self.fault("there is a second root element; split the file")))
+    pub fn finish(mut self) -> Result<(), Diagnostic> {
+        if self.next_child()?.is_some() {
+            return Err(self.fault("there is a second root element; split the file"));
+        }
+        Ok(())
     }
 }
