@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use crate::support::*;
@@ -133,6 +135,32 @@ fn unchanged_files_are_not_rewritten() {
         ["atlas.atlas", "atlas.json", ".atlas.atlasmith"]
     );
     assert_eq!(modified(&sandbox, "out/atlas.png"), before.1);
+}
+
+#[test]
+fn only_the_pages_whose_pixels_change_are_encoded() {
+    let sandbox = two_sprites();
+    let encoded_bands = |packer: atlasmith::Packer| {
+        let bands = Arc::new(AtomicUsize::new(0));
+        let seen = Arc::clone(&bands);
+        let packer = packer.input(sandbox.path("art")).max_size(16, 16).on_progress(move |progress| {
+            if progress.stage == "encoding" {
+                seen.store(progress.total, Ordering::Relaxed);
+            }
+        });
+        packer.clone().output(sandbox.path("cold")).force(true).run().unwrap();
+        assert!(!packer.output(sandbox.path("out")).run().unwrap().atlases[0].cached);
+        assert!(sandbox.files("out") == sandbox.files("cold"));
+        bands.load(Ordering::Relaxed)
+    };
+    let plain = || atlasmith::Packer::new("atlas").format([atlasmith::Format::Json, atlasmith::Format::Html]);
+    assert_eq!(encoded_bands(plain()), 2);
+    assert_eq!(encoded_bands(plain().pivot(atlasmith::Pivot::Pixels(1.0, 2.0))), 0);
+    sandbox.png("art/a.png", &pattern(16, 16, 5));
+    assert_eq!(encoded_bands(plain()), 1);
+    fs::remove_file(sandbox.path("out/atlas-2.png")).unwrap();
+    assert_eq!(encoded_bands(plain()), 1);
+    assert_eq!(encoded_bands(plain().effort(atlasmith::Effort::Best)), 2);
 }
 
 /// Stored without compression, so that every image of one size has one length.
