@@ -4,34 +4,47 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Item, PageLayout, PageRules};
-use crate::model::{Rect, Size};
+use crate::model::{Diagnostic, Rect, Size, fault};
 
-pub(super) fn layout(items: &[Item], pages: &[PageLayout], frame: PageRules) -> Result<(), String> {
+pub(super) fn layout(items: &[Item], pages: &[PageLayout], rules: PageRules) -> Result<(), Diagnostic> {
     let mut placed = vec![false; items.len()];
     for page in pages {
-        let Size { w, h } = page.size;
-        let aligned = |value: u32| value.is_multiple_of(frame.align);
-        let allowed = |side: u32| aligned(side) && (!frame.pot || side.is_power_of_two());
-        if !(page.size.fits(frame.max) && allowed(w) && allowed(h) && (!frame.square || w == h)) {
-            return Err(format!("a page of {} breaks the rules for its size", page.size));
+        if !is_allowed_size(page.size, rules) {
+            return Err(fault!("a page of {} breaks the rules for its size", page.size));
         }
         let mut rects = Vec::with_capacity(page.placements.len());
         for placement in &page.placements {
-            let item = items[placement.item];
+            let item = items[placement.tile];
             let rect = Rect::new(placement.x, placement.y, item.size.rotated_if(placement.rotated));
-            let inside = rect.x.min(rect.y) >= frame.border
-                && Size::new(rect.right() + frame.border, rect.bottom() + frame.border).fits(page.size);
-            if !(inside && aligned(rect.x) && aligned(rect.y) && (item.may_rotate || !placement.rotated)) {
-                return Err(format!("the sprite at {},{} is out of place", rect.x, rect.y));
+            if !is_allowed_place(rect, page.size, rules) || (placement.rotated && !item.may_rotate) {
+                return Err(fault!("the sprite at {},{} is out of place", rect.x, rect.y));
             }
-            placed[placement.item] = true;
-            rects.push(Rect { w: rect.w + frame.gap, h: rect.h + frame.gap, ..rect });
+            placed[placement.tile] = true;
+            rects.push(Rect { w: rect.w + rules.gap, h: rect.h + rules.gap, ..rect });
         }
         if let Some(rect) = first_overlap(rects) {
-            return Err(format!("the sprite at {},{} is too close to another", rect.x, rect.y));
+            return Err(fault!("the sprite at {},{} is too close to another", rect.x, rect.y));
         }
     }
-    if placed.contains(&false) { Err("a sprite has no place".into()) } else { Ok(()) }
+    if placed.contains(&false) {
+        return Err(fault!("a sprite has no place"));
+    }
+    Ok(())
+}
+
+fn is_allowed_size(page: Size, rules: PageRules) -> bool {
+    let Size { w, h } = page;
+    page.fits(rules.max) && is_allowed_side(w, rules) && is_allowed_side(h, rules) && (!rules.square || w == h)
+}
+
+fn is_allowed_side(side: u32, rules: PageRules) -> bool {
+    side.is_multiple_of(rules.align) && (!rules.pot || side.is_power_of_two())
+}
+
+fn is_allowed_place(rect: Rect, page: Size, rules: PageRules) -> bool {
+    let is_inside = rect.x.min(rect.y) >= rules.border
+        && Size::new(rect.right() + rules.border, rect.bottom() + rules.border).fits(page);
+    is_inside && rect.x.is_multiple_of(rules.align) && rect.y.is_multiple_of(rules.align)
 }
 
 /// Sweeps a line down the page and keeps the spans that it crosses.
@@ -58,16 +71,19 @@ fn first_overlap(mut rects: Vec<Rect>) -> Option<Rect> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::TileId;
     use crate::pack::Placement;
+
+    /// Checks two items of 10x10 at these corners of a square page.
+    fn verdict(side: u32, corners: &[(u32, u32)]) -> Result<(), Diagnostic> {
+        let rules = PageRules { max: Size::new(32, 32), gap: 2, border: 1, align: 1, pot: false, square: false };
+        let items = [Item { size: Size::new(10, 10), may_rotate: false }; 2];
+        let placements = TileId::of_each(corners).map(|(tile, &(x, y))| Placement { tile, x, y, rotated: false });
+        layout(&items, &[PageLayout { size: Size::new(side, side), placements: placements.collect() }], rules)
+    }
 
     #[test]
     fn each_kind_of_bad_layout_is_caught() {
-        let frame = PageRules { max: Size::new(32, 32), gap: 2, border: 1, align: 1, pot: false, square: false };
-        let items = [Item { size: Size::new(10, 10), may_rotate: false }; 2];
-        let verdict = |side, corners: &[(u32, u32)]| {
-            let placements = corners.iter().enumerate().map(|(item, &(x, y))| Placement { item, x, y, rotated: false });
-            layout(&items, &[PageLayout { size: Size::new(side, side), placements: placements.collect() }], frame)
-        };
         assert_eq!(verdict(24, &[(1, 1), (13, 1)]), Ok(()));
         assert_eq!(verdict(24, &[(1, 1), (1, 13)]), Ok(()));
         for (side, corners, fault) in [
@@ -78,7 +94,7 @@ mod tests {
             (33, &[(1, 1), (13, 1)], "breaks the rules"),
             (24, &[(1, 1)], "no place"),
         ] {
-            assert!(verdict(side, corners).unwrap_err().contains(fault), "{corners:?}");
+            assert!(verdict(side, corners).unwrap_err().cause.contains(fault), "{corners:?}");
         }
     }
 }

@@ -1,28 +1,41 @@
-//! Equal cells, row by row, in the order of the items.
+//! Equal cells, row by row, in the order of the tiles.
 
-use super::{Cell, Placement};
+use super::Placement;
+use super::cell::Cell;
 use crate::model::Size;
+
+/// Up to 2:1, in percent, a page's shape does not count against it.
+const ACCEPTABLY_OBLONG: u64 = 200;
 
 pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let size = cells.first()?.size;
     let (columns, rows) = (capacity.w / size.w, capacity.h / size.h);
-    let place = |(at, cell): (u32, &Cell)| Placement {
-        item: cell.item,
-        x: at % columns * size.w,
-        y: at / columns * size.h,
-        rotated: false,
-    };
-    (cells.len() as u64 <= Size::new(columns, rows).area()).then(|| (0..).zip(cells).map(place).collect())
+    if cells.len() as u64 > Size::new(columns, rows).area() {
+        return None;
+    }
+    let mut placements = Vec::with_capacity(cells.len());
+    for (at, cell) in (0..).zip(cells) {
+        let (column, row) = (at % columns, at / columns);
+        placements.push(Placement { tile: cell.tile, x: column * size.w, y: row * size.h, rotated: false });
+    }
+    Some(placements)
 }
 
 /// The grid with the fewest empty cells among those no more oblong than 2:1, or else the least oblong.
 pub(super) fn smallest(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let (size, count) = (cells.first()?.size, cells.len() as u32);
-    let grids = (1..=count.min(capacity.w / size.w)).filter(|&columns| count.div_ceil(columns) <= capacity.h / size.h);
-    let best =
-        grids.map(|columns| Size::new(columns * size.w, count.div_ceil(columns) * size.h)).min_by_key(|page| {
-            let oblong = u64::from(page.w.max(page.h)) * 100 / u64::from(page.w.min(page.h));
-            (oblong.max(200), page.area(), oblong, page.h)
-        })?;
-    within(cells, best)
+    let mut pages = Vec::new();
+    for columns in 1..=count.min(capacity.w / size.w) {
+        let rows = count.div_ceil(columns);
+        if rows <= capacity.h / size.h {
+            pages.push(Size::new(columns * size.w, rows * size.h));
+        }
+    }
+    within(cells, pages.into_iter().min_by_key(|&page| rank(page))?)
+}
+
+/// Lower is better.
+fn rank(page: Size) -> impl Ord {
+    let oblong = u64::from(page.w.max(page.h)) * 100 / u64::from(page.w.min(page.h));
+    (oblong.max(ACCEPTABLY_OBLONG), page.area(), oblong, page.h)
 }

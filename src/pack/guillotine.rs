@@ -6,19 +6,24 @@ use rectangle_pack::{
     GroupedRectsToPlace, RectToInsert, TargetBin, contains_smallest_box, pack_rects, volume_heuristic,
 };
 
-use super::{Cell, Placement};
-use crate::model::Size;
+use super::Placement;
+use super::cell::Cell;
+use crate::model::{Size, TileId};
+
+/// The crate packs boxes, so everything is one deep.
+const DEPTH: u32 = 1;
 
 pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
-    let mut rects = GroupedRectsToPlace::<usize, ()>::new();
+    let mut rects = GroupedRectsToPlace::<TileId, ()>::new();
     for cell in cells {
-        rects.push_rect(cell.item, None, RectToInsert::new(cell.size.w, cell.size.h, 1));
+        rects.push_rect(cell.tile, None, RectToInsert::new(cell.size.w, cell.size.h, DEPTH));
     }
-    let mut bins = BTreeMap::from([((), TargetBin::new(capacity.w, capacity.h, 1))]);
+    let mut bins = BTreeMap::from([((), TargetBin::new(capacity.w, capacity.h, DEPTH))]);
     let packed = pack_rects(&rects, &mut bins, &volume_heuristic, &contains_smallest_box).ok()?;
-    let place = |cell: &Cell| {
-        let ((), location) = packed.packed_locations().get(&cell.item)?;
-        Some(Placement { item: cell.item, x: location.x(), y: location.y(), rotated: false })
-    };
-    cells.iter().map(place).collect()
+    let mut placements = Vec::with_capacity(cells.len());
+    for cell in cells {
+        let ((), location) = packed.packed_locations().get(&cell.tile)?;
+        placements.push(Placement { tile: cell.tile, x: location.x(), y: location.y(), rotated: false });
+    }
+    Some(placements)
 }

@@ -18,9 +18,18 @@ pub(crate) struct PageRules {
 impl PageRules {
     /// The largest page that obeys every rule.
     pub fn largest(self) -> Size {
-        let side = |max: u32| (if self.pot { 1 << max.max(1).ilog2() } else { max }) / self.align * self.align;
-        let (w, h) = (side(self.max.w), side(self.max.h));
+        let (w, h) = (self.side_at_most(self.max.w), self.side_at_most(self.max.h));
         if self.square { Size::new(w.min(h), w.min(h)) } else { Size::new(w, h) }
+    }
+
+    fn side_at_most(self, max: u32) -> u32 {
+        let side = if self.pot { 1 << max.max(1).ilog2() } else { max };
+        side / self.align * self.align
+    }
+
+    fn side_at_least(self, least: u32) -> u32 {
+        let aligned = least.next_multiple_of(self.align);
+        if self.pot { aligned.next_power_of_two() } else { aligned }
     }
 
     /// The largest sprite that fits the largest page.
@@ -35,9 +44,12 @@ impl PageRules {
 
     /// The units that cells can take on a page.
     pub(super) fn capacity(self, page: Size) -> Size {
-        let side = |room: u32| if room == 0 { 0 } else { ((room + self.gap) / self.align).max(1) };
         let room = self.room_on(page);
-        Size::new(side(room.w), side(room.h))
+        Size::new(self.units_in(room.w), self.units_in(room.h))
+    }
+
+    fn units_in(self, room: u32) -> u32 {
+        if room == 0 { 0 } else { ((room + self.gap) / self.align).max(1) }
     }
 
     pub(super) fn cell(self, sprite: Size) -> Size {
@@ -51,11 +63,7 @@ impl PageRules {
 
     /// The smallest page for sprites that end at `extent`.
     pub(super) fn page_around(self, extent: Size) -> Size {
-        let side = |end: u32| {
-            let aligned = (end + self.border).next_multiple_of(self.align);
-            if self.pot { aligned.next_power_of_two() } else { aligned }
-        };
-        let (w, h) = (side(extent.w), side(extent.h));
+        let (w, h) = (self.side_at_least(extent.w + self.border), self.side_at_least(extent.h + self.border));
         if self.square { Size::new(w.max(h), w.max(h)) } else { Size::new(w, h) }
     }
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use rayon::prelude::*;
 
+use super::Placement;
+use super::cell::{Cell, total_area};
 use super::fit::Fitter;
-use super::skyline::{Board, Tuning};
-use super::stock::{Kinds, Order, Stock};
-use super::{Cell, Placement, total_area};
-use crate::model::{Algorithm, Rect, Size};
+use super::fit_index::{FitIndex, Order};
+use super::size_classes::SizeClasses;
+use super::skyline::{Board, SLIVER_PERCENTILE, Tuning};
+use crate::model::{Algorithm, Rect, Size, TileId};
 
 /// How many bundles a page passes over before it stops looking, which keeps the cost linear.
 const MOST_SKIPS: usize = 256;
@@ -19,6 +21,7 @@ const MOST_FAILED_TOP_UPS: usize = 16;
 struct Bundle {
     cells: Vec<Cell>,
     area: u64,
+    /// The area of its largest cell.
     largest: u64,
     /// A layout of the bundle on a page of its own.
     alone: Vec<Placement>,
@@ -31,77 +34,125 @@ impl Bundle {
     }
 
     fn single(cell: Cell) -> Self {
-        Self::new(vec![cell], vec![Placement { item: cell.item, x: 0, y: 0, rotated: false }])
+        Self::new(vec![cell], vec![Placement { tile: cell.tile, x: 0, y: 0, rotated: false }])
     }
 
-    fn if_it_fits(fitter: &Fitter, items: impl IntoIterator<Item = usize>) -> Option<Self> {
-        let cells = fitter.cells_for(items);
+    fn if_it_fits(fitter: &Fitter, tiles: impl IntoIterator<Item = TileId>) -> Option<Self> {
+        let cells = fitter.cells_for(tiles);
         let alone = fitter.within(&cells, fitter.capacity).or_else(|| fitter.tightest(&cells))?;
         Some(Self::new(cells, alone))
     }
 }
 
-fn items_of<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> impl Iterator<Item = usize> {
-    bundles.into_iter().flat_map(|bundle| bundle.cells.iter().map(|cell| cell.item))
+fn tiles_of<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> impl Iterator<Item = TileId> {
+    bundles.into_iter().flat_map(|bundle| bundle.cells.iter().map(|cell| cell.tile))
 }
 
-pub(super) fn distribute(fitter: &Fitter, cells: &[Cell], groups: &[Vec<usize>]) -> Vec<Vec<Placement>> {
-    let mut bundles = bundle_groups(fitter, groups);
-    let bundled: HashSet<usize> = items_of(&bundles).collect();
+/// The placements of each page, in units.
+pub(super) fn distribute(fitter: &Fitter, cells: &[Cell], groups: &[Vec<TileId>]) -> Vec<Vec<Placement>> {
     let algorithm = fitter.request.algorithm;
-    // Small cells fill any page's holes, but a large one needs its place planned.
-    let is_filler = |cell: &Cell| algorithm == Algorithm::Skyline && cell.size.area() * 16 <= fitter.capacity.area();
-    let (fillers, large): (Vec<Cell>, Vec<Cell>) =
-        cells.iter().filter(|cell| !bundled.contains(&cell.item)).partition(|cell| is_filler(cell));
-    bundles.extend(large.into_iter().map(Bundle::single));
+    let mut bundles = bundle_groups(fitter, groups);
+    let bundled: HashSet<TileId> = tiles_of(&bundles).collect();
+    let mut fillers = Vec::new();
+    for &cell in cells {
+        if bundled.contains(&cell.tile) {
+            continue;
+        }
+        // Small cells fill any page's holes, but a large one needs its place planned.
+        if algorithm == Algorithm::Skyline && cell.size.area() * 16 <= fitter.capacity.area() {
+            fillers.push(cell);
+        } else {
+            bundles.push(Bundle::single(cell));
+        }
+    }
     // A grid's cells are all equal, so its bundles stay in name order.
-    bundles.sort_by_key(|bundle| (Reverse(bundle.largest), bundle.cells[0].item));
+    bundles.sort_by_key(|bundle| (Reverse(bundle.largest), bundle.cells[0].tile));
     match algorithm {
         Algorithm::Skyline => by_skyline(fitter, bundles.into(), &fillers),
         Algorithm::Guillotine | Algorithm::Grid => in_order(fitter, &bundles),
     }
 }
 
-/// Groups that share an item form one bundle. If that is too large each stands alone, and the item is repeated.
-fn bundle_groups(fitter: &Fitter, groups: &[Vec<usize>]) -> Vec<Bundle> {
-    fn root(parents: &mut [usize], mut item: usize) -> usize {
-        while parents[item] != item {
-            parents[item] = parents[parents[item]];
-            item = parents[item];
+fn bundle_groups(fitter: &Fitter, groups: &[Vec<TileId>]) -> Vec<Bundle> {
+    let linked = link_groups(groups, fitter.cells.len());
+    linked.into_par_iter().flat_map_iter(|groups| bundle_linked(fitter, &groups)).collect()
+}
+
+/// Gathers the groups that share a tile, directly or through others. A group of one tile needs no care and is dropped.
+fn link_groups(groups: &[Vec<TileId>], tile_count: usize) -> Vec<Vec<&[TileId]>> {
+    let mut sets = DisjointSets::new(tile_count);
+    for group in groups {
+        for pair in group.windows(2) {
+            sets.join(pair[0], pair[1]);
         }
-        item
     }
-    let groups = groups.iter().filter(|group| group.iter().any(|&item| item != group[0]));
-    let mut parents: Vec<usize> = (0..fitter.cells.len()).collect();
-    for pair in groups.clone().flat_map(|group| group.windows(2)) {
-        let (a, b) = (root(&mut parents, pair[0]), root(&mut parents, pair[1]));
-        parents[a.max(b)] = a.min(b);
+    let mut by_root: BTreeMap<TileId, Vec<&[TileId]>> = BTreeMap::new();
+    for group in groups {
+        if group.iter().any(|&tile| tile != group[0]) {
+            by_root.entry(sets.root(group[0])).or_default().push(group);
+        }
     }
-    let mut linked: BTreeMap<usize, Vec<&Vec<usize>>> = BTreeMap::new();
-    groups.for_each(|group| linked.entry(root(&mut parents, group[0])).or_default().push(group));
-    let bundle = |groups: Vec<&Vec<usize>>| match Bundle::if_it_fits(fitter, groups.iter().copied().flatten().copied())
-    {
-        Some(together) => vec![together],
-        None if groups.len() == 1 => Vec::new(),
-        None => groups.iter().filter_map(|group| Bundle::if_it_fits(fitter, group.iter().copied())).collect(),
-    };
-    Vec::from_iter(linked.into_values()).into_par_iter().flat_map_iter(bundle).collect()
+    by_root.into_values().collect()
+}
+
+/// Linked groups form one bundle. If that is too large each stands alone, and the tiles they share are repeated.
+fn bundle_linked(fitter: &Fitter, groups: &[&[TileId]]) -> Vec<Bundle> {
+    if let Some(together) = Bundle::if_it_fits(fitter, groups.concat()) {
+        return vec![together];
+    }
+    if groups.len() == 1 {
+        return Vec::new();
+    }
+    groups.iter().filter_map(|group| Bundle::if_it_fits(fitter, group.iter().copied())).collect()
+}
+
+/// Union-find over the tiles. The root of a set is its lowest tile.
+struct DisjointSets {
+    parents: Vec<TileId>,
+}
+
+impl DisjointSets {
+    fn new(tile_count: usize) -> Self {
+        Self { parents: (0..tile_count).map(TileId).collect() }
+    }
+
+    fn root(&mut self, mut tile: TileId) -> TileId {
+        while self.parents[tile] != tile {
+            let grandparent = self.parents[self.parents[tile]];
+            self.parents[tile] = grandparent;
+            tile = grandparent;
+        }
+        tile
+    }
+
+    fn join(&mut self, a: TileId, b: TileId) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b)] = a.min(b);
+    }
+}
+
+/// How many bundles, from the first on, have at most `area` together.
+fn count_within<'a>(bundles: impl IntoIterator<Item = &'a Bundle>, area: u64) -> usize {
+    let (mut count, mut sum) = (0, 0);
+    for bundle in bundles {
+        sum += bundle.area;
+        if sum > area {
+            break;
+        }
+        count += 1;
+    }
+    count
 }
 
 /// Gives each page the longest run of bundles that fits.
 fn in_order(fitter: &Fitter, mut bundles: &[Bundle]) -> Vec<Vec<Placement>> {
     let mut pages = Vec::new();
     while let Some(first) = bundles.first() {
-        let mut area = 0;
-        let within_area = |bundle: &&Bundle| {
-            area += bundle.area;
-            area <= fitter.capacity.area()
-        };
-        let mut too_many = bundles.iter().take_while(within_area).count() + 1;
+        let mut too_many = count_within(bundles, fitter.capacity.area()) + 1;
         let (mut count, mut best) = (1, first.alone.clone());
         while count + 1 < too_many {
             let middle = count.midpoint(too_many);
-            match fitter.within(&fitter.cells_for(items_of(&bundles[..middle])), fitter.capacity) {
+            match fitter.within(&fitter.cells_for(tiles_of(&bundles[..middle])), fitter.capacity) {
                 Some(placements) => (count, best) = (middle, placements),
                 None => too_many = middle,
             }
@@ -112,98 +163,149 @@ fn in_order(fitter: &Fitter, mut bundles: &[Bundle]) -> Vec<Vec<Placement>> {
     pages
 }
 
+/// A page that can take more cells.
+struct OpenPage {
+    placements: Vec<Placement>,
+    holes: Vec<Rect>,
+}
+
+impl OpenPage {
+    /// Places all of the cells or none, and returns whether it placed them.
+    fn try_in_holes(&mut self, cells: &[Cell]) -> bool {
+        let classes = SizeClasses::new(cells);
+        let mut index = FitIndex::offering_all(&classes, Order::Height);
+        let mut board = Board::with_holes(self.holes.clone());
+        board.fill_holes(&mut index, Size::default());
+        if index.area > 0 {
+            return false;
+        }
+        self.placements.extend(classes.placements(board.moves));
+        self.holes = board.holes;
+        true
+    }
+}
+
 /// Gives each page as many bundles as fit, and then fillers. One index of the fillers serves all pages.
 fn by_skyline(fitter: &Fitter, mut bundles: VecDeque<Bundle>, fillers: &[Cell]) -> Vec<Vec<Placement>> {
-    let kinds = Kinds::new(fillers);
-    let mut stock = Stock::new(&kinds, Order::Height);
-    stock.offer(&kinds, 0..kinds.list.len());
-    let usable = if fillers.is_empty() { Size::default() } else { kinds.percentile(8) };
-    let mut used = vec![0; kinds.list.len()];
-    let mut pages: Vec<Vec<Placement>> = Vec::new();
-    while stock.area > 0 || !bundles.is_empty() {
-        let add_area =
-            |area: u64, bundle: &Bundle| Some(area + bundle.area).filter(|&area| area <= fitter.capacity.area());
-        if stock.area <= fitter.capacity.area() && bundles.iter().try_fold(stock.area, add_area).is_some() {
-            let rest = fitter.cells_for(items_of(&bundles).chain(kinds.unused(&used)));
+    let classes = SizeClasses::new(fillers);
+    let mut index = FitIndex::offering_all(&classes, Order::Height);
+    let usable = if fillers.is_empty() { Size::default() } else { classes.percentile(SLIVER_PERCENTILE) };
+    let mut used = vec![0; classes.list.len()];
+    let mut pages = Vec::new();
+    while index.area > 0 || !bundles.is_empty() {
+        // If the area allows it, try all that is left on one last page.
+        if let Some(beside_fillers) = fitter.capacity.area().checked_sub(index.area)
+            && count_within(&bundles, beside_fillers) == bundles.len()
+        {
+            let rest = fitter.cells_for(tiles_of(&bundles).chain(classes.unused(&used)));
             if let Some(last) = fitter.within(&rest, fitter.capacity) {
                 pages.push(last);
                 break;
             }
         }
-        let (mut placements, mut holes) = start_page(fitter, &mut bundles);
-        top_up(&mut bundles, &mut placements, &mut holes);
-        let mut board = Board::with_holes(holes);
-        board.fill_holes(&mut stock, usable);
-        placements.extend(kinds.assign(board.moves, &mut used));
-        pages.push(placements);
+        let mut page = start_page(fitter, &mut bundles);
+        top_up(&mut page, &mut bundles);
+        let mut board = Board::with_holes(page.holes);
+        board.fill_holes(&mut index, usable);
+        page.placements.extend(classes.assign(board.moves, &mut used));
+        pages.push(page.placements);
     }
     pages
 }
 
-/// Takes bundles up to an area, and lowers that area until one pass places them all. Returns the holes too.
-fn start_page(fitter: &Fitter, bundles: &mut VecDeque<Bundle>) -> (Vec<Placement>, Vec<Rect>) {
-    let Some(first) = bundles.pop_front() else { return (Vec::new(), vec![Rect::new(0, 0, fitter.capacity)]) };
+/// Takes bundles up to an area, and lowers that area until one pass places them all.
+fn start_page(fitter: &Fitter, bundles: &mut VecDeque<Bundle>) -> OpenPage {
+    let Some(first) = bundles.pop_front() else {
+        return OpenPage { placements: Vec::new(), holes: vec![Rect::new(0, 0, fitter.capacity)] };
+    };
     let mut budget = fitter.capacity.area();
-    let mut caution = 512;
+    // A failure also takes this fraction off the area, and each further one takes twice as much.
+    let mut margin_divisor = 512;
     loop {
-        let (mut chosen, mut area) = (Vec::new(), first.area);
-        for (at, bundle) in bundles.iter().enumerate() {
-            if area + bundle.area <= budget {
-                area += bundle.area;
-                chosen.push(at);
-            } else if at - chosen.len() > MOST_SKIPS {
-                break;
-            }
-        }
-        let kinds = Kinds::new(&fitter.cells_for(items_of(chosen.iter().map(|&at| &bundles[at]).chain([&first]))));
+        let chosen = choose_bundles(bundles, first.area, budget);
+        let on_page = chosen.positions.iter().map(|&at| &bundles[at]).chain([&first]);
+        let classes = SizeClasses::new(&fitter.cells_for(tiles_of(on_page)));
+        let mut index = FitIndex::new(&classes, Order::Height);
         let mut board = Board::default();
-        let unplaced =
-            board.pack(&kinds, &mut Stock::new(&kinds, Order::Height), fitter.capacity, Tuning::usual(&kinds));
+        let unplaced = board.pack(&classes, &mut index, fitter.capacity, Tuning::usual(&classes));
         if unplaced == 0 {
-            for (removed, at) in chosen.into_iter().enumerate() {
+            for (removed, at) in chosen.positions.into_iter().enumerate() {
                 bundles.remove(at - removed);
             }
             board.close();
-            return (kinds.placements(board.moves), board.holes);
+            return OpenPage { placements: classes.placements(board.moves), holes: board.holes };
         }
-        if chosen.is_empty() {
-            return (first.alone, Vec::new());
+        if chosen.positions.is_empty() {
+            return OpenPage { placements: first.alone, holes: Vec::new() };
         }
-        budget = (area - unplaced).saturating_sub(area / caution);
-        caution = (caution / 2).max(2);
+        budget = (chosen.page_area - unplaced).saturating_sub(chosen.page_area / margin_divisor);
+        margin_divisor = (margin_divisor / 2).max(2);
+    }
+}
+
+struct Chosen {
+    /// Ascending.
+    positions: Vec<usize>,
+    /// With what the page held before.
+    page_area: u64,
+}
+
+/// Adds to a page that holds `page_area` each bundle that keeps it within `budget`.
+fn choose_bundles(bundles: &VecDeque<Bundle>, mut page_area: u64, budget: u64) -> Chosen {
+    let mut positions = Vec::new();
+    for (at, bundle) in bundles.iter().enumerate() {
+        if page_area + bundle.area <= budget {
+            page_area += bundle.area;
+            positions.push(at);
+        } else if at - positions.len() > MOST_SKIPS {
+            break;
+        }
+    }
+    Chosen { positions, page_area }
+}
+
+/// The area of a page's holes.
+#[derive(Default)]
+struct FreeArea {
+    total: u64,
+    largest_hole: u64,
+}
+
+impl FreeArea {
+    fn of(holes: &[Rect]) -> Self {
+        let mut free = Self::default();
+        for hole in holes {
+            let area = hole.size().area();
+            free.total += area;
+            free.largest_hole = free.largest_hole.max(area);
+        }
+        free
     }
 }
 
 /// Moves whole bundles into the holes of a page.
-fn top_up(bundles: &mut VecDeque<Bundle>, placements: &mut Vec<Placement>, holes: &mut Vec<Rect>) {
-    let mut on_page: HashSet<usize> = placements.iter().map(|placement| placement.item).collect();
+fn top_up(page: &mut OpenPage, bundles: &mut VecDeque<Bundle>) {
+    let mut on_page: HashSet<TileId> = page.placements.iter().map(|placement| placement.tile).collect();
+    let mut free = FreeArea::of(&page.holes);
     let (mut at, mut skips, mut failures) = (0, 0, 0);
-    let areas = |holes: &[Rect]| {
-        holes.iter().map(|hole| hole.size().area()).fold((0, 0), |(sum, max), area| (sum + area, area.max(max)))
-    };
-    let (mut free, mut largest_hole) = areas(holes);
     while skips < MOST_SKIPS && failures < MOST_FAILED_TOP_UPS {
         // After failures, only bundles of smaller cells are worth trying.
-        at = at.max(bundles.partition_point(|bundle| bundle.largest > largest_hole >> (failures / 2)));
+        let largest_worth_trying = free.largest_hole >> (failures / 2);
+        at = at.max(bundles.partition_point(|bundle| bundle.largest > largest_worth_trying));
         let Some(bundle) = bundles.get(at) else { return };
-        if bundle.area > free {
-            (at, skips) = (at + 1, skips + 1);
+        if bundle.area > free.total {
+            at += 1;
+            skips += 1;
             continue;
         }
-        let kinds =
-            Kinds::new(&Vec::from_iter(bundle.cells.iter().copied().filter(|cell| !on_page.contains(&cell.item))));
-        let mut stock = Stock::new(&kinds, Order::Height);
-        stock.offer(&kinds, 0..kinds.list.len());
-        let mut board = Board::with_holes(holes.clone());
-        board.fill_holes(&mut stock, Size::default());
-        if stock.area > 0 {
-            (at, failures) = (at + 1, failures + 1);
-            continue;
+        let missing: Vec<Cell> = bundle.cells.iter().copied().filter(|cell| !on_page.contains(&cell.tile)).collect();
+        if page.try_in_holes(&missing) {
+            on_page.extend(missing.iter().map(|cell| cell.tile));
+            free = FreeArea::of(&page.holes);
+            bundles.remove(at);
+        } else {
+            at += 1;
+            failures += 1;
         }
-        on_page.extend(items_of([bundle]));
-        placements.extend(kinds.placements(board.moves));
-        *holes = board.holes;
-        (free, largest_hole) = areas(holes);
-        bundles.remove(at);
     }
 }

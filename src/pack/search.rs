@@ -3,89 +3,121 @@
 
 use rayon::prelude::*;
 
+use super::Placement;
+use super::cell::Cell;
+use super::fit_index::{FitIndex, Order};
+use super::size_classes::{Move, SizeClass, SizeClasses};
 use super::skyline::{Board, Tuning};
-use super::stock::{Kinds, Move, Order, Stock};
-use super::{Cell, Placement};
 use crate::model::Size;
 
 const ORDERS: [Order; 5] = [Order::Height, Order::Area, Order::TallArea, Order::Perimeter, Order::Width];
+const QUICK_ORDERS: [Order; 3] = [Order::Height, Order::Area, Order::TallArea];
 /// A page this short is never too oblong.
 const SHORT_SIDE: u64 = 128;
+/// The first lanes, which are all that a small budget has, take the settings that most often win: the order by height,
+/// with these percents of the area held back.
+const PROVEN_HELD_BACK: [u32; 6] = [10, 0, 0, 10, 0, 20];
+const MOST_HELD_BACK_PERCENT: u32 = 40;
 
-/// The layout of the least area within `capacity` that about `passes` passes find.
-pub(super) fn smallest(cells: &[Cell], capacity: Size, passes: u64) -> Option<Vec<Placement>> {
-    Problem::new(cells, capacity, true).solve(passes)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    LeastArea,
+    /// The first layout found.
+    AnyFit,
 }
 
-/// The first layout found within `capacity`.
-pub(super) fn within(cells: &[Cell], capacity: Size, passes: u64) -> Option<Vec<Placement>> {
-    Problem::new(cells, capacity, false).solve(passes)
+/// The best layout within `capacity` that about `passes` passes find.
+pub(super) fn run(cells: &[Cell], capacity: Size, goal: Goal, passes: u64) -> Option<Vec<Placement>> {
+    Problem::new(cells, capacity, goal).solve(passes)
 }
 
 struct Problem {
-    kinds: Kinds,
+    classes: SizeClasses,
     capacity: Size,
     /// The smallest page that each cell fits on its own.
     least: Size,
     tuning: Tuning,
     /// A size that a fifth of the cells or more have.
     common: Option<Size>,
-    shrinks: bool,
+    goal: Goal,
 }
 
-#[derive(Clone)]
 struct Found {
     area: u64,
     moves: Vec<Move>,
 }
 
+/// On a tie, the earlier one stays.
+fn keep_smaller(best: &mut Option<Found>, candidate: Option<Found>) {
+    if let Some(candidate) = candidate
+        && best.as_ref().is_none_or(|best| candidate.area < best.area)
+    {
+        *best = Some(candidate);
+    }
+}
+
+/// The least width and the least height that a cell of this class can take.
+fn least_sides(class: &SizeClass) -> Size {
+    let shorter = class.size.w.min(class.size.h);
+    if class.may_rotate { Size::new(shorter, shorter) } else { class.size }
+}
+
 impl Problem {
-    fn new(cells: &[Cell], capacity: Size, shrinks: bool) -> Self {
-        let kinds = Kinds::new(cells);
-        let narrowest = |size: Size| Size::new(size.w.min(size.h), size.w.min(size.h));
-        let least = Size::covering(
-            kinds.list.iter().map(|kind| if kind.may_rotate { narrowest(kind.size) } else { kind.size }),
-        );
-        let most = kinds.list.iter().max_by_key(|kind| kind.items.len());
-        let common = most.filter(|kind| kind.items.len() * 5 >= cells.len()).map(|kind| kind.size);
-        Self { tuning: Tuning::usual(&kinds), kinds, common, capacity, least, shrinks }
+    fn new(cells: &[Cell], capacity: Size, goal: Goal) -> Self {
+        let classes = SizeClasses::new(cells);
+        let least = Size::covering(classes.list.iter().map(least_sides));
+        let fullest = classes.list.iter().max_by_key(|class| class.count());
+        let common = fullest.filter(|class| class.count() * 5 >= cells.len()).map(|class| class.size);
+        Self { tuning: Tuning::usual(&classes), classes, common, capacity, least, goal }
     }
 
     fn solve(&self, passes: u64) -> Option<Vec<Placement>> {
-        let quick = |&order: &Order| self.quick_pass(order);
-        let mut best = if self.shrinks {
-            ORDERS[..3].par_iter().filter_map(quick).min_by_key(|found| found.area)
-        } else {
-            ORDERS[..3].iter().find_map(quick)
+        let mut best = match self.goal {
+            Goal::LeastArea => {
+                QUICK_ORDERS.par_iter().filter_map(|&order| self.quick_pass(order)).min_by_key(|found| found.area)
+            }
+            Goal::AnyFit => QUICK_ORDERS.iter().find_map(|&order| self.quick_pass(order)),
         };
         if passes >= 2 && !best.as_ref().is_some_and(|found| self.is_final(found)) {
-            best = best
-                .clone()
-                .into_iter()
-                .chain(self.race(best.map(|found| found.area), passes))
-                .min_by_key(|found| found.area);
+            let to_beat = best.as_ref().map(|found| found.area);
+            keep_smaller(&mut best, self.race(to_beat, passes));
         }
-        best.map(|found| self.kinds.placements(found.moves))
+        Some(self.classes.placements(best?.moves))
     }
 
     fn is_final(&self, found: &Found) -> bool {
-        !self.shrinks || found.area == self.kinds.area
+        self.goal == Goal::AnyFit || found.area == self.classes.area
     }
 
-    /// One pass into a page somewhat narrower than a square, with all the height there is.
+    /// One pass with all the height there is: into a narrow page if area counts, and failing that into the widest.
     fn quick_pass(&self, order: Order) -> Option<Found> {
-        let roomy = self.kinds.area + self.kinds.area / 50;
-        let square = (roomy * 6 / 10).isqrt().max(roomy.div_ceil(self.capacity.h.into())) as u32;
-        let square = self.common.map_or(square, |common| square.next_multiple_of(common.w));
-        let width = square.max(self.least.w).min(self.capacity.w);
-        let mut stock = Stock::new(&self.kinds, order);
+        let narrow = self.quick_width();
+        let widths: &[u32] = if self.goal == Goal::LeastArea && narrow < self.capacity.w {
+            &[narrow, self.capacity.w]
+        } else {
+            &[self.capacity.w]
+        };
+        let mut index = FitIndex::new(&self.classes, order);
         let mut board = Board::default();
-        let widths =
-            if self.shrinks && width < self.capacity.w { &[width, self.capacity.w][..] } else { &[self.capacity.w] };
-        widths
-            .iter()
-            .find(|&&w| board.pack(&self.kinds, &mut stock, Size::new(w, self.capacity.h), self.tuning) == 0)?;
-        Some(Found { area: board.extent.area(), moves: board.moves })
+        for &width in widths {
+            let unplaced = board.pack(&self.classes, &mut index, Size::new(width, self.capacity.h), self.tuning);
+            if unplaced == 0 {
+                return Some(Found { area: board.extent.area(), moves: board.moves });
+            }
+        }
+        None
+    }
+
+    /// Somewhat narrower than a square, unless the page would then be too tall.
+    fn quick_width(&self) -> u32 {
+        let roomy_area = self.classes.area + self.classes.area / 50;
+        let preferred = (roomy_area * 6 / 10).isqrt();
+        let needed = roomy_area.div_ceil(self.capacity.h.into());
+        let mut width = preferred.max(needed) as u32;
+        if let Some(common) = self.common {
+            width = width.next_multiple_of(common.w);
+        }
+        width.max(self.least.w).min(self.capacity.w)
     }
 
     /// Runs lanes in rounds of equal cost, and drops the worse half after each.
@@ -98,10 +130,9 @@ impl Problem {
         for _ in 0..rounds {
             let share = (passes / rounds / lanes.len() as u64).max(1);
             lanes.par_iter_mut().with_max_len(1).for_each(|lane| lane.run(self, share));
-            best = best
-                .into_iter()
-                .chain(lanes.iter_mut().filter_map(|lane| lane.found.take()))
-                .min_by_key(|found| found.area);
+            for lane in &mut lanes {
+                keep_smaller(&mut best, lane.found.take());
+            }
             if best.as_ref().is_some_and(|found| self.is_final(found)) {
                 break;
             }
@@ -110,11 +141,33 @@ impl Problem {
         }
         best
     }
+
+    /// The widths that give a page of `area` within the capacity, from 1:2 to square if possible. An upright page
+    /// compresses better than a flat one, since deflate's window holds more of its rows.
+    fn widths(&self, area: u64) -> Widths {
+        let long_side = (area * 2).isqrt().max(SHORT_SIDE);
+        let widest = if long_side == SHORT_SIDE { long_side } else { area.isqrt() };
+        Widths {
+            narrowest: self.possible_width(area.div_ceil(long_side), area),
+            widest: self.possible_width(widest, area),
+        }
+    }
+
+    /// The width nearest to `wanted` at which a page of `area` takes each cell and stays within the capacity.
+    fn possible_width(&self, wanted: u64, area: u64) -> u32 {
+        let by_height = wanted.min(area / u64::from(self.least.h)).max(area / u64::from(self.capacity.h));
+        by_height.max(self.least.w.into()).min(self.capacity.w.into()) as u32
+    }
+}
+
+struct Widths {
+    narrowest: u32,
+    widest: u32,
 }
 
 /// One hill climb: change something, and keep the change unless more area goes unplaced.
 struct Lane {
-    stock: Stock,
+    index: FitIndex,
     board: Board,
     random: Random,
     tuning: Tuning,
@@ -129,45 +182,41 @@ struct Lane {
     reorders: u32,
 }
 
+/// Two entries of the index that a mutation has exchanged.
+struct Swap {
+    a: usize,
+    b: usize,
+}
+
 impl Lane {
     fn new(problem: &Problem, number: u64, target: u64) -> Self {
-        let mut random = Random(number ^ problem.kinds.area << 16);
-        // The first lanes, which are all that a small budget has, take the settings that most often win.
-        let (order, percent) = match [10, 0, 0, 10, 0, 20].get(number as usize) {
+        let mut random = Random(number ^ problem.classes.area << 16);
+        let proven = PROVEN_HELD_BACK.get(number as usize);
+        let (order, percent) = match proven {
             Some(&percent) => (Order::Height, percent),
-            None => (ORDERS[random.below(5) as usize], random.below(41) >> random.below(4)),
+            None => {
+                let order = ORDERS[random.below(ORDERS.len() as u32) as usize];
+                (order, random.below(MOST_HELD_BACK_PERCENT + 1) >> random.below(4))
+            }
         };
         let mut lane = Self {
-            stock: Stock::new(&problem.kinds, order),
+            index: FitIndex::new(&problem.classes, order),
             board: Board::default(),
             random,
-            tuning: Tuning { held_back: problem.kinds.smallest(percent), ..problem.tuning },
+            tuning: Tuning { held_back: problem.classes.smallest(percent), ..problem.tuning },
             width: 0,
             target,
             unplaced: None,
             promise: u64::MAX,
             found: None,
-            reorders: if number >= 6 && !number.is_multiple_of(4) { 40 } else { 2 },
+            reorders: if proven.is_none() && !number.is_multiple_of(4) { 40 } else { 2 },
         };
-        let (narrowest, widest) = lane.widths(problem);
+        let Widths { narrowest, widest } = problem.widths(target);
         // Most waste is in the last row, and a narrow page keeps that short.
         let reach = (widest - narrowest) >> lane.random.below(2);
         lane.width = narrowest + lane.random.below(reach + 1);
         lane.snap_width(problem);
         lane
-    }
-
-    /// The widths that give a page of the target area within the capacity, from 1:2 to square if possible. An upright
-    /// page compresses better than a flat one, since deflate's window holds more of its rows.
-    fn widths(&self, problem: &Problem) -> (u32, u32) {
-        let Problem { capacity, least, .. } = problem;
-        let possible = |width: u64| {
-            let width = width.min(self.target / u64::from(least.h)).max(self.target / u64::from(capacity.h));
-            width.max(least.w.into()).min(capacity.w.into()) as u32
-        };
-        let long_side = (self.target * 2).isqrt().max(SHORT_SIDE);
-        let widest = if long_side == SHORT_SIDE { long_side } else { self.target.isqrt() };
-        (possible(self.target.div_ceil(long_side)), possible(widest))
     }
 
     /// Where many cells are equal, as tiles and icons are, a page does best with a whole number of them across.
@@ -183,51 +232,71 @@ impl Lane {
         for _ in 0..passes {
             let (tuning, width) = (self.tuning, self.width);
             let swapped = if self.unplaced.is_some() { self.mutate(problem) } else { None };
-            let (narrowest, widest) = self.widths(problem);
-            self.width = self.width.clamp(narrowest, widest);
-            let page =
-                Size::new(self.width, (self.target / u64::from(self.width)).min(problem.capacity.h.into()) as u32);
-            let unplaced = self.board.pack(&problem.kinds, &mut self.stock, page, self.tuning);
+            let unplaced = self.pass(problem);
             if unplaced == 0 {
                 let area = self.board.extent.area();
-                if problem.is_final(self.found.insert(Found { area, moves: self.board.moves.clone() })) {
+                let found = self.found.insert(Found { area, moves: self.board.moves.clone() });
+                if problem.is_final(found) {
                     return;
                 }
-                self.target = area - (area - problem.kinds.area).div_ceil(20);
-                (self.unplaced, self.promise) = (None, area);
+                // The next target has a twentieth less waste.
+                self.target = area - (area - problem.classes.area).div_ceil(20);
+                self.unplaced = None;
+                self.promise = area;
             } else if self.unplaced.is_none_or(|before| unplaced <= before) {
                 self.unplaced = Some(unplaced);
                 self.promise = self.promise.min(self.target + unplaced);
             } else {
                 (self.tuning, self.width) = (tuning, width);
-                swapped.into_iter().for_each(|(a, b)| self.stock.swap(a, b));
+                if let Some(Swap { a, b }) = swapped {
+                    self.index.swap(a, b);
+                }
             }
         }
     }
 
+    /// Packs a page of the target area, and returns the area left unplaced.
+    fn pass(&mut self, problem: &Problem) -> u64 {
+        let Widths { narrowest, widest } = problem.widths(self.target);
+        self.width = self.width.clamp(narrowest, widest);
+        let height = (self.target / u64::from(self.width)).min(problem.capacity.h.into()) as u32;
+        self.board.pack(&problem.classes, &mut self.index, Size::new(self.width, height), self.tuning)
+    }
+
     /// Returns the entries that it swapped, if that was the change.
-    fn mutate(&mut self, problem: &Problem) -> Option<(usize, usize)> {
-        let entries = self.stock.entries.len() as u32;
-        let usable = problem.tuning.usable;
+    fn mutate(&mut self, problem: &Problem) -> Option<Swap> {
         match self.random.below(4 + self.reorders) {
-            0 => self.tuning.held_back = problem.kinds.smallest(self.random.below(41)),
-            1 => {
-                self.tuning.usable = Size::new(self.random.below(usable.w * 2) + 1, self.random.below(usable.h * 2) + 1)
-            }
-            2 | 3 => {
-                let reach = (self.width >> self.random.below(8)) / 2 + 1;
-                self.width = (self.width + self.random.below(reach * 2 + 1)).saturating_sub(reach);
-                self.snap_width(problem);
-            }
-            _ => {
-                // Entries that are far apart differ too much in size to stand in for each other.
-                let a = self.random.below(entries) as usize;
-                let b = (a + 1 + self.random.below(entries / 8 + 1) as usize).min(entries as usize - 1);
-                self.stock.swap(a, b);
-                return Some((a, b));
-            }
+            0 => self.change_held_back(problem),
+            1 => self.change_usable(problem),
+            2 | 3 => self.change_width(problem),
+            _ => return Some(self.swap_entries()),
         }
         None
+    }
+
+    fn change_held_back(&mut self, problem: &Problem) {
+        self.tuning.held_back = problem.classes.smallest(self.random.below(MOST_HELD_BACK_PERCENT + 1));
+    }
+
+    fn change_usable(&mut self, problem: &Problem) {
+        let usual = problem.tuning.usable;
+        self.tuning.usable = Size::new(self.random.below(usual.w * 2) + 1, self.random.below(usual.h * 2) + 1);
+    }
+
+    fn change_width(&mut self, problem: &Problem) {
+        let reach = (self.width >> self.random.below(8)) / 2 + 1;
+        self.width = (self.width + self.random.below(reach * 2 + 1)).saturating_sub(reach);
+        self.snap_width(problem);
+    }
+
+    fn swap_entries(&mut self) -> Swap {
+        let entries = self.index.entries.len() as u32;
+        let a = self.random.below(entries) as usize;
+        // Entries that are far apart differ too much in size to stand in for each other.
+        let distance = 1 + self.random.below(entries / 8 + 1) as usize;
+        let b = (a + distance).min(entries as usize - 1);
+        self.index.swap(a, b);
+        Swap { a, b }
     }
 }
 

@@ -2,19 +2,34 @@
 //! frames of an animation only if they lie side by side. Neighbours in name order that are equally tall are therefore
 //! joined, and placed as one. That wastes no area in itself; it only leaves the search fewer, wider pieces.
 
-use super::stock::Kinds;
-use super::{Cell, Placement, total_area};
-use crate::model::Size;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Placement;
+use super::cell::{Cell, total_area};
+use super::size_classes::SizeClasses;
+use crate::model::{Size, TileId};
 
 /// On a page of fewer pixels, deflate sees many rows anyway.
 const LEAST_PIXELS: u64 = 1 << 20;
-/// Items further apart than this in name order are seldom alike.
+/// Tiles further apart than this in name order are seldom alike.
 const NEIGHBOURHOOD: usize = 16;
+/// The smallest cells stay loose, up to this share of the area, since they fill the holes.
+const LOOSE_PERCENT: u32 = 5;
 
 pub(super) struct Strips {
-    /// One for each strip. Its item is its index.
+    /// One for each strip, which goes by the tile of its first member.
     pub cells: Vec<Cell>,
-    members: Vec<Vec<Cell>>,
+    /// The joined cells, strip by strip.
+    members: Vec<Cell>,
+    /// For each strip, its part of `members`.
+    spans: HashMap<TileId, Range<usize>>,
+}
+
+/// What may be joined.
+struct Limits {
+    least_cell_area: u64,
+    widest_strip: u32,
 }
 
 impl Strips {
@@ -23,44 +38,59 @@ impl Strips {
         if pixels < LEAST_PIXELS {
             return None;
         }
-        let widest = ((total_area(cells).isqrt() / 8) as u32).min(capacity.w / 4);
-        // The smallest cells stay loose, since they fill the holes.
-        let kinds = Kinds::new(cells);
-        let least_area = kinds.list.get(kinds.smallest(5))?.size.area();
-        let joins = |strip: &Cell, last: &Cell, next: &Cell| {
-            let are_neighbours = last.size.h == next.size.h && next.item - last.item <= NEIGHBOURHOOD;
-            are_neighbours
-                && last.size.area().min(next.size.area()) >= least_area
-                && strip.size.w + next.size.w <= widest
+        let classes = SizeClasses::new(cells);
+        let limits = Limits {
+            least_cell_area: classes.list.get(classes.smallest(LOOSE_PERCENT))?.size.area(),
+            widest_strip: ((total_area(cells).isqrt() / 8) as u32).min(capacity.w / 4),
         };
-        let mut sorted = cells.to_vec();
-        sorted.sort_unstable_by_key(|cell| (cell.size.h, cell.size.area() >= least_area, cell.item));
-        let mut strips = Self { cells: Vec::new(), members: Vec::new() };
-        for cell in sorted {
-            match strips.cells.last_mut().zip(strips.members.last_mut()) {
-                Some((strip, members))
-                    if members.last().is_some_and(|last| last.item < cell.item && joins(strip, last, &cell)) =>
-                {
-                    (strip.size.w, strip.may_rotate) = (strip.size.w + cell.size.w, false);
-                    members.push(cell);
-                }
-                _ => {
-                    strips.cells.push(Cell { item: strips.members.len(), ..cell });
-                    strips.members.push(vec![cell]);
-                }
+        let mut members = cells.to_vec();
+        members.sort_unstable_by_key(|cell| (cell.size.h, limits.may_join(cell), cell.tile));
+
+        let mut strips = Vec::new();
+        let mut spans = HashMap::with_capacity(members.len());
+        let mut start = 0;
+        while start < members.len() {
+            let mut strip = members[start];
+            let mut end = start + 1;
+            while end < members.len() && limits.may_extend(&strip, &members[end - 1], &members[end]) {
+                strip.size.w += members[end].size.w;
+                strip.may_rotate = false;
+                end += 1;
             }
+            strips.push(strip);
+            spans.insert(strip.tile, start..end);
+            start = end;
         }
-        (strips.cells.len() < cells.len()).then_some(strips)
+        if strips.len() == cells.len() {
+            return None;
+        }
+        Some(Self { cells: strips, members, spans })
     }
 
     pub fn take_apart(&self, placed: Vec<Placement>) -> Vec<Placement> {
-        let mut placements = Vec::new();
+        let mut placements = Vec::with_capacity(self.members.len());
         for mut place in placed {
-            for member in &self.members[place.item] {
-                placements.push(Placement { item: member.item, ..place });
+            for member in &self.members[self.spans[&place.tile].clone()] {
+                placements.push(Placement { tile: member.tile, ..place });
                 place.x += member.size.w;
             }
         }
         placements
+    }
+}
+
+impl Limits {
+    fn may_join(&self, cell: &Cell) -> bool {
+        cell.size.area() >= self.least_cell_area
+    }
+
+    /// Whether `next` may follow `last`, which ends the strip so far.
+    fn may_extend(&self, strip: &Cell, last: &Cell, next: &Cell) -> bool {
+        let are_neighbours = last.tile < next.tile && next.tile.0 - last.tile.0 <= NEIGHBOURHOOD;
+        are_neighbours
+            && last.size.h == next.size.h
+            && self.may_join(last)
+            && self.may_join(next)
+            && strip.size.w + next.size.w <= self.widest_strip
     }
 }

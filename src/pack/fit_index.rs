@@ -3,87 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Cell, Placement};
+use super::size_classes::SizeClasses;
 use crate::model::Size;
 
-/// Cells merged by size, the smallest area first.
-pub(super) struct Kinds {
-    pub list: Vec<Kind>,
-    /// The items, kind by kind.
-    items: Vec<usize>,
-    pub area: u64,
-}
-
-pub(super) struct Kind {
-    pub size: Size,
-    pub may_rotate: bool,
-    pub items: Range<usize>,
-}
-
-/// One cell of a kind, put down.
-#[derive(Clone, Copy)]
-pub(super) struct Move {
-    pub kind: u32,
-    pub x: u32,
-    pub y: u32,
-    pub rotated: bool,
-}
-
-impl Kinds {
-    pub fn new(cells: &[Cell]) -> Self {
-        let mut cells = cells.to_vec();
-        cells.sort_unstable_by_key(|cell| (cell.size.area(), cell.size.w, cell.may_rotate, cell.item));
-        let mut end = 0;
-        let kind = |equal: &[Cell]| {
-            end += equal.len();
-            Kind { size: equal[0].size, may_rotate: equal[0].may_rotate, items: end - equal.len()..end }
-        };
-        let list = cells.chunk_by(|a, b| (a.size, a.may_rotate) == (b.size, b.may_rotate)).map(kind).collect();
-        Self { list, items: cells.iter().map(|cell| cell.item).collect(), area: super::total_area(&cells) }
-    }
-
-    /// How many of the smallest kinds make up at most `percent` of the area.
-    pub fn smallest(&self, percent: u32) -> usize {
-        let mut area = 0;
-        let within_share = |kind: &&Kind| {
-            area += kind.size.area() * kind.items.len() as u64;
-            area * 100 <= self.area * u64::from(percent)
-        };
-        self.list.iter().take_while(within_share).count()
-    }
-
-    /// The width and the height that `percent` of the cells stay below.
-    pub fn percentile(&self, percent: usize) -> Size {
-        let side = |side: fn(&Kind) -> u32| {
-            let mut sides: Vec<u32> =
-                self.list.iter().flat_map(|kind| kind.items.clone().map(|_| side(kind))).collect();
-            *sides.select_nth_unstable(self.items.len() * percent / 100).1
-        };
-        Size::new(side(|kind| kind.size.w), side(|kind| kind.size.h))
-    }
-
-    /// Gives each move an item, counting in `used` how many of each kind are gone. Equal cells go in reading order,
-    /// which puts the frames of an animation side by side, where they compress best.
-    pub fn assign(&self, mut moves: Vec<Move>, used: &mut [usize]) -> Vec<Placement> {
-        moves.sort_unstable_by_key(|step| (step.y, step.x));
-        let place = |Move { kind, x, y, rotated }| {
-            let kind = kind as usize;
-            used[kind] += 1;
-            Placement { item: self.items[self.list[kind].items.start + used[kind] - 1], x, y, rotated }
-        };
-        moves.into_iter().map(place).collect()
-    }
-
-    pub fn unused(&self, used: &[usize]) -> impl Iterator<Item = usize> {
-        self.list.iter().zip(used).flat_map(|(kind, &used)| &self.items[kind.items.clone()][used..]).copied()
-    }
-
-    pub fn placements(&self, moves: Vec<Move>) -> Vec<Placement> {
-        self.assign(moves, &mut vec![0; self.list.len()])
-    }
-}
-
-/// Which sizes get their turn first.
+/// Which sizes are tried first.
 #[derive(Clone, Copy)]
 pub(super) enum Order {
     Height,
@@ -106,11 +29,11 @@ impl Order {
     }
 }
 
-/// A kind in one orientation. Its position among the entries is its priority and its bit.
+/// A class in one orientation. Its position among the entries is its priority and its bit.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub size: Size,
-    pub kind: u32,
+    pub class: u32,
     pub rotated: bool,
 }
 
@@ -120,13 +43,17 @@ struct Axis {
     /// For a length, where its set starts in `sets`. The set at 0 is empty.
     starts: Vec<u32>,
     sets: Vec<u64>,
+    /// The length of a set.
     words: usize,
 }
 
 impl Axis {
     fn new(lengths: impl Iterator<Item = u32> + Clone, words: usize) -> Self {
         let mut starts = vec![0; lengths.clone().max().unwrap_or(0) as usize + 1];
-        lengths.clone().for_each(|length| starts[length as usize] = words as u32);
+        for length in lengths.clone() {
+            starts[length as usize] = words as u32;
+        }
+        // A length that no entry has shares the set of the next shorter one.
         let mut end = 0;
         for start in &mut starts {
             end += *start;
@@ -136,6 +63,7 @@ impl Axis {
         for (bit, length) in lengths.enumerate() {
             sets[starts[length as usize] as usize + bit / 64] |= 1 << (bit % 64);
         }
+        // Each set takes in the one before it.
         for at in words..sets.len() {
             sets[at] |= sets[at - words];
         }
@@ -150,19 +78,23 @@ impl Axis {
     fn swap(&mut self, bits: [usize; 2], lengths: [u32; 2]) {
         let [a, b] = lengths.map(|length| self.start(length));
         for set in self.sets[a.min(b)..a.max(b)].chunks_exact_mut(self.words) {
-            bits.iter().for_each(|bit| set[bit / 64] ^= 1 << (bit % 64));
+            for bit in &bits {
+                set[bit / 64] ^= 1 << (bit % 64);
+            }
         }
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Stock {
+pub(super) struct FitIndex {
     pub entries: Vec<Entry>,
     widths: Axis,
     heights: Axis,
-    /// For each kind, its entries: upright and turned, or the same one twice.
+    /// For each class, its entries: upright and rotated, or the same one twice.
     bits: Vec<[usize; 2]>,
+    /// For each class, how many of its cells are left.
     counts: Vec<u32>,
+    /// The set of entries whose class has cells left.
     on_offer: Vec<u64>,
     /// No entry before this word is on offer.
     first_word: usize,
@@ -170,19 +102,20 @@ pub(super) struct Stock {
     pub area: u64,
 }
 
-impl Stock {
+impl FitIndex {
     /// Nothing is on offer yet.
-    pub fn new(kinds: &Kinds, order: Order) -> Self {
-        let mut entries = Vec::with_capacity(kinds.list.len());
-        for (kind, Kind { size, may_rotate, .. }) in (0..).zip(&kinds.list) {
-            let entry = |rotated| Entry { size: size.rotated_if(rotated), kind, rotated };
-            entries.push(entry(false));
-            entries.extend((*may_rotate && size.w != size.h).then(|| entry(true)));
+    pub fn new(classes: &SizeClasses, order: Order) -> Self {
+        let mut entries = Vec::with_capacity(classes.list.len());
+        for (number, class) in (0..).zip(&classes.list) {
+            entries.push(Entry { size: class.size, class: number, rotated: false });
+            if class.may_rotate && class.size.w != class.size.h {
+                entries.push(Entry { size: class.size.rotated_if(true), class: number, rotated: true });
+            }
         }
         entries.sort_by_cached_key(|entry| Reverse(order.priority(entry.size)));
-        let mut bits = vec![[usize::MAX; 2]; kinds.list.len()];
+        let mut bits = vec![[usize::MAX; 2]; classes.list.len()];
         for (bit, entry) in entries.iter().enumerate() {
-            let pair = &mut bits[entry.kind as usize];
+            let pair = &mut bits[entry.class as usize];
             *pair = [pair[0].min(bit), bit];
         }
         let words = entries.len().div_ceil(64).max(1);
@@ -198,34 +131,51 @@ impl Stock {
         }
     }
 
+    /// An index with every cell on offer.
+    pub fn offering_all(classes: &SizeClasses, order: Order) -> Self {
+        let mut index = Self::new(classes, order);
+        index.offer(classes, 0..classes.list.len());
+        index
+    }
+
     pub fn withdraw_all(&mut self) {
         self.on_offer.fill(0);
         self.area = 0;
     }
 
-    /// Puts all the cells of these kinds on offer.
-    pub fn offer(&mut self, kinds: &Kinds, range: Range<usize>) {
+    /// Puts all the cells of these classes on offer.
+    pub fn offer(&mut self, classes: &SizeClasses, range: Range<usize>) {
         for at in range {
-            let kind = &kinds.list[at];
-            self.counts[at] = kind.items.len() as u32;
-            self.area += kind.size.area() * kind.items.len() as u64;
-            self.bits[at].iter().for_each(|bit| self.on_offer[bit / 64] |= 1 << (bit % 64));
+            let class = &classes.list[at];
+            self.counts[at] = class.count() as u32;
+            self.area += class.total_area();
+            for bit in &self.bits[at] {
+                self.on_offer[bit / 64] |= 1 << (bit % 64);
+            }
         }
         self.first_word = 0;
     }
 
     pub fn take(&mut self, bit: usize) -> Entry {
         let entry = self.entries[bit];
-        let kind = entry.kind as usize;
+        let class = entry.class as usize;
         self.area -= entry.size.area();
-        self.counts[kind] -= 1;
-        if self.counts[kind] == 0 {
-            self.bits[kind].iter().for_each(|bit| self.on_offer[bit / 64] &= !(1 << (bit % 64)));
+        self.counts[class] -= 1;
+        if self.counts[class] == 0 {
+            for bit in &self.bits[class] {
+                self.on_offer[bit / 64] &= !(1 << (bit % 64));
+            }
             while self.on_offer.get(self.first_word) == Some(&0) {
                 self.first_word += 1;
             }
         }
         entry
+    }
+
+    /// The first entry on offer that fits `room`.
+    #[inline]
+    pub fn first_within(&self, room: Size) -> Option<usize> {
+        self.first(1..=room.w, 1..=room.h, 0)
     }
 
     /// The first entry on offer with a size in these ranges, which start at 1 or more. None is before bit `from`.
@@ -256,10 +206,16 @@ impl Stock {
         self.widths.swap([a, b], [first.size.w, second.size.w]);
         self.heights.swap([a, b], [first.size.h, second.size.h]);
         self.entries.swap(a, b);
-        if first.kind != second.kind {
-            for (kind, from, to) in [(first.kind, a, b), (second.kind, b, a)] {
-                let pair = &mut self.bits[kind as usize];
-                *pair = pair.map(|bit| if bit == from { to } else { bit });
+        if first.class != second.class {
+            self.renumber(first.class, a, b);
+            self.renumber(second.class, b, a);
+        }
+    }
+
+    fn renumber(&mut self, class: u32, from: usize, to: usize) {
+        for bit in &mut self.bits[class as usize] {
+            if *bit == from {
+                *bit = to;
             }
         }
     }

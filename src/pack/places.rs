@@ -1,0 +1,60 @@
+//! Looks up where each tile landed.
+
+use super::{PageLayout, Placement};
+use crate::model::{PageId, TileId};
+
+/// The places of the tiles. A tile has at most one on a page, but may be on several pages.
+pub(crate) struct Places {
+    /// In order of tile, and then of page.
+    sorted: Vec<Place>,
+}
+
+struct Place {
+    page: PageId,
+    placement: Placement,
+}
+
+impl Place {
+    fn key(&self) -> (TileId, PageId) {
+        (self.placement.tile, self.page)
+    }
+}
+
+impl Places {
+    pub fn new(pages: &[PageLayout]) -> Self {
+        let mut sorted = Vec::with_capacity(pages.iter().map(|layout| layout.placements.len()).sum());
+        for (page, layout) in PageId::of_each(pages) {
+            for &placement in &layout.placements {
+                sorted.push(Place { page, placement });
+            }
+        }
+        sorted.sort_unstable_by_key(Place::key);
+        Self { sorted }
+    }
+
+    /// The first page that holds `tile`, with its place there.
+    pub fn first(&self, tile: TileId) -> Option<(PageId, Placement)> {
+        let place = self.of(tile).next()?;
+        Some((place.page, place.placement))
+    }
+
+    pub fn on(&self, tile: TileId, page: PageId) -> Option<Placement> {
+        let at = self.sorted.binary_search_by_key(&(tile, page), Place::key).ok()?;
+        Some(self.sorted[at].placement)
+    }
+
+    /// The first page that holds the whole group.
+    pub fn common(&self, group: &[TileId]) -> Option<PageId> {
+        for place in self.of(*group.first()?) {
+            if group.iter().all(|&tile| self.on(tile, place.page).is_some()) {
+                return Some(place.page);
+            }
+        }
+        None
+    }
+
+    fn of(&self, tile: TileId) -> impl Iterator<Item = &Place> {
+        let start = self.sorted.partition_point(|place| place.placement.tile < tile);
+        self.sorted[start..].iter().take_while(move |place| place.placement.tile == tile)
+    }
+}

@@ -1,0 +1,40 @@
+//! The page size to suggest when a single page is not enough.
+
+use super::{Item, Request, strategy};
+use crate::model::Size;
+use crate::support::limits;
+
+const LARGEST_PAGE: Size = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
+const GROWTH_PERCENTS: [u32; 6] = [0, 1, 3, 10, 30, 100];
+
+/// A `max-size` with which the same request is known to succeed.
+pub(super) fn size_needed(items: &[Item], request: Request) -> Option<Size> {
+    let tight = page_within(LARGEST_PAGE, items, request)?;
+    // The search prefers upright pages, but what a GPU limits is the longer side.
+    let least = if request.rules.pot { tight } else { squarest(tight.area(), items) };
+    for percent in GROWTH_PERCENTS {
+        let max = Size::new(grown(least.w, percent), grown(least.h, percent));
+        if page_within(max, items, request).is_some() {
+            return Some(max);
+        }
+    }
+    Some(LARGEST_PAGE)
+}
+
+/// The size of the page that the request gives with another `max-size`.
+fn page_within(max: Size, items: &[Item], mut request: Request) -> Option<Size> {
+    request.rules.max = max;
+    let pages = strategy::best_pages(items, &[], request)?;
+    Some(pages[0].size)
+}
+
+/// A square of this area, stretched where an item is longer than its side.
+fn squarest(area: u64, items: &[Item]) -> Size {
+    let side = area.isqrt() as u32;
+    let longest = Size::covering(items.iter().map(|item| item.size));
+    Size::new(side.max(longest.w), side.max(longest.h))
+}
+
+fn grown(side: u32, percent: u32) -> u32 {
+    (side + (side * percent).div_ceil(100)).min(limits::PAGE_SIDE)
+}
