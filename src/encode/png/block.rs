@@ -1,12 +1,13 @@
 //! Deflate blocks of whole pixels: what the matcher finds is counted and kept, or written at once.
 
-use super::huffman::{self, BitWriter, Code};
+use super::huffman::{self, BitWriter, Code, DISTANCE_SYMBOLS, LITERAL_SYMBOLS, LONGEST_CODE, Symbol};
 
 /// The longest match, in pixels.
 pub(super) const LONGEST: usize = 64;
 /// Four codes of this length fit one write.
 const LITERAL_LIMIT: usize = 14;
 const END_OF_BLOCK: usize = 256;
+const FIRST_LENGTH_SYMBOL: u32 = 257;
 
 /// Takes what the matcher finds, in order.
 pub(super) trait Sink {
@@ -30,7 +31,7 @@ pub(super) struct Tally {
     /// A table for each channel keeps the increments independent.
     channels: [[u32; 256]; 4],
     pixels: [u32; LONGEST + 1],
-    distances: [u32; 30],
+    distances: [u32; DISTANCE_SYMBOLS],
 }
 
 impl Default for Tally {
@@ -55,7 +56,7 @@ impl Sink for Tally {
     #[inline(always)]
     fn copy(&mut self, at: usize, pixels: usize, distance: u16) {
         self.pixels[pixels] += 1;
-        self.distances[distance_symbol(distance).0] += 1;
+        self.distances[distance_symbol(distance).number] += 1;
         self.matches.push(Match { at: at as u32, pixels: pixels as u16, distance });
     }
 }
@@ -69,21 +70,8 @@ impl Tally {
     /// Starts a block and writes what was tallied, which is `data` from `start` on. If the block is to take `more`,
     /// every symbol gets a code.
     pub fn write<'a>(&self, mut writer: BitWriter<'a>, data: &[u8], mut start: usize, more: bool) -> Block<'a> {
-        let floor = u32::from(more);
-        let mut counts = [0; 286];
-        for (byte, count) in counts[..256].iter_mut().enumerate() {
-            *count = floor + self.channels.iter().map(|channel| channel[byte]).sum::<u32>();
-        }
-        counts[END_OF_BLOCK] = 1;
-        let lengths = || (1..=LONGEST).map(|pixels| (pixels, length_symbol(pixels)));
-        lengths().for_each(|(pixels, (symbol, _))| counts[symbol] += floor + self.pixels[pixels]);
-        let symbols = huffman::codes(&counts, LITERAL_LIMIT);
-        let distances = huffman::codes(&self.distances.map(|count| floor + count), 15);
-        huffman::write_header(&mut writer, &symbols, &distances);
-        let mut pixels = [Code::default(); LONGEST + 1];
-        lengths().for_each(|(count, (symbol, extra))| pixels[count] = join(symbols[symbol], extra));
-
-        let codes = Codes { symbols, pixels, distances };
+        let codes = self.codes(u32::from(more));
+        huffman::write_header(&mut writer, &codes.symbols, &codes.distances);
         // A local copy stays in registers.
         let mut writer = { writer };
         for &Match { at, pixels, distance } in &self.matches {
@@ -94,13 +82,33 @@ impl Tally {
         codes.write_literals(&mut writer, &data[start..]);
         Block { writer, codes }
     }
+
+    /// The codes for what was tallied, with `floor` added to the count of every byte, length and distance.
+    fn codes(&self, floor: u32) -> Codes {
+        let mut counts = [0; LITERAL_SYMBOLS];
+        for (byte, count) in counts[..256].iter_mut().enumerate() {
+            *count = floor + self.channels.iter().map(|channel| channel[byte]).sum::<u32>();
+        }
+        counts[END_OF_BLOCK] = 1;
+        for length in 1..=LONGEST {
+            counts[length_symbol(length).number] += floor + self.pixels[length];
+        }
+        let symbols = huffman::codes(&counts, LITERAL_LIMIT);
+        let distances = huffman::codes(&self.distances.map(|count| floor + count), LONGEST_CODE);
+        let mut pixels = [Code::default(); LONGEST + 1];
+        for (length, code) in pixels.iter_mut().enumerate().skip(1) {
+            let symbol = length_symbol(length);
+            *code = join(symbols[symbol.number], symbol.extra);
+        }
+        Codes { symbols, pixels, distances }
+    }
 }
 
 struct Codes {
-    symbols: [Code; 286],
+    symbols: [Code; LITERAL_SYMBOLS],
     /// For each length of a match, its symbol's code with its extra bits.
     pixels: [Code; LONGEST + 1],
-    distances: [Code; 30],
+    distances: [Code; DISTANCE_SYMBOLS],
 }
 
 impl Codes {
@@ -124,8 +132,8 @@ impl Codes {
 
     #[inline(always)]
     fn write_match(&self, writer: &mut BitWriter, pixels: usize, distance: u16) {
-        let (symbol, extra) = distance_symbol(distance);
-        writer.put_two(self.pixels[pixels], join(self.distances[symbol], extra));
+        let symbol = distance_symbol(distance);
+        writer.put_two(self.pixels[pixels], join(self.distances[symbol.number], symbol.extra));
     }
 }
 
@@ -158,18 +166,21 @@ impl Sink for Block<'_> {
     }
 }
 
-/// A distance's symbol and its extra bits.
+/// Each doubling of the distance has two symbols, and one more extra bit.
 #[inline(always)]
-fn distance_symbol(distance: u16) -> (usize, Code) {
+fn distance_symbol(distance: u16) -> Symbol {
     let value = distance as u32 - 1;
-    let length = 30 - (value | 2).leading_zeros();
-    ((2 * length + (value >> length)) as usize, Code { bits: value & ((1 << length) - 1), length })
+    let extra_bits = 30 - (value | 2).leading_zeros();
+    let number = 2 * extra_bits + (value >> extra_bits);
+    Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
-fn length_symbol(pixels: usize) -> (usize, Code) {
+/// Each doubling of the length in bytes, which starts at 3, has four symbols, and one more extra bit.
+fn length_symbol(pixels: usize) -> Symbol {
     let value = pixels as u32 * 4 - 3;
-    let length = (value | 4).ilog2() - 2;
-    ((257 + 4 * length + (value >> length)) as usize, Code { bits: value & ((1 << length) - 1), length })
+    let extra_bits = (value | 4).ilog2() - 2;
+    let number = FIRST_LENGTH_SYMBOL + 4 * extra_bits + (value >> extra_bits);
+    Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
 #[inline(always)]

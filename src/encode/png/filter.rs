@@ -9,6 +9,13 @@ pub(super) enum RowFilter {
     Paeth = 4,
 }
 
+/// For each byte of a row, the same byte of the pixels that predict it.
+struct Neighbours<'a> {
+    left: &'a [u8],
+    up: &'a [u8],
+    corner: &'a [u8],
+}
+
 impl RowFilter {
     pub const ALL: [Self; 5] = [Self::None, Self::Sub, Self::Up, Self::Average, Self::Paeth];
 
@@ -28,15 +35,16 @@ impl RowFilter {
     fn subtract_predictions(self, out: &mut [u8], row: &[u8], above: &[u8], pixel_bytes: usize) {
         // The first pixel has zeros to its left.
         let zeros = &[0; 4][..pixel_bytes];
-        let ((first_out, out), (first, rest), (first_up, up)) =
-            (out.split_at_mut(pixel_bytes), row.split_at(pixel_bytes), above.split_at(pixel_bytes));
-        self.subtract(first_out, first, [zeros, first_up, zeros]);
-        self.subtract(out, rest, [row, up, above]);
+        let (first_out, rest_out) = out.split_at_mut(pixel_bytes);
+        let (first, rest) = row.split_at(pixel_bytes);
+        let (first_up, rest_up) = above.split_at(pixel_bytes);
+        self.subtract(first_out, first, Neighbours { left: zeros, up: first_up, corner: zeros });
+        self.subtract(rest_out, rest, Neighbours { left: row, up: rest_up, corner: above });
     }
 
     /// A loop for each filter, over slices of one known length, is what the compiler vectorises. It calls nothing, for
     /// the sake of unoptimised build scripts.
-    fn subtract(self, out: &mut [u8], row: &[u8], [left, up, corner]: [&[u8]; 3]) {
+    fn subtract(self, out: &mut [u8], row: &[u8], Neighbours { left, up, corner }: Neighbours) {
         let count = out.len();
         let (row, left, up, corner) = (&row[..count], &left[..count], &up[..count], &corner[..count]);
         macro_rules! each_byte {

@@ -1,10 +1,29 @@
 //! Deflate's bit stream, its Huffman codes, and the block header that describes them.
 
+/// The longest code that deflate allows.
+pub(super) const LONGEST_CODE: usize = 15;
+/// The bytes, the end of a block, and the lengths of matches.
+pub(super) const LITERAL_SYMBOLS: usize = 286;
+pub(super) const DISTANCE_SYMBOLS: usize = 30;
+/// The symbols in which a header gives the lengths of the other codes.
+const HEADER_SYMBOLS: usize = 19;
+const LONGEST_HEADER_CODE: usize = 7;
+
+/// A number for each length of a code.
+type PerLength = [u32; LONGEST_CODE + 1];
+
 /// Bits to write, the first in the lowest place.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
     pub bits: u32,
     pub length: u32,
+}
+
+/// A symbol, and the extra bits that follow its code.
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    pub number: usize,
+    pub extra: Code,
 }
 
 /// Writes eight bytes at a time, so the buffer needs that much room past the end.
@@ -43,58 +62,68 @@ impl<'a> BitWriter<'a> {
 
     /// An empty stored block, which ends on a byte.
     pub fn sync(&mut self) {
-        self.put(0, 3);
-        self.put(0, (8 - self.count) % 8);
-        self.put(0xffff_0000, 32);
+        const STORED_NOT_FINAL: u64 = 0b000;
+        const NO_LENGTH_AND_ITS_COMPLEMENT: u64 = 0xffff_0000;
+        self.put(STORED_NOT_FINAL, 3);
+        let padding = (8 - self.count) % 8;
+        self.put(0, padding);
+        self.put(NO_LENGTH_AND_ITS_COMPLEMENT, 32);
     }
+}
+
+/// A leaf of the Huffman tree. Leaves sort by count, and then by symbol.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Leaf {
+    count: u32,
+    symbol: usize,
 }
 
 /// A canonical code of at most `limit` bits for each symbol that occurs.
 pub(super) fn codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N] {
-    // A code needs two symbols to be complete.
-    let is_sparse = counts.iter().filter(|&&count| count > 0).count() < 2;
-    let used = (0..N).filter(|&symbol| counts[symbol] > 0 || (is_sparse && symbol < 2));
-    let mut rarest_first: Vec<(u32, usize)> = used.map(|symbol| (counts[symbol], symbol)).collect();
-    rarest_first.sort_unstable();
-    let per_length = lengths(&rarest_first, limit);
+    let leaves = rarest_first(counts);
+    let per_length = codes_per_length(&leaves, limit);
 
     let mut codes = [Code::default(); N];
-    let longest_first =
-        (1..=limit).rev().flat_map(|length| std::iter::repeat_n(length as u32, per_length[length] as usize));
-    rarest_first.iter().zip(longest_first).for_each(|(&(_, symbol), length)| codes[symbol].length = length);
-    let mut next = [0u32; 16];
-    (2..=limit).for_each(|length| next[length] = (next[length - 1] + per_length[length - 1]) << 1);
-    for code in codes.iter_mut().filter(|code| code.length > 0) {
-        code.bits = next[code.length as usize].reverse_bits() >> (32 - code.length);
-        next[code.length as usize] += 1;
+    let mut start = 0;
+    for length in (1..=limit).rev() {
+        let end = start + per_length[length] as usize;
+        for leaf in &leaves[start..end] {
+            codes[leaf.symbol].length = length as u32;
+        }
+        start = end;
+    }
+
+    let mut next_code = PerLength::default();
+    for length in 2..=limit {
+        next_code[length] = (next_code[length - 1] + per_length[length - 1]) << 1;
+    }
+    for code in &mut codes {
+        if code.length > 0 {
+            code.bits = next_code[code.length as usize].reverse_bits() >> (32 - code.length);
+            next_code[code.length as usize] += 1;
+        }
     }
     codes
 }
 
-/// How many codes there are of each length.
-fn lengths(rarest_first: &[(u32, usize)], limit: usize) -> [u32; 16] {
-    let leaves = rarest_first.len();
-    let mut weights: Vec<u32> = rarest_first.iter().map(|&(count, _)| count).collect();
-    let mut parents = vec![0; 2 * leaves - 1];
-    // Leaves and inner nodes each come in order of weight, so the lightest is at the front of one of the two.
-    let (mut leaf, mut inner) = (0, leaves);
-    for node in leaves..2 * leaves - 1 {
-        weights.push(0);
-        for _ in 0..2 {
-            let front = if leaf < leaves && (inner == node || weights[leaf] <= weights[inner]) {
-                &mut leaf
-            } else {
-                &mut inner
-            };
-            weights[node] += weights[*front];
-            parents[*front] = node;
-            *front += 1;
+fn rarest_first(counts: &[u32]) -> Vec<Leaf> {
+    // A code needs two symbols to be complete.
+    let is_sparse = counts.iter().filter(|&&count| count > 0).count() < 2;
+    let mut leaves = Vec::with_capacity(counts.len());
+    for (symbol, &count) in counts.iter().enumerate() {
+        if count > 0 || (is_sparse && symbol < 2) {
+            leaves.push(Leaf { count, symbol });
         }
     }
-    let mut depths = vec![0; parents.len()];
-    (0..parents.len() - 1).rev().for_each(|node| depths[node] = depths[parents[node]] + 1);
-    let mut per_length = [0u32; 16];
-    depths[..leaves].iter().for_each(|&depth| per_length[limit.min(depth)] += 1);
+    leaves.sort_unstable();
+    leaves
+}
+
+fn codes_per_length(rarest_first: &[Leaf], limit: usize) -> PerLength {
+    let mut per_length = PerLength::default();
+    for depth in leaf_depths(rarest_first) {
+        per_length[limit.min(depth)] += 1;
+    }
     // Cutting the depth oversubscribed the code. Each step hangs one of the deepest leaves beside a shallower one.
     let space: u32 = (1..=limit).map(|length| per_length[length] << (limit - length)).sum();
     for _ in 1 << limit..space {
@@ -106,35 +135,94 @@ fn lengths(rarest_first: &[(u32, usize)], limit: usize) -> [u32; 16] {
     per_length
 }
 
+/// Builds the Huffman tree. Its nodes are numbered with the leaves first and the root last.
+fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
+    let leaves = rarest_first.len();
+    let nodes = 2 * leaves - 1;
+    let mut weights: Vec<u32> = rarest_first.iter().map(|leaf| leaf.count).collect();
+    weights.resize(nodes, 0);
+    let mut parents = vec![0; nodes];
+    // Leaves and inner nodes each come in order of weight, so the lightest is at the front of one of the two.
+    let (mut leaf, mut inner) = (0, leaves);
+    for node in leaves..nodes {
+        for _ in 0..2 {
+            let leaf_is_lightest = leaf < leaves && (inner == node || weights[leaf] <= weights[inner]);
+            let front = if leaf_is_lightest { &mut leaf } else { &mut inner };
+            weights[node] += weights[*front];
+            parents[*front] = node;
+            *front += 1;
+        }
+    }
+    let mut depths = vec![0; nodes];
+    for node in (0..nodes - 1).rev() {
+        depths[node] = depths[parents[node]] + 1;
+    }
+    depths.truncate(leaves);
+    depths
+}
+
 /// Starts a block with dynamic codes that is not the final one.
-pub(super) fn write_header(writer: &mut BitWriter, literals: &[Code; 286], distances: &[Code; 30]) {
-    const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
+pub(super) fn write_header(
+    writer: &mut BitWriter,
+    literals: &[Code; LITERAL_SYMBOLS],
+    distances: &[Code; DISTANCE_SYMBOLS],
+) {
+    const DYNAMIC_NOT_FINAL: u64 = 0b100;
+    const ORDER: [usize; HEADER_SYMBOLS] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
     let lengths: Vec<usize> = literals.iter().chain(distances).map(|code| code.length as usize).collect();
-    // Each is a symbol and its extra bits.
-    let mut runs: Vec<(usize, Code)> = Vec::new();
+    let runs = run_length_encode(&lengths);
+    let mut counts = [0; HEADER_SYMBOLS];
+    for run in &runs {
+        counts[run.number] += 1;
+    }
+    let run_codes = codes(&counts, LONGEST_HEADER_CODE);
+
+    writer.put(DYNAMIC_NOT_FINAL, 3);
+    // HLIT, HDIST and HCLEN of RFC 1951: the size of each alphabet, less the least that it can be.
+    writer.put(LITERAL_SYMBOLS as u64 - 257, 5);
+    writer.put(DISTANCE_SYMBOLS as u64 - 1, 5);
+    writer.put(HEADER_SYMBOLS as u64 - 4, 4);
+    for symbol in ORDER {
+        writer.put(run_codes[symbol].length.into(), 3);
+    }
+    for run in runs {
+        writer.put_code(run_codes[run.number]);
+        writer.put_code(run.extra);
+    }
+}
+
+/// A symbol of the header that stands for a run of equal lengths.
+struct Repeat {
+    symbol: usize,
+    shortest: usize,
+    longest: usize,
+    extra_bits: u32,
+}
+
+const REPEAT_PREVIOUS: Repeat = Repeat { symbol: 16, shortest: 3, longest: 6, extra_bits: 2 };
+const FEW_ZEROS: Repeat = Repeat { symbol: 17, shortest: 3, longest: 10, extra_bits: 3 };
+const MANY_ZEROS: Repeat = Repeat { symbol: 18, shortest: 11, longest: 138, extra_bits: 7 };
+
+fn run_length_encode(lengths: &[usize]) -> Vec<Symbol> {
+    let mut symbols = Vec::new();
     let mut at = 0;
     while let Some(&length) = lengths.get(at) {
-        let equal = lengths[at..].iter().take(138).take_while(|&&next| next == length).count() as u32;
-        let (symbol, covered, least, extra_bits) = match equal {
-            11.. if length == 0 => (18, equal, 11, 7),
-            3.. if length == 0 => (17, equal, 3, 3),
-            3.. if at > 0 && lengths[at - 1] == length => (16, equal.min(6), 3, 2),
-            _ => (length, 1, 1, 0),
+        let equal = lengths[at..].iter().take(MANY_ZEROS.longest).take_while(|&&next| next == length).count();
+        let repeat = if length == 0 && equal >= MANY_ZEROS.shortest {
+            MANY_ZEROS
+        } else if length == 0 && equal >= FEW_ZEROS.shortest {
+            FEW_ZEROS
+        } else if at > 0 && lengths[at - 1] == length && equal >= REPEAT_PREVIOUS.shortest {
+            REPEAT_PREVIOUS
+        } else {
+            symbols.push(Symbol { number: length, extra: Code::default() });
+            at += 1;
+            continue;
         };
-        runs.push((symbol, Code { bits: covered - least, length: extra_bits }));
-        at += covered as usize;
+        let covered = equal.min(repeat.longest);
+        let extra = Code { bits: (covered - repeat.shortest) as u32, length: repeat.extra_bits };
+        symbols.push(Symbol { number: repeat.symbol, extra });
+        at += covered;
     }
-    let mut counts = [0; 19];
-    runs.iter().for_each(|&(symbol, _)| counts[symbol] += 1);
-    let run_codes = codes(&counts, 7);
-
-    writer.put(0b100, 3);
-    writer.put(286 - 257, 5);
-    writer.put(30 - 1, 5);
-    writer.put(19 - 4, 4);
-    ORDER.iter().for_each(|&symbol| writer.put(run_codes[symbol].length.into(), 3));
-    for (symbol, extra) in runs {
-        writer.put_code(run_codes[symbol]);
-        writer.put_code(extra);
-    }
+    symbols
 }

@@ -3,8 +3,10 @@
 use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
 
 pub(super) fn at_level(data: &[u8], level: i32) -> Vec<u8> {
-    let raw_deflate = -15;
-    let mut compressor = Box::new(CompressorOxide::new(create_comp_flags_from_zip_params(level, raw_deflate, 0)));
+    // As in zlib, negative window bits ask for a stream without a header.
+    let (raw_deflate, default_strategy) = (-15, 0);
+    let flags = create_comp_flags_from_zip_params(level, raw_deflate, default_strategy);
+    let mut compressor = Box::new(CompressorOxide::new(flags));
     let mut compressed = Vec::new();
     compress_to_output(&mut compressor, data, TDEFLFlush::Sync, |bytes| {
         compressed.extend_from_slice(bytes);
@@ -15,7 +17,8 @@ pub(super) fn at_level(data: &[u8], level: i32) -> Vec<u8> {
 
 #[cfg(not(feature = "libdeflate"))]
 pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
-    at_level(data, 9)
+    const HIGHEST_STANDARD_LEVEL: i32 = 9;
+    at_level(data, HIGHEST_STANDARD_LEVEL)
 }
 
 #[cfg(feature = "libdeflate")]
@@ -41,19 +44,20 @@ fn reopen(mut stream: Vec<u8>, inflated_length: usize) -> Vec<u8> {
     let mut inflated = vec![0; inflated_length + 1];
     let (mut bit, mut written, mut is_final) = (0usize, 0, false);
     while !is_final {
-        is_final = stream[bit / 8] >> (bit % 8) & 1 == 1;
-        stream[bit / 8] &= !(1 << (bit % 8));
+        // A block's first bit is the flag.
+        let (byte, shift) = (bit / 8, bit % 8);
+        is_final = stream[byte] >> shift & 1 == 1;
+        stream[byte] &= !(1 << shift);
+        // The inflater reads whole bytes, so it takes the rest of a begun byte as its state.
         let next_byte = bit.div_ceil(8);
         let num_bits = (next_byte * 8 - bit) as u8;
-        let bit_buf = if num_bits == 0 { 0 } else { stream[bit / 8] >> (bit % 8) };
-        let mut inflater = DecompressorOxide::from_block_boundary_state(&BlockBoundaryState {
-            num_bits,
-            bit_buf,
-            ..Default::default()
-        });
+        let bit_buf = if num_bits == 0 { 0 } else { stream[byte] >> shift };
+        let state = BlockBoundaryState { num_bits, bit_buf, ..Default::default() };
+        let mut inflater = DecompressorOxide::from_block_boundary_state(&state);
         let (_, read, more) = decompress(&mut inflater, &stream[next_byte..], &mut inflated, written, flags);
         let boundary = inflater.block_boundary_state().expect("libdeflate writes valid blocks");
-        (bit, written) = ((next_byte + read) * 8 - usize::from(boundary.num_bits), written + more);
+        bit = (next_byte + read) * 8 - usize::from(boundary.num_bits);
+        written += more;
     }
     // The stored block's header is three zero bits, and the stream's padding is zeros already.
     stream.resize((bit + 3).div_ceil(8), 0);
