@@ -27,7 +27,8 @@ impl Project {
     /// Reads a config file. Paths in it are relative to it.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
         let Config { output, atlases } = Config::load(file.as_ref())?;
-        let tables = atlases.into_iter().map(|(name, settings)| Table { name, settings, closures: Vec::new() }).collect();
+        let tables =
+            atlases.into_iter().map(|(name, settings)| Table { name, settings, closures: Vec::new() }).collect();
         let owner = Owner::Config { file: file.as_ref().to_owned(), output: Some(output) };
         Ok(Self { batch: Batch { tables, owner, only: Vec::new() }, run: Run::default() })
     }

@@ -105,7 +105,8 @@ impl Printer {
     }
 
     fn to_json(self, Outcome { report, failures, .. }: &Outcome, elapsed: Duration) -> Value {
-        let errors = failures.iter().map(|Failure { name, error }| json!({ "atlas": name, "message": error.to_string() }));
+        let errors =
+            failures.iter().map(|Failure { name, error }| json!({ "atlas": name, "message": error.to_string() }));
         json!({
             "atlases": Vec::from_iter(report.atlases.iter().map(|atlas| self.atlas_to_json(atlas))),
             "removed": Vec::from_iter(report.removed.iter().map(|path| path.to_string_lossy())),

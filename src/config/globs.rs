@@ -150,7 +150,8 @@ mod tests {
         let pieces = ["a", "b/", "é", "*", "?", "[ab]", "**/", "/**"];
         let triples = |pieces: &[&str]| {
             let pieces = [pieces, &[""]].concat();
-            let pairs: Vec<String> = pieces.iter().flat_map(|a| pieces.iter().map(move |b| format!("{a}{b}"))).collect();
+            let pairs: Vec<String> =
+                pieces.iter().flat_map(|a| pieces.iter().map(move |b| format!("{a}{b}"))).collect();
             Vec::from_iter(pairs.iter().flat_map(|pair| pieces.iter().map(move |c| format!("{pair}{c}"))))
         };
         let mut patterns = triples(&pieces).into_iter().map(|glob| format!("b/{glob}a")).collect::<Vec<_>>();

@@ -56,7 +56,7 @@ macro_rules! declare_options {
                     $(stringify!($field) => self.$field = Value::from_words(words, base)?,)+
                     _ => return Err("no such option".into()),
                 }
-                self.check_ranges().map_err(|wrong| wrong.expected)
+                self.check_ranges().map_err(|wrong| *wrong.expected)
             }
         }
     };
@@ -85,7 +85,7 @@ impl Options {
             ("name", check_name(&self.name)),
         ];
         for (key, verdict) in checks {
-            verdict.map_err(|expected| OutOfRange { key, expected })?;
+            verdict.map_err(|expected| OutOfRange { key, expected: Box::new(expected) })?;
         }
         Ok(())
     }
@@ -94,7 +94,7 @@ impl Options {
 /// The first option whose value is out of range.
 pub(super) struct OutOfRange {
     pub key: &'static str,
-    pub expected: Diagnostic,
+    pub expected: Box<Diagnostic>,
 }
 
 pub(super) fn check_range(value: u32, least: u32, most: u32) -> Result<(), Diagnostic> {

@@ -114,7 +114,8 @@ impl RuleSet {
     pub fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
         let mut globs = Globs::default();
         for (number, rule) in rules.iter().enumerate() {
-            let in_rule = |fault: Diagnostic| fault.prefixed(format_args!("the rule for `{}`: ", rule.globs.join(", ")));
+            let in_rule =
+                |fault: Diagnostic| fault.prefixed(format_args!("the rule for `{}`: ", rule.globs.join(", ")));
             rule.settings.check().map_err(in_rule)?;
             for glob in &rule.globs {
                 globs.add(glob, number).map_err(in_rule)?;

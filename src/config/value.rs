@@ -106,4 +106,3 @@ impl Value for Vec<String> {
         words.iter().map(|word| text(word).map(str::to_owned)).collect()
     }
 }
-

@@ -54,7 +54,12 @@ impl Destination<'_> {
 
         let mut staging = lock.staging(self.atlas)?;
         // If the run is killed half way, this manifest lets the next one account for every file.
-        let interim = Manifest { fingerprint: None, drawings: Vec::new(), files: [&manifest.files[..], &old.files].concat(), ..manifest };
+        let interim = Manifest {
+            fingerprint: None,
+            drawings: Vec::new(),
+            files: [&manifest.files[..], &old.files].concat(),
+            ..manifest
+        };
         let interim = staging.stage(&interim.to_file(self.atlas))?;
         let staged: Vec<_> =
             changed.into_iter().chain([&manifest_file]).map(|file| staging.stage(file)).collect::<Result<_>>()?;

@@ -109,7 +109,8 @@ impl Folder {
         let name = &path[self.prefix.len()..];
         let is_art = decode::is_art(name);
         let is_unicode = self.is_unicode && entry.file_name().to_str().is_some();
-        let kind = if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
+        let kind =
+            if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
         match kind {
             Ok(kind) if kind.is_dir() => {
                 let chain = self.chain_to(entry, is_link)?;

@@ -24,7 +24,8 @@ fn imports(path: &str, code: &str) -> Vec<String> {
             Some(list) => list.split_once('}').unwrap().0.split(',').collect(),
             None => vec![rest],
         };
-        let first_word = |item: &str| item.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from);
+        let first_word =
+            |item: &str| item.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from);
         imports.extend(items.into_iter().filter_map(first_word).filter(|word| !word.is_empty()));
     }
     imports
@@ -47,7 +48,8 @@ fn imports_run_one_way() {
 
 #[test]
 fn every_spelling_of_an_import_is_seen() {
-    let code = "use crate::{api, cli::main,\n};\nuse super::super::build::Run;\nlet x: crate::Packer;\nuse super::grid;";
+    let code =
+        "use crate::{api, cli::main,\n};\nuse super::super::build::Run;\nlet x: crate::Packer;\nuse super::grid;";
     assert_eq!(imports("pack/fit.rs", code), ["api", "cli", "build", "Packer"]);
 }
 

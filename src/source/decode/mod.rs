@@ -22,4 +22,3 @@ pub(crate) fn check_size(size: Size) -> Result<(), Diagnostic> {
     }
     Ok(())
 }
-

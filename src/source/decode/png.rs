@@ -5,7 +5,7 @@ use std::io::Cursor;
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
 use super::check_size;
-use crate::model::{Diagnostic, fault, Image, Pixel, Size};
+use crate::model::{Diagnostic, Image, Pixel, Size, fault};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const CUT_SHORT: &str = "the PNG is truncated; export it again";
