@@ -15,10 +15,12 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
     let Some(out_dir) = env::var_os("OUT_DIR") else {
         return Err(Error::new(ErrorKind::Options, "OUT_DIR is not set; outside build.rs, call `run` instead"));
     };
-    batch.redirect(Path::new(&out_dir));
     for table in &mut batch.tables {
         table.settings.options.format.push(Format::Rust);
+        // Places kept in `OUT_DIR` would make a build depend on the builds before it.
+        table.layout_folder = Some(table.settings.options.output.clone());
     }
+    batch.redirect(Path::new(&out_dir));
     run.owns_folder = true;
     if run.threads == 0 {
         run.threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(0);
@@ -31,7 +33,9 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
 
     let start = Instant::now();
     let outcome = batch.run(&run)?;
-    for path in &outcome.other_inputs {
+    let keeping = batch.tables.iter().filter(|table| table.settings.options.keep_layout);
+    let layout_folders = keeping.filter_map(|table| table.layout_folder.as_ref()).filter(|folder| folder.is_dir());
+    for path in outcome.other_inputs.iter().chain(layout_folders) {
         directive("rerun-if-changed", path.display());
     }
     for warning in &outcome.report.warnings {

@@ -117,6 +117,13 @@ impl Packer {
         self
     }
 
+    /// With [`keep_layout`](Self::keep_layout), starts the layout afresh.
+    #[must_use]
+    pub fn repack(mut self, on: bool) -> Self {
+        self.run.repack = on;
+        self
+    }
+
     /// The number of threads; 0, the default, is one for each core. The output does not depend on it.
     #[must_use]
     pub fn threads(mut self, count: usize) -> Self {

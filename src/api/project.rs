@@ -27,8 +27,7 @@ impl Project {
     /// Reads a config file. Paths in it are relative to it.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
         let Config { output, atlases } = Config::load(file.as_ref())?;
-        let tables =
-            atlases.into_iter().map(|(name, settings)| Table { name, settings, closures: Vec::new() }).collect();
+        let tables = atlases.into_iter().map(|(name, settings)| Table { name, settings, ..Table::default() }).collect();
         let owner = Owner::Config { file: file.as_ref().to_owned(), output: Some(output) };
         Ok(Self { batch: Batch { tables, owner, only: Vec::new() }, run: Run::default() })
     }
@@ -44,6 +43,13 @@ impl Project {
     #[must_use]
     pub fn force(mut self, on: bool) -> Self {
         self.run.force = on;
+        self
+    }
+
+    /// Starts the layouts of the tables with `keep-layout` afresh.
+    #[must_use]
+    pub fn repack(mut self, on: bool) -> Self {
+        self.run.repack = on;
         self
     }
 

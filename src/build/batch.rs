@@ -1,17 +1,19 @@
 //! A run over one or more tables: find their atlases, build them side by side, and clear away those that are gone.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::budget::MemoryBudget;
-use super::job::{Job, Shared};
+use super::folders::{Folders, GoneAtlas};
+use super::job::{Done, Job, Shared};
 use super::run::in_parallel;
-use super::table::FoundTable;
+use super::table::{FoundTable, Protected};
 use super::{Owner, Run, Table};
 use crate::model::{Error, ErrorKind, Report, Result, fault};
-use crate::output::{self, Inputs};
+use crate::output::Inputs;
+use crate::support::files;
 use crate::support::wording::suggestion;
 
 /// More atlases at once than this would take more memory without keeping the cores any busier.
@@ -41,6 +43,16 @@ pub(crate) struct Failure {
 }
 
 impl Outcome {
+    fn add(&mut self, name: &str, result: Result<Done>, atlases: usize) {
+        match result {
+            Ok(done) => {
+                self.report.warnings.extend(done.warnings.iter().map(|warning| about(name, warning, atlases)));
+                self.report.atlases.push(done.report);
+            }
+            Err(error) => self.failures.push(Failure { name: name.to_owned(), error }),
+        }
+    }
+
     pub fn into_result(mut self) -> Result<Report> {
         let Some(first) = self.failures.first() else { return Ok(self.report) };
         if self.failures.len() == 1 && self.report.atlases.is_empty() {
@@ -71,57 +83,64 @@ impl Batch {
     pub fn run(&self, run: &Run) -> Result<Outcome> {
         let pool = run.pool()?;
         let mut outcome = Outcome::default();
+        let mut protected = Protected::default();
         // Tables that are not built are still found, since their inputs need protecting and their names are taken.
-        let tables = pool.install(|| self.find_tables(&mut outcome.failures));
+        let tables = pool.install(|| self.find_tables(&mut protected, &mut outcome.failures));
         let all_jobs: Vec<Job> = tables.iter().flat_map(|table| Job::all_of(table, &self.owner)).collect();
         refuse_shared_names(&all_jobs)?;
         self.refuse_unknown_names(&all_jobs)?;
-        let inputs = Inputs(tables.iter().flat_map(FoundTable::inputs).chain(self.owner.config_file()).collect());
-
+        let art = tables.iter().flat_map(FoundTable::art);
+        let inputs = Inputs(art.chain(protected.files.iter().map(PathBuf::as_path)).collect());
         let is_faulty = |name: &str| {
             self.tables.iter().any(|table| table.name == name) && !tables.iter().any(|table| table.name == name)
         };
-        let may_remove = |table: &str, atlas: &str| !is_faulty(table) && (self.wants(table) || self.wants(atlas));
-        outcome.report.removed = self.owner.remove_gone(&self.tables, &all_jobs, &inputs, run.check, may_remove)?;
-
-        let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants(job.table) || self.wants(job.name)).collect();
-        let mut neighbours = HashMap::new();
-        for folder in HashSet::<&Path>::from_iter(jobs.iter().map(|job| job.real_folder.as_path())) {
-            if !run.check {
-                output::clear_litter(folder)?;
-            }
-            neighbours.insert(folder, output::atlases_in(folder));
+        let mut folders = Folders::survey(self, &all_jobs, &protected.folders, is_faulty);
+        if !run.check {
+            folders.open()?;
         }
         if let Some(caches) = &run.caches {
             caches.keep_only(all_jobs.iter().map(Job::key));
         }
-        let budget = MemoryBudget::default();
-        let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, neighbours, budget };
-        let results = in_parallel(&jobs, pool.current_num_threads().min(MOST_AT_ONCE), |job| job.run(&shared));
 
+        let jobs: Vec<&Job> =
+            all_jobs.iter().filter(|job| self.wants(&job.table.name) || self.wants(job.name)).collect();
+        let budget = MemoryBudget::default();
+        let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, folders: &folders, budget };
+        let results = run_jobs(&jobs, &shared);
         all_jobs.iter().for_each(Job::match_rules_unless_probed);
         self.note_tables(&tables, &mut outcome);
         for (job, result) in jobs.iter().zip(results) {
-            match result {
-                Ok(done) => {
-                    let warnings = done.warnings.iter().map(|warning| about(job.name, warning, all_jobs.len()));
-                    outcome.report.warnings.extend(warnings);
-                    outcome.report.atlases.push(done.report);
-                }
-                Err(error) => outcome.failures.push(Failure { name: job.name.to_owned(), error }),
-            }
+            outcome.add(job.name, result, all_jobs.len());
+        }
+
+        outcome.failures.extend(broken_links_to_gone_atlases(&tables, &folders));
+        // After any failure it is not certain that what takes the place of a gone atlas has been written.
+        if outcome.failures.is_empty() {
+            let is_wanted = |gone: &GoneAtlas| self.wants(&gone.table) || self.wants(&gone.name);
+            folders.remove_gone(is_wanted, &inputs, run.check, &mut outcome)?;
+            folders.warn_of_unclaimed_pages(!matches!(self.owner, Owner::None), &mut outcome.report.warnings);
         }
         Ok(outcome)
+    }
+
+    /// Real paths.
+    pub(super) fn output_folders(&self) -> BTreeSet<PathBuf> {
+        self.tables.iter().map(|table| files::resolve(&table.settings.options.output)).collect()
     }
 
     fn wants(&self, name: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
     }
 
-    fn find_tables(&self, failures: &mut Vec<Failure>) -> Vec<FoundTable<'_>> {
-        let results: Vec<_> = self.tables.par_iter().map(Table::find).collect();
+    fn find_tables(&self, protected: &mut Protected, failures: &mut Vec<Failure>) -> Vec<FoundTable<'_>> {
+        let outputs = self.output_folders();
+        let results: Vec<_> = self.tables.par_iter().map(|table| table.find(&outputs)).collect();
+        if let Some(config) = self.owner.config_file() {
+            protected.add_file(config);
+        }
         let mut found = Vec::new();
         for (table, result) in self.tables.iter().zip(results) {
+            protected.add_table(table, result.as_ref().ok(), &outputs);
             match result {
                 Ok(table) => found.push(table),
                 Err(error) if self.wants(&table.name) => failures.push(Failure { name: table.name.clone(), error }),
@@ -162,6 +181,31 @@ impl Batch {
             }
         }
     }
+}
+
+fn run_jobs(jobs: &[&Job], shared: &Shared) -> Vec<Result<Done>> {
+    let mut results = in_parallel(jobs, shared.pool.current_num_threads().min(MOST_AT_ONCE), |job| job.run(shared));
+    // One atlas may have given up the name of a file just after another was refused it.
+    if !shared.run.check && results.iter().flatten().any(|done| !done.report.removed.is_empty()) {
+        for (job, result) in jobs.iter().zip(&mut results) {
+            if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Output) {
+                *result = job.run(shared);
+            }
+        }
+    }
+    results
+}
+
+/// A link with a dot in its name passes for a file, unless it was a subfolder with an atlas until now.
+fn broken_links_to_gone_atlases(tables: &[FoundTable], folders: &Folders) -> Vec<Failure> {
+    let mut failures = Vec::new();
+    for link in tables.iter().flat_map(|table| &table.listing.broken_links) {
+        if let Some(gone) = folders.gone.iter().find(|gone| link.ends_with(&gone.name)) {
+            let error = Error::at(ErrorKind::Input, link, "cannot follow this link; mend, remove or exclude it");
+            failures.push(Failure { name: gone.name.clone(), error });
+        }
+    }
+    failures
 }
 
 /// Names the atlas in a message, if there are several.

@@ -16,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::keep::OldPlaces;
 use super::plan::Plan;
 use crate::compose::Compositor;
 use crate::config::Options;
@@ -52,7 +53,7 @@ impl Key {
 
 /// A hash of all that decides the output, and of no path outside the inputs. There is none if a source is faulty
 /// or an exporter is a closure.
-pub(super) fn fingerprint(plan: &Plan, probe: &Probe) -> Option<u128> {
+pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> Option<u128> {
     if !probe.faults.is_empty() {
         return None;
     }
@@ -63,6 +64,9 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe) -> Option<u128> {
     }
     for custom in &plan.exporters.customs {
         key.text(custom.cache_key.as_ref()?);
+    }
+    for old in places {
+        key.text(&old.text);
     }
     for source in &probe.sources {
         key.text(&source.path);
@@ -104,6 +108,8 @@ pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Enco
 pub(super) struct Earlier<'a> {
     pub live: Option<&'a mut LiveCache>,
     pub pages: WrittenPages<'a>,
+    /// With `keep-layout`, one for each scale.
+    pub places: Vec<OldPlaces>,
 }
 
 /// The pages in the output folder, by their keys.

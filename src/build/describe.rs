@@ -25,6 +25,13 @@ pub(super) struct Variant<'a> {
     pub layout: &'a Layout,
 }
 
+/// `NAME-2@0.5x`: what the files of one page are called, before their suffixes.
+pub(super) fn stem(atlas: &str, PageId(page): PageId, scale: f64) -> String {
+    let number = if page == 0 { String::new() } else { format!("-{}", page + 1) };
+    let scale = if scale == 1.0 { String::new() } else { format!("@{scale}x") };
+    format!("{atlas}{number}{scale}")
+}
+
 impl Variant<'_> {
     pub fn describe(&self, warnings: &mut Vec<String>) -> Description {
         let homes = &self.layout.homes;
@@ -41,11 +48,12 @@ impl Variant<'_> {
                 split.push(&animation.name);
             }
         }
-        let stem = self.stem(PageId(0));
+        let stem = stem(self.name, PageId(0), self.scale);
         if !split.is_empty() {
             let (count, names) = (counted(split.len(), "animation"), first_few(&split));
             let cause = "with too many frames for one page, which PixiJS cannot play";
-            warnings.push(format!("{stem} has {count} {cause}: {names}; raise --max-size"));
+            let repack = if self.options.keep_layout { ", or use --repack" } else { "" };
+            warnings.push(format!("{stem} has {count} {cause}: {names}; raise --max-size{repack}"));
         }
         Description {
             stem,
@@ -57,10 +65,8 @@ impl Variant<'_> {
         }
     }
 
-    fn stem(&self, PageId(page): PageId) -> String {
-        let number = if page == 0 { String::new() } else { format!("-{}", page + 1) };
-        let scale = if self.scale == 1.0 { String::new() } else { format!("@{}x", self.scale) };
-        format!("{}{number}{scale}", self.name)
+    fn stem(&self, page: PageId) -> String {
+        stem(self.name, self.layout.numbers[page], self.scale)
     }
 
     pub fn page_file(&self, page: PageId) -> String {

@@ -1,16 +1,16 @@
 //! One atlas of a run: read it, ask the cache, and otherwise build and write it.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::ThreadPool;
 
 use super::budget::MemoryBudget;
 use super::cache::{self, Earlier, LiveCache, WrittenPages};
+use super::folders::Folders;
 use super::plan::Plan;
 use super::table::{AtlasFiles, FoundTable};
-use super::{Owner, Run, pipeline};
+use super::{Owner, Run, Table, keep, owner, pipeline};
 use crate::config::check_name;
 use crate::model::{AtlasReport, Error, ErrorKind, File, Result, Summary, fault};
 use crate::output::{Changes, Destination, Inputs, Manifest, OwnerMark};
@@ -18,7 +18,7 @@ use crate::support::files;
 use crate::{source, sprite};
 
 pub(super) struct Job<'a> {
-    pub table: &'a str,
+    pub table: &'a Table,
     pub name: &'a str,
     pub plan: &'a Plan,
     /// The output folder in its one true spelling.
@@ -34,8 +34,7 @@ pub(super) struct Shared<'a> {
     pub pool: &'a ThreadPool,
     pub inputs: &'a Inputs<'a>,
     pub all_jobs: &'a [Job<'a>],
-    /// By real output folder, the atlases that were in it when the run began.
-    pub neighbours: HashMap<&'a Path, Vec<String>>,
+    pub folders: &'a Folders,
     pub budget: MemoryBudget,
 }
 
@@ -47,11 +46,11 @@ pub(super) struct Done {
 impl<'a> Job<'a> {
     pub fn all_of(table: &'a FoundTable, owner: &Owner) -> Vec<Self> {
         let real_folder = files::resolve(&table.plan.options.output);
-        let owner = owner.id(&real_folder).map(|id| OwnerMark { id, table: table.name.to_owned() });
+        let owner = owner.mark(&real_folder, table.name);
         let mut jobs = Vec::new();
         for art in &table.atlases {
             jobs.push(Self {
-                table: table.name,
+                table: table.table,
                 name: &art.name,
                 plan: &table.plan,
                 real_folder: real_folder.clone(),
@@ -65,8 +64,8 @@ impl<'a> Job<'a> {
 
     pub fn label(&self) -> String {
         match self.art.is_subfolder {
-            true => format!("the subfolder `{}` of `{}`", self.name, self.table),
-            false => format!("the atlas `{}`", self.table),
+            true => format!("the subfolder `{}` of `{}`", self.name, self.table.name),
+            false => format!("the atlas `{}`", self.table.name),
         }
     }
 
@@ -96,11 +95,28 @@ impl<'a> Job<'a> {
         let (folder, meter) = (&options.output, run.meter(self.name));
         let probe = pool.install(|| source::probe(&self.art.files, options, &self.plan.rules))?;
         self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
-        let fingerprint = cache::fingerprint(self.plan, &probe);
-        let last = if run.force { None } else { Manifest::read(folder, self.name) };
+        let destination = Destination {
+            folder,
+            atlas: self.name,
+            known: shared.folders.get(&self.real_folder),
+            inputs,
+            check: run.check,
+            replace_any: run.force || run.owns_folder,
+        };
+        let last = Manifest::read(folder, self.name);
+        if let Some(last) = last.as_ref().filter(|_| !destination.replace_any) {
+            self.refuse_atlas_of_rival(last)?;
+        }
+        let last = last.filter(|last| !last.is_damaged && !run.force);
+        let places = keep::read(self.table, self.name, options, run)?;
+        // Places in the output folder are among the manifest's files, and a second run leaves them as they are.
+        let outside_places = if self.table.layout_folder.is_some() { places.as_slice() } else { &[] };
+        let fingerprint = cache::fingerprint(self.plan, &probe, outside_places);
         if let Some(last) = &last
             && last.owner == self.owner
+            && !(run.repack && options.keep_layout)
             && pool.install(|| cache::is_fresh(last, fingerprint, folder))
+            && !destination.has_orphans(last)
         {
             // Decoding now makes the first change as quick as the later ones.
             if let Some(live) = live.filter(|live| live.sprites.is_empty()) {
@@ -110,21 +126,25 @@ impl<'a> Job<'a> {
         }
 
         let _share = shared.budget.take(probe.sources.iter().map(|source| source.pixels(&options.scale)).sum());
-        let earlier = Earlier { live, pages: WrittenPages::new(folder, last.as_ref()) };
+        let earlier = Earlier { live, pages: WrittenPages::new(folder, last.as_ref()), places };
         let product = pool.install(|| pipeline::build(self.plan, probe, earlier, meter))?;
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
         self.refuse_names_of_others(&files, shared.all_jobs)?;
-        let manifest = Manifest {
-            owner: self.owner.clone(),
-            fingerprint,
-            drawings: product.drawings,
-            files: Vec::new(),
-            summary: product.summary.clone(),
-        };
-        let replace_any = run.force || run.owns_folder;
-        let destination = Destination { folder, atlas: self.name, inputs, check: run.check, replace_any };
-        let changes = destination.update(&files, manifest, &shared.neighbours[self.real_folder.as_path()])?;
+        let (owner, drawings, summary) = (self.owner.clone(), product.drawings, product.summary.clone());
+        let mut changes =
+            destination.update(&files, Manifest { owner, fingerprint, drawings, summary, ..Manifest::default() })?;
+        changes.warnings.extend(product.news);
         Ok(self.done(product.summary, Some(changes)))
+    }
+
+    /// Two owners of one atlas would replace each other's work at every run.
+    fn refuse_atlas_of_rival(&self, last: &Manifest) -> Result<()> {
+        let Some((ours, theirs)) = self.owner.as_ref().zip(last.owner.as_ref()) else { return Ok(()) };
+        let inputs = &self.table.settings.inputs;
+        let Some(rival) = owner::rival(ours, theirs, inputs, &self.real_folder) else { return Ok(()) };
+        let fix = "give one another name or output, or take it over with --force";
+        let cause = fault!("the atlas `{}` in this folder belongs to {rival}; {fix}", self.name);
+        Err(Error::at(ErrorKind::Output, &self.plan.options.output, cause))
     }
 
     /// The second page of `ui` and the first of `ui-2` are one file. The atlas with the shorter name gives way.
@@ -146,9 +166,10 @@ impl<'a> Job<'a> {
 
     /// There are no changes if the cache answered.
     fn done(&self, summary: Summary, changes: Option<Changes>) -> Done {
-        let Summary { sprites, duplicates, pages, warnings } = summary;
+        let Summary { sprites, duplicates, pages, mut warnings } = summary;
         let (name, output, cached) = (self.name.to_owned(), self.plan.options.output.clone(), changes.is_none());
-        let Changes { written, removed } = changes.unwrap_or_default();
+        let Changes { written, removed, warnings: news } = changes.unwrap_or_default();
+        warnings.extend(news);
         Done { report: AtlasReport { name, output, sprites, duplicates, pages, cached, written, removed }, warnings }
     }
 }

@@ -1,12 +1,14 @@
 //! The bridge to the packing stage: tiles become sizes, and a misfit becomes an error that names the files.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, PageId, Result, TileId, fault};
-use crate::pack::{self, Item, Misfit, PageLayout, PageRules, Placement, Places, Request};
+use crate::model::{Diagnostic, Error, ErrorKind, PageId, Result, SpriteId, TileId, fault};
+use crate::pack::{self, Home, Item, Misfit, PageLayout, PageRules, Places, Request};
 use crate::source::Source;
 use crate::source::animation::Sequence;
-use crate::sprite::Tiles;
+use crate::sprite::{Tile, Tiles};
 use crate::support::limits;
 
 /// An atlas at one scale, before it has a layout.
@@ -20,16 +22,23 @@ pub(crate) struct Art<'a> {
 
 pub(crate) struct Layout {
     pub pages: Vec<PageLayout>,
-    /// One for each sprite. A tile may be on several pages, so this says which copy a sprite shows.
+    /// For each page, the number that its name has. Only a kept layout has gaps in them.
+    pub numbers: Vec<PageId>,
+    /// One for each sprite.
     pub homes: Vec<Home>,
     /// The least distance between two sprites.
     pub gap: u32,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Home {
-    pub page: PageId,
-    pub placement: Placement,
+impl Layout {
+    /// The pages of `homes` are numbers, and become indexes.
+    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut homes: Vec<Home>, gap: u32) -> Self {
+        let (numbers, pages): (Vec<PageId>, _) = pages.into_iter().unzip();
+        for home in &mut homes {
+            home.page = PageId(numbers.partition_point(|&number| number < home.page));
+        }
+        Self { pages, numbers, homes, gap }
+    }
 }
 
 impl Art<'_> {
@@ -38,21 +47,29 @@ impl Art<'_> {
         let key = cache::layout_key(&items, &groups, request);
         let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
             Some(pages) => pages,
-            None => pack::arrange(&items, &groups, request)
-                .map_err(|misfit| Error::listing(ErrorKind::DoesNotFit, self.explain(misfit, request.rules)))?,
+            None => pack::arrange(&items, &groups, request).map_err(|misfit| self.explain(misfit))?,
         };
         if let Some(cache) = cache {
             cache.keep(key, &pages);
         }
-        Ok(Layout { homes: self.homes(&pages, &groups), pages, gap: request.rules.gap })
+        let homes = self.homes(&pages, &groups);
+        // A page may hold only copies of tiles that every sprite found a better page for.
+        let used: BTreeSet<PageId> = homes.iter().map(|home| home.page).collect();
+        let pages = PageId::of_each(pages).filter(|(page, _)| used.contains(page)).collect();
+        let layout = Layout::new(pages, homes, request.rules.gap);
+        Ok(Layout { numbers: (0..layout.pages.len()).map(PageId).collect(), ..layout })
     }
 
-    fn items(&self) -> Vec<Item> {
+    pub(super) fn tile(&self, sprite: SpriteId) -> &Tile {
+        &self.tiles.list[self.tiles.of_sprite[sprite]]
+    }
+
+    pub(super) fn items(&self) -> Vec<Item> {
         self.tiles.list.iter().map(|tile| Item { size: tile.image.size, may_rotate: tile.may_rotate }).collect()
     }
 
     /// For each animation, the tiles of its frames.
-    fn groups(&self) -> Vec<Vec<TileId>> {
+    pub(super) fn groups(&self) -> Vec<Vec<TileId>> {
         let mut groups = Vec::with_capacity(self.sequences.len());
         for sequence in self.sequences {
             groups.push(sequence.frames.iter().map(|&frame| self.tiles.of_sprite[frame]).collect());
@@ -60,7 +77,7 @@ impl Art<'_> {
         groups
     }
 
-    fn request(&self) -> Request {
+    pub(super) fn request(&self) -> Request {
         let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } =
             self.options;
         let extrusions = self.sources.iter().map(|source| source.settings.extrude.unwrap_or(self.options.extrude));
@@ -73,19 +90,21 @@ impl Art<'_> {
         let places = Places::new(pages);
         let mut homes = Vec::with_capacity(self.tiles.of_sprite.len());
         for &tile in &self.tiles.of_sprite {
-            let (page, placement) = places.first(tile).expect("the layout's check found every tile placed");
-            homes.push(Home { page, placement });
+            homes.extend(places.homes(&[tile]));
         }
         for (sequence, group) in self.sequences.iter().zip(groups) {
-            let Some(page) = places.common(group) else { continue };
-            for (&frame, &tile) in sequence.frames.iter().zip(group) {
-                homes[frame] = Home { page, placement: places.on(tile, page).expect("the page has the whole group") };
+            for (&frame, home) in sequence.frames.iter().zip(places.homes(group)) {
+                homes[frame] = home;
             }
         }
         homes
     }
 
-    fn explain(&self, misfit: Misfit, rules: PageRules) -> Vec<Diagnostic> {
+    pub(super) fn explain(&self, misfit: Misfit) -> Error {
+        Error::listing(ErrorKind::DoesNotFit, self.faults(misfit, self.request().rules))
+    }
+
+    fn faults(&self, misfit: Misfit, rules: PageRules) -> Vec<Diagnostic> {
         let at_scale = if self.scale == 1.0 { String::new() } else { format!(" at scale {}", self.scale) };
         match misfit {
             Misfit::TooLarge(too_large) => {
@@ -107,6 +126,10 @@ impl Art<'_> {
                 };
                 vec![fault!("the sprites{at_scale} do not fit one page of {}; {fix}", rules.largest())]
             }
+            Misfit::NoRoomAroundKept => vec![fault!(
+                "the new sprites{at_scale} do not fit one page of {} around the kept ones; use --repack",
+                rules.largest()
+            )],
             Misfit::TooManyForGuillotine => vec![fault!(
                 "{} distinct sprites are past the guillotine algorithm's limit of {}; use --algorithm skyline",
                 self.tiles.list.len(),

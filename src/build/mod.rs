@@ -4,7 +4,9 @@ mod batch;
 mod budget;
 mod cache;
 mod describe;
+mod folders;
 mod job;
+mod keep;
 pub(crate) mod layout;
 #[cfg(feature = "cli")]
 pub(crate) mod live;
@@ -15,9 +17,9 @@ mod plan;
 mod run;
 mod table;
 
-pub(crate) use batch::Batch;
 #[cfg(feature = "cli")]
-pub(crate) use batch::{Failure, Outcome};
+pub(crate) use batch::Failure;
+pub(crate) use batch::{Batch, Outcome};
 pub(crate) use owner::Owner;
 pub(crate) use pipeline::in_memory;
 pub(crate) use run::Run;

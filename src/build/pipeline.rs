@@ -1,8 +1,11 @@
 //! The stages of one atlas, in order. Nothing here writes to the disk.
 
+use std::collections::BTreeSet;
+
 use super::cache::Earlier;
 use super::describe::Variant;
-use super::layout::Art;
+use super::keep::{self, Kept};
+use super::layout::{Art, Layout};
 use super::pages::{self, PageFile};
 use super::plan::Plan;
 use super::{Run, Table};
@@ -20,6 +23,8 @@ pub(crate) struct Product {
     pub drawings: Vec<Drawing>,
     pub data_files: Vec<File>,
     pub summary: Summary,
+    /// Warnings about this run alone, which the next will not repeat.
+    pub news: Vec<String>,
 }
 
 pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -> Result<Product> {
@@ -29,7 +34,7 @@ pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -
         layouts.start_run();
     }
     let mut product = Product::default();
-    let mut warnings = Vec::new();
+    let (mut warnings, mut old_places) = (Vec::new(), earlier.places.into_iter());
 
     let sequences = &animation::find(&probe.sources, name);
     exporters.check(&probe.sources, sequences, &mut warnings)?;
@@ -38,7 +43,11 @@ pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -
     for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
         meter.stage("packing", 1);
         let (sprites, tiles) = (&sprites, &sprite::share(&sprites, options.dedupe));
-        let layout = &Art { sources, sequences, tiles, options, scale }.lay_out(layout_cache.as_deref_mut())?;
+        let art = Art { sources, sequences, tiles, options, scale };
+        let layout = &match old_places.next() {
+            Some(old) => product.add_kept(keep::lay_out(&art, name, old)?, &mut warnings),
+            None => art.lay_out(layout_cache.as_deref_mut())?,
+        };
         let rotation = exporters.rotation;
         let variant = Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout };
         let description = variant.describe(&mut warnings);
@@ -60,6 +69,13 @@ pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -
 }
 
 impl Product {
+    fn add_kept(&mut self, kept: Kept, warnings: &mut Vec<String>) -> Layout {
+        self.data_files.push(kept.file);
+        self.news.extend(kept.news);
+        warnings.extend(kept.warnings);
+        kept.layout
+    }
+
     fn add_pages(&mut self, description: &Description, files: Vec<PageFile>, warnings: &mut Vec<String>) {
         for (page, PageFile { file, drawing }) in description.pages.iter().zip(files) {
             if drawing.lost_colours {
@@ -72,15 +88,17 @@ impl Product {
     }
 }
 
-/// Builds a table that makes one atlas, without a cache or an output folder. The summary has every warning.
+/// Builds a table that makes one atlas, without a cache and without writing. The summary has every warning.
 pub(crate) fn in_memory(table: &Table, run: &Run) -> Result<Product> {
     run.pool()?.install(|| {
-        let found = table.find()?;
+        let found = table.find(&BTreeSet::new())?;
         let (plan, atlas) = (&found.plan, &found.atlases[0]);
         let probe = source::probe(&atlas.files, &plan.options, &plan.rules)?;
-        let mut product = build(plan, probe, Earlier::default(), run.meter(&atlas.name))?;
+        let earlier = Earlier { places: keep::read(table, &atlas.name, &plan.options, run)?, ..Earlier::default() };
+        let mut product = build(plan, probe, earlier, run.meter(&atlas.name))?;
         let unused = plan.rules.with_use(false).map(|rule| rule.unused_warning());
         product.summary.warnings.splice(..0, found.listing.warnings.iter().cloned().chain(unused));
+        product.summary.warnings.append(&mut product.news);
         Ok(product)
     })
 }

@@ -11,6 +11,8 @@ use crate::model::{Callback, Error, ErrorKind, Meter, Result, fault};
 #[derive(Clone, Default)]
 pub(crate) struct Run {
     pub force: bool,
+    /// Whether kept layouts start afresh.
+    pub repack: bool,
     pub check: bool,
     /// Whether nothing in the output folder is a user's, as in Cargo's `OUT_DIR`.
     pub owns_folder: bool,

@@ -17,6 +17,7 @@ use crate::api::Project;
 use crate::build::live::LiveBuild;
 use crate::build::{Batch, Run, Table};
 use crate::model::{Error, ErrorKind, Result};
+use crate::source::decode;
 use summary::Printer;
 
 const CONFIG_NAME: &str = "atlasmith.toml";
@@ -24,6 +25,7 @@ const WRONG_USAGE: u8 = 2;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    decode::silence_guarded_panics();
     let matches = arguments::command().get_matches();
     let result = match matches.subcommand() {
         Some(("pack", matches)) => pack_or_build(matches, false, &|| command(matches)),
@@ -81,7 +83,8 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
     let (quiet, check) = (matches.get_flag("quiet"), matches.get_flag("check"));
     let printer = Printer { quiet, check, json: matches.get_flag("json"), table: is_build };
     let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
-    let run = Run { force: matches.get_flag("force"), check, threads, ..Run::default() };
+    let run =
+        Run { force: matches.get_flag("force"), repack: matches.get_flag("repack"), check, threads, ..Run::default() };
     if matches.get_flag("watch") {
         return watch::forever(LiveBuild::new(load, run, matches.get_flag("poll"))?, printer);
     }

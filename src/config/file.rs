@@ -9,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::options::{Options, Spec, check_name};
 use super::rules::Place;
+use super::value::Value as _;
 use super::{Globs, Rule, Settings};
 use crate::model::{Diagnostic, Error, ErrorKind, NineSlice, Pivot, Result, Word, fault};
 use crate::support::wording::suggestion;
@@ -135,7 +136,7 @@ impl Reader<'_> {
         }
         let words: Vec<OsString> = words.into_iter().map(|word| portable(word).into()).collect();
         if key == "input" {
-            settings.inputs = words.iter().map(|path| self.base().join(path)).collect();
+            settings.inputs = Vec::<PathBuf>::from_words(&words, self.base())?;
             return Ok(());
         }
         // A rejected value must not stay, or it would be blamed on every later key too.

@@ -22,7 +22,7 @@ pub(crate) use table::option_table;
 pub(crate) use value::Shape;
 pub(crate) use value::Value;
 
-use crate::model::{Diagnostic, Image, fault};
+use crate::model::{Algorithm, Diagnostic, Image, fault};
 
 /// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +55,9 @@ impl Settings {
         }
         if options.pot_split && !options.pot {
             return Err("--pot-split applies to powers of two; add --pot".into());
+        }
+        if options.keep_layout && options.algorithm == Algorithm::Grid {
+            return Err("a grid is in name order, so a new sprite moves others; drop --keep-layout or the grid".into());
         }
         options.format.sort();
         options.format.dedup();

@@ -44,6 +44,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     align: u32 = ["1"] "N", assign(pixels: u32) => pixels;
     /// How sprites are placed.
     algorithm: Algorithm = ["skyline"] "NAME", assign(algorithm: Algorithm) => algorithm;
+    /// Leave sprites where the last run put them, and keep their places in a file beside the pages.
+    keep_layout: bool = ["false"] "", assign(on: bool) => on;
     /// How much time goes into packing and compression.
     effort: Effort = ["default"] "LEVEL", assign(level: Effort) => level;
     /// The pivot on the untrimmed image: `center`, `bottom-center` and the like, `0.5,1` or `12px,30px`.

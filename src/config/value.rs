@@ -50,7 +50,7 @@ macro_rules! single_values {
     )+};
 }
 
-single_values!(u8, u32, String, Size, Alpha, Algorithm, Effort, Filter, PixelFormat);
+single_values!(u8, u32, Size, Alpha, Algorithm, Effort, Filter, PixelFormat);
 
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(
@@ -68,6 +68,15 @@ macro_rules! comma_lists {
 
 comma_lists!(Format, f64);
 
+impl Value for String {
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        match words {
+            [word] => Ok(text(word)?.to_owned()),
+            _ => Err(fault!("expected one value, found a list of {}", words.len())),
+        }
+    }
+}
+
 impl Value for bool {
     const SHAPE: Shape = Shape::Switch;
 
@@ -82,10 +91,18 @@ impl Value for Option<Pivot> {
     }
 }
 
+/// Only a shell knows `~`. Taken as it stands, it would make a folder of that name, which is hard to delete safely.
+fn path_from(base: &Path, word: &OsString) -> Result<PathBuf, Diagnostic> {
+    if Path::new(word).starts_with("~") {
+        return Err(fault!("`~` is not expanded here, in {word:?}; write the path in full, or a relative one"));
+    }
+    Ok(base.join(word))
+}
+
 impl Value for PathBuf {
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         match words {
-            [path] if !path.is_empty() => Ok(base.join(path)),
+            [path] if !path.is_empty() => path_from(base, path),
             _ => Err("expected one path".into()),
         }
     }
@@ -95,7 +112,7 @@ impl Value for Vec<PathBuf> {
     const SHAPE: Shape = Shape::List;
 
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
-        Ok(words.iter().map(|path| base.join(path)).collect())
+        words.iter().map(|path| path_from(base, path)).collect()
     }
 }
 

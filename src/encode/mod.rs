@@ -6,16 +6,23 @@ use crate::config::Options;
 use crate::model::{Effort, PixelFormat};
 
 /// All that decides a page's file, besides its pixels.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding {
     pub effort: Effort,
     pub format: PixelFormat,
     pub dither: bool,
+    /// Whether rows that stay the same should keep their bytes when the page gets longer.
+    pub may_grow: bool,
 }
 
 impl Encoding {
     pub fn of(options: &Options) -> Self {
-        Self { effort: options.effort, format: options.pixel_format, dither: options.dither }
+        Self {
+            effort: options.effort,
+            format: options.pixel_format,
+            dither: options.dither,
+            may_grow: options.keep_layout,
+        }
     }
 }
 

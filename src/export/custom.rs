@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::formats::Exporter;
+use super::layout_file;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Result, fault};
 
 type Export = dyn Fn(&[AtlasImage], &Atlas) -> Result<Vec<u8>> + Send + Sync;
@@ -40,10 +41,13 @@ impl Custom {
 }
 
 /// Refuses an extension that is unfit for a file name, or that another exporter or the pages have.
-pub(super) fn check_extensions(formats: &[Exporter], customs: &[Custom]) -> Result<(), Diagnostic> {
+pub(super) fn check_extensions(formats: &[Exporter], customs: &[Custom], keeps_layout: bool) -> Result<(), Diagnostic> {
     let mut owners = HashMap::new();
     for suffix in formats.iter().map(|format| format.suffix).chain([".png"]) {
         owners.insert(suffix.to_owned(), "a built-in format");
+    }
+    if keeps_layout {
+        owners.insert(layout_file::SUFFIX.to_owned(), "keep-layout");
     }
     for custom in customs {
         if custom.extension.len() > 32 || !custom.extension.split('.').all(is_plain) {

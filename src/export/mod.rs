@@ -5,6 +5,8 @@ mod audit;
 mod custom;
 mod fields;
 mod formats;
+mod handwriting;
+pub(crate) mod layout_file;
 #[cfg(feature = "lua")]
 mod script;
 mod text;
@@ -14,6 +16,7 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::custom::Custom;
 use self::formats::Exporter;
+pub(crate) use self::handwriting::{Handwriting, handwriting};
 use crate::config::Options;
 use crate::model::{Description, Error, ErrorKind, File, Format, PageDescription, Result};
 use crate::source::Source;
@@ -56,7 +59,8 @@ impl Exporters {
             customs.push(Custom::from_script(path)?);
         }
         customs.extend_from_slice(closures);
-        custom::check_extensions(&formats, &customs).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
+        custom::check_extensions(&formats, &customs, options.keep_layout)
+            .map_err(|fault| Error::new(ErrorKind::Export, fault))?;
         Ok(Self { formats, customs, rotation })
     }
 

@@ -19,12 +19,16 @@ macro_rules! choice {
             $($(#[$doc])* $variant,)+
         }
 
+        impl $name {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+        }
+
         impl Word for $name {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
                 let at = Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word));
-                at.map(|at| [$(Self::$variant),+][at]).ok_or_else(|| not_one_of(word, Self::CHOICES))
+                at.map(|at| Self::ALL[at]).ok_or_else(|| not_one_of(word, Self::CHOICES))
             }
         }
 

@@ -43,7 +43,7 @@ impl fmt::Display for Size {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rect {
     pub x: u32,
     pub y: u32,
@@ -66,6 +66,14 @@ impl Rect {
 
     pub fn bottom(self) -> u32 {
         self.y + self.h
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.x <= other.x && self.y <= other.y && other.right() <= self.right() && other.bottom() <= self.bottom()
     }
 }
 

@@ -16,12 +16,6 @@ impl Word for Size {
     }
 }
 
-impl Word for String {
-    fn from_word(word: &str) -> Result<Self, Diagnostic> {
-        Ok(word.to_owned())
-    }
-}
-
 macro_rules! parsed_word {
     ($($type:ty: $expected:literal,)+) => {$(
         impl Word for $type {

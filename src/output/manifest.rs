@@ -1,16 +1,16 @@
-//! The hidden file that records what an atlas wrote. It is the only authority for deleting anything.
+//! The hidden file that records what an atlas wrote.
+//!
+//! Keys are stored mixed with the hashes of the files that they vouch for. A merge that takes a key from one side and
+//! the files from the other therefore leaves a key that matches nothing.
 
-use std::collections::HashMap;
-use std::fs;
-use std::io::Read;
 use std::path::{Component, Path};
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::File;
-use crate::model::{PageReport, Summary};
-use crate::support::{files, names};
+use super::Entry;
+use crate::model::{File, PageReport, Summary};
+use crate::support::{files, merge, names};
 
 const VERSION: u64 = 1;
 const MOST_BYTES: u64 = 1 << 29;
@@ -22,9 +22,11 @@ pub(crate) struct Manifest {
     pub fingerprint: Option<u128>,
     /// One for each page of the summary.
     pub drawings: Vec<Drawing>,
-    /// While a run is replacing files, a path is here with both its old and its new content.
+    /// The pages come first. While a run is replacing files, a path is here with both its old and its new content.
     pub files: Vec<Entry>,
     pub summary: Summary,
+    /// Whether it was merged or edited. It then still says what was written, but not that this is all or is current.
+    pub is_damaged: bool,
 }
 
 /// What lets a later run take a page as it is, and not encode it again.
@@ -36,67 +38,52 @@ pub(crate) struct Drawing {
 }
 
 impl Drawing {
-    fn from_json(drawing: &Value) -> Option<Self> {
-        Some(Self { key: from_hex(&drawing["key"])?, lost_colours: drawing["lostColours"].as_bool()? })
+    fn from_json(drawing: &Value, page: &Entry) -> Option<Self> {
+        Some(Self { key: from_hex(&drawing["key"])? ^ page.hash, lost_colours: drawing["lostColours"].as_bool()? })
     }
 
-    fn to_json(self) -> Value {
-        json!({ "key": to_hex(self.key), "lostColours": self.lost_colours })
+    fn to_json(self, page: &Entry) -> Value {
+        json!({ "key": to_hex(self.key ^ page.hash), "lostColours": self.lost_colours })
     }
 }
 
 /// The config file, or the `--per-folder` command, that may remove an atlas when it no longer has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct OwnerMark {
+    /// A hash of the way to the config, or of the command's name and the last parts of its inputs.
     pub id: String,
+    pub whereabouts: Whereabouts,
     pub table: String,
 }
 
+/// Paths are relative to the output folder, so they stay the same when the whole project moves.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Entry {
-    pub path: String,
-    length: u64,
-    hash: u128,
+pub(crate) enum Whereabouts {
+    Config(String),
+    Inputs(Vec<String>),
+    /// The first manifests have only the hash.
+    Unknown,
 }
 
-impl Entry {
-    pub fn of(file: &File) -> Self {
-        Self { path: file.path.clone(), length: file.len(), hash: file.hash() }
+impl OwnerMark {
+    fn from_json(owner: &Value) -> Option<Self> {
+        let whereabouts = match (text(&owner["config"]), texts(&owner["inputs"])) {
+            (Some(config), _) => Whereabouts::Config(config),
+            (None, Some(inputs)) => Whereabouts::Inputs(inputs),
+            (None, None) => Whereabouts::Unknown,
+        };
+        Some(Self { id: text(&owner["family"])?, whereabouts, table: text(&owner["table"])? })
     }
 
-    /// Whether the file in `folder` has exactly this content.
-    pub fn is_intact(&self, folder: &Path) -> bool {
-        let path = folder.join(&self.path);
-        fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() == self.length)
-            && hash_file(&path) == Some(self.hash)
-    }
-
-    fn from_json(entry: &Value) -> Option<Self> {
-        let path = entry["path"].as_str().filter(|path| stays_inside(path))?.to_owned();
-        Some(Self { path, length: entry["bytes"].as_u64()?, hash: from_hex(&entry["hash"])? })
-    }
-}
-
-fn stays_inside(path: &str) -> bool {
-    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-fn hash_file(path: &Path) -> Option<u128> {
-    let (mut file, mut hasher, mut buffer) = (fs::File::open(path).ok()?, Xxh3Default::new(), [0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer).ok()? {
-            0 => return Some(hasher.digest128()),
-            count => hasher.update(&buffer[..count]),
+    fn to_json(&self) -> Value {
+        let mut owner = json!({ "family": self.id, "table": self.table });
+        match &self.whereabouts {
+            Whereabouts::Config(config) => owner["config"] = json!(config),
+            Whereabouts::Inputs(inputs) => owner["inputs"] = json!(inputs),
+            Whereabouts::Unknown => {}
         }
+        owner
     }
-}
-
-fn to_hex(hash: u128) -> String {
-    format!("{hash:032x}")
-}
-
-fn from_hex(value: &Value) -> Option<u128> {
-    u128::from_str_radix(value.as_str()?, 16).ok()
 }
 
 impl Manifest {
@@ -104,45 +91,73 @@ impl Manifest {
         names::manifest_of_atlas(atlas)
     }
 
-    /// A manifest that is missing, damaged or of an unknown version is none.
+    /// There is none if the file is missing, is of an unknown version, or is no JSON on either side of a conflict.
     pub fn read(folder: &Path, atlas: &str) -> Option<Self> {
-        let path = folder.join(Self::file_name(atlas));
-        let text = path.is_file().then(|| files::read_text(&path, MOST_BYTES))?.ok()?;
-        let root: Value = serde_json::from_str(&text).ok().filter(|root: &Value| root["version"] == VERSION)?;
-        let text = |value: &Value| value.as_str().map(str::to_owned);
-        let summary = Summary {
-            sprites: root["sprites"].as_u64()? as usize,
-            duplicates: root["duplicates"].as_u64()? as usize,
-            pages: root["pages"].as_array()?.iter().map(PageReport::from_json).collect::<Option<_>>()?,
-            warnings: root["warnings"].as_array()?.iter().map(text).collect::<Option<_>>()?,
-        };
-        let files: Vec<Entry> = root["files"].as_array()?.iter().map(Entry::from_json).collect::<Option<_>>()?;
-        // A list that was cut or edited has no authority.
-        from_hex(&root["checksum"]).filter(|&stated| stated == checksum(&files))?;
-        let fingerprint = from_hex(&root["fingerprint"]);
-        let owner = text(&root["owner"]["family"])
-            .zip(text(&root["owner"]["table"]))
-            .map(|(id, table)| OwnerMark { id, table });
-        let drawings = root["drawings"].as_array().into_iter().flatten().map_while(Drawing::from_json).collect();
-        Some(Self { owner, fingerprint, drawings, files, summary })
+        let path = Some(folder.join(Self::file_name(atlas))).filter(|path| path.is_file())?;
+        let text = files::read_text(&path, MOST_BYTES).ok()?;
+        let Some(sides) = merge::sides(&text) else { return Self::parse(&text) };
+        let mut sides = sides.iter().filter_map(|side| Self::parse(side));
+        let mut merged = Self { is_damaged: true, ..sides.next()? };
+        for other in sides {
+            merged.files.extend(other.files);
+            merged.summary.pages.extend(other.summary.pages);
+        }
+        Some(merged)
+    }
+
+    fn parse(json: &str) -> Option<Self> {
+        let root: Value = serde_json::from_str(json).ok().filter(|root: &Value| root["version"] == VERSION)?;
+        let list = |key: &str| root[key].as_array().into_iter().flatten();
+        let files: Vec<Entry> = list("files").filter_map(entry_from_json).collect();
+        let summary = summary_from_json(&root);
+        Some(Self {
+            owner: OwnerMark::from_json(&root["owner"]),
+            fingerprint: from_hex(&root["fingerprint"]).map(|stored| stored ^ checksum(&files)),
+            drawings: list("drawings")
+                .zip(&files)
+                .map_while(|(drawing, page)| Drawing::from_json(drawing, page))
+                .collect(),
+            is_damaged: summary.is_none() || from_hex(&root["checksum"]) != Some(checksum(&files)),
+            files,
+            summary: summary.unwrap_or_default(),
+        })
     }
 
     pub fn to_file(&self, atlas: &str) -> File {
         let entry = |entry: &Entry| json!({ "path": entry.path, "bytes": entry.length, "hash": to_hex(entry.hash) });
+        let checksum = checksum(&self.files);
         let root = json!({
             "version": VERSION,
-            "owner": self.owner.as_ref().map(|owner| json!({ "family": owner.id, "table": owner.table })),
-            "fingerprint": self.fingerprint.map(to_hex),
+            "owner": self.owner.as_ref().map(OwnerMark::to_json),
+            "fingerprint": self.fingerprint.map(|fingerprint| to_hex(fingerprint ^ checksum)),
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
             "pages": Vec::from_iter(self.summary.pages.iter().map(PageReport::to_json)),
-            "drawings": Vec::from_iter(self.drawings.iter().map(|drawing| drawing.to_json())),
+            "drawings": Vec::from_iter(self.drawings.iter().zip(&self.files).map(|(drawing, page)| drawing.to_json(page))),
             "warnings": self.summary.warnings,
             "files": Vec::from_iter(self.files.iter().map(entry)),
-            "checksum": to_hex(checksum(&self.files)),
+            "checksum": to_hex(checksum),
         });
         File::new(Self::file_name(atlas), format!("{root:#}\n"))
     }
+}
+
+fn summary_from_json(root: &Value) -> Option<Summary> {
+    Some(Summary {
+        sprites: root["sprites"].as_u64()? as usize,
+        duplicates: root["duplicates"].as_u64()? as usize,
+        pages: root["pages"].as_array()?.iter().map(PageReport::from_json).collect::<Option<_>>()?,
+        warnings: texts(&root["warnings"])?,
+    })
+}
+
+fn entry_from_json(entry: &Value) -> Option<Entry> {
+    let path = text(&entry["path"]).filter(|path| stays_inside(path))?;
+    Some(Entry { path, length: entry["bytes"].as_u64()?, hash: from_hex(&entry["hash"])? })
+}
+
+fn stays_inside(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 fn checksum(files: &[Entry]) -> u128 {
@@ -154,25 +169,18 @@ fn checksum(files: &[Entry]) -> u128 {
     hasher.digest128()
 }
 
-/// The names of the atlases that have a manifest in `folder`.
-pub(crate) fn atlases_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut atlases: Vec<String> =
-        entries.filter_map(|entry| names::atlas_of_manifest(entry.file_name().to_str()?).map(str::to_owned)).collect();
-    atlases.sort();
-    atlases
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
 }
 
-/// For each PNG of a folder, whether an earlier run wrote it. In a folder that holds art too, the name is not
-/// enough: an artist may have saved over a page.
-pub(crate) fn are_own_pages(folder: &Path, pngs: &[&Path]) -> Vec<bool> {
-    let manifests = atlases_in(folder).into_iter().filter_map(|atlas| Manifest::read(folder, &atlas));
-    let mut listed: HashMap<String, Vec<Entry>> = HashMap::new();
-    manifests
-        .flat_map(|manifest| manifest.files)
-        .for_each(|entry| listed.entry(entry.path.clone()).or_default().push(entry));
-    let entries_of = |png: &Path| listed.get(png.file_name()?.to_str()?);
-    let holds_art = pngs.iter().any(|png| entries_of(png).is_none());
-    let is_own = |entries: &Vec<Entry>| !holds_art || entries.iter().any(|entry| entry.is_intact(folder));
-    pngs.iter().map(|png| entries_of(png).is_some_and(is_own)).collect()
+fn texts(list: &Value) -> Option<Vec<String>> {
+    list.as_array()?.iter().map(text).collect()
+}
+
+fn to_hex(hash: u128) -> String {
+    format!("{hash:032x}")
+}
+
+fn from_hex(value: &Value) -> Option<u128> {
+    u128::from_str_radix(value.as_str()?, 16).ok()
 }

@@ -1,7 +1,11 @@
-//! The only code that writes or deletes files.
+//! The only code that writes or deletes files. `proof.rs` has the one rule for which files it may touch.
 
 mod commit;
+mod entry;
+mod folder;
+mod ledger;
 mod manifest;
+mod proof;
 mod staging;
 
 use std::collections::HashSet;
@@ -9,21 +13,30 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use commit::{Changes, Destination};
-pub(crate) use manifest::{Drawing, Entry, Manifest, OwnerMark, are_own_pages, atlases_in};
+pub(crate) use entry::Entry;
+pub(crate) use folder::OutputFolder;
+pub(crate) use ledger::Ledger;
+pub(crate) use manifest::{Drawing, Manifest, OwnerMark, Whereabouts};
+pub(crate) use proof::own_pages_among;
 pub(crate) use staging::{clear_litter, write_files};
 
-use crate::model::File;
 use crate::support::files;
 
-/// The files that a run reads, which it must never replace or delete.
+/// The files that the tables read, which a run must never replace or delete.
 pub(crate) struct Inputs<'a>(pub Vec<&'a Path>);
 
 impl Inputs<'_> {
-    /// The real paths of the inputs that could be one of `targets`. Resolving all of them would take too long.
-    fn among(&self, targets: &[PathBuf]) -> HashSet<PathBuf> {
+    /// Those of the `paths` in `folder` that are inputs.
+    fn among<'a>(&self, folder: &Path, paths: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
         let leaf = |path: &Path| path.file_name().map(|name| name.to_ascii_lowercase());
-        let leaves: HashSet<Option<OsString>> = targets.iter().map(|target| leaf(target)).collect();
-        let inputs = self.0.iter().filter(|input| !leaves.is_empty() && leaves.contains(&leaf(input)));
-        inputs.map(|input| files::resolve(input)).collect()
+        let mut paths = HashSet::from_iter(paths);
+        if !paths.is_empty() {
+            // Resolving every input would take too long.
+            let leaves: HashSet<Option<OsString>> = paths.iter().map(|path| leaf(Path::new(path))).collect();
+            let namesakes = self.0.iter().filter(|input| leaves.contains(&leaf(input)));
+            let real: HashSet<PathBuf> = namesakes.map(|input| files::resolve(input)).collect();
+            paths.retain(|path| !real.is_empty() && real.contains(&files::resolve(&folder.join(path))));
+        }
+        paths
     }
 }

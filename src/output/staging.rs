@@ -4,8 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::File;
-use crate::model::{Error, Result};
+use crate::model::{Error, File, Result};
 
 const STAGING_SUFFIX: &str = ".atlasmith-staging";
 

@@ -4,8 +4,11 @@ mod cell;
 mod check;
 mod fit;
 mod fit_index;
+mod free_space;
 mod grid;
 mod guillotine;
+mod keep;
+mod occupancy;
 mod page_rules;
 mod paging;
 mod places;
@@ -17,10 +20,11 @@ mod skyline;
 mod strategy;
 mod strips;
 
+pub(crate) use keep::{Sprites, Wish, arrange_around};
 pub(crate) use page_rules::PageRules;
 pub(crate) use places::Places;
 
-use crate::model::{Algorithm, Diagnostic, Effort, Size, TileId};
+use crate::model::{Algorithm, Diagnostic, Effort, PageId, Size, TileId};
 use crate::support::limits;
 use size_needed::size_needed;
 
@@ -60,6 +64,13 @@ pub(crate) struct PageLayout {
     pub placements: Vec<Placement>,
 }
 
+/// Where a sprite is. A tile may be in several places, so this says which of them the sprite shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Home {
+    pub page: PageId,
+    pub placement: Placement,
+}
+
 /// Why there is no layout.
 #[derive(Debug)]
 pub(crate) enum Misfit {
@@ -67,6 +78,8 @@ pub(crate) enum Misfit {
     TooLarge(Vec<TileId>),
     /// One page is not enough. A page of this size is, if the limit allows one.
     NeedsLargerPage(Option<Size>),
+    /// One page is not enough unless kept sprites move.
+    NoRoomAroundKept,
     TooManyForGuillotine,
     /// The layout failed its own check.
     Invalid(Diagnostic),
@@ -75,16 +88,7 @@ pub(crate) enum Misfit {
 /// Places every item. The tiles of a group share a page whenever they fit on one; a tile that several groups
 /// hold is repeated on more than one page where nothing else achieves that.
 pub(crate) fn arrange(items: &[Item], groups: &[Vec<TileId>], request: Request) -> Result<Vec<PageLayout>, Misfit> {
-    let room = request.rules.room();
-    let mut too_large = Vec::new();
-    for (tile, item) in TileId::of_each(items) {
-        if !item.size.fits(room) && !item.fits_rotated(room) {
-            too_large.push(tile);
-        }
-    }
-    if !too_large.is_empty() {
-        return Err(Misfit::TooLarge(too_large));
-    }
+    refuse_too_large(items, request.rules)?;
     if request.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
         return Err(Misfit::TooManyForGuillotine);
     }
@@ -93,4 +97,15 @@ pub(crate) fn arrange(items: &[Item], groups: &[Vec<TileId>], request: Request) 
     };
     check::layout(items, &pages, request.rules).map_err(Misfit::Invalid)?;
     Ok(pages)
+}
+
+fn refuse_too_large(items: &[Item], rules: PageRules) -> Result<(), Misfit> {
+    let room = rules.room();
+    let mut too_large = Vec::new();
+    for (tile, item) in TileId::of_each(items) {
+        if !item.size.fits(room) && !item.fits_rotated(room) {
+            too_large.push(tile);
+        }
+    }
+    if too_large.is_empty() { Ok(()) } else { Err(Misfit::TooLarge(too_large)) }
 }

@@ -19,16 +19,19 @@ pub(crate) struct Listing {
     pub files: Vec<SourceFile>,
     /// Files that are read besides those: the targets of links, data files and their pages.
     pub other_inputs: Vec<PathBuf>,
-    /// The folders in which an earlier run has left a manifest.
+    /// The folders among the inputs that this run writes to, or in which an earlier one has left a manifest.
     pub output_folders: Vec<PathBuf>,
+    /// Those that were passed over for their names.
+    pub broken_links: Vec<PathBuf>,
     pub warnings: Vec<String>,
     /// The paths of the images that cannot be decoded.
     pub(super) other_images: Vec<String>,
 }
 
-pub(crate) fn discover(settings: &Settings, excludes: &Globs) -> Result<Listing> {
+/// `outputs` are the real paths of the folders that this run writes to.
+pub(crate) fn discover(settings: &Settings, excludes: &Globs, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
     let mut search = Search {
-        walk: Walk::new(excludes),
+        walk: Walk::new(excludes, outputs),
         pivot_relative: settings.options.pivot_relative,
         listing: Listing::default(),
         pages: BTreeSet::new(),
@@ -65,6 +68,7 @@ impl Listing {
         self.files.extend(other.files);
         self.other_inputs.extend(other.other_inputs);
         self.output_folders.extend(other.output_folders);
+        self.broken_links.extend(other.broken_links);
         self.other_images.extend(other.other_images);
     }
 

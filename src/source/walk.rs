@@ -1,5 +1,6 @@
 //! The walk through one input folder, with its subfolders in parallel.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,8 @@ const OTHER_IMAGE_TYPES: [&str; 21] = [
 
 pub(super) struct Walk<'a> {
     pub excludes: &'a Globs,
+    /// The real paths of the folders that this run writes to.
+    outputs: &'a BTreeSet<PathBuf>,
     entries: AtomicUsize,
 }
 
@@ -39,12 +42,14 @@ enum Found {
     Folder(Folder),
     Art,
     OtherImage,
+    /// One that is named like a file of no interest.
+    BrokenLink,
     Nothing,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(excludes: &'a Globs) -> Self {
-        Self { excludes, entries: AtomicUsize::new(0) }
+    pub fn new(excludes: &'a Globs, outputs: &'a BTreeSet<PathBuf>) -> Self {
+        Self { excludes, outputs, entries: AtomicUsize::new(0) }
     }
 
     pub fn input(&self, input: &Path) -> Listing {
@@ -70,6 +75,9 @@ impl<'a> Walk<'a> {
     }
 
     fn list(&self, folder: &Folder, listing: &mut Listing, subfolders: &mut Vec<Folder>) -> io::Result<()> {
+        if folder.chain.last().is_some_and(|real| self.outputs.contains(real)) {
+            listing.output_folders.push(folder.place.clone());
+        }
         for entry in fs::read_dir(&folder.place)? {
             if self.entries.fetch_add(1, Ordering::Relaxed) > limits::FOLDER_ENTRIES {
                 subfolders.clear();
@@ -95,6 +103,7 @@ impl<'a> Walk<'a> {
                     listing.files.push(SourceFile::new(path, &entry.path(), Content::Image));
                 }
                 Ok(Found::OtherImage) => listing.other_images.push(path),
+                Ok(Found::BrokenLink) => listing.broken_links.push(entry.path()),
                 Ok(Found::Nothing) => {}
                 Err(fault) => listing.files.push(SourceFile::faulty(path, &entry.path(), fault)),
             }
@@ -120,6 +129,7 @@ impl Folder {
             Err(cause) if is_art || !name.contains('.') => {
                 Err(fault!("cannot follow this link: {cause}; mend, remove or exclude it"))
             }
+            Err(_) => Ok(Found::BrokenLink),
             _ if !is_art => Ok(if is_other_image(name) { Found::OtherImage } else { Found::Nothing }),
             Ok(kind) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
             _ if !is_unicode => Err(NOT_UNICODE.into()),

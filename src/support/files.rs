@@ -50,6 +50,11 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
     Ok(text.into_owned())
 }
 
+/// The way from the folder `base` to `path`, with `/`. Both are real paths.
+pub(crate) fn relative(path: &Path, base: &Path) -> String {
+    pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned()).to_string_lossy().replace('\\', "/")
+}
+
 /// The one spelling of a path that may not exist yet, for comparing it with others.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };

@@ -2,6 +2,7 @@
 
 pub(crate) mod files;
 pub(crate) mod limits;
+pub(crate) mod merge;
 pub(crate) mod names;
 pub(crate) mod pool;
 pub(crate) mod wording;

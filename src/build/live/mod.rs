@@ -106,7 +106,7 @@ impl<'a> LiveBuild<'a> {
             batch.only.clone_from(tables);
         }
         let result = batch.run(&Run { progress, ..self.run.clone() });
-        self.run.force = false;
+        (self.run.force, self.run.repack) = (false, false);
         self.seen.outputs = stamp::of_outputs(&self.batch);
         self.has_failed = result.as_ref().map_or(true, |outcome| !outcome.failures.is_empty());
         if !matches!(change, Change::Doubt) || result.as_ref().is_ok_and(is_unsettled) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::build::{Batch, Table};
 use crate::config::Globs;
-use crate::output::{self, Manifest};
+use crate::output::{Manifest, OutputFolder};
 use crate::source;
 
 pub(super) struct Stamps {
@@ -48,12 +48,17 @@ fn of_inputs(table: &Table, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
     let settings = &table.settings;
     roots.extend(settings.named_paths().map(Path::to_owned));
     let mut stamp = InputStamp { hash: of_files(settings.named_paths().filter(|path| !path.is_dir())), art_files: 0 };
-    let more = match source::discover(settings, &Globs::new(&settings.options.exclude).unwrap_or_default()) {
+    let more = match source::discover(
+        settings,
+        &Globs::new(&settings.options.exclude).unwrap_or_default(),
+        &BTreeSet::new(),
+    ) {
         Ok(listing) => {
             roots.extend(listing.other_inputs.iter().cloned());
             stamp.art_files = listing.files.len();
             let others = listing.other_inputs.iter().map(PathBuf::as_path);
-            of_files(listing.files.iter().map(|found| &*found.file).chain(others)) ^ hash_of(&listing.warnings)
+            of_files(listing.files.iter().map(|found| &*found.file).chain(others))
+                ^ hash_of((&listing.warnings, listing.broken_links.len()))
         }
         Err(error) => hash_of(error.to_string()),
     };
@@ -71,7 +76,7 @@ pub(super) fn of_outputs(batch: &Batch) -> u64 {
     for folder in output_folders(batch) {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         hashes.push(entries.map(|entry| hash_of(entry.file_name())).fold(0, u64::wrapping_add));
-        for atlas in output::atlases_in(folder) {
+        for atlas in OutputFolder::read(folder).written {
             let listed = Manifest::read(folder, &atlas).into_iter().flat_map(|manifest| manifest.files);
             let paths = listed.map(|entry| entry.path).chain([Manifest::file_name(&atlas)]);
             hashes.push(of_files(paths.map(|path| folder.join(path))));

@@ -1,5 +1,7 @@
 //! One band of a page: composited, filtered and compressed into a piece of the page's zlib stream.
 
+use std::borrow::Cow;
+
 use super::chunks::{self, EncodedBand};
 use super::deflate::{Deflater, Matches, Method};
 use super::filter::RowFilter;
@@ -42,11 +44,31 @@ impl Samples {
     }
 }
 
-fn matches(filter: RowFilter, effort: Effort) -> Matches {
-    match (filter, effort) {
-        (RowFilter::None, _) => Matches::Singles,
+fn matches(is_filtered: bool, effort: Effort) -> Matches {
+    match (is_filtered, effort) {
+        (false, _) => Matches::Singles,
         (_, Effort::Fast) => Matches::Runs,
         _ => Matches::Pairs,
+    }
+}
+
+/// Takes rows that all have the same filter.
+pub(super) fn compress<'a>(
+    rows: &[u8],
+    stride: usize,
+    pixel_bytes: usize,
+    effort: Effort,
+    deflater: &'a mut Deflater,
+) -> Cow<'a, [u8]> {
+    let is_filtered = rows[0] != RowFilter::None as u8;
+    match effort {
+        Effort::Best => library::strongest(rows).into(),
+        _ if pixel_bytes == 4 => {
+            let method = Method { matches: matches(is_filtered, effort), one_pass: effort == Effort::Fast };
+            deflater.compress(rows, stride, method).into()
+        }
+        Effort::Fast => library::at_level(rows, 1).into(),
+        Effort::Default => library::at_level(rows, 3).into(),
     }
 }
 
@@ -68,16 +90,7 @@ impl BandEncoder {
         let filter = self.best_filter(stride, pixel_bytes, effort);
         filter.apply(&mut self.canvas, stride, pixel_bytes, &mut self.spare_row);
         let rows = &self.canvas[stride..];
-        let compressed: &[u8] = match (effort, samples) {
-            (Effort::Best, _) => &library::strongest(rows),
-            (_, Samples::Rgba) => {
-                let method = Method { matches: matches(filter, effort), one_pass: effort == Effort::Fast };
-                self.deflater.compress(rows, stride, method)
-            }
-            (Effort::Fast, _) => &library::at_level(rows, 1),
-            (Effort::Default, _) => &library::at_level(rows, 3),
-        };
-        chunks::band(rows, compressed, is_first)
+        chunks::band(rows, &compress(rows, stride, pixel_bytes, effort, &mut self.deflater), is_first)
     }
 
     /// The plain rows go at the end of the canvas. Each then moves up to its place, which needs no second buffer.
@@ -118,7 +131,7 @@ impl BandEncoder {
             middle.clone_into(&mut self.sample);
             filter.apply(&mut self.sample, stride, pixel_bytes, &mut self.spare_row);
             let sample = &self.sample[stride..];
-            let method = Method { matches: matches(filter, effort), one_pass: false };
+            let method = Method { matches: matches(filter != RowFilter::None, effort), one_pass: false };
             let mut size = match effort {
                 Effort::Best => library::at_level(sample, 5).len(),
                 _ if pixel_bytes == 4 => self.deflater.compress(sample, stride, method).len(),

@@ -9,6 +9,7 @@ mod filter;
 mod huffman;
 mod library;
 mod palette;
+mod proof;
 
 use rayon::prelude::*;
 
@@ -17,7 +18,8 @@ use crate::compose::Scene;
 use crate::model::{Effort, PixelFormat, Size, Stage};
 use crate::support::pool::Pool;
 use band::{BandEncoder, Samples};
-pub(crate) use chunks::looks_like_a_page;
+pub(crate) use chunks::{TAIL_LENGTH, could_end_a_page};
+pub(crate) use proof::is_own_page;
 
 /// Serves any number of pages at once.
 pub(crate) struct PngEncoder {
@@ -36,7 +38,7 @@ impl PngEncoder {
     }
 
     pub fn encode(&self, mut scene: Scene, stage: &Stage) -> EncodedPage {
-        let Encoding { effort, format, dither } = self.encoding;
+        let Encoding { effort, format, dither, .. } = self.encoding;
         let (samples, lost_colours) = match format {
             PixelFormat::Indexed8 => {
                 let (palette, lost_colours) = palette::fit(&mut scene, dither);
@@ -60,6 +62,7 @@ impl PngEncoder {
     /// Each band starts with an empty window, so larger ones compress better; a small page still gets several.
     fn band_rows(&self, page: Size) -> u32 {
         let (least, most) = if self.encoding.effort == Effort::Best { (1 << 17, 1 << 19) } else { (1 << 15, 1 << 18) };
-        ((page.area() / 8).clamp(least, most) as u32).div_ceil(page.w)
+        let height = if self.encoding.may_grow { page.w } else { page.h };
+        ((Size::new(page.w, height).area() / 8).clamp(least, most) as u32).div_ceil(page.w)
     }
 }

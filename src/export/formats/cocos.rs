@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use quick_xml::escape::escape;
 
 use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat};
 
@@ -12,6 +13,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
     abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("cocos", xml_objection),
+    handwriting: Handwriting::Distinct(|text| {
+        is_framed(text, XML_DECLARATION, "      <key>aliases</key><array/>\n", "</plist>\n")
+    }),
     write: Writer::PerPage(write),
 };
 

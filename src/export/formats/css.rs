@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, PlacedImage, tidy};
 use crate::support::names::without_extension;
@@ -12,6 +13,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".css",
     abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false },
     check,
+    handwriting: Handwriting::Distinct(|text| {
+        is_framed(text, "@charset \"UTF-8\";\n.", "px no-repeat content-box;", "}\n")
+    }),
     write: Writer::PerAtlas(write),
 };
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use crate::export::handwriting::Handwriting;
 // Godot reads the escapes of JSON in its strings.
 use crate::export::text::{json_object, json_string as string, rendered, separated};
 use crate::model::{Animation, AtlasImage, Description, File, NineSlice};
@@ -13,6 +14,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".godot",
     abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
     check,
+    handwriting: Handwriting::Distinct(is_own),
     write: Writer::Folder(write),
 };
 
@@ -63,6 +65,12 @@ fn way_up(path: &str) -> String {
 fn objection(sprite: &str) -> Option<&'static str> {
     let is_too_long = texture_path(sprite).split('/').any(|part| part.len() > FILE_NAME_BYTES);
     is_too_long.then_some("it gives a file name of more than 255 bytes")
+}
+
+/// Godot itself gives every resource that it saves a `uid` or a count of steps, and ids with letters.
+fn is_own(text: &str) -> bool {
+    let rest = ["AtlasTexture", "SpriteFrames"].map(|kind| format!("[gd_resource type=\"{kind}\" format=3]\n\n"));
+    rest.iter().any(|start| text.starts_with(start)) && text.contains(" id=\"1\"]\n")
 }
 
 fn check(audit: &mut Audit) {

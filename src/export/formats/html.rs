@@ -8,12 +8,16 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::model::{Animation, Description, File, NineSlice, PageDescription, PlacedImage};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".html",
     abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
     check: |_| {},
+    handwriting: Handwriting::Distinct(|text| {
+        is_framed(text, "<!", r#"<script type="application/json" id="atlas">"#, "</html>\n")
+    }),
     write: Writer::Preview(write),
 };
 

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::fields::{self, Field, Value};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{json_object, json_string, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
@@ -11,6 +12,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".json",
     abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
     check: |_| {},
+    handwriting: Handwriting::Distinct(|text| {
+        is_framed(text, "{\n  \"atlas\": { \"name\": ", "\n  \"atlasImages\": [\n", "\n}\n")
+    }),
     write: Writer::PerPage(write),
 };
 

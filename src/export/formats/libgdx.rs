@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::audit::DerivedName;
+use crate::export::handwriting::Handwriting;
 use crate::model::{Atlas, AtlasImage, Description, NineSlice, PixelFormat, fault};
 use crate::source::animation::split_number;
 
@@ -12,6 +13,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".gdx.atlas",
     abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true },
     check,
+    handwriting: Handwriting::Common(is_own),
     write: Writer::PerAtlas(write),
 };
 
@@ -32,6 +34,12 @@ pub(super) fn objection(name: &str) -> Option<&'static str> {
 fn index(frame: &str) -> Option<i32> {
     let (_, number) = split_number(frame)?;
     number.parse().ok()
+}
+
+/// The header of a page as [`write_page`] has it, and regions to the end.
+pub(super) fn is_own(text: &str) -> bool {
+    let filters = ["\nfilter: Linear, Linear\nrepeat: none\n", "\nfilter: Nearest, Nearest\nrepeat: none\n"];
+    filters.iter().any(|lines| text.contains(lines)) && text.lines().last().is_some_and(|last| last.starts_with("  "))
 }
 
 fn check(audit: &mut Audit) {

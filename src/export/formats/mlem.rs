@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use crate::export::handwriting::Handwriting;
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description, NineSlice, PageDescription, fault, tidy};
 use crate::source::Source;
@@ -14,6 +15,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".atlas",
     abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
     check,
+    handwriting: Handwriting::Common(is_own),
     write: Writer::PerPage(write),
 };
 
@@ -47,6 +49,15 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
         return Ok(format!("\"{name} \"").into());
     }
     if name.trim() == name { word(name) } else { Err("it starts or ends with a space") }
+}
+
+/// Entries with a blank line between them, each with its names, then `loc`, and then only `piv` and `dat`.
+fn is_own(text: &str) -> bool {
+    let is_entry = |entry: &str| {
+        let Some((_, instructions)) = entry.split_once("\nloc ") else { return false };
+        instructions.lines().skip(1).all(|line| line.starts_with("piv ") || line.starts_with("dat "))
+    };
+    text.ends_with('\n') && text.split("\n\n").all(is_entry)
 }
 
 fn check(audit: &mut Audit) {

@@ -25,6 +25,7 @@ use rayon::prelude::*;
 
 use super::abilities::{Abilities, Rotation};
 use super::audit::Audit;
+use super::handwriting::Handwriting;
 use super::text::rendered;
 use crate::model::{Description, File, PageDescription};
 
@@ -35,6 +36,8 @@ pub(crate) struct Exporter {
     pub(super) abilities: Abilities,
     /// Finds the names and data that the format cannot hold. Writing cannot fail after it.
     pub(super) check: fn(&mut Audit),
+    /// How its files are known where no manifest vouches for them.
+    pub(super) handwriting: Handwriting,
     write: Writer,
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Rotation, Writer, frames};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{json_string, relative_url, separated};
 use crate::model::Description;
 
@@ -11,6 +12,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     // Phaser parses `rotated`, and then draws such frames wrongly.
     abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
+    handwriting: Handwriting::Distinct(|text| {
+        is_framed(text, "{\n  \"textures\"", "", "{ \"app\": \"atlasmith\" }\n}\n")
+    }),
     write: Writer::PerAtlas(write),
 };
 

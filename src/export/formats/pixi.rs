@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Rotation, Writer, frames, texture_packer};
+use crate::export::handwriting::Handwriting;
 use crate::export::text::{json_string, relative_url};
 use crate::model::{Atlas, AtlasImage, Description, NineSlice, PageDescription, tidy};
 
@@ -12,6 +13,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: SUFFIX,
     abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("pixi", |name| (name == "__proto__").then_some("JavaScript reserves it")),
+    handwriting: Handwriting::Distinct(texture_packer::is_own),
     write: Writer::PerPage(write),
 };
 

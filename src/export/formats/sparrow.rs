@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use quick_xml::escape::escape;
 
 use super::{Abilities, Exporter, Rotation, Writer};
+use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{XML_DECLARATION, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
@@ -12,6 +13,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".xml",
     abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("sparrow", xml_objection),
+    handwriting: Handwriting::Common(|text| {
+        is_framed(text, XML_DECLARATION, "\">\n  <SubTexture name=", "/>\n</TextureAtlas>\n")
+    }),
     write: Writer::PerPage(write),
 };
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Rotation, Writer, libgdx};
+use crate::export::handwriting::Handwriting;
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description};
 
@@ -10,6 +11,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
     abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
+    handwriting: Handwriting::Common(libgdx::is_own),
     write: Writer::PerAtlas(write),
 };
 

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
-use super::check_size;
+use super::guard::{guarded, is_bold_claim, make_room};
+use super::{check_size, other_picture_type};
 use crate::model::{Diagnostic, Image, Pixel, Size, fault};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -27,36 +28,51 @@ pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
 }
 
 fn not_a_png(bytes: &[u8]) -> Diagnostic {
-    let known: [(&[u8], &str); 6] = [
-        (b"\xff\xd8\xff", "a JPEG"),
-        (b"GIF8", "a GIF"),
-        (b"RIFF", "a WebP"),
-        (b"8BPS", "a Photoshop file"),
-        (b"BM", "a BMP"),
-        (b"version https://git-lfs", "a Git LFS pointer"),
-    ];
-    match known.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Some((_, kind)) if kind.contains("LFS") => fault!("this is {kind}, not a PNG; run `git lfs pull`"),
-        Some((_, kind)) => fault!("this is {kind}, not a PNG; export it as a PNG"),
+    match other_picture_type(bytes) {
+        Some(kind) => fault!("this is {kind}, not a PNG; export it as a PNG"),
+        None if bytes.starts_with(b"version https://git-lfs") => {
+            "this is a Git LFS pointer, not a PNG; run `git lfs pull`".into()
+        }
         None => "this is not a PNG; export it as one, or exclude it".into(),
     }
 }
 
 /// Decodes into `image`, reusing its memory. Returns whether the file is animated, of which only the still is read.
 pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<bool, Diagnostic> {
-    image.size = png_size(bytes)?;
-    image.pixels.resize(image.size.area() as usize, 0);
-    read_pixels(bytes, &mut image.pixels).map_err(|cause| match cause {
-        DecodingError::IoError(_) => CUT_SHORT.into(),
-        _ => fault!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
+    let size = png_size(bytes)?;
+    guarded(|| {
+        if is_bold_claim(size, bytes) {
+            skim(bytes).map_err(explain)?;
+        }
+        make_room(image, size)?;
+        read_pixels(bytes, &mut image.pixels).map_err(explain)
     })
 }
 
-fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<bool, DecodingError> {
+fn explain(cause: DecodingError) -> Diagnostic {
+    match cause {
+        DecodingError::IoError(_) => CUT_SHORT.into(),
+        _ => fault!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
+    }
+}
+
+fn decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
+    decoder
+}
+
+/// Reads all rows and keeps none.
+fn skim(bytes: &[u8]) -> Result<(), DecodingError> {
+    let mut reader = decoder(bytes).read_info()?;
+    while reader.next_row()?.is_some() {}
+    Ok(())
+}
+
+fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<bool, DecodingError> {
+    let mut decoder = decoder(bytes);
+    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     let mut reader = decoder.read_info()?;
     match reader.output_color_type() {
         (ColorType::Rgba, BitDepth::Eight) => _ = reader.next_frame(bytemuck::cast_slice_mut(pixels))?,

@@ -1,0 +1,162 @@
+//! `keep-layout`: the layout file becomes wishes for places, and the new layout becomes the file again.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::describe::stem;
+use super::layout::{Art, Layout};
+use super::{Run, Table};
+use crate::config::Options;
+use crate::export::layout_file::{self, KeptPlace, LayoutFile};
+use crate::model::{Effort, Error, ErrorKind, File, PageId, Rect, Result, SpriteId};
+use crate::pack::{self, Home, PageLayout, Placement, Request, Sprites, Wish};
+use crate::support::wording::{counted, first_few, quoted};
+use crate::support::{files, limits};
+
+/// A layout file as a run finds it. Its text is empty if there is none, or the run starts afresh.
+pub(super) struct OldPlaces {
+    file: PathBuf,
+    pub text: String,
+}
+
+/// One for each scale, or none without `keep-layout`.
+pub(super) fn read(table: &Table, atlas: &str, options: &Options, run: &Run) -> Result<Vec<OldPlaces>> {
+    let mut all = Vec::new();
+    for &scale in options.scale.iter().filter(|_| options.keep_layout) {
+        let file = table.layout_folder.as_ref().unwrap_or(&options.output).join(file_name(atlas, scale));
+        let mut text = String::new();
+        if !run.repack && file.is_file() {
+            text = files::read_text(&file, limits::LAYOUT_FILE_BYTES)
+                .map_err(|cause| Error::at(ErrorKind::Input, &file, cause))?;
+        }
+        all.push(OldPlaces { file, text });
+    }
+    Ok(all)
+}
+
+fn file_name(atlas: &str, scale: f64) -> String {
+    stem(atlas, PageId(0), scale) + layout_file::SUFFIX
+}
+
+pub(super) struct Kept {
+    pub layout: Layout,
+    pub file: File,
+    /// What holds for as long as the layout stays.
+    pub warnings: Vec<String>,
+    /// What happened in this run alone.
+    pub news: Vec<String>,
+}
+
+pub(super) fn lay_out(art: &Art, atlas: &str, old: OldPlaces) -> Result<Kept> {
+    let places = LayoutFile::parse(old.text).map_err(|fault| Error::at(ErrorKind::Input, &old.file, fault))?;
+    let (items, request) = (art.items(), art.request());
+    let groups: Vec<&[SpriteId]> = art.sequences.iter().map(|sequence| sequence.frames.as_slice()).collect();
+    let sprites = Sprites { items: &items, tiles: &art.tiles.of_sprite, groups: &groups };
+    let wishes = wishes(art, &places.places);
+    let kept = pack::arrange_around(sprites, &wishes, &places.widths, request).map_err(|misfit| art.explain(misfit))?;
+
+    let mut news = Vec::new();
+    if !places.unreadable.is_empty() {
+        let lines = first_few(&Vec::from_iter(places.unreadable.iter().map(|line| quoted(line))));
+        news.push(format!("{}: lines that name no place are dropped: {lines}", old.file.display()));
+    }
+    let moved = moved_sprites(art, &wishes, &kept.homes);
+    if !moved.is_empty() {
+        let (count, names) = (counted(moved.len(), "sprite"), first_few(&moved));
+        news.push(format!("{count} had to move, as a merge or the options left no room in the kept place: {names}"));
+    }
+    let layout = Layout::new(kept.pages, kept.homes, request.rules.gap);
+    let warnings = Vec::from_iter(advice(art, atlas, &layout));
+    Ok(Kept { file: File::new(file_name(atlas, art.scale), new_file(art, &layout).text()), layout, warnings, news })
+}
+
+/// Why a sprite wishes for a place, from the strongest claim down.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Unchanged,
+    Repainted,
+    Renamed,
+    Grown,
+}
+
+fn wishes(art: &Art, places: &[KeptPlace]) -> Vec<Wish> {
+    let ids: HashMap<&str, SpriteId> =
+        SpriteId::of_each(art.sources).map(|(id, one)| (one.name.as_str(), id)).collect();
+    let (mut claims, mut known) = (Vec::new(), HashSet::new());
+    let mut vacated: HashMap<_, Vec<&KeptPlace>> = HashMap::new();
+    for place in places.iter().rev() {
+        let Some(&sprite) = ids.get(place.name.as_str()) else {
+            vacated.entry((place.pixels, place.rect.size())).or_default().push(place);
+            continue;
+        };
+        let tile = art.tile(sprite);
+        let claim = if (tile.hash as u32, tile.image.size) == (place.pixels, place.rect.size()) {
+            Claim::Unchanged
+        } else if tile.image.size.fits(place.rect.size()) {
+            Claim::Repainted
+        } else {
+            Claim::Grown
+        };
+        known.insert(sprite);
+        claims.push((claim, sprite, place));
+    }
+    for (sprite, _) in SpriteId::of_each(art.sources).filter(|(sprite, _)| !known.contains(sprite)) {
+        let tile = art.tile(sprite);
+        if let Some(place) = vacated.get_mut(&(tile.hash as u32, tile.image.size)).and_then(Vec::pop) {
+            claims.push((Claim::Renamed, sprite, place));
+        }
+    }
+    claims.sort();
+    let mut wishes = Vec::with_capacity(claims.len());
+    for (claim, sprite, &KeptPlace { page, rect, rotated, .. }) in claims {
+        let placement = Placement { tile: art.tiles.of_sprite[sprite], x: rect.x, y: rect.y, rotated };
+        wishes.push(Wish { sprite, home: Home { page, placement }, is_firm: claim == Claim::Unchanged });
+    }
+    wishes
+}
+
+/// The unchanged sprites that got none of their places.
+fn moved_sprites<'a>(art: &'a Art, wishes: &[Wish], homes: &[Home]) -> Vec<&'a str> {
+    let mut moved = Vec::new();
+    for firm in wishes.chunk_by(|a, b| a.sprite == b.sprite && b.is_firm).filter(|wishes| wishes[0].is_firm) {
+        if firm.iter().all(|wish| wish.home != homes[wish.sprite]) {
+            moved.push(art.sources[firm[0].sprite].name.as_str());
+        }
+    }
+    moved
+}
+
+/// Nothing moves unasked, so this says when asking would pay.
+fn advice(art: &Art, atlas: &str, layout: &Layout) -> Option<String> {
+    let name = stem(atlas, PageId(0), art.scale);
+    if let Some((missing, _)) = PageId::of_each(&layout.numbers).find(|(page, number)| page != *number) {
+        let page = stem(atlas, missing, art.scale);
+        return Some(format!("{name} has no {page}.png, since its sprites are gone; --repack closes the gap"));
+    }
+    let area = |pages: &[PageLayout]| pages.iter().map(|page| page.size.area()).sum::<u64>();
+    let (items, kept) = (art.items(), area(&layout.pages));
+    let saves_a_fifth = |fresh: u64| fresh * 5 <= kept * 4;
+    if !saves_a_fifth(items.iter().map(|item| item.size.area()).sum()) {
+        return None;
+    }
+    let request = Request { effort: art.options.effort.min(Effort::Default), ..art.request() };
+    let fresh = area(&pack::arrange(&items, &art.groups(), request).ok()?);
+    let percent = 100 - (fresh * 100).div_ceil(kept).min(100);
+    saves_a_fifth(fresh).then(|| format!("a fresh layout of {name} would save {percent}% of its pixels; use --repack"))
+}
+
+fn new_file(art: &Art, layout: &Layout) -> LayoutFile {
+    let widths = layout.numbers.iter().zip(&layout.pages).map(|(&number, page)| (number, page.size.w));
+    let mut file = LayoutFile { widths: widths.collect(), ..LayoutFile::default() };
+    for (sprite, Home { page, placement }) in SpriteId::of_each(layout.homes.iter().copied()) {
+        let tile = art.tile(sprite);
+        file.places.push(KeptPlace {
+            name: art.sources[sprite].name.clone(),
+            page: layout.numbers[page],
+            rect: Rect::new(placement.x, placement.y, tile.image.size),
+            rotated: placement.rotated,
+            pixels: tile.hash as u32,
+        });
+    }
+    file
+}

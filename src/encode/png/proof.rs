@@ -1,0 +1,27 @@
+//! Whether atlasmith wrote a PNG: compressing its first band again must give the very same bytes.
+
+use super::band::compress;
+use super::chunks::{self, EMPTY_FINAL_BLOCK, FirstBand};
+use super::deflate::Deflater;
+use super::library;
+use crate::model::Effort;
+
+/// No band comes near this.
+const MOST_BAND_BYTES: usize = 1 << 23;
+
+pub(crate) fn is_own_page(file: &[u8]) -> bool {
+    let Some(FirstBand { pixel_bytes, width, compressed }) = chunks::first_band(file) else { return false };
+    let stream = [compressed, EMPTY_FINAL_BLOCK].concat();
+    let Ok(rows) = miniz_oxide::inflate::decompress_to_vec_with_limit(&stream, MOST_BAND_BYTES) else { return false };
+    let stride = 1 + width as usize * pixel_bytes;
+    if stride == 1 || rows.is_empty() || !rows.len().is_multiple_of(stride) {
+        return false;
+    }
+    let mut deflater = Deflater::default();
+    for effort in [Effort::Default, Effort::Fast, Effort::Best] {
+        if *compress(&rows, stride, pixel_bytes, effort, &mut deflater) == *compressed {
+            return true;
+        }
+    }
+    library::strongest_without_c(&rows) == compressed
+}
