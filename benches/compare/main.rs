@@ -2,7 +2,9 @@
 //! Times differ between machines, so what counts is their ratio within one run.
 
 mod baselines;
+mod kept;
 mod measure;
+mod rules;
 mod sets;
 mod watch;
 
@@ -32,7 +34,7 @@ fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("compare").join(name)
 }
 
-/// A command line, in which the words IN and OUT stand for the folders.
+/// A command line, in which IN, OUT and SCRATCH stand for the folders.
 fn contender(name: &str, program: impl Into<PathBuf>, arguments: &str) -> Contender {
     Contender {
         name: name.into(),
@@ -69,29 +71,59 @@ fn peers() -> Vec<Contender> {
 fn compare(words: &[&str]) -> Result<()> {
     let mut chosen: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--")).collect();
     if chosen.is_empty() {
-        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth"]).collect();
+        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team"]).collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
+    let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
     for name in chosen {
-        match sets::REAL.iter().find(|set| set.name == name) {
-            Some(set) => table(name, &set.fetch()?, &peers)?,
-            None if name == "growth" => growth()?,
-            None => table(&Path::new(name).file_name().unwrap_or_default().to_string_lossy(), Path::new(name), &peers)?,
+        let label = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+        match (name, earlier_build) {
+            ("growth", _) => growth()?,
+            ("team", _) => team()?,
+            (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
+            (_, None) => table(&label, &sets::folder(name)?, &peers)?,
         }
     }
     Ok(())
+}
+
+fn own_contenders() -> Vec<Contender> {
+    vec![
+        atlasmith("fast", &format!("{SAME_WORK} --effort fast")),
+        atlasmith("default", SAME_WORK),
+        atlasmith("default, extruded and bled", ""),
+        Contender { keeps_output: true, ..atlasmith("default, cached", SAME_WORK) },
+        atlasmith("best", &format!("{SAME_WORK} --effort best")),
+    ]
+}
+
+/// This build beside another build of atlasmith.
+fn against(name: &str, folder: &Path, program: &str) -> Result<()> {
+    println!("\n| {name} | seconds | ÷ the other build | peak MiB | ÷ the other build |\n|---|--:|--:|--:|--:|");
+    for own in own_contenders() {
+        let other = Contender { name: "other".into(), program: program.into(), ..own.clone() };
+        let mut results = race(&[own.clone(), other], folder, &scratch("out/against"))?;
+        let (Figures { seconds, mebibytes, .. }, other) = (results.remove(0)?, results.remove(0)?);
+        let (time, memory) = (seconds / other.seconds, mebibytes / other.mebibytes);
+        println!("| {} | {seconds:.3} | {time:.2} | {mebibytes:.0} | {memory:.2} |", own.name);
+    }
+    Ok(())
+}
+
+fn team() -> Result<()> {
+    let creatures = sets::folder("creatures")?;
+    kept::one_more_icon(&creatures, &baselines::png_files(&sets::folder("icons")?)[0])?;
+    kept::swaps(&creatures)?;
+    rules::one_for_each_sprite(&sets::folder("units")?)?;
+    watch::memory()
 }
 
 fn table(name: &str, folder: &Path, peers: &[Contender]) -> Result<()> {
     let mut contenders = vec![
         contender("plain", env::current_exe()?, "as-plain IN OUT"),
         contender("decoding alone", env::current_exe()?, "as-decoder IN"),
-        atlasmith("fast", &format!("{SAME_WORK} --effort fast")),
-        atlasmith("default", SAME_WORK),
-        atlasmith("default, extruded and bled", ""),
-        Contender { keeps_output: true, ..atlasmith("default, cached", SAME_WORK) },
-        atlasmith("best", &format!("{SAME_WORK} --effort best")),
     ];
+    contenders.extend(own_contenders());
     contenders.extend_from_slice(peers);
     let results = race(&contenders, folder, &scratch(&format!("out/{name}")))?;
     let plain = results[0].as_ref().map_or(f64::NAN, |plain| plain.seconds);

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use wait4::Wait4;
 
-use crate::Result;
 use crate::baselines::png_files;
+use crate::{Result, scratch};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 41;
 /// A contender that has had this much time gets no further round.
 const ENOUGH: f64 = 5.0;
 const PEER_LIMIT: Duration = Duration::from_secs(45);
@@ -65,10 +65,10 @@ impl Contender {
             let _ = fs::remove_dir_all(output);
         }
         fs::create_dir_all(output)?;
-        let argument = |word| match word {
-            "IN" => input,
-            "OUT" => output,
-            word => Path::new(word),
+        let argument = |word: &str| match word {
+            "IN" => input.to_owned(),
+            "OUT" => output.to_owned(),
+            word => word.strip_prefix("SCRATCH/").map_or(word.into(), scratch),
         };
         let mut command = Command::new(&self.program);
         command.args(self.arguments.split_whitespace().map(argument)).stdout(Stdio::null()).stderr(Stdio::null());

@@ -48,8 +48,13 @@ pub fn copy_pngs(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
+/// A real set by its name, or else the folder at this path.
+pub fn folder(name: &str) -> Result<PathBuf> {
+    REAL.iter().find(|set| set.name == name).map_or(Ok(name.into()), RealSet::fetch)
+}
+
 impl RealSet {
-    pub fn fetch(&self) -> Result<PathBuf> {
+    fn fetch(&self) -> Result<PathBuf> {
         once(self.name, |draft| {
             let (download, Self { package, folder, .. }) = (tempfile::tempdir_in(scratch(""))?, self);
             let script = format!(

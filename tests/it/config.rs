@@ -237,3 +237,35 @@ fn the_library_builds_the_same_file() {
     assert_eq!(project.run().unwrap().atlases.len(), 4);
     sandbox.ok("build --check");
 }
+
+#[test]
+fn an_exact_name_matches_itself_whatever_its_characters() {
+    let sandbox = Sandbox::new();
+    let names = ["btn[1].png", "a{b,c}.png", "open[.png", "set [2]/x.png"];
+    let mut config = "exclude = 'old [x].png'\n[atlas.ui]\ninput = 'art'\n".to_owned();
+    for (at, name) in (0..).zip(names) {
+        sandbox.png(format!("art/{name}"), &pattern(4, 4, at));
+        config += &format!("[[rule]]\nmatch = '{name}'\npivot = '{at}px,1px'\n");
+    }
+    sandbox.png("art/old [x].png", &pattern(4, 4, 9)).write("atlasmith.toml", config);
+    assert!(!sandbox.ok("build --format json").says(&["4 "]).stderr.contains("warning"));
+    for (at, name) in (0..).zip(names) {
+        assert_eq!(number(&sandbox.entry("out/ui.json", name), "pivotX"), at, "{name}");
+    }
+}
+
+#[test]
+fn a_list_for_one_value_and_a_home_folder_are_refused() {
+    let sandbox = project();
+    for (line, phrase) in [
+        ("name = ['x', 'y']", "`name`: expected one"),
+        ("output = ['x', 'y']", "`output`: expected one"),
+        ("output = '~/out'", "`~`"),
+        ("script = '~/a.lua'", "`~`"),
+    ] {
+        sandbox.write("atlasmith.toml", format!("[atlas.ui]\ninput = 'art'\n{line}"));
+        sandbox.exits(1, "build").says(&["atlasmith.toml:3", phrase]);
+    }
+    sandbox.exits(2, "pack art --output=~/out").says(&["`~`"]);
+    assert!(!sandbox.path("~").exists() && !sandbox.path("out").exists());
+}

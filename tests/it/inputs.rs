@@ -33,6 +33,33 @@ fn header_only(w: u32, h: u32) -> Vec<u8> {
     bytes
 }
 
+/// A PNG of eight bits a sample, with chunks that may be wrong.
+fn raw_png(side: u32, colour_type: u8, chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
+    let header = [&side.to_be_bytes()[..], &side.to_be_bytes(), &[8, colour_type, 0, 0, 0]].concat();
+    let mut bytes = b"\x89PNG\r\n\x1a\n".to_vec();
+    for (kind, data) in [&[(b"IHDR", &header[..])], chunks, &[(b"IEND", &[])]].concat() {
+        let body = [kind, data].concat();
+        bytes.extend([&(data.len() as u32).to_be_bytes()[..], &body, &crc32fast::hash(&body).to_be_bytes()].concat());
+    }
+    bytes
+}
+
+fn zlib(data: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec_zlib(data, 6)
+}
+
+/// Its palette has two colours and a third of another.
+pub fn short_palette() -> Vec<u8> {
+    raw_png(1, 3, &[(b"PLTE", &[0; 7]), (b"IDAT", &zlib(&[0, 1]))])
+}
+
+#[test]
+fn a_file_that_stops_its_decoder_is_named() {
+    let sandbox = with_sprites(&["art/good.png"]);
+    let finished = sandbox.write("art/a.png", short_palette()).exits(1, "pack art");
+    assert!(!finished.says(&["a.png: the ", "damaged", "export it again"]).stderr.contains("panicked"));
+}
+
 #[test]
 fn names_are_kept_and_come_in_natural_order() {
     let sandbox = with_sprites(&[
@@ -151,6 +178,19 @@ mod on_linux {
     use std::os::unix::fs::symlink;
 
     use super::*;
+
+    #[test]
+    fn a_size_that_a_file_only_claims_takes_no_memory() {
+        let sandbox = Sandbox::new();
+        for name in 'a'..='h' {
+            sandbox.write(format!("art/{name}.png"), raw_png(16_384, 6, &[(b"IDAT", &zlib(&[0; 99]))]));
+        }
+        let script = format!("ulimit -v 1000000; exec '{}' pack art --threads 4", env!("CARGO_BIN_EXE_atlasmith"));
+        let mut shell = std::process::Command::new("sh");
+        let output = shell.args(["-c", &script]).current_dir(sandbox.path("")).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!((output.status.code(), stderr.matches(".png: the PNG is").count()), (Some(1), 8), "{stderr}");
+    }
 
     #[test]
     fn links_are_followed_and_a_loop_is_named() {

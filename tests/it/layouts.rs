@@ -123,8 +123,21 @@ fn a_frame_that_two_animations_share_is_repeated_only_if_it_must_be() {
     assert_eq!((names(0), names(1), packed.warnings.len()), ("aaa".into(), "bbb".into(), 0));
 }
 
+#[test]
+fn no_page_is_left_without_sprites() {
+    let sandbox = Sandbox::new();
+    for (name, seeds) in [("a", &[1, 2, 3, 4][..]), ("b", &[1, 2]), ("c", &[4, 5, 6, 7])] {
+        for (frame, &seed) in seeds.iter().enumerate() {
+            sandbox.png(format!("art/{name}_{frame}.png"), &solid(16, 16, [seed, 0, 0, 255]));
+        }
+    }
+    sandbox.ok("pack art --max-size 34 --format json");
+    assert_eq!(sandbox.names("out"), ["atlas-2.json", "atlas-2.png", "atlas.json", "atlas.png"]);
+    sandbox.assert_rebuilds("art", "out");
+}
+
 #[derive(Clone, Debug)]
-struct Spacing {
+pub struct Spacing {
     padding: u32,
     extrude: u32,
     border: u32,
@@ -134,7 +147,15 @@ struct Spacing {
     max: (u32, u32),
 }
 
-fn spacing() -> impl Strategy<Value = Spacing> {
+impl Spacing {
+    pub fn apply(&self, packer: Packer) -> Packer {
+        let Self { padding, extrude, border, align, pot, square, max } = *self;
+        let packer = packer.padding(padding).extrude(extrude).border(border).align(align);
+        packer.pot(pot).square(square).max_size(max.0, max.1)
+    }
+}
+
+pub fn spacing() -> impl Strategy<Value = Spacing> {
     let max = prop_oneof![(80..130u32, 80..130u32), Just((4096, 4096))];
     (0..4u32, 0..3u32, 0..4u32, prop::sample::select(&[1, 1, 1, 2, 3, 8]), 0..4, 0..4, max).prop_map(
         |(padding, extrude, border, align, pot, square, max)| Spacing {
@@ -150,7 +171,7 @@ fn spacing() -> impl Strategy<Value = Spacing> {
 }
 
 /// Few seeds and sizes, so that duplicates occur; some are blank, and alpha takes every kind of value.
-fn sprite() -> impl Strategy<Value = RgbaImage> {
+pub fn sprite() -> impl Strategy<Value = RgbaImage> {
     (prop_oneof![0..40u32, Just(7)], prop_oneof![0..40u32, Just(7)], 0..3u32, [0..3u32, 0..3, 0..3, 0..3]).prop_map(
         |(w, h, seed, margin)| {
             let mut picture = pattern(w, h, seed);
@@ -168,11 +189,12 @@ fn sprite() -> impl Strategy<Value = RgbaImage> {
     )
 }
 
-fn assert_exact_and_spaced(packed: &Packed, sprites: &[(String, RgbaImage)], spacing: &Spacing) {
+pub fn assert_exact_and_spaced(packed: &Packed, sprites: &[(String, RgbaImage)], spacing: &Spacing) {
     let Spacing { padding, extrude, border, align, pot, square, max } = *spacing;
     let gap = padding.max(2 * extrude);
     let mut seen = 0;
-    for (page, (_, json)) in packed.pages.iter().zip(&packed.files) {
+    let data_files = packed.files.iter().filter(|(name, _)| name.ends_with(".json"));
+    for (page, (_, json)) in packed.pages.iter().zip(data_files) {
         let pixels = image::load_from_memory(&page.png).unwrap().into_rgba8();
         let (w, h) = pixels.dimensions();
         assert!(w <= max.0 && h <= max.1 && w % align == 0 && h % align == 0 && (!square || w == h));
@@ -209,12 +231,10 @@ proptest! {
         let name = |at: usize, group: u8| if group < 5 { format!("group{group}/frame_{at}") } else { format!("{at}x") };
         let sprites: Vec<_> = sprites.into_iter().enumerate().map(|(at, (image, group))| (name(at, group), image)).collect();
         let packer = |sprites: &mut dyn Iterator<Item = &(String, RgbaImage)>| {
-            let Spacing { padding, extrude, border, align, pot, square, max } = spacing;
             sprites
-                .fold(Packer::new("atlas"), |packer, (name, image)| packer.image(name, image.width(), image.height(), image.as_raw()))
-                .padding(padding).extrude(extrude).border(border).align(align).pot(pot).square(square).max_size(max.0, max.1)
+                .fold(spacing.apply(Packer::new("atlas")), |packer, (name, image)| packer.image(name, image.width(), image.height(), image.as_raw()))
                 .algorithm(algorithm).alpha(alpha).effort(effort).trim(trim).dedupe(dedupe).rotate(rotate)
-                .pot_split(pot && split).format([Format::Json])
+                .pot_split(spacing.pot && split).format([Format::Json])
         };
         let packed = packer(&mut sprites.iter()).threads(1).pack().unwrap();
         assert_exact_and_spaced(&packed, &sprites, &spacing);

@@ -15,6 +15,7 @@ mod pixels;
 mod released;
 mod rust_module;
 mod scripts;
+mod team;
 mod unpack;
 mod variants;
 mod watch;

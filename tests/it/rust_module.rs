@@ -109,6 +109,17 @@ fn cargo_repacks_exactly_when_a_sprite_changes() {
     assert!(cargo(true).ends_with(r#"[("hero/deep/cape.png", 6), ("hero/run_1.png", 4)]"#));
     sandbox.png(second, &pattern(7, 7, 1));
     assert!(cargo(true).ends_with(r#"[("hero/deep/cape.png", 7), ("hero/run_1.png", 4)]"#));
+
+    // With `keep-layout`, the places come from the committed file, and never from earlier builds.
+    let keeping = build_script.replace(".run_in", ".keep_layout(true).output(\"assets/atlas\").run_in");
+    let layout = |x: u32| format!("# atlasmith layout, version 1\n\"hero/run_1.png\" 1 {x} 0 4x4 0\n");
+    sandbox.write("build.rs", keeping).write("src/main.rs", program.replace("frame().w", "frame().x"));
+    for x in [40, 50] {
+        sandbox.write("assets/atlas/sprites.layout", layout(x));
+        assert!(cargo(true).contains(&format!("(\"hero/run_1.png\", {x})")));
+        assert_eq!(sandbox.text("assets/atlas/sprites.layout"), layout(x));
+    }
+
     fs::remove_file(sandbox.path(first)).unwrap();
     assert!(cargo(false).contains("`HeroRun1`"));
     sandbox.write(first, "");

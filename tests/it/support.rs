@@ -37,6 +37,12 @@ pub fn visible(image: &RgbaImage) -> RgbaImage {
     image
 }
 
+pub fn png_bytes(image: &RgbaImage) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
 pub fn number(object: &Value, key: &str) -> u32 {
     object[key].as_u64().unwrap_or_else(|| panic!("no whole number `{key}` in {object}")) as u32
 }
@@ -97,9 +103,7 @@ impl Sandbox {
     }
 
     pub fn png(&self, path: impl AsRef<Path>, image: &RgbaImage) -> &Self {
-        let mut bytes = std::io::Cursor::new(Vec::new());
-        image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-        self.write(path, bytes.into_inner())
+        self.write(path, png_bytes(image))
     }
 
     pub fn text(&self, path: &str) -> String {

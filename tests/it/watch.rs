@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::support::*;
 
@@ -103,4 +103,73 @@ fn it_outlives_the_replacement_of_its_input_folder() {
     sandbox.png("art/a.png", &pattern(10, 10, 2));
     watcher.until(r#""w":10"#);
     sandbox.assert_rebuilds("art", "out");
+}
+
+/// Waits until the watched output is what `build` makes of a copy of the project.
+#[track_caller]
+fn wait_for_cold_output(sandbox: &Sandbox) {
+    let cold = Sandbox::new();
+    for (name, bytes) in sandbox.files("").into_iter().filter(|(name, _)| !name.starts_with("out/")) {
+        cold.write(name, bytes);
+    }
+    cold.ok("build");
+    let (wanted, start) = (cold.files("out"), Instant::now());
+    let is_there = |(name, bytes): (&String, &Vec<u8>)| {
+        fs::read(sandbox.path("out").join(name)).is_ok_and(|found| found == *bytes)
+    };
+    while !wanted.iter().all(is_there) || fs::read_dir(sandbox.path("out")).map_or(0, Iterator::count) != wanted.len() {
+        assert!(start.elapsed() < Duration::from_secs(60), "{:?}", sandbox.names("out"));
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn watched_project(flags: &str) -> (Sandbox, Watcher) {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(8, 8, 0)).write("atlasmith.toml", "[atlas.old]\ninput = 'art'");
+    let watcher = Watcher::start(&sandbox, &format!("build {flags}"));
+    wait_for_cold_output(&sandbox);
+    (sandbox, watcher)
+}
+
+#[test]
+fn it_ends_up_where_a_build_would_with_events_or_without() {
+    for flags in ["", "--poll"] {
+        let (sandbox, watcher) = watched_project(flags);
+        let config = "[atlas.new]\ninput = 'art'";
+        wait_for_cold_output(sandbox.write("atlasmith.toml", config));
+
+        fs::rename(sandbox.path("out"), sandbox.path("trash")).unwrap();
+        wait_for_cold_output(&sandbox);
+        wait_for_cold_output(sandbox.write("out/new.json", "spoiled"));
+
+        sandbox.write("atlasmith.toml", "[atlas.new");
+        watcher.until("atlasmith.toml:1");
+        sandbox.png("art/b.png", &pattern(8, 8, 1));
+        wait_for_cold_output(sandbox.write("atlasmith.toml", config));
+
+        sandbox.write("art/b.png", crate::inputs::short_palette());
+        watcher.until("damaged");
+        wait_for_cold_output(sandbox.png("art/b.png", &pattern(8, 8, 2)));
+    }
+}
+
+/// While the watcher is stopped, more events come than the system keeps.
+#[cfg(target_os = "linux")]
+#[test]
+fn it_finds_the_changes_whose_events_were_lost() {
+    let (sandbox, watcher) = watched_project("");
+    let signal = |name: &str| {
+        let script = format!("kill -{name} {}", watcher.child.id());
+        assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    };
+    let queue = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap_or_default();
+    signal("STOP");
+    for at in 0..queue.trim().parse().unwrap_or(0).min(100_000) / 2 + 1 {
+        fs::write(sandbox.path(format!("art/{}.txt", at % 2)), "x").unwrap();
+    }
+    sandbox.png("art/new/b.png", &pattern(8, 8, 1));
+    signal("CONT");
+    wait_for_cold_output(&sandbox);
+    // The system was never asked to watch this folder.
+    wait_for_cold_output(sandbox.png("art/new/c.png", &pattern(8, 8, 2)));
 }

@@ -1,0 +1,6 @@
+//! A repository that several people, branches and commands share.
+
+mod git;
+mod kept_layout;
+mod model;
+mod ownership;

@@ -1,0 +1,155 @@
+//! A project on the disk, and the model's knowledge of which files in it are the user's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::*;
+
+pub type Tree = BTreeMap<String, Vec<u8>>;
+
+pub const CONFIG: &str = "atlasmith.toml";
+/// The input of a `--per-folder` command, which writes to `out` as the config does.
+pub const DLC: &str = "dlc/art";
+
+/// SplitMix64.
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mut value = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        value = (value ^ value >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        ((value ^ value >> 31) % limit as u64) as usize
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T>(&mut self, choices: impl IntoIterator<Item = T>) -> Option<T> {
+        let mut choices = Vec::from_iter(choices);
+        (!choices.is_empty()).then(|| choices.swap_remove(self.below(choices.len())))
+    }
+}
+
+/// The keys of a table, with their values as TOML.
+pub type Table = BTreeMap<&'static str, &'static str>;
+
+pub struct World {
+    pub dice: Dice,
+    pub diary: Vec<String>,
+    scratch: Sandbox,
+    folder: String,
+    pub tables: BTreeMap<&'static str, Table>,
+    /// The tables with which a build last succeeded.
+    pub good_tables: BTreeMap<&'static str, Table>,
+    /// What no run may change.
+    pub own: Tree,
+    /// Those of the own files that make a run fail.
+    pub obstacles: Vec<String>,
+    /// Text that was saved over an output, which a run may replace and must not delete.
+    pub scribbles: Tree,
+    /// The outputs of earlier steps, to merge with.
+    pub branches: Vec<Tree>,
+    /// Whether the next run has `--force`.
+    pub force: bool,
+}
+
+impl World {
+    pub fn new(seed: u64) -> Self {
+        let tables = BTreeMap::from([("all", Table::from([("input", "'art'")]))]);
+        let mut world = Self {
+            dice: Dice(seed),
+            diary: Vec::new(),
+            scratch: Sandbox::new(),
+            folder: "game".into(),
+            good_tables: tables.clone(),
+            tables,
+            own: Tree::new(),
+            obstacles: Vec::new(),
+            scribbles: Tree::new(),
+            branches: Vec::new(),
+            force: false,
+        };
+        for path in ["art/hero/first.png", "art/ui/first.png", "dlc/art/boss/first.png"] {
+            let picture = world.picture(12);
+            world.save(path, picture);
+        }
+        world.save_config();
+        world
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.scratch.path(&self.folder)
+    }
+
+    pub fn tree(&self) -> Tree {
+        files_in(&self.root())
+    }
+
+    /// The files that runs have written, or that merges have made of those.
+    pub fn outputs(&self) -> Tree {
+        let mut tree = self.tree();
+        tree.retain(|path, _| !self.own.contains_key(path) && !self.scribbles.contains_key(path));
+        tree
+    }
+
+    /// From few enough that there are duplicates.
+    pub fn picture(&mut self, longest_side: usize) -> Vec<u8> {
+        let [w, h] = [(); 2].map(|()| (longest_side - self.dice.below(3) * 3) as u32);
+        png_bytes(&pattern(w, h, self.dice.below(6) as u32))
+    }
+
+    /// Whether a file could be written there.
+    pub fn has_room_for(&self, path: &str) -> bool {
+        let place = self.root().join(path);
+        !place.is_dir() && !place.ancestors().skip(1).any(Path::is_file)
+    }
+
+    pub fn write(&self, path: &str, bytes: &[u8]) {
+        self.scratch.write(self.root().join(path), bytes);
+    }
+
+    /// Writes a file of the user's.
+    pub fn save(&mut self, path: &str, bytes: Vec<u8>) {
+        self.write(path, &bytes);
+        self.scribbles.remove(path);
+        self.own.insert(path.to_owned(), bytes);
+    }
+
+    /// As git does, it removes the folders that become empty.
+    pub fn delete(&mut self, path: &str) {
+        let place = self.root().join(path);
+        fs::remove_file(&place).unwrap();
+        let _ = place.ancestors().skip(1).try_for_each(fs::remove_dir);
+        self.own.remove(path);
+        self.scribbles.remove(path);
+    }
+
+    pub fn move_project(&mut self) {
+        let old = self.root();
+        self.folder = format!("place{}/game{0}", self.diary.len());
+        fs::create_dir(self.root().parent().unwrap()).unwrap();
+        fs::rename(old, self.root()).unwrap();
+    }
+
+    pub fn config_text(&self) -> String {
+        let mut text = String::new();
+        for (name, keys) in &self.tables {
+            text += &format!("[atlas.{name}]\n");
+            text.extend(keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
+        }
+        text
+    }
+
+    pub fn save_config(&mut self) {
+        self.save(CONFIG, self.config_text().into());
+    }
+
+    /// Whether a table or the command takes this file as art.
+    pub fn is_input(&self, path: &str) -> bool {
+        let inputs = self.tables.values().map(|table| table["input"].trim_matches('\''));
+        path.ends_with(".png") && inputs.chain([DLC]).any(|input| Path::new(path).starts_with(input))
+    }
+}
