@@ -39,21 +39,30 @@ impl Owner {
     /// What the manifests in `real_folder` say of this owner.
     pub(super) fn mark(&self, real_folder: &Path, table: &str) -> Option<OwnerMark> {
         let way_to = |path: &PathBuf| files::relative(&files::resolve(path), real_folder);
-        let (text, whereabouts) = match self {
+        let (id, whereabouts) = match self {
             Self::None => return None,
             Self::Folders { name, inputs } => {
-                let leaves: BTreeSet<String> = inputs.iter().map(|input| format!("/{}", leaf(input))).collect();
                 let paths: BTreeSet<String> = inputs.iter().map(way_to).collect();
-                (format!("folders {name}{}", String::from_iter(leaves)), Whereabouts::Inputs(Vec::from_iter(paths)))
+                (format!("folders {name}"), Whereabouts::Inputs(Vec::from_iter(paths)))
             }
-            Self::Config { file, .. } => (format!("config {}", way_to(file)), Whereabouts::Config(way_to(file))),
+            Self::Config { file, .. } => (hash(&format!("config {}", way_to(file))), Whereabouts::Config(way_to(file))),
         };
-        Some(OwnerMark { id: format!("{:016x}", xxh3_64(text.as_bytes())), whereabouts, table: table.to_owned() })
+        Some(OwnerMark { id, whereabouts, table: table.to_owned() })
     }
 }
 
-fn leaf(path: &Path) -> String {
-    files::resolve(path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+fn hash(text: &str) -> String {
+    format!("{:016x}", xxh3_64(text.as_bytes()))
+}
+
+/// What the first manifests know a `--per-folder` command by: its name, and the last parts of its inputs.
+fn first_id(id: &str, inputs: &[String], real_folder: &Path) -> String {
+    let mut leaves = BTreeSet::new();
+    for input in inputs {
+        leaves
+            .insert(format!("/{}", files::resolve(&real_folder.join(input)).file_name().unwrap_or_default().display()));
+    }
+    hash(&format!("{id}{}", String::from_iter(leaves)))
 }
 
 /// What the owner in a manifest is to the owner of a run.
@@ -71,7 +80,9 @@ pub(super) fn relation(ours: &OwnerMark, theirs: &OwnerMark, real_folder: &Path)
         (a, b) if ours.id == theirs.id && a == b => Relation::Same,
         (Whereabouts::Config(_), Whereabouts::Unknown) if ours.id == theirs.id => Relation::Same,
         (Whereabouts::Config(_), Whereabouts::Config(file)) if is_missing(file) => Relation::Former,
-        (Whereabouts::Inputs(_), Whereabouts::Unknown) if ours.id == theirs.id => Relation::Former,
+        (Whereabouts::Inputs(inputs), Whereabouts::Unknown) if first_id(&ours.id, inputs, real_folder) == theirs.id => {
+            Relation::Former
+        }
         (Whereabouts::Inputs(_), Whereabouts::Inputs(old)) if ours.id == theirs.id && old.iter().all(is_missing) => {
             Relation::Former
         }

@@ -41,8 +41,8 @@ impl Globs {
             self.exact.entry(path.to_owned()).or_default().push(number);
         }
         for choice in choices {
-            // `open[.png` can only be a name.
-            let is_name = choice.contains('[') && !choice.contains(['*', '?']) && Pattern::new(&choice).is_err();
+            // `open[.png` can only be the name of a file.
+            let is_name = choice.contains('.') && !choice.contains(['*', '?']) && Pattern::new(&choice).is_err();
             if let Some((first, last)) = choice.find(WILDCARDS).zip(choice.rfind(WILDCARDS)).filter(|_| !is_name) {
                 // `*.bak.png` is meant for every folder.
                 let anywhere = if choice.starts_with('*') && !choice.contains('/') { "**/" } else { "" };

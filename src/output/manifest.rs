@@ -50,7 +50,7 @@ impl Drawing {
 /// The config file, or the `--per-folder` command, that may remove an atlas when it no longer has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct OwnerMark {
-    /// A hash of the way to the config, or of the command's name and the last parts of its inputs.
+    /// It stands for the way to the config, or for the command's `name`.
     pub id: String,
     pub whereabouts: Whereabouts,
     pub table: String,
@@ -110,14 +110,16 @@ impl Manifest {
         let list = |key: &str| root[key].as_array().into_iter().flatten();
         let files: Vec<Entry> = list("files").filter_map(entry_from_json).collect();
         let summary = summary_from_json(&root);
+        let drawings = list("drawings").zip(&files).map_while(|(drawing, page)| Drawing::from_json(drawing, page));
+        let drawings = Vec::from_iter(drawings);
+        // The first manifests have no drawings.
+        let is_whole = |summary: &Summary| root["drawings"].is_null() || drawings.len() == summary.pages.len();
         Some(Self {
             owner: OwnerMark::from_json(&root["owner"]),
             fingerprint: from_hex(&root["fingerprint"]).map(|stored| stored ^ checksum(&files)),
-            drawings: list("drawings")
-                .zip(&files)
-                .map_while(|(drawing, page)| Drawing::from_json(drawing, page))
-                .collect(),
-            is_damaged: summary.is_none() || from_hex(&root["checksum"]) != Some(checksum(&files)),
+            is_damaged: !summary.as_ref().is_some_and(is_whole)
+                || from_hex(&root["checksum"]) != Some(checksum(&files)),
+            drawings,
             files,
             summary: summary.unwrap_or_default(),
         })

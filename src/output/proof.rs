@@ -107,7 +107,7 @@ impl<'a> Records<'a> {
         if entries.iter().any(|entry| entry.matches(bytes)) || (path.ends_with(".png") && png::is_own_page(bytes)) {
             return Evidence::Settled(Standing::Own);
         }
-        if let Ok(text) = str::from_utf8(bytes) {
+        if let Ok(text) = files::decode_text(bytes) {
             let versions = merge::versions(text.replace("\r\n", "\n"));
             let is_in = |handwriting: fn(&str) -> bool| versions.iter().any(|version| handwriting(version));
             match suffix_in(self.atlas, path).and_then(export::handwriting) {

@@ -42,8 +42,11 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> 
 }
 
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    decode_text(&read_bytes(path, limit)?)
+}
+
+pub(crate) fn decode_text(bytes: &[u8]) -> Result<String, ReadError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed || text.contains('\0') {
         return Err(ReadError::NotText);
     }

@@ -177,3 +177,12 @@ impl Sandbox {
         }
     }
 }
+
+/// As the command lists them for an unknown one, so that a new format is tested without a change here.
+pub fn all_formats() -> Vec<String> {
+    let help = Sandbox::new().exits(2, "pack art --format ?").stderr;
+    let list = help.split_once("one of ").unwrap().1.split([';', '\n']).next().unwrap();
+    let formats = Vec::from_iter(list.split(", ").take_while(|word| !word.contains(' ')).map(str::to_owned));
+    assert!(formats.len() >= 15, "{help}");
+    formats
+}

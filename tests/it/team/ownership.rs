@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use atlasmith::Format;
-
 use crate::support::*;
 
 fn two_folders() -> Sandbox {
@@ -130,7 +128,7 @@ fn a_check_passes_on_what_another_build_of_the_program_wrote() {
 
 #[test]
 fn the_files_of_every_format_are_known_without_a_manifest() {
-    for format in Format::ALL {
+    for format in all_formats() {
         let sandbox = two_folders();
         sandbox.png("art/ui/c_1.png", &pattern(4, 4, 2)).png("art/ui/c_2.png", &pattern(4, 4, 3));
         sandbox.ok(&format!("pack art --format {format} --max-size 20 --scale 1,0.5"));

@@ -271,7 +271,7 @@ fn merge(world: &mut World) -> Option<String> {
             Some((Ok(ours), Ok(theirs))) if choice > 1 && !ours.contains("<<<<<<<") => {
                 ("conflict", conflict(ours, theirs).into())
             }
-            Some(_) if path.ends_with(".outputs") => continue,
+            Some(_) if path.ends_with(".outputs") => ("both", [&ours[&path][..], &bytes].concat()),
             Some(_) => ("theirs", bytes),
         };
         world.write(&path, &merged);

@@ -42,8 +42,14 @@ impl Owner {
 }
 
 pub fn build_and_judge(world: &mut World) -> Verdict {
-    let (force, before) = (std::mem::take(&mut world.force), world.tree());
-    let unproven = unproven_files(world, &before);
+    let (force, unproven) = (std::mem::take(&mut world.force), unproven_files(world, &world.tree()));
+    // Among art that no table writes to any more, such a page would be taken for art.
+    for path in &unproven {
+        if world.is_input(path) && !world.is_output_folder(path.rsplit_once('/').unwrap().0) {
+            world.delete(path);
+        }
+    }
+    let before = world.tree();
     let cold = cold_run(world, &before, force);
     let passes = OWNERS.map(|owner| owner.run(&world.root(), force, true).is_ok_and(|check| check.is_up_to_date()));
     assert!(world.tree() == before, "a check has changed files");

@@ -147,6 +147,10 @@ impl World {
         self.save(CONFIG, self.config_text().into());
     }
 
+    pub fn is_output_folder(&self, folder: &str) -> bool {
+        self.tables.values().any(|table| table.get("output").unwrap_or(&"out").trim_matches('\'') == folder)
+    }
+
     /// Whether a table or the command takes this file as art.
     pub fn is_input(&self, path: &str) -> bool {
         let inputs = self.tables.values().map(|table| table["input"].trim_matches('\''));
