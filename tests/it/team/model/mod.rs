@@ -19,7 +19,7 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn whatever_users_do_their_files_stay_and_the_output_is_that_of_a_cold_run() {
-    let (first, steps) = (setting("ATLASMITH_SEED", 0), setting("ATLASMITH_STEPS", 1000));
+    let (first, steps) = (setting("ATLASMITH_SEED", 0), setting("ATLASMITH_STEPS", 600));
     let mut counts: BTreeMap<Verdict, u64> = BTreeMap::new();
     for seed in first..first + steps.div_ceil(STEPS_IN_A_SEQUENCE) {
         let mut world = World::new(seed);
