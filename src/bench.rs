@@ -60,7 +60,7 @@ impl Stages {
     pub fn composite(&self) -> (Vec<[u8; 4]>, usize) {
         let scene = self.scene();
         let mut pixels = vec![[0; 4]; scene.size.area() as usize];
-        scene.bands(scene.size.h, 0)[0].draw(&mut pixels);
+        scene.bands(scene.size.h, 0)[0].draw(pixels.as_flattened_mut(), scene.size.w as usize * 4);
         (pixels, scene.size.w as usize)
     }
 

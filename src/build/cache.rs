@@ -69,7 +69,7 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> O
         key.text(&old.text);
     }
     for source in &probe.sources {
-        key.text(&source.path);
+        key.text(source.path());
         key.0.update(&source.hash.to_le_bytes());
     }
     Some(key.0.digest128())

@@ -18,7 +18,7 @@ pub(super) struct Variant<'a> {
     pub options: &'a Options,
     /// The clockwise turn of the sprites that are rotated.
     pub rotation: u32,
-    pub sources: &'a [Source],
+    pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
     pub sprites: &'a [Sprite],
     pub tiles: &'a Tiles,
@@ -91,10 +91,10 @@ impl Variant<'_> {
         let (source, sprite) = (&self.sources[id], &self.sprites[id]);
         let rotation = if placement.rotated { self.rotation } else { 0 };
         AtlasImage {
-            pivot: source.settings.pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
-            nine_slice: source.settings.nine_slice.map(|borders| scaled_borders(borders, sprite)),
-            data: source.settings.data.clone(),
-            ..AtlasImage::new(source.name.clone(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
+            pivot: source.settings().pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
+            nine_slice: source.settings().nine_slice.map(|borders| scaled_borders(borders, sprite)),
+            data: source.settings().data.clone(),
+            ..AtlasImage::new(source.name().to_owned(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
         }
     }
 }

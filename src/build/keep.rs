@@ -80,8 +80,7 @@ enum Claim {
 }
 
 fn wishes(art: &Art, places: &[KeptPlace]) -> Vec<Wish> {
-    let ids: HashMap<&str, SpriteId> =
-        SpriteId::of_each(art.sources).map(|(id, one)| (one.name.as_str(), id)).collect();
+    let ids: HashMap<&str, SpriteId> = SpriteId::of_each(art.sources).map(|(id, one)| (one.name(), id)).collect();
     let (mut claims, mut known) = (Vec::new(), HashSet::new());
     let mut vacated: HashMap<_, Vec<&KeptPlace>> = HashMap::new();
     for place in places.iter().rev() {
@@ -120,7 +119,7 @@ fn moved_sprites<'a>(art: &'a Art, wishes: &[Wish], homes: &[Home]) -> Vec<&'a s
     let mut moved = Vec::new();
     for firm in wishes.chunk_by(|a, b| a.sprite == b.sprite && b.is_firm).filter(|wishes| wishes[0].is_firm) {
         if firm.iter().all(|wish| wish.home != homes[wish.sprite]) {
-            moved.push(art.sources[firm[0].sprite].name.as_str());
+            moved.push(art.sources[firm[0].sprite].name());
         }
     }
     moved
@@ -151,7 +150,7 @@ fn new_file(art: &Art, layout: &Layout) -> LayoutFile {
     for (sprite, Home { page, placement }) in SpriteId::of_each(layout.homes.iter().copied()) {
         let tile = art.tile(sprite);
         file.places.push(KeptPlace {
-            name: art.sources[sprite].name.clone(),
+            name: art.sources[sprite].name().to_owned(),
             page: layout.numbers[page],
             rect: Rect::new(placement.x, placement.y, tile.image.size),
             rotated: placement.rotated,

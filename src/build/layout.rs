@@ -13,7 +13,7 @@ use crate::support::limits;
 
 /// An atlas at one scale, before it has a layout.
 pub(crate) struct Art<'a> {
-    pub sources: &'a [Source],
+    pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
     pub tiles: &'a Tiles,
     pub options: &'a Options,
@@ -80,7 +80,7 @@ impl Art<'_> {
     pub(super) fn request(&self) -> Request {
         let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } =
             self.options;
-        let extrusions = self.sources.iter().map(|source| source.settings.extrude.unwrap_or(self.options.extrude));
+        let extrusions = self.sources.iter().map(|source| source.settings().extrude.unwrap_or(self.options.extrude));
         let gap = self.options.padding.max(2 * extrusions.max().unwrap_or(0));
         Request { rules: PageRules { max, gap, border, align, pot, square }, algorithm, effort, single_page, pot_split }
     }

@@ -50,9 +50,11 @@ pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -
         };
         let rotation = exporters.rotation;
         let variant = Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout };
-        let description = variant.describe(&mut warnings);
-        let (pages, data_files) =
-            rayon::join(|| pages::encode(&variant, &earlier.pages, meter), || exporters.export(&description));
+        let export = || {
+            let description = variant.describe(&mut warnings);
+            (exporters.export(&description), description)
+        };
+        let (pages, (data_files, description)) = rayon::join(|| pages::encode(&variant, &earlier.pages, meter), export);
 
         if product.descriptions.is_empty() {
             product.summary.sprites = sprites.len();

@@ -82,13 +82,13 @@ impl<'a> Scene<'a> {
 }
 
 impl Band<'_> {
-    /// Draws on a transparent canvas of exactly the band's size.
-    pub fn draw(&self, canvas: &mut [[u8; 4]]) {
+    /// Draws on a canvas of zeros, in which a row starts every `stride` bytes.
+    pub fn draw(&self, canvas: &mut [u8], stride: usize) {
         for stamp in &self.stamps {
             let Rect { x, y, w, h } = stamp.outer;
             for y in y.max(self.rows.start)..(y + h).min(self.rows.end) {
-                let start = (y - self.rows.start) as usize * self.width as usize + x as usize;
-                stamp.draw_row(y, &mut canvas[start..start + w as usize]);
+                let start = (y - self.rows.start) as usize * stride + x as usize * 4;
+                stamp.draw_row(y, canvas[start..start + w as usize * 4].as_chunks_mut().0);
             }
         }
     }

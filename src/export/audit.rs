@@ -8,7 +8,7 @@ use crate::source::animation::Sequence;
 
 /// The sprites as they are known before decoding, and what the formats have to say about them.
 pub(super) struct Audit<'a> {
-    pub sources: &'a [Source],
+    pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
     pub faults: Vec<Diagnostic>,
     pub warnings: &'a mut Vec<String>,
@@ -19,7 +19,7 @@ pub(super) struct DerivedName<'a> {
     pub derived: String,
     pub name: &'a str,
     /// What a message points to.
-    pub source: &'a Source,
+    pub source: &'a Source<'a>,
 }
 
 impl<'a> Audit<'a> {
@@ -27,7 +27,7 @@ impl<'a> Audit<'a> {
     pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sources.len());
         for source in self.sources {
-            names.push(DerivedName { derived: derive(&source.name), name: &source.name, source });
+            names.push(DerivedName { derived: derive(source.name()), name: source.name(), source });
         }
         names
     }
@@ -49,7 +49,7 @@ impl<'a> Audit<'a> {
     /// Refuses the names for which `objection` gives a cause.
     pub fn refuse_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
         for source in self.sources {
-            let name = &source.name;
+            let name = source.name();
             if let Some(cause) = objection(name) {
                 let fix = "rename it, or choose another --format";
                 self.refuse(source, fault!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"));
@@ -67,7 +67,7 @@ impl<'a> Audit<'a> {
             if earlier.name != later.name {
                 let (first, second) = (earlier.source.label(), later.source.label());
                 let fault = fault!("{first} and {second} both give the {what} `{derived}`; rename one");
-                self.faults.push(fault.of_sprite(&later.source.name));
+                self.faults.push(fault.of_sprite(later.source.name()));
             }
         }
     }

@@ -29,7 +29,7 @@ pub(crate) fn split_number(name: &str) -> Option<(&str, &str)> {
 pub(crate) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
     let mut series: HashMap<&str, Vec<Frame>> = HashMap::new();
     for (sprite, source) in SpriteId::of_each(sources) {
-        if let Some((prefix, number)) = split_number(&source.name) {
+        if let Some((prefix, number)) = split_number(source.name()) {
             let name = if prefix.is_empty() { atlas_name } else { prefix };
             series.entry(name).or_default().push(Frame { number, sprite });
         }
@@ -50,9 +50,9 @@ fn sequence(name: &str, frames: Vec<SpriteId>, sources: &[Source]) -> Sequence {
     let mut animation = Animation { name: name.to_owned(), frames: Vec::new(), fps: None, looping: None };
     for &frame in &frames {
         let source = &sources[frame];
-        animation.frames.push(source.name.clone());
-        animation.fps = animation.fps.or(source.settings.fps);
-        animation.looping = animation.looping.or(source.settings.looping);
+        animation.frames.push(source.name().to_owned());
+        animation.fps = animation.fps.or(source.settings().fps);
+        animation.looping = animation.looping.or(source.settings().looping);
     }
     Sequence { animation, frames }
 }

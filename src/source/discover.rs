@@ -56,7 +56,7 @@ pub(crate) fn discover(settings: &Settings, excludes: &Globs, outputs: &BTreeSet
 }
 
 fn in_memory(MemoryImage { name, image }: &MemoryImage) -> SourceFile {
-    let (path, file) = (names::normalize(name), Path::new(name));
+    let (path, file) = (names::normalize(name).into(), Path::new(name));
     match image {
         Ok(image) => SourceFile::new(path, file, Content::Memory(Arc::clone(image))),
         Err(fault) => SourceFile::faulty(path, file, fault.clone()),
@@ -118,7 +118,7 @@ impl Search<'_> {
             Err(cause) => fault!("cannot read this input: {cause}; check the path"),
             Ok(kind) if kind.is_dir() => return self.listing.absorb(self.walk.input(input)),
             Ok(kind) if !kind.is_file() => "this is neither a file nor a folder".into(),
-            Ok(_) if decode::is_art(&name) => return self.add_file(input, names::normalize(&name)),
+            Ok(_) if decode::is_art(&name) => return self.add_file(input, names::normalize(&name).into()),
             Ok(_) if existing::is_data_file(input) => return self.add_data_file(input),
             Ok(_) => "this is not a PNG, a folder or an atlas's data file; export it as a PNG".into(),
         };
@@ -171,7 +171,7 @@ impl Search<'_> {
     fn by_top_folder(&self, regions: Vec<AtlasImage>) -> BTreeMap<String, Vec<AtlasImage>> {
         let mut folders: BTreeMap<String, Vec<AtlasImage>> = BTreeMap::new();
         for mut region in regions {
-            region.name = names::normalize(&region.name);
+            region.name = names::normalize(&region.name).into();
             if !self.walk.excludes.matches(&region.name) {
                 let folder = names::top_folder(&region.name).map(|folder| format!("{folder}/")).unwrap_or_default();
                 folders.entry(folder).or_default().push(region);

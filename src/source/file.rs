@@ -1,6 +1,7 @@
 //! A file of art: what it holds, and its pixels. Each kind of content has its case in `open` and in `decode`.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -9,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::{Source, decode, existing};
 use crate::config::SpriteSettings;
-use crate::model::{AtlasImage, Diagnostic, Image, Pivot, Size, SpriteId};
+use crate::model::{AtlasImage, Diagnostic, Image, Pivot, Size};
 use crate::support::{files, limits};
 
 /// A file that has been found, and not yet read.
@@ -17,7 +18,7 @@ pub(crate) struct SourceFile {
     /// The path inside the input folder. For regions, it is the top folder that their names share, with its `/`.
     pub path: String,
     /// What messages name.
-    pub file: Arc<Path>,
+    pub file: PathBuf,
     pub(super) content: Content,
 }
 
@@ -30,17 +31,19 @@ pub(super) enum Content {
     Faulty(Box<Diagnostic>),
 }
 
-/// A file that has been read, with the sprites that it holds.
+/// A file that has been read.
 pub(crate) struct OpenFile<'a> {
     file: &'a SourceFile,
+    index: usize,
     bytes: Vec<u8>,
-    pub sprites: Vec<SpriteId>,
+    /// Where its sprites are in the probe's list by files.
+    pub(super) sprites: Range<usize>,
 }
 
-/// What a file holds: its sprites, and the faults of those that cannot be packed.
+/// What files hold: their sprites, and the faults of those that cannot be packed.
 #[derive(Default)]
-pub(super) struct Holdings {
-    pub sources: Vec<Source>,
+pub(super) struct Holdings<'a> {
+    pub sources: Vec<Source<'a>>,
     pub faults: Vec<Diagnostic>,
 }
 
@@ -52,7 +55,7 @@ pub(super) struct Totals {
 }
 
 impl SourceFile {
-    pub(super) fn new(path: String, file: &Path, content: Content) -> Self {
+    pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
         Self { path, file: file.into(), content }
     }
 
@@ -69,55 +72,63 @@ impl SourceFile {
         own.into_iter().chain(regions.iter().map(|region| region.name.as_str()))
     }
 
-    /// Reads the file and its headers. Nothing is decoded.
-    pub(super) fn open(&self, totals: &Totals) -> (OpenFile<'_>, Holdings) {
-        let mut open = OpenFile { file: self, bytes: Vec::new(), sprites: Vec::new() };
-        let mut holdings = Holdings::default();
-        match &self.content {
-            Content::Image => match ImageFile::read(&self.file, totals) {
-                Ok(image) => {
-                    holdings.sources = vec![self.whole(image.size, image.hash)];
-                    open.bytes = image.bytes;
-                }
-                Err(fault) => holdings.faults.push(self.fault(fault)),
-            },
-            Content::Memory(image) => {
-                holdings.sources = vec![self.whole(image.size, xxh3_128_with_seed(image.bytes(), image.size.w.into()))];
-            }
-            Content::Regions(page, regions) => match page.read(totals) {
-                Ok(image) => self.list_regions(image, page.premultiplied, regions, &mut holdings),
-                Err(fault) => holdings.faults.push(fault),
-            },
-            Content::Faulty(fault) => holdings.faults.push(self.fault(Diagnostic::clone(fault))),
-        }
-        (open, holdings)
-    }
-
     fn fault(&self, fault: Diagnostic) -> Diagnostic {
         fault.in_file(&self.file).of_sprite(&self.path)
     }
+}
 
-    fn whole(&self, size: Size, hash: u128) -> Source {
-        let (name, path, file) = (self.path.clone(), self.path.clone(), Arc::clone(&self.file));
-        Source { name, path, file, part: None, settings: SpriteSettings::default(), size, hash }
+impl<'a> OpenFile<'a> {
+    pub(super) fn new(index: usize, file: &'a SourceFile) -> Self {
+        Self { file, index, bytes: Vec::new(), sprites: 0..0 }
     }
 
-    fn list_regions(&self, page: &ImageFile, premultiplied: bool, regions: &[AtlasImage], holdings: &mut Holdings) {
-        for (part, region) in regions.iter().enumerate() {
-            let source = Source {
-                name: region.name.clone(),
-                path: region.name.clone(),
-                file: Arc::clone(&self.file),
-                part: Some(part),
-                settings: SpriteSettings {
-                    pivot: region.pivot.map(|(x, y)| Pivot::Pixels(x, y)),
-                    nine_slice: region.nine_slice,
-                    data: region.data.clone(),
-                    ..SpriteSettings::default()
-                },
-                size: Size::new(region.src_w, region.src_h),
-                hash: xxh3_128(format!("{} {premultiplied} {region:?}", page.hash).as_bytes()),
+    /// Reads the file and its headers, and adds what it holds. Nothing is decoded.
+    pub(super) fn read(&mut self, totals: &Totals, holdings: &mut Holdings<'a>) {
+        match &self.file.content {
+            Content::Image => match ImageFile::read(&self.file.file, totals) {
+                Ok(image) => {
+                    holdings.sources.push(self.whole(image.size, image.hash));
+                    self.bytes = image.bytes;
+                }
+                Err(fault) => holdings.faults.push(self.file.fault(fault)),
+            },
+            Content::Memory(image) => {
+                holdings.sources.push(self.whole(image.size, xxh3_128_with_seed(image.bytes(), image.size.w.into())));
+            }
+            Content::Regions(page, regions) => match page.read(totals) {
+                Ok(image) => self.list_regions(image, page.premultiplied, regions, holdings),
+                Err(fault) => holdings.faults.push(fault),
+            },
+            Content::Faulty(fault) => holdings.faults.push(self.file.fault(Diagnostic::clone(fault))),
+        }
+    }
+
+    fn whole(&self, size: Size, hash: u128) -> Source<'a> {
+        self.source(self.file.path.as_str().into(), size, hash)
+    }
+
+    fn source(&self, path: Cow<'a, str>, size: Size, hash: u128) -> Source<'a> {
+        let (file, file_index) = (self.file, self.index);
+        Source { name_length: path.len(), path, file, file_index, part: None, settings: None, size, hash }
+    }
+
+    fn list_regions(
+        &self,
+        page: &ImageFile,
+        premultiplied: bool,
+        regions: &'a [AtlasImage],
+        holdings: &mut Holdings<'a>,
+    ) {
+        for (part, region) in (0..).zip(regions) {
+            let settings = SpriteSettings {
+                pivot: region.pivot.map(|(x, y)| Pivot::Pixels(x, y)),
+                nine_slice: region.nine_slice,
+                data: region.data.clone(),
+                ..SpriteSettings::default()
             };
+            let hash = xxh3_128(format!("{} {premultiplied} {region:?}", page.hash).as_bytes());
+            let source = self.source(region.name.as_str().into(), Size::new(region.src_w, region.src_h), hash);
+            let source = Source { part: Some(part), settings: Some(Box::new(settings)), ..source };
             match existing::check_on_page(region, page.size) {
                 Ok(()) => holdings.sources.push(source),
                 Err(fault) => holdings.faults.push(source.fault(fault)),
@@ -155,7 +166,7 @@ impl Decoded<'_> {
         match *self {
             Self::Whole { image, .. } => Cow::Borrowed(image),
             Self::Page { image, premultiplied, regions } => {
-                let region = &regions[source.part.expect("a region is a part of its file")];
+                let region = &regions[source.part.expect("a region is a part of its file") as usize];
                 Cow::Owned(existing::restore(image, region, premultiplied))
             }
         }

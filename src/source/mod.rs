@@ -9,42 +9,57 @@ mod file;
 mod probe;
 mod walk;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 pub(crate) use discover::{Listing, discover};
 pub(crate) use file::{Decoded, OpenFile, SourceFile};
-pub(crate) use probe::{Probe, match_rules, probe};
+pub(crate) use probe::{Probe, SpritesByFile, match_rules, probe};
 
 use crate::config::SpriteSettings;
 use crate::model::{Diagnostic, Size};
 
-/// A sprite as it is known before decoding.
-pub(crate) struct Source {
-    pub name: String,
+/// A sprite as it is known before decoding. That of a plain file owns no memory, which thousands of them would show.
+pub(crate) struct Source<'a> {
     /// The path inside the input folder, which globs match.
-    pub path: String,
-    /// What messages name.
-    pub file: Arc<Path>,
+    path: Cow<'a, str>,
+    /// How much of the path is the name.
+    name_length: usize,
+    file: &'a SourceFile,
+    /// Its file's place among those of the probe.
+    file_index: usize,
     /// Which of its file's sprites it is, unless it is the whole file.
-    part: Option<usize>,
-    pub settings: SpriteSettings,
+    part: Option<u32>,
+    settings: Option<Box<SpriteSettings>>,
     pub size: Size,
     /// Of all that decides its pixels.
     pub hash: u128,
 }
 
-impl Source {
+impl Source<'_> {
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn name(&self) -> &str {
+        &self.path[..self.name_length]
+    }
+
+    pub fn settings(&self) -> &SpriteSettings {
+        static NONE: LazyLock<SpriteSettings> = LazyLock::new(SpriteSettings::default);
+        self.settings.as_deref().unwrap_or(&NONE)
+    }
+
     /// How a message names the source.
     pub fn label(&self) -> String {
         match self.part {
-            Some(_) => format!("{} (region `{}`)", self.file.display(), self.path),
-            None => self.file.display().to_string(),
+            Some(_) => format!("{} (region `{}`)", self.file.file.display(), self.path),
+            None => self.file.file.display().to_string(),
         }
     }
 
     pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
-        let fault = cause.into().in_file(&self.file);
+        let fault = cause.into().in_file(&self.file.file);
         if self.part.is_some() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
     }
 

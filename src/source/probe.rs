@@ -13,72 +13,88 @@ use crate::support::names::{self, natural_order};
 
 /// All that the cache and the limits need to know of an atlas's art. Nothing is decoded yet.
 pub(crate) struct Probe<'a> {
-    pub sources: Vec<Source>,
+    pub sources: Vec<Source<'a>>,
     pub files: Vec<OpenFile<'a>>,
+    pub sprites_by_file: SpritesByFile,
     /// They wait, to be reported together with the faults of decoding.
     pub faults: Vec<Diagnostic>,
 }
 
-/// A source, and the index of the file that holds it.
-struct Held {
-    source: Source,
-    file: usize,
+pub(crate) struct SpritesByFile(Vec<SpriteId>);
+
+impl SpritesByFile {
+    fn new(sources: &[Source], files: &mut [OpenFile]) -> Self {
+        let mut list = Vec::from_iter((0..sources.len()).map(SpriteId));
+        list.sort_unstable_by_key(|&id| (sources[id].file_index, id));
+        let mut start = 0;
+        for of_one_file in list.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
+            files[sources[of_one_file[0]].file_index].sprites = start..start + of_one_file.len();
+            start += of_one_file.len();
+        }
+        Self(list)
+    }
+
+    pub fn of(&self, file: &OpenFile) -> &[SpriteId] {
+        &self.0[file.sprites.clone()]
+    }
 }
 
 pub(crate) fn probe<'a>(files: &'a [SourceFile], options: &Options, rules: &RuleSet) -> Result<Probe<'a>> {
     let totals = Totals::default();
+    let mut files = Vec::from_iter(files.iter().enumerate().map(|(index, file)| OpenFile::new(index, file)));
+    let share = files.len() / 64 + 1;
     // Reading stops at a limit, and the limit is then the only fault.
-    let opened: Result<Vec<_>> = files.par_iter().map(|file| open(file, options, rules, &totals)).collect();
-    let opened = opened?;
-
-    let mut probe = Probe { sources: Vec::new(), files: Vec::with_capacity(files.len()), faults: Vec::new() };
-    let mut held = Vec::with_capacity(files.len());
-    for (file, holdings) in opened {
-        held.extend(holdings.sources.into_iter().map(|source| Held { source, file: probe.files.len() }));
-        probe.faults.extend(holdings.faults);
-        probe.files.push(file);
+    let shares = files.par_chunks_mut(share).map(|files| read_all(files, options, rules, &totals));
+    let (mut sources, mut faults) = (Vec::new(), Vec::new());
+    let shares: Vec<Holdings> = shares.collect::<Result<_>>()?;
+    sources.reserve_exact(shares.iter().map(|share| share.sources.len()).sum());
+    for share in shares {
+        sources.extend(share.sources);
+        faults.extend(share.faults);
     }
-    held.par_sort_unstable_by(|a, b| {
-        let (a, b) = (&a.source, &b.source);
-        natural_order(&a.name, &b.name).then_with(|| (&a.file, &a.path, a.part).cmp(&(&b.file, &b.path, b.part)))
+    sources.par_sort_by(|a, b| {
+        natural_order(a.name(), b.name())
+            .then_with(|| (&a.file.file, &a.path, a.part).cmp(&(&b.file.file, &b.path, b.part)))
     });
-    probe.sources.reserve_exact(held.len());
-    for Held { source, file } in held {
-        if let Some(first) = probe.sources.last().filter(|last| last.name == source.name) {
-            let cause = fault!("{} has the sprite name `{}` too; rename or exclude one", first.label(), first.name);
-            probe.faults.push(source.fault(cause));
-        } else {
-            probe.files[file].sprites.push(SpriteId(probe.sources.len()));
-            probe.sources.push(source);
+    sources.dedup_by(|later, first| {
+        let is_taken = later.name() == first.name();
+        if is_taken {
+            let cause = fault!("{} has the sprite name `{}` too; rename or exclude one", first.label(), first.name());
+            faults.push(later.fault(cause));
         }
-    }
-    Ok(probe)
+        is_taken
+    });
+    Ok(Probe { sprites_by_file: SpritesByFile::new(&sources, &mut files), sources, files, faults })
 }
 
-fn open<'a>(
-    file: &'a SourceFile,
+fn read_all<'a>(
+    files: &mut [OpenFile<'a>],
     options: &Options,
     rules: &RuleSet,
     totals: &Totals,
-) -> Result<(OpenFile<'a>, Holdings)> {
-    let (file, Holdings { mut sources, mut faults }) = file.open(totals);
-    sources.retain(|source| match check_scaled_sizes(source, &options.scale) {
-        Ok(()) => true,
-        Err(fault) => {
-            faults.push(fault);
-            false
+) -> Result<Holdings<'a>> {
+    let mut holdings = Holdings { sources: Vec::with_capacity(files.len()), faults: Vec::new() };
+    let mut found = Holdings::default();
+    for file in files {
+        file.read(totals, &mut found);
+        for mut source in found.sources.drain(..) {
+            if let Err(fault) = check_scaled_sizes(&source, &options.scale) {
+                found.faults.push(fault);
+                continue;
+            }
+            totals.pixels.fetch_add(source.pixels(&options.scale), Ordering::Relaxed);
+            if !rules.list.is_empty() {
+                apply_rules(rules, &source.path, source.settings.get_or_insert_default());
+            }
+            let stem = names::without_extension(&source.path);
+            if options.trim_names && !stem.is_empty() {
+                source.name_length = stem.len();
+            }
+            holdings.sources.push(source);
         }
-    });
-    for source in &mut sources {
-        totals.pixels.fetch_add(source.pixels(&options.scale), Ordering::Relaxed);
-        apply_rules(rules, &source.path, &mut source.settings);
-        let stem = names::without_extension(&source.path);
-        if options.trim_names && !stem.is_empty() {
-            source.name.truncate(stem.len());
-        }
+        check_totals(totals)?;
     }
-    check_totals(totals)?;
-    Ok((file, Holdings { sources, faults }))
+    Ok(Holdings { faults: found.faults, ..holdings })
 }
 
 fn check_scaled_sizes(source: &Source, scales: &[f64]) -> Result<(), Diagnostic> {
@@ -103,9 +119,6 @@ fn check_totals(totals: &Totals) -> Result<()> {
 
 /// A rule may name a file, a file without its extension, or an animation.
 fn apply_rules(rules: &RuleSet, path: &str, settings: &mut SpriteSettings) {
-    if rules.list.is_empty() {
-        return;
-    }
     let stem = names::without_extension(path);
     match animation::split_number(path) {
         Some((animation, _)) => rules.apply(&[path, stem, animation], settings),
@@ -115,7 +128,7 @@ fn apply_rules(rules: &RuleSet, path: &str, settings: &mut SpriteSettings) {
 
 /// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.
 pub(crate) fn match_rules(files: &[SourceFile], rules: &RuleSet) {
-    for path in files.iter().flat_map(SourceFile::listed_paths) {
+    for path in files.iter().flat_map(SourceFile::listed_paths).filter(|_| !rules.list.is_empty()) {
         apply_rules(rules, path, &mut SpriteSettings::default());
     }
 }

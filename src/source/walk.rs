@@ -1,5 +1,6 @@
 //! The walk through one input folder, with its subfolders in parallel.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::{self, DirEntry};
 use std::io;
@@ -67,6 +68,9 @@ impl<'a> Walk<'a> {
             let fault = fault!("cannot read the folder: {cause}; check its permissions");
             listing.files.push(SourceFile::faulty(folder.prefix, &folder.place, fault));
         }
+        // In nearly the order of the sprites, which then take less sorting.
+        listing.files.sort_unstable_by(|a, b| names::natural_order(&a.path, &b.path));
+        subfolders.sort_unstable_by(|a, b| names::natural_order(&a.prefix, &b.prefix));
         let below: Vec<Listing> = subfolders.into_par_iter().map(|subfolder| self.folder(subfolder)).collect();
         for more in below {
             listing.absorb(more);
@@ -89,18 +93,18 @@ impl<'a> Walk<'a> {
             if names::atlas_of_manifest(&name).is_some() && listing.output_folders.is_empty() {
                 listing.output_folders.push(folder.place.clone());
             }
-            let path = folder.prefix.clone() + &names::normalize(&name);
+            let path = [&folder.prefix, &*names::normalize(&name)].concat();
             if name.starts_with('.') || name == "__MACOSX" || self.excludes.matches(&path) {
                 continue;
             }
             let is_link = entry.file_type()?.is_symlink();
-            match folder.identify(&entry, &path, is_link) {
+            match folder.identify(&entry, &path, is_link, matches!(name, Cow::Borrowed(_))) {
                 Ok(Found::Folder(subfolder)) => subfolders.push(subfolder),
                 Ok(Found::Art) => {
                     if is_link {
                         listing.other_inputs.push(files::resolve(&entry.path()));
                     }
-                    listing.files.push(SourceFile::new(path, &entry.path(), Content::Image));
+                    listing.files.push(SourceFile::new(path, entry.path(), Content::Image));
                 }
                 Ok(Found::OtherImage) => listing.other_images.push(path),
                 Ok(Found::BrokenLink) => listing.broken_links.push(entry.path()),
@@ -114,10 +118,10 @@ impl<'a> Walk<'a> {
 
 impl Folder {
     /// `path` is the entry's path inside the input.
-    fn identify(&self, entry: &DirEntry, path: &str, is_link: bool) -> Result<Found, Diagnostic> {
+    fn identify(&self, entry: &DirEntry, path: &str, is_link: bool, is_unicode: bool) -> Result<Found, Diagnostic> {
         let name = &path[self.prefix.len()..];
         let is_art = decode::is_art(name);
-        let is_unicode = self.is_unicode && entry.file_name().to_str().is_some();
+        let is_unicode = self.is_unicode && is_unicode;
         let kind =
             if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
         match kind {

@@ -1,13 +1,14 @@
 //! Sources to sprites, in parallel. Each file is decoded once, whatever the number of its sprites and of the scales.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::{Recipe, Sprite, Store};
 use crate::config::Options;
 use crate::model::{Diagnostic, Error, ErrorKind, Image, Meter, Result, SpriteId, Stage, fault};
-use crate::source::{Decoded, OpenFile, Probe, Source};
+use crate::source::{Decoded, OpenFile, Probe, Source, SpritesByFile};
 use crate::support::names::natural_order;
 use crate::support::pool::Pool;
 use crate::support::wording::{counted, first_few};
@@ -34,7 +35,7 @@ struct PixelKey {
 
 impl PixelKey {
     fn of(source: &Source, options: &Options) -> Self {
-        Self { source: source.hash, recipe: Recipe::new(options, &source.settings) }
+        Self { source: source.hash, recipe: Recipe::new(options, source.settings()) }
     }
 }
 
@@ -45,29 +46,23 @@ struct Prepared {
     is_animated: bool,
 }
 
-pub(crate) struct Sprites {
-    pub sources: Vec<Source>,
+pub(crate) struct Sprites<'a> {
+    pub sources: Vec<Source<'a>>,
     /// For each scale, one sprite for each source.
     pub by_scale: Vec<Vec<Sprite>>,
 }
 
 /// Fails with every fault of the art, those of the probe included.
-pub(crate) fn prepare(
-    Probe { sources, files, mut faults }: Probe,
+pub(crate) fn prepare<'a>(
+    Probe { sources, files, sprites_by_file, mut faults }: Probe<'a>,
     options: &Options,
     cache: Option<&mut SpriteCache>,
     meter: Meter,
     warnings: &mut Vec<String>,
-) -> Result<Sprites> {
+) -> Result<Sprites<'a>> {
     faults.extend(sources.iter().filter_map(|source| check_nine_slice(source).err()));
     let known = cache.as_deref().filter(|cache| cache.scales == options.scale && !cache.is_empty());
-    let mut slots: Vec<Option<Prepared>> = vec![None; sources.len()];
-    for result in Workshop::new(&sources, options, known, meter).prepare_all(files) {
-        match result {
-            Ok((id, prepared)) => slots[id] = Some(prepared),
-            Err(fault) => faults.push(fault),
-        }
-    }
+    let slots = Workshop::new(&sources, options, known, meter).prepare_all(files, &sprites_by_file, &mut faults);
     if let Some(cache) = cache {
         cache.scales.clone_from(&options.scale);
         cache.sprites.clear();
@@ -91,7 +86,7 @@ pub(crate) fn prepare(
 }
 
 fn check_nine_slice(source: &Source) -> Result<(), Diagnostic> {
-    let Some(borders) = source.settings.nine_slice else { return Ok(()) };
+    let Some(borders) = source.settings().nine_slice else { return Ok(()) };
     let size = source.size;
     if borders.left.saturating_add(borders.right) <= size.w && borders.top.saturating_add(borders.bottom) <= size.h {
         return Ok(());
@@ -113,10 +108,10 @@ fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, 
     let (mut animated, mut losing_alpha) = (Vec::new(), Vec::new());
     for (source, one) in sources.iter().zip(prepared) {
         if one.is_animated {
-            animated.push(&source.name);
+            animated.push(source.name());
         }
         if one.sprites.iter().any(|sprite| sprite.loses_alpha) {
-            losing_alpha.push(&source.name);
+            losing_alpha.push(source.name());
         }
     }
     if !animated.is_empty() {
@@ -129,11 +124,9 @@ fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, 
     }
 }
 
-type Made = Result<(SpriteId, Prepared), Diagnostic>;
-
 /// What the threads share. The sprites can be read once it is dropped.
 struct Workshop<'a> {
-    sources: &'a [Source],
+    sources: &'a [Source<'a>],
     options: &'a Options,
     known: Option<&'a SpriteCache>,
     stage: Stage<'a>,
@@ -141,6 +134,8 @@ struct Workshop<'a> {
     benches: Pool<Workbench>,
     /// How many pixels the stores should expect.
     pixels: u64,
+    /// One for each source.
+    slots: Vec<OnceLock<Prepared>>,
 }
 
 /// The working memory for one sprite.
@@ -159,36 +154,46 @@ impl<'a> Workshop<'a> {
             canvases: Pool::new(),
             benches: Pool::new(),
             pixels: sources.iter().map(|source| source.pixels(&options.scale)).sum(),
+            slots: vec![OnceLock::new(); sources.len()],
         }
     }
 
-    fn prepare_all(self, files: Vec<OpenFile>) -> Vec<Made> {
+    /// The slots of faulty sources stay empty.
+    fn prepare_all(
+        self,
+        files: Vec<OpenFile>,
+        sprites: &SpritesByFile,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Vec<Option<Prepared>> {
         // Sizes differ widely, so long runs would leave one core with the large files.
         let longest_run = files.len() / 64 + 1;
-        files.into_par_iter().with_max_len(longest_run).flat_map_iter(|file| self.prepare_file(file)).collect()
+        let files = files.into_par_iter().with_max_len(longest_run);
+        faults.par_extend(files.filter_map(|file| self.prepare_file(&file, sprites.of(&file)).err()));
+        self.slots.into_iter().map(OnceLock::into_inner).collect()
     }
 
-    fn prepare_file(&self, file: OpenFile) -> Vec<Made> {
-        let known: Option<Vec<Made>> = file.sprites.iter().map(|&id| Some(Ok((id, self.look_up(id)?)))).collect();
-        let made = known.unwrap_or_else(|| {
-            self.canvases.with(Image::default, |scratch| match file.decode(scratch) {
-                Ok(decoded) => file.sprites.par_iter().map(|&id| self.prepare_sprite(&decoded, id)).collect(),
-                Err(fault) => vec![Err(fault)],
-            })
-        });
-        for _ in &file.sprites {
-            self.stage.step();
+    fn prepare_file(&self, file: &OpenFile, sprites: &[SpriteId]) -> Result<(), Diagnostic> {
+        let mut result = Ok(());
+        if !sprites.iter().all(|&id| self.look_up(id).is_some_and(|known| self.slots[id].set(known).is_ok())) {
+            result = self.canvases.with(Image::default, |scratch| {
+                let decoded = file.decode(scratch)?;
+                match *sprites {
+                    [id] => self.prepare_sprite(&decoded, id),
+                    _ => sprites.par_iter().try_for_each(|&id| self.prepare_sprite(&decoded, id)),
+                }
+            });
         }
-        made
+        sprites.iter().for_each(|_| self.stage.step());
+        result
     }
 
     fn look_up(&self, id: SpriteId) -> Option<Prepared> {
         self.known?.sprites.get(&PixelKey::of(&self.sources[id], self.options)).cloned()
     }
 
-    fn prepare_sprite(&self, decoded: &Decoded, id: SpriteId) -> Made {
+    fn prepare_sprite(&self, decoded: &Decoded, id: SpriteId) -> Result<(), Diagnostic> {
         let source = &self.sources[id];
-        let (canvas, recipe) = (decoded.canvas(source), Recipe::new(self.options, &source.settings));
+        let (canvas, recipe) = (decoded.canvas(source), Recipe::new(self.options, source.settings()));
         self.benches.with(
             || self.new_bench(),
             |Workbench { trimmed, store }| {
@@ -198,7 +203,8 @@ impl<'a> Workshop<'a> {
                         .map_err(|cause| source.fault(fault!("out of memory ({cause}); split the atlas")))?;
                     sprites.push(sprite);
                 }
-                Ok((id, Prepared { sprites, is_animated: decoded.is_animated() }))
+                self.slots[id].get_or_init(|| Prepared { sprites, is_animated: decoded.is_animated() });
+                Ok(())
             },
         )
     }

@@ -1,12 +1,13 @@
 //! Sprite names: their normal form and their order.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use unicode_normalization::UnicodeNormalization;
 
 /// Unicode NFC, so that a name is the same whichever file system stored it.
-pub(crate) fn normalize(name: &str) -> String {
-    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
+pub(crate) fn normalize(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
 /// The atlas that a hidden file of this name is the manifest of.

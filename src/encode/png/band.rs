@@ -93,27 +93,24 @@ impl BandEncoder {
         chunks::band(rows, &compress(rows, stride, pixel_bytes, effort, &mut self.deflater), is_first)
     }
 
-    /// The plain rows go at the end of the canvas. Each then moves up to its place, which needs no second buffer.
+    /// Each row follows a zero, which stands for no filter.
     fn draw(&mut self, band: &Band, is_first: bool, samples: &Samples) {
-        let (plain, stride) = (band.width as usize * 4, 1 + band.width as usize * samples.pixel_bytes());
+        let (wide, stride) = (1 + band.width as usize * 4, 1 + band.width as usize * samples.pixel_bytes());
         // Above the first band is a row of zeros.
         let rows = band.rows.len() + usize::from(is_first);
         self.canvas.clear();
-        self.canvas.resize(rows * (1 + plain), 0);
-        let first_drawn = self.canvas.len() - band.rows.len() * plain;
-        band.draw(self.canvas[first_drawn..].as_chunks_mut().0);
-        for y in 0..rows {
-            let (from, to) = (rows + y * plain, y * stride + 1);
-            if let Samples::Rgba = samples {
-                self.canvas.copy_within(from..from + plain, to);
-            } else {
+        self.canvas.resize(rows * wide, 0);
+        band.draw(&mut self.canvas[usize::from(is_first) * wide + 1..], wide);
+        if stride < wide {
+            // Each row moves up to its place as it shrinks, which needs no second canvas.
+            for y in 0..rows {
                 self.spare_row.clear();
-                samples.convert(self.canvas[from..from + plain].as_chunks().0, &mut self.spare_row);
-                self.canvas[to..to + stride - 1].copy_from_slice(&self.spare_row);
+                self.spare_row.push(RowFilter::None as u8);
+                samples.convert(self.canvas[y * wide + 1..(y + 1) * wide].as_chunks().0, &mut self.spare_row);
+                self.canvas[y * stride..][..stride].copy_from_slice(&self.spare_row);
             }
-            self.canvas[to - 1] = RowFilter::None as u8;
+            self.canvas.truncate(rows * stride);
         }
-        self.canvas.truncate(rows * stride);
     }
 
     /// Compresses a few rows with each candidate. The usual guess from the filtered values is far off on pixel art.

@@ -48,9 +48,9 @@ fn check(audit: &mut Audit) {
     for sequence in audit.sequences {
         for &frame in &sequence.frames {
             let source = &audit.sources[frame];
-            if let Some(index) = index(&source.name) {
+            if let Some(index) = index(source.name()) {
                 let derived = format!("{}, {index}", sequence.animation.name);
-                regions.push(DerivedName { derived, name: &source.name, source });
+                regions.push(DerivedName { derived, name: source.name(), source });
             } else {
                 let fix = "renumber it, or choose another --format";
                 audit.refuse(source, fault!("the libgdx format cannot hold a frame number above {}; {fix}", i32::MAX));

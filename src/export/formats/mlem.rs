@@ -66,7 +66,7 @@ fn check(audit: &mut Audit) {
     for source in audit.sources {
         check_data(audit, source);
         if needs_quotes(source) {
-            quoted.push(&source.name);
+            quoted.push(source.name());
         }
     }
     if !quoted.is_empty() {
@@ -77,7 +77,7 @@ fn check(audit: &mut Audit) {
 
 /// Refuses the first entry of a sprite's data that the format cannot hold.
 fn check_data(audit: &mut Audit, source: &Source) {
-    for (key, value) in &source.settings.data {
+    for (key, value) in &source.settings().data {
         if let Some(cause) = data_objection(key, value) {
             let fault = fault!("the mlem format cannot hold the data {key:?} = {value:?}, since {cause}; change it");
             audit.refuse(source, fault);
@@ -94,8 +94,8 @@ fn data_objection(key: &str, value: &str) -> Option<&'static str> {
 }
 
 fn needs_quotes(source: &Source) -> bool {
-    is_quoted(name_word(&source.name))
-        || source.settings.data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
+    is_quoted(name_word(source.name()))
+        || source.settings().data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
 }
 
 /// A word is copied only to put it in quotes.
