@@ -49,6 +49,9 @@ pub fn build_and_judge(world: &mut World) -> Verdict {
             world.delete(path);
         }
     }
+    for path in edited_pages_away_from_art(world) {
+        world.delete(&path);
+    }
     let before = world.tree();
     let cold = cold_run(world, &before, force);
     let passes = OWNERS.map(|owner| owner.run(&world.root(), force, true).is_ok_and(|check| check.is_up_to_date()));
@@ -141,14 +144,33 @@ fn unproven_files(world: &World, tree: &Tree) -> BTreeSet<String> {
     let mut unproven = BTreeSet::from_iter(world.scribbles.keys().cloned());
     for path in world.outputs().into_keys() {
         let manifest = manifest_of(&path);
-        let has_owner =
-            tree.get(&manifest).is_some_and(|text| sides(text).any(|side| side["owner"]["table"].is_string()));
+        let names_owner =
+            |side: serde_json::Value| ["family", "table"].iter().all(|key| side["owner"][key].is_string());
+        let has_owner = tree.get(&manifest).is_some_and(|text| sides(text).any(names_owner));
         let is_common = [".atlas", ".xml"].iter().any(|suffix| path.ends_with(suffix));
         if (!has_owner && !is_planned(world, &manifest)) || (is_common && !all_listed.contains(&path)) {
             unproven.insert(path);
         }
     }
     unproven
+}
+
+/// The user's pictures that have the name and the size of a listed page, where no art lives. They pass for that page.
+fn edited_pages_away_from_art(world: &World) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (path, bytes) in world.own.iter().filter(|(path, _)| path.ends_with(".png") && !is_among_art(world, path)) {
+        let Ok(manifest) = std::fs::read(world.root().join(manifest_of(path))) else { continue };
+        let Ok(picture) = image::load_from_memory(bytes) else { continue };
+        let is_like = |page: &serde_json::Value| {
+            page["file"] == path.rsplit('/').next().unwrap()
+                && page["w"] == picture.width()
+                && page["h"] == picture.height()
+        };
+        if sides(&manifest).any(|side| side["pages"].as_array().into_iter().flatten().any(is_like)) {
+            paths.push(path.clone());
+        }
+    }
+    paths
 }
 
 /// `out/.ui.atlasmith` for itself, for `out/ui-3@0.5x.png` and for `out/ui.godot/a.tres`.
