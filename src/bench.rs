@@ -1,7 +1,7 @@
 //! The stages one by one, for `benches/stages.rs`. No part of the library's API.
 
 use crate::build::layout::{Art, Layout};
-use crate::compose::{Compositor, Scene};
+use crate::compose::{Compositor, Layer, Scene};
 use crate::config::{Options, SpriteSettings};
 use crate::encode::Encoding;
 use crate::encode::png::PngEncoder;
@@ -26,7 +26,7 @@ fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
 }
 
 fn pack(tiles: &Tiles) -> Layout {
-    let art = Art { sources: &[], sequences: &[], tiles, options: &Options::default(), scale: 1.0 };
+    let art = Art { sources: &[], groups: &[], tiles, options: &Options::default(), scale: 1.0 };
     art.lay_out(None).expect("the sprites fit")
 }
 
@@ -53,7 +53,8 @@ impl Stages {
     }
 
     fn scene(&self) -> Scene<'_> {
-        Compositor { tiles: &self.tiles.list, halo: 1, clockwise: true }.scene(&self.layout.pages[0])
+        Compositor { tiles: &self.tiles.list, halo: 1, clockwise: true, layer: Layer::Colour }
+            .scene(&self.layout.pages[0])
     }
 
     /// The page's pixels and its width, drawn on one thread.

@@ -25,6 +25,11 @@ pub fn xml(text: &str) {
     readers::xml(text);
 }
 
+/// An Aseprite file, a GIF, or an animated PNG or WebP.
+pub fn art(bytes: &[u8]) {
+    crate::source::decode::fuzz(bytes);
+}
+
 /// `atlasmith.toml`.
 pub fn config(text: &str) {
     let _ = Config::parse(text, Path::new("atlasmith.toml"));

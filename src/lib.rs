@@ -1,4 +1,4 @@
-//! A texture packer: loose PNGs in, atlas pages and the data to draw from them out.
+//! A texture packer: loose art in, atlas pages and the data to draw from them out.
 //!
 //! [`Packer`] makes one atlas, on disk, in memory or in a build script. [`Project`] makes every atlas of an
 //! `atlasmith.toml`. [`Atlas`] and [`AtlasImage`] describe the result.
@@ -15,7 +15,8 @@
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `cli` | on | The `atlasmith` command, and the two below |
+//! | `cli` | on | The `atlasmith` command, and the three below |
+//! | `images` | through `cli` | JPEG, WebP, GIF, BMP, TGA and QOI as [inputs](InputType) |
 //! | `lua` | through `cli` | [`Packer::script`]; compiles C |
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]
@@ -46,8 +47,8 @@ mod support;
 mod unpack;
 
 pub use api::{Packed, Packer, Page, Project};
-pub use config::Rule;
+pub use config::{Clip, Rule};
 pub use model::{
-    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Effort, Error, ErrorKind, Filter, Format, NineSlice,
-    PageReport, Pivot, PixelFormat, Progress, Report,
+    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Direction, Effort, Error, ErrorKind, Filter, Format,
+    InputType, NineSlice, Oversize, PageReport, Pivot, PixelFormat, Progress, Report, Slice,
 };

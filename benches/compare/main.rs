@@ -6,6 +6,7 @@ mod kept;
 mod measure;
 mod rules;
 mod sets;
+mod sheets;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -71,7 +72,7 @@ fn peers() -> Vec<Contender> {
 fn compare(words: &[&str]) -> Result<()> {
     let mut chosen: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--")).collect();
     if chosen.is_empty() {
-        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team"]).collect();
+        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets"]).collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
     let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
@@ -80,6 +81,7 @@ fn compare(words: &[&str]) -> Result<()> {
         match (name, earlier_build) {
             ("growth", _) => growth()?,
             ("team", _) => team()?,
+            ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
             (_, None) => table(&label, &sets::folder(name)?, &peers)?,
         }

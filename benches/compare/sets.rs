@@ -27,7 +27,7 @@ pub const REAL: [RealSet; 5] = [
 ];
 
 /// Makes a folder once. It gets its name only when it is complete.
-fn once(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub fn once(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let (folder, draft) = (scratch(name), scratch("draft"));
     if !folder.is_dir() {
         let _ = fs::remove_dir_all(&draft);

@@ -16,9 +16,11 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
         return Err(Error::new(ErrorKind::Options, "OUT_DIR is not set; outside build.rs, call `run` instead"));
     };
     for table in &mut batch.tables {
-        table.settings.options.format.push(Format::Rust);
-        // Places kept in `OUT_DIR` would make a build depend on the builds before it.
-        table.layout_folder = Some(table.settings.options.output.clone());
+        table.settings.change_all(|settings| {
+            settings.options.format.push(Format::Rust);
+            // Places kept in `OUT_DIR` would make a build depend on the builds before it.
+            settings.layout_folder = Some(settings.options.output.clone());
+        });
     }
     batch.redirect(Path::new(&out_dir));
     run.owns_folder = true;
@@ -33,8 +35,8 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
 
     let start = Instant::now();
     let outcome = batch.run(&run)?;
-    let keeping = batch.tables.iter().filter(|table| table.settings.options.keep_layout);
-    let layout_folders = keeping.filter_map(|table| table.layout_folder.as_ref()).filter(|folder| folder.is_dir());
+    let keeping = batch.tables.iter().flat_map(|table| table.settings.all()).filter(|one| one.options.keep_layout);
+    let layout_folders = keeping.filter_map(|one| one.layout_folder.as_ref()).filter(|folder| folder.is_dir());
     for path in outcome.other_inputs.iter().chain(layout_folders) {
         directive("rerun-if-changed", path.display());
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::build_script;
 use crate::build::{self, Batch, Run, Table};
-use crate::config::{MemoryImage, Rule, Settings};
+use crate::config::{Clip, MemoryImage, Rule, Settings};
 use crate::export::Custom;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Image, Progress, Report, Result, Size, fault};
 use crate::source::decode;
@@ -35,7 +35,7 @@ pub struct Packer {
 pub struct Packed {
     /// The pages, scale by scale.
     pub pages: Vec<Page>,
-    /// The data files, each as its name and its bytes.
+    /// The data files and the pages of maps, each as its name and its bytes.
     pub files: Vec<(String, Vec<u8>)>,
     /// Everything worth a look, each as one sentence.
     pub warnings: Vec<String>,
@@ -59,7 +59,7 @@ impl Packer {
         Self::default().name(name)
     }
 
-    /// Adds a folder of PNGs, one PNG, or the data file of an existing atlas.
+    /// Adds a folder of art, one file of it, or the data file of an existing atlas.
     #[must_use]
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
         self.table.settings.inputs.push(path.into());
@@ -78,6 +78,13 @@ impl Packer {
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
         self.table.settings.rules.push(rule);
+        self
+    }
+
+    /// Adds an animation by hand.
+    #[must_use]
+    pub fn animation(mut self, clip: Clip) -> Self {
+        self.table.settings.clips.push(clip);
         self
     }
 
@@ -177,12 +184,16 @@ impl Packer {
             return Err(Error::new(ErrorKind::Options, "`pack` makes one atlas; use `run` with `per_folder`"));
         }
         let product = build::in_memory(&self.table, &self.run)?;
-        let descriptions = product.descriptions.into_iter().flat_map(|description| description.pages);
-        let mut pages = Vec::new();
-        for (page, file) in descriptions.zip(product.pages) {
-            pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
+        let mut descriptions = product.descriptions.into_iter().flat_map(|description| description.pages);
+        let (mut pages, mut files) = (Vec::new(), product.data_files);
+        for (file, report) in product.pages.into_iter().zip(&product.summary.pages) {
+            if report.map.is_some() {
+                files.push(file);
+            } else if let Some(page) = descriptions.next() {
+                pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
+            }
         }
-        let files = product.data_files.into_iter().map(|file| (file.path, file.parts.concat())).collect();
+        let files = files.into_iter().chain(product.previews).map(|file| (file.path, file.parts.concat())).collect();
         Ok(Packed { pages, files, warnings: product.summary.warnings })
     }
 

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::Packer;
 use crate::config::{Value, option_table};
-use crate::model::{Algorithm, Alpha, Effort, Filter, Format, Pivot, PixelFormat, Size};
+use crate::model::{
+    Algorithm, Alpha, Effort, Filter, Format, InputType, MapKind, Oversize, Pivot, PixelFormat, Size, Slice,
+};
 
 macro_rules! declare_setters {
     ($(

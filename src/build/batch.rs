@@ -73,7 +73,9 @@ impl Batch {
     /// Sends every atlas to one folder, and leaves the folders that the config names alone.
     pub fn redirect(&mut self, folder: &Path) {
         for table in &mut self.tables {
-            folder.clone_into(&mut table.settings.options.output);
+            table
+                .settings
+                .change_all(|settings| (settings.options.output, settings.options.preview) = (folder.to_owned(), None));
         }
         if let Owner::Config { output, .. } = &mut self.owner {
             *output = None;
@@ -108,6 +110,9 @@ impl Batch {
         let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, folders: &folders, budget };
         let results = run_jobs(&jobs, &shared);
         all_jobs.iter().for_each(Job::match_rules_unless_probed);
+        if !self.unused_settings(&tables).is_empty() {
+            pool.install(|| all_jobs.iter().for_each(Job::probe_for_names));
+        }
         self.note_tables(&tables, &mut outcome);
         for (job, result) in jobs.iter().zip(results) {
             outcome.add(job.name, result, all_jobs.len());
@@ -125,7 +130,7 @@ impl Batch {
 
     /// Real paths.
     pub(super) fn output_folders(&self) -> BTreeSet<PathBuf> {
-        self.tables.iter().map(|table| files::resolve(&table.settings.options.output)).collect()
+        self.tables.iter().flat_map(|table| table.settings.output_folders()).map(files::resolve).collect()
     }
 
     fn wants(&self, name: &str) -> bool {
@@ -162,24 +167,27 @@ impl Batch {
         Error::unless_empty(ErrorKind::Config, faults)
     }
 
-    /// Passes on what discovery found. A rule that several tables inherit needs a match in just one of them.
+    /// Passes on what discovery found.
     fn note_tables(&self, tables: &[FoundTable], outcome: &mut Outcome) {
-        let used = tables.iter().flat_map(|table| table.plan.rules.with_use(true));
-        let mut settled: HashSet<_> = used.map(|rule| (&rule.place, &rule.globs)).collect();
         for table in tables {
             outcome.other_inputs.extend(table.listing.other_inputs.iter().cloned());
-            if !self.wants(table.name) {
-                continue;
-            }
-            for warning in &table.listing.warnings {
+            for warning in table.listing.warnings.iter().filter(|_| self.wants(table.name)) {
                 outcome.report.warnings.push(about(table.name, warning, self.tables.len()));
             }
-            for rule in table.plan.rules.with_use(false) {
-                if settled.insert((&rule.place, &rule.globs)) {
-                    outcome.report.warnings.push(rule.unused_warning());
-                }
-            }
         }
+        outcome.report.warnings.extend(self.unused_settings(tables));
+    }
+
+    /// A rule or an animation that several tables inherit needs a match in just one of them.
+    fn unused_settings(&self, tables: &[FoundTable]) -> Vec<String> {
+        let wanted = tables.iter().filter(|table| self.wants(table.name)).flat_map(|table| &table.plans);
+        let mut unused: Vec<String> = wanted.flat_map(|plan| plan.warnings_by_use(false)).collect();
+        if !unused.is_empty() {
+            let plans = tables.iter().flat_map(|table| &table.plans);
+            let mut settled: HashSet<String> = plans.flat_map(|plan| plan.warnings_by_use(true)).collect();
+            unused.retain(|warning| settled.insert(warning.clone()));
+        }
+        unused
     }
 }
 
@@ -215,10 +223,10 @@ fn about(name: &str, message: &str, count: usize) -> String {
 
 fn refuse_shared_names(jobs: &[Job]) -> Result<()> {
     let (mut seen, mut faults) = (HashMap::new(), Vec::new());
-    for job in jobs {
-        if let Some(earlier) = seen.insert((&job.real_folder, job.name.to_lowercase()), job) {
+    for (job, site) in jobs.iter().flat_map(|job| job.sites().map(move |site| (job, site))) {
+        if let Some(earlier) = seen.insert((&site.real_folder, job.name.to_lowercase()), job) {
             let (earlier, later) = (earlier.label(), job.label());
-            let file = job.plan.options.output.join(format!("{}.png", job.name));
+            let file = site.folder.join(format!("{}.{}", job.name, if site.is_for_previews { "html" } else { "png" }));
             let fix = "give one another name or output";
             faults.push(fault!("{earlier} and {later} would both write {}; {fix}", file.display()));
         }

@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::keep::OldPlaces;
 use super::plan::Plan;
 use crate::compose::Compositor;
-use crate::config::Options;
+use crate::config::{Clip, Options};
 use crate::encode::{EncodedPage, Encoding};
 use crate::model::{Effort, File, TileId};
 use crate::output::{Drawing, Entry, Manifest};
@@ -58,7 +58,14 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> O
         return None;
     }
     let mut key = Key::of_program(plan.options.effort);
-    key.text(&format!("{:?}", Options { output: PathBuf::new(), script: Vec::new(), ..plan.options.clone() }));
+    let (output, preview) = (PathBuf::new(), plan.options.preview.as_ref().map(|_| PathBuf::new()));
+    key.text(&format!("{:?}", Options { output, preview, script: Vec::new(), ..plan.options.clone() }));
+    for clip in &plan.clips.list {
+        key.text(&format!("{:?}", Clip { place: None, ..clip.clone() }));
+    }
+    for warning in &probe.warnings {
+        key.text(warning);
+    }
     for rule in &plan.rules.list {
         key.text(&format!("{:?} {:?}", rule.globs, rule.settings));
     }
@@ -68,7 +75,7 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> O
     for old in places {
         key.text(&old.text);
     }
-    for source in &probe.sources {
+    for source in probe.sources.iter().chain(probe.maps.iter().flat_map(|maps| &maps.sources)) {
         key.text(source.path());
         key.0.update(&source.hash.to_le_bytes());
     }
@@ -92,13 +99,14 @@ pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], request: Reques
 
 pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Encoding) -> u128 {
     let mut key = Key::of_program(encoding.effort);
-    key.text(&format!("{encoding:?}"));
+    key.text(&format!("{encoding:?} {:?}", compositor.layer));
     key.numbers([page.size.w, page.size.h, compositor.halo, compositor.clockwise.into()]);
     for placement in &page.placements {
         let tile = &compositor.tiles[placement.tile];
         key.numbers([placement.x, placement.y, placement.rotated.into(), tile.image.size.w, tile.image.size.h]);
         key.numbers(tile.extrusion);
-        key.0.update(&tile.hash.to_le_bytes());
+        key.0.update(&tile.dither_phase);
+        key.0.update(&compositor.hash_of(tile).unwrap_or(0).to_le_bytes());
     }
     key.0.digest128()
 }
@@ -134,7 +142,7 @@ impl<'a> WrittenPages<'a> {
     pub fn get(&self, key: u128) -> Option<EncodedPage> {
         let WrittenPage { folder, entry, drawing } = self.0.get(&key)?;
         let path = Some(folder.join(&entry.path)).filter(|path| path.is_file())?;
-        let file = File::new(entry.path.clone(), files::read_bytes(&path, limits::PNG_FILE_BYTES).ok()?);
+        let file = File::new(entry.path.clone(), files::read_bytes(&path, limits::IMAGE_FILE_BYTES).ok()?);
         (Entry::of(&file) == **entry).then_some(EncodedPage { parts: file.parts, lost_colours: drawing.lost_colours })
     }
 }

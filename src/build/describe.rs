@@ -1,9 +1,11 @@
 //! Sprites and their layout to the description that exporters read.
 
+use std::collections::HashMap;
+
 use super::layout::Layout;
-use crate::config::Options;
+use crate::config::{Options, SpriteSettings};
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Description, Filter, NineSlice, PageDescription, PageId, Pivot, SpriteId, tidy,
+    Alpha, Atlas, AtlasImage, Description, Filter, MapKind, NineSlice, PageDescription, PageId, Pivot, SpriteId, tidy,
 };
 use crate::pack::Placement;
 use crate::source::Source;
@@ -36,11 +38,13 @@ impl Variant<'_> {
     pub fn describe(&self, warnings: &mut Vec<String>) -> Description {
         let homes = &self.layout.homes;
         let mut pages = Vec::from_iter(PageId::of_each(&self.layout.pages).map(|(page, _)| self.empty_page(page)));
+        let durations = self.durations();
         for (sprite, home) in SpriteId::of_each(homes) {
-            pages[home.page].images.push(self.image(sprite, home.placement));
+            let duration = durations.get(&sprite).copied();
+            pages[home.page].images.push(AtlasImage { duration, ..self.image(sprite, home.placement) });
         }
         let mut split = Vec::new();
-        for Sequence { animation, frames } in self.sequences {
+        for Sequence { animation, frames, .. } in self.sequences {
             // On every page that it touches, a long animation over many pages would grow with their product.
             let page = homes[frames[0]].page;
             pages[page].atlas.animations.push(animation.clone());
@@ -62,27 +66,45 @@ impl Variant<'_> {
             gap: self.layout.gap,
             pixel_art: self.options.filter == Filter::Nearest,
             pivot_relative: self.options.pivot_relative,
+            other_types: self
+                .sources
+                .iter()
+                .filter(|one| one.has_other_extension())
+                .map(|one| one.name().into())
+                .collect(),
         }
+    }
+
+    /// For each sprite that has one, the first that an animation gives it.
+    fn durations(&self) -> HashMap<SpriteId, f64> {
+        let mut durations = HashMap::new();
+        for Sequence { animation, frames, .. } in self.sequences {
+            for (&frame, &duration) in frames.iter().zip(&animation.durations) {
+                durations.entry(frame).or_insert(duration);
+            }
+        }
+        durations
     }
 
     fn stem(&self, page: PageId) -> String {
         stem(self.name, self.layout.numbers[page], self.scale)
     }
 
-    pub fn page_file(&self, page: PageId) -> String {
-        self.stem(page) + ".png"
+    pub fn page_file(&self, page: PageId, map: Option<&MapKind>) -> String {
+        format!("{}{}.png", self.stem(page), map.map_or("", |kind| &kind.suffix))
     }
 
     fn empty_page(&self, page: PageId) -> PageDescription {
         let size = self.layout.pages[page].size;
         let atlas = Atlas {
-            name: self.page_file(page),
+            name: self.page_file(page, None),
             scale: self.scale,
             format: self.options.pixel_format,
             w: size.w,
             h: size.h,
             premultiplied: self.options.alpha == Alpha::Premultiply,
             animations: Vec::new(),
+            maps: self.options.map.iter().map(|kind| (kind.name.clone(), self.page_file(page, Some(kind)))).collect(),
         };
         PageDescription { stem: self.stem(page), atlas, images: Vec::new() }
     }
@@ -92,7 +114,9 @@ impl Variant<'_> {
         let rotation = if placement.rotated { self.rotation } else { 0 };
         AtlasImage {
             pivot: source.settings().pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
-            nine_slice: source.settings().nine_slice.map(|borders| scaled_borders(borders, sprite)),
+            nine_slice: sprite.nine_slice,
+            content: scaled_content(source.settings(), sprite),
+            content_marks: source.settings().content.map(|borders| borders.is_some()),
             data: source.settings().data.clone(),
             ..AtlasImage::new(source.name().to_owned(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
         }
@@ -112,10 +136,16 @@ fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
     }
 }
 
-fn scaled_borders(borders: NineSlice, sprite: &Sprite) -> NineSlice {
-    let [across, down] = ratios(sprite);
-    let scaled = |border: u32, ratio: f64| (f64::from(border) * ratio).round() as u32;
-    let (left, top) = (scaled(borders.left, across), scaled(borders.top, down));
-    let right = scaled(borders.right, across).min(sprite.canvas.w - left);
-    NineSlice { left, top, right, bottom: scaled(borders.bottom, down).min(sprite.canvas.h - top) }
+/// There is none unless it differs from the nine-slice.
+fn scaled_content(settings: &SpriteSettings, sprite: &Sprite) -> Option<NineSlice> {
+    let by_axis = |borders: NineSlice| [[borders.left, borders.right], [borders.top, borders.bottom]];
+    let (before, after) = (by_axis(settings.nine_slice?), by_axis(sprite.nine_slice?));
+    let [[left, right], [top, bottom]] = [0, 1].map(|axis| match settings.content[axis] {
+        Some(marked) if marked != before[axis] => {
+            let [start, end] = marked.map(|border| (f64::from(border) * ratios(sprite)[axis]).round() as u32);
+            [start, end.min([sprite.canvas.w, sprite.canvas.h][axis] - start)]
+        }
+        _ => after[axis],
+    });
+    Some(NineSlice { left, top, right, bottom }).filter(|&content| Some(content) != sprite.nine_slice)
 }

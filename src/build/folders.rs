@@ -35,8 +35,11 @@ impl Folders {
         for path in folders.in_use.union(&folders.ledger.as_ref().map(Ledger::folders).unwrap_or_default()) {
             let mut folder = OutputFolder::read(path);
             folder.holds_art = with_art.contains(path);
-            let here = jobs.iter().filter(|job| job.real_folder == *path);
-            folder.planned = here.map(|job| job.name.to_owned()).collect();
+            for job in jobs.iter().filter(|job| job.sites().any(|site| site.real_folder == *path)) {
+                folder.planned.insert(job.name.to_owned());
+                let suffixes = job.plan.options.map.iter().map(|kind| kind.suffix.clone());
+                folder.map_suffixes.insert(job.name.to_owned(), suffixes.collect());
+            }
             if let Some(ours) = batch.owner.mark(path, "") {
                 for gone in gone_atlases(path, &folder, &ours) {
                     if !is_faulty(&gone.table) {

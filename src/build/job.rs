@@ -9,11 +9,12 @@ use super::budget::MemoryBudget;
 use super::cache::{self, Earlier, LiveCache, WrittenPages};
 use super::folders::Folders;
 use super::plan::Plan;
+use super::site::{Site, Visit};
 use super::table::{AtlasFiles, FoundTable};
-use super::{Owner, Run, Table, keep, owner, pipeline};
+use super::{Owner, Run, Table, keep, pipeline};
 use crate::config::check_name;
-use crate::model::{AtlasReport, Error, ErrorKind, File, Result, Summary, fault};
-use crate::output::{Changes, Destination, Inputs, Manifest, OwnerMark};
+use crate::model::{AtlasReport, Error, ErrorKind, File, InputType, Result, Summary, fault};
+use crate::output::{Changes, Inputs, Manifest};
 use crate::support::files;
 use crate::{source, sprite};
 
@@ -21,10 +22,9 @@ pub(super) struct Job<'a> {
     pub table: &'a Table,
     pub name: &'a str,
     pub plan: &'a Plan,
-    /// The output folder in its one true spelling.
-    pub real_folder: PathBuf,
+    output: Site<'a>,
+    previews: Option<Site<'a>>,
     art: &'a AtlasFiles,
-    owner: Option<OwnerMark>,
     is_probed: AtomicBool,
 }
 
@@ -45,21 +45,24 @@ pub(super) struct Done {
 
 impl<'a> Job<'a> {
     pub fn all_of(table: &'a FoundTable, owner: &Owner) -> Vec<Self> {
-        let real_folder = files::resolve(&table.plan.options.output);
-        let owner = owner.mark(&real_folder, table.name);
         let mut jobs = Vec::new();
         for art in &table.atlases {
+            let plan = &table.plans[art.plan];
             jobs.push(Self {
                 table: table.table,
                 name: &art.name,
-                plan: &table.plan,
-                real_folder: real_folder.clone(),
+                plan,
+                output: Site::new(&plan.options.output, owner, table.name, false),
+                previews: plan.options.preview.as_ref().map(|folder| Site::new(folder, owner, table.name, true)),
                 art,
-                owner: owner.clone(),
                 is_probed: AtomicBool::new(false),
             });
         }
         jobs
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site<'a>> {
+        [&self.output].into_iter().chain(&self.previews)
     }
 
     pub fn label(&self) -> String {
@@ -71,13 +74,28 @@ impl<'a> Job<'a> {
 
     /// What tells the atlas from every other.
     pub fn key(&self) -> PathBuf {
-        self.real_folder.join(self.name)
+        self.output.real_folder.join(self.name)
     }
 
     /// A rule is not unused just because its sprites were not looked at in this run.
     pub fn match_rules_unless_probed(&self) {
         if !self.is_probed.load(Ordering::Relaxed) {
             source::match_rules(&self.art.files, &self.plan.rules);
+        }
+    }
+
+    /// Only reading the files tells the names of cells, frames and tags, which rules and animations may be for.
+    pub fn probe_for_names(&self) {
+        let Plan { options, rules, clips, .. } = self.plan;
+        let is_plain = options.slice.is_none()
+            && !options.nine_patch
+            && !rules.concern_files
+            && clips.list.is_empty()
+            && !InputType::Apng.is_among(&options.input_types)
+            && self.art.files.iter().all(|file| file.kind().is_none_or(|kind| kind == InputType::Png));
+        if !is_plain && !self.is_probed.load(Ordering::Relaxed) {
+            // Its faults are for the run that builds it.
+            let _ = source::probe(&self.art.files, self.plan.wanted());
         }
     }
 
@@ -91,32 +109,21 @@ impl<'a> Job<'a> {
     }
 
     fn run_with(&self, live: Option<&mut LiveCache>, shared: &Shared) -> Result<Done> {
-        let (Shared { run, pool, inputs, .. }, options) = (shared, &self.plan.options);
-        let (folder, meter) = (&options.output, run.meter(self.name));
-        let probe = pool.install(|| source::probe(&self.art.files, options, &self.plan.rules))?;
+        let (Shared { run, pool, .. }, options) = (shared, &self.plan.options);
+        let meter = run.meter(self.name);
+        let probe = pool.install(|| source::probe(&self.art.files, self.plan.wanted()))?;
         self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
-        let destination = Destination {
-            folder,
-            atlas: self.name,
-            known: shared.folders.get(&self.real_folder),
-            inputs,
-            check: run.check,
-            replace_any: run.force || run.owns_folder,
-        };
-        let last = Manifest::read(folder, self.name);
-        if let Some(last) = last.as_ref().filter(|_| !destination.replace_any) {
-            self.refuse_atlas_of_rival(last)?;
-        }
-        let last = last.filter(|last| !last.is_damaged && !run.force);
-        let places = keep::read(self.table, self.name, options, run)?;
+        let output = self.output.visit(self, shared)?;
+        // Previews do not ship, so a check leaves them out.
+        let previews =
+            self.previews.as_ref().filter(|_| !run.check).map(|site| site.visit(self, shared)).transpose()?;
+        let places = keep::read(self.plan, self.name, run)?;
         // Places in the output folder are among the manifest's files, and a second run leaves them as they are.
-        let outside_places = if self.table.layout_folder.is_some() { places.as_slice() } else { &[] };
+        let outside_places = if self.plan.layout_folder.is_some() { places.as_slice() } else { &[] };
         let fingerprint = cache::fingerprint(self.plan, &probe, outside_places);
-        if let Some(last) = &last
-            && last.owner == self.owner
+        if let Some(last) = &output.last
             && !(run.repack && options.keep_layout)
-            && pool.install(|| cache::is_fresh(last, fingerprint, folder))
-            && !destination.has_orphans(last)
+            && pool.install(|| previews.iter().chain([&output]).all(|visit| visit.is_fresh(fingerprint)))
         {
             // Decoding now makes the first change as quick as the later ones.
             if let Some(live) = live.filter(|live| live.sprites.is_empty()) {
@@ -125,26 +132,36 @@ impl<'a> Job<'a> {
             return Ok(self.done(last.summary.clone(), None));
         }
 
-        let _share = shared.budget.take(probe.sources.iter().map(|source| source.pixels(&options.scale)).sum());
-        let earlier = Earlier { live, pages: WrittenPages::new(folder, last.as_ref()), places };
+        let _share = shared.budget.take(probe.sources.iter().map(|source| source.pixels(options)).sum());
+        let earlier = Earlier { live, pages: WrittenPages::new(&options.output, output.last.as_ref()), places };
         let product = pool.install(|| pipeline::build(self.plan, probe, earlier, meter))?;
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
         self.refuse_names_of_others(&files, shared.all_jobs)?;
-        let (owner, drawings, summary) = (self.owner.clone(), product.drawings, product.summary.clone());
+        let (drawings, summary) = (product.drawings, product.summary.clone());
         let mut changes =
-            destination.update(&files, Manifest { owner, fingerprint, drawings, summary, ..Manifest::default() })?;
+            output.destination.update(&files, Manifest { drawings, summary, ..output.new_manifest(fingerprint) })?;
+        if let Some(previews) = previews {
+            self.write_previews(&previews, &product.previews, fingerprint, &mut changes)?;
+        }
         changes.warnings.extend(product.news);
         Ok(self.done(product.summary, Some(changes)))
     }
 
-    /// Two owners of one atlas would replace each other's work at every run.
-    fn refuse_atlas_of_rival(&self, last: &Manifest) -> Result<()> {
-        let Some((ours, theirs)) = self.owner.as_ref().zip(last.owner.as_ref()) else { return Ok(()) };
-        let inputs = &self.table.settings.inputs;
-        let Some(rival) = owner::rival(ours, theirs, inputs, &self.real_folder) else { return Ok(()) };
-        let fix = "give one another name or output, or take it over with --force";
-        let cause = fault!("the atlas `{}` in this folder belongs to {rival}; {fix}", self.name);
-        Err(Error::at(ErrorKind::Output, &self.plan.options.output, cause))
+    /// Adds them to the changes as seen from the output folder.
+    fn write_previews(
+        &self,
+        visit: &Visit,
+        previews: &[File],
+        fingerprint: Option<u128>,
+        changes: &mut Changes,
+    ) -> Result<()> {
+        let Changes { written, removed, warnings } =
+            visit.destination.update(previews, visit.new_manifest(fingerprint))?;
+        let folder = files::relative(&files::resolve(visit.destination.folder), &self.output.real_folder);
+        changes.written.extend(written.iter().map(|file| format!("{folder}/{file}")));
+        changes.removed.extend(removed.iter().map(|file| format!("{folder}/{file}")));
+        changes.warnings.extend(warnings);
+        Ok(())
     }
 
     /// The second page of `ui` and the first of `ui-2` are one file. The atlas with the shorter name gives way.
@@ -154,7 +171,7 @@ impl<'a> Job<'a> {
         for other in all_jobs.iter().filter(|other| other.name.len() > self.name.len()) {
             let stem = other.name.to_lowercase();
             if stem.starts_with(&name)
-                && other.real_folder == self.real_folder
+                && other.output.real_folder == self.output.real_folder
                 && let Some(file) = files.iter().find(|file| has_stem(&file.path.to_lowercase(), &stem))
             {
                 let (ours, theirs) = (self.label(), other.label());

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::Run;
 use super::describe::stem;
 use super::layout::{Art, Layout};
-use super::{Run, Table};
-use crate::config::Options;
+use super::plan::Plan;
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
 use crate::model::{Effort, Error, ErrorKind, File, PageId, Rect, Result, SpriteId};
 use crate::pack::{self, Home, PageLayout, Placement, Request, Sprites, Wish};
@@ -20,10 +20,10 @@ pub(super) struct OldPlaces {
 }
 
 /// One for each scale, or none without `keep-layout`.
-pub(super) fn read(table: &Table, atlas: &str, options: &Options, run: &Run) -> Result<Vec<OldPlaces>> {
+pub(super) fn read(Plan { options, layout_folder, .. }: &Plan, atlas: &str, run: &Run) -> Result<Vec<OldPlaces>> {
     let mut all = Vec::new();
     for &scale in options.scale.iter().filter(|_| options.keep_layout) {
-        let file = table.layout_folder.as_ref().unwrap_or(&options.output).join(file_name(atlas, scale));
+        let file = layout_folder.as_ref().unwrap_or(&options.output).join(file_name(atlas, scale));
         let mut text = String::new();
         if !run.repack && file.is_file() {
             text = files::read_text(&file, limits::LAYOUT_FILE_BYTES)
@@ -50,8 +50,7 @@ pub(super) struct Kept {
 pub(super) fn lay_out(art: &Art, atlas: &str, old: OldPlaces) -> Result<Kept> {
     let places = LayoutFile::parse(old.text).map_err(|fault| Error::at(ErrorKind::Input, &old.file, fault))?;
     let (items, request) = (art.items(), art.request());
-    let groups: Vec<&[SpriteId]> = art.sequences.iter().map(|sequence| sequence.frames.as_slice()).collect();
-    let sprites = Sprites { items: &items, tiles: &art.tiles.of_sprite, groups: &groups };
+    let sprites = Sprites { items: &items, tiles: &art.tiles.of_sprite, groups: art.groups };
     let wishes = wishes(art, &places.places);
     let kept = pack::arrange_around(sprites, &wishes, &places.widths, request).map_err(|misfit| art.explain(misfit))?;
 
@@ -139,7 +138,7 @@ fn advice(art: &Art, atlas: &str, layout: &Layout) -> Option<String> {
         return None;
     }
     let request = Request { effort: art.options.effort.min(Effort::Default), ..art.request() };
-    let fresh = area(&pack::arrange(&items, &art.groups(), request).ok()?);
+    let fresh = area(&pack::arrange(&items, &art.tile_groups(), request).ok()?);
     let percent = 100 - (fresh * 100).div_ceil(kept).min(100);
     saves_a_fifth(fresh).then(|| format!("a fresh layout of {name} would save {percent}% of its pixels; use --repack"))
 }

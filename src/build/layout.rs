@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, PageId, Result, SpriteId, TileId, fault};
+use crate::model::{Diagnostic, Error, ErrorKind, Oversize, PageId, Result, SpriteId, TileId, fault};
 use crate::pack::{self, Home, Item, Misfit, PageLayout, PageRules, Places, Request};
 use crate::source::Source;
-use crate::source::animation::Sequence;
 use crate::sprite::{Tile, Tiles};
 use crate::support::limits;
 
 /// An atlas at one scale, before it has a layout.
 pub(crate) struct Art<'a> {
     pub sources: &'a [Source<'a>],
-    pub sequences: &'a [Sequence],
+    /// The sprites that should share a page.
+    pub groups: &'a [Vec<SpriteId>],
     pub tiles: &'a Tiles,
     pub options: &'a Options,
     pub scale: f64,
@@ -43,7 +43,7 @@ impl Layout {
 
 impl Art<'_> {
     pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout> {
-        let (items, groups, request) = (self.items(), self.groups(), self.request());
+        let (items, groups, request) = (self.items(), self.tile_groups(), self.request());
         let key = cache::layout_key(&items, &groups, request);
         let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
             Some(pages) => pages,
@@ -68,13 +68,8 @@ impl Art<'_> {
         self.tiles.list.iter().map(|tile| Item { size: tile.image.size, may_rotate: tile.may_rotate }).collect()
     }
 
-    /// For each animation, the tiles of its frames.
-    pub(super) fn groups(&self) -> Vec<Vec<TileId>> {
-        let mut groups = Vec::with_capacity(self.sequences.len());
-        for sequence in self.sequences {
-            groups.push(sequence.frames.iter().map(|&frame| self.tiles.of_sprite[frame]).collect());
-        }
-        groups
+    pub(super) fn tile_groups(&self) -> Vec<Vec<TileId>> {
+        self.groups.iter().map(|group| group.iter().map(|&frame| self.tiles.of_sprite[frame]).collect()).collect()
     }
 
     pub(super) fn request(&self) -> Request {
@@ -82,7 +77,9 @@ impl Art<'_> {
             self.options;
         let extrusions = self.sources.iter().map(|source| source.settings().extrude.unwrap_or(self.options.extrude));
         let gap = self.options.padding.max(2 * extrusions.max().unwrap_or(0));
-        Request { rules: PageRules { max, gap, border, align, pot, square }, algorithm, effort, single_page, pot_split }
+        let (rules, own_pages) =
+            (PageRules { max, gap, border, align, pot, square }, self.options.oversize == Oversize::OwnPage);
+        Request { rules, algorithm, effort, single_page, pot_split, own_pages }
     }
 
     /// A frame takes the copy of its tile that is on the page of its animation.
@@ -92,8 +89,8 @@ impl Art<'_> {
         for &tile in &self.tiles.of_sprite {
             homes.extend(places.homes(&[tile]));
         }
-        for (sequence, group) in self.sequences.iter().zip(groups) {
-            for (&frame, home) in sequence.frames.iter().zip(places.homes(group)) {
+        for (frames, group) in self.groups.iter().zip(groups) {
+            for (&frame, home) in frames.iter().zip(places.homes(group)) {
                 homes[frame] = home;
             }
         }
@@ -109,11 +106,15 @@ impl Art<'_> {
         match misfit {
             Misfit::TooLarge(too_large) => {
                 let mut faults = Vec::new();
+                let fix = match self.options.oversize {
+                    Oversize::Error => "; raise --max-size, or set --oversize own-page",
+                    Oversize::OwnPage => "; no page can be large enough, so make it or the border smaller",
+                };
                 for (source, &tile) in self.sources.iter().zip(&self.tiles.of_sprite) {
                     if too_large.binary_search(&tile).is_ok() {
                         let (size, room) = (self.tiles.list[tile].image.size, rules.room());
                         let cause = fault!("{size} after trimming{at_scale}, but a page has room for {room}");
-                        faults.push(source.fault(cause.suffixed("; raise --max-size")));
+                        faults.push(source.fault(cause.suffixed(fix)));
                     }
                 }
                 faults

@@ -15,6 +15,7 @@ mod pages;
 mod pipeline;
 mod plan;
 mod run;
+mod site;
 mod table;
 
 #[cfg(feature = "cli")]

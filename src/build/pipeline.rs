@@ -1,6 +1,7 @@
 //! The stages of one atlas, in order. Nothing here writes to the disk.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 
 use super::cache::Earlier;
 use super::describe::Variant;
@@ -18,32 +19,35 @@ use crate::sprite;
 pub(crate) struct Product {
     /// One for each scale.
     pub descriptions: Vec<Description>,
-    /// One for each page of each description.
+    /// As the summary lists them.
     pub pages: Vec<File>,
     pub drawings: Vec<Drawing>,
     pub data_files: Vec<File>,
+    /// Those that have a folder of their own.
+    pub previews: Vec<File>,
     pub summary: Summary,
     /// Warnings about this run alone, which the next will not repeat.
     pub news: Vec<String>,
 }
 
-pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -> Result<Product> {
+pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Meter) -> Result<Product> {
     let (name, options, exporters) = (meter.atlas, &plan.options, &plan.exporters);
     let (sprite_cache, mut layout_cache) = earlier.live.map(|live| (&mut live.sprites, &mut live.layouts)).unzip();
     if let Some(layouts) = &mut layout_cache {
         layouts.start_run();
     }
     let mut product = Product::default();
-    let (mut warnings, mut old_places) = (Vec::new(), earlier.places.into_iter());
+    let (mut warnings, mut old_places) = (take(&mut probe.warnings), earlier.places.into_iter());
 
-    let sequences = &animation::find(&probe.sources, name);
-    exporters.check(&probe.sources, sequences, &mut warnings)?;
+    let sequences = &animation::all(&probe.sources, take(&mut probe.listed), name, &mut warnings);
+    let groups = &animation::groups(sequences);
+    exporters.check(&probe.sources, sequences, options, &mut warnings)?;
     let prepared = sprite::prepare(probe, options, sprite_cache, meter, &mut warnings)?;
     let sources = &prepared.sources;
     for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
         meter.stage("packing", 1);
         let (sprites, tiles) = (&sprites, &sprite::share(&sprites, options.dedupe));
-        let art = Art { sources, sequences, tiles, options, scale };
+        let art = Art { sources, groups, tiles, options, scale };
         let layout = &match old_places.next() {
             Some(old) => product.add_kept(keep::lay_out(&art, name, old)?, &mut warnings),
             None => art.lay_out(layout_cache.as_deref_mut())?,
@@ -63,7 +67,9 @@ pub(super) fn build(plan: &Plan, probe: Probe, earlier: Earlier, meter: Meter) -
         let first_page = product.pages.len();
         product.add_pages(&description, pages, &mut warnings);
         product.data_files.extend(data_files?);
-        product.data_files.extend(exporters.preview(&description, &product.pages[first_page..]));
+        let previews = exporters.preview(&description, &product.pages[first_page..][..description.pages.len()]);
+        let list = if options.preview.is_some() { &mut product.previews } else { &mut product.data_files };
+        list.extend(previews);
         product.descriptions.push(description);
     }
     product.summary.warnings = warnings;
@@ -79,11 +85,12 @@ impl Product {
     }
 
     fn add_pages(&mut self, description: &Description, files: Vec<PageFile>, warnings: &mut Vec<String>) {
-        for (page, PageFile { file, drawing }) in description.pages.iter().zip(files) {
+        for PageFile { page, map, file, drawing } in files {
+            let page = &description.pages[page];
             if drawing.lost_colours {
                 warnings.push(format!("{} has more than 256 colours, so some changed", file.path));
             }
-            self.summary.pages.push(PageReport::new(page, description.fill(page), file.len()));
+            self.summary.pages.push(PageReport::new(page, description.fill(page), &file, map));
             self.pages.push(file);
             self.drawings.push(drawing);
         }
@@ -94,11 +101,11 @@ impl Product {
 pub(crate) fn in_memory(table: &Table, run: &Run) -> Result<Product> {
     run.pool()?.install(|| {
         let found = table.find(&BTreeSet::new())?;
-        let (plan, atlas) = (&found.plan, &found.atlases[0]);
-        let probe = source::probe(&atlas.files, &plan.options, &plan.rules)?;
-        let earlier = Earlier { places: keep::read(table, &atlas.name, &plan.options, run)?, ..Earlier::default() };
+        let (plan, atlas) = (&found.plans[0], &found.atlases[0]);
+        let probe = source::probe(&atlas.files, plan.wanted())?;
+        let earlier = Earlier { places: keep::read(plan, &atlas.name, run)?, ..Earlier::default() };
         let mut product = build(plan, probe, earlier, run.meter(&atlas.name))?;
-        let unused = plan.rules.with_use(false).map(|rule| rule.unused_warning());
+        let unused = plan.warnings_by_use(false);
         product.summary.warnings.splice(..0, found.listing.warnings.iter().cloned().chain(unused));
         product.summary.warnings.append(&mut product.news);
         Ok(product)

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::plan::Plan;
-use crate::config::{Globs, Settings};
+use super::plan::{Plan, wrong_options};
+use crate::config::{Settings, Subfolder};
 use crate::export::Custom;
 use crate::model::Result;
 use crate::output;
-use crate::source::{self, Listing, SourceFile};
+use crate::source::{self, Listing, Selection, SourceFile, hints};
+use crate::support::wording::suggestion;
 use crate::support::{files, names};
 
 #[derive(Clone, Default)]
@@ -17,15 +18,14 @@ pub(crate) struct Table {
     pub settings: Settings,
     /// The exporters that a program adds.
     pub closures: Vec<Custom>,
-    /// Where kept layouts are read from, if not from the output folder.
-    pub layout_folder: Option<PathBuf>,
 }
 
 /// A table whose inputs have been found.
 pub(super) struct FoundTable<'a> {
     pub name: &'a str,
     pub table: &'a Table,
-    pub plan: Plan,
+    /// The table's own, and then those of its subfolders.
+    pub plans: Vec<Plan>,
     /// Its files have gone to the atlases.
     pub listing: Listing,
     pub atlases: Vec<AtlasFiles>,
@@ -35,34 +35,41 @@ pub(super) struct AtlasFiles {
     pub name: String,
     /// Whether it is named after a subfolder of the inputs.
     pub is_subfolder: bool,
+    /// Its place among the plans of the table.
+    pub plan: usize,
     pub files: Vec<SourceFile>,
 }
 
 impl Table {
-    pub(super) fn plan(&self) -> Result<Plan> {
-        Plan::new(&self.settings, &self.closures)
+    pub(super) fn plans(&self) -> Result<Vec<Plan>> {
+        self.settings.all().map(|settings| Plan::new(settings, &self.closures)).collect()
     }
 
     /// `outputs` are the real paths of the folders that the run writes to.
     pub(super) fn find(&self, outputs: &BTreeSet<PathBuf>) -> Result<FoundTable<'_>> {
-        let plan = self.plan()?;
-        let mut listing = list_art(&self.settings, &plan.excludes, outputs)?;
-        listing.refuse_if_empty(&self.settings.inputs)?;
-        let (files, name) = (std::mem::take(&mut listing.files), plan.options.name.clone());
-        let atlases = match plan.options.per_folder {
-            true => by_folder(files, &name),
-            false => vec![AtlasFiles { name, is_subfolder: false, files }],
+        let (plans, subfolders) = (self.plans()?, &self.settings.subfolders);
+        let mut listing = self.list(outputs)?;
+        let (files, name) = (std::mem::take(&mut listing.files), plans[0].options.name.clone());
+        let atlases = match plans[0].options.per_folder {
+            true => by_folder(files, &name, subfolders),
+            false => vec![AtlasFiles { name, is_subfolder: false, plan: 0, files }],
         };
-        Ok(FoundTable { name: &self.name, table: self, plan, listing, atlases })
+        for atlas in &atlases {
+            listing.warnings.extend(hints::warnings(&atlas.files, &listing.data_files, &plans[atlas.plan].options));
+        }
+        for (plan, Subfolder { folder, .. }) in (1..).zip(subfolders) {
+            if atlases.iter().all(|atlas| atlas.plan != plan) {
+                let hint = suggestion(folder, atlases.iter().map(|atlas| atlas.name.as_str()));
+                listing.warnings.push(format!("the folder `{folder}` has settings, but no sprites{hint}"));
+            }
+        }
+        Ok(FoundTable { name: &self.name, table: self, plans, listing, atlases })
     }
 
-    /// The paths of the art inside the inputs, in natural order.
-    #[cfg(feature = "cli")]
-    pub fn art(&self) -> Result<Vec<String>> {
-        let atlases = self.find(&BTreeSet::new())?.atlases;
-        let mut paths: Vec<String> = atlases.into_iter().flat_map(|atlas| atlas.files).map(|file| file.path).collect();
-        paths.sort_by(|a, b| names::natural_order(a, b));
-        Ok(paths)
+    pub fn list(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
+        let listing = list_art(&self.settings, &Selection::new(&self.settings).map_err(wrong_options)?, outputs)?;
+        listing.refuse_if_empty(&self.settings)?;
+        Ok(listing)
     }
 }
 
@@ -73,8 +80,8 @@ impl FoundTable<'_> {
 }
 
 /// What the inputs hold, without the pages that earlier runs have written among them.
-fn list_art(settings: &Settings, excludes: &Globs, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
-    let mut listing = source::discover(settings, excludes, outputs)?;
+fn list_art(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
+    let mut listing = source::discover(settings, selection, outputs)?;
     for folder in &listing.output_folders {
         let here = listing.files.iter().map(|found| &*found.file).filter(|file| file.parent() == Some(folder));
         let pngs: Vec<&str> = here.filter_map(|file| file.file_name()?.to_str()).collect();
@@ -119,13 +126,15 @@ impl Protected {
 
     /// Finds what can be found of each input alone. A data file that cannot be read may name any page near it.
     fn add_failed_table(&mut self, settings: &Settings, outputs: &BTreeSet<PathBuf>) {
-        let excludes = Globs::new(&settings.options.exclude).unwrap_or_default();
-        let list = |input: &Path, excludes: &Globs| {
-            list_art(&Settings { inputs: vec![input.to_owned()], ..Settings::default() }, excludes, outputs)
+        let selection = Selection::new(settings).unwrap_or_default();
+        let list = |input: &Path, selection: &Selection| {
+            let alone =
+                Settings { inputs: vec![input.to_owned()], options: settings.options.clone(), ..Settings::default() };
+            list_art(&alone, selection, outputs)
         };
         for input in &settings.inputs {
-            let listing = match (list(input, &excludes), input.parent()) {
-                (Err(_), Some(folder)) if input.is_file() => list(&files::resolve(folder), &Globs::default()),
+            let listing = match (list(input, &selection), input.parent()) {
+                (Err(_), Some(folder)) if input.is_file() => list(&files::resolve(folder), &Selection::default()),
                 (listing, _) => listing,
             };
             self.add_listing(&listing.unwrap_or_default());
@@ -134,14 +143,16 @@ impl Protected {
 }
 
 /// One atlas for each direct subfolder, under its name. The files beside them go under `name`.
-fn by_folder(files: Vec<SourceFile>, name: &str) -> Vec<AtlasFiles> {
+fn by_folder(files: Vec<SourceFile>, name: &str, subfolders: &[Subfolder]) -> Vec<AtlasFiles> {
     let mut folders: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
     for file in files {
-        folders.entry(names::top_folder(&file.path).map(str::to_owned)).or_default().push(file);
+        folders.entry(file.subfolder().map(str::to_owned)).or_default().push(file);
     }
     let mut atlases = Vec::new();
     for (folder, files) in folders {
-        atlases.push(AtlasFiles { is_subfolder: folder.is_some(), name: folder.unwrap_or(name.to_owned()), files });
+        let own = subfolders.iter().position(|subfolder| Some(&subfolder.folder) == folder.as_ref());
+        let name = own.map(|own| &*subfolders[own].atlas).or(folder.as_deref()).unwrap_or(name).to_owned();
+        atlases.push(AtlasFiles { name, is_subfolder: folder.is_some(), plan: own.map_or(0, |own| own + 1), files });
     }
     atlases.sort_by(|a, b| names::natural_order(&a.name, &b.name));
     atlases

@@ -19,9 +19,9 @@ const EXAMPLES: &str = "Examples:
 Exit status: 0 done, 1 the job failed or --check found a difference, 2 wrong usage.";
 
 pub(super) fn command() -> Command {
-    let pack = Command::new("pack")
-        .about("Pack folders and files into an atlas")
-        .arg(path("INPUT").required(true).num_args(1..).help("Folders, PNG files, and data files of existing atlases"));
+    let pack = Command::new("pack").about("Pack folders and files into an atlas").arg(
+        path("INPUT").required(true).num_args(1..).help("Folders, files of art, and data files of existing atlases"),
+    );
     let only = Arg::new("only").long("only").value_name("NAME").action(ArgAction::Append);
     let build = Command::new("build")
         .about("Build every atlas of atlasmith.toml; options given here override the file")
@@ -33,7 +33,7 @@ pub(super) fn command() -> Command {
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
     Command::new("atlasmith")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Packs loose PNGs into atlas pages and the data to draw from them")
+        .about("Packs loose art into atlas pages and the data to draw from them")
         .after_help(EXAMPLES)
         .subcommand_required(true)
         .arg_required_else_help(true)
@@ -89,6 +89,7 @@ fn flags(spec: &Spec) -> Vec<Arg> {
     let flag = flag.action(if spec.shape == Shape::List { ArgAction::Append } else { ArgAction::Set });
     vec![match spec.key.as_str() {
         "output" => flag.short('o').value_hint(ValueHint::DirPath),
+        "preview" => flag.value_hint(ValueHint::DirPath),
         "script" => flag.value_hint(ValueHint::FilePath),
         "pivot" => flag.allow_hyphen_values(true),
         _ => flag,

@@ -52,11 +52,14 @@ fn command(matches: &ArgMatches) -> Result<Batch> {
 
 fn project(matches: &ArgMatches) -> Result<Batch> {
     let mut batch = Project::load(find_config(matches.get_one("CONFIG"))?)?.batch;
-    for table in &mut batch.tables {
-        arguments::apply_flags(matches, &mut table.settings.options)?;
-    }
     if let Some(output) = matches.get_one::<std::ffi::OsString>("output") {
         batch.redirect(Path::new(output));
+    }
+    for Table { settings, .. } in &mut batch.tables {
+        arguments::apply_flags(matches, &mut settings.options)?;
+        for subfolder in &mut settings.subfolders {
+            arguments::apply_flags(matches, &mut subfolder.settings.options)?;
+        }
     }
     batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
     Ok(batch)

@@ -1,5 +1,6 @@
 //! A run's outcome as a line, a table or JSON.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -64,7 +65,7 @@ impl Printer {
             atlas.name,
             counted(atlas.sprites, "sprite"),
             counted(atlas.duplicates, "duplicate"),
-            counted(atlas.pages.len(), "page"),
+            counted(atlas.pages.iter().filter(|page| page.map.is_none()).count(), "page"),
             sizes(atlas),
             fill(atlas),
             bytes(atlas),
@@ -164,8 +165,10 @@ fn sizes(atlas: &AtlasReport) -> String {
     let size = |page: &PageReport| {
         format!("{}x{}{}", page.w, page.h, if page.scale == 1.0 { String::new() } else { format!("@{}x", page.scale) })
     };
-    let sizes: Vec<String> = atlas.pages.iter().map(size).collect();
-    if sizes.len() <= 6 { sizes.join(", ") } else { first_few(&sizes) }
+    let sizes: Vec<String> = atlas.pages.iter().filter(|page| page.map.is_none()).map(size).collect();
+    let kinds: BTreeSet<&String> = atlas.pages.iter().filter_map(|page| page.map.as_ref()).collect();
+    let maps: String = kinds.into_iter().map(|kind| format!(" + {kind}")).collect();
+    (if sizes.len() <= 6 { sizes.join(", ") } else { first_few(&sizes) }) + &maps
 }
 
 fn fill(atlas: &AtlasReport) -> String {

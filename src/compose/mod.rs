@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::model::{COLOUR, Pixel, Rect, Sides, Size, image};
+use crate::model::{COLOUR, FLAT_NORMAL, Pixel, Rect, Sides, Size, dither_rank, image};
 use crate::pack::{PageLayout, Placement};
 use crate::sprite::Tile;
 
@@ -15,6 +15,16 @@ pub(crate) struct Compositor<'a> {
     pub halo: u32,
     /// Which way the rotated tiles turn.
     pub clockwise: bool,
+    pub layer: Layer,
+}
+
+/// Which pixels of the tiles a page shows. A map is known by the place of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layer {
+    Colour,
+    Map(usize),
+    /// A missing one is flat, and every side is extruded, since a normal beside a sprite must be one too.
+    Normals(usize),
 }
 
 /// Everything on one page.
@@ -32,6 +42,9 @@ pub(crate) struct Stamp<'a> {
     /// What of an edge pixel is repeated: all of it on an extruded side, and on another just its colour, under
     /// alpha 0, so that filtering finds no black beside the sprite.
     masks: Sides<Pixel>,
+    /// Whether it is turned clockwise, if it is turned.
+    turn: Option<bool>,
+    dither_phase: [u8; 2],
 }
 
 /// Some rows of a page, with the stamps that cross them.
@@ -43,13 +56,35 @@ pub(crate) struct Band<'a> {
 
 impl<'a> Compositor<'a> {
     pub fn scene(self, page: &PageLayout) -> Scene<'a> {
-        let stamps = page.placements.iter().map(|placement| self.stamp(placement, page.size)).collect();
+        let stamps = page.placements.iter().filter_map(|placement| self.stamp(placement, page.size)).collect();
         Scene { size: page.size, stamps }
     }
 
-    fn stamp(self, placement: &Placement, page: Size) -> Stamp<'a> {
+    /// Of the tile's pixels in this layer, if it has any.
+    pub fn hash_of(self, tile: &Tile) -> Option<u64> {
+        match self.layer {
+            Layer::Colour => Some(tile.hash),
+            Layer::Map(kind) | Layer::Normals(kind) => tile.maps[kind].as_ref().map(|map| map.hash),
+        }
+    }
+
+    fn pixels_of(self, tile: &'a Tile) -> Option<Cow<'a, [Pixel]>> {
+        let map = |kind: usize| tile.maps[kind].as_ref().map(|map| Cow::Borrowed(map.image.pixels()));
+        match self.layer {
+            Layer::Colour => Some(tile.image.pixels().into()),
+            Layer::Map(kind) => map(kind),
+            Layer::Normals(kind) => {
+                map(kind).or_else(|| Some(vec![FLAT_NORMAL; tile.image.size.area() as usize].into()))
+            }
+        }
+    }
+
+    fn stamp(self, placement: &Placement, page: Size) -> Option<Stamp<'a>> {
         let tile = &self.tiles[placement.tile];
-        let (mut pixels, mut extrusion) = (Cow::Borrowed(tile.image.pixels()), tile.extrusion);
+        let (mut pixels, mut extrusion) = (self.pixels_of(tile)?, tile.extrusion);
+        if matches!(self.layer, Layer::Normals(_)) {
+            extrusion = extrusion.map(|depth| depth.max(self.halo));
+        }
         if placement.rotated {
             pixels = Cow::Owned(image::rotated(&pixels, tile.image.size.w, self.clockwise));
             extrusion.rotate_right(if self.clockwise { 1 } else { 3 });
@@ -59,7 +94,8 @@ impl<'a> Compositor<'a> {
         let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
         let size = Size::new((inner.right() + right).min(page.w) - x, (inner.bottom() + bottom).min(page.h) - y);
         let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
-        Stamp { pixels, inner, outer: Rect::new(x, y, size), masks }
+        let (turn, dither_phase) = (placement.rotated.then_some(self.clockwise), tile.dither_phase);
+        Some(Stamp { pixels, inner, outer: Rect::new(x, y, size), masks, turn, dither_phase })
     }
 }
 
@@ -95,6 +131,18 @@ impl Band<'_> {
 }
 
 impl Stamp<'_> {
+    /// That of the pixel at this place in `pixels`, by where it is on its sprite's canvas.
+    pub fn dither_rank(&self, at: usize) -> u32 {
+        let Rect { w, h, .. } = self.inner;
+        let (column, row) = (at as u32 % w, at as u32 / w);
+        let (x, y) = match self.turn {
+            None => (column, row),
+            Some(true) => (row, w - 1 - column),
+            Some(false) => (h - 1 - row, column),
+        };
+        dither_rank(x + u32::from(self.dither_phase[0]), y + u32::from(self.dither_phase[1]))
+    }
+
     fn draw_row(&self, y: u32, target: &mut [[u8; 4]]) {
         let [left_mask, top_mask, right_mask, bottom_mask] = self.masks;
         let (row, mask) = match y.checked_sub(self.inner.y) {

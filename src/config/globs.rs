@@ -1,4 +1,4 @@
-//! The patterns of excludes and rules.
+//! The patterns of includes, excludes, rules and frames.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -24,10 +24,11 @@ pub(crate) struct Globs {
 }
 
 impl Globs {
+    /// Each has its place in the list for a number.
     pub fn new(globs: &[String]) -> Result<Self, Diagnostic> {
         let mut all = Self::default();
-        for glob in globs {
-            all.add(glob, 0)?;
+        for (number, glob) in globs.iter().enumerate() {
+            all.add(glob, number)?;
         }
         Ok(all)
     }
@@ -58,12 +59,6 @@ impl Globs {
         Ok(())
     }
 
-    pub fn matches(&self, path: &str) -> bool {
-        let mut numbers = Vec::new();
-        self.find(path, &mut numbers);
-        !numbers.is_empty()
-    }
-
     /// Adds the numbers of the patterns that match, in any order and perhaps twice.
     pub fn find(&self, path: &str, numbers: &mut Vec<usize>) {
         if self.exact.is_empty() {
@@ -75,7 +70,8 @@ impl Globs {
         self.find_for_whole(path, numbers);
     }
 
-    fn find_for_whole(&self, path: &str, numbers: &mut Vec<usize>) {
+    /// As [`Self::find`], without the patterns that match only a folder on the way.
+    pub fn find_for_whole(&self, path: &str, numbers: &mut Vec<usize>) {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         numbers.extend(self.exact.get(path).into_iter().flatten());
         let bytes = path.as_bytes();
@@ -143,7 +139,9 @@ mod tests {
             ("{a,b}.png", "{a,b}.png", true),
             ("a/**/a", "a/a", true),
         ] {
-            assert_eq!(Globs::new(&[glob.into()]).unwrap().matches(path), expected, "{glob} on {path}");
+            let mut found = Vec::new();
+            Globs::new(&[glob.into()]).unwrap().find(path, &mut found);
+            assert_eq!(!found.is_empty(), expected, "{glob} on {path}");
         }
     }
 

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
-use crate::model::{Algorithm, Alpha, Diagnostic, Effort, Filter, Format, Pivot, PixelFormat, Size, fault};
+use crate::model::{
+    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, InputType, MapKind, Oversize, Pivot, PixelFormat, Size,
+    Slice, fault,
+};
 use crate::support::limits;
 
 /// What the command line and the config file need to know about an option.
@@ -70,6 +73,11 @@ impl Options {
         if self.alpha == Alpha::Bleed && !self.pixel_format.is_opaque() { self.bleed } else { 0 }
     }
 
+    /// For each scale, what the sides of the sources are multiplied by.
+    pub fn factors(&self) -> impl Iterator<Item = f64> {
+        self.scale.iter().map(|scale| scale / self.source_scale)
+    }
+
     pub(super) fn check_ranges(&self) -> Result<(), OutOfRange> {
         let checks = [
             ("padding", check_range(self.padding, 0, limits::SPACING)),
@@ -81,6 +89,10 @@ impl Options {
             ("max-size", check_range(self.max_size.h, 1, limits::PAGE_SIDE)),
             ("scale", check_scales(&self.scale)),
             ("pivot", self.pivot.map_or(Ok(()), Pivot::check)),
+            ("source-scale", check_source_scale(self.source_scale)),
+            ("slice", self.slice.map_or(Ok(()), Slice::check)),
+            ("map", check_maps(&self.map)),
+            ("include", Globs::new(&self.include).map(drop)),
             ("exclude", Globs::new(&self.exclude).map(drop)),
             ("name", check_name(&self.name)),
         ];
@@ -106,6 +118,23 @@ fn check_scales(scales: &[f64]) -> Result<(), Diagnostic> {
         return Ok(());
     }
     Err(fault!("expected 1 to 16 numbers from 0.001 to {}, found {scales:?}", limits::SCALE))
+}
+
+fn check_source_scale(scale: f64) -> Result<(), Diagnostic> {
+    check_scales(&[scale]).map_err(|_| fault!("expected a number from 0.001 to {}, found {scale}", limits::SCALE))
+}
+
+fn check_maps(kinds: &[MapKind]) -> Result<(), Diagnostic> {
+    if kinds.len() > limits::MAP_KINDS {
+        return Err(fault!("expected at most {} kinds of maps, found {}", limits::MAP_KINDS, kinds.len()));
+    }
+    for (at, kind) in kinds.iter().enumerate() {
+        kind.check()?;
+        if kinds[..at].iter().any(|other| other.name == kind.name || other.suffix.eq_ignore_ascii_case(&kind.suffix)) {
+            return Err(fault!("expected each kind and each suffix once, found {}={} too", kind.name, kind.suffix));
+        }
+    }
+    Ok(())
 }
 
 /// An atlas's name becomes the stem of files, which must land in the output folder and be visible there.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Globs;
 use super::options::check_range;
-use crate::model::{Diagnostic, NineSlice, Pivot, fault};
+use crate::model::{Diagnostic, NineSlice, Pivot, Slice, fault};
 use crate::support::limits;
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
@@ -27,14 +27,26 @@ pub struct Rule {
     pub(crate) place: Option<Place>,
 }
 
-/// Where a config file states a rule.
+/// Where a config file states a rule or an animation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub file: PathBuf,
     pub line: usize,
 }
 
-/// What rules, or the data file that a sprite came from, say about it. The atlas's options cover the rest.
+impl Place {
+    pub(super) fn mark(place: Option<&Self>, fault: Diagnostic) -> Diagnostic {
+        match place {
+            Some(place) => fault.in_file(&place.file).at_line(place.line),
+            None => fault,
+        }
+    }
+}
+
+/// The borders around a nine-patch's content, across and down, where its frame marks them.
+pub(crate) type ContentArea = [Option<[u32; 2]>; 2];
+
+/// What rules, or the file that a sprite came from, say about it. The atlas's options cover the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpriteSettings {
     pub pivot: Option<Pivot>,
@@ -44,6 +56,15 @@ pub(crate) struct SpriteSettings {
     pub data: BTreeMap<String, String>,
     pub fps: Option<f64>,
     pub looping: Option<bool>,
+    pub trim_symmetric: Option<bool>,
+    pub animation: Option<bool>,
+    /// These three apply to a whole file.
+    pub slice: Option<Slice>,
+    pub layers: Option<Vec<String>>,
+    pub hide_layers: Option<Vec<String>>,
+    /// These two come from the file alone. A duration is in ms.
+    pub content: ContentArea,
+    pub duration: Option<f64>,
 }
 
 impl Rule {
@@ -61,6 +82,36 @@ impl Rule {
     /// Whether transparent borders are cut.
     pub fn trim(mut self, on: bool) -> Self {
         self.settings.trim = Some(on);
+        self
+    }
+
+    /// Whether as much is cut left as right.
+    pub fn trim_symmetric(mut self, on: bool) -> Self {
+        self.settings.trim_symmetric = Some(on);
+        self
+    }
+
+    /// How the files are cut into sprites.
+    pub fn slice(mut self, slice: Slice) -> Self {
+        self.settings.slice = Some(slice);
+        self
+    }
+
+    /// Draws only the layers and groups of Aseprite files that match these globs, even if they are hidden.
+    pub fn layers(mut self, globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.layers = Some(globs.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Leaves out the layers and groups of Aseprite files that match these globs.
+    pub fn hide_layers(mut self, globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.hide_layers = Some(globs.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Whether numbered sprites, and the frames of files, form animations by themselves.
+    pub fn animation(mut self, on: bool) -> Self {
+        self.settings.animation = Some(on);
         self
     }
 
@@ -96,16 +147,15 @@ impl Rule {
 
     pub(crate) fn unused_warning(&self) -> String {
         let warning = fault!("the rule for `{}` matches no sprite", self.globs.join(", "));
-        match &self.place {
-            Some(place) => warning.in_file(&place.file).at_line(place.line).to_string(),
-            None => warning.to_string(),
-        }
+        Place::mark(self.place.as_ref(), warning).to_string()
     }
 }
 
 /// The rules of a table, ready to be applied. It notes which of them have matched.
 pub(crate) struct RuleSet {
     pub list: Vec<Rule>,
+    /// Whether any of them decides how a file is read.
+    pub concern_files: bool,
     globs: Globs,
     used: Vec<AtomicBool>,
 }
@@ -121,7 +171,13 @@ impl RuleSet {
                 globs.add(glob, number).map_err(in_rule)?;
             }
         }
-        Ok(Self { list: rules.to_vec(), globs, used: rules.iter().map(|_| AtomicBool::new(false)).collect() })
+        let used = rules.iter().map(|_| AtomicBool::new(false)).collect();
+        Ok(Self {
+            list: rules.to_vec(),
+            concern_files: rules.iter().any(|rule| rule.settings.concern_files()),
+            globs,
+            used,
+        })
     }
 
     /// Lays the rules that match any of the names over `settings`, in their order.
@@ -150,12 +206,15 @@ impl SpriteSettings {
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         self.pivot.map_or(Ok(()), Pivot::check)?;
         check_range(self.extrude.unwrap_or(0), 0, limits::SPACING)?;
-        match self.fps {
-            Some(fps) if !(0.001..=1000.0).contains(&fps) => {
-                Err(fault!("expected 0.001 to 1000 frames per second, found {fps}"))
-            }
-            _ => Ok(()),
+        self.slice.map_or(Ok(()), Slice::check)?;
+        for globs in [&self.layers, &self.hide_layers].into_iter().flatten() {
+            Globs::new(globs)?;
         }
+        check_fps(self.fps)
+    }
+
+    fn concern_files(&self) -> bool {
+        self.slice.is_some() || self.layers.is_some() || self.hide_layers.is_some()
     }
 
     fn overlay(&mut self, later: &Self) {
@@ -166,5 +225,19 @@ impl SpriteSettings {
         self.data.extend(later.data.clone());
         self.fps = later.fps.or(self.fps);
         self.looping = later.looping.or(self.looping);
+        self.trim_symmetric = later.trim_symmetric.or(self.trim_symmetric);
+        self.animation = later.animation.or(self.animation);
+        self.slice = later.slice.or(self.slice);
+        self.layers = later.layers.clone().or(self.layers.take());
+        self.hide_layers = later.hide_layers.clone().or(self.hide_layers.take());
+    }
+}
+
+pub(super) fn check_fps(fps: Option<f64>) -> Result<(), Diagnostic> {
+    match fps {
+        Some(fps) if !(0.001..=1000.0).contains(&fps) => {
+            Err(fault!("expected 0.001 to 1000 frames per second, found {fps}"))
+        }
+        _ => Ok(()),
     }
 }

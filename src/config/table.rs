@@ -10,14 +10,30 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     name: String = ["atlas"] "NAME", assign(name: impl Into<String>) => name.into();
     /// The data files to write beside the pages.
     format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => Vec::from_iter(formats);
+    /// A folder for the HTML preview, which keeps it out of the files that ship.
+    preview: Option<PathBuf> = [] "DIR", assign(folder: impl Into<PathBuf>) => Some(folder.into());
+    /// The types of files that are picked up in folders.
+    input_types: Vec<InputType> = ["png"] "LIST", assign(types: impl IntoIterator<Item = InputType>) => Vec::from_iter(types);
+    /// Pack only the files and folders whose path inside the input folder matches. Repeatable.
+    include: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
     /// Leave out files and folders whose path inside the input folder matches. Repeatable.
     exclude: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
+    /// Start sprite names with the input folder's own name.
+    prefix_folder: bool = ["false"] "", assign(on: bool) => on;
     /// Drop the extension from sprite names: `load.png` becomes `load`.
     trim_names: bool = ["false"] "", assign(on: bool) => on;
+    /// Cut each image into sprites: `32x32`, `islands`, or a grid like `columns=4,rows=2,margin=1,spacing=2`.
+    slice: Option<Slice> = [] "HOW", assign(slice: Slice) => Some(slice);
+    /// Read the frame of a `.9.png` as its nine-slice and its content area.
+    nine_patch: bool = ["false"] "", assign(on: bool) => on;
+    /// A kind of map and the suffix of its files, such as `normal=_n`. Maps get pages of the same layout. Repeatable.
+    map: Vec<MapKind> = [] "KIND=SUFFIX", push(kind: impl Into<String>, suffix: impl Into<String>) => MapKind { name: kind.into(), suffix: suffix.into() };
     /// Cut transparent borders.
     trim: bool = ["true"] "", assign(on: bool) => on;
     /// When trimming, alpha at or below this counts as transparent.
     trim_threshold: u8 = ["0"] "N", assign(alpha: u8) => alpha;
+    /// Cut as much left as right, so that a flipped sprite stays in place in any engine.
+    trim_symmetric: bool = ["false"] "", assign(on: bool) => on;
     /// Let sprites with equal pixels after trimming share one rectangle.
     dedupe: bool = ["true"] "", assign(on: bool) => on;
     /// Pixels between sprites.
@@ -32,6 +48,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     bleed: u32 = ["2"] "N", assign(pixels: u32) => pixels;
     /// The largest page. Further pages are added as needed.
     max_size: Size = ["4096"] "N|WxH", assign(width: u32, height: u32) => Size::new(width, height);
+    /// What becomes of a sprite that is larger than a page.
+    oversize: Oversize = ["error"] "MODE", assign(mode: Oversize) => mode;
     /// Fail, with the size needed, instead of adding a page.
     single_page: bool = ["false"] "", assign(on: bool) => on;
     /// Make the sides of pages powers of two.
@@ -56,6 +74,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     script: Vec<PathBuf> = [] "FILE", push(file: impl Into<PathBuf>) => file.into();
     /// Write one set of files for each of these scales.
     scale: Vec<f64> = ["1"] "LIST", assign(scales: impl IntoIterator<Item = f64>) => Vec::from_iter(scales);
+    /// The scale at which the art is drawn.
+    source_scale: f64 = ["1"] "N", assign(scale: f64) => scale;
     /// How sprites are scaled.
     filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
     /// The precision that the pages' values are reduced to.

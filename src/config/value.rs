@@ -3,7 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Algorithm, Alpha, Diagnostic, Effort, Filter, Format, Pivot, PixelFormat, Size, Word, fault};
+use crate::model::{
+    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, InputType, MapKind, Oversize, Pivot, PixelFormat, Size,
+    Slice, Word, fault,
+};
 
 /// How users write an option.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +53,7 @@ macro_rules! single_values {
     )+};
 }
 
-single_values!(u8, u32, Size, Alpha, Algorithm, Effort, Filter, PixelFormat);
+single_values!(u8, u32, f64, Size, Alpha, Algorithm, Effort, Filter, Oversize, Pivot, PixelFormat, Slice);
 
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(
@@ -66,7 +69,7 @@ macro_rules! comma_lists {
     )+};
 }
 
-comma_lists!(Format, f64);
+comma_lists!(Format, InputType, MapKind, f64);
 
 impl Value for String {
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
@@ -85,9 +88,9 @@ impl Value for bool {
     }
 }
 
-impl Value for Option<Pivot> {
-    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
-        if words.is_empty() { Ok(None) } else { Ok(Some(Pivot::from_word(&joined(words)?)?)) }
+impl<T: Value> Value for Option<T> {
+    fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
+        if words.is_empty() { Ok(None) } else { T::from_words(words, base).map(Some) }
     }
 }
 

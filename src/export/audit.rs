@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::config::Options;
 use crate::model::{Diagnostic, fault};
 use crate::source::Source;
 use crate::source::animation::Sequence;
@@ -10,6 +11,7 @@ use crate::source::animation::Sequence;
 pub(super) struct Audit<'a> {
     pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
+    pub options: &'a Options,
     pub faults: Vec<Diagnostic>,
     pub warnings: &'a mut Vec<String>,
 }
@@ -23,11 +25,11 @@ pub(super) struct DerivedName<'a> {
 }
 
 impl<'a> Audit<'a> {
-    /// What `derive` makes of the name of each sprite.
+    /// What `derive` makes of the name of each sprite, without its extension.
     pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sources.len());
         for source in self.sources {
-            names.push(DerivedName { derived: derive(source.name()), name: source.name(), source });
+            names.push(DerivedName { derived: derive(source.stem()), name: source.name(), source });
         }
         names
     }
@@ -49,11 +51,21 @@ impl<'a> Audit<'a> {
     /// Refuses the names for which `objection` gives a cause.
     pub fn refuse_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
         for source in self.sources {
-            let name = source.name();
-            if let Some(cause) = objection(name) {
-                let fix = "rename it, or choose another --format";
-                self.refuse(source, fault!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"));
-            }
+            self.refuse_name(format, source.name(), source, objection(source.name()));
+        }
+    }
+
+    /// The same for animations. Those of numbered sprites are named after them, and need no second look.
+    pub fn refuse_animation_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
+        for Sequence { animation, frames, .. } in self.sequences.iter().filter(|one| !one.animation.is_numbered) {
+            self.refuse_name(format, &animation.name, &self.sources[frames[0]], objection(&animation.name));
+        }
+    }
+
+    fn refuse_name(&mut self, format: &str, name: &str, source: &Source, objection: Option<&str>) {
+        if let Some(cause) = objection {
+            let fix = "rename it, or choose another --format";
+            self.refuse(source, fault!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"));
         }
     }
 
@@ -66,6 +78,8 @@ impl<'a> Audit<'a> {
             // Equal names are a fault of their own.
             if earlier.name != later.name {
                 let (first, second) = (earlier.source.label(), later.source.label());
+                let (first, second) =
+                    if first == second { (earlier.name.to_owned(), later.name.to_owned()) } else { (first, second) };
                 let fault = fault!("{first} and {second} both give the {what} `{derived}`; rename one");
                 self.faults.push(fault.of_sprite(later.source.name()));
             }

@@ -37,7 +37,7 @@ impl<'a> Field<'a> {
 const NO_BORDERS: NineSlice = NineSlice { left: 0, top: 0, right: 0, bottom: 0 };
 
 /// In the order of the JSON file. Nothing is allocated.
-pub(super) fn of_image(image: &AtlasImage) -> [Field<'_>; 18] {
+pub(super) fn of_image(image: &AtlasImage) -> [Field<'_>; 19] {
     let has_pivot = image.pivot.is_some();
     let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
     let borders = image.nine_slice.unwrap_or(NO_BORDERS);
@@ -60,6 +60,7 @@ pub(super) fn of_image(image: &AtlasImage) -> [Field<'_>; 18] {
         Field::new("pivotY", Value::Number(pivot_y)).in_json_if(has_pivot),
         Field::new("rotation", Value::Whole(image.rotation)).in_json_if(image.rotation != 0),
         Field::new("nineSlice", Value::Borders(borders)).in_json_if(image.nine_slice.is_some()),
+        Field::new("content", Value::Borders(image.content.unwrap_or(borders))).in_json_if(image.content.is_some()),
         Field::new("data", Value::Data(&image.data)).in_json_if(!image.data.is_empty()),
     ]
 }

@@ -53,7 +53,10 @@ pub(crate) struct Exporters {
 impl Exporters {
     pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
         let rotation = abilities::check(options).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
-        let formats: Vec<Exporter> = options.format.iter().map(|&format| exporter(format)).collect();
+        let mut formats: Vec<Exporter> = options.format.iter().map(|&format| exporter(format)).collect();
+        if options.preview.is_some() && !options.format.contains(&Format::Html) {
+            formats.push(exporter(Format::Html));
+        }
         let mut customs = Vec::new();
         for path in &options.script {
             customs.push(Custom::from_script(path)?);
@@ -64,8 +67,14 @@ impl Exporters {
         Ok(Self { formats, customs, rotation })
     }
 
-    pub fn check(&self, sources: &[Source], sequences: &[Sequence], warnings: &mut Vec<String>) -> Result<()> {
-        let mut audit = Audit { sources, sequences, faults: Vec::new(), warnings };
+    pub fn check(
+        &self,
+        sources: &[Source],
+        sequences: &[Sequence],
+        options: &Options,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let mut audit = Audit { sources, sequences, options, faults: Vec::new(), warnings };
         for format in &self.formats {
             (format.check)(&mut audit);
         }

@@ -1,7 +1,7 @@
 //! Pieces that the text formats share.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Write};
 
 pub(super) const XML_DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 
@@ -35,6 +35,11 @@ pub(super) fn xml_objection(name: &str) -> Option<&'static str> {
 pub(super) fn json_object(data: &BTreeMap<String, String>) -> String {
     let entries = data.iter().map(|(key, value)| format!("{}: {}", json_string(key), json_string(value)));
     format!("{{ {} }}", Vec::from_iter(entries).join(", "))
+}
+
+/// Numbers with commas between them.
+pub(super) fn number_list(numbers: impl IntoIterator<Item = f64>) -> String {
+    rendered(|out| separated(out, ", ", numbers, |out, number| write!(out, "{number}")))
 }
 
 /// A string as a JSON literal.

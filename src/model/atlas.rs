@@ -22,6 +22,8 @@ pub struct Atlas {
     pub premultiplied: bool,
     /// The animations whose first frame is on this page, each with all its frames.
     pub animations: Vec<Animation>,
+    /// For each kind of map, the file name of the page that has this one's layout.
+    pub maps: BTreeMap<String, String>,
 }
 
 /// One sprite on a page: an item of `atlasImages` in the JSON file. Lengths are in pixels of the page.
@@ -56,14 +58,20 @@ pub struct AtlasImage {
     pub pivot: Option<(f64, f64)>,
     /// The clockwise rotation of the stored pixels in degrees: 0, 90 or 270.
     pub rotation: u32,
-    /// The borders that do not stretch, if a rule set them.
+    /// The borders that do not stretch, if a rule or the art set them.
     pub nine_slice: Option<NineSlice>,
+    /// The borders around the content area that a `.9.png` marks, if they are not those of the nine-slice.
+    pub content: Option<NineSlice>,
     /// Custom data from rules.
     pub data: BTreeMap<String, String>,
+    /// Whether the content area is marked across, and down. libGDX tells that from borders that happen to be equal.
+    pub(crate) content_marks: [bool; 2],
+    /// In ms, in the first animation with durations that shows it.
+    pub(crate) duration: Option<f64>,
 }
 
 /// The widths of the borders of a nine-slice sprite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NineSlice {
     /// The left border.
     pub left: u32,
@@ -75,24 +83,45 @@ pub struct NineSlice {
     pub bottom: u32,
 }
 
-/// Sprites whose names differ only in a final number.
+/// Sprites that are shown one after another: numbered files, a file's frames, or a list written by hand.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Animation {
-    /// What the frames' names share: `hero/run` for `hero/run_1.png`.
+    /// Its name: `hero/run` for `hero/run_1.png`, and for the tag `run` of `hero.aseprite`.
     pub name: String,
-    /// The names of the frames, in order.
+    /// The names of the frames, in the order in which they play. A name may repeat.
     pub frames: Vec<String>,
-    /// Frames per second, if a rule set them.
+    /// Frames per second, if they were set.
     pub fps: Option<f64>,
-    /// Whether the animation repeats, if a rule said so.
+    /// How many milliseconds each frame lasts, if that was set in place of `fps`. Otherwise it is empty.
+    pub durations: Vec<f64>,
+    /// Whether the animation repeats, if that was set.
     pub looping: Option<bool>,
+    /// Whether the numbers in the frames' names say their order.
+    pub(crate) is_numbered: bool,
 }
 
 impl Animation {
-    /// The speed, for formats that must state one.
+    /// The speed, for formats that must state one. With durations, it is their average.
     pub(crate) fn fps_or_default(&self) -> f64 {
-        self.fps.unwrap_or(12.0)
+        if self.durations.is_empty() {
+            return self.fps.unwrap_or(12.0);
+        }
+        tidy(1000.0 * self.durations.len() as f64 / self.durations.iter().sum::<f64>())
+    }
+
+    /// In ms, whether they or a speed were set.
+    pub(crate) fn all_durations(&self) -> impl Iterator<Item = f64> {
+        let usual = tidy(1000.0 / self.fps_or_default());
+        (0..self.frames.len()).map(move |at| self.durations.get(at).copied().unwrap_or(usual))
+    }
+
+    /// For formats that give a frame's time as a multiple of one step: the steps to a second, and each frame's steps.
+    pub(crate) fn steps(&self) -> (f64, Vec<f64>) {
+        match self.durations.iter().copied().reduce(f64::min) {
+            Some(step) => (tidy(1000.0 / step), self.durations.iter().map(|time| tidy(time / step)).collect()),
+            None => (self.fps_or_default(), vec![1.0; self.frames.len()]),
+        }
     }
 
     pub(crate) fn loops(&self) -> bool {

@@ -142,6 +142,63 @@ choice! {
     }
 }
 
+choice! {
+    /// A type of file that is picked up in input folders.
+    InputType {
+        /// `.png`. Of an animated one, the still image.
+        Png = "png",
+        /// `.png` and `.apng`, with their frames.
+        Apng = "apng",
+        /// `.jpg` and `.jpeg`. It needs the feature `images`, as do the five below.
+        Jpeg = "jpeg",
+        /// `.webp`, with its frames.
+        Webp = "webp",
+        /// `.gif`, with its frames.
+        Gif = "gif",
+        /// `.bmp`.
+        Bmp = "bmp",
+        /// `.tga`.
+        Tga = "tga",
+        /// `.qoi`.
+        Qoi = "qoi",
+        /// `.aseprite` and `.ase`, with their frames, tags and slices.
+        Aseprite = "aseprite",
+        /// Every type above.
+        All = "all",
+    }
+}
+
+choice! {
+    /// What becomes of a sprite that is larger than a page.
+    Oversize {
+        /// The atlas fails.
+        Error = "error",
+        /// It gets a page to itself, as large as it needs.
+        OwnPage = "own-page",
+    }
+}
+
+choice! {
+    /// The order in which an animation plays its frames.
+    Direction {
+        /// From the first to the last.
+        Forward = "forward",
+        /// From the last to the first.
+        Reverse = "reverse",
+        /// Forward and back.
+        Pingpong = "pingpong",
+        /// Back and forward.
+        PingpongReverse = "pingpong-reverse",
+    }
+}
+
+impl InputType {
+    /// Whether a list of types has this one.
+    pub(crate) fn is_among(self, types: &[Self]) -> bool {
+        types.iter().any(|&listed| listed == self || listed == Self::All || (listed, self) == (Self::Apng, Self::Png))
+    }
+}
+
 impl PixelFormat {
     pub(crate) fn is_opaque(self) -> bool {
         matches!(self, Self::Rgb888 | Self::Rgb565)

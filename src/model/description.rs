@@ -1,7 +1,9 @@
 //! A whole atlas as the exporters read it.
 
+use std::collections::HashSet;
+
 use super::{Animation, Atlas, AtlasImage, PageId, Rect, Size};
-use crate::support::names::natural_order;
+use crate::support::names::{natural_order, split_extension, without_png};
 
 /// A page and the images on it, in natural order.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub(crate) struct Description {
     /// Whether the user asked for nearest filtering, which some formats pass on to the engine.
     pub pixel_art: bool,
     pub pivot_relative: bool,
+    /// The names that end in the extension of a file of another type than PNG.
+    pub other_types: HashSet<String>,
 }
 
 /// An image, and the page that it is on.
@@ -41,6 +45,11 @@ impl Description {
             Some((name, _scale)) if is_scaled => name,
             _ => &self.stem,
         }
+    }
+
+    /// A sprite's name without its extension.
+    pub fn stem_of<'a>(&self, sprite: &'a str) -> &'a str {
+        if self.other_types.contains(sprite) { split_extension(sprite).0 } else { without_png(sprite) }
     }
 
     /// The images of all pages, in natural order.

@@ -24,6 +24,18 @@ impl Image {
         &self.pixels[y as usize * width..][..width]
     }
 
+    pub fn row_mut(&mut self, y: u32) -> &mut [Pixel] {
+        let width = self.size.w as usize;
+        &mut self.pixels[y as usize * width..][..width]
+    }
+
+    /// Copies `part` so that its top left corner is at `x`, `y`. It must fit.
+    pub fn paste(&mut self, part: &Self, x: u32, y: u32) {
+        for row in 0..part.size.h {
+            self.row_mut(y + row)[x as usize..][..part.size.w as usize].copy_from_slice(part.row(row));
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.pixels)
     }
@@ -45,5 +57,25 @@ pub(crate) fn cut(image: &Image, rect: Rect, part: &mut Image) {
     part.pixels.clear();
     for y in rect.y..rect.bottom() {
         part.pixels.extend_from_slice(&image.row(y)[rect.x as usize..rect.right() as usize]);
+    }
+}
+
+/// From 0 to 15: the turn of a point of a canvas in an ordered dither. It depends on nothing else, so the parts that
+/// stay still in an animation get the same pattern in every frame.
+pub(crate) fn dither_rank(x: u32, y: u32) -> u32 {
+    const BAYER: [[u32; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+    BAYER[y as usize % 4][x as usize % 4]
+}
+
+/// Makes pixels of grey or of colour samples, with alpha or without.
+pub(crate) fn widen(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
+    for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(channels)) {
+        *pixel = Pixel::from_ne_bytes(match *samples {
+            [grey] => [grey, grey, grey, 255],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            [red, green, blue] => [red, green, blue, 255],
+            [red, green, blue, alpha] => [red, green, blue, alpha],
+            _ => unreachable!("no decoder gives more channels"),
+        });
     }
 }

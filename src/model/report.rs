@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::PageDescription;
+use super::{Atlas, File, PageDescription};
 
 /// What a run did or, for a check, would do.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ pub struct AtlasReport {
     pub sprites: usize,
     /// How many of them share the rectangle of another.
     pub duplicates: usize,
-    /// Its pages, scale by scale.
+    /// Its pages, scale by scale. Those of maps follow those of colour.
     pub pages: Vec<PageReport>,
     /// Whether the cache showed that there was nothing to do.
     pub cached: bool,
@@ -54,6 +54,8 @@ pub struct PageReport {
     pub fill: f64,
     /// The size of the PNG.
     pub bytes: u64,
+    /// The kind of map, unless it is a page of colour.
+    pub map: Option<String>,
 }
 
 impl Report {
@@ -70,21 +72,19 @@ impl AtlasReport {
 }
 
 impl PageReport {
-    pub(crate) fn new(page: &PageDescription, fill: f64, bytes: u64) -> Self {
-        let atlas = &page.atlas;
-        Self {
-            file: atlas.name.clone(),
-            scale: atlas.scale,
-            w: atlas.w,
-            h: atlas.h,
-            fill: (fill * 1e4).round() / 1e4,
-            bytes,
-        }
+    pub(crate) fn new(page: &PageDescription, fill: f64, file: &File, map: Option<String>) -> Self {
+        let Atlas { scale, w, h, .. } = page.atlas;
+        Self { file: file.path.clone(), scale, w, h, fill: (fill * 1e4).round() / 1e4, bytes: file.len(), map }
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let Self { file, scale, w, h, fill, bytes } = self;
-        serde_json::json!({ "file": file, "scale": scale, "w": w, "h": h, "fill": fill, "bytes": bytes })
+        let Self { file, scale, w, h, fill, bytes, map } = self;
+        let mut page =
+            serde_json::json!({ "file": file, "scale": scale, "w": w, "h": h, "fill": fill, "bytes": bytes });
+        if let Some(map) = map {
+            page["map"] = map.as_str().into();
+        }
+        page
     }
 
     pub(crate) fn from_json(page: &serde_json::Value) -> Option<Self> {
@@ -97,6 +97,7 @@ impl PageReport {
             h: side("h")?,
             fill: page["fill"].as_f64()?,
             bytes: page["bytes"].as_u64()?,
+            map: page["map"].as_str().map(str::to_owned),
         })
     }
 }

@@ -1,10 +1,10 @@
 //! The names in an output folder, and which atlas each would belong to. A name only says where to look for proof.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use super::proof;
+use super::{Manifest, proof};
 use crate::export;
 use crate::support::names;
 
@@ -19,6 +19,8 @@ pub(crate) struct OutputFolder {
     pub written: BTreeSet<String>,
     /// The atlases that the run's tables make.
     pub planned: BTreeSet<String>,
+    /// For each of those, what the stems of its maps' pages end in.
+    pub map_suffixes: BTreeMap<String, Vec<String>>,
     /// Those of the written atlases that are the run's own and no longer exist. Others may take their files over.
     pub gone: BTreeSet<String>,
     /// Whether a table takes art from it.
@@ -65,11 +67,21 @@ impl OutputFolder {
         let mut paths = Vec::new();
         for name in self.names.range(atlas.to_owned()..).take_while(|name| name.starts_with(atlas)) {
             let is_output = |suffix| suffix == ".png" || export::handwriting(suffix).is_some();
-            if self.atlas_of(name) == Some(atlas) && suffix_in(atlas, name).is_some_and(is_output) {
+            let is_named_so = match self.atlas_of(name) {
+                Some(other) if other != atlas => false,
+                _ => suffix_in(atlas, name).is_some_and(is_output) || self.is_named_as_map(atlas, name),
+            };
+            if is_named_so {
                 add_files(folder, name.clone(), &mut paths);
             }
         }
         paths
+    }
+
+    fn is_named_as_map(&self, atlas: &str, name: &str) -> bool {
+        let suffixes = self.map_suffixes.get(atlas).into_iter().flatten();
+        let mut stems = suffixes.filter_map(|suffix| name.strip_suffix(".png")?.strip_suffix(suffix));
+        stems.any(|stem| suffix_in(atlas, &format!("{stem}.png")) == Some(".png"))
     }
 
     /// The other atlases whose files could have the names of those of `atlas`, on a system that ignores case too.
@@ -86,7 +98,17 @@ impl OutputFolder {
     pub fn unclaimed_pages(&self, folder: &Path) -> Vec<&str> {
         let pngs = self.names.iter().map(String::as_str).filter(|name| name.ends_with(".png"));
         let is_claimed = |name: &str| name.match_indices(['.', '-', '@']).any(|(at, _)| self.knows(&name[..at]));
-        pngs.filter(|name| !is_claimed(name) && proof::is_own_page(&folder.join(name))).collect()
+        let mut pages: Vec<&str> =
+            pngs.filter(|name| !is_claimed(name) && proof::is_own_page(&folder.join(name))).collect();
+        // The page of a map may have any suffix.
+        for atlas in self.written.union(&self.planned) {
+            if pages.iter().any(|name| name.starts_with(atlas)) {
+                let files = Manifest::read(folder, atlas).unwrap_or_default().files;
+                pages
+                    .retain(|name| files.iter().all(|entry| entry.path != *name) && !self.is_named_as_map(atlas, name));
+            }
+        }
+        pages
     }
 }
 

@@ -141,7 +141,7 @@ impl<'a> Records<'a> {
 
 /// Opening a pipe or a device could wait for ever.
 fn read(path: &Path) -> Option<Vec<u8>> {
-    path.is_file().then(|| files::read_bytes(path, limits::PNG_FILE_BYTES).ok())?
+    path.is_file().then(|| files::read_bytes(path, limits::IMAGE_FILE_BYTES).ok())?
 }
 
 /// Reads only the end of nearly every file that is not.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::free_space::{FreeSpace, Offer};
 use super::occupancy::Occupancy;
-use super::{Home, Item, Misfit, PageLayout, Placement, Request, arrange, check, refuse_too_large};
+use super::{Home, Item, Misfit, PageLayout, Placement, Request, arrange, check, own_pages};
 use crate::model::{PageId, Rect, Size, SpriteId, TileId};
 
 /// What this stage knows of an atlas's sprites.
@@ -15,7 +15,7 @@ pub(crate) struct Sprites<'a> {
     /// For each sprite, its tile.
     pub tiles: &'a [TileId],
     /// The frames of each animation, which should share a page.
-    pub groups: &'a [&'a [SpriteId]],
+    pub groups: &'a [Vec<SpriteId>],
 }
 
 /// A place that a sprite had, or that it may inherit.
@@ -40,11 +40,18 @@ pub(crate) fn arrange_around(
     widths: &BTreeMap<PageId, u32>,
     request: Request,
 ) -> Result<KeptLayout, Misfit> {
-    refuse_too_large(sprites.items, request.rules)?;
+    let (real_items, items) = (sprites.items, &*own_pages::stand_ins(sprites.items, request)?);
+    let (sprites, mut widths) = (Sprites { items, ..sprites }, widths.clone());
+    // A page of its own is as wide as its sprite is now.
+    for Wish { home, .. } in
+        wishes.iter().filter(|wish| !real_items[wish.home.placement.tile].fits_either_way(request.rules.room()))
+    {
+        widths.remove(&home.page);
+    }
     let mut keeper = Keeper {
         sprites,
         request,
-        widths: widths.clone(),
+        widths,
         homes: vec![None; sprites.tiles.len()],
         copies: vec![Vec::new(); sprites.items.len()],
     };
@@ -54,9 +61,10 @@ pub(crate) fn arrange_around(
         let left_over = keeper.fill_holes(&mut spaces);
         keeper.add_pages(&left_over, &spaces)?;
     }
-    let layout = keeper.finish();
+    let mut layout = keeper.finish();
     let pages: Vec<PageLayout> = layout.pages.values().cloned().collect();
     check::layout(sprites.items, &pages, request.rules).map_err(Misfit::Invalid)?;
+    own_pages::enlarge(layout.pages.values_mut(), real_items, request.rules);
     Ok(layout)
 }
 

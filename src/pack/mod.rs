@@ -9,6 +9,7 @@ mod grid;
 mod guillotine;
 mod keep;
 mod occupancy;
+mod own_pages;
 mod page_rules;
 mod paging;
 mod places;
@@ -36,6 +37,10 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    fn fits_either_way(&self, room: Size) -> bool {
+        self.size.fits(room) || self.fits_rotated(room)
+    }
+
     fn fits_rotated(&self, room: Size) -> bool {
         self.may_rotate && self.size.rotated_if(true).fits(room)
     }
@@ -48,6 +53,8 @@ pub(crate) struct Request {
     pub effort: Effort,
     pub single_page: bool,
     pub pot_split: bool,
+    /// Whether an item that is larger than a page gets one to itself.
+    pub own_pages: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,25 +94,19 @@ pub(crate) enum Misfit {
 
 /// Places every item. The tiles of a group share a page whenever they fit on one; a tile that several groups
 /// hold is repeated on more than one page where nothing else achieves that.
-pub(crate) fn arrange(items: &[Item], groups: &[Vec<TileId>], request: Request) -> Result<Vec<PageLayout>, Misfit> {
-    refuse_too_large(items, request.rules)?;
+pub(crate) fn arrange(
+    real_items: &[Item],
+    groups: &[Vec<TileId>],
+    request: Request,
+) -> Result<Vec<PageLayout>, Misfit> {
+    let items = &*own_pages::stand_ins(real_items, request)?;
     if request.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
         return Err(Misfit::TooManyForGuillotine);
     }
-    let Some(pages) = strategy::best_pages(items, groups, request) else {
+    let Some(mut pages) = strategy::best_pages(items, groups, request) else {
         return Err(Misfit::NeedsLargerPage(size_needed(items, request)));
     };
     check::layout(items, &pages, request.rules).map_err(Misfit::Invalid)?;
+    own_pages::enlarge(&mut pages, real_items, request.rules);
     Ok(pages)
-}
-
-fn refuse_too_large(items: &[Item], rules: PageRules) -> Result<(), Misfit> {
-    let room = rules.room();
-    let mut too_large = Vec::new();
-    for (tile, item) in TileId::of_each(items) {
-        if !item.size.fits(room) && !item.fits_rotated(room) {
-            too_large.push(tile);
-        }
-    }
-    if too_large.is_empty() { Ok(()) } else { Err(Misfit::TooLarge(too_large)) }
 }

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use super::file::{Content, PageFile};
 use super::walk::{NOT_UNICODE, Walk};
-use super::{SourceFile, decode, existing};
-use crate::config::{Globs, MemoryImage, Settings};
-use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, Result, fault};
-use crate::support::wording::{counted, first_few};
+use super::{Selection, SourceFile, decode, existing, hints};
+use crate::config::{MemoryImage, Options, Settings};
+use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, InputType, Result, fault};
 use crate::support::{files, limits, names};
 
 /// What the inputs of a table hold, in no order.
@@ -24,15 +23,17 @@ pub(crate) struct Listing {
     /// Those that were passed over for their names.
     pub broken_links: Vec<PathBuf>,
     pub warnings: Vec<String>,
-    /// The paths of the images that cannot be decoded.
+    /// The paths of the images whose types are not asked for, or cannot be decoded.
     pub(super) other_images: Vec<String>,
+    /// Those in the input folders, which are not read as atlases.
+    pub data_files: Vec<PathBuf>,
 }
 
 /// `outputs` are the real paths of the folders that this run writes to.
-pub(crate) fn discover(settings: &Settings, excludes: &Globs, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
+pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
     let mut search = Search {
-        walk: Walk::new(excludes, outputs),
-        pivot_relative: settings.options.pivot_relative,
+        walk: Walk::new(selection, outputs),
+        options: &settings.options,
         listing: Listing::default(),
         pages: BTreeSet::new(),
         faults: Vec::new(),
@@ -51,7 +52,10 @@ pub(crate) fn discover(settings: &Settings, excludes: &Globs, outputs: &BTreeSet
     Error::unless_empty(ErrorKind::Input, faults)?;
     listing.take_in_pages(pages);
     listing.files.extend(settings.images.iter().map(in_memory));
-    listing.warn_of_other_images();
+    listing.warnings.extend(hints::of_other_images(&mut listing.other_images, &settings.options.input_types));
+    for glob in selection.unused_includes() {
+        listing.warnings.push(format!("no image matches `{glob}` of include"));
+    }
     Ok(listing)
 }
 
@@ -70,6 +74,7 @@ impl Listing {
         self.output_folders.extend(other.output_folders);
         self.broken_links.extend(other.broken_links);
         self.other_images.extend(other.other_images);
+        self.data_files.extend(other.data_files);
     }
 
     /// A page that lies in an input folder comes in through its regions, and not once more as a whole.
@@ -80,16 +85,8 @@ impl Listing {
         self.other_inputs.extend(pages);
     }
 
-    fn warn_of_other_images(&mut self) {
-        if !self.other_images.is_empty() {
-            self.other_images.sort();
-            let (count, paths) = (counted(self.other_images.len(), "image"), first_few(&self.other_images));
-            self.warnings.push(format!("skipped {count} of another type than PNG: {paths}; export or exclude them"));
-        }
-    }
-
-    /// An atlas without sprites is a mistake in its `inputs` or its excludes.
-    pub fn refuse_if_empty(&self, inputs: &[PathBuf]) -> Result<()> {
+    /// An atlas without sprites is a mistake in its inputs or its globs.
+    pub fn refuse_if_empty(&self, Settings { inputs, options, .. }: &Settings) -> Result<()> {
         if !self.files.is_empty() {
             return Ok(());
         }
@@ -98,13 +95,14 @@ impl Listing {
         }
         let inputs = Vec::from_iter(inputs.iter().map(|input| input.display().to_string())).join(", ");
         let warnings: String = self.warnings.iter().map(|warning| format!(" ({warning})")).collect();
-        Err(Error::new(ErrorKind::Input, fault!("no PNG files in {inputs}{warnings}; check the path and the excludes")))
+        let art = if options.input_types == [InputType::Png] { "PNG files" } else { "images" };
+        Err(Error::new(ErrorKind::Input, fault!("no {art} in {inputs}{warnings}; check the path and the excludes")))
     }
 }
 
 struct Search<'a> {
     walk: Walk<'a>,
-    pivot_relative: bool,
+    options: &'a Options,
     listing: Listing,
     /// The real paths of the pages that data files name.
     pages: BTreeSet<PathBuf>,
@@ -114,13 +112,15 @@ struct Search<'a> {
 impl Search<'_> {
     fn add_input(&mut self, input: &Path) {
         let name = input.file_name().unwrap_or_default().to_string_lossy();
-        let fault = match fs::metadata(input) {
-            Err(cause) => fault!("cannot read this input: {cause}; check the path"),
-            Ok(kind) if kind.is_dir() => return self.listing.absorb(self.walk.input(input)),
-            Ok(kind) if !kind.is_file() => "this is neither a file nor a folder".into(),
-            Ok(_) if decode::is_art(&name) => return self.add_file(input, names::normalize(&name).into()),
-            Ok(_) if existing::is_data_file(input) => return self.add_data_file(input),
-            Ok(_) => "this is not a PNG, a folder or an atlas's data file; export it as a PNG".into(),
+        let fault = match (fs::metadata(input), decode::type_of(&name)) {
+            (Err(cause), _) => fault!("cannot read this input: {cause}; check the path"),
+            (Ok(kind), _) if kind.is_dir() => {
+                return self.listing.absorb(self.walk.input(input, self.options.prefix_folder));
+            }
+            (Ok(kind), _) if !kind.is_file() => "this is neither a file nor a folder".into(),
+            (_, Some(kind)) => return self.add_file(input, names::normalize(&name).into(), kind),
+            _ if existing::is_data_file(input) => return self.add_data_file(input),
+            _ => "this is not a PNG, another known image, a folder or an atlas's data file; export it as a PNG".into(),
         };
         self.faults.push(fault.in_file(input));
     }
@@ -137,21 +137,21 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn add_file(&mut self, file: &Path, path: String) {
-        if self.walk.excludes.matches(&path) {
+    fn add_file(&mut self, file: &Path, path: String, kind: InputType) {
+        if !self.walk.selection.admits(&path) {
             return;
         }
         if file.is_symlink() {
             self.listing.other_inputs.push(files::resolve(file));
         }
         self.listing.files.push(match file.file_name().and_then(|name| name.to_str()) {
-            Some(_) => SourceFile::new(path, file, Content::Image),
+            Some(_) => SourceFile::new(path, file, Content::Image(kind)),
             None => SourceFile::faulty(path, file, NOT_UNICODE),
         });
     }
 
     fn add_data_file(&mut self, file: &Path) {
-        let imported = match existing::read(file, None, self.pivot_relative) {
+        let imported = match existing::read(file, None, self.options.pivot_relative) {
             Ok(imported) => imported,
             Err(error) => return self.faults.extend(error.into_diagnostics()),
         };
@@ -172,7 +172,7 @@ impl Search<'_> {
         let mut folders: BTreeMap<String, Vec<AtlasImage>> = BTreeMap::new();
         for mut region in regions {
             region.name = names::normalize(&region.name).into();
-            if !self.walk.excludes.matches(&region.name) {
+            if self.walk.selection.admits(&region.name) {
                 let folder = names::top_folder(&region.name).map(|folder| format!("{folder}/")).unwrap_or_default();
                 folders.entry(folder).or_default().push(region);
             }

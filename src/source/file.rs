@@ -1,29 +1,29 @@
-//! A file of art: what it holds, and its pixels. Each kind of content has its case in `open` and in `decode`.
+//! A file of art that has been found, and not yet read.
 
-use std::borrow::Cow;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Source, decode, existing};
-use crate::config::SpriteSettings;
-use crate::model::{AtlasImage, Diagnostic, Image, Pivot, Size};
-use crate::support::{files, limits};
+use super::animation::split_number;
+use super::decode;
+use super::read::Totals;
+use crate::config::Options;
+use crate::model::{AtlasImage, Diagnostic, Image, InputType, Size};
+use crate::support::{files, limits, names};
 
-/// A file that has been found, and not yet read.
 pub(crate) struct SourceFile {
     /// The path inside the input folder. For regions, it is the top folder that their names share, with its `/`.
     pub path: String,
+    /// How much of the path `prefix-folder` has put before that.
+    pub(super) prefix_length: usize,
     /// What messages name.
     pub file: PathBuf,
     pub(super) content: Content,
 }
 
 pub(super) enum Content {
-    Image,
+    Image(InputType),
     Memory(Arc<Image>),
     /// Regions of an existing atlas, whose data file is `file`.
     Regions(Arc<PageFile>, Vec<AtlasImage>),
@@ -31,173 +31,76 @@ pub(super) enum Content {
     Faulty(Box<Diagnostic>),
 }
 
-/// A file that has been read.
-pub(crate) struct OpenFile<'a> {
-    file: &'a SourceFile,
-    index: usize,
-    bytes: Vec<u8>,
-    /// Where its sprites are in the probe's list by files.
-    pub(super) sprites: Range<usize>,
-}
-
-/// What files hold: their sprites, and the faults of those that cannot be packed.
-#[derive(Default)]
-pub(super) struct Holdings<'a> {
-    pub sources: Vec<Source<'a>>,
-    pub faults: Vec<Diagnostic>,
-}
-
-/// What the files of an atlas have claimed so far, for the limits.
-#[derive(Default)]
-pub(super) struct Totals {
-    pub bytes: AtomicU64,
-    pub pixels: AtomicU64,
-}
-
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, file: file.into(), content }
+        Self { path, prefix_length: 0, file: file.into(), content }
     }
 
     pub(super) fn faulty(path: String, file: &Path, cause: impl Into<Diagnostic>) -> Self {
         Self::new(path, file, Content::Faulty(Box::new(cause.into())))
     }
 
-    /// The paths of its sprites, as far as they are known without reading it.
-    pub fn listed_paths(&self) -> impl Iterator<Item = &str> {
-        let (own, regions) = match &self.content {
-            Content::Regions(_, regions) => (None, regions.as_slice()),
-            _ => (Some(self.path.as_str()), [].as_slice()),
-        };
-        own.into_iter().chain(regions.iter().map(|region| region.name.as_str()))
+    /// The type of a file on the disk that is an image.
+    pub fn kind(&self) -> Option<InputType> {
+        if let Content::Image(kind) = self.content { Some(kind) } else { None }
     }
 
-    fn fault(&self, fault: Diagnostic) -> Diagnostic {
+    /// The direct subfolder of its input that it is in.
+    pub fn subfolder(&self) -> Option<&str> {
+        names::top_folder(&self.path[self.prefix_length..])
+    }
+
+    /// The path without its extension.
+    pub fn stem(&self) -> &str {
+        if self.kind().is_some() { names::split_extension(&self.path).0 } else { names::without_png(&self.path) }
+    }
+
+    /// `button` for `button.9.png`.
+    pub fn stem_of_nine_patch(&self) -> Option<&str> {
+        names::strip_ending(&self.path, ".9.png")
+    }
+
+    /// What the files of its maps are named after.
+    pub(super) fn picture_stem(&self, options: &Options) -> &str {
+        self.stem_of_nine_patch().filter(|_| options.nine_patch).unwrap_or(self.stem())
+    }
+
+    pub(super) fn regions(&self) -> &[AtlasImage] {
+        if let Content::Regions(_, regions) = &self.content { regions } else { &[] }
+    }
+
+    /// The paths of its sprites, as far as they are known without reading it, each with its stem.
+    pub(super) fn listed_paths(&self) -> impl Iterator<Item = (&str, &str)> {
+        let own = (!matches!(self.content, Content::Regions(..))).then(|| (self.path.as_str(), self.stem()));
+        let regions = self.regions().iter().map(|region| (region.name.as_str(), names::without_png(&region.name)));
+        own.into_iter().chain(regions)
+    }
+
+    /// Adds what a glob may call one of its paths. It may leave out what `prefix-folder` adds.
+    pub(super) fn add_aliases<'a>(&self, path: &'a str, stem: &'a str, aliases: &mut Vec<&'a str>) {
+        for alias in [path, stem].into_iter().chain(split_number(stem).map(|numbered| numbered.name)) {
+            aliases.push(alias);
+            aliases.extend(alias.get(self.prefix_length..).filter(|_| self.prefix_length > 0));
+        }
+    }
+
+    pub(super) fn fault(&self, fault: Diagnostic) -> Diagnostic {
         fault.in_file(&self.file).of_sprite(&self.path)
-    }
-}
-
-impl<'a> OpenFile<'a> {
-    pub(super) fn new(index: usize, file: &'a SourceFile) -> Self {
-        Self { file, index, bytes: Vec::new(), sprites: 0..0 }
-    }
-
-    /// Reads the file and its headers, and adds what it holds. Nothing is decoded.
-    pub(super) fn read(&mut self, totals: &Totals, holdings: &mut Holdings<'a>) {
-        match &self.file.content {
-            Content::Image => match ImageFile::read(&self.file.file, totals) {
-                Ok(image) => {
-                    holdings.sources.push(self.whole(image.size, image.hash));
-                    self.bytes = image.bytes;
-                }
-                Err(fault) => holdings.faults.push(self.file.fault(fault)),
-            },
-            Content::Memory(image) => {
-                holdings.sources.push(self.whole(image.size, xxh3_128_with_seed(image.bytes(), image.size.w.into())));
-            }
-            Content::Regions(page, regions) => match page.read(totals) {
-                Ok(image) => self.list_regions(image, page.premultiplied, regions, holdings),
-                Err(fault) => holdings.faults.push(fault),
-            },
-            Content::Faulty(fault) => holdings.faults.push(self.file.fault(Diagnostic::clone(fault))),
-        }
-    }
-
-    fn whole(&self, size: Size, hash: u128) -> Source<'a> {
-        self.source(self.file.path.as_str().into(), size, hash)
-    }
-
-    fn source(&self, path: Cow<'a, str>, size: Size, hash: u128) -> Source<'a> {
-        let (file, file_index) = (self.file, self.index);
-        Source { name_length: path.len(), path, file, file_index, part: None, settings: None, size, hash }
-    }
-
-    fn list_regions(
-        &self,
-        page: &ImageFile,
-        premultiplied: bool,
-        regions: &'a [AtlasImage],
-        holdings: &mut Holdings<'a>,
-    ) {
-        for (part, region) in (0..).zip(regions) {
-            let settings = SpriteSettings {
-                pivot: region.pivot.map(|(x, y)| Pivot::Pixels(x, y)),
-                nine_slice: region.nine_slice,
-                data: region.data.clone(),
-                ..SpriteSettings::default()
-            };
-            let hash = xxh3_128(format!("{} {premultiplied} {region:?}", page.hash).as_bytes());
-            let source = self.source(region.name.as_str().into(), Size::new(region.src_w, region.src_h), hash);
-            let source = Source { part: Some(part), settings: Some(Box::new(settings)), ..source };
-            match existing::check_on_page(region, page.size) {
-                Ok(()) => holdings.sources.push(source),
-                Err(fault) => holdings.faults.push(source.fault(fault)),
-            }
-        }
-    }
-}
-
-/// The pixels of a file, from which its sprites are taken.
-pub(crate) enum Decoded<'a> {
-    Whole { image: &'a Image, is_animated: bool },
-    Page { image: &'a Image, premultiplied: bool, regions: &'a [AtlasImage] },
-}
-
-impl OpenFile<'_> {
-    /// Decodes into `scratch`, unless the pixels are in memory already.
-    pub fn decode<'a>(&'a self, scratch: &'a mut Image) -> Result<Decoded<'a>, Diagnostic> {
-        match &self.file.content {
-            Content::Image => {
-                let is_animated = decode::decode_png(&self.bytes, scratch).map_err(|fault| self.file.fault(fault))?;
-                Ok(Decoded::Whole { image: scratch, is_animated })
-            }
-            Content::Memory(image) => Ok(Decoded::Whole { image, is_animated: false }),
-            Content::Regions(page, regions) => {
-                Ok(Decoded::Page { image: page.decode()?, premultiplied: page.premultiplied, regions })
-            }
-            Content::Faulty(fault) => Err(self.file.fault(Diagnostic::clone(fault))),
-        }
-    }
-}
-
-impl Decoded<'_> {
-    /// The untrimmed pixels of one of the file's sprites.
-    pub fn canvas(&self, source: &Source) -> Cow<'_, Image> {
-        match *self {
-            Self::Whole { image, .. } => Cow::Borrowed(image),
-            Self::Page { image, premultiplied, regions } => {
-                let region = &regions[source.part.expect("a region is a part of its file") as usize];
-                Cow::Owned(existing::restore(image, region, premultiplied))
-            }
-        }
-    }
-
-    /// Whether the file has frames, of which only the still image is read.
-    pub fn is_animated(&self) -> bool {
-        matches!(self, Self::Whole { is_animated: true, .. })
-    }
-}
-
-struct ImageFile {
-    bytes: Vec<u8>,
-    size: Size,
-    hash: u128,
-}
-
-impl ImageFile {
-    fn read(path: &Path, totals: &Totals) -> Result<Self, Diagnostic> {
-        let bytes = files::read_bytes(path, limits::PNG_FILE_BYTES)?;
-        totals.bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        Ok(Self { size: decode::png_size(&bytes)?, hash: xxh3_128(&bytes), bytes })
     }
 }
 
 /// A page of an existing atlas. It is read and decoded once, even where its regions go to several atlases.
 pub(super) struct PageFile {
     path: PathBuf,
-    premultiplied: bool,
-    file: OnceLock<Result<ImageFile, Diagnostic>>,
+    pub premultiplied: bool,
+    file: OnceLock<Result<PageBytes, Diagnostic>>,
     image: OnceLock<Result<Image, Diagnostic>>,
+}
+
+pub(super) struct PageBytes {
+    bytes: Vec<u8>,
+    pub size: Size,
+    pub hash: u128,
 }
 
 impl PageFile {
@@ -205,16 +108,18 @@ impl PageFile {
         Self { path, premultiplied, file: OnceLock::new(), image: OnceLock::new() }
     }
 
-    fn read(&self, totals: &Totals) -> Result<&ImageFile, Diagnostic> {
+    pub fn read(&self, totals: &Totals) -> Result<&PageBytes, Diagnostic> {
         let file = self.file.get_or_init(|| {
-            let file = ImageFile::read(&self.path, totals)?;
-            totals.pixels.fetch_add(file.size.area(), Ordering::Relaxed);
-            Ok(file)
+            let bytes = files::read_bytes(&self.path, limits::IMAGE_FILE_BYTES)?;
+            totals.add_bytes(bytes.len());
+            let size = decode::png_size(&bytes)?;
+            totals.add_pixels(size.area());
+            Ok(PageBytes { size, hash: xxh3_128(&bytes), bytes })
         });
         file.as_ref().map_err(|fault| fault.clone().in_file(&self.path))
     }
 
-    fn decode(&self) -> Result<&Image, Diagnostic> {
+    pub fn decode(&self) -> Result<&Image, Diagnostic> {
         let file = self.read(&Totals::default())?;
         let image = self.image.get_or_init(|| {
             let mut image = Image::default();

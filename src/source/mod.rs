@@ -2,38 +2,63 @@
 //! decoded once for all of them.
 
 pub(crate) mod animation;
+mod canvas;
 pub(crate) mod decode;
 mod discover;
 pub(crate) mod existing;
 mod file;
+pub(crate) mod hints;
+mod maps;
 mod probe;
+mod read;
+mod select;
+mod sheet;
 mod walk;
 
 use std::borrow::Cow;
+use std::fmt::Debug;
 use std::sync::LazyLock;
 
-pub(crate) use discover::{Listing, discover};
-pub(crate) use file::{Decoded, OpenFile, SourceFile};
-pub(crate) use probe::{Probe, SpritesByFile, match_rules, probe};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::config::SpriteSettings;
-use crate::model::{Diagnostic, Size};
+pub(crate) use canvas::OpenFiles;
+pub(crate) use discover::{Listing, discover};
+pub(crate) use file::SourceFile;
+pub(crate) use maps::MapSources;
+pub(crate) use probe::{Probe, Wanted, match_rules, probe};
+pub(crate) use select::Selection;
+
+use crate::config::{Options, SpriteSettings};
+use crate::model::{Diagnostic, Rect, Size};
+use crate::support::names;
 
 /// A sprite as it is known before decoding. That of a plain file owns no memory, which thousands of them would show.
+#[derive(Clone)]
 pub(crate) struct Source<'a> {
     /// The path inside the input folder, which globs match.
     path: Cow<'a, str>,
-    /// How much of the path is the name.
-    name_length: usize,
+    /// Whether the name is the path without its extension.
+    is_name_trimmed: bool,
     file: &'a SourceFile,
     /// Its file's place among those of the probe.
-    file_index: usize,
-    /// Which of its file's sprites it is, unless it is the whole file.
-    part: Option<u32>,
+    file_index: u32,
+    part: Part,
     settings: Option<Box<SpriteSettings>>,
     pub size: Size,
     /// Of all that decides its pixels.
     pub hash: u128,
+}
+
+/// Which of its file's pixels a source is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Whole,
+    /// All but the frame of a nine-patch.
+    Inside(Rect),
+    Cell(Rect),
+    Island(u32, Rect),
+    Frame(u32),
+    Region(u32),
 }
 
 impl Source<'_> {
@@ -42,7 +67,32 @@ impl Source<'_> {
     }
 
     pub fn name(&self) -> &str {
-        &self.path[..self.name_length]
+        if self.is_name_trimmed { self.path_stem() } else { &self.path }
+    }
+
+    fn path_stem(&self) -> &str {
+        if self.part == Part::Whole { self.file.stem() } else { names::without_png(&self.path) }
+    }
+
+    /// Whether the name ends in the extension of a file that is no PNG.
+    pub fn has_other_extension(&self) -> bool {
+        !self.is_name_trimmed && self.path_stem() != names::without_png(&self.path)
+    }
+
+    /// The name without its extension.
+    pub fn stem(&self) -> &str {
+        if self.is_name_trimmed { names::without_png(self.name()) } else { self.path_stem() }
+    }
+
+    /// What a glob may call it: its path or its file's, with the extension or without, or the name that its number
+    /// follows.
+    fn aliases(&self) -> Vec<&str> {
+        let mut aliases = Vec::new();
+        self.file.add_aliases(&self.path, self.path_stem(), &mut aliases);
+        if !matches!(self.part, Part::Whole | Part::Region(_)) {
+            self.file.add_aliases(&self.file.path, self.file.stem(), &mut aliases);
+        }
+        aliases
     }
 
     pub fn settings(&self) -> &SpriteSettings {
@@ -50,22 +100,31 @@ impl Source<'_> {
         self.settings.as_deref().unwrap_or(&NONE)
     }
 
+    fn is_one_of_several(&self) -> bool {
+        !matches!(self.part, Part::Whole | Part::Inside(_))
+    }
+
     /// How a message names the source.
     pub fn label(&self) -> String {
-        match self.part {
-            Some(_) => format!("{} (region `{}`)", self.file.file.display(), self.path),
-            None => self.file.file.display().to_string(),
+        match self.is_one_of_several() {
+            true => format!("{} (region `{}`)", self.file.file.display(), self.path),
+            false => self.file.file.display().to_string(),
         }
     }
 
     pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
         let fault = cause.into().in_file(&self.file.file);
-        if self.part.is_some() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
+        if self.is_one_of_several() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
     }
 
-    /// The pixels that decoding and scaling will make.
-    pub fn pixels(&self, scales: &[f64]) -> u64 {
-        let scaled: u64 = scales.iter().map(|&scale| self.size.scaled(scale).area()).sum();
-        scaled.max(self.size.area())
+    /// The pixels that decoding and scaling will make, those of its maps included.
+    pub fn pixels(&self, options: &Options) -> u64 {
+        let scaled: u64 = options.factors().map(|factor| self.size.scaled(factor).area()).sum();
+        scaled.max(self.size.area()) * (1 + options.map.len() as u64)
     }
+}
+
+/// By its text, which is the same on every machine.
+fn hash_with(hash: u128, more: impl Debug) -> u128 {
+    hash ^ xxh3_128_with_seed(format!("{more:?}").as_bytes(), hash as u64)
 }

@@ -1,57 +1,117 @@
 //! The files of one atlas to its sprites: named, in natural order, within the limits and with the rules applied.
 
-use std::sync::atomic::Ordering;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::file::{Holdings, Totals};
-use super::{OpenFile, Source, SourceFile, animation, decode};
-use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::model::{Diagnostic, Error, ErrorKind, Result, SpriteId, fault};
-use crate::support::limits;
-use crate::support::names::{self, natural_order};
+use super::animation::{self, Sequence};
+use super::canvas::OpenFile;
+use super::maps::{self, MapNames};
+use super::read::{Holdings, Pass, Totals};
+use super::{MapSources, OpenFiles, Source, SourceFile, decode};
+use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
+use crate::model::{Diagnostic, Error, ErrorKind, Result, fault};
+use crate::support::names::natural_order;
+use crate::support::wording::{counted, first_few};
 
-/// All that the cache and the limits need to know of an atlas's art. Nothing is decoded yet.
+/// All that the cache and the limits need to know of an atlas's art.
 pub(crate) struct Probe<'a> {
     pub sources: Vec<Source<'a>>,
-    pub files: Vec<OpenFile<'a>>,
-    pub sprites_by_file: SpritesByFile,
+    pub files: OpenFiles<'a>,
+    /// One for each kind of the options.
+    pub maps: Vec<MapSources<'a>>,
+    /// The animations that files hold and those written by hand. Numbered sprites are looked at later.
+    pub listed: Vec<Sequence>,
     /// They wait, to be reported together with the faults of decoding.
     pub faults: Vec<Diagnostic>,
+    pub warnings: Vec<String>,
 }
 
-pub(crate) struct SpritesByFile(Vec<SpriteId>);
+/// What the user has asked of an atlas's art.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted<'w> {
+    pub options: &'w Options,
+    pub rules: &'w RuleSet,
+    pub clips: &'w ClipSet,
+}
 
-impl SpritesByFile {
-    fn new(sources: &[Source], files: &mut [OpenFile]) -> Self {
-        let mut list = Vec::from_iter((0..sources.len()).map(SpriteId));
-        list.sort_unstable_by_key(|&id| (sources[id].file_index, id));
-        let mut start = 0;
-        for of_one_file in list.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
-            files[sources[of_one_file[0]].file_index].sprites = start..start + of_one_file.len();
-            start += of_one_file.len();
+pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe<'a>> {
+    let (Wanted { options, rules, .. }, totals, mut warnings) = (wanted, &Totals::default(), Vec::new());
+    let map_names = &MapNames::new(files, options, &mut warnings);
+    let pass = Pass { options, rules, totals, map_names, map: None };
+    let (mut found, open) = read_all(files, pass)?;
+    let (mut sources, tags) = (std::mem::take(&mut found.sources), std::mem::take(&mut found.tags));
+    put_in_order(&mut sources, &mut found.faults);
+    let art = OpenFiles::new(open, &sources);
+
+    let mut maps = Vec::new();
+    for (at, kind) in options.map.iter().enumerate() {
+        let (mut of_kind, open) = read_all(files, Pass { map: Some(at), ..pass })?;
+        let pictures = std::mem::take(&mut of_kind.sources);
+        found.absorb(of_kind);
+        maps.push(maps::pair(&sources, &art, (pictures, open), kind, &mut found.faults));
+    }
+    // A file that failed would be blamed once more, for the frames that are missing.
+    let mut listed = Vec::new();
+    if found.faults.is_empty() {
+        match animation::listed(&mut sources, &art, tags, wanted) {
+            Ok(sequences) => listed = sequences,
+            Err(faults) => found.faults = faults,
         }
-        Self(list)
     }
-
-    pub fn of(&self, file: &OpenFile) -> &[SpriteId] {
-        &self.0[file.sprites.clone()]
-    }
+    add_warnings(&mut found, &mut warnings);
+    Ok(Probe { sources, files: art, maps, listed, faults: found.faults, warnings })
 }
 
-pub(crate) fn probe<'a>(files: &'a [SourceFile], options: &Options, rules: &RuleSet) -> Result<Probe<'a>> {
-    let totals = Totals::default();
-    let mut files = Vec::from_iter(files.iter().enumerate().map(|(index, file)| OpenFile::new(index, file)));
-    let share = files.len() / 64 + 1;
+fn read_all<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(Holdings<'a>, Vec<OpenFile<'a>>)> {
+    let mut open = OpenFile::all(files);
     // Reading stops at a limit, and the limit is then the only fault.
-    let shares = files.par_chunks_mut(share).map(|files| read_all(files, options, rules, &totals));
-    let (mut sources, mut faults) = (Vec::new(), Vec::new());
+    let shares = open.par_chunks_mut(files.len() / 64 + 1).map(|files| read_share(files, pass));
     let shares: Vec<Holdings> = shares.collect::<Result<_>>()?;
-    sources.reserve_exact(shares.iter().map(|share| share.sources.len()).sum());
+    let mut all = Holdings::default();
+    all.sources.reserve_exact(shares.iter().map(|share| share.sources.len()).sum());
     for share in shares {
-        sources.extend(share.sources);
-        faults.extend(share.faults);
+        all.absorb(share);
     }
+    Ok((all, open))
+}
+
+fn read_share<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<Holdings<'a>> {
+    let (mut found, mut sources) = (Holdings::default(), Vec::with_capacity(files.len()));
+    for file in files {
+        pass.read(file, &mut found);
+        for mut source in found.sources.drain(..) {
+            match if pass.map.is_none() { settle(&mut source, pass) } else { Ok(()) } {
+                Ok(()) => sources.push(source),
+                Err(fault) => found.faults.push(source.fault(fault)),
+            }
+        }
+        if let Some(limit) = pass.totals.passed_limit() {
+            let cause = fault!("the images together are past the limit of {limit} for one atlas");
+            return Err(Error::new(ErrorKind::Input, cause.suffixed("; split it, as --per-folder does")));
+        }
+    }
+    Ok(Holdings { sources, ..found })
+}
+
+/// Holds a sprite to the limits, and gives it its name and its settings.
+fn settle(source: &mut Source, Pass { options, rules, totals, .. }: Pass) -> Result<(), Diagnostic> {
+    for (scale, factor) in options.scale.iter().zip(options.factors()) {
+        decode::check_size(source.size.scaled(factor))
+            .map_err(|fault| fault.prefixed(format_args!("at scale {scale}, ")))?;
+    }
+    totals.add_pixels(source.pixels(options));
+    if !rules.list.is_empty() {
+        let mut settings = source.settings.take().unwrap_or_default();
+        rules.apply(&source.aliases(), &mut settings);
+        source.settings = Some(settings);
+    }
+    source.is_name_trimmed = options.trim_names && !source.path_stem().is_empty();
+    Ok(())
+}
+
+/// Of two sources with one name, the second becomes a fault.
+fn put_in_order(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
     sources.par_sort_by(|a, b| {
         natural_order(a.name(), b.name())
             .then_with(|| (&a.file.file, &a.path, a.part).cmp(&(&b.file.file, &b.path, b.part)))
@@ -59,76 +119,42 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], options: &Options, rules: &Rule
     sources.dedup_by(|later, first| {
         let is_taken = later.name() == first.name();
         if is_taken {
-            let cause = fault!("{} has the sprite name `{}` too; rename or exclude one", first.label(), first.name());
-            faults.push(later.fault(cause));
+            let fix = if later.file.path == first.file.path {
+                "rename or exclude one, or set prefix-folder"
+            } else {
+                "rename or exclude one"
+            };
+            faults.push(later.fault(fault!("{} has the sprite name `{}` too; {fix}", first.label(), first.name())));
         }
         is_taken
     });
-    Ok(Probe { sprites_by_file: SpritesByFile::new(&sources, &mut files), sources, files, faults })
 }
 
-fn read_all<'a>(
-    files: &mut [OpenFile<'a>],
-    options: &Options,
-    rules: &RuleSet,
-    totals: &Totals,
-) -> Result<Holdings<'a>> {
-    let mut holdings = Holdings { sources: Vec::with_capacity(files.len()), faults: Vec::new() };
-    let mut found = Holdings::default();
-    for file in files {
-        file.read(totals, &mut found);
-        for mut source in found.sources.drain(..) {
-            if let Err(fault) = check_scaled_sizes(&source, &options.scale) {
-                found.faults.push(fault);
-                continue;
-            }
-            totals.pixels.fetch_add(source.pixels(&options.scale), Ordering::Relaxed);
-            if !rules.list.is_empty() {
-                apply_rules(rules, &source.path, source.settings.get_or_insert_default());
-            }
-            let stem = names::without_extension(&source.path);
-            if options.trim_names && !stem.is_empty() {
-                source.name_length = stem.len();
-            }
-            holdings.sources.push(source);
-        }
-        check_totals(totals)?;
+fn add_warnings(found: &mut Holdings, warnings: &mut Vec<String>) {
+    found.warnings.sort();
+    warnings.append(&mut found.warnings);
+    if !found.stills.is_empty() {
+        found.stills.sort_by(|a, b| natural_order(a, b));
+        let (count, names) = (counted(found.stills.len(), "sprite"), first_few(&found.stills));
+        warnings.push(format!(
+            "only the still image of an animated PNG is packed, for {count}: {names}; add apng to input-types for the frames"
+        ));
     }
-    Ok(Holdings { faults: found.faults, ..holdings })
-}
-
-fn check_scaled_sizes(source: &Source, scales: &[f64]) -> Result<(), Diagnostic> {
-    for &scale in scales {
-        decode::check_size(source.size.scaled(scale))
-            .map_err(|fault| source.fault(fault.prefixed(format_args!("at scale {scale}, "))))?;
-    }
-    Ok(())
-}
-
-fn check_totals(totals: &Totals) -> Result<()> {
-    let limit = if totals.pixels.load(Ordering::Relaxed) > limits::TOTAL_PIXELS {
-        format!("{} pixels", limits::TOTAL_PIXELS)
-    } else if totals.bytes.load(Ordering::Relaxed) > limits::TOTAL_FILE_BYTES {
-        format!("{} GiB of files", limits::TOTAL_FILE_BYTES >> 30)
-    } else {
-        return Ok(());
+    let with_match = |has_match| {
+        BTreeSet::from_iter(found.layer_globs.iter().filter(|glob| glob.1 == has_match).map(|glob| &glob.0))
     };
-    let cause = fault!("the images together are past the limit of {limit} for one atlas");
-    Err(Error::new(ErrorKind::Input, cause.suffixed("; split it, as --per-folder does")))
-}
-
-/// A rule may name a file, a file without its extension, or an animation.
-fn apply_rules(rules: &RuleSet, path: &str, settings: &mut SpriteSettings) {
-    let stem = names::without_extension(path);
-    match animation::split_number(path) {
-        Some((animation, _)) => rules.apply(&[path, stem, animation], settings),
-        None => rules.apply(&[path, stem], settings),
+    for glob in with_match(false).difference(&with_match(true)) {
+        warnings.push(format!("no layer matches `{glob}` in the files that its rule is for"));
     }
 }
 
 /// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.
 pub(crate) fn match_rules(files: &[SourceFile], rules: &RuleSet) {
-    for path in files.iter().flat_map(SourceFile::listed_paths).filter(|_| !rules.list.is_empty()) {
-        apply_rules(rules, path, &mut SpriteSettings::default());
+    for file in files.iter().filter(|_| !rules.list.is_empty()) {
+        for (path, stem) in file.listed_paths() {
+            let mut aliases = Vec::new();
+            file.add_aliases(path, stem, &mut aliases);
+            rules.apply(&aliases, &mut SpriteSettings::default());
+        }
     }
 }

@@ -10,20 +10,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::file::Content;
-use super::{Listing, SourceFile, decode};
-use crate::config::Globs;
-use crate::model::{Diagnostic, fault};
+use super::select::{InputPath, Sieve};
+use super::{Listing, Selection, SourceFile, decode, existing};
+use crate::model::{Diagnostic, InputType, fault};
 use crate::support::{files, limits, names};
 
 pub(super) const NOT_UNICODE: &str = "the path is not valid Unicode, so no data file can hold it; rename it";
 
-const OTHER_IMAGE_TYPES: [&str; 21] = [
-    "ase", "aseprite", "avif", "bmp", "dds", "exr", "gif", "heic", "ico", "jpeg", "jpg", "jxl", "kra", "psd", "qoi",
-    "svg", "tga", "tif", "tiff", "webp", "xcf",
-];
+const UNREADABLE_TYPES: [&str; 12] =
+    ["avif", "dds", "exr", "heic", "ico", "jxl", "kra", "psd", "svg", "tif", "tiff", "xcf"];
 
 pub(super) struct Walk<'a> {
-    pub excludes: &'a Globs,
+    pub selection: &'a Selection,
     /// The real paths of the folders that this run writes to.
     outputs: &'a BTreeSet<PathBuf>,
     entries: AtomicUsize,
@@ -33,6 +31,8 @@ struct Folder {
     place: PathBuf,
     /// The path inside the input, empty or ending in `/`.
     prefix: String,
+    /// How much of that is the input folder's own name.
+    input_length: usize,
     /// The real places of this folder and of those that led to it, for finding loops.
     chain: Vec<PathBuf>,
     is_unicode: bool,
@@ -41,21 +41,33 @@ struct Folder {
 /// What an entry of a folder turns out to be.
 enum Found {
     Folder(Folder),
-    Art,
+    Art(InputType),
+    /// One of a type that is not asked for, or cannot be read.
     OtherImage,
+    /// It may be that of an atlas.
+    DataFile,
     /// One that is named like a file of no interest.
     BrokenLink,
     Nothing,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(excludes: &'a Globs, outputs: &'a BTreeSet<PathBuf>) -> Self {
-        Self { excludes, outputs, entries: AtomicUsize::new(0) }
+    pub fn new(selection: &'a Selection, outputs: &'a BTreeSet<PathBuf>) -> Self {
+        Self { selection, outputs, entries: AtomicUsize::new(0) }
     }
 
-    pub fn input(&self, input: &Path) -> Listing {
-        let chain = vec![files::resolve(input)];
-        self.folder(Folder { place: input.to_owned(), prefix: String::new(), chain, is_unicode: true })
+    pub fn input(&self, input: &Path, with_own_name: bool) -> Listing {
+        let real = files::resolve(input);
+        // `.` and `..` have no name, and a link keeps its own.
+        let name = input.file_name().or(real.file_name()).filter(|_| with_own_name);
+        let prefix = name.map(|name| format!("{}/", names::normalize(&name.to_string_lossy()))).unwrap_or_default();
+        let (input_length, is_unicode) = (prefix.len(), name.is_none_or(|name| name.to_str().is_some()));
+        let mut listing =
+            self.folder(Folder { place: input.to_owned(), prefix, input_length, chain: vec![real], is_unicode });
+        for file in &mut listing.files {
+            file.prefix_length = input_length;
+        }
+        listing
     }
 
     pub fn is_past_limit(&self) -> bool {
@@ -94,19 +106,22 @@ impl<'a> Walk<'a> {
                 listing.output_folders.push(folder.place.clone());
             }
             let path = [&folder.prefix, &*names::normalize(&name)].concat();
-            if name.starts_with('.') || name == "__MACOSX" || self.excludes.matches(&path) {
+            let input_path = InputPath { whole: &path, prefix_length: folder.input_length };
+            let sieve = self.selection.sieve(input_path);
+            if name.starts_with('.') || name == "__MACOSX" || sieve.excludes(input_path) {
                 continue;
             }
             let is_link = entry.file_type()?.is_symlink();
-            match folder.identify(&entry, &path, is_link, matches!(name, Cow::Borrowed(_))) {
+            match folder.identify(&entry, input_path, sieve, is_link, matches!(name, Cow::Borrowed(_))) {
                 Ok(Found::Folder(subfolder)) => subfolders.push(subfolder),
-                Ok(Found::Art) => {
+                Ok(Found::Art(kind)) => {
                     if is_link {
                         listing.other_inputs.push(files::resolve(&entry.path()));
                     }
-                    listing.files.push(SourceFile::new(path, entry.path(), Content::Image));
+                    listing.files.push(SourceFile::new(path, entry.path(), Content::Image(kind)));
                 }
                 Ok(Found::OtherImage) => listing.other_images.push(path),
+                Ok(Found::DataFile) => listing.data_files.push(entry.path()),
                 Ok(Found::BrokenLink) => listing.broken_links.push(entry.path()),
                 Ok(Found::Nothing) => {}
                 Err(fault) => listing.files.push(SourceFile::faulty(path, &entry.path(), fault)),
@@ -117,27 +132,37 @@ impl<'a> Walk<'a> {
 }
 
 impl Folder {
-    /// `path` is the entry's path inside the input.
-    fn identify(&self, entry: &DirEntry, path: &str, is_link: bool, is_unicode: bool) -> Result<Found, Diagnostic> {
-        let name = &path[self.prefix.len()..];
-        let is_art = decode::is_art(name);
+    fn identify(
+        &self,
+        entry: &DirEntry,
+        path: InputPath,
+        sieve: &Sieve,
+        is_link: bool,
+        is_unicode: bool,
+    ) -> Result<Found, Diagnostic> {
+        let name = &path.whole[self.prefix.len()..];
         let is_unicode = self.is_unicode && is_unicode;
         let kind =
             if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
-        match kind {
-            Ok(kind) if kind.is_dir() => {
-                let chain = self.chain_to(entry, is_link)?;
-                Ok(Found::Folder(Self { place: entry.path(), prefix: format!("{path}/"), chain, is_unicode }))
-            }
+        if kind.as_ref().is_ok_and(|kind| kind.is_dir()) {
+            let (chain, prefix) = (self.chain_to(entry, is_link)?, format!("{}/", path.whole));
+            return Ok(Found::Folder(Self { place: entry.path(), prefix, chain, is_unicode, ..*self }));
+        }
+        let is_image = decode::type_of(name).is_some() || is_unreadable_image(name);
+        let is_included = is_image && sieve.includes(path);
+        let art = decode::type_of(name).filter(|art| is_included && art.is_among(&sieve.types));
+        match (kind, art) {
             // Without an extension it may have led to a folder of sprites.
-            Err(cause) if is_art || !name.contains('.') => {
+            (Err(cause), _) if art.is_some() || !name.contains('.') => {
                 Err(fault!("cannot follow this link: {cause}; mend, remove or exclude it"))
             }
-            Err(_) => Ok(Found::BrokenLink),
-            _ if !is_art => Ok(if is_other_image(name) { Found::OtherImage } else { Found::Nothing }),
-            Ok(kind) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
+            (Err(_), _) => Ok(Found::BrokenLink),
+            (_, None) if is_included => Ok(Found::OtherImage),
+            (_, None) if existing::is_data_file(Path::new(name)) => Ok(Found::DataFile),
+            (_, None) => Ok(Found::Nothing),
+            (Ok(kind), _) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
             _ if !is_unicode => Err(NOT_UNICODE.into()),
-            _ => Ok(Found::Art),
+            (_, Some(art)) => Ok(Found::Art(art)),
         }
     }
 
@@ -154,7 +179,6 @@ impl Folder {
     }
 }
 
-fn is_other_image(file_name: &str) -> bool {
-    let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    OTHER_IMAGE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(extension))
+fn is_unreadable_image(file_name: &str) -> bool {
+    UNREADABLE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(names::split_extension(file_name).1))
 }

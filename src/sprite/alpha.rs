@@ -1,8 +1,17 @@
 //! The colour under transparency: cleared, premultiplied, or bled outwards from the visible pixels.
 
-use crate::model::{ALPHA, COLOUR, Image, Pixel};
+use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel};
 
-pub(super) fn clear(pixels: &mut [Pixel]) {
+/// All but the bleeding.
+pub(super) fn apply(mode: Alpha, pixels: &mut [Pixel]) {
+    match mode {
+        Alpha::Bleed | Alpha::Clear => clear(pixels),
+        Alpha::Premultiply => premultiply(pixels),
+        Alpha::Keep => {}
+    }
+}
+
+fn clear(pixels: &mut [Pixel]) {
     let mut at = 0;
     while at < pixels.len() {
         pixels[at] = if pixels[at] & ALPHA == 0 { 0 } else { pixels[at] };
@@ -10,7 +19,7 @@ pub(super) fn clear(pixels: &mut [Pixel]) {
     }
 }
 
-pub(super) fn premultiply(pixels: &mut [Pixel]) {
+fn premultiply(pixels: &mut [Pixel]) {
     for pixel in pixels {
         let [red, green, blue, alpha] = pixel.to_ne_bytes();
         let scaled = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
@@ -22,6 +31,9 @@ pub(super) fn premultiply(pixels: &mut [Pixel]) {
 /// on a bitmap, 64 pixels at a time, so only the pixels that change cost anything. Copying a colour, unlike
 /// averaging several, adds no new ones, which keeps the page small.
 pub(super) fn bleed(image: &mut Image, depth: u32) {
+    if depth == 0 {
+        return;
+    }
     let width = image.size.w as usize;
     let words = width.div_ceil(64);
     // An empty row above and below, and an empty word between rows, spare the loops every edge case.

@@ -1,29 +1,35 @@
 //! A decoded canvas to the pixels that go on a page: scaled, trimmed, reduced and bled.
 
 mod alpha;
+mod map;
 mod prepare;
 mod reduce;
 mod scale;
 mod share;
 mod store;
 mod trim;
+mod workshop;
 
 use std::io;
 
+pub(crate) use map::MapImage;
 pub(crate) use prepare::{SpriteCache, prepare};
 pub(crate) use share::{Tile, Tiles, share};
 pub(crate) use store::{Store, Stored};
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::scale::Scaling;
 use crate::config::{Options, SpriteSettings};
 use crate::model::image::cut;
-use crate::model::{Alpha, Filter, Image, PixelFormat, Rect, Sides, Size};
+use crate::model::{Alpha, Filter, Image, NineSlice, PixelFormat, Rect, Sides, Size};
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Recipe {
     /// The alpha at or below which borders are cut, if they are.
     trim: Option<u8>,
+    is_symmetric: bool,
+    nine_slice: Option<NineSlice>,
     extrude: u32,
     may_rotate: bool,
     filter: Filter,
@@ -39,6 +45,8 @@ impl Recipe {
         let is_plain = settings.nine_slice.is_none();
         Self {
             trim: (is_plain && settings.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
+            is_symmetric: settings.trim_symmetric.unwrap_or(options.trim_symmetric),
+            nine_slice: settings.nine_slice,
             extrude: settings.extrude.unwrap_or(options.extrude),
             may_rotate: is_plain && options.rotate,
             filter: options.filter,
@@ -59,6 +67,12 @@ pub(crate) struct Sprite {
     pub original: Size,
     pub canvas: Size,
     pub crop: Rect,
+    /// After scaling.
+    pub nine_slice: Option<NineSlice>,
+    /// One for each kind, unless it is missing.
+    maps: Vec<Option<MapImage>>,
+    /// What of the crop's place the pattern of a palette's dither depends on.
+    dither_phase: [u8; 2],
     extrusion: Sides<u32>,
     may_rotate: bool,
     pub loses_alpha: bool,
@@ -66,32 +80,31 @@ pub(crate) struct Sprite {
 
 impl Sprite {
     /// Works in `image`, whose content does not matter. Fails if memory runs out.
-    pub fn new(source: &Image, scale: f64, recipe: Recipe, image: &mut Image, store: &mut Store) -> io::Result<Self> {
-        let size = source.size.scaled(scale);
-        let resized = (size != source.size).then(|| scale::resize(source, size, recipe.filter));
-        let canvas = resized.as_ref().unwrap_or(source);
+    pub fn new(source: &Image, factor: f64, recipe: Recipe, image: &mut Image, store: &mut Store) -> io::Result<Self> {
+        let scaling = Scaling::new(source.size, recipe.nine_slice, factor);
+        let (canvas, size) = (scaling.apply(source, recipe.filter), scaling.size());
         let bounds = match recipe.trim {
-            Some(threshold) => trim::visible_bounds(canvas, threshold),
+            Some(threshold) => trim::visible_bounds(&canvas, threshold),
             None => Some(Rect::new(0, 0, size)),
         };
-        let crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
+        let mut crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
+        if recipe.is_symmetric {
+            crop.x = if bounds.is_some() { crop.x.min(size.w - crop.right()) } else { (size.w - 1) / 2 };
+            crop.w = size.w - 2 * crop.x;
+        }
         match bounds {
-            Some(crop) => cut(canvas, crop, image),
+            Some(_) => cut(&canvas, crop, image),
             None => *image = Image::transparent(crop.size()),
         }
 
         let loses_alpha = reduce::loses_alpha(image, recipe.format);
-        reduce::alpha(image, recipe.format, recipe.dither);
-        match recipe.alpha {
-            Alpha::Bleed | Alpha::Clear => alpha::clear(&mut image.pixels),
-            Alpha::Premultiply => alpha::premultiply(&mut image.pixels),
-            Alpha::Keep => {}
-        }
-        reduce::colour(image, recipe.format, recipe.dither);
-        if recipe.bleed > 0 {
-            alpha::bleed(image, recipe.bleed);
-        }
+        let dither = recipe.dither.then_some([crop.x, crop.y]);
+        reduce::alpha(image, recipe.format, dither);
+        alpha::apply(recipe.alpha, &mut image.pixels);
+        reduce::colour(image, recipe.format, dither);
+        alpha::bleed(image, recipe.bleed);
 
+        let phase = dither.filter(|_| recipe.format == PixelFormat::Indexed8).unwrap_or_default();
         let untrimmed = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
         Ok(Self {
             hash: xxh3_64(image.bytes()),
@@ -99,6 +112,9 @@ impl Sprite {
             original: source.size,
             canvas: size,
             crop,
+            nine_slice: recipe.nine_slice.map(|_| scaling.borders()),
+            maps: Vec::new(),
+            dither_phase: phase.map(|edge| (edge % 4) as u8),
             extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
             may_rotate: recipe.may_rotate,
             loses_alpha,

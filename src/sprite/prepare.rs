@@ -1,22 +1,21 @@
-//! Sources to sprites, in parallel. Each file is decoded once, whatever the number of its sprites and of the scales.
+//! Sources to sprites, through the cache of a live build. Each file is decoded once, whatever the number of scales.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
-use super::{Recipe, Sprite, Store};
+use super::workshop::{Prepared, Workshop};
+use super::{Recipe, Sprite};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, Image, Meter, Result, SpriteId, Stage, fault};
-use crate::source::{Decoded, OpenFile, Probe, Source, SpritesByFile};
+use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, fault};
+use crate::source::{MapSources, Probe, Source};
 use crate::support::names::natural_order;
-use crate::support::pool::Pool;
 use crate::support::wording::{counted, first_few};
 
 /// An atlas's sprites, kept from one run of a live build to the next.
 #[derive(Default)]
 pub(crate) struct SpriteCache {
-    scales: Vec<f64>,
+    factors: Vec<f64>,
+    kinds: Vec<MapKind>,
     sprites: HashMap<PixelKey, Prepared>,
 }
 
@@ -24,26 +23,34 @@ impl SpriteCache {
     pub fn is_empty(&self) -> bool {
         self.sprites.is_empty()
     }
-}
 
-/// All that decides the pixels of a sprite at a given scale.
-#[derive(PartialEq, Eq, Hash)]
-struct PixelKey {
-    source: u128,
-    recipe: Recipe,
-}
-
-impl PixelKey {
-    fn of(source: &Source, options: &Options) -> Self {
-        Self { source: source.hash, recipe: Recipe::new(options, source.settings()) }
+    fn suits(&self, options: &Options) -> bool {
+        !self.is_empty() && self.factors.iter().copied().eq(options.factors()) && self.kinds == options.map
     }
 }
 
-/// One source at every scale.
-#[derive(Clone)]
-struct Prepared {
-    sprites: Vec<Sprite>,
-    is_animated: bool,
+/// All that decides the pixels of a sprite and its maps at a given scale.
+#[derive(PartialEq, Eq, Hash)]
+struct PixelKey {
+    source: u128,
+    /// Each with the place of its kind.
+    maps: Vec<(usize, u128)>,
+    recipe: Recipe,
+}
+
+fn pixel_keys(sources: &[Source], maps: &[MapSources], options: &Options) -> Vec<PixelKey> {
+    let key = |source: &Source| PixelKey {
+        source: source.hash,
+        maps: Vec::new(),
+        recipe: Recipe::new(options, source.settings()),
+    };
+    let mut keys: Vec<PixelKey> = sources.iter().map(key).collect();
+    for (kind, of_kind) in maps.iter().enumerate() {
+        for (map, &sprite) in of_kind.sources.iter().zip(&of_kind.sprites) {
+            keys[sprite].maps.push((kind, map.hash));
+        }
+    }
+    keys
 }
 
 pub(crate) struct Sprites<'a> {
@@ -54,23 +61,32 @@ pub(crate) struct Sprites<'a> {
 
 /// Fails with every fault of the art, those of the probe included.
 pub(crate) fn prepare<'a>(
-    Probe { sources, files, sprites_by_file, mut faults }: Probe<'a>,
+    Probe { sources, files, maps, mut faults, .. }: Probe<'a>,
     options: &Options,
     cache: Option<&mut SpriteCache>,
     meter: Meter,
     warnings: &mut Vec<String>,
 ) -> Result<Sprites<'a>> {
     faults.extend(sources.iter().filter_map(|source| check_nine_slice(source).err()));
-    let known = cache.as_deref().filter(|cache| cache.scales == options.scale && !cache.is_empty());
-    let slots = Workshop::new(&sources, options, known, meter).prepare_all(files, &sprites_by_file, &mut faults);
-    if let Some(cache) = cache {
-        cache.scales.clone_from(&options.scale);
-        cache.sprites.clear();
-        for (source, slot) in sources.iter().zip(&slots) {
-            if let Some(prepared) = slot {
-                cache.sprites.insert(PixelKey::of(source, options), prepared.clone());
-            }
+    let keys = if cache.is_some() { pixel_keys(&sources, &maps, options) } else { Vec::new() };
+    let known = cache.as_deref().filter(|cache| cache.suits(options));
+    let slots = match known {
+        Some(cache) => {
+            keys.iter().map(|key| cache.sprites.get(key).cloned().map_or(OnceLock::new(), OnceLock::from)).collect()
         }
+        None => vec![OnceLock::new(); sources.len()],
+    };
+    let steps = slots.iter().filter(|slot| slot.get().is_none()).count()
+        + maps.iter().map(|maps| maps.sources.len()).sum::<usize>();
+    let workshop = Workshop::new(&sources, options, known.is_some(), meter.stage("decoding", steps));
+    let mut slots = workshop.sprites(files, slots, &mut faults);
+    for (kind, of_kind) in maps.into_iter().enumerate() {
+        workshop.add_maps(kind, of_kind, &mut slots, &mut faults);
+    }
+    drop(workshop);
+    if let Some(cache) = cache {
+        let sprites = keys.into_iter().zip(&slots).filter_map(|(key, slot)| Some((key, slot.clone()?))).collect();
+        *cache = SpriteCache { factors: options.factors().collect(), kinds: options.map.clone(), sprites };
     }
     report(faults)?;
 
@@ -105,113 +121,22 @@ fn report(mut faults: Vec<Diagnostic>) -> Result<()> {
 }
 
 fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, warnings: &mut Vec<String>) {
-    let (mut animated, mut losing_alpha) = (Vec::new(), Vec::new());
+    let (mut blurred, mut losing_alpha) = (Vec::new(), Vec::new());
     for (source, one) in sources.iter().zip(prepared) {
-        if one.is_animated {
-            animated.push(source.name());
+        if one.is_blurred {
+            blurred.push(source.name());
         }
         if one.sprites.iter().any(|sprite| sprite.loses_alpha) {
             losing_alpha.push(source.name());
         }
     }
-    if !animated.is_empty() {
-        let (count, names) = (counted(animated.len(), "sprite"), first_few(&animated));
-        warnings.push(format!("only the still image of an animated PNG is packed, for {count}: {names}"));
+    // A few plain shapes among paintings are no reason.
+    if blurred.len() * 2 > sources.len() {
+        let names = first_few(&blurred);
+        warnings.push(format!("enlarging blurs what looks like pixel art: {names}; set filter = \"nearest\""));
     }
     if !losing_alpha.is_empty() {
         let (count, names) = (counted(losing_alpha.len(), "sprite"), first_few(&losing_alpha));
         warnings.push(format!("{} drops alpha that is used by {count}: {names}", options.pixel_format));
-    }
-}
-
-/// What the threads share. The sprites can be read once it is dropped.
-struct Workshop<'a> {
-    sources: &'a [Source<'a>],
-    options: &'a Options,
-    known: Option<&'a SpriteCache>,
-    stage: Stage<'a>,
-    canvases: Pool<Image>,
-    benches: Pool<Workbench>,
-    /// How many pixels the stores should expect.
-    pixels: u64,
-    /// One for each source.
-    slots: Vec<OnceLock<Prepared>>,
-}
-
-/// The working memory for one sprite.
-struct Workbench {
-    trimmed: Image,
-    store: Store,
-}
-
-impl<'a> Workshop<'a> {
-    fn new(sources: &'a [Source], options: &'a Options, known: Option<&'a SpriteCache>, meter: Meter<'a>) -> Self {
-        Self {
-            sources,
-            options,
-            known,
-            stage: meter.stage("decoding", sources.len()),
-            canvases: Pool::new(),
-            benches: Pool::new(),
-            pixels: sources.iter().map(|source| source.pixels(&options.scale)).sum(),
-            slots: vec![OnceLock::new(); sources.len()],
-        }
-    }
-
-    /// The slots of faulty sources stay empty.
-    fn prepare_all(
-        self,
-        files: Vec<OpenFile>,
-        sprites: &SpritesByFile,
-        faults: &mut Vec<Diagnostic>,
-    ) -> Vec<Option<Prepared>> {
-        // Sizes differ widely, so long runs would leave one core with the large files.
-        let longest_run = files.len() / 64 + 1;
-        let files = files.into_par_iter().with_max_len(longest_run);
-        faults.par_extend(files.filter_map(|file| self.prepare_file(&file, sprites.of(&file)).err()));
-        self.slots.into_iter().map(OnceLock::into_inner).collect()
-    }
-
-    fn prepare_file(&self, file: &OpenFile, sprites: &[SpriteId]) -> Result<(), Diagnostic> {
-        let mut result = Ok(());
-        if !sprites.iter().all(|&id| self.look_up(id).is_some_and(|known| self.slots[id].set(known).is_ok())) {
-            result = self.canvases.with(Image::default, |scratch| {
-                let decoded = file.decode(scratch)?;
-                match *sprites {
-                    [id] => self.prepare_sprite(&decoded, id),
-                    _ => sprites.par_iter().try_for_each(|&id| self.prepare_sprite(&decoded, id)),
-                }
-            });
-        }
-        sprites.iter().for_each(|_| self.stage.step());
-        result
-    }
-
-    fn look_up(&self, id: SpriteId) -> Option<Prepared> {
-        self.known?.sprites.get(&PixelKey::of(&self.sources[id], self.options)).cloned()
-    }
-
-    fn prepare_sprite(&self, decoded: &Decoded, id: SpriteId) -> Result<(), Diagnostic> {
-        let source = &self.sources[id];
-        let (canvas, recipe) = (decoded.canvas(source), Recipe::new(self.options, source.settings()));
-        self.benches.with(
-            || self.new_bench(),
-            |Workbench { trimmed, store }| {
-                let mut sprites = Vec::with_capacity(self.options.scale.len());
-                for &scale in &self.options.scale {
-                    let sprite = Sprite::new(&canvas, scale, recipe, trimmed, store)
-                        .map_err(|cause| source.fault(fault!("out of memory ({cause}); split the atlas")))?;
-                    sprites.push(sprite);
-                }
-                self.slots[id].get_or_init(|| Prepared { sprites, is_animated: decoded.is_animated() });
-                Ok(())
-            },
-        )
-    }
-
-    fn new_bench(&self) -> Workbench {
-        // One sprite keeps its whole slab alive, so a slab for each change would add up in a live build.
-        let store = if self.known.is_some() { Store::without_slabs() } else { Store::new(self.pixels) };
-        Workbench { trimmed: Image::default(), store }
     }
 }

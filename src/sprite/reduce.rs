@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use crate::model::{Image, Pixel, PixelFormat};
+use crate::model::{Image, Pixel, PixelFormat, dither_rank};
 
-const BAYER: [[u32; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+/// Where the image is on its canvas, if it is dithered.
+type Dither = Option<[u32; 2]>;
 
 fn bits(format: PixelFormat) -> [u32; 4] {
     match format {
@@ -27,17 +28,17 @@ pub(super) fn loses_alpha(image: &Image, format: PixelFormat) -> bool {
 }
 
 /// A format without alpha keeps it here, and loses it when the page is encoded.
-pub(super) fn alpha(image: &mut Image, format: PixelFormat, dither: bool) {
+pub(super) fn alpha(image: &mut Image, format: PixelFormat, dither: Dither) {
     // Dithering on-or-off alpha would fray every outline.
-    channels(image, format, 3..4, dither && bits(format)[3] > 1);
+    channels(image, format, 3..4, dither.filter(|_| bits(format)[3] > 1));
 }
 
-pub(super) fn colour(image: &mut Image, format: PixelFormat, dither: bool) {
+pub(super) fn colour(image: &mut Image, format: PixelFormat, dither: Dither) {
     channels(image, format, 0..3, dither);
 }
 
-/// The dither is ordered, so a pixel depends on nothing but its own value and its place in the sprite.
-fn channels(image: &mut Image, format: PixelFormat, channels: Range<usize>, dither: bool) {
+/// The dither is ordered, so a pixel depends on nothing but its own value and its place on the canvas.
+fn channels(image: &mut Image, format: PixelFormat, channels: Range<usize>, dither: Dither) {
     let bits = bits(format);
     for channel in channels.filter(|&channel| (1..8).contains(&bits[channel])) {
         let top = (1 << bits[channel]) - 1;
@@ -45,7 +46,8 @@ fn channels(image: &mut Image, format: PixelFormat, channels: Range<usize>, dith
         for (y, row) in image.pixels.chunks_exact_mut(image.size.w as usize).enumerate() {
             for (x, pixel) in row.iter_mut().enumerate() {
                 let mut values = pixel.to_ne_bytes();
-                let bias = if dither { (2 * BAYER[y % 4][x % 4] + 1) * 255 / 32 } else { 127 };
+                let bias =
+                    dither.map_or(127, |[left, top]| (2 * dither_rank(left + x as u32, top + y as u32) + 1) * 255 / 32);
                 let value = u32::from(values[channel]);
                 // A value that the format holds exactly stays, whatever the dither says.
                 if expand((value * top + 127) / 255) != value {

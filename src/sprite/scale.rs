@@ -1,8 +1,97 @@
 //! Resampling a whole canvas. It comes before trimming, so frames with different crops stay in register.
 
-use crate::model::{Filter, Image, Pixel, Size};
+use std::borrow::Cow;
 
-pub(super) fn resize(image: &Image, size: Size, filter: Filter) -> Image {
+use crate::model::image::cut;
+use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size};
+
+/// How a canvas changes its size. The nine parts of a nine-slice do so apart, so that none runs into another.
+#[derive(Clone, Copy)]
+pub(super) struct Scaling {
+    across: Axis,
+    down: Axis,
+}
+
+/// The lengths of a border, the middle and the other border.
+#[derive(Clone, Copy)]
+struct Axis {
+    from: [u32; 3],
+    to: [u32; 3],
+}
+
+impl Axis {
+    /// Every part keeps a pixel, even if the side must grow for that.
+    fn new(side: u32, [start, end]: [u32; 2], scaled_side: u32) -> Self {
+        let start = start.min(side);
+        let end = end.min(side - start);
+        let from = [start, side - start - end, end];
+        let ratio = f64::from(scaled_side) / f64::from(side);
+        let mut to = from.map(|length| ((f64::from(length) * ratio).round() as u32).max(length.min(1)));
+        // Rounding is made up for in the middle, if there is one.
+        let elastic = [1, 2, 0].into_iter().find(|&part| from[part] > 0).unwrap_or(1);
+        let others = to.iter().sum::<u32>() - to[elastic];
+        to[elastic] = scaled_side.saturating_sub(others).max(1);
+        Self { from, to }
+    }
+
+    /// The start and the length of each part that has pixels, before and after.
+    fn parts(self) -> impl Iterator<Item = [(u32, u32); 2]> {
+        let span = |lengths: [u32; 3], part: usize| (lengths[..part].iter().sum(), lengths[part]);
+        (0..3).filter(move |&part| self.from[part] > 0).map(move |part| [span(self.from, part), span(self.to, part)])
+    }
+}
+
+impl Scaling {
+    pub fn new(size: Size, borders: Option<NineSlice>, factor: f64) -> Self {
+        let NineSlice { left, top, right, bottom } =
+            borders.unwrap_or(NineSlice { left: 0, top: 0, right: 0, bottom: 0 });
+        let scaled = size.scaled(factor);
+        Self { across: Axis::new(size.w, [left, right], scaled.w), down: Axis::new(size.h, [top, bottom], scaled.h) }
+    }
+
+    pub fn size(self) -> Size {
+        Size::new(self.across.to.iter().sum(), self.down.to.iter().sum())
+    }
+
+    pub fn borders(self) -> NineSlice {
+        let ([left, _, right], [top, _, bottom]) = (self.across.to, self.down.to);
+        NineSlice { left, top, right, bottom }
+    }
+
+    pub fn apply(self, image: &Image, filter: Filter) -> Cow<'_, Image> {
+        if [self.across, self.down].iter().all(|axis| axis.from == axis.to) {
+            return Cow::Borrowed(image);
+        }
+        if Size::new(self.across.from[1], self.down.from[1]) == image.size {
+            return Cow::Owned(resize(image, self.size(), filter));
+        }
+        let (mut result, mut part) = (Image::transparent(self.size()), Image::default());
+        for [(y, h), (new_y, new_h)] in self.down.parts() {
+            for [(x, w), (new_x, new_w)] in self.across.parts() {
+                cut(image, Rect { x, y, w, h }, &mut part);
+                result.paste(&resize(&part, Size::new(new_w, new_h), filter), new_x, new_y);
+            }
+        }
+        Cow::Owned(result)
+    }
+}
+
+/// Whether it has few colours, each in many pixels. Smooth enlarging blurs such art.
+pub(super) fn is_pixel_art(image: &Image) -> bool {
+    const MOST_COLOURS: usize = 64;
+    let mut colours = Vec::new();
+    for run in image.pixels.chunk_by(|a, b| a == b) {
+        if let Err(at) = colours.binary_search(&run[0]) {
+            if colours.len() == MOST_COLOURS {
+                return false;
+            }
+            colours.insert(at, run[0]);
+        }
+    }
+    colours.len() > 1 && colours.len() * 3 <= image.pixels.len()
+}
+
+fn resize(image: &Image, size: Size, filter: Filter) -> Image {
     match filter {
         Filter::Nearest => nearest(image, size),
         Filter::Smooth => smooth(image, size),

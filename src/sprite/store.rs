@@ -45,14 +45,9 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    /// For at most about this many pixels.
+    /// For at most about this many pixels. With 0, each image has an allocation of its own, which goes when it does.
     pub fn new(pixels: u64) -> Self {
         Self { slab_bytes: (pixels * 4).min(SLAB_BYTES as u64) as usize, open: None, used: 0, sealed: Arc::default() }
-    }
-
-    /// Gives each image an allocation of its own, which goes when the image does.
-    pub fn without_slabs() -> Self {
-        Self::new(0)
     }
 
     /// Fails if memory runs out.

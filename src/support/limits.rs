@@ -8,11 +8,19 @@ pub(crate) const PAGE_SIDE: u32 = 16_384;
 pub(crate) const TOTAL_PIXELS: u64 = 1 << 31;
 /// Sprites in one atlas, and regions in one data file.
 pub(crate) const SPRITES: usize = 1_000_000;
+/// Frames of one atlas's animations together, with their repeats.
+pub(crate) const ANIMATION_FRAMES: usize = 2_000_000;
+/// An animation that a file plays more often than this counts as a loop.
+pub(crate) const PLAYS: u32 = 100;
+/// Of an Aseprite file: its layers times its frames, and how deep its groups nest.
+pub(crate) const ASEPRITE_CELS: usize = 1 << 24;
+pub(crate) const ASEPRITE_DEPTH: usize = 32;
+pub(crate) const MAP_KINDS: usize = 16;
 /// Files and folders under the inputs of one atlas. Links can multiply a small tree without forming a loop.
 pub(crate) const FOLDER_ENTRIES: usize = 2_000_000;
 pub(crate) const FOLDER_DEPTH: usize = 100;
-pub(crate) const PNG_FILE_BYTES: u64 = 1 << 30;
-/// PNG files of one atlas together.
+pub(crate) const IMAGE_FILE_BYTES: u64 = 1 << 30;
+/// The files of one atlas together.
 pub(crate) const TOTAL_FILE_BYTES: u64 = 1 << 33;
 /// A config file or a script.
 pub(crate) const TEXT_FILE_BYTES: u64 = 1 << 20;

@@ -5,4 +5,5 @@ pub(crate) mod limits;
 pub(crate) mod merge;
 pub(crate) mod names;
 pub(crate) mod pool;
+pub(crate) mod sets;
 pub(crate) mod wording;

@@ -24,15 +24,34 @@ pub(crate) fn top_folder(path: &str) -> Option<&str> {
     path.split_once('/').map(|(folder, _)| folder)
 }
 
-/// The name without a final `.png` in any case, if it has one.
-pub(crate) fn strip_png(name: &str) -> Option<&str> {
-    let (stem, extension) = name.split_at_checked(name.len().checked_sub(4)?)?;
-    extension.eq_ignore_ascii_case(".png").then_some(stem)
+/// The name without this ending in any case, if it has it.
+pub(crate) fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
+    let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(stem)
 }
 
-/// A sprite's name without the extension of its file, if it has one.
-pub(crate) fn without_extension(name: &str) -> &str {
+pub(crate) fn strip_png(name: &str) -> Option<&str> {
+    strip_ending(name, ".png")
+}
+
+/// A name without `.png`, if it has that. Any other extension is part of the name, unless a file of that type gave it.
+pub(crate) fn without_png(name: &str) -> &str {
     strip_png(name).unwrap_or(name)
+}
+
+/// A file's name as what comes before its last dot, and what comes after.
+pub(crate) fn split_extension(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or((name, ""))
+}
+
+/// `stem`, or else `stem` with the separator and a number from 2 on.
+pub(crate) fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut number) = (stem.to_owned(), 1);
+    while !is_free(&name) {
+        number += 1;
+        name = format!("{stem}{separator}{number}");
+    }
+    name
 }
 
 /// Windows opens a device for these names, in any folder and with any extension.

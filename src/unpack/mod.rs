@@ -122,7 +122,7 @@ struct Load {
 
 impl Load {
     fn page_size(&mut self, image: &Path) -> Result<Size, Diagnostic> {
-        let bytes = files::read_bytes(image, limits::PNG_FILE_BYTES)?;
+        let bytes = files::read_bytes(image, limits::IMAGE_FILE_BYTES)?;
         self.bytes += bytes.len() as u64;
         let size = png_size(&bytes)?;
         self.pixels += size.area();
@@ -152,7 +152,7 @@ impl Job {
 
     fn decode(&self) -> Result<Image, Diagnostic> {
         let mut page = Image::default();
-        decode_png(&files::read_bytes(&self.page.image, limits::PNG_FILE_BYTES)?, &mut page)?;
+        decode_png(&files::read_bytes(&self.page.image, limits::IMAGE_FILE_BYTES)?, &mut page)?;
         // The file may have changed since its header was read.
         for region in &self.page.regions {
             existing::check_on_page(region, page.size)?;

@@ -83,6 +83,26 @@ export function packFixture(t, ...flags) {
   return atlas;
 }
 
+/** The lamp's left half faces left, and its right half right. `blink` holds its second frame four times as long. */
+export function packLit(t) {
+  const root = scratch(t);
+  const strip = (colourAt) => {
+    const png = new PNG({ width: 48, height: 16 });
+    for (let at = 0; at < 48 * 16; at++) png.data.set(at % 48 < 2 ? [0, 0, 0, 0] : [...colourAt(at % 48), 255], at * 4);
+    return PNG.sync.write(png);
+  };
+  mkdirSync(join(root, "in"));
+  writeFileSync(join(root, "in/lamp.png"), strip((x) => [[200, 0, 0], [0, 200, 0], [0, 0, 200]][x >> 4]));
+  writeFileSync(join(root, "in/lamp_n.png"), strip((x) => [x % 16 < 8 ? 26 : 229, 128, 204]));
+  writeFileSync(join(root, "in/plain.png"), strip(() => [200, 0, 0]));
+  const config = `[atlas.lit]\nname = '${NAME}'\ninput = "in"\nformat = "phaser"\nmap = { normal = "_n" }\nmax-size = "52x17"
+    [[rule]]\nmatch = "lamp"\nslice = 16
+    [[animation]]\nname = "blink"\nframes = ["lamp_*"]\ndurations = [100, 400, 200]`;
+  writeFileSync(join(root, "atlasmith.toml"), config);
+  atlasmith("build", join(root, "atlasmith.toml"));
+  return join(root, "out");
+}
+
 function packFolder(t, ...flags) {
   const [input, output] = [resolve(process.env.ATLASMITH_SPRITES), scratch(t)];
   atlasmith("pack", input, "--output", output, "--name", NAME, ...flags);

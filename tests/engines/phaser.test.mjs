@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
-import { NAME, SETS, WALK, packFixture, pathOf } from "./fixture.mjs";
+import { NAME, SETS, WALK, packFixture, packLit, pathOf } from "./fixture.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -44,6 +44,7 @@ const centre = ({ png }) => [png.width / 2, png.height / 2];
 const pivotOrCentre = (sprite) => sprite.pivot ?? centre(sprite);
 const drawWith = (page) => async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
 const MULTIATLAS = ["multiatlas", NAME, `${NAME}.phaser.json`];
+const ANIMATIONS = ["animation", "animations", `${NAME}.phaser.json`];
 
 for (const [label, pack, allFormats] of SETS) {
   test(`Phaser draws ${label} from the multiatlas`, async (t) => {
@@ -66,7 +67,7 @@ for (const [format, suffix, method, origin] of [
 
 test("Phaser finds animations, borders and data", async (t) => {
   const { folder } = packFixture(t, "--format", "json,phaser");
-  const page = await load(t, folder, [MULTIATLAS, ["animation", "animations", `${NAME}.phaser.json`]]);
+  const page = await load(t, folder, [MULTIATLAS, ANIMATIONS]);
   const found = await page.evaluate((key) => {
     const { frames, frameRate, repeat } = globalThis.scene.anims.get("hero/walk");
     const { leftWidth, topHeight, rightWidth, bottomHeight, frame } = globalThis.scene.add.nineslice(0, 0, key, "panel.png");
@@ -74,4 +75,46 @@ test("Phaser finds animations, borders and data", async (t) => {
     return { frames: frames.map(({ frame }) => frame.name), frameRate, repeat, borders, data: frame.customData.data };
   }, NAME);
   assert.deepEqual(found, { frames: WALK, frameRate: 8, repeat: 0, borders: [1, 2, 3, 4], data: { 'say "hi"': "a\\b\n1" } });
+});
+
+/** The game runs by hand, `step` ms at a time. Returns the colours at two points of the sprite after each step. */
+function filmInPage({ key, frame, animation, lightX, step, steps }) {
+  const { scene } = globalThis;
+  const [{ gl }, colours] = [scene.renderer, []];
+  scene.game.loop.sleep();
+  scene.scale.resize(64, 16);
+  scene.children.removeAll(true);
+  const sprite = scene.add.sprite(32, 8, key, frame);
+  if (animation) sprite.play(animation);
+  if (lightX !== undefined) {
+    scene.lights.enable().setAmbientColor(0);
+    [...scene.lights.lights].forEach((light) => scene.lights.removeLight(light));
+    scene.lights.addLight(lightX, 8, 2000, 0xffffff, 1, 10);
+    sprite.setLighting(true);
+  }
+  const read = (x, pixel = new Uint8Array(4)) => (gl.readPixels(x, 8, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel), [...pixel]);
+  for (let at = 1; at <= steps; at++) {
+    scene.game.step(at * step, step);
+    colours.push([read(28), read(36)]);
+  }
+  return colours;
+}
+
+test("Phaser lights a sprite by its normal map, and one without as flat", async (t) => {
+  const page = await load(t, packLit(t), [MULTIATLAS]);
+  const reds = async (frame, lightX) => {
+    const [sides] = await page.evaluate(filmInPage, { key: NAME, frame, lightX, step: 1, steps: 1 });
+    return sides.map(([red]) => red);
+  };
+  const [fromLeft, fromRight, flat] = [await reds("lamp_0.png", -60), await reds("lamp_0.png", 124), await reds("plain.png", 32)];
+  assert(fromLeft[0] > 100 && fromLeft[1] < 10, `${fromLeft}`);
+  assert(fromRight[1] > 100 && fromRight[0] < 10, `${fromRight}`);
+  assert(flat[0] > 100 && Math.abs(flat[0] - flat[1]) < 15, `${flat}`);
+});
+
+test("Phaser draws each frame for its own duration", async (t) => {
+  const page = await load(t, packLit(t), [MULTIATLAS, ANIMATIONS]);
+  const film = await page.evaluate(filmInPage, { key: NAME, frame: "plain.png", animation: "blink", step: 50, steps: 28 });
+  const shown = film.map(([colour]) => "rgb"[colour.indexOf(200)]).join("");
+  assert.match(shown, /^rr?g{8}b{4}r{2}g{8}b{4}r?$/);
 });

@@ -142,14 +142,20 @@ fn all_faulty_files_are_reported_at_once_and_the_output_stays() {
 }
 
 #[test]
-fn a_png_cut_at_any_byte_is_an_error() {
+fn a_png_cut_at_any_byte_is_an_error_unless_only_its_end_chunk_is_missing() {
     let sandbox = with_sprites(&["whole.png"]);
     let whole = fs::read(sandbox.path("whole.png")).unwrap();
+    let end_chunk = whole.len() - 12;
     for length in 1..whole.len() {
-        sandbox.write(format!("art/{length}.png"), &whole[..length]);
+        sandbox
+            .write(format!("{}/{length}.png", if length < end_chunk { "art" } else { "complete" }), &whole[..length]);
+    }
+    sandbox.ok("pack complete");
+    for length in end_chunk..whole.len() {
+        assert!(sandbox.sprite(&format!("{length}.png")) == sandbox.image("whole.png"));
     }
     let stderr = sandbox.exits(1, "pack art").stderr;
-    assert_eq!(stderr.matches("truncated").count(), whole.len() - 1, "{stderr}");
+    assert_eq!(stderr.matches("truncated").count(), end_chunk - 1, "{stderr}");
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use atlasmith::{Algorithm, Alpha, AtlasImage, Effort, ErrorKind, Format, Packed, Packer};
 use image::{Rgba, RgbaImage};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::support::*;
 
@@ -217,7 +216,7 @@ pub fn assert_exact_and_spaced(packed: &Packed, sprites: &[(String, RgbaImage)],
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn any_sprites_with_any_options_come_back_exactly(

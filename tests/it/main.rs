@@ -3,6 +3,7 @@
 mod support;
 
 mod architecture;
+mod art;
 mod command;
 mod config;
 mod formats;

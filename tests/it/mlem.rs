@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use atlasmith::mlem::{Area, DataTextureAtlas, Pivots};
 use atlasmith::{ErrorKind, Format, Packer, Pivot, Rule};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, on_canvas, pattern};
+use crate::support::{Sandbox, on_canvas, pattern, seeded};
 
 fn pivots(are_relative: bool) -> Pivots {
     if are_relative { Pivots::Relative } else { Pivots::Absolute }
@@ -123,7 +122,7 @@ fn is_writable(word: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn what_we_write_reads_back_the_same(

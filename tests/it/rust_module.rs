@@ -35,8 +35,10 @@ fn any_name_compiles_and_the_frames_are_right() {
     for (seed, name) in (0..).zip(names) {
         sandbox.png(format!("art/{name}.png"), &on_canvas(12, 9, 2, 1, &pattern(5, 3, seed)));
     }
-    let config = "format = 'rust'\nmax-size = '5x8'\nborder = 0\n[atlas.sprites]\ninput = 'art'\n[[rule]]\nmatch = 'hero'\n\
-                  pivot = 'bottom-center'\nfps = 7.5\nloop = false\ndata = { 'a\"' = '\\' }";
+    sandbox.png("art/Some_n.png", &pattern(12, 9, 99));
+    let config = "format = 'rust'\nmap = 'normal=_n'\nmax-size = '5x8'\nborder = 0\n[atlas.sprites]\ninput = 'art'\n[[rule]]\nmatch = 'hero'\n\
+                  pivot = 'bottom-center'\nfps = 7.5\nloop = false\ndata = { 'a\"' = '\\' }\n\
+                  [[animation]]\nname = 'blink'\nframes = ['self', 'ALL', 'self']\ndurations = [100, 50, 850]";
     sandbox.write("atlasmith.toml", config).ok("build");
     let library = "#![no_std]\n#![deny(warnings, missing_docs)]\n//! Uses little.\nmod sprites { include!(\"out/sprites.rs\"); }\n\
                    /// A constant.\npub const W: u32 = sprites::Sprite::_1up.frame().w;";
@@ -52,6 +54,9 @@ fn any_name_compiles_and_the_frames_are_right() {
             let run = Animation::HeroRun;
             assert_eq!((run.frames(), run.fps(), run.looping()), (&[Sprite::HeroRun1, Sprite::HeroRun2][..], 7.5, false));
             assert_eq!(Sprite::HeroRun1.data(), [("a\"", "\\")]);
+            assert_eq!((Animation::Blink.durations(), run.frame_at(9.0)), (&[100.0, 50.0, 850.0][..], Sprite::HeroRun2));
+            assert_eq!([0.09, 0.11, 0.16, 1.11].map(|time| Animation::Blink.frame_at(time)), [Sprite::Self_, Sprite::ALL_, Sprite::Self_, Sprite::ALL_]);
+            assert_eq!((PAGES[1].map("normal").unwrap(), PAGES[1].map("glow")), (&std::fs::read("out/sprites-2_n.png").unwrap()[..], None));
             let frame = Sprite::HeroRun2.frame();
             assert_eq!([frame.x, frame.y, frame.w, frame.h, frame.crop_x, frame.crop_y, frame.src_w, frame.src_h], [0, 5, 5, 3, 2, 1, 12, 9]);
             assert_eq!((frame.pivot, frame.offset, frame.uv), ([6.0, 9.0], [-4.0, -8.0], [0.0, 0.625, 1.0, 1.0]));

@@ -33,9 +33,9 @@ dump(images[1]) write('\\n') dump(atlas)";
 
 #[test]
 fn optional_fields_have_their_defaults_and_whole_numbers_are_integers() {
-    let expected = "{cropH=3 cropW=5 cropX=2 cropY=1 data={} h=3 hasPivot=false isTrimmed=true name=block.png \
+    let expected = "{content={bottom=0 left=0 right=0 top=0 } cropH=3 cropW=5 cropX=2 cropY=1 data={} h=3 hasPivot=false isTrimmed=true name=block.png \
         nineSlice={bottom=0 left=0 right=0 top=0 } pivotX=0 pivotY=0 rotation=0 srcH=9 srcW=12 w=5 x=0 y=0 }\n\
-        {animationSettings={} animations={} format=RGBA8888 h=3 name=atlas.png premultiplied=false scale=1 w=5 }";
+        {animationSettings={} animations={} format=RGBA8888 h=3 maps={} name=atlas.png premultiplied=false scale=1 w=5 }";
     assert_eq!(output_of(DUMP), expected);
 }
 
@@ -52,7 +52,7 @@ fn rules_and_animations_reach_a_script() {
     for part in [
         "data={team=blue } h=5 hasPivot=true",
         "nineSlice={bottom=1 left=1 right=1 top=2 } pivotX=2 pivotY=2.5 ",
-        "animationSettings={a={fps=7.5 loop=false } } animations={a={1=a_2.png 2=a_10.png } }",
+        "animationSettings={a={durations={1=133.333333 2=133.333333 } fps=7.5 loop=false } } animations={a={1=a_2.png 2=a_10.png } }",
     ] {
         assert!(text.contains(part), "no `{part}` in {text}");
     }

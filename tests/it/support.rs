@@ -6,10 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use image::{Rgba, RgbaImage, imageops};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 pub const RED: [u8; 4] = [255, 0, 0, 255];
 pub const CLEAR: [u8; 4] = [0; 4];
+
+/// A property test that tries the same cases in every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
+}
 
 pub fn solid(w: u32, h: u32, colour: [u8; 4]) -> RgbaImage {
     RgbaImage::from_pixel(w, h, Rgba(colour))
@@ -41,6 +47,10 @@ pub fn png_bytes(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
+}
+
+pub fn cut(image: &RgbaImage, x: u32, y: u32, w: u32, h: u32) -> RgbaImage {
+    imageops::crop_imm(image, x, y, w, h).to_image()
 }
 
 pub fn number(object: &Value, key: &str) -> u32 {
@@ -84,6 +94,12 @@ impl Finished {
         }
         self
     }
+
+    #[track_caller]
+    pub fn without_warnings(self) -> Self {
+        assert!(!self.stderr.contains("warning"), "{}", self.stderr);
+        self
+    }
 }
 
 impl Sandbox {
@@ -122,6 +138,22 @@ impl Sandbox {
     pub fn entry(&self, json: &str, name: &str) -> Value {
         let entries = self.json(json)["atlasImages"].take();
         entries.as_array().unwrap().iter().find(|entry| entry["name"] == name).expect(name).clone()
+    }
+
+    /// The visible pixels of a sprite of `out/atlas.json`, on its untrimmed canvas.
+    pub fn sprite(&self, name: &str) -> RgbaImage {
+        rebuild(&self.image("out/atlas.png"), &self.entry("out/atlas.json", name))
+    }
+
+    /// The names in a JSON file, in its order.
+    pub fn sprite_names(&self, json: &str) -> Vec<String> {
+        let entries = self.json(json)["atlasImages"].take();
+        entries.as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap().to_owned()).collect()
+    }
+
+    /// Writes a config whose atlas `atlas` has the input `art` and then these lines.
+    pub fn config(&self, lines: &str) -> &Self {
+        self.write("atlasmith.toml", format!("[atlas.atlas]\ninput = 'art'\n{lines}\n"))
     }
 
     /// Every file under `folder`, hidden ones too, by its relative path.

@@ -173,3 +173,24 @@ fn it_finds_the_changes_whose_events_were_lost() {
     // The system was never asked to watch this folder.
     wait_for_cold_output(sandbox.png("art/new/c.png", &pattern(8, 8, 2)));
 }
+
+#[test]
+fn it_follows_sheets_maps_and_aseprite_files_as_a_cold_run_would() {
+    let sandbox = Sandbox::new();
+    let config = "input-types = 'all'\nmap = 'normal=_n'\n[[rule]]\nmatch = 'strip'\nslice = 4\n";
+    sandbox.config(config).png("art/strip.png", &pattern(8, 4, 0)).png("art/strip_n.png", &pattern(8, 4, 1));
+    let watcher = Watcher::start(&sandbox, "build");
+    let assert_is_cold_after = |phrase: &str| {
+        watcher.until(phrase);
+        sandbox.ok("build --check");
+    };
+    assert_is_cold_after("atlas_n.png");
+    sandbox.write("art/strip_n.png", &png_bytes(&pattern(8, 4, 2))[..60]);
+    watcher.until("strip_n.png: the PNG is truncated");
+    sandbox.png("art/strip_n.png", &pattern(8, 4, 2));
+    assert_is_cold_after(r#""written":["atlas_n.png""#);
+    sandbox.write("art/hero.aseprite", crate::art::aseprite::hero([]).bytes());
+    assert_is_cold_after(r#""sprites":6"#);
+    sandbox.config(&format!("{config}[[rule]]\nmatch = 'hero'\nhide-layers = 'a'"));
+    assert_is_cold_after(r#""duplicates":3"#);
+}

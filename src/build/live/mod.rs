@@ -47,7 +47,7 @@ impl<'a> LiveBuild<'a> {
         let mut batch = load()?;
         if batch.owner.config_file().is_none() {
             // Flags cannot be mended while this runs.
-            match batch.tables[0].plan() {
+            match batch.tables[0].plans() {
                 Err(error) if error.kind() == ErrorKind::Options => return Err(error),
                 _ => {}
             }

@@ -6,9 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use crate::build::{Batch, Table};
-use crate::config::Globs;
 use crate::output::{Manifest, OutputFolder};
-use crate::source;
+use crate::source::{self, Selection};
 
 pub(super) struct Stamps {
     /// There is none while the file is missing.
@@ -48,11 +47,7 @@ fn of_inputs(table: &Table, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
     let settings = &table.settings;
     roots.extend(settings.named_paths().map(Path::to_owned));
     let mut stamp = InputStamp { hash: of_files(settings.named_paths().filter(|path| !path.is_dir())), art_files: 0 };
-    let more = match source::discover(
-        settings,
-        &Globs::new(&settings.options.exclude).unwrap_or_default(),
-        &BTreeSet::new(),
-    ) {
+    let more = match source::discover(settings, &Selection::new(settings).unwrap_or_default(), &BTreeSet::new()) {
         Ok(listing) => {
             roots.extend(listing.other_inputs.iter().cloned());
             stamp.art_files = listing.files.len();
@@ -67,7 +62,7 @@ fn of_inputs(table: &Table, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
 }
 
 fn output_folders(batch: &Batch) -> BTreeSet<&Path> {
-    batch.tables.iter().map(|table| table.settings.options.output.as_path()).collect()
+    batch.tables.iter().flat_map(|table| table.settings.output_folders()).collect()
 }
 
 /// Covers the manifests, the files that they list, and the names of the others.

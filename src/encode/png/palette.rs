@@ -98,20 +98,16 @@ fn is_translucent(pixel: &Pixel) -> bool {
     pixel & ALPHA != 0 && !is_opaque(pixel)
 }
 
-fn view(pixels: &[Pixel], width: usize) -> quantizr::Image<'_> {
-    quantizr::Image::new(bytemuck::cast_slice(pixels), width, pixels.len() / width).expect("the size is the slice's")
-}
-
-/// For pixels whose arrangement does not matter.
-fn view_as_column(pixels: &[Pixel]) -> quantizr::Image<'_> {
-    view(pixels, 1)
+/// The arrangement of the pixels does not matter.
+fn view(pixels: &[Pixel]) -> quantizr::Image<'_> {
+    quantizr::Image::new(bytemuck::cast_slice(pixels), 1, pixels.len()).expect("the size is the slice's")
 }
 
 fn chosen_pixels(stamp: &Stamp, is_chosen: fn(&Pixel) -> bool) -> Vec<Pixel> {
     stamp.pixels.iter().copied().filter(is_chosen).collect()
 }
 
-/// Reduces the chosen pixels to `colours` colours. Each sprite is mapped alone, so no dither crosses into another.
+/// Reduces the chosen pixels to `colours` colours.
 fn quantize(scene: &mut Scene, is_chosen: fn(&Pixel) -> bool, colours: usize, dither: bool) {
     let mut options = quantizr::Options::default();
     if options.set_max_colors(colours as i32).is_err() {
@@ -119,19 +115,16 @@ fn quantize(scene: &mut Scene, is_chosen: fn(&Pixel) -> bool, colours: usize, di
     }
     let mut histogram = Histogram::new();
     for stamp in &scene.stamps {
-        histogram.add_image(&view_as_column(&chosen_pixels(stamp, is_chosen)));
+        histogram.add_image(&view(&chosen_pixels(stamp, is_chosen)));
     }
     let mut result = QuantizeResult::quantize_histogram(&histogram, &options);
-    result.set_dithering_level(if dither { 1.0 } else { 0.0 }).expect("the level is from 0 to 1");
+    // Its dither spreads errors, so a change anywhere in a frame would make the still parts crawl.
+    result.set_dithering_level(0.0).expect("the level is from 0 to 1");
     let colours =
         result.get_palette().entries.map(|colour| Pixel::from_ne_bytes([colour.r, colour.g, colour.b, colour.a]));
 
-    let mapper = Mapper { result, colours, is_chosen };
-    if dither {
-        scene.stamps.par_iter_mut().for_each(|stamp| mapper.map_dithered(stamp));
-    } else {
-        scene.stamps.par_iter_mut().for_each(|stamp| mapper.map_to_nearest(stamp));
-    }
+    let mapper = Mapper { result, colours, is_chosen, dither };
+    scene.stamps.par_iter_mut().for_each(|stamp| mapper.map(stamp));
 }
 
 /// Gives the chosen pixels their quantised colours.
@@ -139,37 +132,50 @@ struct Mapper {
     result: QuantizeResult,
     colours: [Pixel; MOST_COLOURS],
     is_chosen: fn(&Pixel) -> bool,
+    dither: bool,
 }
 
 impl Mapper {
-    fn map_to_nearest(&self, stamp: &mut Stamp) {
-        let input = chosen_pixels(stamp, self.is_chosen);
-        let mut indices = vec![0; input.len()];
-        self.find_indices(&view_as_column(&input), &mut indices);
-        let chosen = stamp.pixels.to_mut().iter_mut().filter(|pixel| (self.is_chosen)(pixel));
-        for (pixel, index) in chosen.zip(indices) {
-            *pixel = self.colours[index as usize];
+    fn map(&self, stamp: &mut Stamp) {
+        let places = Vec::from_iter((0..stamp.pixels.len()).filter(|&at| (self.is_chosen)(&stamp.pixels[at])));
+        let wanted = chosen_pixels(stamp, self.is_chosen);
+        let mut given = self.nearest(&wanted);
+        if self.dither {
+            let others =
+                self.nearest(&Vec::from_iter(given.iter().zip(&wanted).map(|(&near, &wanted)| beyond(near, wanted))));
+            for (number, near) in given.iter_mut().enumerate() {
+                if is_turn_of(others[number], *near, wanted[number], stamp.dither_rank(places[number])) {
+                    *near = others[number];
+                }
+            }
+        }
+        for (at, pixel) in places.into_iter().zip(given) {
+            stamp.pixels.to_mut()[at] = pixel;
         }
     }
 
-    fn map_dithered(&self, stamp: &mut Stamp) {
-        // The other pixels stand in as a colour of the palette, which spreads no error.
-        let mut input = stamp.pixels.to_vec();
-        for pixel in &mut input {
-            if !(self.is_chosen)(pixel) {
-                *pixel = self.colours[0];
-            }
-        }
-        let mut indices = vec![0; input.len()];
-        self.find_indices(&view(&input, stamp.inner.w as usize), &mut indices);
-        for (pixel, index) in stamp.pixels.to_mut().iter_mut().zip(indices) {
-            if (self.is_chosen)(pixel) {
-                *pixel = self.colours[index as usize];
-            }
-        }
+    fn nearest(&self, pixels: &[Pixel]) -> Vec<Pixel> {
+        let mut indices = vec![0; pixels.len()];
+        self.result.remap_image(&view(pixels), &mut indices).expect("there is an index for each pixel");
+        indices.into_iter().map(|index| self.colours[usize::from(index)]).collect()
     }
+}
 
-    fn find_indices(&self, image: &quantizr::Image, indices: &mut [u8]) {
-        self.result.remap_image(image, indices).expect("there is an index for each pixel");
-    }
+fn way(from: Pixel, to: Pixel) -> [i32; 4] {
+    std::array::from_fn(|at| i32::from(to.to_ne_bytes()[at]) - i32::from(from.to_ne_bytes()[at]))
+}
+
+/// A colour well past the wanted one, as seen from the nearest. The second colour of its dither is near that.
+fn beyond(near: Pixel, wanted: Pixel) -> Pixel {
+    let (start, way) = (near.to_ne_bytes(), way(near, wanted));
+    let mut far: [u8; 4] = std::array::from_fn(|at| (i32::from(start[at]) + 4 * way[at]).clamp(0, 255) as u8);
+    far[3] = far[3].max(1);
+    Pixel::from_ne_bytes(far)
+}
+
+/// The other colour gets as many of the 16 ranks as the wanted one lies towards it.
+fn is_turn_of(other: Pixel, near: Pixel, wanted: Pixel, rank: u32) -> bool {
+    let product = |a: [i32; 4], b: [i32; 4]| a.iter().zip(b).map(|(a, b)| a * b).sum::<i32>();
+    let (error, step) = (way(near, wanted), way(near, other));
+    32 * product(error, step) > (2 * rank as i32 + 1) * product(step, step)
 }

@@ -7,12 +7,15 @@ use quick_xml::escape::escape;
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat};
+use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, tidy};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
     abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
-    check: |audit| audit.refuse_names("cocos", xml_objection),
+    check: |audit| {
+        audit.refuse_names("cocos", xml_objection);
+        audit.refuse_animation_names("cocos", xml_objection);
+    },
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, XML_DECLARATION, "      <key>aliases</key><array/>\n", "</plist>\n")
     }),
@@ -22,7 +25,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
 const DOCTYPE: &str =
     r#"<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">"#;
 
-fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, w, h, format, premultiplied, .. } = &page.atlas;
     let format = if *format == PixelFormat::Indexed8 { PixelFormat::Rgba8888 } else { *format };
     writeln!(out, "{XML_DECLARATION}{DOCTYPE}\n<plist version=\"1.0\">\n<dict>\n  <key>frames</key>\n  <dict>")?;
@@ -34,7 +37,33 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
     writeln!(out, "    <key>premultiplyAlpha</key><{premultiplied}/>")?;
     writeln!(out, "    <key>size</key><string>{{{w},{h}}}</string>")?;
     writeln!(out, "    <key>textureFileName</key><string>{}</string>", escape(name))?;
-    out.write_str("  </dict>\n</dict>\n</plist>\n")
+    out.push_str("  </dict>\n");
+    if page.stem == description.pages[0].stem && description.animations.iter().any(|one| !one.is_numbered) {
+        write_animations(out, description)?;
+    }
+    out.write_str("</dict>\n</plist>\n")
+}
+
+/// The keys that `AnimationCache` reads, in format 2. It ignores those of the frames, and they ignore these.
+fn write_animations(out: &mut String, description: &Description) -> fmt::Result {
+    out.push_str("  <key>animations</key>\n  <dict>\n");
+    for animation in &description.animations {
+        let (rate, steps) = animation.steps();
+        writeln!(out, "    <key>{}</key>\n    <dict>", escape(&animation.name))?;
+        writeln!(out, "      <key>delayPerUnit</key><real>{}</real>", tidy(1.0 / rate))?;
+        out.push_str("      <key>loops</key><integer>1</integer>\n      <key>frames</key>\n      <array>\n");
+        for (frame, units) in animation.frames.iter().zip(steps) {
+            write!(out, "        <dict><key>spriteframe</key><string>{}</string>", escape(frame))?;
+            writeln!(out, "<key>delayUnits</key><real>{units}</real><key>notification</key><dict/></dict>")?;
+        }
+        out.push_str("      </array>\n    </dict>\n");
+    }
+    out.push_str("  </dict>\n  <key>properties</key>\n  <dict>\n    <key>format</key><integer>2</integer>\n");
+    out.push_str("    <key>spritesheets</key>\n    <array>\n");
+    for page in &description.pages {
+        writeln!(out, "      <string>{}.plist</string>", escape(&page.stem))?;
+    }
+    out.write_str("    </array>\n  </dict>\n")
 }
 
 fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {

@@ -7,7 +7,7 @@ use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, PlacedImage, tidy};
-use crate::support::names::without_extension;
+use crate::support::names::without_png;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".css",
@@ -19,9 +19,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     write: Writer::PerAtlas(write),
 };
 
-/// `hero/run_1.png` gives `hero-run_1`, which needs no escape in CSS or in HTML.
-fn class(name: &str) -> String {
-    without_extension(name).replace(needs_escape, "-")
+/// `hero/run_1` gives `hero-run_1`, which needs no escape in CSS or in HTML.
+fn class(stem: &str) -> String {
+    stem.replace(needs_escape, "-")
 }
 
 fn needs_escape(c: char) -> bool {
@@ -29,7 +29,7 @@ fn needs_escape(c: char) -> bool {
 }
 
 fn animation_class(name: &str) -> String {
-    class(name) + "--play"
+    class(without_png(name)) + "--play"
 }
 
 fn check(audit: &mut Audit) {
@@ -40,7 +40,7 @@ fn check(audit: &mut Audit) {
 
 /// What every class of the atlas starts with.
 fn class_prefix(atlas_name: &str) -> String {
-    let mut prefix = class(atlas_name) + "-";
+    let mut prefix = class(without_png(atlas_name)) + "-";
     // An identifier cannot start with a digit, or with a hyphen and a digit.
     if let first @ (b'-' | b'0'..=b'9') = prefix.as_bytes()[0] {
         prefix.replace_range(..1, &format!("\\{first:x} "));
@@ -57,19 +57,22 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     let mut looks = HashMap::new();
     for PlacedImage { page, image } in description.images() {
         let look = rendered(|out| write_look(out, image, &description.pages[page].atlas));
-        writeln!(out, ".{prefix}{} {{ {common} {look} }}", class(&image.name))?;
+        writeln!(out, ".{prefix}{} {{ {common} {look} }}", class(description.stem_of(&image.name)))?;
         looks.insert(&image.name, look);
     }
     for animation in &description.animations {
         let name = prefix.clone() + &animation_class(&animation.name);
         let count = animation.frames.len();
-        let seconds = tidy(count as f64 / animation.fps_or_default());
+        let (rate, steps) = animation.steps();
+        let (mut elapsed, total) = (0.0, steps.iter().sum::<f64>());
+        let seconds = tidy(total / rate);
         let ending = if animation.loops() { "infinite" } else { "forwards" };
         let first = &looks[&animation.frames[0]];
         writeln!(out, "\n.{name} {{ {common} {first} animation: {name} {seconds}s step-end {ending}; }}")?;
         writeln!(out, "@keyframes {name} {{")?;
         for (at, frame) in animation.frames.iter().enumerate() {
-            let start = tidy(100.0 * at as f64 / count as f64);
+            let start = tidy(100.0 * elapsed / total);
+            elapsed += steps[at];
             let end = if at + 1 == count { ", 100%" } else { "" };
             writeln!(out, "  {start}%{end} {{ {} }}", looks[frame])?;
         }

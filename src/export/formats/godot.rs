@@ -7,8 +7,8 @@ use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::Handwriting;
 // Godot reads the escapes of JSON in its strings.
 use crate::export::text::{json_object, json_string as string, rendered, separated};
-use crate::model::{Animation, AtlasImage, Description, File, NineSlice};
-use crate::support::names::{is_windows_device, without_extension};
+use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice};
+use crate::support::names::{is_windows_device, without_png};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".godot",
@@ -19,6 +19,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
 };
 
 const FILE_NAME_BYTES: usize = 255;
+const CANVAS: &str = ".canvas";
+/// The kinds of maps that a CanvasTexture has a place for.
+const LIGHT_MAPS: [&str; 2] = ["normal", "specular"];
 
 /// One part of a name as a file name that every system takes, that Godot does not hide, and that is never `..`.
 fn portable(part: &str) -> String {
@@ -38,8 +41,9 @@ fn resource_path(name: &str) -> String {
     Vec::from_iter(name.split('/').map(portable)).join("/") + ".tres"
 }
 
-fn texture_path(sprite: &str) -> String {
-    resource_path(without_extension(sprite))
+/// The CanvasTexture that joins a page and its maps.
+fn canvas_path(page_stem: &str) -> String {
+    resource_path(&format!("{page_stem}{CANVAS}"))
 }
 
 /// `hero/run` gives `hero/`.
@@ -63,20 +67,26 @@ fn way_up(path: &str) -> String {
 }
 
 fn objection(sprite: &str) -> Option<&'static str> {
-    let is_too_long = texture_path(sprite).split('/').any(|part| part.len() > FILE_NAME_BYTES);
+    let is_too_long = resource_path(without_png(sprite)).split('/').any(|part| part.len() > FILE_NAME_BYTES);
     is_too_long.then_some("it gives a file name of more than 255 bytes")
 }
 
 /// Godot itself gives every resource that it saves a `uid` or a count of steps, and ids with letters.
 fn is_own(text: &str) -> bool {
-    let rest = ["AtlasTexture", "SpriteFrames"].map(|kind| format!("[gd_resource type=\"{kind}\" format=3]\n\n"));
+    let rest = ["AtlasTexture", "SpriteFrames", "CanvasTexture"]
+        .map(|kind| format!("[gd_resource type=\"{kind}\" format=3]\n\n"));
     rest.iter().any(|start| text.starts_with(start)) && text.contains(" id=\"1\"]\n")
 }
 
 fn check(audit: &mut Audit) {
     audit.refuse_names("godot", objection);
+    audit.refuse_animation_names("godot", objection);
+    if audit.options.map.iter().any(|kind| LIGHT_MAPS.contains(&kind.name.as_str())) {
+        let is_taken = |name: &str| !name.contains('/') && name.to_lowercase().contains(CANVAS);
+        audit.refuse_names("godot", |name| is_taken(name).then_some("`.canvas` marks the textures with maps"));
+    }
     // Windows and macOS do not tell case apart.
-    let mut paths = audit.sprite_names(|name| texture_path(name).to_lowercase());
+    let mut paths = audit.sprite_names(|stem| resource_path(stem).to_lowercase());
     for mut path in audit.animation_names(|name| frames_path(folder_of(name)).to_lowercase()) {
         // The animations of one folder are meant to share a file.
         path.name = folder_of(path.name);
@@ -88,9 +98,14 @@ fn check(audit: &mut Audit) {
 fn write(description: &Description) -> Vec<File> {
     let mut files = Vec::new();
     for page in &description.pages {
+        let mut texture = format!("../{}", page.atlas.name);
+        if LIGHT_MAPS.iter().any(|&kind| page.atlas.maps.contains_key(kind)) {
+            texture = canvas_path(&page.stem);
+            files.push(File::new(texture.clone(), rendered(|out| write_canvas(out, &page.atlas))));
+        }
         for image in &page.images {
-            let path = texture_path(&image.name);
-            let page = format!("../{}{}", way_up(&path), page.atlas.name);
+            let path = resource_path(description.stem_of(&image.name));
+            let page = way_up(&path) + &texture;
             files.push(File::new(path, rendered(|out| write_texture(out, image, &page))));
         }
     }
@@ -100,7 +115,7 @@ fn write(description: &Description) -> Vec<File> {
     }
     for (folder, animations) in by_folder {
         let path = frames_path(folder);
-        let text = rendered(|out| write_frames(out, &animations, &way_up(&path)));
+        let text = rendered(|out| write_frames(out, description, &animations, &way_up(&path)));
         files.push(File::new(path, text));
     }
     files
@@ -114,6 +129,16 @@ fn write_header(out: &mut String, kind: &str, textures: impl IntoIterator<Item =
     out.write_str("\n[resource]\n")
 }
 
+fn write_canvas(out: &mut String, atlas: &Atlas) -> fmt::Result {
+    let maps = LIGHT_MAPS.into_iter().filter_map(|kind| Some((kind, atlas.maps.get(kind)?)));
+    let textures = Vec::from_iter([("diffuse", &atlas.name)].into_iter().chain(maps));
+    write_header(out, "CanvasTexture", textures.iter().map(|(_, file)| format!("../{file}")))?;
+    for (id, (kind, _)) in (1..).zip(textures) {
+        writeln!(out, "{kind}_texture = ExtResource(\"{id}\")")?;
+    }
+    Ok(())
+}
+
 fn write_texture(out: &mut String, image: &AtlasImage, page: &str) -> fmt::Result {
     let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = image;
     write_header(out, "AtlasTexture", [page.to_owned()])?;
@@ -125,8 +150,10 @@ fn write_texture(out: &mut String, image: &AtlasImage, page: &str) -> fmt::Resul
     if let Some((x, y)) = image.pivot {
         writeln!(out, "metadata/pivot = Vector2({x}, {y})")?;
     }
-    if let Some(NineSlice { left, top, right, bottom }) = image.nine_slice {
-        writeln!(out, "metadata/nine_slice = Vector4i({left}, {top}, {right}, {bottom})")?;
+    for (key, borders) in [("nine_slice", image.nine_slice), ("content", image.content)] {
+        if let Some(NineSlice { left, top, right, bottom }) = borders {
+            writeln!(out, "metadata/{key} = Vector4i({left}, {top}, {right}, {bottom})")?;
+        }
     }
     if !image.data.is_empty() {
         writeln!(out, "metadata/data = {}", json_object(&image.data))?;
@@ -134,17 +161,21 @@ fn write_texture(out: &mut String, image: &AtlasImage, page: &str) -> fmt::Resul
     Ok(())
 }
 
-fn write_frames(out: &mut String, animations: &[&Animation], way_up: &str) -> fmt::Result {
+fn write_frames(out: &mut String, description: &Description, animations: &[&Animation], way_up: &str) -> fmt::Result {
     let frames = animations.iter().flat_map(|animation| &animation.frames);
-    write_header(out, "SpriteFrames", frames.map(|frame| format!("{way_up}{}", texture_path(frame))))?;
+    write_header(
+        out,
+        "SpriteFrames",
+        frames.map(|frame| format!("{way_up}{}", resource_path(description.stem_of(frame)))),
+    )?;
     out.push_str("animations = [");
     let mut ids = 1..;
     separated(out, ", ", animations, |out, animation| {
         out.push_str("{\n\"frames\": [\n");
-        separated(out, ",\n", ids.by_ref().take(animation.frames.len()), |out, id| {
-            write!(out, r#"{{ "duration": 1.0, "texture": ExtResource("{id}") }}"#)
+        let (name, (speed, steps)) = (string(leaf_of(&animation.name)), animation.steps());
+        separated(out, ",\n", steps.into_iter().zip(ids.by_ref()), |out, (duration, id)| {
+            write!(out, r#"{{ "duration": {duration:?}, "texture": ExtResource("{id}") }}"#)
         })?;
-        let (name, speed) = (string(leaf_of(&animation.name)), animation.fps_or_default());
         write!(out, "\n],\n\"loop\": {},\n\"name\": &{name},\n\"speed\": {speed:?}\n}}", animation.loops())
     })?;
     out.write_str("]\n")
@@ -166,7 +197,7 @@ mod tests {
             ("a.tres/b", "a.tres_/b.tres"),
             (".png", "_.tres"),
         ] {
-            assert_eq!(texture_path(name), path);
+            assert_eq!(resource_path(without_png(name)), path);
         }
     }
 }

@@ -108,6 +108,7 @@ fn animation_json(animation: &Animation, index_of: &HashMap<&str, usize>) -> Val
         "name": animation.name,
         "frames": Vec::from_iter(animation.frames.iter().map(|frame| index_of[frame.as_str()])),
         "fps": animation.fps_or_default(),
+        "durations": Vec::from_iter(animation.all_durations()),
         "loops": animation.loops(),
     })
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::fields::{self, Field, Value};
 use crate::export::handwriting::{Handwriting, is_framed};
-use crate::export::text::{json_object, json_string, separated};
+use crate::export::text::{json_object, json_string, number_list, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
@@ -19,13 +19,14 @@ pub(crate) const EXPORTER: Exporter = Exporter {
 };
 
 fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
-    let Atlas { name, scale, format, w, h, premultiplied, animations } = &page.atlas;
+    let Atlas { name, scale, format, w, h, premultiplied, animations, maps } = &page.atlas;
     let name = json_string(name);
     let premultiplied = if *premultiplied { r#", "premultiplied": true"# } else { "" };
+    let maps = if maps.is_empty() { String::new() } else { format!(r#", "maps": {}"#, json_object(maps)) };
     out.push_str("{\n");
     writeln!(
         out,
-        r#"  "atlas": {{ "name": {name}, "scale": {scale}, "format": "{format}", "w": {w}, "h": {h}{premultiplied} }},"#
+        r#"  "atlas": {{ "name": {name}, "scale": {scale}, "format": "{format}", "w": {w}, "h": {h}{premultiplied}{maps} }},"#
     )?;
     out.push_str("  \"atlasImages\": [\n");
     separated(out, ",\n", &page.images, write_image)?;
@@ -43,9 +44,14 @@ pub(super) fn write_animations<'a>(
         separated(out, ", ", &animation.frames, |out, frame| out.write_str(&json_string(frame)))?;
         out.write_char(']')
     })?;
-    let with_settings = animations.filter(|animation| animation.fps.is_some() || animation.looping.is_some());
+    let with_settings = animations
+        .filter(|animation| animation.fps.is_some() || animation.looping.is_some() || !animation.durations.is_empty());
     by_animation(out, "animationSettings", with_settings, |out, animation| {
-        write!(out, r#"{{ "fps": {}, "loop": {} }}"#, animation.fps_or_default(), animation.loops())
+        write!(out, r#"{{ "fps": {}, "loop": {}"#, animation.fps_or_default(), animation.loops())?;
+        if !animation.durations.is_empty() {
+            write!(out, r#", "durations": [{}]"#, number_list(animation.all_durations()))?;
+        }
+        out.write_str(" }")
     })
 }
 

@@ -151,6 +151,9 @@ fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool
     if let Some(NineSlice { left, top, right, bottom }) = image.nine_slice {
         writeln!(out, "dat nineSlice {left},{top},{right},{bottom}")?;
     }
+    if let Some(NineSlice { left, top, right, bottom }) = image.content {
+        writeln!(out, "dat nineSliceContent {left},{top},{right},{bottom}")?;
+    }
     for (key, value) in &image.data {
         writeln!(out, "dat {} {}", word(key).map_err(|_| fmt::Error)?, word(value).map_err(|_| fmt::Error)?)?;
     }

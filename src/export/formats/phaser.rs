@@ -25,6 +25,9 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     separated(out, ", ", &description.pages, |out, page| {
         out.push_str("{ ");
         frames::write_page(out, &relative_url(&page.atlas.name), &page.atlas)?;
+        if let Some(normals) = page.atlas.maps.get("normal") {
+            write!(out, r#", "normalMap": {}"#, json_string(&relative_url(normals)))?;
+        }
         out.push_str(r#", "frames": "#);
         frames::listed(out, &page.images, &page.atlas, frames::write_centre)?;
         out.write_str(" }")
@@ -35,8 +38,12 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         let (key, fps) = (json_string(&animation.name), animation.fps_or_default());
         let repeat = if animation.loops() { -1 } else { 0 };
         write!(out, "\n    {{ \"key\": {key}, \"frameRate\": {fps}, \"repeat\": {repeat}, \"frames\": [")?;
-        separated(out, ", ", &animation.frames, |out, frame| {
-            write!(out, r#"{{ "key": {texture}, "frame": {} }}"#, json_string(frame))
+        separated(out, ", ", animation.frames.iter().enumerate(), |out, (at, frame)| {
+            write!(out, r#"{{ "key": {texture}, "frame": {}"#, json_string(frame))?;
+            if let Some(duration) = animation.durations.get(at) {
+                write!(out, r#", "duration": {duration}"#)?;
+            }
+            out.write_str(" }")
         })?;
         out.write_str("] }")
     })?;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Rotation, Writer, frames, texture_packer};
+use super::{Abilities, Audit, Exporter, Rotation, Writer, frames, texture_packer};
 use crate::export::handwriting::Handwriting;
 use crate::export::text::{json_string, relative_url};
 use crate::model::{Atlas, AtlasImage, Description, NineSlice, PageDescription, tidy};
@@ -12,10 +12,16 @@ const SUFFIX: &str = ".pixi.json";
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: SUFFIX,
     abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
-    check: |audit| audit.refuse_names("pixi", |name| (name == "__proto__").then_some("JavaScript reserves it")),
+    check,
     handwriting: Handwriting::Distinct(texture_packer::is_own),
     write: Writer::PerPage(write),
 };
+
+fn check(audit: &mut Audit) {
+    let objection = |name: &str| (name == "__proto__").then_some("JavaScript reserves it");
+    audit.refuse_names("pixi", objection);
+    audit.refuse_animation_names("pixi", objection);
+}
 
 fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");

@@ -7,8 +7,9 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
-use crate::model::{Animation, Atlas, AtlasImage, Description, PlacedImage};
-use crate::support::names::without_extension;
+use crate::export::text::separated;
+use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PlacedImage};
+use crate::support::names::without_png;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".rs",
@@ -30,9 +31,8 @@ pub use self::generated::{Animation, Frame, PAGES, Page, Sprite};
 mod generated {
 ";
 
-/// `hero/run_1.png` gives `HeroRun1`. The result is ASCII, since other letters raise lints that a module cannot allow.
-fn identifier(name: &str) -> String {
-    let stem = without_extension(name);
+/// `hero/run_1` gives `HeroRun1`. The result is ASCII, since other letters raise lints that a module cannot allow.
+fn identifier(stem: &str) -> String {
     let mut identifier = String::new();
     let mut starts_word = true;
     let has_letters = stem.contains(char::is_alphanumeric);
@@ -58,19 +58,24 @@ fn identifier(name: &str) -> String {
     }
 }
 
+fn animation_identifier(name: &str) -> String {
+    identifier(without_png(name))
+}
+
 /// Sprites and animations are in enums of their own, so one of each may share an identifier.
 fn check(audit: &mut Audit) {
     audit.refuse_clashes("Rust identifier", &audit.sprite_names(identifier));
-    audit.refuse_clashes("Rust identifier", &audit.animation_names(identifier));
+    audit.refuse_clashes("Rust identifier", &audit.animation_names(animation_identifier));
 }
 
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     let images = description.images();
-    let sprites: Vec<String> = images.iter().map(|placed| identifier(&placed.image.name)).collect();
-    let animations: Vec<String> = description.animations.iter().map(|animation| identifier(&animation.name)).collect();
+    let sprites: Vec<String> =
+        images.iter().map(|placed| identifier(description.stem_of(&placed.image.name))).collect();
+    let animations: Vec<String> = description.animations.iter().map(|one| animation_identifier(&one.name)).collect();
     out.push_str(PRELUDE);
     write_enum(out, "Sprite", "A sprite of the atlas.", &sprites)?;
-    write_enum(out, "Animation", "Sprites whose names differ only in a final number.", &animations)?;
+    write_enum(out, "Animation", "Sprites that are shown one after another.", &animations)?;
     out.push_str(include_str!("rust_module.rs.in"));
 
     writeln!(out, "\n/// The pages of the atlas.\npub static PAGES: [Page; {}] = [", description.pages.len())?;
@@ -87,9 +92,15 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     for (_, sprite) in by_name {
         writeln!(out, "    Sprite::{sprite},")?;
     }
-    writeln!(out, "];\n\nstatic ANIMATION_ROWS: [(&str, &[Sprite], f32, bool); {}] = [", animations.len())?;
+    writeln!(out, "];\n\nstatic ANIMATION_ROWS: [(&str, &[Sprite], f32, bool, &[f32]); {}] = [", animations.len())?;
     for animation in &description.animations {
-        write_animation_row(out, animation)?;
+        write_animation_row(out, description, animation)?;
+    }
+    out.push_str("];\n\nstatic MAPS: &[(&str, &str, &[u8])] = &[\n");
+    for Atlas { name, maps, .. } in description.pages.iter().map(|page| &page.atlas) {
+        for (kind, file) in maps {
+            writeln!(out, "    ({name:?}, {kind:?}, include_bytes!({file:?})),")?;
+        }
     }
     out.write_str("];\n}\n")
 }
@@ -98,14 +109,19 @@ fn write_row(out: &mut String, &PlacedImage { page, image }: &PlacedImage) -> fm
     let AtlasImage { ref name, x, y, w, h, crop_x, crop_y, src_w, src_h, .. } = *image;
     let numbers = [page.0 as u32, x, y, w, h, crop_x, crop_y, src_w, src_h];
     let pivot = image.pivot.map(|(x, y)| [x as f32, y as f32]);
-    let borders = image.nine_slice.map(|borders| [borders.left, borders.top, borders.right, borders.bottom]);
-    writeln!(out, "    Row({name:?}, {numbers:?}, {pivot:?}, {borders:?}, &{:?}),", Vec::from_iter(&image.data))
+    let sides = |borders: NineSlice| [borders.left, borders.top, borders.right, borders.bottom];
+    let (borders, content, data) = (image.nine_slice.map(sides), image.content.map(sides), Vec::from_iter(&image.data));
+    writeln!(out, "    Row({name:?}, {numbers:?}, {pivot:?}, {borders:?}, &{data:?}, {content:?}),")
 }
 
-fn write_animation_row(out: &mut String, animation: &Animation) -> fmt::Result {
-    let frames: Vec<String> = animation.frames.iter().map(|frame| format!("Sprite::{}", identifier(frame))).collect();
-    let fps = animation.fps_or_default() as f32;
-    writeln!(out, "    ({:?}, &[{}], {fps:?}, {}),", animation.name, frames.join(", "), animation.loops())
+fn write_animation_row(out: &mut String, description: &Description, animation: &Animation) -> fmt::Result {
+    write!(out, "    ({:?}, &[", animation.name)?;
+    separated(out, ", ", &animation.frames, |out, frame| {
+        write!(out, "Sprite::{}", identifier(description.stem_of(frame)))
+    })?;
+    let (fps, durations) =
+        (animation.fps_or_default() as f32, Vec::from_iter(animation.all_durations().map(|time| time as f32)));
+    writeln!(out, "], {fps:?}, {}, &{durations:?}),", animation.loops())
 }
 
 fn write_enum(out: &mut String, name: &str, doc: &str, variants: &[String]) -> fmt::Result {

@@ -34,6 +34,9 @@ fn write_array(out: &mut String, _: &Description, page: &PageDescription) -> fmt
 
 fn write_extras(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
     frames::write_pivot(out, "pivot", image)?;
+    if let Some(duration) = image.duration {
+        write!(out, r#", "duration": {duration}"#)?;
+    }
     frames::write_centre(out, image, atlas)
 }
 

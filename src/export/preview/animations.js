@@ -76,6 +76,10 @@ class Player {
   constructor(animation, width, height) {
     this.animation = animation;
     this.frames = framesOf(animation);
+    let elapsed = 0;
+    /** When each frame ends, in seconds. */
+    this.ends = animation.durations.map((duration) => (elapsed += duration / 1000));
+    this.isEven = animation.durations.every((duration) => duration === animation.durations[0]);
     this.picture = new Picture(width, height, boundsAroundPivot(this.frames));
     // With every page decoded, frames cannot arrive out of order.
     Promise.all(this.frames.map((frame) => bitmapOf(frame.page))).then(() => (this.#isReady = true));
@@ -83,10 +87,10 @@ class Player {
 
   /** @param {number} seconds */
   async showTime(seconds) {
-    const { fps, loops } = this.animation;
+    const { fps, durations, loops } = this.animation;
     const count = this.frames.length;
-    const period = count + (loops ? 0 : REST_SECONDS * fps);
-    const at = Math.min(Math.floor((seconds * fps) % period), count - 1);
+    const time = seconds % (this.ends[count - 1] + (loops ? 0 : REST_SECONDS));
+    const at = this.ends.findIndex((end, frame) => time < end || frame === count - 1);
     if (at === this.#shown || !this.#isReady) return;
     this.#shown = at;
     const frame = this.frames[at];
@@ -95,7 +99,8 @@ class Player {
     if (frame.pivot) this.picture.markPivot(0, 0);
     // Figure spaces keep the line still as the number grows.
     const number = String(at + 1).padStart(String(count).length, "\u2007");
-    this.caption.textContent = `${number}/${count} · ${fps} fps${loops ? "" : " · once"}`;
+    const speed = this.isEven ? `${Number(fps.toFixed(2))} fps` : `${Math.round(durations[at])} ms`;
+    this.caption.textContent = `${number}/${count} · ${speed}${loops ? "" : " · once"}`;
   }
 }
 

@@ -33,6 +33,7 @@ import { byId } from "./dom.js";
  * @property {string} name
  * @property {number[]} frames indices of sprites
  * @property {number} fps
+ * @property {number[]} durations of the frames, in milliseconds
  * @property {boolean} loops
  */
 

@@ -39,9 +39,12 @@ pub(super) fn atlas(lua: &Lua, atlas: &Atlas) -> Result<Table> {
     table.raw_set("scale", number(atlas.scale))?;
     table.raw_set("format", atlas.format.to_string())?;
     table.raw_set("premultiplied", atlas.premultiplied)?;
+    table.raw_set("maps", atlas.maps.clone())?;
     let (frames, settings) = (lua.create_table()?, lua.create_table()?);
     for animation in &atlas.animations {
-        let timing = [("fps", number(animation.fps_or_default())), ("loop", Value::Boolean(animation.loops()))];
+        let durations = Value::Table(lua.create_sequence_from(animation.all_durations().map(number))?);
+        let (fps, looping) = (number(animation.fps_or_default()), Value::Boolean(animation.loops()));
+        let timing = [("fps", fps), ("loop", looping), ("durations", durations)];
         frames.raw_set(animation.name.as_str(), animation.frames.clone())?;
         settings.raw_set(animation.name.as_str(), lua.create_table_from(timing)?)?;
     }

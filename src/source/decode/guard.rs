@@ -40,9 +40,23 @@ pub(super) fn make_room(image: &mut Image, size: Size) -> Result<(), Diagnostic>
         // Growing would copy what is about to be overwritten.
         image.pixels = Vec::new();
         let reserved = image.pixels.try_reserve_exact(pixels);
-        reserved.map_err(|_| fault!("there is no memory for an image of {size}; free some, or lower --threads"))?;
+        reserved.map_err(|_| no_memory(size))?;
     }
     image.size = size;
     image.pixels.resize(pixels, 0);
     Ok(())
+}
+
+/// A transparent image. The system gives it memory only as it is written to, so a false claim costs none.
+pub(super) fn blank(size: Size) -> Result<Image, Diagnostic> {
+    Ok(Image { size, pixels: zeros(size.area() as usize, size)? })
+}
+
+/// As [`blank`], for the samples of an image of this size.
+pub(super) fn zeros<T: bytemuck::Zeroable>(length: usize, size: Size) -> Result<Vec<T>, Diagnostic> {
+    bytemuck::try_zeroed_vec(length).map_err(|()| no_memory(size))
+}
+
+fn no_memory(size: Size) -> Diagnostic {
+    fault!("there is no memory for an image of {size}; free some, or lower --threads")
 }

@@ -1,15 +1,18 @@
 //! PNG files of every type to their stored values as RGBA8. No gamma or colour profile is applied.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
 use super::guard::{guarded, is_bold_claim, make_room};
-use super::{check_size, other_picture_type};
+use super::{check_size, damaged, other_picture_type};
+use crate::model::image::widen;
 use crate::model::{Diagnostic, Image, Pixel, Size, fault};
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-const CUT_SHORT: &str = "the PNG is truncated; export it again";
+pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+pub(super) const CUT_SHORT: &str = "the PNG is truncated; export it again";
 
 /// The size that the header claims, if it is within the limit. Errors here and below are a cause and its fix.
 pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
@@ -29,7 +32,7 @@ pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
 
 fn not_a_png(bytes: &[u8]) -> Diagnostic {
     match other_picture_type(bytes) {
-        Some(kind) => fault!("this is {kind}, not a PNG; export it as a PNG"),
+        Some(kind) => fault!("this is {kind}, not a PNG; export it as a PNG, or give it the right extension"),
         None if bytes.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer, not a PNG; run `git lfs pull`".into()
         }
@@ -37,29 +40,56 @@ fn not_a_png(bytes: &[u8]) -> Diagnostic {
     }
 }
 
-/// Decodes into `image`, reusing its memory. Returns whether the file is animated, of which only the still is read.
-pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<bool, Diagnostic> {
+/// Decodes into `image`, reusing its memory. Of an animated file it gives the still image.
+pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
     let size = png_size(bytes)?;
+    let whole = with_end_chunk(bytes);
+    let explain = |cause| if matches!(whole, Cow::Owned(_)) { CUT_SHORT.into() } else { explain(cause) };
     guarded(|| {
         if is_bold_claim(size, bytes) {
-            skim(bytes).map_err(explain)?;
+            skim(&whole).map_err(explain)?;
         }
         make_room(image, size)?;
-        read_pixels(bytes, &mut image.pixels).map_err(explain)
+        read_pixels(&whole, &mut image.pixels).map_err(explain)
     })
 }
 
-fn explain(cause: DecodingError) -> Diagnostic {
-    match cause {
-        DecodingError::IoError(_) => CUT_SHORT.into(),
-        _ => fault!("the PNG is damaged ({}); export it again", cause.to_string().trim_end_matches('.')),
-    }
+pub(super) struct Chunk<'a> {
+    pub kind: &'a [u8],
+    pub data: &'a [u8],
 }
 
-fn decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
+/// Those that are there in full.
+pub(super) fn chunks(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+    let mut rest = bytes.get(SIGNATURE.len()..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (length, after) = rest.split_first_chunk()?;
+        let (kind, after) = after.split_at_checked(4)?;
+        let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        rest = after.get(4..)?;
+        Some(Chunk { kind, data })
+    })
+}
+
+/// Some writers leave it out. If pixels are missing too, the decoder finds that.
+pub(super) fn with_end_chunk(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.ends_with(END_CHUNK) || chunks(bytes).any(|chunk| chunk.kind == b"IEND") {
+        return bytes.into();
+    }
+    let whole_chunks: usize = chunks(bytes).map(|chunk| chunk.data.len() + 12).sum();
+    [&bytes[..SIGNATURE.len() + whole_chunks], END_CHUNK].concat().into()
+}
+
+pub(super) fn explain(cause: DecodingError) -> Diagnostic {
+    if matches!(cause, DecodingError::IoError(_)) { CUT_SHORT.into() } else { damaged("PNG", cause) }
+}
+
+/// It gives grey or colour, with alpha.
+pub(super) fn decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
+    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     decoder
 }
 
@@ -70,28 +100,23 @@ fn skim(bytes: &[u8]) -> Result<(), DecodingError> {
     Ok(())
 }
 
-fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<bool, DecodingError> {
-    let mut decoder = decoder(bytes);
-    decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
-    let mut reader = decoder.read_info()?;
+fn read_pixels(bytes: &[u8], pixels: &mut [Pixel]) -> Result<(), DecodingError> {
+    let mut reader = decoder(bytes).read_info()?;
     match reader.output_color_type() {
         (ColorType::Rgba, BitDepth::Eight) => _ = reader.next_frame(bytemuck::cast_slice_mut(pixels))?,
-        (colour, depth) => {
+        layout => {
             let mut samples = vec![0; reader.output_buffer_size().ok_or(DecodingError::LimitsExceeded)?];
             reader.next_frame(&mut samples)?;
-            if depth == BitDepth::Sixteen {
-                let nearest = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
-                samples = samples.as_chunks().0.iter().map(nearest).collect();
-            }
-            for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(colour.samples())) {
-                *pixel = Pixel::from_ne_bytes(match *samples {
-                    [grey, alpha] => [grey, grey, grey, alpha],
-                    [red, green, blue, alpha] => [red, green, blue, alpha],
-                    _ => unreachable!("the decoder adds alpha to every colour type"),
-                });
-            }
+            convert(&samples, layout, pixels);
         }
     }
-    reader.finish()?;
-    Ok(reader.info().animation_control.is_some_and(|animation| animation.num_frames > 1))
+    reader.finish()
+}
+
+pub(super) fn convert(samples: &[u8], (colour, depth): (ColorType, BitDepth), pixels: &mut [Pixel]) {
+    if depth == BitDepth::Sixteen {
+        let nearest = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
+        return widen(&Vec::from_iter(samples.as_chunks().0.iter().map(nearest)), colour.samples(), pixels);
+    }
+    widen(samples, colour.samples(), pixels);
 }

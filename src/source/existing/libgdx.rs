@@ -109,7 +109,7 @@ impl<'a> Block<'a> {
     fn numbered_name(&mut self) -> Result<String, Diagnostic> {
         let Some(text) = self.fields.remove("index") else { return Ok(self.name.to_owned()) };
         let index: i64 = text.parse().map_err(|_| fault!("`index` is {}; expected a whole number", quoted(text)))?;
-        let (stem, extension) = self.name.split_at(names::without_extension(self.name).len());
+        let (stem, extension) = self.name.split_at(names::without_png(self.name).len());
         Ok(if index < 0 { self.name.to_owned() } else { format!("{stem}_{index}{extension}") })
     }
 

@@ -84,6 +84,12 @@ pub(crate) fn read_sound_parts(
     imported
 }
 
+/// Whether it is the data file of an atlas, even a faulty one.
+pub(super) fn has_regions(path: &Path) -> bool {
+    let mut findings = Findings::default();
+    find_regions(path, None, Pivots::Absolute, &mut findings).is_ok() && !findings.pages.is_empty()
+}
+
 /// Keeps only the pages that have regions. An `Err` is a fault of the file as a whole.
 fn find_regions(path: &Path, image: Option<&Path>, pivots: Pivots, findings: &mut Findings) -> Result<(), Diagnostic> {
     check_is_file(path)?;

@@ -37,10 +37,7 @@ pub(crate) fn restore(page: &Image, region: &AtlasImage, premultiplied: bool) ->
         return kept;
     }
     let mut canvas = Image::transparent(Size::new(region.src_w, region.src_h));
-    let rows = canvas.pixels.chunks_exact_mut(region.src_w as usize).skip(region.crop_y as usize);
-    for (row, y) in rows.zip(0..kept.size.h) {
-        row[region.crop_x as usize..][..kept.size.w as usize].copy_from_slice(kept.row(y));
-    }
+    canvas.paste(&kept, region.crop_x, region.crop_y);
     canvas
 }
 

@@ -38,7 +38,8 @@ fn the_same_art_still_gives_the_same_pages_and_data() {
     let released = OUTPUTS.map(|folder| sandbox.files(folder));
     for (released, today) in released.iter().zip(build_cold(&sandbox)) {
         assert!(released.keys().eq(today.keys()));
-        for (name, bytes) in released.iter().filter(|(name, _)| !name.starts_with('.')) {
+        // The Rust module may gain methods. `library.rs` holds it to what it had.
+        for (name, bytes) in released.iter().filter(|(name, _)| !name.starts_with('.') && !name.ends_with(".rs")) {
             assert!(today[name] == *bytes, "{name}");
         }
     }

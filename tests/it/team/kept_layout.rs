@@ -6,7 +6,6 @@ use std::fs;
 use atlasmith::{Format, Packer};
 use image::RgbaImage;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::git::{merge, start_repository};
 use crate::layouts::{assert_exact_and_spaced, spacing, sprite};
@@ -204,7 +203,7 @@ fn name(at: usize) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 80, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(80))]
 
     /// A round gives some of the names new pictures, or none.
     #[test]

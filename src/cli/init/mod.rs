@@ -1,14 +1,19 @@
 //! `atlasmith init`: a commented config for the art in a folder.
 
+mod needs;
+
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
 
+use self::needs::{Needs, quoted};
 use super::{CONFIG_NAME, console};
 use crate::build::Table;
-use crate::model::{Error, ErrorKind, File, Result};
+use crate::model::{Error, ErrorKind, File, InputType, Result};
 use crate::output;
+use crate::source::SourceFile;
 use crate::support::files;
-use crate::support::names::top_folder;
+use crate::support::names::{first_free, natural_order, top_folder};
 use crate::support::wording::{counted, first_few};
 
 /// Folders that hold other programs' PNGs.
@@ -25,23 +30,27 @@ pub(super) fn run(folder: &Path) -> Result<ExitCode> {
     let mut table = Table::default();
     table.settings.inputs = vec![folder.to_owned()];
     table.settings.options.exclude = NOT_ART.map(str::to_owned).into();
-    let art = table.art()?;
-    let paths = art.iter().map(String::as_str).collect();
-    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), config_text(folder, paths)))])?;
+    table.settings.options.input_types = vec![InputType::All];
+    let mut art = table.list(&BTreeSet::new())?.files;
+    art.sort_by(|a, b| natural_order(&a.path, &b.path));
+    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), config_text(folder, &art)))])?;
     let place = if files::resolve(folder) == files::resolve(Path::new(".")) {
         String::new()
     } else {
         format!(" {}", folder.display())
     };
-    let count = counted(art.len(), "sprite");
+    let count = counted(art.len(), "image");
     console::note(format_args!("wrote {} for {count}; now run `atlasmith build{place}`", config.display()));
     Ok(ExitCode::SUCCESS)
 }
 
-fn config_text(folder: &Path, mut paths: Vec<&str>) -> String {
-    let output = first_free("out", "-", |name| {
-        let is_art = |path: &&str| top_folder(path).is_some_and(|top| top.eq_ignore_ascii_case(name));
-        !paths.iter().any(is_art) && !folder.join(name).is_file()
+fn config_text(folder: &Path, art: &[SourceFile]) -> String {
+    let mut paths: Vec<&str> = art.iter().map(|file| file.path.as_str()).collect();
+    let [output, preview] = ["out", "previews"].map(|stem| {
+        first_free(stem, "-", |name| {
+            let is_art = |path: &&str| top_folder(path).is_some_and(|top| top.eq_ignore_ascii_case(name));
+            !paths.iter().any(is_art) && !folder.join(name).is_file()
+        })
     });
     // In `assets/art/…`, the atlases are the folders inside `art`.
     let mut input = Vec::new();
@@ -51,29 +60,37 @@ fn config_text(folder: &Path, mut paths: Vec<&str>) -> String {
         }
         input.push(only);
     }
-    let mut subfolders: Vec<&str> = paths.iter().filter_map(|path| top_folder(path)).collect();
+    let needs = Needs::of(art, art[0].path.len() - paths[0].len());
+    // A skin names its regions in one atlas.
+    let mut subfolders: Vec<&str> =
+        paths.iter().filter_map(|path| top_folder(path)).filter(|_| !needs.is_skin).collect();
     subfolders.dedup();
     let name = first_free("sprites", "", |name| !subfolders.iter().any(|folder| folder.eq_ignore_ascii_case(name)));
 
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let mut table = format!("input = [{}]\n", quoted(&if input.is_empty() { ".".to_owned() } else { input.join("/") }));
+    let mut excludes = needs.exports.clone();
     if input.is_empty() && NOT_ART.iter().any(|name| folder.join(name).is_dir()) {
-        table += &format!("exclude = {NOT_ART:?}\n");
+        excludes.splice(..0, NOT_ART.map(quoted));
+    }
+    if !needs.exports.is_empty() {
+        table += "# PNGs that are named after an Aseprite file are taken for its exports.\n";
+    }
+    if !excludes.is_empty() {
+        table += &format!("exclude = [{}]\n", excludes.join(", "));
     }
     table += &match subfolders[..] {
         [] => "# With subfolders, this makes one atlas of each.\n# per-folder = true\n".to_owned(),
         _ => format!("# One atlas for each subfolder: {}.\nper-folder = true\n", first_few(&subfolders).escape_debug()),
     };
-    let glob = quoted(&subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**")));
-    format!(include_str!("init.toml.in"), output = output, name = name, table = table, glob = glob)
-}
-
-/// `stem`, or else `stem` with the separator and a number from 2 on.
-fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> bool) -> String {
-    let (mut name, mut number) = (stem.to_owned(), 1);
-    while !is_free(&name) {
-        number += 1;
-        name = format!("{stem}{separator}{number}");
-    }
-    name
+    table += &needs.lines(&name);
+    format!(
+        include_str!("init.toml.in"),
+        output = output,
+        preview = preview,
+        formats = if needs.is_skin { r#""libgdx", "json""# } else { r#""mlem", "json""# },
+        filter = if needs.types.contains(&InputType::Aseprite) { "" } else { "# " },
+        name = name,
+        table = table,
+        glob = quoted(&subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**"))),
+    )
 }

@@ -1,24 +1,34 @@
 //! `atlasmith.toml`: text to the [`Settings`] for each atlas table.
 
+mod entries;
+mod values;
+
 use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
+use self::entries::{RULE_KEYS, clip_setting, rule_setting};
+use self::values::{Value, mismatch, pairs, table, words};
 use super::options::{Options, Spec, check_name};
 use super::rules::Place;
 use super::value::Value as _;
-use super::{Globs, Rule, Settings};
-use crate::model::{Diagnostic, Error, ErrorKind, NineSlice, Pivot, Result, Word, fault};
+use super::{Clip, Rule, Settings, Subfolder};
+use crate::model::{Diagnostic, Error, ErrorKind, Result, fault};
 use crate::support::wording::suggestion;
-use crate::support::{files, limits};
+use crate::support::{files, limits, names};
 
-type Value<'a> = Spanned<DeValue<'a>>;
+const PATH_KEYS: [&str; 4] = ["input", "output", "preview", "script"];
+const TABLE_KEYS: [&str; 2] = ["slice", "map"];
 
-const RULE_KEYS: [&str; 8] = ["match", "pivot", "trim", "extrude", "nine-slice", "data", "fps", "loop"];
-const PATH_KEYS: [&str; 3] = ["input", "output", "script"];
+/// Where in the file a key stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Top,
+    Atlas,
+    Subfolder,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Config {
@@ -83,7 +93,7 @@ impl Reader<'_> {
     fn root(&mut self, root: &DeTable) -> Config {
         let mut shared = Settings::default();
         shared.options.output = self.base().join(&shared.options.output);
-        self.settings(root, &mut shared, true);
+        self.settings(root, &mut shared, Level::Top);
         let mut config = Config { output: shared.options.output.clone(), atlases: Vec::new() };
         let Some(tables) = root.get("atlas") else {
             if !shared.inputs.is_empty() {
@@ -92,6 +102,9 @@ impl Reader<'_> {
             return config;
         };
         let expected = "a table such as [atlas.sprites]";
+        for clip in &mut shared.clips {
+            clip.is_shared = tables.get_ref().as_table().is_some_and(|tables| tables.len() > 1);
+        }
         for (name, keys) in self.note(&tables.span(), "atlas", table(tables, expected)).into_iter().flatten() {
             let (span, name) = (name.span(), name.get_ref().as_ref());
             let key = format!("atlas.{name}");
@@ -101,7 +114,10 @@ impl Reader<'_> {
                 settings.options.name = name.to_owned();
             }
             let faults_before = self.faults.len();
-            self.settings(keys, &mut settings, false);
+            self.settings(keys, &mut settings, Level::Atlas);
+            if let Some(folders) = keys.get("folder") {
+                settings.subfolders = self.subfolders(folders, &settings);
+            }
             if settings.inputs.is_empty() && self.faults.len() == faults_before {
                 self.note::<()>(&span, &key, Err("expected a key such as input = [\"art\"]".into()));
             }
@@ -110,12 +126,37 @@ impl Reader<'_> {
         config
     }
 
-    fn settings(&mut self, keys: &DeTable, settings: &mut Settings, top_level: bool) {
+    fn subfolders(&mut self, folders: &Value, of_table: &Settings) -> Vec<Subfolder> {
+        let expected = "a table such as [atlas.sprites.folder.ui]";
+        let mut subfolders = Vec::new();
+        for (folder, keys) in self.note(&folders.span(), "folder", table(folders, expected)).into_iter().flatten() {
+            let Some(keys) = self.note(&folder.span(), folder.get_ref(), table(keys, expected)) else { continue };
+            let mut settings = of_table.clone();
+            settings.options.per_folder = false;
+            settings.clips.iter_mut().for_each(|clip| clip.is_shared = true);
+            self.settings(keys, &mut settings, Level::Subfolder);
+            let folder = names::normalize(folder.get_ref()).into_owned();
+            let atlas = if keys.contains_key("name") { settings.options.name.clone() } else { folder.clone() };
+            subfolders.push(Subfolder { folder, atlas, settings });
+        }
+        subfolders
+    }
+
+    fn settings(&mut self, keys: &DeTable, settings: &mut Settings, level: Level) {
         for (key, value) in keys {
             let (span, key) = (key.span(), key.get_ref().as_ref());
-            let result = match key {
-                "atlas" if top_level => Ok(()),
-                "rule" => self.rules(value).map(|rules| settings.rules.extend(rules)),
+            let result = match (key, level) {
+                ("atlas", Level::Top) | ("folder", Level::Atlas) => Ok(()),
+                ("folder", _) => Err("this belongs to an atlas, as in [atlas.sprites.folder.ui]".into()),
+                ("input" | "per-folder" | "prefix-folder", Level::Subfolder) => {
+                    Err("this applies to all subfolders; move it to the atlas's own table".into())
+                }
+                ("rule", _) => self.rules(value).map(|rules| settings.rules.extend(rules)),
+                ("animation", _) if value.get_ref().is_bool() => Err("this belongs in a [[rule]] table".into()),
+                ("animation", _) => self.clips(value).map(|clips| {
+                    settings.clips.retain(|inherited| clips.iter().all(|own| own.name != inherited.name));
+                    settings.clips.extend(clips);
+                }),
                 _ => self.setting(key, value, settings),
             };
             self.note(&span, key, result);
@@ -123,13 +164,14 @@ impl Reader<'_> {
     }
 
     fn setting(&self, key: &str, value: &Value, settings: &mut Settings) -> Result<(), Diagnostic> {
-        let keys = || self.specs.iter().map(|spec| spec.key.as_str()).chain(["input", "rule", "atlas"]);
+        let others = ["input", "rule", "animation", "folder", "atlas"];
+        let keys = || self.specs.iter().map(|spec| spec.key.as_str()).chain(others);
         if key == "atlas" || !keys().any(|known| known == key) {
             let belongs_in_rule = RULE_KEYS.contains(&key).then(|| "; it belongs in a [[rule]] table".to_owned());
             return Err(fault!("unknown key{}", belongs_in_rule.unwrap_or_else(|| suggestion(key, keys()))));
         }
         let portable = |word: String| if PATH_KEYS.contains(&key) { word.replace('\\', "/") } else { word };
-        let words = words(value)?;
+        let words = if TABLE_KEYS.contains(&key) { pairs(value)? } else { words(value)? };
         // In double quotes, `art\tiles` holds a tab.
         if words.iter().any(|word| word.contains(char::is_control)) {
             return Err("found a `\\` that TOML reads as an escape; write paths with `/`, or in single quotes".into());
@@ -152,8 +194,7 @@ impl Reader<'_> {
         let mut rules = Vec::new();
         for item in list {
             let keys = table(item, expected)?;
-            let place = Place { file: self.path.to_owned(), line: self.line(&item.span()) };
-            let mut rule = Rule { globs: Vec::new(), place: Some(place), ..Rule::new("") };
+            let mut rule = Rule { globs: Vec::new(), place: Some(self.place(item)), ..Rule::new("") };
             for (key, value) in keys {
                 let before = rule.settings.clone();
                 let result = rule_setting(key.get_ref(), value, &mut rule).and_then(|()| rule.settings.check());
@@ -168,79 +209,25 @@ impl Reader<'_> {
         }
         Ok(rules)
     }
-}
 
-fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<(), Diagnostic> {
-    let settings = &mut rule.settings;
-    match key {
-        "match" => {
-            rule.globs = words(value)?;
-            Globs::new(&rule.globs)?;
-        }
-        "pivot" => settings.pivot = Some(parsed::<Pivot>(value)?),
-        "trim" => settings.trim = Some(parsed(value)?),
-        "extrude" => settings.extrude = Some(parsed(value)?),
-        "fps" => settings.fps = Some(parsed(value)?),
-        "loop" => settings.looping = Some(parsed(value)?),
-        "nine-slice" => settings.nine_slice = Some(nine_slice(value)?),
-        "data" => {
-            for (key, value) in table(value, "a table such as { team = \"blue\" }")? {
-                settings.data.insert(key.get_ref().to_string(), word(value)?);
+    fn clips(&mut self, value: &Value) -> Result<Vec<Clip>, Diagnostic> {
+        let expected = "[[animation]] tables, with double brackets";
+        let mut clips = Vec::new();
+        for item in value.get_ref().as_array().ok_or_else(|| mismatch(expected, value))? {
+            let mut clip = Clip { place: Some(self.place(item)), ..Clip::new("", [""; 0]) };
+            let faults_before = self.faults.len();
+            for (key, value) in table(item, expected)? {
+                self.note(&key.span(), key.get_ref(), clip_setting(key.get_ref(), value, &mut clip));
             }
+            if self.faults.len() == faults_before {
+                self.note(&item.span(), "animation", clip.check());
+            }
+            clips.push(clip);
         }
-        _ if key == "input" || Options::specs().iter().any(|spec| spec.key == key) => {
-            return Err("this is an option of the whole atlas; move it above the atlas's first rule".into());
-        }
-        _ => return Err(fault!("unknown key; a rule takes {}{}", RULE_KEYS.join(", "), suggestion(key, RULE_KEYS))),
+        Ok(clips)
     }
-    Ok(())
-}
 
-fn nine_slice(value: &Value) -> Result<NineSlice, Diagnostic> {
-    let expected = "expected one border for all sides, [left, top, right, bottom], or a table of these four";
-    let borders: Vec<u32> = match value.get_ref().as_table() {
-        Some(sides) if sides.len() == 4 => {
-            let side = |name| parsed(sides.get(name).ok_or(expected)?);
-            ["left", "top", "right", "bottom"].into_iter().map(side).collect::<Result<_, _>>()?
-        }
-        Some(_) => Vec::new(),
-        None => words(value)?.iter().map(|word| u32::from_word(word)).collect::<Result<_, _>>()?,
-    };
-    match borders[..] {
-        [all] => Ok(NineSlice { left: all, top: all, right: all, bottom: all }),
-        [left, top, right, bottom] => Ok(NineSlice { left, top, right, bottom }),
-        _ => Err(expected.into()),
-    }
-}
-
-fn mismatch(expected: &str, value: &Value) -> Diagnostic {
-    fault!("expected {expected}, found a value of type {}", value.get_ref().type_str())
-}
-
-fn table<'a, 'text>(value: &'a Value<'text>, expected: &str) -> Result<&'a DeTable<'text>, Diagnostic> {
-    value.get_ref().as_table().ok_or_else(|| mismatch(expected, value))
-}
-
-fn parsed<T: Word>(value: &Value) -> Result<T, Diagnostic> {
-    T::from_word(&words(value)?.join(","))
-}
-
-/// A value as the words that would follow its flag.
-fn words(value: &Value) -> Result<Vec<String>, Diagnostic> {
-    match value.get_ref().as_array() {
-        Some(items) => items.iter().map(word).collect(),
-        None => Ok(vec![word(value)?]),
-    }
-}
-
-fn word(value: &Value) -> Result<String, Diagnostic> {
-    match value.get_ref() {
-        DeValue::String(text) => Ok(text.replace("\r\n", "\n")),
-        DeValue::Boolean(on) => Ok(on.to_string()),
-        DeValue::Float(number) => Ok(number.as_str().to_owned()),
-        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
-            .map(|n| n.to_string())
-            .map_err(|cause| fault!("{cause}")),
-        _ => Err(mismatch("text, a number, true or false", value)),
+    fn place(&self, item: &Value) -> Place {
+        Place { file: self.path.to_owned(), line: self.line(&item.span()) }
     }
 }

@@ -1,0 +1,105 @@
+//! The animations of an atlas: from numbered sprites, from the frames of files, and written by hand.
+
+mod listed;
+mod numbered;
+mod playback;
+
+use std::collections::{HashMap, HashSet};
+
+pub(super) use listed::listed;
+pub(crate) use numbered::split_number;
+
+use super::Source;
+use crate::model::{Animation, SpriteId};
+use crate::support::names::natural_order;
+use crate::support::sets::DisjointSets;
+use crate::support::wording::first_few;
+
+/// An animation, and the sprites that are its frames.
+pub(crate) struct Sequence {
+    pub animation: Animation,
+    pub frames: Vec<SpriteId>,
+    is_by_hand: bool,
+}
+
+impl Sequence {
+    fn new(name: &str, frames: Vec<SpriteId>, sources: &[Source]) -> Self {
+        let names = frames.iter().map(|&frame| sources[frame].name().to_owned()).collect();
+        let animation = Animation {
+            name: name.to_owned(),
+            frames: names,
+            fps: None,
+            durations: Vec::new(),
+            looping: None,
+            is_numbered: false,
+        };
+        Self { animation, frames, is_by_hand: false }
+    }
+}
+
+/// Adds those of numbered sprites to the `listed` ones. One by hand replaces any other of its name.
+pub(crate) fn all(
+    sources: &[Source],
+    listed: Vec<Sequence>,
+    atlas_name: &str,
+    warnings: &mut Vec<String>,
+) -> Vec<Sequence> {
+    let by_hand: HashSet<String> =
+        listed.iter().filter(|one| one.is_by_hand).map(|one| one.animation.name.clone()).collect();
+    let mut sequences = numbered::find(sources, atlas_name);
+    sequences.extend(listed);
+    sequences.retain(|sequence| sequence.is_by_hand || !by_hand.contains(&sequence.animation.name));
+    sort(&mut sequences);
+    if sequences.windows(2).any(|pair| pair[0].animation.name == pair[1].animation.name) {
+        let renamed = first_few(&number_namesakes(&mut sequences));
+        warnings.push(format!(
+            "animations would share a name, so some get a number: {renamed}; rename their files or tags"
+        ));
+        sort(&mut sequences);
+    }
+    sequences
+}
+
+fn sort(sequences: &mut [Sequence]) {
+    sequences.sort_by(|a, b| natural_order(&a.animation.name, &b.animation.name));
+}
+
+/// Returns how each is told in a message.
+fn number_namesakes(sequences: &mut [Sequence]) -> Vec<String> {
+    let taken: HashSet<String> = sequences.iter().map(|sequence| sequence.animation.name.clone()).collect();
+    let mut renamed = Vec::new();
+    for namesakes in sequences.chunk_by_mut(|a, b| a.animation.name == b.animation.name) {
+        let name = namesakes[0].animation.name.clone();
+        let free_names = (2..).map(|number| format!("{name}-{number}")).filter(|name| !taken.contains(name));
+        for (Sequence { animation, .. }, name) in namesakes[1..].iter_mut().zip(free_names) {
+            renamed.push(format!("{name} (from {})", animation.frames[0]));
+            animation.name = name;
+        }
+    }
+    renamed
+}
+
+/// The sprites that should share a page. A sprite has one place, so animations that share a frame form one group.
+pub(crate) fn groups(sequences: &[Sequence]) -> Vec<Vec<SpriteId>> {
+    if sequences.iter().all(|sequence| sequence.animation.is_numbered) {
+        return sequences.iter().map(|sequence| sequence.frames.clone()).collect();
+    }
+    let (mut sets, mut first_with, mut groups) = (DisjointSets::default(), HashMap::new(), Vec::new());
+    for sequence in sequences {
+        let (own, mut new_frames) = (sets.add(), Vec::new());
+        for &frame in &sequence.frames {
+            let first = *first_with.entry(frame).or_insert_with(|| {
+                new_frames.push(frame);
+                own
+            });
+            sets.join(first, own);
+        }
+        groups.push(new_frames);
+    }
+    for at in 0..groups.len() {
+        let frames = std::mem::take(&mut groups[at]);
+        groups[sets.lowest(at)].extend(frames);
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}

@@ -1,0 +1,149 @@
+//! Animations from numbers and by hand, and their durations in every format.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn with_sprites(names: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (seed, name) in (0..).zip(names) {
+        sandbox.png(format!("art/{name}.png"), &pattern(4, 4, seed));
+    }
+    sandbox
+}
+
+fn animations(sandbox: &Sandbox, arguments: &str) -> Value {
+    sandbox.ok(&format!("{arguments} --trim-names"));
+    sandbox.json("out/atlas.json")["animations"].take()
+}
+
+#[test]
+fn numbers_in_brackets_count_and_two_series_stay_apart() {
+    for (names, expected) in [
+        (
+            &["run (2)", "run (10)", "a[1]", "a[2]", "b (x)"][..],
+            json!({ "a": ["a[1]", "a[2]"], "run": ["run (2)", "run (10)"] }),
+        ),
+        (
+            &["walk/1", "walk/2", "walk_1", "walk_2"],
+            json!({ "walk": ["walk/1", "walk/2"], "walk-2": ["walk_1", "walk_2"] }),
+        ),
+        (&["w_8", "w_9", "w_08", "w_09", "w_10"], json!({ "w": ["w_8", "w_9"], "w-2": ["w_08", "w_09", "w_10"] })),
+        (&["w_1", "w_2", "w-1"], json!({ "w": ["w_1", "w_2"] })),
+        (&["w_1", "w-02", "w3"], json!({ "w": ["w_1", "w-02", "w3"] })),
+    ] {
+        assert_eq!(animations(&with_sprites(names), "pack art"), expected);
+    }
+}
+
+#[test]
+fn frames_by_hand_repeat_turn_and_replace() {
+    let sandbox = with_sprites(&["a_1", "a_2", "a_10", "b", "b/1", "icon_16", "icon_32"]);
+    sandbox.config(
+        "[[rule]]\nmatch = 'icon'\nanimation = false\n\
+         [[animation]]\nname = 'a'\nframes = ['a_2.png', 'b', 'a_2']\n\
+         [[animation]]\nname = 'one'\nframes = 'b.png'\nfps = 2\n\
+         [[atlas.atlas.animation]]\nname = 'swing'\nframes = ['a_*']\ndirection = 'pingpong'\ndurations = [10, 20, 30]\n\
+         [[atlas.atlas.animation]]\nname = 'once'\nframes = ['a']\ndirection = 'pingpong'\nloop = false\ndurations = 50\n\
+         [[atlas.atlas.animation]]\nname = 'back'\nframes = ['a_?', 'b']\ndirection = 'reverse'",
+    );
+    let expected = json!({
+        "a": ["a_2", "b", "a_2"], "back": ["b", "a_2", "a_1"], "once": ["a_1", "a_2", "a_10", "a_2", "a_1"], "one": ["b"],
+        "swing": ["a_1", "a_2", "a_10", "a_2"],
+    });
+    assert_eq!(animations(&sandbox, "build"), expected);
+    let settings = json!({
+        "once": { "fps": 20, "loop": false, "durations": [50, 50, 50, 50, 50] }, "one": { "fps": 2, "loop": true },
+        "swing": { "fps": 50, "loop": true, "durations": [10, 20, 30, 20] },
+    });
+    assert_eq!(sandbox.json("out/atlas.json")["animationSettings"], settings);
+}
+
+#[test]
+fn a_faulty_animation_is_named_with_its_line() {
+    let sandbox = with_sprites(&["idle", "run"]);
+    for (keys, cause) in [
+        ("name = 'x'\nframes = ['idle', 'rnu']", ":3: the animation `x`: no sprite matches the frame `rnu`"),
+        ("name = 'x'\nframes = ['idle']\ndurations = [1, 2]", "it has 1 frame and 2 durations"),
+        ("name = 'x'\nframes = ['idle']\ndurations = 9\nfps = 2", "`fps` or `durations`, found both"),
+        ("name = 'x'\nframes = ['idle']\ndurations = 0.1", "durations of 1 to 1000000 milliseconds"),
+        ("name = 'x'\nframes = 'idle'\ndirection = 'ping-pong'", ":6: `direction`: expected one of"),
+        ("name = 'x'\nframe = 'idle'", "did you mean `frames`?"),
+        ("frames = 'idle'", "expected a name"),
+        ("name = 'x'\nframes = 'idle'\n[[animation]]\nname = 'x'\nframes = 'run'", "another has this name"),
+    ] {
+        sandbox.config(&format!("[[animation]]\n{keys}")).exits(1, "build").says(&[cause]);
+    }
+}
+
+#[test]
+fn a_shared_animation_goes_to_the_atlas_with_its_frames() {
+    let sandbox = with_sprites(&["bat/up", "bat/down", "owl/up"]);
+    let config = "per-folder = true\n[[animation]]\nname = 'fly'\nframes = ['bat/up', 'bat/down']";
+    sandbox.config(config).ok("build --only owl").without_warnings();
+    sandbox.ok("build").without_warnings();
+    assert_eq!(sandbox.json("out/bat.json")["animations"], json!({ "fly": ["bat/up.png", "bat/down.png"] }));
+    assert!(sandbox.json("out/owl.json")["animations"].is_null());
+    sandbox.config(&config.replace("bat/", "cat/")).ok("build").says(&["the animation `fly`: no atlas has its frames"]);
+}
+
+#[test]
+fn animations_that_share_a_frame_share_a_page() {
+    let sandbox = with_sprites(&["a", "b", "c", "d", "e", "f"]);
+    let clips = [("x", "['a', 'f']"), ("y", "['f', 'd']")]
+        .map(|(name, frames)| format!("[[animation]]\nname = '{name}'\nframes = {frames}\n"));
+    sandbox.config(&format!("max-size = '4x16'\n{}", clips.concat())).ok("build").without_warnings();
+    assert!(
+        ["out/atlas.json", "out/atlas-2.json"]
+            .iter()
+            .any(|page| sandbox.sprite_names(page) == ["a.png", "d.png", "f.png"])
+    );
+}
+
+#[test]
+fn every_format_carries_the_durations_that_its_engine_can_take() {
+    let sandbox = with_sprites(&["a", "b"]);
+    sandbox.write(
+        "d.lua",
+        "function export(_, atlas) write(table.concat(atlas.animationSettings.hop.durations, ' ')) end",
+    );
+    sandbox
+        .config("script = 'd.lua'\n[[animation]]\nname = 'hop'\nframes = ['a', 'b', 'a']\ndurations = [100, 150, 250]");
+    sandbox.ok(&format!("build --format {}", all_formats().join(","))).without_warnings();
+    for file in ["json", "pixi.json", "hash.json", "array.json"] {
+        assert_eq!(
+            sandbox.json(&format!("out/atlas.{file}"))["animationSettings"]["hop"]["durations"],
+            json!([100, 150, 250])
+        );
+    }
+    assert_eq!(sandbox.json("out/atlas.hash.json")["frames"]["b.png"]["duration"], 150);
+    assert_eq!(
+        sandbox.json("out/atlas.phaser.json")["anims"][0]["frames"][2],
+        json!({ "key": "atlas", "frame": "a.png", "duration": 250 })
+    );
+    for (file, parts) in [
+        ("txt", &["100 150 250"][..]),
+        ("lua", &["durations = { 100, 150, 250 }"]),
+        ("html", &["\"durations\":[100.0,150.0,250.0]"]),
+        ("css", &["0.5s step-end", "\n  20% {", "\n  50%, 100% {"]),
+        (
+            "godot/root.frames.tres",
+            &["\"duration\": 1.5, \"texture\": ExtResource(\"2\")", "\"duration\": 2.5", "\"speed\": 10.0"],
+        ),
+        (
+            "plist",
+            &["<key>delayPerUnit</key><real>0.1</real>", "<string>b.png</string><key>delayUnits</key><real>1.5</real>"],
+        ),
+    ] {
+        let text = sandbox.text(&format!("out/atlas.{file}"));
+        assert!(parts.iter().all(|part| text.contains(part)), "{file}: {text}");
+    }
+    // libGDX repeats each frame, here in steps of 50 ms. The sprites keep their own names too.
+    sandbox.ok("unpack out/atlas.gdx.atlas -o gdx");
+    assert_eq!(sandbox.names("gdx").len(), 12);
+    for (at, frame) in "aabbbaaaaa".chars().enumerate() {
+        assert!(sandbox.image(&format!("gdx/hop_{at}.png")) == sandbox.image(&format!("gdx/{frame}.png")));
+    }
+    sandbox.ok("unpack out/atlas.plist -o cocos");
+    assert_eq!(sandbox.names("cocos"), ["a.png", "b.png"]);
+}

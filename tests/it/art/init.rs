@@ -1,0 +1,90 @@
+//! `init` and then `build` on kinds of projects, and the folder of previews.
+
+use serde_json::json;
+
+use super::aseprite::hero;
+use super::aseprite_writer::tags;
+use super::maps::dome;
+use super::nine_patches::nine_patch;
+use crate::support::*;
+
+fn init_and_build(sandbox: &Sandbox) {
+    sandbox.ok("init");
+    sandbox.ok("build").without_warnings();
+    sandbox.ok("build --check").without_warnings();
+}
+
+#[test]
+fn an_aseprite_project_is_packed_without_its_exports() {
+    let sandbox = Sandbox::new();
+    sandbox.write("art/hero.aseprite", hero([tags(&[("run", 0, 3, 0, 0)])]).bytes());
+    sandbox
+        .png("art/hero_0.png", &pattern(8, 8, 0))
+        .png("art/hero.png", &pattern(32, 8, 0))
+        .png("art/logo.png", &pattern(3, 3, 0));
+    init_and_build(&sandbox);
+    assert_eq!(
+        sandbox.sprite_names("out/sprites.json"),
+        ["hero_0.png", "hero_1.png", "hero_2.png", "hero_3.png", "logo.png"]
+    );
+    assert_eq!(
+        sandbox.json("out/sprites.json")["animationSettings"]["hero/run"]["durations"],
+        json!([50, 100, 150, 200])
+    );
+}
+
+#[test]
+fn the_raw_folder_of_a_skin_gives_the_regions_that_libgdx_would() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .png("raw/button.9.png", &nine_patch([".##", ".##", "#", "#"]))
+        .png("raw/icons/x.png", &on_canvas(8, 8, 2, 2, &pattern(2, 2, 0)));
+    for (seed, name) in (0..).zip(["panel1", "panel2", "wait_1", "wait_2"]) {
+        sandbox.png(format!("raw/{name}.png"), &pattern(4, 4, seed));
+    }
+    init_and_build(&sandbox);
+    let text = sandbox.text("out/sprites.gdx.atlas");
+    let regions = Vec::from_iter(text.lines().skip(6).filter(|line| !line.starts_with(' ')));
+    assert_eq!(regions, ["button", "icons/x", "panel1", "panel2", "wait", "wait"]);
+    assert!(text.contains("  split: 1, 7, 1, 5\n  pad: 0, 9, 0, 7\n") && text.contains("  size: 8, 8\n"));
+}
+
+#[test]
+fn maps_are_switched_on_by_what_they_show() {
+    let sandbox = Sandbox::new();
+    sandbox.png("a.png", &pattern(9, 9, 0)).png("a_normal.png", &dome(9)).png("a_emissive.png", &pattern(9, 9, 1));
+    sandbox
+        .png("arrow.png", &pattern(9, 9, 2))
+        .png("arrow_n.png", &pattern(9, 9, 3))
+        .png("arrow_e.png", &pattern(9, 9, 4));
+    init_and_build(&sandbox);
+    assert_eq!(sandbox.sprite_names("out/sprites.json"), ["a.png", "arrow.png", "arrow_e.png", "arrow_n.png"]);
+    assert_eq!(
+        sandbox.json("out/sprites.json")["atlas"]["maps"],
+        json!({ "emissive": "sprites_emissive.png", "normal": "sprites_normal.png" })
+    );
+}
+
+#[test]
+fn previews_follow_the_atlases_in_a_folder_that_does_not_ship() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/cave/a.png", &pattern(4, 4, 0)).png("art/sky/a.png", &pattern(4, 4, 1));
+    init_and_build(&sandbox);
+    assert!(sandbox.names("out").iter().all(|name| !name.ends_with(".html")));
+    assert_eq!(sandbox.names("previews"), ["cave.html", "sky.html"]);
+    let before = sandbox.files("previews");
+    std::fs::remove_dir_all(sandbox.path("previews")).unwrap();
+    sandbox.ok("build --check");
+    sandbox.ok("build");
+    assert!(sandbox.files("previews") == before);
+
+    sandbox.ok("build -o elsewhere --scale 0.5");
+    assert!(sandbox.files("previews") == before && sandbox.names("elsewhere").len() == 6);
+    std::fs::remove_dir_all(sandbox.path("art/sky")).unwrap();
+    sandbox.write("previews/sea.html", "mine").png("art/sea/a.png", &pattern(4, 4, 2));
+    sandbox.exits(1, "build").says(&["sea.html: this file was not written by atlasmith"]);
+    sandbox.ok("build --force");
+    assert_eq!(sandbox.names("previews"), ["cave.html", "sea.html"]);
+    sandbox.ok("pack art -o both --preview both");
+    assert!(sandbox.path("both/atlas.html").is_file());
+}
