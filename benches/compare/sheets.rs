@@ -22,10 +22,10 @@ pub fn sliced_and_loose(art: &Path) -> Result<()> {
     }
     let results =
         race(&contenders, &folder, &scratch("out/sheets"))?.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
-    println!("\n| {FRAMES} frames | seconds | ÷ loose | peak MiB |\n|---|--:|--:|--:|");
+    println!("\n| {FRAMES} frames | seconds | ÷ loose |\n|---|--:|--:|");
     for (contender, figures) in contenders.iter().zip(&results) {
         let ratio = figures.seconds / results[0].seconds;
-        println!("| {} | {:.3} | {ratio:.2} | {:.0} |", contender.name, figures.seconds, figures.mebibytes);
+        println!("| {} | {:.3} | {ratio:.2} |", contender.name, figures.seconds);
     }
     Ok(())
 }

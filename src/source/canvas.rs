@@ -1,98 +1,22 @@
-//! Files that have been read, to the untrimmed pixels of their sources. Each is decoded once for all of them.
+//! Open files to the untrimmed pixels of their sources. Each is decoded once for all of them.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::decode::Encoded;
+use super::decode::Rows;
 use super::file::Content;
+use super::open::{OpenFile, Pixels};
 use super::sheet::grid;
-use super::sheet::islands::Islands;
-use super::{Part, Source, SourceFile, existing};
+use super::{OpenFiles, Part, Source, existing};
 use crate::model::image::cut;
-use crate::model::{Diagnostic, Image, Size, SpriteId};
+use crate::model::{Diagnostic, Image, Rect, Size, SpriteId};
 use crate::support::pool::Pool;
 
-pub(super) struct OpenFile<'a> {
-    pub file: &'a SourceFile,
-    pub index: u32,
-    pub pixels: Pixels,
-    /// Of the image, or of each of its frames.
-    pub size: Size,
-    /// Of a grid, the part of the sheet beyond which nothing may be visible.
-    pub covered: Option<Size>,
-    /// Where its sources are in the list by files.
-    sources: Range<u32>,
-}
+/// A sheet is decoded in bands of about this many pixels.
+const BAND_PIXELS: u32 = 1 << 18;
 
-pub(super) enum Pixels {
-    /// They are on the page of an existing atlas, if anywhere.
-    Elsewhere,
-    Encoded(Encoded),
-    Decoded(Box<Sheet>),
-}
-
-pub(super) struct Sheet {
-    pub image: Arc<Image>,
-    pub islands: Option<Islands>,
-}
-
-impl Pixels {
-    /// Of a file with one frame.
-    pub fn whole_image(&self) -> Result<Arc<Image>, Diagnostic> {
-        let mut image = Image::default();
-        match self {
-            Self::Elsewhere => unreachable!("a page is never asked for as a whole"),
-            Self::Encoded(encoded) => encoded.still(&mut image).map(|()| Arc::new(image)),
-            Self::Decoded(sheet) => Ok(Arc::clone(&sheet.image)),
-        }
-    }
-}
-
-impl<'a> OpenFile<'a> {
-    pub fn all(files: &'a [SourceFile]) -> Vec<Self> {
-        let open = |(index, file)| Self {
-            file,
-            index: index as u32,
-            pixels: Pixels::Elsewhere,
-            size: Size::default(),
-            covered: None,
-            sources: 0..0,
-        };
-        files.iter().enumerate().map(open).collect()
-    }
-}
-
-/// The files of some sources.
-pub(crate) struct OpenFiles<'a> {
-    files: Vec<OpenFile<'a>>,
-    /// The sources by file, and then in the order of their parts.
-    order: Vec<SpriteId>,
-}
-
-impl<'a> OpenFiles<'a> {
-    pub(super) fn new(mut files: Vec<OpenFile<'a>>, sources: &[Source]) -> Self {
-        let mut order = Vec::from_iter((0..sources.len()).map(SpriteId));
-        order.sort_unstable_by_key(|&id| (sources[id].file_index, sources[id].part, id));
-        let mut start = 0;
-        for of_one_file in order.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
-            let end = start + of_one_file.len() as u32;
-            files[sources[of_one_file[0]].file_index as usize].sources = start..end;
-            start = end;
-        }
-        Self { files, order }
-    }
-
-    pub(super) fn sources_of(&self, file_index: u32) -> &[SpriteId] {
-        let Range { start, end } = self.files[file_index as usize].sources;
-        &self.order[start as usize..end as usize]
-    }
-
-    pub(super) fn size_of(&self, file_index: u32) -> Size {
-        self.files[file_index as usize].size
-    }
-
+impl OpenFiles<'_> {
     /// Hands `visit` the canvas of each source that is needed, in parallel. Returns the faults.
     pub fn decode(
         self,
@@ -110,6 +34,13 @@ impl<'a> OpenFiles<'a> {
         });
         faults.collect()
     }
+}
+
+/// Some rows of a sheet, and the cells in them.
+#[derive(Default)]
+struct Band {
+    rows: Range<u32>,
+    cells: Vec<SpriteId>,
 }
 
 struct Decoding<'d> {
@@ -133,11 +64,16 @@ impl Decoding<'_> {
             (Pixels::Encoded(encoded), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
                 encoded.frames(&|number, image| self.frame(number, image, ids))
             }
-            (Pixels::Encoded(encoded), _) => self.images.with(Image::default, |image| {
-                encoded.still(image)?;
-                self.parts(open, image, None, ids)
-            }),
-            (Pixels::Decoded(sheet), _) => self.parts(open, &sheet.image, sheet.islands.as_ref(), ids),
+            (Pixels::Encoded(encoded), _) => {
+                match self.bands(open.size, ids).and_then(|bands| Some((bands, encoded.rows()?))) {
+                    Some((bands, rows)) => self.band_by_band(open, &bands, rows),
+                    None => self.images.with(Image::default, |image| {
+                        encoded.still(image)?;
+                        self.parts(open, image, 0, ids)
+                    }),
+                }
+            }
+            (Pixels::Decoded(sheet), _) => self.parts(open, &sheet.image, 0, ids),
             (Pixels::Elsewhere, _) => unreachable!("a file that was not read has no sources"),
         };
         result.map_err(in_file)
@@ -151,30 +87,58 @@ impl Decoding<'_> {
         Ok(())
     }
 
-    fn parts(
-        &self,
-        open: &OpenFile,
-        image: &Image,
-        islands: Option<&Islands>,
-        ids: &[SpriteId],
-    ) -> Result<(), Diagnostic> {
+    /// Cuts a sheet between its rows of cells. There are none if it is no sheet, or would be one band.
+    fn bands(&self, sheet: Size, ids: &[SpriteId]) -> Option<Vec<Band>> {
+        let cell = |&id: &SpriteId| if let Part::Cell(rect) = self.sources[id].part { Some((rect, id)) } else { None };
+        let mut cells: Vec<(Rect, SpriteId)> = ids.iter().map(cell).collect::<Option<_>>()?;
+        cells.sort_unstable_by_key(|&(rect, id)| (rect.y, id));
+        let (mut bands, mut band) = (Vec::new(), Band::default());
+        for (rect, id) in cells {
+            if rect.y >= band.rows.end && band.rows.len() as u32 * sheet.w >= BAND_PIXELS {
+                let next = Band { rows: band.rows.end..band.rows.end, cells: Vec::new() };
+                bands.push(std::mem::replace(&mut band, next));
+            }
+            band.rows.end = band.rows.end.max(rect.bottom());
+            band.cells.push(id);
+        }
+        bands.push(Band { rows: band.rows.start..sheet.h, ..band });
+        Some(bands).filter(|bands| bands.len() > 1)
+    }
+
+    /// One thread decodes the next band while the others work on the cells of this one.
+    fn band_by_band(&self, open: &OpenFile, bands: &[Band], mut rows: Rows) -> Result<(), Diagnostic> {
+        let (mut current, mut next) = (Image::default(), Image::default());
+        rows.read(bands[0].rows.len() as u32, &mut current)?;
+        for (at, band) in bands.iter().enumerate() {
+            let read_next = || bands.get(at + 1).map_or(Ok(()), |band| rows.read(band.rows.len() as u32, &mut next));
+            let (read, visited) = rayon::join(read_next, || self.parts(open, &current, band.rows.start, &band.cells));
+            visited.and(read)?;
+            std::mem::swap(&mut current, &mut next);
+        }
+        Ok(())
+    }
+
+    /// `image` is the file's from the row `top` on.
+    fn parts(&self, open: &OpenFile, image: &Image, top: u32, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         if let Some(covered) = open.covered {
-            grid::check_nothing_is_left(image, covered)?;
+            grid::check_nothing_is_left(open.size, covered, image, top)?;
         }
         match *ids {
-            [id] => self.part(image, islands, id),
-            _ => ids.par_iter().try_for_each(|&id| self.part(image, islands, id)),
+            [id] => self.part(open, image, top, id),
+            _ => ids.par_iter().try_for_each(|&id| self.part(open, image, top, id)),
         }
     }
 
-    fn part(&self, image: &Image, islands: Option<&Islands>, id: SpriteId) -> Result<(), Diagnostic> {
+    fn part(&self, open: &OpenFile, image: &Image, top: u32, id: SpriteId) -> Result<(), Diagnostic> {
         let part = self.sources[id].part;
         let (Part::Inside(rect) | Part::Cell(rect) | Part::Island(_, rect)) = part else {
             return (self.visit)(id, image);
         };
         self.cuts.with(Image::default, |canvas| {
-            cut(image, rect, canvas);
-            if let (Part::Island(number, _), Some(islands)) = (part, islands) {
+            cut(image, Rect { y: rect.y - top, ..rect }, canvas);
+            if let (Part::Island(number, _), Pixels::Decoded(sheet)) = (part, &open.pixels)
+                && let Some(islands) = &sheet.islands
+            {
                 islands.clear_others(number, image, canvas);
             }
             (self.visit)(id, canvas)

@@ -110,9 +110,11 @@ pub(crate) fn with_suffix<'a>(files: &'a [SourceFile], suffix: &str) -> Vec<&'a 
 
 /// The suffix of normal maps that are not declared as maps.
 pub(crate) fn normal_suffix(files: &[SourceFile], options: &Options) -> Option<&'static str> {
+    let stems = Vec::from_iter(files.iter().map(SourceFile::stem));
+    let is_used = |suffix: &str| stems.iter().any(|stem| names::strip_ending(stem, suffix).is_some());
     let is_declared = |suffix: &str| options.map.iter().any(|kind| kind.suffix.eq_ignore_ascii_case(suffix));
     let has_normals = |suffix: &str| with_suffix(files, suffix).into_iter().take(MOST_SAMPLES).any(shows_normals);
-    NORMAL_SUFFIXES.into_iter().find(|suffix| !is_declared(suffix) && has_normals(suffix))
+    NORMAL_SUFFIXES.into_iter().find(|suffix| is_used(suffix) && !is_declared(suffix) && has_normals(suffix))
 }
 
 fn shows_normals(file: &SourceFile) -> bool {

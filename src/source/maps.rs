@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::canvas::{OpenFile, OpenFiles};
+use super::open::{OpenFile, OpenFiles};
 use super::{Part, Source, SourceFile, hash_with};
 use crate::config::Options;
 use crate::model::{Diagnostic, MapKind, SpriteId, fault};

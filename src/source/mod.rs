@@ -9,6 +9,7 @@ pub(crate) mod existing;
 mod file;
 pub(crate) mod hints;
 mod maps;
+mod open;
 mod probe;
 mod read;
 mod select;
@@ -21,10 +22,10 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-pub(crate) use canvas::OpenFiles;
 pub(crate) use discover::{Listing, discover};
 pub(crate) use file::SourceFile;
 pub(crate) use maps::MapSources;
+pub(crate) use open::OpenFiles;
 pub(crate) use probe::{Probe, Wanted, match_rules, probe};
 pub(crate) use select::Selection;
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::animation::{self, Sequence};
-use super::canvas::OpenFile;
 use super::maps::{self, MapNames};
+use super::open::OpenFile;
 use super::read::{Holdings, Pass, Totals};
 use super::{MapSources, OpenFiles, Source, SourceFile, decode};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::canvas::{OpenFile, Pixels, Sheet};
 use super::decode::{Encoded, FrameFacts, LayerChoice, Outline, Tag};
 use super::file::{Content, PageFile};
 use super::maps::MapNames;
+use super::open::{OpenFile, Pixels, Sheet};
 use super::sheet::{grid, islands, nine_patch};
 use super::{Part, Source, existing};
 use crate::config::{Options, RuleSet, SpriteSettings};

@@ -111,6 +111,9 @@ impl Sieve {
     fn matches(&self, globs: &Globs, path: InputPath) -> Vec<usize> {
         let mut numbers = Vec::new();
         path.find_in(globs, &mut numbers);
+        if self.maps.is_empty() {
+            return numbers;
+        }
         let (stem, extension) = names::split_extension(path.inner());
         if let Some((_, sprite)) = split_suffix(stem, &self.maps) {
             let whole = &format!("{}{sprite}.{extension}", &path.whole[..path.prefix_length]);

@@ -148,9 +148,9 @@ impl Folder {
             let (chain, prefix) = (self.chain_to(entry, is_link)?, format!("{}/", path.whole));
             return Ok(Found::Folder(Self { place: entry.path(), prefix, chain, is_unicode, ..*self }));
         }
-        let is_image = decode::type_of(name).is_some() || is_unreadable_image(name);
-        let is_included = is_image && sieve.includes(path);
-        let art = decode::type_of(name).filter(|art| is_included && art.is_among(&sieve.types));
+        let readable = decode::type_of(name);
+        let is_included = (readable.is_some() || is_unreadable_image(name)) && sieve.includes(path);
+        let art = readable.filter(|art| is_included && art.is_among(&sieve.types));
         match (kind, art) {
             // Without an extension it may have led to a folder of sprites.
             (Err(cause), _) if art.is_some() || !name.contains('.') => {

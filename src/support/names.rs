@@ -41,7 +41,7 @@ pub(crate) fn without_png(name: &str) -> &str {
 
 /// A file's name as what comes before its last dot, and what comes after.
 pub(crate) fn split_extension(name: &str) -> (&str, &str) {
-    name.rsplit_once('.').unwrap_or((name, ""))
+    name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
 /// `stem`, or else `stem` with the separator and a number from 2 on.

@@ -17,6 +17,7 @@ use std::ops::Range;
 pub(super) use aseprite::LayerChoice;
 #[cfg(feature = "cli")]
 pub(crate) use guard::silence_guarded_panics;
+pub(super) use png::Rows;
 pub(crate) use png::{decode_png, png_size};
 
 use self::film::Film;
@@ -119,6 +120,11 @@ impl Encoded {
             Decoder::Still(kind) => guarded(|| still::decode(&self.bytes, *kind))?,
         };
         Ok(())
+    }
+
+    /// There is none unless the file can be decoded from the top down.
+    pub fn rows(&self) -> Option<Rows<'_>> {
+        if matches!(self.decoder, Decoder::Png) { Rows::new(&self.bytes) } else { None }
     }
 
     /// Decodes a file of several frames, of which only a few are in memory at a time.

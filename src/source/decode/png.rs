@@ -44,6 +44,7 @@ fn not_a_png(bytes: &[u8]) -> Diagnostic {
 pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
     let size = png_size(bytes)?;
     let whole = with_end_chunk(bytes);
+    // In a file without its end, the likely cause of any fault is that more is missing.
     let explain = |cause| if matches!(whole, Cow::Owned(_)) { CUT_SHORT.into() } else { explain(cause) };
     guarded(|| {
         if is_bold_claim(size, bytes) {
@@ -52,6 +53,39 @@ pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<(), Diagnost
         make_room(image, size)?;
         read_pixels(&whole, &mut image.pixels).map_err(explain)
     })
+}
+
+/// A PNG that is decoded a few rows at a time, so that a large sheet is never whole in memory.
+pub(in crate::source) struct Rows<'a> {
+    reader: png::Reader<Cursor<&'a [u8]>>,
+    left: u32,
+}
+
+impl<'a> Rows<'a> {
+    /// There is none for an interlaced file, nor for one that [`decode_png`] must mend or find fault with.
+    pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
+        let reader = guarded(|| decoder(bytes).read_info().map_err(explain)).ok()?;
+        (bytes.ends_with(END_CHUNK) && !reader.info().interlaced).then(|| Self { left: reader.info().height, reader })
+    }
+
+    /// The next rows.
+    pub fn read(&mut self, count: u32, band: &mut Image) -> Result<(), Diagnostic> {
+        make_room(band, Size::new(self.reader.info().width, count))?;
+        self.left -= count;
+        guarded(|| self.fill(band).map_err(explain))
+    }
+
+    fn fill(&mut self, band: &mut Image) -> Result<(), DecodingError> {
+        let layout = self.reader.output_color_type();
+        for y in 0..band.size.h {
+            if layout == (ColorType::Rgba, BitDepth::Eight) {
+                self.reader.read_row(bytemuck::cast_slice_mut(band.row_mut(y)))?;
+            } else if let Some(row) = self.reader.next_row()? {
+                convert(row.data(), layout, band.row_mut(y));
+            }
+        }
+        if self.left == 0 { self.reader.finish() } else { Ok(()) }
+    }
 }
 
 pub(super) struct Chunk<'a> {

@@ -81,13 +81,19 @@ impl Cells {
     }
 }
 
-/// A blank rest is padding. A visible one is art that would be lost, or a sign of the wrong cell.
-pub(in crate::source) fn check_nothing_is_left(sheet: &Image, covered: Size) -> Result<(), Diagnostic> {
-    for y in 0..sheet.size.h {
-        let rest = &sheet.row(y)[if y < covered.h { covered.w as usize } else { 0 }..];
+/// A blank rest is padding. A visible one is art that would be lost, or a sign of the wrong cell. `band` is the sheet
+/// from the row `top` on.
+pub(in crate::source) fn check_nothing_is_left(
+    sheet: Size,
+    covered: Size,
+    band: &Image,
+    top: u32,
+) -> Result<(), Diagnostic> {
+    for y in 0..band.size.h {
+        let rest = &band.row(y)[if top + y < covered.h { covered.w as usize } else { 0 }..];
         if rest.iter().any(|pixel| pixel & ALPHA != 0) {
             let fix = "check `slice`, or give its `columns` and `rows` too, which leaves the rest out";
-            return Err(fault!("the cells cover {covered} of {}, and the rest is not blank; {fix}", sheet.size));
+            return Err(fault!("the cells cover {covered} of {sheet}, and the rest is not blank; {fix}"));
         }
     }
     Ok(())

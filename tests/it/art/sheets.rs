@@ -138,3 +138,23 @@ proptest::proptest! {
         assert_eq!(found, sizes);
     }
 }
+
+#[test]
+fn a_large_sheet_is_as_exact_band_by_band() {
+    let (sandbox, sheet) = (Sandbox::new(), pattern(2 + 2 * 602, 2 + 3 * 502, 0));
+    let grey = image::DynamicImage::from(sheet.clone()).into_luma16();
+    sandbox.png("art/a.png", &sheet);
+    grey.save(sandbox.path("art/b.png")).unwrap();
+    sandbox.ok("pack art --slice cell=600x500,margin=2,spacing=2 --effort fast");
+    for (name, sheet) in [("a", sheet.clone()), ("b", sandbox.image("art/b.png"))] {
+        assert!(sandbox.sprite(&format!("{name}_5.png")) == cut(&sheet, 604, 1006, 600, 500), "{name}");
+    }
+    sandbox.exits(1, "pack art/a.png --slice 603x500").says(&["cover 1206x1500 of 1206x1508"]);
+    let mut damaged = png_bytes(&sheet);
+    let last_rows = damaged.len() - 100;
+    damaged[last_rows] ^= 1;
+    sandbox
+        .write("art/a.png", damaged)
+        .exits(1, "pack art --slice columns=2,rows=4")
+        .says(&["a.png: the PNG is damaged"]);
+}
