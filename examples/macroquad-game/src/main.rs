@@ -53,8 +53,7 @@ impl Atlas {
 }
 
 fn frame_at(animation: Animation, seconds: f32) -> Sprite {
-    let frames = animation.frames();
-    frames[(seconds * animation.fps()) as usize % frames.len()]
+    animation.frame_at(seconds.into())
 }
 
 /// Where on the screen something at `x` along the lap is, once the view has moved by `distance`.
