@@ -138,8 +138,7 @@ fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
 
 /// There is none unless it differs from the nine-slice.
 fn scaled_content(settings: &SpriteSettings, sprite: &Sprite) -> Option<NineSlice> {
-    let by_axis = |borders: NineSlice| [[borders.left, borders.right], [borders.top, borders.bottom]];
-    let (before, after) = (by_axis(settings.nine_slice?), by_axis(sprite.nine_slice?));
+    let (before, after) = (settings.nine_slice?.by_axis(), sprite.nine_slice?.by_axis());
     let [[left, right], [top, bottom]] = [0, 1].map(|axis| match settings.content[axis] {
         Some(marked) if marked != before[axis] => {
             let [start, end] = marked.map(|border| (f64::from(border) * ratios(sprite)[axis]).round() as u32);

@@ -83,6 +83,13 @@ pub struct NineSlice {
     pub bottom: u32,
 }
 
+impl NineSlice {
+    /// Across, and down.
+    pub(crate) fn by_axis(self) -> [[u32; 2]; 2] {
+        [[self.left, self.right], [self.top, self.bottom]]
+    }
+}
+
 /// Sprites that are shown one after another: numbered files, a file's frames, or a list written by hand.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -25,6 +25,10 @@ pub(crate) struct Listing {
     pub warnings: Vec<String>,
     /// The paths of the images whose types are not asked for, or cannot be decoded.
     pub(super) other_images: Vec<String>,
+    /// The files that are packed only if they turn out to be maps.
+    pub(super) spare_maps: Vec<SourceFile>,
+    /// The paths of excluded images, where they may have maps.
+    pub(super) excluded: Vec<String>,
     /// Those in the input folders, which are not read as atlases.
     pub data_files: Vec<PathBuf>,
 }
@@ -50,6 +54,7 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
     }
     let Search { mut listing, pages, faults, .. } = search;
     Error::unless_empty(ErrorKind::Input, faults)?;
+    selection.let_maps_follow(&mut listing);
     listing.take_in_pages(pages);
     listing.files.extend(settings.images.iter().map(in_memory));
     listing.warnings.extend(hints::of_other_images(&mut listing.other_images, &settings.options.input_types));
@@ -75,6 +80,8 @@ impl Listing {
         self.broken_links.extend(other.broken_links);
         self.other_images.extend(other.other_images);
         self.data_files.extend(other.data_files);
+        self.spare_maps.extend(other.spare_maps);
+        self.excluded.extend(other.excluded);
     }
 
     /// A page that lies in an input folder comes in through its regions, and not once more as a whole.

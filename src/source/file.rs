@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::animation::split_number;
 use super::decode;
 use super::read::Totals;
-use crate::config::Options;
+use crate::config::{Options, RuleSet, SpriteSettings};
 use crate::model::{AtlasImage, Diagnostic, Image, InputType, Size};
 use crate::support::{files, limits, names};
 
@@ -82,6 +82,16 @@ impl SourceFile {
             aliases.push(alias);
             aliases.extend(alias.get(self.prefix_length..).filter(|_| self.prefix_length > 0));
         }
+    }
+
+    /// What the rules for the whole file say of how it is read.
+    pub(super) fn settings(&self, rules: &RuleSet) -> SpriteSettings {
+        let (mut aliases, mut settings) = (Vec::new(), SpriteSettings::default());
+        if rules.concern_files {
+            self.add_aliases(&self.path, self.stem(), &mut aliases);
+            rules.apply(&aliases, &mut settings);
+        }
+        settings
     }
 
     pub(super) fn fault(&self, fault: Diagnostic) -> Diagnostic {

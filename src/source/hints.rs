@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::decode::{Encoded, Outline};
+use super::select::bare_stem;
 use super::{SourceFile, decode, existing};
 use crate::config::Options;
 use crate::model::{Image, InputType};
@@ -99,10 +101,12 @@ fn larger_copies(files: &[SourceFile]) -> Vec<&str> {
 
 /// The files that are named after another with this suffix, in order.
 pub(crate) fn with_suffix<'a>(files: &'a [SourceFile], suffix: &str) -> Vec<&'a SourceFile> {
-    let mut found = Vec::from_iter(files.iter().filter(|file| names::strip_ending(file.stem(), suffix).is_some()));
+    let mut found =
+        Vec::from_iter(files.iter().filter(|file| names::strip_ending(bare_stem(&file.path), suffix).is_some()));
     if !found.is_empty() {
-        let stems: HashSet<&str> = files.iter().map(SourceFile::stem).collect();
-        found.retain(|file| stems.contains(&file.stem()[..file.stem().len() - suffix.len()]));
+        let stems: HashSet<&str> = files.iter().map(|file| bare_stem(&file.path)).collect();
+        found
+            .retain(|file| names::strip_ending(bare_stem(&file.path), suffix).is_some_and(|stem| stems.contains(stem)));
         found.sort_by_key(|file| &file.path);
     }
     found
@@ -110,7 +114,7 @@ pub(crate) fn with_suffix<'a>(files: &'a [SourceFile], suffix: &str) -> Vec<&'a 
 
 /// The suffix of normal maps that are not declared as maps.
 pub(crate) fn normal_suffix(files: &[SourceFile], options: &Options) -> Option<&'static str> {
-    let stems = Vec::from_iter(files.iter().map(SourceFile::stem));
+    let stems = Vec::from_iter(files.iter().map(|file| bare_stem(&file.path)));
     let is_used = |suffix: &str| stems.iter().any(|stem| names::strip_ending(stem, suffix).is_some());
     let is_declared = |suffix: &str| options.map.iter().any(|kind| kind.suffix.eq_ignore_ascii_case(suffix));
     let has_normals = |suffix: &str| with_suffix(files, suffix).into_iter().take(MOST_SAMPLES).any(shows_normals);
@@ -131,19 +135,21 @@ fn shows_normals(file: &SourceFile) -> bool {
     normals * 10 > visible * 8
 }
 
+fn open(file: &SourceFile) -> Option<(Encoded, Outline)> {
+    let bytes = files::read_bytes(&file.file, limits::IMAGE_FILE_BYTES).ok()?;
+    Encoded::open(bytes, file.kind()?, Default::default()).ok()
+}
+
 /// A hint is not worth a large file, nor a fault.
 fn any_frame(file: &SourceFile) -> Option<Image> {
-    let bytes = files::read_bytes(&file.file, limits::IMAGE_FILE_BYTES).ok()?;
-    let (encoded, outline) = decode::Encoded::open(bytes, file.kind()?, Default::default()).ok()?;
+    let (encoded, outline) = open(file)?;
     let mut image = Image::default();
     let is_small = outline.size.area() * outline.frames.len().max(1) as u64 + outline.extra_pixels <= 1 << 24;
     (is_small && encoded.still(&mut image).is_ok()).then_some(image)
 }
 
-/// The type that a file needs among `input-types` to be read in full.
+/// Whether it is animated, even if it is a PNG.
 #[cfg(feature = "cli")]
-pub(crate) fn type_needed(file: &SourceFile) -> Option<InputType> {
-    let is_animated =
-        || files::read_bytes(&file.file, limits::IMAGE_FILE_BYTES).is_ok_and(|bytes| decode::is_animated_png(&bytes));
-    file.kind().map(|kind| if kind == InputType::Png && is_animated() { InputType::Apng } else { kind })
+pub(crate) fn has_frames(file: &SourceFile) -> bool {
+    open(file).is_some_and(|(_, outline)| outline.has_unread_frames || outline.frames.len() > 1)
 }

@@ -60,6 +60,7 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe
         }
     }
     add_warnings(&mut found, &mut warnings);
+    warnings.extend(warning_of_rules_for_parts(&sources, rules));
     Ok(Probe { sources, files: art, maps, listed, faults: found.faults, warnings })
 }
 
@@ -119,8 +120,9 @@ fn put_in_order(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
     sources.dedup_by(|later, first| {
         let is_taken = later.name() == first.name();
         if is_taken {
-            let fix = if later.file.path == first.file.path {
-                "rename or exclude one, or set prefix-folder"
+            let is_other_folder = later.file.path == first.file.path && later.file.prefix_length == 0;
+            let fix = if is_other_folder {
+                "rename or exclude one, or pack their folders with prefix-folder"
             } else {
                 "rename or exclude one"
             };
@@ -146,6 +148,22 @@ fn add_warnings(found: &mut Holdings, warnings: &mut Vec<String>) {
     for glob in with_match(false).difference(&with_match(true)) {
         warnings.push(format!("no layer matches `{glob}` in the files that its rule is for"));
     }
+}
+
+/// A file is read before its cells, frames and tags have names, so a rule for those comes too late to say how.
+fn warning_of_rules_for_parts(sources: &[Source], rules: &RuleSet) -> Option<String> {
+    let (mut names, mut last_file, mut of_file) = (Vec::new(), None, SpriteSettings::default());
+    for source in sources.iter().filter(|source| rules.concern_files && source.file.kind().is_some()) {
+        if last_file.replace(source.file_index) != Some(source.file_index) {
+            of_file = source.file.settings(rules);
+        }
+        let own = source.settings();
+        if (own.slice, &own.layers, &own.hide_layers) != (of_file.slice, &of_file.layers, &of_file.hide_layers) {
+            names.push(source.name());
+        }
+    }
+    let cause = "slice, layers and hide-layers apply to whole files";
+    (!names.is_empty()).then(|| format!("{cause}, and not to {}; match the file's name", first_few(&names)))
 }
 
 /// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.

@@ -120,7 +120,7 @@ impl Pass<'_> {
 impl<'a> Reader<'_, 'a> {
     fn image(&mut self, kind: InputType) -> Result<(), Diagnostic> {
         let Pass { options, totals, .. } = self.pass;
-        let settings = self.settings_of_file();
+        let settings = self.open.file.settings(self.pass.rules);
         let [only, hidden] =
             [&settings.layers, &settings.hide_layers].map(|globs| globs.as_deref().unwrap_or_default());
         let bytes = files::read_bytes(&self.open.file.file, limits::IMAGE_FILE_BYTES)?;
@@ -143,17 +143,7 @@ impl<'a> Reader<'_, 'a> {
     fn memory(&mut self, image: &Arc<Image>) -> Result<(), Diagnostic> {
         self.hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
         self.open.pixels = Pixels::Decoded(Box::new(Sheet { image: Arc::clone(image), islands: None }));
-        self.picture(Outline { size: image.size, ..Outline::default() }, &self.settings_of_file())
-    }
-
-    fn settings_of_file(&self) -> SpriteSettings {
-        let (file, mut settings) = (self.open.file, SpriteSettings::default());
-        if self.pass.rules.concern_files {
-            let mut aliases = Vec::new();
-            file.add_aliases(&file.path, file.stem(), &mut aliases);
-            self.pass.rules.apply(&aliases, &mut settings);
-        }
-        settings
+        self.picture(Outline { size: image.size, ..Outline::default() }, &self.open.file.settings(self.pass.rules))
     }
 
     fn cutting(&self, settings: &SpriteSettings) -> Cutting {
@@ -261,6 +251,7 @@ impl<'a> Reader<'_, 'a> {
             let settings = SpriteSettings {
                 pivot: region.pivot.map(|(x, y)| Pivot::Pixels(x, y)),
                 nine_slice: region.nine_slice,
+                content: region.content.map_or([None; 2], |area| area.by_axis().map(Some)),
                 data: region.data.clone(),
                 ..SpriteSettings::default()
             };

@@ -1,9 +1,10 @@
 //! Which files of the inputs are art: by their types, and by the globs that include and exclude.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::maps::split_suffix;
+use super::{Listing, SourceFile};
 use crate::config::{Globs, Options, Settings};
 use crate::model::{Diagnostic, InputType, MapKind};
 use crate::support::names;
@@ -40,11 +41,14 @@ impl<'a> InputPath<'a> {
         &self.whole[self.prefix_length..]
     }
 
-    fn find_in(self, globs: &Globs, numbers: &mut Vec<usize>) {
-        globs.find(self.whole, numbers);
+    /// The numbers of the globs that match.
+    fn matches(self, globs: &Globs) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        globs.find(self.whole, &mut numbers);
         if self.prefix_length > 0 {
-            globs.find(self.inner(), numbers);
+            globs.find(self.inner(), &mut numbers);
         }
+        numbers
     }
 }
 
@@ -64,8 +68,26 @@ impl Selection {
 
     /// For a file or a region that the user has named, whatever its type.
     pub(super) fn admits(&self, path: &str) -> bool {
-        let path = InputPath::plain(path);
-        !self.sieve(path).excludes(path) && self.sieve(path).includes(path)
+        let sieve = self.sieve(InputPath::plain(path));
+        let is_map_of_included = |sprite: &str| sieve.includes(InputPath::plain(&format!("{sprite}.png")));
+        !sieve.excludes(InputPath::plain(path))
+            && (sieve.includes(InputPath::plain(path)) || sieve.sprite_of_map(path).is_some_and(is_map_of_included))
+    }
+
+    /// A map goes with its sprite: it is packed if that is, whatever `include` says, and excluded along with it.
+    pub(super) fn let_maps_follow(&self, listing: &mut Listing) {
+        let (spare, excluded) = (std::mem::take(&mut listing.spare_maps), std::mem::take(&mut listing.excluded));
+        if spare.is_empty() && excluded.is_empty() {
+            return;
+        }
+        let packed: HashSet<String> = listing.files.iter().map(|file| bare_stem(&file.path).to_owned()).collect();
+        let excluded: HashSet<&str> = excluded.iter().map(|path| bare_stem(path)).collect();
+        let is_map_of = |file: &SourceFile, test: &dyn Fn(&str) -> bool| {
+            let sieve = self.sieve(InputPath { whole: &file.path, prefix_length: file.prefix_length });
+            sieve.sprite_of_map(&file.path).is_some_and(test)
+        };
+        listing.files.retain(|file| !is_map_of(file, &|sprite| excluded.contains(sprite) && !packed.contains(sprite)));
+        listing.files.extend(spare.into_iter().filter(|file| is_map_of(file, &|sprite| packed.contains(sprite))));
     }
 
     /// The globs of `include` that have matched nothing so far.
@@ -96,29 +118,28 @@ impl Sieve {
     }
 
     pub fn excludes(&self, path: InputPath) -> bool {
-        !self.matches(&self.excludes, path).is_empty()
+        !path.matches(&self.excludes).is_empty()
     }
 
     pub fn includes(&self, path: InputPath) -> bool {
-        let numbers = self.matches(&self.includes, path);
+        let numbers = path.matches(&self.includes);
         for &number in &numbers {
             self.uses[number].1.store(true, Ordering::Relaxed);
         }
         self.uses.is_empty() || !numbers.is_empty()
     }
 
-    /// A glob for a sprite's file is one for its maps too.
-    fn matches(&self, globs: &Globs, path: InputPath) -> Vec<usize> {
-        let mut numbers = Vec::new();
-        path.find_in(globs, &mut numbers);
-        if self.maps.is_empty() {
-            return numbers;
-        }
-        let (stem, extension) = names::split_extension(path.inner());
-        if let Some((_, sprite)) = split_suffix(stem, &self.maps) {
-            let whole = &format!("{}{sprite}.{extension}", &path.whole[..path.prefix_length]);
-            InputPath { whole, ..path }.find_in(globs, &mut numbers);
-        }
-        numbers
+    pub fn has_maps(&self) -> bool {
+        !self.maps.is_empty()
     }
+
+    /// `hero` for `hero_n.png`, if that is named as a map.
+    pub fn sprite_of_map<'a>(&self, path: &'a str) -> Option<&'a str> {
+        split_suffix(bare_stem(path), &self.maps).map(|(_, sprite)| sprite)
+    }
+}
+
+/// Without the extension, and without the mark of a nine-patch.
+pub(super) fn bare_stem(path: &str) -> &str {
+    names::strip_ending(path, ".9.png").unwrap_or(names::split_extension(path).0)
 }

@@ -42,6 +42,8 @@ struct Folder {
 enum Found {
     Folder(Folder),
     Art(InputType),
+    /// It is named as a map, and not included by itself.
+    SpareMap(InputType),
     /// One of a type that is not asked for, or cannot be read.
     OtherImage,
     /// It may be that of an atlas.
@@ -64,7 +66,7 @@ impl<'a> Walk<'a> {
         let (input_length, is_unicode) = (prefix.len(), name.is_none_or(|name| name.to_str().is_some()));
         let mut listing =
             self.folder(Folder { place: input.to_owned(), prefix, input_length, chain: vec![real], is_unicode });
-        for file in &mut listing.files {
+        for file in listing.files.iter_mut().chain(&mut listing.spare_maps) {
             file.prefix_length = input_length;
         }
         listing
@@ -108,17 +110,25 @@ impl<'a> Walk<'a> {
             let path = [&folder.prefix, &*names::normalize(&name)].concat();
             let input_path = InputPath { whole: &path, prefix_length: folder.input_length };
             let sieve = self.selection.sieve(input_path);
-            if name.starts_with('.') || name == "__MACOSX" || sieve.excludes(input_path) {
+            if name.starts_with('.') || name == "__MACOSX" {
+                continue;
+            }
+            if sieve.excludes(input_path) {
+                if sieve.has_maps() && decode::type_of(&name).is_some() {
+                    listing.excluded.push(path);
+                }
                 continue;
             }
             let is_link = entry.file_type()?.is_symlink();
             match folder.identify(&entry, input_path, sieve, is_link, matches!(name, Cow::Borrowed(_))) {
                 Ok(Found::Folder(subfolder)) => subfolders.push(subfolder),
-                Ok(Found::Art(kind)) => {
+                Ok(found @ (Found::Art(kind) | Found::SpareMap(kind))) => {
                     if is_link {
                         listing.other_inputs.push(files::resolve(&entry.path()));
                     }
-                    listing.files.push(SourceFile::new(path, entry.path(), Content::Image(kind)));
+                    let list =
+                        if matches!(found, Found::Art(_)) { &mut listing.files } else { &mut listing.spare_maps };
+                    list.push(SourceFile::new(path, entry.path(), Content::Image(kind)));
                 }
                 Ok(Found::OtherImage) => listing.other_images.push(path),
                 Ok(Found::DataFile) => listing.data_files.push(entry.path()),
@@ -150,7 +160,8 @@ impl Folder {
         }
         let readable = decode::type_of(name);
         let is_included = (readable.is_some() || is_unreadable_image(name)) && sieve.includes(path);
-        let art = readable.filter(|art| is_included && art.is_among(&sieve.types));
+        let is_wanted = is_included || sieve.sprite_of_map(path.whole).is_some();
+        let art = readable.filter(|art| is_wanted && art.is_among(&sieve.types));
         match (kind, art) {
             // Without an extension it may have led to a folder of sprites.
             (Err(cause), _) if art.is_some() || !name.contains('.') => {
@@ -162,7 +173,7 @@ impl Folder {
             (_, None) => Ok(Found::Nothing),
             (Ok(kind), _) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
             _ if !is_unicode => Err(NOT_UNICODE.into()),
-            (_, Some(art)) => Ok(Found::Art(art)),
+            (_, Some(art)) => Ok(if is_included { Found::Art(art) } else { Found::SpareMap(art) }),
         }
     }
 

@@ -44,16 +44,6 @@ pub(crate) fn split_extension(name: &str) -> (&str, &str) {
     name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
-/// `stem`, or else `stem` with the separator and a number from 2 on.
-pub(crate) fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> bool) -> String {
-    let (mut name, mut number) = (stem.to_owned(), 1);
-    while !is_free(&name) {
-        number += 1;
-        name = format!("{stem}{separator}{number}");
-    }
-    name
-}
-
 /// Windows opens a device for these names, in any folder and with any extension.
 pub(crate) fn is_windows_device(file_name: &str) -> bool {
     let stem = file_name.split('.').next().unwrap_or(file_name).trim().to_ascii_uppercase();

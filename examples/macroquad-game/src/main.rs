@@ -52,10 +52,6 @@ impl Atlas {
     }
 }
 
-fn frame_at(animation: Animation, seconds: f32) -> Sprite {
-    animation.frame_at(seconds.into())
-}
-
 /// Where on the screen something at `x` along the lap is, once the view has moved by `distance`.
 fn scrolled(x: f32, distance: f32) -> f32 {
     let margin = (LAP - VIEW.x) / 2.0;
@@ -111,11 +107,11 @@ impl Game {
             atlas.draw(Sprite::TilesGrass, vec2(x, GROUND_Y));
             atlas.draw(Sprite::TilesDirt, vec2(x, GROUND_Y + TILE));
         }
-        let spinning = frame_at(Animation::ItemsCoin, self.seconds);
+        let spinning = Animation::ItemsCoin.frame_at(self.seconds.into());
         for (coin, _) in COINS.iter().zip(self.taken).filter(|(_, taken)| !taken) {
             atlas.draw(spinning, vec2(scrolled(coin.x, distance), GROUND_Y - coin.y));
         }
-        let hero = if self.height > 0.0 { Sprite::HeroRun3 } else { frame_at(Animation::HeroRun, self.seconds) };
+        let hero = if self.height > 0.0 { Sprite::HeroRun3 } else { Animation::HeroRun.frame_at(self.seconds.into()) };
         atlas.draw(hero, vec2(HERO_X, GROUND_Y - self.height));
 
         atlas.draw(Sprite::ItemsCoin1, vec2(14.0, 22.0));

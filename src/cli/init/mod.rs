@@ -13,7 +13,7 @@ use crate::model::{Error, ErrorKind, File, InputType, Result};
 use crate::output;
 use crate::source::SourceFile;
 use crate::support::files;
-use crate::support::names::{first_free, natural_order, top_folder};
+use crate::support::names::{natural_order, top_folder};
 use crate::support::wording::{counted, first_few};
 
 /// Folders that hold other programs' PNGs.
@@ -33,7 +33,10 @@ pub(super) fn run(folder: &Path) -> Result<ExitCode> {
     table.settings.options.input_types = vec![InputType::All];
     let mut art = table.list(&BTreeSet::new())?.files;
     art.sort_by(|a, b| natural_order(&a.path, &b.path));
-    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), config_text(folder, &art)))])?;
+    let input = common_folder(&art);
+    let needs = Needs::of(&art, input.len());
+    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), config_text(folder, &art, input, &needs)))])?;
+    needs.notes().into_iter().for_each(console::note);
     let place = if files::resolve(folder) == files::resolve(Path::new(".")) {
         String::new()
     } else {
@@ -44,30 +47,31 @@ pub(super) fn run(folder: &Path) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn config_text(folder: &Path, art: &[SourceFile]) -> String {
-    let mut paths: Vec<&str> = art.iter().map(|file| file.path.as_str()).collect();
+/// In `assets/art/…`, the atlases are the folders inside `art`. It is empty, or ends in `/`.
+fn common_folder(art: &[SourceFile]) -> &str {
+    let mut folder = art[0].path.as_str();
+    for file in art {
+        while !(folder.is_empty() || (folder.ends_with('/') && file.path.starts_with(folder))) {
+            folder = &folder[..folder.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1)];
+        }
+    }
+    folder
+}
+
+fn config_text(folder: &Path, art: &[SourceFile], input: &str, needs: &Needs) -> String {
     let [output, preview] = ["out", "previews"].map(|stem| {
         first_free(stem, "-", |name| {
-            let is_art = |path: &&str| top_folder(path).is_some_and(|top| top.eq_ignore_ascii_case(name));
-            !paths.iter().any(is_art) && !folder.join(name).is_file()
+            let is_art = |file: &SourceFile| top_folder(&file.path).is_some_and(|top| top.eq_ignore_ascii_case(name));
+            !art.iter().any(is_art) && !folder.join(name).is_file()
         })
     });
-    // In `assets/art/…`, the atlases are the folders inside `art`.
-    let mut input = Vec::new();
-    while let Some(only) = top_folder(paths[0]).filter(|only| paths.iter().all(|path| top_folder(path) == Some(only))) {
-        for path in &mut paths {
-            *path = &path[only.len() + 1..];
-        }
-        input.push(only);
-    }
-    let needs = Needs::of(art, art[0].path.len() - paths[0].len());
     // A skin names its regions in one atlas.
     let mut subfolders: Vec<&str> =
-        paths.iter().filter_map(|path| top_folder(path)).filter(|_| !needs.is_skin).collect();
+        art.iter().filter_map(|file| top_folder(&file.path[input.len()..])).filter(|_| !needs.is_skin).collect();
     subfolders.dedup();
     let name = first_free("sprites", "", |name| !subfolders.iter().any(|folder| folder.eq_ignore_ascii_case(name)));
 
-    let mut table = format!("input = [{}]\n", quoted(&if input.is_empty() { ".".to_owned() } else { input.join("/") }));
+    let mut table = format!("input = [{}]\n", quoted(input.strip_suffix('/').unwrap_or(".")));
     let mut excludes = needs.exports.clone();
     if input.is_empty() && NOT_ART.iter().any(|name| folder.join(name).is_dir()) {
         excludes.splice(..0, NOT_ART.map(quoted));
@@ -93,4 +97,14 @@ fn config_text(folder: &Path, art: &[SourceFile]) -> String {
         table = table,
         glob = quoted(&subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**"))),
     )
+}
+
+/// `stem`, or else `stem` with the separator and a number from 2 on.
+fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut number) = (stem.to_owned(), 1);
+    while !is_free(&name) {
+        number += 1;
+        name = format!("{stem}{separator}{number}");
+    }
+    name
 }

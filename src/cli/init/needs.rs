@@ -1,19 +1,22 @@
 //! The options that some art needs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use crate::config::Options;
 use crate::model::InputType;
 use crate::source::animation::split_number;
 use crate::source::{SourceFile, hints};
+use crate::support::wording::first_few;
 
-/// Kinds of maps with their usual suffixes. One letter could mean east or south, so it counts only beside normals.
+/// Kinds of maps with their usual suffixes. One letter could mean east or south, so it counts only beside normals,
+/// and where nothing points west.
 const OTHER_MAPS: [(&str, &[&str]); 2] =
     [("emissive", &["_emissive", "_emission", "_emit", "_e"]), ("specular", &["_specular", "_spec", "_s"])];
 
 pub(super) struct Needs {
     pub types: BTreeSet<InputType>,
-    /// Whether it has nine-patches, as the raw folder of a libGDX skin does.
+    has_nine_patches: bool,
+    /// Whether it looks like the raw folder of a libGDX skin: a tenth of it are nine-patches, some at its top.
     pub is_skin: bool,
     /// The PNGs that were exported from Aseprite files beside them, as quoted paths inside the input.
     pub exports: Vec<String>,
@@ -32,24 +35,48 @@ impl Needs {
     pub fn of(art: &[SourceFile], input_length: usize) -> Self {
         let inner = |file: &SourceFile| quoted(&file.path[input_length..]);
         let of_type = |kind| art.iter().filter(move |file| file.kind() == Some(kind));
-        let originals: HashSet<&str> = of_type(InputType::Aseprite).map(SourceFile::stem).collect();
+        let originals: HashMap<&str, bool> =
+            of_type(InputType::Aseprite).map(|file| (file.stem(), hints::has_frames(file))).collect();
         let is_export = |file: &&SourceFile| {
             let numbered =
                 split_number(file.stem()).filter(|numbered| !file.stem()[numbered.name.len()..].contains('/'));
-            originals.contains(file.stem()) || numbered.is_some_and(|numbered| originals.contains(numbered.name))
+            originals.contains_key(file.stem())
+                || numbered.is_some_and(|numbered| originals.get(numbered.name) == Some(&true))
         };
-        let is_skin = art.iter().any(|file| file.stem_of_nine_patch().is_some());
+        let nine_patches = Vec::from_iter(art.iter().filter(|file| file.stem_of_nine_patch().is_some()));
+        let is_skin = nine_patches.len() * 10 >= art.len()
+            && nine_patches.iter().any(|file| !file.path[input_length..].contains('/'));
+        let mut types: BTreeSet<InputType> = art.iter().filter_map(SourceFile::kind).chain([InputType::Png]).collect();
+        if of_type(InputType::Png).any(hints::has_frames) {
+            types.insert(InputType::Apng);
+        }
         let is_no_frame = |file: &&SourceFile| {
             let stem = file.stem_of_nine_patch().unwrap_or(file.stem());
             is_skin && split_number(stem).is_some_and(|numbered| !stem.ends_with(&format!("_{}", numbered.number)))
         };
         Self {
-            types: art.iter().filter_map(hints::type_needed).chain([InputType::Png]).collect(),
+            types,
+            has_nine_patches: !nine_patches.is_empty(),
             is_skin,
             exports: of_type(InputType::Png).filter(is_export).map(inner).collect(),
             maps: maps(art),
             not_frames: art.iter().filter(is_no_frame).map(inner).collect(),
         }
+    }
+
+    /// What a user should know before building.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.is_skin {
+            notes.push("it looks like a libGDX skin, so it makes one untrimmed atlas in that format".to_owned());
+        }
+        if !self.maps.is_empty() {
+            notes.push(format!("files with these suffixes are maps, and no sprites: {}", self.maps.join(", ")));
+        }
+        if !self.exports.is_empty() {
+            notes.push(format!("exports of Aseprite files are excluded: {}", first_few(&self.exports)));
+        }
+        notes
     }
 
     /// For the end of the table `atlas`.
@@ -63,9 +90,11 @@ impl Needs {
             lines += "# Files with these suffixes are no sprites, but go to pages of the same layout.\n";
             lines += &format!("map = {{ {} }}\n", self.maps.join(", "));
         }
+        if self.has_nine_patches {
+            lines += "# `button.9.png` is the sprite `button.png`, with the borders that its frame marks.\nnine-patch = true\n";
+        }
         if self.is_skin {
-            lines += "# As libGDX packs a skin: `button.9.png` is the nine-slice `button`, and nothing is cut.\n";
-            lines += "nine-patch = true\ntrim-names = true\ntrim = false\n";
+            lines += "# As libGDX packs a skin.\ntrim-names = true\ntrim = false\n";
         }
         if !self.not_frames.is_empty() {
             lines += "\n# To libGDX, only a number after `_` is that of a frame.\n";
@@ -78,9 +107,10 @@ impl Needs {
 fn maps(art: &[SourceFile]) -> Vec<String> {
     let normal = hints::normal_suffix(art, &Options::default());
     let mut maps = Vec::from_iter(normal.map(|suffix| format!("normal = \"{suffix}\"")));
+    let letters_count = normal == Some("_n") && hints::with_suffix(art, "_w").is_empty();
     for (kind, suffixes) in OTHER_MAPS {
         let is_used =
-            |suffix: &&&str| (suffix.len() > 2 || normal == Some("_n")) && !hints::with_suffix(art, suffix).is_empty();
+            |suffix: &&&str| (suffix.len() > 2 || letters_count) && !hints::with_suffix(art, suffix).is_empty();
         maps.extend(suffixes.iter().find(is_used).map(|suffix| format!("{kind} = \"{suffix}\"")));
     }
     maps

@@ -1,6 +1,6 @@
 //! libGDX's atlas, in the older syntax that every version reads. Spine shares the header of a page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
@@ -47,6 +47,7 @@ pub(super) fn is_own(text: &str) -> bool {
 fn check(audit: &mut Audit) {
     audit.refuse_names("libgdx", objection);
     audit.refuse_animation_names("libgdx", objection);
+    refuse_namesakes(audit);
     let mut regions = Vec::new();
     for sequence in audit.sequences.iter().filter(|sequence| sequence.animation.is_numbered) {
         for &frame in &sequence.frames {
@@ -63,6 +64,13 @@ fn check(audit: &mut Audit) {
     audit.refuse_clashes("libGDX name and index", &regions);
 }
 
+/// A sprite with the name of an animation would be taken for one more frame, and could not be found itself.
+fn refuse_namesakes(audit: &mut Audit) {
+    let listed = audit.sequences.iter().map(|sequence| &sequence.animation).filter(|one| !one.is_numbered);
+    let names: HashSet<&str> = listed.filter(|one| one.frames[0] != one.name).map(|one| one.name.as_str()).collect();
+    audit.refuse_names("libgdx", |name| names.contains(name).then_some("an animation has it too"));
+}
+
 /// libGDX finds an animation as the regions of one name, in the order of their indices.
 #[derive(Clone, Copy)]
 struct RegionName<'a> {
@@ -74,10 +82,10 @@ struct RegionName<'a> {
 /// The regions that the frames of animations become, by the names of their sprites.
 #[derive(Default)]
 struct FrameRegions<'a> {
-    /// A numbered sprite is known by its index alone.
-    numbered: HashMap<&'a String, RegionName<'a>>,
-    /// Any other keeps its name, and has a further region for each time that it shows.
-    further: HashMap<&'a String, Vec<RegionName<'a>>>,
+    /// One for each time that it shows.
+    indexed: HashMap<&'a String, Vec<RegionName<'a>>>,
+    /// The frames that are named after their animations. They are known by an index alone.
+    nameless: HashSet<&'a String>,
 }
 
 impl<'a> FrameRegions<'a> {
@@ -86,11 +94,17 @@ impl<'a> FrameRegions<'a> {
         for animation @ Animation { name, frames, .. } in &description.animations {
             let mut indices = 0..;
             for (frame, repeats) in frames.iter().zip(repeats(animation)) {
-                if !animation.is_numbered {
-                    let further = indices.by_ref().take(repeats).map(|index| RegionName { name, index });
-                    regions.further.entry(frame).or_default().extend(further);
-                } else if let Some(index) = index(description.stem_of(frame)) {
-                    regions.numbered.insert(frame, RegionName { name, index });
+                let stem = description.stem_of(frame);
+                if animation.is_numbered
+                    || frame == name
+                    || split_number(stem).is_some_and(|numbered| numbered.name == name)
+                {
+                    regions.nameless.insert(frame);
+                }
+                let own = regions.indexed.entry(frame).or_default();
+                match animation.is_numbered {
+                    true => own.extend(index(stem).map(|index| RegionName { name, index })),
+                    false => own.extend(indices.by_ref().take(repeats).map(|index| RegionName { name, index })),
                 }
             }
         }
@@ -116,10 +130,11 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         out.push('\n');
         write_page(out, &page.atlas, description.pixel_art)?;
         for image in &page.images {
-            let still = RegionName { name: &image.name, index: -1 };
-            write_region(out, image, regions.numbered.get(&image.name).copied().unwrap_or(still))?;
-            for &further in regions.further.get(&image.name).into_iter().flatten() {
-                write_region(out, image, further)?;
+            if !regions.nameless.contains(&image.name) {
+                write_region(out, image, RegionName { name: &image.name, index: -1 })?;
+            }
+            for &region in regions.indexed.get(&image.name).into_iter().flatten() {
+                write_region(out, image, region)?;
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::Sequence;
 use super::playback::Playback;
 use crate::config::{Clip, ClipSet, RuleSet, SpriteSettings};
-use crate::model::{Diagnostic, SpriteId, fault};
+use crate::model::{Diagnostic, SpriteId, fault, tidy};
 use crate::source::decode::Tag;
 use crate::source::{OpenFiles, Source, Wanted};
 use crate::support::wording::{counted, suggestion};
@@ -162,8 +162,10 @@ impl Lister<'_> {
         self.frames += steps.len();
         check_count(self.frames)?;
         let mut sequence = Sequence::new(name, steps.iter().map(|&(frame, _)| frame).collect(), self.sources);
-        let durations: Option<Vec<f64>> = steps.iter().map(|&(_, duration)| duration).collect();
-        sequence.animation.durations = durations.filter(|_| fps.is_none()).unwrap_or_default();
+        if fps.is_none() && steps.iter().any(|(_, duration)| duration.is_some()) {
+            let usual = tidy(1000.0 / sequence.animation.fps_or_default());
+            sequence.animation.durations = steps.iter().map(|&(_, duration)| duration.unwrap_or(usual)).collect();
+        }
         sequence.animation.fps = fps;
         Ok(self.sequences.push_mut(sequence))
     }

@@ -183,11 +183,6 @@ fn type_by_content(bytes: &[u8]) -> Option<InputType> {
     known.into_iter().find(|(magic, _)| bytes.starts_with(magic)).map(|(_, kind)| kind)
 }
 
-#[cfg(feature = "cli")]
-pub(super) fn is_animated_png(bytes: &[u8]) -> bool {
-    apng::is_animated(bytes)
-}
-
 /// A fuzzer's panic hook sees the panics that the guard would turn into faults.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz(bytes: &[u8]) {

@@ -4,9 +4,14 @@ use super::raw::{Findings, Pair, RawRegion, missing};
 use super::tree::Node;
 use crate::model::Diagnostic;
 
+const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];
+
 pub(super) fn read(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
     let atlas = root.section("atlas")?;
     let page = findings.add_page(atlas.text("name")?, atlas.flag("premultiplied")?)?;
+    if atlas.has("maps") {
+        findings.warnings.push("the pages of its maps are not read; pack from the art to keep them".into());
+    }
     for (at, image) in root.list("atlasImages")?.unwrap_or_default().iter().enumerate() {
         let name =
             image.text("name")?.ok_or_else(|| missing("name").prefixed(format_args!("in image {}, ", at + 1)))?;
@@ -29,7 +34,8 @@ fn raw_region(image: &Node) -> Result<RawRegion, Diagnostic> {
         offset: pair(image, ["cropX", "cropY"])?.unwrap_or_default(),
         canvas: pair(image, ["srcW", "srcH"])?,
         pivot: pair(image, ["pivotX", "pivotY"])?,
-        nine_slice: image.numbers_in("nineSlice", ["left", "top", "right", "bottom"])?,
+        nine_slice: image.numbers_in("nineSlice", SIDES)?,
+        content: image.numbers_in("content", SIDES)?,
         data: image.strings_in("data")?,
     })
 }

@@ -138,6 +138,7 @@ impl<'a> Block<'a> {
             canvas: Some(canvas),
             pivot: None,
             nine_slice: self.take("split")?.map(|[left, right, top, bottom]| [left, top, right, bottom]),
+            content: None,
             data: self.fields.iter().map(|(&key, value)| (key.to_owned(), value.replace(", ", ","))).collect(),
         })
     }

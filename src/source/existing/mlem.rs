@@ -43,8 +43,8 @@ fn raw_region(region: &Region) -> Result<RawRegion, Diagnostic> {
         raw.canvas = Some([src_w?, src_h?]);
         raw.offset = [crop_x?, crop_y?];
     }
-    if let Some(borders) = data.remove("nineSlice") {
-        raw.nine_slice = Some(numbers("nineSlice", &borders)?);
+    for (key, field) in [("nineSlice", &mut raw.nine_slice), ("nineSliceContent", &mut raw.content)] {
+        *field = data.remove(key).map(|borders| numbers(key, &borders)).transpose()?;
     }
     // The writer gives a trimmed sprite without a pivot one at the corner of its canvas.
     let (origin_x, origin_y) = region.pivot();

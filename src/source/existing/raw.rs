@@ -28,6 +28,7 @@ pub(super) struct RawRegion {
     /// In pixels of the canvas.
     pub pivot: Option<Pair>,
     pub nine_slice: Option<Sides<f64>>,
+    pub content: Option<Sides<f64>>,
     pub data: BTreeMap<String, String>,
 }
 
@@ -159,7 +160,8 @@ impl RawRegion {
         }
         let pivot = self.pivot.map(|[x, y]| (tidy(x), tidy(y)));
         let nine_slice = self.nine_slice.and_then(|borders| fitting_borders(borders, canvas));
-        Ok(AtlasImage { pivot, nine_slice, data: self.data, ..placed })
+        let content = self.content.and_then(|borders| fitting_borders(borders, canvas));
+        Ok(AtlasImage { pivot, nine_slice, content, data: self.data, ..placed })
     }
 
     /// Where the kept pixels, of the size `kept`, lie on the page and on the canvas.

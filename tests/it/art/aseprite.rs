@@ -255,3 +255,29 @@ fn claims_are_refused_before_they_get_memory() {
         sandbox.write("a.ase", sprite.bytes()).exits(1, "pack a.ase").says(&[cause]);
     }
 }
+
+#[test]
+fn a_rule_for_layers_that_matches_only_a_part_of_the_file_is_told_so() {
+    for part in ["hero/run", "hero_1.png"] {
+        let sandbox =
+            packed(&hero([tags(&[("run", 1, 1, 0, 0)])]), &format!("[[rule]]\nmatch = '{part}'\nhide-layers = 'a'"));
+        sandbox.ok("build").says(&["apply to whole files, and not to hero_1.png"]);
+    }
+}
+
+#[test]
+fn frames_keep_their_durations_beside_others_and_read_back_from_libgdx() {
+    let clip = "format = 'json,libgdx'\ntrim-names = true\n[[animation]]\nname = 'logo'\nframes =";
+    let sandbox = packed(&hero([]), "");
+    sandbox
+        .png("art/logo.png", &pattern(3, 3, 0))
+        .config(&format!("input-types = 'all'\n{clip} ['logo', 'hero_2']"))
+        .ok("build");
+    assert_eq!(sandbox.json("out/atlas.json")["animationSettings"]["logo"]["durations"], json!([83.333333, 150]));
+    sandbox.ok("unpack out/atlas.gdx.atlas -o loose");
+    assert!(sandbox.image("loose/hero_9.png") == sandbox.sprite("hero_3") && !sandbox.path("loose/logo.png").exists());
+    sandbox
+        .config(&format!("input-types = 'all'\n{clip} ['hero_2', 'logo']"))
+        .exits(1, "build")
+        .says(&["an animation has it too"]);
+}

@@ -88,3 +88,22 @@ fn previews_follow_the_atlases_in_a_folder_that_does_not_ship() {
     sandbox.ok("pack art -o both --preview both");
     assert!(sandbox.path("both/atlas.html").is_file());
 }
+
+#[test]
+fn a_game_with_a_few_odd_files_keeps_its_sprites_and_animations() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .png("art/ui/button.9.png", &nine_patch([".##"; 4]))
+        .png("art/ui/button_n.png", &cut(&dome(10), 0, 0, 10, 8));
+    sandbox.write("art/world/tree.aseprite", super::aseprite_writer::Sprite::new(2, 2).frame(1, []).bytes());
+    for (seed, name) in (0..).zip(["arrow", "arrow_e", "arrow_w", "run1", "run2", "tree_2"]) {
+        sandbox.png(format!("art/world/{name}.png"), &pattern(4, 4, seed));
+    }
+    init_and_build(&sandbox);
+    assert_eq!(sandbox.sprite_names("out/ui.json"), ["ui/button.png"]);
+    assert_eq!(sandbox.sprite_names("out/world.json").len(), 7);
+    assert_eq!(
+        sandbox.json("out/world.json")["animations"],
+        json!({ "world/run": ["world/run1.png", "world/run2.png"] })
+    );
+}

@@ -44,6 +44,8 @@ fn maps_take_their_sprites_places_and_decide_what_is_shared() {
     assert!(stored(&sandbox, "atlas_n.png", "d.png") == solid(5, 6, FLAT));
     assert!(stored(&sandbox, "atlas-glow.png", "d.png") == solid(5, 6, CLEAR));
 
+    sandbox.ok("pack out/atlas.json -o again").says(&["the pages of its maps are not read"]);
+
     // A changed map is no cached run, and encodes no other page.
     let report = sandbox.png("art/c_n.png", &pattern(9, 9, 3)).ok("build --json").stdout;
     assert!(report.contains(r#""written":["atlas_n.png",".atlas.atlasmith"]"#), "{report}");
@@ -154,4 +156,17 @@ fn engines_get_the_maps_in_their_own_ways() {
 
     let packed = atlasmith::Packer::new("m").input(sandbox.path("art")).map("normal", "_n").format([]).pack().unwrap();
     assert_eq!((packed.pages.len(), &packed.pages[0].atlas.maps["normal"]), (1, &packed.files[0].0));
+}
+
+#[test]
+fn a_map_is_included_and_excluded_with_its_sprite_of_any_type() {
+    let sandbox = Sandbox::new();
+    sandbox.write("art/a.aseprite", Sprite::new(9, 9).frame(1, [layer("a"), cel(0, &pattern(9, 9, 0))]).bytes());
+    sandbox.png("art/a.png", &pattern(9, 9, 0)).png("art/a_n.png", &dome(9));
+    sandbox.png("art/b.png", &pattern(9, 9, 1)).png("art/b_n.png", &pattern(9, 9, 2));
+    for globs in ["--include a.aseprite", "--exclude ?.png"] {
+        sandbox.ok(&format!("pack art --input-types all --map normal=_n {globs}")).without_warnings();
+        assert_eq!(sandbox.sprite_names("out/atlas.json"), ["a.aseprite"]);
+        assert!(sandbox.image("out/atlas_n.png") == dome(9), "{globs}");
+    }
 }

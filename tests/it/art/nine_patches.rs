@@ -41,6 +41,11 @@ fn the_frame_becomes_borders_and_a_content_area() {
     ] {
         assert!(gdx.contains(lines), "no {lines} in {gdx}");
     }
+    sandbox.ok("pack art --nine-patch");
+    for data_file in ["out/atlas.json", "out/atlas.atlas"] {
+        sandbox.ok(&format!("pack {data_file} -o again"));
+        assert_eq!(sandbox.entry("again/atlas.json", "button.png")["content"], button["content"]);
+    }
     sandbox.ok("pack art --nine-patch --scale 2 --filter nearest --trim-names");
     assert_eq!(
         sandbox.entry("out/atlas@2x.json", "button")["content"],
