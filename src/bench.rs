@@ -6,7 +6,7 @@ use crate::config::{Options, SpriteSettings};
 use crate::encode::Encoding;
 use crate::encode::png::PngEncoder;
 use crate::encode::png::deflate::{Deflater, Matches, Method};
-use crate::model::{Alpha, Image, Meter, Size};
+use crate::model::{Alpha, Image, ImageFormat, Meter, Size};
 use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
 
 /// The input of every stage, made once. The sprites must fit one page.
@@ -67,7 +67,8 @@ impl Stages {
 
     /// Makes the PNG file.
     pub fn encode(&self) -> impl Sized {
-        PngEncoder::new(Encoding::of(&Options::default())).encode(self.scene(), &Meter::default().stage("encoding", 0))
+        PngEncoder::new(Encoding::of(&Options::default(), ImageFormat::Png))
+            .encode(self.scene(), &Meter::default().stage("encoding", 0))
     }
 
     /// The compressed size of unfiltered rows.

@@ -15,8 +15,9 @@
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `cli` | on | The `atlasmith` command, and the three below |
+//! | `cli` | on | The `atlasmith` command, and all below |
 //! | `images` | through `cli` | JPEG, WebP, GIF, BMP, TGA and QOI as [inputs](InputType) |
+//! | `jpeg`, `webp` | through `cli` | Pages in these [formats](ImageFormat); `webp` compiles C |
 //! | `lua` | through `cli` | [`Packer::script`]; compiles C |
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]
@@ -50,5 +51,5 @@ pub use api::{Packed, Packer, Page, Project};
 pub use config::{Clip, Rule};
 pub use model::{
     Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Direction, Effort, Error, ErrorKind, Filter, Format,
-    InputType, NineSlice, Oversize, PageReport, Pivot, PixelFormat, Progress, Report, Slice,
+    ImageFormat, InputType, NineSlice, Oversize, PageReport, Pivot, PixelFormat, Progress, Report, Slice,
 };

@@ -35,7 +35,7 @@ pub struct Packer {
 pub struct Packed {
     /// The pages, scale by scale.
     pub pages: Vec<Page>,
-    /// The data files and the pages of maps, each as its name and its bytes.
+    /// The data files, the pages of maps and those in further image formats, each as its name and its bytes.
     pub files: Vec<(String, Vec<u8>)>,
     /// Everything worth a look, each as one sentence.
     pub warnings: Vec<String>,
@@ -49,7 +49,7 @@ pub struct Page {
     pub atlas: Atlas,
     /// The sprites on it, in natural order.
     pub images: Vec<AtlasImage>,
-    /// Its PNG file.
+    /// Its file in the first image format, which by default is PNG.
     pub png: Vec<u8>,
 }
 
@@ -187,7 +187,7 @@ impl Packer {
         let mut descriptions = product.descriptions.into_iter().flat_map(|description| description.pages);
         let (mut pages, mut files) = (Vec::new(), product.data_files);
         for (file, report) in product.pages.into_iter().zip(&product.summary.pages) {
-            if report.map.is_some() {
+            if !report.is_main(&product.summary.pages[0]) {
                 files.push(file);
             } else if let Some(page) = descriptions.next() {
                 pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });

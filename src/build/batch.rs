@@ -226,7 +226,11 @@ fn refuse_shared_names(jobs: &[Job]) -> Result<()> {
     for (job, site) in jobs.iter().flat_map(|job| job.sites().map(move |site| (job, site))) {
         if let Some(earlier) = seen.insert((&site.real_folder, job.name.to_lowercase()), job) {
             let (earlier, later) = (earlier.label(), job.label());
-            let file = site.folder.join(format!("{}.{}", job.name, if site.is_for_previews { "html" } else { "png" }));
+            let file = site.folder.join(format!(
+                "{}.{}",
+                job.name,
+                if site.is_for_previews { "html".to_owned() } else { job.plan.options.image_format[0].to_string() }
+            ));
             let fix = "give one another name or output";
             faults.push(fault!("{earlier} and {later} would both write {}; {fix}", file.display()));
         }

@@ -128,22 +128,31 @@ struct WrittenPage<'a> {
     folder: &'a Path,
     entry: &'a Entry,
     drawing: Drawing,
+    psnr: Option<f64>,
 }
 
 impl<'a> WrittenPages<'a> {
     pub fn new(folder: &'a Path, manifest: Option<&'a Manifest>) -> Self {
         let Some(manifest) = manifest else { return Self::default() };
         // The pages are the first of the files.
-        let pages = manifest.drawings.iter().zip(&manifest.files);
-        Self(pages.map(|(&drawing, entry)| (drawing.key, WrittenPage { folder, entry, drawing })).collect())
+        let pages = manifest.drawings.iter().zip(&manifest.files).zip(&manifest.summary.pages);
+        Self(
+            pages
+                .map(|((&drawing, entry), page)| (drawing.key, WrittenPage { folder, entry, drawing, psnr: page.psnr }))
+                .collect(),
+        )
     }
 
     /// The page with this key, if its file is as it was written.
     pub fn get(&self, key: u128) -> Option<EncodedPage> {
-        let WrittenPage { folder, entry, drawing } = self.0.get(&key)?;
+        let WrittenPage { folder, entry, drawing, psnr } = self.0.get(&key)?;
         let path = Some(folder.join(&entry.path)).filter(|path| path.is_file())?;
         let file = File::new(entry.path.clone(), files::read_bytes(&path, limits::IMAGE_FILE_BYTES).ok()?);
-        (Entry::of(&file) == **entry).then_some(EncodedPage { parts: file.parts, lost_colours: drawing.lost_colours })
+        (Entry::of(&file) == **entry).then_some(EncodedPage {
+            parts: file.parts,
+            lost_colours: drawing.lost_colours,
+            psnr: *psnr,
+        })
     }
 }
 

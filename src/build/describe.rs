@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::layout::Layout;
 use crate::config::{Options, SpriteSettings};
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Description, Filter, MapKind, NineSlice, PageDescription, PageId, Pivot, SpriteId, tidy,
+    Alpha, Atlas, AtlasImage, Description, Filter, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
+    SpriteId, tidy,
 };
 use crate::pack::Placement;
 use crate::source::Source;
@@ -90,21 +91,26 @@ impl Variant<'_> {
         stem(self.name, self.layout.numbers[page], self.scale)
     }
 
-    pub fn page_file(&self, page: PageId, map: Option<&MapKind>) -> String {
-        format!("{}{}.png", self.stem(page), map.map_or("", |kind| &kind.suffix))
+    pub fn page_file(&self, page: PageId, map: Option<&MapKind>, format: ImageFormat) -> String {
+        format!("{}{}.{format}", self.stem(page), map.map_or("", |kind| &kind.suffix))
     }
 
     fn empty_page(&self, page: PageId) -> PageDescription {
-        let size = self.layout.pages[page].size;
+        let (size, format) = (self.layout.pages[page].size, self.options.image_format[0]);
         let atlas = Atlas {
-            name: self.page_file(page, None),
+            name: self.page_file(page, None, format),
             scale: self.scale,
             format: self.options.pixel_format,
             w: size.w,
             h: size.h,
             premultiplied: self.options.alpha == Alpha::Premultiply,
             animations: Vec::new(),
-            maps: self.options.map.iter().map(|kind| (kind.name.clone(), self.page_file(page, Some(kind)))).collect(),
+            maps: self
+                .options
+                .map
+                .iter()
+                .map(|kind| (kind.name.clone(), self.page_file(page, Some(kind), format)))
+                .collect(),
         };
         PageDescription { stem: self.stem(page), atlas, images: Vec::new() }
     }

@@ -129,7 +129,10 @@ fn advice(art: &Art, atlas: &str, layout: &Layout) -> Option<String> {
     let name = stem(atlas, PageId(0), art.scale);
     if let Some((missing, _)) = PageId::of_each(&layout.numbers).find(|(page, number)| page != *number) {
         let page = stem(atlas, missing, art.scale);
-        return Some(format!("{name} has no {page}.png, since its sprites are gone; --repack closes the gap"));
+        return Some(format!(
+            "{name} has no {page}.{}, since its sprites are gone; --repack closes the gap",
+            art.options.image_format[0]
+        ));
     }
     let area = |pages: &[PageLayout]| pages.iter().map(|page| page.size.area()).sum::<u64>();
     let (items, kept) = (art.items(), area(&layout.pages));

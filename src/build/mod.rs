@@ -17,6 +17,7 @@ mod plan;
 mod run;
 mod site;
 mod table;
+mod vet;
 
 #[cfg(feature = "cli")]
 pub(crate) use batch::Failure;

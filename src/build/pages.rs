@@ -1,66 +1,98 @@
 //! The bridge to drawing and encoding: a layout becomes page files, of which only the changed ones are encoded.
 
+use std::path::Path;
+
 use rayon::prelude::*;
 
 use super::cache::{self, WrittenPages};
 use super::describe::Variant;
 use crate::compose::{Compositor, Layer};
-use crate::encode::Encoding;
-use crate::encode::png::PngEncoder;
-use crate::model::{File, MapKind, Meter, PageId, PixelFormat};
+use crate::encode::{Encoder, Encoding};
+use crate::model::{Effort, Error, ErrorKind, File, ImageFormat, MapKind, Meter, PageId, PixelFormat, Result};
 use crate::output::Drawing;
 
-pub(super) struct PageFile {
+pub(super) struct PageFile<'a> {
     pub page: PageId,
     /// The kind, unless it is the page of colour.
-    pub map: Option<String>,
+    pub map: Option<&'a MapKind>,
+    pub encoding: Encoding,
+    pub psnr: Option<f64>,
     pub file: File,
     pub drawing: Drawing,
 }
 
-/// The pages of colour come first.
-pub(super) fn encode(variant: &Variant, written: &WrittenPages, meter: Meter) -> Vec<PageFile> {
-    let mut pages = encode_layer(variant, None, written, meter);
-    for map in variant.options.map.iter().enumerate() {
-        pages.extend(encode_layer(variant, Some(map), written, meter));
-    }
-    pages
+/// One file for each page.
+#[derive(Clone, Copy)]
+struct Set<'a> {
+    /// With its place among the kinds.
+    map: Option<(usize, &'a MapKind)>,
+    encoding: Encoding,
 }
 
-fn encode_layer(
-    variant: &Variant,
-    map: Option<(usize, &MapKind)>,
+/// The pages that data files name come first.
+pub(super) fn encode<'a>(variant: &Variant<'a>, written: &WrittenPages, meter: Meter) -> Result<Vec<PageFile<'a>>> {
+    let (options, mut sets) = (variant.options, Vec::new());
+    for map in [None].into_iter().chain(options.map.iter().enumerate().map(Some)) {
+        for &file in &options.image_format {
+            let format = if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format };
+            sets.push(Set { map, encoding: Encoding { format, ..Encoding::of(options, file) } });
+        }
+    }
+    encode_sets(variant, &sets, written, meter)
+}
+
+/// The pages of colour as PNGs, for a preview that has no others to show.
+pub(super) fn encode_for_preview<'a>(variant: &Variant<'a>, meter: Meter) -> Result<Vec<PageFile<'a>>> {
+    let encoding = Encoding { effort: Effort::Default, ..Encoding::of(variant.options, ImageFormat::Png) };
+    encode_sets(variant, &[Set { map: None, encoding }], &WrittenPages::default(), meter)
+}
+
+fn encode_sets<'a>(
+    variant: &Variant<'a>,
+    sets: &[Set<'a>],
     written: &WrittenPages,
     meter: Meter,
-) -> Vec<PageFile> {
-    let Variant { options, layout, .. } = variant;
-    let (layer, halo) = match map {
-        None => (Layer::Colour, options.bleed_depth()),
-        Some((at, kind)) if kind.is_normal() => (Layer::Normals(at), options.bleed.max(1)),
-        Some((at, _)) => (Layer::Map(at), options.bleed_depth()),
-    };
-    let (halo, clockwise) = (halo.min(layout.gap / 2), variant.rotation == 90);
-    let compositor = Compositor { tiles: &variant.tiles.list, halo, clockwise, layer };
-    let mut encoding = Encoding::of(options);
-    if map.is_some() {
-        encoding.format = PixelFormat::Rgba8888;
-    }
-    let kind = map.map(|(_, kind)| kind);
-    let keys: Vec<u128> = layout.pages.iter().map(|page| cache::page_key(page, compositor, encoding)).collect();
-    let known: Vec<_> = keys.par_iter().map(|&key| written.get(key)).collect();
-
-    let encoder = PngEncoder::new(encoding);
-    let missing = layout.pages.iter().zip(&known).filter(|(_, known)| known.is_none());
-    let stage = meter.stage("encoding", missing.map(|(page, _)| encoder.steps(page.size)).sum());
-    let pages = known.into_par_iter().enumerate().map(|(page, known)| {
-        let page = PageId(page);
-        let encoded = known.unwrap_or_else(|| encoder.encode(compositor.scene(&layout.pages[page]), &stage));
-        PageFile {
-            page,
-            map: kind.map(|kind| kind.name.clone()),
-            file: File { path: variant.page_file(page, kind), parts: encoded.parts },
-            drawing: Drawing { key: keys[page], lost_colours: encoded.lost_colours },
+) -> Result<Vec<PageFile<'a>>> {
+    let encoders: Result<Vec<Encoder>, _> = sets.iter().map(|set| Encoder::new(set.encoding)).collect();
+    let (encoders, layouts) = (encoders.map_err(|fault| Error::new(ErrorKind::Options, fault))?, &variant.layout.pages);
+    let mut tasks = Vec::new();
+    for (&set, encoder) in sets.iter().zip(&encoders) {
+        for (page, layout) in PageId::of_each(layouts) {
+            tasks.push((set, encoder, page, cache::page_key(layout, set.compositor(variant), set.encoding)));
         }
+    }
+    let known: Vec<_> = tasks.par_iter().map(|&(.., key)| written.get(key)).collect();
+    let missing = tasks.iter().zip(&known).filter(|(_, known)| known.is_none());
+    let stage =
+        meter.stage("encoding", missing.map(|(&(_, encoder, page, _), _)| encoder.steps(layouts[page].size)).sum());
+
+    // Only PNG spreads one page over the threads, so the others go side by side.
+    let files = tasks.into_par_iter().zip(known).with_max_len(1).map(|((set, encoder, page, key), known)| {
+        let map = set.map.map(|(_, kind)| kind);
+        let path = variant.page_file(page, map, set.encoding.file);
+        let encoded = known.map_or_else(|| encoder.encode(set.compositor(variant).scene(&layouts[page]), &stage), Ok);
+        let encoded = encoded.map_err(|fault| Error::at(ErrorKind::Export, Path::new(&path), fault))?;
+        let drawing = Drawing { key, lost_colours: encoded.lost_colours };
+        Ok(PageFile {
+            page,
+            map,
+            encoding: set.encoding,
+            psnr: encoded.psnr,
+            file: File { path, parts: encoded.parts },
+            drawing,
+        })
     });
-    pages.collect()
+    files.collect::<Vec<_>>().into_iter().collect()
+}
+
+impl Set<'_> {
+    fn compositor<'v>(self, variant: &Variant<'v>) -> Compositor<'v> {
+        let Variant { options, layout, tiles, .. } = variant;
+        let (layer, halo) = match self.map {
+            None => (Layer::Colour, options.bleed_depth()),
+            Some((at, kind)) if kind.is_normal() => (Layer::Normals(at), options.bleed.max(1)),
+            Some((at, _)) => (Layer::Map(at), options.bleed_depth()),
+        };
+        Compositor { tiles: &tiles.list, halo: halo.min(layout.gap / 2), clockwise: variant.rotation == 90, layer }
+    }
 }

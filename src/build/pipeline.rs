@@ -9,11 +9,16 @@ use super::keep::{self, Kept};
 use super::layout::{Art, Layout};
 use super::pages::{self, PageFile};
 use super::plan::Plan;
+use super::vet::vet;
 use super::{Run, Table};
-use crate::model::{Description, File, Meter, PageReport, Result, Summary};
+use crate::export::{Exporters, PreviewPage};
+use crate::model::{Atlas, Description, File, Meter, PageReport, Result, Size, Summary};
 use crate::output::Drawing;
 use crate::source::{self, Probe, animation};
 use crate::sprite;
+
+/// In dB. Below it, edges and colours are seen to change.
+const VISIBLE_LOSS: f64 = 30.0;
 
 #[derive(Default)]
 pub(crate) struct Product {
@@ -54,6 +59,7 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
         };
         let rotation = exporters.rotation;
         let variant = Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout };
+        vet(&variant)?;
         let export = || {
             let description = variant.describe(&mut warnings);
             (exporters.export(&description), description)
@@ -65,11 +71,13 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
             product.summary.duplicates = sprites.len() - tiles.list.len();
         }
         let first_page = product.pages.len();
-        product.add_pages(&description, pages, &mut warnings);
+        product.add_pages(&description, pages?, &mut warnings);
         product.data_files.extend(data_files?);
-        let previews = exporters.preview(&description, &product.pages[first_page..][..description.pages.len()]);
-        let list = if options.preview.is_some() { &mut product.previews } else { &mut product.data_files };
-        list.extend(previews);
+        if exporters.has_preview() {
+            let previews = product.preview(&variant, &description, first_page, exporters, meter)?;
+            let list = if options.preview.is_some() { &mut product.previews } else { &mut product.data_files };
+            list.extend(previews);
+        }
         product.descriptions.push(description);
     }
     product.summary.warnings = warnings;
@@ -85,15 +93,54 @@ impl Product {
     }
 
     fn add_pages(&mut self, description: &Description, files: Vec<PageFile>, warnings: &mut Vec<String>) {
-        for PageFile { page, map, file, drawing } in files {
+        for PageFile { page, map, encoding, psnr, file, drawing } in files {
             let page = &description.pages[page];
             if drawing.lost_colours {
                 warnings.push(format!("{} has more than 256 colours, so some changed", file.path));
             }
-            self.summary.pages.push(PageReport::new(page, description.fill(page), &file, map));
+            if let Some(psnr) = psnr.filter(|&psnr| psnr < VISIBLE_LOSS) {
+                let fix = "raise --quality, or for pixel art choose a lossless format";
+                warnings.push(format!("{} differs visibly from the art, at {psnr} dB; {fix}", file.path));
+            }
+            let Atlas { scale, w, h, .. } = page.atlas;
+            self.summary.pages.push(PageReport {
+                file: file.path.clone(),
+                scale,
+                w,
+                h,
+                fill: (description.fill(page) * 1e4).round() / 1e4,
+                bytes: file.len(),
+                map: map.map(|kind| kind.name.clone()),
+                format: encoding.file,
+                gpu_bytes: Size::new(w, h).area() * encoding.format.pixel_bytes(),
+                psnr,
+            });
             self.pages.push(file);
             self.drawings.push(drawing);
         }
+    }
+
+    /// The files of the variant's pages start at `first`.
+    fn preview(
+        &self,
+        variant: &Variant,
+        description: &Description,
+        first: usize,
+        exporters: &Exporters,
+        meter: Meter,
+    ) -> Result<Vec<File>> {
+        let count = description.pages.len();
+        let files = self.summary.pages[first..].iter().zip(&self.pages[first..]);
+        let colour = Vec::from_iter(files.filter(|(report, _)| report.map.is_none()));
+        let mut exact =
+            Vec::from_iter(colour.iter().filter(|(report, _)| report.psnr.is_none()).map(|&(_, file)| file));
+        let spare = if exact.is_empty() { pages::encode_for_preview(variant, meter)? } else { Vec::new() };
+        exact.extend(spare.iter().map(|page| &page.file));
+        let page = |at: usize| PreviewPage {
+            exact: exact[at],
+            files: colour.iter().copied().skip(at).step_by(count).collect(),
+        };
+        Ok(exporters.preview(description, &Vec::from_iter((0..count).map(page))))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::config::{ClipSet, Options, RuleSet, Settings};
+use crate::encode::{Encoder, Encoding};
 use crate::export::{Custom, Exporters};
 use crate::model::{Diagnostic, Error, ErrorKind, Result};
 use crate::source::Wanted;
@@ -23,6 +24,9 @@ pub(super) fn wrong_options(fault: Diagnostic) -> Error {
 impl Plan {
     pub fn new(settings: &Settings, closures: &[Custom]) -> Result<Self> {
         let options = settings.checked_options().map_err(wrong_options)?;
+        for &format in &options.image_format {
+            Encoder::new(Encoding::of(&options, format)).map_err(wrong_options)?;
+        }
         Ok(Self {
             rules: RuleSet::new(&settings.rules).map_err(wrong_options)?,
             clips: ClipSet::new(&settings.clips, options.per_folder).map_err(wrong_options)?,

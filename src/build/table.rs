@@ -67,7 +67,8 @@ impl Table {
     }
 
     pub fn list(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
-        let listing = list_art(&self.settings, &Selection::new(&self.settings).map_err(wrong_options)?, outputs)?;
+        let mut listing = list_art(&self.settings, &Selection::new(&self.settings).map_err(wrong_options)?, outputs)?;
+        listing.warnings.extend(hints::of_other_images(&listing.other_images, &self.settings.options.input_types));
         listing.refuse_if_empty(&self.settings)?;
         Ok(listing)
     }
@@ -83,11 +84,13 @@ impl FoundTable<'_> {
 fn list_art(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
     let mut listing = source::discover(settings, selection, outputs)?;
     for folder in &listing.output_folders {
-        let here = listing.files.iter().map(|found| &*found.file).filter(|file| file.parent() == Some(folder));
-        let pngs: Vec<&str> = here.filter_map(|file| file.file_name()?.to_str()).collect();
-        let pages = output::own_pages_among(folder, &pngs, outputs.contains(&files::resolve(folder)));
+        let images = listing.files.iter().chain(&listing.other_images);
+        let here = images.map(|found| &*found.file).filter(|file| file.parent() == Some(folder));
+        let names: Vec<&str> = here.filter_map(|file| file.file_name()?.to_str()).collect();
+        let pages = output::own_pages_among(folder, &names, outputs.contains(&files::resolve(folder)));
         let pages: HashSet<PathBuf> = pages.into_iter().map(|name| folder.join(name)).collect();
         listing.files.retain(|found| !pages.contains(&*found.file));
+        listing.other_images.retain(|found| !pages.contains(&*found.file));
     }
     Ok(listing)
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::console;
 use crate::build::{Failure, Outcome};
-use crate::model::{AtlasReport, Error, PageReport, Result};
+use crate::model::{AtlasReport, Error, ImageFormat, Memory, PageReport, Result};
 use crate::support::wording::{counted, first_few};
 
 #[derive(Clone, Copy)]
@@ -45,6 +45,7 @@ impl Printer {
             [atlas] => console::note(self.line(atlas, elapsed)),
             _ => {}
         }
+        report.atlases.iter().filter(|_| !self.quiet).for_each(note_page_files);
         if self.json {
             console::result(self.to_json(outcome, elapsed))?;
         }
@@ -65,7 +66,7 @@ impl Printer {
             atlas.name,
             counted(atlas.sprites, "sprite"),
             counted(atlas.duplicates, "duplicate"),
-            counted(atlas.pages.iter().filter(|page| page.map.is_none()).count(), "page"),
+            counted(main_pages(atlas).count(), "page"),
             sizes(atlas),
             fill(atlas),
             bytes(atlas),
@@ -86,7 +87,8 @@ impl Printer {
             rows.push([name, "failed", "", "", "", "", ""].map(str::to_owned));
         }
         if !rows.is_empty() {
-            rows.insert(0, ["atlas", "status", "sprites", "duplicates", "fill", "PNG", "pages"].map(str::to_owned));
+            let size = if outcome.report.atlases.iter().all(has_pngs_alone) { "PNG" } else { "size" };
+            rows.insert(0, ["atlas", "status", "sprites", "duplicates", "fill", size, "pages"].map(str::to_owned));
         }
         format!("{}{}; {:.2} s", aligned(&rows), self.totals(outcome), elapsed.as_secs_f32())
     }
@@ -165,7 +167,7 @@ fn sizes(atlas: &AtlasReport) -> String {
     let size = |page: &PageReport| {
         format!("{}x{}{}", page.w, page.h, if page.scale == 1.0 { String::new() } else { format!("@{}x", page.scale) })
     };
-    let sizes: Vec<String> = atlas.pages.iter().filter(|page| page.map.is_none()).map(size).collect();
+    let sizes: Vec<String> = main_pages(atlas).map(size).collect();
     let kinds: BTreeSet<&String> = atlas.pages.iter().filter_map(|page| page.map.as_ref()).collect();
     let maps: String = kinds.into_iter().map(|kind| format!(" + {kind}")).collect();
     (if sizes.len() <= 6 { sizes.join(", ") } else { first_few(&sizes) }) + &maps
@@ -177,10 +179,28 @@ fn fill(atlas: &AtlasReport) -> String {
     format!("{:.1}%", 100.0 * used / atlas.pages.iter().map(area).sum::<f64>())
 }
 
+fn main_pages(atlas: &AtlasReport) -> impl Iterator<Item = &PageReport> {
+    atlas.pages.iter().filter(|page| page.is_main(&atlas.pages[0]))
+}
+
+fn has_pngs_alone(atlas: &AtlasReport) -> bool {
+    atlas.pages.iter().all(|page| page.format == ImageFormat::Png)
+}
+
+/// Of the files in the first image format.
 fn bytes(atlas: &AtlasReport) -> String {
-    match atlas.pages.iter().map(|page| page.bytes as f64).sum::<f64>() {
-        bytes if bytes < 1e3 => format!("{bytes} bytes"),
-        bytes if bytes < 1e6 => format!("{:.1} kB", bytes / 1e3),
-        bytes => format!("{:.2} MB", bytes / 1e6),
+    let pages = atlas.pages.iter().filter(|page| page.format == atlas.pages[0].format);
+    Memory(pages.map(|page| page.bytes).sum()).to_string()
+}
+
+/// A line for each file of a page, where there is a choice to make between them.
+fn note_page_files(atlas: &AtlasReport) {
+    for PageReport { file, bytes, gpu_bytes, psnr, .. } in atlas.pages.iter().filter(|_| !has_pngs_alone(atlas)) {
+        let quality = psnr.map_or("lossless".to_owned(), |psnr| format!("{psnr:.1} dB"));
+        console::note(format_args!(
+            "  {file}: {} to download, {} on the GPU, {quality}",
+            Memory(*bytes),
+            Memory(*gpu_bytes)
+        ));
     }
 }

@@ -8,6 +8,7 @@ mod rules;
 mod table;
 mod value;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ pub(crate) use table::option_table;
 pub(crate) use value::Shape;
 pub(crate) use value::Value;
 
-use crate::model::{Algorithm, Diagnostic, Format, Image, MapKind, Oversize, fault};
+use crate::model::{Algorithm, Diagnostic, Format, Image, ImageFormat, MapKind, Oversize, fault};
 use crate::support::files;
 
 /// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
@@ -94,6 +95,8 @@ impl Settings {
         if options.preview.take_if(|preview| files::resolve(preview) == files::resolve(&options.output)).is_some() {
             options.format.push(Format::Html);
         }
+        let mut seen = HashSet::new();
+        options.image_format.retain(|&format| seen.insert(format));
         options.map.sort();
         options.format.sort();
         options.format.dedup();
@@ -110,6 +113,10 @@ fn refuse_contradictions(options: &Options) -> Result<(), Diagnostic> {
     }
     let (is_grid, own_pages) = (options.algorithm == Algorithm::Grid, options.oversize == Oversize::OwnPage);
     let contradictions = [
+        (
+            options.quality.is_some() && options.image_format.iter().all(|&format| format == ImageFormat::Png),
+            "--quality applies to lossy pages; add --image-format webp or jpg, or drop it",
+        ),
         (options.pot_split && !options.pot, "--pot-split applies to powers of two; add --pot"),
         (
             options.keep_layout && is_grid,

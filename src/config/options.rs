@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, InputType, MapKind, Oversize, Pivot, PixelFormat, Size,
-    Slice, fault,
+    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot,
+    PixelFormat, Size, Slice, fault,
 };
 use crate::support::limits;
 
@@ -91,6 +91,8 @@ impl Options {
             ("pivot", self.pivot.map_or(Ok(()), Pivot::check)),
             ("source-scale", check_source_scale(self.source_scale)),
             ("slice", self.slice.map_or(Ok(()), Slice::check)),
+            ("quality", check_range(self.quality.unwrap_or(1), 1, 100)),
+            ("image-format", if self.image_format.is_empty() { Err("expected at least one".into()) } else { Ok(()) }),
             ("map", check_maps(&self.map)),
             ("include", Globs::new(&self.include).map(drop)),
             ("exclude", Globs::new(&self.exclude).map(drop)),

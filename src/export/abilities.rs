@@ -2,7 +2,7 @@
 
 use super::exporter;
 use crate::config::Options;
-use crate::model::{Alpha, Diagnostic, Format, fault};
+use crate::model::{Alpha, Diagnostic, Format, ImageFormat, fault};
 
 /// It has no default, so that a new ability makes every format state whether it has it.
 #[derive(Clone, Copy)]
@@ -10,6 +10,8 @@ pub(super) struct Abilities {
     pub rotation: Rotation,
     /// Whether its readers can draw from a page whose colours are multiplied by alpha.
     pub premultiplied_alpha: bool,
+    /// Whether its readers can load a WebP page that it names.
+    pub webp: bool,
 }
 
 /// The direction in which a format can store a sprite that is rotated by a quarter.
@@ -25,6 +27,12 @@ pub(super) enum Rotation {
 pub(super) fn check(options: &Options) -> Result<u32, Diagnostic> {
     if options.alpha == Alpha::Premultiply {
         check_premultiplied_alpha(&options.format)?;
+    }
+    let without_webp = options.format.iter().find(|&&format| !exporter(format).abilities.webp);
+    if let Some(format) = without_webp.filter(|_| options.image_format[0] == ImageFormat::Webp) {
+        return Err(fault!(
+            "the engine of {format} loads no WebP; put png first in --image-format, or choose another --format"
+        ));
     }
     if options.rotate { common_rotation(&options.format) } else { Ok(0) }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::formats::Exporter;
 use super::layout_file;
+use crate::config::Options;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Result, fault};
 
 type Export = dyn Fn(&[AtlasImage], &Atlas) -> Result<Vec<u8>> + Send + Sync;
@@ -41,12 +42,15 @@ impl Custom {
 }
 
 /// Refuses an extension that is unfit for a file name, or that another exporter or the pages have.
-pub(super) fn check_extensions(formats: &[Exporter], customs: &[Custom], keeps_layout: bool) -> Result<(), Diagnostic> {
+pub(super) fn check_extensions(formats: &[Exporter], customs: &[Custom], options: &Options) -> Result<(), Diagnostic> {
     let mut owners = HashMap::new();
     for suffix in formats.iter().map(|format| format.suffix).chain([".png"]) {
         owners.insert(suffix.to_owned(), "a built-in format");
     }
-    if keeps_layout {
+    for format in &options.image_format {
+        owners.entry(format!(".{format}")).or_insert("the pages");
+    }
+    if options.keep_layout {
         owners.insert(layout_file::SUFFIX.to_owned(), "keep-layout");
     }
     for custom in customs {

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::custom::Custom;
 use self::formats::Exporter;
+pub(crate) use self::formats::html::PreviewPage;
 pub(crate) use self::handwriting::{Handwriting, handwriting};
 use crate::config::Options;
 use crate::model::{Description, Error, ErrorKind, File, Format, PageDescription, Result};
@@ -62,8 +63,7 @@ impl Exporters {
             customs.push(Custom::from_script(path)?);
         }
         customs.extend_from_slice(closures);
-        custom::check_extensions(&formats, &customs, options.keep_layout)
-            .map_err(|fault| Error::new(ErrorKind::Export, fault))?;
+        custom::check_extensions(&formats, &customs, options).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
         Ok(Self { formats, customs, rotation })
     }
 
@@ -93,7 +93,11 @@ impl Exporters {
         Ok(files)
     }
 
-    pub fn preview(&self, description: &Description, pages: &[File]) -> Vec<File> {
+    pub fn has_preview(&self) -> bool {
+        self.formats.iter().any(Exporter::is_preview)
+    }
+
+    pub fn preview(&self, description: &Description, pages: &[PreviewPage]) -> Vec<File> {
         self.formats.iter().filter_map(|format| format.preview(description, pages)).collect()
     }
 }

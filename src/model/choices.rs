@@ -192,6 +192,26 @@ choice! {
     }
 }
 
+choice! {
+    /// A type of file that pages are written as. Its word is the file's extension.
+    ImageFormat {
+        /// Lossless, and read by every engine.
+        Png = "png",
+        /// Lossless, unless a quality is set. It needs the feature `webp`.
+        Webp = "webp",
+        /// Lossy, and without alpha. It needs the feature `jpeg`.
+        Jpg = "jpg",
+    }
+}
+
+impl ImageFormat {
+    /// The stem of a file that is named as a page, and its format.
+    pub(crate) fn split(file_name: &str) -> Option<(&str, Self)> {
+        let (stem, extension) = file_name.rsplit_once('.')?;
+        Some((stem, Self::ALL[Self::CHOICES.iter().position(|&word| word == extension)?]))
+    }
+}
+
 impl InputType {
     /// Whether a list of types has this one.
     pub(crate) fn is_among(self, types: &[Self]) -> bool {
@@ -200,6 +220,16 @@ impl InputType {
 }
 
 impl PixelFormat {
+    /// On the GPU, if a game loads the page in this format.
+    pub(crate) fn pixel_bytes(self) -> u64 {
+        match self {
+            Self::Rgba8888 => 4,
+            Self::Rgb888 => 3,
+            Self::Rgba4444 | Self::Rgba5551 | Self::Rgb565 => 2,
+            Self::Indexed8 => 1,
+        }
+    }
+
     pub(crate) fn is_opaque(self) -> bool {
         matches!(self, Self::Rgb888 | Self::Rgb565)
     }

@@ -8,7 +8,7 @@ use crate::support::names::{natural_order, split_extension, without_png};
 /// A page and the images on it, in natural order.
 #[derive(Clone, Debug)]
 pub(crate) struct PageDescription {
-    /// The page's file name without `.png`.
+    /// The page's file name without its extension.
     pub stem: String,
     pub atlas: Atlas,
     pub images: Vec<AtlasImage>,

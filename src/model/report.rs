@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Atlas, File, PageDescription};
+use super::ImageFormat;
 
 /// What a run did or, for a check, would do.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,8 @@ pub struct AtlasReport {
     pub sprites: usize,
     /// How many of them share the rectangle of another.
     pub duplicates: usize,
-    /// Its pages, scale by scale. Those of maps follow those of colour.
+    /// The files of its pages, scale by scale. Those that the data files name come first, and then further image
+    /// formats and maps.
     pub pages: Vec<PageReport>,
     /// Whether the cache showed that there was nothing to do.
     pub cached: bool,
@@ -38,11 +39,11 @@ pub struct AtlasReport {
     pub removed: Vec<String>,
 }
 
-/// One page of an atlas.
+/// One file of a page.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PageReport {
-    /// The PNG's name.
+    /// The file's name.
     pub file: String,
     /// The size of the sprites relative to their sources.
     pub scale: f64,
@@ -52,10 +53,16 @@ pub struct PageReport {
     pub h: u32,
     /// The share, from 0 to 1, that sprites and the gaps between them take.
     pub fill: f64,
-    /// The size of the PNG.
+    /// The size of the file.
     pub bytes: u64,
     /// The kind of map, unless it is a page of colour.
     pub map: Option<String>,
+    /// The type of the file.
+    pub format: ImageFormat,
+    /// The bytes that it takes on the GPU, in the atlas's pixel format.
+    pub gpu_bytes: u64,
+    /// For a lossy file, how near its visible pixels are to the exact ones, in dB.
+    pub psnr: Option<f64>,
 }
 
 impl Report {
@@ -72,15 +79,19 @@ impl AtlasReport {
 }
 
 impl PageReport {
-    pub(crate) fn new(page: &PageDescription, fill: f64, file: &File, map: Option<String>) -> Self {
-        let Atlas { scale, w, h, .. } = page.atlas;
-        Self { file: file.path.clone(), scale, w, h, fill: (fill * 1e4).round() / 1e4, bytes: file.len(), map }
+    /// Whether data files name it, in an atlas whose first page is `first`.
+    pub(crate) fn is_main(&self, first: &Self) -> bool {
+        self.map.is_none() && self.format == first.format
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let Self { file, scale, w, h, fill, bytes, map } = self;
+        let Self { file, scale, w, h, fill, bytes, map, gpu_bytes, psnr, .. } = self;
         let mut page =
             serde_json::json!({ "file": file, "scale": scale, "w": w, "h": h, "fill": fill, "bytes": bytes });
+        page["gpuBytes"] = (*gpu_bytes).into();
+        if let Some(psnr) = psnr {
+            page["psnr"] = (*psnr).into();
+        }
         if let Some(map) = map {
             page["map"] = map.as_str().into();
         }
@@ -91,6 +102,9 @@ impl PageReport {
         let side = |key: &str| u32::try_from(page[key].as_u64()?).ok();
         let (file, scale) = (page["file"].as_str()?.to_owned(), page["scale"].as_f64()?);
         Some(Self {
+            format: ImageFormat::split(&file)?.1,
+            gpu_bytes: page["gpuBytes"].as_u64().unwrap_or(0),
+            psnr: page["psnr"].as_f64(),
             file,
             scale,
             w: side("w")?,

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{Manifest, proof};
 use crate::export;
+use crate::model::ImageFormat;
 use crate::support::names;
 
 /// Beyond this, `icons-2024.png` is more likely a name than a page of `icons`.
@@ -66,7 +67,7 @@ impl OutputFolder {
     pub(super) fn named_after(&self, folder: &Path, atlas: &str) -> Vec<String> {
         let mut paths = Vec::new();
         for name in self.names.range(atlas.to_owned()..).take_while(|name| name.starts_with(atlas)) {
-            let is_output = |suffix| suffix == ".png" || export::handwriting(suffix).is_some();
+            let is_output = |suffix| is_of_page(suffix) || export::handwriting(suffix).is_some();
             let is_named_so = match self.atlas_of(name) {
                 Some(other) if other != atlas => false,
                 _ => suffix_in(atlas, name).is_some_and(is_output) || self.is_named_as_map(atlas, name),
@@ -80,7 +81,7 @@ impl OutputFolder {
 
     fn is_named_as_map(&self, atlas: &str, name: &str) -> bool {
         let suffixes = self.map_suffixes.get(atlas).into_iter().flatten();
-        let mut stems = suffixes.filter_map(|suffix| name.strip_suffix(".png")?.strip_suffix(suffix));
+        let mut stems = suffixes.filter_map(|suffix| ImageFormat::split(name)?.0.strip_suffix(suffix));
         stems.any(|stem| suffix_in(atlas, &format!("{stem}.png")) == Some(".png"))
     }
 
@@ -96,10 +97,10 @@ impl OutputFolder {
 
     /// Pages that atlasmith wrote for no atlas that is known. Their manifest is lost, so nothing says whose they are.
     pub fn unclaimed_pages(&self, folder: &Path) -> Vec<&str> {
-        let pngs = self.names.iter().map(String::as_str).filter(|name| name.ends_with(".png"));
+        let images = self.names.iter().map(String::as_str).filter(|name| ImageFormat::split(name).is_some());
         let is_claimed = |name: &str| name.match_indices(['.', '-', '@']).any(|(at, _)| self.knows(&name[..at]));
         let mut pages: Vec<&str> =
-            pngs.filter(|name| !is_claimed(name) && proof::is_own_page(&folder.join(name))).collect();
+            images.filter(|name| !is_claimed(name) && proof::is_own_page(&folder.join(name))).collect();
         // The page of a map may have any suffix.
         for atlas in self.written.union(&self.planned) {
             if pages.iter().any(|name| name.starts_with(atlas)) {
@@ -110,6 +111,10 @@ impl OutputFolder {
         }
         pages
     }
+}
+
+fn is_of_page(suffix: &str) -> bool {
+    ImageFormat::split(suffix).is_some_and(|(stem, _)| stem.is_empty())
 }
 
 /// Adds a file, or all that are in a folder. Links to folders are not followed.

@@ -3,7 +3,7 @@
 //! A file is atlasmith's own if its content shows that:
 //!
 //! - it has the bytes that a manifest records for it, line ends aside;
-//! - it is a page that the encoder writes again, byte for byte;
+//! - it is a page that the encoder writes again, byte for byte, or whose seal is intact;
 //! - it is text in the handwriting of the format that its name stands for, conflict markers aside. Where others could
 //!   write the same, a manifest must list it, or be known to have lost files;
 //! - or a manifest lists it, and git has left conflict markers in it.
@@ -18,9 +18,9 @@ use std::path::Path;
 
 use super::folder::suffix_in;
 use super::{Entry, Manifest, OutputFolder};
-use crate::encode::png;
+use crate::encode::{self, END_BYTES};
 use crate::export::{self, Handwriting};
-use crate::model::{File, Size};
+use crate::model::{File, ImageFormat, Size};
 use crate::source::decode;
 use crate::support::{files, limits, merge};
 
@@ -104,7 +104,9 @@ impl<'a> Records<'a> {
 
     fn weigh(&self, path: &str, bytes: &[u8], entries: &[&Entry]) -> Evidence {
         let is_listed = !entries.is_empty();
-        if entries.iter().any(|entry| entry.matches(bytes)) || (path.ends_with(".png") && png::is_own_page(bytes)) {
+        if entries.iter().any(|entry| entry.matches(bytes))
+            || (ImageFormat::split(path).is_some() && encode::is_own_page(bytes))
+        {
             return Evidence::Settled(Standing::Own);
         }
         if let Ok(text) = files::decode_text(bytes) {
@@ -132,7 +134,7 @@ impl<'a> Records<'a> {
 
     /// A page that has been through an optimiser, or was cut short, still has its size.
     fn is_another_picture(&self, path: &str, bytes: &[u8]) -> bool {
-        match decode::png_size(bytes) {
+        match decode::page_size(bytes) {
             Ok(size) => !self.page_sizes.contains(&(path, size)),
             Err(_) => decode::other_picture_type(bytes).is_some(),
         }
@@ -144,21 +146,23 @@ fn read(path: &Path) -> Option<Vec<u8>> {
     path.is_file().then(|| files::read_bytes(path, limits::IMAGE_FILE_BYTES).ok())?
 }
 
-/// Reads only the end of nearly every file that is not.
+/// Reads only the ends of nearly every file that is not.
 pub(super) fn is_own_page(path: &Path) -> bool {
-    let read_end = || {
-        let (mut file, mut end) = (fs::File::open(path).ok()?, [0; png::TAIL_LENGTH]);
-        file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end)).ok()?;
-        Some(end)
+    let could_be = || {
+        let (mut file, mut start, mut end) = (fs::File::open(path).ok()?, Vec::new(), Vec::new());
+        let length = file.metadata().ok()?.len();
+        file.by_ref().take(END_BYTES as u64).read_to_end(&mut start).ok()?;
+        file.seek(SeekFrom::Start(length.saturating_sub(END_BYTES as u64)))
+            .and_then(|_| file.read_to_end(&mut end))
+            .ok()?;
+        Some(encode::could_be_own_page(&start, &end))
     };
-    path.is_file()
-        && read_end().is_some_and(|end| png::could_end_a_page(&end))
-        && read(path).is_some_and(|bytes| png::is_own_page(&bytes))
+    path.is_file() && could_be() == Some(true) && read(path).is_some_and(|bytes| encode::is_own_page(&bytes))
 }
 
-/// Of the PNGs with these names in a folder of art, those that are pages and so no art. In a folder that this run
+/// Of the images with these names in a folder of art, those that are pages and so no art. In a folder that this run
 /// does not write to, a page must also be named after an atlas that has a manifest there.
-pub(crate) fn own_pages_among<'a>(folder: &Path, pngs: &[&'a str], is_output: bool) -> HashSet<&'a str> {
+pub(crate) fn own_pages_among<'a>(folder: &Path, images: &[&'a str], is_output: bool) -> HashSet<&'a str> {
     let known = OutputFolder::read(folder);
     let mut entries: HashMap<String, Vec<Entry>> = HashMap::new();
     for manifest in known.written.iter().filter_map(|atlas| Manifest::read(folder, atlas)) {
@@ -170,5 +174,5 @@ pub(crate) fn own_pages_among<'a>(folder: &Path, pngs: &[&'a str], is_output: bo
         entries.get(*name).is_some_and(|entries| entries.iter().any(|entry| entry.is_intact(folder)))
             || ((is_output || known.atlas_of(name).is_some()) && is_own_page(&folder.join(name)))
     };
-    pngs.iter().copied().filter(is_own).collect()
+    images.iter().copied().filter(is_own).collect()
 }

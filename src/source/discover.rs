@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::file::{Content, PageFile};
 use super::walk::{NOT_UNICODE, Walk};
-use super::{Selection, SourceFile, decode, existing, hints};
+use super::{Selection, SourceFile, decode, existing};
 use crate::config::{MemoryImage, Options, Settings};
 use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, InputType, Result, fault};
 use crate::support::{files, limits, names};
@@ -23,8 +23,8 @@ pub(crate) struct Listing {
     /// Those that were passed over for their names.
     pub broken_links: Vec<PathBuf>,
     pub warnings: Vec<String>,
-    /// The paths of the images whose types are not asked for, or cannot be decoded.
-    pub(super) other_images: Vec<String>,
+    /// The images whose types are not asked for, or cannot be decoded.
+    pub other_images: Vec<SourceFile>,
     /// The files that are packed only if they turn out to be maps.
     pub(super) spare_maps: Vec<SourceFile>,
     /// The paths of excluded images, where they may have maps.
@@ -57,7 +57,6 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
     selection.let_maps_follow(&mut listing);
     listing.take_in_pages(pages);
     listing.files.extend(settings.images.iter().map(in_memory));
-    listing.warnings.extend(hints::of_other_images(&mut listing.other_images, &settings.options.input_types));
     for glob in selection.unused_includes() {
         listing.warnings.push(format!("no image matches `{glob}` of include"));
     }
@@ -89,6 +88,7 @@ impl Listing {
         let leaves: HashSet<_> = pages.iter().map(|page| page.file_name()).collect();
         let is_page = |file: &Path| leaves.contains(&file.file_name()) && pages.contains(&files::resolve(file));
         self.files.retain(|found| !is_page(&found.file));
+        self.other_images.retain(|found| !is_page(&found.file));
         self.other_inputs.extend(pages);
     }
 

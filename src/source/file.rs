@@ -122,7 +122,7 @@ impl PageFile {
         let file = self.file.get_or_init(|| {
             let bytes = files::read_bytes(&self.path, limits::IMAGE_FILE_BYTES)?;
             totals.add_bytes(bytes.len());
-            let size = decode::png_size(&bytes)?;
+            let size = decode::page_size(&bytes)?;
             totals.add_pixels(size.area());
             Ok(PageBytes { size, hash: xxh3_128(&bytes), bytes })
         });
@@ -133,7 +133,7 @@ impl PageFile {
         let file = self.read(&Totals::default())?;
         let image = self.image.get_or_init(|| {
             let mut image = Image::default();
-            decode::decode_png(&file.bytes, &mut image)?;
+            decode::decode_page(&file.bytes, &mut image)?;
             Ok(image)
         });
         image.as_ref().map_err(|fault| fault.clone().in_file(&self.path))

@@ -15,7 +15,8 @@ const NORMAL_SUFFIXES: [&str; 8] = ["_n", "_normal", "_nrm", "_norm", "_normals"
 /// So many files with one suffix are decoded, to tell normal maps from arrows that point north.
 const MOST_SAMPLES: usize = 3;
 
-pub(super) fn of_other_images(paths: &mut [String], types: &[InputType]) -> Option<String> {
+pub(crate) fn of_other_images(images: &[SourceFile], types: &[InputType]) -> Option<String> {
+    let mut paths = Vec::from_iter(images.iter().map(|image| &image.path));
     paths.sort();
     let list = |types: &BTreeSet<InputType>| Vec::from_iter(types.iter().map(InputType::to_string)).join(",");
     let taken = BTreeSet::from_iter(types.iter().copied());
@@ -24,7 +25,7 @@ pub(super) fn of_other_images(paths: &mut [String], types: &[InputType]) -> Opti
     let setting = if needed == taken { String::new() } else { format!("set input-types = \"{}\", or ", list(&needed)) };
     let taken =
         if types == [InputType::Png] { "PNG".to_owned() } else { format!("input-types has ({})", list(&taken)) };
-    let (count, names) = (counted(paths.len(), "image"), first_few(paths));
+    let (count, names) = (counted(paths.len(), "image"), first_few(&paths));
     (!paths.is_empty())
         .then(|| format!("skipped {count} of another type than {taken}: {names}; {setting}export or exclude them"))
 }
@@ -65,8 +66,9 @@ fn sheets_with_data<'a>(files: &'a [SourceFile], data_files: &[PathBuf]) -> Vec<
     if data_files.is_empty() {
         return Vec::new();
     }
-    let pngs = files.iter().filter(|file| file.kind() == Some(InputType::Png));
-    let by_stem: HashMap<PathBuf, &SourceFile> = pngs.map(|file| (before_dots(&file.file), file)).collect();
+    let images =
+        files.iter().filter(|file| matches!(file.kind(), Some(InputType::Png | InputType::Jpeg | InputType::Webp)));
+    let by_stem: HashMap<PathBuf, &SourceFile> = images.map(|file| (before_dots(&file.file), file)).collect();
     let mut sheets = BTreeSet::new();
     for data_file in data_files {
         let Some(sheet) = by_stem.get(&before_dots(data_file)) else { continue };

@@ -130,7 +130,9 @@ impl<'a> Walk<'a> {
                         if matches!(found, Found::Art(_)) { &mut listing.files } else { &mut listing.spare_maps };
                     list.push(SourceFile::new(path, entry.path(), Content::Image(kind)));
                 }
-                Ok(Found::OtherImage) => listing.other_images.push(path),
+                Ok(Found::OtherImage) => {
+                    listing.other_images.push(SourceFile::faulty(path, &entry.path(), "it is skipped"))
+                }
                 Ok(Found::DataFile) => listing.data_files.push(entry.path()),
                 Ok(Found::BrokenLink) => listing.broken_links.push(entry.path()),
                 Ok(Found::Nothing) => {}

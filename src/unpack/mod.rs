@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use self::targets::Targets;
 use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, File, Image, Pixel, Result, Size, fault};
 use crate::output;
-use crate::source::decode::{decode_png, png_size};
+use crate::source::decode::{self, decode_page};
 use crate::source::existing::{self, ImportedPage, Messages};
 use crate::support::{files, limits};
 
@@ -124,7 +124,7 @@ impl Load {
     fn page_size(&mut self, image: &Path) -> Result<Size, Diagnostic> {
         let bytes = files::read_bytes(image, limits::IMAGE_FILE_BYTES)?;
         self.bytes += bytes.len() as u64;
-        let size = png_size(&bytes)?;
+        let size = decode::page_size(&bytes)?;
         self.pixels += size.area();
         Ok(size)
     }
@@ -152,7 +152,7 @@ impl Job {
 
     fn decode(&self) -> Result<Image, Diagnostic> {
         let mut page = Image::default();
-        decode_png(&files::read_bytes(&self.page.image, limits::IMAGE_FILE_BYTES)?, &mut page)?;
+        decode_page(&files::read_bytes(&self.page.image, limits::IMAGE_FILE_BYTES)?, &mut page)?;
         // The file may have changed since its header was read.
         for region in &self.page.regions {
             existing::check_on_page(region, page.size)?;

@@ -51,6 +51,10 @@ for (const [label, pack, allFormats] of SETS) {
     const { folder, sprites } = pack(t, "--format", allFormats);
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
   });
+  test(`Phaser draws ${label} from WebP pages`, async (t) => {
+    const { folder, sprites } = pack(t, "--format", "json,phaser", "--image-format", "webp");
+    await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
+  });
 }
 
 for (const [format, suffix, method, origin] of [

@@ -32,7 +32,8 @@ async function drawInPage({ width, height, items }) {
 }
 
 for (const [label, pack, allFormats] of SETS) {
-  for (const flags of [["--format", allFormats], ["--format", "json,pixi", "--rotate"]]) {
+  const variants = [["--rotate"], ["--image-format=webp"]].map((flags) => ["--format", "json,pixi", ...flags]);
+  for (const flags of [["--format", allFormats], ...variants]) {
     test(`PixiJS draws ${label} from the first file alone ${flags[2] ?? ""}`, async (t) => {
       const { folder, sprites } = pack(t, ...flags);
       const page = await load(t, folder, [`${NAME}.pixi.json`]);

@@ -264,6 +264,27 @@ test("a premultiplied page shows the colours that were drawn", async (t) => {
   assert([200, 10, 100, 128].every((value, at) => Math.abs(value - colour[at]) <= 3), `found ${colour}`);
 });
 
+test("a page can be switched between the exact pixels and those of its lossy file", async (t) => {
+  const config = 'image-format = ["webp", "jpg"]\nquality = 5\n';
+  const page = await open(t, join(build(t, [["a.png", block([40, 40], [0, 0, 40, 40], 100)]], config), "art.html"));
+  assert.deepEqual(await texts(page, "#version option"), ["Exact", "As WEBP", "As JPG"]);
+  assert.match((await texts(page, ".page"))[0], /GPU 6.4 kB · WEBP \d+ bytes, [\d.]+ dB · JPG \d+ bytes, [\d.]+ dB/);
+  const coloursUntil = async (isRight) => {
+    for (let tries = 0; tries < 200; tries++) {
+      const { data } = await pixelsOf(page, "#view");
+      const blues = new Set(data.filter((_, at) => at % 4 === 2 && data[at - 2] > 60 && data[at + 1] === 255));
+      if (isRight(blues)) return;
+    }
+    assert.fail("the page does not show that version");
+  };
+  const isExact = (blues) => blues.size === 1 && blues.has(100);
+  await coloursUntil(isExact);
+  await page.selectOption("#version", "jpg");
+  await coloursUntil((blues) => blues.size > 1);
+  await page.selectOption("#version", "exact");
+  await coloursUntil(isExact);
+});
+
 test("thousands of sprites take few elements, and the last is in reach", async (t) => {
   const png = block([2, 2], [0, 0, 2, 2], 1);
   const sprites = Array.from({ length: 3000 }, (_, at) => [`unit${Math.floor(at / 3)}-walk_${at % 3}.png`, png]);

@@ -12,6 +12,7 @@ mod inputs;
 mod layouts;
 mod mlem;
 mod output;
+mod page_files;
 mod pixels;
 mod released;
 mod rust_module;

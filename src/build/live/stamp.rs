@@ -53,7 +53,7 @@ fn of_inputs(table: &Table, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
             stamp.art_files = listing.files.len();
             let others = listing.other_inputs.iter().map(PathBuf::as_path);
             of_files(listing.files.iter().map(|found| &*found.file).chain(others))
-                ^ hash_of((&listing.warnings, listing.broken_links.len()))
+                ^ hash_of((&listing.warnings, listing.broken_links.len(), listing.other_images.len()))
         }
         Err(error) => hash_of(error.to_string()),
     };

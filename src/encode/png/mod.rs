@@ -8,7 +8,7 @@ pub(crate) mod deflate;
 mod filter;
 mod huffman;
 mod library;
-mod palette;
+pub(super) mod palette;
 mod proof;
 
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ use crate::compose::Scene;
 use crate::model::{Effort, PixelFormat, Size, Stage};
 use crate::support::pool::Pool;
 use band::{BandEncoder, Samples};
-pub(crate) use chunks::{TAIL_LENGTH, could_end_a_page};
+pub(crate) use chunks::could_end_a_page;
 pub(crate) use proof::is_own_page;
 
 /// Serves any number of pages at once.
@@ -56,7 +56,7 @@ impl PngEncoder {
             stage.step();
             encoded
         });
-        EncodedPage { parts: chunks::file(scene.size, &samples, encoded.collect()), lost_colours }
+        EncodedPage { parts: chunks::file(scene.size, &samples, encoded.collect()), lost_colours, psnr: None }
     }
 
     /// Each band starts with an empty window, so larger ones compress better; a small page still gets several.

@@ -14,7 +14,7 @@ const LEAST_SHARE: usize = 32;
 const TRANSPARENT: Pixel = 0;
 
 /// Colours as little-endian numbers, in order: transparency is first, and the opaque ones are last.
-pub(super) struct Palette(Vec<u32>);
+pub(in crate::encode) struct Palette(Vec<u32>);
 
 impl Palette {
     pub fn colours(&self) -> impl Iterator<Item = [u8; 4]> {
@@ -47,7 +47,7 @@ impl Palette {
 }
 
 /// Returns the palette, and whether the scene's colours had to change to fit it.
-pub(super) fn fit(scene: &mut Scene, dither: bool) -> (Palette, bool) {
+pub(in crate::encode) fn fit(scene: &mut Scene, dither: bool) -> (Palette, bool) {
     if let Some(palette) = exact(scene) {
         return (palette, false);
     }

@@ -11,7 +11,7 @@ use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat,
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, webp: true },
     check: |audit| {
         audit.refuse_names("cocos", xml_objection);
         audit.refuse_animation_names("cocos", xml_objection);

@@ -11,7 +11,7 @@ use crate::support::names::without_png;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".css",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false, webp: true },
     check,
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "@charset \"UTF-8\";\n.", "px no-repeat content-box;", "}\n")

@@ -12,7 +12,7 @@ use crate::support::names::{is_windows_device, without_png};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".godot",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, webp: true },
     check,
     handwriting: Handwriting::Distinct(is_own),
     write: Writer::Folder(write),

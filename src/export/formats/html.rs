@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
-use crate::model::{Animation, Description, File, NineSlice, PageDescription, PlacedImage};
+use crate::model::{Animation, Description, File, NineSlice, PageDescription, PageReport, PlacedImage};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".html",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, webp: true },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "<!", r#"<script type="application/json" id="atlas">"#, "</html>\n")
@@ -34,20 +34,29 @@ const MODULES: [&str; 9] = [
     include_str!("../preview/main.js"),
 ];
 
-fn write(out: &mut String, description: &Description, pngs: &[File]) -> fmt::Result {
+/// The files of one page.
+pub(crate) struct PreviewPage<'a> {
+    /// A lossless one, even if none is among the outputs.
+    pub exact: &'a File,
+    pub files: Vec<(&'a PageReport, &'a File)>,
+}
+
+fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> fmt::Result {
     // Going by lines gives the same bytes from a checkout with CRLF.
     for line in include_str!("../preview/index.html").lines() {
         match line.trim() {
             "<!-- style -->" => write_element(out, "style", "", include_str!("../preview/style.css").lines())?,
             "<!-- atlas -->" => {
                 // Without a `<`, no name can end the element or open a comment.
-                let data = atlas_json(description, pngs).to_string().replace('<', "\\u003c");
+                let data = atlas_json(description, pages).to_string().replace('<', "\\u003c");
                 write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
             }
             "<!-- pages -->" => {
-                for png in pngs {
-                    let base64 = STANDARD.encode(png.parts.concat());
-                    write_element(out, "script", r#" type="text/plain" class="png""#, [base64.as_str()])?;
+                for page in pages {
+                    write_file(out, "exact", page.exact)?;
+                    for (report, file) in page.files.iter().filter(|(report, _)| report.psnr.is_some()) {
+                        write_file(out, &report.format.to_string(), file)?;
+                    }
                 }
             }
             "<!-- script -->" => {
@@ -58,6 +67,11 @@ fn write(out: &mut String, description: &Description, pngs: &[File]) -> fmt::Res
         }
     }
     Ok(())
+}
+
+fn write_file(out: &mut String, version: &str, file: &File) -> fmt::Result {
+    let base64 = STANDARD.encode(file.parts.concat());
+    write_element(out, "script", &format!(r#" type="text/plain" class="{version}""#), [base64.as_str()])
 }
 
 fn write_element<'a>(
@@ -74,13 +88,13 @@ fn write_element<'a>(
 }
 
 /// The types in `preview/atlas.js` describe this. A user's text is never a key, so `__proto__` is harmless.
-fn atlas_json(description: &Description, pngs: &[File]) -> Value {
+fn atlas_json(description: &Description, files: &[PreviewPage]) -> Value {
     let images = description.images();
     let mut index_of = HashMap::with_capacity(images.len());
     for (at, placed) in images.iter().enumerate() {
         index_of.insert(placed.image.name.as_str(), at);
     }
-    let pages = description.pages.iter().zip(pngs).map(|(page, png)| page_json(description, page, png));
+    let pages = description.pages.iter().zip(files).map(|(page, files)| page_json(description, page, files));
     let animations = description.animations.iter().map(|animation| animation_json(animation, &index_of));
     json!({
         "name": description.stem,
@@ -90,7 +104,8 @@ fn atlas_json(description: &Description, pngs: &[File]) -> Value {
     })
 }
 
-fn page_json(description: &Description, page: &PageDescription, png: &File) -> Value {
+fn page_json(description: &Description, page: &PageDescription, PreviewPage { files, .. }: &PreviewPage) -> Value {
+    let file_json = |report: &PageReport| json!({ "format": report.format.to_string(), "bytes": report.bytes, "psnr": report.psnr });
     json!({
         "name": page.atlas.name,
         "w": page.atlas.w,
@@ -98,7 +113,7 @@ fn page_json(description: &Description, page: &PageDescription, png: &File) -> V
         "format": page.atlas.format.to_string(),
         "premultiplied": page.atlas.premultiplied,
         "fill": description.fill(page),
-        "pngBytes": png.len(),
+        "files": Vec::from_iter(files.iter().map(|(report, _)| file_json(report))),
     })
 }
 

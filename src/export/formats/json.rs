@@ -10,7 +10,7 @@ use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".json",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, webp: true },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "{\n  \"atlas\": { \"name\": ", "\n  \"atlasImages\": [\n", "\n}\n")

@@ -11,7 +11,7 @@ use crate::source::animation::split_number;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".gdx.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, webp: false },
     check,
     handwriting: Handwriting::Common(is_own),
     write: Writer::PerAtlas(write),

@@ -13,7 +13,7 @@ use crate::support::wording::first_few;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".atlas",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, webp: true },
     check,
     handwriting: Handwriting::Common(is_own),
     write: Writer::PerPage(write),

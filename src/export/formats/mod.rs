@@ -23,6 +23,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
+use self::html::PreviewPage;
 use super::abilities::{Abilities, Rotation};
 use super::audit::Audit;
 use super::handwriting::Handwriting;
@@ -47,7 +48,7 @@ enum Writer {
     /// Files in a folder, with their paths inside it.
     Folder(fn(&Description) -> Vec<File>),
     /// One file that holds the pages too, so it waits for them.
-    Preview(fn(&mut String, &Description, &[File]) -> fmt::Result),
+    Preview(fn(&mut String, &Description, &[PreviewPage]) -> fmt::Result),
 }
 
 impl Exporter {
@@ -70,8 +71,12 @@ impl Exporter {
         }
     }
 
+    pub(super) fn is_preview(&self) -> bool {
+        matches!(self.write, Writer::Preview(_))
+    }
+
     /// The file that needs the encoded pages too, if the format has one.
-    pub(super) fn preview(&self, description: &Description, pages: &[File]) -> Option<File> {
+    pub(super) fn preview(&self, description: &Description, pages: &[PreviewPage]) -> Option<File> {
         let Writer::Preview(write) = self.write else { return None };
         Some(self.file(&description.stem, |out| write(out, description, pages)))
     }

@@ -10,7 +10,7 @@ use crate::model::Description;
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".phaser.json",
     // Phaser parses `rotated`, and then draws such frames wrongly.
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, webp: true },
     check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "{\n  \"textures\"", "", "{ \"app\": \"atlasmith\" }\n}\n")

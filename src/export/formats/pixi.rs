@@ -11,7 +11,7 @@ const SUFFIX: &str = ".pixi.json";
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: SUFFIX,
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, webp: true },
     check,
     handwriting: Handwriting::Distinct(texture_packer::is_own),
     write: Writer::PerPage(write),

@@ -11,7 +11,7 @@ use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".xml",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, webp: true },
     check: |audit| audit.refuse_names("sparrow", xml_objection),
     handwriting: Handwriting::Common(|text| {
         is_framed(text, XML_DECLARATION, "\">\n  <SubTexture name=", "/>\n</TextureAtlas>\n")

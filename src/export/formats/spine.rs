@@ -9,7 +9,7 @@ use crate::model::{AtlasImage, Description};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, webp: true },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
     handwriting: Handwriting::Common(libgdx::is_own),
     write: Writer::PerAtlas(write),

@@ -9,7 +9,7 @@ use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const HASH: Exporter = Exporter {
     suffix: ".hash.json",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true },
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, webp: true },
     check: |_| {},
     handwriting: Handwriting::Distinct(is_own),
     write: Writer::PerPage(write_hash),

@@ -3,6 +3,7 @@
 import { AnimationList } from "./animations.js";
 import { atlas, costOf, framesOf, nameFilter } from "./atlas.js";
 import { byId, counted } from "./dom.js";
+import { chooseVersion } from "./paint.js";
 import { PageList } from "./pages.js";
 import { SpriteList } from "./sprites.js";
 import { Viewer } from "./viewer.js";
@@ -67,3 +68,13 @@ showHeader();
 connectControls();
 viewer.showPage(0);
 applySearch();
+
+const versions = byId("version", HTMLSelectElement);
+for (const { format } of atlas.pages[0].files.filter(({ psnr }) => psnr !== null)) {
+  versions.append(new Option(`As ${format.toUpperCase()}`, format));
+  versions.hidden = false;
+}
+versions.addEventListener("change", () => {
+  chooseVersion(versions.value);
+  viewer.loadPixels();
+});

@@ -16,7 +16,7 @@ export class PageList {
         nameLabel(page.name),
         element("div", "", found, `${page.w} × ${page.h}`),
         element("div", "faint", `${percent(page.fill)} full`),
-        element("div", "faint", `GPU ${byteSize(gpuBytes([page], page.format))} · PNG ${byteSize(page.pngBytes)}`),
+        element("div", "faint", `GPU ${byteSize(gpuBytes([page], page.format))} · ${page.files.map(fileSummary).join(" · ")}`),
         bar(page.fill),
       );
       button.addEventListener("click", () => onChoice(at));
@@ -41,6 +41,11 @@ export class PageList {
     if (matches.length < atlas.sprites.length) matches.forEach((sprite) => counts[sprite.page]++);
     this.rows.forEach(({ found }, at) => (found.textContent = counts[at] ? `${counts[at]} found · ` : ""));
   }
+}
+
+/** @param {Page["files"][number]} file */
+function fileSummary({ format, bytes, psnr }) {
+  return `${format.toUpperCase()} ${byteSize(bytes)}${psnr === null ? "" : `, ${psnr} dB`}`;
 }
 
 /** @param {Page} page @param {Page["format"]} format */

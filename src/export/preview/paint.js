@@ -10,6 +10,13 @@ export const GUIDE = "#7fd1ff";
 
 /** @type {Map<number, Promise<ImageBitmap>>} */
 const bitmaps = new Map();
+let shownVersion = "exact";
+
+/** From now on, pages are decoded from their files of this lossy format, or the exact ones. @param {string} version */
+export function chooseVersion(version) {
+  shownVersion = version;
+  bitmaps.clear();
+}
 
 /** Decodes a page when it is first needed. @param {number} page */
 export function bitmapOf(page) {
@@ -20,14 +27,14 @@ export function bitmapOf(page) {
 
 /** @param {number} page */
 async function decode(page) {
-  const binary = atob(document.querySelectorAll("script.png")[page].textContent ?? "");
+  const binary = atob(document.querySelectorAll(`script.${shownVersion}`)[page].textContent ?? "");
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  const bitmap = await createImageBitmap(new Blob([bytes], { type: "image/png" }));
+  const bitmap = await createImageBitmap(new Blob([bytes]));
   return atlas.pages[page].premultiplied ? withStraightAlpha(bitmap) : bitmap;
 }
 
-/** A browser takes every PNG as straight alpha, which would darken soft edges. @param {ImageBitmap} bitmap */
+/** A browser takes every image as straight alpha, which would darken soft edges. @param {ImageBitmap} bitmap */
 function withStraightAlpha(bitmap) {
   const { width, height } = bitmap;
   const context = contextOf(Object.assign(element("canvas", ""), { width, height }));

@@ -45,12 +45,17 @@ export class Viewer {
     this.#page = page;
     this.#sprites = atlas.sprites.filter((sprite) => sprite.page === page);
     this.#bitmap = undefined;
-    bitmapOf(page).then((bitmap) => {
-      if (this.#page === page) this.#bitmap = bitmap;
-      this.repaint();
-    });
+    this.loadPixels();
     this.fit();
     this.onPageChange(page);
+  }
+
+  /** The old ones stay until then, so that two versions of a page can be compared by flipping between them. */
+  async loadPixels() {
+    const loading = bitmapOf(this.#page);
+    const bitmap = await loading;
+    if (loading === bitmapOf(this.#page)) this.#bitmap = bitmap;
+    this.repaint();
   }
 
   /** Dims all other sprites, and turns to a page that has a match. @param {Sprite[]} matches */

@@ -18,10 +18,10 @@ pub(super) use aseprite::LayerChoice;
 #[cfg(feature = "cli")]
 pub(crate) use guard::silence_guarded_panics;
 pub(super) use png::Rows;
-pub(crate) use png::{decode_png, png_size};
 
 use self::film::Film;
 use self::guard::guarded;
+use self::png::{decode_png, png_size};
 use crate::model::{Diagnostic, Direction, Image, InputType, NineSlice, Pivot, Size, fault};
 use crate::support::{limits, names};
 
@@ -112,14 +112,7 @@ impl Encoded {
 
     /// Decodes one frame, the only one unless it has several, into `image`, reusing its memory where it can.
     pub fn still(&self, image: &mut Image) -> Result<(), Diagnostic> {
-        *image = match &self.decoder {
-            Decoder::Png => return decode_png(&self.bytes, image),
-            Decoder::Film(film) => guarded(|| film.play(&self.bytes, &|_, _| Ok(())))?,
-            Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.frame(0))?,
-            #[cfg(feature = "images")]
-            Decoder::Still(kind) => guarded(|| still::decode(&self.bytes, *kind))?,
-        };
-        Ok(())
+        self.decoder.still(&self.bytes, image)
     }
 
     /// There is none unless the file can be decoded from the top down.
@@ -134,6 +127,19 @@ impl Encoded {
             Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.all_frames(each)),
             _ => unreachable!("only those two list frames"),
         }
+    }
+}
+
+impl Decoder {
+    fn still(&self, bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+        *image = match self {
+            Self::Png => return decode_png(bytes, image),
+            Self::Film(film) => guarded(|| film.play(bytes, &|_, _| Ok(())))?,
+            Self::Aseprite(document) => guarded(|| document.painter(bytes)?.frame(0))?,
+            #[cfg(feature = "images")]
+            Self::Still(kind) => guarded(|| still::decode(bytes, *kind))?,
+        };
+        Ok(())
     }
 }
 
@@ -171,6 +177,23 @@ fn read_other_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, Outline
 #[cfg(not(feature = "images"))]
 fn read_other_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
     Err(fault!("this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"))
+}
+
+/// Of the page of an atlas: a PNG, or a still JPEG or WebP, whatever its name.
+pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
+    match type_by_content(bytes) {
+        Some(kind @ (InputType::Jpeg | InputType::Webp)) => Ok(guarded(|| read_other_headers(bytes, kind))?.1.size),
+        _ => png_size(bytes),
+    }
+}
+
+pub(crate) fn decode_page(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+    match type_by_content(bytes) {
+        Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
+            guarded(|| read_other_headers(bytes, kind))?.0.still(bytes, image)
+        }
+        _ => decode_png(bytes, image),
+    }
 }
 
 fn type_by_content(bytes: &[u8]) -> Option<InputType> {

@@ -31,7 +31,7 @@ use percent_encoding::percent_decode_str;
 
 use self::raw::{Findings, FoundPage};
 use crate::mlem::Pivots;
-use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, PageId, Result, fault};
+use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, ImageFormat, PageId, Result, fault};
 use crate::support::wording::quoted;
 use crate::support::{files, limits, names};
 
@@ -143,16 +143,15 @@ fn beside(data_file: &Path, name: &str) -> PathBuf {
     data_file.with_file_name(name.replace('\\', "/"))
 }
 
-/// A page without a name is called after its data file: `ui.png`, or `ui_0.png` and `ui_1.png`.
+/// A page without a name is called after its data file: `ui.png`, or `ui_0.png` and `ui_1.png`. It may be of any format.
 fn path_of_unnamed_page(data_file: &Path, page: PageId, is_alone: bool) -> PathBuf {
-    let stem = data_file.with_extension("");
+    let mut stem = data_file.with_extension("");
     if names::strip_png(&stem.to_string_lossy()).is_some() {
         return stem;
     }
-    if is_alone && page == PageId(0) {
-        return data_file.with_extension("png");
+    if !is_alone || page != PageId(0) {
+        stem.as_mut_os_string().push(format!("_{}", page.0));
     }
-    let mut path = stem.into_os_string();
-    path.push(format!("_{}.png", page.0));
-    path.into()
+    let paths = Vec::from_iter(ImageFormat::ALL.iter().map(|format| stem.with_added_extension(format.to_string())));
+    paths.iter().find(|path| path.exists()).unwrap_or(&paths[0]).clone()
 }

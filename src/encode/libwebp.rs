@@ -1,0 +1,78 @@
+//! The calls to libwebp, which is C. This is the only `unsafe` code of the crate.
+//!
+//! The library's simple functions rewrite the colour under alpha 0, so a picture and a configuration are set up by hand.
+//! Every pointer that it gets is to a local that outlives the call, and it keeps none of them afterwards.
+#![expect(unsafe_code, reason = "it calls a C library")]
+
+use std::ffi::c_int;
+
+use libwebp_sys::{
+    WebPConfig, WebPConfigLosslessPreset, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA,
+};
+
+use crate::model::{Diagnostic, Image, fault};
+
+/// A higher level is slower and smaller.
+#[derive(Clone, Copy)]
+pub(super) enum Method {
+    Lossless { level: c_int },
+    Lossy { quality: u32, level: c_int },
+}
+
+/// What the callbacks write to. Without threads, the library calls them one at a time, on the calling thread.
+struct Sink<'a> {
+    file: Vec<u8>,
+    progress: &'a mut dyn FnMut(usize),
+}
+
+/// `progress` takes percents.
+pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usize)) -> Result<Vec<u8>, Diagnostic> {
+    let mut config = WebPConfig::new().expect("the library is built with its headers");
+    let mut picture = WebPPicture::new().expect("the library is built with its headers");
+    match method {
+        // SAFETY: it only writes to `config`.
+        Method::Lossless { level } => _ = unsafe { WebPConfigLosslessPreset(&raw mut config, level) },
+        Method::Lossy { quality, level } => {
+            (config.quality, config.method, config.use_sharp_yuv) = (quality as f32, level, 1)
+        }
+    }
+    (config.exact, config.thread_level) = (1, 0);
+
+    let mut sink = Sink { file: Vec::new(), progress };
+    let (bytes, width) = (image.bytes(), image.size.w as c_int);
+    assert_eq!(bytes.len() as u64, image.size.area() * 4);
+    (picture.width, picture.height, picture.use_argb) = (width, image.size.h as c_int, 1);
+    picture.writer = Some(write);
+    picture.progress_hook = Some(report);
+    picture.custom_ptr = (&raw mut sink).cast();
+    // SAFETY: `bytes` has four for each pixel of the picture, as was just asserted, and they are copied. Nothing else
+    // touches `sink` until the library has returned. What the picture holds is freed once, and not used after that.
+    let has_succeeded = unsafe {
+        let result = WebPPictureImportRGBA(&raw mut picture, bytes.as_ptr(), width * 4) != 0
+            && WebPEncode(&raw const config, &raw mut picture) != 0;
+        WebPPictureFree(&raw mut picture);
+        result
+    };
+    if !has_succeeded {
+        return Err(fault!("libwebp cannot encode it ({:?}); lower --max-size or --threads", picture.error_code));
+    }
+    Ok(sink.file)
+}
+
+unsafe extern "C" fn write(data: *const u8, length: usize, picture: *const WebPPicture) -> c_int {
+    if length > 0 {
+        // SAFETY: `encode` has pointed `custom_ptr` at its sink, and the library hands over `length` bytes.
+        unsafe {
+            (*(*picture).custom_ptr.cast::<Sink>()).file.extend_from_slice(std::slice::from_raw_parts(data, length))
+        };
+    }
+    1
+}
+
+unsafe extern "C" fn report(percent: c_int, picture: *const WebPPicture) -> c_int {
+    // SAFETY: as in `write`. The pictures that the library makes for itself are copies of ours, or have no hook.
+    if let Some(sink) = unsafe { (*picture).custom_ptr.cast::<Sink>().as_mut() } {
+        (sink.progress)(percent.max(0) as usize);
+    }
+    1
+}

@@ -1,0 +1,52 @@
+//! Pages as WebP files.
+
+use super::libwebp::{self, Method};
+use super::whole::WholePage;
+use super::{EncodedPage, Encoding, seal};
+use crate::compose::Scene;
+use crate::model::{ALPHA, Diagnostic, Effort, Image, Size, Stage, fault};
+
+/// It tells its progress in percent.
+pub(super) const STEPS: usize = 100;
+const LONGEST_SIDE: u32 = 16_383;
+const HAS_ALPHA: u8 = 16;
+
+pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
+    if !scene.size.fits(Size::new(LONGEST_SIDE, LONGEST_SIDE)) {
+        return Err(fault!(
+            "a page of {} is past WebP's limit of {LONGEST_SIDE} pixels a side; lower --max-size",
+            scene.size
+        ));
+    }
+    let method = match (encoding.quality, encoding.effort) {
+        (None, Effort::Fast) => Method::Lossless { level: 0 },
+        (None, Effort::Default) => Method::Lossless { level: 3 },
+        (None, Effort::Best) => Method::Lossless { level: 7 },
+        (Some(quality), Effort::Fast) => Method::Lossy { quality, level: 1 },
+        (Some(quality), Effort::Default) => Method::Lossy { quality, level: 4 },
+        (Some(quality), Effort::Best) => Method::Lossy { quality, level: 5 },
+    };
+    let (page, mut told) = (WholePage::draw(scene, encoding), 0);
+    let mut step_to = |percent: usize| {
+        (told..percent.min(STEPS)).for_each(|_| stage.step());
+        told = told.max(percent);
+    };
+    let file = libwebp::encode(&page.image, method, &mut step_to)?;
+    step_to(STEPS);
+    let file = with_open_seal(&file, &page.image);
+    page.finish(file, encoding.quality.is_some())
+}
+
+/// Only the extended form of the format may have a chunk of our own, so a simple file gets that form's header.
+fn with_open_seal(file: &[u8], page: &Image) -> Vec<u8> {
+    let chunk = |kind: &[u8; 4], data: &[u8]| [kind, &(data.len() as u32).to_le_bytes()[..], data].concat();
+    let (mut body, chunks) = (b"WEBP".to_vec(), &file[12..]);
+    if !chunks.starts_with(b"VP8X") {
+        let flags = if page.pixels.iter().all(|pixel| pixel & ALPHA == ALPHA) { 0 } else { HAS_ALPHA };
+        let [w, h] = [page.size.w, page.size.h].map(|side| (side - 1).to_le_bytes());
+        body.extend(chunk(b"VP8X", &[&[flags, 0, 0, 0], &w[..3], &h[..3]].concat()));
+    }
+    body.extend(chunks);
+    body.extend(chunk(b"atls", seal::OPEN));
+    chunk(b"RIFF", &body)
+}

@@ -1,0 +1,41 @@
+//! Amounts of memory, as users write and read them.
+
+use std::fmt;
+
+use super::{Diagnostic, Word, fault};
+
+const UNITS: [(&str, f64); 7] = [
+    ("kib", 1024.0),
+    ("mib", 1_048_576.0),
+    ("gib", 1_073_741_824.0),
+    ("kb", 1e3),
+    ("mb", 1e6),
+    ("gb", 1e9),
+    ("b", 1.0),
+];
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Memory(pub u64);
+
+impl Word for Memory {
+    fn from_word(word: &str) -> Result<Self, Diagnostic> {
+        let lower = word.to_ascii_lowercase();
+        let bytes =
+            UNITS.iter().find_map(|(unit, size)| Some(lower.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
+        let bytes = bytes.filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
+        bytes
+            .map(|bytes| Self(bytes.round() as u64))
+            .ok_or_else(|| fault!("expected an amount like 32MB or 64MiB, found `{word}`"))
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 as f64 {
+            bytes if bytes < 1e3 => write!(f, "{bytes} bytes"),
+            bytes if bytes < 1e6 => write!(f, "{:.1} kB", bytes / 1e3),
+            bytes => write!(f, "{:.2} MB", bytes / 1e6),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Pages as WebP and JPEG, and the budget for their memory. The `image` crate decodes what other libraries wrote.
+
+use std::fs;
+
+use image::{Rgba, RgbaImage};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn painting(w: u32, h: u32, seed: u32) -> RgbaImage {
+    RgbaImage::from_fn(w, h, |x, y| Rgba([(x * 3 + seed * 20) as u8, (y * 3 + 20) as u8, 140, 255]))
+}
+
+fn with_art() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut soft = on_canvas(30, 30, 3, 4, &painting(20, 20, 0));
+    (soft[(9, 9)][3], soft[(12, 12)][3]) = (0, 90);
+    sandbox
+        .png("art/soft.png", &soft)
+        .png("art/wall.png", &painting(40, 24, 1))
+        .png("art/wall_n.png", &painting(40, 24, 2));
+    sandbox
+}
+
+fn pages(sandbox: &Sandbox, arguments: &str) -> Value {
+    serde_json::from_str::<Value>(&sandbox.ok(&format!("{arguments} --json")).stdout).unwrap()["atlases"][0]["pages"]
+        .take()
+}
+
+#[test]
+fn a_lossless_webp_has_every_value_of_the_png_under_alpha_0_too() {
+    let sandbox = with_art();
+    for flags in [
+        "",
+        "--effort fast",
+        "--effort best --alpha premultiply",
+        "--pixel-format RGB565",
+        "--map normal=_n --scale 0.5,1",
+    ] {
+        sandbox.ok(&format!("pack art --image-format webp,png {flags}"));
+        assert_eq!(sandbox.json("out/atlas.json")["atlas"]["name"], "atlas.webp");
+        for name in sandbox.names("out").iter().filter(|name| name.ends_with(".png")) {
+            let webp = sandbox.image(&format!("out/{}", name.replace(".png", ".webp")));
+            assert!(webp == sandbox.image(&format!("out/{name}")), "{name} with {flags}");
+        }
+    }
+    assert_eq!(sandbox.json("out/atlas.json")["atlas"]["maps"]["normal"], "atlas_n.webp");
+    sandbox.ok("pack art --image-format webp,png --pixel-format INDEXED8");
+    assert!(visible(&sandbox.image("out/atlas.webp")) == visible(&sandbox.image("out/atlas.png")));
+}
+
+#[test]
+fn the_report_has_the_true_loss_of_each_file() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &painting(48, 40, 0)).png("art/b.png", &on_canvas(50, 50, 5, 5, &painting(30, 30, 3)));
+    let command = "pack art --image-format png,webp,jpg --quality 85";
+    let (report, exact) = (pages(&sandbox, command), sandbox.image("out/atlas.png"));
+    assert!(report[0]["psnr"].is_null());
+    for page in &report.as_array().unwrap()[1..] {
+        let path = format!("out/{}", page["file"].as_str().unwrap());
+        let decoded = sandbox.image(&path);
+        let pairs = exact.pixels().zip(decoded.pixels()).filter(|(exact, _)| exact[3] > 0);
+        let squares =
+            Vec::from_iter(pairs.flat_map(|(a, b)| [0, 1, 2, 3].map(|at| f64::from(a[at].abs_diff(b[at])).powi(2))));
+        let psnr = 10.0 * (255.0 * 255.0 * squares.len() as f64 / squares.iter().sum::<f64>()).log10();
+        assert!(psnr > 33.0 && (page["psnr"].as_f64().unwrap() - psnr).abs() < 0.06, "{psnr} for {page}");
+        let sizes = json!([fs::metadata(sandbox.path(path)).unwrap().len(), exact.len()]);
+        assert_eq!(json!([page["bytes"], page["gpuBytes"]]), sizes);
+    }
+    // The same from the cache, and where only the data changes.
+    assert_eq!(pages(&sandbox, command), report);
+    assert_eq!(pages(&sandbox, &format!("{command} --pivot center")), report);
+    sandbox.ok(command).without_warnings().says(&[
+        "1 page",
+        "atlas.jpg: ",
+        " to download, ",
+        " on the GPU, lossless",
+        " dB",
+    ]);
+    sandbox.png("art/a.png", &pattern(48, 40, 0)).ok(command).says(&["atlas.webp differs visibly from the art"]);
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() {
+    let sandbox = with_art();
+    for (at, flags) in ["webp", "webp --quality 70", "jpg --pixel-format RGB888"].iter().enumerate() {
+        for threads in [1, 3] {
+            sandbox.ok(&format!("pack art --max-size 40 --threads {threads} -o {at}/{threads} --image-format {flags}"));
+        }
+        assert!(sandbox.files(&format!("{at}/1")) == sandbox.files(&format!("{at}/3")), "{flags}");
+    }
+}
+
+#[test]
+fn what_cannot_work_is_refused_with_the_way_out() {
+    let sandbox = with_art();
+    let stderr =
+        sandbox.exits(1, "pack art --image-format png,jpg").says(&["soft.png: it has transparency", "RGB888"]).stderr;
+    assert!(!stderr.contains("wall") && !sandbox.path("out").exists());
+    for (flags, cause) in [
+        ("--quality 80", "add --image-format webp or jpg"),
+        ("--image-format webp --quality 0", "expected 1 to 100"),
+        ("--image-format jpeg", "did you mean `jpg`?"),
+        ("--image-format webp --format libgdx", "put png first"),
+        ("--image-format webp --format love", "loads no WebP"),
+        ("--max-memory 32", "expected an amount like 32MB"),
+    ] {
+        sandbox.exits(2, &format!("pack art {flags}")).says(&[cause]);
+    }
+    sandbox.ok("pack art --image-format png,webp --format libgdx");
+    sandbox.png("long/a.png", &solid(16_384, 1, RED));
+    sandbox
+        .exits(1, "pack long --image-format webp --max-size 16384")
+        .says(&["atlas.webp: a page of 16384x1 is past WebP's limit"]);
+}
+
+#[test]
+fn the_budget_counts_one_scale_with_its_maps() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(32, 16, 0));
+    sandbox.ok("pack art --max-memory 2KiB --scale 1,0.5 --image-format png,webp");
+    let before = sandbox.files("out");
+    sandbox.exits(1, "pack art --max-memory 2kB").says(&["take 2.0 kB on the GPU, 48 bytes more than --max-memory"]);
+    sandbox.exits(1, "pack art --max-memory 3kB --map normal=_n --pixel-format RGB565").says(&["72 bytes more"]);
+    assert!(sandbox.files("out") == before);
+    sandbox.ok("pack art --max-memory 1.1kb --pixel-format RGBA4444");
+}
+
+#[test]
+fn unpack_and_pack_read_such_pages() {
+    let sandbox = with_art();
+    sandbox.ok("pack art --image-format webp");
+    for data_file in ["atlas.json", "atlas.atlas"] {
+        sandbox.ok(&format!("pack out/{data_file} -o again"));
+        sandbox.assert_rebuilds("art", "again");
+    }
+    sandbox.ok("pack art/wall.png --image-format jpg");
+    sandbox.ok("unpack out/atlas.json -o loose");
+    assert!(sandbox.image("loose/wall.png") == sandbox.image("out/atlas.jpg"));
+}
+
+#[test]
+fn a_seal_tells_our_pages_from_a_users_without_a_manifest() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &painting(20, 20, 0)).png("art/b.png", &painting(20, 20, 1));
+    let command = "pack art -o art --format json --max-size 20 --image-format webp,jpg";
+    sandbox.ok(command);
+    sandbox.ok(command).without_warnings();
+    for lost in ["art/b.png", "art/.atlas.atlasmith"] {
+        fs::remove_file(sandbox.path(lost)).unwrap();
+    }
+    sandbox.png("art/a.png", &painting(20, 20, 2)).ok(&format!("{command} --input-types all")).without_warnings();
+    assert_eq!(sandbox.names("art"), ["a.png", "atlas.jpg", "atlas.json", "atlas.webp"]);
+
+    // An editor may keep the seal, but not what it vouches for.
+    let mut edited = fs::read(sandbox.path("art/atlas.jpg")).unwrap();
+    let last_pixels = edited.len() - 5;
+    edited[last_pixels] ^= 1;
+    sandbox
+        .write("art/atlas.jpg", &edited)
+        .exits(1, command)
+        .says(&["atlas.jpg: this file was not written by atlasmith"]);
+    sandbox.ok("pack art -o art --format json");
+    assert_eq!(sandbox.names("art"), ["a.png", "atlas.jpg", "atlas.json", "atlas.png"]);
+}
+
+#[test]
+fn the_library_hands_over_every_file() {
+    use atlasmith::ImageFormat::{Png, Webp};
+    let packer = atlasmith::Packer::new("dot").image("a", 1, 1, RED).format([]).image_format([Webp, Png, Webp]);
+    let packed = packer.pack().unwrap();
+    assert_eq!((packed.pages.len(), packed.files.len(), packed.files[0].0.as_str()), (1, 1, "dot.png"));
+    assert!(
+        image::load_from_memory_with_format(&packed.pages[0].png, image::ImageFormat::WebP).unwrap().into_rgba8()
+            == solid(1, 1, RED)
+    );
+}
