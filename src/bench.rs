@@ -53,7 +53,7 @@ impl Stages {
     }
 
     fn scene(&self) -> Scene<'_> {
-        Compositor { tiles: &self.tiles.list, halo: 1, clockwise: true, layer: Layer::Colour }
+        Compositor { tiles: &self.tiles.list, halo: 1, mip_texel: 1, clockwise: true, layer: Layer::Colour }
             .scene(&self.layout.pages[0])
     }
 

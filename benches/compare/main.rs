@@ -4,6 +4,7 @@
 mod baselines;
 mod kept;
 mod measure;
+mod page_files;
 mod rules;
 mod sets;
 mod sheets;
@@ -72,7 +73,7 @@ fn peers() -> Vec<Contender> {
 fn compare(words: &[&str]) -> Result<()> {
     let mut chosen: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--")).collect();
     if chosen.is_empty() {
-        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets"]).collect();
+        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets", "pages"]).collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
     let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
@@ -81,6 +82,11 @@ fn compare(words: &[&str]) -> Result<()> {
         match (name, earlier_build) {
             ("growth", _) => growth()?,
             ("team", _) => team()?,
+            ("pages", _) => {
+                for set in ["creatures", "units"] {
+                    page_files::sizes(set, &sets::folder(set)?)?;
+                }
+            }
             ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
             (_, None) => table(&label, &sets::folder(name)?, &peers)?,

@@ -100,7 +100,7 @@ pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], request: Reques
 pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Encoding) -> u128 {
     let mut key = Key::of_program(encoding.effort);
     key.text(&format!("{encoding:?} {:?}", compositor.layer));
-    key.numbers([page.size.w, page.size.h, compositor.halo, compositor.clockwise.into()]);
+    key.numbers([page.size.w, page.size.h, compositor.halo, compositor.mip_texel, compositor.clockwise.into()]);
     for placement in &page.placements {
         let tile = &compositor.tiles[placement.tile];
         key.numbers([placement.x, placement.y, placement.rotated.into(), tile.image.size.w, tile.image.size.h]);

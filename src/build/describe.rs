@@ -66,6 +66,7 @@ impl Variant<'_> {
             animations: self.sequences.iter().map(|sequence| sequence.animation.clone()).collect(),
             gap: self.layout.gap,
             pixel_art: self.options.filter == Filter::Nearest,
+            has_mipmaps: self.options.mipmaps > 0,
             pivot_relative: self.options.pivot_relative,
             other_types: self
                 .sources

@@ -75,7 +75,7 @@ impl Art<'_> {
     pub(super) fn request(&self) -> Request {
         let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } =
             self.options;
-        let extrusions = self.sources.iter().map(|source| source.settings().extrude.unwrap_or(self.options.extrude));
+        let extrusions = self.sources.iter().map(|source| self.options.extrusion(source.settings().extrude));
         let gap = self.options.padding.max(2 * extrusions.max().unwrap_or(0));
         let (rules, own_pages) =
             (PageRules { max, gap, border, align, pot, square }, self.options.oversize == Oversize::OwnPage);

@@ -93,6 +93,8 @@ impl Set<'_> {
             Some((at, kind)) if kind.is_normal() => (Layer::Normals(at), options.bleed.max(1)),
             Some((at, _)) => (Layer::Map(at), options.bleed_depth()),
         };
-        Compositor { tiles: &tiles.list, halo: halo.min(layout.gap / 2), clockwise: variant.rotation == 90, layer }
+        let mip_texel = options.mip_texel();
+        let halo = halo.min(layout.gap / 2) / mip_texel * mip_texel;
+        Compositor { tiles: &tiles.list, halo, mip_texel, clockwise: variant.rotation == 90, layer }
     }
 }

@@ -13,6 +13,8 @@ pub(crate) struct Compositor<'a> {
     pub tiles: &'a [Tile],
     /// How far colour bleeds out of the sides that are not extruded.
     pub halo: u32,
+    /// A repeated edge first fills the last texel of this size that the tile touches.
+    pub mip_texel: u32,
     /// Which way the rotated tiles turn.
     pub clockwise: bool,
     pub layer: Layer,
@@ -92,7 +94,10 @@ impl<'a> Compositor<'a> {
         let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { self.halo });
         let inner = Rect::new(placement.x, placement.y, tile.image.size.rotated_if(placement.rotated));
         let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
-        let size = Size::new((inner.right() + right).min(page.w) - x, (inner.bottom() + bottom).min(page.h) - y);
+        let reach =
+            |edge: u32, depth: u32| if depth > 0 { edge.next_multiple_of(self.mip_texel) + depth } else { edge };
+        let size =
+            Size::new(reach(inner.right(), right).min(page.w) - x, reach(inner.bottom(), bottom).min(page.h) - y);
         let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
         let (turn, dither_phase) = (placement.rotated.then_some(self.clockwise), tile.dither_phase);
         Some(Stamp { pixels, inner, outer: Rect::new(x, y, size), masks, turn, dither_phase })

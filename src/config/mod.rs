@@ -95,6 +95,7 @@ impl Settings {
         if options.preview.take_if(|preview| files::resolve(preview) == files::resolve(&options.output)).is_some() {
             options.format.push(Format::Html);
         }
+        options.make_room_for_mipmaps();
         let mut seen = HashSet::new();
         options.image_format.retain(|&format| seen.insert(format));
         options.map.sort();

@@ -73,6 +73,25 @@ impl Options {
         if self.alpha == Alpha::Bleed && !self.pixel_format.is_opaque() { self.bleed } else { 0 }
     }
 
+    /// The side of a texel of the last mip level. Crops, places and extrusions are whole texels.
+    pub fn mip_texel(&self) -> u32 {
+        1 << self.mipmaps
+    }
+
+    /// For a sprite for which a rule may have set it. Filtering reaches one texel past an edge.
+    pub fn extrusion(&self, of_rule: Option<u32>) -> u32 {
+        let depth = of_rule.unwrap_or(self.extrude);
+        if self.mipmaps == 0 { depth } else { depth.max(1).next_multiple_of(self.mip_texel()) }
+    }
+
+    /// Grows the alignment and the bleed as far as mipmaps need. The gap follows from the extrusion.
+    pub(super) fn make_room_for_mipmaps(&mut self) {
+        if self.mipmaps > 0 {
+            self.align <<= self.mipmaps.saturating_sub(self.align.trailing_zeros());
+            self.bleed = self.bleed.max(2 * self.mip_texel());
+        }
+    }
+
     /// For each scale, what the sides of the sources are multiplied by.
     pub fn factors(&self) -> impl Iterator<Item = f64> {
         self.scale.iter().map(|scale| scale / self.source_scale)
@@ -93,6 +112,7 @@ impl Options {
             ("slice", self.slice.map_or(Ok(()), Slice::check)),
             ("quality", check_range(self.quality.unwrap_or(1), 1, 100)),
             ("image-format", if self.image_format.is_empty() { Err("expected at least one".into()) } else { Ok(()) }),
+            ("mipmaps", check_range(self.mipmaps, 0, limits::MIP_LEVELS)),
             ("map", check_maps(&self.map)),
             ("include", Globs::new(&self.include).map(drop)),
             ("exclude", Globs::new(&self.exclude).map(drop)),

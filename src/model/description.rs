@@ -25,6 +25,8 @@ pub(crate) struct Description {
     pub gap: u32,
     /// Whether the user asked for nearest filtering, which some formats pass on to the engine.
     pub pixel_art: bool,
+    /// Whether the layout is made for mipmaps, which some formats then ask the engine for.
+    pub has_mipmaps: bool,
     pub pivot_relative: bool,
     /// The names that end in the extension of a file of another type than PNG.
     pub other_types: HashSet<String>,

@@ -9,9 +9,6 @@ use super::{Recipe, Scaling, Sprite, Store, Stored, alpha};
 use crate::model::image::cut;
 use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image, Pixel};
 
-/// How deep normals bleed into transparency. They do so whatever becomes of colour.
-const NORMAL_BLEED: u32 = 2;
-
 #[derive(Clone)]
 pub(crate) struct MapImage {
     pub image: Stored,
@@ -45,7 +42,8 @@ impl MapImage {
             for pixel in image.pixels.iter_mut().filter(|pixel| **pixel & ALPHA == 0) {
                 *pixel = FLAT_NORMAL & COLOUR;
             }
-            alpha::bleed(image, NORMAL_BLEED);
+            // Normals bleed whatever becomes of colour.
+            alpha::bleed(image, 2 * recipe.mip_texel);
         } else {
             alpha::apply(recipe.alpha, &mut image.pixels);
             alpha::bleed(image, recipe.bleed);

@@ -31,6 +31,7 @@ pub(crate) struct Recipe {
     is_symmetric: bool,
     nine_slice: Option<NineSlice>,
     extrude: u32,
+    mip_texel: u32,
     may_rotate: bool,
     filter: Filter,
     alpha: Alpha,
@@ -47,7 +48,8 @@ impl Recipe {
             trim: (is_plain && settings.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
             is_symmetric: settings.trim_symmetric.unwrap_or(options.trim_symmetric),
             nine_slice: settings.nine_slice,
-            extrude: settings.extrude.unwrap_or(options.extrude),
+            extrude: options.extrusion(settings.extrude),
+            mip_texel: options.mip_texel(),
             may_rotate: is_plain && options.rotate,
             filter: options.filter,
             alpha: options.alpha,
@@ -87,11 +89,7 @@ impl Sprite {
             Some(threshold) => trim::visible_bounds(&canvas, threshold),
             None => Some(Rect::new(0, 0, size)),
         };
-        let mut crop = bounds.unwrap_or(Rect::new(0, 0, Size::new(1, 1)));
-        if recipe.is_symmetric {
-            crop.x = if bounds.is_some() { crop.x.min(size.w - crop.right()) } else { (size.w - 1) / 2 };
-            crop.w = size.w - 2 * crop.x;
-        }
+        let crop = trim::crop(bounds, size, recipe.mip_texel, recipe.is_symmetric);
         match bounds {
             Some(_) => cut(&canvas, crop, image),
             None => *image = Image::transparent(crop.size()),
@@ -116,7 +114,8 @@ impl Sprite {
             maps: Vec::new(),
             dither_phase: phase.map(|edge| (edge % 4) as u8),
             extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
-            may_rotate: recipe.may_rotate,
+            // Turned, it would start with a part of a texel, and so sit otherwise on the grid than its fellow frames.
+            may_rotate: recipe.may_rotate && [crop.w, crop.h].iter().all(|side| side.is_multiple_of(recipe.mip_texel)),
             loses_alpha,
         })
     }

@@ -1,6 +1,17 @@
 //! Finding and cutting out the visible part of an image.
 
-use crate::model::{ALPHA, Image, Pixel, Rect};
+use crate::model::{ALPHA, Image, Pixel, Rect, Size};
+
+/// What is kept of a canvas with these visible bounds: whole texels of the last mip level, counted from its corner, so
+/// that the parts which stay still in an animation are averaged alike in every frame.
+pub(super) fn crop(bounds: Option<Rect>, canvas: Size, texel: u32, is_symmetric: bool) -> Rect {
+    let middle = if is_symmetric { (canvas.w - 1) / 2 } else { 0 };
+    let bounds = bounds.unwrap_or(Rect::new(middle, 0, Size::new(1, 1)));
+    let left = if is_symmetric { bounds.x.min(canvas.w - bounds.right()) } else { bounds.x };
+    let (x, y) = (left / texel * texel, bounds.y / texel * texel);
+    let right = if is_symmetric { canvas.w - x } else { bounds.right().next_multiple_of(texel).min(canvas.w) };
+    Rect { x, y, w: right - x, h: bounds.bottom().next_multiple_of(texel).min(canvas.h) - y }
+}
 
 /// The smallest rectangle around the pixels with alpha above `threshold`, if there are any.
 pub(super) fn visible_bounds(image: &Image, threshold: u8) -> Option<Rect> {

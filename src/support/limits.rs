@@ -31,6 +31,8 @@ pub(crate) const GUILLOTINE_SPRITES: usize = 10_000;
 /// Padding, border, extrusion and alignment.
 pub(crate) const SPACING: u32 = 1024;
 pub(crate) const BLEED: u32 = 256;
+/// Colour bleeds two texels of the last level deep.
+pub(crate) const MIP_LEVELS: u32 = 7;
 pub(crate) const SCALE: f64 = 64.0;
 /// The data file of an existing atlas.
 pub(crate) const DATA_FILE_BYTES: u64 = 1 << 26;

@@ -10,6 +10,7 @@ mod formats;
 mod import;
 mod inputs;
 mod layouts;
+mod mipmaps;
 mod mlem;
 mod output;
 mod page_files;

@@ -112,7 +112,10 @@ fn a_page_that_fails_late_leaves_the_folder_as_it_was() {
     sandbox.write("cut.png", &sandbox.files("")["cut.png"][..100]);
     sandbox.exits(1, "unpack ui.json cut.atlas -o out --force").says(&["cut.png", "truncated"]);
     assert_eq!((sandbox.names("out").len(), sandbox.text("out/a.png")), (1, "mine".to_owned()));
-    sandbox.write("cut.png", b"\xff\xd8\xff\xe0").exits(1, "unpack cut.atlas -o out").says(&["cut.png", "the JPEG is damaged"]);
+    sandbox
+        .write("cut.png", b"\xff\xd8\xff\xe0")
+        .exits(1, "unpack cut.atlas -o out")
+        .says(&["cut.png", "the JPEG is damaged"]);
 }
 
 #[test]

@@ -17,6 +17,9 @@ pub(crate) const EXPORTER: Exporter = Exporter {
     write: Writer::PerAtlas(write),
 };
 
+/// Without mipmaps and with them, each for painted art and for pixel art.
+const FILTERS: [[&str; 2]; 2] =
+    [["Linear, Linear", "Nearest, Nearest"], ["MipMapLinearLinear, Linear", "MipMapNearestNearest, Nearest"]];
 /// Of one frame. Durations that would need more are rounded.
 const MOST_REPEATS: usize = 100;
 
@@ -40,8 +43,9 @@ fn index(stem: &str) -> Option<i32> {
 
 /// The header of a page as [`write_page`] has it, and regions to the end.
 pub(super) fn is_own(text: &str) -> bool {
-    let filters = ["\nfilter: Linear, Linear\nrepeat: none\n", "\nfilter: Nearest, Nearest\nrepeat: none\n"];
-    filters.iter().any(|lines| text.contains(lines)) && text.lines().last().is_some_and(|last| last.starts_with("  "))
+    let has_header =
+        FILTERS.as_flattened().iter().any(|filter| text.contains(&format!("\nfilter: {filter}\nrepeat: none\n")));
+    has_header && text.lines().last().is_some_and(|last| last.starts_with("  "))
 }
 
 fn check(audit: &mut Audit) {
@@ -128,7 +132,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     let regions = FrameRegions::new(description);
     for page in &description.pages {
         out.push('\n');
-        write_page(out, &page.atlas, description.pixel_art)?;
+        write_page(out, &page.atlas, description)?;
         for image in &page.images {
             if !regions.nameless.contains(&image.name) {
                 write_region(out, image, RegionName { name: &image.name, index: -1 })?;
@@ -148,15 +152,15 @@ fn write_region(out: &mut String, image: &AtlasImage, RegionName { name, index }
     writeln!(out, "  orig: {src_w}, {src_h}\n  offset: {crop_x}, {}\n  index: {index}", image.cut_below())
 }
 
-pub(super) fn write_page(out: &mut String, atlas: &Atlas, pixel_art: bool) -> fmt::Result {
+pub(super) fn write_page(out: &mut String, atlas: &Atlas, description: &Description) -> fmt::Result {
     let Atlas { name, w, h, .. } = atlas;
     // The loader throws on a format that it does not know.
     let format = match atlas.format {
         PixelFormat::Rgba5551 | PixelFormat::Indexed8 => PixelFormat::Rgba8888,
         known => known,
     };
-    let filter = if pixel_art { "Nearest" } else { "Linear" };
-    writeln!(out, "{name}\nsize: {w}, {h}\nformat: {format}\nfilter: {filter}, {filter}\nrepeat: none")?;
+    let filter = FILTERS[usize::from(description.has_mipmaps)][usize::from(description.pixel_art)];
+    writeln!(out, "{name}\nsize: {w}, {h}\nformat: {format}\nfilter: {filter}\nrepeat: none")?;
     out.write_str(if atlas.premultiplied { "pma: true\n" } else { "" })
 }
 

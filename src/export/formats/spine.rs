@@ -17,7 +17,7 @@ pub(crate) const EXPORTER: Exporter = Exporter {
 
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     separated(out, "\n", &description.pages, |out, page| {
-        libgdx::write_page(out, &page.atlas, description.pixel_art)?;
+        libgdx::write_page(out, &page.atlas, description)?;
         if page.atlas.scale != 1.0 {
             writeln!(out, "scale: {}", page.atlas.scale)?;
         }

@@ -69,13 +69,14 @@ proptest! {
     fn every_sprite_and_map_is_exact_before_and_after_a_change(
         versions in proptest::array::uniform2(proptest::collection::vec(canvas(), 2..6)),
         [with_maps, rotate, keep, symmetric, pot, scaled] in any::<[bool; 6]>(),
-        (max_size, border, align) in (16..50u32, 0..2u32, 1..3u32),
+        (max_size, border, align, mipmaps) in (16..50u32, 0..2u32, 1..3u32, 0..3u32),
     ) {
         let sandbox = Sandbox::new();
         let mut packer = Packer::new("atlas").input(sandbox.path("art")).format([Format::Json]).input_types([InputType::All]);
         packer = packer.rule(Rule::new("sheet").slice(Slice::cells(10, 10))).nine_patch(true).oversize(Oversize::OwnPage);
         packer = packer.animation(Clip::new("both", ["hero_0", "sheet_1", "hero_0"])).scale([1.0, if scaled { 0.6 } else { 1.0 }]);
         packer = packer.rotate(rotate).keep_layout(keep).trim_symmetric(symmetric).pot(pot).max_size(max_size, max_size).border(border).align(align);
+        packer = packer.mipmaps(mipmaps);
         if with_maps {
             packer = packer.map("emissive", "_e");
         }

@@ -1,0 +1,35 @@
+//! The types of page files beside PNG.
+
+use std::path::Path;
+use std::time::Instant;
+
+use atlasmith::ImageFormat::{Png, Webp};
+use atlasmith::{Effort, Packer};
+
+use crate::{Result, scratch};
+
+pub fn sizes(name: &str, art: &Path) -> Result<()> {
+    println!("\n| {name} | MB | ÷ PNG | dB | seconds | ÷ PNG |\n|---|--:|--:|--:|--:|--:|");
+    let plain = Packer::new("atlas").input(art).output(scratch("out/page-files")).force(true);
+    let mut png = None;
+    for (label, packer) in [
+        ("`png`", plain.clone().image_format([Png])),
+        ("`webp`, `fast`", plain.clone().image_format([Webp]).effort(Effort::Fast)),
+        ("`webp`", plain.clone().image_format([Webp])),
+        ("`webp`, `best`", plain.clone().image_format([Webp]).effort(Effort::Best)),
+        ("`webp`, `quality = 90`", plain.clone().image_format([Webp]).quality(90)),
+    ] {
+        let start = Instant::now();
+        let pages = packer.run()?.atlases.remove(0).pages;
+        let (seconds, bytes) = (start.elapsed().as_secs_f64(), pages.iter().map(|page| page.bytes as f64).sum::<f64>());
+        let psnr = pages[0].psnr.map_or("exact".to_owned(), |psnr| psnr.to_string());
+        let (png_seconds, png_bytes) = *png.get_or_insert((seconds, bytes));
+        println!(
+            "| {label} | {:.2} | {:.2} | {psnr} | {seconds:.1} | {:.0} |",
+            bytes / 1e6,
+            bytes / png_bytes,
+            seconds / png_seconds
+        );
+    }
+    Ok(())
+}
