@@ -67,7 +67,7 @@ impl Stages {
 
     /// Makes the PNG file.
     pub fn encode(&self) -> impl Sized {
-        PngEncoder::new(Encoding::of(&Options::default(), ImageFormat::Png))
+        PngEncoder::new(Encoding::of(&Options::default(), ImageFormat::PNG, None))
             .encode(self.scene(), &Meter::default().stage("encoding", 0))
     }
 

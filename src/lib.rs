@@ -17,7 +17,7 @@
 //! |---|---|---|
 //! | `cli` | on | The `atlasmith` command, and all below |
 //! | `images` | through `cli` | JPEG, WebP, GIF, BMP, TGA and QOI as [inputs](InputType) |
-//! | `jpeg`, `webp` | through `cli` | Pages in these [formats](ImageFormat); `webp` compiles C |
+//! | `bcn`, `jpeg`, `webp` | through `cli` | Pages in these [formats](ImageFormat); `webp` compiles C |
 //! | `lua` | through `cli` | [`Packer::script`]; compiles C |
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]

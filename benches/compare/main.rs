@@ -86,6 +86,7 @@ fn compare(words: &[&str]) -> Result<()> {
                 for set in ["creatures", "units"] {
                     page_files::sizes(set, &sets::folder(set)?)?;
                 }
+                page_files::bc7(&sets::folder("creatures")?)?;
             }
             ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,

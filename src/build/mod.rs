@@ -14,6 +14,7 @@ mod owner;
 mod pages;
 mod pipeline;
 mod plan;
+mod preview;
 mod run;
 mod site;
 mod table;

@@ -8,7 +8,8 @@ use super::cache::{self, WrittenPages};
 use super::describe::Variant;
 use crate::compose::{Compositor, Layer};
 use crate::encode::{Encoder, Encoding};
-use crate::model::{Effort, Error, ErrorKind, File, ImageFormat, MapKind, Meter, PageId, PixelFormat, Result};
+use crate::export;
+use crate::model::{Effort, Error, ErrorKind, File, ImageFormat, MapKind, Meter, PageId, Result};
 use crate::output::Drawing;
 
 pub(super) struct PageFile<'a> {
@@ -34,8 +35,9 @@ pub(super) fn encode<'a>(variant: &Variant<'a>, written: &WrittenPages, meter: M
     let (options, mut sets) = (variant.options, Vec::new());
     for map in [None].into_iter().chain(options.map.iter().enumerate().map(Some)) {
         for &file in &options.image_format {
-            let format = if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format };
-            sets.push(Set { map, encoding: Encoding { format, ..Encoding::of(options, file) } });
+            let mut encoding = Encoding::of(options, file, map.map(|(_, kind)| kind));
+            encoding.declares_srgb &= export::allows_srgb(&options.format);
+            sets.push(Set { map, encoding });
         }
     }
     encode_sets(variant, &sets, written, meter)
@@ -43,7 +45,7 @@ pub(super) fn encode<'a>(variant: &Variant<'a>, written: &WrittenPages, meter: M
 
 /// The pages of colour as PNGs, for a preview that has no others to show.
 pub(super) fn encode_for_preview<'a>(variant: &Variant<'a>, meter: Meter) -> Result<Vec<PageFile<'a>>> {
-    let encoding = Encoding { effort: Effort::Default, ..Encoding::of(variant.options, ImageFormat::Png) };
+    let encoding = Encoding { effort: Effort::Default, ..Encoding::of(variant.options, ImageFormat::PNG, None) };
     encode_sets(variant, &[Set { map: None, encoding }], &WrittenPages::default(), meter)
 }
 
@@ -66,7 +68,7 @@ fn encode_sets<'a>(
     let stage =
         meter.stage("encoding", missing.map(|(&(_, encoder, page, _), _)| encoder.steps(layouts[page].size)).sum());
 
-    // Only PNG spreads one page over the threads, so the others go side by side.
+    // Not every encoder spreads a page over the threads, so the files go side by side.
     let files = tasks.into_par_iter().zip(known).with_max_len(1).map(|((set, encoder, page, key), known)| {
         let map = set.map.map(|(_, kind)| kind);
         let path = variant.page_file(page, map, set.encoding.file);

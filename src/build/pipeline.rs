@@ -10,8 +10,7 @@ use super::layout::{Art, Layout};
 use super::pages::{self, PageFile};
 use super::plan::Plan;
 use super::vet::vet;
-use super::{Run, Table};
-use crate::export::{Exporters, PreviewPage};
+use super::{Run, Table, preview};
 use crate::model::{Atlas, Description, File, Meter, PageReport, Result, Size, Summary};
 use crate::output::Drawing;
 use crate::source::{self, Probe, animation};
@@ -74,7 +73,8 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
         product.add_pages(&description, pages?, &mut warnings);
         product.data_files.extend(data_files?);
         if exporters.has_preview() {
-            let previews = product.preview(&variant, &description, first_page, exporters, meter)?;
+            let files = product.summary.pages[first_page..].iter().zip(&product.pages[first_page..]);
+            let previews = exporters.preview(&description, &preview::pages(&variant, files, meter)?);
             let list = if options.preview.is_some() { &mut product.previews } else { &mut product.data_files };
             list.extend(previews);
         }
@@ -99,8 +99,11 @@ impl Product {
                 warnings.push(format!("{} has more than 256 colours, so some changed", file.path));
             }
             if let Some(psnr) = psnr.filter(|&psnr| psnr < VISIBLE_LOSS) {
-                let fix = "raise --quality, or for pixel art choose a lossless format";
-                warnings.push(format!("{} differs visibly from the art, at {psnr} dB; {fix}", file.path));
+                let fix = if encoding.file.codec().is_some() { "choose a finer codec" } else { "raise --quality" };
+                warnings.push(format!(
+                    "{} differs visibly from the art, at {psnr} dB; {fix}, or for pixel art take a lossless format",
+                    file.path
+                ));
             }
             let Atlas { scale, w, h, .. } = page.atlas;
             self.summary.pages.push(PageReport {
@@ -112,35 +115,12 @@ impl Product {
                 bytes: file.len(),
                 map: map.map(|kind| kind.name.clone()),
                 format: encoding.file,
-                gpu_bytes: Size::new(w, h).area() * encoding.format.pixel_bytes(),
+                gpu_bytes: encoding.gpu_bytes(Size::new(w, h)),
                 psnr,
             });
             self.pages.push(file);
             self.drawings.push(drawing);
         }
-    }
-
-    /// The files of the variant's pages start at `first`.
-    fn preview(
-        &self,
-        variant: &Variant,
-        description: &Description,
-        first: usize,
-        exporters: &Exporters,
-        meter: Meter,
-    ) -> Result<Vec<File>> {
-        let count = description.pages.len();
-        let files = self.summary.pages[first..].iter().zip(&self.pages[first..]);
-        let colour = Vec::from_iter(files.filter(|(report, _)| report.map.is_none()));
-        let mut exact =
-            Vec::from_iter(colour.iter().filter(|(report, _)| report.psnr.is_none()).map(|&(_, file)| file));
-        let spare = if exact.is_empty() { pages::encode_for_preview(variant, meter)? } else { Vec::new() };
-        exact.extend(spare.iter().map(|page| &page.file));
-        let page = |at: usize| PreviewPage {
-            exact: exact[at],
-            files: colour.iter().copied().skip(at).step_by(count).collect(),
-        };
-        Ok(exporters.preview(description, &Vec::from_iter((0..count).map(page))))
     }
 }
 

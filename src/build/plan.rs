@@ -25,7 +25,7 @@ impl Plan {
     pub fn new(settings: &Settings, closures: &[Custom]) -> Result<Self> {
         let options = settings.checked_options().map_err(wrong_options)?;
         for &format in &options.image_format {
-            Encoder::new(Encoding::of(&options, format)).map_err(wrong_options)?;
+            Encoder::new(Encoding::of(&options, format, None)).map_err(wrong_options)?;
         }
         Ok(Self {
             rules: RuleSet::new(&settings.rules).map_err(wrong_options)?,

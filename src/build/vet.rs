@@ -1,11 +1,12 @@
 //! What an atlas must meet before its pages are worth encoding.
 
 use super::describe::Variant;
+use crate::encode::Encoding;
 use crate::model::{ALPHA, Error, ErrorKind, ImageFormat, Memory, Result, fault};
 use crate::sprite::{Stored, Tile};
 
 pub(super) fn vet(variant: &Variant) -> Result<()> {
-    if variant.options.image_format.contains(&ImageFormat::Jpg) {
+    if variant.options.image_format.contains(&ImageFormat::JPG) {
         refuse_alpha(variant)?;
     }
     variant.options.max_memory.map_or(Ok(()), |budget| check_memory(variant, budget))
@@ -29,15 +30,17 @@ fn refuse_alpha(Variant { options, sources, tiles, .. }: &Variant) -> Result<()>
     Error::unless_empty(ErrorKind::Export, faults.collect())
 }
 
-/// A game loads one scale, and one file of each page and of each of its maps.
+/// A game loads one scale, and the first file of each page and of each of its maps.
 fn check_memory(Variant { options, layout, scale, .. }: &Variant, budget: Memory) -> Result<()> {
-    let pixels: u64 = layout.pages.iter().map(|page| page.size.area()).sum();
-    let needed = Memory(pixels * (options.pixel_format.pixel_bytes() + 4 * options.map.len() as u64));
+    let maps = [None].into_iter().chain(options.map.iter().map(Some));
+    let encodings = Vec::from_iter(maps.map(|map| Encoding::of(options, options.image_format[0], map)));
+    let needed =
+        Memory(layout.pages.iter().flat_map(|page| encodings.iter().map(|one| one.gpu_bytes(page.size))).sum());
     if needed <= budget {
         return Ok(());
     }
     let over = Memory(needed.0 - budget.0);
-    let fix = "raise it, or choose a smaller --scale or --pixel-format";
+    let fix = "raise it, or choose a smaller --scale, --pixel-format or --image-format";
     let cause =
         fault!("at scale {scale} the pages take {needed} on the GPU, {over} more than --max-memory allows; {fix}");
     Err(Error::new(ErrorKind::DoesNotFit, cause))

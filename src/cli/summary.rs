@@ -184,7 +184,7 @@ fn main_pages(atlas: &AtlasReport) -> impl Iterator<Item = &PageReport> {
 }
 
 fn has_pngs_alone(atlas: &AtlasReport) -> bool {
-    atlas.pages.iter().all(|page| page.format == ImageFormat::Png)
+    atlas.pages.iter().all(|page| page.format == ImageFormat::PNG)
 }
 
 /// Of the files in the first image format.

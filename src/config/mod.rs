@@ -95,7 +95,7 @@ impl Settings {
         if options.preview.take_if(|preview| files::resolve(preview) == files::resolve(&options.output)).is_some() {
             options.format.push(Format::Html);
         }
-        options.make_room_for_mipmaps();
+        options.make_room_for_the_gpu();
         let mut seen = HashSet::new();
         options.image_format.retain(|&format| seen.insert(format));
         options.map.sort();
@@ -115,7 +115,12 @@ fn refuse_contradictions(options: &Options) -> Result<(), Diagnostic> {
     let (is_grid, own_pages) = (options.algorithm == Algorithm::Grid, options.oversize == Oversize::OwnPage);
     let contradictions = [
         (
-            options.quality.is_some() && options.image_format.iter().all(|&format| format == ImageFormat::Png),
+            options.flip_y && options.image_format.iter().all(|format| format.codec().is_none()),
+            "--flip-y applies to GPU files; add one to --image-format, or drop it",
+        ),
+        (
+            options.quality.is_some()
+                && !options.image_format.iter().any(|&format| matches!(format, ImageFormat::WEBP | ImageFormat::JPG)),
             "--quality applies to lossy pages; add --image-format webp or jpg, or drop it",
         ),
         (options.pot_split && !options.pot, "--pot-split applies to powers of two; add --pot"),

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot,
-    PixelFormat, Size, Slice, fault,
+    Algorithm, Alpha, Codec, Diagnostic, Effort, Filter, Format, ImageFormat, InputType, MapKind, Memory, Oversize,
+    Pivot, PixelFormat, Size, Slice, fault,
 };
 use crate::support::limits;
 
@@ -84,10 +84,13 @@ impl Options {
         if self.mipmaps == 0 { depth } else { depth.max(1).next_multiple_of(self.mip_texel()) }
     }
 
-    /// Grows the alignment and the bleed as far as mipmaps need. The gap follows from the extrusion.
-    pub(super) fn make_room_for_mipmaps(&mut self) {
+    /// Grows the alignment and the bleed as far as blocks and mipmaps need. The gap follows from the extrusion.
+    pub(super) fn make_room_for_the_gpu(&mut self) {
+        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block_side);
+        // A power of two, and whole blocks in every level.
+        let unit = blocks.max().unwrap_or(1) * self.mip_texel();
+        self.align <<= unit.ilog2().saturating_sub(self.align.trailing_zeros());
         if self.mipmaps > 0 {
-            self.align <<= self.mipmaps.saturating_sub(self.align.trailing_zeros());
             self.bleed = self.bleed.max(2 * self.mip_texel());
         }
     }

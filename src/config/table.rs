@@ -78,12 +78,14 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     source_scale: f64 = ["1"] "N", assign(scale: f64) => scale;
     /// How sprites are scaled.
     filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
-    /// The types of files that every page is written as. Data files name the first.
+    /// The files that every page is written as: `png`, `webp`, `jpg`, or for GPUs `bc7.dds` and the like. Data files name the first.
     image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => Vec::from_iter(formats);
     /// From 1 to 100, for `webp` and `jpg`. Without it WebP is lossless, and JPEG takes 90.
     quality: Option<u32> = [] "N", assign(quality: u32) => Some(quality);
     /// The number of mip levels below the full size in which sprites stay apart.
     mipmaps: u32 = ["0"] "N", assign(levels: u32) => levels;
+    /// Start GPU files with the bottom row.
+    flip_y: bool = ["false"] "", assign(on: bool) => on;
     /// Fail if the pages of one scale take more than this on the GPU, such as `32MB`.
     max_memory: Option<Memory> = [] "SIZE", assign(bytes: u64) => Some(Memory(bytes));
     /// The precision that the pages' values are reduced to.

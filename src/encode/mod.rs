@@ -1,5 +1,6 @@
 //! Rows of RGBA to page files: one module for each type of file.
 
+pub(crate) mod gpu;
 #[cfg(feature = "jpeg")]
 mod jpeg;
 #[cfg(feature = "webp")]
@@ -8,16 +9,17 @@ pub(crate) mod png;
 mod seal;
 #[cfg(feature = "webp")]
 mod webp;
-#[cfg(any(feature = "jpeg", feature = "webp"))]
 mod whole;
 
 use self::png::PngEncoder;
 use crate::compose::Scene;
 use crate::config::Options;
-use crate::model::{Diagnostic, Effort, ImageFormat, PixelFormat, Size, Stage, fault};
+use crate::model::{
+    Alpha, Codec, Container, Diagnostic, Effort, FileKind, ImageFormat, MapKind, PixelFormat, Size, Stage, fault,
+};
 
 /// How much of each end of a file [`could_be_own_page`] wants.
-pub(crate) const END_BYTES: usize = 128;
+pub(crate) const END_BYTES: usize = 512;
 
 /// All that decides a page's file, besides its pixels.
 #[derive(Clone, Copy, Debug)]
@@ -30,18 +32,46 @@ pub(crate) struct Encoding {
     pub dither: bool,
     /// Whether rows that stay the same should keep their bytes when the page gets longer.
     pub may_grow: bool,
+    pub meaning: Meaning,
+    /// Whether a GPU file of colour says that it is sRGB, so that the GPU converts it to linear light.
+    pub declares_srgb: bool,
+    pub premultiplied: bool,
+    pub mipmaps: u32,
+    pub flip_y: bool,
+}
+
+/// What the values of a page stand for, which decides how they are averaged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Colour,
+    Data,
+    Normals,
 }
 
 impl Encoding {
-    pub fn of(options: &Options, file: ImageFormat) -> Self {
+    pub fn of(options: &Options, file: ImageFormat, map: Option<&MapKind>) -> Self {
+        let meaning =
+            map.map_or(Meaning::Colour, |kind| if kind.is_normal() { Meaning::Normals } else { Meaning::Data });
         Self {
             file,
-            quality: options.quality.filter(|_| file != ImageFormat::Png),
+            quality: options.quality.filter(|_| matches!(file, ImageFormat::WEBP | ImageFormat::JPG)),
             effort: options.effort,
-            format: options.pixel_format,
+            format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
             may_grow: options.keep_layout,
+            meaning,
+            declares_srgb: meaning == Meaning::Colour,
+            premultiplied: options.alpha == Alpha::Premultiply && meaning != Meaning::Normals,
+            mipmaps: options.mipmaps,
+            flip_y: options.flip_y,
         }
+    }
+
+    /// Of a page with its levels, whether the file holds them or the engine makes them.
+    pub fn gpu_bytes(self, page: Size) -> u64 {
+        let bytes =
+            |size: Size| self.file.codec().map_or(size.area() * self.format.pixel_bytes(), |codec| codec.bytes(size));
+        (0..=self.mipmaps).map(|level| bytes(Size::new(page.w >> level, page.h >> level))).sum()
     }
 }
 
@@ -57,6 +87,7 @@ pub(crate) struct EncodedPage {
 /// Serves any number of pages at once.
 pub(crate) enum Encoder {
     Png(PngEncoder),
+    Gpu(Encoding, Codec, Container),
     #[cfg(feature = "jpeg")]
     Jpeg(Encoding),
     #[cfg(feature = "webp")]
@@ -68,14 +99,18 @@ impl Encoder {
     pub fn new(encoding: Encoding) -> Result<Self, Diagnostic> {
         let missing =
             |feature| fault!("this build of atlasmith cannot write {}; turn on its feature `{feature}`", encoding.file);
-        match encoding.file {
-            ImageFormat::Png => Ok(Self::Png(PngEncoder::new(encoding))),
+        match encoding.file.0 {
+            FileKind::Png => Ok(Self::Png(PngEncoder::new(encoding))),
+            FileKind::Gpu(codec, _) if codec != Codec::Rgba8 && !cfg!(feature = "bcn") => Err(missing("bcn")),
+            FileKind::Gpu(codec, container) => Ok(Self::Gpu(encoding, codec, container)),
             #[cfg(feature = "jpeg")]
-            ImageFormat::Jpg => Ok(Self::Jpeg(encoding)),
+            FileKind::Jpg => Ok(Self::Jpeg(encoding)),
+            #[cfg(not(feature = "jpeg"))]
+            FileKind::Jpg => Err(missing("jpeg")),
             #[cfg(feature = "webp")]
-            ImageFormat::Webp => Ok(Self::Webp(encoding)),
-            #[allow(unreachable_patterns, reason = "it depends on the features")]
-            other => Err(missing(if other == ImageFormat::Jpg { "jpeg" } else { "webp" })),
+            FileKind::Webp => Ok(Self::Webp(encoding)),
+            #[cfg(not(feature = "webp"))]
+            FileKind::Webp => Err(missing("webp")),
         }
     }
 
@@ -83,6 +118,7 @@ impl Encoder {
     pub fn steps(&self, page: Size) -> usize {
         match self {
             Self::Png(encoder) => encoder.steps(page),
+            Self::Gpu(..) => gpu::STEPS,
             #[cfg(feature = "jpeg")]
             Self::Jpeg(_) => 1,
             #[cfg(feature = "webp")]
@@ -93,6 +129,7 @@ impl Encoder {
     pub fn encode(&self, scene: Scene, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
         match self {
             Self::Png(encoder) => Ok(encoder.encode(scene, stage)),
+            &Self::Gpu(encoding, codec, container) => Ok(gpu::encode(scene, encoding, codec, container, stage)),
             #[cfg(feature = "jpeg")]
             Self::Jpeg(encoding) => jpeg::encode(scene, *encoding, stage),
             #[cfg(feature = "webp")]

@@ -24,7 +24,6 @@ fn digits(file: &[u8]) -> Option<(usize, String)> {
     Some((start + WORD_BYTES, format!("{:016x}", hasher.digest())))
 }
 
-#[cfg(any(feature = "jpeg", feature = "webp"))]
 pub(super) fn close(file: &mut [u8]) {
     let (at, digits) = digits(file).expect("the file has an open seal");
     file[at..at + digits.len()].copy_from_slice(digits.as_bytes());

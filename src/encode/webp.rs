@@ -31,7 +31,12 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
         (told..percent.min(STEPS)).for_each(|_| stage.step());
         told = told.max(percent);
     };
-    let file = libwebp::encode(&page.image, method, &mut step_to)?;
+    let mut file = libwebp::encode(&page.image, method, &mut step_to)?;
+    if matches!(method, Method::Lossless { level: 1.. }) {
+        // On painted art the quickest level can come out smaller, and it adds little time.
+        let quick = libwebp::encode(&page.image, Method::Lossless { level: 0 }, &mut |_| {})?;
+        file = std::cmp::min_by_key(file, quick, Vec::len);
+    }
     step_to(STEPS);
     let file = with_open_seal(&file, &page.image);
     page.finish(file, encoding.quality.is_some())

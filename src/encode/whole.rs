@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::Encoding;
 use super::png::palette;
-use super::{EncodedPage, Encoding, seal};
 use crate::compose::Scene;
-use crate::model::{ALPHA, Diagnostic, Image, Pixel, PixelFormat};
-use crate::source::decode::decode_page;
+use crate::model::{ALPHA, Image, Pixel, PixelFormat};
 
 const BAND_ROWS: u32 = 64;
 /// What a file without any loss gets, in place of infinity.
@@ -14,12 +13,13 @@ const MOST_PSNR: f64 = 99.0;
 
 pub(super) struct WholePage {
     pub image: Image,
-    lost_colours: bool,
+    pub lost_colours: bool,
+    pub premultiplied: bool,
 }
 
 impl WholePage {
     /// With the values that a PNG of it would have.
-    pub fn draw(mut scene: Scene, Encoding { format, dither, .. }: Encoding) -> Self {
+    pub fn draw(mut scene: Scene, Encoding { format, dither, premultiplied, .. }: Encoding) -> Self {
         let lost_colours = format == PixelFormat::Indexed8 && palette::fit(&mut scene, dither).1;
         let (mut image, width) = (Image::transparent(scene.size), scene.size.w as usize);
         let canvases = image.pixels.par_chunks_mut(width * BAND_ROWS as usize);
@@ -29,35 +29,55 @@ impl WholePage {
                 canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
             }
         });
-        Self { image, lost_colours }
+        Self { image, lost_colours, premultiplied }
     }
 
     /// `file` has an open seal.
-    pub fn finish(self, mut file: Vec<u8>, is_lossy: bool) -> Result<EncodedPage, Diagnostic> {
-        seal::close(&mut file);
+    #[cfg(any(feature = "jpeg", feature = "webp"))]
+    pub fn finish(self, mut file: Vec<u8>, is_lossy: bool) -> Result<super::EncodedPage, crate::model::Diagnostic> {
+        super::seal::close(&mut file);
         let mut psnr = None;
         if is_lossy {
             let mut decoded = Image::default();
-            decode_page(&file, &mut decoded)?;
-            psnr = Some(peak_signal_to_noise(&self.image.pixels, &decoded.pixels));
+            crate::source::decode::decode_page(&file, &mut decoded)?;
+            psnr = Some(Loss::between(&self.image.pixels, &decoded.pixels, self.premultiplied).psnr());
         }
-        Ok(EncodedPage { parts: vec![file], lost_colours: self.lost_colours, psnr })
+        Ok(super::EncodedPage { parts: vec![file], lost_colours: self.lost_colours, psnr })
     }
 }
 
-/// In dB to one decimal, of premultiplied RGBA over the visible pixels.
-fn peak_signal_to_noise(exact: &[Pixel], decoded: &[Pixel]) -> f64 {
-    let premultiplied = |pixel: Pixel| {
-        let [red, green, blue, alpha] = pixel.to_ne_bytes().map(u64::from);
-        [red * alpha, green * alpha, blue * alpha, 255 * alpha]
-    };
-    let (mut squares, mut samples) = (0, 0u64);
-    for (&exact, &decoded) in exact.iter().zip(decoded).filter(|(exact, _)| *exact & ALPHA != 0) {
-        for (a, b) in premultiplied(exact).into_iter().zip(premultiplied(decoded)) {
-            squares += a.abs_diff(b).pow(2);
+/// How far decoded pixels are from the exact ones, in premultiplied RGBA over the visible pixels.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Loss {
+    squares: u64,
+    samples: u64,
+}
+
+impl Loss {
+    pub fn between(exact: &[Pixel], decoded: &[Pixel], are_premultiplied: bool) -> Self {
+        let premultiplied = |pixel: Pixel| {
+            let [red, green, blue, alpha] = pixel.to_ne_bytes().map(u64::from);
+            let weight = if are_premultiplied { 255 } else { alpha };
+            [red * weight, green * weight, blue * weight, 255 * alpha]
+        };
+        let mut loss = Self::default();
+        for (&exact, &decoded) in exact.iter().zip(decoded).filter(|(exact, _)| *exact & ALPHA != 0) {
+            for (a, b) in premultiplied(exact).into_iter().zip(premultiplied(decoded)) {
+                loss.squares += a.abs_diff(b).pow(2);
+            }
+            loss.samples += 4;
         }
-        samples += 4;
+        loss
     }
-    let peak = 255f64.powi(4) * samples as f64;
-    ((100.0 * (peak / squares as f64).log10()).round() / 10.0).min(MOST_PSNR)
+
+    pub fn add(&mut self, other: Self) {
+        self.squares += other.squares;
+        self.samples += other.samples;
+    }
+
+    /// In dB, to one decimal.
+    pub fn psnr(self) -> f64 {
+        let peak = 255f64.powi(4) * self.samples as f64;
+        ((100.0 * (peak / self.squares as f64).log10()).round() / 10.0).min(MOST_PSNR)
+    }
 }

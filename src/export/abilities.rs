@@ -1,8 +1,9 @@
 //! What each format can express, and the one check of the options against that.
 
 use super::exporter;
+use super::page_needs::PageNeeds;
 use crate::config::Options;
-use crate::model::{Alpha, Diagnostic, Format, ImageFormat, fault};
+use crate::model::{Alpha, Diagnostic, Format, fault};
 
 /// It has no default, so that a new ability makes every format state whether it has it.
 #[derive(Clone, Copy)]
@@ -10,8 +11,7 @@ pub(super) struct Abilities {
     pub rotation: Rotation,
     /// Whether its readers can draw from a page whose colours are multiplied by alpha.
     pub premultiplied_alpha: bool,
-    /// Whether its readers can load a WebP page that it names.
-    pub webp: bool,
+    pub pages: PageNeeds,
 }
 
 /// The direction in which a format can store a sprite that is rotated by a quarter.
@@ -28,13 +28,18 @@ pub(super) fn check(options: &Options) -> Result<u32, Diagnostic> {
     if options.alpha == Alpha::Premultiply {
         check_premultiplied_alpha(&options.format)?;
     }
-    let without_webp = options.format.iter().find(|&&format| !exporter(format).abilities.webp);
-    if let Some(format) = without_webp.filter(|_| options.image_format[0] == ImageFormat::Webp) {
-        return Err(fault!(
-            "the engine of {format} loads no WebP; put png first in --image-format, or choose another --format"
-        ));
+    let named = options.image_format[0];
+    for &format in &options.format {
+        if let Some(objection) = (exporter(format).abilities.pages.objection)(named, options) {
+            return Err(fault!("the {format} format cannot name {named} pages, since {objection}"));
+        }
     }
     if options.rotate { common_rotation(&options.format) } else { Ok(0) }
+}
+
+/// Whether a GPU file of colour may say that it is sRGB.
+pub(crate) fn allows_srgb(formats: &[Format]) -> bool {
+    formats.iter().all(|&format| exporter(format).abilities.pages.allows_srgb)
 }
 
 fn check_premultiplied_alpha(formats: &[Format]) -> Result<(), Diagnostic> {

@@ -7,12 +7,14 @@ mod fields;
 mod formats;
 mod handwriting;
 pub(crate) mod layout_file;
+mod page_needs;
 #[cfg(feature = "lua")]
 mod script;
 mod text;
 
 use rayon::prelude::*;
 
+pub(crate) use self::abilities::allows_srgb;
 use self::audit::Audit;
 pub(crate) use self::custom::Custom;
 use self::formats::Exporter;

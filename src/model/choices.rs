@@ -193,22 +193,30 @@ choice! {
 }
 
 choice! {
-    /// A type of file that pages are written as. Its word is the file's extension.
-    ImageFormat {
-        /// Lossless, and read by every engine.
-        Png = "png",
-        /// Lossless, unless a quality is set. It needs the feature `webp`.
-        Webp = "webp",
-        /// Lossy, and without alpha. It needs the feature `jpeg`.
-        Jpg = "jpg",
+    /// How the pixels of a GPU file are stored.
+    Codec {
+        /// Four bits a pixel, with alpha on or off.
+        Bc1 = "bc1",
+        /// Eight bits a pixel, with alpha apart from colour.
+        Bc3 = "bc3",
+        /// Eight bits a pixel, for red and green alone.
+        Bc5 = "bc5",
+        /// Eight bits a pixel, and the best of these.
+        Bc7 = "bc7",
+        /// Not compressed.
+        Rgba8 = "rgba8",
     }
 }
 
-impl ImageFormat {
-    /// The stem of a file that is named as a page, and its format.
-    pub(crate) fn split(file_name: &str) -> Option<(&str, Self)> {
-        let (stem, extension) = file_name.rsplit_once('.')?;
-        Some((stem, Self::ALL[Self::CHOICES.iter().position(|&word| word == extension)?]))
+choice! {
+    /// The kind of a GPU file.
+    Container {
+        /// Direct3D's.
+        Dds = "dds",
+        /// OpenGL's.
+        Ktx = "ktx",
+        /// Vulkan's.
+        Ktx2 = "ktx2",
     }
 }
 

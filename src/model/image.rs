@@ -1,6 +1,6 @@
 //! Pixels in memory.
 
-use super::{Rect, Size};
+use super::{FLAT_NORMAL, Rect, Size};
 
 /// Red, green, blue and alpha, in that order in memory. One integer per pixel lets loops vectorise.
 pub(crate) type Pixel = u32;
@@ -78,4 +78,17 @@ pub(crate) fn widen(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
             _ => unreachable!("no decoder gives more channels"),
         });
     }
+}
+
+/// An average of directions is shorter than they are, which would dim the light.
+pub(crate) fn unit_normal(pixel: Pixel) -> Pixel {
+    let [red, green, blue, alpha] = pixel.to_ne_bytes();
+    let vector = [red, green, blue].map(|value| f32::from(value) / 127.5 - 1.0);
+    let length = vector.iter().map(|part| part * part).sum::<f32>().sqrt();
+    // Opposite directions cancel out.
+    if length < 0.02 || alpha == 0 {
+        return FLAT_NORMAL & COLOUR | pixel & ALPHA;
+    }
+    let [red, green, blue] = vector.map(|part| ((part / length + 1.0) * 127.5).round() as u8);
+    Pixel::from_ne_bytes([red, green, blue, alpha])
 }

@@ -59,7 +59,7 @@ pub struct PageReport {
     pub map: Option<String>,
     /// The type of the file.
     pub format: ImageFormat,
-    /// The bytes that it takes on the GPU, in the atlas's pixel format.
+    /// The bytes that it takes on the GPU with its mip levels, in its codec or else in the atlas's pixel format.
     pub gpu_bytes: u64,
     /// For a lossy file, how near its visible pixels are to the exact ones, in dB.
     pub psnr: Option<f64>,

@@ -6,8 +6,8 @@ use std::io;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Recipe, Scaling, Sprite, Store, Stored, alpha};
-use crate::model::image::cut;
-use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image, Pixel};
+use crate::model::image::{cut, unit_normal};
+use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image};
 
 #[derive(Clone)]
 pub(crate) struct MapImage {
@@ -36,7 +36,7 @@ impl MapImage {
         let canvas = Scaling::new(source.size, recipe.nine_slice, factor).apply(source, recipe.filter);
         cut(&canvas, sprite.crop, image);
         if is_normal && matches!(canvas, Cow::Owned(_)) && recipe.filter == Filter::Smooth {
-            image.pixels.iter_mut().for_each(|pixel| *pixel = unit_length(*pixel));
+            image.pixels.iter_mut().for_each(|pixel| *pixel = unit_normal(*pixel));
         }
         if is_normal && recipe.alpha != Alpha::Keep {
             for pixel in image.pixels.iter_mut().filter(|pixel| **pixel & ALPHA == 0) {
@@ -50,17 +50,4 @@ impl MapImage {
         }
         Ok(Self { hash: xxh3_64(image.bytes()), image: store.keep(image)? })
     }
-}
-
-/// An average of directions is shorter than they are, which would dim the light.
-fn unit_length(pixel: Pixel) -> Pixel {
-    let [red, green, blue, alpha] = pixel.to_ne_bytes();
-    let vector = [red, green, blue].map(|value| f32::from(value) / 127.5 - 1.0);
-    let length = vector.iter().map(|part| part * part).sum::<f32>().sqrt();
-    // Opposite directions cancel out.
-    if length < 0.02 || alpha == 0 {
-        return FLAT_NORMAL & COLOUR | pixel & ALPHA;
-    }
-    let [red, green, blue] = vector.map(|part| ((part / length + 1.0) * 127.5).round() as u8);
-    Pixel::from_ne_bytes([red, green, blue, alpha])
 }

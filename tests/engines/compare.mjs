@@ -35,9 +35,10 @@ export function fromWebGl(base64, { width, height }) {
 
 /**
  * `draw` gets `{ width, height, items }`, puts the origin of each `{ name, x, y }` there, and returns premultiplied
- * RGBA. `origin` says where the engine has a sprite's origin. Every byte must match, the empty space too.
+ * RGBA. `origin` says where the engine has a sprite's origin. Every byte must match, the empty space too,
+ * unless the pages are lossy: then `leastPsnr` is what the visible pixels must reach, in dB.
  */
-export async function assertDrawsExactly(sprites, origin, draw) {
+export async function assertDrawsExactly(sprites, origin, draw, leastPsnr) {
   assert(sprites.length > 0);
   for (const { width, height, places } of arrange(sprites)) {
     const expected = Buffer.alloc(width * height * 4);
@@ -52,10 +53,24 @@ export async function assertDrawsExactly(sprites, origin, draw) {
     const drawn = await draw({ width, height, items });
     assert.equal(drawn.length, expected.length);
     if (expected.equals(drawn)) continue;
+    if (leastPsnr) {
+      assertIsNear(expected, drawn, leastPsnr);
+      continue;
+    }
     const at = expected.findIndex((value, at) => value !== drawn[at]) >> 2;
     const [x, y] = [at % width, Math.floor(at / width)];
     const { sprite, left, top } = places.findLast(({ left, top }) => left - MARGIN <= x && top - MARGIN <= y);
     const pixel = (image) => image.subarray(at * 4, at * 4 + 4).join();
     assert.fail(`${sprite.name} has ${pixel(drawn)} at ${x - left},${y - top}, not ${pixel(expected)}`);
   }
+}
+
+function assertIsNear(expected, drawn, leastPsnr) {
+  let [squares, samples, strayAlpha] = [0, 0, 0];
+  expected.forEach((value, at) => {
+    if (expected[at | 3] > 0) [squares, samples] = [squares + (value - drawn[at]) ** 2, samples + 1];
+    else strayAlpha = Math.max(strayAlpha, drawn[at | 3]);
+  });
+  const psnr = 10 * Math.log10((255 ** 2 * samples) / squares);
+  assert(psnr >= leastPsnr && strayAlpha <= 48, `${psnr} dB, and stray alpha up to ${strayAlpha}`);
 }

@@ -16,7 +16,8 @@ async function load(t, folder, calls) {
       const scene = {
         preload() {
           globalThis.scene = this;
-          calls.forEach(([method, key, ...files]) => this.load[method](key, ...files.map(encodeURIComponent)));
+          const argument = (file) => (typeof file === "string" ? encodeURIComponent(file) : file);
+          calls.forEach(([method, key, ...files]) => this.load[method](key, ...files.map(argument)));
         },
         create: () => started(),
       };
@@ -50,6 +51,12 @@ for (const [label, pack, allFormats] of SETS) {
   test(`Phaser draws ${label} from the multiatlas`, async (t) => {
     const { folder, sprites } = pack(t, "--format", allFormats);
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
+  });
+  test(`Phaser draws ${label} from bc7.ktx`, async (t) => {
+    const flags = ["--image-format", "bc7.ktx", "--flip-y", "--alpha", "premultiply"];
+    const { folder, sprites } = pack(t, "--format", "json,phaser", ...flags);
+    const files = { BPTC: { type: "KTX", multiAtlasURL: encodeURIComponent(`${NAME}.phaser.json`) } };
+    await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [["texture", NAME, files]])), 33);
   });
   test(`Phaser draws ${label} from WebP pages`, async (t) => {
     const { folder, sprites } = pack(t, "--format", "json,phaser", "--image-format", "webp");

@@ -10,6 +10,8 @@ after(() => browser.close());
 async function load(t, folder, files) {
   const page = await openFolder(t, browser, folder);
   await page.addScriptTag({ path: pathOf("node_modules/pixi.js/dist/pixi.min.js") });
+  // What a game gets by importing `pixi.js/dds` and `pixi.js/ktx`.
+  await page.evaluate(({ extensions, loadDDS, loadKTX } = globalThis.PIXI) => void extensions.add(loadDDS, loadKTX));
   const loadAll = async (urls) => void (globalThis.sheets = Object.values(await globalThis.PIXI.Assets.load(urls)));
   await page.evaluate(loadAll, files.map(encodeURIComponent));
   return page;
@@ -38,7 +40,20 @@ for (const [label, pack, allFormats] of SETS) {
       const { folder, sprites } = pack(t, ...flags);
       const page = await load(t, folder, [`${NAME}.pixi.json`]);
       const draw = async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
-      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw);
+      // Chromium rounds down as it premultiplies a WebP for PixiJS.
+      const leastPsnr = flags.includes("--image-format=webp") ? 55 : undefined;
+      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw, leastPsnr);
+    });
+  }
+}
+
+for (const [label, pack] of SETS) {
+  for (const file of ["bc7.dds", "bc7.ktx", "bc3.dds"]) {
+    test(`PixiJS draws ${label} from ${file}`, async (t) => {
+      const { folder, sprites } = pack(t, "--format", "json,pixi", "--image-format", file);
+      const page = await load(t, folder, [`${NAME}.pixi.json`]);
+      const draw = async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
+      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw, file.startsWith("bc7") ? 33 : 29);
     });
   }
 }

@@ -268,7 +268,7 @@ test("a page can be switched between the exact pixels and those of its lossy fil
   const config = 'image-format = ["webp", "jpg"]\nquality = 5\n';
   const page = await open(t, join(build(t, [["a.png", block([40, 40], [0, 0, 40, 40], 100)]], config), "art.html"));
   assert.deepEqual(await texts(page, "#version option"), ["Exact", "As WEBP", "As JPG"]);
-  assert.match((await texts(page, ".page"))[0], /GPU 6.4 kB · WEBP \d+ bytes, [\d.]+ dB · JPG \d+ bytes, [\d.]+ dB/);
+  assert.match((await texts(page, ".page"))[0], /GPU 6.4 kB · WEBP \d+ bytes, [\d.]+ dBGPU 6.4 kB · JPG \d+ bytes, [\d.]+ dB/);
   const coloursUntil = async (isRight) => {
     for (let tries = 0; tries < 200; tries++) {
       const { data } = await pixelsOf(page, "#view");

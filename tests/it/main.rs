@@ -7,6 +7,7 @@ mod art;
 mod command;
 mod config;
 mod formats;
+mod gpu_files;
 mod import;
 mod inputs;
 mod layouts;

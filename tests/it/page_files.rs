@@ -102,7 +102,7 @@ fn what_cannot_work_is_refused_with_the_way_out() {
         ("--image-format webp --quality 0", "expected 1 to 100"),
         ("--image-format jpeg", "did you mean `jpg`?"),
         ("--image-format webp --format libgdx", "put png first"),
-        ("--image-format webp --format love", "loads no WebP"),
+        ("--image-format webp --format love", "LÖVE loads no WebP"),
         ("--max-memory 32", "expected an amount like 32MB"),
     ] {
         sandbox.exits(2, &format!("pack art {flags}")).says(&[cause]);
@@ -166,8 +166,12 @@ fn a_seal_tells_our_pages_from_a_users_without_a_manifest() {
 
 #[test]
 fn the_library_hands_over_every_file() {
-    use atlasmith::ImageFormat::{Png, Webp};
-    let packer = atlasmith::Packer::new("dot").image("a", 1, 1, RED).format([]).image_format([Webp, Png, Webp]);
+    use atlasmith::ImageFormat;
+    let packer = atlasmith::Packer::new("dot").image("a", 1, 1, RED).format([]).image_format([
+        ImageFormat::WEBP,
+        ImageFormat::PNG,
+        ImageFormat::WEBP,
+    ]);
     let packed = packer.pack().unwrap();
     assert_eq!((packed.pages.len(), packed.files.len(), packed.files[0].0.as_str()), (1, 1, "dot.png"));
     assert!(

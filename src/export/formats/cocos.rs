@@ -6,12 +6,13 @@ use quick_xml::escape::escape;
 
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
+use crate::export::page_needs;
 use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, tidy};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, pages: page_needs::NONE },
     check: |audit| {
         audit.refuse_names("cocos", xml_objection);
         audit.refuse_animation_names("cocos", xml_objection);

@@ -5,13 +5,14 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
+use crate::export::page_needs;
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, PlacedImage, tidy};
 use crate::support::names::without_png;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".css",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false, webp: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false, pages: page_needs::BROWSERS },
     check,
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "@charset \"UTF-8\";\n.", "px no-repeat content-box;", "}\n")

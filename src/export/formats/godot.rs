@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::Handwriting;
+use crate::export::page_needs;
 // Godot reads the escapes of JSON in its strings.
 use crate::export::text::{json_object, json_string as string, rendered, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice};
@@ -12,7 +13,7 @@ use crate::support::names::{is_windows_device, without_png};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".godot",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, pages: page_needs::NONE },
     check,
     handwriting: Handwriting::Distinct(is_own),
     write: Writer::Folder(write),

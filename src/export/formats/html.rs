@@ -9,11 +9,12 @@ use serde_json::{Value, json};
 
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
-use crate::model::{Animation, Description, File, NineSlice, PageDescription, PageReport, PlacedImage};
+use crate::export::page_needs;
+use crate::model::{Animation, Description, ImageFormat, NineSlice, PageDescription, PageReport, PlacedImage};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".html",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, pages: page_needs::NONE },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "<!", r#"<script type="application/json" id="atlas">"#, "</html>\n")
@@ -34,11 +35,13 @@ const MODULES: [&str; 9] = [
     include_str!("../preview/main.js"),
 ];
 
-/// The files of one page.
+/// One page, in files that a browser decodes.
+#[derive(Default)]
 pub(crate) struct PreviewPage<'a> {
-    /// A lossless one, even if none is among the outputs.
-    pub exact: &'a File,
-    pub files: Vec<(&'a PageReport, &'a File)>,
+    pub exact: Vec<u8>,
+    pub lossy: Vec<(ImageFormat, Vec<u8>)>,
+    /// Of its files among the outputs.
+    pub reports: Vec<&'a PageReport>,
 }
 
 fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> fmt::Result {
@@ -53,9 +56,9 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
             }
             "<!-- pages -->" => {
                 for page in pages {
-                    write_file(out, "exact", page.exact)?;
-                    for (report, file) in page.files.iter().filter(|(report, _)| report.psnr.is_some()) {
-                        write_file(out, &report.format.to_string(), file)?;
+                    write_file(out, "exact", &page.exact)?;
+                    for (format, file) in &page.lossy {
+                        write_file(out, &format.to_string(), file)?;
                     }
                 }
             }
@@ -69,9 +72,9 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
     Ok(())
 }
 
-fn write_file(out: &mut String, version: &str, file: &File) -> fmt::Result {
-    let base64 = STANDARD.encode(file.parts.concat());
-    write_element(out, "script", &format!(r#" type="text/plain" class="{version}""#), [base64.as_str()])
+fn write_file(out: &mut String, version: &str, file: &[u8]) -> fmt::Result {
+    let base64 = STANDARD.encode(file);
+    write_element(out, "script", &format!(r#" type="text/plain" data-version="{version}""#), [base64.as_str()])
 }
 
 fn write_element<'a>(
@@ -104,8 +107,8 @@ fn atlas_json(description: &Description, files: &[PreviewPage]) -> Value {
     })
 }
 
-fn page_json(description: &Description, page: &PageDescription, PreviewPage { files, .. }: &PreviewPage) -> Value {
-    let file_json = |report: &PageReport| json!({ "format": report.format.to_string(), "bytes": report.bytes, "psnr": report.psnr });
+fn page_json(description: &Description, page: &PageDescription, PreviewPage { reports, .. }: &PreviewPage) -> Value {
+    let file_json = |report: &PageReport| json!({ "format": report.format.to_string(), "bytes": report.bytes, "gpuBytes": report.gpu_bytes, "psnr": report.psnr });
     json!({
         "name": page.atlas.name,
         "w": page.atlas.w,
@@ -113,7 +116,7 @@ fn page_json(description: &Description, page: &PageDescription, PreviewPage { fi
         "format": page.atlas.format.to_string(),
         "premultiplied": page.atlas.premultiplied,
         "fill": description.fill(page),
-        "files": Vec::from_iter(files.iter().map(|(report, _)| file_json(report))),
+        "files": Vec::from_iter(reports.iter().copied().map(file_json)),
     })
 }
 

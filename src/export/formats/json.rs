@@ -5,12 +5,13 @@ use std::fmt::{self, Write};
 use super::{Abilities, Exporter, Rotation, Writer};
 use crate::export::fields::{self, Field, Value};
 use crate::export::handwriting::{Handwriting, is_framed};
+use crate::export::page_needs;
 use crate::export::text::{json_object, json_string, number_list, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".json",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, pages: page_needs::NONE },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "{\n  \"atlas\": { \"name\": ", "\n  \"atlasImages\": [\n", "\n}\n")

@@ -6,12 +6,13 @@ use std::fmt::{self, Write};
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::audit::DerivedName;
 use crate::export::handwriting::Handwriting;
+use crate::export::page_needs;
 use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PixelFormat, fault};
 use crate::source::animation::split_number;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".gdx.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, webp: false },
+    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, pages: page_needs::LIBGDX },
     check,
     handwriting: Handwriting::Common(is_own),
     write: Writer::PerAtlas(write),

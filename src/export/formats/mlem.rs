@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Rotation, Writer};
 use crate::export::handwriting::Handwriting;
+use crate::export::page_needs;
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description, NineSlice, PageDescription, fault, tidy};
 use crate::source::Source;
@@ -13,7 +14,7 @@ use crate::support::wording::first_few;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".atlas",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, pages: page_needs::NONE },
     check,
     handwriting: Handwriting::Common(is_own),
     write: Writer::PerPage(write),

@@ -4,12 +4,13 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Rotation, Writer, libgdx};
 use crate::export::handwriting::Handwriting;
+use crate::export::page_needs;
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, webp: true },
+    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, pages: page_needs::NONE },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
     handwriting: Handwriting::Common(libgdx::is_own),
     write: Writer::PerAtlas(write),

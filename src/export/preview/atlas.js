@@ -12,7 +12,7 @@ import { byId } from "./dom.js";
  * @property {keyof typeof PIXEL_FORMATS} format
  * @property {boolean} premultiplied
  * @property {number} fill
- * @property {{ format: string, bytes: number, psnr: number | null }[]} files with the dB of the lossy ones
+ * @property {{ format: string, bytes: number, gpuBytes: number, psnr: number | null }[]} files with the dB of the lossy ones
  */
 
 /**

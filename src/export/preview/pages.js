@@ -16,7 +16,7 @@ export class PageList {
         nameLabel(page.name),
         element("div", "", found, `${page.w} × ${page.h}`),
         element("div", "faint", `${percent(page.fill)} full`),
-        element("div", "faint", `GPU ${byteSize(gpuBytes([page], page.format))} · ${page.files.map(fileSummary).join(" · ")}`),
+        ...page.files.map((file) => element("div", "faint file", fileSummary(file))),
         bar(page.fill),
       );
       button.addEventListener("click", () => onChoice(at));
@@ -44,8 +44,8 @@ export class PageList {
 }
 
 /** @param {Page["files"][number]} file */
-function fileSummary({ format, bytes, psnr }) {
-  return `${format.toUpperCase()} ${byteSize(bytes)}${psnr === null ? "" : `, ${psnr} dB`}`;
+function fileSummary({ format, bytes, gpuBytes: inMemory, psnr }) {
+  return `GPU ${byteSize(inMemory)} · ${format.toUpperCase()} ${byteSize(bytes)}${psnr === null ? "" : `, ${psnr} dB`}`;
 }
 
 /** @param {Page} page @param {Page["format"]} format */

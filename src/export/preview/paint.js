@@ -27,7 +27,7 @@ export function bitmapOf(page) {
 
 /** @param {number} page */
 async function decode(page) {
-  const binary = atob(document.querySelectorAll(`script.${shownVersion}`)[page].textContent ?? "");
+  const binary = atob(document.querySelectorAll(`[data-version="${shownVersion}"]`)[page].textContent ?? "");
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   const bitmap = await createImageBitmap(new Blob([bytes]));

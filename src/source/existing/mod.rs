@@ -152,6 +152,6 @@ fn path_of_unnamed_page(data_file: &Path, page: PageId, is_alone: bool) -> PathB
     if !is_alone || page != PageId(0) {
         stem.as_mut_os_string().push(format!("_{}", page.0));
     }
-    let paths = Vec::from_iter(ImageFormat::ALL.iter().map(|format| stem.with_added_extension(format.to_string())));
+    let paths = Vec::from_iter(ImageFormat::PLAIN.iter().map(|format| stem.with_added_extension(format.to_string())));
     paths.iter().find(|path| path.exists()).unwrap_or(&paths[0]).clone()
 }

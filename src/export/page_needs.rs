@@ -1,0 +1,68 @@
+//! What engines need of the page files that their data files name. A pair that is known to fail is refused.
+
+use crate::config::Options;
+use crate::model::{Alpha, Codec, Container, FileKind, ImageFormat};
+
+#[derive(Clone, Copy)]
+pub(super) struct PageNeeds {
+    /// Why the engine cannot draw from such a file, and the fix.
+    pub objection: fn(ImageFormat, &Options) -> Option<&'static str>,
+    /// An engine that blends in sRGB would draw such a GPU file too dark.
+    pub allows_srgb: bool,
+}
+
+pub(super) const NONE: PageNeeds = PageNeeds { objection: |_, _| None, allows_srgb: true };
+
+pub(super) const BROWSERS: PageNeeds = PageNeeds {
+    objection: |file, _| file.codec().map(|_| "browsers show no GPU files; put png or webp first in --image-format"),
+    ..NONE
+};
+
+pub(super) const LIBGDX: PageNeeds = PageNeeds {
+    objection: |file, _| {
+        let is_unknown = matches!(file.0, FileKind::Webp | FileKind::Gpu(_, Container::Dds | Container::Ktx2));
+        is_unknown.then_some("libGDX loads only PNG, JPEG and KTX 1; put png first in --image-format, or a .ktx")
+    },
+    allows_srgb: false,
+};
+
+pub(super) const LOVE: PageNeeds = PageNeeds {
+    objection: |file, _| {
+        let is_unknown = matches!(
+            file.0,
+            FileKind::Webp | FileKind::Gpu(_, Container::Ktx2) | FileKind::Gpu(Codec::Rgba8, Container::Ktx)
+        );
+        is_unknown.then_some("LÖVE loads no WebP, KTX2 or uncompressed KTX; put png first in --image-format, or a .dds")
+    },
+    ..NONE
+};
+
+pub(super) const PIXI: PageNeeds = PageNeeds {
+    objection: |file, options| match file.0 {
+        FileKind::Gpu(Codec::Bc7, Container::Ktx2) | FileKind::Gpu(Codec::Rgba8, Container::Ktx) => {
+            Some("PixiJS rejects this pair of codec and container; choose .dds")
+        }
+        FileKind::Gpu(..) if options.flip_y || options.alpha == Alpha::Premultiply => Some(
+            "PixiJS takes GPU files from the top row and with straight alpha; drop --flip-y and --alpha premultiply",
+        ),
+        _ => None,
+    },
+    allows_srgb: false,
+};
+
+pub(super) const PHASER: PageNeeds = PageNeeds { objection: objection_of_phaser, allows_srgb: false };
+
+fn objection_of_phaser(file: ImageFormat, options: &Options) -> Option<&'static str> {
+    let FileKind::Gpu(codec, container) = file.0 else { return None };
+    if container != Container::Ktx || codec == Codec::Rgba8 {
+        Some("Phaser loads only compressed KTX 1; choose one such as bc7.ktx")
+    } else if !options.flip_y || options.alpha != Alpha::Premultiply {
+        Some("Phaser takes GPU files from the bottom row and premultiplied; add --flip-y and --alpha premultiply")
+    } else if options.mipmaps > 0 && !options.pot {
+        Some("Phaser takes mipmaps only in powers of two; add --pot")
+    } else if options.map.iter().any(|kind| kind.is_normal()) {
+        Some("Phaser does not decode a normal map that is a GPU file; put png first in --image-format")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,212 @@
+//! Pages for GPUs. Each container is parsed, and each codec decoded, by other code than what wrote it.
+
+use block_compression::{BC7Settings, CompressionVariant};
+use dds::DataRegion;
+use image::{Rgba, RgbaImage, imageops};
+
+use crate::support::*;
+
+const CODECS: [&str; 5] = ["bc1", "bc3", "bc5", "bc7", "rgba8"];
+
+struct Texture {
+    size: [u32; 2],
+    /// As the container's specification names it.
+    format: String,
+    levels: Vec<Vec<u8>>,
+}
+
+fn read_dds(bytes: &[u8]) -> Texture {
+    let mut rest = bytes;
+    let header = dds::header::Header::read(&mut rest, &dds::header::ParseOptions::default()).unwrap();
+    let layout = dds::DataLayout::from_header(&header).unwrap();
+    assert_eq!(layout.data_len(), rest.len() as u64);
+    let levels = layout
+        .texture()
+        .unwrap()
+        .iter_mips()
+        .map(|level| rest.split_off(..level.data_len() as usize).unwrap().to_vec());
+    let format =
+        format!("{:?}{}", dds::Format::from_header(&header).unwrap(), if header.is_srgb() { " sRGB" } else { "" });
+    Texture { size: [header.width(), header.height()], format, levels: levels.collect() }
+}
+
+fn read_ktx(bytes: &[u8]) -> Texture {
+    let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
+    assert!(bytes.starts_with(b"\xabKTX 11\xbb\r\n\x1a\n\x01\x02\x03\x04") && word(52) == 1);
+    let (mut at, mut levels) = (64 + word(60) as usize, Vec::new());
+    for _ in 0..word(56) {
+        levels.push(bytes[at + 4..][..word(at) as usize].to_vec());
+        at += 4 + word(at) as usize;
+    }
+    assert_eq!(at, bytes.len());
+    Texture { size: [word(36), word(40)], format: format!("{:#x}", word(28)), levels }
+}
+
+fn read_ktx2(bytes: &[u8]) -> Texture {
+    let reader = ktx2::Reader::new(bytes).unwrap();
+    let (header, format) = (reader.header(), reader.header().format.unwrap());
+    assert_eq!(reader.basic_dfd(), Some(&ktx2::dfd::Basic::from_format(format).unwrap().0), "{format:?}");
+    assert_eq!(Vec::from_iter(reader.key_value_data().map(|(key, _)| key)), ["KTXorientation", "KTXwriter"]);
+    let levels = reader.levels().map(|level| level.data.to_vec()).collect();
+    Texture { size: [header.pixel_width, header.pixel_height], format: format!("{format:?}"), levels }
+}
+
+fn read(sandbox: &Sandbox, file: &str) -> Texture {
+    let bytes = std::fs::read(sandbox.path(format!("out/{file}"))).unwrap();
+    match file.rsplit('.').next().unwrap() {
+        "dds" => read_dds(&bytes),
+        "ktx" => read_ktx(&bytes),
+        _ => read_ktx2(&bytes),
+    }
+}
+
+impl Texture {
+    fn level(&self, codec: &str, level: usize) -> RgbaImage {
+        let ([w, h], blocks) = (self.size.map(|side| side >> level), &self.levels[level]);
+        let mut image = RgbaImage::new(w, h);
+        let variant = match codec {
+            "bc1" => CompressionVariant::BC1,
+            "bc5" => CompressionVariant::BC5,
+            "bc7" => CompressionVariant::BC7(BC7Settings::alpha_basic()),
+            "bc3" => {
+                let view = dds::ImageViewMut::new(&mut image, dds::Size::new(w, h), dds::ColorFormat::RGBA_U8).unwrap();
+                dds::decode(&mut &blocks[..], view, dds::Format::BC3_UNORM, &dds::DecodeOptions::default()).unwrap();
+                return image;
+            }
+            _ => return RgbaImage::from_raw(w, h, blocks.clone()).unwrap(),
+        };
+        block_compression::decode::decompress_blocks_as_rgba8(variant, w, h, blocks, &mut image);
+        image
+    }
+}
+
+fn with_art() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let ramp = |w, h, green| RgbaImage::from_fn(w, h, |x, y| Rgba([(x + y) as u8 * 3, green, 90, 255]));
+    sandbox.png("art/a.png", &on_canvas(40, 40, 3, 5, &ramp(30, 21, 30))).png("art/b.png", &ramp(13, 9, 200));
+    sandbox
+}
+
+#[test]
+fn every_codec_in_every_container_shows_the_page() {
+    let sandbox = with_art();
+    let formats = Vec::from_iter(
+        CODECS.iter().flat_map(|codec| ["dds", "ktx", "ktx2"].map(|container| format!("{codec}.{container}"))),
+    );
+    sandbox.ok(&format!("pack art --mipmaps 1 --image-format png,{}", formats.join(","))).without_warnings();
+    let page = sandbox.image("out/atlas.png");
+    for format in formats {
+        let (texture, codec) = (read(&sandbox, &format!("atlas.{format}")), format.split('.').next().unwrap());
+        assert_eq!((texture.size, texture.levels.len()), ([page.width(), page.height()], 2), "{format}");
+        let (channels, tolerance) = match codec {
+            "bc5" => (2, 4),
+            "rgba8" => (4, 0),
+            _ => (4, 12),
+        };
+        for (name, level) in [("a.png", 0), ("b.png", 0), ("b.png", 1)] {
+            let [x, y, w, h] =
+                ["x", "y", "w", "h"].map(|key| number(&sandbox.entry("out/atlas.json", name), key) >> level);
+            for (column, row, found) in cut(&texture.level(codec, level), x, y, w, h).enumerate_pixels() {
+                let exact = page[((x + column) << level, (y + row) << level)];
+                let is_near = |at: usize| found[at].abs_diff(exact[at]) <= tolerance + 4 * level as u8;
+                assert!(
+                    exact[3] == 0 || (0..channels).all(is_near),
+                    "{format}, {name}, level {level}: {found:?}, not {exact:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn colour_is_declared_as_srgb_unless_an_engine_minds_and_maps_never() {
+    let sandbox = with_art();
+    let formats =
+        |stem: &str| ["dds", "ktx", "ktx2"].map(|container| read(&sandbox, &format!("{stem}.bc7.{container}")).format);
+    let linear = ["BC7_UNORM", "0x8e8c", "BC7_UNORM_BLOCK"];
+    sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --map normal=_n");
+    assert_eq!(formats("atlas"), ["BC7_UNORM sRGB", "0x8e8d", "BC7_SRGB_BLOCK"]);
+    assert_eq!(formats("atlas_n"), linear);
+    sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --format pixi");
+    assert_eq!(formats("atlas"), linear);
+    assert_eq!(sandbox.names("out").len(), 4);
+}
+
+#[test]
+fn blocks_hold_one_sprite_and_are_those_of_the_whole_page() {
+    let sandbox = with_art();
+    for seed in 0..9 {
+        sandbox.png(format!("art/{seed}x.png"), &pattern(3 + seed, 14 - seed, seed % 2));
+    }
+    sandbox.ok("pack art --image-format bc7.dds,png --align 3");
+    for entry in sandbox.json("out/atlas.json")["atlasImages"].as_array().unwrap() {
+        assert!(["x", "y"].iter().all(|key| number(entry, key).is_multiple_of(12)), "{entry}");
+    }
+    let (page, mut whole, mut options) = (sandbox.image("out/atlas.png"), Vec::new(), dds::EncodeOptions::default());
+    options.quality = dds::CompressionQuality::Fast;
+    let view =
+        dds::ImageView::new(&page, dds::Size::new(page.width(), page.height()), dds::ColorFormat::RGBA_U8).unwrap();
+    dds::encode(&mut whole, view, dds::Format::BC7_UNORM, None, &options).unwrap();
+    assert!(read(&sandbox, "atlas.bc7.dds").levels == [whole]);
+
+    // Without the manifest, the seal shows whose the file is.
+    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
+    sandbox.ok("pack art --image-format bc3.ktx2 --format json");
+    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
+    sandbox.ok("pack art --format json");
+    assert_eq!(sandbox.names("out"), ["atlas.json", "atlas.png"]);
+}
+
+#[test]
+fn levels_are_averaged_in_linear_light_with_alpha_as_the_weight() {
+    let sandbox = Sandbox::new();
+    let stripes =
+        |left: [u8; 4], right: [u8; 4]| RgbaImage::from_fn(2, 2, |x, _| Rgba(if x == 0 { left } else { right }));
+    let next_level = |image: RgbaImage, file: &str, flags: &str| {
+        sandbox.png("art/a.png", &image).png("art/a_n.png", &image).png("art/a_e.png", &image);
+        sandbox.ok(&format!("pack art --no-trim --mipmaps 1 --image-format rgba8.dds --map normal=_n,glow=_e {flags}"));
+        read(&sandbox, &format!("{file}.rgba8.dds")).level("rgba8", 1)[(0, 0)].0
+    };
+    let black_and_white = || stripes([0, 0, 0, 255], [255; 4]);
+    assert_eq!(next_level(black_and_white(), "atlas", ""), [188, 188, 188, 255]);
+    assert_eq!(next_level(black_and_white(), "atlas_e", ""), [128, 128, 128, 255]);
+    assert_eq!(next_level(stripes([37, 128, 218, 255], [218, 128, 218, 255]), "atlas_n", ""), [128, 128, 255, 255]);
+    assert_eq!(next_level(stripes(RED, [0, 255, 0, 0]), "atlas", "--alpha keep"), [255, 0, 0, 128]);
+    assert_eq!(next_level(stripes(RED, [0, 255, 0, 0]), "atlas", "--alpha premultiply"), [128, 0, 0, 128]);
+}
+
+#[test]
+fn flipping_turns_only_the_gpu_files_and_the_report_counts_their_levels() {
+    let sandbox = with_art();
+    let report = sandbox.ok("pack art --image-format rgba8.ktx,bc1.dds,png --flip-y --mipmaps 2 --json").stdout;
+    let (page, report) = (sandbox.image("out/atlas.png"), serde_json::from_str::<serde_json::Value>(&report).unwrap());
+    assert!(read(&sandbox, "atlas.rgba8.ktx").level("rgba8", 0) == imageops::flip_vertical(&page));
+    let stored: usize = read(&sandbox, "atlas.bc1.dds").levels.iter().map(Vec::len).sum();
+    assert_eq!(report["atlases"][0]["pages"][1]["gpuBytes"], stored);
+    sandbox.ok(&format!("pack art --image-format bc1.dds,png --mipmaps 2 --max-memory {stored}B"));
+    sandbox
+        .exits(1, &format!("pack art --image-format bc3.dds --mipmaps 2 --max-memory {stored}B"))
+        .says(&["more than --max-memory"]);
+    sandbox
+        .png("art/a.png", &pattern(16, 16, 0))
+        .ok("pack art --image-format bc1.dds")
+        .says(&["differs visibly", "pixel art"]);
+}
+
+#[test]
+fn pairs_that_an_engine_cannot_draw_are_refused() {
+    let sandbox = with_art();
+    for (flags, cause) in [
+        ("bc7.ktx2 --format pixi", "PixiJS rejects this pair"),
+        ("bc7.dds --format pixi --flip-y", "drop --flip-y"),
+        ("bc7.dds --format phaser", "Phaser loads only compressed KTX 1"),
+        ("bc7.ktx --format phaser", "add --flip-y and --alpha premultiply"),
+        ("bc7.ktx --format phaser --flip-y --alpha premultiply --mipmaps 1", "add --pot"),
+        ("bc3.dds --format libgdx", "or a .ktx"),
+        ("bc3.dds --format css", "browsers show no GPU files"),
+        ("png --flip-y", "--flip-y applies to GPU files"),
+        ("bc7", "a codec (bc1, "),
+    ] {
+        sandbox.exits(2, &format!("pack art --image-format {flags}")).says(&[cause]);
+    }
+}
