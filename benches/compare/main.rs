@@ -2,6 +2,7 @@
 //! Times differ between machines, so what counts is their ratio within one run.
 
 mod baselines;
+mod blocks;
 mod kept;
 mod measure;
 mod page_files;
@@ -73,7 +74,7 @@ fn peers() -> Vec<Contender> {
 fn compare(words: &[&str]) -> Result<()> {
     let mut chosen: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--")).collect();
     if chosen.is_empty() {
-        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets", "pages"]).collect();
+        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets", "pages", "blocks"]).collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
     let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
@@ -86,7 +87,10 @@ fn compare(words: &[&str]) -> Result<()> {
                 for set in ["creatures", "units"] {
                     page_files::sizes(set, &sets::folder(set)?)?;
                 }
-                page_files::bc7(&sets::folder("creatures")?)?;
+            }
+            ("blocks", _) => {
+                let icon = &baselines::png_files(&sets::folder("icons")?)[0];
+                blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
             }
             ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::baselines::png_files;
 use crate::{Result, scratch, sets};
 
-/// A watcher of the folder `art` in a project, with the default options.
+/// A watcher of the folder `art` in a project.
 struct Watcher {
     project: TempDir,
     child: Child,
@@ -20,9 +20,9 @@ struct Watcher {
 }
 
 impl Watcher {
-    fn start(project: TempDir) -> Result<Self> {
+    fn start(project: TempDir, flags: &[&str]) -> Result<Self> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_atlasmith"));
-        command.args(["pack", "art", "--watch", "--json"]).current_dir(&project);
+        command.args(["pack", "art", "--watch", "--json"]).args(flags).current_dir(&project);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let mut reports = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
         reports.next();
@@ -58,12 +58,27 @@ pub fn seconds_from_save_to_atlas(folder: &Path) -> Result<f64> {
     let project = tempfile::tempdir_in(scratch(""))?;
     let art = project.path().join("art");
     sets::copy_pngs(folder, &art)?;
-    let (mut watcher, file) = (Watcher::start(project)?, png_files(&art).swap_remove(0));
+    let (mut watcher, file) = (Watcher::start(project, &[])?, png_files(&art).swap_remove(0));
     let mut sprite = image::open(&file)?.into_rgba8();
     let mut times = Vec::new();
     for shade in 1..=9 {
         sprite[(0, 0)].0 = [shade, 0, 0, 255];
         times.push(watcher.save(&sprite, &file)?);
+    }
+    times.sort();
+    Ok(times[times.len() / 2].as_secs_f64())
+}
+
+/// The median of adding several copies of an icon, each with a pixel of its own.
+pub fn seconds_for_one_more(folder: &Path, icon: &Path, flags: &[&str]) -> Result<f64> {
+    let project = tempfile::tempdir_in(scratch(""))?;
+    let art = project.path().join("art");
+    sets::copy_pngs(folder, &art)?;
+    let (mut watcher, mut icon, mut times) =
+        (Watcher::start(project, flags)?, image::open(icon)?.into_rgba8(), Vec::new());
+    for shade in 1..=5 {
+        icon[(8, 8)].0 = [shade, 0, 0, 255];
+        times.push(watcher.save(&icon, &art.join(format!("{shade}x.png")))?);
     }
     times.sort();
     Ok(times[times.len() / 2].as_secs_f64())
@@ -80,7 +95,7 @@ pub fn memory() -> Result<()> {
     };
     fs::create_dir(&art)?;
     (0..200).try_for_each(|at| sprite(at, 0).save(art.join(format!("{at}x.png"))))?;
-    let mut watcher = Watcher::start(project)?;
+    let mut watcher = Watcher::start(project, &[])?;
     let mut sizes = vec![watcher.resident_mebibytes()];
     for round in 1..=2 {
         for at in 0..200 {

@@ -18,6 +18,8 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
     for table in &mut batch.tables {
         table.settings.change_all(|settings| {
             settings.options.format.push(Format::Rust);
+            // The module is included by its plain name, and holds the pages.
+            settings.options.file_name = None;
             // Places kept in `OUT_DIR` would make a build depend on the builds before it.
             settings.layout_folder = Some(settings.options.output.clone());
         });

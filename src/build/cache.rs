@@ -6,6 +6,7 @@
 //! | The fingerprint | Everything | The manifest |
 //! | A sprite's pixels | Decoding, scaling and trimming | A live build |
 //! | A layout | The search | A live build |
+//! | A block of a GPU file | Compressing it | A live build |
 //! | A page | Drawing and encoding | The manifest |
 
 use std::collections::{HashMap, HashSet};
@@ -20,7 +21,7 @@ use super::keep::OldPlaces;
 use super::plan::Plan;
 use crate::compose::Compositor;
 use crate::config::{Clip, Options};
-use crate::encode::{EncodedPage, Encoding};
+use crate::encode::{BlockCache, EncodedPage, Encoding};
 use crate::model::{Effort, File, TileId};
 use crate::output::{Drawing, Entry, Manifest};
 use crate::pack::{Item, PageLayout, Request};
@@ -161,6 +162,7 @@ impl<'a> WrittenPages<'a> {
 pub(super) struct LiveCache {
     pub sprites: SpriteCache,
     pub layouts: LayoutCache,
+    pub blocks: BlockCache,
 }
 
 /// Layouts by their keys. Those that a run does not ask for are gone after the next.

@@ -15,6 +15,7 @@ use crate::sprite::{Sprite, Tiles};
 use crate::support::wording::{counted, first_few};
 
 /// One atlas at one scale, ready to be described.
+#[derive(Clone, Copy)]
 pub(super) struct Variant<'a> {
     pub name: &'a str,
     pub scale: f64,
@@ -26,13 +27,14 @@ pub(super) struct Variant<'a> {
     pub sprites: &'a [Sprite],
     pub tiles: &'a Tiles,
     pub layout: &'a Layout,
+    /// Without them, names are plain.
+    pub hashes: Option<&'a Hashes>,
 }
 
-/// `NAME-2@0.5x`: what the files of one page are called, before their suffixes.
-pub(super) fn stem(atlas: &str, PageId(page): PageId, scale: f64) -> String {
-    let number = if page == 0 { String::new() } else { format!("-{}", page + 1) };
-    let scale = if scale == 1.0 { String::new() } else { format!("@{scale}x") };
-    format!("{atlas}{number}{scale}")
+/// What `{hash}` stands for.
+pub(super) struct Hashes {
+    pub of_pages: Vec<u32>,
+    pub of_atlas: u32,
 }
 
 impl Variant<'_> {
@@ -53,7 +55,8 @@ impl Variant<'_> {
                 split.push(&animation.name);
             }
         }
-        let stem = stem(self.name, PageId(0), self.scale);
+        let stem =
+            self.options.file_names().stem(self.name, None, self.scale, self.hashes.map(|hashes| hashes.of_atlas));
         if !split.is_empty() {
             let (count, names) = (counted(split.len(), "animation"), first_few(&split));
             let cause = "with too many frames for one page, which PixiJS cannot play";
@@ -61,6 +64,7 @@ impl Variant<'_> {
             warnings.push(format!("{stem} has {count} {cause}: {names}; raise --max-size{repack}"));
         }
         Description {
+            name: self.name.to_owned(),
             stem,
             pages,
             animations: self.sequences.iter().map(|sequence| sequence.animation.clone()).collect(),
@@ -89,7 +93,8 @@ impl Variant<'_> {
     }
 
     fn stem(&self, page: PageId) -> String {
-        stem(self.name, self.layout.numbers[page], self.scale)
+        let hash = self.hashes.map(|hashes| hashes.of_pages[page]);
+        self.options.file_names().stem(self.name, Some(self.layout.numbers[page]), self.scale, hash)
     }
 
     pub fn page_file(&self, page: PageId, map: Option<&MapKind>, format: ImageFormat) -> String {

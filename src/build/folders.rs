@@ -37,6 +37,9 @@ impl Folders {
             folder.holds_art = with_art.contains(path);
             for job in jobs.iter().filter(|job| job.sites().any(|site| site.real_folder == *path)) {
                 folder.planned.insert(job.name.to_owned());
+                if job.plan.options.file_name.is_some() {
+                    folder.patterns.insert(job.name.to_owned(), job.plan.options.file_names());
+                }
                 let suffixes = job.plan.options.map.iter().map(|kind| kind.suffix.clone());
                 folder.map_suffixes.insert(job.name.to_owned(), suffixes.collect());
             }

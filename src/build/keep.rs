@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::Run;
-use super::describe::stem;
 use super::layout::{Art, Layout};
 use super::plan::Plan;
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
-use crate::model::{Effort, Error, ErrorKind, File, PageId, Rect, Result, SpriteId};
+use crate::model::{Effort, Error, ErrorKind, File, FileNames, PageId, Rect, Result, SpriteId};
 use crate::pack::{self, Home, PageLayout, Placement, Request, Sprites, Wish};
 use crate::support::wording::{counted, first_few, quoted};
 use crate::support::{files, limits};
@@ -35,7 +34,7 @@ pub(super) fn read(Plan { options, layout_folder, .. }: &Plan, atlas: &str, run:
 }
 
 fn file_name(atlas: &str, scale: f64) -> String {
-    stem(atlas, PageId(0), scale) + layout_file::SUFFIX
+    FileNames::default().stem(atlas, None, scale, None) + layout_file::SUFFIX
 }
 
 pub(super) struct Kept {
@@ -126,9 +125,9 @@ fn moved_sprites<'a>(art: &'a Art, wishes: &[Wish], homes: &[Home]) -> Vec<&'a s
 
 /// Nothing moves unasked, so this says when asking would pay.
 fn advice(art: &Art, atlas: &str, layout: &Layout) -> Option<String> {
-    let name = stem(atlas, PageId(0), art.scale);
+    let name = art.options.file_names().stem(atlas, None, art.scale, None);
     if let Some((missing, _)) = PageId::of_each(&layout.numbers).find(|(page, number)| page != *number) {
-        let page = stem(atlas, missing, art.scale);
+        let page = art.options.file_names().stem(atlas, Some(missing), art.scale, None);
         return Some(format!(
             "{name} has no {page}.{}, since its sprites are gone; --repack closes the gap",
             art.options.image_format[0]

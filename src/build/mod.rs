@@ -5,6 +5,7 @@ mod budget;
 mod cache;
 mod describe;
 mod folders;
+mod hashed;
 mod job;
 mod keep;
 pub(crate) mod layout;

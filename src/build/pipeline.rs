@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::mem::take;
 
-use super::cache::Earlier;
+use super::cache::{Earlier, LiveCache};
 use super::describe::Variant;
 use super::keep::{self, Kept};
 use super::layout::{Art, Layout};
-use super::pages::{self, PageFile};
+use super::pages::{self, Known, PageFile};
 use super::plan::Plan;
 use super::vet::vet;
-use super::{Run, Table, preview};
+use super::{Run, Table, hashed, preview};
+use crate::export::{Exporters, index_file};
 use crate::model::{Atlas, Description, File, Meter, PageReport, Result, Size, Summary};
 use crate::output::Drawing;
 use crate::source::{self, Probe, animation};
@@ -32,11 +33,16 @@ pub(crate) struct Product {
     pub summary: Summary,
     /// Warnings about this run alone, which the next will not repeat.
     pub news: Vec<String>,
+    /// The plain and the hashed names of the files so far.
+    index: Vec<(String, String)>,
 }
 
 pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Meter) -> Result<Product> {
     let (name, options, exporters) = (meter.atlas, &plan.options, &plan.exporters);
-    let (sprite_cache, mut layout_cache) = earlier.live.map(|live| (&mut live.sprites, &mut live.layouts)).unzip();
+    let (sprite_cache, mut layout_cache, blocks) = match earlier.live {
+        Some(LiveCache { sprites, layouts, blocks }) => (Some(sprites), Some(layouts), Some(&*blocks)),
+        None => (None, None, None),
+    };
     if let Some(layouts) = &mut layout_cache {
         layouts.start_run();
     }
@@ -57,34 +63,58 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
             None => art.lay_out(layout_cache.as_deref_mut())?,
         };
         let rotation = exporters.rotation;
-        let variant = Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout };
-        vet(&variant)?;
-        let export = || {
-            let description = variant.describe(&mut warnings);
-            (exporters.export(&description), description)
-        };
-        let (pages, (data_files, description)) = rayon::join(|| pages::encode(&variant, &earlier.pages, meter), export);
-
-        if product.descriptions.is_empty() {
-            product.summary.sprites = sprites.len();
-            product.summary.duplicates = sprites.len() - tiles.list.len();
-        }
-        let first_page = product.pages.len();
-        product.add_pages(&description, pages?, &mut warnings);
-        product.data_files.extend(data_files?);
-        if exporters.has_preview() {
-            let files = product.summary.pages[first_page..].iter().zip(&product.pages[first_page..]);
-            let previews = exporters.preview(&description, &preview::pages(&variant, files, meter)?);
-            let list = if options.preview.is_some() { &mut product.previews } else { &mut product.data_files };
-            list.extend(previews);
-        }
-        product.descriptions.push(description);
+        let variant =
+            Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout, hashes: None };
+        product.add_variant(&variant, exporters, Known { pages: &earlier.pages, blocks }, meter, &mut warnings)?;
+    }
+    if let Some(blocks) = blocks {
+        // Twice as many as all files hold.
+        blocks.limit_to(product.summary.pages.iter().map(|page| page.gpu_bytes / 8).sum());
+    }
+    if !product.index.is_empty() {
+        product.data_files.push(index_file::file(name, take(&mut product.index)));
     }
     product.summary.warnings = warnings;
     Ok(product)
 }
 
 impl Product {
+    fn add_variant(
+        &mut self,
+        variant: &Variant,
+        exporters: &Exporters,
+        known: Known,
+        meter: Meter,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        vet(variant)?;
+        let export = || {
+            let description = variant.describe(warnings);
+            (exporters.export(&description), description)
+        };
+        let (pages, (data_files, plain)) = rayon::join(|| pages::encode(variant, known, meter), export);
+        let (mut pages, mut data_files, mut hashed) = (pages?, data_files?, None);
+        if variant.options.file_names().has_hash() {
+            let renamed = hashed::rename((variant, exporters), (&plain, &data_files), &mut pages, &mut self.index)?;
+            (hashed, data_files) = (Some(renamed.0), renamed.1);
+        }
+        if self.descriptions.is_empty() {
+            self.summary.sprites = variant.sprites.len();
+            self.summary.duplicates = variant.sprites.len() - variant.tiles.list.len();
+        }
+        let first_page = self.pages.len();
+        self.add_pages(&plain, pages, warnings);
+        self.data_files.extend(data_files);
+        if exporters.has_preview() {
+            let files = self.summary.pages[first_page..].iter().zip(&self.pages[first_page..]);
+            let previews = exporters.preview(&plain, &preview::pages(variant, files, meter)?);
+            let list = if variant.options.preview.is_some() { &mut self.previews } else { &mut self.data_files };
+            list.extend(previews);
+        }
+        self.descriptions.push(hashed.unwrap_or(plain));
+        Ok(())
+    }
+
     fn add_kept(&mut self, kept: Kept, warnings: &mut Vec<String>) -> Layout {
         self.data_files.push(kept.file);
         self.news.extend(kept.news);

@@ -2,7 +2,7 @@
 
 use super::describe::Variant;
 use super::pages;
-use crate::encode::{Encoding, gpu};
+use crate::encode::gpu;
 use crate::export::PreviewPage;
 use crate::model::{File, Image, Meter, PageReport, Result, Size};
 
@@ -30,7 +30,7 @@ pub(super) fn pages<'a>(
 }
 
 fn for_browsers(variant: &Variant, report: &PageReport, file: &File) -> Vec<u8> {
-    let (bytes, encoding) = (file.parts.concat(), Encoding::of(variant.options, report.format, None));
+    let (bytes, encoding) = (file.parts.concat(), pages::encoding(variant.options, report.format, None));
     gpu::decode(&bytes, encoding, Size::new(report.w, report.h)).map_or(bytes, |image| plain_png(&image))
 }
 

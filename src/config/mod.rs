@@ -96,6 +96,9 @@ impl Settings {
             options.format.push(Format::Html);
         }
         options.make_room_for_the_gpu();
+        if options.pot && !options.align.is_power_of_two() {
+            return Err("no power of two has whole blocks of this codec; drop --pot, or take astc4x4 or astc8x8".into());
+        }
         let mut seen = HashSet::new();
         options.image_format.retain(|&format| seen.insert(format));
         options.map.sort();

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, Codec, Diagnostic, Effort, Filter, Format, ImageFormat, InputType, MapKind, Memory, Oversize,
-    Pivot, PixelFormat, Size, Slice, fault,
+    Algorithm, Alpha, Codec, Diagnostic, Effort, FileNames, Filter, Format, ImageFormat, InputType, MapKind, Memory,
+    Oversize, Pivot, PixelFormat, Size, Slice, fault,
 };
 use crate::support::limits;
 
@@ -73,6 +73,10 @@ impl Options {
         if self.alpha == Alpha::Bleed && !self.pixel_format.is_opaque() { self.bleed } else { 0 }
     }
 
+    pub fn file_names(&self) -> FileNames {
+        self.file_name.as_deref().and_then(|pattern| FileNames::parse(pattern).ok()).unwrap_or_default()
+    }
+
     /// The side of a texel of the last mip level. Crops, places and extrusions are whole texels.
     pub fn mip_texel(&self) -> u32 {
         1 << self.mipmaps
@@ -86,10 +90,11 @@ impl Options {
 
     /// Grows the alignment and the bleed as far as blocks and mipmaps need. The gap follows from the extrusion.
     pub(super) fn make_room_for_the_gpu(&mut self) {
-        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block_side);
-        // A power of two, and whole blocks in every level.
-        let unit = blocks.max().unwrap_or(1) * self.mip_texel();
-        self.align <<= unit.ilog2().saturating_sub(self.align.trailing_zeros());
+        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block);
+        // Every level has whole blocks.
+        for unit in blocks.flat_map(|block| [block.w, block.h]).chain([1]).map(|side| side << self.mipmaps) {
+            self.align = (self.align..).step_by(self.align as usize).find(|both| both % unit == 0).unwrap_or(unit);
+        }
         if self.mipmaps > 0 {
             self.bleed = self.bleed.max(2 * self.mip_texel());
         }
@@ -120,6 +125,7 @@ impl Options {
             ("include", Globs::new(&self.include).map(drop)),
             ("exclude", Globs::new(&self.exclude).map(drop)),
             ("name", check_name(&self.name)),
+            ("file-name", self.file_name.as_deref().map(FileNames::parse).transpose().map(drop)),
         ];
         for (key, verdict) in checks {
             verdict.map_err(|expected| OutOfRange { key, expected: Box::new(expected) })?;

@@ -8,6 +8,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     output: PathBuf = ["out"] "DIR", assign(folder: impl Into<PathBuf>) => folder.into();
     /// The stem of the output files.
     name: String = ["atlas"] "NAME", assign(name: impl Into<String>) => name.into();
+    /// A pattern for the stems of the files, such as `{name}-{page}.{hash}`. It may have `{scale}` too.
+    file_name: Option<String> = [] "PATTERN", assign(pattern: impl Into<String>) => Some(pattern.into());
     /// The data files to write beside the pages.
     format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => Vec::from_iter(formats);
     /// A folder for the HTML preview, which keeps it out of the files that ship.

@@ -11,6 +11,7 @@ mod seal;
 mod webp;
 mod whole;
 
+pub(crate) use self::gpu::BlockCache;
 use self::png::PngEncoder;
 use crate::compose::Scene;
 use crate::config::Options;
@@ -101,8 +102,10 @@ impl Encoder {
             |feature| fault!("this build of atlasmith cannot write {}; turn on its feature `{feature}`", encoding.file);
         match encoding.file.0 {
             FileKind::Png => Ok(Self::Png(PngEncoder::new(encoding))),
-            FileKind::Gpu(codec, _) if codec != Codec::Rgba8 && !cfg!(feature = "bcn") => Err(missing("bcn")),
-            FileKind::Gpu(codec, container) => Ok(Self::Gpu(encoding, codec, container)),
+            FileKind::Gpu(codec, container) => match gpu::missing_feature(codec) {
+                Some(feature) => Err(missing(feature)),
+                None => Ok(Self::Gpu(encoding, codec, container)),
+            },
             #[cfg(feature = "jpeg")]
             FileKind::Jpg => Ok(Self::Jpeg(encoding)),
             #[cfg(not(feature = "jpeg"))]
@@ -126,10 +129,11 @@ impl Encoder {
         }
     }
 
-    pub fn encode(&self, scene: Scene, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
+    /// `blocks` are those of earlier runs.
+    pub fn encode(&self, scene: Scene, blocks: Option<&BlockCache>, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
         match self {
             Self::Png(encoder) => Ok(encoder.encode(scene, stage)),
-            &Self::Gpu(encoding, codec, container) => Ok(gpu::encode(scene, encoding, codec, container, stage)),
+            &Self::Gpu(encoding, codec, container) => Ok(gpu::encode(scene, encoding, codec, container, blocks, stage)),
             #[cfg(feature = "jpeg")]
             Self::Jpeg(encoding) => jpeg::encode(scene, *encoding, stage),
             #[cfg(feature = "webp")]

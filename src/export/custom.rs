@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::formats::Exporter;
-use super::layout_file;
+use super::{index_file, layout_file};
 use crate::config::Options;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Result, fault};
 
@@ -49,6 +49,9 @@ pub(super) fn check_extensions(formats: &[Exporter], customs: &[Custom], options
     }
     for format in &options.image_format {
         owners.entry(format!(".{format}")).or_insert("the pages");
+    }
+    if options.file_names().has_hash() {
+        owners.insert(index_file::SUFFIX.to_owned(), "the index of file-name");
     }
     if options.keep_layout {
         owners.insert(layout_file::SUFFIX.to_owned(), "keep-layout");

@@ -6,6 +6,7 @@ mod custom;
 mod fields;
 mod formats;
 mod handwriting;
+pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod page_needs;
 #[cfg(feature = "lua")]
@@ -93,6 +94,12 @@ impl Exporters {
             }
         }
         Ok(files)
+    }
+
+    /// Of the data files that each page has for itself.
+    pub fn suffixes_of_pages(&self) -> Vec<String> {
+        let formats = self.formats.iter().filter(|format| format.is_per_page()).map(|format| format.suffix.to_owned());
+        formats.chain(self.customs.iter().map(|custom| format!(".{}", custom.extension))).collect()
     }
 
     pub fn has_preview(&self) -> bool {

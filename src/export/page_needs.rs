@@ -42,6 +42,9 @@ pub(super) const PIXI: PageNeeds = PageNeeds {
         FileKind::Gpu(Codec::Bc7, Container::Ktx2) | FileKind::Gpu(Codec::Rgba8, Container::Ktx) => {
             Some("PixiJS rejects this pair of codec and container; choose .dds")
         }
+        FileKind::Gpu(codec, Container::Ktx) if codec.astc_number() > Some(0) => {
+            Some("PixiJS takes every block in KTX 1 for 4x4; choose astc4x4.ktx")
+        }
         FileKind::Gpu(..) if options.flip_y || options.alpha == Alpha::Premultiply => Some(
             "PixiJS takes GPU files from the top row and with straight alpha; drop --flip-y and --alpha premultiply",
         ),

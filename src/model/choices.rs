@@ -205,6 +205,17 @@ choice! {
         Bc7 = "bc7",
         /// Not compressed.
         Rgba8 = "rgba8",
+        /// Eight bits a pixel, for older phones.
+        Etc2 = "etc2",
+        /// 16 bytes to a block, as have those below. They are in the order of their numbers in OpenGL and Vulkan.
+        Astc4x4 = "astc4x4",
+        Astc5x4 = "astc5x4",
+        Astc5x5 = "astc5x5",
+        Astc6x5 = "astc6x5",
+        Astc6x6 = "astc6x6",
+        Astc8x5 = "astc8x5",
+        Astc8x6 = "astc8x6",
+        Astc8x8 = "astc8x8",
     }
 }
 

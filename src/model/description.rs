@@ -17,6 +17,8 @@ pub(crate) struct PageDescription {
 /// A whole atlas at one scale.
 #[derive(Clone, Debug)]
 pub(crate) struct Description {
+    /// The atlas's name, which is the same at every scale.
+    pub name: String,
     /// The stem of the files that cover all pages: `NAME`, or `NAME@0.5x`.
     pub stem: String,
     pub pages: Vec<PageDescription>,
@@ -40,15 +42,6 @@ pub(crate) struct PlacedImage<'a> {
 }
 
 impl Description {
-    /// The atlas's name, which is the same at every scale.
-    pub fn name(&self) -> &str {
-        let is_scaled = self.pages.iter().any(|page| page.atlas.scale != 1.0);
-        match self.stem.rsplit_once('@') {
-            Some((name, _scale)) if is_scaled => name,
-            _ => &self.stem,
-        }
-    }
-
     /// A sprite's name without its extension.
     pub fn stem_of<'a>(&self, sprite: &'a str) -> &'a str {
         if self.other_types.contains(sprite) { split_extension(sprite).0 } else { without_png(sprite) }

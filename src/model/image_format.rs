@@ -7,7 +7,8 @@ use super::{Codec, Container, Diagnostic, Error, ErrorKind, Size, Word, fault};
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
-/// (`bc1`, `bc3`, `bc5`, `bc7`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`). BCn needs the feature `bcn`.
+/// (`bc1`, `bc3`, `bc5`, `bc7`, `etc2`, `astc4x4` to `astc8x8`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`). Each
+/// family of codecs needs its feature: `bcn`, `etc2` or `astc`.
 ///
 /// ```
 /// use atlasmith::{ImageFormat, Packer};
@@ -60,22 +61,34 @@ impl ImageFormat {
 }
 
 impl Codec {
+    /// Its place among the block sizes of ASTC, if it is one.
+    pub(crate) fn astc_number(self) -> Option<u32> {
+        (self as u32).checked_sub(Self::Astc4x4 as u32)
+    }
+
     /// In pixels.
-    pub(crate) fn block_side(self) -> u32 {
-        if self == Self::Rgba8 { 1 } else { 4 }
+    pub(crate) fn block(self) -> Size {
+        const ASTC: [[u32; 2]; 8] = [[4, 4], [5, 4], [5, 5], [6, 5], [6, 6], [8, 5], [8, 6], [8, 8]];
+        let [w, h] = self.astc_number().map_or([if self == Self::Rgba8 { 1 } else { 4 }; 2], |at| ASTC[at as usize]);
+        Size::new(w, h)
     }
 
     pub(crate) fn block_bytes(self) -> usize {
         match self {
             Self::Rgba8 => 4,
             Self::Bc1 => 8,
-            Self::Bc3 | Self::Bc5 | Self::Bc7 => 16,
+            _ => 16,
         }
     }
 
     /// Of one level, whose sides are whole blocks.
     pub(crate) fn bytes(self, size: Size) -> u64 {
-        size.area() / u64::from(self.block_side().pow(2)) * self.block_bytes() as u64
+        size.area() / self.block().area() * self.block_bytes() as u64
+    }
+
+    /// Whether it is one of those for phones, which DDS has no place for.
+    pub(crate) fn is_mobile(self) -> bool {
+        self >= Self::Etc2
     }
 }
 
@@ -92,7 +105,13 @@ impl fmt::Display for ImageFormat {
 
 impl Word for ImageFormat {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
-        Self::all().find(|format| format.to_string().eq_ignore_ascii_case(word)).ok_or_else(|| {
+        let found = Self::all().find(|format| format.to_string().eq_ignore_ascii_case(word));
+        if let Some(Self(FileKind::Gpu(codec, Container::Dds))) = found
+            && codec.is_mobile()
+        {
+            return Err(fault!("DDS cannot hold {codec}; choose {codec}.ktx or {codec}.ktx2"));
+        }
+        found.ok_or_else(|| {
             let (codecs, containers) = (Codec::CHOICES.join(", "), Container::CHOICES.join(", "));
             let all = Vec::from_iter(Self::all().map(|format| format.to_string()));
             let hint = suggestion(word, all.iter().map(String::as_str));

@@ -157,7 +157,7 @@ impl Destination<'_> {
     }
 
     fn records<'m>(&'m self, manifests: &[&'m Manifest]) -> Records<'m> {
-        Records::new(self.folder, self.atlas, self.known.holds_art, manifests)
+        Records::new(self.folder, self.atlas, self.known, manifests)
     }
 
     fn neighbours(&self) -> Neighbours<'_> {

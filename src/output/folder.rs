@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Manifest, proof};
 use crate::export;
-use crate::model::ImageFormat;
+use crate::model::{FileNames, ImageFormat};
 use crate::support::names;
 
 /// Beyond this, `icons-2024.png` is more likely a name than a page of `icons`.
@@ -22,6 +22,8 @@ pub(crate) struct OutputFolder {
     pub planned: BTreeSet<String>,
     /// For each of those, what the stems of its maps' pages end in.
     pub map_suffixes: BTreeMap<String, Vec<String>>,
+    /// And the patterns of their names, where they have one.
+    pub patterns: BTreeMap<String, FileNames>,
     /// Those of the written atlases that are the run's own and no longer exist. Others may take their files over.
     pub gone: BTreeSet<String>,
     /// Whether a table takes art from it.
@@ -29,7 +31,7 @@ pub(crate) struct OutputFolder {
 }
 
 /// What follows the stem in a file of `atlas`: `.png` for `ui-2@0.5x.png`, and `.godot` for `ui.godot/a.tres`.
-pub(super) fn suffix_in<'a>(atlas: &str, path: &'a str) -> Option<&'a str> {
+fn suffix_in<'a>(atlas: &str, path: &'a str) -> Option<&'a str> {
     let mut rest = path.split('/').next()?.strip_prefix(atlas)?;
     if let Some(number) = rest.strip_prefix('-') {
         rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -67,10 +69,9 @@ impl OutputFolder {
     pub(super) fn named_after(&self, folder: &Path, atlas: &str) -> Vec<String> {
         let mut paths = Vec::new();
         for name in self.names.range(atlas.to_owned()..).take_while(|name| name.starts_with(atlas)) {
-            let is_output = |suffix| is_of_page(suffix) || export::handwriting(suffix).is_some();
             let is_named_so = match self.atlas_of(name) {
                 Some(other) if other != atlas => false,
-                _ => suffix_in(atlas, name).is_some_and(is_output) || self.is_named_as_map(atlas, name),
+                _ => self.output_suffix(atlas, name).is_some() || self.is_named_as_map(atlas, name),
             };
             if is_named_so {
                 add_files(folder, name.clone(), &mut paths);
@@ -82,7 +83,17 @@ impl OutputFolder {
     fn is_named_as_map(&self, atlas: &str, name: &str) -> bool {
         let suffixes = self.map_suffixes.get(atlas).into_iter().flatten();
         let mut stems = suffixes.filter_map(|suffix| ImageFormat::split(name)?.0.strip_suffix(suffix));
-        stems.any(|stem| suffix_in(atlas, &format!("{stem}.png")) == Some(".png"))
+        stems.any(|stem| self.output_suffix(atlas, &format!("{stem}.png")) == Some(".png"))
+    }
+
+    /// The suffix of a page or of a built-in format, if it follows a stem that `atlas` could have.
+    pub(super) fn output_suffix<'a>(&self, atlas: &str, path: &'a str) -> Option<&'a str> {
+        let is_output = |suffix: &&str| is_of_page(suffix) || export::handwriting(suffix).is_some();
+        suffix_in(atlas, path).filter(is_output).or_else(|| {
+            let (pattern, rest) = (self.patterns.get(atlas)?, path.split('/').next()?.strip_prefix(atlas)?);
+            let dots = rest.match_indices('.').filter(|&(dot, _)| pattern.could_give(&rest[..dot]));
+            dots.map(|(dot, _)| &rest[dot..]).find(is_output)
+        })
     }
 
     /// The other atlases whose files could have the names of those of `atlas`, on a system that ignores case too.
@@ -101,12 +112,12 @@ impl OutputFolder {
         let is_claimed = |name: &str| name.match_indices(['.', '-', '@']).any(|(at, _)| self.knows(&name[..at]));
         let mut pages: Vec<&str> =
             images.filter(|name| !is_claimed(name) && proof::is_own_page(&folder.join(name))).collect();
-        // The page of a map may have any suffix.
+        // A map or a pattern may put anything after the name.
         for atlas in self.written.union(&self.planned) {
             if pages.iter().any(|name| name.starts_with(atlas)) {
                 let files = Manifest::read(folder, atlas).unwrap_or_default().files;
-                pages
-                    .retain(|name| files.iter().all(|entry| entry.path != *name) && !self.is_named_as_map(atlas, name));
+                let is_named_so = |name| self.output_suffix(atlas, name).is_some() || self.is_named_as_map(atlas, name);
+                pages.retain(|name| files.iter().all(|entry| entry.path != *name) && !is_named_so(name));
             }
         }
         pages

@@ -16,7 +16,6 @@ use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::folder::suffix_in;
 use super::{Entry, Manifest, OutputFolder};
 use crate::encode::{self, END_BYTES};
 use crate::export::{self, Handwriting};
@@ -43,7 +42,7 @@ enum Evidence {
 pub(super) struct Records<'a> {
     folder: &'a Path,
     atlas: &'a str,
-    holds_art: bool,
+    known: &'a OutputFolder,
     /// By path in lower case, since the file system may ignore case.
     entries: HashMap<String, Vec<&'a Entry>>,
     page_sizes: HashSet<(&'a str, Size)>,
@@ -56,8 +55,8 @@ pub(super) struct Verdicts {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(folder: &'a Path, atlas: &'a str, holds_art: bool, manifests: &[&'a Manifest]) -> Self {
-        let mut records = Self { folder, atlas, holds_art, entries: HashMap::new(), page_sizes: HashSet::new() };
+    pub fn new(folder: &'a Path, atlas: &'a str, known: &'a OutputFolder, manifests: &[&'a Manifest]) -> Self {
+        let mut records = Self { folder, atlas, known, entries: HashMap::new(), page_sizes: HashSet::new() };
         for manifest in manifests {
             for entry in &manifest.files {
                 records.entries.entry(entry.path.to_lowercase()).or_default().push(entry);
@@ -112,7 +111,7 @@ impl<'a> Records<'a> {
         if let Ok(text) = files::decode_text(bytes) {
             let versions = merge::versions(text.replace("\r\n", "\n"));
             let is_in = |handwriting: fn(&str) -> bool| versions.iter().any(|version| handwriting(version));
-            match suffix_in(self.atlas, path).and_then(export::handwriting) {
+            match self.known.output_suffix(self.atlas, path).and_then(export::handwriting) {
                 Some(Handwriting::Distinct(test)) if is_in(test) => return Evidence::Settled(Standing::Own),
                 Some(Handwriting::Common(test)) if is_in(test) && is_listed => return Evidence::Settled(Standing::Own),
                 Some(Handwriting::Common(test)) if is_in(test) => return Evidence::IfManifestHasGaps(Standing::Own),
@@ -120,7 +119,7 @@ impl<'a> Records<'a> {
                 _ => {}
             }
         }
-        if self.holds_art || self.is_another_picture(path, bytes) {
+        if self.known.holds_art || self.is_another_picture(path, bytes) {
             Evidence::Settled(Standing::Foreign)
         } else if is_listed {
             Evidence::Settled(Standing::Spoiled)

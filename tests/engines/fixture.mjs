@@ -62,7 +62,7 @@ const atlasmith = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"]);
 /** What the tests need of an output folder: the stems of the pages, and whether anything is rotated. */
 function packed(folder, sprites) {
   const pages = readdirSync(folder).filter((file) => /\.(png|webp|dds|ktx)$/.test(file));
-  const stems = pages.map((file) => file.replace(/(\.bc\d)?\.\w+$/, "")).sort((a, b) => a.length - b.length);
+  const stems = pages.map((file) => file.replace(/(\.(bc|astc|etc)\w+)?\.\w+$/, "")).sort((a, b) => a.length - b.length);
   const isRotated = stems.some((stem) => readFileSync(join(folder, `${stem}.json`), "utf8").includes('"rotation"'));
   return { folder, sprites, stems, isRotated };
 }

@@ -52,12 +52,14 @@ for (const [label, pack, allFormats] of SETS) {
     const { folder, sprites } = pack(t, "--format", allFormats);
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
   });
-  test(`Phaser draws ${label} from bc7.ktx`, async (t) => {
-    const flags = ["--image-format", "bc7.ktx", "--flip-y", "--alpha", "premultiply"];
-    const { folder, sprites } = pack(t, "--format", "json,phaser", ...flags);
-    const files = { BPTC: { type: "KTX", multiAtlasURL: encodeURIComponent(`${NAME}.phaser.json`) } };
-    await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [["texture", NAME, files]])), 33);
-  });
+  for (const [file, family] of [["bc7.ktx", "BPTC"], ["astc4x4.ktx", "ASTC"]]) {
+    test(`Phaser draws ${label} from ${file}`, async (t) => {
+      const flags = ["--image-format", file, "--flip-y", "--alpha", "premultiply"];
+      const { folder, sprites } = pack(t, "--format", "json,phaser", ...flags);
+      const files = { [family]: { type: "KTX", multiAtlasURL: encodeURIComponent(`${NAME}.phaser.json`) } };
+      await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [["texture", NAME, files]])), 33);
+    });
+  }
   test(`Phaser draws ${label} from WebP pages`, async (t) => {
     const { folder, sprites } = pack(t, "--format", "json,phaser", "--image-format", "webp");
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));

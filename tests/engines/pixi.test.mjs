@@ -48,12 +48,12 @@ for (const [label, pack, allFormats] of SETS) {
 }
 
 for (const [label, pack] of SETS) {
-  for (const file of ["bc7.dds", "bc7.ktx", "bc3.dds"]) {
+  for (const file of ["bc7.dds", "bc7.ktx", "astc4x4.ktx", "bc3.dds", "etc2.ktx"]) {
     test(`PixiJS draws ${label} from ${file}`, async (t) => {
       const { folder, sprites } = pack(t, "--format", "json,pixi", "--image-format", file);
       const page = await load(t, folder, [`${NAME}.pixi.json`]);
       const draw = async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
-      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw, file.startsWith("bc7") ? 33 : 29);
+      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw, /^(bc7|astc)/.test(file) ? 33 : 28);
     });
   }
 }

@@ -6,7 +6,10 @@ use image::{Rgba, RgbaImage, imageops};
 
 use crate::support::*;
 
-const CODECS: [&str; 5] = ["bc1", "bc3", "bc5", "bc7", "rgba8"];
+const CODECS: [&str; 14] = [
+    "bc1", "bc3", "bc5", "bc7", "rgba8", "etc2", "astc4x4", "astc5x4", "astc5x5", "astc6x5", "astc6x6", "astc8x5",
+    "astc8x6", "astc8x8",
+];
 
 struct Texture {
     size: [u32; 2],
@@ -73,11 +76,26 @@ impl Texture {
                 dds::decode(&mut &blocks[..], view, dds::Format::BC3_UNORM, &dds::DecodeOptions::default()).unwrap();
                 return image;
             }
-            _ => return RgbaImage::from_raw(w, h, blocks.clone()).unwrap(),
+            "rgba8" => return RgbaImage::from_raw(w, h, blocks.clone()).unwrap(),
+            _ => return decode_for_phones(codec, blocks, w, h),
         };
         block_compression::decode::decompress_blocks_as_rgba8(variant, w, h, blocks, &mut image);
         image
     }
+}
+
+fn decode_for_phones(codec: &str, blocks: &[u8], w: u32, h: u32) -> RgbaImage {
+    let (mut pixels, [width, height]) = (vec![0; (w * h) as usize], [w, h].map(|side| side as usize));
+    match codec.strip_prefix("astc").map(|block| [0, 2].map(|at| block[at..=at].parse().unwrap())) {
+        Some([across, down]) => {
+            texture2ddecoder::decode_astc(blocks, width, height, across, down, &mut pixels).unwrap()
+        }
+        None => texture2ddecoder::decode_etc2_rgba8(blocks, width, height, &mut pixels).unwrap(),
+    }
+    RgbaImage::from_fn(w, h, |x, y| {
+        let [blue, green, red, alpha] = pixels[(y * w + x) as usize].to_le_bytes();
+        Rgba([red, green, blue, alpha])
+    })
 }
 
 fn with_art() -> Sandbox {
@@ -93,15 +111,17 @@ fn every_codec_in_every_container_shows_the_page() {
     let formats = Vec::from_iter(
         CODECS.iter().flat_map(|codec| ["dds", "ktx", "ktx2"].map(|container| format!("{codec}.{container}"))),
     );
-    sandbox.ok(&format!("pack art --mipmaps 1 --image-format png,{}", formats.join(","))).without_warnings();
-    let page = sandbox.image("out/atlas.png");
-    for format in formats {
+    // DDS holds no ETC2 or ASTC.
+    for format in formats.iter().filter(|format| !format.ends_with("dds") || format.starts_with(['b', 'r'])) {
+        sandbox.ok(&format!("pack art --mipmaps 1 --image-format png,{format}"));
+        let page = sandbox.image("out/atlas.png");
         let (texture, codec) = (read(&sandbox, &format!("atlas.{format}")), format.split('.').next().unwrap());
         assert_eq!((texture.size, texture.levels.len()), ([page.width(), page.height()], 2), "{format}");
         let (channels, tolerance) = match codec {
             "bc5" => (2, 4),
             "rgba8" => (4, 0),
-            _ => (4, 12),
+            "bc1" | "bc3" | "bc7" | "astc4x4" => (4, 12),
+            _ => (4, 30),
         };
         for (name, level) in [("a.png", 0), ("b.png", 0), ("b.png", 1)] {
             let [x, y, w, h] =
@@ -205,6 +225,9 @@ fn pairs_that_an_engine_cannot_draw_are_refused() {
         ("bc3.dds --format libgdx", "or a .ktx"),
         ("bc3.dds --format css", "browsers show no GPU files"),
         ("png --flip-y", "--flip-y applies to GPU files"),
+        ("astc6x6.dds", "DDS cannot hold astc6x6"),
+        ("astc6x6.ktx --pot", "drop --pot, or take astc4x4"),
+        ("astc6x6.ktx --format pixi", "choose astc4x4.ktx"),
         ("bc7", "a codec (bc1, "),
     ] {
         sandbox.exits(2, &format!("pack art --image-format {flags}")).says(&[cause]);

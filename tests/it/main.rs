@@ -6,6 +6,7 @@ mod architecture;
 mod art;
 mod command;
 mod config;
+mod file_names;
 mod formats;
 mod gpu_files;
 mod import;

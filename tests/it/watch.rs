@@ -194,3 +194,17 @@ fn it_follows_sheets_maps_and_aseprite_files_as_a_cold_run_would() {
     sandbox.config(&format!("{config}[[rule]]\nmatch = 'hero'\nhide-layers = 'a'"));
     assert_is_cold_after(r#""duplicates":3"#);
 }
+
+#[test]
+fn blocks_that_it_has_kept_give_the_bytes_of_a_cold_run() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &on_canvas(30, 30, 3, 3, &pattern(21, 18, 0)));
+    let command = "pack art --mipmaps 1 --image-format astc4x4.ktx2,astc6x6.ktx,bc7.dds,etc2.ktx";
+    let watcher = Watcher::start(&sandbox, command);
+    watcher.until(r#""sprites":1"#);
+    for count in 2..5 {
+        sandbox.png(format!("art/{count}x.png"), &pattern(9 * count, 40, count));
+        watcher.until(&format!(r#""sprites":{count}"#));
+        sandbox.ok(&format!("{command} --force --check --threads 1"));
+    }
+}

@@ -24,6 +24,7 @@ pub(super) fn file(texture: &Texture) -> Vec<u8> {
         Codec::Bc5 => (b"ATI2", None),
         Codec::Bc7 => (b"DX10", Some(98 + u32::from(*is_srgb))),
         Codec::Rgba8 => (b"DX10", Some(28 + u32::from(*is_srgb))),
+        _ => unreachable!("no image format has a codec for phones in DDS"),
     };
     let (has_extent, extent) =
         if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LENGTH, levels[0].len() as u32) };

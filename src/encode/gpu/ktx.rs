@@ -26,6 +26,11 @@ fn names(codec: Codec) -> Names {
         Codec::Bc5 => ([0x8dbd; 2], [141; 2], 132, &[0, 1]),
         Codec::Bc7 => ([0x8e8c, 0x8e8d], [145, 146], 134, &[0]),
         Codec::Rgba8 => ([0x8058, 0x8c43], [37, 43], 1, &[0, 1, 2, ALPHA_CHANNEL]),
+        Codec::Etc2 => ([0x9278, 0x9279], [151, 152], 161, &[ALPHA_CHANNEL, 2]),
+        _ => {
+            let number = codec.astc_number().unwrap_or_default();
+            ([0x93b0 + number, 0x93d0 + number], [157 + 2 * number, 158 + 2 * number], 162, &[0])
+        }
     };
     Names { gl_formats, vulkan_formats, colour_model, channels }
 }
@@ -102,9 +107,10 @@ fn descriptor(&Texture { codec, is_srgb, premultiplied, .. }: &Texture) -> Vec<u
     const VERSION: u32 = 2;
     const BT709_PRIMARIES: u8 = 1;
     let Names { colour_model, channels, .. } = names(codec);
-    let (length, side) = (24 + 16 * channels.len() as u32, codec.block_side() as u8 - 1);
+    let (length, [w, h]) =
+        (24 + 16 * channels.len() as u32, [codec.block().w, codec.block().h].map(|side| side as u8 - 1));
     let mut bytes = words(&[4 + length, 0, VERSION | length << 16]);
-    bytes.extend([colour_model, BT709_PRIMARIES, if is_srgb { 2 } else { 1 }, premultiplied.into(), side, side, 0, 0]);
+    bytes.extend([colour_model, BT709_PRIMARIES, if is_srgb { 2 } else { 1 }, premultiplied.into(), w, h, 0, 0]);
     bytes.extend(words(&[codec.block_bytes() as u32, 0]));
     let bits = (codec.block_bytes() * 8 / channels.len()) as u32;
     for (at, &channel) in (0..).zip(channels) {

@@ -1,11 +1,20 @@
 //! Pages as files that a GPU takes as they are, with their mip levels.
 
+#[cfg(feature = "astc")]
+mod astc;
+#[cfg(feature = "bcn")]
+mod bcn;
 mod blocks;
 mod codecs;
 mod dds;
+#[cfg(feature = "etc2")]
+mod etc2;
 mod ktx;
 mod mipmaps;
 
+pub(crate) use self::blocks::BlockCache;
+use self::blocks::BlockEncoder;
+pub(super) use self::codecs::missing_feature;
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding, seal};
 use crate::compose::Scene;
@@ -31,17 +40,19 @@ pub(super) fn encode(
     encoding: Encoding,
     codec: Codec,
     container: Container,
+    cache: Option<&BlockCache>,
     stage: &Stage,
 ) -> EncodedPage {
     let WholePage { mut image, lost_colours, premultiplied } = WholePage::draw(scene, encoding);
     if encoding.flip_y {
         flip(&mut image);
     }
-    let (first, loss) = blocks::encode(&image, codec, premultiplied, Some(stage));
+    let encoder = BlockEncoder::new(codec, encoding, cache);
+    let (first, loss) = encoder.level(&image, Some(stage));
     let (size, mut levels) = (image.size, vec![first]);
     for _ in 0..encoding.mipmaps {
         image = mipmaps::halved(&image, encoding.meaning, premultiplied);
-        levels.push(blocks::encode(&image, codec, premultiplied, None).0);
+        levels.push(encoder.level(&image, None).0);
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
@@ -64,7 +75,7 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
         Container::Ktx => all + 4 * encoding.mipmaps as usize,
         Container::Ktx2 => first,
     };
-    let mut image = codecs::decode(codec, &file[file.len() - from_end..][..first], size);
+    let mut image = codecs::new(codec, encoding).decode(&file[file.len() - from_end..][..first], size);
     if encoding.flip_y {
         flip(&mut image);
     }

@@ -50,7 +50,7 @@ fn class_prefix(atlas_name: &str) -> String {
 }
 
 fn write(out: &mut String, description: &Description) -> fmt::Result {
-    let prefix = class_prefix(description.name());
+    let prefix = class_prefix(&description.name);
     let rendering = if description.pixel_art { " image-rendering: pixelated;" } else { "" };
     let common = format!("display: inline-block; box-sizing: content-box;{rendering}");
     // Without it, a class with letters beyond ASCII depends on the encoding of the document.

@@ -71,6 +71,10 @@ impl Exporter {
         }
     }
 
+    pub(super) fn is_per_page(&self) -> bool {
+        matches!(self.write, Writer::PerPage(_))
+    }
+
     pub(super) fn is_preview(&self) -> bool {
         matches!(self.write, Writer::Preview(_))
     }

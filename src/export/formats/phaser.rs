@@ -34,7 +34,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         out.write_str(" }")
     })?;
     out.push_str("],\n  \"anims\": [");
-    let texture = json_string(description.name());
+    let texture = json_string(&description.name);
     separated(out, ",", &description.animations, |out, animation| {
         let (key, fps) = (json_string(&animation.name), animation.fps_or_default());
         let repeat = if animation.loops() { -1 } else { 0 };
