@@ -42,6 +42,7 @@ pub mod mlem;
 mod model;
 mod output;
 mod pack;
+mod shape;
 mod source;
 mod sprite;
 mod support;
@@ -52,5 +53,6 @@ pub use api::{Packed, Packer, Page, Project};
 pub use config::{Clip, Rule};
 pub use model::{
     Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Direction, Effort, Error, ErrorKind, Filter, Format,
-    ImageFormat, InputType, NineSlice, Oversize, PageReport, Pivot, PixelFormat, Progress, Report, Slice,
+    HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize, PageReport, Piece, Pivot, PixelFormat,
+    Progress, Report, Slice,
 };

@@ -8,6 +8,7 @@ mod measure;
 mod page_files;
 mod rules;
 mod sets;
+mod shapes;
 mod sheets;
 mod watch;
 
@@ -74,7 +75,11 @@ fn peers() -> Vec<Contender> {
 fn compare(words: &[&str]) -> Result<()> {
     let mut chosen: Vec<&str> = words.iter().copied().filter(|word| !word.starts_with("--")).collect();
     if chosen.is_empty() {
-        chosen = sets::REAL.iter().map(|set| set.name).chain(["growth", "team", "sheets", "pages", "blocks"]).collect();
+        chosen = sets::REAL
+            .iter()
+            .map(|set| set.name)
+            .chain(["growth", "team", "sheets", "shapes", "blocks", "pages"])
+            .collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
     let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
@@ -92,6 +97,7 @@ fn compare(words: &[&str]) -> Result<()> {
                 let icon = &baselines::png_files(&sets::folder("icons")?)[0];
                 blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
             }
+            ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
             ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
             (_, None) => table(&label, &sets::folder(name)?, &peers)?,

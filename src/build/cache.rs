@@ -104,7 +104,14 @@ pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Enco
     key.numbers([page.size.w, page.size.h, compositor.halo, compositor.mip_texel, compositor.clockwise.into()]);
     for placement in &page.placements {
         let tile = &compositor.tiles[placement.tile];
-        key.numbers([placement.x, placement.y, placement.rotated.into(), tile.image.size.w, tile.image.size.h]);
+        key.numbers([
+            placement.x,
+            placement.y,
+            placement.rotated.into(),
+            tile.ring,
+            tile.image.size.w,
+            tile.image.size.h,
+        ]);
         key.numbers(tile.extrusion);
         key.0.update(&tile.dither_phase);
         key.0.update(&compositor.hash_of(tile).unwrap_or(0).to_le_bytes());

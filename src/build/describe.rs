@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::layout::Layout;
-use crate::config::{Options, SpriteSettings};
+use super::shapes;
+use crate::config::{Options, Shapes, SpriteSettings};
 use crate::model::{
     Alpha, Atlas, AtlasImage, Description, Filter, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
     SpriteId, tidy,
 };
-use crate::pack::Placement;
 use crate::source::Source;
 use crate::source::animation::Sequence;
 use crate::sprite::{Sprite, Tiles};
@@ -42,16 +42,16 @@ impl Variant<'_> {
         let homes = &self.layout.homes;
         let mut pages = Vec::from_iter(PageId::of_each(&self.layout.pages).map(|(page, _)| self.empty_page(page)));
         let durations = self.durations();
-        for (sprite, home) in SpriteId::of_each(homes) {
+        for (sprite, homes) in homes.by_sprite() {
             let duration = durations.get(&sprite).copied();
-            pages[home.page].images.push(AtlasImage { duration, ..self.image(sprite, home.placement) });
+            pages[homes[0].page].images.push(AtlasImage { duration, ..self.image(sprite) });
         }
         let mut split = Vec::new();
         for Sequence { animation, frames, .. } in self.sequences {
             // On every page that it touches, a long animation over many pages would grow with their product.
-            let page = homes[frames[0]].page;
+            let page = homes[frames[0]][0].page;
             pages[page].atlas.animations.push(animation.clone());
-            if frames.iter().any(|&frame| homes[frame].page != page) {
+            if frames.iter().any(|&frame| homes[frame][0].page != page) {
                 split.push(&animation.name);
             }
         }
@@ -121,27 +121,25 @@ impl Variant<'_> {
         PageDescription { stem: self.stem(page), atlas, images: Vec::new() }
     }
 
-    fn image(&self, id: SpriteId, placement: Placement) -> AtlasImage {
-        let (source, sprite) = (&self.sources[id], &self.sprites[id]);
+    fn image(&self, id: SpriteId) -> AtlasImage {
+        let (source, sprite, homes) = (&self.sources[id], &self.sprites[id], &self.layout.homes[id]);
+        let placement = homes[0].placement;
         let rotation = if placement.rotated { self.rotation } else { 0 };
-        AtlasImage {
+        let mut image = AtlasImage {
             pivot: source.settings().pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
             nine_slice: sprite.nine_slice,
             content: scaled_content(source.settings(), sprite),
             content_marks: source.settings().content.map(|borders| borders.is_some()),
             data: source.settings().data.clone(),
             ..AtlasImage::new(source.name().to_owned(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
-        }
+        };
+        shapes::add(&mut image, sprite, &Shapes::of(self.options, source.settings()), &self.tiles.windows[id], homes);
+        image
     }
 }
 
-/// Across and down. The canvas is rounded to whole pixels, so this is not exactly the scale. Points follow the picture.
-fn ratios(Sprite { canvas, original, .. }: &Sprite) -> [f64; 2] {
-    [f64::from(canvas.w) / f64::from(original.w), f64::from(canvas.h) / f64::from(original.h)]
-}
-
 fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
-    let [across, down] = ratios(sprite);
+    let [across, down] = sprite.ratios();
     match pivot {
         Pivot::Fraction(x, y) => (tidy(x * f64::from(sprite.canvas.w)), tidy(y * f64::from(sprite.canvas.h))),
         Pivot::Pixels(x, y) => (tidy(x * across), tidy(y * down)),
@@ -153,7 +151,7 @@ fn scaled_content(settings: &SpriteSettings, sprite: &Sprite) -> Option<NineSlic
     let (before, after) = (settings.nine_slice?.by_axis(), sprite.nine_slice?.by_axis());
     let [[left, right], [top, bottom]] = [0, 1].map(|axis| match settings.content[axis] {
         Some(marked) if marked != before[axis] => {
-            let [start, end] = marked.map(|border| (f64::from(border) * ratios(sprite)[axis]).round() as u32);
+            let [start, end] = marked.map(|border| (f64::from(border) * sprite.ratios()[axis]).round() as u32);
             [start, end.min([sprite.canvas.w, sprite.canvas.h][axis] - start)]
         }
         _ => after[axis],

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, Oversize, PageId, Result, SpriteId, TileId, fault};
-use crate::pack::{self, Home, Item, Misfit, PageLayout, PageRules, Places, Request};
+use crate::model::{Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, SpriteId, fault};
+use crate::pack::{self, Home, Item, Misfit, PageLayout, PageRules, Request, Sprites};
 use crate::source::Source;
-use crate::sprite::{Tile, Tiles};
+use crate::sprite::Tiles;
 use crate::support::limits;
 
 /// An atlas at one scale, before it has a layout.
+#[derive(Clone, Copy)]
 pub(crate) struct Art<'a> {
     pub sources: &'a [Source<'a>],
     /// The sprites that should share a page.
@@ -24,85 +25,77 @@ pub(crate) struct Layout {
     pub pages: Vec<PageLayout>,
     /// For each page, the number that its name has. Only a kept layout has gaps in them.
     pub numbers: Vec<PageId>,
-    /// One for each sprite.
-    pub homes: Vec<Home>,
+    pub homes: Parts<Home>,
     /// The least distance between two sprites.
     pub gap: u32,
 }
 
 impl Layout {
     /// The pages of `homes` are numbers, and become indexes.
-    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut homes: Vec<Home>, gap: u32) -> Self {
+    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut homes: Parts<Home>, gap: u32) -> Self {
         let (numbers, pages): (Vec<PageId>, _) = pages.into_iter().unzip();
-        for home in &mut homes {
+        for home in &mut homes.all {
             home.page = PageId(numbers.partition_point(|&number| number < home.page));
         }
         Self { pages, numbers, homes, gap }
     }
+
+    pub(super) fn area(&self) -> u64 {
+        self.pages.iter().map(|page| page.size.area()).sum()
+    }
 }
 
 impl Art<'_> {
-    pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout> {
-        let (items, groups, request) = (self.items(), self.tile_groups(), self.request());
+    pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout, Misfit> {
+        let (items, request) = (self.items(), self.request());
+        let groups = self.sprites(&items).tile_groups();
         let key = cache::layout_key(&items, &groups, request);
         let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
             Some(pages) => pages,
-            None => pack::arrange(&items, &groups, request).map_err(|misfit| self.explain(misfit))?,
+            None => pack::arrange(&items, &groups, request)?,
         };
         if let Some(cache) = cache {
             cache.keep(key, &pages);
         }
-        let homes = self.homes(&pages, &groups);
+        let homes = self.sprites(&items).homes(&pages)?;
         // A page may hold only copies of tiles that every sprite found a better page for.
-        let used: BTreeSet<PageId> = homes.iter().map(|home| home.page).collect();
+        let used: BTreeSet<PageId> = homes.all.iter().map(|home| home.page).collect();
         let pages = PageId::of_each(pages).filter(|(page, _)| used.contains(page)).collect();
         let layout = Layout::new(pages, homes, request.rules.gap);
         Ok(Layout { numbers: (0..layout.pages.len()).map(PageId).collect(), ..layout })
     }
 
-    pub(super) fn tile(&self, sprite: SpriteId) -> &Tile {
-        &self.tiles.list[self.tiles.of_sprite[sprite]]
-    }
-
     pub(super) fn items(&self) -> Vec<Item> {
-        self.tiles.list.iter().map(|tile| Item { size: tile.image.size, may_rotate: tile.may_rotate }).collect()
+        self.tiles.list.iter().map(|tile| Item { size: tile.size, may_rotate: tile.may_rotate }).collect()
     }
 
-    pub(super) fn tile_groups(&self) -> Vec<Vec<TileId>> {
-        self.groups.iter().map(|group| group.iter().map(|&frame| self.tiles.of_sprite[frame]).collect()).collect()
+    pub(super) fn sprites<'a>(&'a self, items: &'a [Item]) -> Sprites<'a> {
+        Sprites { items, tiles: &self.tiles.of_sprite, groups: self.groups }
     }
 
     pub(super) fn request(&self) -> Request {
         let &Options { max_size: max, border, align, pot, square, algorithm, effort, single_page, pot_split, .. } =
             self.options;
         let extrusions = self.sources.iter().map(|source| self.options.extrusion(source.settings().extrude));
-        let gap = self.options.padding.max(2 * extrusions.max().unwrap_or(0));
+        let gap = self.options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max));
+        let border = border.max(self.tiles.ring);
         let (rules, own_pages) =
             (PageRules { max, gap, border, align, pot, square }, self.options.oversize == Oversize::OwnPage);
         Request { rules, algorithm, effort, single_page, pot_split, own_pages }
     }
 
-    /// A frame takes the copy of its tile that is on the page of its animation.
-    fn homes(&self, pages: &[PageLayout], groups: &[Vec<TileId>]) -> Vec<Home> {
-        let places = Places::new(pages);
-        let mut homes = Vec::with_capacity(self.tiles.of_sprite.len());
-        for &tile in &self.tiles.of_sprite {
-            homes.extend(places.homes(&[tile]));
-        }
-        for (frames, group) in self.groups.iter().zip(groups) {
-            for (&frame, home) in frames.iter().zip(places.homes(group)) {
-                homes[frame] = home;
-            }
-        }
-        homes
+    /// For a message.
+    pub(super) fn at_scale(&self) -> String {
+        if self.scale == 1.0 { String::new() } else { format!(" at scale {}", self.scale) }
     }
 
     pub(super) fn explain(&self, misfit: Misfit) -> Error {
-        Error::listing(ErrorKind::DoesNotFit, self.faults(misfit, self.request().rules))
+        Error::listing(ErrorKind::DoesNotFit, self.faults(misfit))
     }
 
-    fn faults(&self, misfit: Misfit, rules: PageRules) -> Vec<Diagnostic> {
-        let at_scale = if self.scale == 1.0 { String::new() } else { format!(" at scale {}", self.scale) };
+    /// At least one.
+    pub(super) fn faults(&self, misfit: Misfit) -> Vec<Diagnostic> {
+        let (at_scale, rules) = (self.at_scale(), self.request().rules);
         match misfit {
             Misfit::TooLarge(too_large) => {
                 let mut faults = Vec::new();
@@ -110,9 +103,9 @@ impl Art<'_> {
                     Oversize::Error => "; raise --max-size, or set --oversize own-page",
                     Oversize::OwnPage => "; no page can be large enough, so make it or the border smaller",
                 };
-                for (source, &tile) in self.sources.iter().zip(&self.tiles.of_sprite) {
-                    if too_large.binary_search(&tile).is_ok() {
-                        let (size, room) = (self.tiles.list[tile].image.size, rules.room());
+                for (source, (_, tiles)) in self.sources.iter().zip(self.tiles.of_sprite.by_sprite()) {
+                    if let Some(&tile) = tiles.iter().find(|tile| too_large.binary_search(tile).is_ok()) {
+                        let (size, room) = (self.tiles.list[tile].size, rules.room());
                         let cause = fault!("{size} after trimming{at_scale}, but a page has room for {room}");
                         faults.push(source.fault(cause.suffixed(fix)));
                     }
@@ -136,6 +129,11 @@ impl Art<'_> {
                 self.tiles.list.len(),
                 limits::GUILLOTINE_SPRITES
             )],
+            Misfit::Split(split) => Vec::from_iter(
+                split
+                    .into_iter()
+                    .map(|sprite| self.sources[sprite].fault("its pieces fit no one page; raise --max-size")),
+            ),
             Misfit::Invalid(cause) => {
                 vec![fault!("the layout failed its check: {cause}; this is a bug, please report it")]
             }

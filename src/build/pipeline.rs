@@ -5,9 +5,10 @@ use std::mem::take;
 
 use super::cache::{Earlier, LiveCache};
 use super::describe::Variant;
-use super::keep::{self, Kept};
-use super::layout::{Art, Layout};
+use super::keep::{self, Kept, OldLayout};
+use super::layout::Art;
 use super::pages::{self, Known, PageFile};
+use super::pieces::{self, Chosen, Placer};
 use super::plan::Plan;
 use super::vet::vet;
 use super::{Run, Table, hashed, preview};
@@ -56,12 +57,19 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
     let sources = &prepared.sources;
     for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
         meter.stage("packing", 1);
-        let (sprites, tiles) = (&sprites, &sprite::share(&sprites, options.dedupe));
-        let art = Art { sources, groups, tiles, options, scale };
-        let layout = &match old_places.next() {
-            Some(old) => product.add_kept(keep::lay_out(&art, name, old)?, &mut warnings),
-            None => art.lay_out(layout_cache.as_deref_mut())?,
-        };
+        let (sprites, whole) = (&sprites, &sprite::share(&sprites, options.dedupe));
+        if product.descriptions.is_empty() {
+            product.summary.sprites = sprites.len();
+            product.summary.duplicates = sprites.len() - whole.list.len();
+        }
+        let art = Art { sources, groups, tiles: whole, options, scale };
+        let old = old_places.next().map(OldLayout::parse).transpose()?;
+        let placer = old.as_ref().map_or(Placer::Fresh(layout_cache.as_deref_mut()), Placer::Around);
+        let Chosen { pieces, layout } = &pieces::lay_out(&art, sprites, placer, &mut warnings)?;
+        let tiles = pieces.as_ref().unwrap_or(whole);
+        if let Some(old) = old {
+            product.add_kept(old.renew(&Art { tiles, ..art }, name, layout), &mut warnings);
+        }
         let rotation = exporters.rotation;
         let variant =
             Variant { name, scale, options, rotation, sources, sequences, sprites, tiles, layout, hashes: None };
@@ -98,10 +106,6 @@ impl Product {
             let renamed = hashed::rename((variant, exporters), (&plain, &data_files), &mut pages, &mut self.index)?;
             (hashed, data_files) = (Some(renamed.0), renamed.1);
         }
-        if self.descriptions.is_empty() {
-            self.summary.sprites = variant.sprites.len();
-            self.summary.duplicates = variant.sprites.len() - variant.tiles.list.len();
-        }
         let first_page = self.pages.len();
         self.add_pages(&plain, pages, warnings);
         self.data_files.extend(data_files);
@@ -115,11 +119,10 @@ impl Product {
         Ok(())
     }
 
-    fn add_kept(&mut self, kept: Kept, warnings: &mut Vec<String>) -> Layout {
+    fn add_kept(&mut self, kept: Kept, warnings: &mut Vec<String>) {
         self.data_files.push(kept.file);
         self.news.extend(kept.news);
         warnings.extend(kept.warnings);
-        kept.layout
     }
 
     fn add_pages(&mut self, description: &Description, files: Vec<PageFile>, warnings: &mut Vec<String>) {

@@ -13,7 +13,7 @@ pub(super) fn vet(variant: &Variant) -> Result<()> {
 }
 
 /// Transparent borders that were trimmed need no alpha.
-fn refuse_alpha(Variant { options, sources, tiles, .. }: &Variant) -> Result<()> {
+fn refuse_alpha(Variant { options, sources, sprites, .. }: &Variant) -> Result<()> {
     let has_alpha = |image: &Stored| image.pixels().iter().any(|pixel| pixel & ALPHA != ALPHA);
     let objection = |tile: &Tile| {
         if !options.pixel_format.is_opaque() && has_alpha(&tile.image) {
@@ -24,9 +24,8 @@ fn refuse_alpha(Variant { options, sources, tiles, .. }: &Variant) -> Result<()>
         let is_in_map = tile.maps.iter().flatten().any(|map| has_alpha(&map.image));
         is_in_map.then_some("its map has transparency, which a JPEG cannot hold; choose --image-format webp")
     };
-    let objections = Vec::from_iter(tiles.list.iter().map(objection));
     let faults =
-        sources.iter().zip(&tiles.of_sprite).filter_map(|(source, &tile)| Some(source.fault(objections[tile]?)));
+        sources.iter().zip(*sprites).filter_map(|(source, sprite)| Some(source.fault(objection(&sprite.tile)?)));
     Error::unless_empty(ErrorKind::Export, faults.collect())
 }
 

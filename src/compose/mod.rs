@@ -84,6 +84,11 @@ impl<'a> Compositor<'a> {
     fn stamp(self, placement: &Placement, page: Size) -> Option<Stamp<'a>> {
         let tile = &self.tiles[placement.tile];
         let (mut pixels, mut extrusion) = (self.pixels_of(tile)?, tile.extrusion);
+        if tile.ring > 0 {
+            let (inner, dither_phase) =
+                (Rect::new(placement.x - tile.ring, placement.y - tile.ring, tile.image.size), tile.dither_phase);
+            return Some(Stamp { pixels, inner, outer: inner, masks: [0; 4], turn: None, dither_phase });
+        }
         if matches!(self.layer, Layer::Normals(_)) {
             extrusion = extrusion.map(|depth| depth.max(self.halo));
         }

@@ -5,6 +5,7 @@ mod file;
 mod globs;
 mod options;
 mod rules;
+mod shapes;
 mod table;
 mod value;
 
@@ -21,6 +22,7 @@ pub(crate) use options::Spec;
 pub(crate) use options::{Options, check_name};
 pub use rules::Rule;
 pub(crate) use rules::{ContentArea, RuleSet, SpriteSettings};
+pub(crate) use shapes::{Hit, Shapes};
 pub(crate) use table::option_table;
 #[cfg(feature = "cli")]
 pub(crate) use value::Shape;
@@ -82,11 +84,19 @@ impl Settings {
         options.flat_map(|options| options.preview.iter().chain([&options.output])).map(PathBuf::as_path)
     }
 
+    /// Whether the options or any rule ask for pieces.
+    fn may_cut(&self) -> bool {
+        self.options.pieces || self.rules.iter().any(|rule| rule.settings.shapes.pieces == Some(true))
+    }
+
     /// The options with their lists in order, if they are in range and agree with each other.
     pub fn checked_options(&self) -> Result<Options, Diagnostic> {
         let mut options = self.options.clone();
         options.check_ranges().map_err(|wrong| wrong.expected.prefixed(format_args!("--{}: ", wrong.key)))?;
         refuse_contradictions(&options)?;
+        if options.algorithm == Algorithm::Grid && self.may_cut() {
+            return Err("a grid has one cell for each sprite; drop --pieces or the grid".into());
+        }
         if let Some(Subfolder { folder, .. }) = self.subfolders.first().filter(|_| !options.per_folder) {
             return Err(fault!(
                 "the folder `{folder}` has settings, but is no atlas of its own; add per-folder = true"

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, Codec, Diagnostic, Effort, FileNames, Filter, Format, ImageFormat, InputType, MapKind, Memory,
-    Oversize, Pivot, PixelFormat, Size, Slice, fault,
+    Algorithm, Alpha, Codec, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType, MapKind,
+    Memory, Oversize, Pivot, PixelFormat, Size, Slice, fault,
 };
 use crate::support::limits;
 
@@ -88,13 +88,33 @@ impl Options {
         if self.mipmaps == 0 { depth } else { depth.max(1).next_multiple_of(self.mip_texel()) }
     }
 
+    /// The least multiple of `step` that is whole blocks in every level.
+    fn in_whole_blocks(&self, mut step: u32) -> u32 {
+        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block);
+        for unit in blocks.flat_map(|block| [block.w, block.h]).chain([1]).map(|side| side << self.mipmaps) {
+            step = (step..).step_by(step as usize).find(|both| both % unit == 0).unwrap_or(unit);
+        }
+        step
+    }
+
+    /// The side of the grid on which pieces are cut.
+    pub fn gpu_unit(&self) -> u32 {
+        self.in_whole_blocks(1)
+    }
+
+    /// How deep a piece is surrounded by its true neighbours.
+    pub fn ring(&self) -> u32 {
+        self.extrusion(None).max(self.gpu_unit())
+    }
+
+    /// Whether pixels depend on their place on the canvas only once they are on a page.
+    pub fn dithers_a_palette(&self) -> bool {
+        self.dither && self.pixel_format == PixelFormat::Indexed8
+    }
+
     /// Grows the alignment and the bleed as far as blocks and mipmaps need. The gap follows from the extrusion.
     pub(super) fn make_room_for_the_gpu(&mut self) {
-        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block);
-        // Every level has whole blocks.
-        for unit in blocks.flat_map(|block| [block.w, block.h]).chain([1]).map(|side| side << self.mipmaps) {
-            self.align = (self.align..).step_by(self.align as usize).find(|both| both % unit == 0).unwrap_or(unit);
-        }
+        self.align = self.in_whole_blocks(self.align);
         if self.mipmaps > 0 {
             self.bleed = self.bleed.max(2 * self.mip_texel());
         }
@@ -112,6 +132,8 @@ impl Options {
             ("border", check_range(self.border, 0, limits::SPACING)),
             ("align", check_range(self.align, 1, limits::SPACING)),
             ("bleed", check_range(self.bleed, 0, limits::BLEED)),
+            ("piece-cost", check_range(self.piece_cost, 0, limits::SHAPE_COST)),
+            ("vertex-cost", check_range(self.vertex_cost, 0, limits::SHAPE_COST)),
             ("max-size", check_range(self.max_size.w, 1, limits::PAGE_SIDE)),
             ("max-size", check_range(self.max_size.h, 1, limits::PAGE_SIDE)),
             ("scale", check_scales(&self.scale)),

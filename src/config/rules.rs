@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Globs;
 use super::options::check_range;
+use super::shapes::ShapeSettings;
 use crate::model::{Diagnostic, NineSlice, Pivot, Slice, fault};
 use crate::support::limits;
 
@@ -58,6 +59,7 @@ pub(crate) struct SpriteSettings {
     pub looping: Option<bool>,
     pub trim_symmetric: Option<bool>,
     pub animation: Option<bool>,
+    pub shapes: ShapeSettings,
     /// These three apply to a whole file.
     pub slice: Option<Slice>,
     pub layers: Option<Vec<String>>,
@@ -210,6 +212,7 @@ impl SpriteSettings {
         for globs in [&self.layers, &self.hide_layers].into_iter().flatten() {
             Globs::new(globs)?;
         }
+        self.shapes.check()?;
         check_fps(self.fps)
     }
 
@@ -227,6 +230,7 @@ impl SpriteSettings {
         self.looping = later.looping.or(self.looping);
         self.trim_symmetric = later.trim_symmetric.or(self.trim_symmetric);
         self.animation = later.animation.or(self.animation);
+        self.shapes.overlay(&later.shapes);
         self.slice = later.slice.or(self.slice);
         self.layers = later.layers.clone().or(self.layers.take());
         self.hide_layers = later.hide_layers.clone().or(self.hide_layers.take());

@@ -38,6 +38,18 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     trim_symmetric: bool = ["false"] "", assign(on: bool) => on;
     /// Let sprites with equal pixels after trimming share one rectangle.
     dedupe: bool = ["true"] "", assign(on: bool) => on;
+    /// Store sprites as several rectangles where that saves room.
+    pieces: bool = ["false"] "", assign(on: bool) => on;
+    /// The pixels that one more piece must save.
+    piece_cost: u32 = ["100"] "N", assign(pixels: u32) => pixels;
+    /// Give sprites an outline to draw, against overdraw.
+    mesh: bool = ["false"] "", assign(on: bool) => on;
+    /// The pixels that one more vertex of a mesh must save.
+    vertex_cost: u32 = ["25"] "N", assign(pixels: u32) => pixels;
+    /// The hit area that is traced from each sprite's alpha.
+    hit_area: HitArea = ["none"] "KIND", assign(kind: HitArea) => kind;
+    /// When a hit area is traced, alpha above this is solid.
+    hit_threshold: u8 = ["127"] "N", assign(alpha: u8) => alpha;
     /// Pixels between sprites.
     padding: u32 = ["2"] "N", assign(pixels: u32) => pixels;
     /// Edge pixels repeated into the padding, on sides that were not trimmed.

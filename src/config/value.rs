@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot,
-    PixelFormat, Size, Slice, Word, fault,
+    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize,
+    Pivot, PixelFormat, Size, Slice, Word, fault,
 };
 
 /// How users write an option.
@@ -53,7 +53,22 @@ macro_rules! single_values {
     )+};
 }
 
-single_values!(u8, u32, f64, Size, Alpha, Algorithm, Effort, Filter, Memory, Oversize, Pivot, PixelFormat, Slice);
+single_values!(
+    u8,
+    u32,
+    f64,
+    Size,
+    Alpha,
+    Algorithm,
+    Effort,
+    Filter,
+    HitArea,
+    Memory,
+    Oversize,
+    Pivot,
+    PixelFormat,
+    Slice
+);
 
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(

@@ -1,8 +1,9 @@
 //! What each format can express, and the one check of the options against that.
 
+use super::audit::Audit;
 use super::exporter;
 use super::page_needs::PageNeeds;
-use crate::config::Options;
+use crate::config::{Options, Shapes};
 use crate::model::{Alpha, Diagnostic, Format, fault};
 
 /// It has no default, so that a new ability makes every format state whether it has it.
@@ -12,6 +13,22 @@ pub(super) struct Abilities {
     /// Whether its readers can draw from a page whose colours are multiplied by alpha.
     pub premultiplied_alpha: bool,
     pub pages: PageNeeds,
+    pub shapes: ShapeSupport,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ShapeSupport {
+    /// As rectangles, or welded into a mesh.
+    pieces: bool,
+    mesh: bool,
+    hit_area: bool,
+}
+
+impl ShapeSupport {
+    pub const NONE: Self = Self { pieces: false, mesh: false, hit_area: false };
+    pub const ALL: Self = Self { pieces: true, mesh: true, hit_area: true };
+    pub const MESHES: Self = Self { hit_area: false, ..Self::ALL };
+    pub const RECTANGLES_AND_HITS: Self = Self { mesh: false, ..Self::ALL };
 }
 
 /// The direction in which a format can store a sprite that is rotated by a quarter.
@@ -28,6 +45,9 @@ pub(super) fn check(options: &Options) -> Result<u32, Diagnostic> {
     if options.alpha == Alpha::Premultiply {
         check_premultiplied_alpha(&options.format)?;
     }
+    if options.pieces {
+        check_pieces(&options.format)?;
+    }
     let named = options.image_format[0];
     for &format in &options.format {
         if let Some(objection) = (exporter(format).abilities.pages.objection)(named, options) {
@@ -35,6 +55,36 @@ pub(super) fn check(options: &Options) -> Result<u32, Diagnostic> {
         }
     }
     if options.rotate { common_rotation(&options.format) } else { Ok(0) }
+}
+
+fn check_pieces(formats: &[Format]) -> Result<(), Diagnostic> {
+    let Some(format) = formats.iter().find(|&&format| !exporter(format).abilities.shapes.pieces) else { return Ok(()) };
+    let fix = "drop --pieces, or choose other formats, such as --format json";
+    Err(fault!("{format} cannot express a sprite in pieces; {fix}"))
+}
+
+/// Rules too can ask for shapes. A sprite is drawn rightly without its mesh or its hit area, so those only get a warning.
+pub(super) fn check_shapes(audit: &mut Audit, has_customs: bool) {
+    let (options, sources) = (audit.options, audit.sources);
+    let first_with =
+        |has: fn(&Shapes) -> bool| sources.iter().find(|source| has(&Shapes::of(options, source.settings())));
+    if let Err(fault) = check_pieces(&options.format)
+        && let Some(source) = first_with(|shapes| shapes.piece_cost.is_some())
+    {
+        audit.refuse(source, fault);
+    }
+    let is_lost = |holds: fn(ShapeSupport) -> bool| {
+        let mut for_engines = options.format.iter().filter(|&&format| format != Format::Html);
+        !has_customs
+            && !options.format.is_empty()
+            && !for_engines.any(|&format| holds(exporter(format).abilities.shapes))
+    };
+    if is_lost(|support| support.mesh) && first_with(|shapes| shapes.vertex_cost.is_some()).is_some() {
+        audit.warnings.push("none of the formats holds a mesh; add json to --format, or drop --mesh".into());
+    }
+    if is_lost(|support| support.hit_area) && first_with(Shapes::has_hit_area).is_some() {
+        audit.warnings.push("none of the formats holds a hit area; add json to --format, or drop --hit-area".into());
+    }
 }
 
 /// Whether a GPU file of colour may say that it is sRGB.

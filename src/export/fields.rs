@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{AtlasImage, NineSlice};
+use crate::model::{AtlasImage, HitShape, Mesh, NineSlice, Piece, Point};
 
 pub(super) struct Field<'a> {
     /// Needs no escape in JSON.
@@ -22,6 +22,13 @@ pub(super) enum Value<'a> {
     Borders(NineSlice),
     /// An object with the user's own keys.
     Data(&'a BTreeMap<String, String>),
+    /// A list of objects with the fields of [`of_piece`].
+    Pieces(&'a [Piece]),
+    Vertices(&'a [[u32; 2]]),
+    Triangles(&'a [[u16; 3]]),
+    /// An object with the fields of [`of_hit_area`].
+    HitArea(&'a HitShape),
+    Polygons(&'a [Vec<Point>]),
 }
 
 impl<'a> Field<'a> {
@@ -36,8 +43,14 @@ impl<'a> Field<'a> {
 
 const NO_BORDERS: NineSlice = NineSlice { left: 0, top: 0, right: 0, bottom: 0 };
 
-/// In the order of the JSON file. Nothing is allocated.
-pub(super) fn of_image(image: &AtlasImage) -> [Field<'_>; 19] {
+/// In the order of the JSON file. Nothing is allocated. Shapes are there only if the sprite has them.
+pub(super) fn of_image(image: &AtlasImage) -> impl Iterator<Item = Field<'_>> {
+    let pieces = (!image.pieces.is_empty()).then(|| Field::new("pieces", Value::Pieces(&image.pieces)));
+    let hit_area = image.hit_area.iter().map(|hit_area| Field::new("hitArea", Value::HitArea(hit_area)));
+    of_every_image(image).into_iter().chain(pieces).chain(image.mesh.iter().flat_map(of_mesh)).chain(hit_area)
+}
+
+fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
     let has_pivot = image.pivot.is_some();
     let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
     let borders = image.nine_slice.unwrap_or(NO_BORDERS);
@@ -71,5 +84,27 @@ pub(super) fn of_borders(borders: NineSlice) -> [Field<'static>; 4] {
         Field::new("top", Value::Whole(borders.top)),
         Field::new("right", Value::Whole(borders.right)),
         Field::new("bottom", Value::Whole(borders.bottom)),
+    ]
+}
+
+pub(super) fn of_piece(piece: &Piece) -> [Field<'static>; 6] {
+    let &Piece { x, y, w, h, crop_x, crop_y } = piece;
+    [("x", x), ("y", y), ("w", w), ("h", h), ("cropX", crop_x), ("cropY", crop_y)]
+        .map(|(key, number)| Field::new(key, Value::Whole(number)))
+}
+
+/// TexturePacker's JSON has the same.
+pub(super) fn of_mesh(mesh: &Mesh) -> [Field<'_>; 3] {
+    [
+        Field::new("vertices", Value::Vertices(&mesh.vertices)),
+        Field::new("verticesUV", Value::Vertices(&mesh.vertices_uv)),
+        Field::new("triangles", Value::Triangles(&mesh.triangles)),
+    ]
+}
+
+pub(super) fn of_hit_area(hit_area: &HitShape) -> [Field<'_>; 2] {
+    [
+        Field::new("outlines", Value::Polygons(&hit_area.outlines)),
+        Field::new("convex", Value::Polygons(&hit_area.convex)),
     ]
 }

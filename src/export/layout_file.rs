@@ -23,6 +23,8 @@ pub(crate) struct LayoutFile {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct KeptPlace {
     pub name: String,
+    /// From 0, if the sprite is in pieces.
+    pub piece: Option<usize>,
     pub page: PageId,
     /// Its size is the upright one.
     pub rect: Rect,
@@ -67,9 +69,10 @@ impl LayoutFile {
             for (page, width) in &self.widths {
                 writeln!(out, "page {} width {width}", page.0 + 1)?;
             }
-            for KeptPlace { name, page, rect, rotated, pixels } in &self.places {
+            for KeptPlace { name, piece, page, rect, rotated, pixels } in &self.places {
                 let (name, page, rotated) = (json_string(name), page.0 + 1, if *rotated { " rotated" } else { "" });
-                writeln!(out, "{name} {page} {} {} {} {pixels:08x}{rotated}", rect.x, rect.y, rect.size())?;
+                let piece = piece.map_or(String::new(), |piece| format!(" piece {}", piece + 1));
+                writeln!(out, "{name} {page} {} {} {} {pixels:08x}{rotated}{piece}", rect.x, rect.y, rect.size())?;
             }
             Ok(())
         })
@@ -83,11 +86,16 @@ fn parse_width(line: &str) -> Option<(PageId, u32)> {
 
 fn parse_place(line: &str) -> Option<KeptPlace> {
     let (name, numbers) = line.split_at(line.rfind('"')? + 1);
+    let (numbers, piece) = match numbers.split_once("piece") {
+        Some((numbers, piece)) => (numbers, Some(piece.trim().parse::<usize>().ok()?.checked_sub(1)?)),
+        None => (numbers, None),
+    };
     let (numbers, rotated) = numbers.strip_suffix("rotated").map_or((numbers, false), |numbers| (numbers, true));
     let [page, x, y, size, pixels] = Vec::from_iter(numbers.split_whitespace())[..] else { return None };
     let (w, h) = size.split_once('x')?;
     Some(KeptPlace {
         name: serde_json::from_str(name).ok()?,
+        piece,
         page: parse_page(page)?,
         rect: Rect::new(parse_pixels(x)?, parse_pixels(y)?, Size::new(parse_pixels(w)?, parse_pixels(h)?)),
         rotated,

@@ -11,6 +11,7 @@ pub(crate) mod layout_file;
 mod page_needs;
 #[cfg(feature = "lua")]
 mod script;
+mod shapes;
 mod text;
 
 use rayon::prelude::*;
@@ -78,6 +79,7 @@ impl Exporters {
         warnings: &mut Vec<String>,
     ) -> Result<()> {
         let mut audit = Audit { sources, sequences, options, faults: Vec::new(), warnings };
+        abilities::check_shapes(&mut audit, !self.customs.is_empty());
         for format in &self.formats {
             (format.check)(&mut audit);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{PixelFormat, Rect, Size};
+use super::{HitShape, Mesh, Piece, PixelFormat, Rect, Size};
 
 /// One page of an atlas: the `atlas` object of its JSON file.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +64,12 @@ pub struct AtlasImage {
     pub content: Option<NineSlice>,
     /// Custom data from rules.
     pub data: BTreeMap<String, String>,
+    /// The rectangles that it is stored as, if it is cut into several. `x`, `y`, `w` and `h` are then 0.
+    pub pieces: Vec<Piece>,
+    /// An outline to draw, if one was asked for. That of a sprite in pieces is those, welded.
+    pub mesh: Option<Mesh>,
+    /// The hit area, if one was asked for.
+    pub hit_area: Option<HitShape>,
     /// Whether the content area is marked across, and down. libGDX tells that from borders that happen to be equal.
     pub(crate) content_marks: [bool; 2],
     /// In ms, in the first animation with durations that shows it.
@@ -158,6 +164,21 @@ impl AtlasImage {
         }
     }
 
+    pub(crate) fn set_pieces(&mut self, pieces: Vec<Piece>) {
+        (self.x, self.y, self.w, self.h, self.pieces) = (0, 0, 0, 0, pieces);
+    }
+
+    /// Where its pixels are on the page.
+    pub(crate) fn rects(&self) -> impl Iterator<Item = Rect> {
+        let whole = self.pieces.is_empty().then(|| Rect::new(self.x, self.y, Size::new(self.w, self.h)));
+        self.pieces.iter().map(Piece::on_page).chain(whole)
+    }
+
+    /// The size of its rectangle on the page, turned upright.
+    pub(crate) fn upright(&self) -> Size {
+        Size::new(self.w, self.h).rotated_if(self.rotation != 0)
+    }
+
     /// The columns trimmed on the right.
     pub(crate) fn cut_right(&self) -> u32 {
         self.src_w - self.crop_w - self.crop_x
@@ -170,8 +191,13 @@ impl AtlasImage {
 
     /// The pivot relative to the kept rectangle. Without a pivot it is the source's top left corner.
     pub(crate) fn origin(&self) -> (f64, f64) {
+        self.origin_from(self.crop_x, self.crop_y)
+    }
+
+    /// The same, relative to any point of the untrimmed image.
+    pub(crate) fn origin_from(&self, left: u32, top: u32) -> (f64, f64) {
         let (x, y) = self.pivot.unwrap_or_default();
-        (tidy(x - f64::from(self.crop_x)), tidy(y - f64::from(self.crop_y)))
+        (tidy(x - f64::from(left)), tidy(y - f64::from(top)))
     }
 }
 

@@ -179,6 +179,20 @@ choice! {
 }
 
 choice! {
+    /// The hit area that is traced from a sprite's alpha.
+    HitArea {
+        /// It has none.
+        None = "none",
+        /// A polygon around each island.
+        Outline = "outline",
+        /// One convex polygon.
+        Hull = "hull",
+        /// One rectangle.
+        Box = "box",
+    }
+}
+
+choice! {
     /// The order in which an animation plays its frames.
     Direction {
         /// From the first to the last.

@@ -60,8 +60,8 @@ impl Description {
     /// The share of a page that sprites and the gaps between them take.
     pub fn fill(&self, page: &PageDescription) -> f64 {
         let mut cells = Vec::with_capacity(page.images.len());
-        for image in &page.images {
-            cells.push(Rect::new(image.x, image.y, self.with_gap(image.w, image.h)));
+        for Rect { x, y, w, h } in page.images.iter().flat_map(AtlasImage::rects) {
+            cells.push(Rect::new(x, y, self.with_gap(w, h)));
         }
         // Sprites that share their pixels count once.
         cells.sort_unstable_by_key(|cell| (cell.x, cell.y, cell.w, cell.h));

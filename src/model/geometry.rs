@@ -72,6 +72,28 @@ impl Rect {
         self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        self.overlaps(other).then(|| Self { x, y, w: right - x, h: bottom - y })
+    }
+
+    /// The smallest rectangle around both.
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, w: self.right().max(other.right()) - x, h: self.bottom().max(other.bottom()) - y }
+    }
+
+    /// Counted from the corner of `frame`, which contains it.
+    pub fn within(self, frame: Self) -> Self {
+        Self { x: self.x - frame.x, y: self.y - frame.y, ..self }
+    }
+
+    /// The reverse of [`Self::within`].
+    pub fn out_of(self, frame: Self) -> Self {
+        Self { x: self.x + frame.x, y: self.y + frame.y, ..self }
+    }
+
     pub fn contains(self, other: Self) -> bool {
         self.x <= other.x && self.y <= other.y && other.right() <= self.right() && other.bottom() <= self.bottom()
     }

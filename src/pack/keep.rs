@@ -5,23 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::free_space::{FreeSpace, Offer};
 use super::occupancy::Occupancy;
-use super::{Home, Item, Misfit, PageLayout, Placement, Request, arrange, check, own_pages};
-use crate::model::{PageId, Rect, Size, SpriteId, TileId};
-
-/// What this stage knows of an atlas's sprites.
-#[derive(Clone, Copy)]
-pub(crate) struct Sprites<'a> {
-    pub items: &'a [Item],
-    /// For each sprite, its tile.
-    pub tiles: &'a [TileId],
-    /// The frames of each animation, which should share a page.
-    pub groups: &'a [Vec<SpriteId>],
-}
+use super::{Home, Item, Misfit, PageLayout, Placement, Request, Sprites, arrange, check, own_pages};
+use crate::model::{PageId, Parts, Rect, Size, SpriteId, TileId};
 
 /// A place that a sprite had, or that it may inherit.
 #[derive(Clone, Copy)]
 pub(crate) struct Wish {
     pub sprite: SpriteId,
+    pub part: usize,
     pub home: Home,
     /// Whether the sprite is unchanged. Any other shares an equal tile if it can, and does not widen a page.
     pub is_firm: bool,
@@ -30,7 +21,7 @@ pub(crate) struct Wish {
 pub(crate) struct KeptLayout {
     /// The numbers have gaps where pages were emptied.
     pub pages: BTreeMap<PageId, PageLayout>,
-    pub homes: Vec<Home>,
+    pub homes: Parts<Home>,
 }
 
 /// Given its own homes as firm wishes and its own widths, it returns the same layout again.
@@ -52,11 +43,11 @@ pub(crate) fn arrange_around(
         sprites,
         request,
         widths,
-        homes: vec![None; sprites.tiles.len()],
+        homes: sprites.tiles.map(|_| None),
         copies: vec![Vec::new(); sprites.items.len()],
     };
     keeper.grant(wishes);
-    if keeper.homes.contains(&None) {
+    if keeper.homes.all.contains(&None) {
         let mut spaces = keeper.free_spaces();
         let left_over = keeper.fill_holes(&mut spaces);
         keeper.add_pages(&left_over, &spaces)?;
@@ -72,8 +63,8 @@ struct Keeper<'a> {
     sprites: Sprites<'a>,
     request: Request,
     widths: BTreeMap<PageId, u32>,
-    /// For each sprite.
-    homes: Vec<Option<Home>>,
+    /// Those of one sprite are all on one page.
+    homes: Parts<Option<Home>>,
     /// For each tile, its places so far.
     copies: Vec<Vec<Home>>,
 }
@@ -88,8 +79,22 @@ struct Bundle {
 type Spaces = BTreeMap<PageId, FreeSpace>;
 
 impl Keeper<'_> {
-    fn item(&self, sprite: SpriteId) -> Item {
-        self.sprites.items[self.sprites.tiles[sprite]]
+    /// The page of those of its parts that have a home.
+    fn page_of(&self, sprite: SpriteId) -> Option<PageId> {
+        self.homes[sprite].iter().flatten().next().map(|home| home.page)
+    }
+
+    /// The parts without a home, each with its tile.
+    fn homeless(&self, sprite: SpriteId) -> impl Iterator<Item = (usize, TileId)> {
+        self.sprites.tiles[sprite]
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(move |&(part, _)| self.homes[sprite][part].is_none())
+    }
+
+    fn area(&self, tile: TileId) -> u64 {
+        self.sprites.items[tile].size.area()
     }
 
     fn rect(&self, placement: Placement) -> Rect {
@@ -100,33 +105,32 @@ impl Keeper<'_> {
         self.request.rules.footprint(placement.x, placement.y, self.rect(placement).size())
     }
 
-    fn settle(&mut self, sprite: SpriteId, home: Home) {
-        self.homes[sprite] = Some(home);
+    fn settle(&mut self, sprite: SpriteId, part: usize, home: Home) {
+        self.homes[sprite][part] = Some(home);
         if !self.copies[home.placement.tile].contains(&home) {
             self.copies[home.placement.tile].push(home);
         }
     }
 
-    /// A place that the sprite's tile has already, on `page` if one is given.
-    fn copy(&self, sprite: SpriteId, page: Option<PageId>) -> Option<Home> {
-        let copies = &self.copies[self.sprites.tiles[sprite]];
-        copies.iter().copied().find(|copy| page.is_none_or(|page| copy.page == page))
+    /// A place that the tile has already, on `page` if one is given.
+    fn copy(&self, tile: TileId, page: Option<PageId>) -> Option<Home> {
+        self.copies[tile].iter().copied().find(|copy| page.is_none_or(|page| copy.page == page))
     }
 
     fn grant(&mut self, wishes: &[Wish]) {
         let items = self.sprites.items;
         let area: u64 = items.iter().map(|item| self.request.rules.footprint(0, 0, item.size).size().area()).sum();
         let mut taken = Occupancy::new(area / items.len().max(1) as u64);
-        for &Wish { sprite, home, is_firm } in wishes {
-            if self.homes[sprite].is_some() {
+        for &Wish { sprite, part, home, is_firm } in wishes {
+            if self.homes[sprite][part].is_some() || self.page_of(sprite).is_some_and(|page| page != home.page) {
                 continue;
             }
             if self.copies[home.placement.tile].contains(&home) {
-                self.settle(sprite, home);
-            } else if let Some(copy) = self.copy(sprite, Some(home.page)).filter(|_| !is_firm) {
-                self.settle(sprite, copy);
+                self.settle(sprite, part, home);
+            } else if let Some(copy) = self.copy(home.placement.tile, Some(home.page)).filter(|_| !is_firm) {
+                self.settle(sprite, part, copy);
             } else if self.is_allowed(home, is_firm) && taken.take(home.page, self.footprint(home.placement)) {
-                self.settle(sprite, home);
+                self.settle(sprite, part, home);
             }
         }
     }
@@ -144,7 +148,7 @@ impl Keeper<'_> {
     /// The pages that the homes so far make. A page keeps its width, and is as long as it must be.
     fn pages(&self) -> BTreeMap<PageId, PageLayout> {
         let mut placements: BTreeMap<PageId, Vec<Placement>> = BTreeMap::new();
-        for home in self.homes.iter().flatten() {
+        for home in self.homes.all.iter().flatten() {
             placements.entry(home.page).or_default().push(home.placement);
         }
         let rules = self.request.rules;
@@ -163,8 +167,8 @@ impl Keeper<'_> {
 
     fn free_spaces(&self) -> Spaces {
         let mut least = Size::new(u32::MAX, u32::MAX);
-        for (sprite, _) in SpriteId::of_each(&self.homes).filter(|(_, home)| home.is_none()) {
-            let Item { size, may_rotate } = self.item(sprite);
+        for (&tile, _) in self.sprites.tiles.all.iter().zip(&self.homes.all).filter(|(_, home)| home.is_none()) {
+            let Item { size, may_rotate } = self.sprites.items[tile];
             let other_way = size.rotated_if(may_rotate);
             least = Size::new(least.w.min(size.w).min(other_way.w), least.h.min(size.h).min(other_way.h));
         }
@@ -179,20 +183,21 @@ impl Keeper<'_> {
     /// The sprites without a home, the largest first.
     fn bundles(&self) -> Vec<Bundle> {
         let mut alone: BTreeSet<SpriteId> =
-            SpriteId::of_each(&self.homes).filter(|(_, home)| home.is_none()).map(|(sprite, _)| sprite).collect();
+            self.homes.by_sprite().filter(|(_, homes)| homes.contains(&None)).map(|(sprite, _)| sprite).collect();
         let mut bundles = Vec::new();
         for group in self.sprites.groups {
             let sprites: Vec<SpriteId> = group.iter().copied().filter(|frame| alone.remove(frame)).collect();
             if !sprites.is_empty() {
-                bundles.push(Bundle { sprites, page: group.iter().find_map(|&frame| Some(self.homes[frame]?.page)) });
+                bundles.push(Bundle { sprites, page: group.iter().find_map(|&frame| self.page_of(frame)) });
             }
         }
         bundles.extend(alone.into_iter().map(|sprite| Bundle { sprites: vec![sprite], page: None }));
-        let largest_first = |&sprite: &SpriteId| (Reverse(self.item(sprite).size.area()), sprite);
+        let largest_first =
+            |&sprite: &SpriteId| (Reverse(self.homeless(sprite).map(|(_, tile)| self.area(tile)).sum::<u64>()), sprite);
         for bundle in &mut bundles {
-            bundle.sprites.sort_by_key(largest_first);
+            bundle.sprites.sort_by_cached_key(largest_first);
         }
-        bundles.sort_by_key(|bundle| largest_first(&bundle.sprites[0]));
+        bundles.sort_by_cached_key(|bundle| largest_first(&bundle.sprites[0]));
         bundles
     }
 
@@ -214,47 +219,55 @@ impl Keeper<'_> {
 
     /// A frame that its animation's page has no room for goes where there is some.
     fn place_near(&mut self, sprite: SpriteId, page: Option<PageId>, spaces: &mut Spaces) -> bool {
-        if page.is_some() && self.place(sprite, page, spaces) {
-            return true;
+        if let Some(own) = self.page_of(sprite) {
+            if self.place(sprite, Some(own), spaces) {
+                return true;
+            }
+            // Its pieces leave together.
+            self.homes[sprite].fill(None);
         }
-        self.place(sprite, None, spaces)
+        (page.is_some() && self.place(sprite, page, spaces)) || self.place(sprite, None, spaces)
     }
 
-    /// On `page` or, without one, on the page where it costs least.
+    /// On `page` or, without one, on the page where it costs least. Pieces take the first that has room.
     fn place(&mut self, sprite: SpriteId, page: Option<PageId>, spaces: &mut Spaces) -> bool {
-        if let Some(copy) = self.copy(sprite, page) {
-            self.settle(sprite, copy);
+        let mut candidates = spaces.iter_mut().filter(|(number, _)| page.is_none_or(|page| page == **number));
+        let [tile] = self.sprites.tiles[sprite] else {
+            return candidates.any(|(&page, space)| self.place_together(&[sprite], page, space));
+        };
+        if let Some(copy) = self.copy(tile, page) {
+            self.settle(sprite, 0, copy);
             return true;
         }
-        let item = self.item(sprite);
-        let candidates = spaces.iter_mut().filter(|(number, _)| page.is_none_or(|page| page == **number));
+        let item = self.sprites.items[tile];
         let offers = candidates.filter_map(|(&page, space)| Some((space.best_offer(item)?, page, space)));
         let Some((offer, page, space)) = offers.min_by_key(|(offer, page, _)| (offer.cost, *page)) else {
             return false;
         };
         space.accept(offer, item);
-        self.settle(sprite, home_at(offer, page, self.sprites.tiles[sprite]));
+        self.settle(sprite, 0, home_at(offer, page, tile));
         true
     }
 
     /// All of them, or none.
     fn place_together(&mut self, sprites: &[SpriteId], page: PageId, space: &mut FreeSpace) -> bool {
-        let mut trial = space.clone();
-        let mut homes: BTreeMap<TileId, Home> = BTreeMap::new();
+        let mut parts = Vec::new();
         for &sprite in sprites {
-            let (tile, item) = (self.sprites.tiles[sprite], self.item(sprite));
-            if let Some(copy) = self.copy(sprite, Some(page)).or(homes.get(&tile).copied()) {
+            parts.extend(self.homeless(sprite).map(|(part, tile)| (sprite, part, tile)));
+        }
+        parts.sort_by_key(|&(.., tile)| Reverse(self.area(tile)));
+        let (mut trial, mut homes) = (space.clone(), BTreeMap::new());
+        for &(.., tile) in &parts {
+            if let Some(copy) = self.copy(tile, Some(page)).or(homes.get(&tile).copied()) {
                 homes.insert(tile, copy);
                 continue;
             }
-            let Some(offer) = trial.best_offer(item) else { return false };
-            trial.accept(offer, item);
+            let Some(offer) = trial.best_offer(self.sprites.items[tile]) else { return false };
+            trial.accept(offer, self.sprites.items[tile]);
             homes.insert(tile, home_at(offer, page, tile));
         }
         *space = trial;
-        for &sprite in sprites {
-            self.settle(sprite, homes[&self.sprites.tiles[sprite]]);
-        }
+        parts.into_iter().for_each(|(sprite, part, tile)| self.settle(sprite, part, homes[&tile]));
         true
     }
 
@@ -266,40 +279,43 @@ impl Keeper<'_> {
         if self.request.single_page && !used.is_empty() {
             return Err(Misfit::NoRoomAroundKept);
         }
-        let all_tiles = self.sprites.tiles;
-        // `arrange` sees only these tiles, under numbers of their own.
-        let tiles = Vec::from_iter(BTreeSet::from_iter(bundles.iter().flatten().map(|&sprite| all_tiles[sprite])));
-        let renumbered = |&sprite: &SpriteId| TileId(tiles.partition_point(|&tile| tile < all_tiles[sprite]));
-        let items: Vec<Item> = tiles.iter().map(|&tile| self.sprites.items[tile]).collect();
-        let groups: Vec<Vec<TileId>> = bundles.iter().map(|bundle| bundle.iter().map(renumbered).collect()).collect();
-        let mut together: Vec<Vec<TileId>> = groups.iter().filter(|group| group.len() > 1).cloned().collect();
-        together.sort();
-        let pages = arrange(&items, &together, self.request)?;
-
-        let places = super::Places::new(&pages);
-        let mut homes = Vec::new();
-        for (bundle, group) in bundles.iter().zip(&groups) {
-            homes.extend(bundle.iter().copied().zip(places.homes(group)));
+        // `arrange` sees only these sprites and their tiles, under numbers of their own.
+        let (all_tiles, sprites) = (self.sprites.tiles, Vec::from_iter(BTreeSet::from_iter(bundles.concat())));
+        let tiles = Vec::from_iter(BTreeSet::from_iter(sprites.iter().flat_map(|&sprite| &all_tiles[sprite]).copied()));
+        let mut parts = Parts::default();
+        for &sprite in &sprites {
+            parts.push(all_tiles[sprite].iter().map(|own| TileId(tiles.partition_point(|tile| tile < own))));
         }
+        let renumbered = |own: &SpriteId| SpriteId(sprites.partition_point(|sprite| sprite < own));
+        let together = bundles.iter().filter(|bundle| bundle.len() > 1);
+        let mut groups = Vec::from_iter(together.map(|bundle| Vec::from_iter(bundle.iter().map(renumbered))));
+        groups.sort();
+        let items = Vec::from_iter(tiles.iter().map(|&tile| self.sprites.items[tile]));
+        let few = Sprites { items: &items, tiles: &parts, groups: &groups };
+        let pages = arrange(&items, &few.tile_groups(), self.request)?;
+        let homes = few.homes(&pages).map_err(|misfit| match misfit {
+            Misfit::Split(split) => Misfit::Split(split.into_iter().map(|sprite| sprites[sprite]).collect()),
+            other => other,
+        })?;
+
         let mut free_numbers = (0..).map(PageId).filter(|page| !used.contains_key(page));
         let mut numbers = BTreeMap::new();
-        for page in BTreeSet::from_iter(homes.iter().map(|(_, home)| home.page)) {
+        for page in BTreeSet::from_iter(homes.all.iter().map(|home| home.page)) {
             let number = free_numbers.next().expect("the numbers have no end");
             numbers.insert(page, number);
             self.widths.insert(number, pages[page].size.w);
         }
-        for (sprite, Home { page, placement }) in homes {
-            self.settle(
-                sprite,
-                Home { page: numbers[&page], placement: Placement { tile: tiles[placement.tile], ..placement } },
-            );
+        for (sprite, homes) in homes.by_sprite() {
+            for (part, &Home { page, placement }) in homes.iter().enumerate() {
+                let placement = Placement { tile: tiles[placement.tile], ..placement };
+                self.settle(sprites[sprite], part, Home { page: numbers[&page], placement });
+            }
         }
         Ok(())
     }
 
     fn finish(self) -> KeptLayout {
-        let pages = self.pages();
-        KeptLayout { pages, homes: self.homes.into_iter().map(|home| home.expect("every sprite has a home")).collect() }
+        KeptLayout { pages: self.pages(), homes: self.homes.map(|home| home.expect("every sprite has a home")) }
     }
 }
 

@@ -18,14 +18,16 @@ mod search;
 mod size_classes;
 mod size_needed;
 mod skyline;
+mod sprites;
 mod strategy;
 mod strips;
 
-pub(crate) use keep::{Sprites, Wish, arrange_around};
+pub(crate) use keep::{Wish, arrange_around};
 pub(crate) use page_rules::PageRules;
-pub(crate) use places::Places;
+use places::Places;
+pub(crate) use sprites::Sprites;
 
-use crate::model::{Algorithm, Diagnostic, Effort, PageId, Size, TileId};
+use crate::model::{Algorithm, Diagnostic, Effort, PageId, Size, SpriteId, TileId};
 use crate::support::limits;
 use size_needed::size_needed;
 
@@ -71,7 +73,7 @@ pub(crate) struct PageLayout {
     pub placements: Vec<Placement>,
 }
 
-/// Where a sprite is. A tile may be in several places, so this says which of them the sprite shows.
+/// Where a sprite or a piece is. A tile may be in several places, so this says which of them the sprite shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Home {
     pub page: PageId,
@@ -88,6 +90,8 @@ pub(crate) enum Misfit {
     /// One page is not enough unless kept sprites move.
     NoRoomAroundKept,
     TooManyForGuillotine,
+    /// No page holds all the pieces of these sprites.
+    Split(Vec<SpriteId>),
     /// The layout failed its own check.
     Invalid(Diagnostic),
 }

@@ -1,7 +1,7 @@
 //! Spreads cells over several pages, keeping each group on one page whenever it fits on one.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use rayon::prelude::*;
 
@@ -12,6 +12,7 @@ use super::fit_index::{FitIndex, Order};
 use super::size_classes::SizeClasses;
 use super::skyline::{Board, SLIVER_PERCENTILE, Tuning};
 use crate::model::{Algorithm, Rect, Size, TileId};
+use crate::support::sets::DisjointSets;
 
 /// How many bundles a page passes over before it stops looking, which keeps the cost linear.
 const MOST_SKIPS: usize = 256;
@@ -80,16 +81,16 @@ fn bundle_groups(fitter: &Fitter, groups: &[Vec<TileId>]) -> Vec<Bundle> {
 
 /// Gathers the groups that share a tile, directly or through others. A group of one tile needs no care and is dropped.
 fn link_groups(groups: &[Vec<TileId>], tile_count: usize) -> Vec<Vec<&[TileId]>> {
-    let mut sets = DisjointSets::new(tile_count);
+    let mut sets = DisjointSets::with_members(tile_count);
     for group in groups {
         for pair in group.windows(2) {
-            sets.join(pair[0], pair[1]);
+            sets.join(pair[0].0, pair[1].0);
         }
     }
-    let mut by_root: BTreeMap<TileId, Vec<&[TileId]>> = BTreeMap::new();
+    let mut by_root: BTreeMap<usize, Vec<&[TileId]>> = BTreeMap::new();
     for group in groups {
         if group.iter().any(|&tile| tile != group[0]) {
-            by_root.entry(sets.root(group[0])).or_default().push(group);
+            by_root.entry(sets.lowest(group[0].0)).or_default().push(group);
         }
     }
     by_root.into_values().collect()
@@ -103,32 +104,24 @@ fn bundle_linked(fitter: &Fitter, groups: &[&[TileId]]) -> Vec<Bundle> {
     if groups.len() == 1 {
         return Vec::new();
     }
-    groups.iter().filter_map(|group| Bundle::if_it_fits(fitter, group.iter().copied())).collect()
-}
-
-/// Union-find over the tiles. The root of a set is its lowest tile.
-struct DisjointSets {
-    parents: Vec<TileId>,
-}
-
-impl DisjointSets {
-    fn new(tile_count: usize) -> Self {
-        Self { parents: (0..tile_count).map(TileId).collect() }
-    }
-
-    fn root(&mut self, mut tile: TileId) -> TileId {
-        while self.parents[tile] != tile {
-            let grandparent = self.parents[self.parents[tile]];
-            self.parents[tile] = grandparent;
-            tile = grandparent;
+    let (mut bundles, mut holders) = (Vec::<Bundle>::new(), HashMap::<TileId, Vec<usize>>::new());
+    for group in groups {
+        // The pieces of a frame need no bundle if its animation has one.
+        let holds_all = |&at: &usize| {
+            group.iter().all(|tile| bundles[at].cells.binary_search_by_key(tile, |cell| cell.tile).is_ok())
+        };
+        let rarest = group
+            .iter()
+            .map(|tile| holders.get(tile).map_or(&[][..], Vec::as_slice))
+            .min_by_key(|of_tile| of_tile.len());
+        if !rarest.unwrap_or_default().iter().any(holds_all)
+            && let Some(bundle) = Bundle::if_it_fits(fitter, group.iter().copied())
+        {
+            bundle.cells.iter().for_each(|cell| holders.entry(cell.tile).or_default().push(bundles.len()));
+            bundles.push(bundle);
         }
-        tile
     }
-
-    fn join(&mut self, a: TileId, b: TileId) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b)] = a.min(b);
-    }
+    bundles
 }
 
 /// How many bundles, from the first on, have at most `area` together.

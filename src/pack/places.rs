@@ -1,10 +1,10 @@
 //! Looks up where each tile landed.
 
-use super::{Home, PageLayout, Placement};
+use super::{PageLayout, Placement};
 use crate::model::{PageId, TileId};
 
 /// The places of the tiles. A tile has at most one on a page, but may be on several pages.
-pub(crate) struct Places {
+pub(super) struct Places {
     /// In order of tile, and then of page.
     sorted: Vec<Place>,
 }
@@ -32,24 +32,7 @@ impl Places {
         Self { sorted }
     }
 
-    /// The first page that holds `tile`, with its place there.
-    fn first(&self, tile: TileId) -> Option<(PageId, Placement)> {
-        let place = self.of(tile).next()?;
-        Some((place.page, place.placement))
-    }
-
-    /// A home for each tile of a group: on their common page, if they have one.
-    pub fn homes(&self, group: &[TileId]) -> impl Iterator<Item = Home> {
-        let common = self.common(group);
-        group.iter().map(move |&tile| {
-            let with_group = common.and_then(|page| Some((page, self.on(tile, page)?)));
-            let (page, placement) =
-                with_group.or(self.first(tile)).expect("the layout's check found every tile placed");
-            Home { page, placement }
-        })
-    }
-
-    fn on(&self, tile: TileId, page: PageId) -> Option<Placement> {
+    pub fn on(&self, tile: TileId, page: PageId) -> Option<Placement> {
         let at = self.sorted.binary_search_by_key(&(tile, page), Place::key).ok()?;
         Some(self.sorted[at].placement)
     }

@@ -1,6 +1,7 @@
 //! The colour under transparency: cleared, premultiplied, or bled outwards from the visible pixels.
 
 use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel};
+use crate::shape::visible_bits;
 
 /// All but the bleeding.
 pub(super) fn apply(mode: Alpha, pixels: &mut [Pixel]) {
@@ -42,7 +43,7 @@ pub(super) fn bleed(image: &mut Image, depth: u32) {
     let mut coloured = vec![0u64; first_word(image.size.h as usize + 1) + 1];
     for (y, row) in image.pixels.chunks_exact(width).enumerate() {
         for (word, pixels) in row.chunks(64).enumerate() {
-            coloured[first_word(y) + word] = visible_bits(pixels);
+            coloured[first_word(y) + word] = visible_bits(pixels, 0);
         }
     }
     let last_word_mask = u64::MAX >> (words * 64 - width);
@@ -62,18 +63,6 @@ pub(super) fn bleed(image: &mut Image, depth: u32) {
         }
         coloured.copy_from_slice(&next);
     }
-}
-
-fn visible_bits(pixels: &[Pixel]) -> u64 {
-    let mut flags = [0u8; 64];
-    let mut at = 0;
-    while at < pixels.len() && at < 64 {
-        flags[at] = (pixels[at] & ALPHA != 0) as u8;
-        at += 1;
-    }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
 }
 
 /// Colours those of the `open` pixels from `start` on that have a coloured neighbour, and returns them.

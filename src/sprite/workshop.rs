@@ -69,7 +69,8 @@ impl<'a> Workshop<'a> {
         slots: &mut [Option<Prepared>],
         faults: &mut Vec<Diagnostic>,
     ) {
-        let lacks_it = |slot: &Option<Prepared>| slot.as_ref().is_some_and(|one| one.sprites[0].maps.len() == kind);
+        let lacks_it =
+            |slot: &Option<Prepared>| slot.as_ref().is_some_and(|one| one.sprites[0].tile.maps.len() == kind);
         let (is_normal, made) = (self.options.map[kind].is_normal(), vec![OnceLock::new(); maps.sources.len()]);
         let prepare = |map: SpriteId, canvas: &Image| {
             let id = maps.sprites[map];
@@ -85,14 +86,14 @@ impl<'a> Workshop<'a> {
         for (&id, images) in maps.sprites.iter().zip(made) {
             match (images.into_inner(), &mut slots[id]) {
                 (Some(images), Some(Prepared { sprites, .. })) => {
-                    sprites.iter_mut().zip(images).for_each(|(sprite, image)| sprite.maps.push(Some(image)));
+                    sprites.iter_mut().zip(images).for_each(|(sprite, image)| sprite.tile.maps.push(Some(image)));
                 }
                 (_, slot) if lacks_it(slot) => *slot = None,
                 _ => {}
             }
         }
         for without in slots.iter_mut().filter(|slot| lacks_it(slot)).flatten() {
-            without.sprites.iter_mut().for_each(|sprite| sprite.maps.push(None));
+            without.sprites.iter_mut().for_each(|sprite| sprite.tile.maps.push(None));
         }
     }
 

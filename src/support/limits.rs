@@ -15,6 +15,13 @@ pub(crate) const PLAYS: u32 = 100;
 /// Of an Aseprite file: its layers times its frames, and how deep its groups nest.
 pub(crate) const ASEPRITE_CELS: usize = 1 << 24;
 pub(crate) const ASEPRITE_DEPTH: usize = 32;
+/// Of one sprite. A piece has at most eight vertices on average once it is welded, so even the indexes number under 2^16.
+pub(crate) const PIECES: usize = 2048;
+pub(crate) const VERTICES: usize = 8 * PIECES;
+/// What one more piece or vertex must save.
+pub(crate) const SHAPE_COST: u32 = 1_000_000;
+/// Of a hit area in a rule.
+pub(crate) const HIT_POINTS: usize = 1024;
 pub(crate) const MAP_KINDS: usize = 16;
 /// Files and folders under the inputs of one atlas. Links can multiply a small tree without forming a loop.
 pub(crate) const FOLDER_ENTRIES: usize = 2_000_000;

@@ -5,6 +5,10 @@
 pub(crate) struct DisjointSets(Vec<u32>);
 
 impl DisjointSets {
+    pub fn with_members(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
     /// Adds the next number, as a set of its own.
     pub fn add(&mut self) -> usize {
         self.0.push(self.0.len() as u32);

@@ -20,6 +20,7 @@ mod pixels;
 mod released;
 mod rust_module;
 mod scripts;
+mod shapes;
 mod team;
 mod unpack;
 mod variants;

@@ -72,6 +72,42 @@ fn any_name_compiles_and_the_frames_are_right() {
 }
 
 #[test]
+fn pieces_meshes_and_hit_areas_are_those_of_the_json() {
+    let sandbox = crate::shapes::with_a_hook();
+    sandbox.ok("pack art --format rust,json --pieces --mesh --hit-area outline --pivot 10px,20px");
+    let program = r#"
+        #![deny(warnings)]
+        mod sprites { include!("out/atlas.rs"); }
+        use sprites::Sprite::{A as Hook, Square as Plain};
+        fn main() {
+            assert!(Plain.pieces().eq([Plain.frame()]));
+            assert_eq!((Hook.frame().w, Hook.frame().anchor), (0, [0.0, 0.0]));
+            let hits = [(5.0, 50.0), (50.0, 8.0), (50.0, 50.0), (1.0, 1.0)].map(|(x, y)| Hook.hits(x, y));
+            assert_eq!(hits, [true, true, false, false]);
+            let pieces = Vec::from_iter(Hook.pieces().map(|one| [one.x, one.y, one.w, one.h, (one.offset[0] + 10.0) as u32, one.crop_y]));
+            print!("[{pieces:?}, {:?}, {:?}, {:?}", Hook.vertices(), Hook.vertices_uv(), Hook.triangles());
+            print!(", {:?}, {:?}]", Hook.hit_outlines(), Hook.hit_parts());
+        }"#;
+    sandbox.write("main.rs", program);
+    run(Command::new("rustc").args(["main.rs", "--edition=2024"]).current_dir(sandbox.path("")), true);
+    let printed: serde_json::Value = serde_json::from_str(&run(&mut Command::new(sandbox.path("main")), true)).unwrap();
+    let hook = sandbox.entry("out/atlas.json", "a.png");
+    let pieces = hook["pieces"].as_array().unwrap().iter();
+    let pieces =
+        Vec::from_iter(pieces.map(|piece| ["x", "y", "w", "h", "cropX", "cropY"].map(|key| number(piece, key))));
+    let area = &hook["hitArea"];
+    let expected = serde_json::json!([
+        pieces,
+        hook["vertices"],
+        hook["verticesUV"],
+        hook["triangles"],
+        area["outlines"],
+        area["convex"]
+    ]);
+    assert_eq!(printed, expected);
+}
+
+#[test]
 fn names_that_give_one_identifier_are_both_named() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a-b.png", &pattern(2, 2, 0)).png("art/a_b.png", &pattern(2, 2, 1));

@@ -61,6 +61,14 @@ pub fn number(object: &Value, key: &str) -> u32 {
 pub fn rebuild(page: &RgbaImage, entry: &Value) -> RgbaImage {
     let [x, y, w, h, src_w, src_h, crop_x, crop_y, crop_w, crop_h] =
         ["x", "y", "w", "h", "srcW", "srcH", "cropX", "cropY", "cropW", "cropH"].map(|key| number(entry, key));
+    if let Some(pieces) = entry["pieces"].as_array() {
+        let mut canvas = RgbaImage::new(src_w, src_h);
+        for piece in pieces {
+            let [x, y, w, h, left, top] = ["x", "y", "w", "h", "cropX", "cropY"].map(|key| number(piece, key));
+            imageops::replace(&mut canvas, &cut(page, x, y, w, h), left.into(), top.into());
+        }
+        return visible(&canvas);
+    }
     let stored = imageops::crop_imm(page, x, y, w, h).to_image();
     let upright = match entry["rotation"].as_u64() {
         None => stored,

@@ -1,11 +1,11 @@
 //! The keys of a `[[rule]]` and of an `[[animation]]`.
 
 use super::values::{Value, pairs, parsed, table, word, words};
-use crate::config::{Clip, Globs, Options, Rule};
+use crate::config::{Clip, Globs, Hit, Options, Rule};
 use crate::model::{Diagnostic, NineSlice, Pivot, Slice, Word, fault};
 use crate::support::wording::suggestion;
 
-pub(super) const RULE_KEYS: [&str; 13] = [
+pub(super) const RULE_KEYS: [&str; 19] = [
     "match",
     "pivot",
     "trim",
@@ -19,6 +19,12 @@ pub(super) const RULE_KEYS: [&str; 13] = [
     "slice",
     "layers",
     "hide-layers",
+    "pieces",
+    "piece-cost",
+    "mesh",
+    "vertex-cost",
+    "hit-area",
+    "hit-threshold",
 ];
 const CLIP_KEYS: [&str; 6] = ["name", "frames", "fps", "durations", "loop", "direction"];
 
@@ -40,6 +46,12 @@ pub(super) fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<
         "fps" => settings.fps = Some(parsed(value)?),
         "loop" => settings.looping = Some(parsed(value)?),
         "nine-slice" => settings.nine_slice = Some(nine_slice(value)?),
+        "pieces" => settings.shapes.pieces = Some(parsed(value)?),
+        "piece-cost" => settings.shapes.piece_cost = Some(parsed(value)?),
+        "mesh" => settings.shapes.mesh = Some(parsed(value)?),
+        "vertex-cost" => settings.shapes.vertex_cost = Some(parsed(value)?),
+        "hit-area" => settings.shapes.hit = Some(hit(value)?),
+        "hit-threshold" => settings.shapes.hit_threshold = Some(parsed(value)?),
         "data" => {
             for (key, value) in table(value, "a table such as { team = \"blue\" }")? {
                 settings.data.insert(key.get_ref().to_string(), word(value)?);
@@ -52,6 +64,16 @@ pub(super) fn rule_setting(key: &str, value: &Value, rule: &mut Rule) -> Result<
         _ => return Err(fault!("unknown key; a rule takes {}{}", RULE_KEYS.join(", "), suggestion(key, RULE_KEYS))),
     }
     Ok(())
+}
+
+fn hit(value: &Value) -> Result<Hit, Diagnostic> {
+    let Some(points) = value.get_ref().as_array() else { return parsed(value).map(Hit::Traced) };
+    let point = |point: &Value| {
+        let whole: Option<Vec<i32>> = words(point).ok()?.iter().map(|word| word.parse().ok()).collect();
+        whole?.try_into().ok()
+    };
+    let points: Option<_> = points.iter().map(point).collect();
+    points.map(Hit::Points).ok_or_else(|| "expected points in whole pixels, such as [[0, 0], [16, 0], [8, 12]]".into())
 }
 
 fn nine_slice(value: &Value) -> Result<NineSlice, Diagnostic> {

@@ -4,15 +4,21 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::{Abilities, Exporter, Rotation, Writer};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
+use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, tidy};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".plist",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Clockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::MESHES,
+    },
     check: |audit| {
         audit.refuse_names("cocos", xml_objection);
         audit.refuse_animation_names("cocos", xml_objection);
@@ -79,8 +85,21 @@ fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     write_pair(out, "spriteOffset", right, up)?;
     write_pair(out, "spriteSize", w, h)?;
     write_pair(out, "spriteSourceSize", src_w, src_h)?;
-    write_pair(out, "textureRect", format_args!("{{{x},{y}}}"), format_args!("{{{w},{h}}}"))?;
-    writeln!(out, "      <key>textureRotated</key><{}/>\n    </dict>", image.rotation != 0)
+    let on_page = image.upright();
+    write_pair(out, "textureRect", format_args!("{{{x},{y}}}"), format_args!("{{{},{}}}", on_page.w, on_page.h))?;
+    writeln!(out, "      <key>textureRotated</key><{}/>", image.rotation != 0)?;
+    if let Some(mesh) = mesh_of(image) {
+        write_numbers(out, "triangles", &mesh.triangles)?;
+        write_numbers(out, "vertices", &mesh.vertices)?;
+        write_numbers(out, "verticesUV", &mesh.vertices_uv)?;
+    }
+    out.write_str("    </dict>\n")
+}
+
+fn write_numbers<T: fmt::Display, const N: usize>(out: &mut String, key: &str, rows: &[[T; N]]) -> fmt::Result {
+    write!(out, "      <key>{key}</key><string>")?;
+    write_flat(out, " ", rows)?;
+    out.write_str("</string>\n")
 }
 
 fn write_pair(out: &mut String, key: &str, a: impl fmt::Display, b: impl fmt::Display) -> fmt::Result {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use super::{Abilities, Audit, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{relative_url, rendered};
@@ -12,7 +12,12 @@ use crate::support::names::without_png;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".css",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: false, pages: page_needs::BROWSERS },
+    abilities: Abilities {
+        rotation: Rotation::Never,
+        premultiplied_alpha: false,
+        pages: page_needs::BROWSERS,
+        shapes: ShapeSupport::NONE,
+    },
     check,
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "@charset \"UTF-8\";\n.", "px no-repeat content-box;", "}\n")

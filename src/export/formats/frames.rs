@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::json;
 use crate::export::text::{fraction, json_object, json_string, separated};
+use crate::export::{fields, shapes};
 use crate::model::{Atlas, AtlasImage, NineSlice};
 
 /// Writes the keys that readers spell differently, each after a comma.
@@ -31,7 +33,8 @@ pub(super) fn listed(out: &mut String, images: &[AtlasImage], atlas: &Atlas, ext
 /// `frame` keeps the upright size of a rotated sprite.
 fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: Extras) -> fmt::Result {
     let AtlasImage { is_trimmed, x, y, src_w, src_h, crop_x, crop_y, crop_w: w, crop_h: h, .. } = image;
-    write!(out, r#""frame": {{ "x": {x}, "y": {y}, "w": {w}, "h": {h} }}"#)?;
+    let on_page = image.upright();
+    write!(out, r#""frame": {{ "x": {x}, "y": {y}, "w": {}, "h": {} }}"#, on_page.w, on_page.h)?;
     write!(out, r#", "rotated": {}, "trimmed": {is_trimmed}"#, image.rotation != 0)?;
     write!(out, r#", "spriteSourceSize": {{ "x": {crop_x}, "y": {crop_y}, "w": {w}, "h": {h} }}"#)?;
     write!(out, r#", "sourceSize": {{ "w": {src_w}, "h": {src_h} }}"#)?;
@@ -39,6 +42,10 @@ fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: Ext
     extras(out, image, atlas)?;
     if !image.data.is_empty() {
         write!(out, r#", "data": {}"#, json_object(&image.data))?;
+    }
+    for field in shapes::mesh_of(image).as_deref().into_iter().flat_map(fields::of_mesh) {
+        out.push_str(", ");
+        json::write_field(out, field)?;
     }
     out.write_str(" }")
 }

@@ -7,14 +7,19 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::{Abilities, Exporter, Rotation, Writer};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::model::{Animation, Description, ImageFormat, NineSlice, PageDescription, PageReport, PlacedImage};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".html",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Either,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::ALL,
+    },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "<!", r#"<script type="application/json" id="atlas">"#, "</html>\n")
@@ -23,9 +28,10 @@ pub(crate) const EXPORTER: Exporter = Exporter {
 };
 
 /// Each comes after those that it imports. They share one scope, since a `file:` page cannot load modules.
-const MODULES: [&str; 9] = [
+const MODULES: [&str; 10] = [
     include_str!("../preview/dom.js"),
     include_str!("../preview/atlas.js"),
+    include_str!("../preview/shapes.js"),
     include_str!("../preview/paint.js"),
     include_str!("../preview/details.js"),
     include_str!("../preview/viewer.js"),
@@ -143,5 +149,8 @@ fn sprite_json(&PlacedImage { page, image }: &PlacedImage) -> Value {
         "pivot": image.pivot,
         "nineSlice": image.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
         "data": Vec::from_iter(&image.data),
+        "pieces": Vec::from_iter(image.pieces.iter().map(|one| [one.x, one.y, one.w, one.h, one.crop_x, one.crop_y])),
+        "mesh": image.mesh.as_ref().map(|mesh| json!({ "vertices": mesh.vertices, "triangles": mesh.triangles })),
+        "hitArea": image.hit_area.as_ref().map(|area| json!({ "outlines": area.outlines, "convex": area.convex })),
     })
 }

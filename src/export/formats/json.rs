@@ -2,16 +2,22 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Rotation, Writer};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::fields::{self, Field, Value};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
+use crate::export::shapes::write_rows;
 use crate::export::text::{json_object, json_string, number_list, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".json",
-    abilities: Abilities { rotation: Rotation::Either, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Either,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::ALL,
+    },
     check: |_| {},
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "{\n  \"atlas\": { \"name\": ", "\n  \"atlasImages\": [\n", "\n}\n")
@@ -41,9 +47,7 @@ pub(super) fn write_animations<'a>(
     animations: impl Iterator<Item = &'a Animation> + Clone,
 ) -> fmt::Result {
     by_animation(out, "animations", animations.clone(), |out, animation| {
-        out.push('[');
-        separated(out, ", ", &animation.frames, |out, frame| out.write_str(&json_string(frame)))?;
-        out.write_char(']')
+        write_list(out, &animation.frames, |out, frame| out.write_str(&json_string(frame)))
     })?;
     let with_settings = animations
         .filter(|animation| animation.fps.is_some() || animation.looping.is_some() || !animation.durations.is_empty());
@@ -58,16 +62,22 @@ pub(super) fn write_animations<'a>(
 
 fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
     out.push_str("    ");
-    write_object(out, &fields::of_image(image))
+    write_object(out, fields::of_image(image))
 }
 
-fn write_object(out: &mut String, fields: &[Field]) -> fmt::Result {
+fn write_object<'a>(out: &mut String, fields: impl IntoIterator<Item = Field<'a>>) -> fmt::Result {
     out.push_str("{ ");
-    separated(out, ", ", fields.iter().filter(|field| field.in_json), write_field)?;
+    separated(out, ", ", fields.into_iter().filter(|field| field.in_json), write_field)?;
     out.write_str(" }")
 }
 
-fn write_field(out: &mut String, field: &Field) -> fmt::Result {
+fn write_list<T>(out: &mut String, items: &[T], write_item: impl Fn(&mut String, &T) -> fmt::Result) -> fmt::Result {
+    out.push('[');
+    separated(out, ", ", items, write_item)?;
+    out.write_char(']')
+}
+
+pub(super) fn write_field(out: &mut String, field: Field) -> fmt::Result {
     // Pushing is faster than formatting, and this runs a dozen times for each sprite.
     out.push('"');
     out.push_str(field.key);
@@ -77,8 +87,13 @@ fn write_field(out: &mut String, field: &Field) -> fmt::Result {
         Value::Flag(flag) => write!(out, "{flag}"),
         Value::Whole(number) => write!(out, "{number}"),
         Value::Number(number) => write!(out, "{number}"),
-        Value::Borders(borders) => write_object(out, &fields::of_borders(borders)),
+        Value::Borders(borders) => write_object(out, fields::of_borders(borders)),
         Value::Data(data) => out.write_str(&json_object(data)),
+        Value::Pieces(pieces) => write_list(out, pieces, |out, piece| write_object(out, fields::of_piece(piece))),
+        Value::Vertices(vertices) => write_rows(out, vertices),
+        Value::Triangles(triangles) => write_rows(out, triangles),
+        Value::HitArea(hit_area) => write_object(out, fields::of_hit_area(hit_area)),
+        Value::Polygons(polygons) => write_list(out, polygons, |out, polygon| write_rows(out, polygon)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use super::{Abilities, Audit, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::audit::DerivedName;
 use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
@@ -12,7 +12,12 @@ use crate::source::animation::split_number;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".gdx.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, pages: page_needs::LIBGDX },
+    abilities: Abilities {
+        rotation: Rotation::CounterClockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::LIBGDX,
+        shapes: ShapeSupport::NONE,
+    },
     check,
     handwriting: Handwriting::Common(is_own),
     write: Writer::PerAtlas(write),

@@ -2,16 +2,21 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Rotation, Writer, frames};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer, frames};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{json_string, relative_url, separated};
-use crate::model::Description;
+use crate::model::{Atlas, AtlasImage, Description};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".phaser.json",
     // Phaser parses `rotated`, and then draws such frames wrongly.
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, pages: page_needs::PHASER },
+    abilities: Abilities {
+        rotation: Rotation::Never,
+        premultiplied_alpha: true,
+        pages: page_needs::PHASER,
+        shapes: ShapeSupport::ALL,
+    },
     check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
     handwriting: Handwriting::Distinct(|text| {
         is_framed(text, "{\n  \"textures\"", "", "{ \"app\": \"atlasmith\" }\n}\n")
@@ -30,7 +35,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
             write!(out, r#", "normalMap": {}"#, json_string(&relative_url(normals)))?;
         }
         out.push_str(r#", "frames": "#);
-        frames::listed(out, &page.images, &page.atlas, frames::write_centre)?;
+        frames::listed(out, &page.images, &page.atlas, write_extras)?;
         out.write_str(" }")
     })?;
     out.push_str("],\n  \"anims\": [");
@@ -49,4 +54,17 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         out.write_str("] }")
     })?;
     out.write_str("\n  ],\n  \"meta\": { \"app\": \"atlasmith\" }\n}\n")
+}
+
+/// `shape` is what Matter's game objects take under that name. Without a fixture it would make no body.
+fn write_extras(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
+    frames::write_centre(out, image, atlas)?;
+    let Some(hit_area) = image.hit_area.as_ref().filter(|hit_area| !hit_area.convex.is_empty()) else { return Ok(()) };
+    out.push_str(r#", "shape": { "type": "fromPhysicsEditor", "fixtures": [{ "vertices": ["#);
+    separated(out, ", ", &hit_area.convex, |out, part| {
+        out.push('[');
+        separated(out, ", ", part, |out, [x, y]| write!(out, r#"{{ "x": {x}, "y": {y} }}"#))?;
+        out.write_char(']')
+    })?;
+    out.write_str("] }] }")
 }

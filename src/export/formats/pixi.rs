@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Rotation, Writer, frames, texture_packer};
+use super::{Abilities, Audit, Exporter, Rotation, ShapeSupport, Writer, frames, texture_packer};
 use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::text::{json_string, relative_url};
@@ -12,7 +12,12 @@ const SUFFIX: &str = ".pixi.json";
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: SUFFIX,
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, pages: page_needs::PIXI },
+    abilities: Abilities {
+        rotation: Rotation::Clockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::PIXI,
+        shapes: ShapeSupport::MESHES,
+    },
     check,
     handwriting: Handwriting::Distinct(texture_packer::is_own),
     write: Writer::PerPage(write),

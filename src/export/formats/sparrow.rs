@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::{Abilities, Exporter, Rotation, Writer};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{XML_DECLARATION, xml_objection};
@@ -12,7 +12,12 @@ use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".xml",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Clockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::NONE,
+    },
     check: |audit| audit.refuse_names("sparrow", xml_objection),
     handwriting: Handwriting::Common(|text| {
         is_framed(text, XML_DECLARATION, "\">\n  <SubTexture name=", "/>\n</TextureAtlas>\n")

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Rotation, Writer, libgdx};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer, libgdx};
 use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::text::separated;
@@ -10,7 +10,12 @@ use crate::model::{AtlasImage, Description};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".spine.atlas",
-    abilities: Abilities { rotation: Rotation::CounterClockwise, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::CounterClockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::NONE,
+    },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
     handwriting: Handwriting::Common(libgdx::is_own),
     write: Writer::PerAtlas(write),

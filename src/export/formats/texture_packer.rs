@@ -3,14 +3,19 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Rotation, Writer, frames, json};
+use super::{Abilities, Exporter, Rotation, ShapeSupport, Writer, frames, json};
 use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
 pub(crate) const HASH: Exporter = Exporter {
     suffix: ".hash.json",
-    abilities: Abilities { rotation: Rotation::Clockwise, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Clockwise,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::MESHES,
+    },
     check: |_| {},
     handwriting: Handwriting::Distinct(is_own),
     write: Writer::PerPage(write_hash),

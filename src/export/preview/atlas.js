@@ -3,6 +3,7 @@
 import { byId } from "./dom.js";
 
 /** @typedef {[x: number, y: number, w: number, h: number]} Rect */
+/** @typedef {[x: number, y: number]} Point */
 
 /**
  * @typedef {object} Page
@@ -19,13 +20,16 @@ import { byId } from "./dom.js";
  * @typedef {object} Sprite
  * @property {string} name
  * @property {number} page
- * @property {Rect} rect on the page
+ * @property {Rect} rect on the page; empty if it is in pieces
  * @property {Rect} crop what was kept of the untrimmed image
  * @property {[w: number, h: number]} source the untrimmed size
  * @property {number} rotation the clockwise turn of the stored pixels, in degrees
  * @property {[x: number, y: number] | null} pivot on the untrimmed image
  * @property {[left: number, top: number, right: number, bottom: number] | null} nineSlice
  * @property {[key: string, value: string][]} data
+ * @property {[...Rect, cropX: number, cropY: number][]} pieces
+ * @property {{ vertices: Point[], triangles: number[][] } | null} mesh on the untrimmed image
+ * @property {{ outlines: Point[][], convex: Point[][] } | null} hitArea on the untrimmed image
  */
 
 /**
@@ -49,8 +53,13 @@ export const PIXEL_FORMATS = {
 /** @type {{ name: string, pages: Page[], sprites: Sprite[], animations: Sequence[] }} */
 export const atlas = JSON.parse(byId("atlas", HTMLScriptElement).text);
 
+/** Where its pixels are on its page. @param {Sprite} sprite @returns {Rect[]} */
+export function rectsOf({ rect, pieces }) {
+  return pieces.length > 0 ? pieces.map(([x, y, w, h]) => [x, y, w, h]) : [rect];
+}
+
 /** @param {Sprite} sprite */
-const placeKey = (sprite) => `${sprite.page} ${sprite.rect}`;
+const placeKey = (sprite) => `${sprite.page} ${rectsOf(sprite)}`;
 
 /** @type {Map<string, Sprite[]>} */
 const spritesByPlace = new Map();
@@ -65,10 +74,21 @@ export function sharersOf(sprite) {
   return spritesByPlace.get(placeKey(sprite)) ?? [sprite];
 }
 
-/** The bytes of GPU memory that a sprite adds. The first user of a shared rectangle pays. @param {Sprite} sprite */
+/** The first user of a shared rectangle pays. @type {Map<Sprite, number>} */
+const paidPixels = new Map();
+const paidPlaces = new Set();
+for (const sprite of atlas.sprites) {
+  let pixels = 0;
+  for (const rect of rectsOf(sprite)) {
+    if (!paidPlaces.has(`${sprite.page} ${rect}`)) pixels += rect[2] * rect[3];
+    paidPlaces.add(`${sprite.page} ${rect}`);
+  }
+  paidPixels.set(sprite, pixels);
+}
+
+/** The bytes of GPU memory that a sprite adds. @param {Sprite} sprite */
 export function costOf(sprite) {
-  const [, , w, h] = sprite.rect;
-  return sharersOf(sprite)[0] === sprite ? w * h * PIXEL_FORMATS[atlas.pages[sprite.page].format].bytes : 0;
+  return (paidPixels.get(sprite) ?? 0) * PIXEL_FORMATS[atlas.pages[sprite.page].format].bytes;
 }
 
 /** @param {Page[]} pages @param {Page["format"]} format */

@@ -1,8 +1,9 @@
 // The card that describes the sprite under the pointer.
 
-import { atlas, costOf, sharersOf } from "./atlas.js";
+import { atlas, costOf, rectsOf, sharersOf } from "./atlas.js";
 import { byId, byteSize, element } from "./dom.js";
-import { ACCENT, GUIDE, Picture } from "./paint.js";
+import { ACCENT, GUIDE, HIT, MESH, Picture } from "./paint.js";
+import { shapeFacts, trianglesOf } from "./shapes.js";
 
 /** @import { Sprite } from "./atlas.js" */
 
@@ -31,7 +32,7 @@ export function showDetails(sprite, x, y) {
   card.style.top = `${Math.min(y + gap, innerHeight - offsetHeight - 8)}px`;
 }
 
-/** The sprite as the artist drew it, with what was kept, its nine-slice and its pivot. @param {Sprite} sprite */
+/** The sprite as the artist drew it, with what was kept, its nine-slice, shapes and pivot. @param {Sprite} sprite */
 function untrimmedView(sprite) {
   const [w, h] = sprite.source;
   const picture = new Picture(238, 164, [0, 0, w, h]);
@@ -43,6 +44,9 @@ function untrimmedView(sprite) {
       picture.outline([0, top, w, h - top - bottom], GUIDE);
     }
     picture.outline(sprite.crop, ACCENT);
+    for (const [, , width, height, x, y] of sprite.pieces) picture.outline([x, y, width, height], GUIDE);
+    picture.trace(trianglesOf(sprite), `${MESH}aa`);
+    picture.trace(sprite.hitArea?.outlines ?? [], HIT);
     if (sprite.pivot) picture.markPivot(...sprite.pivot);
   });
   return picture.canvas;
@@ -50,7 +54,7 @@ function untrimmedView(sprite) {
 
 /** @param {Sprite} sprite */
 function factsOf(sprite) {
-  const [x, y] = sprite.rect;
+  const [[x, y]] = rectsOf(sprite);
   const [cropX, cropY, cropW, cropH] = sprite.crop;
   const [w, h] = sprite.source;
   const sharers = sharersOf(sprite);
@@ -63,6 +67,7 @@ function factsOf(sprite) {
     ["Rotated", sprite.rotation ? `${sprite.rotation}° clockwise` : ""],
     ["Pivot", sprite.pivot?.join(", ") ?? ""],
     ["Nine-slice", sprite.nineSlice?.join(", ") ?? ""],
+    ...shapeFacts(sprite),
     ["GPU memory", byteSize(costOf(sharers[0]))],
     ["Shared with", others.join("\n") + (unnamed ? `\nand ${unnamed} more` : "")],
   ].filter(([, text]) => text);

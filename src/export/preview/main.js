@@ -1,10 +1,11 @@
 // Puts the panels together and connects the controls.
 
 import { AnimationList } from "./animations.js";
-import { atlas, costOf, framesOf, nameFilter } from "./atlas.js";
+import { atlas, framesOf, nameFilter, sharersOf } from "./atlas.js";
 import { byId, counted } from "./dom.js";
 import { chooseVersion } from "./paint.js";
 import { PageList } from "./pages.js";
+import { shapeSavings } from "./shapes.js";
 import { SpriteList } from "./sprites.js";
 import { Viewer } from "./viewer.js";
 
@@ -17,7 +18,7 @@ const spriteList = new SpriteList(viewer);
 const animationList = new AnimationList(viewer);
 
 function showHeader() {
-  const duplicates = atlas.sprites.filter((sprite) => costOf(sprite) === 0).length;
+  const duplicates = atlas.sprites.filter((sprite) => sharersOf(sprite)[0] !== sprite).length;
   const [{ format, premultiplied }] = atlas.pages;
   document.title = `${atlas.name} · atlas preview`;
   byId("title", HTMLElement).textContent = atlas.name;
@@ -27,6 +28,7 @@ function showHeader() {
     counted(atlas.animations.length, "animation"),
     counted(atlas.pages.length, "page"),
     premultiplied ? `${format}, premultiplied` : format,
+    ...shapeSavings(),
   ].join(" · ");
 }
 

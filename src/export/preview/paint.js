@@ -3,10 +3,12 @@
 import { atlas } from "./atlas.js";
 import { element } from "./dom.js";
 
-/** @import { Rect, Sprite } from "./atlas.js" */
+/** @import { Point, Rect, Sprite } from "./atlas.js" */
 
 export const ACCENT = "#ffb347";
 export const GUIDE = "#7fd1ff";
+export const MESH = "#7dff9e";
+export const HIT = "#ff6bd6";
 
 /** @type {Map<number, Promise<ImageBitmap>>} */
 const bitmaps = new Map();
@@ -55,6 +57,21 @@ export function contextOf(canvas) {
   return context;
 }
 
+/**
+ * @param {CanvasRenderingContext2D} context @param {Point[][]} polygons @param {string} colour
+ * @param {(point: Point) => number[]} toCanvas
+ */
+export function strokePolygons(context, polygons, colour, toCanvas) {
+  context.beginPath();
+  for (const polygon of polygons.map((points) => points.map(toCanvas))) {
+    context.moveTo(polygon[0][0], polygon[0][1]);
+    polygon.forEach(([x, y]) => context.lineTo(x, y));
+    context.closePath();
+  }
+  context.strokeStyle = colour;
+  context.stroke();
+}
+
 /** A small canvas that shows a part of some space, in art pixels, as large as it fits. */
 export class Picture {
   canvas = element("canvas", "picture");
@@ -96,7 +113,19 @@ export class Picture {
     context.translate(cropW / 2, cropH / 2);
     context.rotate((-sprite.rotation * Math.PI) / 180);
     context.drawImage(bitmap, ...sprite.rect, -w / 2, -h / 2, w, h);
+    context.resetTransform();
+    // Each piece ends on a whole pixel of the canvas, or seams would show.
+    const snapped = (/** @type {Point} */ [x, y]) => [left + Math.round((x - cropX) * this.zoom), top + Math.round((y - cropY) * this.zoom)];
+    for (const [pageX, pageY, width, height, pieceX, pieceY] of sprite.pieces) {
+      const [[fromX, fromY], [toX, toY]] = [snapped([pieceX, pieceY]), snapped([pieceX + width, pieceY + height])];
+      context.drawImage(bitmap, pageX, pageY, width, height, fromX, fromY, toX - fromX, toY - fromY);
+    }
     context.restore();
+  }
+
+  /** @param {Point[][]} polygons @param {string} colour */
+  trace(polygons, colour) {
+    strokePolygons(this.#context, polygons, colour, ([x, y]) => this.#toCanvas(x, y));
   }
 
   /** @param {Rect} rect @param {string} colour */

@@ -1,11 +1,12 @@
 // One page on a checkerboard, to zoom, pan and point at.
 
-import { atlas } from "./atlas.js";
+import { atlas, rectsOf } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
 import { byId, element } from "./dom.js";
-import { ACCENT, GUIDE, bitmapOf, contextOf } from "./paint.js";
+import { ACCENT, GUIDE, HIT, MESH, bitmapOf, contextOf, strokePolygons } from "./paint.js";
+import { onPage, trianglesOf } from "./shapes.js";
 
-/** @import { Rect, Sprite } from "./atlas.js" */
+/** @import { Point, Rect, Sprite } from "./atlas.js" */
 
 const LEAST_ZOOM = 1 / 64;
 const MOST_ZOOM = 64;
@@ -76,9 +77,11 @@ export class Viewer {
   /** Turns to a sprite's page and zooms in on it. @param {Sprite} sprite */
   reveal(sprite) {
     if (sprite.page !== this.#page) this.showPage(sprite.page);
-    const [, , w, h] = sprite.rect;
+    const rects = rectsOf(sprite);
+    const [x, y] = [0, 1].map((axis) => Math.min(...rects.map((rect) => rect[axis])));
+    const [w, h] = [x, y].map((start, axis) => Math.max(...rects.map((rect) => rect[axis] + rect[axis + 2])) - start);
     const roomy = Math.min(this.#canvas.width / w, this.#canvas.height / h) / 2;
-    this.#centre(sprite.rect, Math.min(roomy, 8 * devicePixelRatio));
+    this.#centre([x, y, w, h], Math.min(roomy, 8 * devicePixelRatio));
     this.highlight([sprite]);
   }
 
@@ -177,10 +180,11 @@ export class Viewer {
 
   /** @param {{ x: number, y: number }} point */
   #spriteAt(point) {
-    const hits = this.#sprites.filter((sprite) => {
-      const [x, y, w, h] = this.#onScreen(sprite.rect);
+    const holdsPoint = (/** @type {Rect} */ rect) => {
+      const [x, y, w, h] = this.#onScreen(rect);
       return point.x >= x && point.x < x + w && point.y >= y && point.y < y + h;
-    });
+    };
+    const hits = this.#sprites.filter((sprite) => rectsOf(sprite).some(holdsPoint));
     return hits.find((sprite) => this.#matches?.includes(sprite)) ?? hits.at(0);
   }
 
@@ -195,7 +199,7 @@ export class Viewer {
   /** The rectangles of those sprites that are in sight. @param {Sprite[]} sprites */
   #inSight(sprites) {
     const { width, height } = this.#canvas;
-    const rects = sprites.filter((sprite) => sprite.page === this.#page).map((sprite) => this.#onScreen(sprite.rect));
+    const rects = sprites.filter((sprite) => sprite.page === this.#page).flatMap(rectsOf).map((rect) => this.#onScreen(rect));
     return rects.filter(([x, y, w, h]) => x < width && y < height && x + w > 0 && y + h > 0);
   }
 
@@ -219,6 +223,7 @@ export class Viewer {
     context.globalCompositeOperation = "source-over";
 
     if (this.#outlines.checked) this.#outline(this.#sprites, `${GUIDE}99`, 1);
+    this.#traceShapes(this.#outlines.checked ? this.#sprites : this.#highlighted);
     this.#outline(this.#matches ?? [], GUIDE, 1);
     this.#outline(this.#highlighted, ACCENT, 2 * Math.round(devicePixelRatio));
   }
@@ -230,6 +235,17 @@ export class Viewer {
     context.lineWidth = width;
     for (const [x, y, w, h] of this.#inSight(sprites)) {
       context.strokeRect(x - width / 2, y - width / 2, w + width, h + width);
+    }
+  }
+
+  /** The shapes of a sprite in pieces have no one place on the page. Its card shows them. @param {Sprite[]} sprites */
+  #traceShapes(sprites) {
+    this.#context.lineWidth = 1;
+    for (const sprite of sprites.filter(({ pieces, mesh, hitArea }) => pieces.length === 0 && (mesh || hitArea))) {
+      if (this.#inSight([sprite]).length === 0) continue;
+      const toCanvas = (/** @type {Point} */ point) => this.#onScreen([...onPage(sprite, point), 0, 0]);
+      strokePolygons(this.#context, trianglesOf(sprite), `${MESH}99`, toCanvas);
+      strokePolygons(this.#context, sprite.hitArea?.outlines ?? [], HIT, toCanvas);
     }
   }
 

@@ -42,10 +42,16 @@ fn extension(sandbox: &Sandbox) -> Result<String, Failure> {
     }
 }
 
+/// How many plain sprites it counts as, with its shapes.
+fn weight(image: &AtlasImage) -> usize {
+    let hit_points = image.hit_area.iter().flat_map(|hit_area| &hit_area.convex).map(Vec::len).sum::<usize>();
+    1 + image.pieces.len() + (image.mesh.as_ref().map_or(0, |mesh| mesh.vertices.len()) + hit_points) / 8
+}
+
 fn export_page(text: &Arc<str>, images: &[AtlasImage], atlas: &Atlas) -> Result<Vec<u8>, Diagnostic> {
     // The script's thread may outlive this call, so it gets copies.
     let (images, atlas) = (images.to_vec(), atlas.clone());
-    sandbox::run(text, Limits::for_sprites(images.len()), move |sandbox| {
+    sandbox::run(text, Limits::for_sprites(images.iter().map(weight).sum()), move |sandbox| {
         let arguments = (values::images(&sandbox.lua, &images)?, values::atlas(&sandbox.lua, &atlas)?);
         sandbox.call(sandbox.lua.globals().raw_get("export")?, arguments)?;
         Ok(sandbox.take_output())

@@ -13,21 +13,31 @@ fn number(value: f64) -> Value {
 pub(super) fn images(lua: &Lua, images: &[AtlasImage]) -> Result<Table> {
     let list = lua.create_table_with_capacity(images.len(), 0)?;
     for image in images {
-        list.raw_push(table_of(lua, &fields::of_image(image))?)?;
+        list.raw_push(table_of(lua, fields::of_image(image))?)?;
     }
     Ok(list)
 }
 
-fn table_of(lua: &Lua, fields: &[Field]) -> Result<Table> {
-    let table = lua.create_table_with_capacity(0, fields.len())?;
-    for &Field { key, value, .. } in fields {
+fn table_of<'a>(lua: &Lua, fields: impl IntoIterator<Item = Field<'a>>) -> Result<Table> {
+    let fields = fields.into_iter();
+    let table = lua.create_table_with_capacity(0, fields.size_hint().0)?;
+    for Field { key, value, .. } in fields {
         match value {
             fields::Value::Text(text) => table.raw_set(key, text)?,
             fields::Value::Flag(flag) => table.raw_set(key, flag)?,
             fields::Value::Whole(whole) => table.raw_set(key, whole)?,
             fields::Value::Number(value) => table.raw_set(key, number(value))?,
-            fields::Value::Borders(borders) => table.raw_set(key, table_of(lua, &fields::of_borders(borders))?)?,
+            fields::Value::Borders(borders) => table.raw_set(key, table_of(lua, fields::of_borders(borders))?)?,
             fields::Value::Data(data) => table.raw_set(key, data.clone())?,
+            fields::Value::Pieces(pieces) => {
+                let tables: Result<Vec<Table>> =
+                    pieces.iter().map(|piece| table_of(lua, fields::of_piece(piece))).collect();
+                table.raw_set(key, tables?)?;
+            }
+            fields::Value::Vertices(vertices) => table.raw_set(key, vertices)?,
+            fields::Value::Triangles(triangles) => table.raw_set(key, triangles)?,
+            fields::Value::HitArea(hit_area) => table.raw_set(key, table_of(lua, fields::of_hit_area(hit_area))?)?,
+            fields::Value::Polygons(polygons) => table.raw_set(key, polygons)?,
         }
     }
     Ok(table)

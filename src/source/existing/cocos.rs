@@ -1,6 +1,7 @@
 //! The property list of Cocos2d, in the formats 1, 2 and 3.
 
 use super::raw::{Findings, RawRegion, missing, numbers};
+use super::shapes::RawMesh;
 use super::tree::Node;
 use crate::model::{Diagnostic, PageId};
 
@@ -59,7 +60,9 @@ fn braced<const N: usize>(frame: &Node, key: &str) -> Result<Option<[f64; N]>, D
 
 fn raw_region(frame: &Node, keys: &Keys) -> Result<RawRegion, Diagnostic> {
     let [x, y, w, h] = braced(frame, keys.rectangle)?.ok_or_else(|| missing(keys.rectangle))?;
-    let [w, h] = braced(frame, "spriteSize")?.unwrap_or([w, h]);
+    let mesh = RawMesh::of(frame)?;
+    let is_welded = mesh.is_some() && w * h == 0.0;
+    let [w, h] = braced(frame, "spriteSize")?.filter(|_| !is_welded).unwrap_or([w, h]);
     let [canvas_w, canvas_h] = braced(frame, keys.canvas)?.unwrap_or([w, h]);
     // The shift leads from the canvas's centre to that of the kept pixels, y up. Some tools round its halves away.
     let [right, up] = braced(frame, keys.shift)?.unwrap_or_default();
@@ -70,6 +73,7 @@ fn raw_region(frame: &Node, keys: &Keys) -> Result<RawRegion, Diagnostic> {
         rotation: if frame.flag(keys.rotated)? { 90.0 } else { 0.0 },
         offset: braced(frame, "sourceColorRect")?.map_or(from_shift, |[left, top, _, _]| [left, top]),
         canvas: Some([canvas_w, canvas_h]),
+        mesh,
         ..RawRegion::default()
     };
     let pivot = braced(frame, "anchor")?.map(|[across, up]| raw.on_canvas([across, 1.0 - up]));

@@ -45,6 +45,9 @@ fn check_restores(opaque: &Image, region: &AtlasImage, premultiplied: bool) {
     if canvas.area() <= MOST_PIXELS {
         let sprite = restore(opaque, region, premultiplied);
         assert_eq!((sprite.size, sprite.pixels.len() as u64), (canvas, canvas.area()));
-        assert_eq!(sprite.pixels.iter().filter(|&&pixel| pixel == ALPHA).count() as u32, region.w * region.h);
+        let drawn = sprite.pixels.iter().filter(|&&pixel| pixel == ALPHA).count() as u64;
+        let stored: u64 = region.rects().map(|rect| rect.size().area()).sum();
+        // A mesh leaves some of its rectangle out, and pieces may overlap.
+        assert!(drawn == stored || (drawn < stored && (region.mesh.is_some() || !region.pieces.is_empty())));
     }
 }

@@ -136,10 +136,9 @@ impl<'a> Block<'a> {
             rotation: (360.0 - counter_clockwise) % 360.0,
             offset: [left, canvas[1] - size[1] - bottom],
             canvas: Some(canvas),
-            pivot: None,
             nine_slice: self.take("split")?.map(|[left, right, top, bottom]| [left, top, right, bottom]),
-            content: None,
             data: self.fields.iter().map(|(&key, value)| (key.to_owned(), value.replace(", ", ","))).collect(),
+            ..RawRegion::default()
         })
     }
 }

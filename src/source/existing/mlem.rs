@@ -1,6 +1,9 @@
 //! MLEM's regions, with the trim and the nine-slice that our writer puts in their data.
 
+use std::collections::HashSet;
+
 use super::raw::{Findings, RawRegion, number, numbers};
+use super::shapes::RawPiece;
 use crate::mlem::{Area, DataTextureAtlas, Pivots, Region};
 use crate::model::{Diagnostic, tidy};
 
@@ -28,10 +31,31 @@ pub(super) fn read(text: &str, pivots: Pivots, findings: &mut Findings) -> Resul
         findings.warnings.push(warning.to_string());
     }
     let page = findings.add_page(None, false)?;
-    for region in atlas.regions() {
-        findings.add(page, region.name(), raw_region(region))?;
+    let later = Vec::from_iter(atlas.regions().iter().map(|region| later_pieces(&atlas, region)));
+    let taken: HashSet<&str> = later.iter().flatten().map(|piece| piece.name()).collect();
+    for (region, later) in atlas.regions().iter().zip(&later).filter(|(region, _)| !taken.contains(region.name())) {
+        findings.add(page, region.name(), raw_region(region).and_then(|raw| with_pieces(raw, later)))?;
     }
     Ok(())
+}
+
+/// `NAME#2` and so on. Unless they are all there, `pieces` is the user's own data.
+fn later_pieces<'a>(atlas: &'a DataTextureAtlas, first: &Region) -> Vec<&'a Region> {
+    let count: usize = first.data().get("pieces").and_then(|count| count.parse().ok()).unwrap_or(0);
+    let later: Option<_> = (2..=count).map(|number| atlas.get(&format!("{}#{number}", first.name()))).collect();
+    later.unwrap_or_default()
+}
+
+fn with_pieces(mut first: RawRegion, later: &[&Region]) -> Result<RawRegion, Diagnostic> {
+    if !later.is_empty() {
+        let piece = |raw: &RawRegion| RawPiece { position: raw.position, size: raw.size, offset: raw.offset };
+        first.data.remove("pieces");
+        first.pieces.push(piece(&first));
+        for region in later {
+            first.pieces.push(piece(&raw_region(region)?));
+        }
+    }
+    Ok(first)
 }
 
 fn raw_region(region: &Region) -> Result<RawRegion, Diagnostic> {

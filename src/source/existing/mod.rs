@@ -13,6 +13,7 @@ mod mlem;
 mod pixels;
 mod plist;
 mod raw;
+mod shapes;
 mod sparrow;
 mod texture_packer;
 mod tree;

@@ -1,14 +1,13 @@
 //! A region of a page back to the sprite that it was.
 
 use crate::model::image::{cut, rotated};
-use crate::model::{AtlasImage, Diagnostic, Image, Pixel, Rect, Size, fault};
+use crate::model::{AtlasImage, Diagnostic, Image, Mesh, Pixel, Rect, Size, fault};
+use crate::shape::{Mask, polygon};
 
 /// The functions below take only a region that has passed this.
 pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), Diagnostic> {
-    let AtlasImage { x, y, w, h, .. } = *region;
-    if Size::new(x + w, y + h).fits(page) {
-        return Ok(());
-    }
+    let is_outside = |rect: &Rect| !Size::new(rect.right(), rect.bottom()).fits(page);
+    let Some(Rect { x, y, w, h }) = region.rects().find(is_outside) else { return Ok(()) };
     Err(fault!("{w}x{h} pixels at {x}, {y} reach outside the page of {page}; check that the two files belong together"))
 }
 
@@ -16,6 +15,12 @@ pub(crate) fn check_on_page(region: &AtlasImage, page: Size) -> Result<(), Diagn
 pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool) -> Image {
     let mut upright = Image::default();
     cut(page, Rect::new(region.x, region.y, Size::new(region.w, region.h)), &mut upright);
+    if let Some(mesh) = &region.mesh {
+        clear_outside(mesh, region, &mut upright);
+    }
+    if !region.pieces.is_empty() {
+        upright = assembled(page, region);
+    }
     if region.rotation != 0 {
         upright = Image {
             size: upright.size.rotated_if(true),
@@ -28,6 +33,28 @@ pub(crate) fn kept_pixels(page: &Image, region: &AtlasImage, premultiplied: bool
         }
     }
     upright
+}
+
+/// `stored` is the region's rectangle of the page.
+fn clear_outside(mesh: &Mesh, region: &AtlasImage, stored: &mut Image) {
+    let mut drawn = Mask::empty(stored.size);
+    for triangle in &mesh.triangles {
+        let on_page = triangle.map(|index| mesh.vertices_uv[usize::from(index)]);
+        polygon::cover(&mut drawn, on_page.map(|[x, y]| [x as i32 - region.x as i32, y as i32 - region.y as i32]));
+    }
+    let outside = drawn.inverted();
+    for y in 0..stored.size.h {
+        outside.runs(y).for_each(|run| stored.row_mut(y)[run.start as usize..run.end as usize].fill(0));
+    }
+}
+
+fn assembled(page: &Image, region: &AtlasImage) -> Image {
+    let (mut crop, mut part) = (Image::transparent(Size::new(region.crop_w, region.crop_h)), Image::default());
+    for piece in &region.pieces {
+        cut(page, piece.on_page(), &mut part);
+        crop.paste(&part, piece.crop_x - region.crop_x, piece.crop_y - region.crop_y);
+    }
+    crop
 }
 
 /// The kept pixels on their untrimmed canvas.

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Messages;
+use super::shapes::{self, RawMesh, RawPiece};
 use crate::model::{AtlasImage, Diagnostic, NineSlice, PageId, Pivot, Rect, Sides, Size, fault, tidy};
 use crate::support::limits;
 use crate::support::wording::quoted;
@@ -30,6 +31,8 @@ pub(super) struct RawRegion {
     pub nine_slice: Option<Sides<f64>>,
     pub content: Option<Sides<f64>>,
     pub data: BTreeMap<String, String>,
+    pub pieces: Vec<RawPiece>,
+    pub mesh: Option<RawMesh>,
 }
 
 pub(super) struct FoundPage {
@@ -89,7 +92,7 @@ impl Findings {
         if has_borders && region.nine_slice.is_none() {
             self.warn(name, "its nine-slice borders do not fit the image and are left out");
         }
-        self.pixels += Size::new(region.src_w, region.src_h).area();
+        self.pixels += Size::new(region.src_w, region.src_h).area() + shapes::work(&region);
         self.pages[page].regions.push(region);
         Ok(())
     }
@@ -118,7 +121,7 @@ fn whole(value: f64, most: u32) -> Option<u32> {
     (value.fract() == 0.0 && (0.0..=f64::from(most)).contains(&value)).then_some(value as u32)
 }
 
-fn pixels(what: &str, [across, down]: Pair) -> Result<[u32; 2], Diagnostic> {
+pub(super) fn pixels(what: &str, [across, down]: Pair) -> Result<[u32; 2], Diagnostic> {
     let limit = limits::IMAGE_SIDE;
     if let (Some(across), Some(down)) = (whole(across, limit), whole(down, limit)) {
         return Ok([across, down]);
@@ -152,7 +155,8 @@ impl RawRegion {
         let [w, h] = pixels("size", self.size)?;
         let [src_w, src_h] = pixels("untrimmed size", self.canvas.unwrap_or(self.size))?;
         let canvas = Size::new(src_w, src_h);
-        let placed = self.place(name, Size::new(w, h), canvas)?;
+        let mut placed = self.place(name, Size::new(w, h), canvas)?;
+        shapes::add(&mut placed, &self.pieces, self.mesh)?;
         if let Some([x, y]) = self.pivot
             && Pivot::Pixels(x, y).check().is_err()
         {

@@ -1,6 +1,7 @@
 //! TexturePacker's JSON as a hash, an array or a multiatlas, and the dialects of Aseprite and tex-packer.
 
 use super::raw::{Findings, RawRegion, missing};
+use super::shapes::RawMesh;
 use super::tree::Node;
 use crate::model::{Diagnostic, PageId};
 use crate::support::limits;
@@ -76,6 +77,7 @@ fn raw_region(frame: &Node, scale: f64) -> Result<RawRegion, Diagnostic> {
         canvas: frame.numbers_in("sourceSize", ["w", "h"])?,
         // Other tools put more than strings there, which is no reason to lose the pixels.
         data: frame.strings_in("data").unwrap_or_default(),
+        mesh: RawMesh::of(frame)?,
         ..RawRegion::default()
     };
     if let Some([crop_x, crop_y, crop_w, crop_h]) = frame.numbers_in("spriteSourceSize", RECTANGLE)? {

@@ -1,11 +1,14 @@
-//! Godot 4 resources: an AtlasTexture for each sprite, and a SpriteFrames for each folder that has animations.
+//! Godot 4 resources: a texture for each sprite, and a SpriteFrames for each folder that has animations.
+
+mod shapes;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Rotation, Writer};
+use super::{Abilities, Audit, Exporter, Rotation, ShapeSupport, Writer};
 use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
+use crate::export::shapes::mesh_of;
 // Godot reads the escapes of JSON in its strings.
 use crate::export::text::{json_object, json_string as string, rendered, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice};
@@ -13,7 +16,12 @@ use crate::support::names::{is_windows_device, without_png};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".godot",
-    abilities: Abilities { rotation: Rotation::Never, premultiplied_alpha: true, pages: page_needs::NONE },
+    abilities: Abilities {
+        rotation: Rotation::Never,
+        premultiplied_alpha: true,
+        pages: page_needs::NONE,
+        shapes: ShapeSupport::ALL,
+    },
     check,
     handwriting: Handwriting::Distinct(is_own),
     write: Writer::Folder(write),
@@ -74,7 +82,7 @@ fn objection(sprite: &str) -> Option<&'static str> {
 
 /// Godot itself gives every resource that it saves a `uid` or a count of steps, and ids with letters.
 fn is_own(text: &str) -> bool {
-    let rest = ["AtlasTexture", "SpriteFrames", "CanvasTexture"]
+    let rest = ["AtlasTexture", "MeshTexture", "SpriteFrames", "CanvasTexture"]
         .map(|kind| format!("[gd_resource type=\"{kind}\" format=3]\n\n"));
     rest.iter().any(|start| text.starts_with(start)) && text.contains(" id=\"1\"]\n")
 }
@@ -106,8 +114,8 @@ fn write(description: &Description) -> Vec<File> {
         }
         for image in &page.images {
             let path = resource_path(description.stem_of(&image.name));
-            let page = way_up(&path) + &texture;
-            files.push(File::new(path, rendered(|out| write_texture(out, image, &page))));
+            let page_path = way_up(&path) + &texture;
+            files.push(File::new(path, rendered(|out| write_texture(out, image, &page.atlas, page_path))));
         }
     }
     let mut by_folder: BTreeMap<&str, Vec<&Animation>> = BTreeMap::new();
@@ -127,26 +135,37 @@ fn write_header(out: &mut String, kind: &str, textures: impl IntoIterator<Item =
     for (id, path) in (1..).zip(textures) {
         writeln!(out, r#"[ext_resource type="Texture2D" path={} id="{id}"]"#, string(&path))?;
     }
-    out.write_str("\n[resource]\n")
+    out.write_char('\n')
 }
 
 fn write_canvas(out: &mut String, atlas: &Atlas) -> fmt::Result {
     let maps = LIGHT_MAPS.into_iter().filter_map(|kind| Some((kind, atlas.maps.get(kind)?)));
     let textures = Vec::from_iter([("diffuse", &atlas.name)].into_iter().chain(maps));
     write_header(out, "CanvasTexture", textures.iter().map(|(_, file)| format!("../{file}")))?;
+    out.push_str("[resource]\n");
     for (id, (kind, _)) in (1..).zip(textures) {
         writeln!(out, "{kind}_texture = ExtResource(\"{id}\")")?;
     }
     Ok(())
 }
 
-fn write_texture(out: &mut String, image: &AtlasImage, page: &str) -> fmt::Result {
+fn write_texture(out: &mut String, image: &AtlasImage, page: &Atlas, page_path: String) -> fmt::Result {
     let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = image;
-    write_header(out, "AtlasTexture", [page.to_owned()])?;
-    writeln!(out, "atlas = ExtResource(\"1\")\nregion = Rect2({x}, {y}, {w}, {h})")?;
-    if image.is_trimmed {
-        // The margin's size is all that was cut, on both sides together.
-        writeln!(out, "margin = Rect2({crop_x}, {crop_y}, {}, {})", src_w - w, src_h - h)?;
+    let mesh = mesh_of(image);
+    write_header(out, if mesh.is_some() { "MeshTexture" } else { "AtlasTexture" }, [page_path])?;
+    if let Some(hit_area) = &image.hit_area {
+        shapes::write_convex_parts(out, hit_area)?;
+    }
+    if let Some(mesh) = mesh {
+        shapes::write_mesh(out, &mesh, image, page)?;
+        out.push_str("[resource]\nmesh = SubResource(\"mesh\")\nbase_texture = ExtResource(\"1\")\n");
+        writeln!(out, "image_size = Vector2({src_w}, {src_h})")?;
+    } else {
+        writeln!(out, "[resource]\natlas = ExtResource(\"1\")\nregion = Rect2({x}, {y}, {w}, {h})")?;
+        if image.is_trimmed {
+            // The margin's size is all that was cut, on both sides together.
+            writeln!(out, "margin = Rect2({crop_x}, {crop_y}, {}, {})", src_w - w, src_h - h)?;
+        }
     }
     if let Some((x, y)) = image.pivot {
         writeln!(out, "metadata/pivot = Vector2({x}, {y})")?;
@@ -159,7 +178,7 @@ fn write_texture(out: &mut String, image: &AtlasImage, page: &str) -> fmt::Resul
     if !image.data.is_empty() {
         writeln!(out, "metadata/data = {}", json_object(&image.data))?;
     }
-    Ok(())
+    image.hit_area.as_ref().map_or(Ok(()), |hit_area| shapes::write_metadata(out, hit_area))
 }
 
 fn write_frames(out: &mut String, description: &Description, animations: &[&Animation], way_up: &str) -> fmt::Result {
@@ -169,7 +188,7 @@ fn write_frames(out: &mut String, description: &Description, animations: &[&Anim
         "SpriteFrames",
         frames.map(|frame| format!("{way_up}{}", resource_path(description.stem_of(frame)))),
     )?;
-    out.push_str("animations = [");
+    out.push_str("[resource]\nanimations = [");
     let mut ids = 1..;
     separated(out, ", ", animations, |out, animation| {
         out.push_str("{\n\"frames\": [\n");

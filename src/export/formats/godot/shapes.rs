@@ -1,0 +1,59 @@
+//! Godot's resources for a mesh and for a hit area, inside the file of their sprite.
+
+use std::fmt::{self, Write};
+
+use crate::export::shapes::write_flat;
+use crate::export::text::separated;
+use crate::model::{Atlas, AtlasImage, HitShape, Mesh};
+
+/// The engine's flags for a surface of version 2 with positions in 2D, texture coordinates and indexes.
+const SURFACE_FORMAT: u64 = 1 << 35 | 1 << 25 | 1 << 12 | 1 << 4 | 1;
+const TRIANGLES: u32 = 3;
+
+/// An ArrayMesh as Godot saves one: buffers as the GPU takes them.
+pub(super) fn write_mesh(out: &mut String, mesh: &Mesh, image: &AtlasImage, page: &Atlas) -> fmt::Result {
+    let AtlasImage { crop_x, crop_y, crop_w, crop_h, .. } = image;
+    let floats = |points: &[[u32; 2]], sides: [u32; 2]| {
+        Vec::from_iter(
+            points.iter().flat_map(|point| [0, 1].map(|axis| (point[axis] as f32 / sides[axis] as f32).to_le_bytes())),
+        )
+    };
+    let indexes = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|index| index.to_le_bytes()));
+    out.push_str("[sub_resource type=\"ArrayMesh\" id=\"mesh\"]\n_surfaces = [{\n\"2d\": true,\n");
+    writeln!(out, "\"aabb\": AABB({crop_x}, {crop_y}, 0, {crop_w}, {crop_h}, 0),")?;
+    write_bytes(out, "attribute_data", &floats(&mesh.vertices_uv, [page.w, page.h]))?;
+    writeln!(out, "\"format\": {SURFACE_FORMAT},\n\"index_count\": {},", indexes.len())?;
+    write_bytes(out, "index_data", &indexes)?;
+    writeln!(out, "\"primitive\": {TRIANGLES},\n\"uv_scale\": Vector4(0, 0, 0, 0),")?;
+    write_bytes(out, "vertex_data", &floats(&mesh.vertices, [1, 1]))?;
+    writeln!(out, "\"vertex_count\": {}\n}}]\n", mesh.vertices.len())
+}
+
+fn write_bytes<const N: usize>(out: &mut String, key: &str, values: &[[u8; N]]) -> fmt::Result {
+    write!(out, "\"{key}\": PackedByteArray(")?;
+    write_flat(out, ", ", values)?;
+    out.write_str("),\n")
+}
+
+fn write_points(out: &mut String, points: &[[i32; 2]]) -> fmt::Result {
+    out.push_str("PackedVector2Array(");
+    write_flat(out, ", ", points)?;
+    out.write_char(')')
+}
+
+pub(super) fn write_convex_parts(out: &mut String, hit_area: &HitShape) -> fmt::Result {
+    for (number, part) in (1..).zip(&hit_area.convex) {
+        write!(out, "[sub_resource type=\"ConvexPolygonShape2D\" id=\"hit_{number}\"]\npoints = ")?;
+        write_points(out, part)?;
+        out.push_str("\n\n");
+    }
+    Ok(())
+}
+
+pub(super) fn write_metadata(out: &mut String, hit_area: &HitShape) -> fmt::Result {
+    out.push_str("metadata/hit_outlines = [");
+    separated(out, ", ", &hit_area.outlines, |out, outline| write_points(out, outline))?;
+    out.push_str("]\nmetadata/hit_shapes = [");
+    separated(out, ", ", 1..=hit_area.convex.len(), |out, number| write!(out, "SubResource(\"hit_{number}\")"))?;
+    out.write_str("]\n")
+}
