@@ -3,7 +3,7 @@
 use super::cell::{Cell, total_area};
 use super::search::{self, Goal};
 use super::strips::Strips;
-use super::{Item, PageLayout, PageRules, Placement, Request, grid, guillotine};
+use super::{Item, PageLayout, PageRules, Placement, Request, grid, guillotine, shelves};
 use crate::model::{Algorithm, Effort, Size, TileId};
 
 /// When an item that may rotate does so.
@@ -126,7 +126,7 @@ impl Fitter {
             return self.smallest_power_of_two(cells);
         }
         match self.request.algorithm {
-            Algorithm::Skyline if !rules.square => self.search(cells, self.capacity, Goal::LeastArea),
+            Algorithm::Skyline if !rules.square => self.smallest_rectangle(cells),
             Algorithm::Grid if !rules.square => grid::smallest(cells, self.capacity),
             _ => self.smallest_square(cells),
         }
@@ -135,6 +135,19 @@ impl Fitter {
     /// As [`Self::tightest`], in pixels.
     pub fn tightest_page(&self, cells: &[Cell]) -> Option<PageLayout> {
         Some(self.to_page(&self.tightest(cells)?))
+    }
+
+    /// The skyline's layout, unless shelves take less.
+    fn smallest_rectangle(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
+        let placements = self.search(cells, self.capacity, Goal::LeastArea)?;
+        if self.request.effort == Effort::Fast {
+            return Some(placements);
+        }
+        let extent = Size::covering(placements.iter().map(|&Placement { tile, x, y, rotated }| {
+            let size = self.cells[tile].size.rotated_if(rotated);
+            Size::new(x + size.w, y + size.h)
+        }));
+        shelves::smaller_than(extent.area(), cells, self.capacity).or(Some(placements))
     }
 
     /// Searches for a layout of strips, and for one of the loose cells if the strips do not fit.

@@ -15,6 +15,7 @@ mod paging;
 mod places;
 mod pot_split;
 mod search;
+mod shelves;
 mod size_classes;
 mod size_needed;
 mod skyline;

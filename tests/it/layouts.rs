@@ -82,6 +82,14 @@ fn mixed_sizes_pack_tightly_and_more_effort_is_never_looser() {
 }
 
 #[test]
+fn frames_of_much_the_same_size_pack_tightly() {
+    let sizes = mixed_sizes(600, 40, 56);
+    let cells: u32 = sizes.iter().map(|(w, h)| (w + 2) * (h + 2)).sum();
+    let [(w, h)] = page_sizes(&packer_of(sizes))[..] else { panic!("more than one page") };
+    assert!(f64::from(cells) > 0.987 * f64::from((w + 2) * (h + 2)), "{w}x{h} for {cells}");
+}
+
+#[test]
 fn equally_tall_neighbours_lie_side_by_side_on_a_large_page() {
     let sizes = (0..400).map(|at| (40 + at % 4 * 7, 50 + at / 4 % 25));
     let packed = packer_of(sizes).pack().unwrap();
