@@ -8,26 +8,36 @@ use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, bindings};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use crate::measure::race;
+use crate::measure::{Figures, race};
 use crate::{Result, atlasmith, scratch, watch};
 
 const FILES: [&str; 2] = ["bc7.ktx", "astc4x4.ktx"];
+const ROUNDS: usize = 5;
 const BAND_ROWS: usize = 64;
 
 pub fn against_whole_pages(art: &Path, icon: &Path) -> Result<()> {
     let mut contenders = vec![atlasmith("png", "--align 4")];
     contenders.extend(FILES.map(|file| atlasmith(file, &format!("--image-format {file}"))));
-    let runs =
-        race(&contenders, art, &scratch("out/blocks"))?.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
+    let cold_runs = || -> Result<Vec<Figures>> {
+        Ok(race(&contenders, art, &scratch("out/blocks"))?.into_iter().collect::<std::result::Result<_, _>>()?)
+    };
+    // A child's peak memory starts at that of this process, so the first round comes before the page is read.
+    let runs = cold_runs()?;
     let page = image::open(scratch("out/blocks/png/atlas.png"))?.into_rgba8();
+    let mut ratios = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        for ((run, encode), ratios) in cold_runs()?[1..].iter().zip([whole_bc7, whole_astc]).zip(&mut ratios) {
+            let start = Instant::now();
+            page.par_chunks(page.width() as usize * 4 * BAND_ROWS).for_each(|rows| encode(rows, page.width()));
+            ratios.push(run.seconds / start.elapsed().as_secs_f64());
+        }
+    }
     println!(
         "\n| | seconds | ÷ the whole page | memory ÷ PNG | dB | stray alpha | one more sprite ÷ cold |\n|---|--:|--:|--:|--:|--:|--:|"
     );
-    for (file, run) in FILES.into_iter().zip(&runs[1..]) {
-        let (is_bc7, start) = (file.starts_with("bc7"), Instant::now());
-        let encode = if is_bc7 { whole_bc7 } else { whole_astc };
-        page.par_chunks(page.width() as usize * 4 * BAND_ROWS).for_each(|rows| encode(rows, page.width()));
-        let (time, memory) = (run.seconds / start.elapsed().as_secs_f64(), run.mebibytes / runs[0].mebibytes);
+    for ((file, run), mut ratios) in FILES.into_iter().zip(&runs[1..]).zip(ratios) {
+        ratios.sort_by(f64::total_cmp);
+        let (time, memory, is_bc7) = (ratios[ROUNDS / 2], run.mebibytes / runs[0].mebibytes, file.starts_with("bc7"));
         let (psnr, stray) = quality(&page, &fs::read(scratch(&format!("out/blocks/{file}/atlas.{file}")))?, is_bc7)?;
         let live = watch::seconds_for_one_more(art, icon, &["--image-format", file])? / run.seconds;
         println!("| `{file}` | {:.2} | {time:.2} | {memory:.2} | {psnr:.1} | {stray} | {live:.2} |", run.seconds);

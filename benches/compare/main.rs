@@ -78,7 +78,7 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "team", "sheets", "shapes", "blocks", "pages"])
+            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages"])
             .collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };

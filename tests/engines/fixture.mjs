@@ -60,24 +60,29 @@ function scratch(t) {
 const atlasmith = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"]);
 
 /** What the tests need of an output folder: the stems of the pages, and whether anything is rotated. */
-function packed(folder, sprites) {
+function packed(folder, sprites, flags) {
   const pages = readdirSync(folder).filter((file) => /\.(png|webp|dds|ktx)$/.test(file));
   const stems = pages.map((file) => file.replace(/(\.(bc|astc|etc)\w+)?\.\w+$/, "")).sort((a, b) => a.length - b.length);
-  const isRotated = stems.some((stem) => readFileSync(join(folder, `${stem}.json`), "utf8").includes('"rotation"'));
-  return { folder, sprites, stems, isRotated };
+  const hasKey = (key) => stems.some((stem) => readFileSync(join(folder, `${stem}.json`), "utf8").includes(`"${key}"`));
+  assert.equal(hasKey("pieces"), flags.includes("--pieces"));
+  return { folder, sprites, stems, isRotated: hasKey("rotation") };
 }
 
-export function packFixture(t, ...flags) {
+function packSprites(t, sprites, settings, flags) {
   const root = scratch(t);
-  let config = `[atlas.fixture]\nname = '${NAME}'\ninput = ["in"]\nmax-size = 44\n${RULES}`;
-  for (const { name, png, pivot } of FIXTURE) {
+  let config = `[atlas.fixture]\nname = '${NAME}'\ninput = ["in"]\n${settings}\n`;
+  for (const { name, png, pivot } of sprites) {
     mkdirSync(dirname(join(root, "in", name)), { recursive: true });
     writeFileSync(join(root, "in", name), PNG.sync.write(png));
     if (pivot) config += `[[atlas.fixture.rule]]\nmatch = "${name}"\npivot = "${pivot[0]}px,${pivot[1]}px"\n`;
   }
   writeFileSync(join(root, "atlasmith.toml"), config);
   atlasmith("build", join(root, "atlasmith.toml"), ...flags);
-  const atlas = packed(join(root, "out"), FIXTURE);
+  return packed(join(root, "out"), sprites, flags);
+}
+
+export function packFixture(t, ...flags) {
+  const atlas = packSprites(t, FIXTURE, `max-size = 44\n${RULES}`, flags);
   assert(atlas.stems.length > 1, "the fixture must take several pages");
   assert.equal(atlas.isRotated, flags.includes("--rotate"));
   return atlas;
@@ -103,14 +108,48 @@ export function packLit(t) {
   return join(root, "out");
 }
 
+/** Distinct colours wherever `isInside`, with a column that is translucent. */
+function stencil(name, [width, height], isInside, seed, pivot) {
+  const png = new PNG({ width, height });
+  for (let at = 0; at < width * height; at++) {
+    const [x, y] = [at % width, Math.floor(at / width)];
+    if (isInside(x, y)) png.data.set([5 + x * 2, 5 + y * 2, seed * 20, x === 5 ? 51 : 255], at * 4);
+  }
+  return { name, png, pivot };
+}
+
+const SHAPES = [
+  stencil("hook.png", [70, 66], (x, y) => x > 2 && y > 3 && (x < 13 || y < 12), 1, [8, 60]),
+  stencil("ring.png", [100, 100], (x, y) => Math.abs(Math.hypot(x - 50, y - 50) - 38) < 9, 2),
+  stencil("disc.png", [96, 90], (x, y) => Math.hypot(x - 47, y - 44) < 43, 3),
+  stencil("islands.png", [80, 60], (x, y) => Math.hypot(x - 12, y - 12) < 9 || Math.hypot(x - 66, y - 44) < 12 || x + y === 0, 4),
+  stencil("blank.png", [8, 6], () => false, 0),
+  stencil("dot.png", [6, 6], (x, y) => x > 1 && y > 1, 5),
+  ...[0, 1, 2].map((at) => stencil(`wave_${at}.png`, [60, 80], (x, y) => y > 30 || Math.abs(x - 10 - at * y * 0.7) < 5, 6, [30, 80])),
+];
+
+/** Sprites that gain by pieces and meshes, on several pages. */
+export function packShapes(t, ...flags) {
+  const atlas = packSprites(t, SHAPES, "max-size = 128", flags);
+  assert(atlas.stems.length > 1, "the shapes must take several pages");
+  return atlas;
+}
+
+/** The block of code under a heading of the page on shapes. */
+export function documented(heading) {
+  const section = readFileSync(pathOf("../../docs/shapes.md"), "utf8").split(`\n### ${heading}\n`)[1];
+  return section.match(/```\w+\n(.*?)```/s)[1];
+}
+
 function packFolder(t, ...flags) {
   const [input, output] = [resolve(process.env.ATLASMITH_SPRITES), scratch(t)];
   atlasmith("pack", input, "--output", output, "--name", NAME, ...flags);
   const names = readdirSync(input, { recursive: true }).filter((name) => /\.png$/i.test(name));
   const read = (name) => ({ name: name.normalize(), png: PNG.sync.read(readFileSync(join(input, name))) });
-  return packed(output, names.map(read));
+  return packed(output, names.map(read), flags);
 }
 
 /** The sets to draw: a label, a function that packs the set, and all the formats that can hold its names. */
 export const SETS = [["the fixture", packFixture, ESCAPING_FORMATS]];
 if (process.env.ATLASMITH_SPRITES) SETS.push(["a folder", packFolder, `mlem,${ESCAPING_FORMATS},html`]);
+export const SHAPE_SETS = [["the shapes", packShapes], ...SETS.slice(1)];

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
-import { NAME, SETS, WALK, packFixture, packLit, pathOf } from "./fixture.mjs";
+import { NAME, SETS, SHAPE_SETS, WALK, documented, packFixture, packLit, packShapes, pathOf } from "./fixture.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -22,18 +22,20 @@ async function load(t, folder, calls) {
         create: () => started(),
       };
       const { Game, WEBGL } = globalThis.Phaser;
-      new Game({ type: WEBGL, transparent: true, antialias: false, antialiasGL: false, audio: { noAudio: true }, scene });
+      new Game({ type: WEBGL, transparent: true, antialias: false, antialiasGL: false, audio: { noAudio: true }, physics: { default: "matter" }, scene });
     });
   await page.evaluate(start, calls);
   return page;
 }
 
-async function drawInPage({ width, height, items }) {
+/** With `code`, its `addSprite` adds each item. */
+async function drawInPage({ width, height, items, code }) {
   const { scene } = globalThis;
+  const add = code ? new Function(`${code}; return addSprite;`)() : (_, ...where) => scene.add.image(...where);
   scene.scale.resize(width, height);
   scene.children.removeAll();
   for (const { name, x, y } of items) {
-    scene.add.image(x, y, scene.textures.getTextureKeys().find((key) => scene.textures.get(key).has(name)), name);
+    add(scene, x, y, scene.textures.getTextureKeys().find((key) => scene.textures.get(key).has(name)), name);
   }
   const [{ gl }, pixels] = [scene.renderer, new Uint8Array(width * height * 4)];
   const read = () => gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
@@ -130,4 +132,34 @@ test("Phaser draws each frame for its own duration", async (t) => {
   const film = await page.evaluate(filmInPage, { key: NAME, frame: "plain.png", animation: "blink", step: 50, steps: 28 });
   const shown = film.map(([colour]) => "rgb"[colour.indexOf(200)]).join("");
   assert.match(shown, /^rr?g{8}b{4}r{2}g{8}b{4}r?$/);
+});
+
+for (const [label, pack] of SHAPE_SETS) {
+  for (const flag of ["--pieces", "--mesh"]) {
+    test(`Phaser draws ${label} with ${flag}`, async (t) => {
+      const { folder, sprites } = pack(t, "--format", "json,phaser", flag);
+      const draw = drawWith(await load(t, folder, [MULTIATLAS]));
+      // Each has a pivot on a whole pixel, or its centre there.
+      const even = sprites.filter(({ png, pivot }) => pivot || (png.width | png.height) % 2 === 0);
+      await assertDrawsExactly(even, pivotOrCentre, (board) => draw({ ...board, code: documented("Phaser") }));
+    });
+  }
+}
+
+test("In Phaser's Matter, a body from a hit area collides where the sprite is solid, and only there", async (t) => {
+  const { folder } = packShapes(t, "--format", "json,phaser", "--hit-area", "outline");
+  const page = await load(t, folder, [MULTIATLAS]);
+  const simulate = ([code, key]) => {
+    const { scene } = globalThis;
+    const addBody = new Function(`${code}; return addBody;`)();
+    const hook = addBody(scene, 300, 300, key, "hook.png").setStatic(true);
+    const [left, top] = [hook.x - hook.displayOriginX, hook.y - hook.displayOriginY];
+    // One falls on the top bar, and one starts in the hollow under it.
+    const dots = [-30, 30].map((down) => addBody(scene, left + 40, top + down, key, "dot.png"));
+    for (let step = 0; step < 90; step++) scene.matter.step(1000 / 60);
+    return dots.map(({ y }) => y - top);
+  };
+  const [resting, falling] = await page.evaluate(simulate, [documented("Phaser"), NAME]);
+  assert(Math.abs(resting - 2) < 1, `the bar starts at 4, and the dot's centre is at ${resting}`);
+  assert(falling > 200, `${falling}`);
 });

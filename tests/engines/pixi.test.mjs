@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
-import { NAME, SETS, WALK, packFixture, pathOf } from "./fixture.mjs";
+import { NAME, SETS, SHAPE_SETS, WALK, documented, packFixture, pathOf } from "./fixture.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -70,3 +70,55 @@ test("PixiJS loads all pages at once, and finds animations, borders and sizes at
   const borders = { left: 1, top: 2, right: 3, bottom: 4 };
   assert.deepEqual(found, { size: [12, 10], borders, labels: [["hero/walk", WALK]] });
 });
+
+/** Draws with the documented `spriteFrom`. With `turn`, each item is rotated, enlarged and filtered. */
+async function drawShapesInPage({ width, height, items, code, turn }) {
+  const { Container, MeshSimple, Sprite, Texture, autoDetectRenderer } = globalThis.PIXI;
+  const spriteFrom = new Function("MeshSimple", "Sprite", "Texture", `${code}; return spriteFrom;`)(MeshSimple, Sprite, Texture);
+  const renderer = (globalThis.renderer ??= await autoDetectRenderer({ preference: "webgl", backgroundAlpha: 0 }));
+  renderer.resize(width, height);
+  const [stage, [first]] = [new Container(), globalThis.sheets];
+  for (const { name, x, y } of items) {
+    const sheet = [first, ...first.linkedSheets].find(({ data }) => name in data.frames);
+    sheet.textureSource.scaleMode = turn ? "linear" : "nearest";
+    Object.assign(stage.addChild(spriteFrom(sheet, name)), { x, y, ...turn });
+  }
+  renderer.render(stage);
+  const [{ gl }, pixels] = [renderer, new Uint8Array(width * height * 4)];
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  return pixels.toBase64();
+}
+
+async function drawerOfShapes(t, { folder }) {
+  const page = await load(t, folder, [`${NAME}.pixi.json`]);
+  return async (board) => fromWebGl(await page.evaluate(drawShapesInPage, { ...board, code: documented("PixiJS") }), board);
+}
+
+for (const [label, pack] of SHAPE_SETS) {
+  for (const flags of [["--pieces"], ["--mesh", "--rotate"]]) {
+    test(`PixiJS draws ${label} with ${flags[0]}`, async (t) => {
+      const atlas = pack(t, "--format", "json,pixi", ...flags);
+      await assertDrawsExactly(atlas.sprites, ({ pivot }) => pivot ?? [0, 0], await drawerOfShapes(t, atlas));
+    });
+  }
+
+  test(`PixiJS shows no pinhole and no seam in ${label} when pieces are turned and enlarged`, async (t) => {
+    const [whole, cut] = [[], ["--pieces", "--piece-cost", "10"]].map((flags) => pack(t, "--format", "json,pixi", ...flags));
+    const [drawWhole, drawCut] = [await drawerOfShapes(t, whole), await drawerOfShapes(t, cut)];
+    const small = whole.sprites.filter(({ png }) => Math.max(png.width, png.height) <= 128);
+    let opaque = 0;
+    for (let first = 0; first < small.length; first += 25) {
+      const items = small.slice(first, first + 25).map(({ name }, at) => ({ name, x: 200 + (at % 5) * 330, y: 150 + Math.floor(at / 5) * 330 }));
+      const board = { width: 1800, height: 1800, items, turn: { rotation: 0.37 + first / 4000, scale: 1.73 } };
+      const [expected, drawn] = [await drawWhole(board), await drawCut(board)];
+      for (let at = 3; at < expected.length; at += 4) {
+        // The outer edge of a rectangle is not filtered, so a pixel there may fall on either side of it.
+        if (expected[at] < 255 || [-4, 4, -7200, 7200].some((step) => expected[at + step] < 255)) continue;
+        opaque++;
+        const error = Math.max(...[0, 1, 2, 3].map((back) => Math.abs(expected[at - back] - drawn[at - back])));
+        assert(error <= 8, `off by ${error} at ${(at >> 2) % 1800},${Math.floor(at / 7200)} from sprite ${first} on`);
+      }
+    }
+    assert(opaque > 10_000);
+  });
+}

@@ -1,4 +1,4 @@
--- Draws the board that a test describes in board.lua, and saves the raw pixels.
+-- Draws the board that a test describes in board.lua with the function in draw.lua, and saves the raw pixels.
 
 function love.errorhandler(message)
   io.stderr:write(debug.traceback(message), "\n")
@@ -7,6 +7,7 @@ end
 
 function love.load()
   local board = love.filesystem.load("board.lua")()
+  local draw = love.filesystem.load("draw.lua")()
   local atlas = love.filesystem.load(board.file)()
   local pages = {}
   for at, page in ipairs(atlas.pages) do
@@ -17,8 +18,7 @@ function love.load()
   canvas:renderTo(function()
     for _, item in ipairs(board.items) do
       local sprite = atlas.sprites[item.name]
-      local quad = love.graphics.newQuad(sprite.x, sprite.y, sprite.w, sprite.h, pages[sprite.page])
-      love.graphics.draw(pages[sprite.page], quad, item.x, item.y, 0, 1, 1, sprite.ox, sprite.oy)
+      draw(sprite, pages[sprite.page], item.x, item.y)
     end
   end)
   local file = assert(io.open(love.filesystem.getSource() .. "/drawn.rgba", "wb"))
