@@ -120,7 +120,8 @@ function stencil(name, [width, height], isInside, seed, pivot) {
 
 const SHAPES = [
   stencil("hook.png", [70, 66], (x, y) => x > 2 && y > 3 && (x < 13 || y < 12), 1, [8, 60]),
-  stencil("ring.png", [100, 100], (x, y) => Math.abs(Math.hypot(x - 50, y - 50) - 38) < 9, 2),
+  // Phaser gives a mesh the first frame, which is empty if that sprite is in pieces.
+  stencil("a ring.png", [100, 100], (x, y) => Math.abs(Math.hypot(x - 50, y - 50) - 38) < 9, 2),
   stencil("disc.png", [96, 90], (x, y) => Math.hypot(x - 47, y - 44) < 43, 3),
   stencil("islands.png", [80, 60], (x, y) => Math.hypot(x - 12, y - 12) < 9 || Math.hypot(x - 66, y - 44) < 12 || x + y === 0, 4),
   stencil("blank.png", [8, 6], () => false, 0),

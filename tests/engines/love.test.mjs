@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertDrawsExactly } from "./compare.mjs";
+import { assertDrawsExactly, premultiplied } from "./compare.mjs";
 import { NAME, SHAPE_SETS, documented, packFixture, pathOf } from "./fixture.mjs";
 
 /** `body` is that of a Lua function of `sprite`, `page`, `x` and `y`, which may call the documented ones. */
@@ -14,7 +14,7 @@ async function assertLoveDraws({ folder, sprites }, body) {
     const board = `return { file = [[${NAME}.lua]], width = ${width}, height = ${height}, items = { ${list} } }`;
     writeFileSync(join(folder, "board.lua"), board);
     execFileSync("xvfb-run", ["--auto-servernum", "love", folder], { timeout: 120_000 });
-    return readFileSync(join(folder, "drawn.rgba"));
+    return premultiplied(readFileSync(join(folder, "drawn.rgba")));
   };
   await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw);
 }

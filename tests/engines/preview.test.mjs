@@ -306,3 +306,25 @@ test("the example config builds without a warning, to the same bytes on any numb
   });
   assert(one.equals(four));
 });
+
+test("a sprite in pieces is shown whole, with its shapes and what they save", async (t) => {
+  const hook = block([40, 40], [0, 0, 40, 40], 7);
+  for (let at = 0; at < 40 * 40; at++) if (at % 40 >= 8 && at >= 8 * 40) hook.data[at * 4 + 3] = 0;
+  const sprites = [["hook.png", hook], ["square.png", block([26, 26], [0, 0, 26, 26], 9)]];
+  const page = await open(t, join(build(t, sprites, "", "--pieces", "--mesh", "--hit-area", "outline"), "art.html"));
+  assert.match(await page.textContent("#summary"), /pieces store 45(\.0)?% fewer pixels · meshes draw 45(\.0)?% fewer pixels/);
+
+  // Either piece leads to the card, in which the two ends of the hook are as far apart as in the art.
+  const [right, bottom] = [colourAt(hook, 36, 3), colourAt(hook, 3, 36)];
+  for (const colour of [right, bottom]) {
+    const { x, y } = await findInView(page, colour);
+    await page.mouse.move(x + 1, y + 1);
+    assert.equal(await page.textContent("#details h3"), "hook.png");
+  }
+  const facts = await texts(page, "#details dd");
+  assert.equal(facts.filter((fact) => /^(2|9 vertices|2 convex parts), 64(\.0)?% less than its rectangle$/.test(fact)).length, 3, `${facts}`);
+  await nextFrame(page);
+  const card = await pixelsOf(page, "#details canvas");
+  const [a, b] = [right, bottom].map((colour) => extentOf(card, colour));
+  assert.deepEqual([a.x - b.x, b.y - a.y], [33 * 3, 33 * 3]);
+});

@@ -15,6 +15,8 @@ function love.load()
     pages[at]:setFilter(atlas.filter)
   end
   local canvas = love.graphics.newCanvas(board.width, board.height)
+  -- Blending would round.
+  love.graphics.setBlendMode("replace", "premultiplied")
   canvas:renderTo(function()
     for _, item in ipairs(board.items) do
       local sprite = atlas.sprites[item.name]

@@ -128,6 +128,7 @@ fn godot_gets_the_buffers_of_the_mesh_and_a_shape_for_each_part() {
     for line in [
         "[gd_resource type=\"MeshTexture\" format=3]",
         "\"format\": 34393296913,",
+        "\"aabb\": AABB(-70, -66, 0, 140, 132, 0),",
         "image_size = Vector2(70, 66)",
         "metadata/hit_outlines = [PackedVector2Array(3, 4, 63, 4, 63, 12, 13, 12, 13, 64, 3, 64)]",
         "metadata/hit_shapes = [SubResource(\"hit_1\"), SubResource(\"hit_2\")]",

@@ -12,7 +12,7 @@ const TRIANGLES: u32 = 3;
 
 /// An ArrayMesh as Godot saves one: buffers as the GPU takes them.
 pub(super) fn write_mesh(out: &mut String, mesh: &Mesh, image: &AtlasImage, page: &Atlas) -> fmt::Result {
-    let AtlasImage { crop_x, crop_y, crop_w, crop_h, .. } = image;
+    let AtlasImage { src_w, src_h, .. } = image;
     let floats = |points: &[[u32; 2]], sides: [u32; 2]| {
         Vec::from_iter(
             points.iter().flat_map(|point| [0, 1].map(|axis| (point[axis] as f32 / sides[axis] as f32).to_le_bytes())),
@@ -20,7 +20,8 @@ pub(super) fn write_mesh(out: &mut String, mesh: &Mesh, image: &AtlasImage, page
     };
     let indexes = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|index| index.to_le_bytes()));
     out.push_str("[sub_resource type=\"ArrayMesh\" id=\"mesh\"]\n_surfaces = [{\n\"2d\": true,\n");
-    writeln!(out, "\"aabb\": AABB({crop_x}, {crop_y}, 0, {crop_w}, {crop_h}, 0),")?;
+    // Godot culls by this box without the sprite's offset, so it must hold the image wherever its origin is.
+    writeln!(out, "\"aabb\": AABB(-{src_w}, -{src_h}, 0, {}, {}, 0),", 2 * src_w, 2 * src_h)?;
     write_bytes(out, "attribute_data", &floats(&mesh.vertices_uv, [page.w, page.h]))?;
     writeln!(out, "\"format\": {SURFACE_FORMAT},\n\"index_count\": {},", indexes.len())?;
     write_bytes(out, "index_data", &indexes)?;
