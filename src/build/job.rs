@@ -125,6 +125,8 @@ impl<'a> Job<'a> {
             && !(run.repack && options.keep_layout)
             && pool.install(|| previews.iter().chain([&output]).all(|visit| visit.is_fresh(fingerprint)))
         {
+            // The other atlases are no part of the fingerprint.
+            self.refuse_names_of_others(last.files.iter().map(|file| file.path.as_str()), shared.all_jobs)?;
             // Decoding now makes the first change as quick as the later ones.
             if let Some(live) = live.filter(|live| live.sprites.is_empty()) {
                 pool.install(|| sprite::prepare(probe, options, Some(&mut live.sprites), meter, &mut Vec::new()))?;
@@ -136,7 +138,7 @@ impl<'a> Job<'a> {
         let earlier = Earlier { live, pages: WrittenPages::new(&options.output, output.last.as_ref()), places };
         let product = pool.install(|| pipeline::build(self.plan, probe, earlier, meter))?;
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
-        self.refuse_names_of_others(&files, shared.all_jobs)?;
+        self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), shared.all_jobs)?;
         let (drawings, summary) = (product.drawings, product.summary.clone());
         let mut changes =
             output.destination.update(&files, Manifest { drawings, summary, ..output.new_manifest(fingerprint) })?;
@@ -165,17 +167,17 @@ impl<'a> Job<'a> {
     }
 
     /// The second page of `ui` and the first of `ui-2` are one file. The atlas with the shorter name gives way.
-    fn refuse_names_of_others(&self, files: &[File], all_jobs: &[Job]) -> Result<()> {
+    fn refuse_names_of_others<'p>(&self, paths: impl Iterator<Item = &'p str> + Clone, all_jobs: &[Job]) -> Result<()> {
         let name = self.name.to_lowercase();
         let mut faults = Vec::new();
         for other in all_jobs.iter().filter(|other| other.name.len() > self.name.len()) {
             let stem = other.name.to_lowercase();
             if stem.starts_with(&name)
                 && other.output.real_folder == self.output.real_folder
-                && let Some(file) = files.iter().find(|file| has_stem(&file.path.to_lowercase(), &stem))
+                && let Some(path) = paths.clone().find(|path| has_stem(&path.to_lowercase(), &stem))
             {
                 let (ours, theirs) = (self.label(), other.label());
-                faults.push(fault!("{ours} and {theirs} would both write {}; rename one", file.path));
+                faults.push(fault!("{ours} and {theirs} would both write {path}; rename one"));
             }
         }
         Error::unless_empty(ErrorKind::Output, faults)

@@ -35,6 +35,8 @@ struct Neighbours<'a> {
     /// By path in lower case, the files of the atlases that stay.
     claims: HashMap<String, Claim<'a>>,
     gone: Vec<Manifest>,
+    /// The files of the gone ones. They may be taken over, but are deleted only with their atlas, if the run succeeds.
+    going: HashSet<String>,
 }
 
 struct Claim<'a> {
@@ -165,6 +167,10 @@ impl Destination<'_> {
         for atlas in self.known.neighbours(self.atlas) {
             let Some(manifest) = Manifest::read(self.folder, atlas) else { continue };
             if self.known.gone.contains(atlas) {
+                // Where case is ignored, the manifest of a name that differs only in case is this atlas's own.
+                if !self.known.gone.contains(self.atlas) && atlas.to_lowercase() != self.atlas.to_lowercase() {
+                    neighbours.going.extend(manifest.files.iter().map(|entry| entry.path.clone()));
+                }
                 neighbours.gone.push(manifest);
                 continue;
             }
@@ -193,6 +199,7 @@ impl Destination<'_> {
         let is_ours_to_judge = |path: &&String| {
             let claim = neighbours.claims.get(&path.to_lowercase());
             !inputs.contains(path.as_str())
+                && !neighbours.going.contains(*path)
                 && !claim.is_some_and(|claim| self.are_one(path, &claim.path))
                 && files::resolve(&self.folder.join(path)).starts_with(files::resolve(self.folder))
         };

@@ -169,6 +169,46 @@ fn a_second_page_does_not_take_the_name_of_another_atlas() {
     assert_eq!(sandbox.files("out")["sky-2.png"], before);
 }
 
+/// `hud` has two pages at half scale, so the second is named as a page of `hud-2` would be.
+fn atlas_with_a_second_page() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(16, 16, 1)).png("art/b.png", &pattern(16, 16, 2));
+    sandbox.write("atlasmith.toml", HUD);
+    sandbox.ok("build");
+    assert!(sandbox.path("out/hud-2@0.5x.png").exists());
+    sandbox
+}
+
+const HUD: &str = "[atlas.hud]\ninput = 'art'\nscale = 0.5\nmax-size = 12\n";
+const HUD_2: &str = "[atlas.hud-2]\ninput = 'art'\n";
+
+#[test]
+fn the_cache_does_not_hide_a_clash_of_names() {
+    let sandbox = atlas_with_a_second_page();
+    sandbox.write("atlasmith.toml", format!("{HUD}{HUD_2}"));
+    for command in ["build", "build --check", "build --force"] {
+        sandbox.exits(1, command).says(&["would both write hud-2@0.5x.png"]);
+    }
+}
+
+#[test]
+fn a_page_of_a_gone_atlas_stays_through_a_failed_run_whatever_its_name() {
+    let sandbox = atlas_with_a_second_page();
+    let before = sandbox.files("out");
+    sandbox.write("atlasmith.toml", format!("{HUD_2}[atlas.broken]\ninput = 'missing'\n"));
+    sandbox.exits(1, "build");
+    let after = sandbox.files("out");
+    assert!(after.contains_key("hud-2.png"));
+    for (path, bytes) in &before {
+        assert!(after.get(path) == Some(bytes), "{path} has changed");
+    }
+
+    sandbox.write("atlasmith.toml", HUD_2);
+    sandbox.ok("build");
+    assert!(sandbox.files("out").keys().all(|path| !before.contains_key(path)));
+    sandbox.ok("build --check");
+}
+
 #[test]
 fn the_outputs_of_what_is_gone_go_too() {
     let sandbox = project();
