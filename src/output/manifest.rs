@@ -1,7 +1,7 @@
 //! The hidden file that records what an atlas wrote.
 //!
-//! Keys are stored mixed with the hashes of the files that they vouch for. A merge that takes a key from one side and
-//! the files from the other therefore leaves a key that matches nothing.
+//! Keys are stored mixed with a hash of what they vouch for: that of a page with its file's, and the fingerprint with
+//! that of all other lines. A merge that mixes two sides, or loses a line, therefore leaves a key that matches nothing.
 
 use std::path::{Component, Path};
 
@@ -116,7 +116,7 @@ impl Manifest {
         let is_whole = |summary: &Summary| root["drawings"].is_null() || drawings.len() == summary.pages.len();
         Some(Self {
             owner: OwnerMark::from_json(&root["owner"]),
-            fingerprint: from_hex(&root["fingerprint"]).map(|stored| stored ^ checksum(&files)),
+            fingerprint: from_hex(&root["fingerprint"]).map(|stored| stored ^ hash_of_other_lines(json)),
             is_damaged: !summary.as_ref().is_some_and(is_whole)
                 || from_hex(&root["checksum"]) != Some(checksum(&files)),
             drawings,
@@ -127,19 +127,21 @@ impl Manifest {
 
     pub fn to_file(&self, atlas: &str) -> File {
         let entry = |entry: &Entry| json!({ "path": entry.path, "bytes": entry.length, "hash": to_hex(entry.hash) });
-        let checksum = checksum(&self.files);
-        let root = json!({
+        let mut root = json!({
             "version": VERSION,
             "owner": self.owner.as_ref().map(OwnerMark::to_json),
-            "fingerprint": self.fingerprint.map(|fingerprint| to_hex(fingerprint ^ checksum)),
+            "fingerprint": null,
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
             "pages": Vec::from_iter(self.summary.pages.iter().map(PageReport::to_json)),
             "drawings": Vec::from_iter(self.drawings.iter().zip(&self.files).map(|(drawing, page)| drawing.to_json(page))),
             "warnings": self.summary.warnings,
             "files": Vec::from_iter(self.files.iter().map(entry)),
-            "checksum": to_hex(checksum),
+            "checksum": to_hex(checksum(&self.files)),
         });
+        if let Some(fingerprint) = self.fingerprint {
+            root["fingerprint"] = to_hex(fingerprint ^ hash_of_other_lines(&format!("{root:#}"))).into();
+        }
         File::new(Self::file_name(atlas), format!("{root:#}\n"))
     }
 }
@@ -167,6 +169,15 @@ fn checksum(files: &[Entry]) -> u128 {
     for entry in files {
         hasher.update(entry.path.as_bytes());
         hasher.update(&entry.hash.to_le_bytes());
+    }
+    hasher.digest128()
+}
+
+/// All but the fingerprint's, whatever their ends.
+fn hash_of_other_lines(json: &str) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    for line in json.lines().filter(|line| !line.starts_with(r#"  "fingerprint":"#)) {
+        hasher.update(line.as_bytes());
     }
     hasher.digest128()
 }

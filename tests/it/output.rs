@@ -225,6 +225,19 @@ fn a_cached_run_repeats_the_warnings() {
 }
 
 #[test]
+fn a_manifest_that_has_lost_any_line_is_mended() {
+    let sandbox = two_sprites();
+    sandbox.png("art/my hero.png", &pattern(2, 2, 3)).ok("pack art");
+    let whole = sandbox.text("out/.atlas.atlasmith");
+    for lost in 0..whole.lines().count() {
+        let mut lines = Vec::from_iter(whole.lines());
+        let line = lines.remove(lost);
+        sandbox.write("out/.atlas.atlasmith", lines.join("\n")).ok("pack art").says(&["MLEM 8"]);
+        assert_eq!(sandbox.text("out/.atlas.atlasmith"), whole, "without {line}");
+    }
+}
+
+#[test]
 fn a_manifest_cannot_delete_outside_its_folder() {
     let sandbox = two_sprites();
     sandbox.ok("pack art");

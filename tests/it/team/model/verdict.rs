@@ -144,15 +144,18 @@ fn unproven_files(world: &World, tree: &Tree) -> BTreeSet<String> {
     let mut unproven = BTreeSet::from_iter(world.scribbles.keys().cloned());
     for path in world.outputs().into_keys() {
         let manifest = manifest_of(&path);
-        let names_owner =
-            |side: serde_json::Value| ["family", "table"].iter().all(|key| side["owner"][key].is_string());
-        let has_owner = tree.get(&manifest).is_some_and(|text| sides(text).any(names_owner));
+        let has_owner = tree.get(&manifest).is_some_and(|text| sides(text).any(|side| is_whole_owner(&side["owner"])));
         let is_common = [".atlas", ".xml"].iter().any(|suffix| path.ends_with(suffix));
         if (!has_owner && !is_planned(world, &manifest)) || (is_common && !all_listed.contains(&path)) {
             unproven.insert(path);
         }
     }
     unproven
+}
+
+/// Commands of one name are told apart by their inputs.
+fn is_whole_owner(owner: &serde_json::Value) -> bool {
+    owner["family"].is_string() && owner["table"].is_string() && owner["inputs"] != serde_json::json!([])
 }
 
 /// The user's pictures that have the name and the size of a listed page, where no art lives. They pass for that page.
