@@ -39,7 +39,8 @@ impl Project {
         self
     }
 
-    /// Packs even if the cache says that nothing changed, and replaces files that atlasmith did not write.
+    /// Packs even if the cache says that nothing changed, and replaces the files in the way that were changed since
+    /// atlasmith wrote them, or that it did not write. It deletes nothing more, and never touches an input.
     #[must_use]
     pub fn force(mut self, on: bool) -> Self {
         self.run.force = on;

@@ -11,7 +11,7 @@ use super::job::{Done, Job, Shared};
 use super::run::in_parallel;
 use super::table::{FoundTable, Protected};
 use super::workers::Workers;
-use super::{Owner, Run, Table};
+use super::{Owner, Run, Table, among_art};
 use crate::model::{Error, ErrorKind, Report, Result, fault};
 use crate::output::Inputs;
 use crate::support::files;
@@ -93,11 +93,11 @@ impl Batch {
         refuse_shared_names(&all_jobs)?;
         self.refuse_unknown_names(&all_jobs)?;
         let art = tables.iter().flat_map(FoundTable::art);
-        let inputs = Inputs(art.chain(protected.files.iter().map(PathBuf::as_path)).collect());
+        let inputs = Inputs::new(art.chain(protected.files.iter().map(PathBuf::as_path)).collect());
         let is_faulty = |name: &str| {
             self.tables.iter().any(|table| table.name == name) && !tables.iter().any(|table| table.name == name)
         };
-        let mut folders = Folders::survey(self, &all_jobs, &protected.folders, is_faulty);
+        let mut folders = Folders::survey(self, &all_jobs, is_faulty);
         if !run.check {
             folders.open()?;
         }
@@ -108,7 +108,9 @@ impl Batch {
         let jobs: Vec<&Job> =
             all_jobs.iter().filter(|job| self.wants(&job.table.name) || self.wants(job.name)).collect();
         let budget = MemoryBudget::default();
-        let shared = Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, folders: &folders, budget };
+        let suspects = among_art::suspects(&tables, &all_jobs);
+        let shared =
+            Shared { run, pool: &pool, inputs: &inputs, all_jobs: &all_jobs, folders: &folders, suspects, budget };
         let results = run_jobs(&jobs, &shared);
         all_jobs.iter().for_each(Job::match_rules_unless_probed);
         if !self.unused_settings(&tables).is_empty() {
@@ -124,7 +126,6 @@ impl Batch {
         if outcome.failures.is_empty() {
             let is_wanted = |gone: &GoneAtlas| self.wants(&gone.table) || self.wants(&gone.name);
             folders.remove_gone(is_wanted, &inputs, run.check, &mut outcome)?;
-            folders.warn_of_unclaimed_pages(!matches!(self.owner, Owner::None), &mut outcome.report.warnings);
         }
         Ok(outcome)
     }

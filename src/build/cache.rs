@@ -29,7 +29,7 @@ use crate::output::{Drawing, Entry, Manifest};
 use crate::pack::{Item, PageLayout, Request};
 use crate::source::Probe;
 use crate::sprite::SpriteCache;
-use crate::support::{files, limits};
+use crate::support::{PROGRAM_ID, files, limits};
 
 /// Takes its parts in a form that is the same on every machine.
 struct Key(Xxh3Default);
@@ -40,7 +40,7 @@ impl Key {
         // Only `best` compresses differently with libdeflate.
         let compressor = cfg!(feature = "libdeflate") && effort == Effort::Best;
         let mut key = Self(Xxh3Default::new());
-        key.text(&format!("{} {} {compressor}", env!("CARGO_PKG_VERSION"), env!("ATLASMITH_SOURCE_HASH")));
+        key.text(&format!("{PROGRAM_ID} {compressor}"));
         key
     }
 
@@ -63,6 +63,7 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> O
     let mut key = Key::of_program(plan.options.effort);
     let (output, preview) = (PathBuf::new(), plan.options.preview.as_ref().map(|_| PathBuf::new()));
     key.text(&format!("{:?}", Options { output, preview, script: Vec::new(), ..plan.options.clone() }));
+    key.numbers([plan.is_one_off.into()]);
     for clip in &plan.clips.list {
         key.text(&format!("{:?}", Clip { place: None, ..clip.clone() }));
     }
@@ -93,8 +94,7 @@ pub(super) fn fingerprint(plan: &Plan, probe: &Probe, places: &[OldPlaces]) -> O
 
 /// Whether the last run had this fingerprint, and all its files are as it left them.
 pub(super) fn is_fresh(last: &Manifest, fingerprint: Option<u128>, folder: &Path) -> bool {
-    fingerprint.is_some()
-        && last.fingerprint == fingerprint
+    fingerprint.is_some_and(|fingerprint| last.has_fingerprint(fingerprint))
         && last.entries().par_iter().all(|file| file.is_intact(folder))
 }
 

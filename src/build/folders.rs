@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::batch::Failure;
 use super::job::Job;
 use super::owner::{self, Relation};
 use super::{Batch, Outcome};
 use crate::model::Result;
 use crate::output::{self, Destination, Inputs, Ledger, Manifest, OutputFolder, OwnerMark};
-use crate::support::files;
-use crate::support::wording::first_few;
 
 pub(super) struct Folders {
     /// By real path.
@@ -28,20 +27,14 @@ pub(super) struct GoneAtlas {
 }
 
 impl Folders {
-    /// `with_art` are real paths. `is_faulty` tells the tables whose atlases are not known, and so not gone.
-    pub fn survey(batch: &Batch, jobs: &[Job], with_art: &BTreeSet<PathBuf>, is_faulty: impl Fn(&str) -> bool) -> Self {
+    /// `is_faulty` tells the tables whose atlases are not known, and so not gone.
+    pub fn survey(batch: &Batch, jobs: &[Job], is_faulty: impl Fn(&str) -> bool) -> Self {
         let (in_use, ledger) = (batch.output_folders(), batch.owner.ledger());
         let mut folders = Self { by_path: BTreeMap::new(), in_use, gone: Vec::new(), ledger };
         for path in folders.in_use.union(&folders.ledger.as_ref().map(Ledger::folders).unwrap_or_default()) {
             let mut folder = OutputFolder::read(path);
-            folder.holds_art = with_art.contains(path);
             for job in jobs.iter().filter(|job| job.sites().any(|site| site.real_folder == *path)) {
                 folder.planned.insert(job.name.to_owned());
-                if job.plan.options.file_name.is_some() {
-                    folder.patterns.insert(job.name.to_owned(), job.plan.options.file_names());
-                }
-                let suffixes = job.plan.options.map.iter().map(|kind| kind.suffix.clone());
-                folder.map_suffixes.insert(job.name.to_owned(), suffixes.collect());
             }
             if let Some(ours) = batch.owner.mark(path, "") {
                 for gone in gone_atlases(path, &folder, &ours) {
@@ -79,10 +72,26 @@ impl Folders {
         for gone in std::mem::take(&mut self.gone) {
             let (folder, known) = (&gone.folder, &self.by_path[&gone.folder]);
             if known.gone.contains(&gone.name) && wanted(&gone) {
-                let changes =
-                    Destination { folder, atlas: &gone.name, known, inputs, check, replace_any: false }.remove()?;
-                outcome.report.removed.extend(changes.removed.iter().map(|path| folder.join(path)));
-                outcome.report.warnings.extend(changes.warnings);
+                let destination = Destination {
+                    folder,
+                    atlas: &gone.name,
+                    known,
+                    inputs,
+                    check,
+                    force: false,
+                    is_private: false,
+                    takes_over: false,
+                };
+                match destination.remove() {
+                    Ok(changes) => {
+                        outcome.report.removed.extend(changes.removed.iter().map(|path| folder.join(path)));
+                        outcome.report.warnings.extend(changes.warnings);
+                    }
+                    Err(error) => {
+                        outcome.failures.push(Failure { name: gone.name.clone(), error });
+                        self.gone.push(gone);
+                    }
+                }
             } else {
                 self.gone.push(gone);
             }
@@ -94,25 +103,13 @@ impl Folders {
         let Some(ledger) = &mut self.ledger else { return Ok(()) };
         ledger.record(&self.in_use.iter().chain(self.gone.iter().map(|gone| &gone.folder)).cloned().collect())
     }
-
-    /// Unless `everywhere`, it looks only among art, where such a page is left out of the atlas.
-    pub fn warn_of_unclaimed_pages(&self, everywhere: bool, warnings: &mut Vec<String>) {
-        for (path, folder) in self.by_path.iter().filter(|(_, folder)| everywhere || folder.holds_art) {
-            let pages = folder.unclaimed_pages(path);
-            if !pages.is_empty() {
-                let place = files::relative(&path.join(first_few(&pages)), &files::resolve(Path::new(".")));
-                let fix = "build that atlas again, or delete its files";
-                warnings.push(format!("{place}: pages of an atlas whose manifest is lost are left alone; {fix}"));
-            }
-        }
-    }
 }
 
 /// An owner that may have moved counts as this one only if this run makes one of its atlases too.
 fn gone_atlases(path: &Path, folder: &OutputFolder, ours: &OwnerMark) -> Vec<GoneAtlas> {
     let owner_of = |atlas: &String| Manifest::read(path, atlas)?.owner;
     let (mut gone, mut taken_over) = (Vec::new(), None);
-    for name in folder.written.difference(&folder.planned) {
+    for name in folder.unplanned() {
         let Some(theirs) = owner_of(name) else { continue };
         let is_ours = match owner::relation(ours, &theirs, path) {
             Relation::Same => true,

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::ThreadPool;
 
+use super::among_art::{self, Suspect};
 use super::budget::MemoryBudget;
 use super::cache::{self, Earlier, LiveCache, WrittenPages};
 use super::folders::Folders;
@@ -26,9 +27,9 @@ pub(super) struct Job<'a> {
     pub table: &'a Table,
     pub name: &'a str,
     pub plan: &'a Plan,
-    output: Site<'a>,
+    pub output: Site<'a>,
     previews: Option<Site<'a>>,
-    art: &'a AtlasFiles,
+    pub art: &'a AtlasFiles,
     is_probed: AtomicBool,
 }
 
@@ -39,6 +40,7 @@ pub(super) struct Shared<'a> {
     pub inputs: &'a Inputs<'a>,
     pub all_jobs: &'a [Job<'a>],
     pub folders: &'a Folders,
+    pub suspects: Vec<Suspect<'a>>,
     pub budget: MemoryBudget,
 }
 
@@ -106,6 +108,7 @@ impl<'a> Job<'a> {
     pub fn run(&self, shared: &Shared) -> Result<Done> {
         check_name(self.name)
             .map_err(|cause| Error::new(ErrorKind::Input, fault!("{}: {cause}; rename it", self.label())))?;
+        among_art::refuse_suspects(self, &shared.suspects)?;
         match &shared.run.caches {
             Some(caches) => caches.with(self.key(), |cache| self.run_with(Some(cache), shared)),
             None => self.run_with(None, shared),
@@ -145,7 +148,8 @@ impl<'a> Job<'a> {
         let shown = run.keeps_views.then(|| view.map(|view| view.shown.clone()).unwrap_or_default());
         let earlier = Earlier { live: live.as_deref_mut(), pages, places, shown };
         let mut product = pool.install(|| pipeline::build(self.plan, probe, earlier, meter))?;
-        let merged = shared::merge(self.plan, self.name, &product.descriptions)?;
+        let mut merged = shared::merge(self.plan, self.name, &product.descriptions)?;
+        merged.files.append(&mut product.layouts);
         if let Some(live) = live.filter(|_| run.keeps_views) {
             live.view = Some(Arc::new(self.view(&mut product, fingerprint)));
         }

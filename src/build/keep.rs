@@ -1,36 +1,50 @@
 //! `keep-layout`: the layout file becomes wishes for places, and the new layout becomes the file again.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
 
 use super::Run;
 use super::layout::{Art, Layout};
 use super::plan::Plan;
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
-use crate::model::{Effort, Error, ErrorKind, File, FileNames, PageId, Rect, Result, SpriteId};
-use crate::pack::{self, Home, Misfit, PageLayout, Placement, Request, Wish};
+use crate::model::{Diagnostic, Effort, Error, ErrorKind, File, FileNames, PageId, Rect, Result, SpriteId};
+use crate::pack::{self, Home, Misfit, Occupancy, PageLayout, Placement, Request, Wish};
 use crate::support::wording::{counted, first_few, quoted};
 use crate::support::{files, limits};
 
-/// A layout file as a run finds it. Its text is empty if there is none, or the run starts afresh.
+/// A layout file as a run finds it. It is empty if there is none.
 pub(super) struct OldPlaces {
-    file: PathBuf,
+    path: PathBuf,
+    bytes: Vec<u8>,
+    /// What the run starts from. With `--repack`, it is only the user's comments.
     pub text: String,
 }
 
-/// One for each scale, or none without `keep-layout`.
+/// Reads the layout file of each scale, or none without `keep-layout`.
 pub(super) fn read(Plan { options, layout_folder, .. }: &Plan, atlas: &str, run: &Run) -> Result<Vec<OldPlaces>> {
     let mut all = Vec::new();
     for &scale in options.scale.iter().filter(|_| options.keep_layout) {
-        let file = layout_folder.as_ref().unwrap_or(&options.output).join(file_name(atlas, scale));
-        let mut text = String::new();
-        if !run.repack && file.is_file() {
-            text = files::read_text(&file, limits::LAYOUT_FILE_BYTES)
-                .map_err(|cause| Error::at(ErrorKind::Input, &file, cause))?;
-        }
-        all.push(OldPlaces { file, text });
+        let path = layout_folder.as_ref().unwrap_or(&options.output).join(file_name(atlas, scale));
+        let found = if path.is_file() { read_file(&path, run.repack) } else { Ok(Default::default()) };
+        let (bytes, text) = match found {
+            Err(_) if run.repack && run.force => Default::default(),
+            found => found.map_err(|cause| Error::at(ErrorKind::Input, &path, cause))?,
+        };
+        all.push(OldPlaces { path, bytes, text });
     }
     Ok(all)
+}
+
+/// The bytes of a layout file, and the text that the run starts from.
+fn read_file(path: &Path, repack: bool) -> Result<(Vec<u8>, String), Diagnostic> {
+    let bytes = files::read_bytes(path, limits::LAYOUT_FILE_BYTES)?;
+    let text = files::decode_text(&bytes)?;
+    if !repack {
+        return Ok((bytes, text));
+    }
+    let comments = LayoutFile::parse(text)?.comments;
+    Ok((bytes, LayoutFile { comments, ..LayoutFile::default() }.text()))
 }
 
 fn file_name(atlas: &str, scale: f64) -> String {
@@ -49,12 +63,14 @@ pub(super) struct Kept {
 #[derive(Default)]
 pub(super) struct OldLayout {
     path: PathBuf,
+    bytes: Vec<u8>,
     file: LayoutFile,
 }
 
 impl OldLayout {
-    pub fn parse(OldPlaces { file: path, text }: OldPlaces) -> Result<Self> {
-        Ok(Self { file: LayoutFile::parse(text).map_err(|fault| Error::at(ErrorKind::Input, &path, fault))?, path })
+    pub fn parse(OldPlaces { path, bytes, text }: OldPlaces) -> Result<Self> {
+        let file = LayoutFile::parse(text).map_err(|fault| Error::at(ErrorKind::Input, &path, fault))?;
+        Ok(Self { path, bytes, file })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,22 +94,84 @@ impl OldLayout {
         Ok(Layout::new(kept.pages, kept.homes, request.rules.gap))
     }
 
-    /// The file for the new layout, and what there is to say about that.
-    pub fn renew(&self, art: &Art, atlas: &str, layout: &Layout) -> Kept {
+    /// The file for the new layout, and what there is to say about that. A one-off run only ever adds to the file.
+    pub fn renew(self, art: &Art, atlas: &str, layout: &Layout, is_one_off: bool) -> Kept {
+        let name = file_name(atlas, art.scale);
+        let warnings = Vec::from_iter(advice(art, atlas, layout));
+        let mut new = new_file(art, layout);
+        keep_places_of_absent_sprites(art, &self.file, &mut new);
+
         let mut news = Vec::new();
+        if is_one_off && !self.file.has_conflict && !self.file.places.is_empty() {
+            let keeps_all = keeps_every_place(&self.file, &new);
+            if !keeps_all {
+                let fix = "to keep the new places, move the flags to the config";
+                news.push(format!("{} stays as it is, though the flags move sprites; {fix}", self.path.display()));
+            }
+            if !keeps_all || new.places.len() == self.file.places.len() {
+                return Kept { file: File::new(name, self.bytes), warnings, news };
+            }
+        }
         if !self.file.unreadable.is_empty() {
-            let lines = first_few(&Vec::from_iter(self.file.unreadable.iter().map(|line| quoted(line))));
-            news.push(format!("{}: lines that name no place are dropped: {lines}", self.path.display()));
+            let lines: Vec<String> = self.file.unreadable.iter().map(|line| quoted(line)).collect();
+            news.push(format!(
+                "{}: lines that name no place become comments: {}",
+                self.path.display(),
+                first_few(&lines)
+            ));
         }
         let moved = moved_sprites(art, &wishes(art, &self.file.places), layout);
         if !moved.is_empty() {
-            let (count, names) = (counted(moved.len(), "sprite"), first_few(&moved));
+            let count = counted(moved.len(), "sprite");
+            let names = first_few(&moved);
             news.push(format!(
                 "{count} had to move, as a merge or the options left no room in the kept place: {names}"
             ));
         }
-        let warnings = Vec::from_iter(advice(art, atlas, layout));
-        Kept { file: File::new(file_name(atlas, art.scale), new_file(art, layout).text()), warnings, news }
+        new.comments = self.file.comments;
+        Kept { file: File::new(name, new.text()), warnings, news }
+    }
+}
+
+/// Whether every sprite of the `old` file is at the same place in the `new` one.
+fn keeps_every_place(old: &LayoutFile, new: &LayoutFile) -> bool {
+    fn position(place: &KeptPlace) -> impl Hash + Eq {
+        (&place.name, place.piece, place.page, place.rect.x, place.rect.y, place.rotated)
+    }
+    let positions: HashSet<_> = new.places.iter().map(position).collect();
+    old.places.iter().all(|place| positions.contains(&position(place)))
+}
+
+/// Carries over the places of the sprites that this run does not have, so that they get them back when they return.
+/// A place is forgotten once another sprite has taken any of it.
+fn keep_places_of_absent_sprites(art: &Art, old: &LayoutFile, new: &mut LayoutFile) {
+    let present: HashSet<&str> = art.sources.iter().map(|source| source.name()).collect();
+    let mut absent: BTreeSet<&KeptPlace> = old.places.iter().filter(|place| !present.contains(&*place.name)).collect();
+    if absent.is_empty() {
+        return;
+    }
+    for (_, _, _, place) in claims(art, &old.places) {
+        // The sprite is still here, under another name.
+        absent.remove(place);
+    }
+    let rules = art.request().rules;
+    let footprint =
+        |place: &KeptPlace| rules.footprint(place.rect.x, place.rect.y, place.rect.size().rotated_if(place.rotated));
+    let area: u64 = old.places.iter().map(|place| footprint(place).size().area()).sum();
+    let mut taken = Occupancy::new(area / old.places.len() as u64);
+    let mut shown = HashSet::new();
+    for place in &new.places {
+        taken.take(place.page, footprint(place));
+        shown.insert((place.page, place.rect, place.rotated, place.pixels));
+    }
+    for place in absent {
+        let is_duplicate = shown.contains(&(place.page, place.rect, place.rotated, place.pixels));
+        if is_duplicate || taken.is_free(place.page, footprint(place)) {
+            new.places.push(place.clone());
+            if let Some(&width) = old.widths.get(&place.page) {
+                new.widths.entry(place.page).or_insert(width);
+            }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Running the stages: for one atlas, for a batch of them, and again and again as files change.
 
+mod among_art;
 mod batch;
 mod budget;
 mod cache;

@@ -90,9 +90,15 @@ pub(super) fn relation(ours: &OwnerMark, theirs: &OwnerMark, real_folder: &Path)
     }
 }
 
-/// How a message names `theirs`, if it would write the atlas again from other settings. `inputs` are those of ours.
-pub(super) fn rival(ours: &OwnerMark, theirs: &OwnerMark, inputs: &[PathBuf], real_folder: &Path) -> Option<String> {
-    if relation(ours, theirs, real_folder) != Relation::Other {
+/// Decides whether the owner in a manifest still wants its atlas, and if so returns how a message names that owner.
+/// `ours` and `inputs` are the mark and the inputs of this run.
+pub(super) fn rival(
+    ours: Option<&OwnerMark>,
+    theirs: &OwnerMark,
+    inputs: &[PathBuf],
+    real_folder: &Path,
+) -> Option<String> {
+    if ours.is_some_and(|ours| relation(ours, theirs, real_folder) != Relation::Other) {
         return None;
     }
     let overlaps = |other: &PathBuf| {
@@ -109,12 +115,8 @@ pub(super) fn rival(ours: &OwnerMark, theirs: &OwnerMark, inputs: &[PathBuf], re
         Whereabouts::Config(path) => {
             let file = Some(files::resolve(&real_folder.join(path))).filter(|file| file.is_file())?;
             // A config that cannot be read may well still have the table.
-            if let Ok(config) = Config::load(&file) {
-                let (_, settings) = config.atlases.iter().find(|(name, _)| *name == theirs.table)?;
-                let is_command = matches!(ours.whereabouts, Whereabouts::Inputs(_));
-                if is_command && settings.inputs.iter().any(overlaps) {
-                    return None;
-                }
+            if Config::load(&file).is_ok_and(|config| config.atlases.iter().all(|(name, _)| *name != theirs.table)) {
+                return None;
             }
             Some(file.display().to_string())
         }

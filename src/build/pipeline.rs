@@ -16,7 +16,7 @@ use super::view::View;
 use super::workers::Workers;
 use super::{Run, Table, hashed, preview, shared};
 use crate::export::{Exporters, index_file};
-use crate::model::{Atlas, Description, File, Meter, PageReport, Result, Size, Summary};
+use crate::model::{Atlas, Description, File, Meter, Notes, PageReport, Result, SharedFile, Size, Summary};
 use crate::output::Drawing;
 use crate::source::animation::{self, Sequence};
 use crate::source::{self, Inherited, Probe};
@@ -33,6 +33,8 @@ pub(crate) struct Product {
     pub pages: Vec<File>,
     pub drawings: Vec<Drawing>,
     pub data_files: Vec<File>,
+    /// The files of `keep-layout`, one for each scale.
+    pub layouts: Vec<SharedFile>,
     /// Those that have a folder of their own.
     pub previews: Vec<File>,
     pub summary: Summary,
@@ -80,7 +82,7 @@ pub(super) fn build(plan: &Plan, mut probe: Probe, earlier: Earlier, meter: Mete
         let Chosen { pieces, mut layout } = pieces::lay_out(&art, sprites, placer, &mut warnings)?;
         let tiles = pieces.as_ref().unwrap_or(whole);
         if let Some(old) = old {
-            product.add_kept(old.renew(&Art { tiles, ..art }, name, &layout), &mut warnings);
+            product.add_kept(old.renew(&Art { tiles, ..art }, name, &layout, plan.is_one_off), &mut warnings);
         }
         if exporters.need_pages_of_one_size() {
             layout.grow_pages_to_one_size();
@@ -164,7 +166,7 @@ impl Product {
     }
 
     fn add_kept(&mut self, kept: Kept, warnings: &mut Vec<String>) {
-        self.data_files.push(kept.file);
+        self.layouts.push(SharedFile { file: kept.file, notes: Notes::new() });
         self.news.extend(kept.news);
         warnings.extend(kept.warnings);
     }
@@ -210,7 +212,8 @@ pub(crate) fn in_memory(table: &Table, run: &Run) -> Result<Product> {
         let earlier = Earlier { places: keep::read(plan, &atlas.name, run)?, ..Earlier::default() };
         let mut product = build(plan, probe, earlier, run.meter(&atlas.name))?;
         let merged = shared::merge(plan, &atlas.name, &product.descriptions)?;
-        product.data_files.extend(merged.files.into_iter().map(|shared| shared.file));
+        let shared_files = take(&mut product.layouts).into_iter().chain(merged.files);
+        product.data_files.extend(shared_files.map(|shared| shared.file));
         product.news.extend(merged.news);
         let unused = plan.warnings_by_use(false);
         product.summary.warnings.splice(..0, found.listing.warnings.iter().cloned().chain(unused));

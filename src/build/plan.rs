@@ -15,6 +15,8 @@ pub(super) struct Plan {
     pub exporters: Exporters,
     /// Where kept layouts and shared files are read from, if not from the output folder.
     pub layout_folder: Option<PathBuf>,
+    /// See [`Settings::is_one_off`].
+    pub is_one_off: bool,
 }
 
 pub(super) fn wrong_options(fault: Diagnostic) -> Error {
@@ -34,6 +36,7 @@ impl Plan {
             clips: ClipSet::new(&settings.clips, options.per_folder).map_err(wrong_options)?,
             exporters,
             layout_folder: settings.layout_folder.clone(),
+            is_one_off: settings.is_one_off,
             options,
         })
     }

@@ -31,41 +31,38 @@ impl<'a> Site<'a> {
     }
 
     pub fn visit(&'a self, job: &'a Job, Shared { run, inputs, folders, .. }: &'a Shared) -> Result<Visit<'a>> {
+        let manifest = Manifest::read(self.folder, job.name);
+        let their_mark = manifest.as_ref().and_then(|manifest| manifest.owner.as_ref()).filter(|_| !run.owns_folder);
+        let inputs_of_job = &job.table.settings.inputs;
+        let rival =
+            their_mark.and_then(|theirs| owner::rival(self.owner.as_ref(), theirs, inputs_of_job, &self.real_folder));
+        // Two owners of one atlas would replace each other's work at every run.
+        if let Some(rival) = rival.as_ref().filter(|_| !run.force) {
+            let fix = "give one another name or output, or take it over with --force";
+            let cause = fault!("the atlas `{}` in this folder belongs to {rival}; {fix}", job.name);
+            return Err(Error::at(ErrorKind::Output, self.folder, cause));
+        }
         let destination = Destination {
             folder: self.folder,
             atlas: job.name,
             known: folders.get(&self.real_folder),
             inputs,
             check: run.check,
-            replace_any: run.force || run.owns_folder,
+            force: run.force,
+            is_private: run.owns_folder,
+            takes_over: rival.is_some(),
         };
-        let last = Manifest::read(self.folder, job.name);
-        if let Some(last) = last.as_ref().filter(|_| !destination.replace_any) {
-            self.refuse_atlas_of_rival(job, last)?;
-        }
-        Ok(Visit { site: self, destination, last: last.filter(|last| !last.is_damaged && !run.force) })
-    }
-
-    /// Two owners of one atlas would replace each other's work at every run.
-    fn refuse_atlas_of_rival(&self, job: &Job, last: &Manifest) -> Result<()> {
-        let Some((ours, theirs)) = self.owner.as_ref().zip(last.owner.as_ref()) else { return Ok(()) };
-        let Some(rival) = owner::rival(ours, theirs, &job.table.settings.inputs, &self.real_folder) else {
-            return Ok(());
-        };
-        let fix = "give one another name or output, or take it over with --force";
-        let cause = fault!("the atlas `{}` in this folder belongs to {rival}; {fix}", job.name);
-        Err(Error::at(ErrorKind::Output, self.folder, cause))
+        let last = manifest.filter(|_| !run.force).and_then(|manifest| destination.manifest_for_cache(manifest));
+        Ok(Visit { site: self, destination, last })
     }
 }
 
 impl Visit<'_> {
     /// Whether the last run had this fingerprint, and the folder is as it left it.
     pub fn is_fresh(&self, fingerprint: Option<u128>) -> bool {
-        self.last.as_ref().is_some_and(|last| {
-            last.owner == self.site.owner
-                && cache::is_fresh(last, fingerprint, self.site.folder)
-                && !self.destination.has_orphans(last)
-        })
+        self.last
+            .as_ref()
+            .is_some_and(|last| last.owner == self.site.owner && cache::is_fresh(last, fingerprint, self.site.folder))
     }
 
     pub fn new_manifest(&self, fingerprint: Option<u128>) -> Manifest {

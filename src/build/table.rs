@@ -91,7 +91,7 @@ fn list_art(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathB
         let images = listing.files.iter().chain(&listing.other_images);
         let here = images.map(|found| &*found.file).filter(|file| file.parent() == Some(folder));
         let names: Vec<&str> = here.filter_map(|file| file.file_name()?.to_str()).collect();
-        let pages = output::own_pages_among(folder, &names, outputs.contains(&files::resolve(folder)));
+        let pages = output::pages_among(folder, &names);
         let pages: HashSet<PathBuf> = pages.into_iter().map(|name| folder.join(name)).collect();
         listing.files.retain(|found| !pages.contains(&*found.file));
         listing.other_images.retain(|found| !pages.contains(&*found.file));
@@ -103,8 +103,6 @@ fn list_art(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathB
 #[derive(Default)]
 pub(super) struct Protected {
     pub files: Vec<PathBuf>,
-    /// The real paths of the output folders in which art lives.
-    pub folders: BTreeSet<PathBuf>,
 }
 
 impl Protected {
@@ -117,8 +115,6 @@ impl Protected {
         for path in settings.named_paths() {
             self.add_file(path);
         }
-        let named_files = settings.inputs.iter().filter(|input| input.is_file());
-        self.folders.extend(named_files.filter_map(|file| file.parent()).map(files::resolve));
         match found {
             Some(found) => self.add_listing(&found.listing),
             None => self.add_failed_table(settings, outputs),
@@ -128,7 +124,6 @@ impl Protected {
     fn add_listing(&mut self, listing: &Listing) {
         self.files.extend(listing.files.iter().map(|found| found.file.to_path_buf()));
         self.files.extend(listing.other_inputs.iter().cloned());
-        self.folders.extend(listing.output_folders.iter().map(|folder| files::resolve(folder)));
     }
 
     /// Finds what can be found of each input alone. A data file that cannot be read may name any page near it.

@@ -69,7 +69,7 @@ fn with_packing_flags(command: Command) -> Command {
             switch("quiet", "Print nothing but warnings and errors").short('q'),
             switch("json", "Print the report as JSON on standard output"),
             switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
-            switch("force", "Ignore the cache, and replace files that atlasmith did not write"),
+            switch("force", "Ignore the cache, and replace files in the way that were changed or are not atlasmith's"),
             switch("repack", "With keep-layout, start the layout afresh"),
             switch("watch", "Keep running, and pack again whenever an input changes"),
             switch("poll", "With --watch, look for changes without the system's events: for network drives and WSL")

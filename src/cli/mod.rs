@@ -18,6 +18,7 @@ use clap::ArgMatches;
 use crate::api::Project;
 use crate::build::live::LiveBuild;
 use crate::build::{Batch, Run, Table};
+use crate::config::{Options, Settings};
 use crate::model::{Error, ErrorKind, Result};
 use crate::source::decode;
 use summary::Printer;
@@ -65,13 +66,29 @@ fn project(matches: &ArgMatches) -> Result<Batch> {
         batch.redirect(Path::new(output));
     }
     for Table { settings, .. } in &mut batch.tables {
-        arguments::apply_flags(matches, &mut settings.options)?;
+        override_config(matches, settings)?;
         for subfolder in &mut settings.subfolders {
-            arguments::apply_flags(matches, &mut subfolder.settings.options)?;
+            override_config(matches, &mut subfolder.settings)?;
         }
     }
     batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
     Ok(batch)
+}
+
+/// Lays the flags over the settings of a config.
+fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<()> {
+    let config = settings.options.clone();
+    arguments::apply_flags(matches, &mut settings.options)?;
+    // No sprite moves for these options.
+    let overridden = Options {
+        effort: config.effort,
+        quality: config.quality,
+        preview: config.preview.clone(),
+        stated: config.stated.clone(),
+        ..settings.options.clone()
+    };
+    settings.is_one_off = config.keep_layout && overridden != config;
+    Ok(())
 }
 
 fn find_config(given: Option<&PathBuf>) -> Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! A run's outcome as a line, a table or JSON.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -31,7 +32,7 @@ impl Printer {
 
     pub fn outcome(self, outcome: &Outcome, elapsed: Duration) -> Result<()> {
         let Outcome { report, failures, .. } = outcome;
-        let is_batch = self.table || report.atlases.len() + failures.len() > 1;
+        let is_batch = self.table || !report.removed.is_empty() || report.atlases.len() + failures.len() > 1;
         report.warnings.iter().for_each(console::warning);
         for Failure { name, error } in failures {
             console::error(if is_batch { format!("{name}: {error}") } else { error.to_string() });
@@ -62,7 +63,7 @@ impl Printer {
 
     fn line(self, atlas: &AtlasReport, elapsed: Duration) -> String {
         format!(
-            "{}: {}, {}, {} ({}), {} full, {}, {:.2} s; {} in {}",
+            "{}: {}, {}, {} ({}), {} full, {}, {:.2} s; {} in {}{}",
             atlas.name,
             counted(atlas.sprites, "sprite"),
             counted(atlas.duplicates, "duplicate"),
@@ -72,7 +73,8 @@ impl Printer {
             bytes(atlas),
             elapsed.as_secs_f32(),
             self.status(atlas),
-            atlas.output.display()
+            atlas.output.display(),
+            self.removals(atlas.removed.iter().map(Path::new))
         )
     }
 
@@ -100,11 +102,14 @@ impl Printer {
         if !failures.is_empty() {
             totals += &format!(", {} failed", failures.len());
         }
-        if !self.check && !report.removed.is_empty() {
-            let names = report.removed.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy());
-            totals += &format!(", removed {}", first_few(&Vec::from_iter(names)));
-        }
-        totals
+        let of_live_atlases = report.atlases.iter().flat_map(|atlas| &atlas.removed).map(Path::new);
+        totals + &self.removals(of_live_atlases.chain(report.removed.iter().map(PathBuf::as_path)))
+    }
+
+    /// The end of the summary that names the files which the run has deleted. A check lists them one by one instead.
+    fn removals<'a>(self, files: impl Iterator<Item = &'a Path>) -> String {
+        let names: Vec<_> = files.filter_map(Path::file_name).map(|name| name.to_string_lossy()).collect();
+        if self.check || names.is_empty() { String::new() } else { format!(", removed {}", first_few(&names)) }
     }
 
     fn to_json(self, Outcome { report, failures, .. }: &Outcome, elapsed: Duration) -> Value {

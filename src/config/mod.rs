@@ -50,6 +50,9 @@ pub(crate) struct Settings {
     pub subfolders: Vec<Subfolder>,
     /// Where kept layouts are read from, if not from the output folder.
     pub layout_folder: Option<PathBuf>,
+    /// Whether flags override a config that keeps its layout. The kept places are the config's, so such a run may add
+    /// to them but changes none.
+    pub is_one_off: bool,
 }
 
 /// One atlas of a `per-folder` table that has settings of its own.

@@ -29,7 +29,7 @@ macro_rules! declare_options {
         $field:ident: $type:ty = [$($default:literal)?] $value_name:literal,
         $how:ident($($argument:ident: $argument_type:ty),+) => $value:expr;
     )+) => {
-        #[derive(Clone, Debug)]
+        #[derive(Clone, Debug, PartialEq)]
         pub(crate) struct Options {
             $(pub $field: $type,)+
             /// The fields that the user has set, of those for which an existing atlas has a value of its own.

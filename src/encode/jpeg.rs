@@ -3,13 +3,11 @@
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
 use super::whole::WholePage;
-use super::{EncodedPage, Encoding, seal};
+use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
 use crate::model::{Diagnostic, Effort, Stage, fault};
 
 const USUAL_QUALITY: u32 = 90;
-/// The last of the segments that are left to applications.
-const SEAL_SEGMENT: u8 = 15;
 
 pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
     let (page, mut file) = (WholePage::draw(scene, encoding), Vec::new());
@@ -18,8 +16,7 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
     encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
     encoder.set_optimized_huffman_tables(encoding.effort > Effort::Fast);
     let (w, h) = (page.image.size.w as u16, page.image.size.h as u16);
-    let sealed = encoder.add_app_segment(SEAL_SEGMENT, seal::OPEN.to_vec());
-    let written = sealed.and_then(|()| encoder.encode(page.image.bytes(), w, h, ColorType::Rgba));
+    let written = encoder.encode(page.image.bytes(), w, h, ColorType::Rgba);
     written.map_err(|cause| fault!("cannot encode it: {cause}; choose another --image-format"))?;
     stage.step();
     page.finish(file, true)

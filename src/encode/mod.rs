@@ -6,7 +6,6 @@ mod jpeg;
 #[cfg(feature = "webp")]
 mod libwebp;
 pub(crate) mod png;
-mod seal;
 #[cfg(feature = "webp")]
 mod webp;
 mod whole;
@@ -18,9 +17,6 @@ use crate::config::Options;
 use crate::model::{
     Alpha, Codec, Container, Diagnostic, Effort, FileKind, ImageFormat, MapKind, PixelFormat, Size, Stage, fault,
 };
-
-/// How much of each end of a file [`could_be_own_page`] wants.
-pub(crate) const END_BYTES: usize = 512;
 
 /// All that decides a page's file, besides its pixels.
 #[derive(Clone, Copy, Debug)]
@@ -140,14 +136,4 @@ impl Encoder {
             Self::Webp(encoding) => webp::encode(scene, *encoding, stage),
         }
     }
-}
-
-/// Whether the content of a file shows that atlasmith wrote it.
-pub(crate) fn is_own_page(file: &[u8]) -> bool {
-    png::is_own_page(file) || seal::is_intact(file)
-}
-
-/// A quick test of the two ends of a file, which nearly every other file fails.
-pub(crate) fn could_be_own_page(start: &[u8], end: &[u8]) -> bool {
-    end.last_chunk().is_some_and(png::could_end_a_page) || seal::place_in(start).or(seal::place_in(end)).is_some()
 }

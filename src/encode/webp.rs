@@ -2,14 +2,13 @@
 
 use super::libwebp::{self, Method};
 use super::whole::WholePage;
-use super::{EncodedPage, Encoding, seal};
+use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::model::{ALPHA, Diagnostic, Effort, Image, Size, Stage, fault};
+use crate::model::{Diagnostic, Effort, Size, Stage, fault};
 
 /// It tells its progress in percent.
 pub(super) const STEPS: usize = 100;
 const LONGEST_SIDE: u32 = 16_383;
-const HAS_ALPHA: u8 = 16;
 
 pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
     if !scene.size.fits(Size::new(LONGEST_SIDE, LONGEST_SIDE)) {
@@ -38,20 +37,5 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
         file = std::cmp::min_by_key(file, quick, Vec::len);
     }
     step_to(STEPS);
-    let file = with_open_seal(&file, &page.image);
     page.finish(file, encoding.quality.is_some())
-}
-
-/// Only the extended form of the format may have a chunk of our own, so a simple file gets that form's header.
-fn with_open_seal(file: &[u8], page: &Image) -> Vec<u8> {
-    let chunk = |kind: &[u8; 4], data: &[u8]| [kind, &(data.len() as u32).to_le_bytes()[..], data].concat();
-    let (mut body, chunks) = (b"WEBP".to_vec(), &file[12..]);
-    if !chunks.starts_with(b"VP8X") {
-        let flags = if page.pixels.iter().all(|pixel| pixel & ALPHA == ALPHA) { 0 } else { HAS_ALPHA };
-        let [w, h] = [page.size.w, page.size.h].map(|side| (side - 1).to_le_bytes());
-        body.extend(chunk(b"VP8X", &[&[flags, 0, 0, 0], &w[..3], &h[..3]].concat()));
-    }
-    body.extend(chunks);
-    body.extend(chunk(b"atls", seal::OPEN));
-    chunk(b"RIFF", &body)
 }

@@ -32,10 +32,9 @@ impl WholePage {
         Self { image, lost_colours, premultiplied }
     }
 
-    /// `file` has an open seal.
+    /// Pairs the encoded `file` with what it loses of the page.
     #[cfg(any(feature = "jpeg", feature = "webp"))]
-    pub fn finish(self, mut file: Vec<u8>, is_lossy: bool) -> Result<super::EncodedPage, crate::model::Diagnostic> {
-        super::seal::close(&mut file);
+    pub fn finish(self, file: Vec<u8>, is_lossy: bool) -> Result<super::EncodedPage, crate::model::Diagnostic> {
         let mut psnr = None;
         if is_lossy {
             let mut decoded = Image::default();

@@ -12,7 +12,3 @@ pub(crate) fn file(atlas: &str, mut names: Vec<(String, String)>) -> File {
     );
     File::new(format!("{atlas}{SUFFIX}"), format!("{{\n{}\n}}\n", lines.join(",\n")))
 }
-
-pub(super) fn is_own(text: &str) -> bool {
-    super::handwriting::is_framed(text, "{\n  \"", "\": \"", "\"\n}\n")
-}

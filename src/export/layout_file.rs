@@ -1,10 +1,10 @@
 //! The file in which `keep-layout` keeps the places. Every line stands alone, so that git can merge it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use super::text::{json_string, rendered};
-use crate::model::{Diagnostic, PageId, Rect, Size};
+use crate::model::{Diagnostic, PageId, Rect, Size, fault};
 use crate::support::{limits, merge};
 
 pub(crate) const SUFFIX: &str = ".layout";
@@ -16,11 +16,15 @@ pub(crate) struct LayoutFile {
     pub widths: BTreeMap<PageId, u32>,
     /// After a merge, a sprite may have two.
     pub places: Vec<KeptPlace>,
-    /// The lines that say neither, and are no conflict markers.
+    /// The user's comments. Lines that cannot be read are kept among them, so that no text is lost.
+    pub comments: Vec<String>,
+    /// Those lines as they were found.
     pub unreadable: Vec<String>,
+    /// Whether git has left conflict markers in it.
+    pub has_conflict: bool,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct KeptPlace {
     pub name: String,
     /// From 0, if the sprite is in pieces.
@@ -33,29 +37,33 @@ pub(crate) struct KeptPlace {
     pub pixels: u32,
 }
 
-pub(super) fn is_own(text: &str) -> bool {
-    text.lines().any(|line| line.trim() == HEADING)
-}
-
 impl LayoutFile {
-    /// Takes the lines of both sides of a conflict.
+    /// Reads the text of a layout file, which may be empty. It takes the lines of both sides of a conflict.
     pub fn parse(text: String) -> Result<Self, Diagnostic> {
-        if !is_own(&text) && !text.trim().is_empty() {
-            return Err("this is no layout that atlasmith can read; restore it, or start afresh with --repack".into());
+        if !text.trim().is_empty() && text.lines().all(|line| line.trim() != HEADING) {
+            let fix = "restore it, or move it away to start afresh, or replace it with --repack --force";
+            return Err(fault!("this is no layout that atlasmith can read; {fix}"));
         }
-        let mut file = Self::default();
-        for version in merge::versions(text) {
-            for line in version.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-                if let Some((page, width)) = parse_width(line) {
-                    let widest = file.widths.entry(page).or_default();
-                    *widest = width.max(*widest);
-                } else if let Some(place) = parse_place(line) {
-                    file.places.push(place);
-                } else if !file.unreadable.iter().any(|known| known == line) && file.unreadable.len() < 10 {
-                    file.unreadable.push(line.to_owned());
-                }
+        let versions = merge::versions(text);
+        let mut file = Self { has_conflict: versions.len() > 1, ..Self::default() };
+        let mut seen = HashSet::from(["", HEADING, LEGEND]);
+        for line in versions.iter().flat_map(|version| version.lines()).map(str::trim) {
+            if let Some((page, width)) = parse_width(line) {
+                let widest = file.widths.entry(page).or_default();
+                *widest = width.max(*widest);
+            } else if let Some(place) = parse_place(line) {
+                file.places.push(place);
+            } else if !seen.insert(line) {
+                continue;
+            } else if line.starts_with('#') {
+                file.comments.push(line.to_owned());
+            } else {
+                file.comments.push(format!("# {line}"));
+                file.unreadable.push(line.to_owned());
             }
         }
+        let mut seen = HashSet::new();
+        file.comments.retain(|comment| seen.insert(comment.clone()));
         // The result must not depend on which branch was merged into which.
         file.places.sort();
         file.places.dedup();
@@ -66,6 +74,9 @@ impl LayoutFile {
         self.places.sort();
         rendered(|out| {
             writeln!(out, "{HEADING}\n{LEGEND}")?;
+            for comment in &self.comments {
+                writeln!(out, "{comment}")?;
+            }
             for (page, width) in &self.widths {
                 writeln!(out, "page {} width {width}", page.0 + 1)?;
             }
@@ -93,11 +104,12 @@ fn parse_place(line: &str) -> Option<KeptPlace> {
     let (numbers, rotated) = numbers.strip_suffix("rotated").map_or((numbers, false), |numbers| (numbers, true));
     let [page, x, y, size, pixels] = Vec::from_iter(numbers.split_whitespace())[..] else { return None };
     let (w, h) = size.split_once('x')?;
+    let size = Some(Size::new(parse_pixels(w)?, parse_pixels(h)?)).filter(|size| size.area() > 0)?;
     Some(KeptPlace {
         name: serde_json::from_str(name).ok()?,
         piece,
         page: parse_page(page)?,
-        rect: Rect::new(parse_pixels(x)?, parse_pixels(y)?, Size::new(parse_pixels(w)?, parse_pixels(h)?)),
+        rect: Rect::new(parse_pixels(x)?, parse_pixels(y)?, size),
         rotated,
         pixels: u32::from_str_radix(pixels, 16).ok()?,
     })

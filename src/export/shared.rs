@@ -4,23 +4,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Diagnostic, Error, ErrorKind, File, Result};
+use crate::model::{Diagnostic, Error, ErrorKind, File, Notes, Result, SharedFile};
 use crate::support::{files, limits};
-
-/// What a format needs to tell, in the next run, its own values from those that the user has set. The manifest keeps it.
-pub(crate) type Notes = BTreeMap<String, String>;
 
 /// The folder of an atlas's shared files, before the run writes to it.
 pub(crate) struct SharedFolder<'a> {
     pub path: &'a Path,
     /// The files of the last run, if its manifest is there.
     pub notes: BTreeMap<&'a str, &'a Notes>,
-}
-
-/// A shared file as it is to be.
-pub(crate) struct SharedFile {
-    pub file: File,
-    pub notes: Notes,
 }
 
 #[derive(Default)]
@@ -72,16 +63,18 @@ impl Found {
     }
 }
 
-impl SharedFile {
-    /// Unless the meaning `has_changed`, the bytes stay as they were found. So do the line ends either way.
-    pub(super) fn new(name: String, found: Option<Found>, has_changed: bool, text: impl FnOnce() -> String) -> Self {
-        let bytes = match found {
-            Some(found) if !has_changed => found.bytes,
-            Some(found) => {
-                text().replace('\n', files::usual_line_end(&String::from_utf8_lossy(&found.bytes))).into_bytes()
-            }
-            None => text().into_bytes(),
-        };
-        Self { file: File::new(name, bytes), notes: Notes::new() }
-    }
+/// The shared file `name` as it is to be. Unless its meaning `has_changed`, it keeps the bytes that were found.
+/// It keeps its line ends either way.
+pub(super) fn shared_file(
+    name: String,
+    found: Option<Found>,
+    has_changed: bool,
+    text: impl FnOnce() -> String,
+) -> SharedFile {
+    let bytes = match found {
+        Some(found) if !has_changed => found.bytes,
+        Some(found) => text().replace('\n', files::usual_line_end(&String::from_utf8_lossy(&found.bytes))).into_bytes(),
+        None => text().into_bytes(),
+    };
+    SharedFile { file: File::new(name, bytes), notes: Notes::new() }
 }

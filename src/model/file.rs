@@ -1,5 +1,7 @@
 //! An output file before it is written.
 
+use std::collections::BTreeMap;
+
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// A file to write, still in memory.
@@ -27,3 +29,15 @@ impl File {
         hasher.digest128()
     }
 }
+
+/// A file that holds work of the user's as well as ours: a kept layout, or a file that an engine's editor saves too.
+///
+/// Its new content has taken in what was on the disk, so it may replace that. It is never deleted.
+pub(crate) struct SharedFile {
+    pub file: File,
+    /// A spare copy, for the manifest, of the notes that the file holds.
+    pub notes: Notes,
+}
+
+/// What a format records about a shared file, so that the next run can tell our values from the user's.
+pub(crate) type Notes = BTreeMap<String, String>;

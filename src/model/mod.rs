@@ -30,7 +30,7 @@ pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub(crate) use diagnostic::{Diagnostic, fault};
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind};
-pub(crate) use file::File;
+pub(crate) use file::{File, Notes, SharedFile};
 pub(crate) use file_names::FileNames;
 pub(crate) use gdx::GdxEntry;
 pub(crate) use geometry::{Rect, Sides, Size};

@@ -1,29 +1,35 @@
-//! Bringing an output folder in line with an atlas: what to write, what to delete, and in which order.
+//! Brings an output folder in line with one atlas: asks for a plan, and carries it out in a safe order.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use super::manifest::SharedEntry;
-use super::proof::{Records, Standing, Verdicts};
+use super::plan::{Found, Obstacle, Plan, Situation, Spared, plan};
 use super::staging::Lock;
-use super::{Entry, Inputs, Manifest, OutputFolder};
-use crate::export::SharedFile;
-use crate::model::{Diagnostic, Error, ErrorKind, File, Result, fault};
-use crate::support::{files, names};
+use super::survey::survey;
+use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
+use crate::model::{Diagnostic, Error, ErrorKind, File, Result, SharedFile, fault};
+use crate::support::files;
+use crate::support::names::{self, fold};
 
-/// Where one atlas goes. Nothing here runs on the thread pool, where waiting for the lock could block its holder.
+/// Where one atlas goes. Nothing here may run on the thread pool, where waiting for the lock could block its holder.
 pub(crate) struct Destination<'a> {
     pub folder: &'a Path,
     pub atlas: &'a str,
     pub known: &'a OutputFolder,
     pub inputs: &'a Inputs<'a>,
-    /// Only tell what would change.
+    /// Only report what would change.
     pub check: bool,
-    /// Also replace files that are not atlasmith's own, inputs aside.
-    pub replace_any: bool,
+    /// Also replace the files in the way that the manifest does not vouch for.
+    pub force: bool,
+    /// Nobody else uses the folder, as with Cargo's `OUT_DIR`.
+    pub is_private: bool,
+    /// The atlas in the folder is another owner's, and only `force` lets this run have it.
+    pub takes_over: bool,
 }
 
+/// What a run did to an output folder or, for a check, would do.
 #[derive(Default)]
 pub(crate) struct Changes {
     pub written: Vec<String>,
@@ -31,112 +37,180 @@ pub(crate) struct Changes {
     pub warnings: Vec<String>,
 }
 
-/// The manifests of the atlases whose files could have the names of this one's.
+/// What the manifests of other atlases in the folder say about names that this atlas could have.
 #[derive(Default)]
 struct Neighbours<'a> {
-    /// By path in lower case, the files of the atlases that stay.
-    claims: HashMap<String, Claim<'a>>,
-    gone: Vec<Manifest>,
-    /// The files of the gone ones. They may be taken over, but are deleted only with their atlas, if the run succeeds.
-    going: HashSet<String>,
-}
-
-struct Claim<'a> {
-    atlas: &'a str,
-    path: String,
+    /// The atlases that stay, by the folded names of their files.
+    claims: HashMap<String, &'a str>,
+    /// The files of the atlases that are gone. Each is deleted only with its own atlas, once the whole run has succeeded.
+    surrendered: Vec<Entry>,
+    /// The folded names of those among them whose manifest has conflict markers.
+    merging: HashSet<String>,
 }
 
 impl Destination<'_> {
-    /// Writes the files that differ, and deletes those that the atlas no longer has. `manifest` gains the files.
-    /// A `shared` file has taken in what was in its place, so it needs no proof.
-    pub fn update(&self, files: &[File], shared: &[SharedFile], mut manifest: Manifest) -> Result<Changes> {
-        manifest.files = files.iter().map(Entry::of).collect();
-        manifest.shared = shared.iter().map(SharedEntry::of).collect();
-        let shared = shared.iter().map(|shared| &shared.file);
-        self.refuse_impossible_names(files.iter().chain(shared.clone()))?;
-        let lock = self.lock()?;
-        let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
-        let neighbours = self.neighbours();
-        self.refuse_conflicts(&Vec::from_iter(files.iter().chain(shared.clone())), &neighbours)?;
-        let records = self.records(&Vec::from_iter(neighbours.gone.iter().chain([&old])));
-
-        let leftovers = self.leftovers(&old, &manifest.entries(), &neighbours);
-        // Where case is ignored, a new name that differs from an old one only in case is the same file.
-        let leaving: HashSet<String> = leftovers.iter().map(|path| path.to_lowercase()).collect();
-        let (mut changed, mut has_gaps) = (Vec::new(), false);
-        for (file, entry) in files.iter().zip(&manifest.files) {
-            if !entry.is_intact(self.folder) || leaving.contains(&file.path.to_lowercase()) {
-                changed.push(file);
-            } else if !records.lists(&file.path) {
-                has_gaps = true;
-            }
+    /// The manifest that the cache may trust, given the one in the folder.
+    pub fn manifest_for_cache(&self, in_folder: Manifest) -> Option<Manifest> {
+        if in_folder.is_damaged {
+            return None;
         }
-        let in_the_way = Vec::from_iter(changed.iter().map(|file| &*file.path).filter(|path| self.exists(path)));
-        let verdicts = records.judge(in_the_way.iter().copied().chain(leftovers.iter().map(String::as_str)), has_gaps);
-        self.refuse_foreign_files(&in_the_way, &verdicts)?;
-        changed.extend(shared.filter(|file| !Entry::of(file).is_intact(self.folder)));
-
-        let mut changes = self.sort_out(leftovers, &records, &verdicts);
-        changes.written = changed.iter().map(|file| file.path.clone()).collect();
-        let manifest_file = manifest.to_file(self.atlas);
-        // A check asks whether the outputs are right, and not which build of the program or which owner wrote them.
-        let is_current = match self.check {
-            true => !old.is_damaged && old.files == manifest.files,
-            false => Entry::of(&manifest_file).is_intact(self.folder),
-        };
-        if !is_current {
-            changes.written.push(manifest_file.path.clone());
+        if !in_folder.is_from_other_build {
+            return Some(in_folder);
         }
-        if let Some(lock) = lock.filter(|_| !changes.written.is_empty() || !changes.removed.is_empty()) {
-            // If the run is killed half way, this manifest lets the next one account for every file.
-            let files = [manifest.files, old.files, verdicts.new_entries].concat();
-            let interim = Manifest { fingerprint: None, drawings: Vec::new(), files, shared: old.shared, ..manifest };
-            self.commit(&lock, &interim.to_file(self.atlas), &changed, &changes.removed, &manifest_file)?;
-        }
-        Ok(changes)
+        Some(private_manifest::read(self.folder, self.atlas, &in_folder).unwrap_or(in_folder))
     }
 
-    /// Whether a merge has left files of the atlas that its manifest, which is otherwise right, does not list.
-    pub fn has_orphans(&self, manifest: &Manifest) -> bool {
-        if self.leftovers(manifest, &manifest.entries(), &Neighbours::default()).is_empty() {
-            return false;
+    /// Writes the files that differ, and deletes those that the atlas no longer has. The files are added to `manifest`.
+    pub fn update(&self, outputs: &[File], shared: &[SharedFile], mut manifest: Manifest) -> Result<Changes> {
+        manifest.files = outputs.iter().map(Entry::of).collect();
+        manifest.shared = shared.iter().map(SharedEntry::of).collect();
+        let files: Vec<&File> = outputs.iter().chain(shared.iter().map(|shared| &shared.file)).collect();
+        self.refuse_impossible_names(&files)?;
+
+        let lock = self.lock()?;
+        let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
+        let (mut plan, disk) = self.plan(&old, &manifest);
+        let manifest_file = manifest.to_file(self.atlas);
+        let leaves_manifest = self.leaves_manifest(&old, &manifest, &manifest_file);
+        if !leaves_manifest {
+            plan.obstacles.extend(self.obstacle_to_manifest());
         }
-        !self.find_removable(manifest, &manifest.entries()).removed.is_empty()
+        let mut changes = self.changes(plan)?;
+        let to_write: HashSet<&String> = changes.written.iter().collect();
+        let changed: Vec<&File> = files.into_iter().filter(|file| to_write.contains(&file.path)).collect();
+
+        if let Some(lock) = lock {
+            if !leaves_manifest {
+                let interim = interim_manifest(&old, manifest, &changes, &disk).to_file(self.atlas);
+                self.commit(&lock, &changed, &changes.removed, Some([&interim, &manifest_file]))?;
+            } else if !changed.is_empty() {
+                self.commit(&lock, &changed, &[], None)?;
+            }
+            if leaves_manifest && old.is_from_other_build {
+                private_manifest::write(self.folder, self.atlas, &manifest_file);
+            }
+        }
+        if !leaves_manifest {
+            changes.written.push(manifest_file.path);
+        }
+        Ok(changes)
     }
 
     /// Deletes an atlas that no longer exists.
     pub fn remove(&self) -> Result<Changes> {
         let lock = self.lock()?;
-        let manifest = Manifest::read(self.folder, self.atlas).unwrap_or_default();
-        let mut changes = self.find_removable(&manifest, &[]);
+        let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
+        let (mut plan, _) = self.plan(&old, &Manifest::default());
         let name = Manifest::file_name(self.atlas);
-        if self.exists(&name) && !self.known.planned.iter().any(|new| self.are_one(&name, &Manifest::file_name(new))) {
-            changes.removed.push(name);
+        // Where case is ignored, an atlas that was renamed only in case has the very same manifest.
+        let is_reused = self.known.planned.iter().any(|new| self.are_one_file(&name, &Manifest::file_name(new)));
+        if self.folder.join(&name).is_file() && !is_reused {
+            plan.obstacles.extend(self.obstacle_to_manifest());
+            plan.delete.push(name);
         }
+        let changes = self.changes(plan)?;
         if let Some(lock) = lock {
-            let mut staging = lock.staging(self.atlas)?;
-            for path in &changes.removed {
-                staging.withdraw(path)?;
-            }
-            staging.keep();
+            self.commit(&lock, &[], &changes.removed, None)?;
         }
         Ok(changes)
     }
 
-    /// Nothing is deleted until what takes its place is written.
-    fn commit(&self, lock: &Lock, interim: &File, changed: &[&File], stale: &[String], manifest: &File) -> Result<()> {
-        let mut staging = lock.staging(self.atlas)?;
-        let interim = staging.stage(interim)?;
-        let mut staged = Vec::new();
-        for file in changed {
-            staged.push(staging.stage(file)?);
-        }
-        let manifest = staging.stage(manifest)?;
-        let arriving: HashSet<String> = changed.iter().map(|file| file.path.to_lowercase()).collect();
-        let (namesakes, others): (Vec<_>, Vec<_>) =
-            stale.iter().partition(|old| arriving.contains(&old.to_lowercase()));
+    /// The plan for going from the `old` manifest to the `new` one, and what it found on the disk.
+    fn plan(&self, old: &Manifest, new: &Manifest) -> (Plan, HashMap<String, Found>) {
+        let Neighbours { claims, surrendered, mut merging } = self.neighbours();
+        merging.extend(names_in_conflict(old));
+        let shared: Vec<Entry> = new.shared.iter().map(|shared| shared.entry.clone()).collect();
+        let paths = old.files.iter().chain(&new.files).chain(&shared).map(|entry| entry.path.as_str());
+        let disk = survey(self.folder, paths, self.inputs);
+        let situation = Situation {
+            listed: &old.files,
+            merging: &merging,
+            surrendered: &surrendered,
+            claims: &claims,
+            outputs: &new.files,
+            shared: &shared,
+            disk: &disk,
+            force: self.force || self.is_private,
+            takes_over: self.takes_over,
+            is_check: self.check,
+        };
+        (plan(&situation), disk)
+    }
 
-        staging.install(interim)?;
+    fn neighbours(&self) -> Neighbours<'_> {
+        let mut neighbours = Neighbours::default();
+        for atlas in self.known.neighbours(self.atlas) {
+            // Where case is ignored, the manifest of a name that differs only in case is this atlas's own.
+            let is_own = self.are_one_file(&Manifest::file_name(atlas), &Manifest::file_name(self.atlas));
+            let Some(manifest) = Manifest::read(self.folder, atlas) else { continue };
+            if !self.known.gone.contains(atlas) {
+                let present = manifest.files.iter().filter(|entry| self.folder.join(&entry.path).exists());
+                neighbours.claims.extend(present.map(|entry| (fold(&entry.path), atlas)));
+            } else if !is_own && !self.known.gone.contains(self.atlas) {
+                neighbours.merging.extend(names_in_conflict(&manifest));
+                neighbours.surrendered.extend(manifest.files);
+            }
+        }
+        neighbours
+    }
+
+    /// Whether the manifest in the folder can stay as it is.
+    fn leaves_manifest(&self, old: &Manifest, new: &Manifest, new_file: &File) -> bool {
+        if self.check {
+            // A check asks whether the outputs are right, and not which build or which owner wrote them.
+            return !old.is_damaged && old.outputs().eq(new.outputs());
+        }
+        if old.is_from_other_build && !old.is_damaged && !self.is_private {
+            return old.has_same_files_and_owner(new);
+        }
+        Entry::of(new_file).is_intact(self.folder)
+    }
+
+    fn obstacle_to_manifest(&self) -> Option<(String, Obstacle)> {
+        let name = Manifest::file_name(self.atlas);
+        let metadata = fs::metadata(self.folder.join(&name)).ok()?;
+        (metadata.permissions().readonly() && !self.check).then_some((name, Obstacle::ReadOnly))
+    }
+
+    /// The plan as a report, or its obstacles as an error. To a check, a file that only needs `--force` is stale.
+    fn changes(&self, plan: Plan) -> Result<Changes> {
+        let mut changes = Changes { written: plan.write, removed: plan.delete, warnings: Vec::new() };
+        let mut faults = Vec::new();
+        for (path, obstacle) in plan.obstacles {
+            let fault = explain(&obstacle).in_file(&self.folder.join(&path));
+            match obstacle {
+                Obstacle::Unlisted | Obstacle::Changed if self.check => {
+                    changes.warnings.push(fault.to_string());
+                    changes.written.push(path);
+                }
+                _ => faults.push(fault),
+            }
+        }
+        for (path, why) in plan.spare {
+            let reason = match why {
+                Spared::Changed => "was changed",
+                Spared::Linked => "is reached through a link",
+                Spared::OtherOwner => "was written for another config or command",
+            };
+            let file = self.folder.join(path);
+            changes.warnings.push(format!("{} is no longer an output, but {reason}, so it stays", file.display()));
+        }
+        Error::unless_empty(ErrorKind::Output, faults).map(|()| changes)
+    }
+
+    /// Writes and deletes all of these files or none. Of the two `manifests`, the first stands while that goes on.
+    fn commit(&self, lock: &Lock, write: &[&File], delete: &[String], manifests: Option<[&File; 2]>) -> Result<()> {
+        let mut staging = lock.staging(self.atlas)?;
+        let interim_manifest = manifests.map(|[interim, _]| staging.stage(interim)).transpose()?;
+        let staged: Vec<_> = write.iter().map(|file| staging.stage(file)).collect::<Result<_>>()?;
+        let final_manifest = manifests.map(|[_, last]| staging.stage(last)).transpose()?;
+        // Nothing is deleted until the new files are in place, except where the old and the new name may be one file.
+        let arriving: HashSet<String> = write.iter().map(|file| fold(&file.path)).collect();
+        let (namesakes, others): (Vec<_>, Vec<_>) = delete.iter().partition(|path| arriving.contains(&fold(path)));
+
+        if let Some(manifest) = interim_manifest {
+            staging.install(manifest)?;
+        }
         for path in namesakes {
             staging.withdraw(path)?;
         }
@@ -146,7 +220,9 @@ impl Destination<'_> {
         for path in others {
             staging.withdraw(path)?;
         }
-        staging.install(manifest)?;
+        if let Some(manifest) = final_manifest {
+            staging.install(manifest)?;
+        }
         staging.keep();
         Ok(())
     }
@@ -155,131 +231,58 @@ impl Destination<'_> {
         if self.check { Ok(None) } else { Lock::take(self.folder).map(Some) }
     }
 
-    fn exists(&self, path: &str) -> bool {
-        fs::symlink_metadata(self.folder.join(path)).is_ok()
+    /// Whether two names that differ at most in case lead to one file on this system.
+    fn are_one_file(&self, a: &str, b: &str) -> bool {
+        fold(a) == fold(b) && files::resolve(&self.folder.join(a)) == files::resolve(&self.folder.join(b))
     }
 
-    /// Whether two paths that differ at most in case name one file on this system.
-    fn are_one(&self, a: &str, b: &str) -> bool {
-        a.to_lowercase() == b.to_lowercase()
-            && files::resolve(&self.folder.join(a)) == files::resolve(&self.folder.join(b))
-    }
-
-    fn records<'m>(&'m self, manifests: &[&'m Manifest]) -> Records<'m> {
-        Records::new(self.folder, self.atlas, self.known, manifests)
-    }
-
-    fn neighbours(&self) -> Neighbours<'_> {
-        let mut neighbours = Neighbours::default();
-        for atlas in self.known.neighbours(self.atlas) {
-            let Some(manifest) = Manifest::read(self.folder, atlas) else { continue };
-            if self.known.gone.contains(atlas) {
-                // Where case is ignored, the manifest of a name that differs only in case is this atlas's own.
-                if !self.known.gone.contains(self.atlas) && atlas.to_lowercase() != self.atlas.to_lowercase() {
-                    neighbours.going.extend(manifest.files.iter().map(|entry| entry.path.clone()));
-                }
-                neighbours.gone.push(manifest);
-                continue;
-            }
-            for Entry { path, .. } in manifest.files.into_iter().filter(|entry| self.exists(&entry.path)) {
-                neighbours.claims.insert(path.to_lowercase(), Claim { atlas, path });
-            }
-        }
-        neighbours
-    }
-
-    fn find_removable(&self, manifest: &Manifest, current: &[&Entry]) -> Changes {
-        let leftovers = self.leftovers(manifest, current, &self.neighbours());
-        let records = self.records(&[manifest]);
-        let verdicts = records.judge(leftovers.iter().map(String::as_str), false);
-        self.sort_out(leftovers, &records, &verdicts)
-    }
-
-    /// The files that are listed for the atlas or named after it, and that it does not have now. None is an input,
-    /// is another atlas's, or lies behind a link that leads out of the folder.
-    fn leftovers(&self, old: &Manifest, current: &[&Entry], neighbours: &Neighbours) -> BTreeSet<String> {
-        let current: HashSet<&str> = current.iter().map(|entry| entry.path.as_str()).collect();
-        let listed = old.files.iter().map(|entry| entry.path.clone());
-        let mut paths: BTreeSet<String> = listed.chain(self.known.named_after(self.folder, self.atlas)).collect();
-        paths.retain(|path| !current.contains(path.as_str()) && self.exists(path));
-        let inputs = self.inputs.among(self.folder, paths.iter().map(String::as_str));
-        let is_ours_to_judge = |path: &&String| {
-            let claim = neighbours.claims.get(&path.to_lowercase());
-            !inputs.contains(path.as_str())
-                && !neighbours.going.contains(*path)
-                && !claim.is_some_and(|claim| self.are_one(path, &claim.path))
-                && files::resolve(&self.folder.join(path)).starts_with(files::resolve(self.folder))
-        };
-        paths.iter().filter(is_ours_to_judge).cloned().collect()
-    }
-
-    fn sort_out(&self, leftovers: BTreeSet<String>, records: &Records, verdicts: &Verdicts) -> Changes {
-        let mut changes = Changes::default();
-        for path in leftovers {
-            if verdicts.standings[&path] == Standing::Own {
-                changes.removed.push(path);
-            } else if records.lists(&path) {
-                let file = self.folder.join(path);
-                changes
-                    .warnings
-                    .push(format!("{} is no longer an output, but was changed, so it stays", file.display()));
-            }
-        }
-        changes
-    }
-
-    fn refuse_foreign_files(&self, in_the_way: &[&str], verdicts: &Verdicts) -> Result<()> {
-        let cause =
-            "this file was not written by atlasmith; move it, choose another --name, or replace it with --force";
-        let mut faults = Vec::new();
-        for &path in in_the_way {
-            if verdicts.standings[path] == Standing::Foreign && !self.replace_any {
-                faults.push(self.fault(path, cause));
-            }
-        }
-        Error::unless_empty(ErrorKind::Output, faults)
-    }
-
-    /// Before anything looks at them, since reading `con.png` would wait for the keyboard.
-    fn refuse_impossible_names<'f>(&self, files: impl Iterator<Item = &'f File>) -> Result<()> {
+    /// This comes before any look at the files, since on Windows reading `con.png` would wait for the keyboard.
+    fn refuse_impossible_names(&self, files: &[&File]) -> Result<()> {
         let mut faults = Vec::new();
         for File { path, .. } in files {
             if let Some(cause) = path.split('/').find_map(names::objection_of_system) {
-                faults.push(self.fault(path, fault!("cannot write, since {cause}; choose another name")));
+                faults
+                    .push(fault!("cannot write, since {cause}; choose another name").in_file(&self.folder.join(path)));
             }
         }
         Error::unless_empty(ErrorKind::Output, faults)
     }
+}
 
-    /// What not even `--force` overrides.
-    fn refuse_conflicts(&self, files: &[&File], neighbours: &Neighbours) -> Result<()> {
-        let existing = Vec::from_iter(files.iter().map(|file| file.path.as_str()).filter(|path| self.exists(path)));
-        let inputs = self.inputs.among(self.folder, existing.iter().copied());
-        let mut faults = Vec::new();
-        for path in existing {
-            if inputs.contains(path) {
-                faults.push(self.fault(path, "the output would replace this input; choose another --output or --name"));
-            } else if fs::symlink_metadata(self.folder.join(path)).is_ok_and(|target| target.is_dir()) {
-                let cause = "cannot write, since a folder has this name; move it, or choose another --output or --name";
-                faults.push(self.fault(path, cause));
-            }
+/// The folded names of all files in a manifest that has conflict markers, and none of any other.
+fn names_in_conflict(manifest: &Manifest) -> impl Iterator<Item = String> {
+    manifest.files.iter().filter(|_| manifest.has_conflict).map(|entry| fold(&entry.path))
+}
+
+/// The manifest that stands while files are being replaced. It lists the old and the new content of each, so that the
+/// next run can account for every file if this one is killed half way.
+fn interim_manifest(old: &Manifest, new: Manifest, changes: &Changes, disk: &HashMap<String, Found>) -> Manifest {
+    let mut files = new.files;
+    let shared: HashSet<&String> = new.shared.iter().map(|shared| &shared.entry.path).collect();
+    for path in changes.written.iter().chain(&changes.removed).filter(|path| !shared.contains(path)) {
+        if let Some(Found::File(file)) = disk.get(path) {
+            files.extend(file.digests.first().map(|&digest| Entry { path: path.clone(), digest }));
         }
-        // Many file systems ignore case, so names that differ only in case count as one.
-        let mut own = HashSet::new();
-        for File { path, .. } in files {
-            let other = match neighbours.claims.get(&path.to_lowercase()) {
-                Some(claim) => claim.atlas,
-                None if own.insert(path.to_lowercase()) => continue,
-                None => self.atlas,
-            };
-            faults.push(
-                self.fault(path, fault!("the atlas `{other}` has a file of this name too; choose another --name")),
-            );
-        }
-        Error::unless_empty(ErrorKind::Output, faults)
     }
+    Manifest { owner: new.owner, summary: new.summary, files, shared: old.shared.clone(), ..Manifest::default() }
+}
 
-    fn fault(&self, path: &str, cause: impl Into<Diagnostic>) -> Diagnostic {
-        cause.into().in_file(&self.folder.join(path))
+fn explain(obstacle: &Obstacle) -> Diagnostic {
+    match obstacle {
+        Obstacle::Unlisted => fault!(
+            "this file was not written by atlasmith, as far as its manifest knows; \
+             move it, choose another --name, or replace it with --force"
+        ),
+        Obstacle::Changed => {
+            fault!("this file was changed after atlasmith wrote it; move it, or replace it with --force")
+        }
+        Obstacle::ReadOnly => fault!("this file is read-only; check it out, or make it writable"),
+        Obstacle::Input => fault!("the output would replace this input; choose another --output or --name"),
+        Obstacle::Folder => {
+            fault!("cannot write, since a folder has this name; move it, or choose another --output or --name")
+        }
+        Obstacle::Special => fault!("cannot write, since this is a broken link or no ordinary file; mend or remove it"),
+        Obstacle::OtherAtlas(atlas) => fault!("the atlas `{atlas}` has a file of this name too; choose another --name"),
+        Obstacle::Duplicate => fault!("the atlas has a second file of this name; rename one of its sprites or maps"),
     }
 }

@@ -3,33 +3,40 @@
 //! Keys are stored mixed with a hash of what they vouch for: that of a page with its file's, and the fingerprint with
 //! that of all other lines. A merge that mixes two sides, or loses a line, therefore leaves a key that matches nothing.
 
+use std::collections::HashSet;
 use std::path::{Component, Path};
 
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::Entry;
-use crate::export::{Notes, SharedFile};
-use crate::model::{File, PageReport, Summary};
-use crate::support::{files, merge, names};
+use super::entry::{Digest, Entry};
+use crate::model::{File, Notes, PageReport, SharedFile, Summary};
+use crate::support::{PROGRAM_ID, files, merge, names};
 
 const VERSION: u64 = 1;
 const MOST_BYTES: u64 = 1 << 29;
+/// The stored fingerprint has this many bits of the hash. The other 32 tell which build of atlasmith stored it.
+const FINGERPRINT_BITS: u32 = 96;
+const FINGERPRINT_MASK: u128 = (1 << FINGERPRINT_BITS) - 1;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Manifest {
     pub owner: Option<OwnerMark>,
-    /// Missing while a run is replacing files, and where an exporter defies caching.
+    /// A hash of everything that the outputs follow from. There is none where an exporter defies caching.
     pub fingerprint: Option<u128>,
     /// One for each page of the summary.
     pub drawings: Vec<Drawing>,
     /// The pages come first. While a run is replacing files, a path is here with both its old and its new content.
     pub files: Vec<Entry>,
-    /// The files that another program writes too. These entries serve the cache, and give no right to delete.
+    /// The files that hold work of the user's too. These entries serve the cache, and give no right to delete.
     pub shared: Vec<SharedEntry>,
     pub summary: Summary,
     /// Whether it was merged or edited. It then still says what was written, but not that this is all or is current.
     pub is_damaged: bool,
+    /// Whether it has git's conflict markers. It then lists the files of both sides.
+    pub has_conflict: bool,
+    /// Whether another build of atlasmith wrote it, so that its cache keys mean nothing to this one.
+    pub is_from_other_build: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,11 +76,14 @@ pub(crate) struct Drawing {
 
 impl Drawing {
     fn from_json(drawing: &Value, page: &Entry) -> Option<Self> {
-        Some(Self { key: from_hex(&drawing["key"])? ^ page.hash, lost_colours: drawing["lostColours"].as_bool()? })
+        Some(Self {
+            key: from_hex(&drawing["key"])? ^ page.digest.hash,
+            lost_colours: drawing["lostColours"].as_bool()?,
+        })
     }
 
     fn to_json(self, page: &Entry) -> Value {
-        json!({ "key": to_hex(self.key ^ page.hash), "lostColours": self.lost_colours })
+        json!({ "key": to_hex(self.key ^ page.digest.hash), "lostColours": self.lost_colours })
     }
 }
 
@@ -126,13 +136,35 @@ impl Manifest {
         self.files.iter().chain(self.shared.iter().map(|shared| &shared.entry)).collect()
     }
 
+    /// Whether the run that wrote it had this fingerprint.
+    pub fn has_fingerprint(&self, fingerprint: u128) -> bool {
+        self.fingerprint == Some(fingerprint & FINGERPRINT_MASK)
+    }
+
+    /// The files that are wholly atlasmith's. Earlier releases listed kept layouts among them too.
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &Entry> {
+        self.files.iter().filter(|entry| !entry.is_layout())
+    }
+
+    /// Whether the two differ at most in what serves the cache.
+    pub(super) fn has_same_files_and_owner(&self, other: &Self) -> bool {
+        let entries: HashSet<&Entry> = self.entries().into_iter().collect();
+        self.owner == other.owner && entries == other.entries().into_iter().collect()
+    }
+
     /// There is none if the file is missing, is of an unknown version, or is no JSON on either side of a conflict.
     pub fn read(folder: &Path, atlas: &str) -> Option<Self> {
-        let path = Some(folder.join(Self::file_name(atlas))).filter(|path| path.is_file())?;
-        let text = files::read_text(&path, MOST_BYTES).ok()?;
+        Self::read_file(&folder.join(Self::file_name(atlas)))
+    }
+
+    pub(super) fn read_file(path: &Path) -> Option<Self> {
+        if !path.is_file() {
+            return None;
+        }
+        let text = files::read_text(path, MOST_BYTES).ok()?;
         let Some(sides) = merge::sides(&text) else { return Self::parse(&text) };
         let mut sides = sides.iter().filter_map(|side| Self::parse(side));
-        let mut merged = Self { is_damaged: true, ..sides.next()? };
+        let mut merged = Self { is_damaged: true, has_conflict: true, ..sides.next()? };
         for other in sides {
             merged.files.extend(other.files);
             merged.shared.extend(other.shared);
@@ -150,15 +182,19 @@ impl Manifest {
         let drawings = Vec::from_iter(drawings);
         // The first manifests have no drawings.
         let is_whole = |summary: &Summary| root["drawings"].is_null() || drawings.len() == summary.pages.len();
+        let is_damaged =
+            !summary.as_ref().is_some_and(is_whole) || from_hex(&root["checksum"]) != Some(checksum(&files));
+        let stored = from_hex(&root["fingerprint"]);
         Some(Self {
             owner: OwnerMark::from_json(&root["owner"]),
-            fingerprint: from_hex(&root["fingerprint"]).map(|stored| stored ^ hash_of_other_lines(json)),
-            is_damaged: !summary.as_ref().is_some_and(is_whole)
-                || from_hex(&root["checksum"]) != Some(checksum(&files)),
+            fingerprint: stored.map(|stored| (stored ^ hash_of_other_lines(json)) & FINGERPRINT_MASK),
             drawings,
             files,
             shared: list("shared").filter_map(SharedEntry::from_json).collect(),
             summary: summary.unwrap_or_default(),
+            is_damaged,
+            has_conflict: false,
+            is_from_other_build: stored.is_some_and(|stored| stored != with_tag_of_build(stored)),
         })
     }
 
@@ -178,11 +214,17 @@ impl Manifest {
         if !self.shared.is_empty() {
             root["shared"] = self.shared.iter().map(SharedEntry::to_json).collect();
         }
-        if let Some(fingerprint) = self.fingerprint {
-            root["fingerprint"] = to_hex(fingerprint ^ hash_of_other_lines(&format!("{root:#}"))).into();
-        }
+        let fingerprint = self.fingerprint.unwrap_or(0) ^ hash_of_other_lines(&format!("{root:#}"));
+        root["fingerprint"] = to_hex(with_tag_of_build(fingerprint)).into();
         File::new(Self::file_name(atlas), format!("{root:#}\n"))
     }
+}
+
+/// Replaces the upper bits of a fingerprint with a hash of the lower ones and of this build of atlasmith.
+fn with_tag_of_build(fingerprint: u128) -> u128 {
+    let lower = fingerprint & FINGERPRINT_MASK;
+    let tag = xxh3_64(&[PROGRAM_ID.as_bytes(), &lower.to_le_bytes()].concat()) as u32;
+    u128::from(tag) << FINGERPRINT_BITS | lower
 }
 
 fn summary_from_json(root: &Value) -> Option<Summary> {
@@ -196,11 +238,11 @@ fn summary_from_json(root: &Value) -> Option<Summary> {
 
 fn entry_from_json(entry: &Value) -> Option<Entry> {
     let path = text(&entry["path"]).filter(|path| stays_inside(path))?;
-    Some(Entry { path, length: entry["bytes"].as_u64()?, hash: from_hex(&entry["hash"])? })
+    Some(Entry { path, digest: Digest { length: entry["bytes"].as_u64()?, hash: from_hex(&entry["hash"])? } })
 }
 
 fn entry_to_json(entry: &Entry) -> Value {
-    json!({ "path": entry.path, "bytes": entry.length, "hash": to_hex(entry.hash) })
+    json!({ "path": entry.path, "bytes": entry.digest.length, "hash": to_hex(entry.digest.hash) })
 }
 
 fn stays_inside(path: &str) -> bool {
@@ -211,7 +253,7 @@ fn checksum(files: &[Entry]) -> u128 {
     let mut hasher = Xxh3Default::new();
     for entry in files {
         hasher.update(entry.path.as_bytes());
-        hasher.update(&entry.hash.to_le_bytes());
+        hasher.update(&entry.digest.hash.to_le_bytes());
     }
     hasher.digest128()
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::busy::{self, patiently};
 use crate::model::{Error, File, Result};
+use crate::support::files;
 
 const STAGING_SUFFIX: &str = ".atlasmith-staging";
 
@@ -38,14 +39,17 @@ impl<'a> Lock<'a> {
         let path = self.folder.join(format!(".{atlas}{STAGING_SUFFIX}"));
         let _ = fs::remove_dir_all(&path);
         fs::create_dir(&path).map_err(|cause| Error::writing(self.folder, &cause))?;
-        Ok(Staging { folder: self.folder, path, staged: 0, replaced: Vec::new() })
+        Ok(Staging { folder: self.folder, path, beside_links: Vec::new(), staged: 0, replaced: Vec::new() })
     }
 }
 
 /// Files written in full beside their targets. Dropping it before [`Self::keep`] puts back what it replaced.
 pub(super) struct Staging<'a> {
     folder: &'a Path,
+    /// The hidden folder that holds the staged files and the backups.
     path: PathBuf,
+    /// More such folders, beside the targets of links. A file cannot be renamed from one drive to another.
+    beside_links: Vec<PathBuf>,
     staged: usize,
     /// Each target, and its former content if it had one.
     replaced: Vec<(PathBuf, Option<PathBuf>)>,
@@ -57,14 +61,33 @@ pub(super) struct Staged {
 }
 
 impl Staging<'_> {
+    /// Writes the file under a hidden name. If a link has its real name, the target of that link is what it replaces.
     pub fn stage(&mut self, file: &File) -> Result<Staged> {
+        let named = self.folder.join(&file.path);
+        self.stage_for(&named, file).map_err(|cause| Error::writing(&named, &cause))
+    }
+
+    fn stage_for(&mut self, named: &Path, file: &File) -> io::Result<Staged> {
+        let mut target = named.to_owned();
+        let mut folder = self.path.clone();
+        if named.ancestors().take(file.path.split('/').count()).any(Path::is_symlink) {
+            target = files::resolve(named);
+            let home = target.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(self.folder);
+            folder = home.join(format!(".linked{}", self.path.file_name().unwrap_or_default().display()));
+            fs::create_dir_all(&folder)?;
+            self.beside_links.push(folder.clone());
+        }
         self.staged += 1;
-        let staged = Staged { path: self.path.join(self.staged.to_string()), target: self.folder.join(&file.path) };
-        let write = || {
-            let mut out = fs::File::create(&staged.path)?;
-            file.parts.iter().try_for_each(|part| out.write_all(part))
-        };
-        write().map_err(|cause| Error::writing(&staged.target, &cause)).map(|()| staged)
+        let path = folder.join(self.staged.to_string());
+        let mut out = fs::File::create(&path)?;
+        for part in &file.parts {
+            out.write_all(part)?;
+        }
+        if let Some(old) = fs::metadata(&target).ok().filter(fs::Metadata::is_file) {
+            // Some file systems have no permissions to keep.
+            let _ = out.set_permissions(old.permissions());
+        }
+        Ok(Staged { path, target })
     }
 
     pub fn install(&mut self, Staged { path, target }: Staged) -> Result<()> {
@@ -105,7 +128,9 @@ impl Drop for Staging<'_> {
                 None => drop(patiently(|| fs::remove_file(&target)).map(|()| prune(self.folder, &target))),
             }
         }
-        let _ = fs::remove_dir_all(&self.path);
+        for folder in self.beside_links.iter().chain([&self.path]) {
+            let _ = fs::remove_dir_all(folder);
+        }
     }
 }
 
@@ -119,7 +144,11 @@ fn back_up(file: &Path, backup: &Path) -> io::Result<()> {
 
 /// Removes the folders between `folder` and `file` that are empty.
 fn prune(folder: &Path, file: &Path) {
-    let _ = file.ancestors().skip(1).take_while(|parent| *parent != folder).try_for_each(fs::remove_dir);
+    let _ = file
+        .ancestors()
+        .skip(1)
+        .take_while(|parent| *parent != folder && parent.starts_with(folder))
+        .try_for_each(fs::remove_dir);
 }
 
 /// Writes all of these files or none, and no manifest.

@@ -39,7 +39,7 @@ pub(super) enum Cost {
 
 impl PageRules {
     /// What a tile at `x`, `y` keeps others from: itself and its gap, up to the next aligned position.
-    pub(super) fn footprint(self, x: u32, y: u32, tile: Size) -> Rect {
+    pub fn footprint(self, x: u32, y: u32, tile: Size) -> Rect {
         let cell = self.cell(tile);
         Rect::new(x, y, Size::new(cell.w * self.align, cell.h * self.align))
     }

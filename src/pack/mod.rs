@@ -24,6 +24,7 @@ mod strategy;
 mod strips;
 
 pub(crate) use keep::{Wish, arrange_around};
+pub(crate) use occupancy::Occupancy;
 pub(crate) use page_rules::PageRules;
 use places::Places;
 pub(crate) use sprites::Sprites;

@@ -66,6 +66,18 @@ pub(crate) fn usual_line_end(text: &str) -> &'static str {
     if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
 }
 
+/// The folder for files that only save time, if the user has one.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    if let Some(folder) = std::env::var_os("ATLASMITH_CACHE_DIR").filter(|folder| !folder.is_empty()) {
+        return Some(folder.into());
+    }
+    #[cfg(feature = "cli")]
+    if let Ok(folders) = etcetera::base_strategy::choose_native_strategy() {
+        return Some(etcetera::BaseStrategy::cache_dir(&folders).join("atlasmith"));
+    }
+    None
+}
+
 /// The way from the folder `base` to `path`, with `/`. Both are real paths.
 pub(crate) fn relative(path: &Path, base: &Path) -> String {
     pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned()).to_string_lossy().replace('\\', "/")

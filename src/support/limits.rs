@@ -27,6 +27,8 @@ pub(crate) const MAP_KINDS: usize = 16;
 pub(crate) const FOLDER_ENTRIES: usize = 2_000_000;
 pub(crate) const FOLDER_DEPTH: usize = 100;
 pub(crate) const IMAGE_FILE_BYTES: u64 = 1 << 30;
+/// A file that is read to see whether it is an output. The largest page, with its mip levels, is below this.
+pub(crate) const OUTPUT_FILE_BYTES: u64 = 1 << 31;
 /// The files of one atlas together.
 pub(crate) const TOTAL_FILE_BYTES: u64 = 1 << 33;
 /// A config file or a script.

@@ -26,6 +26,11 @@ pub(crate) fn sides(text: &str) -> Option<[String; 2]> {
     has_conflict.then_some(sides)
 }
 
+/// Whether these bytes are text that holds a conflict.
+pub(crate) fn has_conflict(bytes: &[u8]) -> bool {
+    str::from_utf8(bytes).is_ok_and(|text| text.contains("<<<<<<<") && sides(text).is_some())
+}
+
 /// The two sides, or else the one text.
 pub(crate) fn versions(text: String) -> Vec<String> {
     sides(&text).map_or_else(|| vec![text], Vec::from)

@@ -7,3 +7,6 @@ pub(crate) mod names;
 pub(crate) mod pool;
 pub(crate) mod sets;
 pub(crate) mod wording;
+
+/// Identifies this build of atlasmith. Two builds of one version may write different bytes.
+pub(crate) const PROGRAM_ID: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("ATLASMITH_SOURCE_HASH"));

@@ -12,6 +12,12 @@ pub(crate) fn normalize(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
+/// The form in which file names are compared: NFC and in lower case, since many file systems take names that differ
+/// only in those respects for one file.
+pub(crate) fn fold(name: &str) -> String {
+    normalize(name).to_lowercase()
+}
+
 /// The atlas that a hidden file of this name is the manifest of.
 pub(crate) fn atlas_of_manifest(file_name: &str) -> Option<&str> {
     file_name.strip_prefix('.')?.strip_suffix(".atlasmith")

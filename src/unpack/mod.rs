@@ -144,8 +144,6 @@ fn encode(kept: &Image, region: &AtlasImage) -> Result<Vec<u8>, png::EncodingErr
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, region.src_w, region.src_h);
     encoder.set_color(png::ColorType::Rgba);
-    // No page has this chunk, so no later run takes the sprite for a page that it may replace.
-    encoder.add_text_chunk("Software".into(), "atlasmith unpack".into())?;
     let mut writer = encoder.write_header()?;
     let mut rows = writer.stream_writer_with_size(1 << 16)?;
     let mut row: Vec<Pixel> = vec![0; region.src_w as usize];

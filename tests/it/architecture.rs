@@ -58,3 +58,13 @@ fn at_most_four_files_lie_loose() {
     let loose = files_in(&Path::new(ROOT).join("src")).into_keys().filter(|path| !path.contains('/'));
     assert!(loose.count() <= 4);
 }
+
+/// Whose a file is must never depend on how it looks.
+#[test]
+fn the_output_stage_knows_no_format_or_codec() {
+    for (path, bytes) in files_in(&Path::new(ROOT).join("src/output")) {
+        for import in imports(&format!("output/{path}"), &String::from_utf8(bytes).unwrap()) {
+            assert!(["model", "support"].contains(&import.as_str()), "src/output/{path} imports `{import}`");
+        }
+    }
+}

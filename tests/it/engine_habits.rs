@@ -50,7 +50,7 @@ fn with_several_scales_pixi_gets_a_marked_file_for_each() {
 }
 
 #[test]
-fn a_marked_file_is_in_the_index_and_is_cleared_away_without_a_manifest() {
+fn a_marked_file_is_in_the_index_and_goes_with_its_hash() {
     let sandbox = two_pages();
     let pack = format!("{TWO_SCALES} --file-name {{name}}-s{{scale}}.{{hash}}");
     let marked = || {
@@ -61,7 +61,6 @@ fn a_marked_file_is_in_the_index_and_is_cleared_away_without_a_manifest() {
         sandbox.path("out").join(copy)
     };
     let old = marked();
-    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
     sandbox.png("art/b.png", &pattern(16, 16, 3));
     assert!(marked() != old && !old.exists());
 }

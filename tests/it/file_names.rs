@@ -91,11 +91,10 @@ fn a_hashed_name_never_stands_for_two_contents_and_stays_while_its_page_does() {
 }
 
 #[test]
-fn files_with_old_hashes_go_even_if_no_manifest_lists_them() {
+fn files_with_old_hashes_go_and_their_lookalikes_stay() {
     let sandbox = two_pages();
     let command = "pack art --max-size 12 --map normal=_n --image-format webp,bc1.ktx --file-name {name}-{page}-{hash}";
     sandbox.ok(command);
-    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
     sandbox.png("art/a.png", &pattern(9, 9, 7)).write("out/atlas-1-00000000.json", "mine").ok(command);
     sandbox.ok(&format!("{command} -o cold"));
     std::fs::remove_file(sandbox.path("out/atlas-1-00000000.json")).unwrap();

@@ -170,13 +170,6 @@ fn blocks_hold_one_sprite_and_are_those_of_the_whole_page() {
         dds::ImageView::new(&page, dds::Size::new(page.width(), page.height()), dds::ColorFormat::RGBA_U8).unwrap();
     dds::encode(&mut whole, view, dds::Format::BC7_UNORM, None, &options).unwrap();
     assert!(read(&sandbox, "atlas.bc7.dds").levels == [whole]);
-
-    // Without the manifest, the seal shows whose the file is.
-    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
-    sandbox.ok("pack art --image-format bc3.ktx2 --format json");
-    std::fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
-    sandbox.ok("pack art --format json");
-    assert_eq!(sandbox.names("out"), ["atlas.json", "atlas.png"]);
 }
 
 #[test]

@@ -66,9 +66,12 @@ fn a_file_that_no_run_wrote_is_replaced_only_by_force() {
     assert_eq!(sandbox.files("out"), before);
     sandbox.ok("pack art --force");
     sandbox.write("out/atlas.rs", "mine").exits(1, "pack art --format rust").says(&["atlas.rs: this file"]);
-    // Without its manifest, an earlier output is still known for what it is.
+    // Without its manifest, an earlier output that is still right is adopted, and one that is not needs force.
     fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
-    sandbox.png("art/a.png", &pattern(5, 5, 8)).ok("pack art");
+    assert_eq!(written(&sandbox.ok("pack art --json")), [".atlas.atlasmith"]);
+    fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
+    sandbox.png("art/a.png", &pattern(5, 5, 8)).exits(1, "pack art").says(&["atlas.png: this file", "--force"]);
+    sandbox.ok("pack art --force");
     sandbox.assert_rebuilds("art", "out");
 }
 
@@ -187,7 +190,7 @@ fn the_cache_notices_every_kind_of_change() {
         ("", |sandbox| fs::rename(sandbox.path("art/a.png"), sandbox.path("art/a2.png")).unwrap()),
         ("--padding 5", |_| {}),
         ("", |sandbox| fs::remove_file(sandbox.path("out/atlas.png")).unwrap()),
-        ("", |sandbox| _ = sandbox.write("out/atlas.json", sandbox.text("out/atlas.json").replace("16", "61"))),
+        ("--force", |sandbox| _ = sandbox.write("out/atlas.json", sandbox.text("out/atlas.json").replace("16", "61"))),
         ("", |sandbox| fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap()),
         ("", |sandbox| _ = sandbox.write("out/.atlas.atlasmith", b"{\"version\":1,\xff")),
         ("", |sandbox| {

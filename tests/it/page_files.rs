@@ -140,26 +140,20 @@ fn unpack_and_pack_read_such_pages() {
 }
 
 #[test]
-fn a_seal_tells_our_pages_from_a_users_without_a_manifest() {
+fn pages_of_any_type_are_no_art_and_are_not_lost() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &painting(20, 20, 0)).png("art/b.png", &painting(20, 20, 1));
     let command = "pack art -o art --format json --max-size 20 --image-format webp,jpg";
     sandbox.ok(command);
     sandbox.ok(command).without_warnings();
-    for lost in ["art/b.png", "art/.atlas.atlasmith"] {
-        fs::remove_file(sandbox.path(lost)).unwrap();
-    }
+    fs::remove_file(sandbox.path("art/b.png")).unwrap();
     sandbox.png("art/a.png", &painting(20, 20, 2)).ok(&format!("{command} --input-types all")).without_warnings();
     assert_eq!(sandbox.names("art"), ["a.png", "atlas.jpg", "atlas.json", "atlas.webp"]);
 
-    // An editor may keep the seal, but not what it vouches for.
     let mut edited = fs::read(sandbox.path("art/atlas.jpg")).unwrap();
     let last_pixels = edited.len() - 5;
     edited[last_pixels] ^= 1;
-    sandbox
-        .write("art/atlas.jpg", &edited)
-        .exits(1, command)
-        .says(&["atlas.jpg: this file was not written by atlasmith"]);
+    sandbox.write("art/atlas.jpg", &edited).exits(1, command).says(&["atlas.jpg: this file was changed"]);
     sandbox.ok("pack art -o art --format json");
     assert_eq!(sandbox.names("art"), ["a.png", "atlas.jpg", "atlas.json", "atlas.png"]);
 }

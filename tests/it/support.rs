@@ -93,7 +93,11 @@ pub fn files_in(root: &Path) -> BTreeMap<String, Vec<u8>> {
     entries.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    /// It stands in for the user's cache folder.
+    cache: tempfile::TempDir,
+}
 
 pub struct Finished {
     pub code: Option<i32>,
@@ -120,11 +124,11 @@ impl Finished {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), cache: tempfile::tempdir().unwrap() }
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(path)
+        self.folder.path().join(path)
     }
 
     pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> &Self {
@@ -185,7 +189,7 @@ impl Sandbox {
     /// The command, with `arguments` split at spaces, to be run in this folder.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(if is_under_wine() { "wine" } else { env!("CARGO_BIN_EXE_atlasmith") });
-        command.args(env::var_os(EXE));
+        command.args(env::var_os(EXE)).env("ATLASMITH_CACHE_DIR", self.cache.path());
         command.current_dir(self.path("")).args(arguments.split_whitespace());
         command
     }

@@ -156,7 +156,10 @@ fn it_ends_up_where_a_build_would_with_events_or_without() {
 
         fs::rename(sandbox.path("out"), sandbox.path("trash")).unwrap();
         wait_for_cold_output(&sandbox);
-        wait_for_cold_output(sandbox.write("out/new.json", "spoiled"));
+        sandbox.write("out/new.json", "edited");
+        watcher.until("new.json: this file was changed");
+        fs::remove_file(sandbox.path("out/new.json")).unwrap();
+        wait_for_cold_output(&sandbox);
 
         sandbox.write("atlasmith.toml", "[atlas.new");
         watcher.until("atlasmith.toml:1");

@@ -1,7 +1,6 @@
 //! DDS files.
 
 use super::{Texture, words};
-use crate::encode::seal;
 use crate::model::Codec;
 
 /// The header states its capabilities, its size and its pixel format.
@@ -30,7 +29,7 @@ pub(super) fn file(texture: &Texture) -> Vec<u8> {
         if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LENGTH, levels[0].len() as u32) };
     let mut file = b"DDS ".to_vec();
     file.extend(words(&[124, BASIC_FIELDS | HAS_LEVELS | has_extent, size.h, size.w, extent, 0, levels.len() as u32]));
-    file.extend(seal::OPEN.iter().chain(&[0; RESERVED_BYTES - seal::OPEN.len()]));
+    file.extend([0; RESERVED_BYTES]);
     file.extend(words(&[32, HAS_FOUR_LETTERS, u32::from_le_bytes(*letters), 0, 0, 0, 0, 0]));
     file.extend(words(&[if levels.len() > 1 { IS_TEXTURE | IS_MIPMAPPED } else { IS_TEXTURE }, 0, 0, 0, 0]));
     if let Some(format) = dxgi_format {

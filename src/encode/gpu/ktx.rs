@@ -1,7 +1,6 @@
 //! KTX files, of both versions.
 
 use super::{Texture, words};
-use crate::encode::seal;
 use crate::model::Codec;
 
 const GL_UNSIGNED_BYTE: u32 = 0x1401;
@@ -37,7 +36,7 @@ fn names(codec: Codec) -> Names {
 
 fn metadata(orientation: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for (key, value) in [("KTXorientation", orientation.as_bytes()), ("KTXwriter", seal::OPEN)] {
+    for (key, value) in [("KTXorientation", orientation.as_bytes()), ("KTXwriter", b"atlasmith")] {
         let entry = [key.as_bytes(), &[0], value, &[0]].concat();
         bytes.extend(words(&[entry.len() as u32]));
         bytes.extend(entry);

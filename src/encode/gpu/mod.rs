@@ -16,7 +16,7 @@ pub(crate) use self::blocks::BlockCache;
 use self::blocks::BlockEncoder;
 pub(super) use self::codecs::missing_feature;
 use super::whole::WholePage;
-use super::{EncodedPage, Encoding, seal};
+use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
 use crate::model::{Codec, Container, FileKind, Image, Size, Stage};
 
@@ -56,12 +56,11 @@ pub(super) fn encode(
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
-    let mut file = match container {
+    let file = match container {
         Container::Dds => dds::file(&texture),
         Container::Ktx => ktx::first_version(&texture),
         Container::Ktx2 => ktx::second_version(&texture),
     };
-    seal::close(&mut file);
     EncodedPage { parts: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
 

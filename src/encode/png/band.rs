@@ -53,7 +53,7 @@ fn matches(is_filtered: bool, effort: Effort) -> Matches {
 }
 
 /// Takes rows that all have the same filter.
-pub(super) fn compress<'a>(
+fn compress<'a>(
     rows: &[u8],
     stride: usize,
     pixel_bytes: usize,

@@ -5,7 +5,7 @@ use crate::model::Size;
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const ZLIB_HEADER: &[u8] = &[0x78, 0x9c];
-pub(super) const EMPTY_FINAL_BLOCK: &[u8] = &[0x03, 0x00];
+const EMPTY_FINAL_BLOCK: &[u8] = &[0x03, 0x00];
 const ADLER_OF_NOTHING: u32 = 1;
 /// A chunk's length, kind and CRC.
 const CHUNK_OVERHEAD: usize = 12;
@@ -61,43 +61,6 @@ fn head(size: Size, samples: &Samples) -> Vec<u8> {
 /// Ends the zlib stream, and the file.
 fn tail(adler: u32) -> Vec<u8> {
     [chunk(b"IDAT", &[EMPTY_FINAL_BLOCK, &adler.to_be_bytes()]), chunk(b"IEND", &[])].concat()
-}
-
-/// The first band of a file that is put together exactly as [`file`] does it.
-pub(super) struct FirstBand<'a> {
-    pub pixel_bytes: usize,
-    pub width: u32,
-    pub compressed: &'a [u8],
-}
-
-/// How many bytes at the end of a file [`could_end_a_page`] looks at.
-pub(crate) const TAIL_LENGTH: usize = 2 * CHUNK_OVERHEAD + EMPTY_FINAL_BLOCK.len() + size_of::<u32>();
-
-/// A quick test that nearly every other PNG fails. It proves nothing.
-pub(crate) fn could_end_a_page(last_bytes: &[u8; TAIL_LENGTH]) -> bool {
-    let [.., a, b, c, d] = *last_bytes.first_chunk::<14>().expect("the tail is longer");
-    tail(u32::from_be_bytes([a, b, c, d])) == last_bytes
-}
-
-pub(super) fn first_band(file: &[u8]) -> Option<FirstBand<'_>> {
-    let (rest, last_bytes) = file.strip_prefix(SIGNATURE)?.split_last_chunk()?;
-    let (mut rest, mut band) = (could_end_a_page(last_bytes).then_some(rest)?, None);
-    let (mut width, mut pixel_bytes) = (0, 0);
-    while let Some((length, after)) = rest.split_first_chunk() {
-        let (kind, after) = after.split_first_chunk()?;
-        let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
-        match (kind, data) {
-            (b"IHDR", &[a, b, c, d, _, _, _, _, 8, colour_type, 0, 0, 0]) => {
-                width = u32::from_be_bytes([a, b, c, d]);
-                pixel_bytes = [(2, 3), (3, 1), (6, 4)].into_iter().find(|pair| pair.0 == colour_type)?.1;
-            }
-            (b"IDAT", _) if band.is_none() => band = Some(data.strip_prefix(ZLIB_HEADER)?),
-            (b"PLTE" | b"tRNS" | b"IDAT", _) => {}
-            _ => return None,
-        }
-        rest = after.get(size_of::<u32>()..)?;
-    }
-    Some(FirstBand { pixel_bytes, width, compressed: band? })
 }
 
 fn chunk(kind: &[u8; 4], data: &[&[u8]]) -> Vec<u8> {

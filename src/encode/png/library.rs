@@ -15,13 +15,11 @@ pub(super) fn at_level(data: &[u8], level: i32) -> Vec<u8> {
     compressed
 }
 
-pub(super) fn strongest_without_c(data: &[u8]) -> Vec<u8> {
+#[cfg(not(feature = "libdeflate"))]
+pub(super) fn strongest(data: &[u8]) -> Vec<u8> {
     const HIGHEST_STANDARD_LEVEL: i32 = 9;
     at_level(data, HIGHEST_STANDARD_LEVEL)
 }
-
-#[cfg(not(feature = "libdeflate"))]
-pub(super) use strongest_without_c as strongest;
 
 #[cfg(feature = "libdeflate")]
 pub(super) fn strongest(data: &[u8]) -> Vec<u8> {

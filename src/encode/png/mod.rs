@@ -9,7 +9,6 @@ mod filter;
 mod huffman;
 mod library;
 pub(super) mod palette;
-mod proof;
 
 use rayon::prelude::*;
 
@@ -18,8 +17,6 @@ use crate::compose::Scene;
 use crate::model::{Effort, PixelFormat, Size, Stage};
 use crate::support::pool::Pool;
 use band::{BandEncoder, Samples};
-pub(crate) use chunks::could_end_a_page;
-pub(crate) use proof::is_own_page;
 
 /// Serves any number of pages at once.
 pub(crate) struct PngEncoder {

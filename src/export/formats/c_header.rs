@@ -8,7 +8,6 @@ use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::CLiteral;
 use crate::model::{Atlas, AtlasImage, Description, FileNames, PlacedImage};
@@ -23,7 +22,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check,
-    handwriting: Handwriting::Distinct(|text| is_framed(text, HEADER, "", "};\n\n#endif\n")),
     write: Writer::PerAtlas(write),
 };
 

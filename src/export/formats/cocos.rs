@@ -5,7 +5,6 @@ use std::fmt::{self, Write};
 use quick_xml::escape::escape;
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
@@ -27,9 +26,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         audit.refuse_names("cocos", xml_objection);
         audit.refuse_animation_names("cocos", xml_objection);
     },
-    handwriting: Handwriting::Distinct(|text| {
-        is_framed(text, XML_DECLARATION, "      <key>aliases</key><array/>\n", "</plist>\n")
-    }),
     write: Writer::PerPage(write),
 };
 

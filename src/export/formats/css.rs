@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, PlacedImage, tidy};
@@ -19,9 +18,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check,
-    handwriting: Handwriting::Distinct(|text| {
-        is_framed(text, "@charset \"UTF-8\";\n.", "px no-repeat content-box;", "}\n")
-    }),
     write: Writer::PerAtlas(write),
 };
 

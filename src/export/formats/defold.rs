@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::shapes::write_flat;
 use crate::export::text::CLiteral;
@@ -23,7 +22,6 @@ pub(crate) const INFO: Exporter = Exporter {
         shapes: ShapeSupport::OUTLINES,
     },
     check,
-    handwriting: Handwriting::Distinct(|text| text.starts_with(HEADER)),
     write: Writer::PerAtlas(write_info),
 };
 pub(crate) const ATLAS: Exporter =

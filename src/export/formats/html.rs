@@ -6,7 +6,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::viewer::{self, PreviewPage, write_element};
 use crate::model::Description;
@@ -20,9 +19,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::ALL,
     },
     check: |_| {},
-    handwriting: Handwriting::Distinct(|text| {
-        is_framed(text, "<!", r#"<script type="application/json" id="atlas">"#, "</html>\n")
-    }),
     write: Writer::Preview(write),
 };
 

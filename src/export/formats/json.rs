@@ -4,7 +4,6 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::fields::{self, Field, Value};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::shapes::write_rows;
 use crate::export::text::{json_object, json_string, number_list, separated};
@@ -19,9 +18,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::ALL,
     },
     check: |_| {},
-    handwriting: Handwriting::Distinct(|text| {
-        is_framed(text, "{\n  \"atlas\": { \"name\": ", "\n  \"atlasImages\": [\n", "\n}\n")
-    }),
     write: Writer::PerPage(write),
 };
 

@@ -5,7 +5,6 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::audit::DerivedName;
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::model::{Animation, Atlas, AtlasImage, Description, GdxEntry, NineSlice, PixelFormat, Size, fault};
 use crate::source::Source;
@@ -24,7 +23,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check,
-    handwriting: Handwriting::Common(is_own),
     write: Writer::PerAtlas(write),
 };
 
@@ -50,13 +48,6 @@ pub(super) fn objection(name: &str) -> Option<&'static str> {
 /// The number of a frame, if a Java `int` holds it.
 fn index(stem: &str) -> Option<i32> {
     split_number(stem)?.number.parse().ok()
-}
-
-/// The header of a page as [`write_page`] has it, and regions to the end.
-pub(super) fn is_own(text: &str) -> bool {
-    let ends_header = |rest: &str| rest.split_once("\nrepeat: none\n").is_some_and(|(filter, _)| filter.contains(", "));
-    let has_header = text.contains("\nformat: ") && text.split("\nfilter: ").nth(1).is_some_and(ends_header);
-    has_header && text.lines().last().is_some_and(|last| last.starts_with("  "))
 }
 
 fn check(audit: &mut Audit) {

@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::config::Shapes;
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::shapes::write_flat;
 use crate::export::text::separated;
@@ -25,7 +24,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::RECTANGLES_AND_HITS,
     },
     check,
-    handwriting: Handwriting::Common(is_own),
     write: Writer::PerPage(write),
 };
 
@@ -60,15 +58,6 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
         return Ok(format!("\"{name} \"").into());
     }
     if name.trim() == name { word(name) } else { Err("it starts or ends with a space") }
-}
-
-/// Entries with a blank line between them, each with its names, then `loc`, and then only `piv` and `dat`.
-fn is_own(text: &str) -> bool {
-    let is_entry = |entry: &str| {
-        let Some((_, instructions)) = entry.split_once("\nloc ") else { return false };
-        instructions.lines().skip(1).all(|line| line.starts_with("piv ") || line.starts_with("dat "))
-    };
-    text.ends_with('\n') && text.split("\n\n").all(is_entry)
 }
 
 fn check(audit: &mut Audit) {

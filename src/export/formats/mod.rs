@@ -31,7 +31,6 @@ use rayon::prelude::*;
 
 use super::abilities::{Abilities, Premultiplied, Rotation, ShapeSupport};
 use super::audit::Audit;
-use super::handwriting::Handwriting;
 use super::shared::{Merged, SharedFolder};
 use super::text::rendered;
 use super::viewer::PreviewPage;
@@ -44,8 +43,6 @@ pub(crate) struct Exporter {
     pub(super) abilities: Abilities,
     /// Finds the names and data that the format cannot hold. After it, only a shared file that cannot be read fails.
     pub(super) check: fn(&mut Audit),
-    /// How its files are known where no manifest vouches for them.
-    pub(super) handwriting: Handwriting,
     write: Writer,
 }
 

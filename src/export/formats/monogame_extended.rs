@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::text::{json_string, separated};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
@@ -19,7 +18,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check: |_| {},
-    handwriting: Handwriting::Distinct(|text| text.ends_with(END)),
     write: Writer::PerPage(write),
 };
 

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{json_string, relative_url, separated};
 use crate::model::{Atlas, AtlasImage, Description};
@@ -21,9 +20,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::ALL,
     },
     check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
-    handwriting: Handwriting::Distinct(|text| {
-        is_framed(text, "{\n  \"textures\"", "", "{ \"app\": \"atlasmith\" }\n}\n")
-    }),
     write: Writer::PerAtlas(write),
 };
 

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames, texture_packer};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::text::{json_string, relative_url};
 use crate::model::{Atlas, AtlasImage, Description, File, NineSlice, PageDescription, tidy};
@@ -21,7 +20,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::MESHES,
     },
     check,
-    handwriting: Handwriting::Distinct(texture_packer::is_own),
     write: Writer::PerPage(write),
 };
 

@@ -6,7 +6,6 @@ use std::fmt::{self, Write};
 use quick_xml::escape::escape;
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::export::text::{XML_DECLARATION, xml_objection};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
@@ -22,9 +21,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check: |audit| audit.refuse_names("sparrow", xml_objection),
-    handwriting: Handwriting::Common(|text| {
-        is_framed(text, XML_DECLARATION, "\">\n  <SubTexture name=", "/>\n</TextureAtlas>\n")
-    }),
     write: Writer::PerPage(write),
 };
 

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, libgdx};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description};
@@ -17,7 +16,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check: |audit| audit.refuse_names("spine", libgdx::objection),
-    handwriting: Handwriting::Common(libgdx::is_own),
     write: Writer::PerAtlas(write),
 };
 

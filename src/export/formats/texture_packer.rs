@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames, json};
-use crate::export::handwriting::{Handwriting, is_framed};
 use crate::export::page_needs;
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
@@ -20,14 +19,9 @@ pub(crate) const HASH: Exporter = Exporter {
         shapes: ShapeSupport::MESHES,
     },
     check: |_| {},
-    handwriting: Handwriting::Distinct(is_own),
     write: Writer::PerPage(write_hash),
 };
 pub(crate) const ARRAY: Exporter = Exporter { suffix: ".array.json", write: Writer::PerPage(write_array), ..HASH };
-
-pub(super) fn is_own(text: &str) -> bool {
-    is_framed(text, "{\n  \"frames\": ", "\n  \"meta\": { \"app\": \"atlasmith\", ", " }\n}\n")
-}
 
 fn write_hash(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");

@@ -188,7 +188,8 @@ fn read_other_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Outline), D
     Err(fault!("this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"))
 }
 
-/// Of a page of our own: a PNG, or a still JPEG or WebP, whatever its name.
+/// The size of a PNG, or of a still JPEG or WebP, whatever the name of its file.
+#[cfg(feature = "cli")]
 pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => Ok(guarded(|| read_other_headers(bytes, kind))?.1.size),
@@ -235,7 +236,7 @@ fn damaged(kind: &str, cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// What a file is by its first bytes, if it is a picture of a common type other than PNG.
-pub(crate) fn other_picture_type(bytes: &[u8]) -> Option<&'static str> {
+fn other_picture_type(bytes: &[u8]) -> Option<&'static str> {
     let known: [(&[u8], &str); 5] = [
         (b"\xff\xd8\xff", "a JPEG"),
         (b"GIF8", "a GIF"),

@@ -129,10 +129,12 @@ fn pages_of_maps_are_owned_like_any_other() {
     sandbox.png("art/a.png", &pattern(9, 9, 0)).png("art/b.png", &pattern(9, 9, 1)).png("art/a_n.png", &dome(9));
     sandbox.config("map = 'normal=_n'\nmax-size = 9\noutput = 'art'\nformat = 'json'").ok("build");
     sandbox.ok("build --check").without_warnings();
+    let manifest = sandbox.text("art/.atlas.atlasmith");
     for lost in ["art/b.png", "art/.atlas.atlasmith"] {
         std::fs::remove_file(sandbox.path(lost)).unwrap();
     }
-    sandbox.ok("build").without_warnings();
+    sandbox.exits(1, "build").says(&["atlas-2_n.png: this input is named like a page"]);
+    sandbox.write("art/.atlas.atlasmith", manifest).ok("build").without_warnings();
     assert_eq!(sandbox.names("art"), ["a.png", "a_n.png", "atlas.json", "atlas.png", "atlas_n.png"]);
     sandbox.png("art/atlas_n.png", &pattern(3, 3, 0)).exits(1, "build --force").says(&["would replace this input"]);
 }

@@ -84,7 +84,7 @@ proptest! {
             } else {
                 sandbox.png(file, &pattern(side, 20, name));
             }
-            sandbox.ok(PACK);
+            sandbox.ok(&format!("{PACK} --force"));
             assert_tiles_are_the_art(&sandbox);
             for (name, id) in ids(&sandbox, TSX) {
                 prop_assert_eq!(*given.entry(name).or_insert(id), id);

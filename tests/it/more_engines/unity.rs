@@ -100,7 +100,7 @@ fn outlines_enclose_the_sprite_and_go_when_their_option_does() {
     assert_eq!(rings(&all["block"]["physicsShape"]), [[[-2.5, 1.5], [2.5, 1.5], [-2.5, -0.5]]]);
     assert_eq!(numbers(&all["slab"]["border"], ["x", "y", "z", "w"]), [1.0, 4.0, 3.0, 2.0]);
     assert!(rings(&all["ring"]["outline"]).is_empty() && rings(&all["ring"]["physicsShape"]).is_empty());
-    sandbox.ok(PACK).without_warnings();
+    sandbox.config("").ok("build --format unity").without_warnings();
     assert_eq!(numbers(&sprites(&sandbox, META)["slab"]["border"], ["x", "y", "z", "w"]), [0.0; 4]);
 }
 

@@ -24,6 +24,35 @@ fn edit_sprite(sandbox: &Sandbox, name: &str, old: &str, new: &str) {
     sandbox.write(META, before.to_owned() + &after.replacen(old, new, 1));
 }
 
+/// Replaces all of the importer's `userData`, as a script in Unity would.
+fn set_user_data(sandbox: &Sandbox, value: &str) {
+    let text = sandbox.text(META);
+    let before = text.split_once("  userData:").unwrap().0;
+    let after = text.split_once("  assetBundleName:").unwrap().1;
+    sandbox.write(META, format!("{before}  userData: {value}\n  assetBundleName:{after}"));
+}
+
+/// Sets a pivot, a border and a physics shape, as in the Sprite Editor.
+fn work_on(sandbox: &Sandbox, name: &str) {
+    edit_sprite(sandbox, name, "alignment: 9", "alignment: 6");
+    edit_sprite(
+        sandbox,
+        name,
+        "physicsShape: []",
+        "physicsShape:\n      - - {x: -2.5, y: 1.5}\n        - {x: 1, y: 0}",
+    );
+    edit_sprite(sandbox, name, "{x: 0, y: 0, z: 0, w: 0}", "{x: 1, y: 0, z: 0, w: 1}");
+}
+
+/// What [`work_on`] sets, on whichever page the sprite is.
+fn work(sandbox: &Sandbox, name: &str) -> ([f64; 2], Vec<Vec<[f64; 2]>>, [f64; 4]) {
+    let mut pages = outputs_ending_in(sandbox, ".png").into_iter();
+    let sprite = pages.find_map(|page| sprites(sandbox, &format!("{page}.meta")).remove(name)).unwrap();
+    let height = numbers(&sprite["rect"], ["height"])[0];
+    let pivot = if sprite["alignment"].as_i64() == Some(6) { [0.0, height] } else { pivot(&sprite) };
+    (pivot, rings(&sprite["physicsShape"]), numbers(&sprite["border"], ["x", "y", "z", "w"]))
+}
+
 /// With keys and lists in the other order, and numbers in seven digits.
 fn reversed(node: Yaml, key: &str) -> Yaml {
     match node {
@@ -86,11 +115,13 @@ fn settings_and_ids_outlast_every_kind_of_run() {
         ("filterMode: 1", "filterMode: 0"),
         ("spritePixelsToUnits: 100", "spritePixelsToUnits: 16.5"),
         ("textureCompression: 0", "textureCompression: 2"),
-        ("  userData: ", "  userData: '{\"a\": \"it''s\n\n    name: x\n\n    '"),
         ("assetBundleName: ", "assetBundleName: 007\n  fromTheFuture:\n  - a: [1, 2]"),
         ("tessellationDetail: 0", "tessellationDetail: 0.25"),
     ];
     changes.iter().for_each(|(old, new)| edit(&sandbox, META, old, new));
+    let user_data = "'{\"a\": \"it''s\n\n    name: x\n\n    '";
+    set_user_data(&sandbox, user_data);
+    sandbox.ok(PACK).without_warnings();
     let (before, others) = (ids(&sandbox, META), ["out/atlas.json.meta", "out.meta", "out/atlas-2.png.meta"]);
     for other in others {
         sandbox.write(other, "Unity's");
@@ -99,9 +130,12 @@ fn settings_and_ids_outlast_every_kind_of_run() {
     for (seed, flags) in (0..).zip(["", "--force", "--format json --keep-layout", "--keep-layout --repack", ""]) {
         sandbox.png("art/a.png", &pattern(9 + seed, 30, seed)).ok(&format!("{PACK} {flags}")).without_warnings();
         assert!(changes.iter().all(|(_, new)| sandbox.text(META).contains(new)), "{}", sandbox.text(META));
+        assert!(sandbox.text(META).contains(&format!("  userData: {user_data}\n")));
         let mut now = ids(&sandbox, META);
         assert!(now.remove("a").is_some() && now == before);
         delete(&sandbox, "out/.atlas.atlasmith");
+        delete(&sandbox, "out/atlas.png");
+        let _ = std::fs::remove_file(sandbox.path("out/atlas.json"));
     }
     delete(&sandbox, "art/block.png");
     sandbox.ok(PACK).says(&["1 sprite of atlas left the atlas", "block"]);
@@ -125,7 +159,7 @@ fn a_sprite_that_was_renamed_in_unity_shares_no_id_with_a_new_one_of_its_old_nam
     let before = ids(&sandbox, META);
     edit(&sandbox, META, "name: block", "name: old block");
     // Unity ends a quote after a line break at the start of the line, which YAML does not allow.
-    edit(&sandbox, META, "userData: ", "userData: 'a\n\n'");
+    set_user_data(&sandbox, "'a\n\n'");
     sandbox.png("art/old block.png", &sandbox.image("art/block.png")).ok(PACK);
     edit(&sandbox, META, "userData: 'a\n\n'", "userData: ");
     let now = ids(&sandbox, META);
@@ -172,7 +206,10 @@ fn what_is_set_in_the_sprite_editor_stays_on_the_image_when_the_trim_changes() {
     sandbox.png("art/wide.png", &on_canvas(29, 13, 2, 3, &pattern(27, 8, 2))).ok(PACK).without_warnings();
     assert_eq!(pivot(&sprites(&sandbox, META)["wide"]), [12.5, 3.5]);
     delete(&sandbox, "out/.atlas.atlasmith");
-    sandbox.ok(PACK).says(&["no manifest tells of: block;"]);
+    sandbox.ok(PACK).without_warnings();
+    set_user_data(&sandbox, "");
+    delete(&sandbox, "out/.atlas.atlasmith");
+    sandbox.ok(PACK).says(&["has no record of: block;"]);
     assert_eq!(pivot(&sprites(&sandbox, META)["block"]), [0.0, 3.0]);
     sandbox.ok(&format!("{PACK} --pivot center"));
     assert_draws_the_art(&sandbox, [0.5; 2], "outline");
@@ -255,7 +292,7 @@ fn a_file_that_cannot_be_understood_stops_the_run() {
         (good.replace("  nPOTScale", "<<<<<<< HEAD\n=======\n>>>>>>> other\n  nPOTScale"), "conflict markers"),
         (good.replace("guid: ", "guid: x"), "no guid"),
         (good.replace("TextureImporter", "ScriptedImporter"), "for a ScriptedImporter"),
-        (good.replace("userData: ", "userData: 'open"), "never closed"),
+        (good.replace("assetBundleName: ", "assetBundleName: 'open"), "never closed"),
         (good.replace("  nPOTScale", "     nPOTScale"), "would not write `nPOTScale: 0`"),
         (good.replace("secondaryTextures: []", "secondaryTextures: [a]"), "not laid out"),
         (good.replace("name: block", "name:"), "has no name"),
@@ -282,4 +319,76 @@ fn packing_in_memory_merges_too_and_writes_nothing() {
         packed.files.iter().any(|(name, bytes)| name == "atlas.png.meta" && *bytes == sandbox.text(META).as_bytes())
     );
     assert!(sandbox.text(META).contains("Units: 16"));
+}
+
+#[test]
+fn a_teammate_gets_the_same_file_whatever_their_manifest_and_pages() {
+    for (flags, has_old_outputs) in [("", true), ("", false), ("--max-size 30", true), ("--max-size 30", false)] {
+        let (ours, theirs) = (with_art(), with_art());
+        ours.ok(PACK);
+        work_on(&ours, "block");
+        ours.ok(PACK);
+        for (name, bytes) in ours.files("out").iter().filter(|_| has_old_outputs) {
+            theirs.write(format!("out/{name}"), bytes);
+        }
+        // The drawing moves on its canvas, and only the art and the `.meta` files are committed.
+        let pack = format!("{PACK} {flags}");
+        for sandbox in [&ours, &theirs] {
+            sandbox.png("art/block.png", &on_canvas(12, 9, 5, 1, &pattern(5, 3, 1)));
+        }
+        ours.ok(&pack);
+        for meta in outputs_ending_in(&ours, ".meta") {
+            theirs.write(&meta, ours.text(&meta));
+        }
+        theirs.ok(&pack).without_warnings();
+        assert!(theirs.files("out") == ours.files("out"), "{flags}");
+        assert_eq!(work(&theirs, "block").0, [-3.0, 3.0]);
+    }
+}
+
+#[test]
+fn work_returns_with_a_sprite_that_was_away() {
+    for has_manifest in [true, false] {
+        let sandbox = with_art();
+        sandbox.ok(PACK);
+        work_on(&sandbox, "block");
+        edit_sprite(&sandbox, "slab", "bones: []", "bones:\n      - name: 'a: #b'");
+        let before = sprites(&sandbox, META);
+        sandbox.ok(&format!("{PACK} --include hero")).says(&["left the atlas"]);
+        assert_eq!(sandbox.text(META).matches("/away/").count(), 2);
+        sandbox.ok(&format!("{PACK} --include hero --border 1")).without_warnings();
+        if !has_manifest {
+            delete(&sandbox, "out/.atlas.atlasmith");
+        }
+        sandbox.ok(&format!("{PACK} --force")).without_warnings();
+        assert_eq!(sprites(&sandbox, META), before);
+        assert!(!sandbox.text(META).contains("/away/"));
+    }
+}
+
+#[test]
+fn work_outlives_a_one_off_flag() {
+    let sandbox = with_art();
+    sandbox.ok(PACK);
+    work_on(&sandbox, "block");
+    let before = work(&sandbox, "block");
+    let overrides = "--pivot top-right --hit-area hull";
+    let one_offs = [overrides, "--no-trim", "--max-size 30", "--scale 0.5", "--format json", "--exclude block.png"];
+    for flags in one_offs {
+        sandbox.ok(&format!("{PACK} {flags}"));
+        if flags == overrides {
+            assert_ne!(work(&sandbox, "block"), before);
+            sandbox.ok(&format!("{PACK} {flags} --no-trim"));
+        }
+        // The teammate who goes on has only the committed files.
+        for file in sandbox.files("out").into_keys().filter(|name| !name.ends_with(".meta")) {
+            delete(&sandbox, &format!("out/{file}"));
+        }
+        sandbox.ok(PACK);
+        assert_eq!(work(&sandbox, "block"), before, "{flags}");
+    }
+    sandbox.config("format = 'unity'\n[[atlas.atlas.rule]]\nmatch = 'block'\nnine-slice = 2").ok("build");
+    assert_ne!(work(&sandbox, "block").2, before.2);
+    sandbox.config("format = 'unity'").ok("build");
+    assert_eq!(work(&sandbox, "block"), before);
 }

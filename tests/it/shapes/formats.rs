@@ -78,9 +78,6 @@ fn a_format_that_cannot_draw_pieces_refuses_them() {
             sandbox.exits(2, &command).says(&[&format!("{format} cannot express a sprite in pieces; drop --pieces")]);
         } else {
             sandbox.ok(&command).without_warnings();
-            // Its files are known as its own without the manifest.
-            std::fs::remove_file(sandbox.path(format!("{format}/.atlas.atlasmith"))).unwrap();
-            sandbox.ok(&format!("{command} --piece-cost 5000"));
         }
     }
 }

@@ -78,12 +78,12 @@ fn a_clone_with_windows_line_ends_is_up_to_date_and_leaves_no_orphans() {
 #[test]
 fn a_merge_of_two_deletions_loses_the_second_page() {
     for (ours, theirs) in [("a", "f"), ("e", "f"), ("a", "b")] {
-        for resolution in [None, Some("--ours"), Some("--theirs")] {
+        for resolution in [None, Some("main"), Some("theirs")] {
             let sandbox = six_sprites("format = 'mlem,json,godot'\n[atlas.ui]\ninput = 'art'\n");
             let delete = |name| fs::remove_file(sandbox.path(format!("art/{name}.png"))).unwrap();
             assert!(!merge(&sandbox, || delete(ours), || delete(theirs)));
             if let Some(side) = resolution {
-                assert!(git(&sandbox, &format!("checkout {side} out/.ui.atlasmith")));
+                assert!(git(&sandbox, "rm -r --force out") && git(&sandbox, &format!("checkout {side} -- out")));
             }
             sandbox.exits(1, "build --check");
             sandbox.ok("build");

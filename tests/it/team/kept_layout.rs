@@ -187,15 +187,92 @@ fn what_cannot_be_kept_is_named() {
     sandbox.assert_rebuilds("art", "out");
     sandbox.write("out/atlas.layout", sandbox.text("out/atlas.layout") + "hello\n").ok(KEEP).says(&["`hello`"]);
     sandbox.write("out/atlas.layout", "my notes").exits(1, KEEP).says(&["atlas.layout: this is no layout", "--repack"]);
+    sandbox.exits(1, &format!("{KEEP} --repack")).says(&["this is no layout", "--force"]);
+    sandbox.exits(1, &format!("{KEEP} --force")).says(&["this is no layout"]);
     assert_eq!(sandbox.text("out/atlas.layout"), "my notes");
+    sandbox.ok(&format!("{KEEP} --repack --force"));
 }
 
 #[test]
-fn the_layout_file_goes_with_the_option() {
+fn text_that_a_user_adds_to_the_layout_stays() {
     let sandbox = mixed_art(3);
     sandbox.ok(KEEP);
-    sandbox.ok("pack art --format json");
-    assert_eq!(sandbox.names("out"), ["atlas.json", "atlas.png"]);
+    sandbox.write("out/atlas.layout", sandbox.text("out/atlas.layout") + "# Shaders rely on this.\nask me first\n");
+    for flags in ["", "--repack"] {
+        sandbox.ok(&format!("{KEEP} {flags}"));
+        assert!(sandbox.text("out/atlas.layout").contains("\n# Shaders rely on this.\n# ask me first\n"));
+    }
+}
+
+/// A project whose sprites were added one by one, so that a fresh layout would differ from the kept one.
+fn grown_project(config: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("atlasmith.toml", format!("keep-layout = true\nformat = 'json'\n[atlas.all]\ninput = 'art'\n{config}"));
+    for at in 0..6 {
+        let folder = ["hero", "ui"][at as usize % 2];
+        sandbox.png(format!("art/{folder}/{at}x.png"), &on_canvas(40, 40, 2, 2, &pattern(5 + 5 * at, 30 - at, at)));
+        sandbox.ok("build");
+    }
+    sandbox
+}
+
+#[test]
+fn places_outlive_a_run_with_any_one_off_flag() {
+    let one_offs = [
+        "--scale 1",
+        "--include hero",
+        "--exclude hero/2x.png",
+        "--no-keep-layout",
+        "--padding 7",
+        "--no-trim",
+        "--max-size 40",
+        "--trim-names",
+        "--rotate --pot",
+        "--name other",
+    ];
+    for config in ["scale = [1, 0.5]", "scale = [1, 0.5]\nper-folder = true"] {
+        let sandbox = grown_project(config);
+        let before = sandbox.files("out");
+        for flags in one_offs {
+            sandbox.ok(&format!("build {flags}"));
+            sandbox.ok(&format!("build {flags} --check --force"));
+            sandbox.ok("build");
+            let after = sandbox.files("out");
+            assert!(before.iter().all(|(name, bytes)| after[name] == *bytes), "{flags}");
+        }
+    }
+}
+
+#[test]
+fn a_run_with_flags_still_records_new_sprites() {
+    let sandbox = grown_project("");
+    sandbox.png("art/new.png", &pattern(9, 9, 20)).ok("build --format json,css");
+    assert!(sandbox.text("out/all.layout").contains("new.png"));
+    sandbox.ok("build --padding 9").says(&["all.layout stays as it is"]);
+}
+
+#[test]
+fn a_sprite_that_was_away_gets_its_place_back() {
+    let sandbox = mixed_art(20);
+    sandbox.ok(&format!("{KEEP} --max-size 60"));
+    let before = sandbox.files("out");
+    sandbox.ok(&format!("{KEEP} --max-size 60 --include 1?x.png"));
+    sandbox.ok(&format!("{KEEP} --max-size 60 --include 3x.png"));
+    sandbox.ok(&format!("{KEEP} --max-size 60"));
+    assert!(sandbox.files("out") == before);
+}
+
+#[test]
+fn the_place_of_an_absent_sprite_is_forgotten_once_another_has_it() {
+    let sandbox = mixed_art(20);
+    sandbox.ok(KEEP);
+    let (w, h) = sandbox.image("art/2x.png").dimensions();
+    fs::remove_file(sandbox.path("art/2x.png")).unwrap();
+    fs::rename(sandbox.path("art/7x.png"), sandbox.path("art/renamed.png")).unwrap();
+    sandbox.png("art/new.png", &pattern(w, h, 50)).ok(KEEP);
+    let layout = sandbox.text("out/atlas.layout");
+    assert!(!layout.contains("\"2x.png") && !layout.contains("\"7x.png"), "{layout}");
 }
 
 fn name(at: usize) -> String {

@@ -26,8 +26,6 @@ fn an_unpacked_sprite_is_no_page() {
     let sandbox = Sandbox::new();
     sandbox.png("art/hero.png", &pattern(9, 9, 0)).png("other/a.png", &pattern(4, 4, 1)).ok("pack art");
     sandbox.ok("unpack out/atlas.json -o loose");
-    // Whether the pixels alone tell them apart depends on the compressor that the tests are built with.
-    assert!(sandbox.files("loose")["hero.png"].windows(4).any(|kind| kind == b"tEXt"));
     sandbox.write("loose/hero.json", r#"{"health": 3}"#);
     let before = sandbox.files("loose");
     sandbox.exits(1, "pack other -o loose --name hero").says(&["hero.png: this file", "hero.json: this file"]);
@@ -129,30 +127,38 @@ fn a_check_passes_on_what_another_build_of_the_program_wrote() {
 }
 
 #[test]
-fn the_files_of_every_format_are_known_without_a_manifest() {
-    // The files of these two are shared with an editor, and are never deleted.
-    for format in all_formats().into_iter().filter(|format| format != "unity" && format != "tiled") {
+fn the_files_of_every_format_are_adopted_without_a_manifest() {
+    for format in all_formats() {
         let sandbox = two_folders();
-        sandbox.png("art/ui/c_1.png", &pattern(4, 4, 2)).png("art/ui/c_2.png", &pattern(4, 4, 3));
-        sandbox.ok(&format!("pack art --format {format} --max-size 20 --scale 1,0.5"));
+        let pack = format!("pack art --format {format} --max-size 20 --scale 1,0.5");
+        sandbox.png("art/ui/c_1.png", &pattern(4, 4, 2)).png("art/ui/c_2.png", &pattern(4, 4, 3)).ok(&pack);
+        let before = sandbox.files("out");
         fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
-        fs::remove_file(sandbox.path("art/ui/b.png")).unwrap();
-        sandbox.ok(&format!("pack art --format {format}"));
-        sandbox.ok(&format!("pack art --format {format} -o cold"));
-        assert_eq!(sandbox.names("out"), sandbox.names("cold"), "{format}");
-        assert!(sandbox.files("out") == sandbox.files("cold"), "{format}");
+        sandbox.ok(&pack);
+        assert!(sandbox.files("out") == before, "{format}");
     }
 }
 
 #[test]
-fn the_pages_of_every_kind_are_known_without_a_manifest() {
-    for effort in ["fast", "default", "best"] {
-        for format in ["RGBA8888", "RGB565", "INDEXED8"] {
-            let sandbox = two_folders();
-            sandbox.png("art/large.png", &pattern(600, 500, 2));
-            sandbox.ok(&format!("pack art -o art --effort {effort} --pixel-format {format}"));
-            fs::remove_file(sandbox.path("art/.atlas.atlasmith")).unwrap();
-            sandbox.ok("pack art -o art").says(&["3 sprites"]);
+fn among_art_a_run_without_its_manifest_refuses_to_guess() {
+    for flags in ["", "--max-size 16", "--scale 0.5", "--file-name {name}.{hash}", "--force"] {
+        let sandbox = two_folders();
+        let pack = format!("pack art -o art {flags}");
+        sandbox.ok(&pack);
+        fs::remove_file(sandbox.path("art/.atlas.atlasmith")).unwrap();
+        let before = sandbox.files("art");
+        sandbox.exits(1, &pack).says(&["art/atlas", "delete it if it is a page of an earlier run"]);
+        assert!(sandbox.files("art") == before, "{flags}");
+        for page in before.keys().filter(|name| name.starts_with("atlas") && name.ends_with(".png")) {
+            fs::remove_file(sandbox.path("art").join(page)).unwrap();
         }
+        sandbox.ok(&pack).says(&["2 sprites"]);
     }
+}
+
+#[test]
+fn among_art_the_manifest_says_that_any_other_image_is_art() {
+    let sandbox = two_folders();
+    sandbox.ok("pack art -o art");
+    sandbox.write("art/atlas-2.png", &sandbox.files("art")["atlas.png"]).ok("pack art -o art").says(&["3 sprites"]);
 }

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
 use crate::export::shapes::mesh_of;
 // Godot reads the escapes of JSON in its strings.
@@ -27,7 +26,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::ALL,
     },
     check,
-    handwriting: Handwriting::Distinct(is_own),
     write: Writer::Folder(write),
 };
 
@@ -82,13 +80,6 @@ fn way_up(path: &str) -> String {
 fn objection(sprite: &str) -> Option<&'static str> {
     let is_too_long = resource_path(without_png(sprite)).split('/').any(|part| part.len() > FILE_NAME_BYTES);
     is_too_long.then_some("it gives a file name of more than 255 bytes")
-}
-
-/// Godot itself gives every resource that it saves a `uid` or a count of steps, and ids with letters.
-fn is_own(text: &str) -> bool {
-    let rest = ["AtlasTexture", "MeshTexture", "SpriteFrames", "CanvasTexture"]
-        .map(|kind| format!("[gd_resource type=\"{kind}\" format=3]\n\n"));
-    rest.iter().any(|start| text.starts_with(start)) && text.contains(" id=\"1\"]\n")
 }
 
 fn check(audit: &mut Audit) {

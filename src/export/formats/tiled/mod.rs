@@ -9,9 +9,8 @@ use std::collections::{HashMap, HashSet};
 use self::ids::{ANIMATION, Ids, Key, SPRITE, key_of, properties, read, record_ids, tiles};
 use self::xml::Element;
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
-use crate::export::shared::{Merged, SharedFile, SharedFolder};
+use crate::export::shared::{Merged, SharedFolder, shared_file};
 use crate::export::text::{XML_DECLARATION, rendered, xml_objection};
 use crate::model::{Animation, Atlas, AtlasImage, Description, FileNames, Result};
 use crate::support::wording::first_few;
@@ -25,7 +24,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::NONE,
     },
     check,
-    handwriting: Handwriting::Shared,
     write: Writer::Shared(merge),
 };
 
@@ -57,7 +55,7 @@ fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merge
         gone.report(&folder.label(&name), &mut merged.news);
         first_ids.get_or_insert(ids);
         let text = || XML_DECLARATION.to_owned() + &rendered(|out| tileset.write(out, 0));
-        merged.files.push(SharedFile::new(name, found, tileset != before, text));
+        merged.files.push(shared_file(name, found, tileset != before, text));
     }
     Ok(())
 }

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use super::ids;
 use super::yaml::Node;
-use crate::export::shared::{Found, Notes, SharedFile, SharedFolder};
-use crate::model::{Atlas, Description, Diagnostic, Result, fault};
+use super::{ids, notes};
+use crate::export::shared::{Found, SharedFolder, shared_file};
+use crate::model::{Atlas, Description, Diagnostic, Notes, Result, SharedFile, fault};
 
+const SUFFIX: &str = ".meta";
 const IMPORTER: &str = "TextureImporter";
 const MOST_SIZE: &str = "maxTextureSize";
 /// Values of `textureType`.
@@ -19,26 +20,35 @@ static BLANK: LazyLock<Node> = LazyLock::new(|| Node::parse(include_str!("page.m
 
 pub(super) struct Meta {
     pub name: String,
+    /// What the last run recorded: in the file itself or, failing that, in the manifest.
+    pub notes: Notes,
     root: Node,
     /// The file and what it said, if there is one.
     before: Option<(Found, Node)>,
 }
 
 impl Meta {
-    pub fn name_for(image: &str) -> String {
-        format!("{image}.meta")
-    }
-
     /// That of an image, with or without a file. It has no settings if the file has none.
     pub fn open(folder: &SharedFolder, image: &str) -> Result<Self> {
-        let name = Self::name_for(image);
+        let name = format!("{image}{SUFFIX}");
         let Some(found) = folder.read(&name)? else {
             let mut root = Node::Map(BLANK.entries()[..2].to_vec());
             *root.at("guid") = Node::Text(ids::guid(folder.path, image));
-            return Ok(Self { name, root, before: None });
+            return Ok(Self { name, notes: Notes::new(), root, before: None });
         };
         let root = Node::parse(&found.text).and_then(checked).map_err(|cause| found.error(cause))?;
-        Ok(Self { name, before: Some((found, root.clone())), root })
+        let notes = notes::read(root.get(IMPORTER)).or_else(|| folder.notes.get(name.as_str()).copied().cloned());
+        Ok(Self { name, notes: notes.unwrap_or_default(), before: Some((found, root.clone())), root })
+    }
+
+    /// The name of the page or the map that it belongs to.
+    pub fn image(&self) -> &str {
+        &self.name[..self.name.len() - SUFFIX.len()]
+    }
+
+    pub fn set_notes(&mut self, notes: Notes) {
+        notes::write(self.importer_mut(), &notes);
+        self.notes = notes;
     }
 
     pub fn guid(&self) -> String {
@@ -72,6 +82,7 @@ impl Meta {
     /// Its settings without its sprites, for new pages to start from. Pixels per unit are those at scale 1.
     pub fn as_model(&self, scale: f64) -> Node {
         let mut importer = self.importer().clone();
+        notes::remove(&mut importer);
         importer.entries_mut().retain(|(key, _)| key != "fileIDToRecycleName");
         for key in ["internalIDToNameTable", "serializedVersion", "spriteSheet"] {
             if key != "serializedVersion" || importer.get(key).number() < BLANK.get(IMPORTER).get(key).number() {
@@ -147,10 +158,10 @@ impl Meta {
         overridden
     }
 
-    pub fn into_file(self, notes: Notes) -> SharedFile {
+    pub fn into_file(self) -> SharedFile {
         let has_changed = self.has_changed();
         let found = self.before.map(|(found, _)| found);
-        SharedFile { notes, ..SharedFile::new(self.name, found, has_changed, || self.root.text()) }
+        SharedFile { notes: self.notes, ..shared_file(self.name, found, has_changed, || self.root.text()) }
     }
 }
 

@@ -2,21 +2,22 @@
 
 mod ids;
 mod meta;
+mod notes;
+mod sheets;
 mod sprite;
 mod yaml;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use self::ids::FileIds;
 use self::meta::Meta;
+use self::sheets::Sheets;
 use self::yaml::Node;
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::handwriting::Handwriting;
 use crate::export::page_needs;
-use crate::export::shared::{Merged, Notes, SharedFolder};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription, Result};
-use crate::support::names::normalize;
-use crate::support::wording::{counted, first_few};
+use crate::export::shared::{Merged, SharedFolder};
+use crate::model::{Atlas, Description, Notes, Result};
+use crate::support::wording::first_few;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".png.meta",
@@ -27,7 +28,6 @@ pub(crate) const EXPORTER: Exporter = Exporter {
         shapes: ShapeSupport::OUTLINES_AND_HITS,
     },
     check,
-    handwriting: Handwriting::Shared,
     write: Writer::Shared(merge),
 };
 
@@ -37,6 +37,8 @@ const KEY_BYTES: usize = 1000;
 /// Beside those for its sprites, a page has these notes: the guids of its maps, and its scale.
 const MAPS_NOTE: &str = "/maps";
 const SCALE_NOTE: &str = "/scale";
+/// The first page of a scale also names all pages of that scale, if there are several.
+const PAGES_NOTE: &str = "/pages";
 
 fn check(audit: &mut Audit) {
     audit.refuse_names("unity", |name| (yaml::literal(name).len() > KEY_BYTES).then_some("it is too long for YAML"));
@@ -52,35 +54,66 @@ fn check(audit: &mut Audit) {
     }
 }
 
+/// The old `.meta` files of one scale.
+struct OldMetas {
+    /// One for each page that the atlas has now. A new page has one without settings.
+    of_pages: Vec<Meta>,
+    /// Those of the pages that the last run had and this one has not.
+    former: Vec<Meta>,
+    /// The images of the last run.
+    last_pages: Vec<String>,
+}
+
 fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merged) -> Result<()> {
-    let (mut metas_by_scale, mut model) = (Vec::new(), None);
+    let mut scales = Vec::new();
     for description in descriptions {
-        let metas = description.pages.iter().map(|page| Meta::open(folder, &page.atlas.name));
-        let metas = metas.collect::<Result<Vec<_>>>()?;
-        let former = former_metas(description, folder)?;
-        let first = metas.iter().chain(&former).find(|meta| meta.has_settings());
-        let own_model = first.map(|meta| meta.as_model(scale_of(description)));
-        model = model.or(own_model.clone());
-        metas_by_scale.push((metas, former, own_model));
+        let metas = OldMetas::open(description, folder)?;
+        let model = metas.all().find(|meta| meta.has_settings()).map(|meta| meta.as_model(scale_of(description)));
+        scales.push((description, metas, model));
     }
     // A new page is imported as the others of its scale are, or else as those of another.
-    let model = model.unwrap_or_else(|| Meta::first_model(&descriptions[0]));
-    for (description, (metas, former, own_model)) in descriptions.iter().zip(metas_by_scale) {
-        let mut sheets = Sheets::new(description, folder, metas.iter().chain(&former));
-        for (page, mut meta) in description.pages.iter().zip(metas) {
-            meta.make_sprite_sheet(own_model.as_ref().unwrap_or(&model), page.atlas.scale);
-            let file_ids = FileIds::of(meta.importer());
-            let mut notes = sheets.fill(&mut meta, page, &file_ids);
-            link_maps(&mut meta, &page.atlas, &mut notes, folder, merged)?;
-            make_room(&mut meta, &page.atlas, folder, merged);
-            // Versions of Unity differ in where they keep ids, which alone is no reason to write the file.
-            if meta.has_changed() {
-                file_ids.complete(meta.sheet_mut());
-            }
-            merged.files.push(meta.into_file(notes));
-        }
-        sheets.report(&mut merged.news);
+    let any_model = scales.iter().find_map(|(_, _, model)| model.clone());
+    let any_model = any_model.unwrap_or_else(|| Meta::first_model(&descriptions[0]));
+    for (description, metas, model) in scales {
+        merge_scale(description, metas, model.as_ref().unwrap_or(&any_model), folder, merged)?;
     }
+    Ok(())
+}
+
+/// Brings the `.meta` of each page at one scale in line with its sprites. A new one starts from `model`.
+fn merge_scale(
+    description: &Description,
+    metas: OldMetas,
+    model: &Node,
+    folder: &SharedFolder,
+    merged: &mut Merged,
+) -> Result<()> {
+    let mut sheets = Sheets::new(description, folder, metas.all(), &metas.last_pages);
+    let mut filled = Vec::new();
+    for (page, mut meta) in description.pages.iter().zip(metas.of_pages) {
+        meta.make_sprite_sheet(model, page.atlas.scale);
+        let file_ids = FileIds::of(meta.importer());
+        let mut notes = sheets.fill(&mut meta, page, &file_ids);
+        notes.insert(SCALE_NOTE.to_owned(), page.atlas.scale.to_string());
+        filled.push((page, meta, file_ids, notes));
+    }
+    let (.., notes_of_first) = &mut filled[0];
+    notes_of_first.extend(sheets.notes_of_absent_sprites());
+    if description.pages.len() > 1 {
+        let names: Vec<String> = description.pages.iter().map(|page| notes::escape(&page.atlas.name)).collect();
+        notes_of_first.insert(PAGES_NOTE.to_owned(), names.join(" "));
+    }
+    for (page, mut meta, file_ids, mut notes) in filled {
+        link_maps(&mut meta, &page.atlas, &mut notes, folder, merged)?;
+        meta.set_notes(notes);
+        make_room(&mut meta, &page.atlas, folder, merged);
+        // Versions of Unity differ in where they keep ids, which alone is no reason to write the file.
+        if meta.has_changed() {
+            file_ids.complete(meta.sheet_mut());
+        }
+        merged.files.push(meta.into_file());
+    }
+    sheets.report(&mut merged.news);
     Ok(())
 }
 
@@ -88,127 +121,31 @@ fn scale_of(description: &Description) -> f64 {
     description.pages[0].atlas.scale
 }
 
-/// Those of the pages that the last run had at this scale, and this one has not.
-fn former_metas(description: &Description, folder: &SharedFolder) -> Result<Vec<Meta>> {
-    let pages: HashSet<&str> = description.pages.iter().map(|page| page.atlas.name.as_str()).collect();
-    let scale = scale_of(description).to_string();
-    let names = folder.notes.iter().filter(|(_, notes)| notes.get(SCALE_NOTE) == Some(&scale)).map(|(name, _)| name);
-    let images = names.filter_map(|name| name.strip_suffix(".meta")).filter(|image| !pages.contains(image));
-    images.map(|image| Meta::open(folder, image)).collect()
-}
-
-/// A sprite as a `.meta` had it.
-struct OldSprite<'a> {
-    meta: String,
-    node: Node,
-    note: Option<&'a str>,
-    /// Otherwise its page is gone, and only the `.meta` was left behind.
-    has_page: bool,
-}
-
-/// The sprites of one scale on their way from the old files to the new.
-struct Sheets<'a> {
-    description: &'a Description,
-    /// By name, those that no page has taken yet.
-    old: HashMap<String, Vec<OldSprite<'a>>>,
-    stems: HashSet<&'a str>,
-    moved: Vec<&'a str>,
-    in_doubt: Vec<&'a str>,
-    with_loose_bones: Vec<&'a str>,
-}
-
-impl<'a> Sheets<'a> {
-    fn new<'m>(description: &'a Description, folder: &SharedFolder<'a>, metas: impl Iterator<Item = &'m Meta>) -> Self {
-        let mut old: HashMap<String, Vec<OldSprite>> = HashMap::new();
-        for meta in metas {
-            let notes = folder.notes.get(meta.name.as_str()).copied();
-            let has_page = meta.name.strip_suffix(".meta").is_some_and(|image| folder.has(image));
-            for node in meta.sheet().get("sprites").items() {
-                let name = normalize(&node.get("name").string()).into_owned();
-                let note = notes.and_then(|notes| notes.get(&name)).map(String::as_str);
-                old.entry(name).or_default().push(OldSprite {
-                    meta: meta.name.clone(),
-                    node: node.clone(),
-                    note,
-                    has_page,
-                });
+impl OldMetas {
+    fn open(description: &Description, folder: &SharedFolder) -> Result<Self> {
+        let of_pages = description.pages.iter().map(|page| Meta::open(folder, &page.atlas.name));
+        let of_pages = of_pages.collect::<Result<Vec<Meta>>>()?;
+        let last_pages = match of_pages.iter().find(|meta| meta.notes.contains_key(SCALE_NOTE)) {
+            Some(first) if let Some(names) = first.notes.get(PAGES_NOTE) => {
+                names.split(' ').map(notes::unescape).collect()
             }
+            Some(only) => vec![only.image().to_owned()],
+            None => Vec::new(),
+        };
+        // The manifest knows the pages even where the first one has changed its name.
+        let scale = scale_of(description).to_string();
+        let listed = folder.notes.iter().filter(|(_, notes)| notes.get(SCALE_NOTE) == Some(&scale));
+        let mut images: BTreeSet<&str> = listed.filter_map(|(name, _)| name.strip_suffix(".meta")).collect();
+        images.extend(last_pages.iter().map(String::as_str).filter(|image| !image.contains(['/', '\\'])));
+        for meta in &of_pages {
+            images.remove(meta.image());
         }
-        let images = description.pages.iter().flat_map(|page| &page.images);
-        let stems = images.map(|image| description.stem_of(&image.name)).collect();
-        Self { description, old, stems, moved: Vec::new(), in_doubt: Vec::new(), with_loose_bones: Vec::new() }
+        let former = images.into_iter().map(|image| Meta::open(folder, image)).collect::<Result<_>>()?;
+        Ok(Self { of_pages, former, last_pages })
     }
 
-    /// Its name without the extension. One that the files spell as other packers do stays so, and keeps its ids.
-    fn name_of(&self, image: &'a AtlasImage, file_ids: &FileIds) -> String {
-        let stem = self.description.stem_of(&image.name);
-        let is_known = |name: &str| self.old.contains_key(name) || file_ids.has(name);
-        let mut others = [image.name.clone(), stem.replace('/', "-"), image.name.replace('/', "-")].into_iter();
-        let other = others.find(|other| is_known(other) && !self.stems.contains(other.as_str()));
-        other.filter(|_| !self.old.contains_key(stem)).unwrap_or_else(|| stem.to_owned())
-    }
-
-    /// Puts the page's sprites in place of the file's.
-    fn fill(&mut self, meta: &mut Meta, page: &'a PageDescription, file_ids: &FileIds) -> Notes {
-        let mut notes = Notes::from([(SCALE_NOTE.to_owned(), page.atlas.scale.to_string())]);
-        let mut sprites = Vec::with_capacity(page.images.len());
-        let (found, mut has_changed) = (meta.sheet().get("sprites").items(), false);
-        for image in &page.images {
-            let stem = self.description.stem_of(&image.name);
-            let name =
-                Some(self.name_of(image, file_ids)).filter(|name| !notes.contains_key(name)).unwrap_or(stem.into());
-            let old = self.old.remove(&name).unwrap_or_default();
-            let old = old.iter().max_by_key(|old| (old.has_page, old.meta == meta.name));
-            let mut node = old.map_or_else(|| sprite::blank(&name), |old| old.node.clone());
-            let updated = sprite::update(&mut node, image, page.atlas.h, old.and_then(|old| old.note));
-            let has_moved = old.is_some_and(|old| old.meta != meta.name);
-            has_changed |= has_moved || old.is_none_or(|old| old.node != node);
-            let lists = [&mut self.moved, &mut self.in_doubt, &mut self.with_loose_bones];
-            for (list, is_in) in lists.into_iter().zip([has_moved, updated.is_in_doubt, updated.has_loose_bones]) {
-                if is_in {
-                    list.push(stem);
-                }
-            }
-            notes.insert(name, updated.note);
-            sprites.push(node);
-        }
-        if has_changed || found.len() != sprites.len() {
-            let has_outline = |sprite: &Node| !sprite.get("outline").items().is_empty();
-            // Outlines count only for the mesh type Tight. After the first, the type is the user's again.
-            if sprites.iter().any(has_outline) && !found.iter().any(has_outline) {
-                meta.importer_mut().set_number("spriteMeshType", 1);
-            }
-            *meta.sheet_mut().at("sprites") = Node::List(sprites);
-        }
-        notes
-    }
-
-    fn report(self, news: &mut Vec<String>) {
-        let mut gone =
-            Vec::from_iter(self.old.iter().filter(|(_, old)| old.iter().any(|old| old.has_page)).map(|one| &**one.0));
-        gone.sort_unstable();
-        let warnings = [
-            (
-                self.moved,
-                "moved to another page, so Unity's scenes lose them",
-                "assign them again, and set keep-layout against such moves",
-            ),
-            (
-                gone,
-                "left the atlas, so Unity's scenes lose them",
-                "they get their ids back if they return to their page",
-            ),
-            (
-                self.in_doubt,
-                "had pivots, borders or shapes in the .meta that no manifest tells of",
-                "check them in Unity, or set them in a rule",
-            ),
-            (self.with_loose_bones, "with bones changed in trim", "check them in Unity, and set trim = false for them"),
-        ];
-        for (names, what, fix) in warnings.into_iter().filter(|(names, ..)| !names.is_empty()) {
-            let count = counted(names.len(), "sprite");
-            news.push(format!("{count} of {} {what}: {}; {fix}", self.description.stem, first_few(&names)));
-        }
+    fn all(&self) -> impl Iterator<Item = &Meta> {
+        self.of_pages.iter().chain(&self.former)
     }
 }
 
@@ -242,9 +179,9 @@ fn link_maps(
             links.push(Node::Map(vec![("texture".into(), texture), ("name".into(), Node::of_string(&name))]));
         }
         guids.push(guid);
-        merged.files.push(map.into_file(Notes::new()));
+        merged.files.push(map.into_file());
     }
-    let earlier = folder.notes.get(meta.name.as_str()).and_then(|notes| notes.get(MAPS_NOTE));
+    let earlier = meta.notes.get(MAPS_NOTE);
     let was_linked = |guid: &str| earlier.is_some_and(|earlier| earlier.split(' ').any(|other| other == guid));
     links.retain(|link| guids.contains(&guid_of(link)) || !was_linked(&guid_of(link)));
     if links != meta.sheet().get("secondaryTextures").items() {

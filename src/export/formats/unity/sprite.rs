@@ -1,5 +1,8 @@
-//! One sprite of a `.meta`. A pivot, border or shape that atlasmith has no value for is the user's, and stays where it
-//! is on the untrimmed image. A note of what the last run wrote tells those from atlasmith's own.
+//! One sprite of a `.meta`.
+//!
+//! A pivot, border or shape that atlasmith has no value for is the user's, and stays where it is on the untrimmed image.
+//! A note of what the last run wrote tells those from atlasmith's own. While an option or a rule overrides a value of the
+//! user's, the note keeps that value, so that it comes back afterwards.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -12,6 +15,8 @@ type Pair = [f64; 2];
 type Rings = Vec<Vec<Pair>>;
 
 const XY: [&str; 2] = ["x", "y"];
+const BORDER: [&str; 4] = ["x", "y", "z", "w"];
+const CENTRE: Pair = [0.5; 2];
 /// The pivots that the values of `alignment` stand for. The next value says that `pivot` counts.
 const ALIGNMENTS: [Pair; 9] =
     [[0.5, 0.5], [0.0, 1.0], [0.5, 1.0], [1.0, 1.0], [0.0, 0.5], [1.0, 0.5], [0.0, 0.0], [0.5, 0.0], [1.0, 0.0]];
@@ -79,25 +84,77 @@ impl Frame {
 /// What a run wrote for a sprite.
 struct Note {
     frame: Frame,
-    /// In fractions of the untrimmed image.
+    /// atlasmith's pivot, or else the centre, in fractions of the untrimmed image.
     pivot: Pair,
-    /// The other keys that it had a value for.
+    /// The other keys that atlasmith had a value for.
     keys: Vec<String>,
+    /// By key, the user's values that those of atlasmith have replaced. They count from the untrimmed image.
+    replaced: BTreeMap<String, Value>,
 }
+
+/// A pivot or a border as one list of numbers, or a shape as one for each ring.
+type Value = Vec<Vec<f64>>;
 
 impl Note {
     fn parse(text: &str) -> Option<Self> {
         let mut words = text.split(' ');
-        let mut next = || Some([words.next()?.parse().ok()?, words.next()?.parse().ok()?]);
-        let (frame, pivot) = (Frame { corner: next()?, size: next()?, canvas: next()? }, next()?);
-        Some(Self { frame, pivot, keys: words.map(str::to_owned).collect() })
+        let mut next_pair = || Some([words.next()?.parse().ok()?, words.next()?.parse().ok()?]);
+        let frame = Frame { corner: next_pair()?, size: next_pair()?, canvas: next_pair()? };
+        let mut note = Self { frame, pivot: next_pair()?, keys: Vec::new(), replaced: BTreeMap::new() };
+        for word in words {
+            match word.split_once('/') {
+                Some((key, lists)) => {
+                    let numbers = |list: &str| list.split('_').filter_map(|number| number.parse().ok()).collect();
+                    note.replaced.insert(key.to_owned(), lists.split('/').map(numbers).collect());
+                }
+                None => note.keys.push(word.to_owned()),
+            }
+        }
+        Some(note)
     }
 
+    /// Such as `4 18 10 10 32 32 0.5 0.5 border border/6_0_0_7`.
     fn text(&self) -> String {
         let numbers = [self.frame.corner, self.frame.size, self.frame.canvas, self.pivot];
-        let words = numbers.as_flattened().iter().map(|&number| (number as f32).to_string());
-        Vec::from_iter(words.chain(self.keys.iter().cloned())).join(" ")
+        let mut words: Vec<String> = numbers.as_flattened().iter().map(|&number| (number as f32).to_string()).collect();
+        words.extend_from_slice(&self.keys);
+        for (key, value) in &self.replaced {
+            let list_text = |list: &Vec<f64>| list.iter().map(f64::to_string).collect::<Vec<_>>().join("_");
+            let lists: Vec<String> = value.iter().map(list_text).collect();
+            words.push(format!("{key}/{}", lists.join("/")));
+        }
+        words.join(" ")
     }
+}
+
+/// Whether a sprite holds anything that atlasmith would not write again from the art and the settings.
+pub(super) fn has_work_of_user(sprite: &Node, note: &str) -> bool {
+    let Some(note) = Note::parse(note) else { return true };
+    let is_work = |(key, value): &(String, Node)| match key.as_str() {
+        "serializedVersion" | "name" | "rect" | "alignment" | "pivot" | "spriteID" | "internalID" => false,
+        _ if note.keys.contains(key) => false,
+        "border" => value.numbers(BORDER).is_some_and(|border| border != [0.0; 4]),
+        // Unity writes 0 or -1 for a detail that was never set.
+        _ => match value {
+            Node::Text(_) => !["", "0", "-1"].contains(&value.string().as_str()),
+            Node::List(_) | Node::Map(_) => !value.items().is_empty() || !value.entries().is_empty(),
+        },
+    };
+    pivot_of(sprite).is_some_and(|pivot| !is_near(&note.frame.on_canvas(pivot), &note.pivot))
+        || !note.replaced.is_empty()
+        || !has_our_id(sprite)
+        || sprite.entries().iter().any(is_work)
+}
+
+/// In fractions of the sprite's rectangle.
+fn pivot_of(sprite: &Node) -> Option<Pair> {
+    let named = sprite.get("alignment").number().and_then(|at| ALIGNMENTS.get(at as usize).copied());
+    named.or_else(|| sprite.get("pivot").numbers(XY))
+}
+
+/// Whether atlasmith added the sprite to the file, and not Unity or another packer.
+fn has_our_id(sprite: &Node) -> bool {
+    sprite.get("spriteID").string() == ids::sprite_id(&sprite.get("name").string())
 }
 
 pub(super) struct Updated {
@@ -114,7 +171,8 @@ pub(super) fn update(sprite: &mut Node, image: &AtlasImage, page_height: u32, no
     let old_size = sprite.get("rect").numbers(["width", "height"]).filter(|size| size[0] > 0.0 && size[1] > 0.0);
     let note = note.and_then(Note::parse).filter(|note| Some(note.frame.size) == old_size);
     let before = note.as_ref().map_or(now.guess_for(old_size.unwrap_or(now.size)), |note| note.frame);
-    let mut merge = Merge { sprite, before, now, note, keys: Vec::new(), has_other_values: false };
+    let mut merge =
+        Merge { sprite, before, now, note, keys: Vec::new(), replaced: BTreeMap::new(), has_other_values: false };
 
     let pivot = image.pivot.map(|(x, y)| [x / now.canvas[0], 1.0 - y / now.canvas[1]]);
     merge.pivot(pivot);
@@ -122,93 +180,124 @@ pub(super) fn update(sprite: &mut Node, image: &AtlasImage, page_height: u32, no
     merge.shape("outline", image.mesh.as_ref().map(|mesh| now.rings(&boundary(mesh))));
     merge.shape("physicsShape", image.hit_area.as_ref().map(|hit_area| now.rings(&hit_area.outlines)));
 
-    let Merge { sprite, note, keys, has_other_values, .. } = merge;
+    let Merge { sprite, note, keys, replaced, has_other_values, .. } = merge;
     let rect = [("x", image.x), ("y", page_height - image.y - image.h), ("width", image.w), ("height", image.h)];
     for (key, number) in rect {
         sprite.at("rect").set_number(key, number);
     }
     Updated {
-        note: Note { frame: now, pivot: pivot.unwrap_or([0.5; 2]), keys }.text(),
+        note: Note { frame: now, pivot: pivot.unwrap_or(CENTRE), keys, replaced }.text(),
         is_in_doubt: note.is_none() && has_other_values,
         has_loose_bones: before.corner != now.corner && !sprite.get("bones").items().is_empty(),
     }
 }
 
+/// The merge of atlasmith's values for one sprite with those that the file has.
 struct Merge<'a> {
     sprite: &'a mut Node,
     before: Frame,
     now: Frame,
     note: Option<Note>,
-    /// For the new note.
+    /// These two are for the new note.
     keys: Vec<String>,
+    replaced: BTreeMap<String, Value>,
     has_other_values: bool,
 }
 
 impl Merge<'_> {
-    fn pivot(&mut self, own: Option<Pair>) {
-        let named = self.sprite.get("alignment").number().and_then(|at| ALIGNMENTS.get(at as usize).copied());
-        let found = named.or_else(|| self.sprite.get("pivot").numbers(XY));
-        let centre = [0.5; 2];
-        let mut point = own.unwrap_or(centre);
-        if let Some(found) = found.filter(|found| own.is_none() && !is_near(found, &self.now.in_rectangle(centre))) {
-            let found = self.before.on_canvas(found);
-            if !is_near(&found, &self.note.as_ref().map_or(centre, |note| note.pivot)) {
-                self.has_other_values = true;
-                // Without its note, the pivot of an earlier run says nothing about art that has changed since.
-                let is_ours = self.sprite.get("spriteID").string() == ids::sprite_id(&self.sprite.get("name").string());
-                if self.note.is_some() || !is_ours || self.before == self.now {
-                    point = found;
-                }
-            }
+    /// Picks the value that is to stand under `key`: atlasmith's `own`, or else the user's.
+    ///
+    /// `found` is what the file has, unless that is empty or known to be atlasmith's. All three count from the
+    /// untrimmed image.
+    fn choose(&mut self, key: &str, own: Option<Value>, found: Option<Value>) -> Option<Value> {
+        let users = found.or_else(|| self.note.as_ref()?.replaced.get(key).cloned());
+        let Some(own) = own else {
+            self.has_other_values |= users.is_some();
+            return users;
+        };
+        // Without a note, the value of a sprite that atlasmith added may well be atlasmith's too.
+        if let Some(users) = users.filter(|_| self.note.is_some() || !has_our_id(self.sprite)) {
+            self.replaced.insert(key.to_owned(), users);
         }
-        let wanted = self.now.in_rectangle(point);
-        if !found.is_some_and(|found| is_near(&found, &wanted)) {
+        Some(own)
+    }
+
+    /// As [`Self::choose`], for a key whose value the note does not have: it only says whose the value was.
+    fn choose_by_key(&mut self, key: &str, own: Option<Value>, found: Option<Value>) -> Option<Value> {
+        if own.is_some() {
+            self.keys.push(key.to_owned());
+        }
+        let was_own = self.note.as_ref().is_some_and(|note| note.keys.iter().any(|own| own == key));
+        self.choose(key, own, found.filter(|_| !was_own))
+    }
+
+    /// The pivot in the file, in fractions of the untrimmed image, if the user has set it.
+    fn pivot_of_user(&self) -> Option<Pair> {
+        let found = pivot_of(self.sprite)?;
+        let on_canvas = self.before.on_canvas(found);
+        let is_ours = match &self.note {
+            Some(note) => is_near(&on_canvas, &note.pivot),
+            None => is_near(&on_canvas, &CENTRE) || is_near(&found, &self.now.in_rectangle(CENTRE)),
+        };
+        (!is_ours).then_some(on_canvas)
+    }
+
+    fn pivot(&mut self, own: Option<Pair>) {
+        let mut found = self.pivot_of_user();
+        // Without its note, the pivot of an earlier run says nothing about art that has changed since.
+        if found.is_some() && self.note.is_none() && has_our_id(self.sprite) && self.before != self.now {
+            self.has_other_values |= own.is_none();
+            found = None;
+        }
+        let as_value = |point: Pair| vec![point.to_vec()];
+        let chosen = self.choose("pivot", own.map(as_value), found.map(as_value));
+        let wanted = self.now.in_rectangle(first_numbers(chosen).unwrap_or(CENTRE));
+        if !pivot_of(self.sprite).is_some_and(|found| is_near(&found, &wanted)) {
             self.sprite.set_number("alignment", CUSTOM);
             *self.sprite.at("pivot") = Node::of_vector(&wanted);
         }
     }
 
-    /// Whether what the file has for this key is the user's.
-    fn is_left_alone(&mut self, key: &str, has_own: bool, is_empty: bool) -> bool {
-        if has_own {
-            self.keys.push(key.to_owned());
-        }
-        let was_own = self.note.as_ref().is_some_and(|note| note.keys.iter().any(|own| own == key));
-        let is_left_alone = !has_own && !was_own;
-        self.has_other_values |= is_left_alone && !is_empty;
-        is_left_alone
-    }
-
     fn border(&mut self, own: Option<NineSlice>) {
-        let found = self.sprite.get("border").numbers(["x", "y", "z", "w"]).unwrap_or_default();
-        let wanted = if self.is_left_alone("border", own.is_some(), found == [0.0; 4]) {
-            let (before, now) = (self.before.cuts(), self.now.cuts());
-            [0, 1, 2, 3]
-                .map(|side| if found[side] > 0.0 { (found[side] + before[side] - now[side]).max(0.0) } else { 0.0 })
-        } else {
-            own.map_or([0; 4], |own| [own.left, own.bottom, own.right, own.top]).map(f64::from)
+        // A side without a border has none at any trim.
+        let shifted = |border: [f64; 4], cuts: [f64; 4], sign: f64| {
+            [0, 1, 2, 3].map(|side| if border[side] > 0.0 { (border[side] + sign * cuts[side]).max(0.0) } else { 0.0 })
         };
+        let found = self.sprite.get("border").numbers(BORDER).unwrap_or_default();
+        let own = own.map(|own| [own.left, own.bottom, own.right, own.top].map(f64::from));
+        let own_on_canvas = own.map(|own| vec![shifted(own, self.now.cuts(), 1.0).to_vec()]);
+        let found_on_canvas = (found != [0.0; 4]).then(|| vec![shifted(found, self.before.cuts(), 1.0).to_vec()]);
+        let chosen = self.choose_by_key("border", own_on_canvas, found_on_canvas);
+        let wanted = shifted(first_numbers(chosen).unwrap_or_default(), self.now.cuts(), -1.0);
         if !is_near(&found, &wanted) {
             *self.sprite.at("border") = Node::of_vector(&wanted);
         }
     }
 
     fn shape(&mut self, key: &str, own: Option<Rings>) {
-        let points = |ring: &Node| Vec::from_iter(ring.items().iter().filter_map(|point| point.numbers(XY)));
-        let found: Rings = self.sprite.get(key).items().iter().map(points).collect();
-        let wanted = if self.is_left_alone(key, own.is_some(), found.is_empty()) {
-            let (before, now) = (self.before.centre(), self.now.centre());
-            let moved = |point: &Pair| pair(|axis| point[axis] + before[axis] - now[axis]);
-            found.iter().map(|ring| ring.iter().map(moved).collect()).collect()
-        } else {
-            own.unwrap_or_default()
+        let on_canvas = |rings: &Rings, [x, y]: Pair| -> Value {
+            rings.iter().map(|ring| ring.iter().flat_map(|point| [point[0] + x, point[1] + y]).collect()).collect()
         };
+        let points = |ring: &Node| ring.items().iter().filter_map(|point| point.numbers(XY)).collect();
+        let found: Rings = self.sprite.get(key).items().iter().map(points).collect();
+        let own_on_canvas = own.map(|own| on_canvas(&own, self.now.centre()));
+        let found_on_canvas = (!found.is_empty()).then(|| on_canvas(&found, self.before.centre()));
+        let chosen = self.choose_by_key(key, own_on_canvas, found_on_canvas).unwrap_or_default();
+        let [x, y] = self.now.centre();
+        let ring_of =
+            |list: &Vec<f64>| list.as_chunks().0.iter().map(|point: &Pair| [point[0] - x, point[1] - y]).collect();
+        let wanted: Rings = chosen.iter().map(ring_of).collect();
         let is_same = |(found, wanted): (&Vec<Pair>, &Vec<Pair>)| is_near(found.as_flattened(), wanted.as_flattened());
         if found.len() != wanted.len() || !found.iter().zip(&wanted).all(is_same) {
             let list = |ring: &Vec<Pair>| Node::List(ring.iter().map(|point| Node::of_vector(point)).collect());
             *self.sprite.at(key) = Node::List(wanted.iter().map(list).collect());
         }
     }
+}
+
+/// The numbers of a value that is one list of `N`.
+fn first_numbers<const N: usize>(value: Option<Value>) -> Option<[f64; N]> {
+    value?.into_iter().next()?.try_into().ok()
 }
 
 /// The rings around a mesh: the edges that only one triangle has. Unity makes its own triangles of them.

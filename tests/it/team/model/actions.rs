@@ -1,6 +1,7 @@
 //! What users, their editors and git do to a project.
 
 use super::world::{Tree, World};
+use crate::support::png_bytes;
 
 const FOLDERS: [&str; 7] = ["art", "art/hero", "art/ui", "art/cave", "dlc/art/boss", "dlc/art/pets", "dlc/art/boss/x"];
 const SPRITES: [&str; 6] = ["a.png", "b.png", "c.png", "run_1.png", "run_2.png", "run_3.png"];
@@ -23,7 +24,7 @@ const KEYS: [(&str, &[&str]); 9] = [
 type Action = fn(&mut World) -> Option<String>;
 
 /// Each with its weight.
-const ACTIONS: [(usize, Action); 19] = [
+const ACTIONS: [(usize, Action); 22] = [
     (12, save_sprite),
     (6, delete_sprite),
     (3, rename_sprite),
@@ -35,14 +36,17 @@ const ACTIONS: [(usize, Action); 19] = [
     (3, delete_table),
     (3, delete_output),
     (1, rename_output),
-    (2, save_over_output),
-    (1, save_beside_outputs),
-    (3, lose_manifest),
+    (2, copy_output),
+    (1, copy_atlas),
+    (3, edit_output),
+    (1, empty_output),
+    (2, write_by_hand),
+    (2, lose_manifest),
     (2, mangle_manifest),
     (3, change_line_ends),
     (5, merge),
     (2, move_project),
-    (2, force),
+    (4, force),
 ];
 
 /// One to three actions between two builds.
@@ -86,6 +90,10 @@ fn some_output(world: &mut World, is_wanted: fn(&str) -> bool) -> Option<String>
 
 fn is_visible(path: &str) -> bool {
     !is_manifest(path) && !path.starts_with('.')
+}
+
+fn is_page_or_data(path: &str) -> bool {
+    is_visible(path) && !path.ends_with(".layout")
 }
 
 pub fn is_manifest(path: &str) -> bool {
@@ -185,39 +193,71 @@ fn rename_output(world: &mut World) -> Option<String> {
     Some(format!("rename {path}"))
 }
 
-fn save_over_output(world: &mut World) -> Option<String> {
-    let path = some_output(world, is_visible)?;
-    if path.ends_with(".png") {
-        // Away from art, a picture of the page's own size would pass for the page after an optimiser.
-        let side = if path.starts_with("art/") { 12 } else { 103 };
-        let picture = world.picture(side);
-        world.save(&path, picture);
-        world.obstacles.push(path.clone());
-    } else {
-        world.write(&path, b"mine\n");
-        world.scribbles.insert(path.clone(), b"mine\n".to_vec());
-    }
-    Some(format!("save over {path}"))
+/// A free name that an output may want, now or later. A file where Godot's folder goes stops a run half way.
+fn some_name_of_an_output(world: &mut World, extension: &str) -> Option<String> {
+    let folder = world.dice.pick(["out", "out", "art"])?;
+    let atlas = world.dice.pick(TABLES.into_iter().chain(["hero", "boss"]))?;
+    let mark = world.dice.pick(["", "", "-2", "-3", "@0.5x"])?;
+    let path = format!("{folder}/{atlas}{mark}.{extension}");
+    (!world.root().join(&path).exists()).then_some(path)
 }
 
-/// Under a name that an output may want. A file where Godot's folder goes stops a run half way through writing.
-fn save_beside_outputs(world: &mut World) -> Option<String> {
-    let ending = world.dice.pick([".png", "-2.png", "-3.json", ".json", ".atlas", ".godot", ".txt"])?;
-    let path = format!("{}/{}{ending}", world.dice.pick(["out", "art"])?, world.dice.pick(TABLES)?);
-    if world.root().join(&path).exists() {
-        return None;
+/// Saves a file of the user's that may be in a run's way.
+fn save_obstacle(world: &mut World, path: &str, bytes: Vec<u8>) {
+    world.save(path, bytes);
+    world.obstacles.push(path.to_owned());
+}
+
+fn copy_output(world: &mut World) -> Option<String> {
+    let original = some_output(world, is_page_or_data)?;
+    let copy = some_name_of_an_output(world, original.rsplit('.').next()?)?;
+    let bytes = world.tree().remove(&original)?;
+    save_obstacle(world, &copy, bytes);
+    Some(format!("copy {original} to {copy}"))
+}
+
+/// The files of `out/ui` become those of `out/ui-2`, without the hidden manifest.
+fn copy_atlas(world: &mut World) -> Option<String> {
+    let page = some_output(world, |path| path.starts_with("out/") && path.ends_with(".png"))?;
+    let stem = page.strip_suffix("png")?;
+    for (path, bytes) in world.outputs().into_iter().filter(|(path, _)| is_page_or_data(path)) {
+        let Some(ending) = path.strip_prefix(stem) else { continue };
+        let copy = format!("{}-2.{ending}", stem.trim_end_matches('.'));
+        if !world.root().join(&copy).exists() && world.has_room_for(&copy) {
+            save_obstacle(world, &copy, bytes);
+        }
     }
-    let bytes = if ending.ends_with(".png") { world.picture(103) } else { b"{\"mine\": true}\n".to_vec() };
-    // A name that a manifest lists would make it a scribble.
-    let name = path.rsplit('/').next()?;
-    let is_listed =
-        |(path, text): (&String, &Vec<u8>)| is_manifest(path) && String::from_utf8_lossy(text).contains(name);
-    if world.branches.iter().chain([&world.outputs()]).flatten().any(is_listed) {
-        return None;
+    Some(format!("copy the atlas of {page}"))
+}
+
+/// Retouches one pixel of a page, or adds a line to a data file.
+fn edit_output(world: &mut World) -> Option<String> {
+    let path = some_output(world, is_page_or_data)?;
+    let mut bytes = world.tree().remove(&path)?;
+    if path.ends_with(".png") {
+        let mut page = image::load_from_memory(&bytes).ok()?.into_rgba8();
+        page.get_pixel_mut(0, 0)[0] ^= 1;
+        bytes = png_bytes(&page);
+    } else {
+        bytes.extend(b"\n");
     }
-    world.save(&path, bytes);
-    world.obstacles.push(path.clone());
-    Some(format!("save {path}"))
+    save_obstacle(world, &path, bytes);
+    Some(format!("edit {path}"))
+}
+
+/// As a power cut leaves a file.
+fn empty_output(world: &mut World) -> Option<String> {
+    let path = some_output(world, is_page_or_data)?;
+    world.write(&path, b"");
+    Some(format!("empty {path}"))
+}
+
+fn write_by_hand(world: &mut World) -> Option<String> {
+    let extension = world.dice.pick(["png", "json", "atlas", "css", "godot"])?;
+    let path = some_name_of_an_output(world, extension)?;
+    let bytes = if extension == "png" { world.picture(12) } else { b"mine\nloc 1 1 2 2\n".to_vec() };
+    save_obstacle(world, &path, bytes);
+    Some(format!("write {path}"))
 }
 
 fn lose_manifest(world: &mut World) -> Option<String> {
@@ -260,7 +300,7 @@ fn merge(world: &mut World) -> Option<String> {
     let (ours, theirs): (Tree, Tree) = (world.outputs(), world.branches[branch].clone());
     let mut diary = format!("merge branch {branch}:");
     for (path, bytes) in theirs {
-        if world.own.contains_key(&path) || world.scribbles.contains_key(&path) || !world.has_room_for(&path) {
+        if world.own.contains_key(&path) || !world.has_room_for(&path) {
             continue;
         }
         // Choosing a side in the list of output folders would be to forget a folder.

@@ -1,7 +1,8 @@
-//! Seeded sequences of what users do. After each step, the project is compared with a cold run and with the list of
-//! the user's own files. `ATLASMITH_STEPS` makes it longer, and `ATLASMITH_SEED` names the first sequence.
+//! Seeded sequences of what users do. Each build is held against the rule of `docs/teams.md`, and compared with
+//! a cold run. `ATLASMITH_STEPS` makes it longer, and `ATLASMITH_SEED` names the first sequence.
 
 mod actions;
+mod rule;
 mod verdict;
 mod world;
 

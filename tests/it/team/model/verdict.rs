@@ -1,11 +1,11 @@
-//! One build of the project, held against the promises of docs/limits.md.
+//! One build of the project, held against the rule and compared with a cold run.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use atlasmith::{Error, Packer, Project, Report};
 
 use super::actions::is_manifest;
+use super::rule::{Listing, Rule, unix};
 use super::world::{CONFIG, DLC, Tree, World};
 use crate::support::*;
 
@@ -41,53 +41,64 @@ impl Owner {
     }
 }
 
+/// A manifest that lists nothing. With it, a cold run takes every image among the art for art.
+const BLANK_MANIFEST: &str = r#"{"version":1,"sprites":0,"duplicates":0,"pages":[],"warnings":[],"files":[],
+    "checksum":"99aa06d3014798d86001c324468d497f"}"#;
+
 pub fn build_and_judge(world: &mut World) -> Verdict {
-    let (force, unproven) = (std::mem::take(&mut world.force), unproven_files(world, &world.tree()));
-    // Among art that no table writes to any more, such a page would be taken for art.
-    for path in &unproven {
-        if world.is_input(path) && !world.is_output_folder(path.rsplit_once('/').unwrap().0) {
-            world.delete(path);
-        }
-    }
-    for path in edited_pages_away_from_art(world) {
-        world.delete(&path);
-    }
+    let force = std::mem::take(&mut world.force);
     let before = world.tree();
-    let cold = cold_run(world, &before, force);
+    let rule = Rule::new(&before);
     let passes = OWNERS.map(|owner| owner.run(&world.root(), force, true).is_ok_and(|check| check.is_up_to_date()));
     assert!(world.tree() == before, "a check has changed files");
 
-    let errors = Vec::from_iter(OWNERS.into_iter().filter_map(|owner| run_harmlessly(world, owner, force).err()));
+    let errors = Vec::from_iter(OWNERS.into_iter().filter_map(|owner| run_within_the_rule(world, owner, force).err()));
     world.diary.push(format!("-- build: {errors:?}"));
+    let after = world.tree();
     if !errors.is_empty() {
         assert!(passes.contains(&false), "the check passed, and the build failed");
-        let in_the_way = |path: &&String| errors.iter().any(|error| error.contains(&format!("/{path}: ")));
-        let in_the_way = Vec::from_iter(unproven.iter().filter(in_the_way));
-        assert!(cold.is_err() || !in_the_way.is_empty(), "a cold run succeeds");
-        in_the_way.into_iter().for_each(|path| world.delete(path));
+        let is_named = |path: &&String| {
+            errors.iter().any(|error| error.contains(&format!("/{path}: ")) || error.contains(&format!("/{path}/")))
+        };
+        let may_stop_a_run = |path: &&String| is_art(world, &rule, path) || !is_replaceable(world, &rule, path);
+        let in_the_way = Vec::from_iter(before.keys().filter(is_named).filter(may_stop_a_run));
+        assert!(!in_the_way.is_empty() || cold_run(world, &rule, &before, &after).is_err(), "a cold run succeeds");
+        // The user does one of the things that the message suggests.
+        world.force = errors.iter().any(|error| error.contains("--force")) && world.dice.one_in(2);
+        for path in in_the_way.into_iter().filter(|path| after.contains_key(*path) && *path != CONFIG) {
+            if !world.force {
+                world.delete(path);
+            }
+        }
         return Verdict::Failed;
     }
 
-    let cold = cold.unwrap_or_else(|error| panic!("a cold run fails: {error}"));
-    for (path, _) in world.tree().iter().filter(|(path, _)| !cold.contains_key(*path)) {
-        assert!(unproven.contains(path), "{path} is an orphan");
+    let cold = cold_run(world, &rule, &before, &after).unwrap_or_else(|error| panic!("a cold run fails: {error}"));
+    for (path, bytes) in &cold {
+        let found = after.get(path).map(|found| unix(found)).unwrap_or_default();
+        let [wanted, found] = [unix(bytes), found];
+        assert!(wanted == found, "{path} should be:\n{}\nand is:\n{}", text(&wanted), text(&found));
     }
-    let is_cold = |tree: &Tree, with_manifests: bool| {
-        let mut wanted = cold.iter().filter(|(path, _)| with_manifests || !is_hidden(path));
-        wanted.find(|(path, bytes)| tree.get(*path).map(|found| unix(found)) != Some(unix(bytes))).map_or(Ok(()), Err)
-    };
-    if let Err((path, bytes)) = is_cold(&world.tree(), true) {
-        let found = world.tree().remove(path).unwrap_or_default();
-        panic!("{path} should be:\n{}\nand is:\n{}", String::from_utf8_lossy(bytes), String::from_utf8_lossy(&found));
+    let strays = Vec::from_iter(after.keys().filter(|path| !cold.contains_key(*path)));
+    for path in &strays {
+        assert!(before.contains_key(*path), "{path} is new, and a cold run does not write it");
+        let is_due = |listing: &Listing| rule.allows_deleting(listing) && has_a_say(world, listing);
+        assert!(!rule.listings_of(path).any(is_due), "{path} is an orphan");
     }
-    let was_right = is_cold(&before, false).is_ok()
-        && before.keys().all(|path| is_hidden(path) || world.root().join(path).exists());
-    let is_unchanged = before == world.tree();
+    let is_unchanged = before == after;
+    let was_right = before
+        .keys()
+        .chain(after.keys())
+        .filter(|path| !is_hidden(path))
+        .all(|path| before.get(path) == after.get(path));
     assert!(was_right || passes.contains(&false), "the check passed on stale files");
     assert!(!is_unchanged || !passes.contains(&false), "the check failed on files that were right");
 
-    for path in world.tree().into_keys().filter(|path| !cold.contains_key(path)) {
-        world.delete(&path);
+    // Most users tidy up in the end.
+    for path in strays {
+        if is_manifest(path) || world.dice.one_in(3) {
+            world.delete(path);
+        }
     }
     world.good_tables.clone_from(&world.tables);
     world.branches.push(world.outputs());
@@ -95,136 +106,97 @@ pub fn build_and_judge(world: &mut World) -> Verdict {
 }
 
 /// Runs, and asserts what holds whether or not the run succeeds.
-fn run_harmlessly(world: &mut World, owner: Owner, force: bool) -> Result<(), String> {
+fn run_within_the_rule(world: &mut World, owner: Owner, force: bool) -> Result<(), String> {
     let before = world.tree();
+    let rule = Rule::new(&before);
     let result = owner.run(&world.root(), force, false);
     let after = world.tree();
-    for (path, bytes) in world.own.clone().into_iter().chain(world.scribbles.clone()) {
-        assert!(after.contains_key(&path), "{path} was deleted: {result:?}");
-        if after[&path] != bytes {
-            let is_replaceable = world.scribbles.remove(&path).is_some() && !is_among_art(world, &path);
-            assert!(is_replaceable || (force && !world.is_input(&path)), "{path} was replaced: {result:?}");
-            world.own.remove(&path);
+    let rule_after = Rule::new(&after);
+    for (path, bytes) in before.iter().filter(|(path, _)| !is_hidden(path)) {
+        match after.get(path) {
+            Some(now) if now == bytes => {
+                // Rule 4: a file that the manifest gives up, and that was changed, gets a warning.
+                let is_given_up =
+                    rule.listings_of(path).next().is_some() && rule_after.listings_of(path).next().is_none();
+                if let Ok(report) = &result
+                    && is_given_up
+                    && !is_art(world, &rule, path)
+                {
+                    let is_told =
+                        report.warnings.iter().any(|warning| warning.contains(&format!("/{path} is no longer")));
+                    assert!(is_told, "{path} stays without a warning: {:?}", report.warnings);
+                }
+                continue;
+            }
+            _ if is_art(world, &rule, path) => panic!("the input {path} was touched: {result:?}"),
+            Some(_) => {
+                assert!(force || path.ends_with(".layout") || rule.may_replace(path), "{path} was replaced: {result:?}")
+            }
+            None => assert!(rule.may_delete(path), "{path} was deleted: {result:?}"),
         }
+        world.own.remove(path);
     }
+    // Rule 2: a file of the user's that equals an output is an output from now on.
+    world.own.retain(|path, _| !rule_after.is_unchanged_output(path));
     assert!(!after.keys().any(|path| path.contains("-staging")), "litter is left");
     if result.is_err() {
-        for (path, manifest) in before.iter().filter(|(path, _)| is_manifest(path)) {
+        for path in before.keys().filter(|path| is_manifest(path)) {
             assert!(after.contains_key(path), "{path} was deleted by a run that failed");
-            for file in listed(path, manifest).filter(|_| after[path] == *manifest) {
-                assert!(!before.contains_key(&file) || after.contains_key(&file), "{file} was deleted, and is listed");
-            }
+        }
+        for Listing { manifest, path, .. } in &rule.listings {
+            let is_lost = after[manifest] == before[manifest] && before.contains_key(path) && !after.contains_key(path);
+            assert!(
+                !is_lost || rule.listings_of(path).any(|other| other.manifest != *manifest),
+                "{path} is listed, and gone"
+            );
         }
     }
     result.map(drop).map_err(|error| error.to_string())
 }
 
-/// The project as it is after a run on nothing but the user's files and the kept layouts.
-fn cold_run(world: &World, tree: &Tree, force: bool) -> Result<Tree, Error> {
+/// The project as it is after a run on nothing but the config, the art and the kept layouts of `before`.
+fn cold_run(world: &World, rule: &Rule, before: &Tree, after: &Tree) -> Result<Tree, Error> {
     let sandbox = Sandbox::new();
-    let layouts = world.outputs().into_keys().filter(|path| path.ends_with(".layout"));
-    let layouts = Vec::from_iter(layouts);
-    for path in world.own.keys().chain(&layouts) {
-        sandbox.write(path, &tree[path]);
+    for (path, bytes) in before {
+        if path == CONFIG || path.ends_with(".layout") || is_art(world, rule, path) {
+            sandbox.write(path, bytes);
+        }
+    }
+    for path in after.keys().filter(|path| is_manifest(path) && path.starts_with("art/")) {
+        sandbox.write(path, BLANK_MANIFEST);
     }
     for owner in OWNERS {
-        owner.run(&sandbox.path(""), force, false)?;
+        owner.run(&sandbox.path(""), false, false)?;
     }
     let mut cold = sandbox.files("");
-    let manifests = cold.iter().filter(|(path, _)| is_manifest(path));
-    let in_use: BTreeSet<String> = manifests.flat_map(|(path, manifest)| listed(path, manifest)).collect();
-    cold.retain(|path, _| in_use.contains(path) || !layouts.contains(path));
+    cold.retain(|_, bytes| bytes != BLANK_MANIFEST.as_bytes());
     Ok(cold)
 }
 
-/// The files that nothing shows to be atlasmith's, or whose. They may stay behind, and they may be in a run's way.
-fn unproven_files(world: &World, tree: &Tree) -> BTreeSet<String> {
-    let manifests = Vec::from_iter(tree.iter().filter(|(path, _)| is_manifest(path)));
-    let all_listed: BTreeSet<String> = manifests.iter().flat_map(|(path, text)| listed(path, text)).collect();
-    let mut unproven = BTreeSet::from_iter(world.scribbles.keys().cloned());
-    for path in world.outputs().into_keys() {
-        let manifest = manifest_of(&path);
-        let has_owner = tree.get(&manifest).is_some_and(|text| sides(text).any(|side| is_whole_owner(&side["owner"])));
-        let is_common = [".atlas", ".xml"].iter().any(|suffix| path.ends_with(suffix));
-        if (!has_owner && !is_planned(world, &manifest)) || (is_common && !all_listed.contains(&path)) {
-            unproven.insert(path);
-        }
-    }
-    unproven
+/// Among the art, only the manifest tells a page from art.
+fn is_art(world: &World, rule: &Rule, path: &str) -> bool {
+    world.is_among_art(path) && !rule.is_unchanged_output(path)
 }
 
-/// Commands of one name are told apart by their inputs.
-fn is_whole_owner(owner: &serde_json::Value) -> bool {
-    owner["family"].is_string() && owner["table"].is_string() && owner["inputs"] != serde_json::json!([])
+/// Whether a run has no reason to stop at this file.
+fn is_replaceable(world: &World, rule: &Rule, path: &str) -> bool {
+    let mut listings = rule.listings_of(path).peekable();
+    listings.peek().is_some() && listings.all(|listing| has_a_say(world, listing)) && rule.may_replace(path)
 }
 
-/// The user's pictures that have the name and the size of a listed page, where no art lives. They pass for that page.
-fn edited_pages_away_from_art(world: &World) -> Vec<String> {
-    let mut paths = Vec::new();
-    for (path, bytes) in world.own.iter().filter(|(path, _)| path.ends_with(".png") && !is_among_art(world, path)) {
-        let Ok(manifest) = std::fs::read(world.root().join(manifest_of(path))) else { continue };
-        let Ok(picture) = image::load_from_memory(bytes) else { continue };
-        let is_like = |page: &serde_json::Value| {
-            page["file"] == path.rsplit('/').next().unwrap()
-                && page["w"] == picture.width()
-                && page["h"] == picture.height()
-        };
-        if sides(&manifest).any(|side| side["pages"].as_array().into_iter().flatten().any(is_like)) {
-            paths.push(path.clone());
-        }
-    }
-    paths
-}
-
-/// `out/.ui.atlasmith` for itself, for `out/ui-3@0.5x.png` and for `out/ui.godot/a.tres`.
-fn manifest_of(path: &str) -> String {
-    let Some((folder, name)) = path.split(".godot/").next().unwrap().rsplit_once('/') else { return String::new() };
-    let stem = name.trim_start_matches('.').split(['.', '@']).next().unwrap();
-    let atlas = if stem.starts_with("hud-2") { "hud-2" } else { stem.split('-').next().unwrap() };
-    format!("{folder}/.{atlas}.atlasmith")
-}
-
-/// Whether a table makes the atlas of this manifest, for certain.
-fn is_planned(world: &World, manifest: &str) -> bool {
-    world.tables.iter().any(|(name, table)| {
-        let output = table.get("output").unwrap_or(&"out").trim_matches('\'');
-        table.get("per-folder") != Some(&"true") && manifest == format!("{output}/.{name}.atlasmith")
-    })
-}
-
-fn is_among_art(world: &World, path: &str) -> bool {
-    world.is_input(&format!("{path}.png"))
-}
-
-/// Both sides of a conflict, as far as they are JSON of version 1.
-fn sides(manifest: &[u8]) -> impl Iterator<Item = serde_json::Value> {
-    let text = String::from_utf8(unix(manifest)).unwrap();
-    let versions = match text.split_once("<<<<<<< HEAD\n") {
-        None => vec![text],
-        Some((before, rest)) => {
-            let (ours, rest) = rest.split_once("=======\n").unwrap_or_default();
-            let (theirs, after) = rest.split_once(">>>>>>> theirs\n").unwrap_or_default();
-            vec![[before, ours, after].concat(), [before, theirs, after].concat()]
-        }
-    };
-    let parsed = versions.into_iter().filter_map(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
-    parsed.filter(|side| side["version"] == 1)
-}
-
-fn listed(path: &str, manifest: &[u8]) -> impl Iterator<Item = String> + use<> {
-    let (folder, mut files) = (path.rsplit_once('/').unwrap().0, Vec::new());
-    for side in sides(manifest) {
-        let entries = side["files"].as_array().into_iter().flatten();
-        let whole = entries.filter(|entry| entry["bytes"].is_u64() && entry["hash"].is_string());
-        files.extend(whole.filter_map(|entry| Some(format!("{folder}/{}", entry["path"].as_str()?))));
-    }
-    files.into_iter()
+/// Whether a run acts on this manifest: it names its owner, or a table certainly makes its atlas.
+fn has_a_say(world: &World, listing: &Listing) -> bool {
+    listing.has_owner
+        || world.tables.iter().any(|(name, table)| {
+            let output = table.get("output").unwrap_or(&"out").trim_matches('\'');
+            table.get("per-folder") != Some(&"true") && listing.manifest == format!("{output}/.{name}.atlasmith")
+        })
 }
 
 fn is_hidden(path: &str) -> bool {
     is_manifest(path) || path.starts_with('.')
 }
 
-fn unix(bytes: &[u8]) -> Vec<u8> {
-    str::from_utf8(bytes).map_or(bytes.to_vec(), |text| text.replace("\r\n", "\n").into())
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }

@@ -44,12 +44,10 @@ pub struct World {
     pub tables: BTreeMap<&'static str, Table>,
     /// The tables with which a build last succeeded.
     pub good_tables: BTreeMap<&'static str, Table>,
-    /// What no run may change.
+    /// The files that the user has made or edited.
     pub own: Tree,
     /// Those of the own files that make a run fail.
     pub obstacles: Vec<String>,
-    /// Text that was saved over an output, which a run may replace and must not delete.
-    pub scribbles: Tree,
     /// The outputs of earlier steps, to merge with.
     pub branches: Vec<Tree>,
     /// Whether the next run has `--force`.
@@ -68,7 +66,6 @@ impl World {
             tables,
             own: Tree::new(),
             obstacles: Vec::new(),
-            scribbles: Tree::new(),
             branches: Vec::new(),
             force: false,
         };
@@ -91,7 +88,7 @@ impl World {
     /// The files that runs have written, or that merges have made of those.
     pub fn outputs(&self) -> Tree {
         let mut tree = self.tree();
-        tree.retain(|path, _| !self.own.contains_key(path) && !self.scribbles.contains_key(path));
+        tree.retain(|path, _| !self.own.contains_key(path));
         tree
     }
 
@@ -114,7 +111,6 @@ impl World {
     /// Writes a file of the user's.
     pub fn save(&mut self, path: &str, bytes: Vec<u8>) {
         self.write(path, &bytes);
-        self.scribbles.remove(path);
         self.own.insert(path.to_owned(), bytes);
     }
 
@@ -124,7 +120,6 @@ impl World {
         fs::remove_file(&place).unwrap();
         let _ = place.ancestors().skip(1).try_for_each(fs::remove_dir);
         self.own.remove(path);
-        self.scribbles.remove(path);
     }
 
     pub fn move_project(&mut self) {
@@ -147,12 +142,8 @@ impl World {
         self.save(CONFIG, self.config_text().into());
     }
 
-    pub fn is_output_folder(&self, folder: &str) -> bool {
-        self.tables.values().any(|table| table.get("output").unwrap_or(&"out").trim_matches('\'') == folder)
-    }
-
-    /// Whether a table or the command takes this file as art.
-    pub fn is_input(&self, path: &str) -> bool {
+    /// Whether this is an image in a folder that a table or the command takes art from.
+    pub fn is_among_art(&self, path: &str) -> bool {
         let inputs = self.tables.values().map(|table| table["input"].trim_matches('\''));
         path.ends_with(".png") && inputs.chain([DLC]).any(|input| Path::new(path).starts_with(input))
     }

@@ -1,0 +1,189 @@
+//! The sprites of one scale on their way from the old `.meta` files to the new ones.
+//!
+//! A sprite takes the user's work along when it changes its page. When it leaves the atlas, that work waits in a note.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::ids::FileIds;
+use super::meta::Meta;
+use super::sprite;
+use super::yaml::Node;
+use crate::export::shared::SharedFolder;
+use crate::model::{AtlasImage, Description, Notes, PageDescription};
+use crate::support::names::normalize;
+use crate::support::wording::{counted, first_few};
+
+/// The key of an absent sprite's note is this and its name. The note has its usual note as a line, and then its YAML.
+const AWAY_NOTE: &str = "/away/";
+
+/// A sprite as a `.meta` had it.
+struct OldSprite {
+    /// The name of that file.
+    meta: String,
+    node: Node,
+    note: Option<String>,
+    /// Whether the page of that file is on the disk. If not, the file may be left over from long ago.
+    has_page: bool,
+    /// Whether that file was one of the atlas's when they were last written.
+    is_current: bool,
+    /// Whether the sprite had left the atlas already.
+    is_away: bool,
+}
+
+pub(super) struct Sheets<'a> {
+    description: &'a Description,
+    /// By name, the old sprites that no page has taken yet.
+    old: BTreeMap<String, Vec<OldSprite>>,
+    /// The names of the atlas's sprites, without their extensions.
+    stems: HashSet<&'a str>,
+    /// The sprites that each warning is about.
+    moved: Vec<&'a str>,
+    gone: Vec<String>,
+    in_doubt: Vec<&'a str>,
+    with_loose_bones: Vec<&'a str>,
+}
+
+impl<'a> Sheets<'a> {
+    /// Collects the sprites of the `metas`. `last_pages` are the images that the atlas had when those were written.
+    pub fn new<'m>(
+        description: &'a Description,
+        folder: &SharedFolder,
+        metas: impl Iterator<Item = &'m Meta>,
+        last_pages: &[String],
+    ) -> Self {
+        let mut old: BTreeMap<String, Vec<OldSprite>> = BTreeMap::new();
+        for meta in metas {
+            let has_page = folder.has(meta.image());
+            let is_current = last_pages.iter().any(|page| page == meta.image());
+            let mut add = |name: String, node: Node, note: Option<String>, is_away: bool| {
+                let sprite = OldSprite { meta: meta.name.clone(), node, note, has_page, is_current, is_away };
+                old.entry(name).or_default().push(sprite);
+            };
+            for (key, text) in &meta.notes {
+                if let Some(name) = key.strip_prefix(AWAY_NOTE)
+                    && let Some((note, yaml)) = text.split_once('\n')
+                    && let Ok(node) = Node::parse(yaml)
+                {
+                    add(name.to_owned(), node, Some(note.to_owned()), true);
+                }
+            }
+            for node in meta.sheet().get("sprites").items() {
+                let name = normalize(&node.get("name").string()).into_owned();
+                let note = meta.notes.get(&name).cloned();
+                add(name, node.clone(), note, false);
+            }
+        }
+        let images = description.pages.iter().flat_map(|page| &page.images);
+        Self {
+            description,
+            old,
+            stems: images.map(|image| description.stem_of(&image.name)).collect(),
+            moved: Vec::new(),
+            gone: Vec::new(),
+            in_doubt: Vec::new(),
+            with_loose_bones: Vec::new(),
+        }
+    }
+
+    /// The sprite's name in Unity: its own without the extension. If the files spell it as other packers do, it stays
+    /// so, and keeps its ids.
+    fn name_of(&self, image: &'a AtlasImage, file_ids: &FileIds) -> String {
+        let stem = self.description.stem_of(&image.name);
+        if self.old.contains_key(stem) {
+            return stem.to_owned();
+        }
+        let is_known = |name: &str| self.old.contains_key(name) || file_ids.has(name);
+        let mut spellings = [image.name.clone(), stem.replace('/', "-"), image.name.replace('/', "-")].into_iter();
+        spellings
+            .find(|other| is_known(other) && !self.stems.contains(other.as_str()))
+            .unwrap_or_else(|| stem.to_owned())
+    }
+
+    /// Puts the page's sprites in place of the file's, and returns their notes.
+    pub fn fill(&mut self, meta: &mut Meta, page: &'a PageDescription, file_ids: &FileIds) -> Notes {
+        let mut notes = Notes::new();
+        let mut sprites = Vec::with_capacity(page.images.len());
+        let mut has_changed = false;
+        for image in &page.images {
+            let stem = self.description.stem_of(&image.name);
+            let mut name = self.name_of(image, file_ids);
+            if notes.contains_key(&name) {
+                name = stem.to_owned();
+            }
+            let old = self.old.remove(&name).and_then(|versions| newest(versions, &meta.name));
+            let mut node = old.as_ref().map_or_else(|| sprite::blank(&name), |old| old.node.clone());
+            let updated =
+                sprite::update(&mut node, image, page.atlas.h, old.as_ref().and_then(|old| old.note.as_deref()));
+            let has_moved = old.as_ref().is_some_and(|old| old.meta != meta.name && !old.is_away);
+            has_changed |= has_moved || old.is_none_or(|old| old.is_away || old.node != node);
+            if has_moved {
+                self.moved.push(stem);
+            }
+            if updated.is_in_doubt {
+                self.in_doubt.push(stem);
+            }
+            if updated.has_loose_bones {
+                self.with_loose_bones.push(stem);
+            }
+            notes.insert(name, updated.note);
+            sprites.push(node);
+        }
+        let found = meta.sheet().get("sprites").items();
+        if has_changed || found.len() != sprites.len() {
+            let has_outline = |sprite: &Node| !sprite.get("outline").items().is_empty();
+            // Outlines count only for the mesh type Tight. After the first, the type is the user's again.
+            if sprites.iter().any(has_outline) && !found.iter().any(has_outline) {
+                meta.importer_mut().set_number("spriteMeshType", 1);
+            }
+            *meta.sheet_mut().at("sprites") = Node::List(sprites);
+        }
+        notes
+    }
+
+    /// The notes that keep the user's work on the sprites which no page has taken.
+    pub fn notes_of_absent_sprites(&mut self) -> Notes {
+        let mut notes = Notes::new();
+        for (name, versions) in std::mem::take(&mut self.old) {
+            let Some(old) = newest(versions, "") else { continue };
+            let note = old.note.unwrap_or_default();
+            if old.is_away || sprite::has_work_of_user(&old.node, &note) {
+                notes.insert(format!("{AWAY_NOTE}{name}"), format!("{note}\n{}", old.node.text()));
+            }
+            if !old.is_away && (old.has_page || old.is_current) {
+                self.gone.push(name);
+            }
+        }
+        notes
+    }
+
+    /// Adds a warning for each kind of change that needs a look in Unity.
+    pub fn report(self, news: &mut Vec<String>) {
+        let warnings = [
+            (
+                self.moved,
+                "moved to another page, so Unity's scenes lose them",
+                "assign them again, and set keep-layout against such moves",
+            ),
+            (
+                self.gone.iter().map(String::as_str).collect(),
+                "left the atlas, so Unity's scenes lose them",
+                "they get their ids, pivots and shapes back if they return to their page",
+            ),
+            (
+                self.in_doubt,
+                "had pivots, borders or shapes in the .meta that atlasmith has no record of",
+                "check them in Unity, or set them in a rule",
+            ),
+            (self.with_loose_bones, "with bones changed in trim", "check them in Unity, and set trim = false for them"),
+        ];
+        for (names, what, fix) in warnings.into_iter().filter(|(names, ..)| !names.is_empty()) {
+            let count = counted(names.len(), "sprite");
+            news.push(format!("{count} of {} {what}: {}; {fix}", self.description.stem, first_few(&names)));
+        }
+    }
+}
+
+/// Of the versions of a sprite in several files, the one that was in use last. `own_meta` wins a tie.
+fn newest(versions: Vec<OldSprite>, own_meta: &str) -> Option<OldSprite> {
+    versions.into_iter().max_by_key(|old| (old.has_page, old.is_current, old.meta == own_meta))
+}
