@@ -155,6 +155,10 @@ impl<'a> Job<'a> {
         }
         let files: Vec<File> = product.pages.into_iter().chain(product.data_files).collect();
         self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), shared.all_jobs)?;
+        if let Some(previews) = &previews {
+            // A file in the way of a preview must stop the atlas before anything is written.
+            previews.destination.rehearse(&product.previews)?;
+        }
         let (drawings, summary) = (product.drawings, product.summary.clone());
         let mut changes = output.destination.update(
             &files,

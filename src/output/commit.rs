@@ -96,6 +96,14 @@ impl Destination<'_> {
         Ok(changes)
     }
 
+    /// Fails if [`Self::update`] would, and otherwise returns its warnings. It changes nothing.
+    pub fn rehearse(&self, outputs: &[File]) -> Result<Vec<String>> {
+        let new = Manifest { files: outputs.iter().map(Entry::of).collect(), ..Manifest::default() };
+        self.refuse_impossible_names(&outputs.iter().collect::<Vec<_>>())?;
+        let (plan, _) = self.plan(&Manifest::read(self.folder, self.atlas).unwrap_or_default(), &new);
+        Ok(self.changes(plan)?.warnings)
+    }
+
     /// Deletes an atlas that no longer exists.
     pub fn remove(&self) -> Result<Changes> {
         let lock = self.lock()?;
@@ -108,7 +116,14 @@ impl Destination<'_> {
             plan.obstacles.extend(self.obstacle_to_manifest());
             plan.delete.push(name);
         }
-        let changes = self.changes(plan)?;
+        let mut changes = self.changes(plan)?;
+        let shared = old.shared.iter().map(|shared| &shared.entry).filter(|entry| !entry.is_layout());
+        if let Some(file) = shared.map(|entry| self.folder.join(&entry.path)).find(|file| file.is_file()) {
+            let fix = "if the atlas has a new name or folder, move this file over the new one and build again";
+            changes
+                .warnings
+                .push(format!("{} stays with its ids and settings, though its atlas is gone; {fix}", file.display()));
+        }
         if let Some(lock) = lock {
             self.commit(&lock, &[], &changes.removed, None)?;
         }
@@ -277,7 +292,10 @@ fn explain(obstacle: &Obstacle) -> Diagnostic {
             fault!("this file was changed after atlasmith wrote it; move it, or replace it with --force")
         }
         Obstacle::ReadOnly => fault!("this file is read-only; check it out, or make it writable"),
-        Obstacle::Input => fault!("the output would replace this input; choose another --output or --name"),
+        Obstacle::Input => fault!(
+            "the output would replace this input; move it away if it is a page that was edited, \
+             and otherwise choose another --output or --name"
+        ),
         Obstacle::Folder => {
             fault!("cannot write, since a folder has this name; move it, or choose another --output or --name")
         }

@@ -78,6 +78,7 @@ fn inspect(folder: &Path, path: &str, inputs: &Inputs) -> Option<Found> {
     let bytes = files::read_bytes(&place, limits::OUTPUT_FILE_BYTES).ok();
     Some(Found::File(FoundFile {
         digests: bytes.as_deref().map(Digest::with_any_line_ends).unwrap_or_default(),
+        is_text: bytes.as_deref().is_some_and(|bytes| str::from_utf8(bytes).is_ok()),
         has_conflict_markers: bytes.as_deref().is_some_and(merge::has_conflict),
         is_read_only: metadata.permissions().readonly(),
         is_linked: is_link || is_in_linked_folder,

@@ -4,7 +4,8 @@
 //!
 //! 1. A file is replaced or deleted only if the manifest lists it with the content that it has now, line ends aside.
 //! 2. A file that already equals the output is adopted, and an empty one may be replaced.
-//! 3. While the manifest has conflict markers, the files that either side lists may be replaced.
+//! 3. While the manifest has conflict markers, the text files that either side lists may be replaced. Git
+//!    never mixes two pages, so a page must still have the content of one side.
 //! 4. Any other file stops the atlas if it is in the way, and stays if it is not.
 //! 5. `force` replaces such a file. It deletes nothing more, and never touches an input.
 
@@ -29,6 +30,7 @@ pub(super) enum Found {
 pub(super) struct FoundFile {
     /// Its content as it is, and then with other line ends. There are none if it cannot be read.
     pub digests: Vec<Digest>,
+    pub is_text: bool,
     pub has_conflict_markers: bool,
     pub is_read_only: bool,
     /// Whether a link leads to it.
@@ -180,7 +182,7 @@ fn plan_writes(situation: &Situation, plan: &mut Plan) {
 fn obstacle_to_replacing(file: &FoundFile, listed: Option<&Vec<Digest>>, is_merging: bool) -> Option<Obstacle> {
     match listed {
         _ if file.is_empty() => None,
-        Some(listed) if is_merging || file.has_any_of(listed) => None,
+        Some(listed) if (is_merging && file.is_text) || file.has_any_of(listed) => None,
         Some(_) => Some(Obstacle::Changed),
         None => Some(Obstacle::Unlisted),
     }

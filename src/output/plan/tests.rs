@@ -22,7 +22,7 @@ fn entries(files: Files) -> Vec<Entry> {
 
 fn file(text: &str) -> FoundFile {
     let digests = Digest::with_any_line_ends(text.as_bytes());
-    FoundFile { digests, has_conflict_markers: text.starts_with("<<<<<<<"), ..FoundFile::default() }
+    FoundFile { digests, is_text: true, has_conflict_markers: text.starts_with("<<<<<<<"), ..FoundFile::default() }
 }
 
 fn folder(listed: Files, disk: Files, outputs: Files) -> Folder {
@@ -97,6 +97,14 @@ fn a_merge_frees_the_listed_files_and_no_others() {
     let disk = [("a", "mixed"), ("b", "theirs"), ("c", "<<<<<<<"), ("d", "mine"), ("e", "<<<<<<<")];
     let folder = Folder { is_merging: true, ..folder(&listed, &disk, &[("a", "new"), ("e", "new")]) };
     assert_eq!(folder.plan(), ["delete b", "delete c", "write a", "spare d: Changed", "stop at e: Unlisted"]);
+}
+
+#[test]
+fn a_page_that_neither_side_of_a_merge_has_was_retouched() {
+    let page = |content| Found::File(FoundFile { is_text: false, ..file(content) });
+    let folder =
+        Folder { is_merging: true, ..folder(&[("a", "ours"), ("b", "ours")], &[], &[("a", "new"), ("b", "new")]) };
+    assert_eq!(folder.with("a", page("ours")).with("b", page("mine")).plan(), ["write a", "stop at b: Changed"]);
 }
 
 #[test]

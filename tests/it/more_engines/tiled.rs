@@ -175,3 +175,21 @@ fn a_file_that_cannot_be_understood_stops_the_run() {
         assert!(sandbox.files("out") == before);
     }
 }
+
+#[test]
+fn the_scales_share_their_ids_after_a_run_that_leaves_one_out() {
+    let sandbox = with_art();
+    sandbox.ok(&format!("{PACK} --scale 1,0.5"));
+    sandbox.png("art/y.png", &pattern(4, 4, 20)).ok(PACK);
+    sandbox.png("art/x.png", &pattern(4, 4, 21)).ok(&format!("{PACK} --scale 1,0.5"));
+    assert_eq!(ids(&sandbox, TSX), ids(&sandbox, "out/atlas@0.5x.tsx"));
+}
+
+#[test]
+fn a_tile_that_a_merge_has_given_two_sprites_stops_the_run() {
+    let sandbox = with_art();
+    sandbox.ok(PACK);
+    let property = r#"<property name="atlasmith.sprite" value="block"/>"#;
+    edit(&sandbox, TSX, property, &format!("{property}{}", property.replace("block", "new")));
+    sandbox.exits(1, PACK).says(&["two tiles have the id"]);
+}

@@ -147,7 +147,8 @@ fn settings_and_ids_outlast_every_kind_of_run() {
     sandbox.config("format = 'unity'").ok("build");
     sandbox.ok("build --format json").without_warnings();
     sandbox.ok("build");
-    sandbox.write("atlasmith.toml", "[atlas.other]\ninput = 'art'\nformat = 'json'").ok("build");
+    sandbox.write("atlasmith.toml", "[atlas.other]\ninput = 'art'\nformat = 'json'");
+    sandbox.ok("build").says(&["atlas.png.meta stays with its ids and settings"]);
     assert!(sandbox.text(META) == text && !sandbox.path("out/atlas.png").exists());
     assert!(others.iter().all(|other| sandbox.text(other) == "Unity's"));
 }
@@ -391,4 +392,50 @@ fn work_outlives_a_one_off_flag() {
     assert_ne!(work(&sandbox, "block").2, before.2);
     sandbox.config("format = 'unity'").ok("build");
     assert_eq!(work(&sandbox, "block"), before);
+}
+
+#[test]
+fn work_outlives_a_trim_that_cuts_it_off() {
+    let sandbox = with_art();
+    sandbox.ok(PACK);
+    work_on(&sandbox, "block");
+    let (before, block) = (work(&sandbox, "block"), sandbox.image("art/block.png"));
+    for placeholder in [on_canvas(12, 9, 5, 3, &solid(1, 1, RED)), solid(12, 9, CLEAR), solid(20, 20, RED)] {
+        sandbox.png("art/block.png", &placeholder).ok(PACK);
+        sandbox.png("art/block.png", &block).ok(PACK);
+        assert_eq!(work(&sandbox, "block"), before);
+    }
+    sandbox.ok(&format!("{PACK} --mesh"));
+    sandbox.ok(PACK);
+    assert_eq!(importer(&sandbox, META)["spriteMeshType"].as_i64(), Some(0));
+}
+
+/// Git merges the values of a sprite cleanly, while its rectangle and its note are in conflict.
+#[test]
+fn a_merge_shifts_nothing_twice_whichever_side_its_notes_are_from() {
+    let sandbox = with_art();
+    sandbox.ok(PACK);
+    work_on(&sandbox, "block");
+    sandbox.png("art/a.png", &pattern(4, 4, 0)).ok(PACK);
+    let ours = sandbox.text(META);
+    sandbox.png("art/block.png", &on_canvas(12, 9, 1, 0, &pattern(5, 3, 1)));
+    sandbox.png("art/twin.png", &on_canvas(11, 13, 1, 0, &pattern(5, 3, 1))).ok(PACK);
+    let (theirs, right) = (sandbox.text(META), sprites(&sandbox, META));
+    let [values, notes] = [theirs.split_once("  userData:").unwrap().0, ours.split_once("  userData:").unwrap().1];
+    sandbox.write(META, format!("{values}  userData:{notes}")).ok(PACK);
+    assert_eq!(sprites(&sandbox, META), right);
+}
+
+#[test]
+fn without_any_notes_a_pivot_of_the_users_stays_and_our_own_follows_the_art() {
+    let sandbox = with_art();
+    sandbox.ok(PACK);
+    edit_sprite(&sandbox, "slab", "pivot: {x: 0.5, y: 0.5}", "pivot: {x: 0.25, y: 0.25}");
+    set_user_data(&sandbox, "");
+    delete(&sandbox, "out/.atlas.atlasmith");
+    sandbox.png("art/slab.png", &on_canvas(22, 20, 1, 1, &pattern(20, 18, 4)));
+    sandbox.png("art/block.png", &on_canvas(12, 9, 1, 1, &pattern(7, 5, 1)));
+    sandbox.ok(&format!("{PACK} --force")).says(&["has no record of"]);
+    let all = sprites(&sandbox, META);
+    assert_eq!([pivot(&all["slab"]), pivot(&all["block"])], [[4.5, 14.0], [5.0, 3.5]]);
 }

@@ -228,3 +228,13 @@ fn the_summary_names_the_files_that_a_run_removes() {
     fs::remove_dir_all(sandbox.path("tree/ui")).unwrap();
     sandbox.ok("pack tree --per-folder").says(&["removed ui.atlas, ui.json, ui.png"]);
 }
+
+#[test]
+fn an_edited_preview_stops_the_atlas_before_anything_is_written() {
+    let sandbox = two_sprites();
+    sandbox.ok("pack art --preview previews");
+    append(&sandbox, "previews/atlas.html", "mine");
+    let before = sandbox.png("art/c.png", &pattern(3, 3, 2)).files("out");
+    sandbox.exits(1, "pack art --preview previews").says(&["atlas.html: this file was changed"]);
+    assert!(sandbox.files("out") == before);
+}

@@ -17,7 +17,7 @@ const ID_LIMIT: u32 = 1 << 28;
 pub(super) type Key = (&'static str, String);
 
 /// Every id that has been given out.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Ids {
     by_key: HashMap<Key, u32>,
     next: u32,
@@ -29,6 +29,14 @@ impl Ids {
             self.next += 1;
             self.next - 1
         })
+    }
+
+    /// Takes over the ids that the tileset of another scale has given out since this one was last written.
+    pub fn follow(&mut self, other: &Self) {
+        for (key, &id) in other.by_key.iter().filter(|(_, id)| **id >= self.next) {
+            self.by_key.entry(key.clone()).or_insert(id);
+        }
+        self.next = self.next.max(other.next);
     }
 }
 
@@ -63,8 +71,10 @@ pub(super) fn read(text: &str) -> Result<(Element, Ids), Diagnostic> {
     let (mut ids, mut taken) = (Ids { next: next.unwrap_or(0).min(ID_LIMIT), ..Ids::default() }, HashSet::new());
     for tile in tiles(&tileset) {
         let id = tile.number("id").filter(|&id| id < ID_LIMIT).ok_or("a tile has no id that a map can hold")?;
-        if !taken.insert(id) {
-            return Err(fault!("two tiles have the id {id}"));
+        let names = properties(tile).filter(|(name, _)| [SPRITE, ANIMATION].contains(name));
+        if !taken.insert(id) || names.count() > 1 {
+            let fix = "after a merge, remove one of them, build, and mend the maps that used it";
+            return Err(fault!("two tiles have the id {id}; {fix}"));
         }
         if let Some(key) = key_of(tile) {
             ids.by_key.entry(key).or_insert(id);

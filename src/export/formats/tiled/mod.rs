@@ -47,9 +47,12 @@ fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merge
         let found = folder.read(&name)?;
         let (before, mut ids) = match &found {
             Some(found) => read(&found.text).map_err(|cause| found.error(cause))?,
-            // A new scale has the ids of the first, so that a map can take either.
-            None => (blank(&stem), first_ids.clone().unwrap_or_default()),
+            None => (blank(&stem), Ids::default()),
         };
+        // Every scale has the ids of the first, so that a map can take any.
+        if let Some(first_ids) = &first_ids {
+            ids.follow(first_ids);
+        }
         let mut tileset = before.clone();
         let gone = update(&mut tileset, description, &mut ids);
         gone.report(&folder.label(&name), &mut merged.news);

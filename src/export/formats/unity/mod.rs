@@ -1,10 +1,12 @@
 //! The `.meta` of each page, which makes Unity cut it into sprites. Unity and the user write these files too.
 
+mod frame;
 mod ids;
 mod meta;
 mod notes;
 mod sheets;
 mod sprite;
+mod sprite_note;
 mod yaml;
 
 use std::collections::BTreeSet;

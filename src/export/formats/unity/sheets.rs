@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::ids::FileIds;
 use super::meta::Meta;
 use super::sprite;
+use super::sprite_note::SpriteNote;
 use super::yaml::Node;
 use crate::export::shared::SharedFolder;
 use crate::model::{AtlasImage, Description, Notes, PageDescription};
@@ -15,13 +16,15 @@ use crate::support::wording::{counted, first_few};
 
 /// The key of an absent sprite's note is this and its name. The note has its usual note as a line, and then its YAML.
 const AWAY_NOTE: &str = "/away/";
+/// The mesh type that the page had before it got outlines.
+const MESH_TYPE_NOTE: &str = "/mesh-type";
 
 /// A sprite as a `.meta` had it.
 struct OldSprite {
     /// The name of that file.
     meta: String,
     node: Node,
-    note: Option<String>,
+    note: Option<SpriteNote>,
     /// Whether the page of that file is on the disk. If not, the file may be left over from long ago.
     has_page: bool,
     /// Whether that file was one of the atlas's when they were last written.
@@ -55,7 +58,7 @@ impl<'a> Sheets<'a> {
         for meta in metas {
             let has_page = folder.has(meta.image());
             let is_current = last_pages.iter().any(|page| page == meta.image());
-            let mut add = |name: String, node: Node, note: Option<String>, is_away: bool| {
+            let mut add = |name: String, node: Node, note: Option<SpriteNote>, is_away: bool| {
                 let sprite = OldSprite { meta: meta.name.clone(), node, note, has_page, is_current, is_away };
                 old.entry(name).or_default().push(sprite);
             };
@@ -64,12 +67,12 @@ impl<'a> Sheets<'a> {
                     && let Some((note, yaml)) = text.split_once('\n')
                     && let Ok(node) = Node::parse(yaml)
                 {
-                    add(name.to_owned(), node, Some(note.to_owned()), true);
+                    add(name.to_owned(), node, SpriteNote::parse(note), true);
                 }
             }
             for node in meta.sheet().get("sprites").items() {
                 let name = normalize(&node.get("name").string()).into_owned();
-                let note = meta.notes.get(&name).cloned();
+                let note = meta.notes.get(&name).and_then(|note| SpriteNote::parse(note));
                 add(name, node.clone(), note, false);
             }
         }
@@ -104,6 +107,7 @@ impl<'a> Sheets<'a> {
         let mut notes = Notes::new();
         let mut sprites = Vec::with_capacity(page.images.len());
         let mut has_changed = false;
+        let mut has_new_notes = false;
         for image in &page.images {
             let stem = self.description.stem_of(&image.name);
             let mut name = self.name_of(image, file_ids);
@@ -113,8 +117,10 @@ impl<'a> Sheets<'a> {
             let old = self.old.remove(&name).and_then(|versions| newest(versions, &meta.name));
             let mut node = old.as_ref().map_or_else(|| sprite::blank(&name), |old| old.node.clone());
             let updated =
-                sprite::update(&mut node, image, page.atlas.h, old.as_ref().and_then(|old| old.note.as_deref()));
+                sprite::update(&mut node, image, page.atlas.h, old.as_ref().and_then(|old| old.note.as_ref()));
             let has_moved = old.as_ref().is_some_and(|old| old.meta != meta.name && !old.is_away);
+            has_new_notes |=
+                old.as_ref().and_then(|old| old.note.as_ref()).is_none_or(|note| !note.agrees_with(&updated.note));
             has_changed |= has_moved || old.is_none_or(|old| old.is_away || old.node != node);
             if has_moved {
                 self.moved.push(stem);
@@ -125,16 +131,17 @@ impl<'a> Sheets<'a> {
             if updated.has_loose_bones {
                 self.with_loose_bones.push(stem);
             }
-            notes.insert(name, updated.note);
+            notes.insert(name, updated.note.text());
             sprites.push(node);
         }
-        let found = meta.sheet().get("sprites").items();
-        if has_changed || found.len() != sprites.len() {
-            let has_outline = |sprite: &Node| !sprite.get("outline").items().is_empty();
-            // Outlines count only for the mesh type Tight. After the first, the type is the user's again.
-            if sprites.iter().any(has_outline) && !found.iter().any(has_outline) {
-                meta.importer_mut().set_number("spriteMeshType", 1);
+        has_changed |= meta.sheet().get("sprites").items().len() != sprites.len();
+        if !has_changed && !has_new_notes {
+            for (name, note) in &mut notes {
+                note.clone_from(&meta.notes[name]);
             }
+        }
+        set_mesh_type(meta, &sprites, &mut notes);
+        if has_changed {
             *meta.sheet_mut().at("sprites") = Node::List(sprites);
         }
         notes
@@ -145,8 +152,8 @@ impl<'a> Sheets<'a> {
         let mut notes = Notes::new();
         for (name, versions) in std::mem::take(&mut self.old) {
             let Some(old) = newest(versions, "") else { continue };
-            let note = old.note.unwrap_or_default();
-            if old.is_away || sprite::has_work_of_user(&old.node, &note) {
+            if old.is_away || sprite::has_work_of_user(&old.node, old.note.as_ref()) {
+                let note = old.note.as_ref().map(SpriteNote::text).unwrap_or_default();
                 notes.insert(format!("{AWAY_NOTE}{name}"), format!("{note}\n{}", old.node.text()));
             }
             if !old.is_away && (old.has_page || old.is_current) {
@@ -181,6 +188,24 @@ impl<'a> Sheets<'a> {
             news.push(format!("{count} of {} {what}: {}; {fix}", self.description.stem, first_few(&names)));
         }
     }
+}
+
+/// Outlines count only for the mesh type Tight, so the page's first outline sets that type. After that the type is the
+/// user's again, and when the last outline goes it is put back. `sprites` are the page's new ones.
+fn set_mesh_type(meta: &mut Meta, sprites: &[Node], notes: &mut Notes) {
+    const TIGHT: u8 = 1;
+    let has_outline = |sprite: &Node| !sprite.get("outline").items().is_empty();
+    let had_outlines = meta.sheet().get("sprites").items().iter().any(has_outline);
+    let mut replaced_type = meta.notes.get(MESH_TYPE_NOTE).cloned();
+    if !sprites.iter().any(has_outline) {
+        if let Some(replaced_type) = replaced_type.take().and_then(|number| number.parse::<u8>().ok()) {
+            meta.importer_mut().set_number("spriteMeshType", replaced_type);
+        }
+    } else if !had_outlines {
+        replaced_type = meta.importer().get("spriteMeshType").number().map(|number| number.to_string());
+        meta.importer_mut().set_number("spriteMeshType", TIGHT);
+    }
+    notes.extend(replaced_type.map(|number| (MESH_TYPE_NOTE.to_owned(), number)));
 }
 
 /// Of the versions of a sprite in several files, the one that was in use last. `own_meta` wins a tie.

@@ -1,27 +1,22 @@
 //! One sprite of a `.meta`.
 //!
 //! A pivot, border or shape that atlasmith has no value for is the user's, and stays where it is on the untrimmed image.
-//! A note of what the last run wrote tells those from atlasmith's own. While an option or a rule overrides a value of the
-//! user's, the note keeps that value, so that it comes back afterwards.
+//! A note of what the last run wrote tells those from atlasmith's own. The note also keeps the user's values, so that
+//! they come back after an option has overridden them or a trim has cut them off.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
+use super::frame::{ALIGNMENTS, Field, Frame, Numbers, Pair, is_same};
 use super::ids;
-use super::yaml::{Node, is_near};
-use crate::model::{AtlasImage, Mesh, NineSlice};
+use super::sprite_note::SpriteNote;
+use super::yaml::Node;
+use crate::model::{AtlasImage, Mesh};
 
-type Pair = [f64; 2];
-type Rings = Vec<Vec<Pair>>;
-
-const XY: [&str; 2] = ["x", "y"];
-const BORDER: [&str; 4] = ["x", "y", "z", "w"];
 const CENTRE: Pair = [0.5; 2];
-/// The pivots that the values of `alignment` stand for. The next value says that `pivot` counts.
-const ALIGNMENTS: [Pair; 9] =
-    [[0.5, 0.5], [0.0, 1.0], [0.5, 1.0], [1.0, 1.0], [0.0, 0.5], [1.0, 0.5], [0.0, 0.0], [0.5, 0.0], [1.0, 0.0]];
-const CUSTOM: u8 = 9;
+const FIELDS: [Field; 4] = [Field::Pivot, Field::Border, Field::Outline, Field::PhysicsShape];
 
+/// A sprite that has only its name.
 pub(super) fn blank(name: &str) -> Node {
     static BLANK: LazyLock<Node> = LazyLock::new(|| Node::parse(include_str!("sprite.meta.in")).expect("it is valid"));
     let mut sprite = BLANK.clone();
@@ -29,275 +24,138 @@ pub(super) fn blank(name: &str) -> Node {
     sprite
 }
 
-/// Where a sprite's rectangle lies in its untrimmed image. As everywhere here, y is up.
-#[derive(Clone, Copy, PartialEq)]
-struct Frame {
-    corner: Pair,
-    size: Pair,
-    canvas: Pair,
-}
-
-fn pair(of_axis: impl Fn(usize) -> f64) -> Pair {
-    [0, 1].map(of_axis)
-}
-
-impl Frame {
-    fn of(image: &AtlasImage) -> Self {
-        let [corner, size, canvas] =
-            [[image.crop_x, image.cut_below()], [image.w, image.h], [image.src_w, image.src_h]];
-        Self { corner: corner.map(f64::from), size: size.map(f64::from), canvas: canvas.map(f64::from) }
-    }
-
-    /// Of a rectangle of this size that no note tells of: the whole image, or else one around the same centre.
-    fn guess_for(self, size: Pair) -> Self {
-        let centred = pair(|axis| self.corner[axis] + (self.size[axis] - size[axis]) / 2.0);
-        Self { corner: if size == self.canvas { [0.0; 2] } else { centred }, size, ..self }
-    }
-
-    /// From fractions of the rectangle to fractions of the untrimmed image.
-    fn on_canvas(self, point: Pair) -> Pair {
-        pair(|axis| (self.corner[axis] + point[axis] * self.size[axis]) / self.canvas[axis])
-    }
-
-    fn in_rectangle(self, point: Pair) -> Pair {
-        pair(|axis| (point[axis] * self.canvas[axis] - self.corner[axis]) / self.size[axis])
-    }
-
-    fn centre(self) -> Pair {
-        pair(|axis| self.corner[axis] + self.size[axis] / 2.0)
-    }
-
-    /// What is trimmed on the left, below, on the right and above: the order of a border.
-    fn cuts(self) -> [f64; 4] {
-        let [right, top] = pair(|axis| self.canvas[axis] - self.corner[axis] - self.size[axis]);
-        [self.corner[0], self.corner[1], right, top]
-    }
-
-    /// Shapes count from the centre of the rectangle.
-    fn rings<T: Copy + Into<f64>>(self, rings: &[Vec<[T; 2]>]) -> Rings {
-        let [x, y] = self.centre();
-        let place = |point: &[T; 2]| [point[0].into() - x, self.canvas[1] - point[1].into() - y];
-        rings.iter().map(|ring| ring.iter().map(place).collect()).collect()
-    }
-}
-
-/// What a run wrote for a sprite.
-struct Note {
-    frame: Frame,
-    /// atlasmith's pivot, or else the centre, in fractions of the untrimmed image.
-    pivot: Pair,
-    /// The other keys that atlasmith had a value for.
-    keys: Vec<String>,
-    /// By key, the user's values that those of atlasmith have replaced. They count from the untrimmed image.
-    replaced: BTreeMap<String, Value>,
-}
-
-/// A pivot or a border as one list of numbers, or a shape as one for each ring.
-type Value = Vec<Vec<f64>>;
-
-impl Note {
-    fn parse(text: &str) -> Option<Self> {
-        let mut words = text.split(' ');
-        let mut next_pair = || Some([words.next()?.parse().ok()?, words.next()?.parse().ok()?]);
-        let frame = Frame { corner: next_pair()?, size: next_pair()?, canvas: next_pair()? };
-        let mut note = Self { frame, pivot: next_pair()?, keys: Vec::new(), replaced: BTreeMap::new() };
-        for word in words {
-            match word.split_once('/') {
-                Some((key, lists)) => {
-                    let numbers = |list: &str| list.split('_').filter_map(|number| number.parse().ok()).collect();
-                    note.replaced.insert(key.to_owned(), lists.split('/').map(numbers).collect());
-                }
-                None => note.keys.push(word.to_owned()),
-            }
-        }
-        Some(note)
-    }
-
-    /// Such as `4 18 10 10 32 32 0.5 0.5 border border/6_0_0_7`.
-    fn text(&self) -> String {
-        let numbers = [self.frame.corner, self.frame.size, self.frame.canvas, self.pivot];
-        let mut words: Vec<String> = numbers.as_flattened().iter().map(|&number| (number as f32).to_string()).collect();
-        words.extend_from_slice(&self.keys);
-        for (key, value) in &self.replaced {
-            let list_text = |list: &Vec<f64>| list.iter().map(f64::to_string).collect::<Vec<_>>().join("_");
-            let lists: Vec<String> = value.iter().map(list_text).collect();
-            words.push(format!("{key}/{}", lists.join("/")));
-        }
-        words.join(" ")
-    }
-}
-
-/// Whether a sprite holds anything that atlasmith would not write again from the art and the settings.
-pub(super) fn has_work_of_user(sprite: &Node, note: &str) -> bool {
-    let Some(note) = Note::parse(note) else { return true };
-    let is_work = |(key, value): &(String, Node)| match key.as_str() {
-        "serializedVersion" | "name" | "rect" | "alignment" | "pivot" | "spriteID" | "internalID" => false,
-        _ if note.keys.contains(key) => false,
-        "border" => value.numbers(BORDER).is_some_and(|border| border != [0.0; 4]),
-        // Unity writes 0 or -1 for a detail that was never set.
-        _ => match value {
-            Node::Text(_) => !["", "0", "-1"].contains(&value.string().as_str()),
-            Node::List(_) | Node::Map(_) => !value.items().is_empty() || !value.entries().is_empty(),
-        },
-    };
-    pivot_of(sprite).is_some_and(|pivot| !is_near(&note.frame.on_canvas(pivot), &note.pivot))
-        || !note.replaced.is_empty()
-        || !has_our_id(sprite)
-        || sprite.entries().iter().any(is_work)
-}
-
-/// In fractions of the sprite's rectangle.
-fn pivot_of(sprite: &Node) -> Option<Pair> {
-    let named = sprite.get("alignment").number().and_then(|at| ALIGNMENTS.get(at as usize).copied());
-    named.or_else(|| sprite.get("pivot").numbers(XY))
-}
-
-/// Whether atlasmith added the sprite to the file, and not Unity or another packer.
-fn has_our_id(sprite: &Node) -> bool {
-    sprite.get("spriteID").string() == ids::sprite_id(&sprite.get("name").string())
-}
-
+/// What there is to know about a sprite after [`update`].
 pub(super) struct Updated {
-    pub note: String,
+    pub note: SpriteNote,
     /// It had values that are not those of the settings, and no note said whose they are.
     pub is_in_doubt: bool,
     /// Its bones count from a corner that has moved.
     pub has_loose_bones: bool,
 }
 
-/// Brings a sprite of the file, or a blank one, in line with its image.
-pub(super) fn update(sprite: &mut Node, image: &AtlasImage, page_height: u32, note: Option<&str>) -> Updated {
+/// Brings a sprite of the file, or a blank one, in line with its image. `old_note` is what the last run wrote for it.
+pub(super) fn update(
+    sprite: &mut Node,
+    image: &AtlasImage,
+    page_height: u32,
+    old_note: Option<&SpriteNote>,
+) -> Updated {
     let now = Frame::of(image);
     let old_size = sprite.get("rect").numbers(["width", "height"]).filter(|size| size[0] > 0.0 && size[1] > 0.0);
-    let note = note.and_then(Note::parse).filter(|note| Some(note.frame.size) == old_size);
-    let before = note.as_ref().map_or(now.guess_for(old_size.unwrap_or(now.size)), |note| note.frame);
-    let mut merge =
-        Merge { sprite, before, now, note, keys: Vec::new(), replaced: BTreeMap::new(), has_other_values: false };
-
-    let pivot = image.pivot.map(|(x, y)| [x / now.canvas[0], 1.0 - y / now.canvas[1]]);
-    merge.pivot(pivot);
-    merge.border(image.nine_slice);
-    merge.shape("outline", image.mesh.as_ref().map(|mesh| now.rings(&boundary(mesh))));
-    merge.shape("physicsShape", image.hit_area.as_ref().map(|hit_area| now.rings(&hit_area.outlines)));
-
-    let Merge { sprite, note, keys, replaced, has_other_values, .. } = merge;
-    let rect = [("x", image.x), ("y", page_height - image.y - image.h), ("width", image.w), ("height", image.h)];
-    for (key, number) in rect {
-        sprite.at("rect").set_number(key, number);
-    }
-    Updated {
-        note: Note { frame: now, pivot: pivot.unwrap_or(CENTRE), keys, replaced }.text(),
-        is_in_doubt: note.is_none() && has_other_values,
-        has_loose_bones: before.corner != now.corner && !sprite.get("bones").items().is_empty(),
-    }
-}
-
-/// The merge of atlasmith's values for one sprite with those that the file has.
-struct Merge<'a> {
-    sprite: &'a mut Node,
-    before: Frame,
-    now: Frame,
-    note: Option<Note>,
-    /// These two are for the new note.
-    keys: Vec<String>,
-    replaced: BTreeMap<String, Value>,
-    has_other_values: bool,
-}
-
-impl Merge<'_> {
-    /// Picks the value that is to stand under `key`: atlasmith's `own`, or else the user's.
-    ///
-    /// `found` is what the file has, unless that is empty or known to be atlasmith's. All three count from the
-    /// untrimmed image.
-    fn choose(&mut self, key: &str, own: Option<Value>, found: Option<Value>) -> Option<Value> {
-        let users = found.or_else(|| self.note.as_ref()?.replaced.get(key).cloned());
-        let Some(own) = own else {
-            self.has_other_values |= users.is_some();
-            return users;
-        };
+    let noted_frame = old_note.map(|note| note.frame).filter(|frame| Some(frame.size) == old_size);
+    let before = noted_frame.unwrap_or_else(|| now.guess_for(old_size.unwrap_or(now.size)));
+    let pivot = own_pivot(image).unwrap_or(CENTRE);
+    let mut note = SpriteNote { frame: now, pivot, own_keys: Vec::new(), values_of_user: BTreeMap::new() };
+    let mut is_in_doubt = false;
+    for field in FIELDS {
+        let own = own_value(field, image);
+        let mut users = value_of_user(sprite, field, old_note, before, now);
+        is_in_doubt |= noted_frame.is_none() && own.is_none() && users.is_some();
         // Without a note, the value of a sprite that atlasmith added may well be atlasmith's too.
-        if let Some(users) = users.filter(|_| self.note.is_some() || !has_our_id(self.sprite)) {
-            self.replaced.insert(key.to_owned(), users);
+        if old_note.is_none() && has_our_id(sprite) {
+            let is_old_default = field == Field::Pivot && before != now && could_be_centre(sprite, before);
+            users = users.filter(|_| own.is_none() && !is_old_default);
         }
-        Some(own)
+        let default = if field == Field::Pivot { vec![CENTRE.to_vec()] } else { Vec::new() };
+        field.write(sprite, &field.in_rectangle(own.as_ref().or(users.as_ref()).unwrap_or(&default), now));
+        note.own_keys.extend(own.map(|_| field.key().to_owned()));
+        note.values_of_user.extend(users.map(|users| (field.key().to_owned(), users)));
     }
 
-    /// As [`Self::choose`], for a key whose value the note does not have: it only says whose the value was.
-    fn choose_by_key(&mut self, key: &str, own: Option<Value>, found: Option<Value>) -> Option<Value> {
-        if own.is_some() {
-            self.keys.push(key.to_owned());
-        }
-        let was_own = self.note.as_ref().is_some_and(|note| note.keys.iter().any(|own| own == key));
-        self.choose(key, own, found.filter(|_| !was_own))
+    let rect = sprite.at("rect");
+    // A merge that was resolved by keeping both sides leaves each key twice.
+    let mut keys = HashSet::new();
+    rect.entries_mut().retain(|(key, _)| keys.insert(key.clone()));
+    for (key, number) in
+        [("x", image.x), ("y", page_height - image.y - image.h), ("width", image.w), ("height", image.h)]
+    {
+        rect.set_number(key, number);
     }
-
-    /// The pivot in the file, in fractions of the untrimmed image, if the user has set it.
-    fn pivot_of_user(&self) -> Option<Pair> {
-        let found = pivot_of(self.sprite)?;
-        let on_canvas = self.before.on_canvas(found);
-        let is_ours = match &self.note {
-            Some(note) => is_near(&on_canvas, &note.pivot),
-            None => is_near(&on_canvas, &CENTRE) || is_near(&found, &self.now.in_rectangle(CENTRE)),
-        };
-        (!is_ours).then_some(on_canvas)
-    }
-
-    fn pivot(&mut self, own: Option<Pair>) {
-        let mut found = self.pivot_of_user();
-        // Without its note, the pivot of an earlier run says nothing about art that has changed since.
-        if found.is_some() && self.note.is_none() && has_our_id(self.sprite) && self.before != self.now {
-            self.has_other_values |= own.is_none();
-            found = None;
-        }
-        let as_value = |point: Pair| vec![point.to_vec()];
-        let chosen = self.choose("pivot", own.map(as_value), found.map(as_value));
-        let wanted = self.now.in_rectangle(first_numbers(chosen).unwrap_or(CENTRE));
-        if !pivot_of(self.sprite).is_some_and(|found| is_near(&found, &wanted)) {
-            self.sprite.set_number("alignment", CUSTOM);
-            *self.sprite.at("pivot") = Node::of_vector(&wanted);
-        }
-    }
-
-    fn border(&mut self, own: Option<NineSlice>) {
-        // A side without a border has none at any trim.
-        let shifted = |border: [f64; 4], cuts: [f64; 4], sign: f64| {
-            [0, 1, 2, 3].map(|side| if border[side] > 0.0 { (border[side] + sign * cuts[side]).max(0.0) } else { 0.0 })
-        };
-        let found = self.sprite.get("border").numbers(BORDER).unwrap_or_default();
-        let own = own.map(|own| [own.left, own.bottom, own.right, own.top].map(f64::from));
-        let own_on_canvas = own.map(|own| vec![shifted(own, self.now.cuts(), 1.0).to_vec()]);
-        let found_on_canvas = (found != [0.0; 4]).then(|| vec![shifted(found, self.before.cuts(), 1.0).to_vec()]);
-        let chosen = self.choose_by_key("border", own_on_canvas, found_on_canvas);
-        let wanted = shifted(first_numbers(chosen).unwrap_or_default(), self.now.cuts(), -1.0);
-        if !is_near(&found, &wanted) {
-            *self.sprite.at("border") = Node::of_vector(&wanted);
-        }
-    }
-
-    fn shape(&mut self, key: &str, own: Option<Rings>) {
-        let on_canvas = |rings: &Rings, [x, y]: Pair| -> Value {
-            rings.iter().map(|ring| ring.iter().flat_map(|point| [point[0] + x, point[1] + y]).collect()).collect()
-        };
-        let points = |ring: &Node| ring.items().iter().filter_map(|point| point.numbers(XY)).collect();
-        let found: Rings = self.sprite.get(key).items().iter().map(points).collect();
-        let own_on_canvas = own.map(|own| on_canvas(&own, self.now.centre()));
-        let found_on_canvas = (!found.is_empty()).then(|| on_canvas(&found, self.before.centre()));
-        let chosen = self.choose_by_key(key, own_on_canvas, found_on_canvas).unwrap_or_default();
-        let [x, y] = self.now.centre();
-        let ring_of =
-            |list: &Vec<f64>| list.as_chunks().0.iter().map(|point: &Pair| [point[0] - x, point[1] - y]).collect();
-        let wanted: Rings = chosen.iter().map(ring_of).collect();
-        let is_same = |(found, wanted): (&Vec<Pair>, &Vec<Pair>)| is_near(found.as_flattened(), wanted.as_flattened());
-        if found.len() != wanted.len() || !found.iter().zip(&wanted).all(is_same) {
-            let list = |ring: &Vec<Pair>| Node::List(ring.iter().map(|point| Node::of_vector(point)).collect());
-            *self.sprite.at(key) = Node::List(wanted.iter().map(list).collect());
-        }
-    }
+    let has_loose_bones = before.corner != now.corner && !sprite.get("bones").items().is_empty();
+    Updated { note, is_in_doubt, has_loose_bones }
 }
 
-/// The numbers of a value that is one list of `N`.
-fn first_numbers<const N: usize>(value: Option<Value>) -> Option<[f64; N]> {
-    value?.into_iter().next()?.try_into().ok()
+/// The value that the user has set for a field, counted from the canvas.
+///
+/// The file's value counts from the frame `before`. But a merge can pair the note of one branch with the value of
+/// another, which counts from the frame `now` already.
+fn value_of_user(sprite: &Node, field: Field, note: Option<&SpriteNote>, before: Frame, now: Frame) -> Option<Numbers> {
+    let noted = note.and_then(|note| note.values_of_user.get(field.key()));
+    let was_own = note.is_some_and(|note| note.was_own(field));
+    if was_own && field != Field::Pivot {
+        return noted.cloned();
+    }
+    let found = field.read(sprite);
+    let our_pivot = vec![note.map_or(CENTRE, |note| note.pivot).to_vec()];
+    // A round pivot, or no value, is more likely a choice than a coincidence.
+    let is_round = found.is_empty() || ALIGNMENTS.iter().any(|pivot| found[0] == pivot);
+    let frames =
+        if is_round && note.is_some_and(|note| note.frame == before) { vec![before] } else { vec![before, now] };
+    for frame in frames {
+        let is_shown = |value: &Numbers| is_same(&field.in_rectangle(value, frame), &found);
+        if noted.is_some_and(is_shown) {
+            return noted.cloned();
+        }
+        if field == Field::Pivot && is_shown(&our_pivot) {
+            return noted.filter(|_| was_own).cloned();
+        }
+    }
+    (!found.is_empty()).then(|| field.on_canvas(&found, before))
+}
+
+/// Whether the sprite's pivot would be the centre of the canvas if its rectangle were at some other place there.
+fn could_be_centre(sprite: &Node, frame: Frame) -> bool {
+    let Some(pivot) = Field::Pivot.read(sprite).pop() else { return false };
+    [0, 1].into_iter().all(|axis| {
+        let corner = frame.canvas[axis] / 2.0 - pivot[axis] * frame.size[axis];
+        (corner - corner.round()).abs() < 0.01
+            && (0.0..=frame.canvas[axis] - frame.size[axis]).contains(&corner.round())
+    })
+}
+
+/// In fractions of the canvas.
+fn own_pivot(image: &AtlasImage) -> Option<Pair> {
+    image.pivot.map(|(x, y)| [x / f64::from(image.src_w), 1.0 - y / f64::from(image.src_h)])
+}
+
+/// The value that an option, a rule or the art gives a field, counted from the canvas.
+fn own_value(field: Field, image: &AtlasImage) -> Option<Numbers> {
+    let upwards = |[x, y]: Pair| [x, f64::from(image.src_h) - y];
+    Some(match field {
+        Field::Pivot => vec![own_pivot(image)?.to_vec()],
+        Field::Border => {
+            let border = image.nine_slice?;
+            vec![[border.left, border.bottom, border.right, border.top].map(f64::from).to_vec()]
+        }
+        Field::Outline => {
+            let rings = boundary(image.mesh.as_ref()?);
+            rings.iter().map(|ring| ring.iter().flat_map(|point| upwards(point.map(f64::from))).collect()).collect()
+        }
+        Field::PhysicsShape => {
+            let rings = &image.hit_area.as_ref()?.outlines;
+            rings.iter().map(|ring| ring.iter().flat_map(|point| upwards(point.map(f64::from))).collect()).collect()
+        }
+    })
+}
+
+/// Whether a sprite holds anything that atlasmith would not write again from the art and the settings.
+pub(super) fn has_work_of_user(sprite: &Node, note: Option<&SpriteNote>) -> bool {
+    let Some(note) = note else { return true };
+    let is_other_work = |(key, value): &(String, Node)| match (key.as_str(), value) {
+        ("serializedVersion" | "name" | "rect" | "alignment" | "spriteID" | "internalID", _) => false,
+        _ if FIELDS.iter().any(|field| field.key() == key) => false,
+        // Unity writes 0 or -1 for a detail that was never set.
+        (_, Node::Text(_)) => !["", "0", "-1"].contains(&value.string().as_str()),
+        _ => !value.items().is_empty() || !value.entries().is_empty(),
+    };
+    FIELDS.into_iter().any(|field| value_of_user(sprite, field, Some(note), note.frame, note.frame).is_some())
+        || !has_our_id(sprite)
+        || sprite.entries().iter().any(is_other_work)
+}
+
+/// Whether atlasmith added the sprite to the file, and not Unity or another packer.
+fn has_our_id(sprite: &Node) -> bool {
+    sprite.get("spriteID").string() == ids::sprite_id(&sprite.get("name").string())
 }
 
 /// The rings around a mesh: the edges that only one triangle has. Unity makes its own triangles of them.

@@ -73,7 +73,7 @@ impl<'a> Rule<'a> {
 
     /// Rules 1 and 3.
     pub fn allows_replacing(&self, listing: &Listing) -> bool {
-        self.is_as_listed(listing) || listing.is_in_conflict
+        self.is_as_listed(listing) || (listing.is_in_conflict && str::from_utf8(&self.tree[&listing.path]).is_ok())
     }
 
     /// Rules 1 to 3.
