@@ -1,12 +1,12 @@
 //! The stages one by one, for `benches/stages.rs`. No part of the library's API.
 
-use crate::build::layout::{Art, Layout};
 use crate::compose::{Compositor, Layer, Scene};
 use crate::config::{Options, SpriteSettings};
 use crate::encode::Encoding;
 use crate::encode::png::PngEncoder;
 use crate::encode::png::deflate::{Deflater, Matches, Method};
 use crate::model::{Alpha, Image, ImageFormat, Meter, Size};
+use crate::pipeline::layout::{Layout, LayoutInput};
 use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
 
 /// The input of every stage, made once. The sprites must fit one page.
@@ -26,7 +26,7 @@ fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
 }
 
 fn pack(tiles: &Tiles) -> Layout {
-    let art = Art { sources: &[], groups: &[], tiles, options: &Options::default(), scale: 1.0 };
+    let art = LayoutInput { sources: &[], groups: &[], tiles, options: &Options::default(), scale: 1.0 };
     art.lay_out(None).expect("the sprites fit")
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Config;
-use crate::source::existing::fuzzing as readers;
+use crate::import::fuzzing as readers;
 
 /// An `.atlas` file, whose format is found by content.
 pub fn mlem(text: &str) {
@@ -27,7 +27,7 @@ pub fn xml(text: &str) {
 
 /// A binary plist, a PVR, or a PNG that Xcode has rewritten.
 pub fn cocos(bytes: &[u8]) {
-    use crate::source::decode::page;
+    use crate::decode::page;
     readers::binary_plist(bytes);
     if let Some(header) =
         page::header(bytes.to_vec(), Path::new("")).ok().filter(|header| header.size.area() <= 1 << 16)
@@ -38,7 +38,7 @@ pub fn cocos(bytes: &[u8]) {
 
 /// An Aseprite file, a GIF, or an animated PNG or WebP.
 pub fn art(bytes: &[u8]) {
-    crate::source::decode::fuzz(bytes);
+    crate::decode::fuzz(bytes);
 }
 
 /// `atlasmith.toml`.

@@ -27,32 +27,37 @@ mod api;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;
-mod build;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compose;
 mod config;
+mod decode;
+#[cfg(feature = "cli")]
+mod editor;
 mod encode;
 mod export;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod import;
+#[cfg(feature = "cli")]
+mod migrate;
 pub mod mlem;
 mod model;
 mod output;
 mod pack;
+mod pipeline;
+mod run;
 mod shape;
 mod source;
 mod sprite;
 mod support;
-#[cfg(feature = "cli")]
-mod unpack;
 
 pub use api::{Packed, Packer, Page, Project};
 pub use config::{Clip, Rule};
 pub use model::{
-    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Direction, Effort, Error, ErrorKind, Filter, Format,
-    HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize, PageReport, Piece, Pivot, PixelFormat,
-    Progress, Report, Slice,
+    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Diagnostic, Direction, Effort, Error, ErrorKind,
+    Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize, PageReport, Piece, Pivot,
+    PixelFormat, Progress, Report, Severity, Slice,
 };

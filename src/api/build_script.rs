@@ -6,18 +6,23 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::build::{Batch, Run};
 use crate::export;
-use crate::model::{Error, ErrorKind, Format, Report, Result};
+use crate::model::{Error, ErrorKind, Format, Report, Result, diagnostic};
+use crate::run::{Batch, RunOptions};
 
+/// A run that takes longer than this without optimisation gets advice.
 const SLOW: Duration = Duration::from_secs(1);
 
-pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
+/// Builds the batch into `OUT_DIR`, with its Rust modules, and tells Cargo which files it depends on.
+pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     let Some(out_dir) = env::var_os("OUT_DIR") else {
-        return Err(Error::new(ErrorKind::Options, "OUT_DIR is not set; outside build.rs, call `run` instead"));
+        return Err(Error::new(
+            ErrorKind::Options,
+            diagnostic!(WrongUsage, "OUT_DIR is not set; outside build.rs, call `run` instead"),
+        ));
     };
-    for table in &mut batch.tables {
-        table.settings.change_all(|settings| {
+    for config in &mut batch.configs {
+        config.settings.change_all(|settings| {
             settings.options.format.push(Format::Rust);
             // The module is included by its plain name, and holds the pages.
             settings.options.file_name = None;
@@ -31,21 +36,24 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
         run.threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(0);
     }
     // Cargo looks through a folder and all its subfolders.
-    let named = batch.tables.iter().flat_map(|table| table.settings.named_paths());
+    let named = batch.configs.iter().flat_map(|config| config.settings.named_paths());
     for path in named.chain(batch.owner.config_file()) {
         directive("rerun-if-changed", path.display());
     }
 
     let start = Instant::now();
     let outcome = batch.run(&run)?;
-    let keeping = batch.tables.iter().flat_map(|table| table.settings.all());
-    let keeping = keeping.filter(|one| one.options.keep_layout || export::share_files(&one.options.format));
-    let layout_folders = keeping.filter_map(|one| one.layout_folder.as_ref()).filter(|folder| folder.is_dir());
+    let mut layout_folders = Vec::new();
+    for settings in batch.configs.iter().flat_map(|config| config.settings.all()) {
+        if settings.options.keep_layout || export::share_files(&settings.options.format) {
+            layout_folders.extend(settings.layout_folder.as_ref().filter(|folder| folder.is_dir()));
+        }
+    }
     for path in outcome.other_inputs.iter().chain(layout_folders) {
         directive("rerun-if-changed", path.display());
     }
-    for warning in &outcome.report.warnings {
-        directive("warning", warning);
+    for warning in &outcome.report.diagnostics {
+        directive("warning", warning.with_code_shown());
     }
     if env!("ATLASMITH_OPT_LEVEL") == "0" && start.elapsed() > SLOW {
         let fix =
@@ -56,7 +64,7 @@ pub(super) fn run(mut batch: Batch, mut run: Run) -> Result<Report> {
     outcome.into_result()
 }
 
-/// A line break in a file's name must not start a directive of its own.
+/// Prints one instruction for Cargo. A line break in a file's name must not start another.
 fn directive(name: &str, value: impl Display) {
     let _ = writeln!(io::stdout(), "cargo::{name}={}", value.to_string().replace(['\n', '\r'], " "));
 }

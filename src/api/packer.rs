@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::build_script;
-use crate::build::{self, Batch, Run, Table};
 use crate::config::{Clip, MemoryImage, Rule, Settings};
+use crate::decode;
 use crate::export::Custom;
-use crate::model::{Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Image, Progress, Report, Result, Size, fault};
-use crate::source::decode;
+use crate::model::{
+    Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Image, Progress, Report, Result, Size, Spelling, diagnostic,
+};
+use crate::run::{self, AtlasConfig, Batch, InMemory, RunOptions};
 
 /// Packs sprites into an atlas.
 ///
@@ -25,8 +27,8 @@ use crate::source::decode;
 /// ```
 #[derive(Clone, Default)]
 pub struct Packer {
-    pub(super) table: Table,
-    run: Run,
+    pub(super) config: AtlasConfig,
+    run: RunOptions,
 }
 
 /// An atlas in memory, from [`Packer::pack`].
@@ -39,6 +41,8 @@ pub struct Packed {
     pub files: Vec<(String, Vec<u8>)>,
     /// Everything worth a look, each as one sentence.
     pub warnings: Vec<String>,
+    /// The same warnings, with their codes and what they concern.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// One page of an atlas in memory.
@@ -62,7 +66,7 @@ impl Packer {
     /// Adds a folder of art, one file of it, or the data file of an existing atlas.
     #[must_use]
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
-        self.table.settings.inputs.push(path.into());
+        self.config.settings.inputs.push(path.into());
         self
     }
 
@@ -70,21 +74,21 @@ impl Packer {
     #[must_use]
     pub fn image(mut self, name: impl Into<String>, width: u32, height: u32, rgba: impl AsRef<[u8]>) -> Self {
         let image = image_of(Size::new(width, height), rgba.as_ref());
-        self.table.settings.images.push(MemoryImage { name: name.into(), image });
+        self.config.settings.images.push(MemoryImage { name: name.into(), image });
         self
     }
 
     /// Adds a rule for some of the sprites.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.table.settings.rules.push(rule);
+        self.config.settings.rules.push(rule);
         self
     }
 
     /// Adds an animation by hand.
     #[must_use]
     pub fn animation(mut self, clip: Clip) -> Self {
-        self.table.settings.clips.push(clip);
+        self.config.settings.clips.push(clip);
         self
     }
 
@@ -108,7 +112,7 @@ impl Packer {
         export: impl Fn(&[AtlasImage], &Atlas) -> T + Send + Sync + 'static,
     ) -> Self {
         let export = Arc::new(move |images: &[AtlasImage], atlas: &Atlas| Ok(export(images, atlas).into()));
-        self.table.closures.push(Custom {
+        self.config.closures.push(Custom {
             label: "an exporter".into(),
             extension: extension.into(),
             cache_key: None,
@@ -129,6 +133,13 @@ impl Packer {
     #[must_use]
     pub fn repack(mut self, on: bool) -> Self {
         self.run.repack = on;
+        self
+    }
+
+    /// Makes any warning that `allow` does not list an error, so that the atlas fails and is not written.
+    #[must_use]
+    pub fn deny_warnings(mut self, on: bool) -> Self {
+        self.run.deny_warnings = on;
         self
     }
 
@@ -153,7 +164,7 @@ impl Packer {
 
     /// Writes nothing, and reports what [`run`](Self::run) would change. See [`Report::is_up_to_date`].
     pub fn check(&self) -> Result<Report> {
-        self.batch().run(&Run { check: true, ..self.run.clone() })?.into_result()
+        self.batch().run(&RunOptions { check: true, ..self.run.clone() })?.into_result()
     }
 
     /// Writes the atlas and its Rust module to `OUT_DIR`, and tells Cargo when to run the script again.
@@ -181,40 +192,65 @@ impl Packer {
     /// # Ok::<(), atlasmith::Error>(())
     /// ```
     pub fn pack(&self) -> Result<Packed> {
-        if self.table.settings.options.per_folder {
-            return Err(Error::new(ErrorKind::Options, "`pack` makes one atlas; use `run` with `per_folder`"));
+        if self.config.settings.options.per_folder {
+            let fault = diagnostic!(WrongUsage, "`pack` makes one atlas; use `run` with `per_folder`");
+            return Err(Error::new(ErrorKind::Options, fault.of_option("per-folder")));
         }
-        let product = build::in_memory(&self.table, &self.run)?;
-        let mut descriptions = product.descriptions.into_iter().flat_map(|description| description.pages);
-        let (mut pages, mut files) = (Vec::new(), product.data_files);
-        for (file, report) in product.pages.into_iter().zip(&product.summary.pages) {
-            if !report.is_main(&product.summary.pages[0]) {
-                files.push(file);
-            } else if let Some(page) = descriptions.next() {
-                pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
-            }
+        let built = run::build_in_memory(&self.config, &self.run).map_err(|error| error.spelt(&Spelling::KEYS))?;
+        let packed = Packed::new(built);
+        if self.run.deny_warnings && !packed.diagnostics.is_empty() {
+            return Err(Error::warnings_denied().spelt(&Spelling::KEYS).with_warnings(packed.diagnostics));
         }
-        let files = files.into_iter().chain(product.previews).map(|file| (file.path, file.parts.concat())).collect();
-        Ok(Packed { pages, files, warnings: product.summary.warnings })
+        Ok(packed)
     }
 
     fn batch(&self) -> Batch {
-        Batch::of(self.table.clone())
+        Batch::of_one(self.config.clone(), Spelling::KEYS)
     }
 }
 
+impl Packed {
+    fn new(built: InMemory) -> Self {
+        let mut pages = Vec::new();
+        let mut files = Vec::new();
+        for scale in built.scales {
+            // The files that the data files name come first, one for each page.
+            let mut page_files = scale.pages.into_iter().map(|page| page.file);
+            for (page, file) in scale.description.pages.into_iter().zip(&mut page_files) {
+                pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
+            }
+            files.extend(scale.layout_file.map(|shared| shared.file));
+            files.extend(scale.data_files.into_iter().chain(page_files).chain(scale.preview_files));
+        }
+        files.extend(built.other_files);
+        let diagnostics: Vec<Diagnostic> =
+            built.warnings.into_iter().map(|warning| warning.spelt(&Spelling::KEYS)).collect();
+        Self {
+            pages,
+            files: files.into_iter().map(|file| (file.path, file.parts.concat())).collect(),
+            warnings: diagnostics.iter().map(ToString::to_string).collect(),
+            diagnostics,
+        }
+    }
+}
+
+/// Checks and copies the pixels that a program hands over.
 fn image_of(size: Size, rgba: &[u8]) -> Result<Arc<Image>, Diagnostic> {
     decode::check_size(size)?;
     let bytes = size.area() * 4;
     if bytes != rgba.len() as u64 {
-        return Err(fault!("an image of {size} takes {bytes} bytes of RGBA, but {} were given", rgba.len()));
+        return Err(diagnostic!(
+            InvalidValue,
+            "an image of {size} takes {bytes} bytes of RGBA, but {} were given",
+            rgba.len()
+        ));
     }
     Ok(Arc::new(Image { size, pixels: bytemuck::pod_collect_to_vec(rgba) }))
 }
 
 impl fmt::Debug for Packer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Settings { inputs, options, rules, .. } = &self.table.settings;
+        let Settings { inputs, options, rules, .. } = &self.config.settings;
         f.debug_struct("Packer")
             .field("inputs", inputs)
             .field("options", options)

@@ -4,9 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::build_script;
-use crate::build::{Batch, Owner, Run, Table};
-use crate::config::Config;
 use crate::model::{Report, Result};
+use crate::run::{Batch, RunOptions};
 
 /// Every atlas of an `atlasmith.toml`.
 ///
@@ -19,17 +18,14 @@ use crate::model::{Report, Result};
 /// ```
 #[derive(Clone)]
 pub struct Project {
-    pub(crate) batch: Batch,
-    run: Run,
+    batch: Batch,
+    run: RunOptions,
 }
 
 impl Project {
     /// Reads a config file. Paths in it are relative to it.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
-        let Config { output, atlases } = Config::load(file.as_ref())?;
-        let tables = atlases.into_iter().map(|(name, settings)| Table { name, settings, ..Table::default() }).collect();
-        let owner = Owner::Config { file: file.as_ref().to_owned(), output: Some(output) };
-        Ok(Self { batch: Batch { tables, owner, only: Vec::new() }, run: Run::default() })
+        Ok(Self { batch: Batch::load(file.as_ref())?, run: RunOptions::default() })
     }
 
     /// Builds just this table or per-folder atlas, and any others named so.
@@ -54,6 +50,13 @@ impl Project {
         self
     }
 
+    /// Makes any warning that `allow` does not list an error, so that the atlas fails and is not written.
+    #[must_use]
+    pub fn deny_warnings(mut self, on: bool) -> Self {
+        self.run.deny_warnings = on;
+        self
+    }
+
     /// The number of threads; 0, the default, is one for each core.
     #[must_use]
     pub fn threads(mut self, count: usize) -> Self {
@@ -68,7 +71,7 @@ impl Project {
 
     /// Writes nothing, and reports what [`run`](Self::run) would change.
     pub fn check(&self) -> Result<Report> {
-        self.batch.run(&Run { check: true, ..self.run.clone() })?.into_result()
+        self.batch.run(&RunOptions { check: true, ..self.run.clone() })?.into_result()
     }
 
     /// Writes every atlas and its Rust module to `OUT_DIR`, and tells Cargo when to run the script again.
@@ -79,7 +82,7 @@ impl Project {
 
 impl fmt::Debug for Project {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = Vec::from_iter(self.batch.tables.iter().map(|table| &table.name));
+        let names: Vec<_> = self.batch.configs.iter().map(|config| &config.name).collect();
         f.debug_struct("Project").field("atlases", &names).finish_non_exhaustive()
     }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Packer;
 use crate::config::{Value, option_table};
 use crate::model::{
-    Algorithm, Alpha, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot,
-    PixelFormat, Size, Slice,
+    Algorithm, Alpha, CodeName, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize,
+    Pivot, PixelFormat, Size, Slice,
 };
 
 macro_rules! declare_setters {
@@ -22,8 +22,8 @@ macro_rules! declare_setters {
                 $(#[doc = concat!("\n\nDefault: `", $default, "`.")])?
                 #[must_use]
                 pub fn $field(mut self, $($argument: $argument_type),+) -> Self {
-                    self.table.settings.options.$field.$how($value);
-                    self.table.settings.options.note_set(stringify!($field));
+                    self.config.settings.options.$field.$how($value);
+                    self.config.settings.options.note_set(stringify!($field));
                     self
                 }
             )+

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
 use crate::config::{Options, Shape, Spec, grouped_specs};
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Diagnostic, Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "Examples:
   atlasmith pack art                                   out/atlas.png, .atlas and .json
@@ -20,6 +20,7 @@ const EXAMPLES: &str = "Examples:
 
 Exit status: 0 done, 1 the job failed or --check found a difference, 2 wrong usage.";
 
+/// The whole command line, with every subcommand.
 pub(super) fn command() -> Command {
     let pack = Command::new("pack").about("Pack folders and files into an atlas").arg(
         path("INPUT").required(true).num_args(1..).help("Folders, files of art, and data files of existing atlases"),
@@ -47,14 +48,17 @@ pub(super) fn command() -> Command {
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
 }
 
+/// An argument whose value is a path.
 pub(super) fn path(name: &'static str) -> Arg {
     Arg::new(name).value_parser(value_parser!(PathBuf)).value_hint(ValueHint::AnyPath)
 }
 
+/// A flag without a value.
 pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 
+/// Adds the flags that `pack` and `build` share: one for each option, and those of the run.
 fn with_packing_flags(command: Command) -> Command {
     let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16));
     let options = grouped_specs()
@@ -70,6 +74,7 @@ fn with_packing_flags(command: Command) -> Command {
             switch("json", "Print the report as JSON on standard output"),
             switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
             switch("force", "Ignore the cache, and replace files in the way that were changed or are not atlasmith's"),
+            switch("deny-warnings", "Fail, and write nothing, where there is a warning that --allow does not list"),
             switch("repack", "With keep-layout, start the layout afresh"),
             switch("watch", "Keep running, and pack again whenever an input changes"),
             switch("poll", "With --watch, look for changes without the system's events: for network drives and WSL")
@@ -78,7 +83,7 @@ fn with_packing_flags(command: Command) -> Command {
         ])
 }
 
-/// No flag has a default of clap's, which would silently override the config file.
+/// The flag of an option and, for a switch, its `--no-` form. None has a default of clap's, which would override the config.
 fn flags(spec: &Spec) -> Vec<Arg> {
     let flag = Arg::new(spec.key.clone()).long(spec.key.clone());
     let mut help = spec.help.trim_end_matches('.').replace('`', "");
@@ -124,8 +129,9 @@ impl TypedValueParser for Suggest {
     }
 }
 
-/// Overrides the options that have a flag on the command line.
-pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result<()> {
+/// Overrides the options that have a flag on the command line, and returns their keys.
+pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
     for Spec { key, shape, .. } in Options::specs() {
         let words: Vec<OsString> = match shape {
             Shape::Switch if matches.get_flag(&key) => vec!["true".into()],
@@ -134,10 +140,12 @@ pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result
             Shape::Single | Shape::List => matches.get_many(&key).into_iter().flatten().cloned().collect(),
         };
         if !words.is_empty() {
-            options
-                .set(&key, &words, Path::new(""))
-                .map_err(|cause| Error::new(ErrorKind::Options, format!("--{key}: {cause}")))?;
+            let wrong_value = |fault: Diagnostic| {
+                Error::new(ErrorKind::Options, fault.prefixed(format!("--{key}: ")).of_option(&key))
+            };
+            options.set(&key, &words, Path::new("")).map_err(wrong_value)?;
+            keys.push(key);
         }
     }
-    Ok(())
+    Ok(keys)
 }

@@ -1,4 +1,4 @@
-//! The terminal. A closed pipe is no reason to stop, let alone to panic.
+//! Prints to the terminal. A closed pipe is no reason to stop, let alone to panic.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::model::{Callback, Error, ErrorKind, Progress, Result};
+use crate::model::{Callback, Diagnostic, Error, ErrorKind, Progress, Result, diagnostic};
 
 /// Work shorter than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(150);
+const BAR_DELAY: Duration = Duration::from_millis(150);
 
 /// Prints on standard output. A reader may leave early, but a file that it is redirected to must get all of it.
 pub(super) fn result(text: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{text}") {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
             ErrorKind::Output,
-            format!("standard output: cannot write: {cause}; redirect it to another place"),
+            diagnostic!(CannotWrite, "standard output: cannot write: {cause}; redirect it to another place"),
         )),
         _ => Ok(()),
     }
@@ -33,12 +33,14 @@ pub(super) fn note(text: impl Display) {
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
-pub(super) fn warning(text: impl Display) {
-    note(format_args!("warning: {text}"));
+pub(super) fn warning(warning: &Diagnostic) {
+    note(format_args!("warning: {}", warning.with_code_shown()));
 }
 
-pub(super) fn error(text: impl Display) {
-    note(format_args!("error: {text}"));
+/// Prints an error. `atlas` is the name to put before it, if the run has several.
+pub(super) fn error(atlas: Option<&str>, error: &Error) {
+    let atlas = atlas.map(|name| format!("{name}: ")).unwrap_or_default();
+    note(format_args!("error: {atlas}{}", error.with_codes_shown()));
 }
 
 /// Shows a progress bar during `work`, if there is a terminal to show it on.
@@ -57,9 +59,10 @@ impl Bar {
     }
 
     fn callback(&self) -> Callback {
-        let (bar, start) = (self.0.clone(), Instant::now());
+        let bar = self.0.clone();
+        let start = Instant::now();
         Arc::new(move |Progress { atlas, stage, done, total }| {
-            if start.elapsed() > PATIENCE && done.is_multiple_of(total / 100 + 1) {
+            if start.elapsed() > BAR_DELAY && done.is_multiple_of(total / 100 + 1) {
                 bar.update(|state| {
                     state.set_len(total as u64);
                     state.set_pos(done as u64);

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod edit;
 mod init;
+mod json_report;
 mod summary;
 mod unpack;
 mod watch;
@@ -15,15 +16,14 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
-use crate::api::Project;
-use crate::build::live::LiveBuild;
-use crate::build::{Batch, Run, Table};
-use crate::config::{Options, Settings};
-use crate::model::{Error, ErrorKind, Result};
-use crate::source::decode;
+use crate::config::{CONFIG_NAME, Options, Settings};
+use crate::decode;
+use crate::model::{Error, ErrorKind, Result, Spelling, diagnostic};
+use crate::run::live::LiveBuild;
+use crate::run::{AtlasConfig, Batch, RunOptions};
 use summary::Printer;
 
-const CONFIG_NAME: &str = "atlasmith.toml";
+/// The exit status for options that are wrong or contradict each other.
 const WRONG_USAGE: u8 = 2;
 
 /// Runs the command line of this process.
@@ -35,15 +35,16 @@ pub fn main() -> ExitCode {
         None => run(&command.get_matches()),
     };
     result.unwrap_or_else(|error| {
-        console::error(&error);
+        console::error(None, &error);
         if error.kind() == ErrorKind::Options { ExitCode::from(WRONG_USAGE) } else { ExitCode::FAILURE }
     })
 }
 
+/// Runs the subcommand.
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     match matches.subcommand() {
-        Some(("pack", matches)) => pack_or_build(matches, false, &|| command(matches)),
-        Some(("build", matches)) => pack_or_build(matches, true, &|| project(matches)),
+        Some(("pack", matches)) => pack_or_build(matches, false, &|| batch_of_pack(matches)),
+        Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_build(matches)),
         Some(("edit", matches)) => edit::run(&edit::Launch::of(matches)),
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
@@ -52,21 +53,23 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     }
 }
 
-fn command(matches: &ArgMatches) -> Result<Batch> {
-    let mut table = Table::default();
-    table.settings.inputs = wildcards::paths(matches, "INPUT")?;
-    table.settings.page = matches.get_one("image").cloned();
-    arguments::apply_flags(matches, &mut table.settings.options)?;
-    Ok(Batch::of(table))
+/// The one atlas that the arguments of `pack` describe.
+fn batch_of_pack(matches: &ArgMatches) -> Result<Batch> {
+    let mut config = AtlasConfig::default();
+    config.settings.inputs = wildcards::paths(matches, "INPUT")?;
+    config.settings.page = matches.get_one("image").cloned();
+    arguments::apply_flags(matches, &mut config.settings.options)?;
+    Ok(Batch::of_one(config, Spelling::Flags))
 }
 
-fn project(matches: &ArgMatches) -> Result<Batch> {
-    let mut batch = Project::load(find_config(matches.get_one("CONFIG"))?)?.batch;
+/// The atlases of the config file, with the flags of `build` laid over them.
+fn batch_of_build(matches: &ArgMatches) -> Result<Batch> {
+    let mut batch = Batch::load(&find_config(matches.get_one("CONFIG"))?)?;
     if let Some(output) = matches.get_one::<std::ffi::OsString>("output") {
         batch.redirect(Path::new(output));
     }
-    for Table { settings, .. } in &mut batch.tables {
-        override_config(matches, settings)?;
+    for AtlasConfig { settings, .. } in &mut batch.configs {
+        batch.spelling = Spelling::Keys { except: override_config(matches, settings)? };
         for subfolder in &mut settings.subfolders {
             override_config(matches, &mut subfolder.settings)?;
         }
@@ -75,12 +78,13 @@ fn project(matches: &ArgMatches) -> Result<Batch> {
     Ok(batch)
 }
 
-/// Lays the flags over the settings of a config.
-fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<()> {
+/// Lays the flags over the settings of a config, and returns the keys of the options that they set.
+fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<String>> {
     let config = settings.options.clone();
-    arguments::apply_flags(matches, &mut settings.options)?;
+    let keys = arguments::apply_flags(matches, &mut settings.options)?;
     // No sprite moves for these options.
     let overridden = Options {
+        allow: config.allow.clone(),
         effort: config.effort,
         quality: config.quality,
         preview: config.preview.clone(),
@@ -88,9 +92,10 @@ fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<()> 
         ..settings.options.clone()
     };
     settings.is_one_off = config.keep_layout && overridden != config;
-    Ok(())
+    Ok(keys)
 }
 
+/// The config file that the user has `given`, by itself or by its folder, or else the nearest one here or further up.
 fn find_config(given: Option<&PathBuf>) -> Result<PathBuf> {
     if let Some(path) = given {
         return Ok(if path.is_dir() { path.join(CONFIG_NAME) } else { path.clone() });
@@ -103,22 +108,31 @@ fn find_config(given: Option<&PathBuf>) -> Result<PathBuf> {
         }
         folder.push("..");
     }
-    let cause = format!("there is no {CONFIG_NAME} here or further up; name one, or run `atlasmith init`");
-    Err(Error::new(ErrorKind::Config, cause))
+    let fix = "name one, or run `atlasmith init`";
+    Err(Error::new(
+        ErrorKind::Config,
+        diagnostic!(UnreadableFile, "there is no {CONFIG_NAME} here or further up; {fix}"),
+    ))
 }
 
-/// `load` gives the batch afresh, since under `--watch` the config file may change.
+/// Runs `pack` or `build`. `load` gives the batch afresh each time, since under `--watch` the config file may change.
 fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result<Batch>) -> Result<ExitCode> {
-    let (quiet, check) = (matches.get_flag("quiet"), matches.get_flag("check"));
+    let quiet = matches.get_flag("quiet");
+    let check = matches.get_flag("check");
     let printer = Printer { quiet, check, json: matches.get_flag("json"), table: is_build };
-    let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
-    let run =
-        Run { force: matches.get_flag("force"), repack: matches.get_flag("repack"), check, threads, ..Run::default() };
+    let run = RunOptions {
+        force: matches.get_flag("force"),
+        repack: matches.get_flag("repack"),
+        check,
+        deny_warnings: matches.get_flag("deny-warnings"),
+        threads: matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into()),
+        ..RunOptions::default()
+    };
     if matches.get_flag("watch") {
         return watch::forever(LiveBuild::new(load, run, matches.get_flag("poll"))?, printer);
     }
     let start = Instant::now();
-    let result = console::with_progress(quiet, |progress| load()?.run(&Run { progress, ..run }));
+    let result = console::with_progress(quiet, |progress| load()?.run(&RunOptions { progress, ..run }));
     let mut outcome = result.inspect_err(|error| printer.abort(error))?;
     // Options that contradict each other are wrong usage on the command line, and a faulty atlas in a config file.
     if let Some(failure) = outcome.failures.pop_if(|failure| !is_build && failure.error.kind() == ErrorKind::Options) {
@@ -130,6 +144,7 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
     Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// Prints the script that completes commands in the chosen shell.
 fn completions(matches: &ArgMatches) -> Result<ExitCode> {
     let mut script = Vec::new();
     if let Some(&shell) = matches.get_one::<clap_complete::Shell>("SHELL") {

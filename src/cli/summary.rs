@@ -1,41 +1,41 @@
-//! A run's outcome as a line, a table or JSON.
+//! Prints a run's outcome: its warnings and errors, and then a line or a table.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Value, json};
-
-use super::console;
-use crate::build::{Failure, Outcome};
+use super::{console, json_report};
 use crate::model::{AtlasReport, Error, ImageFormat, Memory, PageReport, Result};
+use crate::run::{Failure, Outcome};
 use crate::support::wording::{counted, first_few};
 
+/// The flags that decide what is printed.
 #[derive(Clone, Copy)]
 pub(super) struct Printer {
     pub quiet: bool,
     pub json: bool,
     pub check: bool,
-    /// A table even for one atlas.
+    /// Whether to print a table even for one atlas.
     pub table: bool,
 }
 
 impl Printer {
-    /// A run that ended before any atlas still owes `--json` a report.
+    /// Prints the JSON report of a run that ended before any atlas, if one was asked for.
     pub fn abort(self, error: &Error) {
-        if self.json {
-            let errors = [json!({ "message": error.to_string() })];
-            console::result(json!({ "atlases": [], "removed": [], "warnings": [], "errors": errors }))
-                .unwrap_or_else(console::error);
+        if self.json
+            && let Err(error) = console::result(json_report::of_error(error))
+        {
+            console::error(None, &error);
         }
     }
 
+    /// Prints everything about a run that has ended.
     pub fn outcome(self, outcome: &Outcome, elapsed: Duration) -> Result<()> {
         let Outcome { report, failures, .. } = outcome;
         let is_batch = self.table || !report.removed.is_empty() || report.atlases.len() + failures.len() > 1;
-        report.warnings.iter().for_each(console::warning);
+        report.diagnostics.iter().for_each(console::warning);
         for Failure { name, error } in failures {
-            console::error(if is_batch { format!("{name}: {error}") } else { error.to_string() });
+            console::error(is_batch.then_some(name), error);
         }
         if self.check {
             note_stale_files(outcome);
@@ -48,19 +48,12 @@ impl Printer {
         }
         report.atlases.iter().filter(|_| !self.quiet).for_each(note_page_files);
         if self.json {
-            console::result(self.to_json(outcome, elapsed))?;
+            console::result(json_report::of_outcome(outcome, self.check, elapsed))?;
         }
         Ok(())
     }
 
-    fn status(self, atlas: &AtlasReport) -> &'static str {
-        match atlas.is_up_to_date() {
-            true => "up to date",
-            false if self.check => "stale",
-            false => "written",
-        }
-    }
-
+    /// The summary of a run that has one atlas.
     fn line(self, atlas: &AtlasReport, elapsed: Duration) -> String {
         format!(
             "{}: {}, {}, {} ({}), {} full, {}, {:.2} s; {} in {}{}",
@@ -68,22 +61,29 @@ impl Printer {
             counted(atlas.sprites, "sprite"),
             counted(atlas.duplicates, "duplicate"),
             counted(main_pages(atlas).count(), "page"),
-            sizes(atlas),
+            page_sizes(atlas),
             fill(atlas),
-            bytes(atlas),
+            file_size(atlas),
             elapsed.as_secs_f32(),
-            self.status(atlas),
+            status(atlas, self.check),
             atlas.output.display(),
             self.removals(atlas.removed.iter().map(Path::new))
         )
     }
 
+    /// A table with a row for each atlas, and the totals below it.
     fn table_of(self, outcome: &Outcome, elapsed: Duration) -> String {
         let mut rows = Vec::new();
         for atlas in &outcome.report.atlases {
-            let (name, status) = (atlas.name.clone(), self.status(atlas).to_owned());
-            let (sprites, duplicates) = (atlas.sprites.to_string(), atlas.duplicates.to_string());
-            rows.push([name, status, sprites, duplicates, fill(atlas), bytes(atlas), sizes(atlas)]);
+            rows.push([
+                atlas.name.clone(),
+                status(atlas, self.check).to_owned(),
+                atlas.sprites.to_string(),
+                atlas.duplicates.to_string(),
+                fill(atlas),
+                file_size(atlas),
+                page_sizes(atlas),
+            ]);
         }
         for Failure { name, .. } in &outcome.failures {
             rows.push([name, "failed", "", "", "", "", ""].map(str::to_owned));
@@ -95,6 +95,7 @@ impl Printer {
         format!("{}{}; {:.2} s", aligned(&rows), self.totals(outcome), elapsed.as_secs_f32())
     }
 
+    /// How many atlases were written, were up to date, and failed.
     fn totals(self, Outcome { report, failures, .. }: &Outcome) -> String {
         let changed = report.atlases.iter().filter(|atlas| !atlas.is_up_to_date()).count();
         let state = if self.check { "stale" } else { "written" };
@@ -111,31 +112,16 @@ impl Printer {
         let names: Vec<_> = files.filter_map(Path::file_name).map(|name| name.to_string_lossy()).collect();
         if self.check || names.is_empty() { String::new() } else { format!(", removed {}", first_few(&names)) }
     }
+}
 
-    fn to_json(self, Outcome { report, failures, .. }: &Outcome, elapsed: Duration) -> Value {
-        let errors =
-            failures.iter().map(|Failure { name, error }| json!({ "atlas": name, "message": error.to_string() }));
-        json!({
-            "atlases": Vec::from_iter(report.atlases.iter().map(|atlas| self.atlas_to_json(atlas))),
-            "removed": Vec::from_iter(report.removed.iter().map(|path| path.to_string_lossy())),
-            "warnings": report.warnings,
-            "errors": Vec::from_iter(errors),
-            "seconds": (elapsed.as_secs_f64() * 1e3).round() / 1e3,
-        })
-    }
-
-    fn atlas_to_json(self, atlas: &AtlasReport) -> Value {
-        json!({
-            "name": atlas.name,
-            "output": atlas.output.to_string_lossy(),
-            "status": self.status(atlas),
-            "cached": atlas.cached,
-            "sprites": atlas.sprites,
-            "duplicates": atlas.duplicates,
-            "pages": Vec::from_iter(atlas.pages.iter().map(PageReport::to_json)),
-            "written": atlas.written,
-            "removed": atlas.removed,
-        })
+/// The word for what a run did to an atlas or, for a `check`, found of it.
+pub(super) fn status(atlas: &AtlasReport, check: bool) -> &'static str {
+    if atlas.is_up_to_date() {
+        "up to date"
+    } else if check {
+        "stale"
+    } else {
+        "written"
     }
 }
 
@@ -155,6 +141,7 @@ fn aligned(rows: &[[String; 7]]) -> String {
     lines
 }
 
+/// Prints each file that a check has found missing, stale or left over.
 fn note_stale_files(Outcome { report, .. }: &Outcome) {
     let mut needless = Vec::new();
     for atlas in &report.atlases {
@@ -168,7 +155,8 @@ fn note_stale_files(Outcome { report, .. }: &Outcome) {
     }
 }
 
-fn sizes(atlas: &AtlasReport) -> String {
+/// The sizes of the pages, and the kinds of maps, such as `512x256, 256x128@0.5x + normal`.
+fn page_sizes(atlas: &AtlasReport) -> String {
     let size = |page: &PageReport| {
         format!("{}x{}{}", page.w, page.h, if page.scale == 1.0 { String::new() } else { format!("@{}x", page.scale) })
     };
@@ -178,12 +166,14 @@ fn sizes(atlas: &AtlasReport) -> String {
     (if sizes.len() <= 6 { sizes.join(", ") } else { first_few(&sizes) }) + &maps
 }
 
+/// The share of all pages that sprites take, in percent.
 fn fill(atlas: &AtlasReport) -> String {
     let area = |page: &PageReport| f64::from(page.w) * f64::from(page.h);
     let used: f64 = atlas.pages.iter().map(|page| page.fill * area(page)).sum();
     format!("{:.1}%", 100.0 * used / atlas.pages.iter().map(area).sum::<f64>())
 }
 
+/// The files that the data files name: one for each page.
 fn main_pages(atlas: &AtlasReport) -> impl Iterator<Item = &PageReport> {
     atlas.pages.iter().filter(|page| page.is_main(&atlas.pages[0]))
 }
@@ -192,13 +182,13 @@ fn has_pngs_alone(atlas: &AtlasReport) -> bool {
     atlas.pages.iter().all(|page| page.format == ImageFormat::PNG)
 }
 
-/// Of the files in the first image format.
-fn bytes(atlas: &AtlasReport) -> String {
+/// The size of the pages in the first image format, together.
+fn file_size(atlas: &AtlasReport) -> String {
     let pages = atlas.pages.iter().filter(|page| page.format == atlas.pages[0].format);
     Memory(pages.map(|page| page.bytes).sum()).to_string()
 }
 
-/// A line for each file of a page, where there is a choice to make between them.
+/// Prints a line for each file of a page, unless all are PNGs, so that the user can choose between the image formats.
 fn note_page_files(atlas: &AtlasReport) {
     for PageReport { file, bytes, gpu_bytes, psnr, .. } in atlas.pages.iter().filter(|_| !has_pngs_alone(atlas)) {
         let quality = psnr.map_or("lossless".to_owned(), |psnr| format!("{psnr:.1} dB"));

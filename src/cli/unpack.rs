@@ -7,10 +7,12 @@ use clap::{Arg, ArgMatches, Command, ValueHint};
 
 use super::arguments::{path, switch};
 use super::{console, wildcards};
-use crate::model::{Error, ErrorKind, Result};
+use crate::import::unpack::Unpacker;
+use crate::model::{Error, ErrorKind, Result, diagnostic};
+use crate::output;
 use crate::support::wording::counted;
-use crate::unpack::{Unpacked, Unpacker};
 
+/// The command's arguments.
 pub(super) fn command() -> Command {
     let formats =
         "MLEM, libGDX or Spine .atlas; atlasmith, TexturePacker or Aseprite .json; Sparrow .xml; Cocos .plist";
@@ -25,10 +27,12 @@ pub(super) fn command() -> Command {
     ])
 }
 
+/// `--image`, which `pack` has too.
 pub(super) fn image_flag() -> Arg {
     path("image").long("image").value_name("PAGE").help("The page, instead of the one that the data file names")
 }
 
+/// Writes the regions of the data files as loose PNGs: all of them, or none.
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let path = |name| matches.get_one::<PathBuf>(name).map(PathBuf::as_path);
     let data_files = wildcards::paths(matches, "DATA-FILE")?;
@@ -40,15 +44,23 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
         pivot_relative: matches.get_flag("pivot-relative"),
     };
     if unpacker.image.is_some() && unpacker.data_files.len() > 1 {
-        return Err(Error::new(ErrorKind::Options, "--image is the page of one data file; unpack them one by one"));
+        return Err(Error::new(
+            ErrorKind::Options,
+            diagnostic!(WrongUsage, "--image is the page of one data file; unpack them one by one"),
+        ));
     }
     let mut warnings = Vec::new();
-    let written = unpacker.run(&mut warnings);
+    let unpacked = unpacker.prepare(&mut warnings);
     warnings.iter().for_each(console::warning);
-    let Unpacked { sprites, had_more } = written?;
+    let unpacked = unpacked?;
+    output::write_files(unpacker.output, unpacked.files())?;
     if !matches.get_flag("quiet") {
-        console::note(format_args!("unpacked {} into {}", counted(sprites, "sprite"), unpacker.output.display()));
-        if had_more {
+        console::note(format_args!(
+            "unpacked {} into {}",
+            counted(unpacked.sprites, "sprite"),
+            unpacker.output.display()
+        ));
+        if unpacked.had_more {
             console::note(
                 "PNGs hold no pivots, nine-slices, data or animations; to keep those, give the data file to `pack`",
             );

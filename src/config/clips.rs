@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Globs;
 use super::rules::{Place, check_fps};
-use crate::model::{Diagnostic, Direction, fault};
+use crate::model::{Diagnostic, Direction, diagnostic, fault};
 use crate::support::names;
 
 /// An animation written by hand. It replaces one of the same name that the art gives.
@@ -91,8 +91,8 @@ impl Clip {
         Place::mark(self.place.as_ref(), cause.prefixed(format_args!("the animation `{}`: ", self.name)))
     }
 
-    pub(crate) fn unused_warning(&self) -> String {
-        self.fault(fault!("no atlas has its frames, such as `{}`", self.frames[0])).to_string()
+    pub(crate) fn unused_warning(&self) -> Diagnostic {
+        self.fault(diagnostic!(UnusedAnimation, "no atlas has its frames, such as `{}`", self.frames[0]))
     }
 }
 

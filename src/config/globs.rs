@@ -172,6 +172,6 @@ mod tests {
 
     #[test]
     fn a_flood_of_alternatives_is_refused() {
-        assert!(Globs::new(&["{a,b}".repeat(40)]).unwrap_err().cause.contains("at most 1000"));
+        assert!(Globs::new(&["{a,b}".repeat(40)]).unwrap_err().cause().contains("at most 1000"));
     }
 }

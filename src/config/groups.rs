@@ -6,6 +6,7 @@ use super::{Options, Spec};
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Common options", &[
         "output", "name", "format", "scale", "filter", "max-size", "pivot", "trim-names", "per-folder", "effort", "preview",
+        "allow",
     ]),
     ("Art", &["input-types", "include", "exclude", "prefix-folder", "slice", "nine-patch", "map", "source-scale"]),
     ("Trimming and shapes", &[

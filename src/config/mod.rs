@@ -37,6 +37,10 @@ pub(crate) use value::Value;
 use crate::model::{Algorithm, Diagnostic, Format, Image, ImageFormat, MapKind, Oversize, fault};
 use crate::support::files;
 
+/// The name of the config file that commands look for.
+#[cfg(feature = "cli")]
+pub(crate) const CONFIG_NAME: &str = "atlasmith.toml";
+
 /// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::value::{Shape, Value};
 use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, Codec, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType, MapKind,
-    Memory, Oversize, Pivot, PixelFormat, Size, Slice, fault,
+    Algorithm, Alpha, CodeName, Codec, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
+    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, fault,
 };
 use crate::support::{limits, names};
 
@@ -59,6 +59,7 @@ macro_rules! declare_options {
 
             /// Replaces the option that has the given key in [`Self::specs`]. The error says what was expected.
             pub fn set(&mut self, key: &str, words: &[OsString], base: &Path) -> Result<(), Diagnostic> {
+                let inherited_codes = if key == "allow" { std::mem::take(&mut self.allow) } else { Vec::new() };
                 match key.replace('-', "_").as_str() {
                     $(stringify!($field) => {
                         self.$field = Value::from_words(words, base)?;
@@ -66,7 +67,8 @@ macro_rules! declare_options {
                     })+
                     _ => return Err("no such option".into()),
                 }
-                self.check_ranges().map_err(|wrong| *wrong.expected)
+                self.allow.extend(inherited_codes);
+                self.check_ranges().map_err(|wrong| wrong.expected.of_option(wrong.key))
             }
         }
     };
@@ -83,6 +85,11 @@ impl Options {
 
     pub fn is_set(&self, field: &str) -> bool {
         self.stated.contains(field)
+    }
+
+    /// Whether the user has asked not to see this warning.
+    pub fn allows(&self, warning: &Diagnostic) -> bool {
+        self.allow.iter().any(|code| code.0 == warning.code())
     }
 
     /// How deep colour bleeds. In a format without alpha it would show, so there it does not.
@@ -163,6 +170,7 @@ impl Options {
             ("map", check_maps(&self.map)),
             ("include", Globs::new(&self.include).map(drop)),
             ("exclude", Globs::new(&self.exclude).map(drop)),
+            ("allow", self.allow.iter().try_for_each(CodeName::check)),
             ("name", check_name(&self.name)),
             ("file-name", self.file_name.as_deref().map(FileNames::parse).transpose().map(drop)),
         ];
@@ -215,7 +223,7 @@ pub(crate) fn check_name(name: &str) -> Result<(), Diagnostic> {
             "expected a file name of up to 200 bytes without `/`, `\\`, `:` or a leading dot, found {name:?}"
         ));
     }
-    match names::objection_of_system(&format!("{name}.png")) {
+    match names::reason_system_refuses(&format!("{name}.png")) {
         Some(cause) => Err(fault!("{name:?} cannot name a file here, since {cause}")),
         None => Ok(()),
     }

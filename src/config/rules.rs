@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::Globs;
 use super::options::check_range;
 use super::shapes::ShapeSettings;
-use crate::model::{Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Slice, fault};
+use crate::model::{Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Slice, diagnostic, fault};
 use crate::support::limits;
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
@@ -151,9 +151,9 @@ impl Rule {
         self
     }
 
-    pub(crate) fn unused_warning(&self) -> String {
-        let warning = fault!("the rule for `{}` matches no sprite", self.globs.join(", "));
-        Place::mark(self.place.as_ref(), warning).to_string()
+    pub(crate) fn unused_warning(&self) -> Diagnostic {
+        let warning = diagnostic!(UnusedRule, "the rule for `{}` matches no sprite", self.globs.join(", "));
+        Place::mark(self.place.as_ref(), warning)
     }
 }
 

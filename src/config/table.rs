@@ -110,6 +110,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     per_folder: bool = ["false"] "", assign(on: bool) => on;
     /// Read and write `.atlas` pivots as MLEM's `pivotRelative: true` expects.
     pivot_relative: bool = ["false"] "", assign(on: bool) => on;
+    /// The codes of the warnings that are not shown. The list adds to any that is inherited.
+    allow: Vec<CodeName> = [] "CODES", push(code: impl Into<String>) => CodeName(code.into());
 } }; }
 
 pub(crate) use option_table;

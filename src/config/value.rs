@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, Diagnostic, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize,
-    Pivot, PixelFormat, Size, Slice, Word, fault,
+    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory,
+    Oversize, Pivot, PixelFormat, Size, Slice, Word, fault,
 };
 
 /// How users write an option.
@@ -84,7 +84,7 @@ macro_rules! comma_lists {
     )+};
 }
 
-comma_lists!(Format, ImageFormat, InputType, MapKind, f64);
+comma_lists!(CodeName, Format, ImageFormat, InputType, MapKind, f64);
 
 impl Value for String {
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {

@@ -38,7 +38,7 @@ impl WholePage {
         let mut psnr = None;
         if is_lossy {
             let mut decoded = Image::default();
-            crate::source::decode::decode_page(&file, &mut decoded)?;
+            crate::decode::decode_page(&file, &mut decoded)?;
             psnr = Some(Loss::between(&self.image.pixels, &decoded.pixels, self.premultiplied).psnr());
         }
         Ok(super::EncodedPage { parts: vec![file], lost_colours: self.lost_colours, psnr })

@@ -4,7 +4,7 @@ use super::audit::Audit;
 use super::exporter;
 use super::page_needs::PageNeeds;
 use crate::config::{Options, Shapes};
-use crate::model::{Alpha, Diagnostic, Format, ImageFormat, fault};
+use crate::model::{Alpha, Diagnostic, Format, ImageFormat, diagnostic, fault};
 
 /// It has no default, so that a new ability makes every format state whether it has it.
 #[derive(Clone, Copy)]
@@ -96,10 +96,16 @@ pub(super) fn check_shapes(audit: &mut Audit, has_customs: bool) {
             && !for_engines.any(|&format| holds(exporter(format).abilities.shapes))
     };
     if is_lost(|support| support.mesh) && first_with(|shapes| shapes.vertex_cost.is_some()).is_some() {
-        audit.warnings.push("none of the formats holds a mesh; add json to --format, or drop --mesh".into());
+        audit.warnings.push(diagnostic!(
+            NotInAnyFormat,
+            "none of the formats holds a mesh; add json to --format, or drop --mesh"
+        ));
     }
     if is_lost(|support| support.hit_area) && first_with(Shapes::has_hit_area).is_some() {
-        audit.warnings.push("none of the formats holds a hit area; add json to --format, or drop --hit-area".into());
+        audit.warnings.push(diagnostic!(
+            NotInAnyFormat,
+            "none of the formats holds a hit area; add json to --format, or drop --hit-area"
+        ));
     }
 }
 
@@ -132,7 +138,10 @@ pub(super) fn warn_of_premultiplied_alpha(audit: &mut Audit) {
             Premultiplied::Twice(advice) | Premultiplied::TwiceByFile { image: advice, .. } => Some(advice),
         };
         let Some(advice) = advice else { continue };
-        let warning = format!("with --alpha premultiply, translucent pixels come out too dark in {advice}");
+        let warning = diagnostic!(
+            PremultipliedTwice,
+            "with --alpha premultiply, translucent pixels come out too dark in {advice}"
+        );
         if !audit.warnings.contains(&warning) {
             audit.warnings.push(warning);
         }

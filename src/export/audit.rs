@@ -15,7 +15,7 @@ pub(super) struct Audit<'a> {
     pub sequences: &'a [Sequence],
     pub options: &'a Options,
     pub faults: Vec<Diagnostic>,
-    pub warnings: &'a mut Vec<String>,
+    pub warnings: &'a mut Vec<Diagnostic>,
 }
 
 /// A name, and what a format makes of it: a class, an identifier or a path.

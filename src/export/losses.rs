@@ -1,7 +1,7 @@
 //! What the data files among the inputs say, and none of the chosen formats can hold.
 
 use super::audit::Audit;
-use crate::model::Format;
+use crate::model::{Format, diagnostic};
 use crate::source::Source;
 use crate::support::wording::first_few;
 
@@ -78,7 +78,10 @@ pub(super) fn warn(audit: &mut Audit) {
         ),
     ] {
         if !names.is_empty() && !formats.iter().any(|&format| facts_of(format).contains(&fact)) {
-            audit.warnings.push(format!("none of the formats holds the {what} of {}; {fix}", first_few(&names)));
+            audit.warnings.push(
+                diagnostic!(NotInAnyFormat, "none of the formats holds the {what} of {}; {fix}", first_few(&names))
+                    .of_sprites(&names),
+            );
         }
     }
 }

@@ -25,7 +25,7 @@ use self::formats::Exporter;
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::viewer::PreviewPage;
 use crate::config::Options;
-use crate::model::{Description, Error, ErrorKind, File, Format, PageDescription, Result};
+use crate::model::{Description, Diagnostic, Error, ErrorKind, File, Format, PageDescription, Result};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
@@ -108,7 +108,7 @@ impl Exporters {
         sources: &[Source],
         sequences: &[Sequence],
         options: &Options,
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let mut audit = Audit { atlas, sources, sequences, options, faults: Vec::new(), warnings };
         abilities::check_shapes(&mut audit, !self.customs.is_empty());

@@ -18,7 +18,7 @@ pub(crate) struct SharedFolder<'a> {
 pub(crate) struct Merged {
     pub files: Vec<SharedFile>,
     /// Warnings that the next run will not repeat.
-    pub news: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A shared file as the run finds it.

@@ -1,31 +1,50 @@
-//! One fault, with its place as fields.
+//! Errors and warnings as one type, with what they concern as fields.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+
+use super::setting::keys_in;
+use super::{Code, Severity, Spelling};
 use crate::support::files::ReadError;
 use crate::support::wording::quoted;
 
-/// A fault. The code that finds it states the cause, and its callers add the place as far as they know it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Diagnostic {
-    pub file: Option<PathBuf>,
-    /// From 1.
-    pub line: Option<usize>,
-    /// In characters, from 1. Only MLEM's reader knows it.
-    pub column: Option<usize>,
-    /// The name of the sprite, or of the region in a data file.
-    pub sprite: Option<String>,
-    /// What is wrong and, after a semicolon, the fix.
-    pub cause: String,
-    wording: Wording,
+/// An error or a warning. It prints as a message that names the place, the cause and the fix.
+///
+/// ```
+/// use atlasmith::{Packer, Rule, Severity};
+///
+/// let packed = Packer::new("dot").image("a", 1, 1, [9, 9, 9, 255]).rule(Rule::new("b").trim(false)).pack()?;
+/// let warning = &packed.diagnostics[0];
+/// assert_eq!((warning.severity(), warning.code()), (Severity::Warning, "unused-rule"));
+/// # Ok::<(), atlasmith::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic(Box<Fields>);
+
+/// These are boxed, so that a `Result` with a diagnostic stays small.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Fields {
+    code: Code,
+    /// What is wrong and, after a semicolon, the fix. Its settings are not yet spelt out.
+    cause: String,
+    atlas: Option<String>,
+    /// Whether the message starts with the atlas's name, since the run has several.
+    names_atlas: bool,
+    file: Option<PathBuf>,
+    line: Option<usize>,
+    column: Option<usize>,
+    sprites: Vec<String>,
+    option: Option<String>,
+    place_style: PlaceStyle,
+    spelling: Spelling,
 }
 
-/// How a message tells the place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Wording {
+/// How a message states its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum PlaceStyle {
     /// `art/hero.png: `, or `atlasmith.toml:3: `. The file says which sprite is meant.
-    #[default]
     File,
     /// ``old.json (region `hero`): ``, for a sprite that is being packed.
     PartOfFile,
@@ -33,7 +52,16 @@ enum Wording {
     DataFile,
 }
 
-/// A [`Diagnostic`] without a place, from the arguments of `format!`.
+/// Makes a [`Diagnostic`] from a variant of `Code` and the arguments of `format!`.
+///
+/// The code that finds a fault states its cause and its fix. The callers add the place, as far as they know it.
+macro_rules! new_diagnostic {
+    ($code:ident, $($cause:tt)+) => {
+        $crate::model::Diagnostic::new($crate::model::Code::$code, format!($($cause)+))
+    };
+}
+pub(crate) use new_diagnostic as diagnostic;
+
 macro_rules! fault {
     ($($cause:tt)+) => {
         $crate::model::Diagnostic::from(format!($($cause)+))
@@ -41,52 +69,9 @@ macro_rules! fault {
 }
 pub(crate) use fault;
 
-impl Diagnostic {
-    pub fn in_file(self, file: &Path) -> Self {
-        Self { file: Some(file.to_owned()), ..self }
-    }
-
-    /// As [`Self::in_file`], for the data file of an existing atlas.
-    pub fn in_data_file(self, file: &Path) -> Self {
-        Self { wording: Wording::DataFile, ..self.in_file(file) }
-    }
-
-    pub fn at_line(self, line: usize) -> Self {
-        Self { line: Some(line), ..self }
-    }
-
-    /// At the line that this byte of the text is in.
-    pub fn at_offset(self, text: &str, offset: usize) -> Self {
-        self.at_line(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
-    }
-
-    pub fn at_column(self, column: usize) -> Self {
-        Self { column: Some(column), ..self }
-    }
-
-    pub fn of_sprite(self, name: &str) -> Self {
-        Self { sprite: Some(name.to_owned()), ..self }
-    }
-
-    /// As [`Self::of_sprite`], where the file holds other sprites too, so that the message must name this one.
-    pub fn of_region(self, name: &str) -> Self {
-        Self { wording: Wording::PartOfFile, ..self.of_sprite(name) }
-    }
-
-    /// Puts words before the cause, such as the key that it is about.
-    pub fn prefixed(self, prefix: impl fmt::Display) -> Self {
-        Self { cause: format!("{prefix}{}", self.cause), ..self }
-    }
-
-    /// Puts words after the cause, such as the fix.
-    pub fn suffixed(self, suffix: impl fmt::Display) -> Self {
-        Self { cause: format!("{}{suffix}", self.cause), ..self }
-    }
-}
-
 impl From<String> for Diagnostic {
     fn from(cause: String) -> Self {
-        Self { cause, ..Self::default() }
+        Self::new(Code::Unspecified, cause)
     }
 }
 
@@ -96,34 +81,227 @@ impl From<&str> for Diagnostic {
     }
 }
 
+impl Diagnostic {
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.0.code.severity()
+    }
+
+    /// The stable name of its kind, such as `unused-rule`. The option `allow` takes those of warnings.
+    pub fn code(&self) -> &'static str {
+        self.0.code.name()
+    }
+
+    /// The place, the cause and the fix as one sentence. Unlike `to_string`, it never starts with the atlas's name.
+    pub fn message(&self) -> String {
+        self.place() + &self.0.spelling.apply(&self.0.cause)
+    }
+
+    /// The name of the atlas that it concerns, or that of the config's table.
+    pub fn atlas(&self) -> Option<&str> {
+        self.0.atlas.as_deref()
+    }
+
+    /// The file that it concerns.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
+    }
+
+    /// The line in that file, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// The names of the sprites that it concerns.
+    pub fn sprites(&self) -> &[String] {
+        &self.0.sprites
+    }
+
+    /// The key of the option that is wrong, or else of the first one that the message names, such as `max-size`.
+    pub fn option(&self) -> Option<&str> {
+        self.options().next()
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(code: Code, cause: impl Into<String>) -> Self {
+        Self(Box::new(Fields {
+            code,
+            cause: cause.into(),
+            atlas: None,
+            names_atlas: false,
+            file: None,
+            line: None,
+            column: None,
+            sprites: Vec::new(),
+            option: None,
+            place_style: PlaceStyle::File,
+            spelling: Spelling::default(),
+        }))
+    }
+
+    pub(crate) fn has_code(&self, code: Code) -> bool {
+        self.0.code == code
+    }
+
+    /// The cause and the fix without the place, to be made part of another diagnostic.
+    pub(crate) fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// The first of the sprites, or the region of a data file.
+    pub(crate) fn sprite(&self) -> Option<&str> {
+        self.0.sprites.first().map(String::as_str)
+    }
+
+    /// The keys of all options that it concerns or names. One may come twice.
+    pub(crate) fn options(&self) -> impl Iterator<Item = &str> {
+        self.0.option.as_deref().into_iter().chain(keys_in(&self.0.cause))
+    }
+
+    /// A diagnostic with the same code and no place, to end a list that was cut short.
+    pub(crate) fn followed_by(&self, cause: String) -> Self {
+        Self::new(self.0.code, cause)
+    }
+
+    /// Gives it another code, as when an error about one region is only a warning about its file.
+    pub(crate) fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    /// Sets the atlas. If that `is_one_of_several`, the printed message starts with its name.
+    pub(crate) fn in_atlas(mut self, name: &str, is_one_of_several: bool) -> Self {
+        self.0.atlas = Some(name.to_owned());
+        self.0.names_atlas = is_one_of_several;
+        self
+    }
+
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.0.file = Some(file.to_owned());
+        self
+    }
+
+    /// As [`Self::in_file`], for the data file of an existing atlas. The message then names the region and the column.
+    pub(crate) fn in_data_file(mut self, file: &Path) -> Self {
+        self.0.place_style = PlaceStyle::DataFile;
+        self.in_file(file)
+    }
+
+    pub(crate) fn at_line(mut self, line: usize) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    /// Sets the line to the one that holds this byte of the text.
+    pub(crate) fn at_offset(self, text: &str, offset: usize) -> Self {
+        self.at_line(text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
+    }
+
+    /// Sets the column, in characters from 1.
+    pub(crate) fn at_column(mut self, column: usize) -> Self {
+        self.0.column = Some(column);
+        self
+    }
+
+    pub(crate) fn of_sprite(self, name: &str) -> Self {
+        self.of_sprites([name])
+    }
+
+    pub(crate) fn of_sprites(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.0.sprites = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        self
+    }
+
+    /// As [`Self::of_sprite`], where the file holds other sprites too, so that the message must name this one.
+    pub(crate) fn of_region(mut self, name: &str) -> Self {
+        self.0.place_style = PlaceStyle::PartOfFile;
+        self.of_sprite(name)
+    }
+
+    /// Sets the key of the option whose value is wrong.
+    pub(crate) fn of_option(mut self, key: &str) -> Self {
+        self.0.option = Some(key.to_owned());
+        self
+    }
+
+    /// Sets how the message writes the options that it names.
+    pub(crate) fn spelt(mut self, spelling: &Spelling) -> Self {
+        self.0.spelling.clone_from(spelling);
+        self
+    }
+
+    /// Puts words before the cause, such as the key that it is about.
+    pub(crate) fn prefixed(mut self, prefix: impl fmt::Display) -> Self {
+        self.0.cause.insert_str(0, &prefix.to_string());
+        self
+    }
+
+    /// Puts words after the cause, such as the fix.
+    pub(crate) fn suffixed(mut self, suffix: impl fmt::Display) -> Self {
+        self.0.cause += &suffix.to_string();
+        self
+    }
+
+    /// The message with the code at the end of its first line, as a terminal shows it.
+    pub(crate) fn with_code_shown(&self) -> String {
+        let mut text = self.to_string();
+        text.insert_str(text.find('\n').unwrap_or(text.len()), &format!(" [{}]", self.code()));
+        text
+    }
+
+    /// The start of the message, which says where the fault is.
+    fn place(&self) -> String {
+        let Fields { file, line, column, place_style, .. } = &*self.0;
+        let mut place = match (file, place_style, line, self.sprite()) {
+            (None, ..) => String::new(),
+            (Some(file), PlaceStyle::File, Some(line), _) => format!("{}:{line}: ", file.display()),
+            (Some(file), PlaceStyle::PartOfFile, _, Some(sprite)) => {
+                format!("{} (region `{sprite}`): ", file.display())
+            }
+            (Some(file), ..) => format!("{}: ", file.display()),
+        };
+        if *place_style == PlaceStyle::DataFile {
+            if let Some(sprite) = self.sprite() {
+                place += &format!("region {}: ", quoted(sprite));
+            }
+            match (line, column) {
+                (Some(line), Some(column)) => place += &format!("line {line}, column {column}: "),
+                (Some(line), None) => place += &format!("line {line}: "),
+                (None, _) => {}
+            }
+        }
+        place
+    }
+
+    /// A warning as a manifest stores it for a cached run. It has no file, since a manifest holds no path of an input.
+    pub(crate) fn to_stored(&self) -> Value {
+        json!({ "code": self.code(), "cause": self.0.cause, "sprites": self.0.sprites })
+    }
+
+    pub(crate) fn from_stored(stored: &Value) -> Option<Self> {
+        let code = Code::named(stored["code"].as_str()?)?;
+        let sprites = stored["sprites"].as_array()?.iter().filter_map(Value::as_str);
+        Some(Self::new(code, stored["cause"].as_str()?).of_sprites(sprites))
+    }
+}
+
 impl From<ReadError> for Diagnostic {
     fn from(cause: ReadError) -> Self {
-        cause.to_string().into()
+        let code = match cause {
+            ReadError::TooLarge { .. } => Code::PastLimit,
+            ReadError::Unreadable(_) | ReadError::NotText => Code::UnreadableFile,
+        };
+        Self::new(code, cause.to_string())
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = &self.file {
-            write!(f, "{}", file.display())?;
-            match (self.wording, self.line, &self.sprite) {
-                (Wording::File, Some(line), _) => write!(f, ":{line}")?,
-                (Wording::PartOfFile, _, Some(sprite)) => write!(f, " (region `{sprite}`)")?,
-                _ => {}
-            }
-            f.write_str(": ")?;
+        if let Some(atlas) = self.atlas().filter(|_| self.0.names_atlas) {
+            write!(f, "{atlas}: ")?;
         }
-        if self.wording == Wording::DataFile {
-            if let Some(sprite) = &self.sprite {
-                write!(f, "region {}: ", quoted(sprite))?;
-            }
-            match (self.line, self.column) {
-                (Some(line), Some(column)) => write!(f, "line {line}, column {column}: ")?,
-                (Some(line), None) => write!(f, "line {line}: ")?,
-                (None, _) => {}
-            }
-        }
-        f.write_str(&self.cause)
+        f.write_str(&self.message())
     }
 }
 
@@ -133,11 +311,12 @@ mod tests {
 
     #[test]
     fn the_message_follows_from_the_fields() {
-        let (fault, file) = (|| fault!("too {}; trim it", "wide"), Path::new("a.x"));
+        let fault = || diagnostic!(SpriteTooLarge, "too {}; trim it", "wide");
+        let file = Path::new("a.x");
         for (diagnostic, message) in [
             (fault(), "too wide; trim it"),
-            (fault().of_sprite("hero").in_file(file), "a.x: too wide; trim it"),
-            (fault().at_line(3).in_file(file), "a.x:3: too wide; trim it"),
+            (fault().of_sprite("hero").in_file(file).in_atlas("ui", false), "a.x: too wide; trim it"),
+            (fault().at_line(3).in_file(file).in_atlas("ui", true), "ui: a.x:3: too wide; trim it"),
             (fault().of_region("hero").in_file(file), "a.x (region `hero`): too wide; trim it"),
             (fault().at_line(3).of_sprite("hero").in_data_file(file), "a.x: region `hero`: line 3: too wide; trim it"),
             (fault().at_line(3).at_column(9).in_data_file(file), "a.x: line 3, column 9: too wide; trim it"),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io;
 use std::path::Path;
 
-use super::{Diagnostic, fault};
+use super::{Diagnostic, Spelling, diagnostic, setting};
 use crate::support::files;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -42,6 +42,11 @@ impl Error {
         self.kind
     }
 
+    /// Each thing that is wrong, with its code and what it concerns. There is at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     pub(crate) fn new(kind: ErrorKind, fault: impl Into<Diagnostic>) -> Self {
         Self { kind, diagnostics: vec![fault.into()] }
     }
@@ -53,7 +58,11 @@ impl Error {
 
     pub(crate) fn writing(path: &Path, cause: &io::Error) -> Self {
         let fix = files::fix_for_writing(cause);
-        Self::at(ErrorKind::Output, path, fault!("cannot write: {cause}; {fix}, or choose another --output"))
+        Self::at(
+            ErrorKind::Output,
+            path,
+            diagnostic!(CannotWrite, "cannot write: {cause}; {fix}, or choose another {}", setting("output")),
+        )
     }
 
     /// Every fault at once, so that one run shows all there is to fix.
@@ -65,21 +74,46 @@ impl Error {
         if faults.is_empty() { Ok(()) } else { Err(Self::listing(kind, faults)) }
     }
 
-    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+    /// The error of an atlas that `--deny-warnings` has stopped.
+    pub(crate) fn warnings_denied() -> Self {
+        let fix = format!("mend their causes, or add their codes to {}", setting("allow"));
+        Self::new(
+            ErrorKind::Input,
+            diagnostic!(WarningsDenied, "there are warnings, which --deny-warnings makes errors; {fix}"),
+        )
+    }
+
+    /// Puts the warnings that have led to it before its own diagnostics.
+    pub(crate) fn with_warnings(mut self, warnings: Vec<Diagnostic>) -> Self {
+        self.diagnostics.splice(..0, warnings);
+        self
+    }
+
+    /// Changes each of its diagnostics.
+    pub(crate) fn map(self, change: impl Fn(Diagnostic) -> Diagnostic) -> Self {
+        Self { kind: self.kind, diagnostics: self.diagnostics.into_iter().map(change).collect() }
+    }
+
+    /// Sets how its messages write the options that they name.
+    pub(crate) fn spelt(self, spelling: &Spelling) -> Self {
+        self.map(|fault| fault.spelt(spelling))
+    }
+
+    /// The message with the code of each diagnostic, as a terminal shows it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_codes_shown(&self) -> String {
+        self.text(Diagnostic::with_code_shown)
+    }
+
+    fn text(&self, line_of: fn(&Diagnostic) -> String) -> String {
+        let lines: Vec<String> = self.diagnostics.iter().map(line_of).collect();
+        if lines.len() == 1 { lines.concat() } else { format!("{} problems:\n  {}", lines.len(), lines.join("\n  ")) }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let [only] = &self.diagnostics[..] {
-            return only.fmt(f);
-        }
-        write!(f, "{} problems:", self.diagnostics.len())?;
-        for diagnostic in &self.diagnostics {
-            write!(f, "\n  {diagnostic}")?;
-        }
-        Ok(())
+        f.write_str(&self.text(Diagnostic::to_string))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::ImageFormat;
+use super::{Diagnostic, ImageFormat};
 
 /// What a run did or, for a check, would do.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,8 @@ pub struct Report {
     pub removed: Vec<PathBuf>,
     /// Everything worth a look, each as one sentence.
     pub warnings: Vec<String>,
+    /// The same warnings, with their codes and what they concern.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// What a run did for one atlas.
@@ -122,5 +124,14 @@ pub(crate) struct Summary {
     pub sprites: usize,
     pub duplicates: usize,
     pub pages: Vec<PageReport>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What lets a later run take a page's file as it is, and not encode it again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PageCacheEntry {
+    /// A hash of everything that the file's bytes follow from.
+    pub key: u128,
+    /// Whether a palette could not hold every colour, which the later run must warn of too.
+    pub lost_colours: bool,
 }

@@ -9,7 +9,7 @@ use super::plan::{Found, Obstacle, Plan, Situation, Spared, plan};
 use super::staging::Lock;
 use super::survey::survey;
 use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
-use crate::model::{Diagnostic, Error, ErrorKind, File, Result, SharedFile, fault};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Result, SharedFile, diagnostic, setting};
 use crate::support::files;
 use crate::support::names::{self, fold};
 
@@ -34,7 +34,16 @@ pub(crate) struct Destination<'a> {
 pub(crate) struct Changes {
     pub written: Vec<String>,
     pub removed: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Changes {
+    /// Adds the changes in another folder, given the way to it from this one.
+    pub fn add(&mut self, other: Self, folder: &str) {
+        self.written.extend(other.written.iter().map(|file| format!("{folder}/{file}")));
+        self.removed.extend(other.removed.iter().map(|file| format!("{folder}/{file}")));
+        self.warnings.extend(other.warnings);
+    }
 }
 
 /// What the manifests of other atlases in the folder say about names that this atlas could have.
@@ -97,7 +106,7 @@ impl Destination<'_> {
     }
 
     /// Fails if [`Self::update`] would, and otherwise returns its warnings. It changes nothing.
-    pub fn rehearse(&self, outputs: &[File]) -> Result<Vec<String>> {
+    pub fn rehearse(&self, outputs: &[File]) -> Result<Vec<Diagnostic>> {
         let new = Manifest { files: outputs.iter().map(Entry::of).collect(), ..Manifest::default() };
         self.refuse_impossible_names(&outputs.iter().collect::<Vec<_>>())?;
         let (plan, _) = self.plan(&Manifest::read(self.folder, self.atlas).unwrap_or_default(), &new);
@@ -120,9 +129,10 @@ impl Destination<'_> {
         let shared = old.shared.iter().map(|shared| &shared.entry).filter(|entry| !entry.is_layout());
         if let Some(file) = shared.map(|entry| self.folder.join(&entry.path)).find(|file| file.is_file()) {
             let fix = "if the atlas has a new name or folder, move this file over the new one and build again";
-            changes
-                .warnings
-                .push(format!("{} stays with its ids and settings, though its atlas is gone; {fix}", file.display()));
+            changes.warnings.push(
+                diagnostic!(FileStays, "it stays with its ids and settings, though its atlas is gone; {fix}")
+                    .in_file(&file),
+            );
         }
         if let Some(lock) = lock {
             self.commit(&lock, &[], &changes.removed, None)?;
@@ -195,7 +205,7 @@ impl Destination<'_> {
             let fault = explain(&obstacle).in_file(&self.folder.join(&path));
             match obstacle {
                 Obstacle::Unlisted | Obstacle::Changed if self.check => {
-                    changes.warnings.push(fault.to_string());
+                    changes.warnings.push(fault.with_code(Code::NeedsForce));
                     changes.written.push(path);
                 }
                 _ => faults.push(fault),
@@ -208,7 +218,9 @@ impl Destination<'_> {
                 Spared::OtherOwner => "was written for another config or command",
             };
             let file = self.folder.join(path);
-            changes.warnings.push(format!("{} is no longer an output, but {reason}, so it stays", file.display()));
+            changes
+                .warnings
+                .push(diagnostic!(FileStays, "it is no longer an output, but {reason}, so it stays").in_file(&file));
         }
         Error::unless_empty(ErrorKind::Output, faults).map(|()| changes)
     }
@@ -255,9 +267,11 @@ impl Destination<'_> {
     fn refuse_impossible_names(&self, files: &[&File]) -> Result<()> {
         let mut faults = Vec::new();
         for File { path, .. } in files {
-            if let Some(cause) = path.split('/').find_map(names::objection_of_system) {
-                faults
-                    .push(fault!("cannot write, since {cause}; choose another name").in_file(&self.folder.join(path)));
+            if let Some(cause) = path.split('/').find_map(names::reason_system_refuses) {
+                faults.push(
+                    diagnostic!(InvalidName, "cannot write, since {cause}; choose another name")
+                        .in_file(&self.folder.join(path)),
+                );
             }
         }
         Error::unless_empty(ErrorKind::Output, faults)
@@ -282,25 +296,40 @@ fn interim_manifest(old: &Manifest, new: Manifest, changes: &Changes, disk: &Has
     Manifest { owner: new.owner, summary: new.summary, files, shared: old.shared.clone(), ..Manifest::default() }
 }
 
+/// The error for an obstacle, without its file.
 fn explain(obstacle: &Obstacle) -> Diagnostic {
+    let output = setting("output");
+    let name = setting("name");
     match obstacle {
-        Obstacle::Unlisted => fault!(
+        Obstacle::Unlisted => diagnostic!(
+            FileInTheWay,
             "this file was not written by atlasmith, as far as its manifest knows; \
-             move it, choose another --name, or replace it with --force"
+             move it, choose another {name}, or replace it with --force"
         ),
         Obstacle::Changed => {
-            fault!("this file was changed after atlasmith wrote it; move it, or replace it with --force")
+            diagnostic!(
+                FileInTheWay,
+                "this file was changed after atlasmith wrote it; move it, or replace it with --force"
+            )
         }
-        Obstacle::ReadOnly => fault!("this file is read-only; check it out, or make it writable"),
-        Obstacle::Input => fault!(
+        Obstacle::ReadOnly => diagnostic!(ReadOnlyFile, "this file is read-only; check it out, or make it writable"),
+        Obstacle::Input => diagnostic!(
+            WouldReplaceInput,
             "the output would replace this input; move it away if it is a page that was edited, \
-             and otherwise choose another --output or --name"
+             and otherwise choose another {output} or {name}"
         ),
-        Obstacle::Folder => {
-            fault!("cannot write, since a folder has this name; move it, or choose another --output or --name")
+        Obstacle::Folder => diagnostic!(
+            CannotWrite,
+            "cannot write, since a folder has this name; move it, or choose another {output} or {name}"
+        ),
+        Obstacle::Special => {
+            diagnostic!(CannotWrite, "cannot write, since this is a broken link or no ordinary file; mend or remove it")
         }
-        Obstacle::Special => fault!("cannot write, since this is a broken link or no ordinary file; mend or remove it"),
-        Obstacle::OtherAtlas(atlas) => fault!("the atlas `{atlas}` has a file of this name too; choose another --name"),
-        Obstacle::Duplicate => fault!("the atlas has a second file of this name; rename one of its sprites or maps"),
+        Obstacle::OtherAtlas(atlas) => {
+            diagnostic!(OutputClash, "the atlas `{atlas}` has a file of this name too; choose another {name}")
+        }
+        Obstacle::Duplicate => {
+            diagnostic!(OutputClash, "the atlas has a second file of this name; rename one of its sprites or maps")
+        }
     }
 }

@@ -1,14 +1,14 @@
-//! Replacing the config file, which people and git write too.
+//! Replaces the config file, which people and git write too.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::busy::patiently;
-use crate::model::{Diagnostic, fault};
+use super::busy::with_retry;
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::files;
 
-/// At every moment the file is wholly `old` or wholly `new`. It is left alone if it no longer holds `old`.
+/// Writes `new` to the config file in one step, provided that it still holds `old`.
 pub(crate) fn replace_config(path: &Path, old: &[u8], new: &[u8]) -> Result<(), Diagnostic> {
     // A link stays a link.
     let target = files::resolve(path);
@@ -23,7 +23,7 @@ pub(crate) fn replace_config(path: &Path, old: &[u8], new: &[u8]) -> Result<(), 
         file.set_permissions(permissions)?;
         file.sync_data()?;
         drop(file);
-        patiently(|| {
+        with_retry(|| {
             let is_untouched = fs::read(&target)? == old;
             if is_untouched {
                 fs::rename(&staged, &target)?;
@@ -35,7 +35,9 @@ pub(crate) fn replace_config(path: &Path, old: &[u8], new: &[u8]) -> Result<(), 
     let _ = fs::remove_file(&staged);
     match outcome {
         Ok(true) => Ok(()),
-        Ok(false) => Err(fault!("another program has just changed it; try again").in_file(path)),
-        Err(cause) => Err(fault!("cannot write: {cause}; {}", files::fix_for_writing(&cause)).in_file(path)),
+        Ok(false) => Err(diagnostic!(ChangeRefused, "another program has just changed it; try again").in_file(path)),
+        Err(cause) => {
+            Err(diagnostic!(CannotWrite, "cannot write: {cause}; {}", files::fix_for_writing(&cause)).in_file(path))
+        }
     }
 }

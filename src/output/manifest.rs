@@ -1,7 +1,8 @@
 //! The hidden file that records what an atlas wrote.
 //!
-//! Keys are stored mixed with a hash of what they vouch for: that of a page with its file's, and the fingerprint with
-//! that of all other lines. A merge that mixes two sides, or loses a line, therefore leaves a key that matches nothing.
+//! Each cache key is stored mixed with a hash of what it stands for: a page's key with the hash of its file, and the
+//! fingerprint with that of all other lines. A merge that mixes two sides, or loses a line, therefore leaves a key that
+//! matches nothing.
 
 use std::collections::HashSet;
 use std::path::{Component, Path};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::entry::{Digest, Entry};
-use crate::model::{File, Notes, PageReport, SharedFile, Summary};
+use crate::model::{Diagnostic, File, Notes, PageCacheEntry, PageReport, SharedFile, Summary};
 use crate::support::{PROGRAM_ID, files, merge, names};
 
 const VERSION: u64 = 1;
@@ -19,14 +20,15 @@ const MOST_BYTES: u64 = 1 << 29;
 const FINGERPRINT_BITS: u32 = 96;
 const FINGERPRINT_MASK: u128 = (1 << FINGERPRINT_BITS) - 1;
 
+/// What one run wrote for one atlas, and what it wrote that from.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Manifest {
     pub owner: Option<OwnerMark>,
     /// A hash of everything that the outputs follow from. There is none where an exporter defies caching.
     pub fingerprint: Option<u128>,
-    /// One for each page of the summary.
-    pub drawings: Vec<Drawing>,
-    /// The pages come first. While a run is replacing files, a path is here with both its old and its new content.
+    /// The cache entry of each page of the summary.
+    pub page_keys: Vec<PageCacheEntry>,
+    /// The pages, and then the data files. While a run is replacing files, a path is here with both its old and its new content.
     pub files: Vec<Entry>,
     /// The files that hold work of the user's too. These entries serve the cache, and give no right to delete.
     pub shared: Vec<SharedEntry>,
@@ -39,6 +41,7 @@ pub(crate) struct Manifest {
     pub is_from_other_build: bool,
 }
 
+/// A shared file as a manifest records it.
 #[derive(Clone, Debug)]
 pub(crate) struct SharedEntry {
     pub entry: Entry,
@@ -46,7 +49,7 @@ pub(crate) struct SharedEntry {
 }
 
 impl SharedEntry {
-    /// It is the same whichever line ends git gives the file.
+    /// The entry for a file. It is the same whichever line ends git has given that.
     pub(super) fn of(SharedFile { file, notes }: &SharedFile) -> Self {
         let bytes = file.parts.concat();
         let unix = String::from_utf8(bytes)
@@ -66,42 +69,31 @@ impl SharedEntry {
     }
 }
 
-/// What lets a later run take a page as it is, and not encode it again.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Drawing {
-    /// A hash of all that the page's bytes follow from.
-    pub key: u128,
-    pub lost_colours: bool,
+/// Reads the cache entry of the page whose file is `page`.
+fn page_key_from_json(stored: &Value, page: &Entry) -> Option<PageCacheEntry> {
+    let key = from_hex(&stored["key"])? ^ page.digest.hash;
+    Some(PageCacheEntry { key, lost_colours: stored["lostColours"].as_bool()? })
 }
 
-impl Drawing {
-    fn from_json(drawing: &Value, page: &Entry) -> Option<Self> {
-        Some(Self {
-            key: from_hex(&drawing["key"])? ^ page.digest.hash,
-            lost_colours: drawing["lostColours"].as_bool()?,
-        })
-    }
-
-    fn to_json(self, page: &Entry) -> Value {
-        json!({ "key": to_hex(self.key ^ page.digest.hash), "lostColours": self.lost_colours })
-    }
+fn page_key_to_json(entry: &PageCacheEntry, page: &Entry) -> Value {
+    json!({ "key": to_hex(entry.key ^ page.digest.hash), "lostColours": entry.lost_colours })
 }
 
 /// The config file, or the `--per-folder` command, that may remove an atlas when it no longer has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct OwnerMark {
-    /// It stands for the way to the config, or for the command's `name`.
+    /// A hash of the path to the config, or a text with the command's `name`.
     pub id: String,
     pub whereabouts: Whereabouts,
     pub table: String,
 }
 
-/// Paths are relative to the output folder, so they stay the same when the whole project moves.
+/// Where an owner is to be found. Paths are relative to the output folder, so they stay the same when the whole project moves.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Whereabouts {
     Config(String),
     Inputs(Vec<String>),
-    /// The first manifests have only the hash.
+    /// The oldest manifests have only the id.
     Unknown,
 }
 
@@ -131,7 +123,7 @@ impl Manifest {
         names::manifest_of_atlas(atlas)
     }
 
-    /// All that the run left in the folder, shared or not.
+    /// Every file that the run left in the folder, shared or not.
     pub fn entries(&self) -> Vec<&Entry> {
         self.files.iter().chain(self.shared.iter().map(|shared| &shared.entry)).collect()
     }
@@ -152,7 +144,7 @@ impl Manifest {
         self.owner == other.owner && entries == other.entries().into_iter().collect()
     }
 
-    /// There is none if the file is missing, is of an unknown version, or is no JSON on either side of a conflict.
+    /// Reads the manifest of `atlas`. There is none if the file is missing, is of an unknown version, or is no JSON on either side of a conflict.
     pub fn read(folder: &Path, atlas: &str) -> Option<Self> {
         Self::read_file(&folder.join(Self::file_name(atlas)))
     }
@@ -178,17 +170,17 @@ impl Manifest {
         let list = |key: &str| root[key].as_array().into_iter().flatten();
         let files: Vec<Entry> = list("files").filter_map(entry_from_json).collect();
         let summary = summary_from_json(&root);
-        let drawings = list("drawings").zip(&files).map_while(|(drawing, page)| Drawing::from_json(drawing, page));
-        let drawings = Vec::from_iter(drawings);
-        // The first manifests have no drawings.
-        let is_whole = |summary: &Summary| root["drawings"].is_null() || drawings.len() == summary.pages.len();
+        let page_keys = list("drawings").zip(&files).map_while(|(entry, page)| page_key_from_json(entry, page));
+        let page_keys: Vec<PageCacheEntry> = page_keys.collect();
+        // The oldest manifests have no keys of pages.
+        let is_whole = |summary: &Summary| root["drawings"].is_null() || page_keys.len() == summary.pages.len();
         let is_damaged =
             !summary.as_ref().is_some_and(is_whole) || from_hex(&root["checksum"]) != Some(checksum(&files));
         let stored = from_hex(&root["fingerprint"]);
         Some(Self {
             owner: OwnerMark::from_json(&root["owner"]),
             fingerprint: stored.map(|stored| (stored ^ hash_of_other_lines(json)) & FINGERPRINT_MASK),
-            drawings,
+            page_keys,
             files,
             shared: list("shared").filter_map(SharedEntry::from_json).collect(),
             summary: summary.unwrap_or_default(),
@@ -205,10 +197,10 @@ impl Manifest {
             "fingerprint": null,
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
-            "pages": Vec::from_iter(self.summary.pages.iter().map(PageReport::to_json)),
-            "drawings": Vec::from_iter(self.drawings.iter().zip(&self.files).map(|(drawing, page)| drawing.to_json(page))),
-            "warnings": self.summary.warnings,
-            "files": Vec::from_iter(self.files.iter().map(entry_to_json)),
+            "pages": self.summary.pages.iter().map(PageReport::to_json).collect::<Value>(),
+            "drawings": self.page_keys.iter().zip(&self.files).map(|(entry, page)| page_key_to_json(entry, page)).collect::<Value>(),
+            "warnings": self.summary.warnings.iter().map(Diagnostic::to_stored).collect::<Value>(),
+            "files": self.files.iter().map(entry_to_json).collect::<Value>(),
             "checksum": to_hex(checksum(&self.files)),
         });
         if !self.shared.is_empty() {
@@ -232,7 +224,8 @@ fn summary_from_json(root: &Value) -> Option<Summary> {
         sprites: root["sprites"].as_u64()? as usize,
         duplicates: root["duplicates"].as_u64()? as usize,
         pages: root["pages"].as_array()?.iter().map(PageReport::from_json).collect::<Option<_>>()?,
-        warnings: texts(&root["warnings"])?,
+        // Older manifests have plain text here. Their fingerprint never matches, so nobody needs it.
+        warnings: root["warnings"].as_array()?.iter().filter_map(Diagnostic::from_stored).collect(),
     })
 }
 
@@ -245,10 +238,12 @@ fn entry_to_json(entry: &Entry) -> Value {
     json!({ "path": entry.path, "bytes": entry.digest.length, "hash": to_hex(entry.digest.hash) })
 }
 
+/// Whether a listed path stays inside the output folder. A manifest has no say over anything else.
 fn stays_inside(path: &str) -> bool {
     !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
+/// A hash of the list of files, which shows whether that has been merged or edited.
 fn checksum(files: &[Entry]) -> u128 {
     let mut hasher = Xxh3Default::new();
     for entry in files {
@@ -258,7 +253,7 @@ fn checksum(files: &[Entry]) -> u128 {
     hasher.digest128()
 }
 
-/// All but the fingerprint's, whatever their ends.
+/// A hash of all lines of a manifest but the fingerprint's, whatever their line ends.
 fn hash_of_other_lines(json: &str) -> u128 {
     let mut hasher = Xxh3Default::new();
     for line in json.lines().filter(|line| !line.starts_with(r#"  "fingerprint":"#)) {

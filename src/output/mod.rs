@@ -22,6 +22,6 @@ pub(crate) use config_file::replace_config;
 pub(crate) use entry::Entry;
 pub(crate) use folder::{OutputFolder, pages_among};
 pub(crate) use ledger::Ledger;
-pub(crate) use manifest::{Drawing, Manifest, OwnerMark, Whereabouts};
-pub(crate) use staging::{clear_litter, write_files};
+pub(crate) use manifest::{Manifest, OwnerMark, Whereabouts};
+pub(crate) use staging::{remove_stale_staging, write_files};
 pub(crate) use survey::Inputs;

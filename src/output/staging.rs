@@ -1,22 +1,22 @@
-//! Replacing a set of files so that each is, at every moment, wholly the old one or wholly the new one.
+//! Replaces a set of files so that each is, at every moment, wholly the old one or wholly the new one.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::busy::{self, patiently};
+use super::busy::{self, with_retry};
 use crate::model::{Error, File, Result};
 use crate::support::files;
 
 const STAGING_SUFFIX: &str = ".atlasmith-staging";
 
-/// Removes what killed runs left in a folder. Whatever is staged while we hold the lock has no owner.
-pub(crate) fn clear_litter(folder: &Path) -> Result<()> {
+/// Removes the staging folders that killed runs have left in a folder. One that exists while we hold the lock is such.
+pub(crate) fn remove_stale_staging(folder: &Path) -> Result<()> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let is_staging = |name: &str| name.starts_with('.') && name.ends_with(STAGING_SUFFIX);
-    for litter in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_staging)) {
+    for staging in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_staging)) {
         let _lock = Lock::take(folder)?;
-        let _ = fs::remove_dir_all(litter.path());
+        let _ = fs::remove_dir_all(staging.path());
     }
     Ok(())
 }
@@ -30,11 +30,11 @@ pub(super) struct Lock<'a> {
 impl<'a> Lock<'a> {
     /// Creates the folder if it is missing, and waits for any other run.
     pub fn take(folder: &'a Path) -> Result<Self> {
-        let handle = fs::create_dir_all(folder).and_then(|()| busy::hold(folder));
+        let handle = fs::create_dir_all(folder).and_then(|()| busy::lock_folder(folder));
         Ok(Self { folder, _handle: handle.map_err(|cause| Error::writing(folder, &cause))? })
     }
 
-    /// Starts afresh, which clears what a killed run left.
+    /// Makes an empty staging folder for an atlas, in place of any that a killed run has left.
     pub fn staging(&self, atlas: &str) -> Result<Staging<'_>> {
         let path = self.folder.join(format!(".{atlas}{STAGING_SUFFIX}"));
         let _ = fs::remove_dir_all(&path);
@@ -50,11 +50,13 @@ pub(super) struct Staging<'a> {
     path: PathBuf,
     /// More such folders, beside the targets of links. A file cannot be renamed from one drive to another.
     beside_links: Vec<PathBuf>,
+    /// How many files it holds. They are named by their numbers.
     staged: usize,
-    /// Each target, and its former content if it had one.
+    /// Each file that has been written or deleted so far, with the backup of its former content if it had one.
     replaced: Vec<(PathBuf, Option<PathBuf>)>,
 }
 
+/// A file that is written in full under a hidden name, and waits to be renamed to its target.
 pub(super) struct Staged {
     path: PathBuf,
     target: PathBuf,
@@ -90,6 +92,7 @@ impl Staging<'_> {
         Ok(Staged { path, target })
     }
 
+    /// Renames a staged file to its target, and keeps a backup of what was there.
     pub fn install(&mut self, Staged { path, target }: Staged) -> Result<()> {
         let replace = || -> io::Result<Option<PathBuf>> {
             fs::create_dir_all(target.parent().unwrap_or(self.folder))?;
@@ -98,7 +101,7 @@ impl Staging<'_> {
             if let Some(backup) = &backup {
                 back_up(&target, backup)?;
             }
-            patiently(|| fs::rename(&path, &target)).map(|()| backup)
+            with_retry(|| fs::rename(&path, &target)).map(|()| backup)
         };
         let backup = replace().map_err(|cause| Error::writing(&target, &cause))?;
         self.replaced.push((target, backup));
@@ -108,12 +111,14 @@ impl Staging<'_> {
     /// Deletes a file, in a way that can be undone.
     pub fn withdraw(&mut self, path: &str) -> Result<()> {
         self.staged += 1;
-        let (target, backup) = (self.folder.join(path), self.path.join(self.staged.to_string()));
-        patiently(|| fs::rename(&target, &backup)).map_err(|cause| Error::writing(&target, &cause))?;
+        let target = self.folder.join(path);
+        let backup = self.path.join(self.staged.to_string());
+        with_retry(|| fs::rename(&target, &backup)).map_err(|cause| Error::writing(&target, &cause))?;
         self.replaced.push((target, Some(backup)));
         Ok(())
     }
 
+    /// Makes the changes final, and removes the folders that they have emptied.
     pub fn keep(mut self) {
         self.replaced.drain(..).for_each(|(target, _)| prune(self.folder, &target));
     }
@@ -124,8 +129,8 @@ impl Drop for Staging<'_> {
         // The run has its error already; what cannot be undone here, the next run repairs.
         for (target, backup) in self.replaced.drain(..).rev() {
             match backup {
-                Some(backup) => drop(patiently(|| fs::rename(&backup, &target))),
-                None => drop(patiently(|| fs::remove_file(&target)).map(|()| prune(self.folder, &target))),
+                Some(backup) => drop(with_retry(|| fs::rename(&backup, &target))),
+                None => drop(with_retry(|| fs::remove_file(&target)).map(|()| prune(self.folder, &target))),
             }
         }
         for folder in self.beside_links.iter().chain([&self.path]) {
@@ -134,12 +139,13 @@ impl Drop for Staging<'_> {
     }
 }
 
+/// Keeps the content of a file under a second name.
 fn back_up(file: &Path, backup: &Path) -> io::Result<()> {
     // On Windows, a link to a file that a game holds open could not be deleted again.
     if !cfg!(windows) && fs::hard_link(file, backup).is_ok() {
         return Ok(());
     }
-    patiently(|| fs::copy(file, backup)).map(drop)
+    with_retry(|| fs::copy(file, backup)).map(drop)
 }
 
 /// Removes the folders between `folder` and `file` that are empty.
@@ -151,7 +157,7 @@ fn prune(folder: &Path, file: &Path) {
         .try_for_each(fs::remove_dir);
 }
 
-/// Writes all of these files or none, and no manifest.
+/// Writes all of these files to `folder`, or none. No manifest lists them, so from then on they are the user's.
 pub(crate) fn write_files(folder: &Path, files: impl IntoIterator<Item = Result<File>>) -> Result<()> {
     let lock = Lock::take(folder)?;
     let mut staging = lock.staging("files")?;

@@ -94,7 +94,7 @@ mod tests {
             (33, &[(1, 1), (13, 1)], "breaks the rules"),
             (24, &[(1, 1)], "no place"),
         ] {
-            assert!(verdict(side, corners).unwrap_err().cause.contains(fault), "{corners:?}");
+            assert!(verdict(side, corners).unwrap_err().cause().contains(fault), "{corners:?}");
         }
     }
 }

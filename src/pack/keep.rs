@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::free_space::{FreeSpace, Offer};
 use super::occupancy::Occupancy;
-use super::{Home, Item, Misfit, PageLayout, Placement, Request, Sprites, arrange, check, own_pages};
+use super::{Item, PackError, PageLayout, Placement, Request, SpriteLocation, Sprites, arrange, check, own_pages};
 use crate::model::{PageId, Parts, Rect, Size, SpriteId, TileId};
 
 /// A place that a sprite had, or that it may inherit.
 #[derive(Clone, Copy)]
-pub(crate) struct Wish {
+pub(crate) struct PreferredPlacement {
     pub sprite: SpriteId,
     pub part: usize,
-    pub home: Home,
+    pub home: SpriteLocation,
     /// Whether the sprite is unchanged. Any other shares an equal tile if it can, and does not widen a page.
     pub is_firm: bool,
 }
@@ -21,20 +21,20 @@ pub(crate) struct Wish {
 pub(crate) struct KeptLayout {
     /// The numbers have gaps where pages were emptied.
     pub pages: BTreeMap<PageId, PageLayout>,
-    pub homes: Parts<Home>,
+    pub homes: Parts<SpriteLocation>,
 }
 
 /// Given its own homes as firm wishes and its own widths, it returns the same layout again.
 pub(crate) fn arrange_around(
     sprites: Sprites,
-    wishes: &[Wish],
+    wishes: &[PreferredPlacement],
     widths: &BTreeMap<PageId, u32>,
     request: Request,
-) -> Result<KeptLayout, Misfit> {
+) -> Result<KeptLayout, PackError> {
     let (real_items, items) = (sprites.items, &*own_pages::stand_ins(sprites.items, request)?);
     let (sprites, mut widths) = (Sprites { items, ..sprites }, widths.clone());
     // A page of its own is as wide as its sprite is now.
-    for Wish { home, .. } in
+    for PreferredPlacement { home, .. } in
         wishes.iter().filter(|wish| !real_items[wish.home.placement.tile].fits_either_way(request.rules.room()))
     {
         widths.remove(&home.page);
@@ -54,7 +54,7 @@ pub(crate) fn arrange_around(
     }
     let mut layout = keeper.finish();
     let pages: Vec<PageLayout> = layout.pages.values().cloned().collect();
-    check::layout(sprites.items, &pages, request.rules).map_err(Misfit::Invalid)?;
+    check::layout(sprites.items, &pages, request.rules).map_err(PackError::Invalid)?;
     own_pages::enlarge(layout.pages.values_mut(), real_items, request.rules);
     Ok(layout)
 }
@@ -64,9 +64,9 @@ struct Keeper<'a> {
     request: Request,
     widths: BTreeMap<PageId, u32>,
     /// Those of one sprite are all on one page.
-    homes: Parts<Option<Home>>,
+    homes: Parts<Option<SpriteLocation>>,
     /// For each tile, its places so far.
-    copies: Vec<Vec<Home>>,
+    copies: Vec<Vec<SpriteLocation>>,
 }
 
 /// Sprites without a home that want to share a page.
@@ -105,7 +105,7 @@ impl Keeper<'_> {
         self.request.rules.footprint(placement.x, placement.y, self.rect(placement).size())
     }
 
-    fn settle(&mut self, sprite: SpriteId, part: usize, home: Home) {
+    fn settle(&mut self, sprite: SpriteId, part: usize, home: SpriteLocation) {
         self.homes[sprite][part] = Some(home);
         if !self.copies[home.placement.tile].contains(&home) {
             self.copies[home.placement.tile].push(home);
@@ -113,15 +113,15 @@ impl Keeper<'_> {
     }
 
     /// A place that the tile has already, on `page` if one is given.
-    fn copy(&self, tile: TileId, page: Option<PageId>) -> Option<Home> {
+    fn copy(&self, tile: TileId, page: Option<PageId>) -> Option<SpriteLocation> {
         self.copies[tile].iter().copied().find(|copy| page.is_none_or(|page| copy.page == page))
     }
 
-    fn grant(&mut self, wishes: &[Wish]) {
+    fn grant(&mut self, wishes: &[PreferredPlacement]) {
         let items = self.sprites.items;
         let area: u64 = items.iter().map(|item| self.request.rules.footprint(0, 0, item.size).size().area()).sum();
         let mut taken = Occupancy::new(area / items.len().max(1) as u64);
-        for &Wish { sprite, part, home, is_firm } in wishes {
+        for &PreferredPlacement { sprite, part, home, is_firm } in wishes {
             if self.homes[sprite][part].is_some() || self.page_of(sprite).is_some_and(|page| page != home.page) {
                 continue;
             }
@@ -135,7 +135,7 @@ impl Keeper<'_> {
         }
     }
 
-    fn is_allowed(&self, Home { page, placement }: Home, may_widen: bool) -> bool {
+    fn is_allowed(&self, SpriteLocation { page, placement }: SpriteLocation, may_widen: bool) -> bool {
         let (rules, rect) = (self.request.rules, self.rect(placement));
         let reach = Size::new(rect.right() + rules.border, rect.bottom() + rules.border);
         [rect.x, rect.y].iter().all(|&edge| edge >= rules.border && edge.is_multiple_of(rules.align))
@@ -272,12 +272,12 @@ impl Keeper<'_> {
     }
 
     /// Packs the bundles afresh, on pages with the lowest numbers that are free.
-    fn add_pages(&mut self, bundles: &[Vec<SpriteId>], used: &Spaces) -> Result<(), Misfit> {
+    fn add_pages(&mut self, bundles: &[Vec<SpriteId>], used: &Spaces) -> Result<(), PackError> {
         if bundles.is_empty() {
             return Ok(());
         }
         if self.request.single_page && !used.is_empty() {
-            return Err(Misfit::NoRoomAroundKept);
+            return Err(PackError::NoRoomAroundKept);
         }
         // `arrange` sees only these sprites and their tiles, under numbers of their own.
         let (all_tiles, sprites) = (self.sprites.tiles, Vec::from_iter(BTreeSet::from_iter(bundles.concat())));
@@ -294,7 +294,7 @@ impl Keeper<'_> {
         let few = Sprites { items: &items, tiles: &parts, groups: &groups };
         let pages = arrange(&items, &few.tile_groups(), self.request)?;
         let homes = few.homes(&pages).map_err(|misfit| match misfit {
-            Misfit::Split(split) => Misfit::Split(split.into_iter().map(|sprite| sprites[sprite]).collect()),
+            PackError::Split(split) => PackError::Split(split.into_iter().map(|sprite| sprites[sprite]).collect()),
             other => other,
         })?;
 
@@ -306,9 +306,9 @@ impl Keeper<'_> {
             self.widths.insert(number, pages[page].size.w);
         }
         for (sprite, homes) in homes.by_sprite() {
-            for (part, &Home { page, placement }) in homes.iter().enumerate() {
+            for (part, &SpriteLocation { page, placement }) in homes.iter().enumerate() {
                 let placement = Placement { tile: tiles[placement.tile], ..placement };
-                self.settle(sprites[sprite], part, Home { page: numbers[&page], placement });
+                self.settle(sprites[sprite], part, SpriteLocation { page: numbers[&page], placement });
             }
         }
         Ok(())
@@ -319,6 +319,6 @@ impl Keeper<'_> {
     }
 }
 
-fn home_at(Offer { x, y, rotated, .. }: Offer, page: PageId, tile: TileId) -> Home {
-    Home { page, placement: Placement { tile, x, y, rotated } }
+fn home_at(Offer { x, y, rotated, .. }: Offer, page: PageId, tile: TileId) -> SpriteLocation {
+    SpriteLocation { page, placement: Placement { tile, x, y, rotated } }
 }

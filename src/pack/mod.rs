@@ -23,7 +23,7 @@ mod sprites;
 mod strategy;
 mod strips;
 
-pub(crate) use keep::{Wish, arrange_around};
+pub(crate) use keep::{PreferredPlacement, arrange_around};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use page_rules::PageRules;
 use places::Places;
@@ -77,14 +77,14 @@ pub(crate) struct PageLayout {
 
 /// Where a sprite or a piece is. A tile may be in several places, so this says which of them the sprite shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Home {
+pub(crate) struct SpriteLocation {
     pub page: PageId,
     pub placement: Placement,
 }
 
 /// Why there is no layout.
 #[derive(Debug)]
-pub(crate) enum Misfit {
+pub(crate) enum PackError {
     /// These tiles, in ascending order, are larger than the room on a page.
     TooLarge(Vec<TileId>),
     /// One page is not enough. A page of this size is, if the limit allows one.
@@ -104,15 +104,15 @@ pub(crate) fn arrange(
     real_items: &[Item],
     groups: &[Vec<TileId>],
     request: Request,
-) -> Result<Vec<PageLayout>, Misfit> {
+) -> Result<Vec<PageLayout>, PackError> {
     let items = &*own_pages::stand_ins(real_items, request)?;
     if request.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
-        return Err(Misfit::TooManyForGuillotine);
+        return Err(PackError::TooManyForGuillotine);
     }
     let Some(mut pages) = strategy::best_pages(items, groups, request) else {
-        return Err(Misfit::NeedsLargerPage(size_needed(items, request)));
+        return Err(PackError::NeedsLargerPage(size_needed(items, request)));
     };
-    check::layout(items, &pages, request.rules).map_err(Misfit::Invalid)?;
+    check::layout(items, &pages, request.rules).map_err(PackError::Invalid)?;
     own_pages::enlarge(&mut pages, real_items, request.rules);
     Ok(pages)
 }

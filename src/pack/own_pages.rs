@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{Item, Misfit, PageLayout, PageRules, Request};
+use super::{Item, PackError, PageLayout, PageRules, Request};
 use crate::model::{Size, TileId};
 use crate::support::limits;
 
 /// Fails with the items that no page is allowed to hold.
-pub(super) fn stand_ins(items: &[Item], request: Request) -> Result<Cow<'_, [Item]>, Misfit> {
+pub(super) fn stand_ins(items: &[Item], request: Request) -> Result<Cow<'_, [Item]>, PackError> {
     let room = request.rules.room();
     let utmost = PageRules { max: Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE), ..request.rules }.room();
     let (mut stand_ins, mut too_large) = (Cow::Borrowed(items), Vec::new());
@@ -18,7 +18,7 @@ pub(super) fn stand_ins(items: &[Item], request: Request) -> Result<Cow<'_, [Ite
             too_large.push(tile);
         }
     }
-    if too_large.is_empty() { Ok(stand_ins) } else { Err(Misfit::TooLarge(too_large)) }
+    if too_large.is_empty() { Ok(stand_ins) } else { Err(PackError::TooLarge(too_large)) }
 }
 
 pub(super) fn enlarge<'a>(pages: impl IntoIterator<Item = &'a mut PageLayout>, items: &[Item], rules: PageRules) {

@@ -1,6 +1,6 @@
 //! Which tiles belong together, and which of their places each sprite then shows.
 
-use super::{Home, Item, Misfit, PageLayout, Places};
+use super::{Item, PackError, PageLayout, Places, SpriteLocation};
 use crate::model::{Parts, SpriteId, TileId};
 
 /// What this stage knows of an atlas's sprites.
@@ -25,7 +25,7 @@ impl Sprites<'_> {
     }
 
     /// A frame takes the copies of its tiles that are on the page of its animation.
-    pub fn homes(self, pages: &[PageLayout]) -> Result<Parts<Home>, Misfit> {
+    pub fn homes(self, pages: &[PageLayout]) -> Result<Parts<SpriteLocation>, PackError> {
         let places = Places::new(pages);
         let mut chosen = Vec::from_iter(self.tiles.by_sprite().map(|(_, tiles)| places.common(tiles)));
         for frames in self.groups {
@@ -35,12 +35,12 @@ impl Sprites<'_> {
         let (mut homes, mut split) = (Parts::default(), Vec::new());
         for ((sprite, tiles), page) in self.tiles.by_sprite().zip(chosen) {
             match page {
-                Some(page) => {
-                    homes.push(tiles.iter().filter_map(|&tile| Some(Home { page, placement: places.on(tile, page)? })))
-                }
+                Some(page) => homes.push(
+                    tiles.iter().filter_map(|&tile| Some(SpriteLocation { page, placement: places.on(tile, page)? })),
+                ),
                 None => split.push(sprite),
             }
         }
-        if split.is_empty() { Ok(homes) } else { Err(Misfit::Split(split)) }
+        if split.is_empty() { Ok(homes) } else { Err(PackError::Split(split)) }
     }
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::decode::Rows;
 use super::file::Content;
 use super::open::{OpenFile, Pixels};
 use super::sheet::grid;
 use super::{OpenFiles, Part, Source};
+use crate::decode::Rows;
 use crate::model::image::cut;
 use crate::model::{Diagnostic, Image, Rect, Size, SpriteId};
 use crate::support::pool::Pool;
@@ -52,7 +52,7 @@ struct Decoding<'d> {
 
 impl Decoding<'_> {
     fn file(&self, open: &OpenFile, ids: &[SpriteId]) -> Result<(), Diagnostic> {
-        let in_file = |fault: Diagnostic| if fault.file.is_some() { fault } else { open.file.fault(fault) };
+        let in_file = |fault: Diagnostic| if fault.file().is_some() { fault } else { open.file.fault(fault) };
         let result = match (&open.pixels, &open.file.content) {
             (_, Content::Regions(page, regions)) => {
                 let image = page.decode()?;

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::existing::{ImportedPage, Importer, Region};
 use super::file::{Content, PageFile};
 use super::walk::{NOT_UNICODE, Walk};
-use super::{Selection, SourceFile, decode};
+use super::{Selection, SourceFile};
 use crate::config::{MemoryImage, Options, Settings, check_name};
-use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, fault};
+use crate::decode;
+use crate::import::{ImportedPage, Importer, Region};
+use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic, fault};
 use crate::support::{files, limits, names};
 
 /// What the inputs of a table hold, in no order.
@@ -23,7 +24,7 @@ pub(crate) struct Listing {
     pub output_folders: Vec<PathBuf>,
     /// Those that were passed over for their names.
     pub broken_links: Vec<PathBuf>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
     /// The images whose types are not asked for, or cannot be decoded.
     pub other_images: Vec<SourceFile>,
     /// The files that are packed only if they turn out to be maps.
@@ -71,7 +72,7 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
     listing.take_in_pages(pages);
     listing.files.extend(settings.images.iter().map(in_memory));
     for glob in selection.unused_includes() {
-        listing.warnings.push(format!("no image matches `{glob}` of include"));
+        listing.warnings.push(diagnostic!(UnusedInclude, "no image matches `{glob}` of include").of_option("include"));
     }
     Ok(listing)
 }
@@ -114,7 +115,7 @@ impl Listing {
             return Err(Error::new(ErrorKind::Input, "there is nothing to pack; add an input or an image"));
         }
         let inputs = Vec::from_iter(inputs.iter().map(|input| input.display().to_string())).join(", ");
-        let warnings: String = self.warnings.iter().map(|warning| format!(" ({warning})")).collect();
+        let warnings: String = self.warnings.iter().map(|warning| format!(" ({})", warning.cause())).collect();
         let art = if options.input_types == [InputType::Png] { "PNG files" } else { "images" };
         Err(Error::new(ErrorKind::Input, fault!("no {art} in {inputs}{warnings}; check the path and the excludes")))
     }

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::animation::split_number;
-use super::decode;
-use super::existing::{PageFacts, Region, StatedAnimation};
 use crate::config::{Options, RuleSet, SpriteSettings};
+use crate::decode;
+use crate::import::{PageFacts, Region, StatedAnimation};
 use crate::model::{Diagnostic, Image, InputType};
+use crate::support::names::split_number;
 use crate::support::{files, limits, names};
 
 pub(crate) struct SourceFile {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::decode::{Encoded, Outline};
+use super::SourceFile;
 use super::select::bare_stem;
-use super::{SourceFile, decode, existing};
 use crate::config::Options;
-use crate::model::{Image, InputType};
+use crate::decode;
+use crate::decode::{Encoded, Outline};
+use crate::import;
+use crate::model::{Code, Diagnostic, Image, InputType, diagnostic};
 use crate::support::wording::{counted, first_few};
 use crate::support::{files, limits, names};
 
@@ -15,7 +17,7 @@ const NORMAL_SUFFIXES: [&str; 8] = ["_n", "_normal", "_nrm", "_norm", "_normals"
 /// So many files with one suffix are decoded, to tell normal maps from arrows that point north.
 const MOST_SAMPLES: usize = 3;
 
-pub(crate) fn of_other_images(images: &[SourceFile], types: &[InputType]) -> Option<String> {
+pub(crate) fn of_other_images(images: &[SourceFile], types: &[InputType]) -> Option<Diagnostic> {
     let mut paths = Vec::from_iter(images.iter().map(|image| &image.path));
     paths.sort();
     let list = |types: &BTreeSet<InputType>| Vec::from_iter(types.iter().map(InputType::to_string)).join(",");
@@ -26,38 +28,50 @@ pub(crate) fn of_other_images(images: &[SourceFile], types: &[InputType]) -> Opt
     let taken =
         if types == [InputType::Png] { "PNG".to_owned() } else { format!("input-types has ({})", list(&taken)) };
     let (count, names) = (counted(paths.len(), "image"), first_few(&paths));
-    (!paths.is_empty())
-        .then(|| format!("skipped {count} of another type than {taken}: {names}; {setting}export or exclude them"))
+    (!paths.is_empty()).then(|| {
+        diagnostic!(
+            SkippedImages,
+            "skipped {count} of another type than {taken}: {names}; {setting}export or exclude them"
+        )
+    })
 }
 
 /// For the files of one atlas. `data_files` are those that lie in its input folders.
-pub(crate) fn warnings(files: &[SourceFile], data_files: &[PathBuf], options: &Options) -> Vec<String> {
+pub(crate) fn warnings(files: &[SourceFile], data_files: &[PathBuf], options: &Options) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    let mut warn = |mut paths: Vec<&str>, what: &str, fix: &str| {
+    let mut warn = |code: Code, mut paths: Vec<&str>, what: &str, fix: &str| {
         if !paths.is_empty() {
             paths.sort_by(|a, b| names::natural_order(a, b));
-            warnings.push(format!("{what}: {}; {fix}", first_few(&paths)));
+            warnings.push(Diagnostic::new(code, format!("{what}: {}; {fix}", first_few(&paths))).of_sprites(paths));
         }
     };
     let nine_patches = files.iter().filter(|file| !options.nine_patch && file.stem_of_nine_patch().is_some());
     warn(
+        Code::NinePatchAsSprite,
         nine_patches.map(|file| &*file.path).collect(),
         "the frames of nine-patches are packed as art",
         "set nine-patch = true",
     );
     warn(
+        Code::SheetAsSprite,
         sheets_with_data(files, data_files),
         "sheets with a data file beside them are packed as one sprite each",
         "add the data files to the inputs, or exclude them",
     );
     warn(
+        Code::LargerCopies,
         larger_copies(files),
         "larger copies of sprites are packed beside them, at every scale",
         "exclude one size, and for art at @2x set source-scale = 2",
     );
     if let Some(suffix) = normal_suffix(files, options) {
         let maps = with_suffix(files, suffix).into_iter().map(|file| &*file.path).collect();
-        warn(maps, "normal maps are packed as sprites", &format!("set map = {{ normal = \"{suffix}\" }}"));
+        warn(
+            Code::MapAsSprite,
+            maps,
+            "normal maps are packed as sprites",
+            &format!("set map = {{ normal = \"{suffix}\" }}"),
+        );
     }
     warnings
 }
@@ -72,7 +86,7 @@ fn sheets_with_data<'a>(files: &'a [SourceFile], data_files: &[PathBuf]) -> Vec<
     let mut sheets = BTreeSet::new();
     for data_file in data_files {
         let Some(sheet) = by_stem.get(&before_dots(data_file)) else { continue };
-        if !sheets.contains(&*sheet.path) && existing::has_regions(data_file) {
+        if !sheets.contains(&*sheet.path) && import::has_regions(data_file) {
             sheets.insert(sheet.path.as_str());
         }
     }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::existing::{PageFacts, Region, looks_premultiplied};
 use super::file::PageFile;
 use super::{Source, SourceFile};
 use crate::config::{Options, SpriteSettings};
-use crate::model::{Alpha, Filter, Format, Pivot, PixelFormat};
+use crate::import::{PageFacts, Region, looks_premultiplied};
+use crate::model::{Alpha, Diagnostic, Filter, Format, Pivot, PixelFormat, diagnostic};
 use crate::support::wording::first_few;
 
 /// An option that the user has set wins over each of them.
@@ -23,11 +23,11 @@ pub(crate) struct Inherited {
 /// The pages that have sprites in the atlas, each with its data file.
 struct Pages<'a> {
     list: Vec<(&'a Path, &'a PageFile)>,
-    warnings: &'a mut Vec<String>,
+    warnings: &'a mut Vec<Diagnostic>,
 }
 
 impl Inherited {
-    pub fn of(sources: &[Source], options: &Options, warnings: &mut Vec<String>) -> Self {
+    pub fn of(sources: &[Source], options: &Options, warnings: &mut Vec<Diagnostic>) -> Self {
         let by_file: BTreeMap<_, _> = sources
             .iter()
             .filter_map(|one| Some(((&*one.file.file, &one.file.page()?.path), one.file.page()?)))
@@ -56,7 +56,7 @@ impl<'a> Pages<'a> {
         let files = self.list.iter().filter(|(_, page)| is_about(page)).map(|(file, _)| file.file_name());
         let files = BTreeSet::from_iter(files.map(|name| name.unwrap_or_default().to_string_lossy()));
         if !files.is_empty() {
-            self.warnings.push(format!("{}: {message}", first_few(&Vec::from_iter(files))));
+            self.warnings.push(diagnostic!(NotCarriedOver, "{}: {message}", first_few(&Vec::from_iter(files))));
         }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Pages<'a> {
 
 /// Games tell Spine's runtimes themselves whether pages are premultiplied, so those must stay as they are. Returns a
 /// warning if that is a guess.
-pub(crate) fn inherit_alpha(files: &[SourceFile], options: &mut Options) -> Option<String> {
+pub(crate) fn inherit_alpha(files: &[SourceFile], options: &mut Options) -> Option<Diagnostic> {
     let is_of_libgdx = |file: &&SourceFile| file.page().is_some_and(|page| page.facts.filter.is_some());
     let mut of_libgdx = files.iter().filter(is_of_libgdx).peekable();
     if options.is_set("alpha") || of_libgdx.peek().is_none() {
@@ -138,10 +138,13 @@ pub(crate) fn inherit_alpha(files: &[SourceFile], options: &mut Options) -> Opti
     let is_suspect = |page: &PageFile| !page.facts.premultiplied && page.decode().is_ok_and(looks_premultiplied);
     let suspect = of_libgdx.find(|file| file.page().is_some_and(|page| seen.insert(&page.path) && is_suspect(page)))?;
     options.alpha = Alpha::Keep;
-    let file = suspect.file.display();
-    Some(format!(
-        "{file}: its pages look premultiplied, so they are kept as they are and no colour is bled; set alpha to choose"
-    ))
+    Some(
+        diagnostic!(
+            GuessedAlpha,
+            "its pages look premultiplied, so they are kept as they are and no colour is bled; set alpha to choose"
+        )
+        .in_file(&suspect.file),
+    )
 }
 
 /// What a region brings along. Rules are laid over it.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::open::{OpenFile, OpenFiles};
 use super::{Part, Source, SourceFile, hash_with};
 use crate::config::Options;
-use crate::model::{Diagnostic, MapKind, SpriteId, fault};
+use crate::model::{Diagnostic, MapKind, SpriteId, diagnostic, fault};
 use crate::support::names;
 use crate::support::wording::{counted, first_few};
 
@@ -22,7 +22,7 @@ pub(super) struct MapNames<'a>(HashMap<&'a str, usize>);
 
 impl<'a> MapNames<'a> {
     /// `arrow_n.png` without an `arrow.png` may well point north, so it stays a sprite.
-    pub fn new(files: &'a [SourceFile], options: &Options, warnings: &mut Vec<String>) -> Self {
+    pub fn new(files: &'a [SourceFile], options: &Options, warnings: &mut Vec<Diagnostic>) -> Self {
         let (mut maps, mut stems, mut strays) = (Self::default(), HashSet::new(), Vec::new());
         for file in files.iter().filter(|_| !options.map.is_empty()) {
             stems.insert(file.picture_stem(options));
@@ -39,7 +39,8 @@ impl<'a> MapNames<'a> {
         if !strays.is_empty() {
             strays.sort_unstable_by(|a, b| names::natural_order(a, b));
             let (count, strays) = (counted(strays.len(), "image"), first_few(&strays));
-            warnings.push(format!(
+            warnings.push(diagnostic!(
+                MapAsSprite,
                 "packed as sprites, for want of one to be a map of: {count} named {strays}; rename or exclude them"
             ));
         }

@@ -3,9 +3,7 @@
 
 pub(crate) mod animation;
 mod canvas;
-pub(crate) mod decode;
 mod discover;
-pub(crate) mod existing;
 mod file;
 pub(crate) mod hints;
 mod inherited;
@@ -36,6 +34,7 @@ pub(crate) use select::Selection;
 use crate::config::{Options, SpriteSettings};
 use crate::model::{Diagnostic, Rect, Size};
 use crate::support::names;
+use crate::{decode, import};
 
 /// A sprite as it is known before decoding. That of a plain file owns no memory, which thousands of them would show.
 #[derive(Clone)]
@@ -123,7 +122,7 @@ impl Source<'_> {
         matches!(self.part, Part::Region(_))
     }
 
-    pub fn page_facts(&self) -> Option<&existing::PageFacts> {
+    pub fn page_facts(&self) -> Option<&import::PageFacts> {
         self.file.page().map(|page| &page.facts)
     }
 

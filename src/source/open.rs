@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::decode::Encoded;
 use super::sheet::islands::Islands;
 use super::{Source, SourceFile};
+use crate::decode::Encoded;
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
 pub(super) struct OpenFile<'a> {

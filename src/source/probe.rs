@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use super::animation::{self, Sequence};
 use super::maps::{self, MapNames};
 use super::open::OpenFile;
-use super::read::{Holdings, Pass, Totals};
-use super::{MapSources, OpenFiles, Source, SourceFile, decode};
+use super::read::{Pass, ProbeResult, Totals};
+use super::{MapSources, OpenFiles, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
-use crate::model::{Diagnostic, Error, ErrorKind, Result, fault};
+use crate::decode;
+use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic, fault};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
 
@@ -24,7 +25,7 @@ pub(crate) struct Probe<'a> {
     pub listed: Vec<Sequence>,
     /// They wait, to be reported together with the faults of decoding.
     pub faults: Vec<Diagnostic>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// What the user has asked of an atlas's art.
@@ -64,12 +65,12 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe
     Ok(Probe { sources, files: art, maps, listed, faults: found.faults, warnings })
 }
 
-fn read_all<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(Holdings<'a>, Vec<OpenFile<'a>>)> {
+fn read_all<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(ProbeResult<'a>, Vec<OpenFile<'a>>)> {
     let mut open = OpenFile::all(files);
     // Reading stops at a limit, and the limit is then the only fault.
     let shares = open.par_chunks_mut(files.len() / 64 + 1).map(|files| read_share(files, pass));
-    let shares: Vec<Holdings> = shares.collect::<Result<_>>()?;
-    let mut all = Holdings::default();
+    let shares: Vec<ProbeResult> = shares.collect::<Result<_>>()?;
+    let mut all = ProbeResult::default();
     all.sources.reserve_exact(shares.iter().map(|share| share.sources.len()).sum());
     for share in shares {
         all.absorb(share);
@@ -77,8 +78,8 @@ fn read_all<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(Holdings<'a>, Ve
     Ok((all, open))
 }
 
-fn read_share<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<Holdings<'a>> {
-    let (mut found, mut sources) = (Holdings::default(), Vec::with_capacity(files.len()));
+fn read_share<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<'a>> {
+    let (mut found, mut sources) = (ProbeResult::default(), Vec::with_capacity(files.len()));
     for file in files {
         pass.read(file, &mut found);
         for mut source in found.sources.drain(..) {
@@ -92,7 +93,7 @@ fn read_share<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<Holdings<'a>
             return Err(Error::new(ErrorKind::Input, cause.suffixed("; split it, as --per-folder does")));
         }
     }
-    Ok(Holdings { sources, ..found })
+    Ok(ProbeResult { sources, ..found })
 }
 
 /// Holds a sprite to the limits, and gives it its name and its settings.
@@ -133,26 +134,26 @@ fn put_in_order(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
     });
 }
 
-fn add_warnings(found: &mut Holdings, warnings: &mut Vec<String>) {
-    found.warnings.sort();
+fn add_warnings(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>) {
+    found.warnings.sort_by_cached_key(Diagnostic::message);
     warnings.append(&mut found.warnings);
     if !found.stills.is_empty() {
         found.stills.sort_by(|a, b| natural_order(a, b));
         let (count, names) = (counted(found.stills.len(), "sprite"), first_few(&found.stills));
-        warnings.push(format!(
+        warnings.push(diagnostic!(AnimatedPngAsStill,
             "only the still image of an animated PNG is packed, for {count}: {names}; add apng to input-types for the frames"
-        ));
+        ).of_sprites(&found.stills));
     }
     let with_match = |has_match| {
         BTreeSet::from_iter(found.layer_globs.iter().filter(|glob| glob.1 == has_match).map(|glob| &glob.0))
     };
     for glob in with_match(false).difference(&with_match(true)) {
-        warnings.push(format!("no layer matches `{glob}` in the files that its rule is for"));
+        warnings.push(diagnostic!(UnusedLayer, "no layer matches `{glob}` in the files that its rule is for"));
     }
 }
 
 /// A file is read before its cells, frames and tags have names, so a rule for those comes too late to say how.
-fn warning_of_rules_for_parts(sources: &[Source], rules: &RuleSet) -> Option<String> {
+fn warning_of_rules_for_parts(sources: &[Source], rules: &RuleSet) -> Option<Diagnostic> {
     let (mut names, mut last_file, mut of_file) = (Vec::new(), None, SpriteSettings::default());
     for source in sources.iter().filter(|source| rules.concern_files && source.file.kind().is_some()) {
         if last_file.replace(source.file_index) != Some(source.file_index) {
@@ -164,7 +165,10 @@ fn warning_of_rules_for_parts(sources: &[Source], rules: &RuleSet) -> Option<Str
         }
     }
     let cause = "slice, layers and hide-layers apply to whole files";
-    (!names.is_empty()).then(|| format!("{cause}, and not to {}; match the file's name", first_few(&names)))
+    (!names.is_empty()).then(|| {
+        diagnostic!(RuleForPartOfFile, "{cause}, and not to {}; match the file's name", first_few(&names))
+            .of_sprites(&names)
+    })
 }
 
 /// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.

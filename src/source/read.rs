@@ -6,33 +6,33 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::decode::{Encoded, FrameFacts, LayerChoice, Outline, Tag};
-use super::existing::Region;
 use super::file::{Content, PageFile};
 use super::maps::MapNames;
 use super::open::{OpenFile, Pixels, Sheet};
 use super::sheet::{grid, islands, nine_patch};
 use super::{Part, Source, inherited};
 use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, fault};
+use crate::decode::{Encoded, FrameFacts, LayerChoice, Outline, Tag};
+use crate::import::Region;
+use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic, fault};
 use crate::support::{files, limits, names};
 
 /// What files hold.
 #[derive(Default)]
-pub(super) struct Holdings<'a> {
+pub(super) struct ProbeResult<'a> {
     pub sources: Vec<Source<'a>>,
     /// Each with the index of its file.
     pub tags: Vec<(u32, Tag)>,
     /// Of the files and regions that cannot be packed.
     pub faults: Vec<Diagnostic>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
     /// The animated PNGs of which only the still image is read.
     pub stills: Vec<&'a str>,
     /// The rules' globs for layers, each with whether it has matched in one file.
     pub layer_globs: Vec<(String, bool)>,
 }
 
-impl Holdings<'_> {
+impl ProbeResult<'_> {
     pub fn absorb(&mut self, other: Self) {
         self.sources.extend(other.sources);
         self.tags.extend(other.tags);
@@ -98,13 +98,13 @@ pub(super) struct Pass<'p> {
 struct Reader<'r, 'a> {
     pass: Pass<'r>,
     open: &'r mut OpenFile<'a>,
-    holdings: &'r mut Holdings<'a>,
+    holdings: &'r mut ProbeResult<'a>,
     /// Of all that decides the file's pixels.
     hash: u128,
 }
 
 impl Pass<'_> {
-    pub fn read<'a>(self, open: &mut OpenFile<'a>, holdings: &mut Holdings<'a>) {
+    pub fn read<'a>(self, open: &mut OpenFile<'a>, holdings: &mut ProbeResult<'a>) {
         let file = open.file;
         let mut reader = Reader { pass: self, open, holdings, hash: 0 };
         let result = match &file.content {
@@ -155,7 +155,7 @@ impl<'a> Reader<'_, 'a> {
     fn picture(&mut self, outline: Outline, settings: &SpriteSettings) -> Result<(), Diagnostic> {
         let (Outline { size, frames, tags, has_unread_frames, warnings, .. }, file) = (outline, self.open.file);
         self.open.size = size;
-        warnings.iter().for_each(|warning| self.warn(warning));
+        warnings.into_iter().for_each(|warning| self.warn(warning));
         if has_unread_frames {
             self.holdings.stills.push(&file.path);
         }
@@ -221,7 +221,10 @@ impl<'a> Reader<'_, 'a> {
         if self.pass.map.is_none() {
             let marks = nine_patch::marks(&image)?;
             if marks.has_further_runs {
-                self.warn("an edge of its frame has several marks, and only the first counts");
+                self.warn(diagnostic!(
+                    MarksIgnored,
+                    "an edge of its frame has several marks, and only the first counts"
+                ));
             }
             let (nine_slice, content) = (Some(marks.borders), marks.content);
             source.settings = Some(Box::new(SpriteSettings { nine_slice, content, ..SpriteSettings::default() }));
@@ -283,8 +286,8 @@ impl<'a> Reader<'_, 'a> {
         super::hash_with(self.hash, more)
     }
 
-    fn warn(&mut self, warning: &str) {
-        self.holdings.warnings.push(format!("{}: {warning}", self.open.file.path));
+    fn warn(&mut self, warning: Diagnostic) {
+        self.holdings.warnings.push(warning.in_file(&self.open.file.file).of_sprite(&self.open.file.path));
     }
 }
 

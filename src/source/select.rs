@@ -12,11 +12,11 @@ use crate::support::names;
 /// For a table, and for those of its subfolders that have options of their own.
 #[derive(Default)]
 pub(crate) struct Selection {
-    table: Sieve,
-    subfolders: HashMap<String, Sieve>,
+    table: FileFilter,
+    subfolders: HashMap<String, FileFilter>,
 }
 
-pub(super) struct Sieve {
+pub(super) struct FileFilter {
     pub types: Vec<InputType>,
     maps: Vec<MapKind>,
     excludes: Globs,
@@ -56,12 +56,12 @@ impl Selection {
     pub fn new(settings: &Settings) -> Result<Self, Diagnostic> {
         let mut subfolders = HashMap::new();
         for subfolder in &settings.subfolders {
-            subfolders.insert(subfolder.folder.clone(), Sieve::new(&subfolder.settings.options)?);
+            subfolders.insert(subfolder.folder.clone(), FileFilter::new(&subfolder.settings.options)?);
         }
-        Ok(Self { table: Sieve::new(&settings.options)?, subfolders })
+        Ok(Self { table: FileFilter::new(&settings.options)?, subfolders })
     }
 
-    pub(super) fn sieve(&self, path: InputPath) -> &Sieve {
+    pub(super) fn sieve(&self, path: InputPath) -> &FileFilter {
         let subfolder = names::top_folder(path.inner()).filter(|_| !self.subfolders.is_empty());
         subfolder.and_then(|folder| self.subfolders.get(folder)).unwrap_or(&self.table)
     }
@@ -100,13 +100,13 @@ impl Selection {
     }
 }
 
-impl Default for Sieve {
+impl Default for FileFilter {
     fn default() -> Self {
         Self::new(&Options::default()).expect("the defaults have no globs")
     }
 }
 
-impl Sieve {
+impl FileFilter {
     fn new(options: &Options) -> Result<Self, Diagnostic> {
         Ok(Self {
             types: options.input_types.clone(),

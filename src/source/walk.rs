@@ -10,8 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::file::Content;
-use super::select::{InputPath, Sieve};
-use super::{Listing, Selection, SourceFile, decode, existing};
+use super::select::{FileFilter, InputPath};
+use super::{Listing, Selection, SourceFile};
+use crate::decode;
+use crate::import;
 use crate::model::{Diagnostic, InputType, fault};
 use crate::support::{files, limits, names};
 
@@ -148,7 +150,7 @@ impl Folder {
         &self,
         entry: &DirEntry,
         path: InputPath,
-        sieve: &Sieve,
+        sieve: &FileFilter,
         is_link: bool,
         is_unicode: bool,
     ) -> Result<Found, Diagnostic> {
@@ -171,7 +173,7 @@ impl Folder {
             }
             (Err(_), _) => Ok(Found::BrokenLink),
             (_, None) if is_included => Ok(Found::OtherImage),
-            (_, None) if existing::is_data_file(Path::new(name)) => Ok(Found::DataFile),
+            (_, None) if import::is_data_file(Path::new(name)) => Ok(Found::DataFile),
             (_, None) => Ok(Found::Nothing),
             (Ok(kind), _) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
             _ if !is_unicode => Err(NOT_UNICODE.into()),

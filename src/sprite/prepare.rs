@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::workshop::{Prepared, Workshop};
+use super::workshop::{Prepared, SpriteBuilder};
 use super::{Recipe, Sprite};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, fault};
+use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, diagnostic, fault};
 use crate::source::{MapSources, Probe, Source};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
@@ -65,7 +65,7 @@ pub(crate) fn prepare<'a>(
     options: &Options,
     cache: Option<&mut SpriteCache>,
     meter: Meter,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sprites<'a>> {
     faults.extend(sources.iter().filter_map(|source| check_nine_slice(source).err()));
     let keys = if cache.is_some() { pixel_keys(&sources, &maps, options) } else { Vec::new() };
@@ -78,7 +78,7 @@ pub(crate) fn prepare<'a>(
     };
     let steps = slots.iter().filter(|slot| slot.get().is_none()).count()
         + maps.iter().map(|maps| maps.sources.len()).sum::<usize>();
-    let workshop = Workshop::new(&sources, options, known.is_some(), meter.stage("decoding", steps));
+    let workshop = SpriteBuilder::new(&sources, options, known.is_some(), meter.stage("decoding", steps));
     let mut slots = workshop.sprites(files, slots, &mut faults);
     for (kind, of_kind) in maps.into_iter().enumerate() {
         workshop.add_maps(kind, of_kind, &mut slots, &mut faults);
@@ -113,14 +113,14 @@ fn check_nine_slice(source: &Source) -> Result<(), Diagnostic> {
 /// Lists the faults in the order of their sprites, each once.
 fn report(mut faults: Vec<Diagnostic>) -> Result<()> {
     faults.sort_by(|a, b| {
-        let by_sprite = natural_order(a.sprite.as_deref().unwrap_or(""), b.sprite.as_deref().unwrap_or(""));
-        by_sprite.then_with(|| (&a.file, &a.cause).cmp(&(&b.file, &b.cause)))
+        let by_sprite = natural_order(a.sprite().unwrap_or(""), b.sprite().unwrap_or(""));
+        by_sprite.then_with(|| (a.file(), a.cause()).cmp(&(b.file(), b.cause())))
     });
     faults.dedup();
     Error::unless_empty(ErrorKind::Input, faults)
 }
 
-fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, warnings: &mut Vec<String>) {
+fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, warnings: &mut Vec<Diagnostic>) {
     let (mut blurred, mut losing_alpha) = (Vec::new(), Vec::new());
     for (source, one) in sources.iter().zip(prepared) {
         if one.is_blurred {
@@ -133,10 +133,20 @@ fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, 
     // A few plain shapes among paintings are no reason.
     if blurred.len() * 2 > sources.len() {
         let names = first_few(&blurred);
-        warnings.push(format!("enlarging blurs what looks like pixel art: {names}; set filter = \"nearest\""));
+        warnings.push(
+            diagnostic!(
+                BlurredPixelArt,
+                "enlarging blurs what looks like pixel art: {names}; set filter = \"nearest\""
+            )
+            .of_sprites(blurred),
+        );
     }
     if !losing_alpha.is_empty() {
         let (count, names) = (counted(losing_alpha.len(), "sprite"), first_few(&losing_alpha));
-        warnings.push(format!("{} drops alpha that is used by {count}: {names}", options.pixel_format));
+        warnings.push(
+            diagnostic!(AlphaDropped, "{} drops alpha that is used by {count}: {names}", options.pixel_format)
+                .of_sprites(losing_alpha)
+                .of_option("pixel-format"),
+        );
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Prepared {
 }
 
 /// What the threads share. The sprites can be read once it is dropped.
-pub(super) struct Workshop<'a> {
+pub(super) struct SpriteBuilder<'a> {
     sources: &'a [Source<'a>],
     options: &'a Options,
     stage: Stage<'a>,
@@ -34,7 +34,7 @@ struct Workbench {
     store: Store,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> SpriteBuilder<'a> {
     /// `is_update` is whether most sprites are known from an earlier run.
     pub fn new(sources: &'a [Source], options: &'a Options, is_update: bool, stage: Stage<'a>) -> Self {
         // One sprite keeps its whole slab alive, so a slab for each change would add up in a live build.

@@ -52,6 +52,27 @@ pub(crate) fn split_extension(name: &str) -> (&str, &str) {
     name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
 }
 
+/// `hero/run_01` as `hero/run`, `_` and `01`.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbered<'a> {
+    pub name: &'a str,
+    pub separator: &'a str,
+    pub number: &'a str,
+}
+
+/// The number may be in brackets, as file managers write it.
+pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
+    let (rest, bracket) = match stem.as_bytes().last()? {
+        b')' => (&stem[..stem.len() - 1], "("),
+        b']' => (&stem[..stem.len() - 1], "["),
+        _ => (stem, ""),
+    };
+    let prefix = rest.trim_end_matches(|c: char| c.is_ascii_digit());
+    let name = prefix.strip_suffix(bracket)?.trim_end_matches(['_', '-', '/', ' ', '.']);
+    let number = &rest[prefix.len()..];
+    (!number.is_empty()).then(|| Numbered { name, separator: &prefix[name.len()..], number })
+}
+
 /// Windows opens a device for these names, in any folder and with any extension.
 pub(crate) fn is_windows_device(file_name: &str) -> bool {
     let stem = file_name.split('.').next().unwrap_or(file_name).trim().to_ascii_uppercase();
@@ -61,7 +82,7 @@ pub(crate) fn is_windows_device(file_name: &str) -> bool {
 }
 
 /// Why this system cannot have a file or a folder of this name. Only Windows has such names.
-pub(crate) fn objection_of_system(file_name: &str) -> Option<&'static str> {
+pub(crate) fn reason_system_refuses(file_name: &str) -> Option<&'static str> {
     if !cfg!(windows) {
         None
     } else if is_windows_device(file_name) {

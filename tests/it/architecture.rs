@@ -68,3 +68,11 @@ fn the_output_stage_knows_no_format_or_codec() {
         }
     }
 }
+
+#[test]
+fn the_pipeline_touches_no_file() {
+    for (path, bytes) in files_in(&Path::new(ROOT).join("src/pipeline")) {
+        let code = String::from_utf8(bytes).unwrap();
+        assert!(["fs::", "files::", ".is_file()", ".exists()"].iter().all(|call| !code.contains(call)), "{path}");
+    }
+}

@@ -52,7 +52,7 @@ fn the_size_that_a_single_page_asks_for_is_enough() {
         let error = packer.clone().max_size(64, 64).pack().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::DoesNotFit);
         let message = error.to_string();
-        let (w, h) = message.split(['-', ' ', ',']).filter_map(|word| word.split_once('x')).next_back().unwrap();
+        let (w, h) = message.split('"').nth(1).unwrap().split_once('x').unwrap();
         assert_eq!(page_sizes(&packer.max_size(w.parse().unwrap(), h.parse().unwrap())).len(), 1, "{message}");
         assert!(pot || w == h, "{message}");
     }

@@ -6,6 +6,7 @@ mod architecture;
 mod art;
 mod command;
 mod config;
+mod diagnostics;
 mod editor;
 mod engine_habits;
 mod existing;

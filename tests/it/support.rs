@@ -115,6 +115,15 @@ impl Finished {
         self
     }
 
+    /// Asserts that there is an error or a warning with each of these codes.
+    #[track_caller]
+    pub fn reports(self, codes: &[&str]) -> Self {
+        for code in codes {
+            assert!(self.stderr.contains(&format!(" [{code}]\n")), "no `[{code}]` in:\n{}", self.stderr);
+        }
+        self
+    }
+
     #[track_caller]
     pub fn without_warnings(self) -> Self {
         assert!(!self.stderr.contains("warning"), "{}", self.stderr);

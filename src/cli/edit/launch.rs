@@ -10,7 +10,7 @@ use super::{Launch, is_config_file};
 use crate::cli::find_config;
 
 /// The editor to open, if that is what the arguments stand for.
-pub(in crate::cli) fn of_arguments(command: &Command) -> Option<Launch> {
+pub(crate) fn of_arguments(command: &Command) -> Option<Launch> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let place = match &arguments[..] {
         [] if is_from_the_desktop() => find_config(None).ok().or_else(folder_of_the_program)?,

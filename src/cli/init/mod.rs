@@ -1,11 +1,6 @@
-//! `atlasmith init`: a commented config for the art in a folder, or for the project of another packer.
+//! `atlasmith init`.
 
-pub(super) mod engines;
-mod import;
-mod needs;
 mod prompt;
-pub(super) mod survey;
-mod text;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,24 +8,16 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, Command};
 
-use self::engines::{ENGINES, Engine};
 use super::arguments::{Suggest, path};
-use super::{CONFIG_NAME, console};
-use crate::model::{Error, ErrorKind, File, Result};
-use crate::output;
+use super::console;
+use crate::config::CONFIG_NAME;
+use crate::migrate::engines::{ENGINES, Engine};
+use crate::migrate::{self, projects, survey};
+use crate::model::{Error, ErrorKind, Result};
 use crate::support::files;
 use crate::support::wording::counted;
 
-/// A config that is not yet written, and what to tell its user.
-pub(super) struct Draft {
-    pub text: String,
-    pub images: usize,
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
-    /// How the engine loads what is built.
-    pub advice: Option<String>,
-}
-
+/// The command's arguments.
 pub(super) fn command() -> Command {
     let words = Suggest(ENGINES.iter().map(|engine| engine.word).collect());
     let engine = Arg::new("engine").long("engine").value_name("NAME").value_parser(words);
@@ -42,50 +29,29 @@ pub(super) fn command() -> Command {
     ])
 }
 
+/// Writes a first config, and tells the user what to do next.
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let folder = matches.get_one::<PathBuf>("FOLDER").map_or(Path::new("."), PathBuf::as_path);
+    let project = matches.get_one::<PathBuf>("from");
     let engine = matches.get_one::<OsString>("engine").map(|word| Engine::named(&word.to_string_lossy()));
     let engine = engine.transpose().map_err(|fault| Error::new(ErrorKind::Options, fault.prefixed("--engine: ")))?;
-    refuse_folder(folder)?;
-    let mut draft = match matches.get_one::<PathBuf>("from") {
-        Some(project) => import::draft(project, folder, engine)?,
+    migrate::refuse_folder(folder)?;
+    let mut draft = match project {
+        Some(project) => projects::draft(project, folder, engine)?,
         None => survey::draft(folder, engine)?,
     };
     // The question waits until it is known that there is art.
-    if engine.is_none() && !matches.contains_id("from") && prompt::has_terminal() {
+    if engine.is_none() && project.is_none() && prompt::has_terminal() {
         draft = survey::draft(folder, prompt::ask_for_engine()?)?;
-        refuse_folder(folder)?;
     }
-    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), draft.text))])?;
+    draft.save(folder)?;
+
     draft.notes.iter().for_each(console::note);
     draft.warnings.iter().for_each(console::warning);
-    let place = if files::resolve(folder) == files::resolve(Path::new(".")) {
-        String::new()
-    } else {
-        format!(" {}", folder.display())
-    };
-    let (config, count) = (folder.join(CONFIG_NAME), counted(draft.images, "image"));
-    console::note(format_args!("wrote {} for {count}; now run `atlasmith build{place}`", config.display()));
+    let is_here = files::resolve(folder) == files::resolve(Path::new("."));
+    let build = if is_here { "atlasmith build".to_owned() } else { format!("atlasmith build {}", folder.display()) };
+    let config = folder.join(CONFIG_NAME);
+    console::note(format_args!("wrote {} for {}; now run `{build}`", config.display(), counted(draft.images, "image")));
     draft.advice.iter().for_each(console::note);
     Ok(ExitCode::SUCCESS)
-}
-
-/// For the editor, which tells its user the rest.
-pub(super) fn start(folder: &Path, engine: &Engine) -> Result<()> {
-    let Draft { text, .. } = survey::draft(folder, Some(engine))?;
-    refuse_folder(folder)?;
-    output::write_files(folder, [Ok(File::new(CONFIG_NAME.into(), text))])
-}
-
-fn refuse_folder(folder: &Path) -> Result<()> {
-    let config = folder.join(CONFIG_NAME);
-    if config.symlink_metadata().is_ok() {
-        return Err(Error::at(ErrorKind::Output, &config, "it exists already; edit it, or delete it first"));
-    }
-    if folder.is_file() {
-        let fault = crate::config::refuse_project(folder);
-        let fault = fault.unwrap_or_else(|| "this is a file; name the folder that holds the art".into());
-        return Err(Error::at(ErrorKind::Input, folder, fault));
-    }
-    Ok(())
 }

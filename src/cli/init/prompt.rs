@@ -2,15 +2,16 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use super::engines::{ENGINES, Engine};
 use crate::cli::console;
-use crate::model::{Error, ErrorKind, Result};
+use crate::migrate::engines::{ENGINES, Engine};
+use crate::model::{Error, ErrorKind, Result, diagnostic};
 
+/// Whether there is a person to ask.
 pub(super) fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-/// Asks until the answer is an engine, or empty.
+/// Lists the engines, and asks until the answer is one of them or is empty.
 pub(super) fn ask_for_engine() -> Result<Option<&'static Engine>> {
     console::note("Which engine is the art for?");
     let rows = ENGINES.len().div_ceil(2);
@@ -23,7 +24,10 @@ pub(super) fn ask_for_engine() -> Result<Option<&'static Engine>> {
         let mut answer = String::new();
         if !io::stdin().read_line(&mut answer).is_ok_and(|length| length > 0) {
             console::note("");
-            return Err(Error::new(ErrorKind::Input, "there was no answer, so nothing is written; pass --engine NAME"));
+            return Err(Error::new(
+                ErrorKind::Input,
+                diagnostic!(WrongUsage, "there was no answer, so nothing is written; pass --engine NAME"),
+            ));
         }
         let answer = answer.trim();
         match answer.parse::<usize>() {

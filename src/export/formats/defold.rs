@@ -9,7 +9,7 @@ use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, W
 use crate::export::page_needs;
 use crate::export::shapes::write_flat;
 use crate::export::text::CLiteral;
-use crate::model::{Animation, Atlas, AtlasImage, Description, Oversize};
+use crate::model::{Animation, Atlas, AtlasImage, Description, Oversize, diagnostic};
 use crate::support::files;
 use crate::support::wording::first_few;
 
@@ -54,7 +54,7 @@ fn check(audit: &mut Audit) {
 fn check_atlas(audit: &mut Audit) {
     if folder_in_project(&audit.options.output).is_none() {
         let cause = "no game.project is in the output folder or above it, so the .tpatlas takes that for the root";
-        audit.warnings.push(format!("{cause}; choose an --output in the Defold project"));
+        audit.warnings.push(diagnostic!(OutsideProject, "{cause}; choose an --output in the Defold project"));
     }
     let sprites: HashSet<&str> = audit.sources.iter().map(|source| source.stem()).collect();
     let (mut taken, mut inexact) = (Vec::new(), Vec::new());
@@ -68,11 +68,14 @@ fn check_atlas(audit: &mut Audit) {
     if !taken.is_empty() {
         let cause =
             "Defold has one id for a sprite and an animation of the same name, so these animations are left out";
-        audit.warnings.push(format!("{cause}: {}; rename one, or set animation = false", first_few(&taken)));
+        audit.warnings.push(
+            diagnostic!(NameTroublesEngine, "{cause}: {}; rename one, or set animation = false", first_few(&taken))
+                .of_sprites(taken),
+        );
     }
     if !inexact.is_empty() {
         let cause = "Defold plays whole frames at a whole rate, which only comes near the timing of";
-        audit.warnings.push(format!("{cause} {}; choose rounder durations", first_few(&inexact)));
+        audit.warnings.push(diagnostic!(InexactTiming, "{cause} {}; choose rounder durations", first_few(&inexact)));
     }
 }
 

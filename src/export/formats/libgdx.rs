@@ -6,9 +6,12 @@ use std::fmt::{self, Write};
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::audit::DerivedName;
 use crate::export::page_needs;
-use crate::model::{Animation, Atlas, AtlasImage, Description, GdxEntry, NineSlice, PixelFormat, Size, fault};
+use crate::model::{
+    Animation, Atlas, AtlasImage, Description, GdxEntry, NineSlice, PixelFormat, Size, diagnostic, fault,
+};
 use crate::source::Source;
-use crate::source::animation::{Numbered, Sequence, split_number};
+use crate::source::animation::Sequence;
+use crate::support::names::{Numbered, split_number};
 use crate::support::names::{strip_png, without_png};
 use crate::support::wording::first_few;
 
@@ -89,15 +92,27 @@ fn warn_of_names(audit: &mut Audit) {
     let hidden = Vec::from_iter(audit.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)));
     if !hidden.is_empty() {
         let cause = "a sprite and an animation have one name, so libGDX's findRegion gives a frame for it";
-        audit
-            .warnings
-            .push(format!("{cause}: {}; rename one, or give the frames animation = false", first_few(&hidden)));
+        audit.warnings.push(
+            diagnostic!(
+                NameTroublesEngine,
+                "{cause}: {}; rename one, or give the frames animation = false",
+                first_few(&hidden)
+            )
+            .of_sprites(hidden),
+        );
     }
     let names = audit.sources.iter().map(Source::name).chain([audit.options.name.as_str()]);
     let foreign = Vec::from_iter(names.filter(|name| !name.is_ascii()));
     if !foreign.is_empty() {
         let cause = "on Windows before Java 18, libGDX does not find names beyond ASCII";
-        audit.warnings.push(format!("{cause}: {}; start the game with -Dfile.encoding=UTF-8", first_few(&foreign)));
+        audit.warnings.push(
+            diagnostic!(
+                NameTroublesEngine,
+                "{cause}: {}; start the game with -Dfile.encoding=UTF-8",
+                first_few(&foreign)
+            )
+            .of_sprites(foreign),
+        );
     }
 }
 

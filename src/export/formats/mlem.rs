@@ -9,7 +9,7 @@ use crate::config::Shapes;
 use crate::export::page_needs;
 use crate::export::shapes::write_flat;
 use crate::export::text::separated;
-use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, fault, tidy};
+use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, fault, tidy};
 use crate::source::Source;
 use crate::support::wording::first_few;
 
@@ -72,7 +72,10 @@ fn check(audit: &mut Audit) {
     }
     if !quoted.is_empty() {
         let names = first_few(&quoted);
-        audit.warnings.push(format!("the .atlas file needs MLEM 8 or later, which reads quotes, for {names}"));
+        audit.warnings.push(
+            diagnostic!(NameTroublesEngine, "the .atlas file needs MLEM 8 or later, which reads quotes, for {names}")
+                .of_sprites(quoted),
+        );
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames, texture_packer};
 use crate::export::page_needs;
 use crate::export::text::{json_string, relative_url};
-use crate::model::{Atlas, AtlasImage, Description, File, NineSlice, PageDescription, tidy};
+use crate::model::{Atlas, AtlasImage, Description, File, NineSlice, PageDescription, diagnostic, tidy};
 
 const SUFFIX: &str = ".pixi.json";
 
@@ -29,7 +29,11 @@ fn check(audit: &mut Audit) {
     audit.refuse_animation_names("pixi", objection);
     if audit.options.scale.len() > 1 && has_scale_mark(audit.atlas) {
         let fix = "choose another --name, or give each file its `resolution` in the game";
-        audit.warnings.push(format!("PixiJS reads one scale for all files from the name {}; {fix}", audit.atlas));
+        audit.warnings.push(diagnostic!(
+            NameTroublesEngine,
+            "PixiJS reads one scale for all files from the name {}; {fix}",
+            audit.atlas
+        ));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Abilities, Audit, Exporter, Premultiplied, ShapeSupport, texture_packer};
 use crate::export::page_needs;
-use crate::model::Pivot;
+use crate::model::{Pivot, diagnostic};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
     suffix: ".paper2dsprites",
@@ -34,7 +34,10 @@ fn check(audit: &mut Audit) {
     for kind in audit.options.map.iter().filter(|kind| kind.is_normal()) {
         if !["_n", "_normal"].contains(&kind.suffix.to_ascii_lowercase().as_str()) {
             let cause = format!("Unreal finds a normal page by the suffix `_N` or `_Normal`, not `{}`", kind.suffix);
-            audit.warnings.push(format!("{cause}; change --map, or add the suffix to Paper2D's import settings"));
+            audit.warnings.push(diagnostic!(
+                NameTroublesEngine,
+                "{cause}; change --map, or add the suffix to Paper2D's import settings"
+            ));
         }
     }
 }

@@ -120,7 +120,7 @@ fn fault_of(message: &str, line: Option<usize>) -> Diagnostic {
         return fault;
     }
     let cause = match fault_in(PRELUDE, message) {
-        Some(fault) => fault.cause,
+        Some(fault) => fault.cause().to_owned(),
         None => message.to_owned(),
     };
     at_line_if_known(cause.into(), line)
@@ -202,6 +202,6 @@ mod tests {
     fn the_caller_does_not_wait_for_a_pattern_past_the_time_limit() {
         let limits = Limits { time: Duration::from_millis(20), ..Limits::for_sprites(0) };
         let fault = run(&"string.find(('a'):rep(400), '.-.-.-b')".into(), limits, |_| Ok(())).unwrap_err();
-        assert!(fault.cause.contains("look for a slow pattern"), "{fault:?}");
+        assert!(fault.cause().contains("look for a slow pattern"), "{fault:?}");
     }
 }

@@ -6,8 +6,8 @@ use super::playback::Playback;
 use super::stated::{self, Found};
 use super::{Origin, Sequence};
 use crate::config::{Clip, ClipSet, RuleSet, SpriteSettings};
+use crate::decode::Tag;
 use crate::model::{Diagnostic, SpriteId, fault, tidy};
-use crate::source::decode::Tag;
 use crate::source::{OpenFiles, Source, Wanted};
 use crate::support::wording::{counted, suggestion};
 use crate::support::{limits, names};
@@ -18,7 +18,7 @@ pub(in crate::source) fn listed(
     files: &OpenFiles,
     mut tags: Vec<(u32, Tag)>,
     Wanted { rules, clips, .. }: Wanted,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Sequence>, Vec<Diagnostic>> {
     let mut lister = Lister { sources, rules, sequences: Vec::new(), frames: 0 };
     tags.sort_by_key(|(file, _)| files.sources_of(*file).first().copied());

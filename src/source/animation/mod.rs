@@ -8,10 +8,9 @@ mod stated;
 use std::collections::{HashMap, HashSet};
 
 pub(super) use listed::listed;
-pub(crate) use numbered::{Numbered, split_number};
 
 use super::Source;
-use crate::model::{Animation, SpriteId};
+use crate::model::{Animation, Diagnostic, SpriteId, diagnostic};
 use crate::support::names::natural_order;
 use crate::support::sets::DisjointSets;
 use crate::support::wording::first_few;
@@ -55,7 +54,7 @@ pub(crate) fn all(
     sources: &[Source],
     listed: Vec<Sequence>,
     atlas_name: &str,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Vec<Sequence> {
     let mut sequences = numbered::find(sources, atlas_name);
     sequences.extend(listed);
@@ -63,7 +62,8 @@ pub(crate) fn all(
     sequences = without_replaced(sequences);
     if sequences.windows(2).any(|pair| pair[0].animation.name == pair[1].animation.name) {
         let renamed = first_few(&number_namesakes(&mut sequences));
-        warnings.push(format!(
+        warnings.push(diagnostic!(
+            AnimationRenamed,
             "animations would share a name, so some get a number: {renamed}; rename their files or tags"
         ));
         sort(&mut sequences);

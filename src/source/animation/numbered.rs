@@ -5,28 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::Sequence;
 use crate::model::SpriteId;
 use crate::source::{Part, Source};
-use crate::support::names::natural_order;
-
-/// `hero/run_01` as `hero/run`, `_` and `01`.
-#[derive(Clone, Copy)]
-pub(crate) struct Numbered<'a> {
-    pub name: &'a str,
-    separator: &'a str,
-    pub number: &'a str,
-}
-
-/// The number may be in brackets, as file managers write it.
-pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
-    let (rest, bracket) = match stem.as_bytes().last()? {
-        b')' => (&stem[..stem.len() - 1], "("),
-        b']' => (&stem[..stem.len() - 1], "["),
-        _ => (stem, ""),
-    };
-    let prefix = rest.trim_end_matches(|c: char| c.is_ascii_digit());
-    let name = prefix.strip_suffix(bracket)?.trim_end_matches(['_', '-', '/', ' ', '.']);
-    let number = &rest[prefix.len()..];
-    (!number.is_empty()).then(|| Numbered { name, separator: &prefix[name.len()..], number })
-}
+use crate::support::names::{Numbered, natural_order, split_number};
 
 #[derive(Clone, Copy)]
 struct Frame<'a> {

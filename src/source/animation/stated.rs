@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::listed::Step;
-use crate::model::SpriteId;
+use crate::import::StatedAnimation;
+use crate::model::{Diagnostic, SpriteId, diagnostic};
 use crate::source::Source;
-use crate::source::existing::StatedAnimation;
 use crate::support::wording::{counted, first_few};
 
 pub(super) struct Found<'a> {
@@ -15,7 +15,7 @@ pub(super) struct Found<'a> {
     pub steps: Vec<Step>,
 }
 
-pub(super) fn find<'a>(sources: &[Source<'a>], warnings: &mut Vec<String>) -> Vec<Found<'a>> {
+pub(super) fn find<'a>(sources: &[Source<'a>], warnings: &mut Vec<Diagnostic>) -> Vec<Found<'a>> {
     let (mut by_file, mut by_path) = (BTreeMap::new(), HashMap::new());
     for (id, source) in SpriteId::of_each(sources) {
         if let Some(page) = source.file.page() {
@@ -42,7 +42,10 @@ pub(super) fn find<'a>(sources: &[Source<'a>], warnings: &mut Vec<String>) -> Ve
     }
     if !incomplete.is_empty() {
         let (count, names) = (counted(incomplete.len(), "animation"), first_few(&incomplete));
-        warnings.push(format!("frames are missing from {count}: {names}; give the data files of all pages"));
+        warnings.push(diagnostic!(
+            IncompleteAnimation,
+            "frames are missing from {count}: {names}; give the data files of all pages"
+        ));
     }
     found.retain(|one| !one.steps.is_empty());
     found

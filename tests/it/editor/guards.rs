@@ -29,7 +29,7 @@ fn a_request_needs_the_secret_and_no_foreign_host_or_origin() {
         ("/SECRET", "Host: HOST\nOrigin: http://127.0.0.1:1".to_owned()),
         ("/SECRET", "Host: HOST\nOrigin: null".to_owned()),
     ] {
-        for path in ["", "state", "cli/edit/page/main.js"] {
+        for path in ["", "state", "editor/page/main.js"] {
             assert_eq!(
                 server.ask(&format!("GET {start}/{path} HTTP/1.1\n{headers}"), b"").status,
                 403,
@@ -98,7 +98,7 @@ fn it_gives_the_art_and_the_pages_and_no_other_file() {
         "../notes.txt",
         "sheet/private.png",
         "sheet/..%2Fprivate.png",
-        "cli/edit/page/../mod.rs",
+        "editor/page/../mod.rs",
         "page/0/0/exact",
     ] {
         assert_eq!(server.get(path).status, 404, "{path}");

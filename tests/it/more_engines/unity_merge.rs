@@ -148,7 +148,7 @@ fn settings_and_ids_outlast_every_kind_of_run() {
     sandbox.ok("build --format json").without_warnings();
     sandbox.ok("build");
     sandbox.write("atlasmith.toml", "[atlas.other]\ninput = 'art'\nformat = 'json'");
-    sandbox.ok("build").says(&["atlas.png.meta stays with its ids and settings"]);
+    sandbox.ok("build").says(&["atlas.png.meta: it stays with its ids and settings"]);
     assert!(sandbox.text(META) == text && !sandbox.path("out/atlas.png").exists());
     assert!(others.iter().all(|other| sandbox.text(other) == "Unity's"));
 }

@@ -60,7 +60,7 @@ fn an_edited_file_of_any_format_stops_the_build_or_stays() {
         assert!(sandbox.files("out") == edited, "{format}");
 
         let other = if format == "css" { "pack art --format json" } else { "pack art --format css" };
-        sandbox.ok(&format!("{other} --force")).says(&[&format!("{name} is no longer an output")]);
+        sandbox.ok(&format!("{other} --force")).says(&[&format!("{name}: it is no longer an output")]);
         sandbox.ok(other).without_warnings();
         assert!(sandbox.files("out")[&name] == edited[&name], "{format}");
     }
@@ -92,7 +92,7 @@ fn a_command_cannot_take_the_atlas_of_a_config() {
         sandbox.exits(1, &format!("pack {pack}")).says(&["belongs to", "atlasmith.toml", "--force"]);
         assert!(sandbox.files("out") == before, "{pack}");
     }
-    sandbox.ok("pack other --name ui --force").says(&["ui.css is no longer an output"]);
+    sandbox.ok("pack other --name ui --force").says(&["ui.css: it is no longer an output"]);
     assert!(before.keys().all(|name| sandbox.path("out").join(name).exists()));
 }
 
@@ -113,7 +113,9 @@ fn a_linked_file_is_written_through_its_link() {
     assert!(names.iter().all(|name| sandbox.path("out").join(name).is_symlink()));
     assert!(sandbox.files("repo").iter().all(|(name, bytes)| before[name] != *bytes));
     sandbox.assert_rebuilds("art", "repo");
-    sandbox.ok("pack art --format mlem").says(&["atlas.json is no longer an output, but is reached through a link"]);
+    sandbox
+        .ok("pack art --format mlem")
+        .says(&["atlas.json: it is no longer an output, but is reached through a link"]);
     assert!(sandbox.path("out/atlas.json").is_file());
 }
 

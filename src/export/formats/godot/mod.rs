@@ -10,7 +10,7 @@ use crate::export::page_needs;
 use crate::export::shapes::mesh_of;
 // Godot reads the escapes of JSON in its strings.
 use crate::export::text::{json_object, json_string as string, rendered, separated};
-use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice};
+use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice, diagnostic};
 use crate::support::names::{is_windows_device, without_png};
 
 pub(crate) const EXPORTER: Exporter = Exporter {
@@ -84,7 +84,10 @@ fn objection(sprite: &str) -> Option<&'static str> {
 
 fn check(audit: &mut Audit) {
     if audit.atlas.contains('"') {
-        audit.warnings.push("Godot cannot import a page with `\"` in its name; choose another --name".into());
+        audit.warnings.push(diagnostic!(
+            NameTroublesEngine,
+            "Godot cannot import a page with `\"` in its name; choose another --name"
+        ));
     }
     audit.refuse_names("godot", objection);
     audit.refuse_animation_names("godot", objection);

@@ -12,7 +12,7 @@ use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, W
 use crate::export::page_needs;
 use crate::export::shared::{Merged, SharedFolder, shared_file};
 use crate::export::text::{XML_DECLARATION, rendered, xml_objection};
-use crate::model::{Animation, Atlas, AtlasImage, Description, FileNames, Result};
+use crate::model::{Animation, Atlas, AtlasImage, Description, Diagnostic, FileNames, Result, diagnostic};
 use crate::support::wording::first_few;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
@@ -55,7 +55,7 @@ fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merge
         }
         let mut tileset = before.clone();
         let gone = update(&mut tileset, description, &mut ids);
-        gone.report(&folder.label(&name), &mut merged.news);
+        gone.report(&folder.label(&name), &mut merged.warnings);
         first_ids.get_or_insert(ids);
         let text = || XML_DECLARATION.to_owned() + &rendered(|out| tileset.write(out, 0));
         merged.files.push(shared_file(name, found, tileset != before, text));
@@ -104,7 +104,7 @@ struct Gone {
 }
 
 impl Gone {
-    fn report(self, file: &str, news: &mut Vec<String>) {
+    fn report(self, file: &str, warnings: &mut Vec<Diagnostic>) {
         for (names, what, fix) in [
             (self.removed, "are removed", "maps that use them show a gap until they return"),
             (
@@ -114,7 +114,10 @@ impl Gone {
             ),
         ] {
             if !names.is_empty() {
-                news.push(format!("{file}: tiles whose art is gone {what}: {}; {fix}", first_few(&names)));
+                warnings.push(
+                    diagnostic!(ReferencesLost, "{file}: tiles whose art is gone {what}: {}; {fix}", first_few(&names))
+                        .of_sprites(names),
+                );
             }
         }
     }

@@ -18,7 +18,7 @@ use self::yaml::Node;
 use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::page_needs;
 use crate::export::shared::{Merged, SharedFolder};
-use crate::model::{Atlas, Description, Notes, Result};
+use crate::model::{Atlas, Description, Notes, Result, diagnostic};
 use crate::support::wording::first_few;
 
 pub(crate) const EXPORTER: Exporter = Exporter {
@@ -115,7 +115,7 @@ fn merge_scale(
         }
         merged.files.push(meta.into_file());
     }
-    sheets.report(&mut merged.news);
+    sheets.report(&mut merged.warnings);
     Ok(())
 }
 
@@ -200,6 +200,9 @@ fn make_room(meta: &mut Meta, page: &Atlas, folder: &SharedFolder, merged: &mut 
     if !platforms.is_empty() {
         let (file, platforms) = (folder.label(&meta.name), first_few(&platforms));
         let fix = "for smaller pages, lower --max-size or add a --scale";
-        merged.news.push(format!("{file}: Max Size for {platforms} would shrink the page, so it is raised; {fix}"));
+        merged.warnings.push(diagnostic!(
+            CheckInUnity,
+            "{file}: Max Size for {platforms} would shrink the page, so it is raised; {fix}"
+        ));
     }
 }

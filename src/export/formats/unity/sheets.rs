@@ -10,7 +10,7 @@ use super::sprite;
 use super::sprite_note::SpriteNote;
 use super::yaml::Node;
 use crate::export::shared::SharedFolder;
-use crate::model::{AtlasImage, Description, Notes, PageDescription};
+use crate::model::{AtlasImage, Code, Description, Diagnostic, Notes, PageDescription};
 use crate::support::names::normalize;
 use crate::support::wording::{counted, first_few};
 
@@ -164,28 +164,42 @@ impl<'a> Sheets<'a> {
     }
 
     /// Adds a warning for each kind of change that needs a look in Unity.
-    pub fn report(self, news: &mut Vec<String>) {
-        let warnings = [
+    pub fn report(self, warnings: &mut Vec<Diagnostic>) {
+        let kinds = [
             (
+                Code::ReferencesLost,
                 self.moved,
                 "moved to another page, so Unity's scenes lose them",
                 "assign them again, and set keep-layout against such moves",
             ),
             (
+                Code::ReferencesLost,
                 self.gone.iter().map(String::as_str).collect(),
                 "left the atlas, so Unity's scenes lose them",
                 "they get their ids, pivots and shapes back if they return to their page",
             ),
             (
+                Code::CheckInUnity,
                 self.in_doubt,
                 "had pivots, borders or shapes in the .meta that atlasmith has no record of",
                 "check them in Unity, or set them in a rule",
             ),
-            (self.with_loose_bones, "with bones changed in trim", "check them in Unity, and set trim = false for them"),
+            (
+                Code::CheckInUnity,
+                self.with_loose_bones,
+                "with bones changed in trim",
+                "check them in Unity, and set trim = false for them",
+            ),
         ];
-        for (names, what, fix) in warnings.into_iter().filter(|(names, ..)| !names.is_empty()) {
+        for (code, names, what, fix) in kinds.into_iter().filter(|(_, names, ..)| !names.is_empty()) {
             let count = counted(names.len(), "sprite");
-            news.push(format!("{count} of {} {what}: {}; {fix}", self.description.stem, first_few(&names)));
+            warnings.push(
+                Diagnostic::new(
+                    code,
+                    format!("{count} of {} {what}: {}; {fix}", self.description.stem, first_few(&names)),
+                )
+                .of_sprites(names),
+            );
         }
     }
 }

@@ -123,7 +123,7 @@ fn run_within_the_rule(world: &mut World, owner: Owner, force: bool) -> Result<(
                     && !is_art(world, &rule, path)
                 {
                     let is_told =
-                        report.warnings.iter().any(|warning| warning.contains(&format!("/{path} is no longer")));
+                        report.warnings.iter().any(|warning| warning.contains(&format!("/{path}: it is no longer")));
                     assert!(is_told, "{path} stays without a warning: {:?}", report.warnings);
                 }
                 continue;

@@ -1,0 +1,158 @@
+// The atlas that is open, kept in step with the program's builds.
+//
+// A tool changes it here first, so that the change shows at once. The next build then replaces it, whatever was saved.
+
+import { atlas, setAtlas, spriteNamed } from "../../export/preview/atlas.js";
+import { bitmapOf, setPageFiles } from "../../export/preview/paint.js";
+import { remember, remembered } from "../../export/preview/panels.js";
+import { select, selectedSprites, selection } from "../../export/preview/selection.js";
+import { isOwn, link, request, send } from "./link.js";
+
+/** @import { Atlas, Point, Sprite } from "../../export/preview/atlas.js" */
+/** @import { Change, Value } from "./link.js" */
+
+/** @typedef {{ scale: number, pages: number, fill: number, memory: number, bytes: number }} Scale */
+/** @typedef {{ id: string, name: string, table: string, subfolder: string | null, sprites: number, scales: Scale[] }} Summary */
+/** @typedef {{ cell: Point | null, count: (number | null)[], margin: Point, spacing: Point, byColumns: boolean }} Grid */
+/** @typedef {{ id: string, path: string, slice: Grid | "islands" | null }} Sheet */
+/** @typedef {{ isError: boolean, atlas: string | null, sprite: string | null, text: string, sheet: Sheet | null }} Problem */
+/** @typedef {{ key: string, group: string, help: string, hint: string, default: string, shape: "switch" | "single" | "list", choices: string[] }} Spec */
+/** @typedef {{ table: string | null, subfolder: string | null, values: [key: string, value: Value][] }} Scope */
+
+/**
+ * @typedef {object} State
+ * @property {number} revision
+ * @property {string} file
+ * @property {string} folder
+ * @property {[word: string, label: string][] | null} engines while there is no config
+ * @property {string} base it tells one text of the config from another
+ * @property {boolean} isBuilt whether the rest follows from that text
+ * @property {boolean} isConfigFaulty
+ * @property {boolean} canUndo
+ * @property {boolean} canRedo
+ * @property {Summary[]} atlases
+ * @property {Problem[]} problems
+ * @property {Spec[]} options
+ * @property {Scope[]} scopes
+ */
+
+/**
+ * @typedef {object} Art a sprite before it is scaled, and in those pixels
+ * @property {string} name
+ * @property {string} path
+ * @property {Point} size
+ * @property {Point | null} pivot
+ * @property {Sprite["nineSlice"]} nineSlice
+ * @property {string | Point[]} hit
+ * @property {number | null} sheet
+ */
+
+export const project = {
+  /** @type {Summary | undefined} */
+  open: undefined,
+  scale: 0,
+  /** @type {Sheet[]} */
+  sheets: [],
+  /** @type {Map<string, Art>} */
+  art: new Map(),
+};
+
+const loaded = { path: "", pixels: "", base: "", isChanged: false };
+let [isLoading, isHeld] = [false, false];
+/** @type {(keepsPlace: boolean) => void} */
+let onLoad = () => {};
+
+/** @param {typeof onLoad} listener */
+export function onAtlas(listener) {
+  onLoad = listener;
+}
+
+/** @param {Sprite} sprite */
+export function artOf({ name }) {
+  return /** @type {Art} */ (project.art.get(name));
+}
+
+export function currentSprite() {
+  return spriteNamed(selection.current) ?? selectedSprites().at(0);
+}
+
+/** @param {Summary} summary @param {number} scale */
+export function openAtlas({ table, name }, scale) {
+  remember("table", table);
+  remember("atlas", name);
+  remember("scale", String(scale || ""));
+  return catchUp();
+}
+
+/** During a drag, a new build must not take the sprites away. @param {boolean} on */
+export function hold(on) {
+  isHeld = on;
+  if (!on) catchUp();
+}
+
+/** Loads the atlas that should be open, if it is not the one that is. */
+export async function catchUp() {
+  const { state } = link;
+  if (!state?.isBuilt || link.pending > 0 || link.isStopped || isLoading || isHeld) return;
+  const isWanted = (/** @type {Summary} */ one) => one.table === remembered.get("table") && one.name === remembered.get("atlas");
+  const summary = state.atlases.find(isWanted) ?? state.atlases.find(({ table }) => table === project.open?.table) ?? state.atlases.at(0);
+  const scale = Math.min(Number(remembered.get("scale")) || 0, (summary?.scales.length ?? 1) - 1);
+  const path = summary ? `atlas/${summary.id}/${scale}` : "";
+  if (path === loaded.path && !loaded.isChanged) return void (loaded.base = state.base);
+  if (!summary) return close();
+  document.body.ariaBusy = String((isLoading = true));
+  const data = await request(path).then((response) => response.json()).catch(() => undefined);
+  document.body.ariaBusy = String((isLoading = false));
+  // If it is gone, news of the next build is on its way.
+  if (data && link.state?.base === state.base && link.pending === 0 && !isHeld) {
+    Object.assign(loaded, { path, base: state.base, isChanged: false });
+    open(summary, scale, data);
+  }
+  if (data || link.state !== state) catchUp();
+}
+
+function close() {
+  Object.assign(loaded, { path: "", isChanged: false });
+  Object.assign(project, { open: undefined, sheets: [] });
+  setAtlas({ name: "", pages: [], sprites: [], animations: [] });
+  onLoad(false);
+}
+
+/** @param {Summary} summary @param {number} scale @param {Atlas & { pixels: string, art: Art[], sheets: Sheet[] }} data */
+function open(summary, scale, data) {
+  const isSameAtlas = summary.table === project.open?.table && summary.name === project.open?.name;
+  const keepsPlace = isSameAtlas && scale === project.scale;
+  Object.assign(project, { open: summary, scale, sheets: data.sheets, art: new Map(data.art.map((art) => [art.name, art])) });
+  setAtlas(data);
+  if (data.pixels !== loaded.pixels) {
+    loaded.pixels = data.pixels;
+    // Pages that a newer build has replaced never arrive, and nothing waits for them.
+    const never = () => /** @type {Promise<Blob>} */ (new Promise(() => {}));
+    setPageFiles((page, version) => request(`page/${data.pixels}/${page}/${version}`).then((file) => file.blob()).catch(never));
+    bitmapOf(0);
+  }
+  onLoad(keepsPlace);
+  if (!isSameAtlas) select([]);
+}
+
+/** Saves what a tool has changed in the atlas. @param {Change} change */
+export function save(change) {
+  loaded.isChanged = true;
+  // What the tool has seen is the file as it was when the atlas was loaded, with the page's own changes since.
+  return send(change, isOwn(link.state?.base) ? link.state?.base : loaded.base);
+}
+
+export function placeOfAtlas() {
+  return { table: project.open?.table ?? "", atlas: project.open?.name ?? "" };
+}
+
+/** For the selected sprites. @param {string} key @param {Value} value */
+export function saveRule(key, value) {
+  return save({ kind: "rule", ...placeOfAtlas(), sprites: selectedSprites().map(({ name }) => name), key, value });
+}
+
+/** The animation that was selected, or else the first that shows the sprite. @param {Sprite | undefined} sprite */
+export function animationOf(sprite) {
+  const at = sprite ? atlas.sprites.indexOf(sprite) : -1;
+  return atlas.animations.find(({ name }) => name === selection.animation) ?? atlas.animations.find(({ frames }) => frames.includes(at));
+}

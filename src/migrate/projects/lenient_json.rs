@@ -1,0 +1,126 @@
+//! JSON as libGDX reads it: with comments, and with quotes and the commas at the ends of lines left out.
+//!
+//! Neither JSON5 nor Hjson reads `{filterMin: Linear, filterMag: Linear}` that way.
+
+use serde_json::{Map, Value};
+
+use crate::model::{Diagnostic, fault};
+use crate::support::limits;
+
+/// An object in which every plain value is text.
+pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
+    let mut reader = Reader { rest: text };
+    let root = reader.root();
+    root.map_err(|fault| fault.suffixed("; correct it").at_offset(text, text.len() - reader.rest.len()))
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+}
+
+impl Reader<'_> {
+    fn root(&mut self) -> Result<Value, Diagnostic> {
+        if !self.eat('{') {
+            return Err("expected `{`".into());
+        }
+        let root = self.object(0)?;
+        self.skip_space();
+        if self.rest.is_empty() { Ok(root) } else { Err("expected nothing after the last `}`".into()) }
+    }
+
+    fn skip_space(&mut self) {
+        loop {
+            self.rest = self.rest.trim_start();
+            if self.rest.starts_with("//") {
+                self.rest = self.rest.trim_start_matches(|c| c != '\n' && c != '\r');
+            } else if let Some(comment) = self.rest.strip_prefix("/*") {
+                self.rest = comment.split_once("*/").map_or("", |(_, after)| after);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn eat(&mut self, mark: char) -> bool {
+        self.skip_space();
+        self.rest.strip_prefix(mark).map(|after| self.rest = after).is_some()
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Value, Diagnostic> {
+        if depth > limits::DATA_FILE_DEPTH {
+            return Err(fault!("values are nested past the limit of {} levels", limits::DATA_FILE_DEPTH));
+        }
+        if self.eat('{') {
+            return self.object(depth);
+        }
+        if !self.eat('[') {
+            return self.word(&[',', ']', '}'], "a value").map(Value::String);
+        }
+        let mut items = Vec::new();
+        while !self.eat(']') {
+            items.push(self.value(depth + 1)?);
+            self.eat(',');
+        }
+        Ok(Value::Array(items))
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Value, Diagnostic> {
+        let mut entries = Map::new();
+        while !self.eat('}') {
+            let key = self.word(&[':', ',', '}'], "a key or `}`")?;
+            let after_key = self.rest;
+            if !self.eat(':') {
+                self.rest = after_key;
+                return Err("expected `:` after the key".into());
+            }
+            entries.insert(key, self.value(depth + 1)?);
+            self.eat(',');
+        }
+        Ok(Value::Object(entries))
+    }
+
+    /// Without quotes, it runs to one of the `ends`, a comment or the end of the line.
+    fn word(&mut self, ends: &[char], expected: &str) -> Result<String, Diagnostic> {
+        if self.rest.starts_with('"') {
+            let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
+            let word =
+                strings.next().and_then(Result::ok).ok_or("expected a closing quote, and only JSON's escapes")?;
+            self.rest = &self.rest[strings.byte_offset()..];
+            return Ok(word);
+        }
+        let is_comment = |at: usize| self.rest[at..].starts_with("//") || self.rest[at..].starts_with("/*");
+        let is_end = |&(at, c): &(usize, char)| ends.contains(&c) || c == '\n' || c == '\r' || is_comment(at);
+        let (word, after) =
+            self.rest.split_at(self.rest.char_indices().find(is_end).map_or(self.rest.len(), |(at, _)| at));
+        self.rest = after;
+        if word.is_empty() { Err(fault!("expected {expected}")) } else { Ok(word.trim_end().to_owned()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_spelling_gives_the_same_values() {
+        for text in [
+            r#"{"pot": false, "filterMin": "Linear", "scale": [1, 0.5], "scaleSuffix": ["", "a,\"b"]}"#,
+            r#"{pot:false,filterMin:Linear,scale:[1,0.5],scaleSuffix:["","a,\"b"]}"#,
+            "// top\r\n{ pot : false // why\r\n filterMin: Linear /* } */,\r scale: [1\n0.5,]\nscaleSuffix: [\"\", \"a,\\\"b\"],}\n",
+        ] {
+            let expected =
+                json!({"pot": "false", "filterMin": "Linear", "scale": ["1", "0.5"], "scaleSuffix": ["", "a,\"b"]});
+            assert_eq!(read(text).unwrap(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_fault_has_its_line() {
+        let deep = format!("{{a:{}", "[".repeat(100_000));
+        for (text, line) in [("", 1), ("{\na: 1\n", 3), ("{\na 1}", 2), ("{a: [1\n}", 2), ("{}\n{}", 2), (&deep, 1)] {
+            assert_eq!(read(text).unwrap_err().line(), Some(line), "{text}");
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Calls the packing stage, which sees only sizes, and turns its errors into messages that name the sprites.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::cache::{self, LayoutCache};
+use crate::config::Options;
+use crate::model::{
+    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Size, SpriteId, TileId, diagnostic, setting,
+};
+use crate::pack::{self, Item, PackError, PageLayout, PageRules, Request, SpriteLocation, Sprites};
+use crate::source::Source;
+use crate::sprite::Tiles;
+use crate::support::limits;
+
+/// An atlas at one scale, before it has a layout.
+#[derive(Clone, Copy)]
+pub(crate) struct LayoutInput<'a> {
+    pub sources: &'a [Source<'a>],
+    /// The sprites that should share a page.
+    pub groups: &'a [Vec<SpriteId>],
+    pub tiles: &'a Tiles,
+    pub options: &'a Options,
+    pub scale: f64,
+}
+
+/// The pages of an atlas at one scale, and where each sprite is on them.
+pub(crate) struct Layout {
+    pub pages: Vec<PageLayout>,
+    /// For each page, the number that its name has. Only a kept layout has gaps in them.
+    pub numbers: Vec<PageId>,
+    /// For each sprite, the location of each of its parts.
+    pub homes: Parts<SpriteLocation>,
+    /// The least distance between two sprites.
+    pub gap: u32,
+}
+
+impl Layout {
+    /// Takes the pages by the numbers in their names. `homes` refer to those numbers too, and are changed to indexes.
+    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut homes: Parts<SpriteLocation>, gap: u32) -> Self {
+        let (numbers, pages): (Vec<PageId>, _) = pages.into_iter().unzip();
+        for home in &mut homes.all {
+            home.page = PageId(numbers.partition_point(|&number| number < home.page));
+        }
+        Self { pages, numbers, homes, gap }
+    }
+
+    /// Gives every page the largest width and the largest height of any. That size obeys every rule that each page does.
+    pub(super) fn grow_pages_to_one_size(&mut self) {
+        let sizes = self.pages.iter().map(|page| page.size);
+        let largest = sizes.fold(Size::new(0, 0), |a, b| Size::new(a.w.max(b.w), a.h.max(b.h)));
+        self.pages.iter_mut().for_each(|page| page.size = largest);
+    }
+
+    pub(super) fn area(&self) -> u64 {
+        self.pages.iter().map(|page| page.size.area()).sum()
+    }
+}
+
+impl LayoutInput<'_> {
+    /// Searches for a fresh layout, unless the cache has one for the same sizes.
+    pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout, PackError> {
+        let items = self.items();
+        let request = self.request();
+        let groups = self.sprites(&items).tile_groups();
+        let key = cache::layout_key(&items, &groups, request);
+        let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
+            Some(pages) => pages,
+            None => pack::arrange(&items, &groups, request)?,
+        };
+        if let Some(cache) = cache {
+            cache.keep(key, &pages);
+        }
+        let homes = self.sprites(&items).homes(&pages)?;
+        // A page may hold only copies of tiles that every sprite found a better page for.
+        let used: BTreeSet<PageId> = homes.all.iter().map(|home| home.page).collect();
+        let pages = PageId::of_each(pages).filter(|(page, _)| used.contains(page)).collect();
+        let layout = Layout::new(pages, homes, request.rules.gap);
+        Ok(Layout { numbers: (0..layout.pages.len()).map(PageId).collect(), ..layout })
+    }
+
+    /// What the packing stage needs to know of each tile.
+    pub(super) fn items(&self) -> Vec<Item> {
+        self.tiles.list.iter().map(|tile| Item { size: tile.size, may_rotate: tile.may_rotate }).collect()
+    }
+
+    /// Which tiles each sprite has, and which sprites should share a page.
+    pub(super) fn sprites<'a>(&'a self, items: &'a [Item]) -> Sprites<'a> {
+        Sprites { items, tiles: &self.tiles.of_sprite, groups: self.groups }
+    }
+
+    /// The options in the form that the packing stage takes.
+    pub(super) fn request(&self) -> Request {
+        let options = self.options;
+        let extrusions = self.sources.iter().map(|source| options.extrusion(source.settings().extrude));
+        let rules = PageRules {
+            max: options.max_size,
+            gap: options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max)),
+            border: options.border.max(self.tiles.ring),
+            align: options.align,
+            pot: options.pot,
+            square: options.square,
+        };
+        Request {
+            rules,
+            algorithm: options.algorithm,
+            effort: options.effort,
+            single_page: options.single_page,
+            pot_split: options.pot_split,
+            own_pages: options.oversize == Oversize::OwnPage,
+        }
+    }
+
+    /// The words " at scale 0.5" for a message, or none at scale 1.
+    pub(super) fn at_scale(&self) -> String {
+        if self.scale == 1.0 { String::new() } else { format!(" at scale {}", self.scale) }
+    }
+
+    /// Turns an error of the packing stage into one for the user.
+    pub(super) fn explain(&self, error: PackError) -> Error {
+        Error::listing(ErrorKind::DoesNotFit, self.faults(error))
+    }
+
+    /// The messages for an error of the packing stage. There is at least one.
+    pub(super) fn faults(&self, error: PackError) -> Vec<Diagnostic> {
+        let at_scale = self.at_scale();
+        let page = self.request().rules.largest();
+        let fault = match error {
+            PackError::TooLarge(tiles) => return self.faults_of_large_sprites(&tiles),
+            PackError::Split(sprites) => {
+                let fault = || diagnostic!(SpriteTooLarge, "its pieces fit no one page; raise {}", setting("max-size"));
+                return sprites.into_iter().map(|sprite| self.sources[sprite].fault(fault())).collect();
+            }
+            PackError::NeedsLargerPage(needed) => {
+                let fix = match needed {
+                    Some(size) => format!("they need {}, or", setting(&format!("max-size={size}"))),
+                    None => format!("they need more than the limit of {} pixels a side, so", limits::PAGE_SIDE),
+                };
+                let single_page = setting("single-page");
+                diagnostic!(DoesNotFit, "the sprites{at_scale} do not fit one page of {page}; {fix} drop {single_page}")
+            }
+            PackError::NoRoomAroundKept => diagnostic!(
+                DoesNotFit,
+                "the new sprites{at_scale} do not fit one page of {page} around the kept ones; use --repack"
+            ),
+            PackError::TooManyForGuillotine => diagnostic!(
+                PastLimit,
+                "{} distinct sprites are past the guillotine algorithm's limit of {}; use {}",
+                self.tiles.list.len(),
+                limits::GUILLOTINE_SPRITES,
+                setting("algorithm=skyline")
+            ),
+            PackError::Invalid(cause) => {
+                diagnostic!(Internal, "the layout failed its check: {cause}; this is a bug, please report it")
+            }
+        };
+        vec![fault]
+    }
+
+    /// An error for each sprite that has one of these tiles, which are in ascending order and larger than a page.
+    fn faults_of_large_sprites(&self, too_large: &[TileId]) -> Vec<Diagnostic> {
+        let at_scale = self.at_scale();
+        let room = self.request().rules.room();
+        let fix = match self.options.oversize {
+            Oversize::Error => format!("raise {}, or set {}", setting("max-size"), setting("oversize=own-page")),
+            Oversize::OwnPage => "no page can be large enough, so make it or the border smaller".to_owned(),
+        };
+        let mut faults = Vec::new();
+        for (source, (_, tiles)) in self.sources.iter().zip(self.tiles.of_sprite.by_sprite()) {
+            if let Some(&tile) = tiles.iter().find(|tile| too_large.binary_search(tile).is_ok()) {
+                let size = self.tiles.list[tile].size;
+                let fault = diagnostic!(
+                    SpriteTooLarge,
+                    "{size} after trimming{at_scale}, but a page has room for {room}; {fix}"
+                );
+                faults.push(source.fault(fault));
+            }
+        }
+        faults
+    }
+}

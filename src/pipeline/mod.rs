@@ -1,0 +1,223 @@
+//! One atlas, from its sources to its files in memory. [`build`] is the list of the stages.
+//!
+//! Nothing here writes to the disk or decides what is cached. The caller hands in what earlier runs have left.
+
+mod cache;
+mod describe;
+mod hashed;
+mod kept_layout;
+pub(crate) mod layout;
+mod names;
+mod pages;
+mod pieces;
+mod preview;
+mod settings;
+mod shapes;
+mod validate;
+
+pub(crate) use self::cache::{CacheKey, MemoryCache, PreviousRun};
+use self::describe::ScaledAtlas;
+pub(crate) use self::kept_layout::{OldLayout, layout_file_name};
+use self::layout::LayoutInput;
+pub(crate) use self::pages::PageFile;
+use self::pieces::Placer;
+pub(crate) use self::preview::PreviewPages;
+#[cfg(feature = "cli")]
+pub(crate) use self::preview::plain_png;
+pub(crate) use self::settings::CheckedSettings;
+use crate::export::index_file;
+use crate::model::{Description, Diagnostic, File, Meter, Result, SharedFile, SpriteId, Summary};
+use crate::source::animation::{self, Sequence};
+use crate::source::{Inherited, Probe, Source};
+use crate::sprite::{self, Sprite};
+
+/// What the pipeline is asked to build.
+#[derive(Clone, Copy)]
+pub(crate) struct BuildRequest<'a> {
+    pub name: &'a str,
+    pub settings: &'a CheckedSettings,
+    /// Whether the caller wants the pages in a form that a browser can show, even if no format needs that.
+    pub wants_previews: bool,
+    pub meter: Meter<'a>,
+}
+
+/// A finished atlas in memory.
+pub(crate) struct BuildOutput<'a> {
+    pub sources: Vec<Source<'a>>,
+    pub sequences: Vec<Sequence>,
+    pub scales: Vec<ScaleOutput>,
+    /// The file that leads from plain names to those with hashes, if names have hashes.
+    pub index: Option<File>,
+    /// The warnings that hold for as long as the art and the settings stay the same.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The files of an atlas at one scale.
+pub(crate) struct ScaleOutput {
+    pub description: Description,
+    /// How many sprites share the rectangle of another.
+    pub duplicates: usize,
+    /// Those that the data files name come first.
+    pub pages: Vec<PageFile>,
+    pub data_files: Vec<File>,
+    /// The HTML preview, if it goes to a folder of its own.
+    pub preview_files: Vec<File>,
+    /// The pages as a browser can show them, if the request or a format wants those.
+    pub preview_pages: Option<PreviewPages>,
+    /// The file of `keep-layout`.
+    pub layout_file: Option<SharedFile>,
+    /// The warnings about what this run changes, which the next run will not repeat.
+    pub one_time_warnings: Vec<Diagnostic>,
+    /// The plain and the hashed name of each file, if names have hashes.
+    hashed_names: Vec<(String, String)>,
+}
+
+/// What all scales of an atlas have in common.
+struct Art<'a> {
+    sources: &'a [Source<'a>],
+    sequences: &'a [Sequence],
+    /// The sprites that should share a page.
+    groups: &'a [Vec<SpriteId>],
+    inherited: &'a Inherited,
+}
+
+/// Builds an atlas from the sources that a probe has found.
+pub(crate) fn build<'a>(
+    request: BuildRequest,
+    mut probe: Probe<'a>,
+    mut previous: PreviousRun,
+) -> Result<BuildOutput<'a>> {
+    let options = &request.settings.options;
+    let mut warnings = Vec::new();
+
+    // Find the animations, and check that every format can hold every name.
+    let sequences = names::find_animations_and_check(request, &mut probe, &mut warnings)?;
+    let groups = animation::groups(&sequences);
+    let inherited = Inherited::of(&probe.sources, options, &mut warnings);
+
+    // Decode, scale and trim.
+    let sprite_cache = previous.memory.as_mut().map(|memory| &mut memory.sprites);
+    let prepared = sprite::prepare(probe, options, sprite_cache, request.meter, &mut warnings)?;
+
+    // Pack, encode and export, one scale after the other.
+    let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited };
+    let mut scales = Vec::new();
+    for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
+        scales.push(build_scale(request, &art, scale, &sprites, &mut previous, &mut warnings)?);
+    }
+
+    let hashed_names: Vec<_> = scales.iter().flat_map(|scale| &scale.hashed_names).cloned().collect();
+    let index = (!hashed_names.is_empty()).then(|| index_file::file(request.name, hashed_names));
+    Ok(BuildOutput { sources: prepared.sources, sequences, scales, index, warnings })
+}
+
+/// The stages that each scale goes through.
+fn build_scale(
+    request: BuildRequest,
+    art: &Art,
+    scale: f64,
+    sprites: &[Sprite],
+    previous: &mut PreviousRun,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<ScaleOutput> {
+    let BuildRequest { name, settings, meter, .. } = request;
+    let CheckedSettings { options, exporters, .. } = settings;
+    meter.stage("packing", 1);
+
+    // Let equal sprites share a tile.
+    let whole_tiles = sprite::share(sprites, options.dedupe);
+    let whole = LayoutInput { sources: art.sources, groups: art.groups, tiles: &whole_tiles, options, scale };
+
+    // Give each tile a place, after cutting sprites into pieces where that pays.
+    let old_layout = previous.layouts.pop_front();
+    let placer = match &old_layout {
+        Some(old_layout) => Placer::Around(old_layout),
+        None => Placer::Fresh(previous.memory.as_mut().map(|memory| &mut memory.layouts)),
+    };
+    let mut placed = pieces::lay_out(&whole, sprites, placer, warnings)?;
+    let tiles = placed.pieces.as_ref().unwrap_or(&whole_tiles);
+    let mut one_time_warnings = Vec::new();
+    let layout_file = old_layout.map(|old_layout| {
+        let input = LayoutInput { tiles, ..whole };
+        warnings.extend(kept_layout::repack_advice(&input, name, &placed.layout));
+        old_layout.updated_file(&input, name, &placed.layout, settings.is_one_off, &mut one_time_warnings)
+    });
+    if exporters.need_pages_of_one_size() {
+        placed.layout.grow_pages_to_one_size();
+    }
+
+    let atlas = ScaledAtlas {
+        name,
+        scale,
+        options,
+        inherited: art.inherited,
+        rotation: exporters.rotation,
+        sources: art.sources,
+        sequences: art.sequences,
+        sprites,
+        tiles,
+        layout: &placed.layout,
+        hashes: None,
+    };
+    validate::validate(&atlas)?;
+
+    // Encode the pages while the data files are written.
+    let encode_cache = previous.encode_cache();
+    let export = || {
+        let description = atlas.describe(warnings);
+        (exporters.export(&description), description)
+    };
+    let (encoded, (data_files, plain)) = rayon::join(|| pages::encode(&atlas, encode_cache, meter), export);
+    let mut encoded = encoded?;
+    let mut data_files = data_files?;
+
+    // Put hashes of the content into the names.
+    let mut hashed = None;
+    if options.file_names().has_hash() {
+        hashed = Some(hashed::rename(&atlas, exporters, &plain, &mut encoded, &mut data_files)?);
+    }
+    let pages = pages::with_reports(encoded, &plain, warnings);
+
+    // Make the preview.
+    let mut preview_pages = None;
+    let mut preview_files = Vec::new();
+    if exporters.has_preview() || request.wants_previews {
+        let known = previous.memory.as_ref().map_or(&[][..], |memory| &memory.previews);
+        let shown = preview_pages.insert(preview::for_pages(&atlas, &pages, known, meter)?);
+        let destination = if options.preview.is_some() { &mut preview_files } else { &mut data_files };
+        destination.extend(exporters.preview(&plain, &shown.pages));
+    }
+
+    let (description, hashed_names) = match hashed {
+        Some(hashed) => (hashed.description, hashed.names),
+        None => (plain, Vec::new()),
+    };
+    Ok(ScaleOutput {
+        description,
+        duplicates: sprites.len() - whole_tiles.list.len(),
+        pages,
+        data_files,
+        preview_files,
+        preview_pages,
+        layout_file,
+        one_time_warnings,
+        hashed_names,
+    })
+}
+
+impl BuildOutput<'_> {
+    /// The files of the pages, scale by scale.
+    pub fn pages(&self) -> impl Iterator<Item = &PageFile> {
+        self.scales.iter().flat_map(|scale| &scale.pages)
+    }
+
+    /// The part of the report that follows from the art and the settings.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            sprites: self.sources.len(),
+            duplicates: self.scales[0].duplicates,
+            pages: self.pages().map(|page| page.report.clone()).collect(),
+            warnings: self.warnings.clone(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Settings that are in range and agree with each other. No art is read before they have been checked.
+
+use std::path::PathBuf;
+
+use crate::config::{ClipSet, Options, RuleSet, Settings};
+use crate::encode::{Encoder, Encoding};
+use crate::export::{Custom, Exporters};
+use crate::model::{Diagnostic, Error, ErrorKind, Result};
+use crate::source::Wanted;
+
+/// The settings of one atlas, in the form that the stages use.
+pub(crate) struct CheckedSettings {
+    pub options: Options,
+    pub rules: RuleSet,
+    pub clips: ClipSet,
+    pub exporters: Exporters,
+    /// Where kept layouts and shared files are read from, if not from the output folder.
+    pub layout_folder: Option<PathBuf>,
+    /// See [`Settings::is_one_off`].
+    pub is_one_off: bool,
+}
+
+impl CheckedSettings {
+    /// Checks `settings`. `closures` are the exporters that a program has added.
+    pub fn new(settings: &Settings, closures: &[Custom]) -> Result<Self> {
+        let wrong_options = |fault| Error::new(ErrorKind::Options, fault);
+        let mut options = settings.checked_options().map_err(wrong_options)?;
+        for &format in &options.image_format {
+            Encoder::new(Encoding::of(&options, format, None)).map_err(wrong_options)?;
+        }
+        let exporters = Exporters::new(&options, closures)?;
+        options.trim &= exporters.allow_trim();
+        Ok(Self {
+            rules: RuleSet::new(&settings.rules).map_err(wrong_options)?,
+            clips: ClipSet::new(&settings.clips, options.per_folder).map_err(wrong_options)?,
+            exporters,
+            layout_folder: settings.layout_folder.clone(),
+            is_one_off: settings.is_one_off,
+            options,
+        })
+    }
+
+    /// The part of the settings that decides how art is read.
+    pub fn wanted(&self) -> Wanted<'_> {
+        Wanted { options: &self.options, rules: &self.rules, clips: &self.clips }
+    }
+
+    /// The warning that it is unused, for each rule and each animation that `has_matched` a sprite so far, or has not.
+    ///
+    /// Tables that inherit a rule give equal warnings for it. So a caller can drop those of rules that match elsewhere.
+    pub fn unused_warnings(&self, has_matched: bool) -> impl Iterator<Item = Diagnostic> {
+        let of_rules = self.rules.with_use(has_matched).map(|rule| rule.unused_warning());
+        let of_clips = self.clips.with_use(has_matched).map(|clip| clip.unused_warning());
+        of_rules.chain(of_clips)
+    }
+}

@@ -1,0 +1,291 @@
+//! A run over one or more tables: find their atlases, build them side by side, and clear away those that are gone.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::atlas_config::FoundArt;
+use super::folders::{Folders, GoneAtlas};
+use super::job::{Job, JobContext, JobOutcome};
+use super::memory_budget::MemoryBudget;
+use super::outcome::Outcome;
+use super::protected::ProtectedFiles;
+use super::threads::{Workers, in_parallel};
+use super::{AtlasConfig, Owner, RunOptions, among_art};
+use crate::config::Config;
+use crate::model::{Diagnostic, Error, ErrorKind, Result, Spelling, diagnostic};
+use crate::output::Inputs;
+use crate::support::files;
+use crate::support::wording::suggestion;
+
+/// The most atlases that are built at once. More would take more memory without keeping the cores any busier.
+const MOST_AT_ONCE: usize = 4;
+
+/// Everything that one command, `Packer` or `Project` builds.
+#[derive(Clone)]
+pub(crate) struct Batch {
+    pub configs: Vec<AtlasConfig>,
+    pub owner: Owner,
+    /// The names of the tables or atlases to build, or none for all.
+    pub only: Vec<String>,
+    /// How messages name options.
+    pub spelling: Spelling,
+}
+
+impl Batch {
+    /// The batch of a `pack` command or a `Packer`.
+    pub fn of_one(mut config: AtlasConfig, spelling: Spelling) -> Self {
+        config.name.clone_from(&config.settings.options.name);
+        Self { owner: Owner::of(&config.settings), configs: vec![config], only: Vec::new(), spelling }
+    }
+
+    /// The batch of a config file.
+    pub fn load(file: &Path) -> Result<Self> {
+        let Config { output, atlases } = Config::load(file).map_err(|error| error.spelt(&Spelling::KEYS))?;
+        let configs = atlases.into_iter().map(|(name, settings)| AtlasConfig { name, settings, closures: Vec::new() });
+        let owner = Owner::Config { file: file.to_owned(), output: Some(output) };
+        Ok(Self { configs: configs.collect(), owner, only: Vec::new(), spelling: Spelling::KEYS })
+    }
+
+    /// Sends every atlas to one folder, and leaves the folders that the config names alone.
+    pub fn redirect(&mut self, folder: &Path) {
+        for config in &mut self.configs {
+            config.settings.change_all(|settings| {
+                settings.options.output = folder.to_owned();
+                settings.options.preview = None;
+            });
+        }
+        if let Owner::Config { output, .. } = &mut self.owner {
+            *output = None;
+        }
+    }
+
+    /// Builds the atlases. It fails only for a fault of the batch as a whole; those of one atlas are in the outcome.
+    pub fn run(&self, run: &RunOptions) -> Result<Outcome> {
+        match self.find_and_build(run) {
+            Ok(outcome) => Ok(outcome.spelt(&self.spelling)),
+            Err(error) => Err(error.spelt(&self.spelling)),
+        }
+    }
+
+    fn find_and_build(&self, run: &RunOptions) -> Result<Outcome> {
+        let pool = Workers::start(run.threads)?;
+        let mut outcome = Outcome::default();
+
+        // Tables that are not built are still searched, since their inputs need protecting and their names are taken.
+        let (found, protected) = pool.install(|| self.find_art(&mut outcome));
+        let all_jobs: Vec<Job> = found.iter().flat_map(|art| Job::all_of(art, &self.owner)).collect();
+        refuse_shared_names(&all_jobs)?;
+        self.refuse_unknown_names(&all_jobs)?;
+        let art_paths = found.iter().flat_map(FoundArt::paths);
+        let inputs = Inputs::new(art_paths.chain(protected.paths.iter().map(PathBuf::as_path)).collect());
+
+        let mut folders = Folders::survey(self, &all_jobs, &found);
+        if !run.check {
+            folders.prepare_for_writing()?;
+        }
+        forget_gone_atlases(&all_jobs, run);
+
+        // Warnings about whole tables are cheapest to find after the atlases, but they may have to stop those.
+        let warnings_of_tables = || pool.install(|| self.warnings_of_tables(&found, &all_jobs));
+        let context = JobContext {
+            run,
+            pool: &pool,
+            inputs: &inputs,
+            all_jobs: &all_jobs,
+            folders: &folders,
+            suspects: among_art::suspects(&found, &all_jobs),
+            has_denied_warnings: run.deny_warnings && !warnings_of_tables().is_empty(),
+            budget: MemoryBudget::default(),
+        };
+        let jobs: Vec<&Job> =
+            all_jobs.iter().filter(|job| self.wants(&job.config.name) || self.wants(job.name)).collect();
+        let results = run_jobs(&jobs, &context);
+        outcome.report.diagnostics = warnings_of_tables();
+        for (job, JobOutcome { warnings, result }) in jobs.iter().zip(results) {
+            let warnings = warnings.into_iter().map(|warning| warning.in_atlas(job.name, all_jobs.len() > 1));
+            outcome.report.diagnostics.extend(warnings);
+            match result {
+                Ok(report) => outcome.report.atlases.push(report),
+                Err(error) => outcome.fail(job.name, error),
+            }
+        }
+
+        refuse_broken_links_to_gone_atlases(&found, &folders, &mut outcome);
+        // After any failure it is not certain that what takes the place of a gone atlas has been written.
+        if outcome.failures.is_empty() {
+            self.remove_gone_atlases(&mut folders, &inputs, run, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+
+    /// The real paths of the folders that the tables write to.
+    pub(super) fn output_folders(&self) -> BTreeSet<PathBuf> {
+        self.configs.iter().flat_map(|config| config.settings.output_folders()).map(files::resolve).collect()
+    }
+
+    /// Whether `--only` lets the table or the atlas of this name be built.
+    fn wants(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+
+    /// Searches the inputs of every table. A table for which that fails becomes a failure of the `outcome`.
+    fn find_art(&self, outcome: &mut Outcome) -> (Vec<FoundArt<'_>>, ProtectedFiles) {
+        let outputs = self.output_folders();
+        let results: Vec<_> = self.configs.par_iter().map(|config| config.find_art(&outputs)).collect();
+        let mut protected = ProtectedFiles::default();
+        if let Some(file) = self.owner.config_file() {
+            protected.add_file(file);
+        }
+        let mut found = Vec::new();
+        for (config, result) in self.configs.iter().zip(results) {
+            protected.add_config(config, result.as_ref().ok(), &outputs);
+            match result {
+                Ok(art) => {
+                    outcome.other_inputs.extend_from_slice(&art.listing.other_inputs);
+                    found.push(art);
+                }
+                Err(error) if self.wants(&config.name) => outcome.fail(&config.name, error),
+                Err(_) => {}
+            }
+        }
+        (found, protected)
+    }
+
+    /// Fails if `--only` names something that is neither a table nor an atlas.
+    fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
+        let tables = self.configs.iter().map(|config| config.name.as_str());
+        let known: Vec<&str> = tables.chain(jobs.iter().map(|job| job.name)).collect();
+        let mut faults = Vec::new();
+        for only in self.only.iter().filter(|only| !known.contains(&only.as_str())) {
+            let hint = suggestion(only, known.iter().copied());
+            faults.push(diagnostic!(WrongUsage, "--only: there is no atlas `{only}`{hint}"));
+        }
+        Error::unless_empty(ErrorKind::Config, faults)
+    }
+
+    /// The warnings that concern no one atlas: those of the search, and those about rules that match nothing.
+    fn warnings_of_tables(&self, found: &[FoundArt], jobs: &[Job]) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for art in found.iter().filter(|art| self.wants(&art.config.name)) {
+            let shown = art.listing.warnings.iter().filter(|warning| !art.config.settings.options.allows(warning));
+            warnings.extend(shown.map(|warning| warning.clone().in_atlas(&art.config.name, self.configs.len() > 1)));
+        }
+        jobs.iter().for_each(Job::match_rules_with_paths);
+        if !self.unused_settings(found).is_empty() {
+            jobs.iter().for_each(Job::match_rules_with_contents);
+            warnings.extend(self.unused_settings(found));
+        }
+        warnings
+    }
+
+    /// A warning for each rule and each animation that has matched nothing so far in any table that inherits it.
+    fn unused_settings(&self, found: &[FoundArt]) -> Vec<Diagnostic> {
+        let mut unused = Vec::new();
+        for settings in found.iter().filter(|art| self.wants(&art.config.name)).flat_map(|art| &art.settings) {
+            unused.extend(settings.unused_warnings(false).filter(|warning| !settings.options.allows(warning)));
+        }
+        if !unused.is_empty() {
+            let all_settings = found.iter().flat_map(|art| &art.settings);
+            let mut dealt_with: HashSet<Diagnostic> =
+                all_settings.flat_map(|settings| settings.unused_warnings(true)).collect();
+            unused.retain(|warning| dealt_with.insert(warning.clone()));
+        }
+        unused
+    }
+
+    /// Deletes the files of the atlases that the batch once made, and no longer does.
+    fn remove_gone_atlases(
+        &self,
+        folders: &mut Folders,
+        inputs: &Inputs,
+        run: &RunOptions,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let is_wanted = |gone: &GoneAtlas| self.wants(&gone.table) || self.wants(&gone.name);
+        // A gone atlas has no options any more, so a warning is hidden if every table allows it.
+        let is_allowed =
+            |warning: &Diagnostic| self.configs.iter().all(|config| config.settings.options.allows(warning));
+        folders.remove_gone(is_wanted, |gone, folder| {
+            let remove = |check| gone.remove(folder, inputs, check);
+            let mut result = remove(run.check || run.deny_warnings);
+            if let Ok(changes) = &mut result {
+                changes.warnings.retain(|warning| !is_allowed(warning));
+                let has_warnings = !changes.warnings.is_empty();
+                outcome.report.diagnostics.append(&mut changes.warnings);
+                if run.deny_warnings {
+                    result = if has_warnings { Err(Error::warnings_denied()) } else { remove(run.check) };
+                }
+            }
+            match result {
+                Ok(changes) => outcome.report.removed.extend(changes.removed.iter().map(|path| gone.folder.join(path))),
+                Err(error) => outcome.fail(&gone.name, error),
+            }
+            outcome.failures.last().is_none_or(|failure| failure.name != gone.name)
+        });
+        if run.check { Ok(()) } else { folders.update_ledger() }
+    }
+}
+
+/// Tells those who keep something for each atlas which atlases there are now.
+fn forget_gone_atlases(jobs: &[Job], run: &RunOptions) {
+    let keys = || jobs.iter().map(|job| job.key.clone()).collect();
+    if let Some(memory) = &run.memory {
+        memory.keep_only(&keys());
+    }
+    if let Some(observer) = &run.observer {
+        observer.keep_only(&keys());
+    }
+}
+
+/// Runs the jobs side by side, and returns their outcomes in order.
+fn run_jobs(jobs: &[&Job], context: &JobContext) -> Vec<JobOutcome> {
+    let threads = context.pool.current_num_threads().min(MOST_AT_ONCE);
+    let mut outcomes = in_parallel(jobs, threads, |job| job.run(context));
+    // One atlas may have given up the name of a file just after another was refused it.
+    let has_removed_files =
+        |outcome: &JobOutcome| outcome.result.as_ref().is_ok_and(|report| !report.removed.is_empty());
+    if !context.run.check && outcomes.iter().any(has_removed_files) {
+        for (job, outcome) in jobs.iter().zip(&mut outcomes) {
+            if outcome.result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Output) {
+                *outcome = job.run(context);
+            }
+        }
+    }
+    outcomes
+}
+
+/// Fails each atlas that seems gone only because the link to its subfolder is broken, as when a drive is unplugged.
+///
+/// The search passes over a broken link with a dot in its name, since that looks like a file of no interest.
+fn refuse_broken_links_to_gone_atlases(found: &[FoundArt], folders: &Folders, outcome: &mut Outcome) {
+    for link in found.iter().flat_map(|art| &art.listing.broken_links) {
+        if let Some(gone) = folders.gone.iter().find(|gone| link.ends_with(&gone.name)) {
+            let fault = diagnostic!(UnreadableFile, "cannot follow this link; mend, remove or exclude it");
+            outcome.fail(&gone.name, Error::at(ErrorKind::Input, link, fault));
+        }
+    }
+}
+
+/// Fails if two atlases have the same name and write to the same folder.
+fn refuse_shared_names(jobs: &[Job]) -> Result<()> {
+    let mut seen = HashMap::new();
+    let mut faults = Vec::new();
+    for job in jobs {
+        for dir in job.dirs() {
+            let Some(earlier) = seen.insert((&dir.real_folder, job.name.to_lowercase()), job) else { continue };
+            let extension =
+                if dir.is_for_previews { "html".to_owned() } else { job.settings.options.image_format[0].to_string() };
+            let file = dir.folder.join(format!("{}.{extension}", job.name));
+            faults.push(diagnostic!(
+                OutputClash,
+                "{} and {} would both write {}; give one another name or output",
+                earlier.label(),
+                job.label(),
+                file.display()
+            ));
+        }
+    }
+    Error::unless_empty(ErrorKind::Output, faults)
+}

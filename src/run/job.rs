@@ -1,0 +1,363 @@
+//! One atlas of a run: probe its art, ask the cache, and otherwise build and write it.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::ThreadPool;
+
+use super::among_art::{self, Suspect};
+use super::atlas_config::{AtlasFiles, FoundArt};
+use super::cache::{self, WrittenPages};
+use super::folders::Folders;
+use super::memory_budget::MemoryBudget;
+use super::options::BuiltAtlas;
+use super::output_dir::{OutputDir, OutputDirState};
+use super::{AtlasConfig, Owner, RunOptions, shared_files};
+use crate::config::check_name;
+use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, Summary, diagnostic};
+use crate::output::{Changes, Inputs, Manifest};
+use crate::pipeline::{self, BuildOutput, BuildRequest, CheckedSettings, MemoryCache, PreviousRun};
+use crate::source::{self, Probe};
+use crate::sprite;
+use crate::support::files;
+
+/// One atlas that a batch makes.
+pub(super) struct Job<'a> {
+    pub config: &'a AtlasConfig,
+    pub name: &'a str,
+    /// Its output folder joined with its name, which tells it from every other atlas.
+    pub key: PathBuf,
+    pub settings: &'a CheckedSettings,
+    pub art: &'a AtlasFiles,
+    pub output: OutputDir<'a>,
+    previews: Option<OutputDir<'a>>,
+    /// Whether its files have been read, so that every rule has had its chance to match.
+    is_probed: AtomicBool,
+}
+
+/// What the jobs of a run have in common.
+pub(super) struct JobContext<'a> {
+    pub run: &'a RunOptions,
+    pub pool: &'a ThreadPool,
+    pub inputs: &'a Inputs<'a>,
+    /// Also those that `--only` leaves out.
+    pub all_jobs: &'a [Job<'a>],
+    pub folders: &'a Folders,
+    pub suspects: Vec<Suspect<'a>>,
+    /// Whether `--deny-warnings` stops every atlas, because of a warning about a whole table.
+    pub has_denied_warnings: bool,
+    pub budget: MemoryBudget,
+}
+
+/// How a job ended, with the warnings that it had found by then.
+pub(super) struct JobOutcome {
+    pub warnings: Vec<Diagnostic>,
+    pub result: Result<AtlasReport>,
+}
+
+/// The state of a job's folders, and of its art and settings, when it starts.
+struct StartingState<'a> {
+    output: OutputDirState<'a>,
+    previews: Option<OutputDirState<'a>>,
+    fingerprint: Option<u128>,
+}
+
+impl<'a> Job<'a> {
+    /// One job for each atlas that a table makes.
+    pub fn all_of(found: &'a FoundArt, owner: &Owner) -> Vec<Self> {
+        let config = found.config;
+        let mut jobs = Vec::new();
+        for art in &found.atlases {
+            let settings = &found.settings[art.settings_index];
+            let output = OutputDir::new(&settings.options.output, owner, &config.name, false);
+            jobs.push(Self {
+                config,
+                name: &art.name,
+                key: output.real_folder.join(&art.name),
+                settings,
+                art,
+                output,
+                previews: settings
+                    .options
+                    .preview
+                    .as_ref()
+                    .map(|folder| OutputDir::new(folder, owner, &config.name, true)),
+                is_probed: AtomicBool::new(false),
+            });
+        }
+        jobs
+    }
+
+    /// The folders that it writes to.
+    pub fn dirs(&self) -> impl Iterator<Item = &OutputDir<'a>> {
+        [&self.output].into_iter().chain(&self.previews)
+    }
+
+    /// How a message names the atlas.
+    pub fn label(&self) -> String {
+        if self.art.is_subfolder {
+            format!("the subfolder `{}` of `{}`", self.name, self.config.name)
+        } else {
+            format!("the atlas `{}`", self.config.name)
+        }
+    }
+
+    /// Lets the rules match the paths of the files, if those have not been read. A rule is not unused just because its
+    /// atlas was left out of this run.
+    pub fn match_rules_with_paths(&self) {
+        if !self.is_probed.load(Ordering::Relaxed) {
+            source::match_rules(&self.art.files, &self.settings.rules);
+        }
+    }
+
+    /// Lets rules and animations match the names that only reading the files tells: those of cells, frames and tags.
+    pub fn match_rules_with_contents(&self) {
+        let CheckedSettings { options, rules, clips, .. } = self.settings;
+        let has_only_plain_images = options.slice.is_none()
+            && !options.nine_patch
+            && !rules.concern_files
+            && clips.list.is_empty()
+            && !InputType::Apng.is_among(&options.input_types)
+            && self.art.files.iter().all(|file| file.kind().is_none_or(|kind| kind == InputType::Png));
+        if !has_only_plain_images && !self.is_probed.load(Ordering::Relaxed) {
+            // Its faults are for the run that builds it to report.
+            let _ = source::probe(&self.art.files, self.settings.wanted());
+        }
+    }
+
+    /// Brings the atlas's files up to date or, for a check, finds out whether they are.
+    pub fn run(&self, context: &JobContext) -> JobOutcome {
+        let mut warnings = Vec::new();
+        let result = match &context.run.memory {
+            Some(caches) => {
+                caches.with(&self.key, |memory| self.bring_up_to_date(context, Some(memory), &mut warnings))
+            }
+            None => self.bring_up_to_date(context, None, &mut warnings),
+        };
+        warnings.retain(|warning| !self.settings.options.allows(warning));
+        JobOutcome { warnings, result }
+    }
+
+    fn bring_up_to_date(
+        &self,
+        context: &JobContext,
+        memory: Option<&mut MemoryCache>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<AtlasReport> {
+        check_name(self.name).map_err(|fault| {
+            Error::new(ErrorKind::Input, diagnostic!(InvalidName, "{}: {}; rename it", self.label(), fault.cause()))
+        })?;
+        among_art::refuse_suspects(self, &context.suspects)?;
+
+        let mut probe = context.pool.install(|| source::probe(&self.art.files, self.settings.wanted()))?;
+        self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
+        warnings.append(&mut probe.warnings);
+        let state = self.starting_state(context, &probe)?;
+
+        if let Some(manifest) = self.manifest_if_up_to_date(context, &state) {
+            // The other atlases are no part of the fingerprint.
+            self.refuse_names_of_others(manifest.files.iter().map(|file| file.path.as_str()), context.all_jobs)?;
+            self.warm_up(context, probe, memory)?;
+            warnings.extend_from_slice(&manifest.summary.warnings);
+            self.refuse_warnings(context, warnings)?;
+            return Ok(self.report(manifest.summary.clone(), None));
+        }
+
+        let pixels = probe.sources.iter().map(|source| source.pixels(&self.settings.options)).sum();
+        let _share_of_memory = context.budget.take(pixels);
+        let output = self.build(context, &state, probe, memory)?;
+        self.write(context, &state, output, warnings)
+    }
+
+    fn starting_state<'s>(&'s self, context: &'s JobContext, probe: &Probe) -> Result<StartingState<'s>> {
+        let output = self.output.state(self, context)?;
+        // Previews do not ship, so a check leaves them out.
+        let previews = self.previews.as_ref().filter(|_| !context.run.check);
+        let previews = previews.map(|dir| dir.state(self, context)).transpose()?;
+        // The manifest covers the layouts in the output folder, but not those that a build script reads from elsewhere.
+        let mut outside_layouts = Default::default();
+        if self.settings.layout_folder.is_some() {
+            outside_layouts = shared_files::read_layouts(self.settings, self.name, context.run)?;
+        }
+        Ok(StartingState { output, previews, fingerprint: cache::fingerprint(self.settings, probe, &outside_layouts) })
+    }
+
+    /// The last run's manifest, if this run would only write the same files again.
+    fn manifest_if_up_to_date<'s>(&self, context: &JobContext, state: &'s StartingState) -> Option<&'s Manifest> {
+        let run = context.run;
+        if run.repack && self.settings.options.keep_layout {
+            return None;
+        }
+        if run.observer.as_ref().is_some_and(|observer| !observer.has_seen(&self.identity(state))) {
+            return None;
+        }
+        let mut dirs = state.previews.iter().chain([&state.output]);
+        let is_up_to_date = context.pool.install(|| dirs.all(|dir| dir.is_up_to_date(state.fingerprint)));
+        state.output.manifest.as_ref().filter(|_| is_up_to_date)
+    }
+
+    /// Decodes the sprites for a live build that has started up to date, so that its first change is as quick as later ones.
+    fn warm_up(&self, context: &JobContext, probe: Probe, memory: Option<&mut MemoryCache>) -> Result<()> {
+        let Some(memory) = memory.filter(|memory| memory.sprites.is_empty()) else { return Ok(()) };
+        let meter = context.run.meter(self.name);
+        let decode =
+            || sprite::prepare(probe, &self.settings.options, Some(&mut memory.sprites), meter, &mut Vec::new());
+        context.pool.install(decode).map(drop)
+    }
+
+    /// Runs the pipeline with everything that earlier runs have left.
+    fn build<'p>(
+        &self,
+        context: &JobContext,
+        state: &StartingState,
+        probe: Probe<'p>,
+        mut memory: Option<&mut MemoryCache>,
+    ) -> Result<BuildOutput<'p>> {
+        let run = context.run;
+        if let Some(memory) = &mut memory {
+            memory.layouts.start_run();
+        }
+        let written_pages = WrittenPages::new(self.output.folder, state.output.manifest.as_ref());
+        let previous = PreviousRun {
+            memory: memory.as_deref_mut(),
+            find_page: &|key| written_pages.read(key),
+            layouts: shared_files::read_layouts(self.settings, self.name, run)?,
+        };
+        let request = BuildRequest {
+            name: self.name,
+            settings: self.settings,
+            wants_previews: run.observer.is_some(),
+            meter: run.meter(self.name),
+        };
+        let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
+        if let Some(memory) = memory {
+            cache::remember(memory, &output);
+        }
+        if let Some(observer) = &run.observer {
+            observer.see(&self.identity(state), &output);
+        }
+        Ok(output)
+    }
+
+    /// Writes a built atlas to its output folder, and its previews to theirs.
+    fn write(
+        &self,
+        context: &JobContext,
+        state: &StartingState,
+        output: BuildOutput,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<AtlasReport> {
+        let merged = shared_files::merge(self.settings, self.name, &output)?;
+        let summary = output.summary();
+        let page_keys = output.pages().map(|page| page.cache_entry).collect();
+        let manifest = Manifest { page_keys, summary: summary.clone(), ..state.output.new_manifest(state.fingerprint) };
+        warnings.extend(output.warnings);
+
+        // The manifest expects the pages before all other files.
+        let mut files = Vec::new();
+        let mut data_files = Vec::new();
+        let mut preview_files = Vec::new();
+        let mut shared_files = merged.files;
+        for scale in output.scales {
+            files.extend(scale.pages.into_iter().map(|page| page.file));
+            data_files.extend(scale.data_files);
+            preview_files.extend(scale.preview_files);
+            shared_files.extend(scale.layout_file);
+            warnings.extend(scale.one_time_warnings);
+        }
+        files.extend(data_files.into_iter().chain(output.index));
+        warnings.extend(merged.warnings);
+
+        self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), context.all_jobs)?;
+        self.rehearse(context, state, &files, &preview_files, warnings)?;
+        let mut changes = state.output.destination.update(&files, &shared_files, manifest)?;
+        if let Some(previews) = &state.previews {
+            let of_previews =
+                previews.destination.update(&preview_files, &[], previews.new_manifest(state.fingerprint))?;
+            changes.add(of_previews, &files::relative(&previews.dir.real_folder, &self.output.real_folder));
+        }
+        warnings.append(&mut changes.warnings);
+        Ok(self.report(summary, Some(changes)))
+    }
+
+    /// Fails before anything is written if the previews could not be, or if there would be a warning that is denied.
+    fn rehearse(
+        &self,
+        context: &JobContext,
+        state: &StartingState,
+        files: &[File],
+        preview_files: &[File],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let mut expected = warnings.clone();
+        if let Some(previews) = &state.previews {
+            expected.extend(previews.destination.rehearse(preview_files)?);
+        }
+        if context.run.deny_warnings {
+            expected.extend(state.output.destination.rehearse(files)?);
+        }
+        self.refuse_warnings(context, &expected).inspect_err(|_| *warnings = expected)
+    }
+
+    /// Fails if `--deny-warnings` is set, and the run or one of these `warnings` gives it a reason.
+    fn refuse_warnings(&self, context: &JobContext, warnings: &[Diagnostic]) -> Result<()> {
+        let has_warning = warnings.iter().any(|warning| !self.settings.options.allows(warning));
+        if context.has_denied_warnings || (context.run.deny_warnings && has_warning) {
+            return Err(Error::warnings_denied());
+        }
+        Ok(())
+    }
+
+    /// Fails if one of these files is named after another atlas in the folder, as the second page of `ui` is after `ui-2`.
+    fn refuse_names_of_others<'p>(&self, paths: impl Iterator<Item = &'p str> + Clone, all_jobs: &[Job]) -> Result<()> {
+        let name = self.name.to_lowercase();
+        let mut faults = Vec::new();
+        for other in all_jobs.iter().filter(|other| other.name.len() > self.name.len()) {
+            let stem = other.name.to_lowercase();
+            if stem.starts_with(&name)
+                && other.output.real_folder == self.output.real_folder
+                && let Some(path) = paths.clone().find(|path| has_stem(&path.to_lowercase(), &stem))
+            {
+                faults.push(diagnostic!(
+                    OutputClash,
+                    "{} and {} would both write {path}; rename one",
+                    self.label(),
+                    other.label()
+                ));
+            }
+        }
+        Error::unless_empty(ErrorKind::Output, faults)
+    }
+
+    fn identity(&self, state: &StartingState) -> BuiltAtlas<'_> {
+        BuiltAtlas {
+            key: &self.key,
+            name: self.name,
+            table: &self.config.name,
+            subfolder: self.art.files[0].subfolder().filter(|_| self.art.is_subfolder),
+            options: &self.settings.options,
+            fingerprint: state.fingerprint,
+        }
+    }
+
+    /// The atlas's part of the run's report. There are no `changes` if the cache answered.
+    fn report(&self, summary: Summary, changes: Option<Changes>) -> AtlasReport {
+        let cached = changes.is_none();
+        let changes = changes.unwrap_or_default();
+        AtlasReport {
+            name: self.name.to_owned(),
+            output: self.settings.options.output.clone(),
+            sprites: summary.sprites,
+            duplicates: summary.duplicates,
+            pages: summary.pages,
+            cached,
+            written: changes.written,
+            removed: changes.removed,
+        }
+    }
+}
+
+/// Whether a file's name is this stem, followed by an extension or a scale.
+fn has_stem(path: &str, stem: &str) -> bool {
+    path.strip_prefix(stem).is_some_and(|rest| rest.starts_with(['.', '@']))
+}

@@ -1,0 +1,32 @@
+//! Runs the pipeline: for every atlas of a config, side by side, with caches, and again whenever files change.
+//!
+//! A [`Batch`] is everything that one command builds. It has an [`AtlasConfig`] for each table of the config. Each of
+//! those makes one atlas or, with `per-folder`, several, and each atlas is a `Job`.
+
+mod among_art;
+mod atlas_config;
+mod batch;
+mod cache;
+mod folders;
+mod in_memory;
+mod job;
+#[cfg(feature = "cli")]
+pub(crate) mod live;
+mod memory_budget;
+mod options;
+mod outcome;
+mod output_dir;
+mod owner;
+mod protected;
+mod shared_files;
+mod threads;
+
+pub(crate) use atlas_config::AtlasConfig;
+pub(crate) use batch::Batch;
+pub(crate) use in_memory::{InMemory, build_in_memory};
+pub(crate) use options::RunOptions;
+#[cfg(feature = "cli")]
+pub(crate) use options::{BuiltAtlas, Observer};
+#[cfg(feature = "cli")]
+pub(crate) use outcome::{Failure, Outcome};
+pub(crate) use owner::Owner;

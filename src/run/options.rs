@@ -1,0 +1,64 @@
+//! How to run, as opposed to what to make.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::cache::MemoryCaches;
+use crate::config::Options;
+use crate::model::{Callback, Meter};
+use crate::pipeline::BuildOutput;
+
+/// The flags of a run, and what its caller wants to be told.
+#[derive(Clone, Default)]
+pub(crate) struct RunOptions {
+    /// Ignore the cache, and replace the files in the way.
+    pub force: bool,
+    /// Start kept layouts afresh.
+    pub repack: bool,
+    /// Write nothing, and only report what would change.
+    pub check: bool,
+    /// Fail, and write nothing, where there is a warning.
+    pub deny_warnings: bool,
+    /// Whether nothing in the output folder is a user's, as in Cargo's `OUT_DIR`.
+    pub owns_folder: bool,
+    /// The number of threads, or 0 for one on each core.
+    pub threads: usize,
+    pub progress: Option<Callback>,
+    /// What a live build keeps in memory for its next run.
+    pub memory: Option<Arc<MemoryCaches>>,
+    pub observer: Option<Arc<dyn Observer>>,
+}
+
+impl RunOptions {
+    /// What reports the progress of one atlas.
+    pub(super) fn meter<'a>(&'a self, atlas: &'a str) -> Meter<'a> {
+        Meter { atlas, callback: self.progress.as_ref() }
+    }
+}
+
+/// Someone who wants to see each atlas in full as it is built, as the editor does.
+pub(crate) trait Observer: Send + Sync {
+    /// Whether it has already seen this state of the atlas. If not, the atlas is built even if its files are up to date.
+    fn has_seen(&self, atlas: &BuiltAtlas) -> bool;
+
+    /// Shows it an atlas that has been built, and whose files are about to be written.
+    fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput);
+
+    /// Tells it the keys of the atlases that still exist.
+    fn keep_only(&self, keys: &HashSet<PathBuf>);
+}
+
+/// Identifies an atlas, and the state of its art and settings, to an [`Observer`].
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the only observer is the editor"))]
+pub(crate) struct BuiltAtlas<'a> {
+    /// It tells the atlas from every other, also from one run to the next.
+    pub key: &'a Path,
+    pub name: &'a str,
+    /// The name of its table in the config.
+    pub table: &'a str,
+    /// The subfolder of the inputs that it is made from, if its table has `per-folder`.
+    pub subfolder: Option<&'a str>,
+    pub options: &'a Options,
+    pub fingerprint: Option<u128>,
+}
