@@ -1,227 +1,249 @@
-//! What one data file holds, as its reader finds it. An odd region is mended or left out, and never ends the reading.
+//! Collects what a reader finds in one data file. An odd region is mended or left out, and never ends the reading.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::raw::{Pair, RawRegion};
 use super::tree::Node;
-use super::{Messages, Region, StatedAnimation, shapes};
+use super::{Messages, PageFacts, Region, StatedAnimation, shapes};
 use crate::decode;
-use crate::model::{Diagnostic, PageId, Size, diagnostic, fault};
+use crate::model::{Diagnostic, PageId, diagnostic, setting};
 use crate::support::wording::{counted, first_few, quoted};
 use crate::support::{limits, names};
 
-/// What a file says of all regions of a page.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct PageFacts {
-    pub premultiplied: bool,
-    /// Pixels to a unit of the game, unless that is 1.
-    pub scale: Option<f64>,
-    /// Unless it is eight bits for each of four channels.
-    pub pixel_format: Option<String>,
-    /// Only libGDX and Spine have one, such as `Linear, Nearest`.
-    pub filter: Option<String>,
-}
-
-/// How far a format's engines go by the name that a file gives its page.
+/// How far the engines that load a format go by the name that a data file gives its page.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Naming {
+pub(super) enum NameUse {
+    /// All of them load the file of that name.
     #[default]
     Followed,
-    /// Some engines are handed the page by the game.
+    /// Some do, and others are handed the page by the game.
     Optional,
-    /// Most are, so the name is often one that the page had before it was renamed.
+    /// Most are handed the page by the game, so the name is often one that the page had before it was renamed.
     Ignored,
 }
 
+/// A page as a data file describes it, before its image has been looked for.
 #[derive(Default)]
 pub(super) struct FoundPage {
+    /// The page's index in its data file.
     pub id: PageId,
-    /// What the file calls it, best first.
+    /// The file names that the data file gives the page, with the most likely first. There may be none.
     pub names: Vec<String>,
-    pub naming: Naming,
+    pub name_use: NameUse,
+    /// The size that the data file says the page has.
     pub stated_size: Option<Pair>,
     pub facts: PageFacts,
     pub regions: Vec<Region>,
 }
 
 impl FoundPage {
+    /// A page of which only its file names are known. Empty names are dropped.
     pub fn named<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self {
-            names: names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect(),
-            ..Self::default()
-        }
+        let names = names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        Self { names, ..Self::default() }
     }
 }
 
-impl PageFacts {
-    pub fn is_pixel_art(&self) -> bool {
-        self.filter.as_ref().is_some_and(|filter| filter.ends_with(", Nearest"))
-    }
-
-    pub(super) fn new(premultiplied: bool, scale: Option<f64>, pixel_format: Option<&str>) -> Self {
-        // Aseprite's `I8` says how it saved the page, and no engine reads it.
-        let is_lossy = |format: &&str| !["", "RGBA8888", "RGB8888", "ARGB8888", "BGRA8888", "I8"].contains(format);
-        Self {
-            premultiplied,
-            scale: scale.filter(|scale| *scale != 1.0 && (0.001..=limits::SCALE).contains(scale)),
-            pixel_format: pixel_format.filter(is_lossy).map(str::to_owned),
-            filter: None,
-        }
-    }
-}
-
+/// Everything that has been read from one data file so far, and the messages about it.
 #[derive(Default)]
 pub(super) struct Findings {
     pub pages: Vec<FoundPage>,
-    /// The other sheets that belong to it.
+    /// The names of the other data files that belong to the same atlas.
     pub links: Vec<String>,
+    /// For each region that cannot be used, the error that says why.
     pub left_out: Messages,
+    /// Warnings about the file as a whole.
     pub warnings: Messages,
-    pub losses: BTreeSet<String>,
-    /// The keys that no reader knows.
-    pub unread: BTreeSet<String>,
+    /// What the file says and a new atlas cannot carry over, each as the text of a warning.
+    losses: BTreeSet<String>,
+    /// The keys in the file that its reader does not know.
+    unknown_keys: BTreeSet<String>,
     animations: Vec<StatedAnimation>,
-    /// The regions of which each thing is to be said.
-    oddities: BTreeMap<String, Vec<String>>,
-    /// How many regions have asked for each name.
-    claims: HashMap<String, usize>,
-    regions: usize,
-    pixels: u64,
-    frames: usize,
+    /// The names of the regions that are odd, by the words that say how.
+    regions_by_oddity: BTreeMap<String, Vec<String>>,
+    /// Every name that a region has got, with the last number that was tried for a repeat of it.
+    taken_names: HashMap<String, usize>,
+    /// How many regions the file has, including those that are left out.
+    region_count: usize,
+    /// How much work restoring the regions is, in pixels.
+    pixel_count: u64,
+    /// How many frames the animations have. A long name counts as several.
+    frame_count: usize,
 }
 
 impl Findings {
+    /// Adds a page without regions, and returns the id with which to add those.
     pub fn add_page(&mut self, page: FoundPage) -> Result<PageId, Diagnostic> {
-        if self.pages.len() == limits::DATA_FILE_PAGES {
-            return Err(fault!("the file is past the limit of {} pages; split it", limits::DATA_FILE_PAGES));
+        let limit = limits::DATA_FILE_PAGES;
+        if self.pages.len() == limit {
+            return Err(diagnostic!(PastLimit, "the file is past the limit of {limit} pages; split it"));
         }
         let id = PageId(self.pages.len());
         self.pages.push(FoundPage { id, ..page });
         Ok(id)
     }
 
-    /// Returns the name that it gets, unless it is left out. Of regions with one name, the first keeps it.
-    pub fn add(
+    /// Adds a region to a page, or leaves it out with a message if it is faulty. Returns the unique name that it gets,
+    /// unless it is left out. It fails only if the file is past a limit.
+    pub fn add_region(
         &mut self,
         page: PageId,
         name: &str,
         raw: Result<RawRegion, Diagnostic>,
     ) -> Result<Option<String>, Diagnostic> {
-        self.regions += 1;
-        if self.regions > limits::SPRITES {
-            return Err(fault!("the file is past the limit of {} regions; split it", limits::SPRITES));
+        self.region_count += 1;
+        if self.region_count > limits::SPRITES {
+            return Err(diagnostic!(PastLimit, "the file is past the limit of {} regions; split it", limits::SPRITES));
         }
-        let added = self.add_if_sound(page, name, raw);
-        if self.pixels > limits::TOTAL_PIXELS {
+        let added = self.try_add_region(page, name, raw);
+        if self.pixel_count > limits::TOTAL_PIXELS {
             let limit = limits::TOTAL_PIXELS;
-            return Err(fault!("the regions together are past the limit of {limit} pixels; split the file"));
+            return Err(diagnostic!(
+                PastLimit,
+                "the regions together are past the limit of {limit} pixels; split the file"
+            ));
         }
-        // A name past the limit may be megabytes long, and every fault holds a copy.
-        let shown = &name[..name.floor_char_boundary(limits::NAME_BYTES)];
-        Ok(added.map_err(|fault| self.left_out.push(fault.of_sprite(shown))).ok())
+        match added {
+            Ok(unique_name) => Ok(Some(unique_name)),
+            Err(fault) => {
+                // A name past the limit may be megabytes long, and every fault holds a copy.
+                let short_name = &name[..name.floor_char_boundary(limits::NAME_BYTES)];
+                self.left_out.push(fault.of_sprite(short_name));
+                Ok(None)
+            }
+        }
     }
 
-    fn add_if_sound(
+    /// Validates a region, and adds it to its page under a unique name, which it returns.
+    fn try_add_region(
         &mut self,
         page: PageId,
         name: &str,
         raw: Result<RawRegion, Diagnostic>,
     ) -> Result<String, Diagnostic> {
         if name.len() > limits::NAME_BYTES {
-            return Err(fault!("the name is past the limit of {} bytes; rename it", limits::NAME_BYTES));
+            let limit = limits::NAME_BYTES;
+            return Err(diagnostic!(PastLimit, "the name is past the limit of {limit} bytes; rename it"));
         }
-        let (mut region, oddities) = raw?.judge()?;
-        let wanted = if name.is_empty() { "unnamed".into() } else { names::normalize(name) };
-        let own = self.free_name(&wanted);
+        let (mut region, oddities) = raw?.validate()?;
+        let wanted_name = if name.is_empty() { "unnamed".into() } else { names::normalize(name) };
+        let unique_name = self.take_name(&wanted_name);
         if name.is_empty() {
-            self.note(&own, "a name is empty, so one is made up");
-        } else if own != wanted {
-            self.note(&own, "a name is repeated, so the repeats get a number");
+            self.note_oddity(&unique_name, "a name is empty, so one is made up");
+        } else if unique_name != wanted_name {
+            self.note_oddity(&unique_name, "a name is repeated, so the repeats get a number");
             region.is_frame = false;
         }
         for oddity in oddities {
-            self.note(&own, &oddity);
+            self.note_oddity(&unique_name, &oddity);
         }
-        region.image.name.clone_from(&own);
-        self.pixels += Size::new(region.image.src_w, region.image.src_h).area() + shapes::work(&region.image);
+        region.image.name.clone_from(&unique_name);
+        self.pixel_count += region.canvas_size().area() + shapes::cost_in_pixels(&region.image);
         self.pages[page].regions.push(region);
-        Ok(own)
+        Ok(unique_name)
     }
 
-    fn free_name(&mut self, wanted: &str) -> String {
-        let (mut name, stem) = (wanted.to_owned(), decode::without_extension(wanted));
-        while self.claims.contains_key(&name) {
-            let count = self.claims.entry(wanted.to_owned()).or_default();
-            *count += 1;
-            name = format!("{stem}~{count}{}", &wanted[stem.len()..]);
+    /// Reserves a name for a region. The first to want a name gets it, and the others get `~2`, `~3` and so on before
+    /// the extension.
+    fn take_name(&mut self, wanted: &str) -> String {
+        let (stem, extension) = wanted.split_at(decode::without_extension(wanted).len());
+        let mut name = wanted.to_owned();
+        while self.taken_names.contains_key(&name) {
+            let number = self.taken_names.entry(wanted.to_owned()).or_default();
+            *number += 1;
+            name = format!("{stem}~{number}{extension}");
         }
-        self.claims.insert(name.clone(), 1);
+        self.taken_names.insert(name.clone(), 1);
         name
     }
 
-    /// Many regions of a file are often odd in one way, and then share a warning.
-    pub fn note(&mut self, region: &str, oddity: &str) {
-        if self.oddities.len() < limits::MESSAGES || self.oddities.contains_key(oddity) {
-            self.oddities.entry(oddity.to_owned()).or_default().push(region.to_owned());
+    /// Records that a region is odd. All regions that are odd in the same words share one warning, since there are
+    /// often many.
+    pub fn note_oddity(&mut self, region: &str, oddity: &str) {
+        if self.regions_by_oddity.len() < limits::MESSAGES || self.regions_by_oddity.contains_key(oddity) {
+            self.regions_by_oddity.entry(oddity.to_owned()).or_default().push(region.to_owned());
         }
     }
 
-    pub fn note_unread(&mut self, map: &Node, known: &[&str]) {
+    /// Records the text of a warning about something that a new atlas cannot carry over. Repeats count once.
+    pub fn note_loss(&mut self, loss: impl Into<String>) {
+        self.losses.insert(loss.into());
+    }
+
+    /// Records that the file has hit areas, which no reader takes over.
+    pub fn note_lost_hit_areas(&mut self) {
+        self.note_loss(format!("its hit areas are not read; set {} to trace them again", setting("hit-area")));
+    }
+
+    /// Records the keys of a map that are not among the `known` ones, for a warning.
+    pub fn note_unknown_keys(&mut self, map: &Node, known: &[&str]) {
         for (key, _) in map.entries() {
-            if self.unread.len() < limits::MESSAGES && !known.contains(&&**key) && !self.unread.contains(&**key) {
-                self.unread.insert(key.to_string());
+            let key: &str = key;
+            if self.unknown_keys.len() < limits::MESSAGES && !known.contains(&key) && !self.unknown_keys.contains(key) {
+                self.unknown_keys.insert(key.to_owned());
             }
         }
     }
 
+    /// Adds an animation, or leaves it out with a warning if it cannot be played. It fails only at the limit on frames.
     pub fn add_animation(&mut self, mut animation: StatedAnimation) -> Result<(), Diagnostic> {
         for name in animation.frames.iter_mut().chain([&mut animation.name]) {
             *name = names::normalize(name).into();
-            // A short tag can stand for many long names.
-            self.frames += 1 + name.len() / 256;
+            // Long names count for more, since a short tag in the file can stand for many of them.
+            self.frame_count += 1 + name.len() / 256;
         }
-        if self.frames > limits::ANIMATION_FRAMES {
+        if self.frame_count > limits::ANIMATION_FRAMES {
             let limit = limits::ANIMATION_FRAMES;
-            return Err(fault!("the animations together are past the limit of {limit} frames; split the file"));
+            return Err(diagnostic!(
+                PastLimit,
+                "the animations together are past the limit of {limit} frames; split the file"
+            ));
         }
-        match animation.flaw() {
-            Some(flaw) => self.warnings.push(diagnostic!(
-                OddDataFile,
-                "the animation {} {flaw} and is left out",
-                quoted(&animation.name)
-            )),
-            None => self.animations.push(animation),
+        if let Some(reason) = animation.unplayable_reason() {
+            let name = quoted(&animation.name);
+            self.warnings.push(diagnostic!(OddDataFile, "the animation {name} {reason} and is left out"));
+        } else {
+            self.animations.push(animation);
         }
         Ok(())
     }
 
+    /// Removes and returns the animations. Call it after all regions are added, as it checks where each one starts.
     pub fn take_animations(&mut self) -> Vec<StatedAnimation> {
         for animation in &mut self.animations {
-            animation.starts_here = self.claims.contains_key(&animation.frames[0]);
+            animation.starts_in_own_file = self.taken_names.contains_key(&animation.frames[0]);
         }
         std::mem::take(&mut self.animations)
     }
 
+    /// Removes and returns the warnings about what a new atlas cannot carry over, including unknown keys.
+    pub fn take_losses(&mut self) -> Vec<Diagnostic> {
+        let keys: Vec<String> = std::mem::take(&mut self.unknown_keys).iter().map(|key| quoted(key)).collect();
+        if !keys.is_empty() {
+            self.note_loss(format!("keys that atlasmith does not know are not carried over: {}", first_few(&keys)));
+        }
+        std::mem::take(&mut self.losses).iter().map(|loss| diagnostic!(NotCarriedOver, "{loss}")).collect()
+    }
+
+    /// The warnings about the file as a whole, about its odd regions, and about those that are left out.
     pub fn into_warnings(self) -> Vec<Diagnostic> {
         let mut warnings = self.warnings.into_list();
-        for (oddity, mut regions) in self.oddities {
+        for (oddity, mut regions) in self.regions_by_oddity {
             regions.sort_by(|a, b| names::natural_order(a, b));
-            let names = first_few(&Vec::from_iter(regions.iter().map(|name| quoted(name))));
-            warnings.push(
-                diagnostic!(OddDataFile, "{oddity}, for {}: {names}", counted(regions.len(), "region"))
-                    .of_sprites(regions),
-            );
+            let count = counted(regions.len(), "region");
+            let names: Vec<String> = regions.iter().map(|name| quoted(name)).collect();
+            warnings.push(diagnostic!(OddDataFile, "{oddity}, for {count}: {}", first_few(&names)).of_sprites(regions));
         }
-        for fault in self.left_out.into_list() {
-            let line = fault.line().map(|line| format!("line {line}: ")).unwrap_or_default();
-            warnings.push(match fault.sprite() {
-                Some(name) => {
-                    diagnostic!(RegionLeftOut, "region {} is left out: {line}{}", quoted(name), fault.cause())
-                        .of_sprite(name)
-                }
-                None => diagnostic!(RegionLeftOut, "{}", fault.cause()),
-            });
-        }
+        warnings.extend(self.left_out.into_list().iter().map(left_out_warning));
         warnings
     }
+}
+
+/// Turns the error about a region into the warning that the region is left out.
+fn left_out_warning(fault: &Diagnostic) -> Diagnostic {
+    let cause = fault.cause();
+    // The "and 12 more" at the end of a long list is about no region.
+    let Some(name) = fault.sprite() else { return diagnostic!(RegionLeftOut, "{cause}") };
+    let line = fault.line().map(|line| format!("line {line}: ")).unwrap_or_default();
+    diagnostic!(RegionLeftOut, "region {} is left out: {line}{cause}", quoted(name)).of_sprite(name)
 }

@@ -1,40 +1,44 @@
-//! Lists of faults or warnings, of which one file can cause millions.
+//! A list of errors or warnings with a bounded length, since one data file can cause millions.
 
 use crate::model::Diagnostic;
 use crate::support::limits;
 
-/// Past a limit, messages are only counted.
+/// A list of diagnostics that keeps the first ones, and only counts those past a limit.
 #[derive(Default)]
 pub(crate) struct Messages {
-    listed: Vec<Diagnostic>,
-    unlisted: usize,
+    kept: Vec<Diagnostic>,
+    dropped_count: usize,
 }
 
 impl Messages {
     pub fn push(&mut self, message: Diagnostic) {
-        if self.listed.len() < limits::MESSAGES {
-            self.listed.push(message);
+        if self.kept.len() < limits::MESSAGES {
+            self.kept.push(message);
         } else {
-            self.unlisted += 1;
+            self.dropped_count += 1;
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.listed.is_empty()
+        self.kept.is_empty()
     }
 
-    /// Takes over the messages of `other`, each as `place` completes it, and the count of its others.
-    pub fn absorb(&mut self, other: Self, place: impl Fn(Diagnostic) -> Diagnostic) {
-        for message in other.listed {
-            self.push(place(message));
+    /// Appends the messages of `other`, each after passing it through `add_place`, and adds those that it has dropped
+    /// to the count.
+    pub fn absorb(&mut self, other: Self, add_place: impl Fn(Diagnostic) -> Diagnostic) {
+        for message in other.kept {
+            self.push(add_place(message));
         }
-        self.unlisted += other.unlisted;
+        self.dropped_count += other.dropped_count;
     }
 
+    /// The messages that were kept, followed by "and 12 more" if any were dropped.
     pub fn into_list(mut self) -> Vec<Diagnostic> {
-        if let Some(last) = self.listed.last().filter(|_| self.unlisted > 0) {
-            self.listed.push(last.followed_by(format!("and {} more", self.unlisted)));
+        if self.dropped_count > 0
+            && let Some(last) = self.kept.last()
+        {
+            self.kept.push(last.followed_by(format!("and {} more", self.dropped_count)));
         }
-        self.listed
+        self.kept
     }
 }

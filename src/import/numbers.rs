@@ -1,57 +1,53 @@
-//! Numbers that a data file writes as text, and numbers as pixels.
+//! Parses the numbers that a data file writes as text, and converts numbers to whole pixels within the limits.
 
+use super::field::FieldError;
 use super::raw::Pair;
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
-/// The first `N` numbers between commas, in the field `key`. Braces, as in a plist's `{{1,2},{3,4}}`, are skipped.
-pub(super) fn numbers<const N: usize>(key: &str, text: &str) -> Result<[f64; N], Diagnostic> {
-    if let Some(numbers) = parse_numbers(text) {
-        return Ok(numbers);
-    }
-    let expected = if N == 1 { "a number".to_owned() } else { format!("{N} numbers between commas") };
-    Err(fault!("`{key}` is {}; expected {expected}", quoted(text)))
-}
-
-fn parse_numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let mut parts = text.split(',');
+/// Parses the first `N` numbers between commas in the text of the field `key`. Braces, as in a plist's
+/// `{{1,2},{3,4}}`, are skipped.
+pub(super) fn parse_numbers<const N: usize>(key: &str, text: &str) -> Result<[f64; N], FieldError> {
+    let error = || {
+        let expected = if N == 1 { "a number".to_owned() } else { format!("{N} numbers between commas") };
+        FieldError::new(format!("`{key}` is {}", quoted(text)), format!("expected {expected}"))
+    };
+    let mut parts = text.split(',').map(|part| part.trim_matches(|c: char| c.is_whitespace() || c == '{' || c == '}'));
     let mut numbers = [0.0; N];
     for number in &mut numbers {
-        *number = parts.next()?.trim_matches(|c: char| c.is_whitespace() || c == '{' || c == '}').parse().ok()?;
+        *number = parts.next().and_then(|part| part.parse().ok()).ok_or_else(error)?;
     }
-    Some(numbers)
+    Ok(numbers)
 }
 
-/// As [`numbers`], for a field that holds one.
-pub(super) fn number(key: &str, text: &str) -> Result<f64, Diagnostic> {
-    let [number] = numbers(key, text)?;
+/// Parses the text of the field `key` as one number.
+pub(super) fn parse_number(key: &str, text: &str) -> Result<f64, FieldError> {
+    let [number] = parse_numbers(key, text)?;
     Ok(number)
 }
 
-pub(super) fn missing(key: &str) -> Diagnostic {
-    fault!("`{key}` is missing; add it")
+/// Converts a point, which may be negative, to whole pixels. `what` names it in the error if it is past the limit.
+pub(super) fn checked_point(what: &str, point: Pair) -> Result<[i64; 2], Diagnostic> {
+    whole_pixels(what, point, -f64::from(limits::IMAGE_SIDE))
 }
 
-/// A place, which may lie before the corner. Fractions are rounded down, as PixiJS does.
-pub(super) fn point(what: &str, pair: Pair) -> Result<[i64; 2], Diagnostic> {
-    within(what, pair, -f64::from(limits::IMAGE_SIDE))
+/// Converts two lengths to whole pixels. `what` names them in the error if one is negative or past the limit.
+pub(super) fn checked_lengths(what: &str, lengths: Pair) -> Result<[u32; 2], Diagnostic> {
+    Ok(whole_pixels(what, lengths, 0.0)?.map(|length| length as u32))
 }
 
-pub(super) fn lengths(what: &str, pair: Pair) -> Result<[u32; 2], Diagnostic> {
-    Ok(within(what, pair, 0.0)?.map(|length| length as u32))
-}
-
-fn within(what: &str, pair: Pair, least: f64) -> Result<[i64; 2], Diagnostic> {
+/// Rounds two numbers down, as PixiJS does. Fails unless both are between `min` and the limit on an image's side.
+fn whole_pixels(what: &str, pair: Pair, min: f64) -> Result<[i64; 2], Diagnostic> {
     let limit = limits::IMAGE_SIDE;
-    if pair.iter().all(|value| (least..=f64::from(limit)).contains(value)) {
+    if pair.iter().all(|value| (min..=f64::from(limit)).contains(value)) {
         return Ok(pair.map(|value| value.floor() as i64));
     }
-    let [across, down] = pair.map(shown);
-    Err(fault!("its {what} is {across}, {down}; expected numbers from {least} to the limit of {limit}"))
+    let [x, y] = pair.map(format_number);
+    Err(diagnostic!(InvalidDataFile, "its {what} is {x}, {y}; expected numbers from {min} to the limit of {limit}"))
 }
 
-/// A number for a message: never hundreds of digits, and never `-0`.
-pub(super) fn shown(value: f64) -> String {
+/// Writes a number for a message or a name: never with hundreds of digits, and never as `-0`.
+pub(super) fn format_number(value: f64) -> String {
     if value.abs() < 1e15 { format!("{}", value + 0.0) } else { format!("{value:e}") }
 }

@@ -1,126 +1,151 @@
-//! A region of a page back to the sprite that it was.
+//! Turns a region of a page back into the sprite that it was.
+
+use std::ops::Range;
 
 use crate::config::ContentArea;
 use crate::model::image::rotated;
 use crate::model::{AtlasImage, Image, Mesh, Size};
 use crate::shape::{Mask, polygon};
 
+/// One sprite of an existing atlas, with checked numbers. The `Debug` text goes into the hash of its source.
 #[derive(Debug, Default)]
 pub(crate) struct Region {
-    /// `corner` stands in for its `x` and `y`.
+    /// The region's name, sizes and other data. Its `x` and `y` are not used, since `corner` replaces them.
     pub image: AtlasImage,
-    /// It may lie outside the page.
+    /// The region's top left corner on the page. It may lie outside the page.
     pub(super) corner: [i64; 2],
-    /// Whether the upright pixels are drawn mirrored, across and down.
+    /// Whether the upright pixels are drawn mirrored, horizontally and vertically.
     pub(super) flips: [bool; 2],
+    /// The borders around a nine-patch's content.
     pub content: ContentArea,
-    /// Whether a number in its name may make it the frame of an animation.
+    /// Whether the region may join a numbered animation, if its name ends in a number.
     pub is_frame: bool,
 }
 
+/// How many of a region's pixels lie on its page, and how many beyond the page's edges.
+pub(super) struct Coverage {
+    pub inside: u64,
+    pub outside: u64,
+}
+
 impl Region {
-    /// The corner and the size of each of its rectangles on the page.
-    fn windows(&self) -> impl Iterator<Item = ([i64; 2], Size)> {
+    /// The size of the sprite before it was trimmed.
+    pub fn canvas_size(&self) -> Size {
+        Size::new(self.image.src_w, self.image.src_h)
+    }
+
+    /// The corner and the size of each of the region's rectangles on the page: those of its pieces, and then its own.
+    fn rects_on_page(&self) -> impl Iterator<Item = ([i64; 2], Size)> {
         let AtlasImage { w, h, pieces, .. } = &self.image;
         let pieces = pieces.iter().map(|piece| ([piece.x.into(), piece.y.into()], piece.crop().size()));
         pieces.chain([(self.corner, Size::new(*w, *h))])
     }
 
-    /// How many pixels it takes from a page of this size, and how many from beyond it.
-    pub(super) fn reach(&self, page: Size) -> [u64; 2] {
-        let (mut inside, mut all) = (0, 0);
-        for ([x, y], size) in self.windows() {
-            inside += on_page(x, size.w, page.w).len() as u64 * on_page(y, size.h, page.h).len() as u64;
-            all += size.area();
+    /// Counts the region's pixels that are on a page of this size, and those that are not.
+    pub(super) fn coverage(&self, page: Size) -> Coverage {
+        let mut inside = 0;
+        let mut total = 0;
+        for ([x, y], size) in self.rects_on_page() {
+            inside += clip_span(x, size.w, page.w).len() as u64 * clip_span(y, size.h, page.h).len() as u64;
+            total += size.area();
         }
-        [inside, all - inside]
+        Coverage { inside, outside: total - inside }
     }
 
-    /// The pixels inside the crop, upright and with straight alpha.
+    /// The pixels that trimming has left of the sprite, upright and with straight alpha. `premultiplied` is whether the
+    /// page is.
     pub fn kept_pixels(&self, page: &Image, premultiplied: bool) -> Image {
         let image = &self.image;
-        let mut upright = window(page, self.corner, Size::new(image.w, image.h));
+        let mut kept = copy_rect(page, self.corner, Size::new(image.w, image.h));
         if let Some(mesh) = &image.mesh {
-            clear_outside(mesh, self.corner, &mut upright);
+            clear_outside_mesh(mesh, self.corner, &mut kept);
         }
         if !image.pieces.is_empty() {
-            upright = Image::transparent(Size::new(image.crop_w, image.crop_h));
-            for (piece, (corner, size)) in image.pieces.iter().zip(self.windows()) {
-                upright.paste(&window(page, corner, size), piece.crop_x - image.crop_x, piece.crop_y - image.crop_y);
+            kept = Image::transparent(Size::new(image.crop_w, image.crop_h));
+            for (piece, (corner, size)) in image.pieces.iter().zip(self.rects_on_page()) {
+                kept.paste(&copy_rect(page, corner, size), piece.crop_x - image.crop_x, piece.crop_y - image.crop_y);
             }
         }
         if image.rotation != 0 {
-            upright = Image {
-                size: upright.size.rotated_if(true),
-                pixels: rotated(&upright.pixels, image.w, image.rotation == 270),
-            };
+            let pixels = rotated(&kept.pixels, image.w, image.rotation == 270);
+            kept = Image { size: kept.size.rotated_if(true), pixels };
         }
-        mirror(&mut upright, self.flips);
+        mirror(&mut kept, self.flips);
         if premultiplied {
-            upright.divide_by_alpha();
+            kept.divide_by_alpha();
         }
-        upright
+        kept
     }
 
-    /// The kept pixels on their untrimmed canvas.
+    /// The whole sprite: its kept pixels on their untrimmed canvas.
     pub fn restore(&self, page: &Image, premultiplied: bool) -> Image {
-        let (kept, image) = (self.kept_pixels(page, premultiplied), &self.image);
-        if !image.is_trimmed {
+        let kept = self.kept_pixels(page, premultiplied);
+        if !self.image.is_trimmed {
             return kept;
         }
-        let mut canvas = Image::transparent(Size::new(image.src_w, image.src_h));
-        canvas.paste(&kept, image.crop_x, image.crop_y);
+        let mut canvas = Image::transparent(self.canvas_size());
+        canvas.paste(&kept, self.image.crop_x, self.image.crop_y);
         canvas
     }
 }
 
-/// The part of a span that lies on a side of the page.
-fn on_page(start: i64, length: u32, side: u32) -> std::ops::Range<usize> {
-    let within = |edge: i64| edge.clamp(0, side.into()) as usize;
-    within(start)..within(start + i64::from(length))
+/// The part of a span of columns or rows that lies between 0 and `side`.
+fn clip_span(start: i64, length: u32, side: u32) -> Range<usize> {
+    let clip = |edge: i64| edge.clamp(0, side.into()) as usize;
+    clip(start)..clip(start + i64::from(length))
 }
 
-/// It is transparent beyond the page.
-fn window(page: &Image, [x, y]: [i64; 2], size: Size) -> Image {
-    let (mut part, columns) = (Image::transparent(size), on_page(x, size.w, page.size.w));
-    for row in on_page(y, size.h, page.size.h).filter(|_| !columns.is_empty()) {
-        let target = &mut part.row_mut((row as i64 - y) as u32)[(columns.start as i64 - x) as usize..];
-        target[..columns.len()].copy_from_slice(&page.row(row as u32)[columns.clone()]);
+/// Copies the rectangle with this corner and size out of a page. What lies beyond the page is transparent.
+fn copy_rect(page: &Image, [x, y]: [i64; 2], size: Size) -> Image {
+    let mut copy = Image::transparent(size);
+    let columns = clip_span(x, size.w, page.size.w);
+    if columns.is_empty() {
+        return copy;
     }
-    part
+    let left = (columns.start as i64 - x) as usize;
+    for page_y in clip_span(y, size.h, page.size.h) {
+        let row = copy.row_mut((page_y as i64 - y) as u32);
+        row[left..][..columns.len()].copy_from_slice(&page.row(page_y as u32)[columns.clone()]);
+    }
+    copy
 }
 
-fn mirror(image: &mut Image, [across, down]: [bool; 2]) {
-    if down {
+fn mirror(image: &mut Image, [horizontally, vertically]: [bool; 2]) {
+    // Reversing all pixels mirrors both ways. Reversing each row then adds or undoes the horizontal one.
+    if vertically {
         image.pixels.reverse();
     }
-    if across != down {
-        (0..image.size.h).for_each(|y| image.row_mut(y).reverse());
+    if horizontally != vertically {
+        for y in 0..image.size.h {
+            image.row_mut(y).reverse();
+        }
     }
 }
 
-/// `stored` is the rectangle of the page at this corner.
-fn clear_outside(mesh: &Mesh, [left, top]: [i64; 2], stored: &mut Image) {
-    let mut drawn = Mask::empty(stored.size);
+/// Clears the pixels that no triangle of a mesh covers, since they may belong to other sprites. `rect` is a copy of the
+/// page's rectangle with this corner.
+fn clear_outside_mesh(mesh: &Mesh, [left, top]: [i64; 2], rect: &mut Image) {
+    let mut covered = Mask::empty(rect.size);
     for triangle in &mesh.triangles {
         let on_page = triangle.map(|index| mesh.vertices_uv[usize::from(index)]);
-        polygon::cover(&mut drawn, on_page.map(|[x, y]| [x as i32 - left as i32, y as i32 - top as i32]));
+        polygon::cover(&mut covered, on_page.map(|[x, y]| [x as i32 - left as i32, y as i32 - top as i32]));
     }
-    let outside = drawn.inverted();
-    for y in 0..stored.size.h {
-        outside.runs(y).for_each(|run| stored.row_mut(y)[run.start as usize..run.end as usize].fill(0));
+    let outside = covered.inverted();
+    for y in 0..rect.size.h {
+        outside.runs(y).for_each(|run| rect.row_mut(y)[run.start as usize..run.end as usize].fill(0));
     }
 }
 
-/// Whether many of its pixels are faint and have a colour, and yet no colour is brighter than its alpha.
-pub(crate) fn looks_premultiplied(page: &Image) -> bool {
-    let mut faint = 0;
+/// Whether a page's pixels suggest that it is premultiplied: many are faint and have a colour, and yet no colour is
+/// brighter than its alpha.
+pub(super) fn looks_premultiplied(page: &Image) -> bool {
+    let mut faint_count = 0;
     for [red, green, blue, alpha] in page.pixels.iter().map(|pixel| pixel.to_ne_bytes()) {
         let brightest = red.max(green).max(blue);
         if brightest > alpha {
             return false;
         }
-        faint += u64::from(alpha < 128 && brightest > 0);
+        faint_count += u64::from(alpha < 128 && brightest > 0);
     }
-    faint >= 100
+    faint_count >= 100
 }

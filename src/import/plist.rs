@@ -1,53 +1,67 @@
-//! An XML property list to a tree of values.
+//! Parses an XML property list into a tree of values.
 
-use super::tree::{Budget, Node};
+use super::tree::{Node, ValueCounter};
 use super::xml::{Document, Element};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, diagnostic};
 
-/// The first value inside `<plist>`, or the root if that is itself a value.
+/// Parses the first value inside `<plist>`, or the root element if that is itself a value.
 pub(super) fn read(root: &Element, document: &mut Document) -> Result<Node, Diagnostic> {
+    let mut parser = Parser { document, counter: ValueCounter::default() };
     if root.name() != "plist" {
-        return value(document, root, &mut Budget::default(), 0);
+        return parser.read_value(root, 0);
     }
-    let first = document.next_child()?.ok_or_else(|| document.fault("the plist is empty; export it again"))?;
-    let tree = value(document, &first, &mut Budget::default(), 0)?;
-    document.leave()?;
+    let Some(first) = parser.document.next_child()? else {
+        return Err(parser.document.fault(diagnostic!(InvalidDataFile, "the plist is empty; export it again")));
+    };
+    let tree = parser.read_value(&first, 0)?;
+    parser.document.leave()?;
     Ok(tree)
 }
 
-fn value(document: &mut Document, element: &Element, budget: &mut Budget, depth: usize) -> Result<Node, Diagnostic> {
-    budget.spend(depth).map_err(|fault| document.fault(fault.suffixed("; split it")))?;
-    match element.name() {
-        "dict" => dict(document, budget, depth),
-        "array" => array(document, budget, depth),
-        name @ ("true" | "false") => {
-            document.leave()?;
-            Ok(Node::Flag(name == "true"))
-        }
-        // Numbers too, which are parsed when they are asked for.
-        _ => Ok(Node::Text(document.text()?.into())),
-    }
+/// Turns the elements of a property list into values. Each method reads the element that the document has just
+/// entered, up to its end tag.
+struct Parser<'p, 'a> {
+    document: &'p mut Document<'a>,
+    counter: ValueCounter,
 }
 
-/// As in Cocos2d-x, a value belongs to the last key before it.
-fn dict(document: &mut Document, budget: &mut Budget, depth: usize) -> Result<Node, Diagnostic> {
-    let (mut entries, mut key) = (Vec::new(), None);
-    while let Some(element) = document.next_child()? {
-        if element.name() == "key" {
-            key = Some(document.text()?);
-        } else {
-            let key =
-                key.take().ok_or_else(|| document.fault("expected a <key> before this value; correct the <dict>"))?;
-            entries.push((key.into(), value(document, &element, budget, depth + 1)?));
+impl Parser<'_, '_> {
+    fn read_value(&mut self, element: &Element, depth: usize) -> Result<Node, Diagnostic> {
+        self.counter.count_in_xml(depth, self.document)?;
+        match element.name() {
+            "dict" => self.read_dict(depth),
+            "array" => self.read_array(depth),
+            name @ ("true" | "false") => {
+                self.document.leave()?;
+                Ok(Node::Flag(name == "true"))
+            }
+            // Numbers stay text too, and are parsed when they are asked for.
+            _ => Ok(Node::Text(self.document.text()?.into())),
         }
     }
-    Ok(Node::Map(entries.into()))
-}
 
-fn array(document: &mut Document, budget: &mut Budget, depth: usize) -> Result<Node, Diagnostic> {
-    let mut items = Vec::new();
-    while let Some(element) = document.next_child()? {
-        items.push(value(document, &element, budget, depth + 1)?);
+    /// Reads a `<dict>`. As in Cocos2d-x, a value belongs to the last key before it.
+    fn read_dict(&mut self, depth: usize) -> Result<Node, Diagnostic> {
+        let mut entries = Vec::new();
+        let mut last_key = None;
+        while let Some(element) = self.document.next_child()? {
+            if element.name() == "key" {
+                last_key = Some(self.document.text()?);
+            } else if let Some(key) = last_key.take() {
+                entries.push((key.into(), self.read_value(&element, depth + 1)?));
+            } else {
+                let fault = diagnostic!(InvalidDataFile, "expected a <key> before this value; correct the <dict>");
+                return Err(self.document.fault(fault));
+            }
+        }
+        Ok(Node::Map(entries.into()))
     }
-    Ok(Node::List(items.into()))
+
+    fn read_array(&mut self, depth: usize) -> Result<Node, Diagnostic> {
+        let mut items = Vec::new();
+        while let Some(element) = self.document.next_child()? {
+            items.push(self.read_value(&element, depth + 1)?);
+        }
+        Ok(Node::List(items.into()))
+    }
 }

@@ -1,94 +1,109 @@
-//! Regions as a data file states them, and the one place that judges them.
+//! Regions as a data file states them, and the one place that checks their numbers.
 //!
-//! Readers do their sums in floats, which cannot overflow. A region that leaves here has a crop inside a canvas within
-//! the limits.
+//! Readers calculate in floats, which cannot overflow. A region that passes [`RawRegion::validate`] has a crop inside
+//! its canvas, and a canvas within the limits.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Region;
-use super::numbers::{lengths, point};
+use super::field::FieldError;
+use super::numbers::{checked_lengths, checked_point};
 use super::shapes::{self, RawMesh, RawPiece};
-use crate::model::{AtlasImage, Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Sides, Size, tidy};
+use crate::model::{AtlasImage, Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Sides, Size, diagnostic, tidy};
 
-/// Across and down.
+/// A horizontal and a vertical value: x and y, or width and height.
 pub(super) type Pair = [f64; 2];
 
-/// One region in the terms that all formats share.
+/// One region with unchecked numbers, in terms that all formats share. Its canvas is the sprite before trimming, and
+/// its kept pixels are what trimming has left.
 #[derive(Clone, Default)]
 pub(super) struct RawRegion {
+    /// The top left corner of the region on the page.
     pub position: Pair,
     /// The size of the kept pixels when they are upright.
     pub size: Pair,
     /// The clockwise rotation of the stored pixels in degrees.
     pub rotation: f64,
-    /// Whether the upright pixels are drawn mirrored, across and down.
+    /// Whether the upright pixels are drawn mirrored, horizontally and vertically.
     pub flips: [bool; 2],
-    /// Where the kept pixels lie on the canvas.
+    /// The top left corner of the kept pixels on the canvas.
     pub offset: Pair,
-    /// The untrimmed size, where the file gives one.
+    /// The size of the canvas, if the file gives one. Otherwise it is `size`.
     pub canvas: Option<Pair>,
-    /// In pixels of the canvas.
+    /// The pivot in pixels of the canvas.
     pub pivot: Option<Pair>,
+    /// The borders of the nine-slice: left, top, right and bottom.
     pub nine_slice: Option<Sides<f64>>,
-    /// An axis with a negative border is not marked.
+    /// The borders around a nine-patch's content. A negative border means that its axis is not marked.
     pub content: Option<Sides<f64>>,
-    /// In ms.
+    /// How many milliseconds the region shows as a frame.
     pub duration: Option<f64>,
-    /// Whether a number in its name makes it no frame.
+    /// Whether the region must not join a numbered animation, even if its name ends in a number.
     pub is_still: bool,
+    /// The user's own keys and values.
     pub data: BTreeMap<String, String>,
+    /// The rectangles that the region is cut into, if it is.
     pub pieces: Vec<RawPiece>,
     pub mesh: Option<RawMesh>,
+    /// The entry as a libGDX file has it, so that it can be written back unchanged.
     pub gdx: Option<GdxEntry>,
-    /// What had to be guessed or mended.
+    /// What had to be guessed, mended or ignored, each as words for a warning.
     pub oddities: Vec<String>,
 }
 
 impl RawRegion {
-    /// A point in fractions of the canvas, in pixels. Files round their fractions, so this drops the noise of that.
-    pub fn on_canvas(&self, [across, down]: Pair) -> Pair {
-        let [w, h] = self.canvas.unwrap_or(self.size);
-        [across * w, down * h].map(|pixels| (pixels * 1000.0).round() / 1000.0)
+    fn canvas_size(&self) -> Pair {
+        self.canvas.unwrap_or(self.size)
     }
 
-    /// The borders around a rectangle of the canvas.
-    pub fn around(&self, [x, y, w, h]: [f64; 4]) -> Sides<f64> {
-        let [canvas_w, canvas_h] = self.canvas.unwrap_or(self.size);
+    /// Converts a point from fractions of the canvas to pixels. It rounds to thousandths, to drop the noise that comes
+    /// from files rounding their fractions.
+    pub fn fraction_to_pixels(&self, [x, y]: Pair) -> Pair {
+        let [w, h] = self.canvas_size();
+        [x * w, y * h].map(|pixels| (pixels * 1000.0).round() / 1000.0)
+    }
+
+    /// The distances from a rectangle on the canvas to the canvas's left, top, right and bottom edges.
+    pub fn borders_around(&self, [x, y, w, h]: [f64; 4]) -> Sides<f64> {
+        let [canvas_w, canvas_h] = self.canvas_size();
         [x, y, canvas_w - x - w, canvas_h - y - h]
     }
 
-    /// For a value without which the pixels can still be had.
-    pub fn optional<T>(&mut self, value: Result<Option<T>, Diagnostic>) -> Option<T> {
-        value.unwrap_or_else(|fault| {
-            let cause = fault.cause().split("; ").next().unwrap_or_default();
-            self.oddities.push(format!("{cause}, so it is ignored"));
+    /// Takes the value of a field that the region can do without. If the field is faulty, that is noted as an oddity,
+    /// and the field counts as absent.
+    pub fn optional<T>(&mut self, value: Result<Option<T>, FieldError>) -> Option<T> {
+        value.unwrap_or_else(|error| {
+            self.note(&format!("{}, so it is ignored", error.problem));
             None
         })
     }
 
-    fn note_if(&mut self, holds: bool, oddity: &str) {
-        if holds {
-            self.oddities.push(oddity.to_owned());
-        }
+    /// Records something that was odd about the region, for a warning.
+    pub fn note(&mut self, oddity: &str) {
+        self.oddities.push(oddity.to_owned());
     }
 
-    /// The region, without its name, and what was odd about it.
-    pub fn judge(mut self) -> Result<(Region, Vec<String>), Diagnostic> {
-        let mut region = self.place()?;
-        let image = &mut region.image;
-        shapes::add(image, &self.pieces, self.mesh.take(), &mut self.oddities)?;
-        let canvas = Size::new(image.src_w, image.src_h);
+    /// Checks the numbers, and mends what can be mended. Returns the region, still without a name, and its oddities.
+    pub fn validate(mut self) -> Result<(Region, Vec<String>), Diagnostic> {
+        let mut region = self.validate_geometry()?;
+        shapes::add_pieces_or_mesh(&mut region.image, &self.pieces, self.mesh.take(), &mut self.oddities)?;
+        let canvas = region.canvas_size();
         if canvas.area() == 0 {
-            return Err("it has no pixels".into());
+            return Err(diagnostic!(InvalidDataFile, "it has no pixels"));
         }
-        let is_far = self.pivot.take_if(|&mut [x, y]| Pivot::Pixels(x, y).check().is_err()).is_some();
-        self.note_if(is_far, "a pivot is too far from its image, so it is ignored");
-        image.pivot = self.pivot.map(|[x, y]| (tidy(x), tidy(y)));
-        image.nine_slice = self.nine_slice.map(|borders| self.fitting_nine_slice(borders, canvas));
+
+        let image = &mut region.image;
+        if let Some([x, y]) = self.pivot {
+            if Pivot::Pixels(x, y).check().is_ok() {
+                image.pivot = Some((tidy(x), tidy(y)));
+            } else {
+                self.note("a pivot is too far from its image, so it is ignored");
+            }
+        }
+        image.nine_slice = self.nine_slice.map(|borders| self.fit_nine_slice(borders, canvas));
         if let Some([left, top, right, bottom]) = self.content {
-            region.content = [([left, right], canvas.w), ([top, bottom], canvas.h)]
-                .map(|(borders, side)| borders.iter().all(|&border| border >= 0.0).then(|| fitting(borders, side)));
+            region.content = [fit_content([left, right], canvas.w), fit_content([top, bottom], canvas.h)];
         }
         image.duration = self.duration.filter(|&duration| duration > 0.0 && duration < 1e9);
         let crop = Rect::new(image.crop_x, image.crop_y, Size::new(image.crop_w, image.crop_h));
@@ -98,50 +113,77 @@ impl RawRegion {
         Ok((region, self.oddities))
     }
 
-    fn fitting_nine_slice(&mut self, stated: Sides<f64>, canvas: Size) -> NineSlice {
-        let [left, right] = fitting([stated[0], stated[2]], canvas.w);
-        let [top, bottom] = fitting([stated[1], stated[3]], canvas.h);
-        let is_changed = [left, top, right, bottom].map(f64::from) != stated.map(f64::round);
-        self.note_if(is_changed, "nine-slice borders do not fit their image, so they are cut to it");
+    /// Rounds the borders of a nine-slice, and narrows them if they overlap.
+    fn fit_nine_slice(&mut self, stated: Sides<f64>, canvas: Size) -> NineSlice {
+        let [left, right] = fit_borders([stated[0], stated[2]], canvas.w);
+        let [top, bottom] = fit_borders([stated[1], stated[3]], canvas.h);
+        if [left, top, right, bottom].map(f64::from) != stated.map(f64::round) {
+            self.note("nine-slice borders do not fit their image, so they are cut to it");
+        }
         NineSlice { left, top, right, bottom }
     }
 
-    /// Where the kept pixels lie on the page and on the canvas.
-    fn place(&mut self) -> Result<Region, Diagnostic> {
-        let [w, h] = lengths("size", self.size)?;
-        let stated_canvas = self.canvas.unwrap_or(self.size);
-        let [src_w, src_h] = lengths("untrimmed size", stated_canvas)?;
+    /// Checks where the kept pixels lie on the page and on the canvas, and returns a region that has only that.
+    fn validate_geometry(&mut self) -> Result<Region, Diagnostic> {
+        let [w, h] = checked_lengths("size", self.size)?;
+        let [stated_w, stated_h] = checked_lengths("untrimmed size", self.canvas_size())?;
         // Some tools trim a blank image to nothing, and then write any place for it.
         if w == 0 || h == 0 {
-            let image = AtlasImage::new(String::new(), 0, 0, 0, Size::new(src_w, src_h), Rect::default());
+            let image = AtlasImage::new(String::new(), 0, 0, 0, Size::new(stated_w, stated_h), Rect::default());
             return Ok(Region { image, ..Region::default() });
         }
-        let (corner, [left, top]) = (point("position", self.position)?, point("trim offset", self.offset)?);
-        let numbers = [self.position, self.size, self.offset, stated_canvas];
-        let has_fractions = numbers.as_flattened().iter().any(|number| number.fract() != 0.0);
-        self.note_if(has_fractions, "a place or a size has fractions of a pixel, so they are dropped");
+        let corner = checked_point("position", self.position)?;
+        let [left, top] = checked_point("trim offset", self.offset)?;
+        let numbers = [self.position, self.size, self.offset, self.canvas_size()];
+        if numbers.as_flattened().iter().any(|number| number.fract() != 0.0) {
+            self.note("a place or a size has fractions of a pixel, so they are dropped");
+        }
 
-        let grown = [(left, w, src_w), (top, h, src_h)]
-            .map(|(start, kept, side)| ((start + i64::from(kept)).max(side.into()) - start.min(0)) as f64);
-        let [full_w, full_h] = lengths("untrimmed size", grown)?;
-        self.note_if([full_w, full_h] != [src_w, src_h], "pixels overhang their untrimmed size, so that grows");
+        // Grow the canvas around pixels that overhang it. Growing it to the left or up moves the pivot's origin.
+        let grown = [side_around(left, w, stated_w), side_around(top, h, stated_h)];
+        let [canvas_w, canvas_h] = checked_lengths("untrimmed size", grown)?;
+        if [canvas_w, canvas_h] != [stated_w, stated_h] {
+            self.note("pixels overhang their untrimmed size, so that grows");
+        }
         self.pivot = self.pivot.map(|[x, y]| [x - left.min(0) as f64, y - top.min(0) as f64]);
 
-        let (rotation, flips) = match self.rotation.rem_euclid(360.0) {
-            0.0 => (0, self.flips),
-            90.0 => (90, self.flips),
-            180.0 => (0, self.flips.map(|flip| !flip)),
-            270.0 => (270, self.flips),
-            _ => return Err("it is not turned by a quarter; export it without such rotation".into()),
+        let mut flips = self.flips;
+        let rotation = match self.rotation.rem_euclid(360.0) {
+            0.0 => 0,
+            90.0 => 90,
+            270.0 => 270,
+            180.0 => {
+                // A half turn is the same as mirroring both ways.
+                flips = flips.map(|flip| !flip);
+                0
+            }
+            _ => {
+                return Err(diagnostic!(
+                    InvalidDataFile,
+                    "it is not turned by a quarter; export it without such rotation"
+                ));
+            }
         };
         let crop = Rect::new(left.max(0) as u32, top.max(0) as u32, Size::new(w, h));
-        let image = AtlasImage::new(String::new(), 0, 0, rotation, Size::new(full_w, full_h), crop);
+        let image = AtlasImage::new(String::new(), 0, 0, rotation, Size::new(canvas_w, canvas_h), crop);
         Ok(Region { image, corner, flips, ..Region::default() })
     }
 }
 
-/// Two opposite borders as whole pixels that do not overlap.
-fn fitting([start, end]: Pair, side: u32) -> [u32; 2] {
+/// How long a side of the canvas must be to hold both its stated length and the kept pixels, which start at `offset`.
+fn side_around(offset: i64, kept_length: u32, stated_length: u32) -> f64 {
+    let start = offset.min(0);
+    let end = (offset + i64::from(kept_length)).max(stated_length.into());
+    (end - start) as f64
+}
+
+/// Rounds two opposite borders to whole pixels, and narrows them until both fit a side without overlapping.
+fn fit_borders([start, end]: Pair, side: u32) -> [u32; 2] {
     let start = (start.round() as u32).min(side);
     [start, (end.round() as u32).min(side - start)]
+}
+
+/// As [`fit_borders`], for the borders around content. There are none if a negative one says that they are not marked.
+fn fit_content(borders: Pair, side: u32) -> Option<[u32; 2]> {
+    borders.iter().all(|&border| border >= 0.0).then(|| fit_borders(borders, side))
 }

@@ -1,62 +1,81 @@
-//! Regions that are more than a rectangle: in pieces, or a mesh, around which a polygon packer puts other sprites.
+//! Regions that are not one rectangle: those that are cut into pieces, and meshes, whose bounding box a polygon packer
+//! may fill with other sprites.
 
-use super::numbers::{lengths, missing};
+use super::field::FieldError;
+use super::numbers::checked_lengths;
 use super::raw::Pair;
 use super::tree::Node;
-use crate::model::{AtlasImage, Diagnostic, Mesh, Piece, Rect, Size, fault};
+use crate::model::{AtlasImage, Diagnostic, Mesh, Piece, Rect, Size, diagnostic};
 
-const MESH_KEYS: [&str; 3] = ["vertices", "verticesUV", "triangles"];
-
+/// One piece of a region, with unchecked numbers.
 #[derive(Clone, Copy)]
 pub(super) struct RawPiece {
+    /// The piece's top left corner on the page.
     pub position: Pair,
     pub size: Pair,
+    /// The piece's top left corner on the sprite's canvas.
     pub offset: Pair,
 }
 
-/// For each of [`MESH_KEYS`], all its numbers in a row.
+/// A mesh with unchecked numbers, each list flattened.
 #[derive(Clone)]
-pub(super) struct RawMesh([Vec<f64>; 3]);
+pub(super) struct RawMesh {
+    /// The x and y of each vertex on the sprite's canvas.
+    vertices: Vec<f64>,
+    /// The x and y of each vertex on the page.
+    vertices_uv: Vec<f64>,
+    /// Three indexes of vertices for each triangle.
+    triangles: Vec<f64>,
+}
 
 impl RawMesh {
-    /// From lists of pairs and triples, or from strings with spaces between the numbers.
-    pub fn of(frame: &Node) -> Result<Option<Self>, Diagnostic> {
+    /// Reads the keys `vertices`, `verticesUV` and `triangles` of a frame. There is no mesh if it has no triangle.
+    pub fn read(frame: &Node) -> Result<Option<Self>, FieldError> {
         if !frame.has("triangles") {
             return Ok(None);
         }
-        let [vertices, on_page, triangles] = MESH_KEYS.map(|key| {
-            let numbers = match frame.get(key).ok_or_else(|| missing(key))? {
-                Node::Text(text) => text.split_whitespace().map(|word| word.parse().ok()).collect(),
-                Node::List(rows) => numbers_of_rows(rows),
-                _ => None,
-            };
-            numbers.ok_or_else(|| fault!("`{key}` holds something other than numbers; export the atlas again"))
-        });
-        Ok(Some(Self([vertices?, on_page?, triangles?])).filter(|mesh| !mesh.0[2].is_empty()))
+        let mesh = Self {
+            vertices: flat_numbers(frame, "vertices")?,
+            vertices_uv: flat_numbers(frame, "verticesUV")?,
+            triangles: flat_numbers(frame, "triangles")?,
+        };
+        Ok(if mesh.triangles.is_empty() { None } else { Some(mesh) })
     }
 
-    fn checked(self) -> Result<Mesh, Diagnostic> {
-        let [vertices, on_page, indexes] = self.0;
-        let ((triples, rest), count) = (indexes.as_chunks::<3>(), (vertices.len() / 2).min(1 << 16));
-        let is_index = |index: &f64| index.fract() == 0.0 && (0.0..count as f64).contains(index);
-        if vertices.len() != on_page.len() || !rest.is_empty() || !indexes.iter().all(is_index) {
-            return Err("its `triangles`, `vertices` and `verticesUV` do not agree; export the atlas again".into());
+    /// Checks that the three lists agree, and rounds the vertices to whole pixels.
+    fn validate(self) -> Result<Mesh, Diagnostic> {
+        let (triangles, leftover) = self.triangles.as_chunks::<3>();
+        // An index must fit a `u16`.
+        let vertex_count = (self.vertices.len() / 2).min(1 << 16);
+        let is_index = |index: &f64| index.fract() == 0.0 && (0.0..vertex_count as f64).contains(index);
+        if self.vertices.len() != self.vertices_uv.len() || !leftover.is_empty() || !self.triangles.iter().all(is_index)
+        {
+            return Err(diagnostic!(
+                InvalidDataFile,
+                "its `triangles`, `vertices` and `verticesUV` do not agree; export the atlas again"
+            ));
         }
-        // Some tools let a vertex stand a little outside, or between two pixels.
-        let points = |numbers: Vec<f64>| -> Result<Vec<[u32; 2]>, Diagnostic> {
-            numbers
-                .as_chunks()
-                .0
-                .iter()
-                .map(|pair: &Pair| lengths("vertex", pair.map(|part| part.round().max(0.0))))
-                .collect()
-        };
-        let triangles = triples.iter().map(|triple| triple.map(|index| index as u16)).collect();
-        Ok(Mesh { vertices: points(vertices)?, vertices_uv: points(on_page)?, triangles })
+        Ok(Mesh {
+            vertices: rounded_vertices(&self.vertices)?,
+            vertices_uv: rounded_vertices(&self.vertices_uv)?,
+            triangles: triangles.iter().map(|triangle| triangle.map(|index| index as u16)).collect(),
+        })
     }
 }
 
-fn numbers_of_rows(rows: &[Node]) -> Option<Vec<f64>> {
+/// All numbers under a key, from a list of lists or from a text with spaces between them.
+fn flat_numbers(frame: &Node, key: &str) -> Result<Vec<f64>, FieldError> {
+    let numbers = match frame.get(key).ok_or_else(|| FieldError::missing(key))? {
+        Node::Text(text) => text.split_whitespace().map(|word| word.parse().ok()).collect(),
+        Node::List(rows) => flatten_rows(rows),
+        _ => None,
+    };
+    let error = || FieldError::new(format!("`{key}` holds something other than numbers"), "export the atlas again");
+    numbers.ok_or_else(error)
+}
+
+/// The numbers of a list of lists in one row, or `None` if it holds anything else.
+fn flatten_rows(rows: &[Node]) -> Option<Vec<f64>> {
     let mut numbers = Vec::new();
     for row in rows {
         let Node::List(row) = row else { return None };
@@ -68,61 +87,88 @@ fn numbers_of_rows(rows: &[Node]) -> Option<Vec<f64>> {
     Some(numbers)
 }
 
-/// A mesh without a rectangle of its own is welded pieces.
-pub(super) fn add(
+/// Pairs up coordinates, and moves each to the nearest pixel that is not negative. Some tools let a vertex stand a
+/// little outside, or between two pixels.
+fn rounded_vertices(coordinates: &[f64]) -> Result<Vec<[u32; 2]>, Diagnostic> {
+    let (pairs, _) = coordinates.as_chunks::<2>();
+    pairs.iter().map(|pair| checked_lengths("vertex", pair.map(|value| value.round().max(0.0)))).collect()
+}
+
+/// Checks a region's pieces, or else its mesh, and adds them to it. A mesh on a region whose own rectangle is empty is
+/// how some formats store pieces, so it becomes pieces again.
+pub(super) fn add_pieces_or_mesh(
     region: &mut AtlasImage,
-    pieces: &[RawPiece],
-    mesh: Option<RawMesh>,
+    raw_pieces: &[RawPiece],
+    raw_mesh: Option<RawMesh>,
     oddities: &mut Vec<String>,
 ) -> Result<(), Diagnostic> {
-    let mut checked = Vec::with_capacity(pieces.len());
-    for piece in pieces {
-        let ([x, y], [w, h]) = (lengths("piece's position", piece.position)?, lengths("piece's size", piece.size)?);
-        let [crop_x, crop_y] = lengths("piece's offset", piece.offset)?;
-        checked.push(Piece { x, y, w, h, crop_x, crop_y });
+    if !raw_pieces.is_empty() {
+        let pieces = raw_pieces.iter().map(validate_piece).collect::<Result<_, _>>()?;
+        return replace_with_pieces(region, pieces);
     }
-    match mesh.filter(|_| pieces.is_empty()).map(RawMesh::checked) {
-        Some(mesh) if region.w == 0 || region.h == 0 => checked = pieces_of(&mesh?)?,
-        Some(Ok(mesh)) => region.mesh = Some(mesh),
-        Some(Err(_)) => oddities.push("a mesh is damaged, so the whole rectangle is taken".into()),
-        None => {}
+    let Some(raw_mesh) = raw_mesh else { return Ok(()) };
+    if region.w == 0 || region.h == 0 {
+        return replace_with_pieces(region, pieces_of_mesh(&raw_mesh.validate()?)?);
     }
-    let Some(crop) = checked.iter().map(Piece::crop).reduce(Rect::union) else { return Ok(()) };
-    let canvas = Size::new(region.src_w, region.src_h);
-    if !Size::new(crop.right(), crop.bottom()).fits(canvas) {
-        return Err(fault!("its pieces do not fit its untrimmed size of {canvas}; correct one"));
+    match raw_mesh.validate() {
+        Ok(mesh) => region.mesh = Some(mesh),
+        Err(_) => oddities.push("a mesh is damaged, so the whole rectangle is taken".into()),
     }
-    *region = AtlasImage::new(String::new(), 0, 0, 0, canvas, crop);
-    region.set_pieces(checked);
     Ok(())
 }
 
-/// The box around each triangle, which lies inside its piece.
-fn pieces_of(mesh: &Mesh) -> Result<Vec<Piece>, Diagnostic> {
+fn validate_piece(piece: &RawPiece) -> Result<Piece, Diagnostic> {
+    let [x, y] = checked_lengths("piece's position", piece.position)?;
+    let [w, h] = checked_lengths("piece's size", piece.size)?;
+    let [crop_x, crop_y] = checked_lengths("piece's offset", piece.offset)?;
+    Ok(Piece { x, y, w, h, crop_x, crop_y })
+}
+
+/// Makes a region consist of these pieces. It keeps only its canvas, and its crop becomes the box around the pieces.
+fn replace_with_pieces(region: &mut AtlasImage, pieces: Vec<Piece>) -> Result<(), Diagnostic> {
+    let Some(crop) = pieces.iter().map(Piece::crop).reduce(Rect::union) else { return Ok(()) };
+    let canvas = Size::new(region.src_w, region.src_h);
+    if !Size::new(crop.right(), crop.bottom()).fits(canvas) {
+        return Err(diagnostic!(InvalidDataFile, "its pieces do not fit its untrimmed size of {canvas}; correct one"));
+    }
+    *region = AtlasImage::new(String::new(), 0, 0, 0, canvas, crop);
+    region.set_pieces(pieces);
+    Ok(())
+}
+
+/// Makes a piece of the bounding box of each triangle. That box lies inside the piece that the triangle came from.
+fn pieces_of_mesh(mesh: &Mesh) -> Result<Vec<Piece>, Diagnostic> {
     let mut pieces = Vec::with_capacity(mesh.triangles.len());
-    for triangle in &mesh.triangles {
-        let [crop, on_page] = [&mesh.vertices, &mesh.vertices_uv].map(|points| {
-            let [a, b, c] =
-                triangle.map(|index| points[usize::from(index)]).map(|[x, y]| Rect::new(x, y, Size::default()));
-            a.union(b).union(c)
-        });
-        if crop.size() != on_page.size() {
-            return Err("it has no rectangle, and its mesh is turned or stretched; export it with its rectangle".into());
+    for &triangle in &mesh.triangles {
+        let on_canvas = bounding_box(triangle, &mesh.vertices);
+        let on_page = bounding_box(triangle, &mesh.vertices_uv);
+        if on_canvas.size() != on_page.size() {
+            return Err(diagnostic!(
+                InvalidDataFile,
+                "it has no rectangle, and its mesh is turned or stretched; export it with its rectangle"
+            ));
         }
-        pieces.push(Piece::new(on_page.x, on_page.y, crop));
+        pieces.push(Piece::new(on_page.x, on_page.y, on_canvas));
     }
     Ok(pieces)
 }
 
-/// The pixels that drawing its shapes is worth, for the limit on a file.
-pub(super) fn work(region: &AtlasImage) -> u64 {
-    // A triangle costs a step for each row, and one for each word of it.
-    let rows = |mesh: &Mesh, triangle: &[u16; 3]| {
-        let [a, b, c] = triangle.map(|index| mesh.vertices_uv[usize::from(index)][1]);
-        u64::from(a.max(b).max(c) - a.min(b).min(c))
-    };
-    let of_mesh: u64 =
-        region.mesh.iter().flat_map(|mesh| mesh.triangles.iter().map(|triangle| rows(mesh, triangle))).sum();
-    let of_pieces: u64 = region.pieces.iter().map(|piece| piece.crop().size().area()).sum();
-    of_mesh * u64::from(region.w / 64 + 4) + of_pieces / 4
+fn bounding_box(triangle: [u16; 3], vertices: &[[u32; 2]]) -> Rect {
+    let corners = triangle.map(|index| vertices[usize::from(index)]);
+    let [a, b, c] = corners.map(|[x, y]| Rect::new(x, y, Size::default()));
+    a.union(b).union(c)
+}
+
+/// Estimates the work of restoring a region's mesh and pieces, as a number of pixels, for the limit on a data file.
+pub(super) fn cost_in_pixels(region: &AtlasImage) -> u64 {
+    let mut triangle_rows = 0;
+    if let Some(mesh) = &region.mesh {
+        for &triangle in &mesh.triangles {
+            triangle_rows += u64::from(bounding_box(triangle, &mesh.vertices_uv).h);
+        }
+    }
+    // Each row of a triangle costs a few steps, and one more for each 64-bit word of the mask.
+    let cost_per_row = u64::from(region.w / 64 + 4);
+    let piece_area: u64 = region.pieces.iter().map(|piece| piece.crop().size().area()).sum();
+    triangle_rows * cost_per_row + piece_area / 4
 }

@@ -1,161 +1,217 @@
-//! The XML of Sparrow, Starling and HaxeFlixel, DragonBones' JSON with the same keys, and TexturePacker's generic XML.
+//! Reads the XML of Sparrow, Starling and HaxeFlixel, DragonBones' JSON with the same keys, and TexturePacker's generic
+//! XML.
 
 use std::collections::HashMap;
 
-use super::findings::{Findings, FoundPage, Naming};
+use super::field::FieldError;
+use super::findings::{Findings, FoundPage, NameUse};
 use super::raw::{Pair, RawRegion};
 use super::shapes::RawMesh;
-use super::tree::{Budget, Node};
+use super::tree::{Node, ValueCounter};
 use super::xml::{Document, Element};
 use super::{PageFacts, Region};
-use crate::model::{Diagnostic, PageId};
+use crate::model::{Diagnostic, PageId, diagnostic};
 
+/// The attributes of a `<SubTexture>` that are read. Others get a warning.
 #[rustfmt::skip]
-const KEYS: [&str; 16] = [
+const KNOWN_SUB_TEXTURE_KEYS: [&str; 16] = [
     "name", "x", "y", "width", "height", "w", "h", "frameX", "frameY", "frameWidth", "frameHeight", "rotated", "flipX",
     "flipY", "pivotX", "pivotY",
 ];
-const GENERIC_KEYS: [&str; 15] =
+/// The attributes and children of a `<sprite>` in the generic XML that are read. Others get a warning.
+const KNOWN_SPRITE_KEYS: [&str; 15] =
     ["n", "x", "y", "w", "h", "oX", "oY", "oW", "oH", "r", "pX", "pY", "vertices", "verticesUV", "triangles"];
 
-/// Phaser takes a SubTexture at any depth, and HaxeFlixel under a root of any name.
+/// Reads the pages and regions under an XML root into `findings`. It takes a `<SubTexture>` at any depth, as Phaser
+/// does, and under a root of any name, as HaxeFlixel does.
 pub(super) fn read(root: &Element, document: &mut Document, findings: &mut Findings) -> Result<(), Diagnostic> {
-    let mut reader = Reader { document, findings, budget: Budget::default(), page: None };
-    reader.element(root)?;
+    let mut reader = XmlReader { document, findings, counter: ValueCounter::default(), page: None };
+    reader.read_element(root)?;
     if reader.page.is_none() {
-        return Err("expected <TextureAtlas> or <plist>; export the atlas as Sparrow XML or for Cocos2d".into());
+        return Err(not_an_atlas());
     }
-    findings.pages.iter_mut().for_each(|page| spread_pivots(&mut page.regions));
+    for page in &mut findings.pages {
+        copy_pivots_to_other_frames(&mut page.regions);
+    }
     Ok(())
 }
 
+/// Reads DragonBones' JSON into `findings`.
 pub(super) fn read_json(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
-    let page = findings.add_page(page_of(root))?;
-    root.list("SubTexture").iter().try_for_each(|keys| add_sub_texture(page, keys, findings))
+    let page = findings.add_page(read_page(root))?;
+    for keys in root.list("SubTexture") {
+        add_sub_texture(page, keys, findings)?;
+    }
+    Ok(())
 }
 
-struct Reader<'r, 'a> {
+/// The error for XML that is in none of the known formats.
+pub(super) fn not_an_atlas() -> Diagnostic {
+    diagnostic!(InvalidDataFile, "expected <TextureAtlas> or <plist>; export the atlas as Sparrow XML or for Cocos2d")
+}
+
+/// Goes through the elements of an XML file, and adds the pages and regions among them to the findings.
+struct XmlReader<'r, 'a> {
     document: &'r mut Document<'a>,
     findings: &'r mut Findings,
-    budget: Budget,
+    counter: ValueCounter,
+    /// The page that was added last, to which the following regions belong.
     page: Option<PageId>,
 }
 
-impl Reader<'_, '_> {
-    fn element(&mut self, element: &Element) -> Result<(), Diagnostic> {
+impl XmlReader<'_, '_> {
+    /// Reads the element that the document has just entered, and all inside it.
+    fn read_element(&mut self, element: &Element) -> Result<(), Diagnostic> {
         match element.name() {
             "TextureAtlas" => {
-                let page = page_of(&Node::Map(self.attributes(element)?.into()));
-                self.page = Some(self.findings.add_page(page)?);
+                let keys = Node::Map(self.read_attributes(element)?.into());
+                self.page = Some(self.findings.add_page(read_page(&keys))?);
             }
             "SubTexture" => {
-                let keys = Node::Map(self.attributes(element)?.into());
-                add_sub_texture(self.page()?, &keys, self.findings)?;
+                let keys = Node::Map(self.read_attributes(element)?.into());
+                add_sub_texture(self.current_page()?, &keys, self.findings)?;
             }
-            "sprite" if self.page.is_some() => return self.sprite(element),
+            "sprite" if self.page.is_some() => return self.read_sprite(element),
             _ => {}
         }
         while let Some(child) = self.document.next_child()? {
-            self.element(&child)?;
+            self.read_element(&child)?;
         }
         Ok(())
     }
 
-    fn page(&mut self) -> Result<PageId, Diagnostic> {
-        let page = self.page.map_or_else(|| self.findings.add_page(FoundPage::default()), Ok)?;
-        Ok(*self.page.insert(page))
+    /// The page that regions are added to. If no `<TextureAtlas>` has come yet, a page without a name is added.
+    fn current_page(&mut self) -> Result<PageId, Diagnostic> {
+        if let Some(page) = self.page {
+            return Ok(page);
+        }
+        let page = self.findings.add_page(FoundPage::default())?;
+        self.page = Some(page);
+        Ok(page)
     }
 
-    fn attributes(&mut self, element: &Element) -> Result<Vec<(Box<str>, Node)>, Diagnostic> {
-        let mut keys = Vec::new();
+    /// An element's attributes as the entries of a [`Node::Map`], so that XML and JSON share their readers.
+    fn read_attributes(&mut self, element: &Element) -> Result<Vec<(Box<str>, Node)>, Diagnostic> {
+        let mut entries = Vec::new();
         for (key, value) in element.attributes() {
-            self.budget.spend(0).map_err(|fault| self.document.fault(fault.suffixed("; split it")))?;
-            keys.push((key.into(), Node::Text(value.into())));
+            self.counter.count_in_xml(0, self.document)?;
+            entries.push((key.into(), Node::Text(value.into())));
         }
-        Ok(keys)
+        Ok(entries)
     }
 
-    /// Its children hold its mesh.
-    fn sprite(&mut self, element: &Element) -> Result<(), Diagnostic> {
-        let mut keys = self.attributes(element)?;
+    /// Reads a `<sprite>` of the generic XML. Its children hold its mesh, and are treated as more attributes.
+    fn read_sprite(&mut self, element: &Element) -> Result<(), Diagnostic> {
+        let mut entries = self.read_attributes(element)?;
         while let Some(child) = self.document.next_child()? {
-            self.budget.spend(0).map_err(|fault| self.document.fault(fault.suffixed("; split it")))?;
-            keys.push((child.name().into(), Node::Text(self.document.text()?.into())));
+            self.counter.count_in_xml(0, self.document)?;
+            entries.push((child.name().into(), Node::Text(self.document.text()?.into())));
         }
-        let (keys, page) = (Node::Map(keys.into()), self.page()?);
-        self.findings.note_unread(&keys, &GENERIC_KEYS);
-        self.findings.add(page, keys.text("n").unwrap_or_default(), generic_region(&keys)).map(drop)
+        let keys = Node::Map(entries.into());
+        let page = self.current_page()?;
+        self.findings.note_unknown_keys(&keys, &KNOWN_SPRITE_KEYS);
+        self.findings.add_region(page, keys.text("n").unwrap_or_default(), region_of_sprite(&keys))?;
+        Ok(())
     }
 }
 
-fn page_of(keys: &Node) -> FoundPage {
+/// Reads what the keys of a `<TextureAtlas>` say about its page.
+fn read_page(keys: &Node) -> FoundPage {
     FoundPage {
-        naming: Naming::Ignored,
+        name_use: NameUse::Ignored,
         stated_size: keys.numbers(["width", "height"]).ok(),
-        facts: PageFacts::new(false, keys.get("scale").and_then(Node::as_number), keys.text("format")),
+        facts: PageFacts::new(false, keys.lenient_number("scale"), keys.text("format")),
         ..FoundPage::named(keys.text("imagePath"))
     }
 }
 
+/// Adds the region that the keys of a `<SubTexture>` describe.
 fn add_sub_texture(page: PageId, keys: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
-    findings.note_unread(keys, &KEYS);
-    findings.add(page, &keys.get("name").and_then(Node::as_name).unwrap_or_default(), raw_region(keys)).map(drop)
+    findings.note_unknown_keys(keys, &KNOWN_SUB_TEXTURE_KEYS);
+    let name = keys.get("name").and_then(Node::as_name).unwrap_or_default();
+    findings.add_region(page, &name, region_of_sub_texture(keys))?;
+    Ok(())
 }
 
-/// Two numbers of which either may be left out for 0.
-fn pair(keys: &Node, [across, down]: [&str; 2]) -> Result<Option<Pair>, Diagnostic> {
-    match (keys.number(across)?, keys.number(down)?) {
-        (None, None) => Ok(None),
-        (across, down) => Ok(Some([across.unwrap_or(0.0), down.unwrap_or(0.0)])),
+/// Reads two numbers, of which one that is left out counts as 0. If both are left out, there is no pair.
+fn read_pair(keys: &Node, [x_key, y_key]: [&str; 2]) -> Result<Option<Pair>, FieldError> {
+    let x = keys.number(x_key)?;
+    let y = keys.number(y_key)?;
+    if x.is_none() && y.is_none() {
+        return Ok(None);
     }
+    Ok(Some([x.unwrap_or(0.0), y.unwrap_or(0.0)]))
 }
 
-/// The size is that on the page.
-fn placed(keys: &Node, is_rotated: bool) -> Result<RawRegion, Diagnostic> {
+/// Reads a region's rectangle. These formats give its size as it lies on the page, and not upright.
+fn read_rectangle(keys: &Node, is_rotated: bool) -> Result<RawRegion, Diagnostic> {
     let [w, h] = keys.numbers(if keys.has("w") { ["w", "h"] } else { ["width", "height"] })?;
     Ok(RawRegion {
-        position: pair(keys, ["x", "y"])?.unwrap_or_default(),
+        position: read_pair(keys, ["x", "y"])?.unwrap_or_default(),
         size: if is_rotated { [h, w] } else { [w, h] },
         rotation: if is_rotated { 90.0 } else { 0.0 },
         ..RawRegion::default()
     })
 }
 
-fn raw_region(keys: &Node) -> Result<RawRegion, Diagnostic> {
-    let mut raw = placed(keys, keys.flag("rotated"))?;
-    // Starling takes a frame without an area for none.
-    raw.canvas = raw.optional(pair(keys, ["frameWidth", "frameHeight"])).filter(|[w, h]| *w > 0.0 && *h > 0.0);
-    let corner = raw.optional(pair(keys, ["frameX", "frameY"])).filter(|_| raw.canvas.is_some()).unwrap_or_default();
-    raw.pivot = raw.optional(pair(keys, ["pivotX", "pivotY"]));
-    // HaxeFlixel mirrors the whole untrimmed image, and gives a frame without any size one pixel.
+/// Reads the keys of a `<SubTexture>`. Its "frame" is the canvas, placed relative to the kept pixels.
+fn region_of_sub_texture(keys: &Node) -> Result<RawRegion, Diagnostic> {
+    let mut raw = read_rectangle(keys, keys.flag("rotated"))?;
+    let frame_size = raw.optional(read_pair(keys, ["frameWidth", "frameHeight"]));
+    let frame_corner = raw.optional(read_pair(keys, ["frameX", "frameY"]));
+    raw.pivot = raw.optional(read_pair(keys, ["pivotX", "pivotY"]));
     raw.flips = [keys.flag("flipX"), keys.flag("flipY")];
-    let canvas = *raw.canvas.get_or_insert(if raw.size.contains(&0.0) { [1.0; 2] } else { raw.size });
+
+    // Starling takes a frame without an area for none, and HaxeFlixel gives a region without any size one pixel.
+    let mut canvas = if raw.size.contains(&0.0) { [1.0; 2] } else { raw.size };
+    let mut corner = [0.0; 2];
+    if let Some([w, h]) = frame_size
+        && w > 0.0
+        && h > 0.0
+    {
+        canvas = [w, h];
+        corner = frame_corner.unwrap_or_default();
+    }
+    raw.canvas = Some(canvas);
+    // HaxeFlixel mirrors the whole untrimmed image, so a flipped region's offset counts from the other side.
     raw.offset =
         [0, 1].map(|axis| if raw.flips[axis] { canvas[axis] - raw.size[axis] + corner[axis] } else { -corner[axis] });
     Ok(raw)
 }
 
-fn generic_region(keys: &Node) -> Result<RawRegion, Diagnostic> {
-    let mut raw = placed(keys, keys.text("r") == Some("y"))?;
-    raw.canvas = raw.optional(pair(keys, ["oW", "oH"]));
-    raw.offset = raw.optional(pair(keys, ["oX", "oY"])).unwrap_or_default();
-    raw.pivot = raw.optional(pair(keys, ["pX", "pY"])).map(|fraction| raw.on_canvas(fraction));
-    raw.mesh = raw.optional(RawMesh::of(keys));
+/// Reads the keys of a `<sprite>` in the generic XML.
+fn region_of_sprite(keys: &Node) -> Result<RawRegion, Diagnostic> {
+    let mut raw = read_rectangle(keys, keys.text("r") == Some("y"))?;
+    raw.canvas = raw.optional(read_pair(keys, ["oW", "oH"]));
+    raw.offset = raw.optional(read_pair(keys, ["oX", "oY"])).unwrap_or_default();
+    raw.pivot = raw.optional(read_pair(keys, ["pX", "pY"])).map(|fraction| raw.fraction_to_pixels(fraction));
+    raw.mesh = raw.optional(RawMesh::read(keys));
     Ok(raw)
 }
 
-/// Adobe Animate gives only the first frame of an animation its pivot, and Starling copies it to the others.
-fn spread_pivots(regions: &mut [Region]) {
-    fn series(name: &str) -> Option<&str> {
-        Some(name.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|series| series.len() < name.len())
-    }
+/// Gives each numbered region without a pivot the first pivot of its animation, as Starling does. Adobe Animate writes
+/// a pivot only for an animation's first frame.
+fn copy_pivots_to_other_frames(regions: &mut [Region]) {
     let mut pivots = HashMap::new();
     for Region { image, .. } in regions.iter() {
-        if let (Some(pivot), Some(series)) = (image.pivot.filter(|&pivot| pivot != (0.0, 0.0)), series(&image.name)) {
-            pivots.entry(series.to_owned()).or_insert(pivot);
+        if let Some(pivot) = image.pivot
+            && pivot != (0.0, 0.0)
+            && let Some(animation) = name_before_number(&image.name)
+        {
+            pivots.entry(animation.to_owned()).or_insert(pivot);
         }
     }
     for Region { image, .. } in regions {
-        image.pivot = image.pivot.or_else(|| pivots.get(series(&image.name)?).copied());
+        if image.pivot.is_none()
+            && let Some(animation) = name_before_number(&image.name)
+        {
+            image.pivot = pivots.get(animation).copied();
+        }
     }
+}
+
+/// A name without the digits at its end, if it has any: `run` for `run0003`.
+fn name_before_number(name: &str) -> Option<&str> {
+    let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    (prefix.len() < name.len()).then_some(prefix)
 }

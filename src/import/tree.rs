@@ -1,4 +1,5 @@
-//! The values of a JSON or plist file. Unlike `serde_json::Value` it keeps repeated keys, each of which may be a sprite.
+//! The values of a JSON or plist file as a tree. Unlike `serde_json::Value` it keeps repeated keys, since each of them
+//! may be a sprite.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -6,47 +7,62 @@ use std::fmt;
 use serde_core::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Messages;
-use super::numbers::{missing, shown};
-use crate::model::{Diagnostic, diagnostic, fault};
+use super::field::FieldError;
+use super::numbers::format_number;
+use super::xml::Document;
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
+/// A value in a data file. Its methods convert between types as leniently as the engines do.
 pub(super) enum Node {
     Null,
+    /// `true` or `false`.
     Flag(bool),
     Number(f64),
     Text(Box<str>),
     List(Box<[Node]>),
+    /// Keys and values in the file's order, including repeated keys.
     Map(Box<[(Box<str>, Node)]>),
 }
 
-/// Counts the values of one file against the limits.
+/// Counts the values of one file, to hold it to the limits on their number and their nesting.
 #[derive(Default)]
-pub(super) struct Budget(usize);
+pub(super) struct ValueCounter(usize);
 
-impl Budget {
-    pub fn spend(&mut self, depth: usize) -> Result<(), Diagnostic> {
+impl ValueCounter {
+    /// Counts one value that is nested this deep, and fails if that is past a limit.
+    fn count(&mut self, depth: usize) -> Result<(), Diagnostic> {
         self.0 += 1;
         if depth > limits::DATA_FILE_DEPTH {
-            return Err(fault!("values are nested past the limit of {} levels", limits::DATA_FILE_DEPTH));
+            let limit = limits::DATA_FILE_DEPTH;
+            return Err(diagnostic!(PastLimit, "values are nested past the limit of {limit} levels"));
         }
         if self.0 > limits::DATA_FILE_VALUES {
-            return Err(fault!("the file is past the limit of {} values", limits::DATA_FILE_VALUES));
+            return Err(diagnostic!(PastLimit, "the file is past the limit of {} values", limits::DATA_FILE_VALUES));
         }
         Ok(())
     }
 
-    /// A binary plist can use one long string many times over. The next value finds out if that was too much.
-    fn spend_on(&mut self, text: impl AsRef<[u8]>) {
+    /// Counts one value of an XML file, and fails at the line that `document` has reached if that is past a limit.
+    pub fn count_in_xml(&mut self, depth: usize, document: &Document) -> Result<(), Diagnostic> {
+        self.count(depth).map_err(|fault| document.fault(fault.suffixed("; split it")))
+    }
+
+    /// Counts a long text as several values, since a binary plist can use one string many times over. The limit is
+    /// checked at the next value.
+    fn count_length(&mut self, text: impl AsRef<[u8]>) {
         self.0 += text.as_ref().len() / 32;
     }
 }
 
 impl Node {
+    /// Parses JSON. Anything after its first value is ignored with a warning.
     pub fn from_json(text: &str, warnings: &mut Messages) -> Result<Self, Diagnostic> {
         let mut json = serde_json::Deserializer::from_str(text);
-        let root = Self::deserialize(&mut json)
-            .map_err(|cause| fault!("cannot read the JSON: {cause}; correct it, or export it again"))?;
+        let root = Self::deserialize(&mut json).map_err(|cause| {
+            diagnostic!(InvalidDataFile, "cannot read the JSON: {cause}; correct it, or export it again")
+        })?;
         if json.end().is_err() {
             warnings.push(diagnostic!(OddDataFile, "something follows the JSON, and is ignored"));
         }
@@ -55,12 +71,16 @@ impl Node {
 
     #[cfg(feature = "cocos")]
     pub fn from_binary_plist(bytes: &[u8]) -> Result<Self, Diagnostic> {
-        plist::from_bytes(bytes).map_err(|cause| fault!("cannot read the binary plist: {cause}; export it again"))
+        plist::from_bytes(bytes)
+            .map_err(|cause| diagnostic!(InvalidDataFile, "cannot read the binary plist: {cause}; export it again"))
     }
 
     #[cfg(not(feature = "cocos"))]
     pub fn from_binary_plist(_: &[u8]) -> Result<Self, Diagnostic> {
-        Err("this build of atlasmith cannot read binary plists; turn on its feature `cocos`, or save it as XML".into())
+        Err(diagnostic!(
+            MissingFeature,
+            "this build of atlasmith cannot read binary plists; turn on its feature `cocos`, or save it as XML"
+        ))
     }
 
     /// The keys and values of a map, and nothing for any other value.
@@ -68,6 +88,7 @@ impl Node {
         if let Self::Map(entries) = self { entries } else { &[] }
     }
 
+    /// The entries of a map for quick look-up. Of a repeated key, the last counts.
     pub fn by_key(&self) -> HashMap<&str, &Self> {
         self.entries().iter().map(|(key, value)| (&**key, value)).collect()
     }
@@ -77,6 +98,7 @@ impl Node {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// The value as a number, if it is one or is a text that holds one.
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -85,38 +107,42 @@ impl Node {
         }
     }
 
-    /// To JavaScript a number is a name too.
+    /// The value as a name, if it is a text or a number. To JavaScript a number is a name too.
     pub fn as_name(&self) -> Option<String> {
         match self {
             Self::Text(text) => Some(text.to_string()),
-            Self::Number(number) => Some(shown(*number)),
+            Self::Number(number) => Some(format_number(*number)),
             _ => None,
         }
     }
 
-    /// The last value of `key`, as in JavaScript. Null counts as none.
+    /// The value under a key of this map. Of a repeated key the last counts, as in JavaScript, and null counts as none.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let (_, value) = self.entries().iter().rfind(|(name, _)| **name == *key)?;
-        Some(value).filter(|value| !matches!(value, Self::Null))
+        if matches!(value, Self::Null) { None } else { Some(value) }
     }
 
+    /// Whether this is a map with a value other than null under the key.
     pub fn has(&self, key: &str) -> bool {
         self.get(key).is_some()
     }
 
-    /// The value of `key`, or one that holds nothing.
+    /// The value under a key, or null if there is none, so that look-ups can be chained.
     pub fn section(&self, key: &str) -> &Self {
         self.get(key).unwrap_or(&Self::Null)
     }
 
+    /// The items of the list under a key, and nothing if there is no list.
     pub fn list(&self, key: &str) -> &[Self] {
         self.section(key).items()
     }
 
+    /// The value under a key, if it is a text.
     pub fn text(&self, key: &str) -> Option<&str> {
         if let Self::Text(text) = self.section(key) { Some(text) } else { None }
     }
 
+    /// Whether the value under a key is `true`, the text "true", or a number other than 0.
     pub fn flag(&self, key: &str) -> bool {
         match self.section(key) {
             Self::Flag(on) => *on,
@@ -125,68 +151,81 @@ impl Node {
         }
     }
 
-    pub fn number(&self, key: &str) -> Result<Option<f64>, Diagnostic> {
-        let number = |value: &Self| value.as_number().filter(|number| number.is_finite());
-        self.get(key)
-            .map(|value| number(value).ok_or_else(|| fault!("`{key}` is not a number; correct it")))
-            .transpose()
+    /// The number under a key, or `None` if the key is missing. It fails if the value is no finite number.
+    pub fn number(&self, key: &str) -> Result<Option<f64>, FieldError> {
+        let Some(value) = self.get(key) else { return Ok(None) };
+        match value.as_number() {
+            Some(number) if number.is_finite() => Ok(Some(number)),
+            _ => Err(FieldError::new(format!("`{key}` is not a number"), "correct it")),
+        }
     }
 
-    /// The map under `key`, with its numbers and switches as text.
-    pub fn strings_in(&self, key: &str) -> Result<BTreeMap<String, String>, Diagnostic> {
+    /// The number under a key, or `None` if the key is missing or holds something else.
+    pub fn lenient_number(&self, key: &str) -> Option<f64> {
+        self.get(key)?.as_number()
+    }
+
+    /// The map under a key, with all its values as text. It fails if a value is null, a list or a map.
+    pub fn strings_in(&self, key: &str) -> Result<BTreeMap<String, String>, FieldError> {
         let mut strings = BTreeMap::new();
         for (name, value) in self.section(key).entries() {
             let text = if let Self::Flag(on) = value { Some(on.to_string()) } else { value.as_name() };
-            let text = text.ok_or_else(|| fault!("`{key}` holds more than text, at {}; flatten it", quoted(name)))?;
+            let Some(text) = text else {
+                let problem = format!("`{key}` holds more than text, at {}", quoted(name));
+                return Err(FieldError::new(problem, "flatten it"));
+            };
             strings.insert(name.to_string(), text);
         }
         Ok(strings)
     }
 
-    /// Numbers that must all be there.
-    pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Result<[f64; N], Diagnostic> {
+    /// The numbers under these keys, all of which must be there.
+    pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Result<[f64; N], FieldError> {
         let mut numbers = [0.0; N];
         for (number, key) in numbers.iter_mut().zip(keys) {
-            *number = self.number(key)?.ok_or_else(|| missing(key))?;
+            *number = self.number(key)?.ok_or_else(|| FieldError::missing(key))?;
         }
         Ok(numbers)
     }
 
-    /// The numbers of the map under `key`, if there is one.
-    pub fn numbers_in<const N: usize>(&self, key: &str, keys: [&str; N]) -> Result<Option<[f64; N]>, Diagnostic> {
-        let Some(map) = self.get(key) else { return Ok(None) };
-        let numbers = map.numbers(keys).map_err(|fault| fault.prefixed(format_args!("in `{key}`, ")))?;
+    /// The numbers under `keys` in the map under `map_key`, or `None` if that is missing.
+    pub fn numbers_in<const N: usize>(&self, map_key: &str, keys: [&str; N]) -> Result<Option<[f64; N]>, FieldError> {
+        let Some(map) = self.get(map_key) else { return Ok(None) };
+        let numbers = map.numbers(keys).map_err(|error| error.inside(&format!("`{map_key}`")))?;
         Ok(Some(numbers))
     }
 }
 
 impl<'de> Deserialize<'de> for Node {
-    fn deserialize<D: Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
-        Builder { budget: &mut Budget::default(), depth: 0 }.deserialize(file)
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        NodeBuilder { counter: &mut ValueCounter::default(), depth: 0 }.deserialize(deserializer)
     }
 }
 
-struct Builder<'a> {
-    budget: &'a mut Budget,
+/// Builds a [`Node`] from what serde's parsers report, and counts its values against the limits.
+struct NodeBuilder<'a> {
+    counter: &'a mut ValueCounter,
+    /// How many lists and maps the value is inside.
     depth: usize,
 }
 
-impl Builder<'_> {
-    fn child(&mut self) -> Builder<'_> {
-        Builder { budget: self.budget, depth: self.depth + 1 }
+impl NodeBuilder<'_> {
+    /// The builder for a value inside this one.
+    fn child(&mut self) -> NodeBuilder<'_> {
+        NodeBuilder { counter: self.counter, depth: self.depth + 1 }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Builder<'_> {
+impl<'de> DeserializeSeed<'de> for NodeBuilder<'_> {
     type Value = Node;
 
-    fn deserialize<D: Deserializer<'de>>(self, file: D) -> Result<Node, D::Error> {
-        self.budget.spend(self.depth).map_err(de::Error::custom)?;
-        file.deserialize_any(self)
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        self.counter.count(self.depth).map_err(de::Error::custom)?;
+        deserializer.deserialize_any(self)
     }
 }
 
-impl<'de> Visitor<'de> for Builder<'_> {
+impl<'de> Visitor<'de> for NodeBuilder<'_> {
     type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -214,12 +253,12 @@ impl<'de> Visitor<'de> for Builder<'_> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {
-        self.budget.spend_on(text);
+        self.counter.count_length(text);
         Ok(Node::Text(text.into()))
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Node, E> {
-        self.budget.spend_on(bytes);
+        self.counter.count_length(bytes);
         Ok(Node::Null)
     }
 
@@ -234,7 +273,7 @@ impl<'de> Visitor<'de> for Builder<'_> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Node, A::Error> {
         let mut entries = Vec::new();
         while let Some(key) = map.next_key::<Box<str>>()? {
-            self.budget.spend_on(&*key);
+            self.counter.count_length(&*key);
             entries.push((key, map.next_value_seed(self.child())?));
         }
         Ok(Node::Map(entries.into()))

@@ -1,4 +1,4 @@
-//! An XML file as elements, read one after the other. Entities that a file defines itself are never expanded.
+//! Reads the elements of an XML file one after the other. Entities that a file defines itself are never expanded.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,16 +6,19 @@ use std::fmt;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
+/// A cursor in an XML text. It is always inside one element, the current one, or else outside the root.
 pub(crate) struct Document<'a> {
     text: &'a str,
     reader: Reader<&'a [u8]>,
+    /// How many elements the cursor is inside.
     depth: usize,
 }
 
+/// The start tag of an element, with its name and attributes.
 pub(crate) struct Element<'a>(BytesStart<'a>);
 
 impl Element<'_> {
@@ -23,18 +26,20 @@ impl Element<'_> {
         self.0.name().into_inner()
     }
 
-    /// All that can be made out. Like Haxe's parser, this lets an `&` stand that starts no entity.
+    /// The keys and unescaped values of the attributes, without those that cannot be parsed. Like Haxe's parser, this
+    /// keeps an `&` that starts no entity.
     pub fn attributes(&self) -> impl Iterator<Item = (&str, String)> {
-        let mut all = self.0.html_attributes();
-        all.with_checks(false);
-        all.flatten().map(|one| {
-            let value = one.normalized_value(XmlVersion::Explicit1_0).map(Cow::into_owned);
-            (one.key.into_inner(), value.unwrap_or_else(|_| one.value.into_owned()))
+        let mut attributes = self.0.html_attributes();
+        attributes.with_checks(false);
+        attributes.flatten().map(|attribute| {
+            let unescaped = attribute.normalized_value(XmlVersion::Explicit1_0).map(Cow::into_owned);
+            (attribute.key.into_inner(), unescaped.unwrap_or_else(|_| attribute.value.into_owned()))
         })
     }
 }
 
 impl<'a> Document<'a> {
+    /// A cursor before the root element.
     pub fn new(text: &'a str) -> Self {
         let mut reader = Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
@@ -42,25 +47,33 @@ impl<'a> Document<'a> {
         Self { text, reader, depth: 0 }
     }
 
-    /// A fault at the place that the reading has reached. It counts lines, so it is for faults that end the reading.
+    /// Gives a diagnostic the line that the cursor has reached. That takes counting the lines, so it is only for errors
+    /// that end the reading.
     pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
         cause.into().at_offset(self.text, self.reader.buffer_position() as usize)
     }
 
-    fn damaged(&self, cause: impl fmt::Display) -> Diagnostic {
-        self.fault(fault!("cannot read the XML: {}; correct it, or export it again", quoted(&cause.to_string())))
+    /// Wraps an error of the XML parser, at the line that the cursor has reached.
+    fn syntax_error(&self, cause: impl fmt::Display) -> Diagnostic {
+        let cause = quoted(&cause.to_string());
+        self.fault(diagnostic!(InvalidDataFile, "cannot read the XML: {cause}; correct it, or export it again"))
     }
 
+    /// Reads the next tag or text. It fails if elements nest too deep, or if the file ends inside one.
     fn next_event(&mut self) -> Result<Event<'a>, Diagnostic> {
-        let event = self.reader.read_event().map_err(|cause| self.damaged(cause))?;
+        let event = self.reader.read_event().map_err(|cause| self.syntax_error(cause))?;
         match event {
             Event::Start(_) if self.depth > limits::DATA_FILE_DEPTH => {
                 let limit = limits::DATA_FILE_DEPTH;
-                return Err(self.fault(fault!("elements are nested past the limit of {limit} levels; flatten them")));
+                let fault =
+                    diagnostic!(PastLimit, "elements are nested past the limit of {limit} levels; flatten them");
+                return Err(self.fault(fault));
             }
             Event::Start(_) => self.depth += 1,
             Event::End(_) => self.depth = self.depth.saturating_sub(1),
-            Event::Eof if self.depth > 0 => return Err(self.fault("the file is cut short; export it again")),
+            Event::Eof if self.depth > 0 => {
+                return Err(self.fault(diagnostic!(InvalidDataFile, "the file is cut short; export it again")));
+            }
             _ => {}
         }
         Ok(event)
@@ -77,7 +90,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Leaves the current element, whatever it still holds.
+    /// Skips whatever the current element still holds, and leaves it.
     pub fn leave(&mut self) -> Result<(), Diagnostic> {
         while self.next_child()?.is_some() {
             self.leave()?;
@@ -85,7 +98,7 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// The text of the current element, which it then leaves.
+    /// Reads the text of the current element, and leaves the element. It fails if that has a child.
     pub fn text(&mut self) -> Result<String, Diagnostic> {
         let mut text = String::new();
         loop {
@@ -93,19 +106,21 @@ impl<'a> Document<'a> {
                 Event::Text(part) => text += &part.xml10_content(),
                 Event::CData(part) => text += &part.xml10_content(),
                 Event::GeneralRef(name) => {
-                    text += &escape::unescape(&format!("&{};", &*name)).map_err(|cause| self.damaged(cause))?;
+                    text += &escape::unescape(&format!("&{};", &*name)).map_err(|cause| self.syntax_error(cause))?;
                 }
-                Event::Start(_) => return Err(self.fault("expected text, found an element; correct it")),
+                Event::Start(_) => {
+                    return Err(self.fault(diagnostic!(InvalidDataFile, "expected text, found an element; correct it")));
+                }
                 Event::End(_) | Event::Eof => return Ok(text),
                 _ => {}
             }
         }
     }
 
-    /// Checks that nothing follows the root element, as it does where two files were joined.
+    /// Fails if another element follows the root, as happens where two files were joined.
     pub fn finish(mut self) -> Result<(), Diagnostic> {
         if self.next_child()?.is_some() {
-            return Err(self.fault("there is a second root element; split the file"));
+            return Err(self.fault(diagnostic!(InvalidDataFile, "there is a second root element; split the file")));
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Open files to the untrimmed pixels of their sources. Each is decoded once for all of them.
+//! Decodes open files into the canvases of their sources, which are their untrimmed pixels. Each file is decoded once
+//! for all of its sources.
 
 use std::ops::Range;
 
@@ -8,78 +9,83 @@ use super::file::Content;
 use super::open::{OpenFile, Pixels};
 use super::sheet::grid;
 use super::{OpenFiles, Part, Source};
-use crate::decode::Rows;
+use crate::decode::{Encoded, Rows};
+use crate::import::{InputPage, Region};
 use crate::model::image::cut;
 use crate::model::{Diagnostic, Image, Rect, Size, SpriteId};
 use crate::support::pool::Pool;
 
-/// A sheet is decoded in bands of about this many pixels.
+/// About how many pixels of a large sheet are decoded at a time.
 const BAND_PIXELS: u32 = 1 << 18;
 
 impl OpenFiles<'_> {
-    /// Hands `visit` the canvas of each source that is needed, in parallel. Returns the faults.
+    /// Decodes the files in parallel, and calls `visit` with the canvas of each source that `is_needed`. Returns an
+    /// error for each file that failed.
     pub fn decode(
         self,
         sources: &[Source],
         is_needed: impl Fn(SpriteId) -> bool + Sync,
         visit: impl Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync,
     ) -> Vec<Diagnostic> {
-        let visit = &|id, canvas: &Image| if is_needed(id) { visit(id, canvas) } else { Ok(()) };
-        let decoding = Decoding { sources, visit, images: Pool::new(), cuts: Pool::new() };
-        // Sizes differ widely, so long runs would leave one core with the large files.
-        let longest_run = self.files.len() / 64 + 1;
-        let faults = self.files.into_par_iter().with_max_len(longest_run).filter_map(|file| {
-            let ids = &self.order[file.sources.start as usize..file.sources.end as usize];
-            if ids.iter().any(|&id| is_needed(id)) { decoding.file(&file, ids).err() } else { None }
+        let visit_if_needed = |id, canvas: &Image| if is_needed(id) { visit(id, canvas) } else { Ok(()) };
+        let decoder =
+            Decoder { sources, visit: &visit_if_needed, file_buffers: Pool::new(), part_buffers: Pool::new() };
+        // Sizes differ widely, so large batches would leave one core with all the large files.
+        let max_batch = self.files.len() / 64 + 1;
+        let faults = self.files.into_par_iter().with_max_len(max_batch).filter_map(|file| {
+            let ids = &self.sources_by_file[file.source_range.start as usize..file.source_range.end as usize];
+            if ids.iter().any(|&id| is_needed(id)) { decoder.decode_file(&file, ids).err() } else { None }
         });
         faults.collect()
     }
 }
 
-/// Some rows of a sheet, and the cells in them.
+/// A range of a sheet's rows of pixels, and the cells that lie in it.
 #[derive(Default)]
 struct Band {
     rows: Range<u32>,
     cells: Vec<SpriteId>,
 }
 
-struct Decoding<'d> {
+/// Decodes files and hands the canvases of their sources to a callback. In its methods, `ids` are sources of one file,
+/// in the order of their parts.
+struct Decoder<'d> {
     sources: &'d [Source<'d>],
+    /// Receives each source's canvas.
     visit: &'d (dyn Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync),
-    images: Pool<Image>,
-    cuts: Pool<Image>,
+    /// Reused images to decode whole files into.
+    file_buffers: Pool<Image>,
+    /// Reused images to copy cells, islands and the insides of nine-patches into.
+    part_buffers: Pool<Image>,
 }
 
-impl Decoding<'_> {
-    fn file(&self, open: &OpenFile, ids: &[SpriteId]) -> Result<(), Diagnostic> {
-        let in_file = |fault: Diagnostic| if fault.file().is_some() { fault } else { open.file.fault(fault) };
+impl Decoder<'_> {
+    /// Decodes one file and visits its sources.
+    fn decode_file(&self, open: &OpenFile, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         let result = match (&open.pixels, &open.file.content) {
-            (_, Content::Regions(page, regions)) => {
-                let image = page.decode()?;
-                ids.par_iter().try_for_each(|&id| {
-                    let Part::Region(number) = self.sources[id].part else { unreachable!("a page has only regions") };
-                    (self.visit)(id, &regions[number as usize].restore(image, page.facts.premultiplied))
-                })
-            }
+            (_, Content::Regions(page, regions)) => self.visit_regions(page, regions, ids),
             (Pixels::Encoded(encoded), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
-                encoded.frames(&|number, image| self.frame(number, image, ids))
+                encoded.frames(&|number, image| self.visit_frame(number, image, ids))
             }
-            (Pixels::Encoded(encoded), _) => {
-                match self.bands(open.size, ids).and_then(|bands| Some((bands, encoded.rows()?))) {
-                    Some((bands, rows)) => self.band_by_band(open, &bands, rows),
-                    None => self.images.with(Image::default, |image| {
-                        encoded.still(image)?;
-                        self.parts(open, image, 0, ids)
-                    }),
-                }
-            }
-            (Pixels::Decoded(sheet), _) => self.parts(open, &sheet.image, 0, ids),
-            (Pixels::Elsewhere, _) => unreachable!("a file that was not read has no sources"),
+            (Pixels::Encoded(encoded), _) => self.decode_still(open, encoded, ids),
+            (Pixels::Decoded(decoded), _) => self.visit_parts(open, &decoded.image, 0, ids),
+            (Pixels::NotLoaded, _) => unreachable!("a file that was not read has no sources"),
         };
-        result.map_err(in_file)
+        result.map_err(|fault| if fault.file().is_some() { fault } else { open.file.fault(fault) })
     }
 
-    fn frame(&self, number: u32, image: &Image, ids: &[SpriteId]) -> Result<(), Diagnostic> {
+    /// Decodes the page of an existing atlas, and visits each region as the sprite that it was.
+    fn visit_regions(&self, page: &InputPage, regions: &[Region], ids: &[SpriteId]) -> Result<(), Diagnostic> {
+        let image = page.decode()?;
+        ids.par_iter().try_for_each(|&id| {
+            let Part::Region(number) = self.sources[id].part else { unreachable!("a page has only regions") };
+            let canvas = regions[number as usize].restore(image, page.facts.premultiplied);
+            (self.visit)(id, &canvas)
+        })
+    }
+
+    /// Visits the sources that are the frame with this number.
+    fn visit_frame(&self, number: u32, image: &Image, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         let first = ids.partition_point(|&id| self.sources[id].part < Part::Frame(number));
         for &id in ids[first..].iter().take_while(|&&id| self.sources[id].part == Part::Frame(number)) {
             (self.visit)(id, image)?;
@@ -87,57 +93,86 @@ impl Decoding<'_> {
         Ok(())
     }
 
-    /// Cuts a sheet between its rows of cells. There are none if it is no sheet, or would be one band.
-    fn bands(&self, sheet: Size, ids: &[SpriteId]) -> Option<Vec<Band>> {
-        let cell = |&id: &SpriteId| if let Part::Cell(rect) = self.sources[id].part { Some((rect, id)) } else { None };
-        let mut cells: Vec<(Rect, SpriteId)> = ids.iter().map(cell).collect::<Option<_>>()?;
+    /// Decodes a file with one frame and visits its sources. A large grid is decoded in bands if its type allows that.
+    fn decode_still(&self, open: &OpenFile, encoded: &Encoded, ids: &[SpriteId]) -> Result<(), Diagnostic> {
+        if let Some(bands) = self.split_into_bands(open.size, ids)
+            && let Some(rows) = encoded.rows()
+        {
+            return self.decode_bands(open, &bands, rows);
+        }
+        self.file_buffers.with(Image::default, |image| {
+            encoded.still(image)?;
+            self.visit_parts(open, image, 0, ids)
+        })
+    }
+
+    /// Splits a sheet into bands, between its rows of cells. Returns `None` if the sources are not cells of a grid, or
+    /// if there would be only one band.
+    fn split_into_bands(&self, sheet: Size, ids: &[SpriteId]) -> Option<Vec<Band>> {
+        let mut cells: Vec<(Rect, SpriteId)> = Vec::new();
+        for &id in ids {
+            let Part::Cell(rect) = self.sources[id].part else { return None };
+            cells.push((rect, id));
+        }
         cells.sort_unstable_by_key(|&(rect, id)| (rect.y, id));
-        let (mut bands, mut band) = (Vec::new(), Band::default());
+
+        let mut bands = Vec::new();
+        let mut band = Band::default();
         for (rect, id) in cells {
-            if rect.y >= band.rows.end && band.rows.len() as u32 * sheet.w >= BAND_PIXELS {
+            let is_full = band.rows.len() as u32 * sheet.w >= BAND_PIXELS;
+            if is_full && rect.y >= band.rows.end {
                 let next = Band { rows: band.rows.end..band.rows.end, cells: Vec::new() };
                 bands.push(std::mem::replace(&mut band, next));
             }
             band.rows.end = band.rows.end.max(rect.bottom());
             band.cells.push(id);
         }
-        bands.push(Band { rows: band.rows.start..sheet.h, ..band });
-        Some(bands).filter(|bands| bands.len() > 1)
+        band.rows.end = sheet.h;
+        bands.push(band);
+        if bands.len() > 1 { Some(bands) } else { None }
     }
 
-    /// One thread decodes the next band while the others work on the cells of this one.
-    fn band_by_band(&self, open: &OpenFile, bands: &[Band], mut rows: Rows) -> Result<(), Diagnostic> {
-        let (mut current, mut next) = (Image::default(), Image::default());
+    /// Decodes a sheet band by band. One thread decodes the next band while the others visit the cells of this one.
+    fn decode_bands(&self, open: &OpenFile, bands: &[Band], mut rows: Rows) -> Result<(), Diagnostic> {
+        let mut current = Image::default();
+        let mut next = Image::default();
         rows.read(bands[0].rows.len() as u32, &mut current)?;
-        for (at, band) in bands.iter().enumerate() {
-            let read_next = || bands.get(at + 1).map_or(Ok(()), |band| rows.read(band.rows.len() as u32, &mut next));
-            let (read, visited) = rayon::join(read_next, || self.parts(open, &current, band.rows.start, &band.cells));
-            visited.and(read)?;
+        for (index, band) in bands.iter().enumerate() {
+            let read_next = || match bands.get(index + 1) {
+                Some(next_band) => rows.read(next_band.rows.len() as u32, &mut next),
+                None => Ok(()),
+            };
+            let visit_current = || self.visit_parts(open, &current, band.rows.start, &band.cells);
+            let (read, visited) = rayon::join(read_next, visit_current);
+            visited?;
+            read?;
             std::mem::swap(&mut current, &mut next);
         }
         Ok(())
     }
 
-    /// `image` is the file's from the row `top` on.
-    fn parts(&self, open: &OpenFile, image: &Image, top: u32, ids: &[SpriteId]) -> Result<(), Diagnostic> {
+    /// Visits sources that lie in `image`, which holds the file's rows from `top` on.
+    fn visit_parts(&self, open: &OpenFile, image: &Image, top: u32, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         if let Some(covered) = open.covered {
-            grid::check_nothing_is_left(open.size, covered, image, top)?;
+            grid::check_rest_is_blank(open.size, covered, image, top)?;
         }
         match *ids {
-            [id] => self.part(open, image, top, id),
-            _ => ids.par_iter().try_for_each(|&id| self.part(open, image, top, id)),
+            [id] => self.visit_part(open, image, top, id),
+            _ => ids.par_iter().try_for_each(|&id| self.visit_part(open, image, top, id)),
         }
     }
 
-    fn part(&self, open: &OpenFile, image: &Image, top: u32, id: SpriteId) -> Result<(), Diagnostic> {
+    /// Visits one source, after copying it out of `image` unless it is all of that.
+    fn visit_part(&self, open: &OpenFile, image: &Image, top: u32, id: SpriteId) -> Result<(), Diagnostic> {
         let part = self.sources[id].part;
         let (Part::Inside(rect) | Part::Cell(rect) | Part::Island(_, rect)) = part else {
             return (self.visit)(id, image);
         };
-        self.cuts.with(Image::default, |canvas| {
+        self.part_buffers.with(Image::default, |canvas| {
             cut(image, Rect { y: rect.y - top, ..rect }, canvas);
-            if let (Part::Island(number, _), Pixels::Decoded(sheet)) = (part, &open.pixels)
-                && let Some(islands) = &sheet.islands
+            if let Part::Island(number, _) = part
+                && let Pixels::Decoded(decoded) = &open.pixels
+                && let Some(islands) = &decoded.islands
             {
                 islands.clear_others(number, image, canvas);
             }

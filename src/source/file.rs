@@ -1,33 +1,35 @@
-//! A file of art that has been found, and not yet read.
+//! A file of art that has been found, but not yet read.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-
-use xxhash_rust::xxh3::xxh3_128;
+use std::sync::Arc;
 
 use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::decode;
-use crate::import::{PageFacts, Region, StatedAnimation};
+use crate::import::{InputPage, Region};
 use crate::model::{Diagnostic, Image, InputType};
-use crate::support::names::split_number;
-use crate::support::{files, limits, names};
+use crate::support::names;
 
+/// Something among the inputs that yields sprites: an image file, an image in memory, or regions of an existing atlas.
 pub(crate) struct SourceFile {
-    /// The path inside the input folder. For regions, it is the top folder that their names share, with its `/`.
+    /// The path inside the input folder, from which sprites get their names. For regions, it is the top folder that
+    /// their names share, with its `/`.
     pub path: String,
-    /// How much of the path `prefix-folder` has put before that.
+    /// The length of the input folder's own name at the start of `path`, which `prefix-folder` puts there.
     pub(super) prefix_length: usize,
-    /// What messages name.
+    /// The path on the disk, which messages show. For regions it is their data file, and for an image in memory its
+    /// name.
     pub file: PathBuf,
     pub(super) content: Content,
 }
 
+/// What a [`SourceFile`] stands for.
 pub(super) enum Content {
+    /// An image file of this type.
     Image(InputType),
+    /// An image that was handed to the library as pixels.
     Memory(Arc<Image>),
-    /// Regions of an existing atlas, whose data file is `file`.
-    Regions(Arc<PageFile>, Vec<Region>),
-    /// It cannot be packed. It goes on with the others, so that one run reports every fault.
+    /// Regions of an existing atlas, and the page that they are on.
+    Regions(Arc<InputPage>, Vec<Region>),
+    /// Something that cannot be packed, and why. It stays among the files, so that one run reports every fault.
     Faulty(Box<Diagnostic>),
 }
 
@@ -36,106 +38,83 @@ impl SourceFile {
         Self { path, prefix_length: 0, file: file.into(), content }
     }
 
-    pub(super) fn faulty(path: String, file: &Path, cause: impl Into<Diagnostic>) -> Self {
-        Self::new(path, file, Content::Faulty(Box::new(cause.into())))
+    /// A file that cannot be packed. Probing it reports `fault`.
+    pub(super) fn faulty(path: String, file: &Path, fault: Diagnostic) -> Self {
+        Self::new(path, file, Content::Faulty(Box::new(fault)))
     }
 
-    /// The type of a file on the disk that is an image.
+    /// The type of the image, if this is an image file on the disk.
     pub fn kind(&self) -> Option<InputType> {
         if let Content::Image(kind) = self.content { Some(kind) } else { None }
     }
 
-    /// The direct subfolder of its input that it is in.
+    /// The name of the input folder's direct subfolder that the file is in, if it is in one.
     pub fn subfolder(&self) -> Option<&str> {
         names::top_folder(&self.path[self.prefix_length..])
     }
 
-    /// The path without its extension.
+    /// The path inside the input folder, without its extension.
     pub fn stem(&self) -> &str {
         if self.kind().is_some() { names::split_extension(&self.path).0 } else { names::without_png(&self.path) }
     }
 
-    /// `button` for `button.9.png`.
+    /// The path without `.9.png`, if the file is named as a nine-patch: `button` for `button.9.png`.
     pub fn stem_of_nine_patch(&self) -> Option<&str> {
         names::strip_ending(&self.path, ".9.png")
     }
 
-    /// What the files of its maps are named after.
+    /// The stem by which sprites and maps are paired. It leaves out a nine-patch's `.9` if nine-patches are read.
     pub(super) fn picture_stem(&self, options: &Options) -> &str {
-        self.stem_of_nine_patch().filter(|_| options.nine_patch).unwrap_or(self.stem())
+        match self.stem_of_nine_patch() {
+            Some(stem) if options.nine_patch => stem,
+            _ => self.stem(),
+        }
     }
 
+    /// The regions of an existing atlas that this stands for. An image has none.
     pub(super) fn regions(&self) -> &[Region] {
         if let Content::Regions(_, regions) = &self.content { regions } else { &[] }
     }
 
-    pub(super) fn page(&self) -> Option<&PageFile> {
+    /// The page that the regions are on, if this stands for regions.
+    pub(super) fn page(&self) -> Option<&InputPage> {
         if let Content::Regions(page, _) = &self.content { Some(page) } else { None }
     }
 
-    /// The paths of its sprites, as far as they are known without reading it, each with its stem.
+    /// The path and the stem of each sprite that is known without reading the file: the file itself, or its regions.
     pub(super) fn listed_paths(&self) -> impl Iterator<Item = (&str, &str)> {
-        let own = (!matches!(self.content, Content::Regions(..))).then(|| (self.path.as_str(), self.stem()));
-        let regions = self.regions().iter().map(|region| region.image.name.as_str());
-        let regions = regions.map(|name| (name, names::without_png(name)));
-        own.into_iter().chain(regions)
+        let own = if self.page().is_none() { Some((self.path.as_str(), self.stem())) } else { None };
+        let region_names = self.regions().iter().map(|region| region.image.name.as_str());
+        own.into_iter().chain(region_names.map(|name| (name, names::without_png(name))))
     }
 
-    /// Adds what a glob may call one of its paths. It may leave out what `prefix-folder` adds.
+    /// Adds the names by which a glob can match one of this file's sprites: its path, its stem, and its stem without a
+    /// final number. Each is added once more without the name that `prefix-folder` puts before it.
     pub(super) fn add_aliases<'a>(&self, path: &'a str, stem: &'a str, aliases: &mut Vec<&'a str>) {
-        for alias in [path, stem].into_iter().chain(split_number(stem).map(|numbered| numbered.name)) {
+        let without_number = names::split_number(stem).map(|numbered| numbered.name);
+        for alias in [path, stem].into_iter().chain(without_number) {
             aliases.push(alias);
-            aliases.extend(alias.get(self.prefix_length..).filter(|_| self.prefix_length > 0));
+            if self.prefix_length > 0
+                && let Some(without_prefix) = alias.get(self.prefix_length..)
+            {
+                aliases.push(without_prefix);
+            }
         }
     }
 
-    /// What the rules for the whole file say of how it is read.
+    /// What the rules that match the whole file say about how to read it: its slicing and its layers.
     pub(super) fn settings(&self, rules: &RuleSet) -> SpriteSettings {
-        let (mut aliases, mut settings) = (Vec::new(), SpriteSettings::default());
+        let mut settings = SpriteSettings::default();
         if rules.concern_files {
+            let mut aliases = Vec::new();
             self.add_aliases(&self.path, self.stem(), &mut aliases);
             rules.apply(&aliases, &mut settings);
         }
         settings
     }
 
+    /// Marks a diagnostic as being about this file.
     pub(super) fn fault(&self, fault: Diagnostic) -> Diagnostic {
         fault.in_file(&self.file).of_sprite(&self.path)
-    }
-}
-
-/// A page of an existing atlas. It is read and decoded once, even where its regions go to several atlases.
-pub(super) struct PageFile {
-    pub path: PathBuf,
-    pub facts: PageFacts,
-    /// All those of its data file.
-    pub animations: Arc<[StatedAnimation]>,
-    file: OnceLock<Result<PageBytes, Diagnostic>>,
-    image: OnceLock<Result<Image, Diagnostic>>,
-}
-
-pub(super) struct PageBytes {
-    bytes: Vec<u8>,
-    /// Of the bytes and the facts.
-    pub hash: u128,
-}
-
-impl PageFile {
-    pub fn new(path: PathBuf, facts: PageFacts, animations: Arc<[StatedAnimation]>) -> Self {
-        Self { path, facts, animations, file: OnceLock::new(), image: OnceLock::new() }
-    }
-
-    pub fn read(&self) -> Result<&PageBytes, Diagnostic> {
-        let file = self.file.get_or_init(|| {
-            let bytes = files::read_bytes(&self.path, limits::IMAGE_FILE_BYTES)?;
-            Ok(PageBytes { hash: super::hash_with(xxh3_128(&bytes), &self.facts), bytes })
-        });
-        file.as_ref().map_err(|fault| fault.clone().in_file(&self.path))
-    }
-
-    pub fn decode(&self) -> Result<&Image, Diagnostic> {
-        let file = self.read()?;
-        let image = self.image.get_or_init(|| decode::page::decode(file.bytes.clone(), &self.path));
-        image.as_ref().map_err(|fault| fault.clone().in_file(&self.path))
     }
 }

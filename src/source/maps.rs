@@ -1,134 +1,174 @@
-//! Which files are maps, and which sprite each part of them belongs to.
+//! Finds the files that are maps, such as normal maps, and pairs each sprite with the matching part of its map.
 
 use std::collections::{HashMap, HashSet};
 
 use super::open::{OpenFile, OpenFiles};
 use super::{Part, Source, SourceFile, hash_with};
 use crate::config::Options;
-use crate::model::{Diagnostic, MapKind, SpriteId, diagnostic, fault};
+use crate::model::{Diagnostic, MapKind, SpriteId, diagnostic};
 use crate::support::names;
 use crate::support::wording::{counted, first_few};
 
-/// For `hero_n`, the place of its kind and `hero`. Of two suffixes that fit, the longer counts.
-pub(super) fn split_suffix<'a>(stem: &'a str, kinds: &[MapKind]) -> Option<(usize, &'a str)> {
-    let fitting =
-        kinds.iter().enumerate().filter_map(|(at, kind)| Some((at, names::strip_ending(stem, &kind.suffix)?)));
-    fitting.min_by_key(|(_, sprite)| sprite.len())
+/// Splits a map's stem, such as `hero_n`, into the index of its kind and the sprite's stem, `hero`. If the suffixes of
+/// several kinds fit, the longest counts.
+pub(super) fn split_map_suffix<'a>(stem: &'a str, kinds: &[MapKind]) -> Option<(usize, &'a str)> {
+    let split = |(index, kind): (usize, &MapKind)| Some((index, names::strip_ending(stem, &kind.suffix)?));
+    kinds.iter().enumerate().filter_map(split).min_by_key(|(_, sprite)| sprite.len())
 }
 
-/// The stems of the files and regions that are maps, each with the place of its kind.
+/// The stems of the files and regions that are maps, each with the index of its kind in the options.
 #[derive(Default)]
 pub(super) struct MapNames<'a>(HashMap<&'a str, usize>);
 
 impl<'a> MapNames<'a> {
-    /// `arrow_n.png` without an `arrow.png` may well point north, so it stays a sprite.
+    /// Finds the maps among the files. A name with a map's suffix is a map only if its sprite exists, and otherwise
+    /// gets a warning: `arrow_n.png` without an `arrow.png` may well be an arrow that points north.
     pub fn new(files: &'a [SourceFile], options: &Options, warnings: &mut Vec<Diagnostic>) -> Self {
-        let (mut maps, mut stems, mut strays) = (Self::default(), HashSet::new(), Vec::new());
-        for file in files.iter().filter(|_| !options.map.is_empty()) {
+        if options.map.is_empty() {
+            return Self::default();
+        }
+        let mut stems = HashSet::new();
+        for file in files {
             stems.insert(file.picture_stem(options));
             stems.extend(file.regions().iter().map(|region| names::without_png(&region.image.name)));
         }
-        let is_map = |stem| split_suffix(stem, &options.map).is_some_and(|(_, sprite)| stems.contains(sprite));
+
+        let is_map = |stem| split_map_suffix(stem, &options.map).is_some_and(|(_, sprite)| stems.contains(sprite));
+        let mut kinds = HashMap::new();
+        let mut without_sprite = Vec::new();
         for &stem in &stems {
-            match split_suffix(stem, &options.map) {
-                Some((kind, sprite)) if stems.contains(sprite) && !is_map(sprite) => _ = maps.0.insert(stem, kind),
-                Some(_) => strays.push(stem),
-                None => {}
+            let Some((kind, sprite)) = split_map_suffix(stem, &options.map) else { continue };
+            if stems.contains(sprite) && !is_map(sprite) {
+                kinds.insert(stem, kind);
+            } else {
+                without_sprite.push(stem);
             }
         }
-        if !strays.is_empty() {
-            strays.sort_unstable_by(|a, b| names::natural_order(a, b));
-            let (count, strays) = (counted(strays.len(), "image"), first_few(&strays));
+
+        if !without_sprite.is_empty() {
+            without_sprite.sort_unstable_by(|a, b| names::natural_order(a, b));
+            let count = counted(without_sprite.len(), "image");
+            let names = first_few(&without_sprite);
             warnings.push(diagnostic!(
                 MapAsSprite,
-                "packed as sprites, for want of one to be a map of: {count} named {strays}; rename or exclude them"
+                "packed as sprites, for want of one to be a map of: {count} named {names}; rename or exclude them"
             ));
         }
-        maps
+        Self(kinds)
     }
 
+    /// The index of the kind of map that a stem names, or `None` if it names a sprite.
     pub fn kind_of(&self, stem: &str) -> Option<usize> {
+        // Most atlases have no maps, and then no name needs hashing.
         if self.0.is_empty() { None } else { self.0.get(stem).copied() }
     }
 }
 
-/// The maps of one kind, cut as their sprites are.
+/// The maps of one kind, each cut out of its file as its sprite is.
 pub(crate) struct MapSources<'a> {
+    /// The maps.
     pub sources: Vec<Source<'a>>,
-    /// For each of them, the sprite that it belongs to.
+    /// For each map in `sources`, the sprite that it belongs to.
     pub sprites: Vec<SpriteId>,
+    /// The files that hold the maps.
     pub files: OpenFiles<'a>,
 }
 
 impl Source<'_> {
-    /// The stem of its file or region.
+    /// The stem of the whole file or region that the source is part of. Maps are paired with sprites by this.
     fn picture_stem(&self) -> &str {
         if matches!(self.part, Part::Inside(_) | Part::Region(_)) { self.path_stem() } else { self.file.stem() }
     }
 }
 
-/// `maps` are whole files, frames and regions, in the order of their files.
-pub(super) fn pair<'a>(
+/// Gives each sprite its map of one kind, if it has one. `maps` are whole files, frames and regions, not yet sliced,
+/// in the order of their files.
+pub(super) fn pair_with_sprites<'a>(
     sprites: &[Source<'a>],
-    art: &OpenFiles,
-    (maps, files): (Vec<Source<'a>>, Vec<OpenFile<'a>>),
+    sprite_files: &OpenFiles,
+    maps: &[Source<'a>],
+    map_files: Vec<OpenFile<'a>>,
     kind: &MapKind,
     faults: &mut Vec<Diagnostic>,
 ) -> MapSources<'a> {
-    let mut by_picture: HashMap<&str, Vec<&Source>> = HashMap::new();
-    for map in &maps {
-        let stem = map.picture_stem();
-        let known = by_picture.entry(&stem[..stem.len() - kind.suffix.len()]).or_default();
-        match known.first() {
-            Some(other) if other.file_index != map.file_index || !matches!(map.part, Part::Frame(_)) => {
-                let cause =
-                    fault!("{} is the {} map of the same sprite; exclude one", other.file.file.display(), kind.name);
-                faults.push(map.file.fault(cause));
-            }
-            _ => known.push(map),
-        }
-    }
-    let (mut sources, mut owners) = (Vec::new(), Vec::new());
+    let frames_by_sprite = group_by_sprite_stem(maps, kind, faults);
+    let mut sources = Vec::new();
+    let mut owners = Vec::new();
     for (id, sprite) in SpriteId::of_each(sprites) {
-        let Some(pictures) = by_picture.get(sprite.picture_stem()) else { continue };
-        match map_of(sprite, art, pictures) {
+        let Some(map_frames) = frames_by_sprite.get(sprite.picture_stem()) else { continue };
+        match matching_part(sprite, sprite_files, map_frames) {
             Ok(map) => {
                 sources.push(map);
                 owners.push(id);
             }
-            Err(cause) => faults.push(pictures[0].file.fault(cause)),
+            Err(fault) => faults.push(map_frames[0].file.fault(fault)),
         }
     }
-    MapSources { files: OpenFiles::new(files, &sources), sources, sprites: owners }
+    MapSources { files: OpenFiles::new(map_files, &sources), sources, sprites: owners }
 }
 
-fn map_of<'a>(sprite: &Source, art: &OpenFiles, pictures: &[&Source<'a>]) -> Result<Source<'a>, Diagnostic> {
-    let (frame, frames) = match sprite.part {
-        Part::Frame(number) => (number as usize, art.sources_of(sprite.file_index).len()),
-        _ => (0, 1),
-    };
-    let name = sprite.file.file.display();
-    let map = match pictures.get(frame) {
-        Some(&map) if pictures.len() == frames => map,
-        _ => {
-            return Err(fault!(
-                "this map has {}, but {name} has {frames}; make them equal",
-                counted(pictures.len(), "frame")
-            ));
+/// The frames of each map, by the stem of its sprite. A still has one frame. A second map for one stem is a fault.
+fn group_by_sprite_stem<'m, 'a>(
+    maps: &'m [Source<'a>],
+    kind: &MapKind,
+    faults: &mut Vec<Diagnostic>,
+) -> HashMap<&'m str, Vec<&'m Source<'a>>> {
+    let mut groups: HashMap<&str, Vec<&Source>> = HashMap::new();
+    for map in maps {
+        let map_stem = map.picture_stem();
+        let sprite_stem = &map_stem[..map_stem.len() - kind.suffix.len()];
+        let frames = groups.entry(sprite_stem).or_default();
+        if let Some(first) = frames.first()
+            && (first.file_index != map.file_index || !matches!(map.part, Part::Frame(_)))
+        {
+            let other = first.file.file.display();
+            let fault = diagnostic!(InvalidMap, "{other} is the {} map of the same sprite; exclude one", kind.name);
+            faults.push(map.file.fault(fault));
+        } else {
+            frames.push(map);
         }
+    }
+    groups
+}
+
+/// The part of a map that goes with a sprite: the frame with the same number, or the same rectangle of a sheet.
+fn matching_part<'a>(
+    sprite: &Source,
+    sprite_files: &OpenFiles,
+    map_frames: &[&Source<'a>],
+) -> Result<Source<'a>, Diagnostic> {
+    let sprite_file = sprite.file.file.display();
+    let mut frame = 0;
+    let mut frame_count = 1;
+    if let Part::Frame(number) = sprite.part {
+        frame = number as usize;
+        frame_count = sprite_files.sources_of(sprite.file_index).len();
+    }
+    if map_frames.len() != frame_count || frame >= frame_count {
+        let frames = counted(map_frames.len(), "frame");
+        return Err(diagnostic!(
+            InvalidMap,
+            "this map has {frames}, but {sprite_file} has {frame_count}; make them equal"
+        ));
+    }
+    let map = map_frames[frame];
+
+    let rect_in_sheet = match sprite.part {
+        Part::Cell(rect) | Part::Island(_, rect) => Some(rect),
+        _ => None,
     };
-    let (cut, size) = match sprite.part {
-        Part::Cell(rect) | Part::Island(_, rect) => (Some(rect), art.size_of(sprite.file_index)),
-        _ => (None, sprite.size),
-    };
+    let size = if rect_in_sheet.is_some() { sprite_files.size_of(sprite.file_index) } else { sprite.size };
     if map.size != size {
-        return Err(fault!("this map is {}, but {name} is {size}; give them one size", map.size));
+        return Err(diagnostic!(
+            InvalidMap,
+            "this map is {}, but {sprite_file} is {size}; give them one size",
+            map.size
+        ));
     }
-    match cut {
-        None => Ok(map.clone()),
-        Some(rect) if map.part == Part::Whole => {
-            Ok(Source { part: Part::Cell(rect), size: rect.size(), hash: hash_with(map.hash, rect), ..map.clone() })
-        }
-        Some(_) => Err(fault!("it cannot be cut as {name} is; make it a plain image")),
+
+    let Some(rect) = rect_in_sheet else { return Ok(map.clone()) };
+    if map.part != Part::Whole {
+        return Err(diagnostic!(InvalidMap, "it cannot be cut as {sprite_file} is; make it a plain image"));
     }
+    Ok(Source { part: Part::Cell(rect), size: rect.size(), hash: hash_with(map.hash, rect), ..map.clone() })
 }

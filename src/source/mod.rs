@@ -1,5 +1,5 @@
-//! Inputs to named sprites, in three steps: files are found, each is probed for the sprites that it holds, and it is
-//! decoded once for all of them.
+//! Turns inputs into named sprites, in three steps. [`discover`] finds the files, [`probe`] finds the sprites that each
+//! file holds, and [`OpenFiles::decode`] decodes each file once for all of its sprites.
 
 pub(crate) mod animation;
 mod canvas;
@@ -7,6 +7,7 @@ mod discover;
 mod file;
 pub(crate) mod hints;
 mod inherited;
+mod listing;
 mod maps;
 mod open;
 mod probe;
@@ -14,6 +15,7 @@ mod read;
 mod rename;
 mod select;
 mod sheet;
+mod totals;
 mod walk;
 
 use std::borrow::Cow;
@@ -22,9 +24,10 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-pub(crate) use discover::{Listing, discover};
+pub(crate) use discover::discover;
 pub(crate) use file::SourceFile;
-pub(crate) use inherited::{Inherited, inherit_alpha};
+pub(crate) use inherited::inherit_alpha;
+pub(crate) use listing::Listing;
 pub(crate) use maps::MapSources;
 pub(crate) use open::OpenFiles;
 pub(crate) use probe::{Probe, Wanted, match_rules, probe};
@@ -32,48 +35,65 @@ pub(crate) use rename::rename_refused;
 pub(crate) use select::Selection;
 
 use crate::config::{Options, SpriteSettings};
+use crate::decode;
+pub(crate) use crate::import::Inherited;
+use crate::import::PageFacts;
 use crate::model::{Diagnostic, Rect, Size};
 use crate::support::names;
-use crate::{decode, import};
 
-/// A sprite as it is known before decoding. That of a plain file owns no memory, which thousands of them would show.
+/// A sprite as it is known before decoding: its name, size and settings, and where its pixels are.
+///
+/// The source of a plain image file allocates nothing, which matters when there are thousands.
 #[derive(Clone)]
 pub(crate) struct Source<'a> {
-    /// The path inside the input folder, which globs match.
+    /// The sprite's path inside the input folder, which globs match. Cells and frames have a made-up one, such as
+    /// `run_3.png`.
     path: Cow<'a, str>,
-    /// Whether the name is the path without its extension.
+    /// Whether the sprite's name is its path without the extension, rather than the whole path.
     is_name_trimmed: bool,
+    /// The file that holds the pixels.
     file: &'a SourceFile,
-    /// Its file's place among those of the probe.
+    /// The index of `file` among the files that were probed.
     file_index: u32,
+    /// Which of the file's pixels are the sprite.
     part: Part,
+    /// What the file and the rules say about the sprite, if anything.
     settings: Option<Box<SpriteSettings>>,
+    /// The size before trimming and scaling.
     pub size: Size,
-    /// Of all that decides its pixels.
+    /// A hash of everything that decides the sprite's pixels.
     pub hash: u128,
 }
 
-/// Which of its file's pixels a source is.
+/// Which of its file's pixels a source is. The `Debug` text goes into the source's hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
+    /// The whole image.
     Whole,
-    /// All but the frame of a nine-patch.
+    /// A nine-patch without the frame that holds its marks.
     Inside(Rect),
+    /// One cell of a grid.
     Cell(Rect),
+    /// One group of touching pixels, with its number and its bounding box.
     Island(u32, Rect),
+    /// One frame of an animated file, counted from 0.
     Frame(u32),
+    /// One region of an existing atlas, as an index into [`SourceFile::regions`].
     Region(u32),
 }
 
 impl Source<'_> {
+    /// The sprite's path inside the input folder, with its extension.
     pub fn path(&self) -> &str {
         &self.path
     }
 
+    /// The sprite's name in the atlas: its path, without the extension if names are trimmed.
     pub fn name(&self) -> &str {
         if self.is_name_trimmed { self.path_stem() } else { &self.path }
     }
 
+    /// The sprite's path without its extension.
     fn path_stem(&self) -> &str {
         match self.part {
             Part::Whole => self.file.stem(),
@@ -82,18 +102,18 @@ impl Source<'_> {
         }
     }
 
-    /// Whether the name ends in the extension of a file that is no PNG.
+    /// Whether the sprite's name ends in an image's extension other than `.png`.
     pub fn has_other_extension(&self) -> bool {
         !self.is_name_trimmed && self.path_stem() != names::without_png(&self.path)
     }
 
-    /// The name without its extension.
+    /// The sprite's name without its extension.
     pub fn stem(&self) -> &str {
         if self.is_name_trimmed { names::without_png(self.name()) } else { self.path_stem() }
     }
 
-    /// What a glob may call it: its path or its file's, with the extension or without, or the name that its number
-    /// follows.
+    /// All the names by which a glob can match the sprite: its own path and that of its file, each with the extension,
+    /// without it, and without a final number.
     pub fn aliases(&self) -> Vec<&str> {
         let mut aliases = Vec::new();
         self.file.add_aliases(&self.path, self.path_stem(), &mut aliases);
@@ -103,54 +123,59 @@ impl Source<'_> {
         aliases
     }
 
+    /// What the sprite's file and the rules say about it. The atlas's options cover the rest.
     pub fn settings(&self) -> &SpriteSettings {
-        static NONE: LazyLock<SpriteSettings> = LazyLock::new(SpriteSettings::default);
-        self.settings.as_deref().unwrap_or(&NONE)
+        static EMPTY: LazyLock<SpriteSettings> = LazyLock::new(SpriteSettings::default);
+        self.settings.as_deref().unwrap_or(&EMPTY)
     }
 
+    /// The file that the sprite comes from.
     pub fn file(&self) -> &SourceFile {
         self.file
     }
 
-    /// Whether a grid may be laid over its file.
+    /// Whether the sprite comes from an image file that is sliced or could be. Frames, nine-patches, regions and images
+    /// in memory do not.
     pub fn is_from_sheet(&self) -> bool {
         matches!(self.part, Part::Whole | Part::Cell(_) | Part::Island(..)) && self.file.kind().is_some()
     }
 
-    /// Whether it comes from an existing atlas.
+    /// Whether the sprite comes from an existing atlas.
     pub fn is_region(&self) -> bool {
         matches!(self.part, Part::Region(_))
     }
 
-    pub fn page_facts(&self) -> Option<&import::PageFacts> {
+    /// What the data file says about the sprite's page, if the sprite comes from an existing atlas.
+    pub fn page_facts(&self) -> Option<&PageFacts> {
         self.file.page().map(|page| &page.facts)
     }
 
-    fn is_one_of_several(&self) -> bool {
+    /// Whether the sprite's file can hold other sprites too, so that a message must name both file and sprite.
+    fn shares_its_file(&self) -> bool {
         !matches!(self.part, Part::Whole | Part::Inside(_))
     }
 
-    /// How a message names the source.
+    /// How a message names the sprite: by its file, and by its own path too if the file holds others.
     pub fn label(&self) -> String {
-        match self.is_one_of_several() {
-            true => format!("{} (region `{}`)", self.file.file.display(), self.path),
-            false => self.file.file.display().to_string(),
-        }
+        let file = self.file.file.display();
+        if self.shares_its_file() { format!("{file} (region `{}`)", self.path) } else { file.to_string() }
     }
 
+    /// Marks a diagnostic as being about this sprite and its file.
     pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
         let fault = cause.into().in_file(&self.file.file);
-        if self.is_one_of_several() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
+        if self.shares_its_file() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
     }
 
-    /// The pixels that decoding and scaling will make, those of its maps included.
+    /// How many pixels decoding and scaling the sprite will make, those of its maps included.
     pub fn pixels(&self, options: &Options) -> u64 {
-        let scaled: u64 = options.factors().map(|factor| self.size.scaled(factor).area()).sum();
-        scaled.max(self.size.area()) * (1 + options.map.len() as u64)
+        let at_all_scales: u64 = options.factors().map(|factor| self.size.scaled(factor).area()).sum();
+        let images = 1 + options.map.len() as u64;
+        at_all_scales.max(self.size.area()) * images
     }
 }
 
-/// By its text, which is the same on every machine.
-fn hash_with(hash: u128, more: impl Debug) -> u128 {
-    hash ^ xxh3_128_with_seed(format!("{more:?}").as_bytes(), hash as u64)
+/// Mixes a value into a hash. It uses the value's `Debug` text, which is the same on every machine.
+fn hash_with(hash: u128, value: impl Debug) -> u128 {
+    hash ^ xxh3_128_with_seed(format!("{value:?}").as_bytes(), hash as u64)
 }

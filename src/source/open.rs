@@ -1,4 +1,4 @@
-//! Files that have been read, and wait to be decoded.
+//! Files that have been read from the disk, and wait to be decoded.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,81 +8,91 @@ use super::{Source, SourceFile};
 use crate::decode::Encoded;
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
+/// A file of art with what probing has read of it, so that decoding need not read it again.
 pub(super) struct OpenFile<'a> {
     pub file: &'a SourceFile,
+    /// The index of `file` among the files that are probed.
     pub index: u32,
     pub pixels: Pixels,
-    /// Of the image, or of each of its frames.
+    /// The size of the image, or of each of its frames.
     pub size: Size,
-    /// Of a grid, the part of the sheet beyond which nothing may be visible.
+    /// If the file is sliced by a grid, the part of it that the grid accounts for. Nothing may be visible beyond that.
     pub covered: Option<Size>,
-    /// Where its sources are in the list by files.
-    pub sources: Range<u32>,
+    /// Where the file's sources are in [`OpenFiles::sources_by_file`].
+    pub source_range: Range<u32>,
 }
 
+/// The form in which an open file holds its pixels.
 pub(super) enum Pixels {
-    /// They are on the page of an existing atlas, if anywhere.
-    Elsewhere,
+    /// It holds none: the file has not been read, or its pixels are on the page of an existing atlas.
+    NotLoaded,
+    /// The file's bytes, still to be decoded.
     Encoded(Encoded),
-    Decoded(Box<Sheet>),
+    /// The decoded image, if probing needed it or it was handed over in memory.
+    Decoded(Box<DecodedImage>),
 }
 
-pub(super) struct Sheet {
+/// A whole decoded image, with its islands if it is sliced into those.
+pub(super) struct DecodedImage {
     pub image: Arc<Image>,
     pub islands: Option<Islands>,
 }
 
 impl Pixels {
-    /// Of a file with one frame.
+    pub fn decoded(image: Arc<Image>, islands: Option<Islands>) -> Self {
+        Self::Decoded(Box::new(DecodedImage { image, islands }))
+    }
+
+    /// The image of a file that has one frame. It is decoded now unless it already was.
     pub fn whole_image(&self) -> Result<Arc<Image>, Diagnostic> {
-        let mut image = Image::default();
         match self {
-            Self::Elsewhere => unreachable!("a page is never asked for as a whole"),
-            Self::Encoded(encoded) => encoded.still(&mut image).map(|()| Arc::new(image)),
-            Self::Decoded(sheet) => Ok(Arc::clone(&sheet.image)),
+            Self::NotLoaded => unreachable!("a page is never asked for as a whole"),
+            Self::Encoded(encoded) => {
+                let mut image = Image::default();
+                encoded.still(&mut image)?;
+                Ok(Arc::new(image))
+            }
+            Self::Decoded(decoded) => Ok(Arc::clone(&decoded.image)),
         }
     }
 }
 
 impl<'a> OpenFile<'a> {
-    pub fn all(files: &'a [SourceFile]) -> Vec<Self> {
-        let open = |(index, file)| Self {
-            file,
-            index: index as u32,
-            pixels: Pixels::Elsewhere,
-            size: Size::default(),
-            covered: None,
-            sources: 0..0,
-        };
-        files.iter().enumerate().map(open).collect()
+    /// An entry for a file of which nothing has been read yet.
+    pub fn unread(file: &'a SourceFile, index: u32) -> Self {
+        Self { file, index, pixels: Pixels::NotLoaded, size: Size::default(), covered: None, source_range: 0..0 }
     }
 }
 
-/// The files of some sources.
+/// The open files of an atlas's sprites, or of one kind of their maps, and which sources each file holds.
 pub(crate) struct OpenFiles<'a> {
     pub(super) files: Vec<OpenFile<'a>>,
-    /// The sources by file, and then in the order of their parts.
-    pub(super) order: Vec<SpriteId>,
+    /// All sources, sorted by their file and then by their part of it.
+    pub(super) sources_by_file: Vec<SpriteId>,
 }
 
 impl<'a> OpenFiles<'a> {
+    /// Groups the sources by their files.
     pub(super) fn new(mut files: Vec<OpenFile<'a>>, sources: &[Source]) -> Self {
-        let mut order = Vec::from_iter((0..sources.len()).map(SpriteId));
-        order.sort_unstable_by_key(|&id| (sources[id].file_index, sources[id].part, id));
+        let mut sources_by_file: Vec<SpriteId> = (0..sources.len()).map(SpriteId).collect();
+        sources_by_file.sort_unstable_by_key(|&id| (sources[id].file_index, sources[id].part, id));
         let mut start = 0;
-        for of_one_file in order.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
-            let end = start + of_one_file.len() as u32;
-            files[sources[of_one_file[0]].file_index as usize].sources = start..end;
+        for ids in sources_by_file.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
+            let end = start + ids.len() as u32;
+            let file_index = sources[ids[0]].file_index;
+            files[file_index as usize].source_range = start..end;
             start = end;
         }
-        Self { files, order }
+        Self { files, sources_by_file }
     }
 
+    /// The sources that a file holds, in the order of their parts.
     pub(super) fn sources_of(&self, file_index: u32) -> &[SpriteId] {
-        let Range { start, end } = self.files[file_index as usize].sources;
-        &self.order[start as usize..end as usize]
+        let Range { start, end } = self.files[file_index as usize].source_range;
+        &self.sources_by_file[start as usize..end as usize]
     }
 
+    /// The size of a file's whole image.
     pub(super) fn size_of(&self, file_index: u32) -> Size {
         self.files[file_index as usize].size
     }

@@ -1,4 +1,4 @@
-//! The files of one atlas to its sprites: named, in natural order, within the limits and with the rules applied.
+//! Finds the sprites in the files of one atlas: named, in natural order, within the limits and with the rules applied.
 
 use std::collections::BTreeSet;
 
@@ -7,97 +7,125 @@ use rayon::prelude::*;
 use super::animation::{self, Sequence};
 use super::maps::{self, MapNames};
 use super::open::OpenFile;
-use super::read::{Pass, ProbeResult, Totals};
+use super::read::{Pass, ProbeResult};
+use super::totals::Totals;
 use super::{MapSources, OpenFiles, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
 use crate::decode;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic, fault};
+use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
 
-/// All that the cache and the limits need to know of an atlas's art.
+/// An atlas's art after its files have been read, but before they are decoded. It is all that the cache and the limits
+/// need to know.
 pub(crate) struct Probe<'a> {
+    /// The sprites, in the natural order of their names.
     pub sources: Vec<Source<'a>>,
+    /// The files that hold the sprites.
     pub files: OpenFiles<'a>,
-    /// One for each kind of the options.
+    /// The sprites' maps, with one entry for each kind that the options declare.
     pub maps: Vec<MapSources<'a>>,
-    /// The animations that files hold and those written by hand. Numbered sprites are looked at later.
+    /// The animations whose frames a file or the config lists. Those of numbered sprites are found later.
     pub listed: Vec<Sequence>,
-    /// They wait, to be reported together with the faults of decoding.
+    /// The errors so far. They are reported together with those of decoding, so that one run names every bad file.
     pub faults: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// What the user has asked of an atlas's art.
+/// The settings that decide how an atlas's files become sprites and animations.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted<'w> {
     pub options: &'w Options,
     pub rules: &'w RuleSet,
+    /// The animations that are written by hand.
     pub clips: &'w ClipSet,
 }
 
+/// Reads the files, and finds their sprites, maps and listed animations. It fails only if the files together are past
+/// a limit. Other errors are collected in [`Probe::faults`].
 pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe<'a>> {
-    let (Wanted { options, rules, .. }, totals, mut warnings) = (wanted, &Totals::default(), Vec::new());
-    let map_names = &MapNames::new(files, options, &mut warnings);
-    let pass = Pass { options, rules, totals, map_names, map: None };
-    let (mut found, open) = read_all(files, pass)?;
-    let (mut sources, tags) = (std::mem::take(&mut found.sources), std::mem::take(&mut found.tags));
-    put_in_order(&mut sources, &mut found.faults);
-    let art = OpenFiles::new(open, &sources);
+    let Wanted { options, rules, .. } = wanted;
+    let mut warnings = Vec::new();
+    let totals = Totals::default();
+    let map_names = MapNames::new(files, options, &mut warnings);
 
+    // Read the sprites.
+    let sprite_pass = Pass { options, rules, totals: &totals, map_names: &map_names, map_kind: None };
+    let (mut found, open_files) = read_files(files, sprite_pass)?;
+    let mut sources = std::mem::take(&mut found.sources);
+    let tags = std::mem::take(&mut found.tags);
+    sort_and_refuse_duplicates(&mut sources, &mut found.faults);
+    let sprite_files = OpenFiles::new(open_files, &sources);
+
+    // Read their maps, one kind after the other.
     let mut maps = Vec::new();
-    for (at, kind) in options.map.iter().enumerate() {
-        let (mut of_kind, open) = read_all(files, Pass { map: Some(at), ..pass })?;
-        let pictures = std::mem::take(&mut of_kind.sources);
-        found.absorb(of_kind);
-        maps.push(maps::pair(&sources, &art, (pictures, open), kind, &mut found.faults));
+    for (index, kind) in options.map.iter().enumerate() {
+        let (mut found_maps, map_files) = read_files(files, Pass { map_kind: Some(index), ..sprite_pass })?;
+        let whole_maps = std::mem::take(&mut found_maps.sources);
+        found.absorb(found_maps);
+        maps.push(maps::pair_with_sprites(&sources, &sprite_files, &whole_maps, map_files, kind, &mut found.faults));
     }
-    // A file that failed would be blamed once more, for the frames that are missing.
+
+    // Find the animations, unless a file has failed. It would be blamed once more, for the frames that are missing.
     let mut listed = Vec::new();
     if found.faults.is_empty() {
-        match animation::listed(&mut sources, &art, tags, wanted, &mut warnings) {
+        match animation::find_listed(&mut sources, &sprite_files, tags, wanted, &mut warnings) {
             Ok(sequences) => listed = sequences,
             Err(faults) => found.faults = faults,
         }
     }
-    add_warnings(&mut found, &mut warnings);
-    warnings.extend(warning_of_rules_for_parts(&sources, rules));
-    Ok(Probe { sources, files: art, maps, listed, faults: found.faults, warnings })
+
+    add_warnings_of_files(&mut found, &mut warnings);
+    warn_of_file_rules_for_parts(&sources, rules, &mut warnings);
+    Ok(Probe { sources, files: sprite_files, maps, listed, faults: found.faults, warnings })
 }
 
-fn read_all<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(ProbeResult<'a>, Vec<OpenFile<'a>>)> {
-    let mut open = OpenFile::all(files);
+/// Runs one pass over all files in parallel. Returns what it has found, and the files with their bytes.
+fn read_files<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(ProbeResult<'a>, Vec<OpenFile<'a>>)> {
+    let mut open_files: Vec<OpenFile> =
+        files.iter().enumerate().map(|(index, file)| OpenFile::unread(file, index as u32)).collect();
+    let batches = open_files.par_chunks_mut(files.len() / 64 + 1);
     // Reading stops at a limit, and the limit is then the only fault.
-    let shares = open.par_chunks_mut(files.len() / 64 + 1).map(|files| read_share(files, pass));
-    let shares: Vec<ProbeResult> = shares.collect::<Result<_>>()?;
-    let mut all = ProbeResult::default();
-    all.sources.reserve_exact(shares.iter().map(|share| share.sources.len()).sum());
-    for share in shares {
-        all.absorb(share);
+    let results: Vec<ProbeResult> = batches.map(|batch| read_batch(batch, pass)).collect::<Result<_>>()?;
+
+    let mut found = ProbeResult::default();
+    found.sources.reserve_exact(results.iter().map(|result| result.sources.len()).sum());
+    for result in results {
+        found.absorb(result);
     }
-    Ok((all, open))
+    Ok((found, open_files))
 }
 
-fn read_share<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<'a>> {
-    let (mut found, mut sources) = (ProbeResult::default(), Vec::with_capacity(files.len()));
+/// Reads some files one after the other. Fails as soon as the atlas as a whole is past a limit.
+fn read_batch<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<'a>> {
+    let mut found = ProbeResult::default();
+    let mut sources = Vec::with_capacity(files.len());
     for file in files {
         pass.read(file, &mut found);
         for mut source in found.sources.drain(..) {
-            match if pass.map.is_none() { settle(&mut source, pass) } else { Ok(()) } {
-                Ok(()) => sources.push(source),
-                Err(fault) => found.faults.push(source.fault(fault)),
+            if pass.is_for_sprites()
+                && let Err(fault) = finish_sprite(&mut source, pass)
+            {
+                found.faults.push(source.fault(fault));
+            } else {
+                sources.push(source);
             }
         }
-        if let Some(limit) = pass.totals.passed_limit() {
-            let cause = fault!("the images together are past the limit of {limit} for one atlas");
-            return Err(Error::new(ErrorKind::Input, cause.suffixed("; split it, as --per-folder does")));
+        if let Some(limit) = pass.totals.exceeded_limit() {
+            let fault = diagnostic!(
+                PastLimit,
+                "the images together are past the limit of {limit} for one atlas; split it, as {} does",
+                setting("per-folder")
+            );
+            return Err(Error::new(ErrorKind::Input, fault));
         }
     }
     Ok(ProbeResult { sources, ..found })
 }
 
-/// Holds a sprite to the limits, and gives it its name and its settings.
-fn settle(source: &mut Source, Pass { options, rules, totals, .. }: Pass) -> Result<(), Diagnostic> {
+/// Checks a sprite's size at every scale, counts its pixels, applies the rules to it, and trims its name if asked to.
+fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
+    let Pass { options, rules, totals, .. } = pass;
     for (scale, factor) in options.scale.iter().zip(options.factors()) {
         decode::check_size(source.size.scaled(factor))
             .map_err(|fault| fault.prefixed(format_args!("at scale {scale}, ")))?;
@@ -109,71 +137,105 @@ fn settle(source: &mut Source, Pass { options, rules, totals, .. }: Pass) -> Res
         source.settings = Some(settings);
     }
     source.is_name_trimmed = options.trim_names;
-    source.is_name_trimmed &= !source.name().is_empty();
+    if source.name().is_empty() {
+        source.is_name_trimmed = false;
+    }
     Ok(())
 }
 
-/// Of two sources with one name, the second becomes a fault.
-fn put_in_order(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
+/// Sorts the sources by name. Of several with one name, the first stays and each other becomes a fault.
+fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
     sources.par_sort_by(|a, b| {
         natural_order(a.name(), b.name())
             .then_with(|| (&a.file.file, &a.path, a.part).cmp(&(&b.file.file, &b.path, b.part)))
     });
     sources.dedup_by(|later, first| {
-        let is_taken = later.name() == first.name();
-        if is_taken {
-            let is_other_folder = later.file.path == first.file.path && later.file.prefix_length == 0;
-            let fix = if is_other_folder {
-                "rename or exclude one, or pack their folders with prefix-folder"
-            } else {
-                "rename or exclude one"
-            };
-            faults.push(later.fault(fault!("{} has the sprite name `{}` too; {fix}", first.label(), first.name())));
+        let is_duplicate = later.name() == first.name();
+        if is_duplicate {
+            faults.push(duplicate_name(later, first));
         }
-        is_taken
+        is_duplicate
     });
 }
 
-fn add_warnings(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>) {
+/// The error for a source that has the same name as `first`.
+fn duplicate_name(source: &Source, first: &Source) -> Diagnostic {
+    let mut fault = diagnostic!(
+        DuplicateName,
+        "{} has the sprite name `{}` too; rename or exclude one",
+        first.label(),
+        first.name()
+    );
+    let is_same_path_in_other_input = source.file.path == first.file.path && source.file.prefix_length == 0;
+    if is_same_path_in_other_input {
+        fault = fault.suffixed(format_args!(", or pack their folders with {}", setting("prefix-folder")));
+    }
+    source.fault(fault)
+}
+
+/// Adds the warnings of single files in a fixed order, and those about animated PNGs and unused globs for layers.
+fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>) {
     found.warnings.sort_by_cached_key(Diagnostic::message);
     warnings.append(&mut found.warnings);
-    if !found.stills.is_empty() {
-        found.stills.sort_by(|a, b| natural_order(a, b));
-        let (count, names) = (counted(found.stills.len(), "sprite"), first_few(&found.stills));
-        warnings.push(diagnostic!(AnimatedPngAsStill,
-            "only the still image of an animated PNG is packed, for {count}: {names}; add apng to input-types for the frames"
-        ).of_sprites(&found.stills));
+
+    if !found.animated_pngs.is_empty() {
+        found.animated_pngs.sort_by(|a, b| natural_order(a, b));
+        let count = counted(found.animated_pngs.len(), "sprite");
+        let names = first_few(&found.animated_pngs);
+        let fix = format!("add apng to {} for the frames", setting("input-types"));
+        let warning = diagnostic!(
+            AnimatedPngAsStill,
+            "only the still image of an animated PNG is packed, for {count}: {names}; {fix}"
+        );
+        warnings.push(warning.of_sprites(&found.animated_pngs));
     }
-    let with_match = |has_match| {
-        BTreeSet::from_iter(found.layer_globs.iter().filter(|glob| glob.1 == has_match).map(|glob| &glob.0))
-    };
-    for glob in with_match(false).difference(&with_match(true)) {
+
+    let matched: BTreeSet<&String> = found.matched_layer_globs.iter().collect();
+    let unmatched: BTreeSet<&String> = found.unmatched_layer_globs.iter().collect();
+    for glob in unmatched.difference(&matched) {
         warnings.push(diagnostic!(UnusedLayer, "no layer matches `{glob}` in the files that its rule is for"));
     }
 }
 
-/// A file is read before its cells, frames and tags have names, so a rule for those comes too late to say how.
-fn warning_of_rules_for_parts(sources: &[Source], rules: &RuleSet) -> Option<Diagnostic> {
-    let (mut names, mut last_file, mut of_file) = (Vec::new(), None, SpriteSettings::default());
-    for source in sources.iter().filter(|source| rules.concern_files && source.file.kind().is_some()) {
-        if last_file.replace(source.file_index) != Some(source.file_index) {
-            of_file = source.file.settings(rules);
+/// Warns of rules that set `slice`, `layers` or `hide-layers` for a cell, a frame or a tag. Those keys decide how a
+/// file is read, and its parts have no names until it has been.
+fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &mut Vec<Diagnostic>) {
+    if !rules.concern_files {
+        return;
+    }
+    let mut names = Vec::new();
+    let mut current_file = None;
+    let mut file_settings = SpriteSettings::default();
+    for source in sources.iter().filter(|source| source.file.kind().is_some()) {
+        if current_file != Some(source.file_index) {
+            current_file = Some(source.file_index);
+            file_settings = source.file.settings(rules);
         }
-        let own = source.settings();
-        if (own.slice, &own.layers, &own.hide_layers) != (of_file.slice, &of_file.layers, &of_file.hide_layers) {
+        let settings = source.settings();
+        if settings.slice != file_settings.slice
+            || settings.layers != file_settings.layers
+            || settings.hide_layers != file_settings.hide_layers
+        {
             names.push(source.name());
         }
     }
-    let cause = "slice, layers and hide-layers apply to whole files";
-    (!names.is_empty()).then(|| {
-        diagnostic!(RuleForPartOfFile, "{cause}, and not to {}; match the file's name", first_few(&names))
-            .of_sprites(&names)
-    })
+    if !names.is_empty() {
+        let warning = diagnostic!(
+            RuleForPartOfFile,
+            "slice, layers and hide-layers apply to whole files, and not to {}; match the file's name",
+            first_few(&names)
+        );
+        warnings.push(warning.of_sprites(&names));
+    }
 }
 
-/// Notes the rules that match in files which this run does not probe, so that none of those counts as unused.
+/// Marks the rules that match any of these files as used, without reading the files. It is for the atlases that a run
+/// does not probe, whose rules would otherwise be reported as unused.
 pub(crate) fn match_rules(files: &[SourceFile], rules: &RuleSet) {
-    for file in files.iter().filter(|_| !rules.list.is_empty()) {
+    if rules.list.is_empty() {
+        return;
+    }
+    for file in files {
         for (path, stem) in file.listed_paths() {
             let mut aliases = Vec::new();
             file.add_aliases(path, stem, &mut aliases);

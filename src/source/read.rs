@@ -1,296 +1,331 @@
-//! One file to the sources that it holds. Only islands and nine-patches need its pixels for that.
+//! Reads one file and finds the sources that it holds. Only islands and nine-patches must be decoded for that.
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::file::{Content, PageFile};
+use super::file::Content;
 use super::maps::MapNames;
-use super::open::{OpenFile, Pixels, Sheet};
+use super::open::{OpenFile, Pixels};
 use super::sheet::{grid, islands, nine_patch};
-use super::{Part, Source, inherited};
+use super::totals::Totals;
+use super::{Part, Source, hash_with};
 use crate::config::{Options, RuleSet, SpriteSettings};
 use crate::decode::{Encoded, FrameFacts, LayerChoice, Outline, Tag};
-use crate::import::Region;
-use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic, fault};
+use crate::import::InputPage;
+use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic};
 use crate::support::{files, limits, names};
 
-/// What files hold.
+/// What reading some files has found.
 #[derive(Default)]
 pub(super) struct ProbeResult<'a> {
     pub sources: Vec<Source<'a>>,
-    /// Each with the index of its file.
-    pub tags: Vec<(u32, Tag)>,
-    /// Of the files and regions that cannot be packed.
+    /// The animations that the files themselves define.
+    pub tags: Vec<FileTag>,
+    /// An error for each file or region that cannot be packed.
     pub faults: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
-    /// The animated PNGs of which only the still image is read.
-    pub stills: Vec<&'a str>,
-    /// The rules' globs for layers, each with whether it has matched in one file.
-    pub layer_globs: Vec<(String, bool)>,
+    /// The paths of the animated PNGs of which only the still image is read.
+    pub animated_pngs: Vec<&'a str>,
+    /// The rules' globs for layers that have matched in a file.
+    pub matched_layer_globs: Vec<String>,
+    /// The rules' globs for layers that have matched nothing in a file. They may have matched in another.
+    pub unmatched_layer_globs: Vec<String>,
+}
+
+/// An animation that a file defines as a range of its frames, and which file that is.
+pub(super) struct FileTag {
+    pub file_index: u32,
+    pub tag: Tag,
 }
 
 impl ProbeResult<'_> {
+    /// Appends what other files have given.
     pub fn absorb(&mut self, other: Self) {
         self.sources.extend(other.sources);
         self.tags.extend(other.tags);
         self.faults.extend(other.faults);
         self.warnings.extend(other.warnings);
-        self.stills.extend(other.stills);
-        self.layer_globs.extend(other.layer_globs);
+        self.animated_pngs.extend(other.animated_pngs);
+        self.matched_layer_globs.extend(other.matched_layer_globs);
+        self.unmatched_layer_globs.extend(other.unmatched_layer_globs);
     }
 }
 
-/// What the files of an atlas have claimed so far.
-#[derive(Default)]
-pub(super) struct Totals {
-    bytes: AtomicU64,
-    pixels: AtomicU64,
-    /// The sprites beyond one for each file.
-    parts: AtomicU64,
-}
-
-impl Totals {
-    pub fn add_bytes(&self, bytes: usize) {
-        self.bytes.fetch_add(bytes as u64, Ordering::Relaxed);
-    }
-
-    pub fn add_pixels(&self, pixels: u64) {
-        self.pixels.fetch_add(pixels, Ordering::Relaxed);
-    }
-
-    /// Fails before they are made, if they are too many.
-    fn add_parts(&self, count: u64) -> Result<(), Diagnostic> {
-        if count > limits::SPRITES as u64 {
-            return Err(fault!("its {count} sprites are past the limit of {}; make the cells larger", limits::SPRITES));
-        }
-        self.parts.fetch_add(count, Ordering::Relaxed);
-        Ok(())
-    }
-
-    pub fn passed_limit(&self) -> Option<String> {
-        if self.pixels.load(Ordering::Relaxed) > limits::TOTAL_PIXELS {
-            Some(format!("{} pixels", limits::TOTAL_PIXELS))
-        } else if self.bytes.load(Ordering::Relaxed) > limits::TOTAL_FILE_BYTES {
-            Some(format!("{} GiB of files", limits::TOTAL_FILE_BYTES >> 30))
-        } else if self.parts.load(Ordering::Relaxed) > limits::SPRITES as u64 {
-            Some(format!("{} sprites", limits::SPRITES))
-        } else {
-            None
-        }
-    }
-}
-
-/// One pass over the files: for the sprites, or for one kind of their maps.
+/// One pass over the files of an atlas, which reads either the sprites or one kind of their maps.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'p> {
     pub options: &'p Options,
     pub rules: &'p RuleSet,
     pub totals: &'p Totals,
     pub map_names: &'p MapNames<'p>,
-    /// Its place among the options' kinds. Maps are not sliced, since they take the cuts of their sprites.
-    pub map: Option<usize>,
-}
-
-/// The reading of one file.
-struct Reader<'r, 'a> {
-    pass: Pass<'r>,
-    open: &'r mut OpenFile<'a>,
-    holdings: &'r mut ProbeResult<'a>,
-    /// Of all that decides the file's pixels.
-    hash: u128,
+    /// The index in the options of the kind of map that this pass reads, or `None` if it reads the sprites.
+    pub map_kind: Option<usize>,
 }
 
 impl Pass<'_> {
-    pub fn read<'a>(self, open: &mut OpenFile<'a>, holdings: &mut ProbeResult<'a>) {
+    /// Reads a file if it belongs to this pass. Its bytes stay in `open`, and its sources or faults go to `found`.
+    pub fn read<'a>(self, open: &mut OpenFile<'a>, found: &mut ProbeResult<'a>) {
         let file = open.file;
-        let mut reader = Reader { pass: self, open, holdings, hash: 0 };
+        let mut reader = FileReader { pass: self, open, found, file_hash: 0 };
         let result = match &file.content {
-            Content::Regions(page, _) => return reader.regions(page),
-            _ if self.map_names.kind_of(file.picture_stem(self.options)) != self.map => return,
-            Content::Image(kind) => reader.image(*kind),
-            Content::Memory(image) => reader.memory(image),
+            Content::Regions(page, _) => return reader.add_regions(page),
+            _ if !self.covers(file.picture_stem(self.options)) => return,
+            Content::Image(kind) => reader.read_image_file(*kind),
+            Content::Memory(image) => reader.read_memory_image(image),
             Content::Faulty(fault) => Err(Diagnostic::clone(fault)),
         };
-        holdings.faults.extend(result.err().map(|fault| file.fault(fault)));
+        if let Err(fault) = result {
+            found.faults.push(file.fault(fault));
+        }
+    }
+
+    /// Whether this pass reads the sprites, rather than maps.
+    pub fn is_for_sprites(self) -> bool {
+        self.map_kind.is_none()
+    }
+
+    /// Whether the file or region with this stem belongs to this pass.
+    fn covers(self, stem: &str) -> bool {
+        self.map_names.kind_of(stem) == self.map_kind
+    }
+
+    /// How a file with these settings is sliced. Maps are not, since they are later cut as their sprites are.
+    fn cutting(self, settings: &SpriteSettings) -> Cutting {
+        match settings.slice.or(self.options.slice) {
+            Some(slice) if self.is_for_sprites() => slice.0,
+            _ => Cutting::None,
+        }
     }
 }
 
-impl<'a> Reader<'_, 'a> {
-    fn image(&mut self, kind: InputType) -> Result<(), Diagnostic> {
-        let Pass { options, totals, .. } = self.pass;
+/// Finds the sources in one file.
+struct FileReader<'r, 'a> {
+    pass: Pass<'r>,
+    open: &'r mut OpenFile<'a>,
+    found: &'r mut ProbeResult<'a>,
+    /// A hash of everything that decides the file's pixels. The hashes of its sources derive from it.
+    file_hash: u128,
+}
+
+impl<'a> FileReader<'_, 'a> {
+    /// Reads an image file from the disk, parses its header, and adds its sources.
+    fn read_image_file(&mut self, kind: InputType) -> Result<(), Diagnostic> {
         let settings = self.open.file.settings(self.pass.rules);
-        let [only, hidden] =
-            [&settings.layers, &settings.hide_layers].map(|globs| globs.as_deref().unwrap_or_default());
+        let only = settings.layers.as_deref().unwrap_or_default();
+        let hidden = settings.hide_layers.as_deref().unwrap_or_default();
+
         let bytes = files::read_bytes(&self.open.file.file, limits::IMAGE_FILE_BYTES)?;
-        totals.add_bytes(bytes.len());
-        self.hash = xxh3_128(&bytes);
+        self.pass.totals.add_bytes(bytes.len());
+        self.file_hash = xxh3_128(&bytes);
         if kind != InputType::Png {
-            self.hash = self.hash_with((kind, only, hidden));
+            self.file_hash = hash_with(self.file_hash, (kind, only, hidden));
         }
-        let gives_frames = kind == InputType::Png && InputType::Apng.is_among(&options.input_types);
-        let kind = if gives_frames { InputType::Apng } else { kind };
+
+        let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
+        let kind = if is_read_as_apng { InputType::Apng } else { kind };
         let (encoded, outline) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
         self.open.pixels = Pixels::Encoded(encoded);
-        totals.add_pixels(outline.extra_pixels);
+        self.pass.totals.add_pixels(outline.extra_pixels);
         for glob in only.iter().chain(hidden) {
-            self.holdings.layer_globs.push((glob.clone(), outline.found_layers.contains(glob)));
+            if outline.found_layers.contains(glob) {
+                self.found.matched_layer_globs.push(glob.clone());
+            } else {
+                self.found.unmatched_layer_globs.push(glob.clone());
+            }
         }
-        self.picture(outline, &settings)
+        self.add_sources(outline, &settings)
     }
 
-    fn memory(&mut self, image: &Arc<Image>) -> Result<(), Diagnostic> {
-        self.hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
-        self.open.pixels = Pixels::Decoded(Box::new(Sheet { image: Arc::clone(image), islands: None }));
-        self.picture(Outline { size: image.size, ..Outline::default() }, &self.open.file.settings(self.pass.rules))
+    /// Adds the sources of an image that was handed to the library.
+    fn read_memory_image(&mut self, image: &Arc<Image>) -> Result<(), Diagnostic> {
+        self.file_hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
+        self.open.pixels = Pixels::decoded(Arc::clone(image), None);
+        let settings = self.open.file.settings(self.pass.rules);
+        self.add_sources(Outline { size: image.size, ..Outline::default() }, &settings)
     }
 
-    fn cutting(&self, settings: &SpriteSettings) -> Cutting {
-        let slice = settings.slice.or(self.pass.options.slice).filter(|_| self.pass.map.is_none());
-        slice.map_or(Cutting::None, |slice| slice.0)
-    }
-
-    fn picture(&mut self, outline: Outline, settings: &SpriteSettings) -> Result<(), Diagnostic> {
-        let (Outline { size, frames, tags, has_unread_frames, warnings, .. }, file) = (outline, self.open.file);
+    /// Adds the image as a whole, as frames, as a nine-patch, as cells or as islands, whichever the settings call for.
+    fn add_sources(&mut self, outline: Outline, settings: &SpriteSettings) -> Result<(), Diagnostic> {
+        let Outline { size, frames, tags, has_unread_frames, warnings, .. } = outline;
+        let file = self.open.file;
         self.open.size = size;
-        warnings.into_iter().for_each(|warning| self.warn(warning));
+        for warning in warnings {
+            self.warn(warning);
+        }
         if has_unread_frames {
-            self.holdings.stills.push(&file.path);
+            self.found.animated_pngs.push(&file.path);
         }
-        let nine_patch = file.stem_of_nine_patch().filter(|_| self.pass.options.nine_patch);
-        match (self.cutting(settings), nine_patch) {
-            (Cutting::None, None) => self.frames(size, &frames)?,
-            (_, Some(_)) if frames.len() > 1 => return Err("a nine-patch cannot have frames; rename it".into()),
-            (Cutting::None, Some(stem)) => return self.nine_patch(stem, size),
-            (_, Some(_)) => return Err(unsliceable("a nine-patch")),
-            _ if frames.len() > 1 => return Err(unsliceable("a file with frames")),
-            (Cutting::Grid(grid), None) => return self.cells(grid, size),
-            (Cutting::Islands, None) => return self.islands(size),
+
+        let cutting = self.pass.cutting(settings);
+        let is_animated = frames.len() > 1;
+        if self.pass.options.nine_patch
+            && let Some(stem) = file.stem_of_nine_patch()
+        {
+            if is_animated {
+                return Err(diagnostic!(InvalidNineSlice, "a nine-patch cannot have frames; rename it"));
+            }
+            if cutting != Cutting::None {
+                return Err(cannot_be_sliced("a nine-patch"));
+            }
+            return self.add_nine_patch(stem, size);
         }
-        self.holdings.tags.extend(tags.into_iter().map(|tag| (self.open.index, tag)));
-        Ok(())
+        match cutting {
+            Cutting::None => {
+                self.add_frames(size, &frames)?;
+                let file_index = self.open.index;
+                self.found.tags.extend(tags.into_iter().map(|tag| FileTag { file_index, tag }));
+                Ok(())
+            }
+            _ if is_animated => Err(cannot_be_sliced("a file with frames")),
+            Cutting::Grid(grid) => self.add_cells(grid, size),
+            Cutting::Islands => self.add_islands(size),
+        }
     }
 
-    fn frames(&mut self, size: Size, frames: &[FrameFacts]) -> Result<(), Diagnostic> {
+    /// Adds a source for each frame of an animated file, or one for the whole of a still image.
+    fn add_frames(&mut self, size: Size, frames: &[FrameFacts]) -> Result<(), Diagnostic> {
         let settings_of = |&FrameFacts { duration, pivot, nine_slice }: &FrameFacts| {
             Box::new(SpriteSettings { duration: Some(duration), pivot, nine_slice, ..SpriteSettings::default() })
         };
         if frames.len() <= 1 {
-            let whole = self.source(self.open.file.path.as_str().into(), Part::Whole, size);
-            self.holdings.sources.push(Source { settings: frames.first().map(settings_of), ..whole });
+            let mut whole = self.new_source(self.open.file.path.as_str().into(), Part::Whole, size);
+            whole.settings = frames.first().map(settings_of);
+            self.found.sources.push(whole);
             return Ok(());
         }
         self.pass.totals.add_parts(frames.len() as u64)?;
         for (number, facts) in (0..).zip(frames) {
-            let frame = self.numbered(number, Part::Frame(number), size);
-            self.holdings.sources.push(Source { settings: Some(settings_of(facts)), ..frame });
+            let mut frame = self.numbered_source(number, Part::Frame(number), size);
+            frame.settings = Some(settings_of(facts));
+            self.found.sources.push(frame);
         }
         Ok(())
     }
 
-    fn cells(&mut self, grid: Grid, size: Size) -> Result<(), Diagnostic> {
+    /// Adds a source for each cell of a grid over the image.
+    fn add_cells(&mut self, grid: Grid, size: Size) -> Result<(), Diagnostic> {
         let cells = grid::Cells::new(grid, size)?;
         self.pass.totals.add_parts(cells.count().into())?;
-        self.pass.totals.add_pixels(size.area() - cells.area());
-        (self.open.covered, self.hash) = (Some(cells.covered), self.hash_with(cells.covered));
+        // The cells are counted as sprites, but the pixels between them are decoded too.
+        self.pass.totals.add_pixels(size.area() - cells.total_area());
+        self.open.covered = Some(cells.covered);
+        self.file_hash = hash_with(self.file_hash, cells.covered);
         for number in 0..cells.count() {
             let rect = cells.rect(number);
-            self.holdings.sources.push(self.numbered(number, Part::Cell(rect), rect.size()));
+            self.found.sources.push(self.numbered_source(number, Part::Cell(rect), rect.size()));
         }
         Ok(())
     }
 
-    fn islands(&mut self, size: Size) -> Result<(), Diagnostic> {
+    /// Decodes the image, and adds a source for each group of touching pixels.
+    fn add_islands(&mut self, size: Size) -> Result<(), Diagnostic> {
         let threshold = self.pass.options.trim_threshold;
         let image = self.decode_now(size)?;
         let islands = islands::find(&image, threshold)?;
         self.pass.totals.add_parts(islands.rects().count() as u64)?;
-        self.hash = self.hash_with(threshold);
+        self.file_hash = hash_with(self.file_hash, threshold);
         for (number, rect) in (0..).zip(islands.rects()) {
-            self.holdings.sources.push(self.numbered(number, Part::Island(number, rect), rect.size()));
+            self.found.sources.push(self.numbered_source(number, Part::Island(number, rect), rect.size()));
         }
-        self.open.pixels = Pixels::Decoded(Box::new(Sheet { image, islands: Some(islands) }));
+        self.open.pixels = Pixels::decoded(image, Some(islands));
         Ok(())
     }
 
-    fn nine_patch(&mut self, stem: &str, size: Size) -> Result<(), Diagnostic> {
-        let (inside, image) = (nine_patch::inside(size)?, self.decode_now(size)?);
-        let mut source = self.source(format!("{stem}.png").into(), Part::Inside(inside), inside.size());
-        if self.pass.map.is_none() {
-            let marks = nine_patch::marks(&image)?;
-            if marks.has_further_runs {
+    /// Decodes a `.9.png`, and adds what is inside its frame as a source with the borders that the frame marks.
+    fn add_nine_patch(&mut self, stem: &str, size: Size) -> Result<(), Diagnostic> {
+        let inside = nine_patch::inside_frame(size)?;
+        let image = self.decode_now(size)?;
+        let mut source = self.new_source(format!("{stem}.png").into(), Part::Inside(inside), inside.size());
+        if self.pass.is_for_sprites() {
+            let marks = nine_patch::read_marks(&image)?;
+            if marks.has_ignored_marks {
                 self.warn(diagnostic!(
                     MarksIgnored,
                     "an edge of its frame has several marks, and only the first counts"
                 ));
             }
-            let (nine_slice, content) = (Some(marks.borders), marks.content);
-            source.settings = Some(Box::new(SpriteSettings { nine_slice, content, ..SpriteSettings::default() }));
+            source.settings = Some(Box::new(SpriteSettings {
+                nine_slice: Some(marks.borders),
+                content: marks.content,
+                ..SpriteSettings::default()
+            }));
         }
-        self.holdings.sources.push(source);
-        self.open.pixels = Pixels::Decoded(Box::new(Sheet { image, islands: None }));
+        self.found.sources.push(source);
+        self.open.pixels = Pixels::decoded(image, None);
         Ok(())
     }
 
-    /// The caller keeps the pixels, so that the file is not decoded a second time.
+    /// Decodes the whole image if the limits allow it. The caller keeps it, so that the file is not decoded twice.
     fn decode_now(&self, size: Size) -> Result<Arc<Image>, Diagnostic> {
         self.pass.totals.add_pixels(size.area());
-        if let Some(limit) = self.pass.totals.passed_limit() {
-            return Err(fault!("it is past the limit of {limit}; split the atlas"));
+        if let Some(limit) = self.pass.totals.exceeded_limit() {
+            return Err(diagnostic!(PastLimit, "it is past the limit of {limit}; split the atlas"));
         }
         self.open.pixels.whole_image()
     }
 
-    fn regions(&mut self, page: &PageFile) {
-        let page_hash = match page.read() {
-            Ok(page_file) => page_file.hash,
-            Err(fault) => return self.holdings.faults.push(fault),
+    /// Adds a source for each region of an existing atlas that belongs to this pass.
+    fn add_regions(&mut self, page: &InputPage) {
+        let page_hash = match page.content_hash() {
+            Ok(hash) => hash_with(hash, &page.facts),
+            Err(fault) => {
+                self.found.faults.push(fault);
+                return;
+            }
         };
-        for (number, region @ Region { image, .. }) in (0..).zip(self.open.file.regions()) {
-            if self.pass.map_names.kind_of(names::without_png(&image.name)) != self.pass.map {
+        for (number, region) in (0..).zip(self.open.file.regions()) {
+            let name = region.image.name.as_str();
+            if !self.pass.covers(names::without_png(name)) {
                 continue;
             }
-            let (settings, hash) =
-                (inherited::settings(region, self.pass.options), super::hash_with(page_hash, region));
-            let source =
-                self.source(image.name.as_str().into(), Part::Region(number), Size::new(image.src_w, image.src_h));
-            let source = Source { settings: Some(Box::new(settings)), hash, ..source };
-            match self.refuse_slice(&source) {
-                Ok(()) => self.holdings.sources.push(source),
-                Err(fault) => self.holdings.faults.push(source.fault(fault)),
+            let mut source = self.new_source(name.into(), Part::Region(number), region.canvas_size());
+            source.settings = Some(Box::new(region.sprite_settings(self.pass.options)));
+            source.hash = hash_with(page_hash, region);
+            if self.is_asked_to_slice(&source) {
+                self.found.faults.push(source.fault(cannot_be_sliced("a region of an atlas")));
+            } else {
+                self.found.sources.push(source);
             }
         }
     }
 
-    fn refuse_slice(&self, region: &Source) -> Result<(), Diagnostic> {
+    /// Whether the options or a rule ask for a region to be sliced.
+    fn is_asked_to_slice(&self, region: &Source) -> bool {
         let mut settings = SpriteSettings::default();
         if self.pass.rules.concern_files {
             self.pass.rules.apply(&region.aliases(), &mut settings);
         }
-        if self.cutting(&settings) == Cutting::None { Ok(()) } else { Err(unsliceable("a region of an atlas")) }
+        self.pass.cutting(&settings) != Cutting::None
     }
 
-    fn numbered(&self, number: u32, part: Part, size: Size) -> Source<'a> {
-        self.source(format!("{}_{number}.png", self.open.file.stem()).into(), part, size)
+    /// A source that is named after the file and a number, such as `run_3.png`.
+    fn numbered_source(&self, number: u32, part: Part, size: Size) -> Source<'a> {
+        self.new_source(format!("{}_{number}.png", self.open.file.stem()).into(), part, size)
     }
 
-    fn source(&self, path: Cow<'a, str>, part: Part, size: Size) -> Source<'a> {
-        let (file, file_index) = (self.open.file, self.open.index);
-        let hash = if part == Part::Whole { self.hash } else { self.hash_with(part) };
-        Source { path, is_name_trimmed: false, file, file_index, part, settings: None, size, hash }
+    /// A source for a part of this file, without settings.
+    fn new_source(&self, path: Cow<'a, str>, part: Part, size: Size) -> Source<'a> {
+        Source {
+            path,
+            is_name_trimmed: false,
+            file: self.open.file,
+            file_index: self.open.index,
+            part,
+            settings: None,
+            size,
+            hash: if part == Part::Whole { self.file_hash } else { hash_with(self.file_hash, part) },
+        }
     }
 
-    fn hash_with(&self, more: impl std::fmt::Debug) -> u128 {
-        super::hash_with(self.hash, more)
-    }
-
+    /// Records a warning about this file.
     fn warn(&mut self, warning: Diagnostic) {
-        self.holdings.warnings.push(warning.in_file(&self.open.file.file).of_sprite(&self.open.file.path));
+        self.found.warnings.push(self.open.file.fault(warning));
     }
 }
 
-fn unsliceable(what: &str) -> Diagnostic {
-    fault!("{what} cannot be sliced; give it a rule with slice = false")
+/// The error for slicing something that cannot be sliced. `what` names it, as in "a nine-patch".
+fn cannot_be_sliced(what: &str) -> Diagnostic {
+    diagnostic!(InvalidSlice, "{what} cannot be sliced; give it a rule with slice = false")
 }

@@ -1,199 +1,310 @@
-//! The walk through one input folder, with its subfolders in parallel.
+//! Lists the art in an input folder and its subfolders. `walkdir` descends, follows links and detects loops, and this
+//! file decides what each entry is.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fs::{self, DirEntry};
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use walkdir::{FileType, WalkDir};
 
 use super::file::Content;
 use super::select::{FileFilter, InputPath};
 use super::{Listing, Selection, SourceFile};
-use crate::decode;
-use crate::import;
-use crate::model::{Diagnostic, InputType, fault};
+use crate::model::{Diagnostic, InputType, diagnostic};
 use crate::support::{files, limits, names};
+use crate::{decode, import};
 
-pub(super) const NOT_UNICODE: &str = "the path is not valid Unicode, so no data file can hold it; rename it";
-
-const UNREADABLE_TYPES: [&str; 12] =
+/// The extensions of images that atlasmith cannot decode. Such files get a warning, where others are skipped silently.
+const UNDECODABLE_EXTENSIONS: [&str; 12] =
     ["avif", "dds", "exr", "heic", "ico", "jxl", "kra", "psd", "svg", "tif", "tiff", "xcf"];
 
-pub(super) struct Walk<'a> {
-    pub selection: &'a Selection,
+/// The most file handles that one walk holds. Without a bound, a deep tree could use up those of the process.
+const MAX_OPEN_HANDLES: usize = 20;
+
+/// Lists the input folders of one table, and counts the entries of all of them against one limit.
+pub(super) struct Walker<'a> {
+    selection: &'a Selection,
     /// The real paths of the folders that this run writes to.
     outputs: &'a BTreeSet<PathBuf>,
-    entries: AtomicUsize,
+    /// How many files and folders have been seen so far.
+    entry_count: usize,
 }
 
+/// A folder that the walk has entered, and what it has found directly in it.
 struct Folder {
-    place: PathBuf,
-    /// The path inside the input, empty or ending in `/`.
-    prefix: String,
-    /// How much of that is the input folder's own name.
-    input_length: usize,
-    /// The real places of this folder and of those that led to it, for finding loops.
-    chain: Vec<PathBuf>,
+    /// The path on the disk, starting with the input as the user wrote it.
+    location: PathBuf,
+    /// The path with all links resolved, for recognising an output folder.
+    real_path: PathBuf,
+    /// What the paths of the folder's sprites start with. It is empty or ends in `/`.
+    path: String,
+    /// The length of the input folder's own name at the start of `path`, which `prefix-folder` puts there.
+    prefix_length: usize,
+    /// Whether every name in `path` was valid Unicode.
     is_unicode: bool,
+    listing: Listing,
 }
 
-/// What an entry of a folder turns out to be.
-enum Found {
-    Folder(Folder),
+/// A file, folder or link in a folder.
+struct Entry<'e> {
+    name: &'e OsStr,
+    is_link: bool,
+    /// Its type or, for a link, the type of the target. The error says why a link cannot be followed.
+    file_type: Result<FileType, &'e io::Error>,
+}
+
+/// What an entry that is not a folder means for the atlas.
+enum FileRole {
+    /// An image to pack.
     Art(InputType),
-    /// It is named as a map, and not included by itself.
+    /// An image that `include` leaves out, but that is named as a map. It is packed if its sprite is.
     SpareMap(InputType),
-    /// One of a type that is not asked for, or cannot be read.
+    /// An image whose type is not asked for, or cannot be decoded.
     OtherImage,
-    /// It may be that of an atlas.
+    /// A file that is named like the data file of an atlas.
     DataFile,
-    /// One that is named like a file of no interest.
+    /// A link that leads nowhere, and whose name does not suggest art.
     BrokenLink,
-    Nothing,
+    Irrelevant,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Walker<'a> {
     pub fn new(selection: &'a Selection, outputs: &'a BTreeSet<PathBuf>) -> Self {
-        Self { selection, outputs, entries: AtomicUsize::new(0) }
+        Self { selection, outputs, entry_count: 0 }
     }
 
-    pub fn input(&self, input: &Path, with_own_name: bool) -> Listing {
-        let real = files::resolve(input);
-        // `.` and `..` have no name, and a link keeps its own.
-        let name = input.file_name().or(real.file_name()).filter(|_| with_own_name);
-        let prefix = name.map(|name| format!("{}/", names::normalize(&name.to_string_lossy()))).unwrap_or_default();
-        let (input_length, is_unicode) = (prefix.len(), name.is_none_or(|name| name.to_str().is_some()));
-        let mut listing =
-            self.folder(Folder { place: input.to_owned(), prefix, input_length, chain: vec![real], is_unicode });
-        for file in listing.files.iter_mut().chain(&mut listing.spare_maps) {
-            file.prefix_length = input_length;
-        }
-        listing
-    }
-
+    /// Whether the inputs hold too many files and folders, so that the walk has stopped early.
     pub fn is_past_limit(&self) -> bool {
-        self.entries.load(Ordering::Relaxed) > limits::FOLDER_ENTRIES
+        self.entry_count > limits::FOLDER_ENTRIES
     }
 
-    fn folder(&self, folder: Folder) -> Listing {
-        let (mut listing, mut subfolders) = (Listing::default(), Vec::new());
-        if let Err(cause) = self.list(&folder, &mut listing, &mut subfolders) {
-            let fault = fault!("cannot read the folder: {cause}; check its permissions");
-            listing.files.push(SourceFile::faulty(folder.prefix, &folder.place, fault));
+    /// Lists everything under an input folder. With `prefix_folder`, the paths start with the folder's own name.
+    pub fn list(&mut self, input: &Path, prefix_folder: bool) -> Listing {
+        let mut folders = vec![Folder::of_input(input, prefix_folder)];
+        // For each depth, the index in `folders` of the folder that the walk is in.
+        let mut ancestors = vec![0];
+        let mut walk = WalkDir::new(input)
+            .follow_links(true)
+            .min_depth(1)
+            .max_depth(limits::FOLDER_DEPTH + 1)
+            .max_open(MAX_OPEN_HANDLES)
+            .into_iter();
+
+        while !self.is_past_limit()
+            && let Some(step) = walk.next()
+        {
+            self.entry_count += 1;
+            match step {
+                Ok(found) => {
+                    ancestors.truncate(found.depth());
+                    let parent = &mut folders[ancestors[found.depth() - 1]];
+                    let file_type = found.file_type();
+                    let entry =
+                        Entry { name: found.file_name(), is_link: found.path_is_symlink(), file_type: Ok(file_type) };
+                    if let Some(subfolder) = self.visit(parent, &entry, found.depth()) {
+                        ancestors.push(folders.len());
+                        folders.push(subfolder);
+                    } else if file_type.is_dir() {
+                        walk.skip_current_dir();
+                    }
+                }
+                Err(error) => {
+                    // An error is about a folder that the walk has reached, or else about a link that leads nowhere.
+                    let path = error.path().unwrap_or(input);
+                    if let Some(depth) = ancestors.iter().position(|&index| folders[index].location == path) {
+                        folders[ancestors[depth]].record_failure(&error);
+                        let failed_while_reading = error.depth() > depth;
+                        if failed_while_reading {
+                            walk.skip_current_dir();
+                        }
+                    } else if let Some((name, cause)) = path.file_name().zip(error.io_error()) {
+                        let parent = &mut folders[ancestors[error.depth() - 1]];
+                        self.visit(parent, &Entry { name, is_link: true, file_type: Err(cause) }, error.depth());
+                    }
+                }
+            }
         }
-        // In nearly the order of the sprites, which then take less sorting.
-        listing.files.sort_unstable_by(|a, b| names::natural_order(&a.path, &b.path));
-        subfolders.sort_unstable_by(|a, b| names::natural_order(&a.prefix, &b.prefix));
-        let below: Vec<Listing> = subfolders.into_par_iter().map(|subfolder| self.folder(subfolder)).collect();
-        for more in below {
-            listing.absorb(more);
+        self.merge(folders)
+    }
+
+    /// Records an entry in the listing of its folder. Returns the entry as a folder if the walk should descend into it.
+    fn visit(&self, parent: &mut Folder, entry: &Entry, depth: usize) -> Option<Folder> {
+        let name = entry.name.to_string_lossy();
+        if names::atlas_of_manifest(&name).is_some() {
+            parent.mark_as_output();
+        }
+        if name.starts_with('.') || name == "__MACOSX" {
+            return None;
+        }
+
+        let path = [&parent.path, &*names::normalize(&name)].concat();
+        let input_path = InputPath { whole: &path, prefix_length: parent.prefix_length };
+        let filter = self.selection.filter_for(input_path);
+        if filter.excludes(input_path) {
+            if filter.has_maps() && decode::type_of(&name).is_some() {
+                parent.listing.excluded.push(path);
+            }
+            return None;
+        }
+
+        if !entry.file_type.is_ok_and(|file_type| file_type.is_dir()) {
+            let role = parent.role_of(entry, input_path, filter);
+            parent.add_file(entry, path, role);
+            return None;
+        }
+        if depth > limits::FOLDER_DEPTH {
+            let limit = limits::FOLDER_DEPTH;
+            let fault = diagnostic!(PastLimit, "folders nest deeper than the limit of {limit}; flatten them");
+            parent.add_file(entry, path, Err(fault));
+            return None;
+        }
+        Some(parent.subfolder(entry, path))
+    }
+
+    /// Joins the folders' listings in natural order. So the order in which the file system lists entries has no effect,
+    /// and the sprites need little sorting later.
+    fn merge(&self, mut folders: Vec<Folder>) -> Listing {
+        folders
+            .sort_unstable_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.location.cmp(&b.location)));
+        folders.par_iter_mut().for_each(|folder| folder.listing.sort());
+
+        let mut listing = Listing::default();
+        for mut folder in folders {
+            if self.outputs.contains(&folder.real_path) {
+                folder.mark_as_output();
+            }
+            for file in folder.listing.files.iter_mut().chain(&mut folder.listing.spare_maps) {
+                file.prefix_length = folder.prefix_length;
+            }
+            listing.absorb(folder.listing);
         }
         listing
-    }
-
-    fn list(&self, folder: &Folder, listing: &mut Listing, subfolders: &mut Vec<Folder>) -> io::Result<()> {
-        if folder.chain.last().is_some_and(|real| self.outputs.contains(real)) {
-            listing.output_folders.push(folder.place.clone());
-        }
-        for entry in fs::read_dir(&folder.place)? {
-            if self.entries.fetch_add(1, Ordering::Relaxed) > limits::FOLDER_ENTRIES {
-                subfolders.clear();
-                break;
-            }
-            let entry = entry?;
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            if names::atlas_of_manifest(&name).is_some() && listing.output_folders.is_empty() {
-                listing.output_folders.push(folder.place.clone());
-            }
-            let path = [&folder.prefix, &*names::normalize(&name)].concat();
-            let input_path = InputPath { whole: &path, prefix_length: folder.input_length };
-            let sieve = self.selection.sieve(input_path);
-            if name.starts_with('.') || name == "__MACOSX" {
-                continue;
-            }
-            if sieve.excludes(input_path) {
-                if sieve.has_maps() && decode::type_of(&name).is_some() {
-                    listing.excluded.push(path);
-                }
-                continue;
-            }
-            let is_link = entry.file_type()?.is_symlink();
-            match folder.identify(&entry, input_path, sieve, is_link, matches!(name, Cow::Borrowed(_))) {
-                Ok(Found::Folder(subfolder)) => subfolders.push(subfolder),
-                Ok(found @ (Found::Art(kind) | Found::SpareMap(kind))) => {
-                    if is_link {
-                        listing.other_inputs.push(files::resolve(&entry.path()));
-                    }
-                    let list =
-                        if matches!(found, Found::Art(_)) { &mut listing.files } else { &mut listing.spare_maps };
-                    list.push(SourceFile::new(path, entry.path(), Content::Image(kind)));
-                }
-                Ok(Found::OtherImage) => {
-                    listing.other_images.push(SourceFile::faulty(path, &entry.path(), "it is skipped"))
-                }
-                Ok(Found::DataFile) => listing.data_files.push(entry.path()),
-                Ok(Found::BrokenLink) => listing.broken_links.push(entry.path()),
-                Ok(Found::Nothing) => {}
-                Err(fault) => listing.files.push(SourceFile::faulty(path, &entry.path(), fault)),
-            }
-        }
-        Ok(())
     }
 }
 
 impl Folder {
-    fn identify(
-        &self,
-        entry: &DirEntry,
-        path: InputPath,
-        sieve: &FileFilter,
-        is_link: bool,
-        is_unicode: bool,
-    ) -> Result<Found, Diagnostic> {
-        let name = &path.whole[self.prefix.len()..];
-        let is_unicode = self.is_unicode && is_unicode;
-        let kind =
-            if is_link { fs::metadata(entry.path()).map(|target| target.file_type()) } else { entry.file_type() };
-        if kind.as_ref().is_ok_and(|kind| kind.is_dir()) {
-            let (chain, prefix) = (self.chain_to(entry, is_link)?, format!("{}/", path.whole));
-            return Ok(Found::Folder(Self { place: entry.path(), prefix, chain, is_unicode, ..*self }));
+    /// The input folder itself, where the walk starts.
+    fn of_input(input: &Path, prefix_folder: bool) -> Self {
+        let real_path = files::resolve(input);
+        let mut path = String::new();
+        let mut is_unicode = true;
+        // `.` and `..` have no name, so they take that of the real folder. A link keeps its own.
+        if prefix_folder && let Some(name) = input.file_name().or(real_path.file_name()) {
+            path = format!("{}/", names::normalize(&name.to_string_lossy()));
+            is_unicode = name.to_str().is_some();
         }
-        let readable = decode::type_of(name);
-        let is_included = (readable.is_some() || is_unreadable_image(name)) && sieve.includes(path);
-        let is_wanted = is_included || sieve.sprite_of_map(path.whole).is_some();
-        let art = readable.filter(|art| is_wanted && art.is_among(&sieve.types));
-        match (kind, art) {
-            // Without an extension it may have led to a folder of sprites.
-            (Err(cause), _) if art.is_some() || !name.contains('.') => {
-                Err(fault!("cannot follow this link: {cause}; mend, remove or exclude it"))
-            }
-            (Err(_), _) => Ok(Found::BrokenLink),
-            (_, None) if is_included => Ok(Found::OtherImage),
-            (_, None) if import::is_data_file(Path::new(name)) => Ok(Found::DataFile),
-            (_, None) => Ok(Found::Nothing),
-            (Ok(kind), _) if !kind.is_file() => Err("this is not a regular file; remove or exclude it".into()),
-            _ if !is_unicode => Err(NOT_UNICODE.into()),
-            (_, Some(art)) => Ok(if is_included { Found::Art(art) } else { Found::SpareMap(art) }),
+        let prefix_length = path.len();
+        Self { location: input.to_owned(), real_path, path, prefix_length, is_unicode, listing: Listing::default() }
+    }
+
+    /// The folder that an entry of this one is or links to. `path` is the entry's path inside the input.
+    fn subfolder(&self, entry: &Entry, path: String) -> Self {
+        let location = self.location.join(entry.name);
+        let real_path = if entry.is_link { files::resolve(&location) } else { self.real_path.join(entry.name) };
+        Self {
+            location,
+            real_path,
+            path: path + "/",
+            prefix_length: self.prefix_length,
+            is_unicode: self.is_unicode && entry.name.to_str().is_some(),
+            listing: Listing::default(),
         }
     }
 
-    fn chain_to(&self, subfolder: &DirEntry, is_link: bool) -> Result<Vec<PathBuf>, Diagnostic> {
-        let here = self.chain.last().expect("a chain starts with the input");
-        let real = if is_link { files::resolve(&subfolder.path()) } else { here.join(subfolder.file_name()) };
-        if is_link && self.chain.iter().any(|earlier| earlier.starts_with(&real)) {
-            return Err("this link leads back to a folder that holds it, which is a loop; remove or exclude it".into());
+    /// Lists this folder as one that atlasmith writes to, unless it is listed already.
+    fn mark_as_output(&mut self) {
+        if self.listing.output_folders.is_empty() {
+            self.listing.output_folders.push(self.location.clone());
         }
-        if self.chain.len() > limits::FOLDER_DEPTH {
-            return Err(fault!("folders nest deeper than the limit of {}; flatten them", limits::FOLDER_DEPTH));
+    }
+
+    /// Records why the walk could not enter this folder, or could not read it to its end.
+    fn record_failure(&mut self, error: &walkdir::Error) {
+        let faulty = if let Some(cause) = error.io_error() {
+            let fault = diagnostic!(UnreadableFile, "cannot read the folder: {cause}; check its permissions");
+            SourceFile::faulty(self.path.clone(), &self.location, fault)
+        } else {
+            // The link is not followed, so it leads to no folder. It counts as a faulty file of the folder above.
+            self.real_path.clear();
+            let fault = diagnostic!(
+                UnreadableFile,
+                "this link leads back to a folder that holds it, which is a loop; remove or exclude it"
+            );
+            SourceFile::faulty(self.path.trim_end_matches('/').to_owned(), &self.location, fault)
+        };
+        self.listing.files.push(faulty);
+    }
+
+    /// Decides what an entry that is neither a folder nor excluded means for the atlas.
+    fn role_of(&self, entry: &Entry, path: InputPath, filter: &FileFilter) -> Result<FileRole, Diagnostic> {
+        let name = &path.whole[self.path.len()..];
+        let decodable_type = decode::type_of(name);
+        let is_image = decodable_type.is_some() || is_undecodable_image(name);
+        let is_included = is_image && filter.includes(path);
+        let is_wanted = is_included || filter.sprite_of_map(path.whole).is_some();
+        let art_type = decodable_type.filter(|kind| is_wanted && kind.is_among(&filter.types));
+
+        let file_type = match entry.file_type {
+            Ok(file_type) => file_type,
+            // A link without an extension may have led to a folder of sprites.
+            Err(cause) if art_type.is_some() || !name.contains('.') => {
+                return Err(diagnostic!(
+                    UnreadableFile,
+                    "cannot follow this link: {cause}; mend, remove or exclude it"
+                ));
+            }
+            Err(_) => return Ok(FileRole::BrokenLink),
+        };
+        let Some(art_type) = art_type else {
+            return Ok(if is_included {
+                FileRole::OtherImage
+            } else if import::is_data_file(Path::new(name)) {
+                FileRole::DataFile
+            } else {
+                FileRole::Irrelevant
+            });
+        };
+        if !file_type.is_file() {
+            return Err(diagnostic!(UnreadableFile, "this is not a regular file; remove or exclude it"));
         }
-        Ok([&self.chain[..], &[real]].concat())
+        if !self.is_unicode || entry.name.to_str().is_none() {
+            return Err(path_is_not_unicode());
+        }
+        Ok(if is_included { FileRole::Art(art_type) } else { FileRole::SpareMap(art_type) })
+    }
+
+    /// Puts an entry on the list for its role. One with a fault goes among the art, to be reported with the others.
+    fn add_file(&mut self, entry: &Entry, path: String, role: Result<FileRole, Diagnostic>) {
+        let listing = &mut self.listing;
+        let location = self.location.join(entry.name);
+        if entry.is_link && matches!(role, Ok(FileRole::Art(_) | FileRole::SpareMap(_))) {
+            listing.other_inputs.push(files::resolve(&location));
+        }
+        match role {
+            Ok(FileRole::Art(kind)) => listing.files.push(SourceFile::new(path, location, Content::Image(kind))),
+            Ok(FileRole::SpareMap(kind)) => {
+                listing.spare_maps.push(SourceFile::new(path, location, Content::Image(kind)));
+            }
+            Ok(FileRole::OtherImage) => {
+                let fault = diagnostic!(UnsupportedFile, "it is skipped");
+                listing.other_images.push(SourceFile::faulty(path, &location, fault));
+            }
+            Ok(FileRole::DataFile) => listing.data_files.push(location),
+            Ok(FileRole::BrokenLink) => listing.broken_links.push(location),
+            Ok(FileRole::Irrelevant) => {}
+            Err(fault) => listing.files.push(SourceFile::faulty(path, &location, fault)),
+        }
     }
 }
 
-fn is_unreadable_image(file_name: &str) -> bool {
-    UNREADABLE_TYPES.iter().any(|known| known.eq_ignore_ascii_case(names::split_extension(file_name).1))
+/// The error for an image whose path cannot become a sprite's name.
+pub(super) fn path_is_not_unicode() -> Diagnostic {
+    diagnostic!(InvalidName, "the path is not valid Unicode, so no data file can hold it; rename it")
+}
+
+fn is_undecodable_image(file_name: &str) -> bool {
+    let (_, extension) = names::split_extension(file_name);
+    UNDECODABLE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }

@@ -1,121 +1,157 @@
-//! The file that a region becomes, and every reason why it may not be written.
+//! Gives each region a file of its own in the output folder, and checks that the file may be written.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::file_names;
-use crate::model::{Diagnostic, fault};
+use super::file_names::{self, SafePath};
+use crate::model::{Code, Diagnostic, diagnostic};
 use crate::support::{files, limits};
 
+/// The files and folders that one run of `unpack` is going to create.
 pub(super) struct Targets<'a> {
+    /// The output folder as the user wrote it, for messages.
     folder: &'a Path,
-    /// A path such as `missing/../out` leads nowhere now, but will once `missing` is created.
+    /// The output folder's real path, for looking at the disk. A path such as `missing/../out` leads nowhere now, but
+    /// will once `missing` is created.
     real_folder: PathBuf,
+    /// Whether existing files may be replaced.
     force: bool,
+    /// The real paths of the data files and pages, which are never replaced.
     inputs: HashSet<PathBuf>,
-    taken: HashMap<Place, Taken>,
+    reserved: HashMap<EntryKey, Reservation>,
 }
 
-/// Where a file or a folder is.
+/// The file that a region becomes.
+pub(super) struct Target {
+    /// The path inside the output folder, with `/`.
+    pub path: String,
+    /// Whether the path differs from the region's name, apart from an added `.png`.
+    pub is_renamed: bool,
+}
+
+/// Identifies a file or folder by its parent and its name. Case is ignored on every system, so that the result can be
+/// checked out on any.
 #[derive(PartialEq, Eq, Hash)]
-struct Place {
-    /// The number of the folder that it is in. The output folder has 0.
+struct EntryKey {
+    /// The [`Reservation::id`] of the folder that it is in. The output folder has 0.
     parent: usize,
-    lower_case_name: String,
+    lowercase_name: String,
 }
 
-impl Place {
-    /// Case is ignored everywhere, so that the result can be checked out on any system.
+impl EntryKey {
     fn new(parent: usize, name: &str) -> Self {
-        Self { parent, lower_case_name: name.to_uppercase().to_lowercase() }
+        Self { parent, lowercase_name: name.to_uppercase().to_lowercase() }
     }
 }
 
-struct Taken {
-    number: usize,
+/// A name that has been given to a file or a folder.
+struct Reservation {
+    /// A number that no other reservation has, from 1.
+    id: usize,
     is_folder: bool,
-    /// How many have asked for it in vain.
-    rivals: usize,
-    /// Where a folder goes that could not have it.
-    detour: Option<String>,
+    /// How many numbered names have been tried for others that wanted this name.
+    numbers_tried: usize,
+    /// If a file has this name and a folder wanted it too, the name that the folder got instead.
+    renamed_folder: Option<String>,
 }
 
 impl<'a> Targets<'a> {
     pub fn new<'b>(folder: &'a Path, force: bool, inputs: impl Iterator<Item = &'b Path>) -> Self {
         let inputs = inputs.map(files::resolve).collect();
-        Self { folder, real_folder: files::resolve(folder), force, inputs, taken: HashMap::new() }
+        Self { folder, real_folder: files::resolve(folder), force, inputs, reserved: HashMap::new() }
     }
 
-    /// The path inside the output folder, with `/`, and whether that is not the region's name.
-    pub fn reserve(&mut self, region: &str) -> Result<(String, bool), Diagnostic> {
-        let (mut parts, mut is_renamed) = file_names::parts_of(region);
-        if self.exceeded().is_none() {
-            let (mut parent, last) = (0, parts.len() - 1);
-            for (at, part) in parts.iter_mut().enumerate() {
-                let free = self.free_name(parent, part, at < last);
-                is_renamed |= free != *part;
-                (parent, *part) = (self.taken[&Place::new(parent, &free)].number, free);
+    /// Chooses a path for a region that no other region has, and fails if something on the disk is in its way. Past the
+    /// limit it does neither, and [`Self::check_limit`] fails instead.
+    pub fn reserve(&mut self, region: &str) -> Result<Target, Diagnostic> {
+        let SafePath { mut parts, is_changed: mut is_renamed } = file_names::safe_path(region);
+        if self.check_limit().is_ok() {
+            let folder_count = parts.len() - 1;
+            let mut parent = 0;
+            for (index, part) in parts.iter_mut().enumerate() {
+                let name = self.reserve_name(parent, part, index < folder_count);
+                is_renamed |= name != *part;
+                parent = self.reserved[&EntryKey::new(parent, &name)].id;
+                *part = name;
             }
-            self.check_is_free(&parts.join("/"))?;
+            self.check_may_write(&parts)?;
         }
-        Ok((parts.join("/"), is_renamed))
+        Ok(Target { path: parts.join("/"), is_renamed })
     }
 
-    pub fn exceeded(&self) -> Option<Diagnostic> {
+    /// Fails if too many files and folders have been reserved.
+    pub fn check_limit(&self) -> Result<(), Diagnostic> {
         let limit = limits::FOLDER_ENTRIES;
-        (self.taken.len() > limit).then(|| fault!("the regions make more than the limit of {limit} files and folders"))
+        if self.reserved.len() > limit {
+            return Err(diagnostic!(
+                PastLimit,
+                "the regions make more than the limit of {limit} files and folders; unpack less at once"
+            ));
+        }
+        Ok(())
     }
 
-    /// Takes the name, or else the name with a number. Folders are shared.
-    fn free_name(&mut self, parent: usize, wanted: &str, is_folder: bool) -> String {
+    /// Reserves the wanted name in a folder, or else that name with `~2`, `~3` and so on, and returns it. Regions that
+    /// want the same folder share it.
+    fn reserve_name(&mut self, parent: usize, wanted: &str, is_folder: bool) -> String {
         let mut name = wanted.to_owned();
         loop {
-            let new = Taken { number: self.taken.len() + 1, is_folder, rivals: 0, detour: None };
-            let (number, taken) = (new.number, self.taken.entry(Place::new(parent, &name)).or_insert(new));
-            let is_free = taken.number == number || (taken.is_folder && is_folder);
-            let first = self.taken.get_mut(&Place::new(parent, wanted)).expect("it was taken first");
-            if is_free {
+            let is_reserved = self.try_reserve(parent, &name, is_folder);
+            let holder = self.reserved.get_mut(&EntryKey::new(parent, wanted)).expect("the wanted name is tried first");
+            if is_reserved {
                 if is_folder && name != wanted {
-                    first.detour = Some(name.clone());
+                    holder.renamed_folder = Some(name.clone());
                 }
                 return name;
             }
-            name = first.detour.clone().filter(|_| is_folder).unwrap_or_else(|| {
-                first.rivals += 1;
-                file_names::with_mark(wanted, &format!("~{}", first.rivals + 1))
-            });
+            if is_folder && let Some(renamed_folder) = &holder.renamed_folder {
+                name = renamed_folder.clone();
+            } else {
+                holder.numbers_tried += 1;
+                name = file_names::with_suffix(wanted, &format!("~{}", holder.numbers_tried + 1));
+            }
         }
     }
 
-    fn check_is_free(&self, path: &str) -> Result<(), Diagnostic> {
-        let mut parts = path.split('/').peekable();
-        let mut place = self.real_folder.clone();
-        let mut shown = self.folder.to_owned();
-        while let Some(part) = parts.next() {
-            place.push(part);
-            shown.push(part);
-            let Ok(kind) = fs::symlink_metadata(&place) else { break };
-            let is_last = parts.peek().is_none();
-            if let Some(cause) = self.obstacle(&place, &kind, is_last) {
-                return Err(fault!("{} {cause}; choose another --output", shown.display()));
+    /// Reserves a name if it is free. Returns whether it was, or whether a folder is wanted and the name is a folder's.
+    fn try_reserve(&mut self, parent: usize, name: &str, is_folder: bool) -> bool {
+        let id = self.reserved.len() + 1;
+        let new = Reservation { id, is_folder, numbers_tried: 0, renamed_folder: None };
+        let holder = self.reserved.entry(EntryKey::new(parent, name)).or_insert(new);
+        holder.id == id || (holder.is_folder && is_folder)
+    }
+
+    /// Fails if something on the disk is in the way of the file with these parts of a path, or of one of its folders.
+    fn check_may_write(&self, parts: &[String]) -> Result<(), Diagnostic> {
+        let mut real_path = self.real_folder.clone();
+        let mut shown_path = self.folder.to_owned();
+        for (index, part) in parts.iter().enumerate() {
+            real_path.push(part);
+            shown_path.push(part);
+            let Ok(existing) = fs::symlink_metadata(&real_path) else { break };
+            let is_file = index == parts.len() - 1;
+            let shown_path = shown_path.display();
+            if let Some((code, cause)) = self.obstacle(&real_path, &existing, is_file) {
+                return Err(Diagnostic::new(code, format!("{shown_path} {cause}; choose another --output")));
             }
-            if is_last && !self.force {
-                return Err(fault!("{} exists; add --force to replace it", shown.display()));
+            if is_file && !self.force {
+                return Err(diagnostic!(FileInTheWay, "{shown_path} exists; add --force to replace it"));
             }
         }
         Ok(())
     }
 
-    /// Why even --force does not get past what is at `place`. The last part of a path is the file, the others folders.
-    fn obstacle(&self, place: &Path, kind: &fs::Metadata, is_last: bool) -> Option<&'static str> {
-        let is_right_kind = if is_last { kind.is_file() } else { kind.is_dir() };
-        if is_last && self.inputs.contains(&files::resolve(place)) {
-            Some("is an input and is never replaced")
-        } else if kind.is_symlink() {
-            Some("is a link, which could lead out of the output folder")
-        } else if !is_right_kind {
-            Some("is in the way")
+    /// Why not even `--force` may use an existing path for a file, or else for a folder. The reason is a code, and
+    /// words that follow the path in a message.
+    fn obstacle(&self, path: &Path, existing: &fs::Metadata, wants_file: bool) -> Option<(Code, &'static str)> {
+        let has_wanted_type = if wants_file { existing.is_file() } else { existing.is_dir() };
+        if wants_file && self.inputs.contains(&files::resolve(path)) {
+            Some((Code::WouldReplaceInput, "is an input and is never replaced"))
+        } else if existing.is_symlink() {
+            Some((Code::FileInTheWay, "is a link, which could lead out of the output folder"))
+        } else if !has_wanted_type {
+            Some((Code::FileInTheWay, "is in the way"))
         } else {
             None
         }

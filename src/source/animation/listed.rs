@@ -1,172 +1,138 @@
-//! The animations whose frames are listed: by a file, or by hand.
+//! Builds the animations whose frames are listed: by the tags of an image file, by a data file, or by hand.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::playback::Playback;
-use super::stated::{self, Found};
-use super::{Origin, Sequence};
+use super::stated::{self, ResolvedAnimation};
+use super::{Origin, Sequence, Step, check_frame_count, clips, steps_with_own_durations};
 use crate::config::{Clip, ClipSet, RuleSet, SpriteSettings};
 use crate::decode::Tag;
-use crate::model::{Diagnostic, SpriteId, fault, tidy};
+use crate::model::{Diagnostic, SpriteId, diagnostic, tidy};
+use crate::source::read::FileTag;
 use crate::source::{OpenFiles, Source, Wanted};
-use crate::support::wording::{counted, suggestion};
-use crate::support::{limits, names};
+use crate::support::names;
 
-/// A rule that names one of them applies to its frames too.
-pub(in crate::source) fn listed(
+/// Builds the animations of the files' tags, of data files and of clips. A rule that matches the name of one of them is
+/// then applied to its frames too.
+pub(in crate::source) fn find_listed(
     sources: &mut [Source],
     files: &OpenFiles,
-    mut tags: Vec<(u32, Tag)>,
-    Wanted { rules, clips, .. }: Wanted,
+    mut tags: Vec<FileTag>,
+    wanted: Wanted,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Sequence>, Vec<Diagnostic>> {
-    let mut lister = Lister { sources, rules, sequences: Vec::new(), frames: 0 };
-    tags.sort_by_key(|(file, _)| files.sources_of(*file).first().copied());
-    for (file, tag) in tags {
-        lister.add_tag(files.sources_of(file), &tag).map_err(|fault| vec![fault])?;
+    let mut builder = SequenceBuilder { sources, rules: wanted.rules, sequences: Vec::new(), frame_count: 0 };
+    // The order of the sprites decides, and not that of the files.
+    tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
+    for FileTag { file_index, tag } in tags {
+        builder.add_tag(files.sources_of(file_index), &tag).map_err(|fault| vec![fault])?;
     }
-    for found in stated::find(lister.sources, warnings) {
-        lister.add_stated(found).map_err(|fault| vec![fault])?;
+    for animation in stated::resolve(builder.sources, warnings) {
+        builder.add_stated(animation).map_err(|fault| vec![fault])?;
     }
-    let faults = lister.add_clips(clips).map_err(|fault| vec![fault])?;
+    let faults = builder.add_clips(wanted.clips).map_err(|fault| vec![fault])?;
     if !faults.is_empty() {
         return Err(faults);
     }
-    let sequences = lister.sequences;
-    if !rules.list.is_empty() {
-        apply_rules_by_name(sources, &sequences, rules);
+    let sequences = builder.sequences;
+    if !wanted.rules.list.is_empty() {
+        apply_animation_rules_to_frames(sources, &sequences, wanted.rules);
     }
     Ok(sequences)
 }
 
-struct Lister<'l> {
-    sources: &'l [Source<'l>],
-    rules: &'l RuleSet,
+/// Collects the listed animations of an atlas, and holds their frames to the limit.
+struct SequenceBuilder<'b> {
+    sources: &'b [Source<'b>],
+    rules: &'b RuleSet,
     sequences: Vec<Sequence>,
-    /// Of all sequences so far.
-    frames: usize,
+    /// How many frames all of `sequences` have together.
+    frame_count: usize,
 }
 
-/// A sprite, and how many ms it shows if that is known.
-pub(super) type Step = (SpriteId, Option<f64>);
-
-impl Lister<'_> {
+impl SequenceBuilder<'_> {
+    /// Adds the animation that a tag makes of its file's frames, unless a rule turns it off.
     fn add_tag(&mut self, frames_of_file: &[SpriteId], tag: &Tag) -> Result<(), Diagnostic> {
         // A tag can outlast frames that were deleted.
-        let frames = &frames_of_file[..tag.frames.end.min(frames_of_file.len())];
-        let Some(frames @ &[first, ..]) = frames.get(tag.frames.start..) else { return Ok(()) };
-        let stem = self.sources[first].file.stem();
-        let name = match tag.name.as_deref().map(|name| names::normalize(name.trim_matches('/'))) {
-            Some(tag) if !tag.is_empty() => format!("{stem}/{tag}"),
-            _ => stem.to_owned(),
-        };
-        let settings = self.settings_of(&name, first);
+        let end = tag.frames.end.min(frames_of_file.len());
+        if tag.frames.start >= end {
+            return Ok(());
+        }
+        let frames = &frames_of_file[tag.frames.start..end];
+        let stem = self.sources[frames[0]].file.stem();
+        let tag_name = names::normalize(tag.name.as_deref().unwrap_or_default().trim_matches('/'));
+        let name = if tag_name.is_empty() { stem.to_owned() } else { format!("{stem}/{tag_name}") };
+
+        let settings = self.settings_of(&name, frames[0]);
         if settings.animation == Some(false) {
             return Ok(());
         }
         let playback = Playback::new(tag.direction, tag.plays, settings.looping);
-        let sequence = self.add(&name, &self.own_steps(frames), playback, settings.fps)?;
+        let steps = steps_with_own_durations(frames, self.sources);
+        let sequence = self.add(&name, &steps, playback, settings.fps)?;
         sequence.animation.looping = Some(playback.loops());
         Ok(())
     }
 
-    fn add_stated(&mut self, Found { name, stated, steps }: Found) -> Result<(), Diagnostic> {
-        let settings = self.settings_of(&name, steps[0].0);
+    /// Adds an animation of a data file, unless a rule turns it off.
+    fn add_stated(&mut self, animation: ResolvedAnimation) -> Result<(), Diagnostic> {
+        let ResolvedAnimation { name, stated, steps } = animation;
+        let settings = self.settings_of(&name, steps[0].sprite);
         if settings.animation == Some(false) {
             return Ok(());
         }
         let playback = Playback::new(stated.direction, stated.plays, settings.looping);
         let sequence = self.add(&name, &steps, playback, settings.fps.or(stated.fps))?;
-        (sequence.animation.looping, sequence.origin) = (settings.looping.or(stated.looping), Origin::DataFile);
+        sequence.animation.looping = settings.looping.or(stated.looping);
+        sequence.origin = Origin::DataFile;
         Ok(())
     }
 
-    /// Returns the faults of single clips, and fails at the limit.
-    fn add_clips(&mut self, clips: &ClipSet) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let (mut matches, mut faults, mut taken) = (self.match_frames(clips)?.into_iter(), Vec::new(), HashSet::new());
-        for (number, clip) in clips.list.iter().enumerate() {
-            let matches = Vec::from_iter(matches.by_ref().take(clip.frames.len()));
-            if clip.is_shared && matches.iter().all(Vec::is_empty) {
+    /// Adds the animations that are written by hand. Returns an error for each faulty clip, and fails as a whole only
+    /// at the limit on frames.
+    fn add_clips(&mut self, clip_set: &ClipSet) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let mut all_matches = clips::match_frames(clip_set, self.sources)?.into_iter();
+        let mut faults = Vec::new();
+        let mut taken_names = HashSet::new();
+        for (index, clip) in clip_set.list.iter().enumerate() {
+            let matches: Vec<Vec<SpriteId>> = all_matches.by_ref().take(clip.frames.len()).collect();
+            let is_for_another_atlas = clip.is_shared && matches.iter().all(Vec::is_empty);
+            if is_for_another_atlas {
                 continue;
             }
-            clips.note_use(number);
-            match self.steps_of(clip, &matches) {
-                Ok(_) if !taken.insert(&clip.name) => {
-                    faults.push(clip.fault("another has this name; rename one".into()))
-                }
-                Ok(steps) => self.add_clip(clip, &steps)?,
+            clip_set.note_use(index);
+            match clips::steps_of(clip, &matches, self.sources) {
+                Ok(steps) if taken_names.insert(&clip.name) => self.add_clip(clip, &steps)?,
+                Ok(_) => faults.push(clip.fault(diagnostic!(InvalidAnimation, "another has this name; rename one"))),
                 Err(fault) => faults.push(clip.fault(fault)),
             }
         }
         Ok(faults)
     }
 
+    /// Adds one clip. What the clip says about speed and looping wins over the rules.
     fn add_clip(&mut self, clip: &Clip, steps: &[Step]) -> Result<(), Diagnostic> {
-        let settings = self.settings_of(&clip.name, steps[0].0);
-        let (looping, fps) = (clip.looping.or(settings.looping), clip.fps.or(settings.fps));
-        let playback = Playback::new(clip.direction, 0, looping);
-        let sequence = self.add(&clip.name, steps, playback, fps.filter(|_| clip.durations.is_empty()))?;
-        (sequence.animation.looping, sequence.origin) = (looping, Origin::ByHand);
+        let settings = self.settings_of(&clip.name, steps[0].sprite);
+        let looping = clip.looping.or(settings.looping);
+        let fps = if clip.durations.is_empty() { clip.fps.or(settings.fps) } else { None };
+        let sequence = self.add(&clip.name, steps, Playback::new(clip.direction, 0, looping), fps)?;
+        sequence.animation.looping = looping;
+        sequence.origin = Origin::ByHand;
         Ok(())
     }
 
-    /// For each frame of each clip, the sprite of that very name, or else all that match it as a glob.
-    fn match_frames(&self, clips: &ClipSet) -> Result<Vec<Vec<SpriteId>>, Diagnostic> {
-        let entries: Vec<&String> = clips.list.iter().flat_map(|clip| &clip.frames).collect();
-        let (mut matches, mut by_name, mut count) = (vec![Vec::new(); entries.len()], HashMap::new(), 0);
-        for (id, source) in SpriteId::of_each(self.sources).filter(|_| !entries.is_empty()) {
-            for name in [source.path(), source.path_stem()] {
-                by_name.entry(name).or_insert(id);
-                by_name.entry(&name[source.file.prefix_length..]).or_insert(id);
-            }
-            let mut numbers = Vec::new();
-            for alias in source.aliases() {
-                clips.globs.find(alias, &mut numbers);
-            }
-            numbers.sort_unstable();
-            numbers.dedup();
-            count += numbers.len();
-            check_count(count)?;
-            numbers.into_iter().for_each(|number| matches[number].push(id));
-        }
-        for (entry, matches) in entries.into_iter().zip(&mut matches) {
-            if let Some(&id) = by_name.get(entry.as_str()) {
-                *matches = vec![id];
-            }
-        }
-        Ok(matches)
-    }
-
-    fn steps_of(&self, clip: &Clip, matches: &[Vec<SpriteId>]) -> Result<Vec<Step>, Diagnostic> {
-        if let Some((frame, _)) = clip.frames.iter().zip(matches).find(|(_, matches)| matches.is_empty()) {
-            let hint = suggestion(frame, self.sources.iter().map(Source::name));
-            return Err(fault!("no sprite matches the frame `{frame}`; check its name{hint}"));
-        }
-        let frames = matches.concat();
-        if clip.durations.is_empty() {
-            return Ok(self.own_steps(&frames));
-        }
-        if clip.durations.len() != 1 && clip.durations.len() != frames.len() {
-            let (frames, durations) = (counted(frames.len(), "frame"), clip.durations.len());
-            return Err(fault!("it has {frames} and {durations} durations; give one for each frame, or one for all"));
-        }
-        Ok(frames.into_iter().zip(clip.durations.iter().copied().map(Some).cycle()).collect())
-    }
-
-    /// With the durations that their files give them.
-    fn own_steps(&self, frames: &[SpriteId]) -> Vec<Step> {
-        frames.iter().map(|&frame| (frame, self.sources[frame].settings().duration)).collect()
-    }
-
-    /// What the rules for its name and for its first frame say.
-    fn settings_of(&self, name: &str, first: SpriteId) -> SpriteSettings {
-        let (mut aliases, mut settings) = (self.sources[first].aliases(), SpriteSettings::default());
-        add_name(name, &self.sources[first], &mut aliases);
+    /// The settings of an animation, from the rules that match its name or its first frame.
+    fn settings_of(&self, name: &str, first_frame: SpriteId) -> SpriteSettings {
+        let source = &self.sources[first_frame];
+        let mut aliases = source.aliases();
+        add_animation_aliases(name, source, &mut aliases);
+        let mut settings = SpriteSettings::default();
         self.rules.apply(&aliases, &mut settings);
         settings
     }
 
-    /// A speed overrides the steps' durations.
+    /// Adds an animation that plays the steps in the order of `playback`, and returns it for the caller to complete.
+    /// If `fps` is given, it replaces the steps' durations.
     fn add(
         &mut self,
         name: &str,
@@ -174,49 +140,51 @@ impl Lister<'_> {
         playback: Playback,
         fps: Option<f64>,
     ) -> Result<&mut Sequence, Diagnostic> {
-        let steps = playback.order(steps);
-        self.frames += steps.len();
-        check_count(self.frames)?;
-        let mut sequence = Sequence::new(name, steps.iter().map(|&(frame, _)| frame).collect(), self.sources);
-        if fps.is_none() && steps.iter().any(|(_, duration)| duration.is_some()) {
-            let usual = tidy(1000.0 / sequence.animation.fps_or_default());
-            sequence.animation.durations = steps.iter().map(|&(_, duration)| duration.unwrap_or(usual)).collect();
+        let steps = playback.expand(steps);
+        self.frame_count += steps.len();
+        check_frame_count(self.frame_count)?;
+        let mut sequence = Sequence::new(name, steps.iter().map(|step| step.sprite).collect(), self.sources);
+        if fps.is_none() && steps.iter().any(|step| step.duration.is_some()) {
+            let default_duration = tidy(1000.0 / sequence.animation.fps_or_default());
+            sequence.animation.durations = steps.iter().map(|step| step.duration.unwrap_or(default_duration)).collect();
         }
         sequence.animation.fps = fps;
         Ok(self.sequences.push_mut(sequence))
     }
 }
 
-fn check_count(frames: usize) -> Result<(), Diagnostic> {
-    if frames <= limits::ANIMATION_FRAMES {
-        return Ok(());
-    }
-    Err(fault!("the animations together are past the limit of {} frames; split the atlas", limits::ANIMATION_FRAMES))
-}
-
-/// A tag's name starts with its file's path, so a glob may leave out what `prefix-folder` adds.
-fn add_name<'n>(name: &'n str, frame: &Source, aliases: &mut Vec<&'n str>) {
+/// Adds the names by which a glob can match an animation. The name of a tag's animation starts with its file's path,
+/// so it is added once more without what `prefix-folder` has put before the path of `frame`.
+fn add_animation_aliases<'n>(name: &'n str, frame: &Source, aliases: &mut Vec<&'n str>) {
     aliases.push(name);
-    aliases.extend(name.strip_prefix(&frame.file.path[..frame.file.prefix_length]));
+    let prefix = &frame.file.path[..frame.file.prefix_length];
+    if let Some(without_prefix) = name.strip_prefix(prefix) {
+        aliases.push(without_prefix);
+    }
 }
 
-fn apply_rules_by_name(sources: &mut [Source], sequences: &[Sequence], rules: &RuleSet) {
-    let mut names_of: BTreeMap<SpriteId, Vec<&str>> = BTreeMap::new();
+/// Applies the rules once more to each frame, now also matching the names of the animations that it is in.
+fn apply_animation_rules_to_frames(sources: &mut [Source], sequences: &[Sequence], rules: &RuleSet) {
+    let mut animations_of_frame: BTreeMap<SpriteId, Vec<&str>> = BTreeMap::new();
     for sequence in sequences {
         for &frame in &sequence.frames {
-            names_of.entry(frame).or_default().push(&sequence.animation.name);
+            animations_of_frame.entry(frame).or_default().push(&sequence.animation.name);
         }
     }
-    for (frame, mut names) in names_of {
-        names.dedup();
+    for (frame, mut animation_names) in animations_of_frame {
+        animation_names.dedup();
         let source = &mut sources[frame];
         let mut settings = source.settings.take().unwrap_or_default();
-        // These are for the named animation alone, and not for others with the same frames.
-        let own = (settings.fps, settings.looping, settings.animation);
         let mut aliases = source.aliases();
-        names.into_iter().for_each(|name| add_name(name, source, &mut aliases));
+        for name in animation_names {
+            add_animation_aliases(name, source, &mut aliases);
+        }
+        // A rule's keys for playback concern the named animation alone, and not others with the same frames.
+        let SpriteSettings { fps, looping, animation, .. } = *settings;
         rules.apply(&aliases, &mut settings);
-        (settings.fps, settings.looping, settings.animation) = own;
+        settings.fps = fps;
+        settings.looping = looping;
+        settings.animation = animation;
         source.settings = Some(settings);
     }
 }

@@ -1,65 +1,89 @@
-//! Sprites whose names differ only in a final number.
+//! Makes animations of sprites whose names differ only in a final number, such as `run_1` and `run_2`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Sequence;
-use crate::model::SpriteId;
+use crate::model::{InputType, SpriteId};
 use crate::source::{Part, Source};
 use crate::support::names::{Numbered, natural_order, split_number};
 
+/// A sprite whose name ends in a number.
 #[derive(Clone, Copy)]
 struct Frame<'a> {
+    /// The sprite's name, split before the number.
     numbered: Numbered<'a>,
     sprite: SpriteId,
 }
 
-/// Files that are named by a number alone and are in no folder take the name of the atlas.
+impl Frame<'_> {
+    /// Whether the number has leading zeros, as in `run_01`.
+    fn is_padded(&self) -> bool {
+        self.numbered.number.len() > 1 && self.numbered.number.starts_with('0')
+    }
+}
+
+/// Finds the animations of numbered sprites, in no order. Sprites that are named by a number alone and are in no folder
+/// make an animation with the name of the atlas.
 pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
-    let mut by_name: HashMap<&str, Vec<Frame>> = HashMap::new();
+    let mut frames_by_name: HashMap<&str, Vec<Frame>> = HashMap::new();
     for (sprite, source) in SpriteId::of_each(sources) {
-        let is_free = !matches!(source.part, Part::Frame(_)) && source.settings().animation != Some(false);
-        if let Some(numbered) = split_number(source.stem()).filter(|_| is_free) {
+        // The frames of an animated file get their animations from its tags.
+        if matches!(source.part, Part::Frame(_)) || source.settings().animation == Some(false) {
+            continue;
+        }
+        if let Some(numbered) = split_number(source.stem()) {
             let name = if numbered.name.is_empty() { atlas_name } else { numbered.name };
-            by_name.entry(name).or_default().push(Frame { numbered, sprite });
+            frames_by_name.entry(name).or_default().push(Frame { numbered, sprite });
         }
     }
     let mut sequences = Vec::new();
-    for (name, mut frames) in by_name.into_iter().filter(|(_, frames)| frames.len() > 1) {
+    for (name, mut frames) in frames_by_name {
+        if frames.len() < 2 {
+            continue;
+        }
         frames.sort_by(|a, b| natural_order(a.numbered.number, b.numbered.number));
-        for series in separate(frames, sources) {
-            sequences.push(sequence(name, series.iter().map(|frame| frame.sprite).collect(), sources));
+        for series in split_by_spelling(frames, sources) {
+            let sprites = series.iter().map(|frame| frame.sprite).collect();
+            sequences.push(numbered_sequence(name, sprites, sources));
         }
     }
     sequences
 }
 
-/// `walk/1` and `walk/2` beside `walk_1` and `walk_2` are two series. One frame that is spelt another way is not.
-fn separate<'a>(frames: Vec<Frame<'a>>, sources: &'a [Source]) -> Vec<Vec<Frame<'a>>> {
-    let value = |frame: &Frame<'a>| frame.numbered.number.trim_start_matches('0');
-    let has_repeats = frames.iter().map(value).collect::<HashSet<_>>().len() < frames.len();
-    if !has_repeats && frames.iter().all(|frame| frame.numbered.separator == frames[0].numbered.separator) {
+/// Splits the frames of one name into series that are spelt differently. `walk/1` and `walk/2` beside `walk_1` and
+/// `walk_2` are two series, but a single frame that is spelt another way stays with the others.
+fn split_by_spelling<'a>(frames: Vec<Frame<'a>>, sources: &'a [Source]) -> Vec<Vec<Frame<'a>>> {
+    let numbers: HashSet<&str> = frames.iter().map(|frame| frame.numbered.number.trim_start_matches('0')).collect();
+    let has_repeats = numbers.len() < frames.len();
+    let has_one_separator = frames.iter().all(|frame| frame.numbered.separator == frames[0].numbered.separator);
+    if !has_repeats && has_one_separator {
         return vec![frames];
     }
-    let form = |frame: &Frame<'a>| (frame.numbered.separator, frame.numbered.number.len());
-    let is_padded = |frame: &&Frame| frame.numbered.number.len() > 1 && frame.numbered.number.starts_with('0');
-    let padded_forms: HashSet<_> = frames.iter().filter(is_padded).map(form).collect();
+
+    let separator_and_digits = |frame: &Frame<'a>| (frame.numbered.separator, frame.numbered.number.len());
+    let padded_forms: HashSet<_> = frames.iter().filter(|frame| frame.is_padded()).map(separator_and_digits).collect();
     let mut by_spelling: BTreeMap<_, Vec<Frame>> = BTreeMap::new();
     for frame in &frames {
         // Padding and the type of the file tell series apart only where nothing else could explain a repeat.
-        let digits = if padded_forms.contains(&form(frame)) { frame.numbered.number.len() } else { 0 };
-        let details = has_repeats.then(|| (digits, sources[frame.sprite].file.kind()));
-        by_spelling.entry((frame.numbered.separator, details)).or_default().push(*frame);
+        let mut padded_digits = 0;
+        let mut file_type: Option<InputType> = None;
+        if has_repeats {
+            if padded_forms.contains(&separator_and_digits(frame)) {
+                padded_digits = frame.numbered.number.len();
+            }
+            file_type = sources[frame.sprite].file.kind();
+        }
+        by_spelling.entry((frame.numbered.separator, padded_digits, file_type)).or_default().push(*frame);
     }
     let series: Vec<Vec<Frame>> = by_spelling.into_values().filter(|series| series.len() > 1).collect();
     if series.len() > 1 || (series.len() == 1 && has_repeats) { series } else { vec![frames] }
 }
 
-/// The first frame that has a speed, or says whether to loop, decides for all.
-fn sequence(name: &str, frames: Vec<SpriteId>, sources: &[Source]) -> Sequence {
+/// The animation of one series. The first frame that has a speed, or says whether to loop, decides that for all.
+fn numbered_sequence(name: &str, frames: Vec<SpriteId>, sources: &[Source]) -> Sequence {
     let mut sequence = Sequence::new(name, frames, sources);
-    let settings = || sequence.frames.iter().map(|&frame| sources[frame].settings());
-    sequence.animation.fps = settings().find_map(|settings| settings.fps);
-    sequence.animation.looping = settings().find_map(|settings| settings.looping);
+    sequence.animation.fps = sequence.frames.iter().find_map(|&frame| sources[frame].settings().fps);
+    sequence.animation.looping = sequence.frames.iter().find_map(|&frame| sources[frame].settings().looping);
     sequence.animation.is_numbered = true;
     sequence
 }

@@ -1,52 +1,58 @@
-//! A direction and a number of plays, spelt out as a list of frames. So every engine gets them right.
+//! Spells out an animation's direction and its number of plays as a plain list of frames, which every engine can play.
 
 use crate::model::Direction;
 use crate::support::limits;
 
+/// In which direction and how often an animation plays.
 #[derive(Clone, Copy)]
 pub(super) struct Playback {
     direction: Direction,
-    /// 0 is for ever. Each way of a ping-pong counts as one, as in Aseprite.
+    /// How often the frames play, or 0 for ever. Each way of a ping-pong counts as one play, as in Aseprite.
     plays: usize,
 }
 
 impl Playback {
-    /// `looping` overrides `plays`.
+    /// Combines what a file says with a rule's `looping`, which wins. More plays than the limit count as for ever.
     pub fn new(direction: Direction, plays: u32, looping: Option<bool>) -> Self {
-        let endless = Self { direction, plays: 0 };
-        match (looping, plays) {
-            (Some(true), _) => endless,
-            (_, 1..=limits::PLAYS) => Self { direction, plays: plays as usize },
-            (Some(false), _) => Self { direction, plays: if endless.turns() { 2 } else { 1 } },
-            (None, _) => endless,
-        }
+        let plays = match (looping, plays) {
+            (Some(true), _) => 0,
+            (_, 1..=limits::PLAYS) => plays as usize,
+            (Some(false), _) if is_pingpong(direction) => 2,
+            (Some(false), _) => 1,
+            (None, _) => 0,
+        };
+        Self { direction, plays }
     }
 
+    /// Whether the animation plays for ever.
     pub fn loops(self) -> bool {
         self.plays == 0
     }
 
-    fn turns(self) -> bool {
-        matches!(self.direction, Direction::Pingpong | Direction::PingpongReverse)
-    }
-
-    /// The items in the order in which they show. At a turn, the last shows once.
-    pub fn order<T: Copy>(self, items: &[T]) -> Vec<T> {
-        let mut way = items.to_vec();
+    /// Lists the frames in the order in which they show, through all plays or through one round of a loop. Where a
+    /// ping-pong turns, the frame at the turn shows once.
+    pub fn expand<T: Copy>(self, frames: &[T]) -> Vec<T> {
+        let mut one_way = frames.to_vec();
         if matches!(self.direction, Direction::Reverse | Direction::PingpongReverse) {
-            way.reverse();
+            one_way.reverse();
         }
-        if !self.turns() || way.len() == 1 {
-            return way.repeat(self.plays.max(1));
+        if !is_pingpong(self.direction) || one_way.len() == 1 {
+            return one_way.repeat(self.plays.max(1));
         }
-        let mut order = way.clone();
-        for _ in 1..if self.loops() { 2 } else { self.plays } {
-            way.reverse();
-            order.extend(&way[1..]);
+        let ways = if self.loops() { 2 } else { self.plays };
+        let mut expanded = one_way.clone();
+        for _ in 1..ways {
+            one_way.reverse();
+            expanded.extend(&one_way[1..]);
         }
         if self.loops() {
-            order.pop();
+            // The next round starts with this frame.
+            expanded.pop();
         }
-        order
+        expanded
     }
+}
+
+fn is_pingpong(direction: Direction) -> bool {
+    matches!(direction, Direction::Pingpong | Direction::PingpongReverse)
 }

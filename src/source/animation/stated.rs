@@ -1,68 +1,101 @@
-//! The animations that the data files of existing atlases state, with their frames found among an atlas's sprites.
+//! Finds, among an atlas's sprites, the frames of the animations that the data files of existing atlases state.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::listed::Step;
+use super::Step;
 use crate::import::StatedAnimation;
 use crate::model::{Diagnostic, SpriteId, diagnostic};
 use crate::source::Source;
 use crate::support::wording::{counted, first_few};
 
-pub(super) struct Found<'a> {
+/// An animation of a data file, with the sprites that are its frames.
+pub(super) struct ResolvedAnimation<'a> {
+    /// The name in the new atlas. It starts with the data file's name if other files have an animation of that name.
     pub name: String,
     pub stated: &'a StatedAnimation,
+    /// The frames that are in the new atlas. There is at least one.
     pub steps: Vec<Step>,
 }
 
-pub(super) fn find<'a>(sources: &[Source<'a>], warnings: &mut Vec<Diagnostic>) -> Vec<Found<'a>> {
-    let (mut by_file, mut by_path) = (BTreeMap::new(), HashMap::new());
+/// An animation, and the data file that states it.
+struct Statement<'a> {
+    data_file: &'a Path,
+    animation: &'a StatedAnimation,
+}
+
+/// The stated animations that have a frame among the sources. Warns of those that lack some of their frames.
+pub(super) fn resolve<'a>(sources: &[Source<'a>], warnings: &mut Vec<Diagnostic>) -> Vec<ResolvedAnimation<'a>> {
+    let mut animations_by_file = BTreeMap::new();
+    let mut regions_by_path = HashMap::new();
     for (id, source) in SpriteId::of_each(sources) {
         if let Some(page) = source.file.page() {
-            by_file.insert(source.file.file.as_path(), &*page.animations);
-            by_path.insert(source.path(), id);
+            animations_by_file.insert(source.file.file.as_path(), &*page.animations);
+            regions_by_path.insert(source.path(), id);
         }
     }
-    let (mut found, mut incomplete) = (Vec::new(), Vec::new());
-    for namesakes in by_name(by_file).into_values() {
-        for &(file, stated) in &namesakes {
-            let mut steps = Vec::new();
-            for (at, frame) in stated.frames.iter().enumerate() {
-                steps.extend(by_path.get(frame.as_str()).map(|&id| (id, stated.durations.get(at).copied())));
-            }
-            // One that has no frame here belongs to another atlas of the table, or is excluded.
-            if steps.len() < stated.frames.len() && !(steps.is_empty() && stated.starts_here) {
+
+    let mut resolved = Vec::new();
+    let mut incomplete = Vec::new();
+    for same_name in group_by_name(animations_by_file).into_values() {
+        let is_in_several_files = same_name[0].data_file != same_name[same_name.len() - 1].data_file;
+        for Statement { data_file, animation: stated } in same_name {
+            let steps = find_steps(stated, &regions_by_path);
+            // If its own file has its first frame and this atlas has none, they are excluded or go to another atlas.
+            let is_left_out_on_purpose = steps.is_empty() && stated.starts_in_own_file;
+            if steps.len() < stated.frames.len() && !is_left_out_on_purpose {
                 incomplete.push(stated.name.as_str());
             }
-            // Every character has its `idle`.
-            let is_in_several_files = namesakes[0].0 != namesakes[namesakes.len() - 1].0;
-            let prefix = file.file_prefix().filter(|_| is_in_several_files).map(|stem| format!("{}/", stem.display()));
-            found.push(Found { name: prefix.unwrap_or_default() + &stated.name, stated, steps });
+            if steps.is_empty() {
+                continue;
+            }
+            // The files of several characters may each have an `idle`.
+            let name = match data_file.file_prefix() {
+                Some(stem) if is_in_several_files => format!("{}/{}", stem.display(), stated.name),
+                _ => stated.name.clone(),
+            };
+            resolved.push(ResolvedAnimation { name, stated, steps });
         }
     }
+
     if !incomplete.is_empty() {
-        let (count, names) = (counted(incomplete.len(), "animation"), first_few(&incomplete));
+        let count = counted(incomplete.len(), "animation");
+        let names = first_few(&incomplete);
         warnings.push(diagnostic!(
             IncompleteAnimation,
             "frames are missing from {count}: {names}; give the data files of all pages"
         ));
     }
-    found.retain(|one| !one.steps.is_empty());
-    found
+    resolved
 }
 
-/// Linked sheets may each list the same animation, which then counts once.
-fn by_name<'a>(
-    by_file: BTreeMap<&'a Path, &'a [StatedAnimation]>,
-) -> BTreeMap<&'a str, Vec<(&'a Path, &'a StatedAnimation)>> {
-    let mut by_name: BTreeMap<&str, Vec<(&Path, &StatedAnimation)>> = BTreeMap::new();
-    for (file, animations) in by_file {
-        for stated in animations {
-            let namesakes = by_name.entry(&stated.name).or_default();
-            if namesakes.first().is_none_or(|(other, first)| *other == file || first.frames != stated.frames) {
-                namesakes.push((file, stated));
+/// The frames of an animation that are among these regions, with their durations.
+fn find_steps(animation: &StatedAnimation, regions_by_path: &HashMap<&str, SpriteId>) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (index, frame) in animation.frames.iter().enumerate() {
+        if let Some(&sprite) = regions_by_path.get(frame.as_str()) {
+            steps.push(Step { sprite, duration: animation.durations.get(index).copied() });
+        }
+    }
+    steps
+}
+
+/// Groups the animations of all data files by name. Linked sheets may each list the same animation with the same
+/// frames, which then counts once.
+fn group_by_name<'a>(
+    animations_by_file: BTreeMap<&'a Path, &'a [StatedAnimation]>,
+) -> BTreeMap<&'a str, Vec<Statement<'a>>> {
+    let mut groups: BTreeMap<&str, Vec<Statement>> = BTreeMap::new();
+    for (data_file, animations) in animations_by_file {
+        for animation in animations {
+            let same_name = groups.entry(&animation.name).or_default();
+            let is_copy = same_name
+                .first()
+                .is_some_and(|first| first.data_file != data_file && first.animation.frames == animation.frames);
+            if !is_copy {
+                same_name.push(Statement { data_file, animation });
             }
         }
     }
-    by_name
+    groups
 }

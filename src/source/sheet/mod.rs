@@ -1,4 +1,4 @@
-//! Finding the sprites within one image.
+//! Finds the sprites within one image: the cells of a grid, islands of pixels, or the inside of a nine-patch.
 
 pub(super) mod grid;
 pub(super) mod islands;
