@@ -1,4 +1,4 @@
-//! Placements to rows of plain RGBA. A page is drawn band by band, so it need never be whole in memory.
+//! Draws placed tiles as rows of plain RGBA. A page is drawn band by band, so it need never be whole in memory.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,46 +7,61 @@ use crate::model::{COLOUR, FLAT_NORMAL, Pixel, Rect, Sides, Size, dither_rank, i
 use crate::pack::{PageLayout, Placement};
 use crate::sprite::Tile;
 
-/// What all pages of an atlas are drawn from.
+/// The tiles and the settings from which one layer of all pages of an atlas is drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct Compositor<'a> {
     pub tiles: &'a [Tile],
-    /// How far colour bleeds out of the sides that are not extruded.
+    /// How many pixels colour bleeds out of the sides that are not extruded.
     pub halo: u32,
-    /// A repeated edge first fills the last texel of this size that the tile touches.
+    /// The side of a texel of the last mip level. A repeated edge first fills the last such texel that the tile
+    /// touches.
     pub mip_texel: u32,
-    /// Which way the rotated tiles turn.
+    /// Whether rotated tiles are turned clockwise.
     pub clockwise: bool,
     pub layer: Layer,
 }
 
-/// Which pixels of the tiles a page shows. A map is known by the place of its kind.
+/// Which pixels of the tiles a page shows. A kind of map is given by its index in `Options::map`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layer {
+    /// The sprites' own pixels.
     Colour,
+    /// The maps of one kind. A tile without one leaves its place empty.
     Map(usize),
-    /// A missing one is flat, and every side is extruded, since a normal beside a sprite must be one too.
+    /// The normal maps. A tile without one is drawn flat, and every side is extruded, since the pixels beside a sprite
+    /// must be valid normals too.
     Normals(usize),
 }
 
-/// Everything on one page.
+/// One page that is ready to be drawn: its size and every image on it.
 pub(crate) struct Scene<'a> {
     pub size: Size,
     pub stamps: Vec<Stamp<'a>>,
 }
 
-/// An image as it lies on the page.
+/// A tile's image as it lies on the page, with the way that its edges are repeated.
 pub(crate) struct Stamp<'a> {
+    /// The pixels of `inner`, row by row, and so already rotated.
     pub pixels: Cow<'a, [Pixel]>,
+    /// The rectangle of the page that the image itself covers.
     pub inner: Rect,
-    /// The image and its repeated edges, clipped to the page.
+    /// The rectangle that the image and its repeated edges cover, clipped to the page.
     outer: Rect,
-    /// What of an edge pixel is repeated: all of it on an extruded side, and on another just its colour, under
-    /// alpha 0, so that filtering finds no black beside the sprite.
-    masks: Sides<Pixel>,
+    /// For each side, the bits of an edge pixel that are repeated. On an extruded side these are all bits. On another
+    /// they are just the colour, under alpha 0, so that filtering finds no black beside the sprite.
+    edge_masks: Sides<Pixel>,
     /// Whether it is turned clockwise, if it is turned.
-    turn: Option<bool>,
+    rotation: Rotation,
+    /// The column and the row of a palette's dither pattern at which the tile starts.
     dither_phase: [u8; 2],
+}
+
+/// How a stamp's pixels were turned by a quarter from those of its tile.
+#[derive(Clone, Copy)]
+enum Rotation {
+    None,
+    Clockwise,
+    Anticlockwise,
 }
 
 /// Some rows of a page, with the stamps that cross them.
@@ -57,12 +72,13 @@ pub(crate) struct Band<'a> {
 }
 
 impl<'a> Compositor<'a> {
+    /// Makes the scene of one page from its placements.
     pub fn scene(self, page: &PageLayout) -> Scene<'a> {
         let stamps = page.placements.iter().filter_map(|placement| self.stamp(placement, page.size)).collect();
         Scene { size: page.size, stamps }
     }
 
-    /// Of the tile's pixels in this layer, if it has any.
+    /// The hash of a tile's pixels in this layer, or `None` if the tile lacks that map.
     pub fn hash_of(self, tile: &Tile) -> Option<u64> {
         match self.layer {
             Layer::Colour => Some(tile.hash),
@@ -70,6 +86,7 @@ impl<'a> Compositor<'a> {
         }
     }
 
+    /// The pixels that a tile shows in this layer, if it shows any.
     fn pixels_of(self, tile: &'a Tile) -> Option<Cow<'a, [Pixel]>> {
         let map = |kind: usize| tile.maps[kind].as_ref().map(|map| Cow::Borrowed(map.image.pixels()));
         match self.layer {
@@ -81,31 +98,44 @@ impl<'a> Compositor<'a> {
         }
     }
 
+    /// Makes the stamp for one placement, or `None` if its tile shows nothing in this layer.
     fn stamp(self, placement: &Placement, page: Size) -> Option<Stamp<'a>> {
         let tile = &self.tiles[placement.tile];
-        let (mut pixels, mut extrusion) = (self.pixels_of(tile)?, tile.extrusion);
+        let mut pixels = self.pixels_of(tile)?;
+        let dither_phase = tile.dither_phase;
         if tile.ring > 0 {
-            let (inner, dither_phase) =
-                (Rect::new(placement.x - tile.ring, placement.y - tile.ring, tile.image.size), tile.dither_phase);
-            return Some(Stamp { pixels, inner, outer: inner, masks: [0; 4], turn: None, dither_phase });
+            // A piece brings its surroundings with it, so no edge is repeated. It is never rotated.
+            let inner = Rect::new(placement.x - tile.ring, placement.y - tile.ring, tile.image.size);
+            let rotation = Rotation::None;
+            return Some(Stamp { pixels, inner, outer: inner, edge_masks: [0; 4], rotation, dither_phase });
         }
+
+        let mut extrusion = tile.extrusion;
         if matches!(self.layer, Layer::Normals(_)) {
             extrusion = extrusion.map(|depth| depth.max(self.halo));
         }
+        let mut rotation = Rotation::None;
         if placement.rotated {
+            rotation = if self.clockwise { Rotation::Clockwise } else { Rotation::Anticlockwise };
             pixels = Cow::Owned(image::rotated(&pixels, tile.image.size.w, self.clockwise));
             extrusion.rotate_right(if self.clockwise { 1 } else { 3 });
         }
-        let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { self.halo });
         let inner = Rect::new(placement.x, placement.y, tile.image.size.rotated_if(placement.rotated));
-        let (x, y) = (inner.x.saturating_sub(left), inner.y.saturating_sub(top));
-        let reach =
+        let outer = self.with_repeated_edges(inner, extrusion, page);
+        let edge_masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
+        Some(Stamp { pixels, inner, outer, edge_masks, rotation, dither_phase })
+    }
+
+    /// Grows an image's rectangle by its extrusion, or by the halo on a side that has none, within the page.
+    fn with_repeated_edges(self, inner: Rect, extrusion: Sides<u32>, page: Size) -> Rect {
+        let [left, top, right, bottom] = extrusion.map(|depth| if depth > 0 { depth } else { self.halo });
+        let extend =
             |edge: u32, depth: u32| if depth > 0 { edge.next_multiple_of(self.mip_texel) + depth } else { edge };
-        let size =
-            Size::new(reach(inner.right(), right).min(page.w) - x, reach(inner.bottom(), bottom).min(page.h) - y);
-        let masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
-        let (turn, dither_phase) = (placement.rotated.then_some(self.clockwise), tile.dither_phase);
-        Some(Stamp { pixels, inner, outer: Rect::new(x, y, size), masks, turn, dither_phase })
+        let x = inner.x.saturating_sub(left);
+        let y = inner.y.saturating_sub(top);
+        let w = extend(inner.right(), right).min(page.w) - x;
+        let h = extend(inner.bottom(), bottom).min(page.h) - y;
+        Rect { x, y, w, h }
     }
 }
 
@@ -128,7 +158,7 @@ impl<'a> Scene<'a> {
 }
 
 impl Band<'_> {
-    /// Draws on a canvas of zeros, in which a row starts every `stride` bytes.
+    /// Draws the band's rows on a canvas of zeros, in which a row starts every `stride` bytes.
     pub fn draw(&self, canvas: &mut [u8], stride: usize) {
         for stamp in &self.stamps {
             let Rect { x, y, w, h } = stamp.outer;
@@ -141,26 +171,30 @@ impl Band<'_> {
 }
 
 impl Stamp<'_> {
-    /// That of the pixel at this place in `pixels`, by where it is on its sprite's canvas.
-    pub fn dither_rank(&self, at: usize) -> u32 {
+    /// The rank in the dither pattern of the pixel with this index in `pixels`.
+    ///
+    /// The rank follows from where the pixel is on its sprite's canvas, and not from its place or rotation on the page.
+    pub fn dither_rank(&self, index: usize) -> u32 {
         let Rect { w, h, .. } = self.inner;
-        let (column, row) = (at as u32 % w, at as u32 / w);
-        let (x, y) = match self.turn {
-            None => (column, row),
-            Some(true) => (row, w - 1 - column),
-            Some(false) => (h - 1 - row, column),
+        let column = index as u32 % w;
+        let row = index as u32 / w;
+        let (x, y) = match self.rotation {
+            Rotation::None => (column, row),
+            Rotation::Clockwise => (row, w - 1 - column),
+            Rotation::Anticlockwise => (h - 1 - row, column),
         };
         dither_rank(x + u32::from(self.dither_phase[0]), y + u32::from(self.dither_phase[1]))
     }
 
+    /// Draws the page's row `y` of the stamp, with its repeated edges, into `target`, which is as wide as `outer`.
     fn draw_row(&self, y: u32, target: &mut [[u8; 4]]) {
-        let [left_mask, top_mask, right_mask, bottom_mask] = self.masks;
-        let (row, mask) = match y.checked_sub(self.inner.y) {
+        let [left_mask, top_mask, right_mask, bottom_mask] = self.edge_masks;
+        let (source_y, mask) = match y.checked_sub(self.inner.y) {
             None => (0, top_mask),
             Some(y) if y >= self.inner.h => (self.inner.h - 1, bottom_mask),
             Some(y) => (y, Pixel::MAX),
         };
-        let row = &self.pixels[(row * self.inner.w) as usize..][..self.inner.w as usize];
+        let row = &self.pixels[(source_y * self.inner.w) as usize..][..self.inner.w as usize];
         let (left, rest) = target.split_at_mut((self.inner.x - self.outer.x) as usize);
         let (middle, right) = rest.split_at_mut(row.len());
         left.fill((row[0] & mask & left_mask).to_ne_bytes());

@@ -1,66 +1,100 @@
-//! Animated PNG files.
+//! Reads animated PNG files as frame sequences.
 
 use super::damaged;
-use super::film::{Disposal, EachPatch, FrameSequence, Patch};
-use super::guard::{blank, zeros};
-use super::png::{CUT_SHORT, Chunk, chunks, convert, decoder, explain, png_size, with_end_chunk};
+use super::frame_sequence::{Disposal, EachPatch, FrameSequence, Patch};
+use super::guard::{transparent_image, zeroed_buffer};
+use super::png::{Chunk, chunks, new_decoder, png_size, samples_to_pixels, to_diagnostic, truncated, with_end_chunk};
 use crate::model::{Diagnostic, Rect, Size};
 
-fn header(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+/// The content of the `acTL` chunk, which makes a PNG an animation.
+#[derive(Default)]
+struct AnimationControl {
+    frame_count: u32,
+    /// How many times the animation plays, where 0 means for ever.
+    plays: u32,
+}
+
+/// Whether a PNG claims to have more than one frame.
+pub(super) fn is_animated(bytes: &[u8]) -> bool {
+    read_animation_control(bytes).is_some_and(|control| control.frame_count > 1)
+}
+
+/// Reads the headers of an animated file and of all its frames, without decoding any pixels.
+pub(super) fn frame_sequence(bytes: &[u8]) -> Result<FrameSequence, Diagnostic> {
+    let control = read_animation_control(bytes).unwrap_or_default();
+    let frame_count = control.frame_count as usize;
+    let mut sequence = FrameSequence::new(png_size(bytes)?, control.plays, decode_patches);
+    for chunk in chunks(bytes).filter(|chunk| chunk.kind == b"fcTL").take(frame_count) {
+        let patch = read_frame_control(chunk.data).ok_or_else(|| damaged("PNG", "a frame has no whole header"))?;
+        sequence.add(patch)?;
+    }
+    if sequence.patches.len() < frame_count {
+        return Err(truncated());
+    }
+    Ok(sequence)
+}
+
+/// Iterates over the chunks that come before the pixels of the still image.
+fn header_chunks(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     chunks(bytes).take_while(|chunk| chunk.kind != b"IDAT")
 }
 
-/// The number of frames, and how often they play.
-fn control(bytes: &[u8]) -> Option<[u32; 2]> {
-    let [frames, plays] = *header(bytes).find(|chunk| chunk.kind == b"acTL")?.data.as_chunks().0.first_chunk()?;
-    Some([frames, plays].map(u32::from_be_bytes))
+fn read_animation_control(bytes: &[u8]) -> Option<AnimationControl> {
+    let chunk = header_chunks(bytes).find(|chunk| chunk.kind == b"acTL")?;
+    let (fields, _) = chunk.data.as_chunks();
+    let [frame_count, plays] = fields.first_chunk()?.map(u32::from_be_bytes);
+    Some(AnimationControl { frame_count, plays })
 }
 
-pub(super) fn is_animated(bytes: &[u8]) -> bool {
-    control(bytes).is_some_and(|[frames, _]| frames > 1)
-}
+/// Reads the data of an `fcTL` chunk, which is the header of one frame. Returns `None` if it is malformed.
+fn read_frame_control(data: &[u8]) -> Option<Patch> {
+    let (start, &end) = data.split_last_chunk()?;
+    let (fields, _) = start.as_chunks();
+    let [_sequence_number, w, h, x, y] = fields.first_chunk()?.map(u32::from_be_bytes);
+    let [numerator_high, numerator_low, denominator_high, denominator_low, dispose_op, blend_op] = end;
 
-pub(super) fn film(bytes: &[u8]) -> Result<FrameSequence, Diagnostic> {
-    let [frames, plays] = control(bytes).unwrap_or_default();
-    let mut film = FrameSequence { size: png_size(bytes)?, patches: Vec::new(), plays, decode };
-    for chunk in chunks(bytes).filter(|chunk| chunk.kind == b"fcTL").take(frames as usize) {
-        film.add(patch(chunk.data).ok_or_else(|| damaged("PNG", "a frame has no whole header"))?)?;
-    }
-    if film.patches.len() < frames as usize { Err(CUT_SHORT.into()) } else { Ok(film) }
-}
-
-fn patch(data: &[u8]) -> Option<Patch> {
-    let (numbers, &[parts_high, parts_low, whole_high, whole_low, disposal, blend]) = data.split_last_chunk()?;
-    let [_sequence, w, h, x, y] = numbers.as_chunks().0.first_chunk()?.map(u32::from_be_bytes);
-    let (parts, whole) = (u16::from_be_bytes([parts_high, parts_low]), u16::from_be_bytes([whole_high, whole_low]));
+    // The duration is a fraction of a second, in which a denominator of 0 stands for 100.
+    let numerator = u16::from_be_bytes([numerator_high, numerator_low]);
+    let denominator = match u16::from_be_bytes([denominator_high, denominator_low]) {
+        0 => 100,
+        denominator => denominator,
+    };
+    let disposal = match dispose_op {
+        0 => Disposal::Keep,
+        1 => Disposal::Clear,
+        2 => Disposal::Restore,
+        _ => return None,
+    };
     Some(Patch {
         rect: Rect { x, y, w, h },
-        duration: 1000.0 * f64::from(parts) / f64::from(if whole == 0 { 100 } else { whole }),
-        blends: blend == 1,
-        disposal: *[Disposal::Keep, Disposal::Clear, Disposal::Restore].get(usize::from(disposal))?,
+        duration: 1000.0 * f64::from(numerator) / f64::from(denominator),
+        blends: blend_op == 1,
+        disposal,
     })
 }
 
-fn decode(bytes: &[u8], film: &FrameSequence, each: EachPatch) -> Result<(), Diagnostic> {
-    let whole = with_end_chunk(bytes);
-    let mut reader = decoder(&whole).read_info().map_err(explain)?;
-    let mut samples = zeros(reader.output_buffer_size().unwrap_or(usize::MAX), film.size)?;
-    // The still image, for programs that know no animation, need not be a frame.
-    if !header(bytes).any(|chunk| chunk.kind == b"fcTL") {
-        reader.next_frame(&mut samples).map_err(explain)?;
+/// Decodes the pixels of each patch in order, and hands them to `each_patch`.
+fn decode_patches(bytes: &[u8], sequence: &FrameSequence, each_patch: EachPatch) -> Result<(), Diagnostic> {
+    let complete_file = with_end_chunk(bytes);
+    let mut reader = new_decoder(&complete_file).read_info().map_err(to_diagnostic)?;
+    let mut samples = zeroed_buffer(reader.output_buffer_size().unwrap_or(usize::MAX), sequence.size)?;
+    // The still image is there for programs that know no animation. It is skipped unless it is also the first frame.
+    let is_still_image_a_frame = header_chunks(bytes).any(|chunk| chunk.kind == b"fcTL");
+    if !is_still_image_a_frame {
+        reader.next_frame(&mut samples).map_err(to_diagnostic)?;
     }
-    for patch in &film.patches {
-        let frame = reader.next_frame(&mut samples).map_err(explain)?;
+    for patch in &sequence.patches {
+        let frame = reader.next_frame(&mut samples).map_err(to_diagnostic)?;
         if Size::new(frame.width, frame.height) != patch.rect.size() {
             return Err(damaged("PNG", "a frame has another size than its header says"));
         }
         // The decoder gives interlaced rows the width of the canvas.
-        let stride = if reader.info().interlaced { samples.len() / film.size.h as usize } else { frame.line_size };
-        let mut image = blank(patch.rect.size())?;
+        let stride = if reader.info().interlaced { samples.len() / sequence.size.h as usize } else { frame.line_size };
+        let mut image = transparent_image(patch.rect.size())?;
         for (y, row) in (0..frame.height).zip(samples.chunks(stride)) {
-            convert(&row[..frame.line_size], (frame.color_type, frame.bit_depth), image.row_mut(y));
+            samples_to_pixels(&row[..frame.line_size], frame.color_type, frame.bit_depth, image.row_mut(y));
         }
-        each(&image)?;
+        each_patch(&image)?;
     }
     Ok(())
 }

@@ -1,26 +1,30 @@
-//! The PNGs inside iOS apps, which Xcode has rewritten: deflate without its wrapper, of premultiplied BGRA.
+//! Reads the PNGs inside iOS apps, which Xcode has rewritten: premultiplied BGRA, deflated without zlib's wrapper.
 
-use super::guard::blank;
-use super::png::{Chunk, SIGNATURE, chunks, explain, png_size, read_pixels};
+use super::guard::transparent_image;
+use super::png::{SIGNATURE, chunks, new_decoder, png_size, read_pixels, to_diagnostic};
 use crate::model::{Diagnostic, Image, Pixel, Size};
 
 const ZLIB_HEADER: &[u8] = b"\x78\x9c";
+/// What stands in for the checksum of a chunk or of the zlib stream. The decoder is told to check neither.
+const DUMMY_CHECKSUM: &[u8] = &[0; 4];
 
-pub(super) fn is_one(bytes: &[u8]) -> bool {
+/// Whether a file is a PNG that starts with Apple's `CgBI` chunk.
+pub(super) fn is_apple_png(bytes: &[u8]) -> bool {
     bytes.starts_with(SIGNATURE) && chunks(bytes).next().is_some_and(|first| first.kind == b"CgBI")
 }
 
+/// Reads the size that the header claims.
 pub(super) fn size(bytes: &[u8]) -> Result<Size, Diagnostic> {
-    png_size(&standard(bytes))
+    png_size(&to_standard_png(bytes))
 }
 
-/// The colours stay premultiplied.
+/// Decodes a file to RGBA. The colours stay premultiplied.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
-    let file = standard(bytes);
-    let mut image = blank(png_size(&file)?)?;
-    let mut decoder = super::png::decoder(&file);
+    let file = to_standard_png(bytes);
+    let mut image = transparent_image(png_size(&file)?)?;
+    let mut decoder = new_decoder(&file);
     decoder.ignore_checksums(true);
-    read_pixels(decoder, &mut image.pixels).map_err(explain)?;
+    read_pixels(decoder, &mut image.pixels).map_err(to_diagnostic)?;
     for pixel in &mut image.pixels {
         let [blue, green, red, alpha] = pixel.to_ne_bytes();
         *pixel = Pixel::from_ne_bytes([red, green, blue, alpha]);
@@ -28,14 +32,29 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     Ok(image)
 }
 
-/// The same pixels as a PNG whose checksums are all 0.
-fn standard(bytes: &[u8]) -> Vec<u8> {
-    let of_kind = |kind: &'static [u8]| chunks(bytes).filter(move |chunk| chunk.kind == kind);
-    let wrapper = |data| Chunk { kind: b"IDAT", data };
-    let pixels = [wrapper(ZLIB_HEADER)].into_iter().chain(of_kind(b"IDAT")).chain([wrapper(&[0; 4])]);
+/// Rewrites the file as a standard PNG with the same samples, except that all its checksums are 0.
+fn to_standard_png(bytes: &[u8]) -> Vec<u8> {
     let mut file = SIGNATURE.to_vec();
-    for Chunk { kind, data } in of_kind(b"IHDR").chain(pixels).chain(of_kind(b"IEND")) {
-        file.extend([&(data.len() as u32).to_be_bytes(), kind, data, &[0; 4]].concat());
-    }
+    copy_chunks(&mut file, b"IHDR", bytes);
+    append_chunk(&mut file, b"IDAT", ZLIB_HEADER);
+    copy_chunks(&mut file, b"IDAT", bytes);
+    append_chunk(&mut file, b"IDAT", DUMMY_CHECKSUM);
+    copy_chunks(&mut file, b"IEND", bytes);
     file
+}
+
+/// Appends to `file` every chunk of one kind that the PNG `original` has.
+fn copy_chunks(file: &mut Vec<u8>, kind: &[u8], original: &[u8]) {
+    for chunk in chunks(original) {
+        if chunk.kind == kind {
+            append_chunk(file, kind, chunk.data);
+        }
+    }
+}
+
+fn append_chunk(file: &mut Vec<u8>, kind: &[u8], data: &[u8]) {
+    file.extend_from_slice(&(data.len() as u32).to_be_bytes());
+    file.extend_from_slice(kind);
+    file.extend_from_slice(data);
+    file.extend_from_slice(DUMMY_CHECKSUM);
 }

@@ -1,62 +1,74 @@
-//! What every decoder runs within, since a damaged file can make one panic or ask for any amount of memory.
+//! Protects the program from its decoders, since a damaged file can make one panic or ask for any amount of memory.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::model::{Diagnostic, Image, Size, fault};
+use crate::model::{Diagnostic, Image, Size, diagnostic};
 
 thread_local! {
+    /// Whether this thread is inside a call of [`guarded`].
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Turns a panic into a fault. What `decode` has written to by then is only ever overwritten.
+/// Runs a decoder, and turns its panic into the error for a damaged file.
+///
+/// Unwinding is safe here, since whatever `decode` has half written by then is only ever overwritten.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
     let was_guarded = IS_GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(decode));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
     IS_GUARDED.set(was_guarded);
-    result.unwrap_or_else(|_| Err("the file is damaged in a way that stops its decoder; export it again".into()))
+    match outcome {
+        Ok(result) => result,
+        Err(_) => Err(diagnostic!(DamagedFile, "the file is damaged in a way that stops its decoder; export it again")),
+    }
 }
 
-/// Keeps the panics that become faults off the terminal. The hook is the whole process's, so only the command sets it.
+/// Installs a panic hook that prints nothing for the panics that [`guarded`] turns into errors.
+///
+/// The hook belongs to the whole process, so only the command calls this, and never the library.
 #[cfg(feature = "cli")]
 pub(crate) fn silence_guarded_panics() {
-    let usual = panic::take_hook();
+    let previous_hook = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if !IS_GUARDED.get() {
-            usual(panic);
+            previous_hook(panic);
         }
     }));
 }
 
-/// Whether a file claims so much more than its length suggests that it should show its pixels before it gets memory.
+/// Whether a file claims far more pixels than its length suggests. Such a file is checked before it is given memory.
 pub(super) fn is_implausibly_large(size: Size, file: &[u8]) -> bool {
-    size.area() > (1 << 22).max(file.len() as u64 * 16)
+    const ALWAYS_PLAUSIBLE_PIXELS: u64 = 1 << 22;
+    const PLAUSIBLE_PIXELS_PER_BYTE: u64 = 16;
+    size.area() > ALWAYS_PLAUSIBLE_PIXELS.max(file.len() as u64 * PLAUSIBLE_PIXELS_PER_BYTE)
 }
 
-/// Gives the image this size. Its pixels are left as they were.
-pub(super) fn make_room(image: &mut Image, size: Size) -> Result<(), Diagnostic> {
-    let pixels = size.area() as usize;
-    if pixels > image.pixels.capacity() {
+/// Gives an image a new size without clearing it, so the caller must overwrite every pixel. Fails if memory runs out.
+pub(super) fn resize_for_overwrite(image: &mut Image, size: Size) -> Result<(), Diagnostic> {
+    let pixel_count = size.area() as usize;
+    if pixel_count > image.pixels.capacity() {
         // Growing would copy what is about to be overwritten.
         image.pixels = Vec::new();
-        let reserved = image.pixels.try_reserve_exact(pixels);
-        reserved.map_err(|_| no_memory(size))?;
+        image.pixels.try_reserve_exact(pixel_count).map_err(|_| out_of_memory(size))?;
     }
     image.size = size;
-    image.pixels.resize(pixels, 0);
+    image.pixels.resize(pixel_count, 0);
     Ok(())
 }
 
-/// A transparent image. The system gives it memory only as it is written to, so a false claim costs none.
-pub(super) fn blank(size: Size) -> Result<Image, Diagnostic> {
-    Ok(Image { size, pixels: zeros(size.area() as usize, size)? })
+/// Allocates a transparent image, or fails if memory runs out.
+///
+/// The system gives it memory only as it is written to, so a false size in a header costs none.
+pub(super) fn transparent_image(size: Size) -> Result<Image, Diagnostic> {
+    Ok(Image { size, pixels: zeroed_buffer(size.area() as usize, size)? })
 }
 
-/// As [`blank`], for the samples of an image of this size.
-pub(super) fn zeros<T: bytemuck::Zeroable>(length: usize, size: Size) -> Result<Vec<T>, Diagnostic> {
-    bytemuck::try_zeroed_vec(length).map_err(|()| no_memory(size))
+/// Allocates `length` zeros as [`transparent_image`] does. `image_size` is only for the message if memory runs out.
+pub(super) fn zeroed_buffer<T: bytemuck::Zeroable>(length: usize, image_size: Size) -> Result<Vec<T>, Diagnostic> {
+    bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory(image_size))
 }
 
-fn no_memory(size: Size) -> Diagnostic {
-    fault!("there is no memory for an image of {size}; free some, or lower --threads")
+/// The error for an image that cannot be allocated.
+fn out_of_memory(size: Size) -> Diagnostic {
+    diagnostic!(OutOfResources, "there is no memory for an image of {size}; free some, or lower --threads")
 }

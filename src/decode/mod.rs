@@ -1,12 +1,17 @@
-//! Files of art to pixels: one module for each type of file.
+//! Decodes files of art to pixels, with one module for each type of file.
+//!
+//! A file is read in two steps. [`Encoded::open`] reads only its headers, which is all that probing needs. The other
+//! methods of [`Encoded`] then decode its pixels.
 
 mod apng;
 mod apple_png;
 mod aseprite;
-mod film;
+mod file_type;
+mod frame_sequence;
 #[cfg(feature = "images")]
 mod gif;
 mod guard;
+mod outline;
 pub(crate) mod page;
 mod png;
 #[cfg(feature = "cocos")]
@@ -16,135 +21,83 @@ mod still;
 #[cfg(feature = "images")]
 mod webp;
 
-use std::ops::Range;
+use std::fmt::Display;
 
-pub(super) use aseprite::LayerChoice;
-#[cfg(feature = "cli")]
-pub(crate) use guard::silence_guarded_panics;
-pub(super) use png::Rows;
-
-use self::film::FrameSequence;
+pub(super) use self::aseprite::LayerChoice;
+use self::file_type::{is_git_lfs_pointer, type_by_content};
+pub(crate) use self::file_type::{type_of, without_extension};
+use self::frame_sequence::FrameSequence;
 use self::guard::guarded;
+#[cfg(feature = "cli")]
+pub(crate) use self::guard::silence_guarded_panics;
+pub(super) use self::outline::{FrameFacts, Outline, Tag};
+pub(super) use self::png::Rows;
 use self::png::{decode_png, png_size};
-use crate::model::{Diagnostic, Direction, Image, InputType, NineSlice, Pivot, Size, fault};
-use crate::support::{limits, names};
+use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
+use crate::support::limits;
 
-const EXTENSIONS: [(&str, InputType); 11] = [
-    ("png", InputType::Png),
-    ("apng", InputType::Apng),
-    ("jpg", InputType::Jpeg),
-    ("jpeg", InputType::Jpeg),
-    ("webp", InputType::Webp),
-    ("gif", InputType::Gif),
-    ("bmp", InputType::Bmp),
-    ("tga", InputType::Tga),
-    ("qoi", InputType::Qoi),
-    ("aseprite", InputType::Aseprite),
-    ("ase", InputType::Aseprite),
-];
-
-/// The type that a file of this name has, if it is one that can be decoded.
-pub(crate) fn type_of(file_name: &str) -> Option<InputType> {
-    let (_, extension) = names::split_extension(file_name);
-    EXTENSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension)).map(|&(_, kind)| kind)
-}
-
-/// A region's name without the extension of the file that it was packed from, if it has one.
-pub(crate) fn without_extension(name: &str) -> &str {
-    if type_of(name).is_some() { names::split_extension(name).0 } else { name }
-}
-
-/// A file whose headers have been read.
+/// An image file in memory, whose headers have been read but whose pixels have not been decoded.
 pub(super) struct Encoded {
     bytes: Vec<u8>,
     decoder: Decoder,
 }
 
+/// Which code decodes a file, together with what that code has learnt from the headers.
 enum Decoder {
+    /// A still PNG, or the still image of an animated one.
     Png,
-    /// It is stored as patches, one over the other.
+    /// A GIF, or an animated PNG or WebP.
     FrameSequence(Box<FrameSequence>),
     Aseprite(Box<aseprite::Document>),
+    /// A file of one frame that the `image` crate decodes.
     #[cfg(feature = "images")]
     Still(InputType),
 }
 
-/// What the headers of a file say.
-#[derive(Default)]
-pub(super) struct Outline {
-    pub size: Size,
-    /// It is empty for a type that has none.
-    pub frames: Vec<FrameFacts>,
-    pub tags: Vec<Tag>,
-    /// What decoding makes besides the frames, such as layers.
-    pub extra_pixels: u64,
-    /// Whether it is an animated PNG, of which only the still image is read.
-    pub has_unread_frames: bool,
-    /// Those of the chosen and the hidden layers' globs that match.
-    pub found_layers: Vec<String>,
-    pub warnings: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct FrameFacts {
-    /// In ms.
-    pub duration: f64,
-    pub pivot: Option<Pivot>,
-    pub nine_slice: Option<NineSlice>,
-}
-
-/// An animation within a file.
-pub(super) struct Tag {
-    /// One without a name is named after the file.
-    pub name: Option<String>,
-    pub frames: Range<usize>,
-    pub direction: Direction,
-    /// 0 is for ever.
-    pub plays: u32,
-}
-
-impl Tag {
-    fn of_all(frames: usize, plays: u32) -> Option<Self> {
-        (frames > 1).then_some(Self { name: None, frames: 0..frames, direction: Direction::Forward, plays })
-    }
-}
-
-/// Takes each frame with its number, from any thread.
+/// A callback that receives the index and the pixels of each frame. It may be called from any thread, in any order.
 pub(super) type EachFrame<'a> = &'a (dyn Fn(u32, &Image) -> Result<(), Diagnostic> + Sync);
 
 impl Encoded {
-    /// `kind` is what the file's name says. With `Apng`, a PNG gives its frames.
+    /// Reads the headers of a file, and returns the file with what they say.
+    ///
+    /// `kind` is the type that the file's name implies. An animated PNG gives its frames only if that is `Apng`.
     pub fn open(bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, Outline), Diagnostic> {
         let (decoder, outline) = guarded(|| read_headers(&bytes, kind, layers))?;
         Ok((Self { bytes, decoder }, outline))
     }
 
-    /// Decodes one frame, the only one unless it has several, into `image`, reusing its memory where it can.
+    /// Decodes the file as a single picture into `image`, reusing that image's memory where it can.
+    ///
+    /// Of a file with several frames, this gives the first if it is an Aseprite file, and otherwise the last.
     pub fn still(&self, image: &mut Image) -> Result<(), Diagnostic> {
-        self.decoder.still(&self.bytes, image)
+        self.decoder.decode_still(&self.bytes, image)
     }
 
-    /// There is none unless the file can be decoded from the top down.
+    /// Starts to decode the file a few rows at a time. Returns `None` unless it can be decoded from the top down.
     pub fn rows(&self) -> Option<Rows<'_>> {
-        if matches!(self.decoder, Decoder::Png) { Rows::new(&self.bytes) } else { None }
+        match self.decoder {
+            Decoder::Png => Rows::new(&self.bytes),
+            _ => None,
+        }
     }
 
-    /// Decodes a file of several frames, of which only a few are in memory at a time.
-    pub fn frames(&self, each: EachFrame) -> Result<(), Diagnostic> {
+    /// Decodes a file of several frames, and hands each to `each_frame`. Only a few are in memory at a time.
+    pub fn frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
         match &self.decoder {
-            Decoder::FrameSequence(film) => guarded(|| film.play(&self.bytes, each).map(drop)),
-            Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.all_frames(each)),
-            _ => unreachable!("only those two list frames"),
+            Decoder::FrameSequence(sequence) => guarded(|| sequence.render_frames(&self.bytes, each_frame).map(drop)),
+            Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.paint_all_frames(each_frame)),
+            _ => unreachable!("only frame sequences and Aseprite files list frames"),
         }
     }
 }
 
 impl Decoder {
-    fn still(&self, bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+    /// Does the work of [`Encoded::still`], for bytes that the caller owns.
+    fn decode_still(&self, bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
         *image = match self {
             Self::Png => return decode_png(bytes, image),
-            Self::FrameSequence(film) => guarded(|| film.play(bytes, &|_, _| Ok(())))?,
-            Self::Aseprite(document) => guarded(|| document.painter(bytes)?.frame(0))?,
+            Self::FrameSequence(sequence) => guarded(|| sequence.render_frames(bytes, &|_, _| Ok(())))?,
+            Self::Aseprite(document) => guarded(|| document.painter(bytes)?.paint_frame(0))?,
             #[cfg(feature = "images")]
             Self::Still(kind) => guarded(|| still::decode(bytes, *kind))?,
         };
@@ -152,71 +105,84 @@ impl Decoder {
     }
 }
 
-fn read_headers(bytes: &[u8], kind: InputType, layers: LayerChoice) -> Result<(Decoder, Outline), Diagnostic> {
+/// Chooses the decoder for a file, and has it read the headers. `named_kind` is the type that the file's name implies.
+fn read_headers(bytes: &[u8], named_kind: InputType, layers: LayerChoice) -> Result<(Decoder, Outline), Diagnostic> {
     if bytes.is_empty() {
-        return Err("the file is empty; export it again".into());
+        return Err(empty_file());
     }
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err("this is a Git LFS pointer, not the picture; run `git lfs pull`".into());
+    if is_git_lfs_pointer(bytes) {
+        return Err(diagnostic!(UnreadableFile, "this is a Git LFS pointer, not the picture; run `git lfs pull`"));
     }
-    // Pictures from the web often have the name of another type.
-    match if matches!(kind, InputType::Png | InputType::Apng) { kind } else { type_by_content(bytes).unwrap_or(kind) } {
-        InputType::Apng if apng::is_animated(bytes) => apng::film(bytes)?.opened(),
+    let kind = match named_kind {
+        InputType::Png | InputType::Apng => named_kind,
+        // Pictures from the web often have the name of another type.
+        _ => type_by_content(bytes).unwrap_or(named_kind),
+    };
+    match kind {
+        InputType::Apng if apng::is_animated(bytes) => apng::frame_sequence(bytes)?.into_decoder(),
         InputType::Png | InputType::Apng => {
-            let (size, has_unread_frames) = (png_size(bytes)?, apng::is_animated(bytes));
+            let size = png_size(bytes)?;
+            let has_unread_frames = apng::is_animated(bytes);
             Ok((Decoder::Png, Outline { size, has_unread_frames, ..Outline::default() }))
         }
         InputType::Aseprite => {
             let (document, outline) = aseprite::open(bytes, layers)?;
             Ok((Decoder::Aseprite(Box::new(document)), outline))
         }
-        other => read_other_headers(bytes, other),
+        _ => read_optional_type_headers(bytes, kind),
     }
 }
 
+/// Reads the headers of the types that need the feature `images`, which are all but PNG and Aseprite.
 #[cfg(feature = "images")]
-fn read_other_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
+fn read_optional_type_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
     match kind {
-        InputType::Gif => gif::film(bytes)?.opened(),
-        InputType::Webp if webp::is_animated(bytes) => webp::film(bytes)?.opened(),
-        _ => Ok((Decoder::Still(kind), Outline { size: still::size(bytes, kind)?, ..Outline::default() })),
+        InputType::Gif => gif::frame_sequence(bytes)?.into_decoder(),
+        InputType::Webp if webp::is_animated(bytes) => webp::frame_sequence(bytes)?.into_decoder(),
+        _ => {
+            let size = still::upright_size(bytes, kind)?;
+            Ok((Decoder::Still(kind), Outline { size, ..Outline::default() }))
+        }
     }
 }
 
+/// Refuses the types that need the feature `images`, which this build lacks.
 #[cfg(not(feature = "images"))]
-fn read_other_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
-    Err(fault!("this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"))
+fn read_optional_type_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
+    Err(diagnostic!(
+        MissingFeature,
+        "this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"
+    ))
 }
 
-/// The size of a PNG, or of a still JPEG or WebP, whatever the name of its file.
+/// Reads the size of a PNG, JPEG or WebP from its headers. The content tells the type.
 #[cfg(feature = "cli")]
 pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     match type_by_content(bytes) {
-        Some(kind @ (InputType::Jpeg | InputType::Webp)) => Ok(guarded(|| read_other_headers(bytes, kind))?.1.size),
+        Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
+            let (_, outline) = guarded(|| read_optional_type_headers(bytes, kind))?;
+            Ok(outline.size)
+        }
         _ => png_size(bytes),
     }
 }
 
+/// Decodes a PNG, JPEG or WebP page, as atlasmith writes them, into `image`. The content tells the type.
+///
+/// For the pages of other tools, see [`page::decode`].
 pub(crate) fn decode_page(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
-            guarded(|| read_other_headers(bytes, kind))?.0.still(bytes, image)
+            let (decoder, _) = guarded(|| read_optional_type_headers(bytes, kind))?;
+            decoder.decode_still(bytes, image)
         }
         _ => decode_png(bytes, image),
     }
 }
 
-fn type_by_content(bytes: &[u8]) -> Option<InputType> {
-    let known: [(&[u8], InputType); 4] = [
-        (png::SIGNATURE, InputType::Apng),
-        (b"\xff\xd8\xff", InputType::Jpeg),
-        (b"GIF8", InputType::Gif),
-        (b"RIFF", InputType::Webp),
-    ];
-    known.into_iter().find(|(magic, _)| bytes.starts_with(magic)).map(|(_, kind)| kind)
-}
-
-/// A fuzzer's panic hook sees the panics that the guard would turn into faults.
+/// The fuzzer's entry point, which decodes any bytes as a file of art and checks the size of each frame.
+///
+/// The fuzzer's panic hook also sees the panics that [`guarded`] turns into errors.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz(bytes: &[u8]) {
     let choice = LayerChoice { only: &[], hidden: &["Layer 2".to_owned()] };
@@ -231,29 +197,29 @@ pub(crate) fn fuzz(bytes: &[u8]) {
     let _ = if outline.frames.len() > 1 { encoded.frames(&check) } else { encoded.still(&mut Image::default()) };
 }
 
-fn damaged(kind: &str, cause: impl std::fmt::Display) -> Diagnostic {
-    fault!("the {kind} is damaged ({}); export it again", cause.to_string().trim().trim_end_matches('.'))
-}
-
-/// What a file is by its first bytes, if it is a picture of a common type other than PNG.
-fn other_picture_type(bytes: &[u8]) -> Option<&'static str> {
-    let known: [(&[u8], &str); 5] = [
-        (b"\xff\xd8\xff", "a JPEG"),
-        (b"GIF8", "a GIF"),
-        (b"RIFF", "a WebP"),
-        (b"8BPS", "a Photoshop file"),
-        (b"BM", "a BMP"),
-    ];
-    known.into_iter().find(|(magic, _)| bytes.starts_with(magic)).map(|(_, kind)| kind)
-}
-
+/// Fails if an image of this size has no pixels, or has a side past the limit.
 pub(crate) fn check_size(size: Size) -> Result<(), Diagnostic> {
     let limit = limits::IMAGE_SIDE;
     if size.area() == 0 {
-        return Err(fault!("the image is {size} and has no pixels; give it at least one"));
+        return Err(diagnostic!(DamagedFile, "the image is {size} and has no pixels; give it at least one"));
     }
     if !size.fits(Size::new(limit, limit)) {
-        return Err(fault!("the image is {size}, past the limit of {limit} pixels a side; make it smaller"));
+        return Err(diagnostic!(
+            PastLimit,
+            "the image is {size}, past the limit of {limit} pixels a side; make it smaller"
+        ));
     }
     Ok(())
+}
+
+/// The error for a damaged file. `type_name` is a word such as `PNG`, and `cause` is what its decoder found.
+fn damaged(type_name: &str, cause: impl Display) -> Diagnostic {
+    let cause = cause.to_string();
+    let cause = cause.trim().trim_end_matches('.');
+    diagnostic!(DamagedFile, "the {type_name} is damaged ({cause}); export it again")
+}
+
+/// The error for a file of no bytes.
+fn empty_file() -> Diagnostic {
+    diagnostic!(DamagedFile, "the file is empty; export it again")
 }

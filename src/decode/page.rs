@@ -1,69 +1,93 @@
-//! The page of another tool's atlas: a picture of any type that is read as art, whatever its name, or one
-//! of those that iOS games ship.
+//! Reads the page of another tool's atlas.
+//!
+//! A page may be of any type that is read as art, whatever its name. It may also be of a type that iOS games ship:
+//! a PVR, or a PNG that Xcode has rewritten.
 
 use std::path::Path;
 
+use super::file_type::look_up_signature;
 #[cfg(feature = "cocos")]
 use super::pvr;
-use super::{Encoded, apple_png, guarded, type_by_content, type_of};
-use crate::model::{Diagnostic, Image, InputType, Size, fault};
+use super::{Encoded, LayerChoice, apple_png, guarded, type_by_content, type_of};
+use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
 
-const UNREAD_TYPES: [(&[u8], &str); 4] =
+/// The first bytes of the types of page that cannot be read, each with its name for the message.
+const UNSUPPORTED_TYPES: [(&[u8], &str); 4] =
     [(b"ATF", "Flash's ATF textures"), (b"DDS ", "DDS files"), (b"\xabKTX", "KTX files"), (b"<", "SVG files")];
 
+/// What the header of a page's file says.
 #[derive(Clone, Copy)]
 pub(crate) struct PageHeader {
     pub size: Size,
+    /// Whether the file itself says that its colours are premultiplied by alpha.
     pub premultiplied: bool,
 }
 
+/// Reads the header of a page. Only the extension of `path` is used, and only if the content does not tell the type.
 pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnostic> {
     if is_pvr(&bytes) {
         return pvr::header(&bytes);
     }
-    if apple_png::is_one(&bytes) {
+    if apple_png::is_apple_png(&bytes) {
         return Ok(PageHeader { size: apple_png::size(&bytes)?, premultiplied: true });
     }
-    if let Some((_, kind)) = UNREAD_TYPES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        return Err(fault!("atlasmith cannot read {kind}; export the page as a PNG"));
+    if let Some(type_name) = look_up_signature(&bytes, &UNSUPPORTED_TYPES) {
+        return Err(diagnostic!(UnsupportedFile, "atlasmith cannot read {type_name}; export the page as a PNG"));
     }
     let kind = type_of_page(&bytes, path);
-    Ok(PageHeader { size: Encoded::open(bytes, kind, Default::default())?.1.size, premultiplied: false })
+    let (_, outline) = Encoded::open(bytes, kind, LayerChoice::default())?;
+    Ok(PageHeader { size: outline.size, premultiplied: false })
 }
 
+/// Decodes a page. Colours that are stored premultiplied stay so.
 pub(crate) fn decode(bytes: Vec<u8>, path: &Path) -> Result<Image, Diagnostic> {
     if is_pvr(&bytes) {
         return guarded(|| pvr::decode(&bytes));
     }
-    if apple_png::is_one(&bytes) {
+    if apple_png::is_apple_png(&bytes) {
         return guarded(|| apple_png::decode(&bytes));
     }
-    let (kind, mut image) = (type_of_page(&bytes, path), Image::default());
-    Encoded::open(bytes, kind, Default::default())?.0.still(&mut image)?;
+    let kind = type_of_page(&bytes, path);
+    let (encoded, _) = Encoded::open(bytes, kind, LayerChoice::default())?;
+    let mut image = Image::default();
+    encoded.still(&mut image)?;
     Ok(image)
 }
 
+/// The type of a page by its content, or else by its name, or else PNG. An animated PNG counts as a still one.
 fn type_of_page(bytes: &[u8], path: &Path) -> InputType {
-    let kind = type_by_content(bytes).or_else(|| type_of(&path.to_string_lossy()));
-    kind.filter(|&kind| kind != InputType::Apng).unwrap_or(InputType::Png)
+    match type_by_content(bytes).or_else(|| type_of(&path.to_string_lossy())) {
+        Some(InputType::Apng) | None => InputType::Png,
+        Some(kind) => kind,
+    }
 }
 
+/// Whether a file is a PVR, or is a `.ccz` or a `.gz`, which is then expected to hold one.
 fn is_pvr(bytes: &[u8]) -> bool {
-    [&b"PVR\x03"[..], b"CCZ", b"\x1f\x8b"].iter().any(|magic| bytes.starts_with(magic))
-        || bytes.get(44..48) == Some(b"PVR!")
+    let is_version_3 = bytes.starts_with(b"PVR\x03");
+    let is_version_2 = bytes.get(44..48) == Some(b"PVR!");
+    let is_compressed = bytes.starts_with(b"CCZ") || bytes.starts_with(b"\x1f\x8b");
+    is_version_3 || is_version_2 || is_compressed
 }
 
+/// Stands in for the PVR reader in a build without the feature `cocos`, and refuses every file.
 #[cfg(not(feature = "cocos"))]
 mod pvr {
-    use super::{Diagnostic, Image, PageHeader};
-
-    const REFUSAL: &str = "this build of atlasmith cannot read PVR pages; turn on its feature `cocos`, or export a PNG";
+    use super::PageHeader;
+    use crate::model::{Diagnostic, Image, diagnostic};
 
     pub(super) fn header(_: &[u8]) -> Result<PageHeader, Diagnostic> {
-        Err(REFUSAL.into())
+        Err(missing_feature())
     }
 
     pub(super) fn decode(_: &[u8]) -> Result<Image, Diagnostic> {
-        Err(REFUSAL.into())
+        Err(missing_feature())
+    }
+
+    fn missing_feature() -> Diagnostic {
+        diagnostic!(
+            MissingFeature,
+            "this build of atlasmith cannot read PVR pages; turn on its feature `cocos`, or export a PNG"
+        )
     }
 }

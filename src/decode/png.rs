@@ -1,125 +1,132 @@
-//! PNG files of every type to their stored values as RGBA8. No gamma or colour profile is applied.
+//! Decodes PNG files of every colour type to their stored values as RGBA8. No gamma or colour profile is applied.
 
 use std::borrow::Cow;
 use std::io::Cursor;
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
-use super::guard::{guarded, is_implausibly_large, make_room};
-use super::{check_size, damaged, other_picture_type};
+use super::file_type::{describe_other_than_png, is_git_lfs_pointer};
+use super::guard::{guarded, is_implausibly_large, resize_for_overwrite};
+use super::{check_size, damaged, empty_file};
 use crate::model::image::widen;
-use crate::model::{Diagnostic, Image, Pixel, Size, fault};
+use crate::model::{Diagnostic, Image, Pixel, Size, diagnostic};
 
+/// The bytes that every PNG starts with.
 pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// The whole `IEND` chunk, with which every PNG should end.
 const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
-pub(super) const CUT_SHORT: &str = "the PNG is truncated; export it again";
+/// The bytes that a chunk has besides its data: its length, its kind and its checksum.
+const CHUNK_OVERHEAD_BYTES: usize = 12;
+/// The bytes from the start of the file to the end of the height in the `IHDR` chunk.
+const BYTES_THROUGH_SIZE: usize = 24;
 
-/// The size that the header claims, if it is within the limit. Errors here and below are a cause and its fix.
-pub(crate) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
+/// Reads the size that the header claims. Fails if the file is no PNG, or if the size is past the limit.
+pub(super) fn png_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     if bytes.is_empty() {
-        return Err("the file is empty; export it again".into());
+        return Err(empty_file());
     }
     if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(bytes) {
         return Err(not_a_png(bytes));
     }
-    let Some((&[.., b'I', b'H', b'D', b'R', w0, w1, w2, w3, h0, h1, h2, h3], _)) = bytes.split_first_chunk::<24>()
-    else {
-        return Err(if bytes.len() < 24 { CUT_SHORT } else { "the PNG has no standard header; export it again" }.into());
+    let Some(&start) = bytes.first_chunk::<BYTES_THROUGH_SIZE>() else {
+        return Err(truncated());
+    };
+    let [.., b'I', b'H', b'D', b'R', w0, w1, w2, w3, h0, h1, h2, h3] = start else {
+        return Err(diagnostic!(DamagedFile, "the PNG has no standard header; export it again"));
     };
     let size = Size::new(u32::from_be_bytes([w0, w1, w2, w3]), u32::from_be_bytes([h0, h1, h2, h3]));
-    check_size(size).map(|()| size)
+    check_size(size)?;
+    Ok(size)
 }
 
-fn not_a_png(bytes: &[u8]) -> Diagnostic {
-    match other_picture_type(bytes) {
-        Some(kind) => fault!("this is {kind}, not a PNG; export it as a PNG, or give it the right extension"),
-        None if bytes.starts_with(b"version https://git-lfs") => {
-            "this is a Git LFS pointer, not a PNG; run `git lfs pull`".into()
-        }
-        None => "this is not a PNG; export it as one, or exclude it".into(),
-    }
-}
-
-/// Decodes into `image`, reusing its memory. Of an animated file it gives the still image.
-pub(crate) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+/// Decodes a PNG into `image`, reusing that image's memory. Of an animated file, this gives the still image.
+pub(super) fn decode_png(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
     let size = png_size(bytes)?;
-    let whole = with_end_chunk(bytes);
-    // In a file without its end, the likely cause of any fault is that more is missing.
-    let explain = |cause| if matches!(whole, Cow::Owned(_)) { CUT_SHORT.into() } else { explain(cause) };
+    let complete_file = with_end_chunk(bytes);
+    let lacked_end = matches!(complete_file, Cow::Owned(_));
+    // In a file without its end, the likely cause of any error is that more is missing.
+    let explain = |cause| if lacked_end { truncated() } else { to_diagnostic(cause) };
     guarded(|| {
         if is_implausibly_large(size, bytes) {
-            skim(&whole).map_err(explain)?;
+            check_all_rows(&complete_file).map_err(explain)?;
         }
-        make_room(image, size)?;
-        read_pixels(decoder(&whole), &mut image.pixels).map_err(explain)
+        resize_for_overwrite(image, size)?;
+        read_pixels(new_decoder(&complete_file), &mut image.pixels).map_err(explain)
     })
 }
 
 /// A PNG that is decoded a few rows at a time, so that a large sheet is never whole in memory.
 pub(crate) struct Rows<'a> {
     reader: png::Reader<Cursor<&'a [u8]>>,
-    left: u32,
+    unread_rows: u32,
 }
 
 impl<'a> Rows<'a> {
-    /// There is none for an interlaced file, nor for one that [`decode_png`] must mend or find fault with.
+    /// Starts to read a file. Returns `None` if it is interlaced, or if [`decode_png`] must mend it or report an error.
     pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
-        let reader = guarded(|| decoder(bytes).read_info().map_err(explain)).ok()?;
-        (bytes.ends_with(END_CHUNK) && !reader.info().interlaced).then(|| Self { left: reader.info().height, reader })
+        let reader = guarded(|| new_decoder(bytes).read_info().map_err(to_diagnostic)).ok()?;
+        if !bytes.ends_with(END_CHUNK) || reader.info().interlaced {
+            return None;
+        }
+        Some(Self { unread_rows: reader.info().height, reader })
     }
 
-    /// The next rows.
+    /// Decodes the next `count` rows into `band`, which is resized to hold exactly those.
     pub fn read(&mut self, count: u32, band: &mut Image) -> Result<(), Diagnostic> {
-        make_room(band, Size::new(self.reader.info().width, count))?;
-        self.left -= count;
-        guarded(|| self.fill(band).map_err(explain))
+        resize_for_overwrite(band, Size::new(self.reader.info().width, count))?;
+        self.unread_rows -= count;
+        guarded(|| self.fill(band).map_err(to_diagnostic))
     }
 
+    /// Decodes as many rows as `band` has. After the last row of the image, this also checks the rest of the file.
     fn fill(&mut self, band: &mut Image) -> Result<(), DecodingError> {
-        let layout = self.reader.output_color_type();
+        let (colour, depth) = self.reader.output_color_type();
         for y in 0..band.size.h {
-            if layout == (ColorType::Rgba, BitDepth::Eight) {
+            if colour == ColorType::Rgba && depth == BitDepth::Eight {
                 self.reader.read_row(bytemuck::cast_slice_mut(band.row_mut(y)))?;
             } else if let Some(row) = self.reader.next_row()? {
-                convert(row.data(), layout, band.row_mut(y));
+                samples_to_pixels(row.data(), colour, depth, band.row_mut(y));
             }
         }
-        if self.left == 0 { self.reader.finish() } else { Ok(()) }
+        if self.unread_rows == 0 {
+            self.reader.finish()?;
+        }
+        Ok(())
     }
 }
 
+/// One chunk of a PNG file, without its length and its checksum.
 pub(super) struct Chunk<'a> {
+    /// The four letters that name the chunk, such as `IDAT`.
     pub kind: &'a [u8],
     pub data: &'a [u8],
 }
 
-/// Those that are there in full.
+/// Iterates over the chunks of a file, and stops at the first that is cut short.
 pub(super) fn chunks(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
     let mut rest = bytes.get(SIGNATURE.len()..).unwrap_or_default();
     std::iter::from_fn(move || {
-        let (length, after) = rest.split_first_chunk()?;
-        let (kind, after) = after.split_at_checked(4)?;
-        let (data, after) = after.split_at_checked(u32::from_be_bytes(*length) as usize)?;
-        rest = after.get(4..)?;
+        let (length, after_length) = rest.split_first_chunk()?;
+        let (kind, after_kind) = after_length.split_at_checked(4)?;
+        let (data, after_data) = after_kind.split_at_checked(u32::from_be_bytes(*length) as usize)?;
+        rest = after_data.get(4..)?;
         Some(Chunk { kind, data })
     })
 }
 
-/// Some writers leave it out. If pixels are missing too, the decoder finds that.
+/// Returns the file as it is if it has an `IEND` chunk, and otherwise a copy of its whole chunks with one added.
+///
+/// Some writers leave that chunk out. If pixels are missing too, the decoder reports that.
 pub(super) fn with_end_chunk(bytes: &[u8]) -> Cow<'_, [u8]> {
     if bytes.ends_with(END_CHUNK) || chunks(bytes).any(|chunk| chunk.kind == b"IEND") {
-        return bytes.into();
+        return Cow::Borrowed(bytes);
     }
-    let whole_chunks: usize = chunks(bytes).map(|chunk| chunk.data.len() + 12).sum();
-    [&bytes[..SIGNATURE.len() + whole_chunks], END_CHUNK].concat().into()
+    let chunk_bytes: usize = chunks(bytes).map(|chunk| chunk.data.len() + CHUNK_OVERHEAD_BYTES).sum();
+    Cow::Owned([&bytes[..SIGNATURE.len() + chunk_bytes], END_CHUNK].concat())
 }
 
-pub(super) fn explain(cause: DecodingError) -> Diagnostic {
-    if matches!(cause, DecodingError::IoError(_)) { CUT_SHORT.into() } else { damaged("PNG", cause) }
-}
-
-/// It gives grey or colour, with alpha.
-pub(super) fn decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
+/// Makes a decoder of the `png` crate that gives grey or RGB samples of 8 or 16 bits, always with alpha.
+pub(super) fn new_decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -127,30 +134,63 @@ pub(super) fn decoder(bytes: &[u8]) -> png::Decoder<Cursor<&[u8]>> {
     decoder
 }
 
-/// Reads all rows and keeps none.
-fn skim(bytes: &[u8]) -> Result<(), DecodingError> {
-    let mut reader = decoder(bytes).read_info()?;
+/// Checks that every row can be decoded, without keeping any in memory.
+fn check_all_rows(bytes: &[u8]) -> Result<(), DecodingError> {
+    let mut reader = new_decoder(bytes).read_info()?;
     while reader.next_row()?.is_some() {}
     Ok(())
 }
 
+/// Decodes the still image into `pixels`, which must have its size, and then checks the rest of the file.
 pub(super) fn read_pixels(decoder: png::Decoder<Cursor<&[u8]>>, pixels: &mut [Pixel]) -> Result<(), DecodingError> {
     let mut reader = decoder.read_info()?;
-    match reader.output_color_type() {
-        (ColorType::Rgba, BitDepth::Eight) => _ = reader.next_frame(bytemuck::cast_slice_mut(pixels))?,
-        layout => {
-            let mut samples = vec![0; reader.output_buffer_size().ok_or(DecodingError::LimitsExceeded)?];
-            reader.next_frame(&mut samples)?;
-            convert(&samples, layout, pixels);
-        }
+    let (colour, depth) = reader.output_color_type();
+    if colour == ColorType::Rgba && depth == BitDepth::Eight {
+        reader.next_frame(bytemuck::cast_slice_mut(pixels))?;
+    } else {
+        let length = reader.output_buffer_size().ok_or(DecodingError::LimitsExceeded)?;
+        let mut samples = vec![0; length];
+        reader.next_frame(&mut samples)?;
+        samples_to_pixels(&samples, colour, depth, pixels);
     }
     reader.finish()
 }
 
-pub(super) fn convert(samples: &[u8], (colour, depth): (ColorType, BitDepth), pixels: &mut [Pixel]) {
+/// Converts the samples that a decoder gives to RGBA8 pixels. Samples of 16 bits are rounded to the nearest.
+pub(super) fn samples_to_pixels(samples: &[u8], colour: ColorType, depth: BitDepth, pixels: &mut [Pixel]) {
     if depth == BitDepth::Sixteen {
-        let nearest = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
-        return widen(&Vec::from_iter(samples.as_chunks().0.iter().map(nearest)), colour.samples(), pixels);
+        let to_eight_bits = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
+        let (pairs, _) = samples.as_chunks();
+        let rounded: Vec<u8> = pairs.iter().map(to_eight_bits).collect();
+        widen(&rounded, colour.samples(), pixels);
+    } else {
+        widen(samples, colour.samples(), pixels);
     }
-    widen(samples, colour.samples(), pixels);
+}
+
+/// Turns an error of the `png` crate into a diagnostic. An I/O error means that the file in memory ends early.
+pub(super) fn to_diagnostic(cause: DecodingError) -> Diagnostic {
+    match cause {
+        DecodingError::IoError(_) => truncated(),
+        _ => damaged("PNG", cause),
+    }
+}
+
+/// The error for a PNG that ends early.
+pub(super) fn truncated() -> Diagnostic {
+    diagnostic!(DamagedFile, "the PNG is truncated; export it again")
+}
+
+/// The error for a file that should be a PNG and is not. It says what the file is instead, if that can be told.
+fn not_a_png(bytes: &[u8]) -> Diagnostic {
+    if let Some(actual) = describe_other_than_png(bytes) {
+        return diagnostic!(
+            UnsupportedFile,
+            "this is {actual}, not a PNG; export it as a PNG, or give it the right extension"
+        );
+    }
+    if is_git_lfs_pointer(bytes) {
+        return diagnostic!(UnreadableFile, "this is a Git LFS pointer, not a PNG; run `git lfs pull`");
+    }
+    diagnostic!(UnsupportedFile, "this is not a PNG; export it as one, or exclude it")
 }

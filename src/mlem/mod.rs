@@ -10,7 +10,7 @@
 //!     dat material wood
 //!     cpy 'broken crate' 16 0";
 //! let atlas = DataTextureAtlas::parse(text, Pivots::Absolute)?;
-//! assert_eq!(Vec::from_iter(atlas.names()), ["crate", "box", "broken crate"]);
+//! assert_eq!(atlas.names().collect::<Vec<_>>(), ["crate", "box", "broken crate"]);
 //!
 //! let broken = atlas.get("broken crate").unwrap();
 //! assert_eq!(broken.area(), Area { x: 48, y: 16, w: 16, h: 8 });
@@ -39,7 +39,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::model::{self, Error, ErrorKind};
+use crate::model::{self, Code, Error, ErrorKind};
 use crate::support::{files, limits};
 
 /// What the numbers after `piv` are measured from. The file cannot say; the game chooses when it loads it.
@@ -56,7 +56,7 @@ pub enum Pivots {
 #[derive(Clone, Debug, Default)]
 pub struct DataTextureAtlas {
     regions: Vec<Region>,
-    by_name: HashMap<Arc<str>, usize>,
+    index_by_name: HashMap<Arc<str>, usize>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -85,7 +85,8 @@ impl DataTextureAtlas {
 
     /// The region with exactly this name.
     pub fn get(&self, name: &str) -> Option<&Region> {
-        self.by_name.get(name).map(|&at| &self.regions[at])
+        let &index = self.index_by_name.get(name)?;
+        Some(&self.regions[index])
     }
 
     /// The name of every region.
@@ -103,7 +104,8 @@ impl DataTextureAtlas {
         self.regions.iter().map(|region| (region.name().to_owned(), region.clone())).collect()
     }
 
-    /// The first thousand places where the file loads, but hardly as its author meant.
+    /// The warnings about places where the file loads, but hardly as its author meant. Only the first thousand are
+    /// kept.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -114,6 +116,7 @@ impl DataTextureAtlas {
 pub struct Region {
     name: Arc<str>,
     area: Area,
+    /// The pivot in pixels from the region's top left corner.
     pivot: [f64; 2],
     data: Data,
 }
@@ -147,8 +150,8 @@ impl Region {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Data {
     entries: Arc<BTreeMap<String, String>>,
-    /// What one more copy counts for against the limit.
-    bytes: usize,
+    /// How many bytes each copy of the entries counts for against `limits::MLEM_DATA_BYTES`.
+    counted_bytes: usize,
 }
 
 /// A rectangle in pixels of the page. MLEM accepts any numbers, negative ones too.
@@ -206,6 +209,6 @@ impl std::error::Error for Diagnostic {}
 
 impl From<Diagnostic> for model::Diagnostic {
     fn from(fault: Diagnostic) -> Self {
-        Self::from(fault.message).at_line(fault.line).at_column(fault.column)
+        Self::new(Code::InvalidDataFile, fault.message).at_line(fault.line).at_column(fault.column)
     }
 }

@@ -1,4 +1,6 @@
-//! Text to words. Quotes pair only within a line, hold at least one character and know no escapes.
+//! Splits the text of an MLEM atlas into words.
+//!
+//! Quotes make one word of several. They pair only within a line, hold at least one character and know no escapes.
 
 use std::fmt;
 
@@ -7,6 +9,7 @@ use crate::support::wording::quoted;
 
 const QUOTES: [char; 2] = ['"', '\''];
 
+/// A word without its quotes, and the line and the column where it starts, both from 1. It prints as messages quote it.
 #[derive(Clone, Copy)]
 pub(super) struct Word<'a> {
     pub text: &'a str,
@@ -16,11 +19,12 @@ pub(super) struct Word<'a> {
 }
 
 impl Word<'_> {
-    pub fn says(&self, message: impl fmt::Display) -> Diagnostic {
+    /// Makes an error or a warning that points at this word.
+    pub fn diagnostic(&self, message: impl fmt::Display) -> Diagnostic {
         Diagnostic { line: self.line, column: self.column, message: message.to_string() }
     }
 
-    /// Whether it begins with a quote that found no partner, or with `""`.
+    /// Whether the word begins with a quote that found no partner, or with `""`.
     pub fn has_stray_quote(&self) -> bool {
         !self.is_quoted && self.text.starts_with(QUOTES)
     }
@@ -32,6 +36,7 @@ impl fmt::Display for Word<'_> {
     }
 }
 
+/// An iterator over the words of a text, which keeps track of the line and the column.
 pub(super) struct Words<'a> {
     rest: &'a str,
     line: usize,
@@ -39,10 +44,12 @@ pub(super) struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
+    /// Starts at the beginning of a text, after any byte order mark.
     pub fn new(text: &'a str) -> Self {
         Self { rest: text.strip_prefix('\u{feff}').unwrap_or(text), line: 1, column: 1 }
     }
 
+    /// Moves past the next `bytes` bytes, and updates the line and the column.
     fn advance(&mut self, bytes: usize) {
         let (passed, rest) = self.rest.split_at(bytes);
         for c in passed.chars() {
@@ -56,10 +63,11 @@ impl<'a> Words<'a> {
         self.rest = rest;
     }
 
-    fn between_quotes(&self) -> Option<&'a str> {
+    /// The text between the quotes, if the rest starts with a quote that is closed on the same line.
+    fn quoted_text(&self) -> Option<&'a str> {
         let quote = self.rest.chars().next().filter(|first| QUOTES.contains(first))?;
         let inner = &self.rest[1..];
-        let (end, found) = inner.char_indices().find(|&(at, c)| c == '\n' || (c == quote && at > 0))?;
+        let (end, found) = inner.char_indices().find(|&(index, c)| c == '\n' || (c == quote && index > 0))?;
         (found == quote).then(|| &inner[..end])
     }
 }
@@ -68,11 +76,16 @@ impl<'a> Iterator for Words<'a> {
     type Item = Word<'a>;
 
     fn next(&mut self) -> Option<Word<'a>> {
-        self.advance(self.rest.find(|c: char| !c.is_whitespace())?);
-        let inner = self.between_quotes();
-        let text = inner.or_else(|| self.rest.split(char::is_whitespace).next())?;
-        let word = Word { text, line: self.line, column: self.column, is_quoted: inner.is_some() };
-        self.advance(text.len() + if word.is_quoted { 2 } else { 0 });
+        let whitespace_bytes = self.rest.find(|c: char| !c.is_whitespace())?;
+        self.advance(whitespace_bytes);
+        let quoted_text = self.quoted_text();
+        let text = match quoted_text {
+            Some(text) => text,
+            None => self.rest.split(char::is_whitespace).next()?,
+        };
+        let word = Word { text, line: self.line, column: self.column, is_quoted: quoted_text.is_some() };
+        let quote_bytes = if word.is_quoted { 2 } else { 0 };
+        self.advance(text.len() + quote_bytes);
         Some(word)
     }
 }

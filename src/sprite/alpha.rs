@@ -1,10 +1,10 @@
-//! The colour under transparency: cleared, premultiplied, or bled outwards from the visible pixels.
+//! Sets the colour under transparency: clears it, premultiplies it, or bleeds it outwards from the visible pixels.
 
 use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel};
 use crate::shape::visible_bits;
 
-/// All but the bleeding.
-pub(super) fn apply(mode: Alpha, pixels: &mut [Pixel]) {
+/// Applies an alpha mode to pixels, except for the bleeding, which [`bleed`] does afterwards.
+pub(super) fn clear_or_premultiply(mode: Alpha, pixels: &mut [Pixel]) {
     match mode {
         Alpha::Bleed | Alpha::Clear => clear(pixels),
         Alpha::Premultiply => premultiply(pixels),
@@ -12,11 +12,12 @@ pub(super) fn apply(mode: Alpha, pixels: &mut [Pixel]) {
     }
 }
 
+/// Sets the colour of every fully transparent pixel to black.
 fn clear(pixels: &mut [Pixel]) {
-    let mut at = 0;
-    while at < pixels.len() {
-        pixels[at] = if pixels[at] & ALPHA == 0 { 0 } else { pixels[at] };
-        at += 1;
+    let mut index = 0;
+    while index < pixels.len() {
+        pixels[index] = if pixels[index] & ALPHA == 0 { 0 } else { pixels[index] };
+        index += 1;
     }
 }
 
@@ -36,9 +37,9 @@ pub(super) fn bleed(image: &mut Image, depth: u32) {
         return;
     }
     let width = image.size.w as usize;
-    let words = width.div_ceil(64);
+    let words_per_row = width.div_ceil(64);
     // An empty row above and below, and an empty word between rows, spare the loops every edge case.
-    let stride = words + 1;
+    let stride = words_per_row + 1;
     let first_word = |y: usize| (y + 1) * stride + 1;
     let mut coloured = vec![0u64; first_word(image.size.h as usize + 1) + 1];
     for (y, row) in image.pixels.chunks_exact(width).enumerate() {
@@ -46,15 +47,23 @@ pub(super) fn bleed(image: &mut Image, depth: u32) {
             coloured[first_word(y) + word] = visible_bits(pixels, 0);
         }
     }
-    let last_word_mask = u64::MAX >> (words * 64 - width);
+    let last_word_mask = u64::MAX >> (words_per_row * 64 - width);
     let mut next = coloured.clone();
     for _ in 0..depth {
         for y in 0..image.size.h as usize {
-            for word in 0..words {
-                let at = first_word(y) + word;
-                let open = !coloured[at] & if word + 1 == words { last_word_mask } else { u64::MAX };
-                if open != 0 {
-                    next[at] |= fill_word(&mut image.pixels, y * width + word * 64, width, &coloured, at, stride, open);
+            for word in 0..words_per_row {
+                let index = first_word(y) + word;
+                let uncoloured = !coloured[index] & if word + 1 == words_per_row { last_word_mask } else { u64::MAX };
+                if uncoloured != 0 {
+                    next[index] |= fill_word(
+                        &mut image.pixels,
+                        y * width + word * 64,
+                        width,
+                        &coloured,
+                        index,
+                        stride,
+                        uncoloured,
+                    );
                 }
             }
         }
@@ -65,23 +74,28 @@ pub(super) fn bleed(image: &mut Image, depth: u32) {
     }
 }
 
-/// Colours those of the `open` pixels from `start` on that have a coloured neighbour, and returns them.
+/// Bleeds colour one step into the 64 pixels from `first_pixel` on, and returns the bits of those that it has filled.
+///
+/// `coloured` is the bitmap of the pixels that have a colour, with `stride` words to a row, and `index` is the word for
+/// these pixels. Only those with a bit in `uncoloured` are filled.
 fn fill_word(
     pixels: &mut [Pixel],
-    start: usize,
+    first_pixel: usize,
     width: usize,
     coloured: &[u64],
-    at: usize,
+    index: usize,
     stride: usize,
-    open: u64,
+    uncoloured: u64,
 ) -> u64 {
-    let left_of = |at: usize| coloured[at] << 1 | coloured[at - 1] >> 63;
-    let right_of = |at: usize| coloured[at] >> 1 | coloured[at + 1] << 63;
-    let (above, below, down) = (at - stride, at + stride, width as isize);
-    // The sides are nearer than the corners.
+    let left_of = |index: usize| coloured[index] << 1 | coloured[index - 1] >> 63;
+    let right_of = |index: usize| coloured[index] >> 1 | coloured[index + 1] << 63;
+    let above = index - stride;
+    let below = index + stride;
+    let down = width as isize;
+    // For each direction, the pixels with a coloured neighbour there, and its offset. Sides come first, being nearer.
     let neighbours = [
-        (left_of(at), -1),
-        (right_of(at), 1),
+        (left_of(index), -1),
+        (right_of(index), 1),
         (coloured[above], -down),
         (coloured[below], down),
         (left_of(above), -down - 1),
@@ -89,15 +103,15 @@ fn fill_word(
         (left_of(below), down - 1),
         (right_of(below), down + 1),
     ];
-    let mut waiting = open;
+    let mut waiting = uncoloured;
     for (has_colour, offset) in neighbours {
-        let mut served = waiting & has_colour;
+        let mut to_fill = waiting & has_colour;
         waiting &= !has_colour;
-        while served != 0 {
-            let target = start + served.trailing_zeros() as usize;
+        while to_fill != 0 {
+            let target = first_pixel + to_fill.trailing_zeros() as usize;
             pixels[target] = pixels[target.wrapping_add_signed(offset)] & COLOUR;
-            served &= served - 1;
+            to_fill &= to_fill - 1;
         }
     }
-    open & !waiting
+    uncoloured & !waiting
 }

@@ -1,4 +1,4 @@
-//! A map, scaled and cut as its sprite was. It keeps eight bits to a channel, whatever the pixel format.
+//! Scales and crops a map as its sprite was. A map keeps eight bits to a channel, whatever the pixel format.
 
 use std::borrow::Cow;
 use std::io;
@@ -9,45 +9,52 @@ use super::{Recipe, Scaling, Sprite, Store, Stored, alpha};
 use crate::model::image::{cut, unit_normal};
 use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image};
 
+/// The pixels of one map of a tile, such as its normals, with their hash.
 #[derive(Clone)]
 pub(crate) struct MapImage {
     pub image: Stored,
     pub hash: u64,
 }
 
-/// What a map follows.
+/// A finished sprite with the scale factor and the recipe that made it, so that its maps can be made the same way.
 #[derive(Clone, Copy)]
-pub(super) struct Model<'a> {
+pub(super) struct SpriteTemplate<'a> {
     pub sprite: &'a Sprite,
     pub factor: f64,
     pub recipe: Recipe,
 }
 
 impl MapImage {
-    /// As [`Sprite::new`].
+    /// Scales, crops and bleeds a map to match its sprite, and puts the resulting pixels into `store`.
+    ///
+    /// `scratch` is working memory, whose content does not matter. Fails if memory runs out.
     pub(super) fn new(
         source: &Image,
-        model: Model,
+        template: SpriteTemplate,
         is_normal: bool,
-        image: &mut Image,
+        scratch: &mut Image,
         store: &mut Store,
     ) -> io::Result<Self> {
-        let Model { sprite, factor, recipe } = model;
+        let SpriteTemplate { sprite, factor, recipe } = template;
         let canvas = Scaling::new(source.size, recipe.nine_slice, factor).apply(source, recipe.filter);
-        cut(&canvas, sprite.crop, image);
-        if is_normal && matches!(canvas, Cow::Owned(_)) && recipe.filter == Filter::Smooth {
-            image.pixels.iter_mut().for_each(|pixel| *pixel = unit_normal(*pixel));
+        cut(&canvas, sprite.crop, scratch);
+        let was_resized = matches!(canvas, Cow::Owned(_));
+        // Averaging makes normals shorter.
+        if is_normal && was_resized && recipe.filter == Filter::Smooth {
+            for pixel in &mut scratch.pixels {
+                *pixel = unit_normal(*pixel);
+            }
         }
         if is_normal && recipe.alpha != Alpha::Keep {
-            for pixel in image.pixels.iter_mut().filter(|pixel| **pixel & ALPHA == 0) {
+            for pixel in scratch.pixels.iter_mut().filter(|pixel| **pixel & ALPHA == 0) {
                 *pixel = FLAT_NORMAL & COLOUR;
             }
-            // Normals bleed whatever becomes of colour.
-            alpha::bleed(image, 2 * recipe.mip_texel);
+            // Normals bleed even where the alpha mode clears or premultiplies colours.
+            alpha::bleed(scratch, 2 * recipe.mip_texel);
         } else {
-            alpha::apply(recipe.alpha, &mut image.pixels);
-            alpha::bleed(image, recipe.bleed);
+            alpha::clear_or_premultiply(recipe.alpha, &mut scratch.pixels);
+            alpha::bleed(scratch, recipe.bleed_depth);
         }
-        Ok(Self { hash: xxh3_64(image.bytes()), image: store.keep(image)? })
+        Ok(Self { hash: xxh3_64(scratch.bytes()), image: store.keep(scratch)? })
     }
 }

@@ -1,6 +1,7 @@
-//! A decoded canvas to the pixels that go on a page: scaled, trimmed, reduced and bled.
+//! Turns decoded canvases into the pixels that go on a page: scaled, trimmed, reduced and bled.
 
 mod alpha;
+mod builder;
 mod cut;
 mod map;
 mod prepare;
@@ -9,7 +10,6 @@ mod scale;
 mod share;
 mod store;
 mod trim;
-mod workshop;
 
 use std::io;
 use std::sync::Arc;
@@ -30,33 +30,40 @@ use crate::shape::polygon::{self, Outline};
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Recipe {
-    /// The alpha at or below which borders are cut, if they are.
-    trim: Option<u8>,
+    /// The alpha at or below which borders are trimmed off, or `None` if the sprite is not trimmed.
+    trim_threshold: Option<u8>,
+    /// A part of the unscaled canvas that trimming keeps, even where it is transparent.
     least_crop: Option<Rect>,
+    /// Whether trimming takes as much from the left as from the right.
     is_symmetric: bool,
     nine_slice: Option<NineSlice>,
+    /// How many times the edge is repeated on each side that was not trimmed.
     extrude: u32,
+    /// The side of a texel of the last mip level, in pixels.
     mip_texel: u32,
     may_rotate: bool,
     filter: Filter,
     alpha: Alpha,
-    bleed: u32,
+    /// How many pixels deep colour bleeds into transparency.
+    bleed_depth: u32,
     format: PixelFormat,
     dither: bool,
-    /// If it gets a mesh.
+    /// The cost of a vertex of the mesh, or `None` if the sprite gets no mesh.
     vertex_cost: Option<u32>,
-    /// With its threshold, if one is traced.
+    /// The kind of hit area to trace, if any, and the alpha above which a pixel belongs to it.
     hit_area: Option<(HitArea, u8)>,
 }
 
 impl Recipe {
+    /// Combines an atlas's options with the settings that one sprite has of its own.
     pub fn new(options: &Options, settings: &SpriteSettings) -> Self {
         // Engines draw a nine-slice wrongly if it is trimmed or rotated.
         let is_plain = settings.nine_slice.is_none();
+        let is_trimmed = is_plain && settings.trim.unwrap_or(options.trim);
         let Shapes { vertex_cost, hit, hit_threshold, .. } = Shapes::of(options, settings);
         Self {
-            trim: (is_plain && settings.trim.unwrap_or(options.trim)).then_some(options.trim_threshold),
-            least_crop: settings.least_crop.filter(|_| settings.trim.is_none()),
+            trim_threshold: is_trimmed.then_some(options.trim_threshold),
+            least_crop: if settings.trim.is_none() { settings.least_crop } else { None },
             is_symmetric: settings.trim_symmetric.unwrap_or(options.trim_symmetric),
             nine_slice: settings.nine_slice,
             extrude: options.extrusion(settings.extrude),
@@ -64,7 +71,7 @@ impl Recipe {
             may_rotate: is_plain && options.rotate,
             filter: options.filter,
             alpha: options.alpha,
-            bleed: options.bleed_depth(),
+            bleed_depth: options.bleed_depth(),
             format: options.pixel_format,
             dither: options.dither,
             vertex_cost,
@@ -74,83 +81,115 @@ impl Recipe {
             },
         }
     }
+
+    /// The part of the scaled canvas that must be kept, if any. `original` is the size before scaling.
+    fn bounds_to_keep(&self, canvas: &Image, original: Size) -> Option<Rect> {
+        let visible = match self.trim_threshold {
+            Some(threshold) => trim::visible_bounds(canvas, threshold),
+            None => Some(Rect::new(0, 0, canvas.size)),
+        };
+        let Some(least_crop) = self.least_crop else { return visible };
+        let least_crop = trim::scale_rect(least_crop, original, canvas.size);
+        match visible {
+            Some(visible) => Some(visible.union(least_crop)),
+            None => Some(least_crop),
+        }
+    }
 }
 
 /// One source at one scale. Only the trimmed pixels stay in memory.
 #[derive(Clone)]
 pub(crate) struct Sprite {
-    /// As it is before it is shared.
+    /// The sprite's own tile, before equal sprites are made to share one.
     pub tile: Tile,
-    /// The untrimmed size of the source, and the same after scaling.
+    /// The untrimmed size of the source, before scaling.
     pub original: Size,
+    /// The untrimmed size after scaling.
     pub canvas: Size,
+    /// The part of the scaled canvas that trimming has kept.
     pub crop: Rect,
-    /// After scaling.
+    /// The borders of the nine-slice, after scaling.
     pub nine_slice: Option<NineSlice>,
-    /// The alpha that its pieces and its mesh need not cover.
-    threshold: u8,
-    /// In its crop.
+    /// The alpha at or below which a pixel need not be covered by a piece or by the mesh.
+    trim_threshold: u8,
+    /// The mesh, if the sprite gets one, measured from the corner of the crop.
     pub mesh: Option<Arc<Outline>>,
-    /// If one is traced.
+    /// The hit area, if one was traced from the pixels.
     pub hit_area: Option<Arc<HitShape>>,
+    /// Whether the sprite uses transparency of a kind that the pixel format cannot hold.
     pub loses_alpha: bool,
 }
 
 impl Sprite {
-    /// Works in `image`, whose content does not matter. Fails if memory runs out.
-    pub fn new(source: &Image, factor: f64, recipe: Recipe, image: &mut Image, store: &mut Store) -> io::Result<Self> {
+    /// Scales, trims, reduces and bleeds a source, and puts the resulting pixels into `store`.
+    ///
+    /// `scratch` is working memory, whose content does not matter. Fails if memory runs out.
+    pub fn new(
+        source: &Image,
+        factor: f64,
+        recipe: Recipe,
+        scratch: &mut Image,
+        store: &mut Store,
+    ) -> io::Result<Self> {
+        // Scale and trim.
         let scaling = Scaling::new(source.size, recipe.nine_slice, factor);
-        let (canvas, size) = (scaling.apply(source, recipe.filter), scaling.size());
-        let bounds = match recipe.trim {
-            Some(threshold) => trim::visible_bounds(&canvas, threshold),
-            None => Some(Rect::new(0, 0, size)),
-        };
-        let least = recipe.least_crop.map(|crop| trim::scaled(crop, source.size, size));
-        let bounds = bounds.into_iter().chain(least).reduce(Rect::union);
-        let crop = trim::crop(bounds, size, recipe.mip_texel, recipe.is_symmetric);
+        let canvas = scaling.apply(source, recipe.filter);
+        let size = scaling.size();
+        let bounds = recipe.bounds_to_keep(&canvas, source.size);
+        let crop = trim::crop_around(bounds, size, recipe.mip_texel, recipe.is_symmetric);
         match bounds {
-            Some(_) => model::image::cut(&canvas, crop, image),
-            None => *image = Image::transparent(crop.size()),
+            Some(_) => model::image::cut(&canvas, crop, scratch),
+            None => *scratch = Image::transparent(crop.size()),
         }
 
-        let above = |image: &Image, threshold: u8| Mask::of_visible(&image.pixels, image.size, threshold);
-        let corner = [crop.x as i32, crop.y as i32];
-        let hit_area = recipe.hit_area.map(|(kind, solid)| polygon::traced_hit_area(above(image, solid), kind, corner));
-        let loses_alpha = reduce::loses_alpha(image, recipe.format);
-        let dither = recipe.dither.then_some([crop.x, crop.y]);
-        reduce::alpha(image, recipe.format, dither);
-        alpha::apply(recipe.alpha, &mut image.pixels);
-        reduce::colour(image, recipe.format, dither);
-        alpha::bleed(image, recipe.bleed);
+        // Look at the alpha while it still has all its bits.
+        let visible_mask = |image: &Image, threshold: u8| Mask::of_visible(&image.pixels, image.size, threshold);
+        let hit_area = recipe.hit_area.map(|(kind, threshold)| {
+            polygon::traced_hit_area(visible_mask(scratch, threshold), kind, [crop.x as i32, crop.y as i32])
+        });
+        let loses_alpha = reduce::loses_alpha(scratch, recipe.format);
 
-        let phase = dither.filter(|_| recipe.format == PixelFormat::Indexed8).unwrap_or_default();
-        let untrimmed = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
+        // Reduce and bleed.
+        let dither_origin = recipe.dither.then_some([crop.x, crop.y]);
+        reduce::round_alpha(scratch, recipe.format, dither_origin);
+        alpha::clear_or_premultiply(recipe.alpha, &mut scratch.pixels);
+        reduce::round_colour(scratch, recipe.format, dither_origin);
+        alpha::bleed(scratch, recipe.bleed_depth);
+
+        let dithers_a_palette = recipe.dither && recipe.format == PixelFormat::Indexed8;
+        let untrimmed_sides = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
+        let is_whole_texels = crop.w.is_multiple_of(recipe.mip_texel) && crop.h.is_multiple_of(recipe.mip_texel);
         let tile = Tile {
             size: crop.size(),
             ring: 0,
-            hash: xxh3_64(image.bytes()),
-            image: store.keep(image)?,
+            hash: xxh3_64(scratch.bytes()),
+            image: store.keep(scratch)?,
             maps: Vec::new(),
-            dither_phase: phase.map(|edge| (edge % 4) as u8),
-            extrusion: untrimmed.map(|untrimmed| if untrimmed { recipe.extrude } else { 0 }),
-            // Turned, it would start with a part of a texel, and so sit otherwise on the grid than its fellow frames.
-            may_rotate: recipe.may_rotate && [crop.w, crop.h].iter().all(|side| side.is_multiple_of(recipe.mip_texel)),
+            dither_phase: if dithers_a_palette { [(crop.x % 4) as u8, (crop.y % 4) as u8] } else { [0; 2] },
+            extrusion: untrimmed_sides.map(|is_untrimmed| if is_untrimmed { recipe.extrude } else { 0 }),
+            // Any other tile would, once rotated, start with a part of a texel, and so sit differently on the grid of
+            // texels than the other frames of its animation.
+            may_rotate: recipe.may_rotate && is_whole_texels,
         };
-        let threshold = recipe.trim.unwrap_or(0);
+        let trim_threshold = recipe.trim_threshold.unwrap_or(0);
+        let mesh = recipe.vertex_cost.map(|cost| polygon::mesh(&visible_mask(scratch, trim_threshold), cost));
         Ok(Self {
             tile,
             original: source.size,
             canvas: size,
             crop,
             nine_slice: recipe.nine_slice.map(|_| scaling.borders()),
-            threshold,
-            mesh: recipe.vertex_cost.map(|cost| Arc::new(polygon::mesh(&above(image, threshold), cost))),
+            trim_threshold,
+            mesh: mesh.map(Arc::new),
             hit_area: hit_area.map(Arc::new),
             loses_alpha,
         })
     }
 
-    /// Across and down. The canvas is rounded to whole pixels, so this is not exactly the scale. Points follow the picture.
+    /// The factors by which the width and the height were really scaled.
+    ///
+    /// The canvas is rounded to whole pixels, so these differ a little from the scale. Points such as the pivot are
+    /// scaled by them, so that they stay on the same spot of the picture.
     pub fn ratios(&self) -> [f64; 2] {
         [f64::from(self.canvas.w) / f64::from(self.original.w), f64::from(self.canvas.h) / f64::from(self.original.h)]
     }

@@ -1,12 +1,12 @@
-//! Sources to sprites, through the cache of a live build. Each file is decoded once, whatever the number of scales.
+//! Makes sprites of sources, through the cache of a live build. Each file is decoded once for all scales.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::workshop::{Prepared, SpriteBuilder};
+use super::builder::{Prepared, SpriteBuilder};
 use super::{Recipe, Sprite};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, diagnostic, fault};
+use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, diagnostic, setting};
 use crate::source::{MapSources, Probe, Source};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
@@ -14,8 +14,10 @@ use crate::support::wording::{counted, first_few};
 /// An atlas's sprites, kept from one run of a live build to the next.
 #[derive(Default)]
 pub(crate) struct SpriteCache {
+    /// The scale factors at which the sprites were made.
     factors: Vec<f64>,
-    kinds: Vec<MapKind>,
+    /// The kinds of map that the sprites were given.
+    map_kinds: Vec<MapKind>,
     sprites: HashMap<PixelKey, Prepared>,
 }
 
@@ -24,94 +26,121 @@ impl SpriteCache {
         self.sprites.is_empty()
     }
 
+    /// A slot that holds the cached sprites for this key, or an empty one if there are none.
+    fn slot_for(&self, key: &PixelKey) -> OnceLock<Prepared> {
+        match self.sprites.get(key) {
+            Some(prepared) => OnceLock::from(prepared.clone()),
+            None => OnceLock::new(),
+        }
+    }
+
+    /// Whether the cache holds any sprites, and they were made for the scales and the kinds of map of these options.
     fn suits(&self, options: &Options) -> bool {
-        !self.is_empty() && self.factors.iter().copied().eq(options.factors()) && self.kinds == options.map
+        !self.is_empty() && self.factors.iter().copied().eq(options.factors()) && self.map_kinds == options.map
     }
 }
 
-/// All that decides the pixels of a sprite and its maps at a given scale.
+/// The key of a sprite in the cache, which holds all that decides its pixels and those of its maps at a given scale.
 #[derive(PartialEq, Eq, Hash)]
 struct PixelKey {
-    source: u128,
-    /// Each with the place of its kind.
-    maps: Vec<(usize, u128)>,
+    source_hash: u128,
+    /// For each map of the sprite, the index of its kind in `Options::map` and its source's hash.
+    map_hashes: Vec<(usize, u128)>,
     recipe: Recipe,
 }
 
+/// The cache key of each source, in order.
 fn pixel_keys(sources: &[Source], maps: &[MapSources], options: &Options) -> Vec<PixelKey> {
     let key = |source: &Source| PixelKey {
-        source: source.hash,
-        maps: Vec::new(),
+        source_hash: source.hash,
+        map_hashes: Vec::new(),
         recipe: Recipe::new(options, source.settings()),
     };
     let mut keys: Vec<PixelKey> = sources.iter().map(key).collect();
-    for (kind, of_kind) in maps.iter().enumerate() {
-        for (map, &sprite) in of_kind.sources.iter().zip(&of_kind.sprites) {
-            keys[sprite].maps.push((kind, map.hash));
+    for (kind, maps_of_kind) in maps.iter().enumerate() {
+        for (map, &sprite) in maps_of_kind.sources.iter().zip(&maps_of_kind.sprites) {
+            keys[sprite].map_hashes.push((kind, map.hash));
         }
     }
     keys
 }
 
+/// An atlas's sources, with the sprites that were made of them.
 pub(crate) struct Sprites<'a> {
     pub sources: Vec<Source<'a>>,
     /// For each scale, one sprite for each source.
     pub by_scale: Vec<Vec<Sprite>>,
 }
 
+/// Decodes the sources of a probe and makes their sprites at every scale, reusing and then updating the cache.
+///
 /// Fails with every fault of the art, those of the probe included.
 pub(crate) fn prepare<'a>(
-    Probe { sources, files, maps, mut faults, .. }: Probe<'a>,
+    probe: Probe<'a>,
     options: &Options,
     cache: Option<&mut SpriteCache>,
     meter: Meter,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sprites<'a>> {
-    faults.extend(sources.iter().filter_map(|source| check_nine_slice(source).err()));
-    let keys = if cache.is_some() { pixel_keys(&sources, &maps, options) } else { Vec::new() };
-    let known = cache.as_deref().filter(|cache| cache.suits(options));
-    let slots = match known {
-        Some(cache) => {
-            keys.iter().map(|key| cache.sprites.get(key).cloned().map_or(OnceLock::new(), OnceLock::from)).collect()
+    let Probe { sources, files, maps, mut faults, .. } = probe;
+    for source in &sources {
+        if let Err(fault) = check_nine_slice(source) {
+            faults.push(fault);
         }
+    }
+
+    // Give each source a slot, which is already filled if the cache has its sprites.
+    let keys = if cache.is_some() { pixel_keys(&sources, &maps, options) } else { Vec::new() };
+    let usable_cache = cache.as_deref().filter(|cache| cache.suits(options));
+    let slots = match usable_cache {
+        Some(cache) => keys.iter().map(|key| cache.slot_for(key)).collect(),
         None => vec![OnceLock::new(); sources.len()],
     };
-    let steps = slots.iter().filter(|slot| slot.get().is_none()).count()
-        + maps.iter().map(|maps| maps.sources.len()).sum::<usize>();
-    let workshop = SpriteBuilder::new(&sources, options, known.is_some(), meter.stage("decoding", steps));
-    let mut slots = workshop.sprites(files, slots, &mut faults);
-    for (kind, of_kind) in maps.into_iter().enumerate() {
-        workshop.add_maps(kind, of_kind, &mut slots, &mut faults);
+
+    // Fill the other slots.
+    let missing_sprites = slots.iter().filter(|slot| slot.get().is_none()).count();
+    let map_count: usize = maps.iter().map(|maps| maps.sources.len()).sum();
+    let stage = meter.stage("decoding", missing_sprites + map_count);
+    let builder = SpriteBuilder::new(&sources, options, usable_cache.is_some(), stage);
+    let mut slots = builder.build_sprites(files, slots, &mut faults);
+    for (kind, maps_of_kind) in maps.into_iter().enumerate() {
+        builder.add_maps(kind, maps_of_kind, &mut slots, &mut faults);
     }
-    drop(workshop);
+    // The pixels can be read only once the builder's stores are dropped.
+    drop(builder);
+
     if let Some(cache) = cache {
         let sprites = keys.into_iter().zip(&slots).filter_map(|(key, slot)| Some((key, slot.clone()?))).collect();
-        *cache = SpriteCache { factors: options.factors().collect(), kinds: options.map.clone(), sprites };
+        *cache = SpriteCache { factors: options.factors().collect(), map_kinds: options.map.clone(), sprites };
     }
-    report(faults)?;
+    fail_if_any(faults)?;
 
     let prepared: Vec<Prepared> = slots.into_iter().flatten().collect();
     warn_of_losses(&sources, &prepared, options, warnings);
     let mut by_scale: Vec<Vec<Sprite>> = options.scale.iter().map(|_| Vec::with_capacity(sources.len())).collect();
-    for one in prepared {
-        for (at_scale, sprite) in by_scale.iter_mut().zip(one.sprites) {
-            at_scale.push(sprite);
+    for Prepared { sprites, .. } in prepared {
+        for (sprites_of_scale, sprite) in by_scale.iter_mut().zip(sprites) {
+            sprites_of_scale.push(sprite);
         }
     }
     Ok(Sprites { sources, by_scale })
 }
 
+/// Fails if opposite borders of a source's nine-slice overlap.
 fn check_nine_slice(source: &Source) -> Result<(), Diagnostic> {
     let Some(borders) = source.settings().nine_slice else { return Ok(()) };
     let size = source.size;
     if borders.left.saturating_add(borders.right) <= size.w && borders.top.saturating_add(borders.bottom) <= size.h {
         return Ok(());
     }
-    Err(source.fault(fault!("the nine-slice borders overlap on an image of {size}; make them smaller")))
+    Err(source.fault(diagnostic!(
+        InvalidNineSlice,
+        "the nine-slice borders overlap on an image of {size}; make them smaller"
+    )))
 }
 
-/// Lists the faults in the order of their sprites, each once.
-fn report(mut faults: Vec<Diagnostic>) -> Result<()> {
+/// Fails if there are any faults. The error lists them in the order of their sprites, each once.
+fn fail_if_any(mut faults: Vec<Diagnostic>) -> Result<()> {
     faults.sort_by(|a, b| {
         let by_sprite = natural_order(a.sprite().unwrap_or(""), b.sprite().unwrap_or(""));
         by_sprite.then_with(|| (a.file(), a.cause()).cmp(&(b.file(), b.cause())))
@@ -120,33 +149,30 @@ fn report(mut faults: Vec<Diagnostic>) -> Result<()> {
     Error::unless_empty(ErrorKind::Input, faults)
 }
 
+/// Warns of pixel art that enlarging has blurred, and of alpha that the pixel format drops.
 fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, warnings: &mut Vec<Diagnostic>) {
-    let (mut blurred, mut losing_alpha) = (Vec::new(), Vec::new());
-    for (source, one) in sources.iter().zip(prepared) {
-        if one.is_blurred {
+    let mut blurred = Vec::new();
+    let mut losing_alpha = Vec::new();
+    for (source, prepared) in sources.iter().zip(prepared) {
+        if prepared.is_blurred {
             blurred.push(source.name());
         }
-        if one.sprites.iter().any(|sprite| sprite.loses_alpha) {
+        if prepared.sprites.iter().any(|sprite| sprite.loses_alpha) {
             losing_alpha.push(source.name());
         }
     }
-    // A few plain shapes among paintings are no reason.
+    // A few plain shapes among paintings also look like pixel art, and are no reason to warn.
     if blurred.len() * 2 > sources.len() {
         let names = first_few(&blurred);
-        warnings.push(
-            diagnostic!(
-                BlurredPixelArt,
-                "enlarging blurs what looks like pixel art: {names}; set filter = \"nearest\""
-            )
-            .of_sprites(blurred),
-        );
+        let fix = setting("filter=nearest");
+        let warning = diagnostic!(BlurredPixelArt, "enlarging blurs what looks like pixel art: {names}; set {fix}");
+        warnings.push(warning.of_sprites(blurred));
     }
     if !losing_alpha.is_empty() {
-        let (count, names) = (counted(losing_alpha.len(), "sprite"), first_few(&losing_alpha));
-        warnings.push(
-            diagnostic!(AlphaDropped, "{} drops alpha that is used by {count}: {names}", options.pixel_format)
-                .of_sprites(losing_alpha)
-                .of_option("pixel-format"),
-        );
+        let format = options.pixel_format;
+        let count = counted(losing_alpha.len(), "sprite");
+        let names = first_few(&losing_alpha);
+        let warning = diagnostic!(AlphaDropped, "{format} drops alpha that is used by {count}: {names}");
+        warnings.push(warning.of_sprites(losing_alpha).of_option("pixel-format"));
     }
 }

@@ -1,4 +1,4 @@
-//! Resampling a whole canvas. It comes before trimming, so frames with different crops stay in register.
+//! Resamples a whole canvas. This comes before trimming, so that frames with different crops stay aligned.
 
 use std::borrow::Cow;
 
@@ -12,7 +12,8 @@ pub(super) struct Scaling {
     down: Axis,
 }
 
-/// The lengths of a border, the middle and the other border.
+/// How one axis of a canvas is scaled: the lengths of the first border, the middle and the last border, before and
+/// after. Without a nine-slice, both borders are 0.
 #[derive(Clone, Copy)]
 struct Axis {
     from: [u32; 3],
@@ -20,17 +21,17 @@ struct Axis {
 }
 
 impl Axis {
-    /// Every part keeps a pixel, even if the side must grow for that.
-    fn new(side: u32, [start, end]: [u32; 2], scaled_side: u32) -> Self {
-        let start = start.min(side);
-        let end = end.min(side - start);
+    /// Scales a side with two borders to `scaled_side`. Every part keeps a pixel, even if the side must grow for that.
+    fn new(side: u32, start_border: u32, end_border: u32, scaled_side: u32) -> Self {
+        let start = start_border.min(side);
+        let end = end_border.min(side - start);
         let from = [start, side - start - end, end];
         let ratio = f64::from(scaled_side) / f64::from(side);
         let mut to = from.map(|length| ((f64::from(length) * ratio).round() as u32).max(length.min(1)));
         // Rounding is made up for in the middle, if there is one.
-        let elastic = [1, 2, 0].into_iter().find(|&part| from[part] > 0).unwrap_or(1);
-        let others = to.iter().sum::<u32>() - to[elastic];
-        to[elastic] = scaled_side.saturating_sub(others).max(1);
+        let adjusted = [1, 2, 0].into_iter().find(|&part| from[part] > 0).unwrap_or(1);
+        let others = to.iter().sum::<u32>() - to[adjusted];
+        to[adjusted] = scaled_side.saturating_sub(others).max(1);
         Self { from, to }
     }
 
@@ -46,26 +47,32 @@ impl Scaling {
         let NineSlice { left, top, right, bottom } =
             borders.unwrap_or(NineSlice { left: 0, top: 0, right: 0, bottom: 0 });
         let scaled = size.scaled(factor);
-        Self { across: Axis::new(size.w, [left, right], scaled.w), down: Axis::new(size.h, [top, bottom], scaled.h) }
+        Self { across: Axis::new(size.w, left, right, scaled.w), down: Axis::new(size.h, top, bottom, scaled.h) }
     }
 
+    /// The size of the canvas after scaling.
     pub fn size(self) -> Size {
         Size::new(self.across.to.iter().sum(), self.down.to.iter().sum())
     }
 
+    /// The borders of the nine-slice after scaling.
     pub fn borders(self) -> NineSlice {
-        let ([left, _, right], [top, _, bottom]) = (self.across.to, self.down.to);
+        let [left, _, right] = self.across.to;
+        let [top, _, bottom] = self.down.to;
         NineSlice { left, top, right, bottom }
     }
 
+    /// Resizes an image. The image is only borrowed if nothing changes.
     pub fn apply(self, image: &Image, filter: Filter) -> Cow<'_, Image> {
         if [self.across, self.down].iter().all(|axis| axis.from == axis.to) {
             return Cow::Borrowed(image);
         }
-        if Size::new(self.across.from[1], self.down.from[1]) == image.size {
+        let middle = Size::new(self.across.from[1], self.down.from[1]);
+        if middle == image.size {
             return Cow::Owned(resize(image, self.size(), filter));
         }
-        let (mut result, mut part) = (Image::transparent(self.size()), Image::default());
+        let mut result = Image::transparent(self.size());
+        let mut part = Image::default();
         for [(y, h), (new_y, new_h)] in self.down.parts() {
             for [(x, w), (new_x, new_w)] in self.across.parts() {
                 cut(image, Rect { x, y, w, h }, &mut part);
@@ -76,16 +83,16 @@ impl Scaling {
     }
 }
 
-/// Whether it has few colours, each in many pixels. Smooth enlarging blurs such art.
+/// Whether an image has few colours, each in many pixels. Smooth enlarging blurs such art.
 pub(super) fn is_pixel_art(image: &Image) -> bool {
-    const MOST_COLOURS: usize = 64;
+    const MAX_COLOURS: usize = 64;
     let mut colours = Vec::new();
     for run in image.pixels.chunk_by(|a, b| a == b) {
-        if let Err(at) = colours.binary_search(&run[0]) {
-            if colours.len() == MOST_COLOURS {
+        if let Err(index) = colours.binary_search(&run[0]) {
+            if colours.len() == MAX_COLOURS {
                 return false;
             }
-            colours.insert(at, run[0]);
+            colours.insert(index, run[0]);
         }
     }
     colours.len() > 1 && colours.len() * 3 <= image.pixels.len()
@@ -93,17 +100,18 @@ pub(super) fn is_pixel_art(image: &Image) -> bool {
 
 fn resize(image: &Image, size: Size, filter: Filter) -> Image {
     match filter {
-        Filter::Nearest => nearest(image, size),
-        Filter::Smooth => smooth(image, size),
+        Filter::Nearest => resize_nearest(image, size),
+        Filter::Smooth => resize_smooth(image, size),
     }
 }
 
-fn nearest(image: &Image, size: Size) -> Image {
-    let centre = |at: u32, from: u32, to: u32| (2 * at + 1) * from / (2 * to);
-    let columns: Vec<usize> = (0..size.w).map(|x| centre(x, image.size.w, size.w) as usize).collect();
+/// Resizes an image by giving each new pixel the value of the old pixel under its centre.
+fn resize_nearest(image: &Image, size: Size) -> Image {
+    let source_index = |index: u32, from: u32, to: u32| (2 * index + 1) * from / (2 * to);
+    let columns: Vec<usize> = (0..size.w).map(|x| source_index(x, image.size.w, size.w) as usize).collect();
     let mut pixels = Vec::with_capacity(size.area() as usize);
     for y in 0..size.h {
-        let row = image.row(centre(y, image.size.h, size.h));
+        let row = image.row(source_index(y, image.size.h, size.h));
         pixels.extend(columns.iter().map(|&x| row[x]));
     }
     Image { size, pixels }
@@ -112,36 +120,40 @@ fn nearest(image: &Image, size: Size) -> Image {
 /// For each target pixel along an axis, its source pixels and their weights: the area that it covers when
 /// shrinking, and its two neighbours when growing. No weight is negative, so nothing rings or leaves the outline.
 fn taps(from: u32, to: u32) -> Vec<Vec<(u32, f32)>> {
-    let covered = |at: u32| {
-        let (start, end) = (at * from, (at + 1) * from);
+    let shrinking_taps = |index: u32| {
+        let start = index * from;
+        let end = (index + 1) * from;
         let weight = |source: u32| (end.min((source + 1) * to) - start.max(source * to)) as f32 / from as f32;
         (start / to..end.div_ceil(to)).map(|source| (source, weight(source))).collect()
     };
-    let between = |at: u32| {
-        let centre = ((2 * at + 1) * from).saturating_sub(to);
-        let (source, past) = (centre / (2 * to), (centre % (2 * to)) as f32 / (2 * to) as f32);
-        vec![(source, 1.0 - past), ((source + 1).min(from - 1), past)]
+    let growing_taps = |index: u32| {
+        let centre = ((2 * index + 1) * from).saturating_sub(to);
+        let source = centre / (2 * to);
+        let fraction = (centre % (2 * to)) as f32 / (2 * to) as f32;
+        vec![(source, 1.0 - fraction), ((source + 1).min(from - 1), fraction)]
     };
-    (0..to).map(|at| if to <= from { covered(at) } else { between(at) }).collect()
+    (0..to).map(|index| if to <= from { shrinking_taps(index) } else { growing_taps(index) }).collect()
 }
 
+/// Resizes an image by averaging the old pixels that [`taps`] gives for each new one.
+///
 /// Colours are weighted by alpha, so what lies under transparency never darkens an edge.
-fn smooth(image: &Image, size: Size) -> Image {
-    let columns = taps(image.size.w, size.w);
-    let mut blended = vec![[0f32; 4]; image.size.w as usize];
+fn resize_smooth(image: &Image, size: Size) -> Image {
+    let column_taps = taps(image.size.w, size.w);
+    let mut blended_row = vec![[0f32; 4]; image.size.w as usize];
     let mut pixels = Vec::with_capacity(size.area() as usize);
-    for rows in taps(image.size.h, size.h) {
-        blended.fill([0.0; 4]);
-        for (y, weight) in rows {
-            for (sum, pixel) in blended.iter_mut().zip(image.row(y)) {
+    for row_taps in taps(image.size.h, size.h) {
+        blended_row.fill([0.0; 4]);
+        for (y, weight) in row_taps {
+            for (sum, pixel) in blended_row.iter_mut().zip(image.row(y)) {
                 let [red, green, blue, alpha] = pixel.to_ne_bytes().map(f32::from);
-                add(sum, [red, green, blue, 1.0], alpha * weight);
+                add_weighted(sum, [red, green, blue, 1.0], alpha * weight);
             }
         }
-        pixels.extend(columns.iter().map(|taps| {
+        pixels.extend(column_taps.iter().map(|taps| {
             let mut sum = [0.0; 4];
             for &(x, weight) in taps {
-                add(&mut sum, blended[x as usize], weight);
+                add_weighted(&mut sum, blended_row[x as usize], weight);
             }
             let [red, green, blue, alpha] = sum;
             if alpha < 0.5 {
@@ -153,7 +165,8 @@ fn smooth(image: &Image, size: Size) -> Image {
     Image { size, pixels }
 }
 
-fn add(sum: &mut [f32; 4], value: [f32; 4], weight: f32) {
+/// Adds `value` times `weight` to `sum`, channel by channel.
+fn add_weighted(sum: &mut [f32; 4], value: [f32; 4], weight: f32) {
     for (sum, value) in sum.iter_mut().zip(value) {
         *sum += value * weight;
     }

@@ -1,4 +1,4 @@
-//! Finding the sprites and pieces whose pixels and maps are equal.
+//! Finds the sprites and pieces whose pixels and maps are equal, and gives them one tile to share.
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
@@ -9,91 +9,108 @@ use crate::model::{Parts, Pixel, Rect, Sides, Size, SpriteId, TileId};
 /// Pixels that take one rectangle on a page, for one sprite or piece, or for several equal ones.
 #[derive(Clone)]
 pub(crate) struct Tile {
-    /// Of that rectangle.
+    /// The size of the tile's rectangle on the page.
     pub size: Size,
-    /// The image of a piece starts so much further left and up, and has its true neighbours there. They lie in the gap.
+    /// How many pixels the image reaches past the rectangle on each side. It is 0 for a whole sprite. A piece has its
+    /// true neighbours there, which are drawn in the gap between tiles.
     pub ring: u32,
     pub image: Stored,
-    /// Of the pixels.
+    /// The hash of the pixels of `image`.
     pub hash: u64,
-    /// One for each kind, unless it is missing.
+    /// The map of each kind in `Options::map`, or `None` where the sprite lacks it.
     pub maps: Vec<Option<MapImage>>,
-    /// Where it starts in the pattern of a palette's dither.
+    /// The column and the row of a palette's dither pattern at which the image starts.
     pub dither_phase: [u8; 2],
-    /// The most that any of its sprites needs.
+    /// How many times the edge is repeated on each side, which is the most that any sprite of the tile needs.
     pub extrusion: Sides<u32>,
     pub may_rotate: bool,
 }
 
+/// All tiles of an atlas at one scale, and which of them each sprite uses.
 #[derive(Default)]
 pub(crate) struct Tiles {
     pub list: Vec<Tile>,
+    /// For each sprite, the tile of each of its parts.
     pub of_sprite: Parts<TileId>,
-    /// Where each part is in its sprite's crop.
+    /// For each sprite, the rectangle of each of its parts within the sprite's crop.
     pub windows: Parts<Rect>,
-    /// The deepest of any tile.
+    /// The largest `ring` of any tile.
     pub ring: u32,
 }
 
 impl Tiles {
+    /// Iterates over the tiles of a sprite's parts.
     pub fn of(&self, sprite: SpriteId) -> impl Iterator<Item = &Tile> {
         self.of_sprite[sprite].iter().map(|&tile| &self.list[tile])
     }
 }
 
-/// Looks up by the hash made during decoding, and then compares the pixels themselves.
-struct Pixels<'a>(&'a Tile);
+/// A tile as a key that equals any tile with the same pixels and maps.
+///
+/// It is looked up by the hashes made during decoding, and then the pixels themselves are compared.
+struct TileContent<'a>(&'a Tile);
 
-impl<'a> Pixels<'a> {
+impl<'a> TileContent<'a> {
+    /// Iterates over the pixels of the map of each kind.
     fn maps(&self) -> impl Iterator<Item = Option<&'a [Pixel]>> {
         self.0.maps.iter().map(|map| map.as_ref().map(|map| map.image.pixels()))
     }
 }
 
-impl PartialEq for Pixels<'_> {
+impl PartialEq for TileContent<'_> {
     fn eq(&self, other: &Self) -> bool {
         let facts = |Self(tile): &Self| (tile.hash, tile.size, tile.ring, tile.dither_phase);
         facts(self) == facts(other) && self.0.image.pixels() == other.0.image.pixels() && self.maps().eq(other.maps())
     }
 }
 
-impl Eq for Pixels<'_> {}
+impl Eq for TileContent<'_> {}
 
-impl Hash for Pixels<'_> {
+impl Hash for TileContent<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.0.hash, self.0.size).hash(state);
-        self.0.maps.iter().flatten().for_each(|map| map.hash.hash(state));
+        for map in self.0.maps.iter().flatten() {
+            map.hash.hash(state);
+        }
     }
 }
 
-/// Takes the sprites in order.
-pub(super) struct Sharer<'a> {
+/// Collects the [`Tiles`] of an atlas, merging equal ones. The sprites must be added in the order of their ids.
+pub(super) struct TilesBuilder<'a> {
     pub tiles: Tiles,
-    /// There is none if nothing is shared.
-    seen: Option<HashMap<Pixels<'a>, TileId>>,
+    /// The id of each distinct tile so far, or `None` if equal tiles are not merged.
+    seen: Option<HashMap<TileContent<'a>, TileId>>,
 }
 
-impl<'a> Sharer<'a> {
-    pub fn new(sprites: usize, dedupe: bool) -> Self {
-        Self { tiles: Tiles::default(), seen: dedupe.then(|| HashMap::with_capacity(sprites)) }
+impl<'a> TilesBuilder<'a> {
+    /// Makes room for about `capacity` tiles. Equal ones are merged only if `dedupe` is set.
+    pub fn new(capacity: usize, dedupe: bool) -> Self {
+        Self { tiles: Tiles::default(), seen: dedupe.then(|| HashMap::with_capacity(capacity)) }
     }
 
+    /// Adds the next sprite as one tile.
     pub fn add_whole(&mut self, sprite: &'a Sprite) {
-        let id = self.id_of(&sprite.tile);
+        let id = self.find_or_add(&sprite.tile);
         self.tiles.of_sprite.push([id]);
         self.tiles.windows.push([Rect::new(0, 0, sprite.crop.size())]);
     }
 
+    /// Adds the next sprite as pieces. `windows` says where each is in its crop.
     pub fn add_pieces(&mut self, pieces: &'a [Tile], windows: &[Rect]) {
-        let ids = Vec::from_iter(pieces.iter().map(|piece| self.id_of(piece)));
+        let ids: Vec<TileId> = pieces.iter().map(|piece| self.find_or_add(piece)).collect();
         self.tiles.of_sprite.push(ids);
         self.tiles.windows.push(windows.iter().copied());
     }
 
-    fn id_of(&mut self, own: &'a Tile) -> TileId {
-        let new = TileId(self.tiles.list.len());
-        let id = self.seen.as_mut().map_or(new, |seen| *seen.entry(Pixels(own)).or_insert(new));
-        if id == new {
+    /// Returns the id of the tile that equals `own`, adding one if there is none. That tile then also gets the
+    /// extrusion that `own` needs, and may rotate only if `own` may.
+    fn find_or_add(&mut self, own: &'a Tile) -> TileId {
+        let new_id = TileId(self.tiles.list.len());
+        let id = match &mut self.seen {
+            Some(seen) => *seen.entry(TileContent(own)).or_insert(new_id),
+            None => new_id,
+        };
+        if id == new_id {
             self.tiles.list.push(own.clone());
         }
         let tile = &mut self.tiles.list[id];
@@ -104,9 +121,11 @@ impl<'a> Sharer<'a> {
     }
 }
 
-/// Every sprite is whole.
+/// Makes the tiles for sprites that all stay whole. If `dedupe` is set, equal sprites share one.
 pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
-    let mut sharer = Sharer::new(sprites.len(), dedupe);
-    sprites.iter().for_each(|sprite| sharer.add_whole(sprite));
-    sharer.tiles
+    let mut builder = TilesBuilder::new(sprites.len(), dedupe);
+    for sprite in sprites {
+        builder.add_whole(sprite);
+    }
+    builder.tiles
 }

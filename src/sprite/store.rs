@@ -1,5 +1,7 @@
-//! Where trimmed pixels stay. Thousands of small allocations would cost a page fault for every 4 KiB, which was a
-//! tenth of a run. Slabs that the system backs with huge pages cost one for every 2 MiB.
+//! Keeps the trimmed pixels of sprites in large slabs of memory.
+//!
+//! Thousands of small allocations would cost a page fault for every 4 KiB, which is about a tenth of a run. Slabs
+//! that the system backs with huge pages cost one for every 2 MiB.
 
 use std::io;
 use std::ops::Range;
@@ -9,74 +11,83 @@ use memmap2::MmapMut;
 
 use crate::model::{Image, Pixel, Size};
 
-const SLAB_BYTES: usize = 8 << 20;
+/// The size of a slab, unless fewer pixels are expected or a single image needs more.
+const MAX_SLAB_BYTES: usize = 8 << 20;
 
-/// Pixels that can be read once their [`Store`] has been dropped.
+/// An image that a [`Store`] has kept. It is cheap to clone, and can be read once that store has been dropped.
 #[derive(Clone)]
 pub(crate) struct Stored {
     pub size: Size,
-    place: Place,
+    storage: Storage,
 }
 
+/// Where the pixels of a [`Stored`] image are: in a range of a slab, or in an allocation of their own.
 #[derive(Clone)]
-enum Place {
+enum Storage {
     Slab { slab: Arc<OnceLock<MmapMut>>, bytes: Range<usize> },
-    Alone(Arc<[Pixel]>),
+    OwnAllocation(Arc<[Pixel]>),
 }
 
 impl Stored {
+    /// The pixels, row by row. This may panic if their store has not been dropped yet.
     pub fn pixels(&self) -> &[Pixel] {
-        match &self.place {
-            Place::Slab { slab, bytes } => {
-                bytemuck::cast_slice(&slab.get().expect("the store was dropped")[bytes.clone()])
-            }
-            Place::Alone(pixels) => pixels,
+        match &self.storage {
+            Storage::Slab { slab, bytes } => bytemuck::cast_slice(
+                &slab.get().expect("the store is dropped before its pixels are read")[bytes.clone()],
+            ),
+            Storage::OwnAllocation(pixels) => pixels,
         }
     }
 }
 
-/// Fills one slab after another, for one thread at a time.
+/// An allocator for images, which fills one slab after another. It serves one thread at a time.
 pub(crate) struct Store {
     slab_bytes: usize,
-    open: Option<MmapMut>,
-    used: usize,
-    /// Where the open slab goes when it is full.
-    sealed: Arc<OnceLock<MmapMut>>,
+    /// The slab that is being filled.
+    open_slab: Option<MmapMut>,
+    /// How much of the open slab is filled.
+    used_bytes: usize,
+    /// The cell into which the open slab is moved when it is sealed. Its images already point to this cell.
+    shared_slab: Arc<OnceLock<MmapMut>>,
 }
 
 impl Store {
-    /// For at most about this many pixels. With 0, each image has an allocation of its own, which goes when it does.
-    pub fn new(pixels: u64) -> Self {
-        Self { slab_bytes: (pixels * 4).min(SLAB_BYTES as u64) as usize, open: None, used: 0, sealed: Arc::default() }
+    /// Makes a store for at most about this many pixels.
+    ///
+    /// With 0, each image gets an allocation of its own, which is freed with the image.
+    pub fn new(expected_pixels: u64) -> Self {
+        let slab_bytes = (expected_pixels * 4).min(MAX_SLAB_BYTES as u64) as usize;
+        Self { slab_bytes, open_slab: None, used_bytes: 0, shared_slab: Arc::default() }
     }
 
-    /// Fails if memory runs out.
+    /// Copies an image into the store. Fails if memory runs out.
     pub fn keep(&mut self, image: &Image) -> io::Result<Stored> {
         if self.slab_bytes == 0 {
-            return Ok(Stored { size: image.size, place: Place::Alone(image.pixels.as_slice().into()) });
+            return Ok(Stored { size: image.size, storage: Storage::OwnAllocation(image.pixels.as_slice().into()) });
         }
         let length = image.bytes().len();
-        let slab = match &mut self.open {
-            Some(slab) if self.used + length <= slab.len() => slab,
+        let slab = match &mut self.open_slab {
+            Some(slab) if self.used_bytes + length <= slab.len() => slab,
             _ => {
                 self.seal();
                 let slab = MmapMut::map_anon(self.slab_bytes.max(length))?;
                 // Only a hint, which some systems have turned off.
                 #[cfg(target_os = "linux")]
                 let _ = slab.advise(memmap2::Advice::HugePage);
-                self.open.insert(slab)
+                self.open_slab.insert(slab)
             }
         };
-        let bytes = self.used..self.used + length;
+        let bytes = self.used_bytes..self.used_bytes + length;
         slab[bytes.clone()].copy_from_slice(image.bytes());
-        self.used = bytes.end;
-        Ok(Stored { size: image.size, place: Place::Slab { slab: Arc::clone(&self.sealed), bytes } })
+        self.used_bytes = bytes.end;
+        Ok(Stored { size: image.size, storage: Storage::Slab { slab: Arc::clone(&self.shared_slab), bytes } })
     }
 
+    /// Closes the open slab, if there is one, which makes its images readable.
     fn seal(&mut self) {
-        if let Some(slab) = self.open.take() {
-            std::mem::take(&mut self.sealed).get_or_init(|| slab);
-            self.used = 0;
+        if let Some(slab) = self.open_slab.take() {
+            std::mem::take(&mut self.shared_slab).get_or_init(|| slab);
+            self.used_bytes = 0;
         }
     }
 }

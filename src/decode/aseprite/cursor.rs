@@ -1,31 +1,33 @@
-//! Little-endian fields, read in order from a part of the file.
+//! Reads little-endian fields in order from a part of an Aseprite file.
 
 use std::ops::Range;
 
 use super::damaged;
 use crate::model::{Diagnostic, Size};
 
+/// A reader of one range of the file. Each method moves past what it reads, and fails if the range is too short.
 pub(super) struct Cursor<'a> {
     file: &'a [u8],
-    /// What has not been read.
-    pub rest: Range<usize>,
+    /// The bytes that are left, as positions in the whole file.
+    pub unread: Range<usize>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a [u8]) -> Self {
-        Self { file, rest: 0..file.len() }
+        Self { file, unread: 0..file.len() }
     }
 
-    /// Moves past the next bytes, and returns a cursor for them.
+    /// Moves past the next `length` bytes, and returns a cursor over just those.
     pub fn take(&mut self, length: usize) -> Result<Self, Diagnostic> {
-        if length > self.rest.len() {
+        if length > self.unread.len() {
             return Err(damaged("it is cut short"));
         }
-        self.rest.start += length;
-        Ok(Self { file: self.file, rest: self.rest.start - length..self.rest.start })
+        let start = self.unread.start;
+        self.unread.start += length;
+        Ok(Self { file: self.file, unread: start..start + length })
     }
 
-    /// As [`Self::take`], for a frame or a chunk. Its length comes first, and counts itself.
+    /// Moves past a frame or a chunk, and returns a cursor over what follows its length field, which counts itself.
     pub fn take_record(&mut self) -> Result<Self, Diagnostic> {
         let length = self.u32()?.saturating_sub(4);
         self.take(length as usize)
@@ -35,8 +37,9 @@ impl<'a> Cursor<'a> {
         self.take(length).map(drop)
     }
 
+    /// Reads the next `N` bytes as they are.
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N], Diagnostic> {
-        Ok(self.file[self.take(N)?.rest].try_into().expect("N bytes were taken"))
+        Ok(self.file[self.take(N)?.unread].try_into().expect("N bytes were taken"))
     }
 
     pub fn u8(&mut self) -> Result<u8, Diagnostic> {
@@ -55,16 +58,22 @@ impl<'a> Cursor<'a> {
         self.bytes().map(u32::from_le_bytes)
     }
 
+    /// Reads a width and a height of 16 bits each.
     pub fn size(&mut self) -> Result<Size, Diagnostic> {
         Ok(Size::new(self.u16()?.into(), self.u16()?.into()))
     }
 
-    pub fn point(&mut self) -> Result<[i64; 2], Diagnostic> {
-        Ok([self.bytes()?, self.bytes()?].map(|field| i32::from_le_bytes(field).into()))
+    /// Reads a point or a size of two signed 32-bit numbers. They are widened, so that sums of them cannot overflow.
+    pub fn i32_pair(&mut self) -> Result<[i64; 2], Diagnostic> {
+        let first = i32::from_le_bytes(self.bytes()?);
+        let second = i32::from_le_bytes(self.bytes()?);
+        Ok([first.into(), second.into()])
     }
 
+    /// Reads a string that follows its 16-bit length. Bytes that are not UTF-8 are replaced.
     pub fn text(&mut self) -> Result<String, Diagnostic> {
         let length = self.u16()?;
-        Ok(String::from_utf8_lossy(&self.file[self.take(length.into())?.rest]).into_owned())
+        let range = self.take(length.into())?.unread;
+        Ok(String::from_utf8_lossy(&self.file[range]).into_owned())
     }
 }

@@ -1,157 +1,192 @@
-//! What an Aseprite file holds. Its pixels stay in the file, and are known by their places there.
+//! The structure of an Aseprite file. The pixels stay in the file, and are referred to by their byte ranges.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::blend::Mode;
+use super::blend::BlendMode;
 use super::damaged;
 use crate::decode::{Tag, check_size};
-use crate::model::{Diagnostic, Pixel, Size, fault};
+use crate::model::{Diagnostic, Pixel, Size, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
+/// A parsed Aseprite file, without its pixels.
 #[derive(Default)]
 pub(in crate::decode) struct Document {
+    /// The size of the canvas.
     pub(super) size: Size,
-    /// 4 for RGBA, 2 for grey with alpha, and 1 for an index.
+    /// The bytes of a stored pixel: 4 for RGBA, 2 for grey with alpha, and 1 for an index into the palette.
     pub(super) pixel_bytes: usize,
+    /// The index of the palette that stands for transparency, on every layer but the background.
     pub(super) transparent_index: u8,
-    /// Whether a group is painted apart, and then blended as a whole.
+    /// Whether each group is painted on a canvas of its own, and then blended as a whole.
     pub(super) composes_groups: bool,
-    /// From the bottom up. A group comes before its layers.
+    /// All layers and groups, from the bottom up. A group comes before its layers.
     pub(super) layers: Vec<Layer>,
     pub(super) frames: Vec<Frame>,
+    /// The tilesets by their ids.
     pub(super) tilesets: BTreeMap<u32, Tileset>,
     pub(super) tags: Vec<Tag>,
     pub(super) slices: Vec<Slice>,
 }
 
+/// A layer, or a group of layers.
 pub(super) struct Layer {
     pub name: String,
     pub kind: LayerKind,
+    /// The index of the group that holds this layer.
     pub parent: Option<usize>,
-    /// The eye in the editor, whatever those of its groups say.
+    /// Whether the layer's own eye icon is on in Aseprite, whatever those of its groups say.
     pub is_visible: bool,
-    /// Whether it is painted, with its groups and the rules taken into account.
+    /// Whether the layer is painted, once its groups and the `LayerChoice` are taken into account.
     pub is_shown: bool,
+    /// Whether this is the opaque background layer.
     pub is_background: bool,
-    /// A picture to trace, which is no part of the sprite.
+    /// Whether the layer holds a picture to trace, which is no part of the sprite.
     pub is_reference: bool,
-    pub mode: Mode,
+    pub blend_mode: BlendMode,
     pub opacity: u8,
 }
 
+/// What a layer holds: pixels, other layers, or tiles from the tileset with the given id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LayerKind {
     Image,
     Group,
-    Tilemap { tileset: u32 },
+    Tilemap { tileset_id: u32 },
 }
 
 pub(super) struct Frame {
-    /// In ms.
+    /// How long the frame is shown, in milliseconds.
     pub duration: u16,
     pub palette: Arc<[Pixel; 256]>,
-    /// By layer.
+    /// The frame's cels by the indexes of their layers.
     pub cels: BTreeMap<usize, Cel>,
 }
 
+/// What one layer shows in one frame, and where on the canvas.
 pub(super) struct Cel {
     pub x: i64,
     pub y: i64,
     pub opacity: u8,
-    /// How many layers further up it is painted.
-    pub z: i64,
-    pub picture: Picture,
+    /// How many layers above its own the cel is painted.
+    pub z_index: i64,
+    pub content: CelContent,
 }
 
-/// Pixels, or the tiles of a map.
+/// The pixels of a cel, or its tiles if it is on a tilemap layer. Linked cels have the same content.
 #[derive(Clone)]
-pub(super) struct Picture {
+pub(super) struct CelContent {
+    /// The size in pixels, or in tiles for a tilemap.
     pub size: Size,
+    /// Where the pixels or tiles are in the file.
     pub data: Range<usize>,
     pub is_compressed: bool,
-    pub tile_bits: Option<TileBits>,
+    /// How each tile is stored, if this is a tilemap.
+    pub tile_format: Option<TileFormat>,
 }
 
-/// How a tile of a map is stored.
+/// How a tilemap stores each of its tiles: as an integer whose bits hold an index into the tileset and three flips.
 #[derive(Clone, Copy)]
-pub(super) struct TileBits {
+pub(super) struct TileFormat {
+    /// The length of the integer.
     pub bytes: usize,
-    pub number: u32,
-    pub flip_x: u32,
-    pub flip_y: u32,
-    pub flip_diagonal: u32,
+    pub index_mask: u32,
+    pub flip_x_mask: u32,
+    pub flip_y_mask: u32,
+    pub flip_diagonal_mask: u32,
 }
 
+/// The pictures that the tiles of a tilemap refer to.
 pub(super) struct Tileset {
-    pub tile: Size,
-    pub count: u32,
+    pub tile_size: Size,
+    pub tile_count: u32,
+    /// Whether the index 0 stands for no tile.
     pub first_is_empty: bool,
-    /// One tile below the other, compressed. It is missing if they are in another file.
+    /// Where the compressed pixels are in the file, one tile below the other. `None` if they are in another file.
     pub data: Option<Range<usize>>,
 }
 
+/// A named rectangle of the canvas, which may carry a pivot and a nine-slice, and may change from frame to frame.
 pub(super) struct Slice {
     pub name: String,
-    /// In the order of their frames.
+    /// The states of the slice, in the order of their frames.
     pub keys: Vec<SliceKey>,
 }
 
-/// A slice from one frame on, in the canvas's pixels.
+/// The state of a slice from one frame on. Positions are in pixels of the canvas.
 pub(super) struct SliceKey {
-    pub frame: u32,
+    pub first_frame: u32,
     pub pivot: Option<[i64; 2]>,
-    /// Its left, top, right and bottom edges.
+    /// The left, top, right and bottom edges of the nine-slice's centre.
     pub centre: Option<[i64; 4]>,
 }
 
 impl Slice {
-    pub fn at(&self, frame: u32) -> Option<&SliceKey> {
-        self.keys[..self.keys.partition_point(|key| key.frame <= frame)].last()
+    /// The key that is in force in a frame, which is the last one that starts at or before it.
+    pub fn key_for_frame(&self, frame: u32) -> Option<&SliceKey> {
+        let started_keys = self.keys.partition_point(|key| key.first_frame <= frame);
+        self.keys[..started_keys].last()
     }
 }
 
 impl Tileset {
-    pub fn pixels(&self) -> u64 {
-        self.tile.area() * u64::from(self.count)
+    /// The number of pixels in all tiles together.
+    pub fn pixel_count(&self) -> u64 {
+        self.tile_size.area() * u64::from(self.tile_count)
+    }
+
+    /// Fails if the tiles are not in this file, or if their size is past a limit.
+    fn check(&self) -> Result<(), Diagnostic> {
+        if self.data.is_none() {
+            return Err(diagnostic!(UnsupportedFile, "a tileset is in another file; store it in this one"));
+        }
+        check_size(self.tile_size).map_err(|error| error.prefixed("in a tileset, "))?;
+        let limit = limits::IMAGE_SIDE;
+        if self.pixel_count() > u64::from(limit).pow(2) {
+            return Err(diagnostic!(PastLimit, "a tileset is past the limit of {limit}x{limit} pixels; split it"));
+        }
+        Ok(())
     }
 }
 
 impl Document {
-    /// The numbers of the tilesets that the shown layers use.
+    /// The ids of the tilesets that the shown layers use.
     pub(super) fn used_tilesets(&self) -> BTreeSet<u32> {
         let mut used = BTreeSet::new();
         for layer in self.layers.iter().filter(|layer| layer.is_shown) {
-            if let LayerKind::Tilemap { tileset } = layer.kind {
-                used.insert(tileset);
+            if let LayerKind::Tilemap { tileset_id } = layer.kind {
+                used.insert(tileset_id);
             }
         }
         used
     }
 
-    /// Checks every size that painting will rely on, and adds them up.
-    pub(super) fn pixels_to_paint(&self) -> Result<u64, Diagnostic> {
+    /// Counts the pixels of the tilesets, groups and cels that painting will make, and checks the size of each.
+    pub(super) fn count_pixels_to_paint(&self) -> Result<u64, Diagnostic> {
         let mut pixels = 0;
-        for number in self.used_tilesets() {
-            let tileset = self.tilesets.get(&number).ok_or_else(|| damaged("a tileset is missing"))?;
-            if tileset.data.is_none() {
-                return Err("a tileset is in another file; store it in this one".into());
-            }
-            check_size(tileset.tile).map_err(|fault| fault.prefixed("in a tileset, "))?;
-            if tileset.pixels() > u64::from(limits::IMAGE_SIDE).pow(2) {
-                return Err(fault!("a tileset is past the limit of {0}x{0} pixels; split it", limits::IMAGE_SIDE));
-            }
-            pixels += tileset.pixels();
+        for id in self.used_tilesets() {
+            let tileset = self.tilesets.get(&id).ok_or_else(|| damaged("a tileset is missing"))?;
+            tileset.check()?;
+            pixels += tileset.pixel_count();
         }
-        let groups = self.layers.iter().filter(|layer| layer.kind == LayerKind::Group && self.composes_groups);
-        pixels += (groups.count() * self.frames.len()) as u64 * self.size.area();
-        for (&layer, cel) in self.frames.iter().flat_map(|frame| &frame.cels) {
-            let Layer { name, is_shown: true, .. } = &self.layers[layer] else { continue };
-            check_size(cel.picture.size)
-                .map_err(|fault| fault.prefixed(format_args!("in the layer {}, ", quoted(name))))?;
-            pixels += cel.picture.size.area() + if cel.picture.tile_bits.is_some() { self.size.area() } else { 0 };
+        if self.composes_groups {
+            let group_count = self.layers.iter().filter(|layer| layer.kind == LayerKind::Group).count();
+            pixels += (group_count * self.frames.len()) as u64 * self.size.area();
+        }
+        for (&layer_index, cel) in self.frames.iter().flat_map(|frame| &frame.cels) {
+            let layer = &self.layers[layer_index];
+            if !layer.is_shown {
+                continue;
+            }
+            check_size(cel.content.size)
+                .map_err(|error| error.prefixed(format_args!("in the layer {}, ", quoted(&layer.name))))?;
+            pixels += cel.content.size.area();
+            // The size of a tilemap is in tiles, and those may cover the whole canvas.
+            if cel.content.tile_format.is_some() {
+                pixels += self.size.area();
+            }
         }
         Ok(pixels)
     }

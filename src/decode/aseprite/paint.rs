@@ -1,4 +1,4 @@
-//! The cels of a frame, painted over each other.
+//! Paints the frames of an Aseprite file, by blending the cels of each over one another.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,161 +6,221 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::blend::Brush;
+use super::blend::Blender;
 use super::damaged;
-use super::document::{Cel, Document, Frame, Layer, LayerKind, TileBits, Tileset};
+use super::document::{Cel, Document, Frame, Layer, LayerKind, TileFormat, Tileset};
 use crate::decode::EachFrame;
-use crate::decode::guard::blank;
+use crate::decode::guard::transparent_image;
 use crate::model::{Diagnostic, Image, Pixel, Size};
 
+/// Paints the frames of one document, and holds what all of them need.
 pub(in crate::decode) struct Painter<'a> {
     document: &'a Document,
+    /// The bytes of the file, into which the document's ranges point.
     file: &'a [u8],
-    /// The samples of each tileset that is used.
-    tiles: BTreeMap<u32, Vec<u8>>,
-    /// The layers that are painted on one canvas: those at the top, and those of each group that is painted apart.
-    stacks: BTreeMap<Option<usize>, Vec<usize>>,
+    /// The decompressed samples of each tileset that is used, by its id.
+    tileset_samples: BTreeMap<u32, Vec<u8>>,
+    /// The indexes of the layers that are painted on each canvas, from the bottom up. The key is `None` for the frame's
+    /// own canvas, and otherwise the index of a group that is painted apart.
+    layers_by_canvas: BTreeMap<Option<usize>, Vec<usize>>,
 }
 
-/// Turns the samples of one layer in one frame into pixels.
-struct Colours<'a> {
+/// Converts the stored samples of one layer in one frame to RGBA pixels.
+struct SampleReader<'a> {
     pixel_bytes: usize,
     palette: &'a [Pixel; 256],
+    /// The index of the palette that stands for transparency. The background layer has none.
     transparent_index: Option<u8>,
 }
 
-impl Colours<'_> {
-    fn pixel(&self, samples: &[u8], at: usize) -> Pixel {
-        match samples[at * self.pixel_bytes..][..self.pixel_bytes] {
+impl SampleReader<'_> {
+    /// Converts the pixel with this index, which counts pixels and not bytes.
+    fn pixel(&self, samples: &[u8], index: usize) -> Pixel {
+        match samples[index * self.pixel_bytes..][..self.pixel_bytes] {
             [red, green, blue, alpha] => Pixel::from_ne_bytes([red, green, blue, alpha]),
             [grey, alpha] => Pixel::from_ne_bytes([grey, grey, grey, alpha]),
-            [index] if Some(index) != self.transparent_index => self.palette[usize::from(index)],
+            [entry] if Some(entry) != self.transparent_index => self.palette[usize::from(entry)],
             _ => 0,
         }
     }
 }
 
 impl Document {
+    /// Prepares to paint this document, which was parsed from `file`. This decompresses the tilesets.
     pub fn painter<'a>(&'a self, file: &'a [u8]) -> Result<Painter<'a>, Diagnostic> {
-        let mut painter = Painter { document: self, file, tiles: BTreeMap::new(), stacks: BTreeMap::new() };
-        for number in self.used_tilesets() {
-            let tileset = &self.tilesets[&number];
+        let mut tileset_samples = BTreeMap::new();
+        for id in self.used_tilesets() {
+            let tileset = &self.tilesets[&id];
             let data = &file[tileset.data.clone().unwrap_or_default()];
-            painter.tiles.insert(number, inflate(data, tileset.pixels() as usize * self.pixel_bytes)?);
+            tileset_samples.insert(id, inflate(data, tileset.pixel_count() as usize * self.pixel_bytes)?);
         }
-        for (at, layer) in self.layers.iter().enumerate() {
-            painter.stacks.entry(layer.parent.filter(|_| self.composes_groups)).or_default().push(at);
+        let mut layers_by_canvas: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            let group = if self.composes_groups { layer.parent } else { None };
+            layers_by_canvas.entry(group).or_default().push(index);
         }
-        Ok(painter)
+        Ok(Painter { document: self, file, tileset_samples, layers_by_canvas })
     }
 }
 
 impl Painter<'_> {
-    pub fn all_frames(&self, each: EachFrame) -> Result<(), Diagnostic> {
-        let numbers = (0..self.document.frames.len()).into_par_iter();
-        let paint = |number: usize| each(number as u32, &self.frame(number)?);
-        numbers.find_map_first(|number| paint(number).err()).map_or(Ok(()), Err)
+    /// Paints the frames in parallel, and hands each to `each_frame`. Fails with the error of the earliest bad frame.
+    pub fn paint_all_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
+        let indexes = (0..self.document.frames.len()).into_par_iter();
+        let paint = |index: usize| each_frame(index as u32, &self.paint_frame(index)?);
+        match indexes.find_map_first(|index| paint(index).err()) {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
-    pub fn frame(&self, number: usize) -> Result<Image, Diagnostic> {
-        self.stack(None, &self.document.frames[number])
+    pub fn paint_frame(&self, index: usize) -> Result<Image, Diagnostic> {
+        self.paint_group(None, &self.document.frames[index])
     }
 
-    fn stack(&self, group: Option<usize>, frame: &Frame) -> Result<Image, Diagnostic> {
+    /// Paints the layers of a group on a new canvas. `None` stands for the whole frame.
+    fn paint_group(&self, group: Option<usize>, frame: &Frame) -> Result<Image, Diagnostic> {
+        // A cel's z-index moves it up or down among the layers, and also breaks ties.
         let mut order = Vec::new();
-        for (place, &layer) in (0..).zip(self.stacks.get(&group).into_iter().flatten()) {
-            let z = frame.cels.get(&layer).map_or(0, |cel| cel.z);
-            order.push((place + z, z, layer));
+        let layer_indexes = self.layers_by_canvas.get(&group).into_iter().flatten();
+        for (position, &layer_index) in (0..).zip(layer_indexes) {
+            let z_index = frame.cels.get(&layer_index).map_or(0, |cel| cel.z_index);
+            order.push((position + z_index, z_index, layer_index));
         }
         order.sort_unstable();
-        let mut canvas = blank(self.document.size)?;
-        for (_, _, at) in order {
-            let layer = &self.document.layers[at];
-            if self.stacks.contains_key(&Some(at)) {
-                let (group, brush) = (self.stack(Some(at), frame)?, Brush::new(layer.mode, [layer.opacity, 255]));
-                paint(&mut canvas, [0, 0], group.size, brush, |x, y| group.row(y)[x as usize]);
-            } else if let Some(cel) = frame.cels.get(&at).filter(|_| layer.is_shown) {
-                self.cel(&mut canvas, cel, layer, frame)?;
+
+        let mut canvas = transparent_image(self.document.size)?;
+        for (_, _, layer_index) in order {
+            let layer = &self.document.layers[layer_index];
+            if self.layers_by_canvas.contains_key(&Some(layer_index)) {
+                let inner = self.paint_group(Some(layer_index), frame)?;
+                let blender = Blender::new(layer.blend_mode, layer.opacity, 255);
+                paint_clipped(&mut canvas, [0, 0], inner.size, blender, |x, y| inner.row(y)[x as usize]);
+            } else if layer.is_shown
+                && let Some(cel) = frame.cels.get(&layer_index)
+            {
+                self.paint_cel(&mut canvas, cel, layer, frame)?;
             }
         }
         Ok(canvas)
     }
 
-    fn cel(&self, canvas: &mut Image, cel: &Cel, layer: &Layer, frame: &Frame) -> Result<(), Diagnostic> {
-        let Document { pixel_bytes, transparent_index, ref tilesets, .. } = *self.document;
-        let transparent_index = (!layer.is_background).then_some(transparent_index);
-        let colours = Colours { pixel_bytes, palette: &frame.palette, transparent_index };
-        let (brush, size) = (Brush::new(layer.mode, [layer.opacity, cel.opacity]), cel.picture.size);
-        let (LayerKind::Tilemap { tileset }, Some(bits)) = (layer.kind, cel.picture.tile_bits) else {
-            let samples = self.samples(cel, pixel_bytes)?;
-            paint(canvas, [cel.x, cel.y], size, brush, |x, y| colours.pixel(&samples, (y * size.w + x) as usize));
-            return Ok(());
+    /// Blends the pixels or the tiles of one cel onto the canvas.
+    fn paint_cel(&self, canvas: &mut Image, cel: &Cel, layer: &Layer, frame: &Frame) -> Result<(), Diagnostic> {
+        let document = self.document;
+        let reader = SampleReader {
+            pixel_bytes: document.pixel_bytes,
+            palette: &frame.palette,
+            transparent_index: if layer.is_background { None } else { Some(document.transparent_index) },
         };
-        let (samples, tileset) = (&self.tiles[&tileset], &tilesets[&tileset]);
-        for (at, stored) in (0..).zip(self.samples(cel, bits.bytes)?.chunks_exact(bits.bytes)) {
-            let Some(tile) = Tile::new(stored, bits, tileset) else { continue };
-            let corner = [cel.x + i64::from(at % size.w * tile.size.w), cel.y + i64::from(at / size.w * tile.size.h)];
-            paint(canvas, corner, tile.size, brush, |x, y| tile.index(x, y).map_or(0, |at| colours.pixel(samples, at)));
+        let blender = Blender::new(layer.blend_mode, layer.opacity, cel.opacity);
+        let size = cel.content.size;
+
+        if let LayerKind::Tilemap { tileset_id } = layer.kind
+            && let Some(format) = cel.content.tile_format
+        {
+            let tileset = &document.tilesets[&tileset_id];
+            let samples = &self.tileset_samples[&tileset_id];
+            let stored_tiles = self.cel_data(cel, format.bytes)?;
+            for (cell, stored) in (0..).zip(stored_tiles.chunks_exact(format.bytes)) {
+                let Some(tile) = MapTile::decode(stored, format, tileset) else { continue };
+                let left = cel.x + i64::from(cell % size.w * tile.size.w);
+                let top = cel.y + i64::from(cell / size.w * tile.size.h);
+                let pixel_at = |x, y| tile.pixel_index(x, y).map_or(0, |index| reader.pixel(samples, index));
+                paint_clipped(canvas, [left, top], tile.size, blender, pixel_at);
+            }
+        } else {
+            let samples = self.cel_data(cel, document.pixel_bytes)?;
+            let pixel_at = |x: u32, y: u32| reader.pixel(&samples, (y * size.w + x) as usize);
+            paint_clipped(canvas, [cel.x, cel.y], size, blender, pixel_at);
         }
         Ok(())
     }
 
-    fn samples(&self, cel: &Cel, bytes_each: usize) -> Result<Cow<'_, [u8]>, Diagnostic> {
-        let (data, length) = (&self.file[cel.picture.data.clone()], cel.picture.size.area() as usize * bytes_each);
-        if cel.picture.is_compressed {
+    /// The uncompressed bytes of a cel, in which each pixel or tile takes `item_bytes`.
+    fn cel_data(&self, cel: &Cel, item_bytes: usize) -> Result<Cow<'_, [u8]>, Diagnostic> {
+        let data = &self.file[cel.content.data.clone()];
+        let length = cel.content.size.area() as usize * item_bytes;
+        if cel.content.is_compressed {
             return inflate(data, length).map(Cow::Owned);
         }
         data.get(..length).map(Cow::Borrowed).ok_or_else(|| damaged("a cel is cut short"))
     }
 }
 
-/// One tile of a map.
-struct Tile {
+/// One cell of a tilemap: which tile of the tileset it shows, and how that is flipped.
+struct MapTile {
     size: Size,
-    /// Of its first pixel in the tileset.
-    start: usize,
-    flips: [bool; 3],
+    /// The index of the tile's first pixel in the tileset.
+    first_pixel: usize,
+    flip_x: bool,
+    flip_y: bool,
+    flip_diagonal: bool,
 }
 
-impl Tile {
-    /// There is none for an empty one.
-    fn new(stored: &[u8], bits: TileBits, tileset: &Tileset) -> Option<Self> {
+impl MapTile {
+    /// Decodes the bytes of one cell. Returns `None` if the cell is empty, or refers to a tile that does not exist.
+    fn decode(stored: &[u8], format: TileFormat, tileset: &Tileset) -> Option<Self> {
         let value = stored.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte));
-        let number = (value & bits.number).checked_shr(bits.number.trailing_zeros())?;
-        if number >= tileset.count || (number == 0 && tileset.first_is_empty) {
+        let index = (value & format.index_mask).checked_shr(format.index_mask.trailing_zeros())?;
+        if index >= tileset.tile_count || (index == 0 && tileset.first_is_empty) {
             return None;
         }
-        let flips = [bits.flip_x, bits.flip_y, bits.flip_diagonal].map(|bit| value & bit != 0);
-        Some(Self { size: tileset.tile, start: number as usize * tileset.tile.area() as usize, flips })
+        Some(Self {
+            size: tileset.tile_size,
+            first_pixel: index as usize * tileset.tile_size.area() as usize,
+            flip_x: value & format.flip_x_mask != 0,
+            flip_y: value & format.flip_y_mask != 0,
+            flip_diagonal: value & format.flip_diagonal_mask != 0,
+        })
     }
 
-    /// Where the pixel that shows at a point is in the tileset. A diagonal flip leaves gaps unless the tile is square.
-    fn index(&self, x: u32, y: u32) -> Option<usize> {
-        let ([flip_x, flip_y, flip_diagonal], Size { w, h }) = (self.flips, self.size);
-        let (x, y) = (if flip_x { w - 1 - x } else { x }, if flip_y { h - 1 - y } else { y });
-        let (x, y) = if flip_diagonal { (y, x) } else { (x, y) };
-        (x < w && y < h).then(|| self.start + (y * w + x) as usize)
+    /// The index in the tileset of the pixel that shows at a point of the cell.
+    ///
+    /// Returns `None` in the gaps that a diagonal flip leaves if the tile is not square.
+    fn pixel_index(&self, x: u32, y: u32) -> Option<usize> {
+        let Size { w, h } = self.size;
+        let mut x = if self.flip_x { w - 1 - x } else { x };
+        let mut y = if self.flip_y { h - 1 - y } else { y };
+        if self.flip_diagonal {
+            std::mem::swap(&mut x, &mut y);
+        }
+        (x < w && y < h).then(|| self.first_pixel + (y * w + x) as usize)
     }
 }
 
-/// Paints as much of a picture as lies on the canvas.
-fn paint(canvas: &mut Image, [left, top]: [i64; 2], size: Size, brush: Brush, pixel_at: impl Fn(u32, u32) -> Pixel) {
-    let columns = inside(left, size.w, canvas.size.w);
-    for y in inside(top, size.h, canvas.size.h).take_while(|_| !columns.is_empty()) {
+/// Blends as much of a picture as lies on the canvas. `pixel_at` gives the pixel at a column and a row of the picture.
+fn paint_clipped(
+    canvas: &mut Image,
+    corner: [i64; 2],
+    size: Size,
+    blender: Blender,
+    pixel_at: impl Fn(u32, u32) -> Pixel,
+) {
+    let [left, top] = corner;
+    let columns = range_on_canvas(left, size.w, canvas.size.w);
+    if columns.is_empty() {
+        return;
+    }
+    for y in range_on_canvas(top, size.h, canvas.size.h) {
         let row = canvas.row_mut((top + y) as u32);
         for x in columns.clone() {
-            brush.paint(&mut row[(left + x) as usize], pixel_at(x as u32, y as u32));
+            blender.paint(&mut row[(left + x) as usize], pixel_at(x as u32, y as u32));
         }
     }
 }
 
-/// The part of a picture's side that lies on the canvas's.
-fn inside(start: i64, length: u32, room: u32) -> Range<i64> {
-    (-start).max(0)..i64::from(length).min(i64::from(room) - start)
+/// The columns or rows of a picture that lie on the canvas, if the picture starts at `start` along that axis.
+fn range_on_canvas(start: i64, picture_length: u32, canvas_length: u32) -> Range<i64> {
+    (-start).max(0)..i64::from(picture_length).min(i64::from(canvas_length) - start)
 }
 
-/// Memory grows with the data that is really there, and not with `length`.
+/// Decompresses zlib data that must come to exactly `length` bytes.
+///
+/// Memory grows with the data that is really there, so a false `length` costs none.
 fn inflate(data: &[u8], length: usize) -> Result<Vec<u8>, Diagnostic> {
-    let samples = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(data, length + 1);
-    samples.ok().filter(|samples| samples.len() == length).ok_or_else(|| damaged("its pixels cannot be unpacked"))
+    match miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(data, length + 1) {
+        Ok(samples) if samples.len() == length => Ok(samples),
+        _ => Err(damaged("its pixels cannot be unpacked")),
+    }
 }

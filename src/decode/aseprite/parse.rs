@@ -1,115 +1,153 @@
-//! The bytes of an Aseprite file to a document. Colour profiles and user data are passed over.
+//! Parses the bytes of an Aseprite file into a [`Document`]. Colour profiles and user data are skipped.
+//!
+//! A file is a header and a list of frames, and each frame is a header and a list of chunks.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::blend::Mode;
+use super::blend::BlendMode;
 use super::cursor::Cursor;
 use super::damaged;
-use super::document::{Cel, Document, Frame, Layer, LayerKind, Picture, Slice, SliceKey, TileBits, Tileset};
+use super::document::{Cel, CelContent, Document, Frame, Layer, LayerKind, Slice, SliceKey, TileFormat, Tileset};
+use super::palette::Palette;
 use crate::decode::Tag;
-use crate::model::{Diagnostic, Direction, Pixel, fault};
+use crate::model::{Diagnostic, Direction, diagnostic};
 use crate::support::limits;
 
-const HEADER_BYTES: usize = 128;
+const FILE_HEADER_BYTES: usize = 128;
 const FILE_MAGIC: u16 = 0xa5e0;
 const FRAME_MAGIC: u16 = 0xf1fa;
 
-const OLD_PALETTE: u16 = 0x0004;
-const SIX_BIT_PALETTE: u16 = 0x0011;
-const LAYER: u16 = 0x2004;
-const CEL: u16 = 0x2005;
-const TAGS: u16 = 0x2018;
-const PALETTE: u16 = 0x2019;
-const SLICE: u16 = 0x2022;
-const TILESET: u16 = 0x2023;
+// The numbers by which the file tells the kinds of chunk.
+const OLD_PALETTE_CHUNK: u16 = 0x0004;
+const SIX_BIT_PALETTE_CHUNK: u16 = 0x0011;
+const LAYER_CHUNK: u16 = 0x2004;
+const CEL_CHUNK: u16 = 0x2005;
+const TAGS_CHUNK: u16 = 0x2018;
+const PALETTE_CHUNK: u16 = 0x2019;
+const SLICE_CHUNK: u16 = 0x2022;
+const TILESET_CHUNK: u16 = 0x2023;
 
+// The numbers by which the file tells the kinds of cel.
+const RAW_CEL: u16 = 0;
+const LINKED_CEL: u16 = 1;
+const COMPRESSED_CEL: u16 = 2;
+const TILEMAP_CEL: u16 = 3;
+
+/// The directions of a tag, in the order of their numbers in the file.
 const DIRECTIONS: [Direction; 4] =
     [Direction::Forward, Direction::Reverse, Direction::Pingpong, Direction::PingpongReverse];
 
+/// The document so far, and the state that is needed to read the rest of it.
 struct Parser {
     document: Document,
+    /// Whether the opacity field of a layer is valid, which it is not in old files.
     has_layer_opacity: bool,
-    /// For frames that have no duration of their own.
-    speed: u16,
-    /// The last layer at each depth.
+    /// The milliseconds for which a frame without a duration of its own is shown.
+    default_duration: u16,
+    /// The index of the latest layer at each depth of nesting, which gives the next layer its parent.
     ancestors: Vec<usize>,
-    palette: Arc<[Pixel; 256]>,
-    /// A file may have its palette in the old form too, for old programs.
-    has_new_palette: bool,
+    palette: Palette,
 }
 
+/// Parses a whole file. No layer is marked as shown yet.
 pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     if bytes.starts_with(b"ASEF") {
-        return Err("this is one of Adobe's swatch files, not an Aseprite file; exclude it".into());
+        return Err(diagnostic!(
+            UnsupportedFile,
+            "this is one of Adobe's swatch files, not an Aseprite file; exclude it"
+        ));
     }
     let mut file = Cursor::new(bytes);
-    let mut header = file.take(HEADER_BYTES)?;
+    let mut header = file.take(FILE_HEADER_BYTES)?;
     header.skip(4)?;
     if header.u16()? != FILE_MAGIC {
-        return Err("this is not an Aseprite file; save it again from Aseprite, or exclude it".into());
+        return Err(diagnostic!(
+            UnsupportedFile,
+            "this is not an Aseprite file; save it again from Aseprite, or exclude it"
+        ));
     }
-    let (frames, size, bits, flags, speed) =
-        (header.u16()?, header.size()?, header.u16()?, header.u32()?, header.u16()?);
+    let frame_count = header.u16()?;
+    let size = header.size()?;
+    let pixel_bits = header.u16()?;
+    let flags = header.u32()?;
+    let default_duration = header.u16()?;
     header.skip(8)?;
-    if frames == 0 || !matches!(bits, 8 | 16 | 32) {
+    let transparent_index = header.u8()?;
+    if frame_count == 0 || !matches!(pixel_bits, 8 | 16 | 32) {
         return Err(damaged("it has no frames, or an unknown colour mode"));
     }
-    let (pixel_bytes, transparent_index, composes_groups) = (usize::from(bits / 8), header.u8()?, flags & 2 != 0);
-    let mut parser = Parser {
-        document: Document { size, pixel_bytes, transparent_index, composes_groups, ..Document::default() },
-        has_layer_opacity: flags & 1 != 0,
-        speed,
-        ancestors: Vec::new(),
-        palette: Arc::new([0; 256]),
-        has_new_palette: false,
-    };
-    for _ in 0..frames {
-        parser.frame(file.take_record()?)?;
+
+    let pixel_bytes = usize::from(pixel_bits / 8);
+    let has_layer_opacity = flags & 1 != 0;
+    let composes_groups = flags & 2 != 0;
+    let document = Document { size, pixel_bytes, transparent_index, composes_groups, ..Document::default() };
+    let mut parser =
+        Parser { document, has_layer_opacity, default_duration, ancestors: Vec::new(), palette: Palette::new() };
+    for _ in 0..frame_count {
+        parser.add_frame(file.take_record()?)?;
     }
     Ok(parser.document)
 }
 
 impl Parser {
-    fn frame(&mut self, mut frame: Cursor) -> Result<(), Diagnostic> {
+    /// Reads a frame, and adds it to the document with all that its chunks define.
+    fn add_frame(&mut self, mut frame: Cursor) -> Result<(), Diagnostic> {
         if frame.u16()? != FRAME_MAGIC {
             return Err(damaged("a frame has no header"));
         }
-        let (old_count, duration, _, count) = (frame.u16()?, frame.u16()?, frame.u16()?, frame.u32()?);
+        let old_chunk_count = frame.u16()?;
+        let duration = frame.u16()?;
+        frame.skip(2)?;
+        let new_chunk_count = frame.u32()?;
+        let chunk_count = if new_chunk_count == 0 { old_chunk_count.into() } else { new_chunk_count };
+
         let mut cels = BTreeMap::new();
-        for _ in 0..if count == 0 { old_count.into() } else { count } {
+        for _ in 0..chunk_count {
             let mut chunk = frame.take_record()?;
             match chunk.u16()? {
-                LAYER => self.layer(chunk)?,
-                CEL => cels.extend([self.cel(chunk)?]),
-                TAGS => self.tags(chunk)?,
-                PALETTE => self.palette(chunk)?,
-                OLD_PALETTE if !self.has_new_palette => self.old_palette(chunk, |value| value)?,
-                SIX_BIT_PALETTE if !self.has_new_palette => self.old_palette(chunk, |value| value << 2 | value >> 4)?,
-                SLICE => self.document.slices.push(slice(chunk)?),
-                TILESET => self.document.tilesets.extend([tileset(chunk)?]),
+                LAYER_CHUNK => self.add_layer(chunk)?,
+                CEL_CHUNK => {
+                    let (layer_index, cel) = self.read_cel(chunk)?;
+                    cels.insert(layer_index, cel);
+                }
+                TAGS_CHUNK => self.add_tags(chunk)?,
+                PALETTE_CHUNK => self.palette.read_chunk(chunk)?,
+                OLD_PALETTE_CHUNK => self.palette.read_old_chunk(chunk, |value| value)?,
+                SIX_BIT_PALETTE_CHUNK => self.palette.read_old_chunk(chunk, |value| value << 2 | value >> 4)?,
+                SLICE_CHUNK => self.document.slices.push(read_slice(chunk)?),
+                TILESET_CHUNK => {
+                    let (id, tileset) = read_tileset(chunk)?;
+                    self.document.tilesets.insert(id, tileset);
+                }
                 _ => {}
             }
         }
-        let duration = if duration > 0 { duration } else { self.speed.max(1) };
-        self.document.frames.push(Frame { duration, palette: Arc::clone(&self.palette), cels });
+        let duration = if duration > 0 { duration } else { self.default_duration.max(1) };
+        self.document.frames.push(Frame { duration, palette: Arc::clone(&self.palette.colours), cels });
         Ok(())
     }
 
-    fn layer(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
-        let (flags, kind, depth) = (chunk.u16()?, chunk.u16()?, usize::from(chunk.u16()?));
+    /// Reads a layer chunk, and adds the layer to the document.
+    fn add_layer(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
+        let flags = chunk.u16()?;
+        let kind_number = chunk.u16()?;
+        let depth = usize::from(chunk.u16()?);
         chunk.skip(4)?;
-        let (mode, opacity) = (chunk.u16()?, chunk.u8()?);
+        let blend_mode_number = chunk.u16()?;
+        let opacity = chunk.u8()?;
         chunk.skip(3)?;
         let name = chunk.text()?;
-        let kind = match kind {
+        let kind = match kind_number {
             0 => LayerKind::Image,
             1 => LayerKind::Group,
-            2 => LayerKind::Tilemap { tileset: chunk.u32()? },
-            _ => return Err(too_new("a layer")),
+            2 => LayerKind::Tilemap { tileset_id: chunk.u32()? },
+            _ => return Err(unknown_kind("a layer")),
         };
-        if depth > limits::ASEPRITE_DEPTH {
-            return Err(fault!("its groups nest deeper than the limit of {}; flatten them", limits::ASEPRITE_DEPTH));
+
+        let limit = limits::ASEPRITE_DEPTH;
+        if depth > limit {
+            return Err(diagnostic!(PastLimit, "its groups nest deeper than the limit of {limit}; flatten them"));
         }
         let layers = &mut self.document.layers;
         self.ancestors.truncate(depth);
@@ -118,145 +156,154 @@ impl Parser {
             return Err(damaged("a layer lies in one that is no group"));
         }
         self.ancestors.push(layers.len());
-        let (is_visible, is_background, is_reference) = (flags & 1 != 0, flags & 8 != 0, flags & 64 != 0);
-        let mode =
-            if is_background { Mode::Normal } else { Mode::numbered(mode).ok_or_else(|| too_new("a blend mode"))? };
-        let opacity = if self.has_layer_opacity && !is_background { opacity } else { 255 };
+
+        let is_background = flags & 8 != 0;
+        let blend_mode = if is_background {
+            BlendMode::Normal
+        } else {
+            BlendMode::from_number(blend_mode_number).ok_or_else(|| unknown_kind("a blend mode"))?
+        };
         layers.push(Layer {
             name,
             kind,
             parent,
-            is_visible,
+            is_visible: flags & 1 != 0,
             is_shown: false,
             is_background,
-            is_reference,
-            mode,
-            opacity,
+            is_reference: flags & 64 != 0,
+            blend_mode,
+            opacity: if self.has_layer_opacity && !is_background { opacity } else { 255 },
         });
         Ok(())
     }
 
-    /// Returns its layer too.
-    fn cel(&self, mut chunk: Cursor) -> Result<(usize, Cel), Diagnostic> {
-        let (layer, x, y) = (usize::from(chunk.u16()?), chunk.i16()?.into(), chunk.i16()?.into());
-        let (opacity, kind, z) = (chunk.u8()?, chunk.u16()?, chunk.i16()?.into());
+    /// Reads a cel chunk, and returns the index of the cel's layer with the cel.
+    fn read_cel(&self, mut chunk: Cursor) -> Result<(usize, Cel), Diagnostic> {
+        let layer_index = usize::from(chunk.u16()?);
+        let x = chunk.i16()?.into();
+        let y = chunk.i16()?.into();
+        let opacity = chunk.u8()?;
+        let kind = chunk.u16()?;
+        let z_index = chunk.i16()?.into();
         chunk.skip(5)?;
-        let picture = match kind {
-            1 => {
-                let original =
-                    self.document.frames.get(usize::from(chunk.u16()?)).and_then(|frame| frame.cels.get(&layer));
-                original.ok_or_else(|| damaged("a cel is linked to none"))?.picture.clone()
+        let content = match kind {
+            LINKED_CEL => {
+                let linked_frame = self.document.frames.get(usize::from(chunk.u16()?));
+                let linked_cel = linked_frame.and_then(|frame| frame.cels.get(&layer_index));
+                linked_cel.ok_or_else(|| damaged("a cel is linked to none"))?.content.clone()
             }
-            0 | 2 | 3 => {
+            RAW_CEL | COMPRESSED_CEL | TILEMAP_CEL => {
                 let size = chunk.size()?;
-                let tile_bits = if kind == 3 { Some(tile_bits(&mut chunk)?) } else { None };
-                Picture { size, data: chunk.rest, is_compressed: kind != 0, tile_bits }
+                let tile_format = if kind == TILEMAP_CEL { Some(read_tile_format(&mut chunk)?) } else { None };
+                CelContent { size, data: chunk.unread, is_compressed: kind != RAW_CEL, tile_format }
             }
-            _ => return Err(too_new("a cel")),
+            _ => return Err(unknown_kind("a cel")),
         };
-        match (self.document.layers.get(layer).map(|layer| layer.kind), picture.tile_bits) {
-            (Some(LayerKind::Image), None) | (Some(LayerKind::Tilemap { .. }), Some(_)) => {
-                Ok((layer, Cel { x, y, opacity, z, picture }))
-            }
-            _ => Err(damaged("a cel has no layer of its kind")),
+        let suits_layer = match self.document.layers.get(layer_index).map(|layer| layer.kind) {
+            Some(LayerKind::Image) => content.tile_format.is_none(),
+            Some(LayerKind::Tilemap { .. }) => content.tile_format.is_some(),
+            Some(LayerKind::Group) | None => false,
+        };
+        if !suits_layer {
+            return Err(damaged("a cel has no layer of its kind"));
         }
+        Ok((layer_index, Cel { x, y, opacity, z_index, content }))
     }
 
-    fn tags(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
-        let count = chunk.u16()?;
+    /// Reads a tags chunk, and adds its tags to the document.
+    fn add_tags(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
+        let tag_count = chunk.u16()?;
         chunk.skip(8)?;
-        for _ in 0..count {
-            let (first, last, direction, plays) = (chunk.u16()?, chunk.u16()?, chunk.u8()?, chunk.u16()?);
+        for _ in 0..tag_count {
+            let first_frame = usize::from(chunk.u16()?);
+            let last_frame = usize::from(chunk.u16()?);
+            let direction_number = usize::from(chunk.u8()?);
+            let plays = chunk.u16()?.into();
             chunk.skip(10)?;
-            self.document.tags.push(Tag {
-                name: Some(chunk.text()?),
-                frames: first.into()..usize::from(last) + 1,
-                direction: *DIRECTIONS.get(usize::from(direction)).ok_or_else(|| too_new("a direction"))?,
-                plays: plays.into(),
-            });
-        }
-        Ok(())
-    }
-
-    fn palette(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
-        self.has_new_palette = true;
-        let (_, first, last) = (chunk.u32()?, chunk.u32()?, chunk.u32()?);
-        chunk.skip(8)?;
-        // No pixel can name the later ones.
-        for index in first..=last.min(255) {
-            let has_name = chunk.u16()? & 1 != 0;
-            Arc::make_mut(&mut self.palette)[index as usize] = Pixel::from_ne_bytes(chunk.bytes()?);
-            if has_name {
-                chunk.text()?;
-            }
-        }
-        Ok(())
-    }
-
-    fn old_palette(&mut self, mut chunk: Cursor, widened: fn(u8) -> u8) -> Result<(), Diagnostic> {
-        let mut index = 0;
-        for _ in 0..chunk.u16()? {
-            index += usize::from(chunk.u8()?);
-            // A count of 0 stands for 256.
-            for _ in 0..=chunk.u8()?.wrapping_sub(1) {
-                let [red, green, blue] = chunk.bytes()?.map(widened);
-                if let Some(entry) = Arc::make_mut(&mut self.palette).get_mut(index) {
-                    *entry = Pixel::from_ne_bytes([red, green, blue, 255]);
-                }
-                index += 1;
-            }
+            let name = chunk.text()?;
+            let direction = *DIRECTIONS.get(direction_number).ok_or_else(|| unknown_kind("a direction"))?;
+            self.document.tags.push(Tag { name: Some(name), frames: first_frame..last_frame + 1, direction, plays });
         }
         Ok(())
     }
 }
 
-fn tile_bits(chunk: &mut Cursor) -> Result<TileBits, Diagnostic> {
+/// Reads the part of a tilemap's cel chunk that says how each tile is stored.
+fn read_tile_format(chunk: &mut Cursor) -> Result<TileFormat, Diagnostic> {
     let bits = chunk.u16()?;
-    let (number, flip_x, flip_y, flip_diagonal) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, chunk.u32()?);
+    let index_mask = chunk.u32()?;
+    let flip_x_mask = chunk.u32()?;
+    let flip_y_mask = chunk.u32()?;
+    let flip_diagonal_mask = chunk.u32()?;
     chunk.skip(10)?;
     if !matches!(bits, 8 | 16 | 32) {
-        return Err(too_new("a tilemap"));
+        return Err(unknown_kind("a tilemap"));
     }
-    Ok(TileBits { bytes: usize::from(bits / 8), number, flip_x, flip_y, flip_diagonal })
+    Ok(TileFormat { bytes: usize::from(bits / 8), index_mask, flip_x_mask, flip_y_mask, flip_diagonal_mask })
 }
 
-/// Returns its number too.
-fn tileset(mut chunk: Cursor) -> Result<(u32, Tileset), Diagnostic> {
-    let (number, flags, count, tile) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, chunk.size()?);
+/// Reads a tileset chunk, and returns the tileset's id with the tileset.
+fn read_tileset(mut chunk: Cursor) -> Result<(u32, Tileset), Diagnostic> {
+    let id = chunk.u32()?;
+    let flags = chunk.u32()?;
+    let tile_count = chunk.u32()?;
+    let tile_size = chunk.size()?;
     chunk.skip(16)?;
-    chunk.text()?;
-    let (has_link, has_tiles) = (flags & 1 != 0, flags & 2 != 0);
-    chunk.skip(if has_link { 8 } else { 0 })?;
-    let mut tileset = Tileset { tile, count, first_is_empty: flags & 4 != 0, data: None };
+    let _name = chunk.text()?;
+
+    let links_to_other_file = flags & 1 != 0;
+    let has_tiles = flags & 2 != 0;
+    let first_is_empty = flags & 4 != 0;
+    if links_to_other_file {
+        chunk.skip(8)?;
+    }
+    let mut data = None;
     if has_tiles {
         let length = chunk.u32()?;
-        tileset.data = Some(chunk.take(length as usize)?.rest);
+        data = Some(chunk.take(length as usize)?.unread);
     }
-    Ok((number, tileset))
+    Ok((id, Tileset { tile_size, tile_count, first_is_empty, data }))
 }
 
-fn slice(mut chunk: Cursor) -> Result<Slice, Diagnostic> {
-    let (count, flags, _, name) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, chunk.text()?);
-    let (has_centre, has_pivot) = (flags & 1 != 0, flags & 2 != 0);
+/// Reads a slice chunk. The file measures pivots and centres from the slice's corner, and the result from the canvas's.
+fn read_slice(mut chunk: Cursor) -> Result<Slice, Diagnostic> {
+    let key_count = chunk.u32()?;
+    let flags = chunk.u32()?;
+    chunk.skip(4)?;
+    let name = chunk.text()?;
+    let has_centre = flags & 1 != 0;
+    let has_pivot = flags & 2 != 0;
+
     let mut keys = Vec::new();
-    for _ in 0..count {
-        let (frame, [x, y], size) = (chunk.u32()?, chunk.point()?, chunk.point()?);
-        let mut key = SliceKey { frame, pivot: None, centre: None };
+    for _ in 0..key_count {
+        let mut key = SliceKey { first_frame: chunk.u32()?, pivot: None, centre: None };
+        let [x, y] = chunk.i32_pair()?;
+        let size = chunk.i32_pair()?;
+        // A slice without a size is hidden from this frame on.
+        let is_hidden = size.contains(&0);
         if has_centre {
-            let ([left, top], [w, h]) = (chunk.point()?, chunk.point()?);
-            key.centre = (w > 0 && h > 0).then_some([x + left, y + top, x + left + w, y + top + h]);
+            let [left, top] = chunk.i32_pair()?;
+            let [w, h] = chunk.i32_pair()?;
+            if !is_hidden && w > 0 && h > 0 {
+                key.centre = Some([x + left, y + top, x + left + w, y + top + h]);
+            }
         }
         if has_pivot {
-            let [left, top] = chunk.point()?;
-            key.pivot = Some([x + left, y + top]);
+            let [left, top] = chunk.i32_pair()?;
+            if !is_hidden {
+                key.pivot = Some([x + left, y + top]);
+            }
         }
-        // Without a size it is hidden from this frame on.
-        keys.push(if size.contains(&0) { SliceKey { frame, pivot: None, centre: None } } else { key });
+        keys.push(key);
     }
-    keys.sort_by_key(|key| key.frame);
+    keys.sort_by_key(|key| key.first_frame);
     Ok(Slice { name, keys })
 }
 
-fn too_new(what: &str) -> Diagnostic {
-    fault!("the Aseprite file has {what} of an unknown kind; export its frames as PNGs, or update atlasmith")
+/// The error for something that only a newer Aseprite can have written. `item` is a phrase such as "a layer".
+fn unknown_kind(item: &str) -> Diagnostic {
+    diagnostic!(
+        UnsupportedFile,
+        "the Aseprite file has {item} of an unknown kind; export its frames as PNGs, or update atlasmith"
+    )
 }

@@ -1,4 +1,4 @@
-//! Finding the sprites that have parts in common, wherever those lie: the frames of an animation, or variants of a tile.
+//! Finds the sprites that have parts in common, wherever those lie: the frames of an animation, or variants of a tile.
 //!
 //! A few small blocks of each are hashed. Their own pixels decide which, so equal parts pick the same blocks. Each pair
 //! of equal blocks is a vote for laying one sprite over the other in one way.
@@ -14,19 +14,22 @@ use crate::shape::Mask;
 use crate::shape::cut::Likeness;
 use crate::sprite::Tile;
 
-const BLOCK: usize = 4;
-const LEAST_VOTES: usize = 2;
+/// The side of the square blocks that are hashed, in pixels.
+const BLOCK_SIDE: usize = 4;
+/// How many pairs of equal blocks must agree on an overlay before its pixels are compared.
+const MIN_VOTES: usize = 2;
 
 /// How hard the search tries.
-struct Reach {
-    /// One pixel in so many starts a block.
+struct SearchLimits {
+    /// About one pixel in this many starts a block.
     spacing: u32,
-    /// With how many earlier sprites a block is paired.
+    /// With how many equal blocks of earlier sprites each block is paired.
     partners: usize,
-    /// How many likenesses to earlier sprites each one keeps.
+    /// How many overlays on earlier sprites are kept for each sprite.
     kept: usize,
 }
 
+/// A small square of a sprite: the hash of its pixels, the index of that sprite, and its top left corner there.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Block {
     hash: u64,
@@ -34,29 +37,33 @@ struct Block {
     corner: [i16; 2],
 }
 
+/// One way to lay a sprite over an earlier one. Both are given by their indexes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Overlay {
     later: u32,
     earlier: u32,
-    /// Where the later one's corner lies on the earlier one.
+    /// Where the later sprite's corner lies on the earlier sprite.
     shift: [i16; 2],
 }
 
-/// Those with the most in common come first.
+/// Finds the pairs of tiles that have parts in common, and how they line up. Those with the most in common come first.
 pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Likeness> {
-    let reach = match options.effort {
-        Effort::Best => Reach { spacing: 12, partners: 16, kept: 16 },
-        _ => Reach { spacing: 96, partners: 3, kept: 2 },
+    let limits = match options.effort {
+        Effort::Best => SearchLimits { spacing: 12, partners: 16, kept: 16 },
+        _ => SearchLimits { spacing: 96, partners: 3, kept: 2 },
     };
-    let mut blocks: Vec<Block> =
-        tiles.par_iter().enumerate().flat_map_iter(|(at, tile)| blocks(tile, at as u32, reach.spacing)).collect();
+    let mut blocks: Vec<Block> = tiles
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(|(index, tile)| sample_blocks(tile, index as u32, limits.spacing))
+        .collect();
     blocks.par_sort_unstable();
     blocks.dedup_by_key(|block| (block.hash, block.subject));
 
     let mut votes = Vec::new();
-    for equal in blocks.chunk_by(|a, b| a.hash == b.hash) {
-        for (at, later) in equal.iter().enumerate() {
-            for earlier in &equal[at.saturating_sub(reach.partners)..at] {
+    for equal_blocks in blocks.chunk_by(|a, b| a.hash == b.hash) {
+        for (index, later) in equal_blocks.iter().enumerate() {
+            for earlier in &equal_blocks[index.saturating_sub(limits.partners)..index] {
                 let shift = [0, 1].map(|axis| earlier.corner[axis] - later.corner[axis]);
                 votes.push(Overlay { later: later.subject, earlier: earlier.subject, shift });
             }
@@ -68,26 +75,35 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Likeness> {
     votes.par_sort_unstable();
 
     let mut chosen = Vec::new();
-    for of_one in votes.chunk_by(|a, b| a.later == b.later) {
-        let tallies = of_one.chunk_by(|a, b| a == b).filter(|same| same.len() >= LEAST_VOTES);
-        let mut tallies = Vec::from_iter(tallies.map(|same| (Reverse(same.len()), same[0])));
+    for votes_of_subject in votes.chunk_by(|a, b| a.later == b.later) {
+        let mut tallies = Vec::new();
+        for equal_votes in votes_of_subject.chunk_by(|a, b| a == b) {
+            if equal_votes.len() >= MIN_VOTES {
+                tallies.push((Reverse(equal_votes.len()), equal_votes[0]));
+            }
+        }
         tallies.sort_unstable();
-        chosen.extend(tallies.into_iter().take(reach.kept));
+        chosen.extend(tallies.into_iter().take(limits.kept));
     }
     chosen.sort_unstable();
     chosen.into_par_iter().filter_map(|(_, overlay)| compare(tiles, overlay, options)).collect()
 }
 
-fn blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
-    let (pixels, w, mut blocks) = (tile.image.pixels(), tile.size.w as usize, Vec::new());
-    let most = u32::MAX / spacing;
-    for y in 0..(tile.size.h as usize + 1).saturating_sub(BLOCK) {
-        let (row, below) = (&pixels[y * w..][..w], &pixels[(y + 1) * w..][..w]);
-        for (x, (start, under)) in row.windows(BLOCK).zip(below).enumerate() {
+/// Hashes the blocks that start at about one in `spacing` pixels of a tile. `subject` is the index of that tile.
+fn sample_blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
+    let pixels = tile.image.pixels();
+    let w = tile.size.w as usize;
+    let mut blocks = Vec::new();
+    let max_mix = u32::MAX / spacing;
+    for y in 0..(tile.size.h as usize + 1).saturating_sub(BLOCK_SIDE) {
+        let row = &pixels[y * w..][..w];
+        let below = &pixels[(y + 1) * w..][..w];
+        for (x, (start, under)) in row.windows(BLOCK_SIDE).zip(below).enumerate() {
+            // This cheap hash of three pixels decides whether a block starts here.
             let mix = (start[0] ^ start[1].rotate_left(11) ^ under.rotate_left(22)).wrapping_mul(0x9E37_79B1);
-            // A plain colour is alike everywhere, and says nothing of where.
-            if mix.wrapping_sub(1) < most && start[0] & ALPHA != 0 && start[0] != start[1] {
-                let block = (0..BLOCK).flat_map(|down| &pixels[(y + down) * w + x..][..BLOCK]);
+            // A plain colour is alike everywhere, so it says nothing about how two sprites line up.
+            if mix.wrapping_sub(1) < max_mix && start[0] & ALPHA != 0 && start[0] != start[1] {
+                let block = (0..BLOCK_SIDE).flat_map(|down| &pixels[(y + down) * w + x..][..BLOCK_SIDE]);
                 let hash = block.fold(0u64, |hash, &pixel| {
                     (hash.rotate_left(5) ^ u64::from(pixel)).wrapping_mul(0x517C_C1B7_2722_0A95)
                 });
@@ -98,35 +114,47 @@ fn blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
     blocks
 }
 
-fn compare(tiles: &[&Tile], Overlay { later, earlier, shift }: Overlay, options: &Options) -> Option<Likeness> {
-    let (subjects, unit) = ([earlier as usize, later as usize], options.gpu_unit());
+/// Lays two tiles over each other, and marks the cells in which their pixels or their maps differ.
+///
+/// Returns `None` if they can share no piece, because their dither patterns are out of step or only one has some map.
+fn compare(tiles: &[&Tile], overlay: Overlay, options: &Options) -> Option<Likeness> {
+    let subjects = [overlay.earlier as usize, overlay.later as usize];
     let [a, b] = subjects.map(|subject| tiles[subject]);
-    let corners = [1, -1].map(|sign| shift.map(|shift| (sign * i32::from(shift)).max(0) as u32));
-    let side =
-        |axis: usize, sides: [u32; 2]| (sides[0] - corners[0][axis]).min(sides[1] - corners[1][axis]).div_ceil(unit);
-    let (cells, ring) =
-        (Size::new(side(0, [a.size.w, b.size.w]), side(1, [a.size.h, b.size.h])), options.ring().div_ceil(unit));
+    let unit = options.gpu_unit();
+    let ring = options.ring().div_ceil(unit);
+
+    // Find the corner of the overlap on each tile, in pixels, and its size in cells.
+    let corner_a = overlay.shift.map(|shift| i32::from(shift).max(0) as u32);
+    let corner_b = overlay.shift.map(|shift| (-i32::from(shift)).max(0) as u32);
+    let overlap_w = (a.size.w - corner_a[0]).min(b.size.w - corner_b[0]);
+    let overlap_h = (a.size.h - corner_a[1]).min(b.size.h - corner_b[1]);
+    let cells = Size::new(overlap_w.div_ceil(unit), overlap_h.div_ceil(unit));
+    let corners = [corner_a, corner_b];
+
+    // The comparison takes in the ring around the overlap.
     let starts = corners.map(|corner| corner.map(|edge| edge as i32 - (ring * unit) as i32));
     if dither_phase_at(a, starts[0], options) != dither_phase_at(b, starts[1], options) {
         return None;
     }
 
-    let mut layers = vec![[&a.image, &b.image]];
+    let mut image_pairs = vec![[&a.image, &b.image]];
     for maps in a.maps.iter().zip(&b.maps) {
         match maps {
-            (Some(of_a), Some(of_b)) => layers.push([&of_a.image, &of_b.image]),
+            (Some(map_a), Some(map_b)) => image_pairs.push([&map_a.image, &map_b.image]),
             (None, None) => {}
             _ => return None,
         }
     }
     let size = Size::new((cells.w + 2 * ring) * unit, (cells.h + 2 * ring) * unit);
-    let (mut differences, mut rows, masks) = (Mask::empty(size), [Vec::new(), Vec::new()], [a, b].map(edge_masks));
-    for images in layers {
+    let masks = [a, b].map(edge_masks);
+    let mut differences = Mask::empty(size);
+    let mut rows = [Vec::new(), Vec::new()];
+    for images in image_pairs {
         for y in 0..size.h {
-            for (at, row) in rows.iter_mut().enumerate() {
-                let [left, top] = starts[at];
+            for (index, row) in rows.iter_mut().enumerate() {
+                let [left, top] = starts[index];
                 row.clear();
-                append_row(row, images[at], masks[at], top + y as i32, left..left + size.w as i32);
+                append_row(row, images[index], masks[index], top + y as i32, left..left + size.w as i32);
             }
             differences.mark_differences(y, &rows[0], &rows[1]);
         }

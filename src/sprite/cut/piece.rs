@@ -1,4 +1,4 @@
-//! A window of a sprite as a tile, inside a ring of what surrounds it.
+//! Makes the tile of a piece: a window of a sprite, inside a ring of the pixels that surround it there.
 
 use std::io;
 use std::ops::Range;
@@ -9,16 +9,21 @@ use crate::config::Options;
 use crate::model::{Alpha, Image, Pixel, Rect, Sides, Size};
 use crate::sprite::{MapImage, Store, Stored, Tile, alpha};
 
-/// What of each edge is repeated beyond it: all where the whole sprite would be extruded, and otherwise nothing.
+/// For each side of a whole sprite, the bits of an edge pixel that are repeated beyond it: all where the sprite would
+/// be extruded, and otherwise none.
 pub(super) fn edge_masks(whole: &Tile) -> Sides<Pixel> {
     whole.extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { 0 })
 }
 
-/// Appends a row of an image, which may reach past it on any side.
+/// Appends some columns of the row `y` of an image to `out`. They may lie outside the image, where they get the nearest
+/// edge pixel under the mask of that side.
 pub(super) fn append_row(out: &mut Vec<Pixel>, image: &Stored, edge_masks: Sides<Pixel>, y: i32, columns: Range<i32>) {
-    let ([left, top, right, bottom], w, h) = (edge_masks, image.size.w as i32, image.size.h as i32);
+    let [left, top, right, bottom] = edge_masks;
+    let w = image.size.w as i32;
+    let h = image.size.h as i32;
     if (y < 0 && top == 0) || (y >= h && bottom == 0) {
-        return out.resize(out.len() + columns.len(), 0);
+        out.resize(out.len() + columns.len(), 0);
+        return;
     }
     let row = &image.pixels()[y.clamp(0, h - 1) as usize * w as usize..][..w as usize];
     out.resize(out.len() + (columns.start..0).len(), row[0] & left);
@@ -26,40 +31,52 @@ pub(super) fn append_row(out: &mut Vec<Pixel>, image: &Stored, edge_masks: Sides
     out.resize(out.len() + (w..columns.end).len(), row[row.len() - 1] & right);
 }
 
-/// Works in `image`, whose content does not matter. Fails if memory runs out.
-pub(super) fn new(
+/// Copies a window of a whole tile and of its maps, with the ring around it, into `store` as a new tile.
+///
+/// `scratch` is working memory, whose content does not matter. Fails if memory runs out.
+pub(super) fn cut_tile(
     whole: &Tile,
     window: Rect,
     options: &Options,
-    image: &mut Image,
+    scratch: &mut Image,
     store: &mut Store,
 ) -> io::Result<Tile> {
     let ring = options.ring();
-    let [w, h] = [window.w, window.h].map(|side| side.next_multiple_of(options.mip_texel()) + 2 * ring);
-    let [left, top] = [window.x, window.y].map(|edge| edge as i32 - ring as i32);
-    let mut ringed = |source: &Stored, is_normal: bool| {
+    let w = window.w.next_multiple_of(options.mip_texel()) + 2 * ring;
+    let h = window.h.next_multiple_of(options.mip_texel()) + 2 * ring;
+    let left = window.x as i32 - ring as i32;
+    let top = window.y as i32 - ring as i32;
+    let mut cut_with_ring = |source: &Stored, is_normal: bool| {
         // As on a page of whole sprites, normals are repeated on every side.
         let masks = if is_normal { [Pixel::MAX; 4] } else { edge_masks(whole) };
-        image.size = Size::new(w, h);
-        image.pixels.clear();
-        (top..top + h as i32).for_each(|y| append_row(&mut image.pixels, source, masks, y, left..left + w as i32));
+        scratch.size = Size::new(w, h);
+        scratch.pixels.clear();
+        for y in top..top + h as i32 {
+            append_row(&mut scratch.pixels, source, masks, y, left..left + w as i32);
+        }
         // Colour that has bled in from further away would keep equal pieces apart.
         if !is_normal && options.bleed_depth() > 0 {
-            alpha::apply(Alpha::Clear, &mut image.pixels);
-            alpha::bleed(image, options.bleed_depth());
+            alpha::clear_or_premultiply(Alpha::Clear, &mut scratch.pixels);
+            alpha::bleed(scratch, options.bleed_depth());
         }
-        io::Result::Ok(MapImage { hash: xxh3_64(image.bytes()), image: store.keep(image)? })
+        io::Result::Ok(MapImage { hash: xxh3_64(scratch.bytes()), image: store.keep(scratch)? })
     };
-    let MapImage { image, hash } = ringed(&whole.image, false)?;
+    let MapImage { image, hash } = cut_with_ring(&whole.image, false)?;
     let mut maps = Vec::with_capacity(whole.maps.len());
     for (map, kind) in whole.maps.iter().zip(&options.map) {
-        maps.push(map.as_ref().map(|map| ringed(&map.image, kind.is_normal())).transpose()?);
+        match map {
+            Some(map) => maps.push(Some(cut_with_ring(&map.image, kind.is_normal())?)),
+            None => maps.push(None),
+        }
     }
     let dither_phase = dither_phase_at(whole, [left, top], options);
     Ok(Tile { size: window.size(), ring, image, hash, maps, dither_phase, extrusion: [0; 4], may_rotate: false })
 }
 
+/// The `dither_phase` of an image that starts at `corner` of a whole tile. It is 0 unless a palette is dithered.
 pub(super) fn dither_phase_at(whole: &Tile, corner: [i32; 2], options: &Options) -> [u8; 2] {
-    let phase = [0, 1].map(|axis| (i32::from(whole.dither_phase[axis]) + corner[axis]).rem_euclid(4) as u8);
-    if options.dithers_a_palette() { phase } else { [0; 2] }
+    if !options.dithers_a_palette() {
+        return [0; 2];
+    }
+    [0, 1].map(|axis| (i32::from(whole.dither_phase[axis]) + corner[axis]).rem_euclid(4) as u8)
 }

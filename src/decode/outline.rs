@@ -1,0 +1,53 @@
+//! The facts that the headers of an image file give, before any pixel is decoded.
+
+use std::ops::Range;
+
+use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
+
+/// What the headers of an image file say: its size, its frames and its animations.
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// The size of the image, or of each of its frames.
+    pub size: Size,
+    /// One entry for each frame. The list is empty if the file is decoded as a still image.
+    pub frames: Vec<FrameFacts>,
+    /// The animations that the file defines.
+    pub tags: Vec<Tag>,
+    /// How many pixels decoding makes besides those of the frames, such as those of layers.
+    pub extra_pixels: u64,
+    /// Whether the file is an animated PNG of which only the still image is read.
+    pub has_unread_frames: bool,
+    /// The globs of the `LayerChoice` that match at least one layer of the file.
+    pub found_layers: Vec<String>,
+    /// Warnings about what the file holds but a sprite cannot.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a file says about one of its frames, apart from the pixels.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FrameFacts {
+    /// How long the frame is shown, in milliseconds.
+    pub duration: f64,
+    pub pivot: Option<Pivot>,
+    pub nine_slice: Option<NineSlice>,
+}
+
+/// An animation that a file defines over a range of its frames. Aseprite calls this a tag.
+pub(crate) struct Tag {
+    /// The animation's own name. An animation without one is named after the file.
+    pub name: Option<String>,
+    pub frames: Range<usize>,
+    pub direction: Direction,
+    /// How many times the animation plays, where 0 means for ever.
+    pub plays: u32,
+}
+
+impl Tag {
+    /// An unnamed animation that plays all frames of a file forwards. Returns `None` for fewer than two frames.
+    pub(super) fn of_all_frames(frame_count: usize, plays: u32) -> Option<Self> {
+        if frame_count < 2 {
+            return None;
+        }
+        Some(Self { name: None, frames: 0..frame_count, direction: Direction::Forward, plays })
+    }
+}
