@@ -1,47 +1,51 @@
-//! Entries for the targets in `fuzz/`. They exist only under `--cfg fuzzing`.
+//! The functions that the targets in `fuzz/` call. Each feeds arbitrary input to a reader, which must not panic. They
+//! exist only under `--cfg fuzzing`.
 
 use std::path::Path;
 
 use crate::config::Config;
 use crate::import::fuzzing as readers;
 
-/// An `.atlas` file, whose format is found by content.
+/// Reads the text as an `.atlas` file, whose format is found by its content.
 pub fn mlem(text: &str) {
     readers::mlem(text);
 }
 
-/// libGDX and Spine.
+/// Reads the text as an atlas of libGDX or Spine.
 pub fn libgdx(text: &str) {
     readers::libgdx(text);
 }
 
-/// Our JSON and TexturePacker's.
+/// Reads the text as an atlas in our JSON or in TexturePacker's.
 pub fn json(text: &str) {
     readers::json(text);
 }
 
-/// Sparrow's XML and the plist of Cocos2d.
+/// Reads the text as an atlas in Sparrow's XML or in the plist of Cocos2d.
 pub fn xml(text: &str) {
     readers::xml(text);
 }
 
-/// A binary plist, a PVR, or a PNG that Xcode has rewritten.
+/// Reads the bytes as a binary plist, and as a page such as a PVR or a PNG that Xcode has rewritten. A small page that
+/// decodes must have the size that its header states.
 pub fn cocos(bytes: &[u8]) {
     use crate::decode::page;
     readers::binary_plist(bytes);
-    if let Some(header) =
-        page::header(bytes.to_vec(), Path::new("")).ok().filter(|header| header.size.area() <= 1 << 16)
-    {
-        assert!(page::decode(bytes.to_vec(), Path::new("")).map_or(true, |image| image.size == header.size));
+    let Ok(header) = page::header(bytes.to_vec(), Path::new("")) else { return };
+    if header.size.area() > 1 << 16 {
+        return;
+    }
+    if let Ok(image) = page::decode(bytes.to_vec(), Path::new("")) {
+        assert!(image.size == header.size);
     }
 }
 
-/// An Aseprite file, a GIF, or an animated PNG or WebP.
+/// Decodes the bytes as an Aseprite file, a GIF, or an animated PNG or WebP.
 pub fn art(bytes: &[u8]) {
     crate::decode::fuzz(bytes);
 }
 
-/// `atlasmith.toml`.
+/// Parses the text as an `atlasmith.toml`.
 pub fn config(text: &str) {
     let _ = Config::parse(text, Path::new("atlasmith.toml"));
 }

@@ -1,23 +1,31 @@
-//! Pages as JPEG files.
+//! Encodes pages as JPEG files.
 
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::model::{Diagnostic, Effort, Stage, fault};
+use crate::model::{Diagnostic, Effort, Stage, diagnostic, setting};
 
-const USUAL_QUALITY: u32 = 90;
+const DEFAULT_QUALITY: u32 = 90;
 
+/// Draws a page and encodes it as a JPEG file, which drops its alpha.
 pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
-    let (page, mut file) = (WholePage::draw(scene, encoding), Vec::new());
-    let mut encoder = Encoder::new(&mut file, encoding.quality.unwrap_or(USUAL_QUALITY) as u8);
+    let page = WholePage::draw(scene, encoding);
+    let mut file = Vec::new();
+    let mut encoder = Encoder::new(&mut file, encoding.quality.unwrap_or(DEFAULT_QUALITY) as u8);
     // Colour at half the resolution would run from each sprite into its neighbours.
     encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
     encoder.set_optimized_huffman_tables(encoding.effort > Effort::Fast);
-    let (w, h) = (page.image.size.w as u16, page.image.size.h as u16);
-    let written = encoder.encode(page.image.bytes(), w, h, ColorType::Rgba);
-    written.map_err(|cause| fault!("cannot encode it: {cause}; choose another --image-format"))?;
+    let width = page.image.size.w as u16;
+    let height = page.image.size.h as u16;
+    if let Err(cause) = encoder.encode(page.image.bytes(), width, height, ColorType::Rgba) {
+        return Err(diagnostic!(
+            EncoderFailed,
+            "cannot encode it: {cause}; choose another {}",
+            setting("image-format")
+        ));
+    }
     stage.step();
     page.finish(file, true)
 }

@@ -10,9 +10,9 @@ use libwebp_sys::{
     WebPConfig, WebPConfigLosslessPreset, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA,
 };
 
-use crate::model::{Diagnostic, Image, fault};
+use crate::model::{Diagnostic, Image, diagnostic, setting};
 
-/// A higher level is slower and smaller.
+/// How libwebp compresses. A higher level is slower, and gives a smaller file.
 #[derive(Clone, Copy)]
 pub(super) enum Method {
     Lossless { level: c_int },
@@ -25,7 +25,7 @@ struct Sink<'a> {
     progress: &'a mut dyn FnMut(usize),
 }
 
-/// `progress` takes percents.
+/// Encodes an image as a WebP file, and calls `progress` with the percentage that is done.
 pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usize)) -> Result<Vec<u8>, Diagnostic> {
     let mut config = WebPConfig::new().expect("the library is built with its headers");
     let mut picture = WebPPicture::new().expect("the library is built with its headers");
@@ -33,15 +33,22 @@ pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usi
         // SAFETY: it only writes to `config`.
         Method::Lossless { level } => _ = unsafe { WebPConfigLosslessPreset(&raw mut config, level) },
         Method::Lossy { quality, level } => {
-            (config.quality, config.method, config.use_sharp_yuv) = (quality as f32, level, 1)
+            config.quality = quality as f32;
+            config.method = level;
+            config.use_sharp_yuv = 1;
         }
     }
-    (config.exact, config.thread_level) = (1, 0);
+    // Keep the colour under alpha 0.
+    config.exact = 1;
+    config.thread_level = 0;
 
     let mut sink = Sink { file: Vec::new(), progress };
-    let (bytes, width) = (image.bytes(), image.size.w as c_int);
+    let bytes = image.bytes();
+    let width = image.size.w as c_int;
     assert_eq!(bytes.len() as u64, image.size.area() * 4);
-    (picture.width, picture.height, picture.use_argb) = (width, image.size.h as c_int, 1);
+    picture.width = width;
+    picture.height = image.size.h as c_int;
+    picture.use_argb = 1;
     picture.writer = Some(write);
     picture.progress_hook = Some(report);
     picture.custom_ptr = (&raw mut sink).cast();
@@ -54,11 +61,17 @@ pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usi
         result
     };
     if !has_succeeded {
-        return Err(fault!("libwebp cannot encode it ({:?}); lower --max-size or --threads", picture.error_code));
+        return Err(diagnostic!(
+            EncoderFailed,
+            "libwebp cannot encode it ({:?}); lower {} or --threads",
+            picture.error_code,
+            setting("max-size")
+        ));
     }
     Ok(sink.file)
 }
 
+/// The callback through which libwebp appends bytes to the file. It returns 1 for success.
 unsafe extern "C" fn write(data: *const u8, length: usize, picture: *const WebPPicture) -> c_int {
     if length > 0 {
         // SAFETY: `encode` has pointed `custom_ptr` at its sink, and the library hands over `length` bytes.
@@ -69,6 +82,7 @@ unsafe extern "C" fn write(data: *const u8, length: usize, picture: *const WebPP
     1
 }
 
+/// The callback through which libwebp reports its progress. It returns 1 to let the library go on.
 unsafe extern "C" fn report(percent: c_int, picture: *const WebPPicture) -> c_int {
     // SAFETY: as in `write`. The pictures that the library makes for itself are copies of ours, or have no hook.
     if let Some(sink) = unsafe { (*picture).custom_ptr.cast::<Sink>().as_mut() } {

@@ -1,4 +1,4 @@
-//! Rows of RGBA to page files: one module for each type of file.
+//! Encodes pages as image files. [`Encoder`] chooses among the modules, of which each type of file has one.
 
 pub(crate) mod gpu;
 #[cfg(feature = "jpeg")]
@@ -15,43 +15,58 @@ use self::png::PngEncoder;
 use crate::compose::Scene;
 use crate::config::Options;
 use crate::model::{
-    Alpha, Codec, Container, Diagnostic, Effort, FileKind, ImageFormat, MapKind, PixelFormat, Size, Stage, fault,
+    Alpha, Codec, Container, Diagnostic, Effort, FileKind, ImageFormat, MapKind, PixelFormat, Size, Stage, diagnostic,
 };
 
-/// All that decides a page's file, besides its pixels.
+/// The settings that decide a page's file, besides its pixels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding {
+    /// The type of file to write.
     pub file: ImageFormat,
+    /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
     #[cfg_attr(not(any(feature = "jpeg", feature = "webp")), expect(dead_code, reason = "no encoder is lossy"))]
     pub quality: Option<u32>,
     pub effort: Effort,
+    /// The channels and the precision that the pixels are reduced to.
     pub format: PixelFormat,
+    /// Whether reducing the colours uses an ordered dither.
     pub dither: bool,
     /// Whether rows that stay the same should keep their bytes when the page gets longer.
     pub may_grow: bool,
     pub meaning: Meaning,
     /// Whether a GPU file of colour says that it is sRGB, so that the GPU converts it to linear light.
     pub declares_srgb: bool,
+    /// Whether the page's colours are already multiplied by their alpha.
     pub premultiplied: bool,
+    /// The number of mip levels below the full-size one.
     pub mipmaps: u32,
+    /// Whether a GPU file stores its rows from the bottom up.
     pub flip_y: bool,
 }
 
 /// What the values of a page stand for, which decides how they are averaged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Meaning {
+    /// Colours in sRGB, which are averaged in linear light.
     Colour,
+    /// The values of a map, which are averaged as they are.
     Data,
+    /// The vectors of a normal map, which are brought back to unit length after averaging.
     Normals,
 }
 
 impl Encoding {
+    /// The encoding of an atlas's pages as this type of file. `map` is `None` for the pages of the sprites themselves.
     pub fn of(options: &Options, file: ImageFormat, map: Option<&MapKind>) -> Self {
-        let meaning =
-            map.map_or(Meaning::Colour, |kind| if kind.is_normal() { Meaning::Normals } else { Meaning::Data });
+        let meaning = match map {
+            None => Meaning::Colour,
+            Some(kind) if kind.is_normal() => Meaning::Normals,
+            Some(_) => Meaning::Data,
+        };
+        let takes_quality = matches!(file, ImageFormat::WEBP | ImageFormat::JPG);
         Self {
             file,
-            quality: options.quality.filter(|_| matches!(file, ImageFormat::WEBP | ImageFormat::JPG)),
+            quality: if takes_quality { options.quality } else { None },
             effort: options.effort,
             format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
@@ -64,24 +79,28 @@ impl Encoding {
         }
     }
 
-    /// Of a page with its levels, whether the file holds them or the engine makes them.
+    /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes
+    /// them.
     pub fn gpu_bytes(self, page: Size) -> u64 {
-        let bytes =
-            |size: Size| self.file.codec().map_or(size.area() * self.format.pixel_bytes(), |codec| codec.bytes(size));
-        (0..=self.mipmaps).map(|level| bytes(Size::new(page.w >> level, page.h >> level))).sum()
+        let level_bytes = |size: Size| match self.file.codec() {
+            Some(codec) => codec.bytes(size),
+            None => size.area() * self.format.pixel_bytes(),
+        };
+        (0..=self.mipmaps).map(|level| level_bytes(Size::new(page.w >> level, page.h >> level))).sum()
     }
 }
 
+/// The bytes of a page's file, and what encoding has lost of the page.
 pub(crate) struct EncodedPage {
     /// The file, in pieces that are never joined in memory.
     pub parts: Vec<Vec<u8>>,
     /// Whether a palette could not hold every colour.
     pub lost_colours: bool,
-    /// In dB, if the file is lossy.
+    /// How close a lossy file is to the page, as a peak signal-to-noise ratio in dB. A lossless file has none.
     pub psnr: Option<f64>,
 }
 
-/// Serves any number of pages at once.
+/// An encoder for one type of file, which any number of threads and pages can share.
 pub(crate) enum Encoder {
     Png(PngEncoder),
     Gpu(Encoding, Codec, Container),
@@ -92,10 +111,16 @@ pub(crate) enum Encoder {
 }
 
 impl Encoder {
-    /// Fails if this build lacks it.
+    /// Chooses the encoder for the type of file. Fails if this build of atlasmith lacks its feature.
     pub fn new(encoding: Encoding) -> Result<Self, Diagnostic> {
-        let missing =
-            |feature| fault!("this build of atlasmith cannot write {}; turn on its feature `{feature}`", encoding.file);
+        let missing = |feature| {
+            diagnostic!(
+                MissingFeature,
+                "this build of atlasmith cannot write {}; turn on its feature `{feature}`",
+                encoding.file
+            )
+            .of_option("image-format")
+        };
         match encoding.file.0 {
             FileKind::Png => Ok(Self::Png(PngEncoder::new(encoding))),
             FileKind::Gpu(codec, container) => match gpu::missing_feature(codec) {
@@ -113,7 +138,7 @@ impl Encoder {
         }
     }
 
-    /// How often [`Self::encode`] steps its stage.
+    /// How often [`Self::encode`] advances the progress of its stage for a page of this size.
     pub fn steps(&self, page: Size) -> usize {
         match self {
             Self::Png(encoder) => encoder.steps(page),
@@ -125,7 +150,7 @@ impl Encoder {
         }
     }
 
-    /// `blocks` are those of earlier runs.
+    /// Draws a page and encodes it. `blocks` holds the GPU blocks of earlier runs, and gains the new ones.
     pub fn encode(&self, scene: Scene, blocks: Option<&BlockCache>, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
         match self {
             Self::Png(encoder) => Ok(encoder.encode(scene, stage)),

@@ -1,20 +1,24 @@
-//! Pages as WebP files.
+//! Encodes pages as WebP files.
 
 use super::libwebp::{self, Method};
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::model::{Diagnostic, Effort, Size, Stage, fault};
+use crate::model::{Diagnostic, Effort, Size, Stage, diagnostic, setting};
 
-/// It tells its progress in percent.
+/// The steps of progress for one page. libwebp reports its progress in percent.
 pub(super) const STEPS: usize = 100;
+/// The most pixels that WebP allows in a width or a height.
 const LONGEST_SIDE: u32 = 16_383;
 
+/// Draws a page and encodes it as a WebP file, which is lossy only if the encoding has a quality.
 pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
     if !scene.size.fits(Size::new(LONGEST_SIDE, LONGEST_SIDE)) {
-        return Err(fault!(
-            "a page of {} is past WebP's limit of {LONGEST_SIDE} pixels a side; lower --max-size",
-            scene.size
+        return Err(diagnostic!(
+            PastLimit,
+            "a page of {} is past WebP's limit of {LONGEST_SIDE} pixels a side; lower {}",
+            scene.size,
+            setting("max-size")
         ));
     }
     let method = match (encoding.quality, encoding.effort) {
@@ -25,10 +29,13 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
         (Some(quality), Effort::Default) => Method::Lossy { quality, level: 4 },
         (Some(quality), Effort::Best) => Method::Lossy { quality, level: 5 },
     };
-    let (page, mut told) = (WholePage::draw(scene, encoding), 0);
+    let page = WholePage::draw(scene, encoding);
+    let mut steps_done = 0;
     let mut step_to = |percent: usize| {
-        (told..percent.min(STEPS)).for_each(|_| stage.step());
-        told = told.max(percent);
+        while steps_done < percent.min(STEPS) {
+            stage.step();
+            steps_done += 1;
+        }
     };
     let mut file = libwebp::encode(&page.image, method, &mut step_to)?;
     if matches!(method, Method::Lossless { level: 1.. }) {

@@ -7,21 +7,29 @@ use super::png::palette;
 use crate::compose::Scene;
 use crate::model::{ALPHA, Image, Pixel, PixelFormat};
 
+/// The rows that one task draws.
 const BAND_ROWS: u32 = 64;
-/// What a file without any loss gets, in place of infinity.
+/// The PSNR that a file without any loss gets, in place of infinity.
 const MOST_PSNR: f64 = 99.0;
 
+/// A page that is drawn into one image, ready for an encoder.
 pub(super) struct WholePage {
     pub image: Image,
+    /// Whether the page had to be quantised to fit a palette.
     pub lost_colours: bool,
+    /// Whether the colours are multiplied by their alpha.
     pub premultiplied: bool,
 }
 
 impl WholePage {
-    /// With the values that a PNG of it would have.
+    /// Draws a page in parallel, with the same pixel values that a PNG of it would have.
     pub fn draw(mut scene: Scene, Encoding { format, dither, premultiplied, .. }: Encoding) -> Self {
-        let lost_colours = format == PixelFormat::Indexed8 && palette::fit(&mut scene, dither).1;
-        let (mut image, width) = (Image::transparent(scene.size), scene.size.w as usize);
+        let mut lost_colours = false;
+        if format == PixelFormat::Indexed8 {
+            lost_colours = palette::fit(&mut scene, dither).1;
+        }
+        let mut image = Image::transparent(scene.size);
+        let width = scene.size.w as usize;
         let canvases = image.pixels.par_chunks_mut(width * BAND_ROWS as usize);
         canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
             band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
@@ -32,7 +40,7 @@ impl WholePage {
         Self { image, lost_colours, premultiplied }
     }
 
-    /// Pairs the encoded `file` with what it loses of the page.
+    /// Makes the result from the encoded `file`. A lossy file is decoded again, to measure what it loses of the page.
     #[cfg(any(feature = "jpeg", feature = "webp"))]
     pub fn finish(self, file: Vec<u8>, is_lossy: bool) -> Result<super::EncodedPage, crate::model::Diagnostic> {
         let mut psnr = None;
@@ -48,11 +56,14 @@ impl WholePage {
 /// How far decoded pixels are from the exact ones, in premultiplied RGBA over the visible pixels.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Loss {
-    squares: u64,
+    /// The sum of the squared errors. Channels count from 0 to 255².
+    squared_errors: u64,
+    /// The number of channel values that were compared.
     samples: u64,
 }
 
 impl Loss {
+    /// Measures the errors of `decoded`, wherever `exact` is not fully transparent.
     pub fn between(exact: &[Pixel], decoded: &[Pixel], are_premultiplied: bool) -> Self {
         let premultiplied = |pixel: Pixel| {
             let [red, green, blue, alpha] = pixel.to_ne_bytes().map(u64::from);
@@ -62,21 +73,22 @@ impl Loss {
         let mut loss = Self::default();
         for (&exact, &decoded) in exact.iter().zip(decoded).filter(|(exact, _)| *exact & ALPHA != 0) {
             for (a, b) in premultiplied(exact).into_iter().zip(premultiplied(decoded)) {
-                loss.squares += a.abs_diff(b).pow(2);
+                loss.squared_errors += a.abs_diff(b).pow(2);
             }
             loss.samples += 4;
         }
         loss
     }
 
+    /// Adds the loss of other pixels to this one.
     pub fn add(&mut self, other: Self) {
-        self.squares += other.squares;
+        self.squared_errors += other.squared_errors;
         self.samples += other.samples;
     }
 
-    /// In dB, to one decimal.
+    /// The peak signal-to-noise ratio in dB, to one decimal. Higher is better.
     pub fn psnr(self) -> f64 {
         let peak = 255f64.powi(4) * self.samples as f64;
-        ((100.0 * (peak / self.squares as f64).log10()).round() / 10.0).min(MOST_PSNR)
+        ((100.0 * (peak / self.squared_errors as f64).log10()).round() / 10.0).min(MOST_PSNR)
     }
 }

@@ -1,4 +1,5 @@
-//! The geometry of what is visible: rectangles that cover it, and polygons around it. It sees bits, and no colours.
+//! The geometry of what is visible in a sprite: rectangles that cover it (`cut`), and polygons around it (`polygon`).
+//! Both work on a [`Mask`] of one bit for each pixel, and see no colours.
 
 pub(crate) mod cut;
 mod mask;

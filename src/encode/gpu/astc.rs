@@ -1,4 +1,4 @@
-//! ASTC, through Arm's encoder.
+//! Compresses and decodes ASTC blocks with Arm's encoder.
 
 use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
 use ctt_astcenc::{Context, Error, Flags, Preset, Profile, Swizzle, config_init};
@@ -8,15 +8,20 @@ use crate::encode::{Encoding, Meaning};
 use crate::model::{Codec, Effort, Image, Pixel, Size};
 use crate::support::pool::Pool;
 
-/// How much an error in alpha counts beside one in a colour: usually, and where transparent texels came out visible.
+/// How much an error in alpha usually counts, compared with one in a colour channel.
 const ALPHA_WEIGHT: f32 = 4.0;
+/// The weight of alpha in the second try at a block whose transparent texels came out visible.
 const CAREFUL_ALPHA_WEIGHT: f32 = 64.0;
 
-/// A context takes milliseconds to make, and serves one thread at a time.
+/// The compressor for one block size of ASTC.
+///
+/// It pools the library's contexts, because each takes milliseconds to make and serves one thread at a time.
 pub(super) struct Astc {
     codec: Codec,
     encoding: Encoding,
+    /// The contexts for the first try at a block.
     usual: Pool<Context>,
+    /// The contexts for [`Compressor::encode_with_care`].
     careful: Pool<Context>,
 }
 
@@ -25,7 +30,8 @@ impl Astc {
         Self { codec, encoding, usual: Pool::new(), careful: Pool::new() }
     }
 
-    fn context(&self, is_careful: bool) -> Context {
+    /// Makes a context of the library, with the settings for a first or for a careful try.
+    fn new_context(&self, is_careful: bool) -> Context {
         let Encoding { effort, meaning, premultiplied, declares_srgb, .. } = self.encoding;
         let preset = match effort {
             Effort::Fast => Preset::Fast,
@@ -35,13 +41,15 @@ impl Astc {
         // Colour matters as much as it shows, but what has bled into a transparent block must stay too.
         let mut flags = Flags::USE_DECODE_UNORM8;
         flags.set(Flags::USE_ALPHA_WEIGHT, meaning == Meaning::Colour && !premultiplied && !is_careful);
-        let (profile, block) = (if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr }, self.codec.block());
+        let profile = if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr };
+        let block = self.codec.block();
         let mut config = config_init(profile, block.w, block.h, 1, preset, flags).expect("the block is one of ASTC's");
         config.cw_a_weight = if is_careful { CAREFUL_ALPHA_WEIGHT } else { ALPHA_WEIGHT };
         Context::new(&config).expect("the configuration is valid")
     }
 
-    fn run(
+    /// Calls `work` with a pooled context, and with `pixels` as an image of the library's.
+    fn with_context(
         &self,
         is_careful: bool,
         pixels: &mut [Pixel],
@@ -54,13 +62,14 @@ impl Astc {
         let mut image = astcenc_image { dim_x: size.w, dim_y: size.h, dim_z: 1, data_type, data: &raw mut slice };
         let contexts = if is_careful { &self.careful } else { &self.usual };
         contexts
-            .with(|| self.context(is_careful), |context| work(context, &mut image))
+            .with(|| self.new_context(is_careful), |context| work(context, &mut image))
             .expect("the buffers fit the image");
     }
 
+    /// Compresses an image, with the settings for a first or for a careful try.
     fn compress(&self, is_careful: bool, pixels: &[Pixel], size: Size) -> Vec<u8> {
         let mut bytes = vec![0; self.codec.bytes(size) as usize];
-        self.run(is_careful, &mut pixels.to_vec(), size, |context, image| {
+        self.with_context(is_careful, &mut pixels.to_vec(), size, |context, image| {
             context.compress(image, Swizzle::IDENTITY, &mut bytes)
         });
         bytes
@@ -74,7 +83,7 @@ impl Compressor for Astc {
 
     fn decode(&self, bytes: &[u8], size: Size) -> Image {
         let mut decoded = Image::transparent(size);
-        self.run(false, &mut decoded.pixels, size, |context, image| {
+        self.with_context(false, &mut decoded.pixels, size, |context, image| {
             context.decompress(bytes, image, Swizzle::IDENTITY)
         });
         decoded

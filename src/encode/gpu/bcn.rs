@@ -1,4 +1,4 @@
-//! BC1, BC3, BC5 and BC7.
+//! Compresses and decodes BC1, BC3, BC5 and BC7 blocks. `block_compression` encodes BC3, and `dds` does the rest.
 
 use block_compression::CompressionVariant;
 use dds::{ColorFormat, CompressionQuality, DecodeOptions, EncodeOptions, Format, ImageView, ImageViewMut};
@@ -6,9 +6,11 @@ use dds::{ColorFormat, CompressionQuality, DecodeOptions, EncodeOptions, Format,
 use super::codecs::Compressor;
 use crate::model::{Codec, Image, Pixel, Size};
 
+/// The compressor for one of the BC codecs.
 pub(super) struct Bcn(pub Codec);
 
 impl Bcn {
+    /// The `dds` crate's name for the codec.
     fn format(&self) -> Format {
         match self.0 {
             Codec::Bc1 => Format::BC1_UNORM,
@@ -21,7 +23,8 @@ impl Bcn {
 
 impl Compressor for Bcn {
     fn encode(&self, pixels: &[Pixel], size @ Size { w, h }: Size) -> Vec<u8> {
-        let (rgba, mut bytes) = (bytemuck::cast_slice(pixels), vec![0; self.0.bytes(size) as usize]);
+        let rgba = bytemuck::cast_slice(pixels);
+        let mut bytes = vec![0; self.0.bytes(size) as usize];
         if self.0 == Codec::Bc3 {
             block_compression::encode::compress_rgba8(CompressionVariant::BC3, rgba, &mut bytes, w, h, w * 4);
             return bytes;

@@ -1,4 +1,8 @@
-//! One level to its blocks. Most of a page is empty, or equal to some other part, so each distinct block is encoded once.
+//! Compresses one mip level into GPU blocks.
+//!
+//! Most of a page is empty, or equal to some other part. So the pixels of each block are hashed, and only the distinct
+//! blocks that are not in the cache are encoded. Each of those is decoded again, to measure its loss and to retry it if
+//! its transparent texels have suffered.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -13,149 +17,193 @@ use crate::encode::whole::Loss;
 use crate::model::image::cut;
 use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
 
-/// A transparent texel that comes out above this is seen as a speck.
+/// The highest alpha that a transparent texel may come out with. Above it, the texel is seen as a speck.
 const MOST_STRAY_ALPHA: u8 = 24;
 
+/// One compressed block, and what it loses of its pixels.
 #[derive(Clone, Copy)]
-struct Encoded {
-    /// A smaller block has its bytes at the start.
+struct EncodedBlock {
+    /// The compressed bytes. A block of fewer than 16 has them at the start.
     bytes: [u8; 16],
     loss: Loss,
 }
 
 /// The blocks that a live build has encoded, by a hash of their pixels and of how they were encoded.
 #[derive(Default)]
-pub(crate) struct BlockCache(Mutex<HashMap<u128, Encoded>>);
+pub(crate) struct BlockCache(Mutex<HashMap<u128, EncodedBlock>>);
 
 impl BlockCache {
-    /// Starts afresh once it holds more, so that memory stays flat.
+    /// Empties the cache if it holds more than `blocks` blocks, so that memory stays flat.
     pub fn limit_to(&self, blocks: u64) {
-        if self.all().len() as u64 > blocks {
-            self.all().clear();
+        if self.lock().len() as u64 > blocks {
+            self.lock().clear();
         }
     }
 
-    fn all(&self) -> MutexGuard<'_, HashMap<u128, Encoded>> {
+    /// Locks the cache.
+    fn lock(&self) -> MutexGuard<'_, HashMap<u128, EncodedBlock>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
+/// Compresses the mip levels of a page with one codec.
 pub(super) struct BlockEncoder<'a> {
     codec: Codec,
     compressor: Box<dyn Compressor>,
     premultiplied: bool,
     cache: Option<&'a BlockCache>,
-    /// Stands for the encoding in the keys.
+    /// A hash of the encoding. It seeds the hash of each block, so that other settings give other keys in the cache.
     seed: u64,
 }
 
-/// The first place of a block in its level.
-struct Distinct {
+/// One of the distinct blocks of a level.
+struct DistinctBlock {
+    /// The hash of the block's pixels and of the encoding.
     key: u128,
+    /// Where the block first occurs in the level.
     place: Rect,
 }
 
 impl<'a> BlockEncoder<'a> {
     pub fn new(codec: Codec, encoding: Encoding, cache: Option<&'a BlockCache>) -> Self {
-        let (compressor, seed) = (codecs::new(codec, encoding), xxh3_64(format!("{encoding:?}").as_bytes()));
+        let compressor = codecs::compressor_for(codec, encoding);
+        let seed = xxh3_64(format!("{encoding:?}").as_bytes());
         Self { codec, compressor, premultiplied: encoding.premultiplied, cache, seed }
     }
 
-    pub fn level(&self, level: &Image, stage: Option<&Stage>) -> (Vec<u8>, Loss) {
-        let step = || stage.into_iter().for_each(Stage::step);
+    /// Compresses a level, and returns its blocks row by row with their total loss. `stage` advances by [`STEPS`].
+    pub fn encode_level(&self, level: &Image, stage: Option<&Stage>) -> (Vec<u8>, Loss) {
+        let step = || {
+            if let Some(stage) = stage {
+                stage.step();
+            }
+        };
         if self.codec == Codec::Rgba8 {
-            (0..STEPS).for_each(|_| step());
+            for _ in 0..STEPS {
+                step();
+            }
             return (self.compressor.encode(&level.pixels, level.size), Loss::default());
         }
-        let (distinct, numbers) = self.distinct_blocks(level);
-        let known: Vec<Option<Encoded>> = match self.cache.map(BlockCache::all) {
+
+        // Find the distinct blocks that the cache lacks.
+        let (distinct, block_indexes) = self.distinct_blocks(level);
+        let cached: Vec<Option<EncodedBlock>> = match self.cache.map(BlockCache::lock) {
             Some(cache) => distinct.iter().map(|block| cache.get(&block.key).copied()).collect(),
             None => vec![None; distinct.len()],
         };
-        let missing =
-            Vec::from_iter(distinct.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(block, _)| block));
-        let shares = (0..STEPS).into_par_iter().with_max_len(1).flat_map_iter(|share| {
-            let encoded =
-                self.encode(level, &missing[missing.len() * share / STEPS..missing.len() * (share + 1) / STEPS]);
-            step();
-            encoded
-        });
-        let new: Vec<Encoded> = shares.collect();
-        if let Some(cache) = self.cache {
-            cache.all().extend(missing.iter().map(|block| block.key).zip(new.iter().copied()));
+        let mut missing = Vec::new();
+        for (block, cached) in distinct.iter().zip(&cached) {
+            if cached.is_none() {
+                missing.push(block);
+            }
         }
 
+        // Encode those, in one batch for each step of progress.
+        let encode_batch = |batch: usize| {
+            let start = missing.len() * batch / STEPS;
+            let end = missing.len() * (batch + 1) / STEPS;
+            let encoded = self.encode_blocks(level, &missing[start..end]);
+            step();
+            encoded
+        };
+        let new: Vec<EncodedBlock> = (0..STEPS).into_par_iter().with_max_len(1).flat_map_iter(encode_batch).collect();
+        if let Some(cache) = self.cache {
+            let keys = missing.iter().map(|block| block.key);
+            cache.lock().extend(keys.zip(new.iter().copied()));
+        }
+
+        // Copy each block to every place where it occurs.
         let mut new = new.into_iter();
-        let blocks = Vec::from_iter(known.into_iter().filter_map(|known| known.or_else(|| new.next())));
-        let (mut bytes, mut loss) = (Vec::with_capacity(self.codec.bytes(level.size) as usize), Loss::default());
-        for block in numbers.into_iter().map(|number| &blocks[number as usize]) {
+        let blocks: Vec<EncodedBlock> = cached.into_iter().filter_map(|cached| cached.or_else(|| new.next())).collect();
+        let mut bytes = Vec::with_capacity(self.codec.bytes(level.size) as usize);
+        let mut loss = Loss::default();
+        for index in block_indexes {
+            let block = &blocks[index as usize];
             bytes.extend_from_slice(&block.bytes[..self.codec.block_bytes()]);
             loss.add(block.loss);
         }
         (bytes, loss)
     }
 
-    /// Returns them, and the number of the one at each place.
-    fn distinct_blocks(&self, level: &Image) -> (Vec<Distinct>, Vec<u32>) {
+    /// Returns the distinct blocks of a level, and for each block of the level, row by row, its index among them.
+    fn distinct_blocks(&self, level: &Image) -> (Vec<DistinctBlock>, Vec<u32>) {
         let block = self.codec.block();
         let columns = level.size.w / block.w;
-        let place = |at: u32| Rect::new(at % columns * block.w, at / columns * block.h, block);
-        let keys = (0..columns * (level.size.h / block.h)).into_par_iter().map_init(Image::default, |pixels, at| {
-            cut(level, place(at), pixels);
+        let place = |index: u32| Rect::new(index % columns * block.w, index / columns * block.h, block);
+        let rows = level.size.h / block.h;
+        let key_of = |pixels: &mut Image, index: u32| {
+            cut(level, place(index), pixels);
             xxh3_128_with_seed(pixels.bytes(), self.seed)
-        });
-        let (mut distinct, mut numbers, mut seen) = (Vec::new(), Vec::new(), HashMap::new());
-        for (at, key) in (0..).zip(keys.collect::<Vec<u128>>()) {
-            numbers.push(*seen.entry(key).or_insert_with(|| {
-                distinct.push(Distinct { key, place: place(at) });
+        };
+        let keys: Vec<u128> = (0..columns * rows).into_par_iter().map_init(Image::default, key_of).collect();
+
+        let mut distinct = Vec::new();
+        let mut block_indexes = Vec::new();
+        let mut index_by_key = HashMap::new();
+        for (index, key) in (0..).zip(keys) {
+            let distinct_index = *index_by_key.entry(key).or_insert_with(|| {
+                distinct.push(DistinctBlock { key, place: place(index) });
                 distinct.len() as u32 - 1
-            }));
+            });
+            block_indexes.push(distinct_index);
         }
-        (distinct, numbers)
+        (distinct, block_indexes)
     }
 
-    /// Blocks in a list are an image that is one block wide.
-    fn encode(&self, level: &Image, blocks: &[&Distinct]) -> Vec<Encoded> {
+    /// Compresses some blocks of a level in one call, by stacking them into an image that is one block wide.
+    fn encode_blocks(&self, level: &Image, blocks: &[&DistinctBlock]) -> Vec<EncodedBlock> {
         if blocks.is_empty() {
             return Vec::new();
         }
-        let (block, mut part, mut pixels) = (self.codec.block(), Image::default(), Vec::new());
+        let block = self.codec.block();
+        let mut part = Image::default();
+        let mut pixels = Vec::new();
         for distinct in blocks {
             cut(level, distinct.place, &mut part);
             pixels.extend_from_slice(&part.pixels);
         }
-        let (size, area) = (Size::new(block.w, block.h * blocks.len() as u32), block.area() as usize);
+        let size = Size::new(block.w, block.h * blocks.len() as u32);
+        let area = block.area() as usize;
         let bytes = self.compressor.encode(&pixels, size);
         let decoded = self.compressor.decode(&bytes, size).pixels;
         let both = pixels.chunks_exact(area).zip(decoded.chunks_exact(area));
         both.zip(bytes.chunks_exact(self.codec.block_bytes()))
-            .map(|((exact, decoded), bytes)| self.mended(exact, decoded, bytes))
+            .map(|((exact, decoded), bytes)| self.retry_if_damaged(exact, decoded, bytes))
             .collect()
     }
 
-    fn mended(&self, exact: &[Pixel], decoded: &[Pixel], bytes: &[u8]) -> Encoded {
-        let is_bleed_alone = exact.iter().all(|pixel| pixel & ALPHA == 0) && exact != decoded;
-        if (is_bleed_alone || stray_alpha(exact, decoded) > MOST_STRAY_ALPHA)
+    /// Returns a block as it was encoded, or a more careful encoding of it if its transparent texels have come out
+    /// visible or have lost the colour that was bled into them.
+    fn retry_if_damaged(&self, exact: &[Pixel], decoded: &[Pixel], bytes: &[u8]) -> EncodedBlock {
+        let has_lost_bleed = exact.iter().all(|pixel| pixel & ALPHA == 0) && exact != decoded;
+        if (has_lost_bleed || stray_alpha(exact, decoded) > MOST_STRAY_ALPHA)
             && let Some(careful) = self.compressor.encode_with_care(exact)
         {
             let again = self.compressor.decode(&careful, self.codec.block()).pixels;
             if stray_alpha(exact, &again) <= stray_alpha(exact, decoded) {
-                return self.measured(exact, &again, &careful);
+                return self.measure(exact, &again, &careful);
             }
         }
-        self.measured(exact, decoded, bytes)
+        self.measure(exact, decoded, bytes)
     }
 
-    fn measured(&self, exact: &[Pixel], decoded: &[Pixel], stored: &[u8]) -> Encoded {
+    /// Pairs the bytes of a block with what they lose of its pixels.
+    fn measure(&self, exact: &[Pixel], decoded: &[Pixel], stored: &[u8]) -> EncodedBlock {
         // BC5 is not meant to hold the other two channels.
-        let held = if self.codec == Codec::Bc5 { Pixel::from_ne_bytes([255, 255, 0, 0]) } else { Pixel::MAX };
-        let decoded = Vec::from_iter(decoded.iter().zip(exact).map(|(decoded, exact)| decoded & held | exact & !held));
+        let stored_channels =
+            if self.codec == Codec::Bc5 { Pixel::from_ne_bytes([255, 255, 0, 0]) } else { Pixel::MAX };
+        let decoded: Vec<Pixel> = decoded
+            .iter()
+            .zip(exact)
+            .map(|(decoded, exact)| decoded & stored_channels | exact & !stored_channels)
+            .collect();
         let mut bytes = [0; 16];
         bytes[..stored.len()].copy_from_slice(stored);
-        Encoded { bytes, loss: Loss::between(exact, &decoded, self.premultiplied) }
+        EncodedBlock { bytes, loss: Loss::between(exact, &decoded, self.premultiplied) }
     }
 }
 
+/// The highest decoded alpha among the texels that should be fully transparent.
 fn stray_alpha(exact: &[Pixel], decoded: &[Pixel]) -> u8 {
     let transparent = exact.iter().zip(decoded).filter(|(exact, _)| *exact & ALPHA == 0);
     transparent.map(|(_, decoded)| decoded.to_ne_bytes()[3]).max().unwrap_or(0)

@@ -1,19 +1,25 @@
-//! What the crates that compress blocks have in common. Each is a feature.
+//! One interface for the crates that compress GPU blocks, each of which is behind a feature.
 
 use crate::encode::Encoding;
 use crate::model::{Codec, Image, Pixel, Size};
 
-/// The sides of its images are whole blocks, and the bytes of a block depend on that block alone.
+/// Converts between pixels and the blocks of one codec.
+///
+/// The sides of every image are whole blocks, and the bytes of a block depend on that block's pixels alone.
 pub(super) trait Compressor: Sync {
+    /// Compresses an image, and returns its blocks row by row.
     fn encode(&self, pixels: &[Pixel], size: Size) -> Vec<u8>;
+    /// Decodes blocks to the pixels that a GPU would show.
     fn decode(&self, bytes: &[u8], size: Size) -> Image;
 
-    /// Another try for a block in which transparent texels have come out visible, or have lost their colour.
+    /// Encodes one block again, whose transparent texels have come out visible or have lost their colour. Returns
+    /// `None` if the codec has no better way.
     fn encode_with_care(&self, _block: &[Pixel]) -> Option<Vec<u8>> {
         None
     }
 }
 
+/// The compressor for plain RGBA, which only copies the bytes.
 struct Uncompressed;
 
 impl Compressor for Uncompressed {
@@ -26,6 +32,7 @@ impl Compressor for Uncompressed {
     }
 }
 
+/// The Cargo feature that the codec needs, if this build lacks it.
 pub(in crate::encode) fn missing_feature(codec: Codec) -> Option<&'static str> {
     let (feature, is_on) = match codec {
         Codec::Rgba8 => return None,
@@ -33,12 +40,12 @@ pub(in crate::encode) fn missing_feature(codec: Codec) -> Option<&'static str> {
         Codec::Etc2 => ("etc2", cfg!(feature = "etc2")),
         _ => ("astc", cfg!(feature = "astc")),
     };
-    (!is_on).then_some(feature)
+    if is_on { None } else { Some(feature) }
 }
 
-/// For a codec whose feature is on.
+/// Makes the compressor for a codec, whose feature must be on.
 #[cfg_attr(not(feature = "astc"), expect(unused_variables, reason = "the others have no settings"))]
-pub(super) fn new(codec: Codec, encoding: Encoding) -> Box<dyn Compressor> {
+pub(super) fn compressor_for(codec: Codec, encoding: Encoding) -> Box<dyn Compressor> {
     match codec {
         Codec::Rgba8 => Box::new(Uncompressed),
         #[cfg(feature = "bcn")]
@@ -47,6 +54,6 @@ pub(super) fn new(codec: Codec, encoding: Encoding) -> Box<dyn Compressor> {
         Codec::Etc2 => Box::new(super::etc2::Etc2),
         #[cfg(feature = "astc")]
         _ if codec.astc_number().is_some() => Box::new(super::astc::Astc::new(codec, encoding)),
-        _ => unreachable!("a plan refuses a codec whose feature is off"),
+        _ => unreachable!("`Encoder::new` refuses a codec whose feature is off"),
     }
 }

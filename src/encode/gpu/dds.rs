@@ -1,23 +1,40 @@
-//! DDS files.
+//! Writes the DDS container.
 
 use super::{Texture, words};
 use crate::model::Codec;
 
-/// The header states its capabilities, its size and its pixel format.
-const BASIC_FIELDS: u32 = 0x1007;
-const HAS_PITCH: u32 = 0x8;
-const HAS_LEVELS: u32 = 0x2_0000;
-const HAS_LENGTH: u32 = 0x8_0000;
-const HAS_FOUR_LETTERS: u32 = 0x4;
-const IS_TEXTURE: u32 = 0x1000;
-const IS_MIPMAPPED: u32 = 0x40_0008;
+const HEADER_BYTES: u32 = 124;
+const PIXEL_FORMAT_BYTES: u32 = 32;
+/// The unused bytes between the count of levels and the pixel format.
 const RESERVED_BYTES: usize = 44;
-const TWO_DIMENSIONS: u32 = 3;
 
-/// The codecs that have four letters of their own keep the old header, which more loaders read. It names no colour space.
+/// The flags which say that the header states its capabilities, its height, its width and its pixel format.
+const BASIC_FIELDS: u32 = 0x1007;
+/// `DDSD_PITCH`: the header states the bytes in a row.
+const HAS_PITCH: u32 = 0x8;
+/// `DDSD_MIPMAPCOUNT`: the header states the number of levels.
+const HAS_LEVEL_COUNT: u32 = 0x2_0000;
+/// `DDSD_LINEARSIZE`: the header states the bytes in the largest level.
+const HAS_LINEAR_SIZE: u32 = 0x8_0000;
+/// `DDPF_FOURCC`: the pixel format is named by a code of four characters.
+const HAS_FOUR_CC: u32 = 0x4;
+/// `DDSCAPS_TEXTURE`, which every file has among its capabilities.
+const IS_TEXTURE: u32 = 0x1000;
+/// `DDSCAPS_MIPMAP` and `DDSCAPS_COMPLEX`: the file has several levels.
+const IS_MIPMAPPED: u32 = 0x40_0008;
+
+/// The kind of resource in a DX10 header.
+const TEXTURE_2D: u32 = 3;
+const ALPHA_MODE_STRAIGHT: u32 = 1;
+const ALPHA_MODE_PREMULTIPLIED: u32 = 2;
+
+/// Makes a DDS file of a texture.
+///
+/// A codec that has a four-character code of its own keeps the old header, which more loaders read, but which names no
+/// colour space. The others get a DX10 header too.
 pub(super) fn file(texture: &Texture) -> Vec<u8> {
     let Texture { codec, size, levels, is_srgb, premultiplied, .. } = texture;
-    let (letters, dxgi_format) = match codec {
+    let (four_cc, dxgi_format) = match codec {
         Codec::Bc1 => (b"DXT1", None),
         Codec::Bc3 => (b"DXT5", None),
         Codec::Bc5 => (b"ATI2", None),
@@ -25,16 +42,23 @@ pub(super) fn file(texture: &Texture) -> Vec<u8> {
         Codec::Rgba8 => (b"DX10", Some(28 + u32::from(*is_srgb))),
         _ => unreachable!("no image format has a codec for phones in DDS"),
     };
-    let (has_extent, extent) =
-        if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LENGTH, levels[0].len() as u32) };
+    let (extent_flag, extent) =
+        if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LINEAR_SIZE, levels[0].len() as u32) };
+    let flags = BASIC_FIELDS | HAS_LEVEL_COUNT | extent_flag;
+    let capabilities = if levels.len() > 1 { IS_TEXTURE | IS_MIPMAPPED } else { IS_TEXTURE };
+
     let mut file = b"DDS ".to_vec();
-    file.extend(words(&[124, BASIC_FIELDS | HAS_LEVELS | has_extent, size.h, size.w, extent, 0, levels.len() as u32]));
+    file.extend(words(&[HEADER_BYTES, flags, size.h, size.w, extent, 0, levels.len() as u32]));
     file.extend([0; RESERVED_BYTES]);
-    file.extend(words(&[32, HAS_FOUR_LETTERS, u32::from_le_bytes(*letters), 0, 0, 0, 0, 0]));
-    file.extend(words(&[if levels.len() > 1 { IS_TEXTURE | IS_MIPMAPPED } else { IS_TEXTURE }, 0, 0, 0, 0]));
+    file.extend(words(&[PIXEL_FORMAT_BYTES, HAS_FOUR_CC, u32::from_le_bytes(*four_cc), 0, 0, 0, 0, 0]));
+    file.extend(words(&[capabilities, 0, 0, 0, 0]));
     if let Some(format) = dxgi_format {
-        file.extend(words(&[format, TWO_DIMENSIONS, 0, 1, if *premultiplied { 2 } else { 1 }]));
+        let array_size = 1;
+        let alpha_mode = if *premultiplied { ALPHA_MODE_PREMULTIPLIED } else { ALPHA_MODE_STRAIGHT };
+        file.extend(words(&[format, TEXTURE_2D, 0, array_size, alpha_mode]));
     }
-    levels.iter().for_each(|level| file.extend_from_slice(level));
+    for level in levels {
+        file.extend_from_slice(level);
+    }
     file
 }

@@ -1,4 +1,4 @@
-//! KTX files, of both versions.
+//! Writes the KTX container, in versions 1 and 2.
 
 use super::{Texture, words};
 use crate::model::Codec;
@@ -6,19 +6,32 @@ use crate::model::Codec;
 const GL_UNSIGNED_BYTE: u32 = 0x1401;
 const GL_RGBA: u32 = 0x1908;
 const GL_RG: u32 = 0x8227;
+/// The id of alpha among the channels of a KTX2 descriptor.
 const ALPHA_CHANNEL: u8 = 15;
+/// The flag for a channel that is linear even though the texture is sRGB.
 const IS_LINEAR_CHANNEL: u8 = 0x10;
+/// The depth of a texture with two dimensions.
+const NO_DEPTH: u32 = 0;
+/// The number of layers in a texture that is no array.
+const NO_LAYERS: u32 = 0;
+/// The number of faces in a texture that is no cube map.
+const ONE_FACE: u32 = 1;
+/// The size in bytes of the units whose byte order a loader may have to swap.
+const TYPE_SIZE: u32 = 1;
 
-/// What the two versions call a codec. Each format is for linear values, and for sRGB.
-struct Names {
+/// The numbers by which the two versions of KTX identify a codec.
+struct CodecIds {
+    /// OpenGL's internal format, for linear values and then for sRGB. Version 1 uses it.
     gl_formats: [u32; 2],
+    /// Vulkan's format, for linear values and then for sRGB. Version 2 uses it.
     vulkan_formats: [u32; 2],
+    /// The colour model in the descriptor of version 2.
     colour_model: u8,
-    /// They share a block equally.
+    /// The ids of the channels in that descriptor, which share the bits of a block equally.
     channels: &'static [u8],
 }
 
-fn names(codec: Codec) -> Names {
+fn codec_ids(codec: Codec) -> CodecIds {
     let (gl_formats, vulkan_formats, colour_model, channels): (_, _, _, &[u8]) = match codec {
         Codec::Bc1 => ([0x83f1, 0x8c4d], [133, 134], 128, &[1]),
         Codec::Bc3 => ([0x83f3, 0x8c4f], [137, 138], 130, &[ALPHA_CHANNEL, 0]),
@@ -31,9 +44,10 @@ fn names(codec: Codec) -> Names {
             ([0x93b0 + number, 0x93d0 + number], [157 + 2 * number, 158 + 2 * number], 162, &[0])
         }
     };
-    Names { gl_formats, vulkan_formats, colour_model, channels }
+    CodecIds { gl_formats, vulkan_formats, colour_model, channels }
 }
 
+/// The key-value data of a file, which names its orientation and its writer.
 fn metadata(orientation: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     for (key, value) in [("KTXorientation", orientation.as_bytes()), ("KTXwriter", b"atlasmith")] {
@@ -45,21 +59,18 @@ fn metadata(orientation: &str) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn first_version(texture: &Texture) -> Vec<u8> {
+/// Makes a KTX file of version 1.
+pub(super) fn ktx1_file(texture: &Texture) -> Vec<u8> {
     let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
     let metadata = metadata(if *is_bottom_up { "S=r,T=u" } else { "S=r,T=d" });
     let (sample_type, format) = if *codec == Codec::Rgba8 { (GL_UNSIGNED_BYTE, GL_RGBA) } else { (0, 0) };
-    let channels = if *codec == Codec::Bc5 { GL_RG } else { GL_RGBA };
+    let base_format = if *codec == Codec::Bc5 { GL_RG } else { GL_RGBA };
+    let internal_format = codec_ids(*codec).gl_formats[usize::from(*is_srgb)];
+    let byte_order_mark = 0x0403_0201;
+
     let mut file = b"\xabKTX 11\xbb\r\n\x1a\n".to_vec();
-    file.extend(words(&[
-        0x0403_0201,
-        sample_type,
-        1,
-        format,
-        names(*codec).gl_formats[usize::from(*is_srgb)],
-        channels,
-    ]));
-    file.extend(words(&[size.w, size.h, 0, 0, 1, levels.len() as u32, metadata.len() as u32]));
+    file.extend(words(&[byte_order_mark, sample_type, TYPE_SIZE, format, internal_format, base_format]));
+    file.extend(words(&[size.w, size.h, NO_DEPTH, NO_LAYERS, ONE_FACE, levels.len() as u32, metadata.len() as u32]));
     file.extend(metadata);
     for level in levels {
         file.extend(words(&[level.len() as u32]));
@@ -68,54 +79,61 @@ pub(super) fn first_version(texture: &Texture) -> Vec<u8> {
     file
 }
 
-/// The levels are listed from the largest down, and stored from the smallest up.
-pub(super) fn second_version(texture: &Texture) -> Vec<u8> {
+/// Makes a KTX file of version 2. Its index lists the levels from the largest down, but they are stored from the
+/// smallest up.
+pub(super) fn ktx2_file(texture: &Texture) -> Vec<u8> {
+    const HEADER_BYTES: usize = 80;
+    const INDEX_ENTRY_BYTES: usize = 24;
+    const NO_SUPERCOMPRESSION: u32 = 0;
     let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
-    let (descriptor, metadata) = (descriptor(texture), metadata(if *is_bottom_up { "ru" } else { "rd" }));
-    let descriptor_at = 80 + 24 * levels.len();
-    let metadata_at = descriptor_at + descriptor.len();
-    let levels_at = (metadata_at + metadata.len()).next_multiple_of(codec.block_bytes());
+    let format = codec_ids(*codec).vulkan_formats[usize::from(*is_srgb)];
+    let descriptor = descriptor(texture);
+    let metadata = metadata(if *is_bottom_up { "ru" } else { "rd" });
+    let descriptor_offset = HEADER_BYTES + INDEX_ENTRY_BYTES * levels.len();
+    let metadata_offset = descriptor_offset + descriptor.len();
+    let levels_offset = (metadata_offset + metadata.len()).next_multiple_of(codec.block_bytes());
 
     let mut file = b"\xabKTX 20\xbb\r\n\x1a\n".to_vec();
-    file.extend(words(&[
-        names(*codec).vulkan_formats[usize::from(*is_srgb)],
-        1,
-        size.w,
-        size.h,
-        0,
-        0,
-        1,
-        levels.len() as u32,
-        0,
-    ]));
-    file.extend(words(
-        &[descriptor_at, descriptor.len(), metadata_at, metadata.len(), 0, 0, 0, 0].map(|value| value as u32),
-    ));
-    for (at, level) in levels.iter().enumerate() {
-        let start = levels_at + levels[at + 1..].iter().map(Vec::len).sum::<usize>();
-        file.extend([start, level.len(), level.len()].into_iter().flat_map(|value| (value as u64).to_le_bytes()));
+    file.extend(words(&[format, TYPE_SIZE, size.w, size.h]));
+    file.extend(words(&[NO_DEPTH, NO_LAYERS, ONE_FACE, levels.len() as u32, NO_SUPERCOMPRESSION]));
+    // The offset and the length of each section. The zeros are for the data of supercompression.
+    let sections = [descriptor_offset, descriptor.len(), metadata_offset, metadata.len(), 0, 0, 0, 0];
+    file.extend(words(&sections.map(|value| value as u32)));
+    for (index, level) in levels.iter().enumerate() {
+        let start = levels_offset + levels[index + 1..].iter().map(Vec::len).sum::<usize>();
+        // The length is given twice: with and without supercompression.
+        for value in [start, level.len(), level.len()] {
+            file.extend((value as u64).to_le_bytes());
+        }
     }
     file.extend([descriptor, metadata].concat());
-    file.resize(levels_at, 0);
-    levels.iter().rev().for_each(|level| file.extend_from_slice(level));
+    file.resize(levels_offset, 0);
+    for level in levels.iter().rev() {
+        file.extend_from_slice(level);
+    }
     file
 }
 
-/// Khronos's basic data format descriptor, after its length.
+/// Khronos's basic data format descriptor, preceded by its length. It tells a KTX2 loader what a block holds.
 fn descriptor(&Texture { codec, is_srgb, premultiplied, .. }: &Texture) -> Vec<u8> {
     const VERSION: u32 = 2;
     const BT709_PRIMARIES: u8 = 1;
-    let Names { colour_model, channels, .. } = names(codec);
-    let (length, [w, h]) =
-        (24 + 16 * channels.len() as u32, [codec.block().w, codec.block().h].map(|side| side as u8 - 1));
+    const TRANSFER_LINEAR: u8 = 1;
+    const TRANSFER_SRGB: u8 = 2;
+    let CodecIds { colour_model, channels, .. } = codec_ids(codec);
+    let length = 24 + 16 * channels.len() as u32;
+    let transfer = if is_srgb { TRANSFER_SRGB } else { TRANSFER_LINEAR };
+    // The sides of a block are stored less one.
+    let w = codec.block().w as u8 - 1;
+    let h = codec.block().h as u8 - 1;
     let mut bytes = words(&[4 + length, 0, VERSION | length << 16]);
-    bytes.extend([colour_model, BT709_PRIMARIES, if is_srgb { 2 } else { 1 }, premultiplied.into(), w, h, 0, 0]);
+    bytes.extend([colour_model, BT709_PRIMARIES, transfer, premultiplied.into(), w, h, 0, 0]);
     bytes.extend(words(&[codec.block_bytes() as u32, 0]));
     let bits = (codec.block_bytes() * 8 / channels.len()) as u32;
-    for (at, &channel) in (0..).zip(channels) {
+    for (index, &channel) in (0..).zip(channels) {
         let kind = if is_srgb && channel == ALPHA_CHANNEL { channel | IS_LINEAR_CHANNEL } else { channel };
-        let most = if codec == Codec::Rgba8 { 255 } else { u32::MAX };
-        bytes.extend(words(&[(at * bits) | (bits - 1) << 16 | u32::from(kind) << 24, 0, 0, most]));
+        let max_value = if codec == Codec::Rgba8 { 255 } else { u32::MAX };
+        bytes.extend(words(&[(index * bits) | (bits - 1) << 16 | u32::from(kind) << 24, 0, 0, max_value]));
     }
     bytes
 }

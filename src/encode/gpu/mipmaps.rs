@@ -1,4 +1,5 @@
-//! The next mip level of a page.
+//! Makes the next mip level of a page, by averaging each square of 2×2 pixels. Pixels are weighted by their alpha, and
+//! colours are averaged in linear light.
 
 use std::sync::LazyLock;
 
@@ -8,8 +9,8 @@ use crate::encode::Meaning;
 use crate::model::image::unit_normal;
 use crate::model::{Image, Pixel, Size};
 
-/// For each value of sRGB, its light from 0 to 65,535.
-static LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
+/// For each sRGB value, its linear light from 0 to 65,535.
+static LINEAR_LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|value| {
         let value = value as f64 / 255.0;
         let light = if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
@@ -17,7 +18,7 @@ static LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
     })
 });
 
-/// Its sides are even.
+/// Scales a level to half its width and height, both of which must be even.
 pub(super) fn halved(level: &Image, meaning: Meaning, premultiplied: bool) -> Image {
     let mut half = Image::transparent(Size::new(level.size.w / 2, level.size.h / 2));
     half.pixels.par_chunks_exact_mut(half.size.w as usize).enumerate().for_each(|(y, row)| {
@@ -29,28 +30,34 @@ pub(super) fn halved(level: &Image, meaning: Meaning, premultiplied: bool) -> Im
     half
 }
 
-/// Alpha is the weight. Where nothing is visible all count alike, which keeps the colour that has bled there.
+/// Averages four pixels, each weighted by its alpha. If none is visible, all count alike, which keeps the colour that
+/// has bled there.
 fn average(pixels: [Pixel; 4], meaning: Meaning, premultiplied: bool) -> Pixel {
     let pixels = pixels.map(|pixel| pixel.to_ne_bytes().map(u32::from));
-    let alphas: u32 = pixels.iter().map(|pixel| pixel[3]).sum();
-    let (alpha, weights) = ((alphas + 2) / 4, if alphas == 0 { 4 } else { alphas });
-    let channel = |at: usize| {
+    let alpha_sum: u32 = pixels.iter().map(|pixel| pixel[3]).sum();
+    let alpha = (alpha_sum + 2) / 4;
+    let total_weight = if alpha_sum == 0 { 4 } else { alpha_sum };
+    let average_channel = |channel: usize| {
         let mut sum = 0;
         for pixel in pixels {
-            let straight =
-                if premultiplied { ((pixel[at] * 255 + pixel[3] / 2) / pixel[3].max(1)).min(255) } else { pixel[at] };
-            let linear = if meaning == Meaning::Colour { LIGHT[straight as usize] } else { straight };
-            sum += linear * if alphas == 0 { 1 } else { pixel[3] };
+            let straight = if premultiplied {
+                ((pixel[channel] * 255 + pixel[3] / 2) / pixel[3].max(1)).min(255)
+            } else {
+                pixel[channel]
+            };
+            let linear = if meaning == Meaning::Colour { LINEAR_LIGHT[straight as usize] } else { straight };
+            sum += linear * if alpha_sum == 0 { 1 } else { pixel[3] };
         }
-        let mean = (sum + weights / 2) / weights;
+        let mean = (sum + total_weight / 2) / total_weight;
         let value = if meaning == Meaning::Colour { nearest_srgb(mean) } else { mean };
         (if premultiplied { (value * alpha + 127) / 255 } else { value }) as u8
     };
-    let pixel = Pixel::from_ne_bytes([channel(0), channel(1), channel(2), alpha as u8]);
+    let pixel = Pixel::from_ne_bytes([average_channel(0), average_channel(1), average_channel(2), alpha as u8]);
     if meaning == Meaning::Normals { unit_normal(pixel) } else { pixel }
 }
 
+/// The sRGB value whose linear light is nearest to `light`.
 fn nearest_srgb(light: u32) -> u32 {
-    let above = LIGHT.partition_point(|&other| other < light).clamp(1, 255);
-    above as u32 - u32::from(2 * light < LIGHT[above - 1] + LIGHT[above])
+    let above = LINEAR_LIGHT.partition_point(|&other| other < light).clamp(1, 255);
+    above as u32 - u32::from(2 * light < LINEAR_LIGHT[above - 1] + LINEAR_LIGHT[above])
 }

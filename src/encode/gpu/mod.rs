@@ -1,4 +1,7 @@
-//! Pages as files that a GPU takes as they are, with their mip levels.
+//! Encodes pages as files that a GPU takes as they are, with their mip levels.
+//!
+//! The page is drawn whole and halved for each level (`mipmaps`). Each level is compressed block by block (`blocks`)
+//! with a library's codec (`codecs`), and the levels are put in a container (`dds` or `ktx`).
 
 #[cfg(feature = "astc")]
 mod astc;
@@ -20,21 +23,22 @@ use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
 use crate::model::{Codec, Container, FileKind, Image, Size, Stage};
 
-/// It tells its progress in percent.
+/// The steps of progress for one page, each for a hundredth of the blocks to encode.
 pub(super) const STEPS: usize = 100;
 
-/// What a container holds.
+/// The encoded levels of a page, and what a container's header says about them.
 struct Texture {
     codec: Codec,
+    /// The size of the largest level, in pixels.
     size: Size,
-    /// From the largest down.
+    /// The blocks of each mip level, from the largest level down.
     levels: Vec<Vec<u8>>,
     is_srgb: bool,
     premultiplied: bool,
     is_bottom_up: bool,
 }
 
-/// The sides of the page are whole blocks in every level.
+/// Draws a page and encodes it with its mip levels. The page's sides must be whole blocks in every level.
 pub(super) fn encode(
     scene: Scene,
     encoding: Encoding,
@@ -45,47 +49,55 @@ pub(super) fn encode(
 ) -> EncodedPage {
     let WholePage { mut image, lost_colours, premultiplied } = WholePage::draw(scene, encoding);
     if encoding.flip_y {
-        flip(&mut image);
+        flip_vertically(&mut image);
     }
     let encoder = BlockEncoder::new(codec, encoding, cache);
-    let (first, loss) = encoder.level(&image, Some(stage));
-    let (size, mut levels) = (image.size, vec![first]);
+    let (first_level, loss) = encoder.encode_level(&image, Some(stage));
+    let size = image.size;
+    let mut levels = vec![first_level];
     for _ in 0..encoding.mipmaps {
         image = mipmaps::halved(&image, encoding.meaning, premultiplied);
-        levels.push(encoder.level(&image, None).0);
+        let (level, _) = encoder.encode_level(&image, None);
+        levels.push(level);
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
     let file = match container {
         Container::Dds => dds::file(&texture),
-        Container::Ktx => ktx::first_version(&texture),
-        Container::Ktx2 => ktx::second_version(&texture),
+        Container::Ktx => ktx::ktx1_file(&texture),
+        Container::Ktx2 => ktx::ktx2_file(&texture),
     };
     EncodedPage { parts: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
 
-/// The page that a file of [`encode`] shows, upright. There is none for a file of another kind.
+/// Decodes the largest level of a file that [`encode`] wrote, upright. Returns `None` if the encoding is not for a GPU.
 pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Image> {
     let FileKind::Gpu(codec, container) = encoding.file.0 else { return None };
-    let (first, all) = (codec.bytes(size) as usize, encoding.gpu_bytes(size) as usize);
-    // The levels are the end of the file.
+    let first_level_bytes = codec.bytes(size) as usize;
+    let all_levels_bytes = encoding.gpu_bytes(size) as usize;
+    // The levels are the end of the file. KTX puts a length before each, and KTX2 stores the largest last.
     let from_end = match container {
-        Container::Dds => all,
-        Container::Ktx => all + 4 * encoding.mipmaps as usize,
-        Container::Ktx2 => first,
+        Container::Dds => all_levels_bytes,
+        Container::Ktx => all_levels_bytes + 4 * encoding.mipmaps as usize,
+        Container::Ktx2 => first_level_bytes,
     };
-    let mut image = codecs::new(codec, encoding).decode(&file[file.len() - from_end..][..first], size);
+    let first_level = &file[file.len() - from_end..][..first_level_bytes];
+    let mut image = codecs::compressor_for(codec, encoding).decode(first_level, size);
     if encoding.flip_y {
-        flip(&mut image);
+        flip_vertically(&mut image);
     }
     Some(image)
 }
 
-fn flip(image: &mut Image) {
+/// Turns an image upside down, by reversing the order of its rows.
+fn flip_vertically(image: &mut Image) {
     image.pixels.reverse();
-    image.pixels.chunks_exact_mut(image.size.w as usize).for_each(<[_]>::reverse);
+    for row in image.pixels.chunks_exact_mut(image.size.w as usize) {
+        row.reverse();
+    }
 }
 
+/// The bytes of 32-bit words in little-endian order, as the containers' headers store them.
 fn words(values: &[u32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }

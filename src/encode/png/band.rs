@@ -1,9 +1,12 @@
-//! One band of a page: composited, filtered and compressed into a piece of the page's zlib stream.
+//! Turns one band of a page into a piece of the page's zlib stream.
+//!
+//! The band is drawn, and its pixels are converted to the PNG's colour type. One row filter is chosen for the whole
+//! band, by compressing a few of its rows with each candidate. Then all rows are filtered and compressed.
 
 use std::borrow::Cow;
 
-use super::chunks::{self, EncodedBand};
-use super::deflate::{Deflater, Matches, Method};
+use super::chunks::EncodedBand;
+use super::deflate::{Deflater, MatchSearch, Method};
 use super::filter::RowFilter;
 use super::library;
 use super::palette::Palette;
@@ -11,13 +14,14 @@ use crate::compose::Band;
 use crate::model::{Effort, Pixel};
 
 /// How the PNG stores a pixel.
-pub(super) enum Samples {
+pub(super) enum ColourType {
     Rgba,
     Rgb,
     Indexed(Palette),
 }
 
-impl Samples {
+impl ColourType {
+    /// The number of bytes that one pixel takes in the file.
     fn pixel_bytes(&self) -> usize {
         match self {
             Self::Rgba => 4,
@@ -27,7 +31,7 @@ impl Samples {
     }
 
     /// Appends a row of pixels as the PNG stores them.
-    fn convert(&self, pixels: &[[u8; 4]], row: &mut Vec<u8>) {
+    fn append_row(&self, pixels: &[[u8; 4]], row: &mut Vec<u8>) {
         match self {
             Self::Rgba => row.extend_from_slice(pixels.as_flattened()),
             Self::Rgb => {
@@ -44,15 +48,18 @@ impl Samples {
     }
 }
 
-fn matches(is_filtered: bool, effort: Effort) -> Matches {
-    match (is_filtered, effort) {
-        (false, _) => Matches::Singles,
-        (_, Effort::Fast) => Matches::Runs,
-        _ => Matches::Pairs,
+/// Chooses which kinds of match our compressor looks for.
+fn choose_match_search(is_filtered: bool, effort: Effort) -> MatchSearch {
+    if !is_filtered {
+        MatchSearch::Singles
+    } else if effort == Effort::Fast {
+        MatchSearch::Runs
+    } else {
+        MatchSearch::Pairs
     }
 }
 
-/// Takes rows that all have the same filter.
+/// Compresses rows that all have the same filter, with the compressor that suits the effort and the pixel size.
 fn compress<'a>(
     rows: &[u8],
     stride: usize,
@@ -62,58 +69,67 @@ fn compress<'a>(
 ) -> Cow<'a, [u8]> {
     let is_filtered = rows[0] != RowFilter::None as u8;
     match effort {
-        Effort::Best => library::strongest(rows).into(),
+        Effort::Best => library::compress_strongest(rows).into(),
         _ if pixel_bytes == 4 => {
-            let method = Method { matches: matches(is_filtered, effort), one_pass: effort == Effort::Fast };
+            let method = Method { search: choose_match_search(is_filtered, effort), one_pass: effort == Effort::Fast };
             deflater.compress(rows, stride, method).into()
         }
-        Effort::Fast => library::at_level(rows, 1).into(),
-        Effort::Default => library::at_level(rows, 3).into(),
+        Effort::Fast => library::compress_at_level(rows, 1).into(),
+        Effort::Default => library::compress_at_level(rows, 3).into(),
     }
 }
 
+/// The buffers and the compressor for encoding one band at a time.
 #[derive(Default)]
 pub(super) struct BandEncoder {
     /// The row above the band, and then the band's rows, each after its filter byte.
     canvas: Vec<u8>,
+    /// A copy of the rows on which a filter is being tried.
     sample: Vec<u8>,
+    /// Scratch space for one row.
     spare_row: Vec<u8>,
     deflater: Deflater,
 }
 
 impl BandEncoder {
-    /// Unless it is the first, `band` starts with the last row of the one above.
-    pub fn encode(&mut self, band: &Band, is_first: bool, samples: &Samples, effort: Effort) -> EncodedBand {
-        let pixel_bytes = samples.pixel_bytes();
+    /// Draws, filters and compresses a band. Unless it is the first, `band` starts with the last row of the one above.
+    pub fn encode(&mut self, band: &Band, is_first: bool, colour_type: &ColourType, effort: Effort) -> EncodedBand {
+        let pixel_bytes = colour_type.pixel_bytes();
         let stride = 1 + band.width as usize * pixel_bytes;
-        self.draw(band, is_first, samples);
+        self.draw(band, is_first, colour_type);
         let filter = self.best_filter(stride, pixel_bytes, effort);
         filter.apply(&mut self.canvas, stride, pixel_bytes, &mut self.spare_row);
         let rows = &self.canvas[stride..];
-        chunks::band(rows, &compress(rows, stride, pixel_bytes, effort, &mut self.deflater), is_first)
+        let compressed = compress(rows, stride, pixel_bytes, effort, &mut self.deflater);
+        EncodedBand::new(rows, &compressed, is_first)
     }
 
-    /// Each row follows a zero, which stands for no filter.
-    fn draw(&mut self, band: &Band, is_first: bool, samples: &Samples) {
-        let (wide, stride) = (1 + band.width as usize * 4, 1 + band.width as usize * samples.pixel_bytes());
+    /// Fills the canvas with the band's rows in the PNG's colour type. Each row follows a zero, which means "no
+    /// filter".
+    fn draw(&mut self, band: &Band, is_first: bool, colour_type: &ColourType) {
+        let rgba_stride = 1 + band.width as usize * 4;
+        let stride = 1 + band.width as usize * colour_type.pixel_bytes();
         // Above the first band is a row of zeros.
         let rows = band.rows.len() + usize::from(is_first);
         self.canvas.clear();
-        self.canvas.resize(rows * wide, 0);
-        band.draw(&mut self.canvas[usize::from(is_first) * wide + 1..], wide);
-        if stride < wide {
+        self.canvas.resize(rows * rgba_stride, 0);
+        band.draw(&mut self.canvas[usize::from(is_first) * rgba_stride + 1..], rgba_stride);
+        if stride < rgba_stride {
             // Each row moves up to its place as it shrinks, which needs no second canvas.
             for y in 0..rows {
                 self.spare_row.clear();
                 self.spare_row.push(RowFilter::None as u8);
-                samples.convert(self.canvas[y * wide + 1..(y + 1) * wide].as_chunks().0, &mut self.spare_row);
+                let rgba = &self.canvas[y * rgba_stride + 1..(y + 1) * rgba_stride];
+                colour_type.append_row(rgba.as_chunks().0, &mut self.spare_row);
                 self.canvas[y * stride..][..stride].copy_from_slice(&self.spare_row);
             }
             self.canvas.truncate(rows * stride);
         }
     }
 
-    /// Compresses a few rows with each candidate. The usual guess from the filtered values is far off on pixel art.
+    /// Chooses the filter for the canvas, by compressing a few rows from its middle with each candidate.
+    ///
+    /// The usual guess from the filtered values is far off on pixel art.
     fn best_filter(&mut self, stride: usize, pixel_bytes: usize, effort: Effort) -> RowFilter {
         let rows = self.canvas.len() / stride - 1;
         let (candidates, sample_rows) = match effort {
@@ -123,23 +139,25 @@ impl BandEncoder {
         };
         let sample_rows = sample_rows.min(rows);
         let middle = &self.canvas[(rows - sample_rows) / 2 * stride..][..(sample_rows + 1) * stride];
-        let (mut best, mut best_size) = (RowFilter::None, usize::MAX);
+        let mut best = RowFilter::None;
+        let mut best_size = usize::MAX;
         for &filter in candidates {
             middle.clone_into(&mut self.sample);
             filter.apply(&mut self.sample, stride, pixel_bytes, &mut self.spare_row);
             let sample = &self.sample[stride..];
-            let method = Method { matches: matches(filter != RowFilter::None, effort), one_pass: false };
+            let method = Method { search: choose_match_search(filter != RowFilter::None, effort), one_pass: false };
             let mut size = match effort {
-                Effort::Best => library::at_level(sample, 5).len(),
+                Effort::Best => library::compress_at_level(sample, 5).len(),
                 _ if pixel_bytes == 4 => self.deflater.compress(sample, stride, method).len(),
-                _ => library::at_level(sample, 1).len(),
+                _ => library::compress_at_level(sample, 1).len(),
             };
-            // Unfiltered rows take twice as long to compress, which in a hurry must save a third.
+            // Unfiltered rows take twice as long to compress, so at fast effort they must save a third to be chosen.
             if effort == Effort::Fast && filter == RowFilter::None {
                 size = size * 3 / 2;
             }
             if size < best_size {
-                (best, best_size) = (filter, size);
+                best = filter;
+                best_size = size;
             }
         }
         best

@@ -1,42 +1,56 @@
-//! Deflate blocks of whole pixels: what the matcher finds is counted and kept, or written at once.
+//! Writes deflate blocks whose matches are whole pixels long.
+//!
+//! A block's Huffman codes come first in the stream, but depend on its content. So the matcher's output first goes into
+//! a [`Tally`], which counts the symbols and keeps the matches. The tally then makes the codes and writes what it has
+//! kept. That leaves an open [`Block`], which writes any further output of the matcher at once, with the same codes.
 
 use super::huffman::{self, BitWriter, Code, DISTANCE_SYMBOLS, LITERAL_SYMBOLS, LONGEST_CODE, Symbol};
 
 /// The longest match, in pixels.
-pub(super) const LONGEST: usize = 64;
-/// Four codes of this length fit one write.
-const LITERAL_LIMIT: usize = 14;
+pub(super) const MAX_MATCH_PIXELS: usize = 64;
+/// The most bits in the code of a literal or a length. A pixel's four codes then fit one write of 56 bits.
+const LONGEST_LITERAL_CODE: usize = 14;
+/// The symbol that ends a block.
 const END_OF_BLOCK: usize = 256;
+/// The symbol for the shortest length of a match. Those for longer ones follow it.
 const FIRST_LENGTH_SYMBOL: u32 = 257;
 
-/// Takes what the matcher finds, in order.
+/// A receiver of the literals and matches that the matcher finds, in the order of the data.
 pub(super) trait Sink {
+    /// Takes one literal byte.
     fn byte(&mut self, byte: u8);
-    /// Four bytes, the first in the lowest place.
+    /// Takes four literal bytes, the first in the lowest bits.
     fn pixel(&mut self, pixel: u32);
-    /// A match at the position `at`, whose distance is in bytes.
-    fn copy(&mut self, at: usize, pixels: usize, distance: u16);
+    /// Takes a match of `pixels` pixels, which starts at the byte `position` and repeats the data `distance` bytes
+    /// earlier.
+    fn back_reference(&mut self, position: usize, pixels: usize, distance: u16);
 }
 
+/// A stretch of pixels that repeats earlier ones.
 #[derive(Clone, Copy)]
 struct Match {
-    at: u32,
+    /// The offset in bytes at which the match starts.
+    position: u32,
+    /// The length in pixels.
     pixels: u16,
+    /// How many bytes earlier the same pixels start.
     distance: u16,
 }
 
 /// The matches of a block, and how often each symbol occurs in it.
 pub(super) struct Tally {
     matches: Vec<Match>,
-    /// A table for each channel keeps the increments independent.
+    /// How often each byte occurs as a literal. A table for each channel keeps the increments independent.
     channels: [[u32; 256]; 4],
-    pixels: [u32; LONGEST + 1],
+    /// The number of matches of each length in pixels.
+    lengths: [u32; MAX_MATCH_PIXELS + 1],
+    /// How often each distance symbol occurs.
     distances: [u32; DISTANCE_SYMBOLS],
 }
 
 impl Default for Tally {
     fn default() -> Self {
-        Self { matches: Vec::new(), channels: [[0; _]; _], pixels: [0; _], distances: [0; _] }
+        Self { matches: Vec::new(), channels: [[0; _]; _], lengths: [0; _], distances: [0; _] }
     }
 }
 
@@ -54,70 +68,79 @@ impl Sink for Tally {
     }
 
     #[inline(always)]
-    fn copy(&mut self, at: usize, pixels: usize, distance: u16) {
-        self.pixels[pixels] += 1;
+    fn back_reference(&mut self, position: usize, pixels: usize, distance: u16) {
+        self.lengths[pixels] += 1;
         self.distances[distance_symbol(distance).number] += 1;
-        self.matches.push(Match { at: at as u32, pixels: pixels as u16, distance });
+        self.matches.push(Match { position: position as u32, pixels: pixels as u16, distance });
     }
 }
 
 impl Tally {
+    /// Empties the tally, but keeps the memory of its list of matches.
     pub fn clear(&mut self) {
         self.matches.clear();
         *self = Self { matches: std::mem::take(&mut self.matches), ..Self::default() };
     }
 
-    /// Starts a block and writes what was tallied, which is `data` from `start` on. If the block is to take `more`,
-    /// every symbol gets a code.
-    pub fn write<'a>(&self, mut writer: BitWriter<'a>, data: &[u8], mut start: usize, more: bool) -> Block<'a> {
-        let codes = self.codes(u32::from(more));
+    /// Starts a block, writes what was tallied, which is `data` from `start` on, and returns the block still open.
+    ///
+    /// With `expects_more`, every symbol gets a code, so that the block can go on with data that was not tallied.
+    pub fn write<'a>(&self, mut writer: BitWriter<'a>, data: &[u8], mut start: usize, expects_more: bool) -> Block<'a> {
+        let codes = self.codes(u32::from(expects_more));
         huffman::write_header(&mut writer, &codes.symbols, &codes.distances);
         // A local copy stays in registers.
         let mut writer = { writer };
-        for &Match { at, pixels, distance } in &self.matches {
-            codes.write_literals(&mut writer, &data[start..at as usize]);
+        for &Match { position, pixels, distance } in &self.matches {
+            codes.write_literals(&mut writer, &data[start..position as usize]);
             codes.write_match(&mut writer, pixels as usize, distance);
-            start = at as usize + pixels as usize * 4;
+            start = position as usize + pixels as usize * 4;
         }
         codes.write_literals(&mut writer, &data[start..]);
         Block { writer, codes }
     }
 
-    /// The codes for what was tallied, with `floor` added to the count of every byte, length and distance.
+    /// Builds the Huffman codes for what was tallied, with `floor` added to the count of every byte, length and
+    /// distance.
     fn codes(&self, floor: u32) -> Codes {
         let mut counts = [0; LITERAL_SYMBOLS];
         for (byte, count) in counts[..256].iter_mut().enumerate() {
             *count = floor + self.channels.iter().map(|channel| channel[byte]).sum::<u32>();
         }
         counts[END_OF_BLOCK] = 1;
-        for length in 1..=LONGEST {
-            counts[length_symbol(length).number] += floor + self.pixels[length];
+        for length in 1..=MAX_MATCH_PIXELS {
+            counts[length_symbol(length).number] += floor + self.lengths[length];
         }
-        let symbols = huffman::codes(&counts, LITERAL_LIMIT);
-        let distances = huffman::codes(&self.distances.map(|count| floor + count), LONGEST_CODE);
-        let mut pixels = [Code::default(); LONGEST + 1];
-        for (length, code) in pixels.iter_mut().enumerate().skip(1) {
+        let symbols = huffman::build_codes(&counts, LONGEST_LITERAL_CODE);
+        let distances = huffman::build_codes(&self.distances.map(|count| floor + count), LONGEST_CODE);
+        let mut lengths = [Code::default(); MAX_MATCH_PIXELS + 1];
+        for (length, code) in lengths.iter_mut().enumerate().skip(1) {
             let symbol = length_symbol(length);
-            *code = join(symbols[symbol.number], symbol.extra);
+            *code = concat_codes(symbols[symbol.number], symbol.extra);
         }
-        Codes { symbols, pixels, distances }
+        Codes { symbols, lengths, distances }
     }
 }
 
+/// The Huffman codes of one block.
 struct Codes {
+    /// The codes of the literal bytes, the end of the block and the length symbols.
     symbols: [Code; LITERAL_SYMBOLS],
-    /// For each length of a match, its symbol's code with its extra bits.
-    pixels: [Code; LONGEST + 1],
+    /// For each length of a match in pixels, its symbol's code followed by its extra bits.
+    lengths: [Code; MAX_MATCH_PIXELS + 1],
+    /// The codes of the distance symbols.
     distances: [Code; DISTANCE_SYMBOLS],
 }
 
 impl Codes {
+    /// Writes four literal bytes in one step.
     #[inline(always)]
     fn write_pixel(&self, writer: &mut BitWriter, [red, green, blue, alpha]: [u8; 4]) {
-        let low = join(self.symbols[red as usize], self.symbols[green as usize]);
-        writer.put_two(low, join(self.symbols[blue as usize], self.symbols[alpha as usize]));
+        let low = concat_codes(self.symbols[red as usize], self.symbols[green as usize]);
+        let high = concat_codes(self.symbols[blue as usize], self.symbols[alpha as usize]);
+        writer.put_two(low, high);
     }
 
+    /// Writes bytes as literals, four at a time for as long as that is possible.
     #[inline(always)]
     fn write_literals(&self, writer: &mut BitWriter, mut bytes: &[u8]) {
         while let [red, green, blue, alpha, rest @ ..] = bytes {
@@ -133,17 +156,18 @@ impl Codes {
     #[inline(always)]
     fn write_match(&self, writer: &mut BitWriter, pixels: usize, distance: u16) {
         let symbol = distance_symbol(distance);
-        writer.put_two(self.pixels[pixels], join(self.distances[symbol.number], symbol.extra));
+        writer.put_two(self.lengths[pixels], concat_codes(self.distances[symbol.number], symbol.extra));
     }
 }
 
-/// A block whose codes are settled.
+/// An open block whose header is written, so that it can write literals and matches as they are found.
 pub(super) struct Block<'a> {
     writer: BitWriter<'a>,
     codes: Codes,
 }
 
 impl<'a> Block<'a> {
+    /// Writes the symbol that ends the block, and gives the writer back.
     pub fn end(mut self) -> BitWriter<'a> {
         self.writer.put_code(self.codes.symbols[END_OF_BLOCK]);
         self.writer
@@ -161,12 +185,12 @@ impl Sink for Block<'_> {
     }
 
     #[inline(always)]
-    fn copy(&mut self, _: usize, pixels: usize, distance: u16) {
+    fn back_reference(&mut self, _: usize, pixels: usize, distance: u16) {
         self.codes.write_match(&mut self.writer, pixels, distance);
     }
 }
 
-/// Each doubling of the distance has two symbols, and one more extra bit.
+/// The deflate symbol for a distance in bytes. Each doubling of the distance has two symbols, and one more extra bit.
 #[inline(always)]
 fn distance_symbol(distance: u16) -> Symbol {
     let value = distance as u32 - 1;
@@ -175,7 +199,8 @@ fn distance_symbol(distance: u16) -> Symbol {
     Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
-/// Each doubling of the length in bytes, which starts at 3, has four symbols, and one more extra bit.
+/// The deflate symbol for a match of so many pixels. Lengths start at 3 bytes, and each doubling has four symbols, and
+/// one more extra bit.
 fn length_symbol(pixels: usize) -> Symbol {
     let value = pixels as u32 * 4 - 3;
     let extra_bits = (value | 4).ilog2() - 2;
@@ -183,7 +208,8 @@ fn length_symbol(pixels: usize) -> Symbol {
     Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
+/// Concatenates two codes, which together must fit 32 bits.
 #[inline(always)]
-fn join(first: Code, second: Code) -> Code {
+fn concat_codes(first: Code, second: Code) -> Code {
     Code { bits: first.bits | second.bits << first.length, length: first.length + second.length }
 }

@@ -1,18 +1,24 @@
-//! Deflate's bit stream, its Huffman codes, and the block header that describes them.
+//! Writes deflate's bit stream, builds its Huffman codes, and writes the block header that describes them.
+//!
+//! The length of each code is the depth of its symbol in a Huffman tree. Codes past the limit are cut to it, and others
+//! are lengthened to make room. The bits then follow from the lengths, as RFC 1951 lays down, so the header only holds
+//! the lengths, run-length encoded.
 
-/// The longest code that deflate allows.
+/// The most bits that deflate allows in a code.
 pub(super) const LONGEST_CODE: usize = 15;
-/// The bytes, the end of a block, and the lengths of matches.
+/// The size of the alphabet that holds the literal bytes, the end of a block, and the lengths of matches.
 pub(super) const LITERAL_SYMBOLS: usize = 286;
+/// The size of the alphabet for the distances of matches.
 pub(super) const DISTANCE_SYMBOLS: usize = 30;
-/// The symbols in which a header gives the lengths of the other codes.
+/// The size of the alphabet in which a header gives the lengths of the other codes.
 const HEADER_SYMBOLS: usize = 19;
+/// The most bits in a code of the header's alphabet.
 const LONGEST_HEADER_CODE: usize = 7;
 
-/// A number for each length of a code.
+/// A table that is indexed by the length of a code in bits.
 type PerLength = [u32; LONGEST_CODE + 1];
 
-/// Bits to write, the first in the lowest place.
+/// A string of `length` bits to write, the first in the lowest place.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
     pub bits: u32,
@@ -26,28 +32,33 @@ pub(super) struct Symbol {
     pub extra: Code,
 }
 
-/// Writes eight bytes at a time, so the buffer needs that much room past the end.
+/// Writes bits into a buffer, filling each byte from its lowest bit.
+///
+/// Every write stores eight bytes, so the buffer needs that much room past the end of the output.
 pub(super) struct BitWriter<'a> {
     buffer: &'a mut [u8],
-    pub at: usize,
+    /// The number of complete bytes in the buffer.
+    pub bytes_written: usize,
+    /// The bits that do not yet fill a byte.
     pending: u64,
-    count: u32,
+    /// The number of bits in `pending`.
+    pending_count: u32,
 }
 
 impl<'a> BitWriter<'a> {
     pub fn new(buffer: &'a mut [u8]) -> Self {
-        Self { buffer, at: 0, pending: 0, count: 0 }
+        Self { buffer, bytes_written: 0, pending: 0, pending_count: 0 }
     }
 
-    /// Takes up to 56 bits.
+    /// Writes `length` bits, at most 56. The higher bits of `bits` must be zero.
     #[inline(always)]
     pub fn put(&mut self, bits: u64, length: u32) {
-        self.pending |= bits << self.count;
-        self.count += length;
-        self.buffer[self.at..self.at + 8].copy_from_slice(&self.pending.to_le_bytes());
-        self.at += (self.count / 8) as usize;
-        self.pending >>= self.count & !7;
-        self.count %= 8;
+        self.pending |= bits << self.pending_count;
+        self.pending_count += length;
+        self.buffer[self.bytes_written..self.bytes_written + 8].copy_from_slice(&self.pending.to_le_bytes());
+        self.bytes_written += (self.pending_count / 8) as usize;
+        self.pending >>= self.pending_count & !7;
+        self.pending_count %= 8;
     }
 
     #[inline(always)]
@@ -55,17 +66,18 @@ impl<'a> BitWriter<'a> {
         self.put(code.bits as u64, code.length);
     }
 
+    /// Writes two codes in one step. Together they may have up to 56 bits.
     #[inline(always)]
     pub fn put_two(&mut self, first: Code, second: Code) {
         self.put(first.bits as u64 | (second.bits as u64) << first.length, first.length + second.length);
     }
 
-    /// An empty stored block, which ends on a byte.
-    pub fn sync(&mut self) {
+    /// Writes an empty stored block, so that the stream ends on a byte and more blocks can be appended.
+    pub fn sync_flush(&mut self) {
         const STORED_NOT_FINAL: u64 = 0b000;
         const NO_LENGTH_AND_ITS_COMPLEMENT: u64 = 0xffff_0000;
         self.put(STORED_NOT_FINAL, 3);
-        let padding = (8 - self.count) % 8;
+        let padding = (8 - self.pending_count) % 8;
         self.put(0, padding);
         self.put(NO_LENGTH_AND_ITS_COMPLEMENT, 32);
     }
@@ -78,11 +90,12 @@ struct Leaf {
     symbol: usize,
 }
 
-/// A canonical code of at most `limit` bits for each symbol that occurs.
-pub(super) fn codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N] {
-    let leaves = rarest_first(counts);
+/// Builds a canonical Huffman code of at most `limit` bits for each symbol that occurs in `counts`.
+pub(super) fn build_codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N] {
+    let leaves = sorted_leaves(counts);
     let per_length = codes_per_length(&leaves, limit);
 
+    // The rarest symbols get the longest codes.
     let mut codes = [Code::default(); N];
     let mut start = 0;
     for length in (1..=limit).rev() {
@@ -93,6 +106,7 @@ pub(super) fn codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N
         start = end;
     }
 
+    // Codes of one length count up in the order of their symbols. Deflate writes their highest bit first.
     let mut next_code = PerLength::default();
     for length in 2..=limit {
         next_code[length] = (next_code[length - 1] + per_length[length - 1]) << 1;
@@ -106,7 +120,8 @@ pub(super) fn codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N
     codes
 }
 
-fn rarest_first(counts: &[u32]) -> Vec<Leaf> {
+/// Makes a leaf for each symbol that occurs, sorted with the rarest first.
+fn sorted_leaves(counts: &[u32]) -> Vec<Leaf> {
     // A code needs two symbols to be complete.
     let is_sparse = counts.iter().filter(|&&count| count > 0).count() < 2;
     let mut leaves = Vec::with_capacity(counts.len());
@@ -119,6 +134,7 @@ fn rarest_first(counts: &[u32]) -> Vec<Leaf> {
     leaves
 }
 
+/// Counts how many codes of each length the leaves get, if none may be longer than `limit`.
 fn codes_per_length(rarest_first: &[Leaf], limit: usize) -> PerLength {
     let mut per_length = PerLength::default();
     for depth in leaf_depths(rarest_first) {
@@ -135,7 +151,8 @@ fn codes_per_length(rarest_first: &[Leaf], limit: usize) -> PerLength {
     per_length
 }
 
-/// Builds the Huffman tree. Its nodes are numbered with the leaves first and the root last.
+/// Builds the Huffman tree, and returns the depth of each leaf. Nodes are numbered with the leaves first and the root
+/// last.
 fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
     let leaves = rarest_first.len();
     let nodes = 2 * leaves - 1;
@@ -143,7 +160,8 @@ fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
     weights.resize(nodes, 0);
     let mut parents = vec![0; nodes];
     // Leaves and inner nodes each come in order of weight, so the lightest is at the front of one of the two.
-    let (mut leaf, mut inner) = (0, leaves);
+    let mut leaf = 0;
+    let mut inner = leaves;
     for node in leaves..nodes {
         for _ in 0..2 {
             let leaf_is_lightest = leaf < leaves && (inner == node || weights[leaf] <= weights[inner]);
@@ -161,13 +179,14 @@ fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
     depths
 }
 
-/// Starts a block with dynamic codes that is not the final one.
+/// Writes the header of a block that has dynamic codes and is not the final one.
 pub(super) fn write_header(
     writer: &mut BitWriter,
     literals: &[Code; LITERAL_SYMBOLS],
     distances: &[Code; DISTANCE_SYMBOLS],
 ) {
     const DYNAMIC_NOT_FINAL: u64 = 0b100;
+    /// The order in which a header lists the code lengths of its own alphabet.
     const ORDER: [usize; HEADER_SYMBOLS] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
     let lengths: Vec<usize> = literals.iter().chain(distances).map(|code| code.length as usize).collect();
     let runs = run_length_encode(&lengths);
@@ -175,7 +194,7 @@ pub(super) fn write_header(
     for run in &runs {
         counts[run.number] += 1;
     }
-    let run_codes = codes(&counts, LONGEST_HEADER_CODE);
+    let run_codes = build_codes(&counts, LONGEST_HEADER_CODE);
 
     writer.put(DYNAMIC_NOT_FINAL, 3);
     // HLIT, HDIST and HCLEN of RFC 1951: the size of each alphabet, less the least that it can be.
@@ -194,6 +213,7 @@ pub(super) fn write_header(
 /// A symbol of the header that stands for a run of equal lengths.
 struct Repeat {
     symbol: usize,
+    /// The shortest run that the symbol can stand for. The extra bits say how much longer the run is.
     shortest: usize,
     longest: usize,
     extra_bits: u32,
@@ -203,26 +223,27 @@ const REPEAT_PREVIOUS: Repeat = Repeat { symbol: 16, shortest: 3, longest: 6, ex
 const FEW_ZEROS: Repeat = Repeat { symbol: 17, shortest: 3, longest: 10, extra_bits: 3 };
 const MANY_ZEROS: Repeat = Repeat { symbol: 18, shortest: 11, longest: 138, extra_bits: 7 };
 
+/// Turns code lengths into the symbols of a header, in which one symbol can stand for a run of equal lengths.
 fn run_length_encode(lengths: &[usize]) -> Vec<Symbol> {
     let mut symbols = Vec::new();
-    let mut at = 0;
-    while let Some(&length) = lengths.get(at) {
-        let equal = lengths[at..].iter().take(MANY_ZEROS.longest).take_while(|&&next| next == length).count();
-        let repeat = if length == 0 && equal >= MANY_ZEROS.shortest {
+    let mut index = 0;
+    while let Some(&length) = lengths.get(index) {
+        let run_length = lengths[index..].iter().take(MANY_ZEROS.longest).take_while(|&&next| next == length).count();
+        let repeat = if length == 0 && run_length >= MANY_ZEROS.shortest {
             MANY_ZEROS
-        } else if length == 0 && equal >= FEW_ZEROS.shortest {
+        } else if length == 0 && run_length >= FEW_ZEROS.shortest {
             FEW_ZEROS
-        } else if at > 0 && lengths[at - 1] == length && equal >= REPEAT_PREVIOUS.shortest {
+        } else if index > 0 && lengths[index - 1] == length && run_length >= REPEAT_PREVIOUS.shortest {
             REPEAT_PREVIOUS
         } else {
             symbols.push(Symbol { number: length, extra: Code::default() });
-            at += 1;
+            index += 1;
             continue;
         };
-        let covered = equal.min(repeat.longest);
+        let covered = run_length.min(repeat.longest);
         let extra = Code { bits: (covered - repeat.shortest) as u32, length: repeat.extra_bits };
         symbols.push(Symbol { number: repeat.symbol, extra });
-        at += covered;
+        index += covered;
     }
     symbols
 }

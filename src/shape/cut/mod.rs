@@ -1,4 +1,8 @@
-//! Rectangles that cover what is visible with few pixels. Lengths are in the cells of a grid, which may be pixels.
+//! Cuts pictures into rectangles that cover what is visible with few pixels.
+//!
+//! A cut costs the area of its rectangles plus a price for each, and the search looks for the cheapest. `bands` cuts
+//! one picture alone. `common` finds a rectangle in which two pictures agree, and `sharing` cuts them anew around such
+//! rectangles. Lengths are in the cells of a grid, which may be pixels.
 
 mod bands;
 mod common;
@@ -14,18 +18,20 @@ use crate::support::limits;
 /// What a rectangle costs besides its area.
 #[derive(Clone, Copy)]
 pub(crate) struct Prices {
-    /// It is added to the width and the height.
+    /// The space between rectangles on a page, which is added to the width and the height of each.
     pub gap: u32,
+    /// The fixed cost of one more rectangle, as an area.
     pub piece: u64,
 }
 
 impl Prices {
-    fn of(self, w: u32, h: u32) -> u64 {
+    /// The whole cost of a rectangle of this size.
+    fn cost(self, w: u32, h: u32) -> u64 {
         u64::from(w + self.gap) * u64::from(h + self.gap) + self.piece
     }
 }
 
-/// Rectangles that do not overlap.
+/// Rectangles that cover the visible cells of an area without overlapping, and their total cost.
 #[derive(Clone, Default)]
 struct Cut {
     rects: Vec<Rect>,
@@ -33,11 +39,13 @@ struct Cut {
 }
 
 impl Cut {
+    /// Adds the rectangles and the cost of another area's cut.
     fn add(&mut self, other: Self) {
         self.rects.extend(other.rects);
         self.cost += other.cost;
     }
 
+    /// The cheaper of two cuts. A tie goes to `self`.
     fn or_cheaper(self, other: Self) -> Self {
         if other.cost < self.cost { other } else { self }
     }
@@ -47,12 +55,16 @@ impl Cut {
 pub(crate) struct Subject {
     silhouette: Silhouette,
     prices: Prices,
+    /// The best cut that shares nothing with another picture.
     alone: Cut,
 }
 
 impl Subject {
+    /// Cuts a picture by itself. If that gives more pieces than a sprite may have, it raises their price and tries
+    /// again.
     pub fn new(visible: Mask, mut prices: Prices) -> Self {
-        let (bounds, silhouette) = (Rect::new(0, 0, visible.size), Silhouette::new(visible));
+        let bounds = Rect::new(0, 0, visible.size);
+        let silhouette = Silhouette::new(visible);
         loop {
             let alone = silhouette.cut(bounds, prices);
             if alone.rects.len() <= limits::PIECES {
@@ -62,6 +74,7 @@ impl Subject {
         }
     }
 
+    /// The rectangle of the whole picture.
     fn bounds(&self) -> Rect {
         Rect::new(0, 0, self.silhouette.rows.size)
     }

@@ -1,5 +1,8 @@
-//! Cuts pictures so that they share pieces. Each starts as one region. Where two regions have a rectangle in common and
-//! that pays, it becomes one region for the users of both, and what is left around it becomes others.
+//! Cuts pictures so that they share pieces.
+//!
+//! Each picture starts as one region. Where two regions have a rectangle in common, that rectangle can become one
+//! region for the users of both, and what is left around it becomes further regions. The split is kept if cutting the
+//! new regions costs less than cutting the old ones. Later rounds try the new regions in the same way.
 
 use std::collections::BTreeMap;
 
@@ -10,26 +13,34 @@ use crate::model::{Rect, Size};
 use crate::support::limits;
 use crate::support::sets::DisjointSets;
 
-/// A subject in more regions than this is left as it is.
+/// The number of regions above which a subject is split no further.
 const MOST_REGIONS: usize = 48;
-/// Trying a rectangle means cutting its regions anew, so it must be at least this fraction of them.
+/// A common rectangle is tried only if its visible cells exceed the larger region's area divided by this. Each try
+/// means cutting both regions anew.
 const LEAST_SHARE: u64 = 48;
 
-/// For each subject its rectangles from the top, or none if it is best whole. Earlier likenesses go first.
+/// Cuts all subjects, sharing pieces where that pays. Likenesses are tried in their order, each for `rounds` rounds.
+///
+/// Returns the rectangles of each subject from the top down, or an empty list for a subject that is best left whole.
 pub(crate) fn cut_all(subjects: &[Subject], likenesses: &[Likeness], rounds: u32) -> Vec<Vec<Rect>> {
-    let mut cuts =
-        Vec::from_iter(subjects.iter().map(|subject| unless_whole(subject, subject.alone.rects.clone(), false)));
+    let mut cuts: Vec<_> =
+        subjects.iter().map(|subject| final_rects(subject, subject.alone.rects.clone(), false)).collect();
     let families = families(subjects.len(), likenesses);
     let shared: Vec<_> =
         families.par_iter().with_max_len(1).map(|family| cut_family(subjects, family, rounds)).collect();
-    for (subject, rects) in shared.into_iter().flatten().filter(|(_, rects)| rects.len() <= limits::PIECES) {
-        cuts[subject] = rects;
+    for (subject, rects) in shared.into_iter().flatten() {
+        if rects.len() <= limits::PIECES {
+            cuts[subject] = rects;
+        }
     }
     cuts
 }
 
-/// A single rectangle is worth a ring only as the whole picture, and if another subject has it as a piece.
-fn unless_whole(subject: &Subject, mut rects: Vec<Rect>, is_shared: bool) -> Vec<Rect> {
+/// Sorts a subject's rectangles from the top down, or drops them if the subject is better left whole.
+///
+/// A piece needs a ring around it. A single rectangle is worth that only if it is the whole picture and another subject
+/// has it as a piece.
+fn final_rects(subject: &Subject, mut rects: Vec<Rect>, is_shared: bool) -> Vec<Rect> {
     if rects.len() == 1 && !(is_shared && rects[0] == subject.bounds()) {
         rects.clear();
     }
@@ -37,10 +48,13 @@ fn unless_whole(subject: &Subject, mut rects: Vec<Rect>, is_shared: bool) -> Vec
     rects
 }
 
-/// The likenesses that are linked through their subjects.
+/// Groups the likenesses that are linked through their subjects. No two groups have a subject in common, so they can be
+/// cut in parallel.
 fn families(subjects: usize, likenesses: &[Likeness]) -> Vec<Vec<&Likeness>> {
     let mut sets = DisjointSets::with_members(subjects);
-    likenesses.iter().for_each(|likeness| sets.join(likeness.subjects[0], likeness.subjects[1]));
+    for likeness in likenesses {
+        sets.join(likeness.subjects[0], likeness.subjects[1]);
+    }
     let mut families: BTreeMap<usize, Vec<&Likeness>> = BTreeMap::new();
     for likeness in likenesses {
         families.entry(sets.lowest(likeness.subjects[0])).or_default().push(likeness);
@@ -48,11 +62,13 @@ fn families(subjects: usize, likenesses: &[Likeness]) -> Vec<Vec<&Likeness>> {
     families.into_values().collect()
 }
 
+/// Cuts the subjects of one group of linked likenesses. Returns the index and the rectangles of each.
 fn cut_family(subjects: &[Subject], likenesses: &[&Likeness], rounds: u32) -> Vec<(usize, Vec<Rect>)> {
-    let (mut forest, mut roots) = (Forest::default(), BTreeMap::new());
-    for at in likenesses.iter().flat_map(|likeness| likeness.subjects) {
-        let subject = &subjects[at];
-        roots.entry(at).or_insert_with(|| {
+    let mut forest = Forest::default();
+    let mut roots = BTreeMap::new();
+    for index in likenesses.iter().flat_map(|likeness| likeness.subjects) {
+        let subject = &subjects[index];
+        roots.entry(index).or_insert_with(|| {
             forest.add(Region {
                 subject,
                 rect: subject.bounds(),
@@ -63,8 +79,9 @@ fn cut_family(subjects: &[Subject], likenesses: &[&Likeness], rounds: u32) -> Ve
         });
     }
     for likeness in likenesses {
-        let (first, roots) = (&subjects[likeness.subjects[0]], likeness.subjects.map(|subject| roots[&subject]));
-        // What has been tried need not be tried again.
+        let first = &subjects[likeness.subjects[0]];
+        let roots = likeness.subjects.map(|subject| roots[&subject]);
+        // A pair of regions is tried only if the round before has made one of them.
         let mut first_new = 0;
         for _ in 0..rounds {
             let before = forest.0.len();
@@ -72,49 +89,62 @@ fn cut_family(subjects: &[Subject], likenesses: &[&Likeness], rounds: u32) -> Ve
             first_new = before;
         }
     }
-    roots.into_iter().map(|(at, root)| (at, forest.rects(&subjects[at], root))).collect()
+    roots.into_iter().map(|(index, root)| (index, forest.rects(&subjects[index], root))).collect()
 }
 
 /// A rectangle of pixels that one subject or several show.
 struct Region<'a> {
-    /// One of them, and where the region is on it.
+    /// One of the subjects that show the region.
     subject: &'a Subject,
+    /// Where the region is on `subject`.
     rect: Rect,
+    /// How many times the subjects show the region.
     users: u32,
-    /// Each user draws each piece, so their prices add up.
+    /// The prices for cutting the region. Each user draws each piece, so the users' prices for a piece add up.
     prices: Prices,
+    /// The pieces of the region, in the coordinates of `subject`.
     cut: Cut,
 }
 
-/// A node at its place on its parent, or on a subject.
+/// The index of a node in the forest, with a rectangle: usually where the node lies on its parent or on a subject.
 #[derive(Clone, Copy)]
 struct Link {
     node: usize,
     rect: Rect,
 }
 
+/// A node in the tree of a subject.
 enum Node<'a> {
+    /// A leaf: a region that has not been split.
     Region(Region<'a>),
+    /// A former region, with the nodes that it was split into.
     Split(Vec<Link>),
 }
 
-/// The tree of each subject. They meet in the regions that they share, so one split serves all users.
+/// The nodes of all subjects' trees of regions. The trees meet in the regions that they share, so one split serves all
+/// users.
 #[derive(Default)]
 struct Forest<'a>(Vec<Node<'a>>);
 
 impl<'a> Forest<'a> {
+    /// Adds a region as a leaf, and returns the index of its node.
     fn add(&mut self, region: Region<'a>) -> usize {
         self.0.push(Node::Region(region));
         self.0.len() - 1
     }
 
+    /// The region at a node, or `None` if it has been split.
     fn region(&self, node: usize) -> Option<&Region<'a>> {
-        if let Node::Region(region) = &self.0[node] { Some(region) } else { None }
+        match &self.0[node] {
+            Node::Region(region) => Some(region),
+            Node::Split(_) => None,
+        }
     }
 
-    /// The regions of a subject, at their places on it.
+    /// The regions in the tree of a subject, each with its rectangle on that subject.
     fn leaves(&self, root: usize) -> Vec<Link> {
-        let (mut leaves, mut waiting) = (Vec::new(), vec![Link { node: root, rect: Rect::default() }]);
+        let mut leaves = Vec::new();
+        let mut waiting = vec![Link { node: root, rect: Rect::default() }];
         while let Some(Link { node, rect }) = waiting.pop() {
             match &self.0[node] {
                 Node::Region(region) => leaves.push(Link { node, rect: Rect::new(rect.x, rect.y, region.rect.size()) }),
@@ -126,17 +156,21 @@ impl<'a> Forest<'a> {
         leaves
     }
 
+    /// The final rectangles of a subject: the pieces of all its regions, or none if it is best left whole.
     fn rects(&self, subject: &Subject, root: usize) -> Vec<Rect> {
-        let (mut rects, mut is_shared) = (Vec::new(), false);
+        let mut rects = Vec::new();
+        let mut is_shared = false;
         for leaf in self.leaves(root) {
             let Some(region) = self.region(leaf.node) else { continue };
             rects.extend(region.cut.rects.iter().map(|rect| rect.within(region.rect).out_of(leaf.rect)));
             is_shared |= region.users > 1;
         }
-        unless_whole(subject, rects, is_shared)
+        final_rects(subject, rects, is_shared)
     }
 
-    /// Tries each pair of regions that lie over each other, of which one is the node `first_new` or a later one.
+    /// Tries to share a rectangle between each pair of regions that the likeness lays over each other.
+    ///
+    /// `first` is the likeness's first subject. Pairs whose nodes are both older than `first_new` are skipped.
     fn share_regions(&mut self, likeness: &Likeness, first: &Subject, roots: [usize; 2], first_new: usize) {
         let leaves = roots.map(|root| self.leaves(root));
         if leaves.iter().any(|leaves| leaves.len() > MOST_REGIONS) {
@@ -148,14 +182,16 @@ impl<'a> Forest<'a> {
             for b in leaves[1].iter().filter(|b| b.node != a.node && b.node.max(a.node) >= first_new) {
                 let Some(on_b) = b.rect.intersection(overlap_b) else { continue };
                 let Some(window) = on_a.within(overlap_a).intersection(on_b.within(overlap_b)) else { continue };
-                let (Some(region_a), Some(region_b)) = (self.region(a.node), self.region(b.node)) else { continue };
+                let Some(region_a) = self.region(a.node) else { continue };
+                let Some(region_b) = self.region(b.node) else { continue };
                 let largest = a.rect.size().area().max(b.rect.size().area());
-                let least = (region_a.prices.piece + region_b.prices.piece).max(largest / LEAST_SHARE);
-                let could_pay = |rect: Rect| first.silhouette.rows.count(rect.out_of(overlap_a)) > least;
-                if could_pay(window)
-                    && let Some(common) =
-                        likeness.best_rect(window, &first.silhouette.rows).filter(|&rect| could_pay(rect))
-                {
+                let min_visible = (region_a.prices.piece + region_b.prices.piece).max(largest / LEAST_SHARE);
+                let could_pay = |rect: Rect| first.silhouette.rows.count(rect.out_of(overlap_a)) > min_visible;
+                if !could_pay(window) {
+                    continue;
+                }
+                let Some(common) = likeness.best_rect(window, &first.silhouette.rows) else { continue };
+                if could_pay(common) {
                     self.share_if_cheaper([
                         Link { node: a.node, rect: common.out_of(overlap_a).within(a.rect) },
                         Link { node: b.node, rect: common.out_of(overlap_b).within(b.rect) },
@@ -165,16 +201,19 @@ impl<'a> Forest<'a> {
         }
     }
 
-    /// The links give two regions, and where on each the common rectangle is.
+    /// Splits two regions around a rectangle that they have in common, if that lowers their cost. Each link gives a
+    /// region's node, and where the rectangle lies within that region.
     fn share_if_cheaper(&mut self, pair: [Link; 2]) {
         let [Some(a), Some(b)] = pair.map(|link| self.region(link.node)) else { return };
         let prices = Prices { piece: a.prices.piece + b.prices.piece, ..a.prices };
         let common = Region { users: a.users + b.users, prices, cut: Cut::default(), ..*a }.part(pair[0].rect);
-        let rests = [a.rest(pair[0].rect), b.rest(pair[1].rect)];
-        if common.cut.cost + rests.iter().map(|rest| cost_of(rest)).sum::<u64>() >= a.cut.cost + b.cut.cost {
+        let rests = [a.regions_around(pair[0].rect), b.regions_around(pair[1].rect)];
+        let shared_cost = common.cut.cost + cost_of(&rests[0]) + cost_of(&rests[1]);
+        if shared_cost >= a.cut.cost + b.cut.cost {
             return;
         }
-        let (wholes, common) = ([a.rect, b.rect], self.add(common));
+        let wholes = [a.rect, b.rect];
+        let common = self.add(common);
         for ((Link { node, rect }, rest), whole) in pair.into_iter().zip(rests).zip(wholes) {
             let mut links = vec![Link { node: common, rect }];
             links.extend(
@@ -185,26 +224,30 @@ impl<'a> Forest<'a> {
     }
 }
 
+/// The total cost of the regions' cuts.
 fn cost_of(regions: &[Region]) -> u64 {
     regions.iter().map(|region| region.cut.cost).sum()
 }
 
 impl Region<'_> {
+    /// Makes and cuts a region for a part of this one. `rect` counts from this region's corner.
     fn part(&self, rect: Rect) -> Self {
         let rect = rect.out_of(self.rect);
         Self { rect, cut: self.subject.silhouette.cut(rect, self.prices), ..*self }
     }
 
-    /// The regions around a rectangle. The corners go with its rows or with its columns, whichever is cheaper.
-    fn rest(&self, hole: Rect) -> Vec<Self> {
+    /// Makes up to four regions for what is visible around `hole`. The corners go with the regions above and below it
+    /// or with those beside it, whichever is cheaper.
+    fn regions_around(&self, hole: Rect) -> Vec<Self> {
         let Size { w, h } = self.rect.size();
-        let (above, below) =
-            (Rect { x: 0, y: 0, w, h: hole.y }, Rect { x: 0, y: hole.bottom(), w, h: h - hole.bottom() });
-        let (left, right) = (Rect { x: 0, y: 0, w: hole.x, h }, Rect { x: hole.right(), y: 0, w: w - hole.right(), h });
-        let (narrow, short) =
-            (|rect| Rect { x: hole.x, w: hole.w, ..rect }, |rect| Rect { y: hole.y, h: hole.h, ..rect });
-        let regions = |rects: [Rect; 4]| {
-            Vec::from_iter(rects.into_iter().map(|rect| self.part(rect)).filter(|part| !part.cut.rects.is_empty()))
+        let above = Rect { x: 0, y: 0, w, h: hole.y };
+        let below = Rect { x: 0, y: hole.bottom(), w, h: h - hole.bottom() };
+        let left = Rect { x: 0, y: 0, w: hole.x, h };
+        let right = Rect { x: hole.right(), y: 0, w: w - hole.right(), h };
+        let narrow = |rect| Rect { x: hole.x, w: hole.w, ..rect };
+        let short = |rect| Rect { y: hole.y, h: hole.h, ..rect };
+        let regions = |rects: [Rect; 4]| -> Vec<Self> {
+            rects.into_iter().map(|rect| self.part(rect)).filter(|part| !part.cut.rects.is_empty()).collect()
         };
         let in_rows = regions([above, below, short(left), short(right)]);
         if hole.w == w || hole.h == h {
