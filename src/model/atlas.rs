@@ -1,4 +1,4 @@
-//! The description of a packed atlas. Every exporter reads it, and nothing else.
+//! The public description of a packed atlas: its pages, sprites and animations. Exporters read nothing else.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,7 +33,7 @@ pub struct Atlas {
 pub struct AtlasImage {
     /// The path relative to the input folder, with `/`.
     pub name: String,
-    /// Whether the crop is smaller than the source.
+    /// Whether the kept rectangle is smaller than the untrimmed image.
     pub is_trimmed: bool,
     /// The left edge on the page.
     pub x: u32,
@@ -55,7 +55,7 @@ pub struct AtlasImage {
     pub crop_w: u32,
     /// The height of the kept rectangle.
     pub crop_h: u32,
-    /// The pivot on the untrimmed image, if one was set.
+    /// The pivot in pixels from the top left corner of the untrimmed image, if one was set.
     pub pivot: Option<(f64, f64)>,
     /// The clockwise rotation of the stored pixels in degrees: 0, 90 or 270.
     pub rotation: u32,
@@ -67,15 +67,16 @@ pub struct AtlasImage {
     pub data: BTreeMap<String, String>,
     /// The rectangles that it is stored as, if it is cut into several. `x`, `y`, `w` and `h` are then 0.
     pub pieces: Vec<Piece>,
-    /// An outline to draw, if one was asked for. That of a sprite in pieces is those, welded.
+    /// The triangles to draw it with, if they were asked for. For a sprite in pieces, they are its pieces welded
+    /// together.
     pub mesh: Option<Mesh>,
     /// The hit area, if one was asked for.
     pub hit_area: Option<HitShape>,
     /// Whether the content area is marked across, and down. libGDX tells that from borders that happen to be equal.
     pub(crate) content_marks: [bool; 2],
-    /// In ms, in the first animation with durations that shows it.
+    /// How many milliseconds it lasts in the first animation with durations that shows it.
     pub(crate) duration: Option<f64>,
-    /// If it comes from a libGDX or Spine file.
+    /// What a libGDX or Spine file said of it, if it comes from one.
     pub(crate) gdx: Option<Arc<GdxEntry>>,
     /// The untrimmed size at scale 1, before it is rounded to whole pixels. It is the same at every scale.
     pub(crate) true_size: [f64; 2],
@@ -95,7 +96,7 @@ pub struct NineSlice {
 }
 
 impl NineSlice {
-    /// Across, and down.
+    /// The borders as `[left, right]` and `[top, bottom]`.
     pub(crate) fn by_axis(self) -> [[u32; 2]; 2] {
         [[self.left, self.right], [self.top, self.bottom]]
     }
@@ -120,7 +121,7 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// The speed, for formats that must state one. With durations, it is their average.
+    /// The frames per second, for formats that must state them. With durations, it is the average speed.
     pub(crate) fn fps_or_default(&self) -> f64 {
         if self.durations.is_empty() {
             return self.fps.unwrap_or(12.0);
@@ -128,13 +129,14 @@ impl Animation {
         tidy(1000.0 * self.durations.len() as f64 / self.durations.iter().sum::<f64>())
     }
 
-    /// In ms, whether they or a speed were set.
+    /// How many milliseconds each frame lasts, whether durations or a speed were set.
     pub(crate) fn all_durations(&self) -> impl Iterator<Item = f64> {
         let usual = tidy(1000.0 / self.fps_or_default());
-        (0..self.frames.len()).map(move |at| self.durations.get(at).copied().unwrap_or(usual))
+        (0..self.frames.len()).map(move |frame| self.durations.get(frame).copied().unwrap_or(usual))
     }
 
-    /// For formats that give a frame's time as a multiple of one step: the steps to a second, and each frame's steps.
+    /// The timing for formats that give a frame's time as a multiple of one step: the steps to a second, and each
+    /// frame's steps. A step is as long as the shortest frame.
     pub(crate) fn steps(&self) -> (f64, Vec<f64>) {
         match self.durations.iter().copied().reduce(f64::min) {
             Some(step) => (tidy(1000.0 / step), self.durations.iter().map(|time| tidy(time / step)).collect()),
@@ -142,6 +144,7 @@ impl Animation {
         }
     }
 
+    /// Whether the animation repeats, which it does unless that was turned off.
     pub(crate) fn loops(&self) -> bool {
         self.looping.unwrap_or(true)
     }
@@ -169,11 +172,16 @@ impl AtlasImage {
         }
     }
 
+    /// Makes it a sprite in pieces, which has no rectangle of its own on the page.
     pub(crate) fn set_pieces(&mut self, pieces: Vec<Piece>) {
-        (self.x, self.y, self.w, self.h, self.pieces) = (0, 0, 0, 0, pieces);
+        self.x = 0;
+        self.y = 0;
+        self.w = 0;
+        self.h = 0;
+        self.pieces = pieces;
     }
 
-    /// Where its pixels are on the page.
+    /// The rectangles of the page that hold its pixels: one for each piece, or one for the whole sprite.
     pub(crate) fn rects(&self) -> impl Iterator<Item = Rect> {
         let whole = self.pieces.is_empty().then(|| Rect::new(self.x, self.y, Size::new(self.w, self.h)));
         self.pieces.iter().map(Piece::on_page).chain(whole)
@@ -184,12 +192,12 @@ impl AtlasImage {
         Size::new(self.w, self.h).rotated_if(self.rotation != 0)
     }
 
-    /// The columns trimmed on the right.
+    /// How many columns were trimmed on the right.
     pub(crate) fn cut_right(&self) -> u32 {
         self.src_w - self.crop_w - self.crop_x
     }
 
-    /// The rows trimmed at the bottom, from where formats with y up count.
+    /// How many rows were trimmed at the bottom, which is the offset in formats whose y points up.
     pub(crate) fn cut_below(&self) -> u32 {
         self.src_h - self.crop_h - self.crop_y
     }
@@ -199,14 +207,14 @@ impl AtlasImage {
         self.origin_from(self.crop_x, self.crop_y)
     }
 
-    /// The same, relative to any point of the untrimmed image.
+    /// The pivot relative to any point of the untrimmed image. Without a pivot it is the source's top left corner.
     pub(crate) fn origin_from(&self, left: u32, top: u32) -> (f64, f64) {
         let (x, y) = self.pivot.unwrap_or_default();
         (tidy(x - f64::from(left)), tidy(y - f64::from(top)))
     }
 }
 
-/// Rounds away the noise of binary fractions, and the sign of a zero, so that a number prints short.
+/// Rounds to six decimals, and drops the sign of a zero, so that a number prints without the noise of binary fractions.
 pub(crate) fn tidy(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }

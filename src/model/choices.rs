@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use super::{Diagnostic, Word, fault};
+use super::{Diagnostic, Word, diagnostic};
 use crate::support::wording::suggestion;
 
+/// The error for a word that is none of the choices.
 fn not_one_of(word: &str, choices: &[&str]) -> Diagnostic {
-    fault!("expected one of {}, found `{word}`{}", choices.join(", "), suggestion(word, choices.iter().copied()))
+    let hint = suggestion(word, choices.iter().copied());
+    diagnostic!(InvalidValue, "expected one of {}, found `{word}`{hint}", choices.join(", "))
 }
 
 /// Declares a public enum whose variants users name with a word.
@@ -20,6 +22,7 @@ macro_rules! choice {
         }
 
         impl $name {
+            /// Every variant, in the order of the words in `CHOICES`.
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
         }
 
@@ -27,8 +30,10 @@ macro_rules! choice {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
-                let at = Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word));
-                at.map(|at| Self::ALL[at]).ok_or_else(|| not_one_of(word, Self::CHOICES))
+                match Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word)) {
+                    Some(index) => Ok(Self::ALL[index]),
+                    None => Err(not_one_of(word, Self::CHOICES)),
+                }
             }
         }
 
@@ -42,10 +47,12 @@ macro_rules! choice {
 
 choice! {
     /// A kind of data file, written beside the pages.
+    ///
+    /// In the file names below, `STEM` marks a file for each page and `NAME` one for all pages.
     Format {
         /// MLEM's data texture atlas, `STEM.atlas`.
         Mlem = "mlem",
-        /// Atlas and AtlasImages, `STEM.json`.
+        /// The JSON of [`Atlas`](super::Atlas) and its [`AtlasImage`](super::AtlasImage)s, `STEM.json`.
         Json = "json",
         /// A Rust module, `NAME.rs`.
         Rust = "rust",
@@ -89,7 +96,7 @@ choice! {
 }
 
 choice! {
-    /// What becomes of the colour under alpha 0.
+    /// What becomes of the colour of fully transparent pixels.
     Alpha {
         /// Take it from the nearest visible pixels, so that filtering shows no dark fringe.
         Bleed = "bleed",
@@ -157,21 +164,21 @@ choice! {
 choice! {
     /// A type of file that is picked up in input folders.
     InputType {
-        /// `.png`. Of an animated one, the still image.
+        /// `.png`. An animated PNG gives only its still image.
         Png = "png",
         /// `.png` and `.apng`, with their frames.
         Apng = "apng",
-        /// `.jpg` and `.jpeg`. It needs the feature `images`, as do the five below.
+        /// `.jpg` and `.jpeg`. It needs the feature `images`.
         Jpeg = "jpeg",
-        /// `.webp`, with its frames.
+        /// `.webp`, with its frames. It needs the feature `images`.
         Webp = "webp",
-        /// `.gif`, with its frames.
+        /// `.gif`, with its frames. It needs the feature `images`.
         Gif = "gif",
-        /// `.bmp`.
+        /// `.bmp`. It needs the feature `images`.
         Bmp = "bmp",
-        /// `.tga`.
+        /// `.tga`. It needs the feature `images`.
         Tga = "tga",
-        /// `.qoi`.
+        /// `.qoi`. It needs the feature `images`.
         Qoi = "qoi",
         /// `.aseprite` and `.ase`, with their frames, tags and slices.
         Aseprite = "aseprite",
@@ -193,9 +200,9 @@ choice! {
 choice! {
     /// The hit area that is traced from a sprite's alpha.
     HitArea {
-        /// It has none.
+        /// The sprite has no hit area.
         None = "none",
-        /// A polygon around each island.
+        /// A polygon around each island, which is a group of touching pixels.
         Outline = "outline",
         /// One convex polygon.
         Hull = "hull",
@@ -211,9 +218,9 @@ choice! {
         Forward = "forward",
         /// From the last to the first.
         Reverse = "reverse",
-        /// Forward and back.
+        /// From the first to the last, and back.
         Pingpong = "pingpong",
-        /// Back and forward.
+        /// From the last to the first, and back.
         PingpongReverse = "pingpong-reverse",
     }
 }
@@ -233,7 +240,8 @@ choice! {
         Rgba8 = "rgba8",
         /// Eight bits a pixel, for older phones.
         Etc2 = "etc2",
-        /// 16 bytes to a block, as have those below. They are in the order of their numbers in OpenGL and Vulkan.
+        /// ASTC, with 16 bytes to a block of 4x4 pixels. The other block sizes follow in the order of their numbers in
+        /// OpenGL and Vulkan.
         Astc4x4 = "astc4x4",
         Astc5x4 = "astc5x4",
         Astc5x5 = "astc5x5",
@@ -248,24 +256,24 @@ choice! {
 choice! {
     /// The kind of a GPU file.
     Container {
-        /// Direct3D's.
+        /// The file type of Direct3D.
         Dds = "dds",
-        /// OpenGL's.
+        /// The file type of OpenGL.
         Ktx = "ktx",
-        /// Vulkan's.
+        /// The file type of Vulkan.
         Ktx2 = "ktx2",
     }
 }
 
 impl InputType {
-    /// Whether a list of types has this one.
+    /// Whether a list of types includes this one. `All` includes every type, and `Apng` includes `Png`.
     pub(crate) fn is_among(self, types: &[Self]) -> bool {
-        types.iter().any(|&listed| listed == self || listed == Self::All || (listed, self) == (Self::Apng, Self::Png))
+        types.iter().any(|&listed| listed == self || listed == Self::All || (listed == Self::Apng && self == Self::Png))
     }
 }
 
 impl PixelFormat {
-    /// On the GPU, if a game loads the page in this format.
+    /// How many bytes a pixel takes on the GPU, if a game loads the page in this format.
     pub(crate) fn pixel_bytes(self) -> u64 {
         match self {
             Self::Rgba8888 => 4,
@@ -275,6 +283,7 @@ impl PixelFormat {
         }
     }
 
+    /// Whether the format has no alpha.
     pub(crate) fn is_opaque(self) -> bool {
         matches!(self, Self::Rgb888 | Self::Rgb565)
     }

@@ -1,4 +1,4 @@
-//! The one error type.
+//! The error that the library returns: one or more diagnostics, and the stage at which the job failed.
 
 use std::fmt;
 use std::io;
@@ -47,29 +47,29 @@ impl Error {
         &self.diagnostics
     }
 
+    /// An error with one diagnostic.
     pub(crate) fn new(kind: ErrorKind, fault: impl Into<Diagnostic>) -> Self {
         Self { kind, diagnostics: vec![fault.into()] }
     }
 
-    /// A fault of one file.
+    /// An error with one diagnostic, which concerns the file at `path`.
     pub(crate) fn at(kind: ErrorKind, path: &Path, fault: impl Into<Diagnostic>) -> Self {
         Self::new(kind, fault.into().in_file(path))
     }
 
+    /// The error for an output that cannot be written.
     pub(crate) fn writing(path: &Path, cause: &io::Error) -> Self {
         let fix = files::fix_for_writing(cause);
-        Self::at(
-            ErrorKind::Output,
-            path,
-            diagnostic!(CannotWrite, "cannot write: {cause}; {fix}, or choose another {}", setting("output")),
-        )
+        let fault = diagnostic!(CannotWrite, "cannot write: {cause}; {fix}, or choose another {}", setting("output"));
+        Self::at(ErrorKind::Output, path, fault)
     }
 
-    /// Every fault at once, so that one run shows all there is to fix.
+    /// An error with several diagnostics, so that one run shows all there is to fix. There must be at least one.
     pub(crate) fn listing(kind: ErrorKind, faults: Vec<impl Into<Diagnostic>>) -> Self {
         Self { kind, diagnostics: faults.into_iter().map(Into::into).collect() }
     }
 
+    /// Fails with all these diagnostics, unless there are none.
     pub(crate) fn unless_empty(kind: ErrorKind, faults: Vec<impl Into<Diagnostic>>) -> Result<()> {
         if faults.is_empty() { Ok(()) } else { Err(Self::listing(kind, faults)) }
     }
@@ -83,7 +83,7 @@ impl Error {
         )
     }
 
-    /// Puts the warnings that have led to it before its own diagnostics.
+    /// Puts the warnings that have led to the error before its own diagnostics.
     pub(crate) fn with_warnings(mut self, warnings: Vec<Diagnostic>) -> Self {
         self.diagnostics.splice(..0, warnings);
         self
@@ -105,6 +105,7 @@ impl Error {
         self.text(Diagnostic::with_code_shown)
     }
 
+    /// The whole message, in which `line_of` writes each diagnostic. Several are counted and listed.
     fn text(&self, line_of: fn(&Diagnostic) -> String) -> String {
         let lines: Vec<String> = self.diagnostics.iter().map(line_of).collect();
         if lines.len() == 1 { lines.concat() } else { format!("{} problems:\n  {}", lines.len(), lines.join("\n  ")) }

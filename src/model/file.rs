@@ -7,8 +7,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// A file to write, still in memory.
 #[derive(Clone, Debug)]
 pub(crate) struct File {
-    /// Relative to the output folder, with `/`.
+    /// The path relative to the output folder, with `/`.
     pub path: String,
+    /// The content, in chunks that are written one after another.
     pub parts: Vec<Vec<u8>>,
 }
 
@@ -17,10 +18,12 @@ impl File {
         Self { path, parts: vec![bytes.into()] }
     }
 
+    /// The size of the content in bytes.
     pub fn len(&self) -> u64 {
         self.parts.iter().map(|part| part.len() as u64).sum()
     }
 
+    /// A hash of the content, which does not depend on how it is divided into parts.
     pub fn hash(&self) -> u128 {
         let mut hasher = Xxh3Default::new();
         for part in &self.parts {

@@ -1,70 +1,58 @@
-//! The pattern of `file-name`: the stems that it gives, and whether it could have given one.
+//! The pattern of the option `file-name`: the stems that it gives, and whether it could have given a certain one.
 
 use std::fmt::Write;
 
-use super::{Diagnostic, PageId, fault};
+use super::{Diagnostic, PageId, diagnostic};
 
 const SEPARATORS: [char; 3] = ['-', '_', '.'];
 const HASH_DIGITS: usize = 8;
+/// The most bytes in a pattern, and in the text that one segment of it is matched with.
+const LONGEST_PATTERN: usize = 48;
 
-/// What follows the atlas's name.
+/// A parsed `file-name` pattern, as the segments that follow the atlas's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct FileNames(Vec<Piece>);
+pub(crate) struct FileNames(Vec<Segment>);
 
+/// One stretch of a pattern: fixed text, or a placeholder.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Piece {
+enum Segment {
     Text(String),
-    /// As without a pattern: `-2` and `@0.5x`, and nothing for the first page and scale 1.
+    /// The page as it is marked without a pattern: `-2`, and nothing for the first page.
     PageMark,
+    /// The scale as it is marked without a pattern: `@0.5x`, and nothing for scale 1.
     ScaleMark,
+    /// The scale as a bare number.
     Scale,
-    /// These two have the separator before them, which goes with them where they are left out.
+    /// The page's number after this separator. A file that has no page leaves out both.
     Page(String),
+    /// The hash of the content after this separator. A name without a hash leaves out both.
     Hash(String),
 }
 
 impl Default for FileNames {
     fn default() -> Self {
-        Self(vec![Piece::PageMark, Piece::ScaleMark])
+        Self(vec![Segment::PageMark, Segment::ScaleMark])
     }
 }
 
 impl FileNames {
+    /// Reads a pattern such as `{name}-{page}.{hash}`.
     pub fn parse(pattern: &str) -> Result<Self, Diagnostic> {
         let expected = "expected {name}, and then {page}, {scale} or {hash} between letters, digits and -_.@";
-        let wrong = || fault!("{expected}, found `{pattern}`");
-        let (mut rest, mut pieces) = (pattern.strip_prefix("{name}").ok_or_else(wrong)?, Vec::new());
-        while !rest.is_empty() {
-            let (text, after) = rest.split_once('{').unwrap_or((rest, "}"));
-            let (word, after) = after.split_once('}').ok_or_else(wrong)?;
-            let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '@' || SEPARATORS.contains(&c));
-            let before =
-                if matches!(word, "page" | "hash") { text.strip_suffix(SEPARATORS).unwrap_or(text) } else { text };
-            let separator = text[before.len()..].to_owned();
-            pieces.push(Piece::Text(before.to_owned()));
-            pieces.extend(match word {
-                _ if !is_plain || pattern.len() > 48 || pattern.matches(&format!("{{{word}}}")).count() > 1 => {
-                    return Err(wrong());
-                }
-                "page" => Some(if text.is_empty() { Piece::PageMark } else { Piece::Page(separator) }),
-                "scale" => Some(if text.is_empty() { Piece::ScaleMark } else { Piece::Scale }),
-                "hash" => Some(Piece::Hash(separator)),
-                "" if !pattern.contains("{}") => None,
-                _ => return Err(wrong()),
-            });
-            rest = after;
-        }
+        let mut segments =
+            segments_of(pattern).ok_or_else(|| diagnostic!(InvalidValue, "{expected}, found `{pattern}`"))?;
         // Pages and scales must differ in their names, whatever the pattern says.
-        for (word, mark) in [("{scale}", Piece::ScaleMark), ("{page}", Piece::PageMark)] {
-            if !pattern.contains(word) {
-                pieces.insert(0, mark);
-            }
+        if !pattern.contains("{scale}") {
+            segments.insert(0, Segment::ScaleMark);
         }
-        Ok(Self(pieces))
+        if !pattern.contains("{page}") {
+            segments.insert(0, Segment::PageMark);
+        }
+        Ok(Self(segments))
     }
 
     pub fn has_hash(&self) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Hash(_)))
+        self.0.iter().any(|segment| matches!(segment, Segment::Hash(_)))
     }
 
     /// The stem of a file that keeps its name under any pattern.
@@ -72,17 +60,18 @@ impl FileNames {
         Self::default().stem(atlas, None, scale, None)
     }
 
-    /// A file that covers all pages has no page, and a plain name no hash.
+    /// The name of a file without its extension. A file that covers all pages has no `page`, and a plain name no
+    /// `hash`.
     pub fn stem(&self, atlas: &str, page: Option<PageId>, scale: f64, hash: Option<u32>) -> String {
         let mut stem = atlas.to_owned();
-        for piece in &self.0 {
-            let _ = match (piece, page, hash) {
-                (Piece::Text(text), ..) => stem.write_str(text),
-                (Piece::PageMark, Some(PageId(page @ 1..)), _) => write!(stem, "-{}", page + 1),
-                (Piece::ScaleMark, ..) if scale != 1.0 => write!(stem, "@{scale}x"),
-                (Piece::Scale, ..) => write!(stem, "{scale}"),
-                (Piece::Page(separator), Some(PageId(page)), _) => write!(stem, "{separator}{}", page + 1),
-                (Piece::Hash(separator), _, Some(hash)) => write!(stem, "{separator}{hash:0HASH_DIGITS$x}"),
+        for segment in &self.0 {
+            let _ = match (segment, page, hash) {
+                (Segment::Text(text), ..) => stem.write_str(text),
+                (Segment::PageMark, Some(PageId(page @ 1..)), _) => write!(stem, "-{}", page + 1),
+                (Segment::ScaleMark, ..) if scale != 1.0 => write!(stem, "@{scale}x"),
+                (Segment::Scale, ..) => write!(stem, "{scale}"),
+                (Segment::Page(separator), Some(PageId(page)), _) => write!(stem, "{separator}{}", page + 1),
+                (Segment::Hash(separator), _, Some(hash)) => write!(stem, "{separator}{hash:0HASH_DIGITS$x}"),
                 _ => Ok(()),
             };
         }
@@ -91,35 +80,74 @@ impl FileNames {
 
     /// The same pattern with the scale as `@1x` or `@0.5x`, however this one spells it.
     pub fn with_every_scale_marked(&self) -> Self {
-        let mut pieces = self.0.clone();
-        let Some(at) = pieces.iter().position(|piece| matches!(piece, Piece::Scale | Piece::ScaleMark)) else {
-            return Self(pieces);
+        let mut segments = self.0.clone();
+        let Some(index) = segments.iter().position(|segment| matches!(segment, Segment::Scale | Segment::ScaleMark))
+        else {
+            return Self(segments);
         };
-        if pieces[at] == Piece::Scale {
-            if let Piece::Text(before) = &mut pieces[at - 1] {
+        if segments[index] == Segment::Scale {
+            if let Segment::Text(before) = &mut segments[index - 1] {
                 before.truncate(before.trim_end_matches(SEPARATORS).trim_end_matches('@').len());
             }
-            if let Some(Piece::Text(after)) = pieces.get_mut(at + 1) {
+            if let Some(Segment::Text(after)) = segments.get_mut(index + 1) {
                 *after = after.strip_prefix('x').unwrap_or(after).to_owned();
             }
         }
-        pieces.splice(at..=at, [Piece::Text("@".into()), Piece::Scale, Piece::Text("x".into())]);
-        Self(pieces)
+        segments.splice(index..=index, [Segment::Text("@".into()), Segment::Scale, Segment::Text("x".into())]);
+        Self(segments)
     }
 
-    /// Whether some stem that is written has this after the atlas's name.
+    /// Whether `rest` could follow the atlas's name in a stem that this pattern gives.
     pub fn could_give(&self, rest: &str) -> bool {
-        could_give(&self.0, rest) || could_give(&self.with_every_scale_marked().0, rest)
+        segments_could_give(&self.0, rest) || segments_could_give(&self.with_every_scale_marked().0, rest)
     }
 }
 
-fn could_give(pieces: &[Piece], text: &str) -> bool {
-    let [piece, others @ ..] = pieces else { return text.is_empty() };
-    let mut ends = (0..=text.len().min(48)).filter(|&end| text.is_char_boundary(end));
-    ends.any(|end| piece.could_give(&text[..end]) && could_give(others, &text[end..]))
+/// Splits a pattern into its segments, unless it is malformed. A `Text`, which may be empty, precedes each placeholder.
+fn segments_of(pattern: &str) -> Option<Vec<Segment>> {
+    let is_repeated = |placeholder: &str| pattern.matches(placeholder).count() > 1;
+    if pattern.len() > LONGEST_PATTERN || ["{page}", "{scale}", "{hash}"].into_iter().any(is_repeated) {
+        return None;
+    }
+    let mut segments = Vec::new();
+    let mut rest = pattern.strip_prefix("{name}")?;
+    while let Some((text, after_brace)) = rest.split_once('{') {
+        let (word, after_placeholder) = after_brace.split_once('}')?;
+        let before_separator = text.strip_suffix(SEPARATORS).unwrap_or(text);
+        let separator = text[before_separator.len()..].to_owned();
+        let (before, placeholder) = match word {
+            "page" if text.is_empty() => (text, Segment::PageMark),
+            "page" => (before_separator, Segment::Page(separator)),
+            "scale" if text.is_empty() => (text, Segment::ScaleMark),
+            "scale" => (text, Segment::Scale),
+            "hash" => (before_separator, Segment::Hash(separator)),
+            _ => return None,
+        };
+        segments.push(text_segment(before)?);
+        segments.push(placeholder);
+        rest = after_placeholder;
+    }
+    if !rest.is_empty() {
+        segments.push(text_segment(rest)?);
+    }
+    Some(segments)
 }
 
-impl Piece {
+/// The segment for fixed text, unless that has a character that a pattern may not.
+fn text_segment(text: &str) -> Option<Segment> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '@' || SEPARATORS.contains(&c);
+    text.chars().all(is_allowed).then(|| Segment::Text(text.to_owned()))
+}
+
+/// Whether `text` can be divided so that each of the segments could give its share.
+fn segments_could_give(segments: &[Segment], text: &str) -> bool {
+    let [segment, others @ ..] = segments else { return text.is_empty() };
+    let mut ends = (0..=text.len().min(LONGEST_PATTERN)).filter(|&end| text.is_char_boundary(end));
+    ends.any(|end| segment.could_give(&text[..end]) && segments_could_give(others, &text[end..]))
+}
+
+impl Segment {
+    /// Whether this segment gives exactly `text` for some page, scale or hash.
     fn could_give(&self, text: &str) -> bool {
         // Beyond three digits, a number is more likely part of a name.
         let is_page =

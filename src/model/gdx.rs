@@ -2,18 +2,23 @@
 
 use super::{NineSlice, Rect, Size};
 
+/// A region as a libGDX or Spine file states it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct GdxEntry {
     pub name: String,
-    /// -1 for a region that is no frame.
+    /// The region's number in its animation, or -1 for a region that is no frame.
     pub index: i32,
+    /// The untrimmed size.
     pub canvas: Size,
-    /// Plain regions and Spine's meshes are drawn from this alone, so trimming must leave it whole.
+    /// The part of the canvas that the file stored. Plain regions and Spine's meshes are drawn from this alone, so
+    /// trimming must leave it whole.
     pub crop: Rect,
-    /// `split` and `pad`, which may be negative or overlap, and the nine-slice that they were taken for.
+    /// The borders of a nine-patch as the file gives them, which may be negative or overlap.
     pub split: Option<[i32; 4]>,
+    /// The padding of a nine-patch as the file gives it, which may be negative or overlap.
     pub pad: Option<[i32; 4]>,
+    /// The nine-slice that `split` and `pad` were taken for.
     pub nine_slice: Option<NineSlice>,
-    /// Those that a game defines for itself.
+    /// The keys and values that a game defines for itself.
     pub fields: Vec<(String, String)>,
 }

@@ -17,16 +17,18 @@ impl Size {
         u64::from(self.w) * u64::from(self.h)
     }
 
-    pub fn rotated_if(self, turned: bool) -> Self {
-        if turned { Self::new(self.h, self.w) } else { self }
+    /// The size with its width and height exchanged if `is_rotated`, and else as it is.
+    pub fn rotated_if(self, is_rotated: bool) -> Self {
+        if is_rotated { Self::new(self.h, self.w) } else { self }
     }
 
-    /// Rounded to whole pixels, of which there is at least one.
+    /// The size times `scale`, with each side rounded to a whole number that is at least 1.
     pub fn scaled(self, scale: f64) -> Self {
         let side = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
         Self::new(side(self.w), side(self.h))
     }
 
+    /// Whether it is neither wider nor taller than `room`.
     pub fn fits(self, room: Self) -> bool {
         self.w <= room.w && self.h <= room.h
     }
@@ -60,36 +62,43 @@ impl Rect {
         Size::new(self.w, self.h)
     }
 
+    /// The x just past the last column.
     pub fn right(self) -> u32 {
         self.x + self.w
     }
 
+    /// The y just past the last row.
     pub fn bottom(self) -> u32 {
         self.y + self.h
     }
 
+    /// Whether the two share a pixel. Rectangles that only touch do not.
     pub fn overlaps(self, other: Self) -> bool {
         self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
         self.overlaps(other).then(|| Self { x, y, w: right - x, h: bottom - y })
     }
 
     /// The smallest rectangle around both.
     pub fn union(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
         Self { x, y, w: self.right().max(other.right()) - x, h: self.bottom().max(other.bottom()) - y }
     }
 
-    /// Counted from the corner of `frame`, which contains it.
+    /// The same rectangle, with its position counted from the corner of `frame`, which must contain it.
     pub fn within(self, frame: Self) -> Self {
         Self { x: self.x - frame.x, y: self.y - frame.y, ..self }
     }
 
-    /// The reverse of [`Self::within`].
+    /// Takes a rectangle whose position is counted from the corner of `frame`, and counts it from where the frame's is
+    /// counted. It is the reverse of [`Self::within`].
     pub fn out_of(self, frame: Self) -> Self {
         Self { x: self.x + frame.x, y: self.y + frame.y, ..self }
     }

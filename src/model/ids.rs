@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+/// Declares an id type, which can index slices and vectors.
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*

@@ -1,13 +1,16 @@
-//! Pixels in memory.
+//! Images in memory, and small operations on their pixels.
 
 use super::{FLAT_NORMAL, Rect, Size};
 
 /// Red, green, blue and alpha, in that order in memory. One integer per pixel lets loops vectorise.
 pub(crate) type Pixel = u32;
 
+/// The mask of a pixel's alpha.
 pub(crate) const ALPHA: Pixel = Pixel::from_ne_bytes([0, 0, 0, 255]);
+/// The mask of a pixel's red, green and blue.
 pub(crate) const COLOUR: Pixel = !ALPHA;
 
+/// A picture as its pixels, row by row from the top.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Image {
     pub size: Size,
@@ -15,7 +18,7 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// From premultiplied to straight alpha.
+    /// Converts the pixels from premultiplied to straight alpha.
     pub fn divide_by_alpha(&mut self) {
         for pixel in &mut self.pixels {
             let [red, green, blue, alpha] = pixel.to_ne_bytes();
@@ -44,22 +47,24 @@ impl Image {
         }
     }
 
+    /// The pixels as RGBA bytes.
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.pixels)
     }
 }
 
-/// Rows of `width` pixels after a quarter turn.
+/// Turns an image, given as rows of `width` pixels, by a quarter, and returns the new rows.
 pub(crate) fn rotated(pixels: &[Pixel], width: u32, clockwise: bool) -> Vec<Pixel> {
     let mut result = Vec::with_capacity(pixels.len());
     for y in 0..width {
-        let column = pixels.iter().skip(if clockwise { y } else { width - 1 - y } as usize).step_by(width as usize);
+        let x = if clockwise { y } else { width - 1 - y };
+        let column = pixels.iter().skip(x as usize).step_by(width as usize);
         if clockwise { result.extend(column.rev()) } else { result.extend(column) }
     }
     result
 }
 
-/// Replaces `part`, reusing its memory.
+/// Copies the pixels of `rect` into `part`, which it replaces while reusing its memory.
 pub(crate) fn cut(image: &Image, rect: Rect, part: &mut Image) {
     part.size = rect.size();
     part.pixels.clear();
@@ -68,14 +73,14 @@ pub(crate) fn cut(image: &Image, rect: Rect, part: &mut Image) {
     }
 }
 
-/// From 0 to 15: the turn of a point of a canvas in an ordered dither. It depends on nothing else, so the parts that
-/// stay still in an animation get the same pattern in every frame.
+/// The threshold, from 0 to 15, that a point of a canvas has in an ordered dither. It depends on nothing else, so the
+/// parts that stay still in an animation get the same pattern in every frame.
 pub(crate) fn dither_rank(x: u32, y: u32) -> u32 {
     const BAYER: [[u32; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
     BAYER[y as usize % 4][x as usize % 4]
 }
 
-/// Makes pixels of grey or of colour samples, with alpha or without.
+/// Fills `pixels` from samples that have 1 to 4 channels: grey or colour, with alpha or without.
 pub(crate) fn widen(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
     for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(channels)) {
         *pixel = Pixel::from_ne_bytes(match *samples {
@@ -88,7 +93,8 @@ pub(crate) fn widen(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
     }
 }
 
-/// An average of directions is shorter than they are, which would dim the light.
+/// Scales the direction in a pixel of a normal map to length 1. An average of directions is shorter than they are,
+/// which would dim the light.
 pub(crate) fn unit_normal(pixel: Pixel) -> Pixel {
     let [red, green, blue, alpha] = pixel.to_ne_bytes();
     let vector = [red, green, blue].map(|value| f32::from(value) / 127.5 - 1.0);
@@ -101,7 +107,7 @@ pub(crate) fn unit_normal(pixel: Pixel) -> Pixel {
     Pixel::from_ne_bytes([red, green, blue, alpha])
 }
 
-/// A channel before it was multiplied by alpha, rounded to the nearest.
+/// The value that a channel had before it was multiplied by alpha, rounded to the nearest.
 fn divided(channel: u8, alpha: u8) -> u8 {
     let alpha = u32::from(alpha);
     (u32::from(channel) * 255 + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8

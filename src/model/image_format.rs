@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Codec, Container, Diagnostic, Error, ErrorKind, Size, Word, fault};
+use super::{Codec, Container, Diagnostic, Error, ErrorKind, Size, Word, diagnostic};
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
@@ -18,6 +18,7 @@ use crate::support::wording::suggestion;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ImageFormat(pub(crate) FileKind);
 
+/// The cases of an [`ImageFormat`], which the public type hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FileKind {
     Png,
@@ -27,27 +28,28 @@ pub(crate) enum FileKind {
 }
 
 impl ImageFormat {
-    /// Lossless, and read by every engine.
+    /// PNG, which is lossless and read by every engine.
     pub const PNG: Self = Self(FileKind::Png);
-    /// Lossless, unless a quality is set. It needs the feature `webp`.
+    /// WebP, which is lossless unless a quality is set. It needs the feature `webp`.
     pub const WEBP: Self = Self(FileKind::Webp);
-    /// Lossy, and without alpha. It needs the feature `jpeg`.
+    /// JPEG, which is lossy and has no alpha. It needs the feature `jpeg`.
     pub const JPG: Self = Self(FileKind::Jpg);
 
-    /// Those that are not for GPUs.
+    /// The formats of ordinary images, as opposed to GPU files.
     pub(crate) const PLAIN: [Self; 3] = [Self::PNG, Self::WEBP, Self::JPG];
 
+    /// The plain formats, and every codec in every container, even one that cannot hold it.
     fn all() -> impl Iterator<Item = Self> {
         let in_each = |&codec| Container::ALL.iter().map(move |&container| Self(FileKind::Gpu(codec, container)));
         Self::PLAIN.into_iter().chain(Codec::ALL.iter().flat_map(in_each))
     }
 
-    /// The stem of a file that is named as a page, and its format.
+    /// Splits the name of a page's file into its stem and its format, if it ends as a page does.
     pub(crate) fn split(file_name: &str) -> Option<(&str, Self)> {
         let (stem, extension) = file_name.rsplit_once('.')?;
         let plain = ["png", "webp", "jpg"].iter().position(|&known| known == extension);
-        if let Some(at) = plain {
-            return Some((stem, Self::PLAIN[at]));
+        if let Some(index) = plain {
+            return Some((stem, Self::PLAIN[index]));
         }
         let container = Container::CHOICES.iter().position(|&known| known == extension)?;
         let (stem, codec) = stem.rsplit_once('.')?;
@@ -55,6 +57,7 @@ impl ImageFormat {
         Some((stem, Self(FileKind::Gpu(Codec::ALL[codec], Container::ALL[container]))))
     }
 
+    /// The codec, if this is a GPU file.
     pub(crate) fn codec(self) -> Option<Codec> {
         if let FileKind::Gpu(codec, _) = self.0 { Some(codec) } else { None }
     }
@@ -66,10 +69,14 @@ impl Codec {
         (self as u32).checked_sub(Self::Astc4x4 as u32)
     }
 
-    /// In pixels.
+    /// The size in pixels of the blocks that the codec stores.
     pub(crate) fn block(self) -> Size {
         const ASTC: [[u32; 2]; 8] = [[4, 4], [5, 4], [5, 5], [6, 5], [6, 6], [8, 5], [8, 6], [8, 8]];
-        let [w, h] = self.astc_number().map_or([if self == Self::Rgba8 { 1 } else { 4 }; 2], |at| ASTC[at as usize]);
+        let [w, h] = match self.astc_number() {
+            Some(number) => ASTC[number as usize],
+            None if self == Self::Rgba8 => [1, 1],
+            None => [4, 4],
+        };
         Size::new(w, h)
     }
 
@@ -81,7 +88,7 @@ impl Codec {
         }
     }
 
-    /// Of one level, whose sides are whole blocks.
+    /// How many bytes one mip level of this size takes. Its sides must be whole blocks.
     pub(crate) fn bytes(self, size: Size) -> u64 {
         size.area() / self.block().area() * self.block_bytes() as u64
     }
@@ -105,25 +112,33 @@ impl fmt::Display for ImageFormat {
 
 impl Word for ImageFormat {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
-        let found = Self::all().find(|format| format.to_string().eq_ignore_ascii_case(word));
-        if let Some(Self(FileKind::Gpu(codec, Container::Dds))) = found
+        let Some(format) = Self::all().find(|format| format.to_string().eq_ignore_ascii_case(word)) else {
+            return Err(unknown_format(word));
+        };
+        if let FileKind::Gpu(codec, Container::Dds) = format.0
             && codec.is_mobile()
         {
-            return Err(fault!("DDS cannot hold {codec}; choose {codec}.ktx or {codec}.ktx2"));
+            return Err(diagnostic!(InvalidValue, "DDS cannot hold {codec}; choose {codec}.ktx or {codec}.ktx2"));
         }
-        found.ok_or_else(|| {
-            let (codecs, containers) = (Codec::CHOICES.join(", "), Container::CHOICES.join(", "));
-            let all = Vec::from_iter(Self::all().map(|format| format.to_string()));
-            let hint = suggestion(word, all.iter().map(String::as_str));
-            fault!("expected png, webp, jpg, or a codec ({codecs}), a dot and a container ({containers}), found `{word}`{hint}")
-        })
+        Ok(format)
     }
+}
+
+/// The error for a word that names no image format.
+fn unknown_format(word: &str) -> Diagnostic {
+    let codecs = Codec::CHOICES.join(", ");
+    let containers = Container::CHOICES.join(", ");
+    let names: Vec<String> = ImageFormat::all().map(|format| format.to_string()).collect();
+    let hint = suggestion(word, names.iter().map(String::as_str));
+    let expected = format!("expected png, webp, jpg, or a codec ({codecs}), a dot and a container ({containers})");
+    diagnostic!(InvalidValue, "{expected}, found `{word}`{hint}")
 }
 
 impl FromStr for ImageFormat {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_word(text).map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("image-format: ")))
+        Self::from_word(text)
+            .map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("image-format: ").of_option("image-format")))
     }
 }

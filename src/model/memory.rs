@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{Diagnostic, Word, fault};
+use super::{Diagnostic, Word, diagnostic};
 
+/// The units that users may write, each with its size in bytes.
 const UNITS: [(&str, f64); 7] = [
     ("kib", 1024.0),
     ("mib", 1_048_576.0),
@@ -14,19 +15,24 @@ const UNITS: [(&str, f64); 7] = [
     ("b", 1.0),
 ];
 
-/// In bytes.
+/// An amount of memory in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Memory(pub u64);
 
 impl Word for Memory {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let lower = word.to_ascii_lowercase();
-        let bytes =
-            UNITS.iter().find_map(|(unit, size)| Some(lower.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
-        let bytes = bytes.filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
-        bytes
-            .map(|bytes| Self(bytes.round() as u64))
-            .ok_or_else(|| fault!("expected an amount like 32MB or 64MiB, found `{word}`"))
+        for (unit, unit_bytes) in UNITS {
+            if let Some(number) = lower.strip_suffix(unit)
+                && let Ok(count) = number.trim().parse::<f64>()
+            {
+                let bytes = count * unit_bytes;
+                if bytes.is_finite() && bytes >= 1.0 {
+                    return Ok(Self(bytes.round() as u64));
+                }
+            }
+        }
+        Err(diagnostic!(InvalidValue, "expected an amount like 32MB or 64MiB, found `{word}`"))
     }
 }
 

@@ -4,10 +4,12 @@ use std::ops::{Index, IndexMut, Range};
 
 use super::SpriteId;
 
-/// A value for each part of each sprite. A whole sprite has one part, and any other one for each of its pieces.
+/// A value for each part of each sprite. A whole sprite has one part, and a cut sprite has one for each of its pieces.
 #[derive(Clone)]
 pub(crate) struct Parts<T> {
+    /// The values of all parts, sprite by sprite.
     pub all: Vec<T>,
+    /// For each sprite, where its values end in `all`.
     ends: Vec<usize>,
 }
 
@@ -18,12 +20,13 @@ impl<T> Default for Parts<T> {
 }
 
 impl<T> Parts<T> {
-    /// Adds the next sprite.
+    /// Adds the next sprite, with the values of its parts.
     pub fn push(&mut self, parts: impl IntoIterator<Item = T>) {
         self.all.extend(parts);
         self.ends.push(self.all.len());
     }
 
+    /// Each sprite with the values of its parts.
     pub fn by_sprite(&self) -> impl Iterator<Item = (SpriteId, &[T])> {
         (0..self.ends.len()).map(SpriteId).map(|sprite| (sprite, &self[sprite]))
     }
@@ -32,8 +35,10 @@ impl<T> Parts<T> {
         Parts { all: self.all.iter().map(change).collect(), ends: self.ends.clone() }
     }
 
+    /// Where a sprite's values are in `all`.
     fn span(&self, SpriteId(sprite): SpriteId) -> Range<usize> {
-        sprite.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[sprite]
+        let start = if sprite == 0 { 0 } else { self.ends[sprite - 1] };
+        start..self.ends[sprite]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, Word, fault};
+use super::{Diagnostic, Error, ErrorKind, Word, diagnostic};
 use crate::support::wording::suggestion;
 
 /// The point of the untrimmed image that a game places, turns and scales a sprite around.
@@ -22,6 +22,7 @@ pub enum Pivot {
     Pixels(f64, f64),
 }
 
+/// The pivots that have names, each with its fractions of the width and the height.
 const NAMED_PIVOTS: [(&str, f64, f64); 13] = [
     ("top-left", 0.0, 0.0),
     ("top-center", 0.5, 0.0),
@@ -39,6 +40,7 @@ const NAMED_PIVOTS: [(&str, f64, f64); 13] = [
 ];
 
 impl Pivot {
+    /// Fails if a coordinate is implausibly large, or not a number.
     pub(crate) fn check(self) -> Result<(), Diagnostic> {
         let (x, y, limit) = match self {
             Self::Fraction(x, y) => (x, y, 100.0),
@@ -47,7 +49,7 @@ impl Pivot {
         if x.abs() <= limit && y.abs() <= limit {
             return Ok(());
         }
-        Err(fault!("expected fractions up to 100 or pixels up to 1000000px, found {x},{y}"))
+        Err(diagnostic!(InvalidValue, "expected fractions up to 100 or pixels up to 1000000px, found {x},{y}"))
     }
 }
 
@@ -56,21 +58,22 @@ impl Word for Pivot {
         if let Some(&(_, x, y)) = NAMED_PIVOTS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word)) {
             return Ok(Self::Fraction(x, y));
         }
-        let pivot = if let Some((x, y)) = pair_in("px", word) {
+        let pivot = if let Some((x, y)) = parse_pair("px", word) {
             Self::Pixels(x, y)
-        } else if let Some((x, y)) = pair_in("", word) {
+        } else if let Some((x, y)) = parse_pair("", word) {
             Self::Fraction(x, y)
         } else {
             let expected = "expected a place like center, fractions like 0.5,1 or pixels like 12px,30px";
-            return Err(fault!("{expected}, found `{word}`{}", suggestion(word, NAMED_PIVOTS.map(|(name, ..)| name))));
+            let hint = suggestion(word, NAMED_PIVOTS.map(|(name, ..)| name));
+            return Err(diagnostic!(InvalidValue, "{expected}, found `{word}`{hint}"));
         };
         pivot.check()?;
         Ok(pivot)
     }
 }
 
-/// Two numbers around a comma, each followed by `unit`.
-fn pair_in(unit: &str, word: &str) -> Option<(f64, f64)> {
+/// Reads two numbers around a comma, each followed by `unit`.
+fn parse_pair(unit: &str, word: &str) -> Option<(f64, f64)> {
     let number = |text: &str| text.trim().strip_suffix(unit)?.trim().parse().ok();
     let (x, y) = word.split_once(',')?;
     Some((number(x)?, number(y)?))
@@ -80,6 +83,7 @@ impl FromStr for Pivot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_word(text).map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("pivot: ")))
+        Self::from_word(text)
+            .map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("pivot: ").of_option("pivot")))
     }
 }

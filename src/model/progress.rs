@@ -9,30 +9,35 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub struct Progress<'a> {
     /// The atlas's name.
     pub atlas: &'a str,
-    /// A word for people, such as "decoding".
+    /// The name of the stage for people to read, such as "decoding".
     pub stage: &'a str,
-    /// The steps that are done.
+    /// How many steps of this stage are done.
     pub done: usize,
-    /// All the steps of this stage.
+    /// How many steps this stage has.
     pub total: usize,
 }
 
+/// The caller's function that is told of progress, from any thread.
 pub(crate) type Callback = Arc<dyn Fn(Progress) + Send + Sync>;
 
+/// Reports the progress of one atlas to the caller's callback, if there is one.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Meter<'a> {
     pub atlas: &'a str,
     pub callback: Option<&'a Callback>,
 }
 
+/// Counts the steps of one stage, and reports each.
 pub(crate) struct Stage<'a> {
     meter: Meter<'a>,
     name: &'static str,
+    /// The number of finished steps that the next report will state.
     done: AtomicUsize,
     total: usize,
 }
 
 impl<'a> Meter<'a> {
+    /// Starts a stage of `total` steps, and reports that none is done yet.
     pub fn stage(self, name: &'static str, total: usize) -> Stage<'a> {
         let stage = Stage { meter: self, name, done: AtomicUsize::new(0), total };
         stage.step();
@@ -41,6 +46,7 @@ impl<'a> Meter<'a> {
 }
 
 impl Stage<'_> {
+    /// Reports that one more step is done.
     pub fn step(&self) {
         if let Some(callback) = self.meter.callback {
             let done = self.done.fetch_add(1, Ordering::Relaxed);

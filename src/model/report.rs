@@ -1,4 +1,4 @@
-//! What a run did.
+//! The report of what a run did, and the parts of it that the manifest keeps for later runs.
 
 use std::path::PathBuf;
 
@@ -8,11 +8,11 @@ use super::{Diagnostic, ImageFormat};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// One for each atlas.
+    /// The report of each atlas.
     pub atlases: Vec<AtlasReport>,
-    /// The files of atlases that no longer exist.
+    /// The files that were removed because their atlases no longer exist.
     pub removed: Vec<PathBuf>,
-    /// Everything worth a look, each as one sentence.
+    /// The warnings, each as one sentence.
     pub warnings: Vec<String>,
     /// The same warnings, with their codes and what they concern.
     pub diagnostics: Vec<Diagnostic>,
@@ -22,13 +22,13 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AtlasReport {
-    /// The stem of its files.
+    /// The atlas's name, which the names of its files start with.
     pub name: String,
     /// The folder of its files.
     pub output: PathBuf,
     /// How many sprites it has.
     pub sprites: usize,
-    /// How many of them share the rectangle of another.
+    /// How many sprites share the rectangle of another.
     pub duplicates: usize,
     /// The files of its pages, scale by scale. Those that the data files name come first, and then further image
     /// formats and maps.
@@ -37,7 +37,7 @@ pub struct AtlasReport {
     pub cached: bool,
     /// The files that were missing or different, relative to `output`. The manifest is among them.
     pub written: Vec<String>,
-    /// The files of an earlier run that it no longer has, relative to `output`.
+    /// The files of an earlier run that the atlas no longer has, relative to `output`.
     pub removed: Vec<String>,
 }
 
@@ -53,9 +53,9 @@ pub struct PageReport {
     pub w: u32,
     /// The height in pixels.
     pub h: u32,
-    /// The share, from 0 to 1, that sprites and the gaps between them take.
+    /// The share of the page, from 0 to 1, that sprites and the gaps between them take.
     pub fill: f64,
-    /// The size of the file.
+    /// The size of the file in bytes.
     pub bytes: u64,
     /// The kind of map, unless it is a page of colour.
     pub map: Option<String>,
@@ -63,7 +63,8 @@ pub struct PageReport {
     pub format: ImageFormat,
     /// The bytes that it takes on the GPU with its mip levels, in its codec or else in the atlas's pixel format.
     pub gpu_bytes: u64,
-    /// For a lossy file, how near its visible pixels are to the exact ones, in dB.
+    /// For a lossy file, the peak signal-to-noise ratio of its visible pixels in dB. Higher is nearer to the exact
+    /// ones.
     pub psnr: Option<f64>,
 }
 
@@ -75,17 +76,20 @@ impl Report {
 }
 
 impl AtlasReport {
+    /// Whether no file of the atlas had to be written or removed.
     pub(crate) fn is_up_to_date(&self) -> bool {
         self.written.is_empty() && self.removed.is_empty()
     }
 }
 
 impl PageReport {
-    /// Whether data files name it, in an atlas whose first page is `first`.
+    /// Whether this is a file that data files name, and not a map or a further image format. `first` is the atlas's
+    /// first page.
     pub(crate) fn is_main(&self, first: &Self) -> bool {
         self.map.is_none() && self.format == first.format
     }
 
+    /// The page as the manifest and the JSON report state it.
     pub(crate) fn to_json(&self) -> serde_json::Value {
         let Self { file, scale, w, h, fill, bytes, map, gpu_bytes, psnr, .. } = self;
         let mut page =
@@ -100,11 +104,14 @@ impl PageReport {
         page
     }
 
+    /// Reads what [`Self::to_json`] has written, unless a field is missing or wrong.
     pub(crate) fn from_json(page: &serde_json::Value) -> Option<Self> {
         let side = |key: &str| u32::try_from(page[key].as_u64()?).ok();
-        let (file, scale) = (page["file"].as_str()?.to_owned(), page["scale"].as_f64()?);
+        let file = page["file"].as_str()?.to_owned();
+        let scale = page["scale"].as_f64()?;
+        let (_, format) = ImageFormat::split(&file)?;
         Some(Self {
-            format: ImageFormat::split(&file)?.1,
+            format,
             gpu_bytes: page["gpuBytes"].as_u64().unwrap_or(0),
             psnr: page["psnr"].as_f64(),
             file,

@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, Size, Word, fault};
+use super::{Diagnostic, Error, ErrorKind, Size, Word, diagnostic};
 use crate::support::limits;
 use crate::support::wording::suggestion;
 
-const KEYS: [&str; 6] = ["cell", "columns", "rows", "margin", "spacing", "order"];
+/// The keys in the text of a grid, such as `columns=4,rows=2`.
+const GRID_KEYS: [&str; 6] = ["cell", "columns", "rows", "margin", "spacing", "order"];
 
-/// How a sheet is cut into sprites. The text of the option `slice` gives every form.
+/// How a sheet is cut into sprites. Parsing accepts all that the option `slice` does, including forms that have no
+/// constructor.
 ///
 /// ```
 /// use atlasmith::Slice;
@@ -20,6 +22,7 @@ const KEYS: [&str; 6] = ["cell", "columns", "rows", "margin", "spacing", "order"
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slice(pub(crate) Cutting);
 
+/// The cases of a [`Slice`], which the public type hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cutting {
     None,
@@ -27,51 +30,59 @@ pub(crate) enum Cutting {
     Grid(Grid),
 }
 
-/// What is not given follows from the size of the sheet.
+/// A grid of equal cells on a sheet. What is not given follows from the size of the sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Grid {
     pub cell: Option<Size>,
     pub columns: Option<u32>,
     pub rows: Option<u32>,
+    /// The space between the sheet's edges and the cells, across and down.
     pub margin: Size,
+    /// The space between two cells, across and down.
     pub spacing: Size,
+    /// Whether the cells are numbered column by column, and not row by row.
     pub by_columns: bool,
 }
 
 impl Slice {
-    /// The image stays whole. In a rule, it makes an exception.
+    /// The image stays whole. A rule can use this to exempt files from the atlas's slicing.
     pub const NONE: Self = Self(Cutting::None);
     /// Each group of touching pixels is a sprite.
     pub const ISLANDS: Self = Self(Cutting::Islands);
 
-    /// As many cells of this size as fit.
+    /// Cuts the sheet into as many cells of this size as fit.
     pub fn cells(width: u32, height: u32) -> Self {
         Self(Cutting::Grid(Grid { cell: Some(Size::new(width, height)), ..Grid::default() }))
     }
 
-    /// This many equal cells.
+    /// Cuts the sheet into this many columns and rows of equal cells.
     pub fn grid(columns: u32, rows: u32) -> Self {
         Self(Cutting::Grid(Grid { columns: Some(columns), rows: Some(rows), ..Grid::default() }))
     }
 
+    /// Fails if a grid gives neither a cell nor a count, or has a number out of range.
     pub(crate) fn check(self) -> Result<(), Diagnostic> {
         let Cutting::Grid(Grid { cell, columns, rows, margin, spacing, .. }) = self.0 else { return Ok(()) };
         let limit = limits::IMAGE_SIDE;
         let counts = [cell.map(|cell| cell.w), cell.map(|cell| cell.h), columns, rows];
         if counts.iter().all(Option::is_none) {
-            return Err("expected `cell`, or `columns` and `rows`".into());
+            return Err(diagnostic!(InvalidValue, "expected `cell`, or `columns` and `rows`"));
         }
         if counts.iter().flatten().any(|count| !(1..=limit).contains(count)) {
-            return Err(fault!("expected 1 to {limit} for the sides of a cell, the columns and the rows"));
+            return Err(diagnostic!(
+                InvalidValue,
+                "expected 1 to {limit} for the sides of a cell, the columns and the rows"
+            ));
         }
         if !Size::covering([margin, spacing]).fits(Size::new(limit, limit)) {
-            return Err(fault!("expected at most {limit} for the margin and the spacing"));
+            return Err(diagnostic!(InvalidValue, "expected at most {limit} for the margin and the spacing"));
         }
         Ok(())
     }
 }
 
 impl Grid {
+    /// Takes one `key=value` of a grid's text.
     fn set(&mut self, key: &str, value: &str) -> Result<(), Diagnostic> {
         match key {
             "cell" => self.cell = Some(Size::from_word(value)?),
@@ -81,8 +92,11 @@ impl Grid {
             "spacing" => self.spacing = Size::from_word(value)?,
             "order" if value.eq_ignore_ascii_case("columns") => self.by_columns = true,
             "order" if value.eq_ignore_ascii_case("rows") => self.by_columns = false,
-            "order" => return Err(fault!("expected rows or columns, found `{value}`")),
-            _ => return Err(fault!("unknown key; a grid takes {}{}", KEYS.join(", "), suggestion(key, KEYS))),
+            "order" => return Err(diagnostic!(InvalidValue, "expected rows or columns, found `{value}`")),
+            _ => {
+                let hint = suggestion(key, GRID_KEYS);
+                return Err(diagnostic!(InvalidValue, "unknown key; a grid takes {}{hint}", GRID_KEYS.join(", ")));
+            }
         }
         Ok(())
     }
@@ -102,10 +116,10 @@ impl Word for Slice {
             ("islands", _) => Ok(Self::ISLANDS),
             ("false" | "none", _) => Ok(Self::NONE),
             (_, Ok(cell)) => Ok(Self::cells(cell.w, cell.h)),
-            _ => Err(fault!(
-                "expected a cell like 32x32, a grid like columns=4,rows=2, islands or false, found `{word}`{}",
-                suggestion(word, ["islands"])
-            )),
+            _ => {
+                let expected = "expected a cell like 32x32, a grid like columns=4,rows=2, islands or false";
+                Err(diagnostic!(InvalidValue, "{expected}, found `{word}`{}", suggestion(word, ["islands"])))
+            }
         }
     }
 }
@@ -115,6 +129,6 @@ impl FromStr for Slice {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let slice = Self::from_word(text).and_then(|slice| slice.check().map(|()| slice));
-        slice.map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("slice: ")))
+        slice.map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("slice: ").of_option("slice")))
     }
 }

@@ -1,9 +1,10 @@
 //! Reading the value of an option from a word.
 
-use super::{Diagnostic, Size, fault};
+use super::{Diagnostic, Size, diagnostic};
 
 /// A value that a flag or a config key gives as one word. The error says what was expected.
 pub(crate) trait Word: Sized {
+    /// Every word that is allowed, if the type has a fixed list of them.
     const CHOICES: &'static [&'static str] = &[];
     fn from_word(word: &str) -> Result<Self, Diagnostic>;
 }
@@ -11,16 +12,19 @@ pub(crate) trait Word: Sized {
 impl Word for Size {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let (w, h) = word.split_once(['x', 'X', ',']).unwrap_or((word, word));
-        let size = w.trim().parse().and_then(|w| Ok(Self::new(w, h.trim().parse()?)));
-        size.map_err(|_| fault!("expected a size like 2048 or 2048x1024, found `{word}`"))
+        match (w.trim().parse(), h.trim().parse()) {
+            (Ok(w), Ok(h)) => Ok(Self::new(w, h)),
+            _ => Err(diagnostic!(InvalidValue, "expected a size like 2048 or 2048x1024, found `{word}`")),
+        }
     }
 }
 
+/// Implements [`Word`] for types that `str::parse` reads, each with what its error says was expected.
 macro_rules! parsed_word {
     ($($type:ty: $expected:literal,)+) => {$(
         impl Word for $type {
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
-                word.parse().map_err(|_| fault!("expected {}, found `{word}`", $expected))
+                word.parse().map_err(|_| diagnostic!(InvalidValue, "expected {}, found `{word}`", $expected))
             }
         }
     )+};

@@ -1,4 +1,4 @@
-//! What the algorithms place.
+//! Cells, which are the rectangles that the algorithms place. `page_rules` makes them from sizes in pixels.
 
 use crate::model::{Size, TileId};
 
@@ -11,6 +11,7 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// Whether the cell fits `capacity` upright, or rotated if it may rotate.
     pub fn fits(&self, capacity: Size) -> bool {
         self.size.fits(capacity) || (self.may_rotate && self.size.rotated_if(true).fits(capacity))
     }

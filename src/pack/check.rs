@@ -4,30 +4,31 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{Item, PageLayout, PageRules};
-use crate::model::{Diagnostic, Rect, Size, fault};
+use crate::model::{Diagnostic, Rect, Size, diagnostic};
 
+/// Fails unless every page has an allowed size, and every item has an allowed place that keeps its gap from the others.
 pub(super) fn layout(items: &[Item], pages: &[PageLayout], rules: PageRules) -> Result<(), Diagnostic> {
-    let mut placed = vec![false; items.len()];
+    let mut is_placed = vec![false; items.len()];
     for page in pages {
         if !is_allowed_size(page.size, rules) {
-            return Err(fault!("a page of {} breaks the rules for its size", page.size));
+            return Err(diagnostic!(Internal, "a page of {} breaks the rules for its size", page.size));
         }
         let mut rects = Vec::with_capacity(page.placements.len());
         for placement in &page.placements {
             let item = items[placement.tile];
             let rect = Rect::new(placement.x, placement.y, item.size.rotated_if(placement.rotated));
             if !is_allowed_place(rect, page.size, rules) || (placement.rotated && !item.may_rotate) {
-                return Err(fault!("the sprite at {},{} is out of place", rect.x, rect.y));
+                return Err(diagnostic!(Internal, "the sprite at {},{} is out of place", rect.x, rect.y));
             }
-            placed[placement.tile] = true;
+            is_placed[placement.tile] = true;
             rects.push(Rect { w: rect.w + rules.gap, h: rect.h + rules.gap, ..rect });
         }
         if let Some(rect) = first_overlap(rects) {
-            return Err(fault!("the sprite at {},{} is too close to another", rect.x, rect.y));
+            return Err(diagnostic!(Internal, "the sprite at {},{} is too close to another", rect.x, rect.y));
         }
     }
-    if placed.contains(&false) {
-        return Err(fault!("a sprite has no place"));
+    if is_placed.contains(&false) {
+        return Err(diagnostic!(Internal, "a sprite has no place"));
     }
     Ok(())
 }
@@ -41,16 +42,20 @@ fn is_allowed_side(side: u32, rules: PageRules) -> bool {
     side.is_multiple_of(rules.align) && (!rules.pot || side.is_power_of_two())
 }
 
+/// Whether a rectangle is aligned, and lies within the page's border.
 fn is_allowed_place(rect: Rect, page: Size, rules: PageRules) -> bool {
-    let is_inside = rect.x.min(rect.y) >= rules.border
-        && Size::new(rect.right() + rules.border, rect.bottom() + rules.border).fits(page);
+    let far_corner = Size::new(rect.right() + rules.border, rect.bottom() + rules.border);
+    let is_inside = rect.x.min(rect.y) >= rules.border && far_corner.fits(page);
     is_inside && rect.x.is_multiple_of(rules.align) && rect.y.is_multiple_of(rules.align)
 }
 
-/// Sweeps a line down the page and keeps the spans that it crosses.
+/// Finds a rectangle that overlaps another. It sweeps a line down the page, and compares each rectangle only with those
+/// that the line crosses.
 fn first_overlap(mut rects: Vec<Rect>) -> Option<Rect> {
     rects.sort_unstable_by_key(|rect| rect.y);
+    // The left and right edges of the rectangles that the line crosses.
     let mut right_by_left = BTreeMap::new();
+    // The bottom and left edges of the same rectangles, with the one that ends first on top.
     let mut endings = BinaryHeap::new();
     for rect in rects {
         while let Some(&Reverse((bottom, left))) = endings.peek()
@@ -59,7 +64,8 @@ fn first_overlap(mut rects: Vec<Rect>) -> Option<Rect> {
             right_by_left.remove(&left);
             endings.pop();
         }
-        if right_by_left.range(..rect.right()).next_back().is_some_and(|(_, &right)| right > rect.x) {
+        let nearest = right_by_left.range(..rect.right()).next_back();
+        if nearest.is_some_and(|(_, &right)| right > rect.x) {
             return Some(rect);
         }
         right_by_left.insert(rect.x, rect.right());

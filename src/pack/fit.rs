@@ -1,4 +1,7 @@
 //! Fits cells on one page with the chosen algorithm, in the smallest page that the rules allow.
+//!
+//! The skyline and the grid look for a small page themselves. For squares, powers of two and the guillotine, page sizes
+//! are tried until the cells fit one.
 
 use super::cell::{Cell, total_area};
 use super::search::{self, Goal};
@@ -13,57 +16,59 @@ pub(super) enum Rotation {
     ToSaveArea,
 }
 
-/// An item as it lies before an algorithm sees it.
+/// An item as it lies before an algorithm sees it: upright, or already rotated.
 #[derive(Clone, Copy)]
-struct Footprint {
+struct OrientedItem {
     rotated: bool,
-    /// In pixels.
+    /// Its size in pixels as it lies. In a grid, it is that of the grid's cells.
     size: Size,
 }
 
+/// Packs any selection of an atlas's tiles on one page. Its placements are in units until [`Self::to_page`].
 pub(super) struct Fitter {
     pub request: Request,
-    /// One for each tile.
+    /// The cell of each tile.
     pub cells: Vec<Cell>,
     /// The units on the largest page.
     pub capacity: Size,
-    /// One for each tile.
-    footprints: Vec<Footprint>,
+    /// How each tile lies in its cell.
+    oriented: Vec<OrientedItem>,
 }
 
 impl Fitter {
-    /// Every item fits the largest page one way or the other.
+    /// Makes a cell of each item. Every item must fit the largest page one way or the other.
     pub fn new(items: &[Item], request: Request, rotation: Rotation) -> Self {
         let room = request.rules.room();
         // Only the skyline tries both ways. The other algorithms get every item lying flat.
         let searches_rotations = rotation == Rotation::ToSaveArea && request.algorithm == Algorithm::Skyline;
         let lays_flat = rotation == Rotation::ToSaveArea && !searches_rotations;
-        let mut footprints = Vec::with_capacity(items.len());
+        let mut oriented = Vec::with_capacity(items.len());
         for item in items {
             let wants_rotating = (lays_flat && item.size.h > item.size.w) || !item.size.fits(room);
             let rotated = wants_rotating && item.fits_rotated(room);
-            footprints.push(Footprint { rotated, size: item.size.rotated_if(rotated) });
+            oriented.push(OrientedItem { rotated, size: item.size.rotated_if(rotated) });
         }
         if request.algorithm == Algorithm::Grid {
-            let largest = Size::covering(footprints.iter().map(|footprint| footprint.size));
-            for footprint in &mut footprints {
-                footprint.size = largest;
+            let largest = Size::covering(oriented.iter().map(|item| item.size));
+            for item in &mut oriented {
+                item.size = largest;
             }
         }
-        Self::with_footprints(request, footprints, |tile| searches_rotations && items[tile].may_rotate)
+        Self::with_oriented_items(request, oriented, |tile| searches_rotations && items[tile].may_rotate)
     }
 
-    fn with_footprints(request: Request, footprints: Vec<Footprint>, may_rotate: impl Fn(TileId) -> bool) -> Self {
+    /// Makes the cells. `may_rotate` says which tiles the algorithm may rotate further.
+    fn with_oriented_items(request: Request, oriented: Vec<OrientedItem>, may_rotate: impl Fn(TileId) -> bool) -> Self {
         let capacity = request.rules.capacity(request.rules.largest());
-        let mut cells = Vec::with_capacity(footprints.len());
-        for (tile, footprint) in TileId::of_each(&footprints) {
-            let size = request.rules.cell(footprint.size);
+        let mut cells = Vec::with_capacity(oriented.len());
+        for (tile, item) in TileId::of_each(&oriented) {
+            let size = request.rules.cell(item.size);
             let fits_both_ways = size.fits(capacity) && size.rotated_if(true).fits(capacity);
             // Alignment can round a sprite that fits past the capacity. It then has that side to itself.
             let size = Size::new(size.w.min(capacity.w), size.h.min(capacity.h));
             cells.push(Cell { tile, size, may_rotate: fits_both_ways && may_rotate(tile) });
         }
-        Self { request, cells, capacity, footprints }
+        Self { request, cells, capacity, oriented }
     }
 
     /// The same fitter for smaller pages, if each of the placed tiles fits them.
@@ -71,35 +76,37 @@ impl Fitter {
         let mut request = self.request;
         request.rules.max = max;
         let room = request.rules.room();
-        if !placed.iter().all(|placement| self.footprints[placement.tile].size.fits(room)) {
+        if !placed.iter().all(|placement| self.oriented[placement.tile].size.fits(room)) {
             return None;
         }
-        Some(Self::with_footprints(request, self.footprints.clone(), |tile| self.cells[tile].may_rotate))
+        Some(Self::with_oriented_items(request, self.oriented.clone(), |tile| self.cells[tile].may_rotate))
     }
 
+    /// The cells of the placed tiles, once each and in order.
     pub fn cells_of(&self, placements: &[Placement]) -> Vec<Cell> {
         self.cells_for(placements.iter().map(|placement| placement.tile))
     }
 
     /// The cells of these tiles, once each and in order.
     pub fn cells_for(&self, tiles: impl IntoIterator<Item = TileId>) -> Vec<Cell> {
-        let mut tiles = Vec::from_iter(tiles);
+        let mut tiles: Vec<TileId> = tiles.into_iter().collect();
         tiles.sort_unstable();
         tiles.dedup();
         tiles.into_iter().map(|tile| self.cells[tile]).collect()
     }
 
-    /// Converts placements from units to pixels.
+    /// Converts placements from units to pixels, and puts the smallest allowed page around them.
     pub fn to_page(&self, in_units: &[Placement]) -> PageLayout {
         let rules = self.request.rules;
         let mut extent = Size::default();
         let mut placements = Vec::with_capacity(in_units.len());
         for placed in in_units {
-            let footprint = self.footprints[placed.tile];
-            let (x, y) = (rules.position(placed.x), rules.position(placed.y));
-            let size = footprint.size.rotated_if(placed.rotated);
+            let item = self.oriented[placed.tile];
+            let x = rules.position(placed.x);
+            let y = rules.position(placed.y);
+            let size = item.size.rotated_if(placed.rotated);
             extent = Size::covering([extent, Size::new(x + size.w, y + size.h)]);
-            placements.push(Placement { tile: placed.tile, x, y, rotated: placed.rotated != footprint.rotated });
+            placements.push(Placement { tile: placed.tile, x, y, rotated: placed.rotated != item.rotated });
         }
         PageLayout { size: rules.page_around(extent), placements }
     }
@@ -132,12 +139,12 @@ impl Fitter {
         }
     }
 
-    /// As [`Self::tightest`], in pixels.
+    /// The layout of [`Self::tightest`] as a page in pixels.
     pub fn tightest_page(&self, cells: &[Cell]) -> Option<PageLayout> {
         Some(self.to_page(&self.tightest(cells)?))
     }
 
-    /// The skyline's layout, unless shelves take less.
+    /// The layout of least area on a page of any shape: the skyline's, unless that of the shelves is smaller.
     fn smallest_rectangle(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
         let placements = self.search(cells, self.capacity, Goal::LeastArea)?;
         if self.request.effort == Effort::Fast {
@@ -150,7 +157,7 @@ impl Fitter {
         shelves::smaller_than(extent.area(), cells, self.capacity).or(Some(placements))
     }
 
-    /// Searches for a layout of strips, and for one of the loose cells if the strips do not fit.
+    /// Runs the skyline's search on the cells joined into strips, and on the loose cells if the strips do not fit.
     fn search(&self, cells: &[Cell], capacity: Size, goal: Goal) -> Option<Vec<Placement>> {
         let pixels = total_area(cells) * u64::from(self.request.rules.align).pow(2);
         let budget = self.budget(cells, pixels);
@@ -167,9 +174,11 @@ impl Fitter {
         search::run(cells, capacity, goal, steps / steps_of_a_pass(cells))
     }
 
-    /// The steps to spend. They follow the size of the job, as the cost of the other stages does, and never the clock.
+    /// How many steps the search may spend. The number follows the size of the job, as the cost of the other stages
+    /// does, and never the clock.
     fn budget(&self, cells: &[Cell], pixels: u64) -> u64 {
-        let (count, pass) = (cells.len() as u64, steps_of_a_pass(cells));
+        let count = cells.len() as u64;
+        let pass = steps_of_a_pass(cells);
         match self.request.effort {
             Effort::Fast => 0,
             Effort::Default => {
@@ -188,12 +197,14 @@ impl Fitter {
         }
     }
 
+    /// The layout on the smallest power-of-two page that the cells are found to fit.
     fn smallest_power_of_two(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
         let rules = self.request.rules;
         power_of_two_pages(rules).into_iter().find_map(|page| self.within(cells, rules.capacity(page)))
     }
 
-    /// Gallops up from the side that the area demands, then bisects.
+    /// The layout in the smallest square that the cells are found to fit. The side grows in doubling steps from the one
+    /// that the area demands, and is then bisected.
     fn smallest_square(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
         let longest = self.capacity.w.max(self.capacity.h);
         let mut too_small = (total_area(cells) - 1).isqrt() as u32;
@@ -214,26 +225,31 @@ impl Fitter {
         while enough.saturating_sub(too_small) > precision {
             let side = too_small.midpoint(enough);
             match self.within_square(cells, side) {
-                Some(placements) => (enough, best) = (side, placements),
+                Some(placements) => {
+                    enough = side;
+                    best = placements;
+                }
                 None => too_small = side,
             }
         }
         Some(best)
     }
 
+    /// Any layout in the part of a square of this side that lies within the capacity.
     fn within_square(&self, cells: &[Cell], side: u32) -> Option<Vec<Placement>> {
         self.within(cells, Size::new(side.min(self.capacity.w), side.min(self.capacity.h)))
     }
 }
 
-/// A pass takes a step for each cell, and a few to start.
+/// What one pass of the skyline costs of the budget: a step for each cell, and a few to start.
 fn steps_of_a_pass(cells: &[Cell]) -> u64 {
     cells.len() as u64 + 4
 }
 
 /// Every page that the rules allow: the smallest first, and among equals the squarest.
 fn power_of_two_pages(rules: PageRules) -> Vec<Size> {
-    let (least_power, largest) = (rules.align.ilog2(), rules.largest());
+    let least_power = rules.align.ilog2();
+    let largest = rules.largest();
     let mut pages = Vec::new();
     for w_power in least_power..=largest.w.ilog2() {
         for h_power in least_power..=largest.h.ilog2() {

@@ -1,4 +1,8 @@
-//! The cells still to be placed, indexed so that "the first one that fits" is a few ANDs over bitsets.
+//! An index of the cells that are still to be placed, which quickly finds the first one that fits a gap.
+//!
+//! The sizes are sorted by priority, and each has one bit in a number of bitsets. For each width there is the set of
+//! the sizes that are no wider, and likewise for each height. One more set has the sizes that are *on offer*, which
+//! means that cells of them are left. The first size within any bounds is the lowest bit after a few ANDs.
 
 use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
@@ -6,19 +10,22 @@ use std::ops::{Range, RangeInclusive};
 use super::size_classes::SizeClasses;
 use crate::model::Size;
 
-/// Which sizes are tried first.
+/// The measure by which sizes are sorted. The largest is tried first.
 #[derive(Clone, Copy)]
 pub(super) enum Order {
     Height,
     Area,
+    /// The area times the height.
     TallArea,
     Perimeter,
     Width,
 }
 
 impl Order {
+    /// The sort key of a size. Its low 24 bits break ties, except in `TallArea`.
     fn priority(self, size: Size) -> u64 {
-        let (w, h) = (u64::from(size.w), u64::from(size.h));
+        let w = u64::from(size.w);
+        let h = u64::from(size.h);
         match self {
             Self::Height => h << 24 | w,
             Self::Area => (w * h) << 24 | h,
@@ -29,7 +36,7 @@ impl Order {
     }
 }
 
-/// A class in one orientation. Its position among the entries is its priority and its bit.
+/// A size class in one orientation. Its position among the entries is both its priority and its bit.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub size: Size,
@@ -42,8 +49,9 @@ pub(super) struct Entry {
 struct Axis {
     /// For a length, where its set starts in `sets`. The set at 0 is empty.
     starts: Vec<u32>,
+    /// The bitsets, one after another, from the shortest length to the longest.
     sets: Vec<u64>,
-    /// The length of a set.
+    /// How many words each set has.
     words: usize,
 }
 
@@ -64,17 +72,19 @@ impl Axis {
             sets[starts[length as usize] as usize + bit / 64] |= 1 << (bit % 64);
         }
         // Each set takes in the one before it.
-        for at in words..sets.len() {
-            sets[at] |= sets[at - words];
+        for word in words..sets.len() {
+            sets[word] |= sets[word - words];
         }
         Self { starts, sets, words }
     }
 
+    /// Where in `sets` the set of the entries that are no longer than `length` starts.
     fn start(&self, length: u32) -> usize {
         self.starts[(length as usize).min(self.starts.len() - 1)] as usize
     }
 
-    /// The sets from the shorter length up to the longer one hold just one of the two bits; give them the other.
+    /// Updates the sets after the entries of these lengths have exchanged their bits. Only the sets from the shorter
+    /// length up to the longer one change: they hold one of the two bits, and get the other.
     fn swap(&mut self, bits: [usize; 2], lengths: [u32; 2]) {
         let [a, b] = lengths.map(|length| self.start(length));
         for set in self.sets[a.min(b)..a.max(b)].chunks_exact_mut(self.words) {
@@ -85,8 +95,10 @@ impl Axis {
     }
 }
 
+/// The cells that are still to be placed, searchable by their size.
 #[derive(Clone)]
 pub(super) struct FitIndex {
+    /// Every size, in the order in which they are tried.
     pub entries: Vec<Entry>,
     widths: Axis,
     heights: Axis,
@@ -96,14 +108,14 @@ pub(super) struct FitIndex {
     counts: Vec<u32>,
     /// The set of entries whose class has cells left.
     on_offer: Vec<u64>,
-    /// No entry before this word is on offer.
+    /// The word of `on_offer` at which a search starts. All before it are zero.
     first_word: usize,
     /// The area of the cells on offer.
     pub area: u64,
 }
 
 impl FitIndex {
-    /// Nothing is on offer yet.
+    /// Makes an index of the classes, with nothing on offer yet.
     pub fn new(classes: &SizeClasses, order: Order) -> Self {
         let mut entries = Vec::with_capacity(classes.list.len());
         for (number, class) in (0..).zip(&classes.list) {
@@ -138,6 +150,7 @@ impl FitIndex {
         index
     }
 
+    /// Takes every cell off offer.
     pub fn withdraw_all(&mut self) {
         self.on_offer.fill(0);
         self.area = 0;
@@ -145,17 +158,18 @@ impl FitIndex {
 
     /// Puts all the cells of these classes on offer.
     pub fn offer(&mut self, classes: &SizeClasses, range: Range<usize>) {
-        for at in range {
-            let class = &classes.list[at];
-            self.counts[at] = class.count() as u32;
+        for number in range {
+            let class = &classes.list[number];
+            self.counts[number] = class.count() as u32;
             self.area += class.total_area();
-            for bit in &self.bits[at] {
+            for bit in &self.bits[number] {
                 self.on_offer[bit / 64] |= 1 << (bit % 64);
             }
         }
         self.first_word = 0;
     }
 
+    /// Uses up one cell of the entry with this bit, and returns the entry.
     pub fn take(&mut self, bit: usize) -> Entry {
         let entry = self.entries[bit];
         let class = entry.class as usize;
@@ -172,26 +186,30 @@ impl FitIndex {
         entry
     }
 
-    /// The first entry on offer that fits `room`.
+    /// The bit of the first entry on offer that fits `room`.
     #[inline]
     pub fn first_within(&self, room: Size) -> Option<usize> {
         self.first(1..=room.w, 1..=room.h, 0)
     }
 
-    /// The first entry on offer with a size in these ranges, which start at 1 or more. None is before bit `from`.
+    /// The bit of the first entry on offer with a size in these ranges, which must start at 1 or more. The caller knows
+    /// that no such entry comes before the bit `from`.
     #[inline]
     pub fn first(&self, widths: RangeInclusive<u32>, heights: RangeInclusive<u32>, from: usize) -> Option<usize> {
-        let (narrow, wide) = (self.widths.start(widths.start() - 1), self.widths.start(*widths.end()));
-        let (short, tall) = (self.heights.start(heights.start() - 1), self.heights.start(*heights.end()));
-        if narrow >= wide || short >= tall {
+        let too_narrow = self.widths.start(widths.start() - 1);
+        let not_too_wide = self.widths.start(*widths.end());
+        let too_short = self.heights.start(heights.start() - 1);
+        let not_too_tall = self.heights.start(*heights.end());
+        if too_narrow >= not_too_wide || too_short >= not_too_tall {
             return None;
         }
         let words = self.on_offer.len();
-        let [narrow, wide] = [narrow, wide].map(|start| &self.widths.sets[start..][..words]);
-        let [short, tall] = [short, tall].map(|start| &self.heights.sets[start..][..words]);
+        let [too_narrow, not_too_wide] = [too_narrow, not_too_wide].map(|start| &self.widths.sets[start..][..words]);
+        let [too_short, not_too_tall] = [too_short, not_too_tall].map(|start| &self.heights.sets[start..][..words]);
         let mut word = self.first_word.max(from / 64);
         while word < words {
-            let found = self.on_offer[word] & wide[word] & !narrow[word] & tall[word] & !short[word];
+            let found =
+                self.on_offer[word] & not_too_wide[word] & !too_narrow[word] & not_too_tall[word] & !too_short[word];
             if found != 0 {
                 return Some(word * 64 + found.trailing_zeros() as usize);
             }
@@ -202,7 +220,8 @@ impl FitIndex {
 
     /// Exchanges the priorities of two entries. What is on offer must be set anew afterwards.
     pub fn swap(&mut self, a: usize, b: usize) {
-        let (first, second) = (self.entries[a], self.entries[b]);
+        let first = self.entries[a];
+        let second = self.entries[b];
         self.widths.swap([a, b], [first.size.w, second.size.w]);
         self.heights.swap([a, b], [first.size.h, second.size.h]);
         self.entries.swap(a, b);
@@ -212,6 +231,7 @@ impl FitIndex {
         }
     }
 
+    /// Records that the class's entry with the bit `from` now has the bit `to`.
     fn renumber(&mut self, class: u32, from: usize, to: usize) {
         for bit in &mut self.bits[class as usize] {
             if *bit == from {

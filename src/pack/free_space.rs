@@ -1,52 +1,55 @@
-//! The room between tiles that stay, as the largest free rectangles, which overlap each other (MaxRects).
+//! Finds room for new tiles between those that stay, by the MaxRects algorithm.
+//!
+//! The free space of a page is a list of holes: rectangles that are each as large as they can be, and so overlap each
+//! other. A tile goes in the top left corner of the hole where it costs least. Each hole that the tile touches is then
+//! replaced by its parts to the left of the tile, above it, to its right and below it.
 
 use std::cmp::Reverse;
 
 use super::{Item, PageRules};
 use crate::model::{Rect, Size};
 
-/// The smallest holes beyond this many are forgotten, which keeps the cost of placing a tile bounded.
+/// How many holes are kept. The smallest beyond that are forgotten, which keeps the cost of placing a tile bounded.
 const MOST_HOLES: usize = 2048;
-/// A page gets longer rather than wider, since that changes none of its rows, until it is this many times its width.
+/// How many times its width a page's height may become. Until then it gets longer rather than wider, since that changes
+/// none of its rows.
 const MOST_OBLONG: u32 = 3;
 
+/// The free space of one page, in pixels, with the space that the page could grow into.
 #[derive(Clone)]
 pub(super) struct FreeSpace {
     rules: PageRules,
-    /// They reach to the edges of the largest page.
+    /// The free rectangles. They reach to the edges of the largest page.
     holes: Vec<Rect>,
-    /// A hole that this does not fit is of no use.
+    /// The least size of a tile with its gap. A smaller hole is of no use, and is dropped.
     least: Size,
-    /// The page as it is now.
+    /// The size that the page has now.
     page: Size,
 }
 
-/// A place for a tile. The less it costs, the better it is.
+/// A place where a tile could go. Candidates sort from the best to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Offer {
+pub(super) struct Candidate {
     pub cost: Cost,
     pub y: u32,
     pub x: u32,
     pub rotated: bool,
 }
 
+/// What a place does to the page. Costs sort from the best to the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cost {
+    /// The page keeps its size. `area` is that of the hole, so that the snuggest one wins.
     Hole { area: u64 },
+    /// The page keeps its width, and gets longer `by` this many pixels.
     Longer { by: u32, hole_width: u32 },
+    /// The page gets wider, or too oblong. `area` is its new area, and `long_side` that of a 1:2 page around it.
     Reshaped { long_side: u32, area: u64 },
 }
 
-impl PageRules {
-    /// What a tile at `x`, `y` keeps others from: itself and its gap, up to the next aligned position.
-    pub fn footprint(self, x: u32, y: u32, tile: Size) -> Rect {
-        let cell = self.cell(tile);
-        Rect::new(x, y, Size::new(cell.w * self.align, cell.h * self.align))
-    }
-}
-
 impl FreeSpace {
-    /// `least` is the smallest tile that will be asked for.
+    /// Finds the free space around the footprints of a page's tiles. `least` is the smallest tile that will be asked
+    /// for.
     pub fn around(mut footprints: Vec<Rect>, page: Size, least: Size, rules: PageRules) -> Self {
         let with_gap = |size: Size| Size::new(size.w + rules.gap, size.h + rules.gap);
         let whole = Rect::new(rules.position(0), rules.position(0), with_gap(rules.room()));
@@ -63,33 +66,40 @@ impl FreeSpace {
         space
     }
 
-    pub fn best_offer(&self, item: Item) -> Option<Offer> {
-        let mut best: Option<Offer> = None;
-        for rotated in [false, true].into_iter().filter(|&rotated| item.may_rotate || !rotated) {
+    /// The cheapest place for the item, if even the largest page has one.
+    pub fn best_candidate(&self, item: Item) -> Option<Candidate> {
+        let mut best: Option<Candidate> = None;
+        let rotations: &[bool] = if item.may_rotate { &[false, true] } else { &[false] };
+        for &rotated in rotations {
             let size = item.size.rotated_if(rotated);
             let needed = Size::new(size.w + self.rules.gap, size.h + self.rules.gap);
             for &hole in self.holes.iter().filter(|hole| needed.fits(hole.size())) {
-                let offer = Offer { cost: self.cost(hole, size), y: hole.y, x: hole.x, rotated };
-                best = Some(best.map_or(offer, |best| best.min(offer)));
+                let candidate = Candidate { cost: self.cost(hole, size), y: hole.y, x: hole.x, rotated };
+                if best.is_none_or(|best| candidate < best) {
+                    best = Some(candidate);
+                }
             }
         }
         best
     }
 
-    pub fn accept(&mut self, offer: Offer, item: Item) {
-        let size = item.size.rotated_if(offer.rotated);
-        self.page = self.page_with(Rect::new(offer.x, offer.y, size));
-        self.cut_out(self.rules.footprint(offer.x, offer.y, size));
+    /// Puts the item in the candidate's place, and grows the page if it must.
+    pub fn occupy(&mut self, candidate: Candidate, item: Item) {
+        let size = item.size.rotated_if(candidate.rotated);
+        self.page = self.page_with(Rect::new(candidate.x, candidate.y, size));
+        self.cut_out(self.rules.footprint(candidate.x, candidate.y, size));
         if self.holes.len() > 2 * MOST_HOLES {
             self.forget_smallest();
         }
     }
 
+    /// The size that the page would have with this tile on it.
     fn page_with(&self, tile: Rect) -> Size {
         let around = self.rules.page_around(Size::new(tile.right(), tile.bottom()));
         Size::covering([self.page, around])
     }
 
+    /// What it would cost to put a tile of this size in the top left corner of the hole.
     fn cost(&self, hole: Rect, tile: Size) -> Cost {
         let page = self.page_with(Rect::new(hole.x, hole.y, tile));
         let on_page = Size::new(hole.right().min(page.w) - hole.x, hole.bottom().min(page.h) - hole.y);
@@ -103,6 +113,7 @@ impl FreeSpace {
         }
     }
 
+    /// Replaces each hole that overlaps `taken` with its parts on the four sides of `taken`.
     fn cut_out(&mut self, taken: Rect) {
         let mut parts = Vec::new();
         for hole in self.holes.extract_if(.., |hole| hole.overlaps(taken)) {
@@ -123,6 +134,7 @@ impl FreeSpace {
         }
     }
 
+    /// Keeps only the [`MOST_HOLES`] largest holes.
     fn forget_smallest(&mut self) {
         self.holes.sort_unstable_by_key(|hole| (Reverse(hole.size().area()), *hole));
         self.holes.truncate(MOST_HOLES);

@@ -1,4 +1,7 @@
-//! Placement by the rectangle-pack crate.
+//! The guillotine algorithm, which is that of the rectangle-pack crate.
+//!
+//! It takes the largest cell first, puts it in the corner of a free rectangle, and cuts what is left of that rectangle
+//! into new free ones.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +13,10 @@ use super::Placement;
 use super::cell::Cell;
 use crate::model::{Size, TileId};
 
-/// The crate packs boxes, so everything is one deep.
+/// The depth of every cell and page, since the crate packs boxes in three dimensions.
 const DEPTH: u32 = 1;
 
+/// Places all the cells within `capacity`, or none if the crate finds no way.
 pub(super) fn within(cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
     let mut rects = GroupedRectsToPlace::<TileId, ()>::new();
     for cell in cells {

@@ -1,5 +1,9 @@
-//! Sizes to placements. This stage sees no pixels, names or paths.
+//! The packing stage, which turns the sizes of tiles into places on pages. It sees no pixels, names or paths.
+//!
+//! [`arrange`] makes a fresh layout: `strategy` decides what to try, `paging` spreads the tiles over pages, and `fit`
+//! packs one page with the chosen algorithm. [`arrange_around`] adds to a layout that is kept. Both end with `check`.
 
+mod bundles;
 mod cell;
 mod check;
 mod fit;
@@ -22,6 +26,8 @@ mod skyline;
 mod sprites;
 mod strategy;
 mod strips;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use keep::{PreferredPlacement, arrange_around};
 pub(crate) use occupancy::Occupancy;
@@ -41,34 +47,43 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    /// Whether the item fits `room` upright, or rotated if it may rotate.
     fn fits_either_way(&self, room: Size) -> bool {
         self.size.fits(room) || self.fits_rotated(room)
     }
 
+    /// Whether the item may rotate, and fits `room` after a quarter turn.
     fn fits_rotated(&self, room: Size) -> bool {
         self.may_rotate && self.size.rotated_if(true).fits(room)
     }
 }
 
+/// The options that decide how items are packed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
     pub rules: PageRules,
     pub algorithm: Algorithm,
     pub effort: Effort,
+    /// Whether packing fails if the items need a second page.
     pub single_page: bool,
+    /// Whether a largely empty power-of-two page is split into smaller ones.
     pub pot_split: bool,
     /// Whether an item that is larger than a page gets one to itself.
     pub own_pages: bool,
 }
 
+/// The position of a tile's top left corner on a page. It is in pixels, except that the algorithms work in units of the
+/// alignment until `Fitter::to_page` converts their result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Placement {
     pub tile: TileId,
     pub x: u32,
     pub y: u32,
+    /// Whether the tile lies on its side.
     pub rotated: bool,
 }
 
+/// The size of one page, and the tiles on it.
 #[derive(Clone, Debug)]
 pub(crate) struct PageLayout {
     pub size: Size,
@@ -87,14 +102,15 @@ pub(crate) struct SpriteLocation {
 pub(crate) enum PackError {
     /// These tiles, in ascending order, are larger than the room on a page.
     TooLarge(Vec<TileId>),
-    /// One page is not enough. A page of this size is, if the limit allows one.
+    /// A single page was asked for, and is not enough. The size is a `max-size` that would do, if the limit allows one.
     NeedsLargerPage(Option<Size>),
-    /// One page is not enough unless kept sprites move.
+    /// A single page was asked for, and is not enough unless kept sprites move.
     NoRoomAroundKept,
+    /// There are more items than the guillotine algorithm's limit.
     TooManyForGuillotine,
     /// No page holds all the pieces of these sprites.
     Split(Vec<SpriteId>),
-    /// The layout failed its own check.
+    /// The layout failed its check, which is a bug in this stage.
     Invalid(Diagnostic),
 }
 

@@ -1,4 +1,7 @@
-//! Items that are larger than a page. Each is packed as one that just fills a page, and that page is enlarged afterwards.
+//! Gives a page of its own to each item that is larger than a page.
+//!
+//! Such an item is packed as a stand-in that just fills a page, so that the algorithms need not know of it. That page
+//! is enlarged afterwards.
 
 use std::borrow::Cow;
 
@@ -6,13 +9,19 @@ use super::{Item, PackError, PageLayout, PageRules, Request};
 use crate::model::{Size, TileId};
 use crate::support::limits;
 
-/// Fails with the items that no page is allowed to hold.
+/// Returns the items, with a stand-in for each that is larger than a page. It fails with the items that no page is
+/// allowed to hold.
 pub(super) fn stand_ins(items: &[Item], request: Request) -> Result<Cow<'_, [Item]>, PackError> {
     let room = request.rules.room();
-    let utmost = PageRules { max: Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE), ..request.rules }.room();
-    let (mut stand_ins, mut too_large) = (Cow::Borrowed(items), Vec::new());
-    for (tile, item) in TileId::of_each(items).filter(|(_, item)| !item.fits_either_way(room)) {
-        if request.own_pages && room.area() > 0 && item.size.fits(utmost) {
+    let own_page_rules = PageRules { max: Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE), ..request.rules };
+    let own_page_room = own_page_rules.room();
+    let mut stand_ins = Cow::Borrowed(items);
+    let mut too_large = Vec::new();
+    for (tile, item) in TileId::of_each(items) {
+        if item.fits_either_way(room) {
+            continue;
+        }
+        if request.own_pages && room.area() > 0 && item.size.fits(own_page_room) {
             stand_ins.to_mut()[tile] = Item { size: room, may_rotate: false };
         } else {
             too_large.push(tile);
@@ -21,6 +30,7 @@ pub(super) fn stand_ins(items: &[Item], request: Request) -> Result<Cow<'_, [Ite
     if too_large.is_empty() { Ok(stand_ins) } else { Err(PackError::TooLarge(too_large)) }
 }
 
+/// Resizes each page that holds a stand-in, so that the real item in `items` fits it.
 pub(super) fn enlarge<'a>(pages: impl IntoIterator<Item = &'a mut PageLayout>, items: &[Item], rules: PageRules) {
     for page in pages {
         if let [only] = page.placements[..]

@@ -1,11 +1,11 @@
-//! Looks up where each tile landed.
+//! An index over a layout, which tells the pages and the positions that a tile has.
 
 use super::{PageLayout, Placement};
 use crate::model::{PageId, TileId};
 
-/// The places of the tiles. A tile has at most one on a page, but may be on several pages.
+/// The places of the tiles. A tile has index most one on a page, but may be on several pages.
 pub(super) struct Places {
-    /// In order of tile, and then of page.
+    /// Every place, in order of tile and then of page.
     sorted: Vec<Place>,
 }
 
@@ -32,22 +32,24 @@ impl Places {
         Self { sorted }
     }
 
-    pub fn on(&self, tile: TileId, page: PageId) -> Option<Placement> {
-        let at = self.sorted.binary_search_by_key(&(tile, page), Place::key).ok()?;
-        Some(self.sorted[at].placement)
+    /// Where the tile is on this page, if it is there.
+    pub fn placement_on(&self, tile: TileId, page: PageId) -> Option<Placement> {
+        let index = self.sorted.binary_search_by_key(&(tile, page), Place::key).ok()?;
+        Some(self.sorted[index].placement)
     }
 
     /// The first page that holds the whole group.
-    pub fn common(&self, group: &[TileId]) -> Option<PageId> {
-        for place in self.of(*group.first()?) {
-            if group.iter().all(|&tile| self.on(tile, place.page).is_some()) {
+    pub fn common_page(&self, group: &[TileId]) -> Option<PageId> {
+        for place in self.places_of(*group.first()?) {
+            if group.iter().all(|&tile| self.placement_on(tile, place.page).is_some()) {
                 return Some(place.page);
             }
         }
         None
     }
 
-    fn of(&self, tile: TileId) -> impl Iterator<Item = &Place> {
+    /// Every place of the tile, in order of page.
+    fn places_of(&self, tile: TileId) -> impl Iterator<Item = &Place> {
         let start = self.sorted.partition_point(|place| place.placement.tile < tile);
         self.sorted[start..].iter().take_while(move |place| place.placement.tile == tile)
     }

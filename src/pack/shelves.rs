@@ -1,5 +1,8 @@
-//! Rows of cells by falling height, each filled to the width exactly. That suits the frames of many animations, which
-//! are too much alike in size for the skyline to find a small one for each hole.
+//! A layout in rows, which is tried after the skyline's and replaces it if it is smaller.
+//!
+//! Cells go into rows by falling height, and the last few of each row are chosen so that they fill its width exactly.
+//! Several page widths are tried. That suits the frames of many animations, which are too much alike in size for the
+//! skyline to find a small one for each hole.
 
 use std::cmp::Reverse;
 
@@ -9,41 +12,68 @@ use super::Placement;
 use super::cell::{Cell, total_area};
 use crate::model::Size;
 
-/// A layout that wastes less is not worth the time.
+/// The waste below which a layout is not worth the time that it would take to try to beat it.
 const LEAST_WASTE_PERCENT: u64 = 1;
-/// The end of a row is chosen by its sum once there is room for so many cells, from at most so many.
+/// Once a row has room for only this many more cells, the rest of it is chosen by the sum of their widths.
 const CELLS_AT_THE_END: u32 = 10;
+/// How many of the tallest waiting cells the end of a row is chosen from.
 const MOST_CANDIDATES: usize = 96;
-/// The widths that are tried, unless the first is this many percent worse than what there is to beat.
+/// How many page widths are tried.
 const WIDTHS: u32 = 24;
+/// If the first width gives this much more area than there is to beat, no other is tried.
 const HOPELESS_PERCENT: u64 = 3;
 
-/// A layout of less than `to_beat` units, from 1:2 to nearly square, if one is found.
+/// Looks for a layout with an area below `to_beat`, on pages from 1:2 to nearly square.
 pub(super) fn smaller_than(to_beat: u64, cells: &[Cell], capacity: Size) -> Option<Vec<Placement>> {
-    let (area, widest_cell) = (total_area(cells), cells.iter().map(|cell| cell.size.w).max()?);
-    if (to_beat - area) * 100 < area * LEAST_WASTE_PERCENT {
+    let cell_area = total_area(cells);
+    let widest_cell = cells.iter().map(|cell| cell.size.w).max()?;
+    if (to_beat - cell_area) * 100 < cell_area * LEAST_WASTE_PERCENT {
         return None;
     }
-    let narrowest = ((area / 2).isqrt().max(to_beat / u64::from(capacity.h)) as u32).max(widest_cell);
+    let narrowest = ((cell_area / 2).isqrt().max(to_beat / u64::from(capacity.h)) as u32).max(widest_cell);
     let step = (narrowest / 4 / WIDTHS) | 1;
-    // The last is taken first. Equally tall frames stay in name order, which compresses best.
+    // Cells are taken from the end of this list. Equally tall frames stay in name order, which compresses best.
     let mut waiting = cells.to_vec();
     waiting.sort_unstable_by_key(|cell| (cell.size.h, Reverse(cell.tile)));
     let attempt = |number: u32| {
-        let width = Some(narrowest + number * step).filter(|&width| width <= capacity.w)?;
+        let width = narrowest + number * step;
+        if width > capacity.w {
+            return None;
+        }
         let (extent, placements) = in_rows(waiting.clone(), width);
-        Some((if extent.fits(capacity) { extent.area() } else { u64::MAX }, placements))
+        let area = if extent.fits(capacity) { extent.area() } else { u64::MAX };
+        Some(Attempt { area, placements })
     };
-    let first = attempt(1).filter(|&(area, _)| area / (100 + HOPELESS_PERCENT) < to_beat / 100)?;
-    let others = (2..=WIDTHS).into_par_iter().filter_map(attempt).min_by_key(|&(area, _)| area);
-    let (area, placements) = [first].into_iter().chain(others).min_by_key(|&(area, _)| area)?;
-    (area < to_beat).then_some(placements)
+
+    let mut best = attempt(1)?;
+    if best.area / (100 + HOPELESS_PERCENT) >= to_beat / 100 {
+        return None;
+    }
+    if let Some(other) = (2..=WIDTHS).into_par_iter().filter_map(attempt).min_by_key(|other| other.area)
+        && other.area < best.area
+    {
+        best = other;
+    }
+    (best.area < to_beat).then_some(best.placements)
 }
 
+/// The layout that one page width gives.
+struct Attempt {
+    /// The area of the page, or `u64::MAX` if the page is too tall.
+    area: u64,
+    placements: Vec<Placement>,
+}
+
+/// Lays the cells out in rows of this width, and returns how far they reach and their places.
+///
 /// Each cell rises until it meets the row above, and a row's tall end goes to the side that has more room.
 fn in_rows(mut waiting: Vec<Cell>, width: u32) -> (Size, Vec<Placement>) {
-    let (mut levels, mut placements) = (vec![0; width as usize], Vec::with_capacity(waiting.len()));
-    let (mut extent, mut row, mut sums) = (Size::default(), Vec::new(), Vec::new());
+    // For each column, the y at which it is free.
+    let mut levels = vec![0; width as usize];
+    let mut placements = Vec::with_capacity(waiting.len());
+    let mut extent = Size::default();
+    let mut row = Vec::new();
+    let mut sums = Vec::new();
     while !waiting.is_empty() {
         let mut room = width;
         while let Some(cell) = waiting.pop_if(|cell| row.is_empty() || room > CELLS_AT_THE_END * cell.size.w) {
@@ -60,26 +90,33 @@ fn in_rows(mut waiting: Vec<Cell>, width: u32) -> (Size, Vec<Placement>) {
             let y = under.iter().fold(0, |highest, &level| level.max(highest));
             under.fill(y + size.h);
             placements.push(Placement { tile, x, y, rotated: false });
-            (used, extent) = (used + size.w, Size::covering([extent, Size::new(x + size.w, y + size.h)]));
+            used += size.w;
+            extent = Size::covering([extent, Size::new(x + size.w, y + size.h)]);
         }
     }
     (extent, placements)
 }
 
-/// Moves to the row the cells whose widths come nearest to `room`, and looks no further down than it must. `sums` is
-/// working memory: for each count of candidates, a bit for each sum that some of them have.
+/// Ends a row with the waiting cells whose widths add up nearest to `room`, and prefers the tallest.
+///
+/// This is the subset-sum problem. `sums` is its working memory: for each `count`, a bitset of the sums that some of
+/// the `count` tallest cells add up to.
 fn fill_exactly(row: &mut Vec<Cell>, room: u32, waiting: &mut Vec<Cell>, sums: &mut Vec<u64>) {
     let words = room as usize / 64 + 1;
-    let has = |sums: &[u64], count: usize, sum: u32| sums[count * words + sum as usize / 64] >> (sum % 64) & 1 == 1;
+    let can_reach =
+        |sums: &[u64], count: usize, sum: u32| sums[count * words + sum as usize / 64] >> (sum % 64) & 1 == 1;
     sums.clear();
     sums.resize(words, 0);
     sums[0] = 1;
     let mut count = 0;
     for cell in waiting.iter().rev().take(MOST_CANDIDATES) {
-        if has(sums, count, room) {
+        if can_reach(sums, count, room) {
             break;
         }
-        let (before, whole_words, bits) = (count * words, cell.size.w as usize / 64, cell.size.w % 64);
+        // The next bitset is the last one, joined with itself shifted by this cell's width.
+        let before = count * words;
+        let whole_words = cell.size.w as usize / 64;
+        let bits = cell.size.w % 64;
         sums.extend_from_within(before..);
         for word in whole_words..words {
             let lower = if word > whole_words { sums[before + word - whole_words - 1] } else { 0 };
@@ -87,11 +124,11 @@ fn fill_exactly(row: &mut Vec<Cell>, room: u32, waiting: &mut Vec<Cell>, sums: &
         }
         count += 1;
     }
-    let mut sum = (0..=room).rfind(|&sum| has(sums, count, sum)).unwrap_or(0);
+    let mut sum = (0..=room).rfind(|&sum| can_reach(sums, count, sum)).unwrap_or(0);
     let first_new = row.len();
-    // From the shortest up, each is left out if the others can do without it.
+    // From the shortest up, each cell is left out if the taller ones can do without it.
     for taller in (0..count).rev() {
-        if !has(sums, taller, sum) {
+        if !can_reach(sums, taller, sum) {
             let cell = waiting.remove(waiting.len() - 1 - taller);
             sum -= cell.size.w;
             row.push(cell);

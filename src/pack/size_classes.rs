@@ -1,4 +1,6 @@
-//! Cells of equal size are interchangeable, so a pass places size classes, and the tiles are handed out afterwards.
+//! Groups cells of equal size into classes.
+//!
+//! Such cells are interchangeable, so a pass of the skyline places classes, and the tiles are handed out afterwards.
 
 use std::ops::Range;
 
@@ -11,13 +13,15 @@ pub(super) struct SizeClasses {
     pub list: Vec<SizeClass>,
     /// The tiles, class by class.
     tiles: Vec<TileId>,
+    /// The area of all the cells.
     pub area: u64,
 }
 
+/// The cells that have one size, and agree in whether they may rotate.
 pub(super) struct SizeClass {
     pub size: Size,
     pub may_rotate: bool,
-    /// Its part of the list of tiles.
+    /// Where its tiles are in [`SizeClasses::tiles`].
     members: Range<usize>,
 }
 
@@ -31,9 +35,10 @@ impl SizeClass {
     }
 }
 
-/// One cell of a class, put down.
+/// The place of one cell of a class, before it is known which tile goes there.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
+    /// An index into [`SizeClasses::list`].
     pub class: u32,
     pub x: u32,
     pub y: u32,
@@ -55,18 +60,18 @@ impl SizeClasses {
     }
 
     /// How many of the smallest classes make up at most `percent` of the area.
-    pub fn smallest(&self, percent: u32) -> usize {
+    pub fn count_smallest(&self, percent: u32) -> usize {
         let mut area = 0;
-        for (at, class) in self.list.iter().enumerate() {
+        for (index, class) in self.list.iter().enumerate() {
             area += class.total_area();
             if area * 100 > self.area * u64::from(percent) {
-                return at;
+                return index;
             }
         }
         self.list.len()
     }
 
-    /// The width and the height that `percent` of the cells stay below.
+    /// The width that `percent` of the cells stay below, and likewise the height.
     pub fn percentile(&self, percent: usize) -> Size {
         let mut widths = Vec::with_capacity(self.tiles.len());
         let mut heights = Vec::with_capacity(self.tiles.len());
@@ -81,7 +86,7 @@ impl SizeClasses {
     /// Gives each move a tile, counting in `used` how many of each class are gone. Equal cells go in reading order,
     /// which puts the frames of an animation side by side, where they compress best.
     pub fn assign(&self, mut moves: Vec<Move>, used: &mut [usize]) -> Vec<Placement> {
-        moves.sort_unstable_by_key(|step| (step.y, step.x));
+        moves.sort_unstable_by_key(|placed| (placed.y, placed.x));
         let mut placements = Vec::with_capacity(moves.len());
         for Move { class, x, y, rotated } in moves {
             let class = class as usize;
@@ -97,12 +102,13 @@ impl SizeClasses {
         self.list.iter().zip(used).flat_map(|(class, &used)| &self.tiles[class.members.clone()][used..]).copied()
     }
 
-    /// As [`Self::assign`], for classes that serve one page only.
+    /// Gives each move a tile as [`Self::assign`] does, for classes that serve one page only.
     pub fn placements(&self, moves: Vec<Move>) -> Vec<Placement> {
         self.assign(moves, &mut vec![0; self.list.len()])
     }
 }
 
+/// The length that would have the index `rank` if the lengths were sorted. It reorders them.
 fn nth_smallest(lengths: &mut [u32], rank: usize) -> u32 {
     let (_, nth, _) = lengths.select_nth_unstable(rank);
     *nth

@@ -1,13 +1,17 @@
-//! The page size to suggest when a single page is not enough.
+//! Finds the page size to suggest when a single page is not enough.
+//!
+//! The items are packed onto the largest page there can be, which tells the area that they need. A square of that area
+//! then grows until the items are seen to fit it.
 
 use super::{Item, Request, strategy};
 use crate::model::Size;
 use crate::support::limits;
 
 const LARGEST_PAGE: Size = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
+/// How much longer than the estimate the sides of each page that is tried are.
 const GROWTH_PERCENTS: [u32; 6] = [0, 1, 3, 10, 30, 100];
 
-/// A `max-size` with which the same request is known to succeed.
+/// Finds a `max-size` with which the same request is known to succeed, unless even the largest page is too small.
 pub(super) fn size_needed(items: &[Item], request: Request) -> Option<Size> {
     let tight = page_within(LARGEST_PAGE, items, request)?;
     // The search prefers upright pages, but what a GPU limits is the longer side.
@@ -35,6 +39,7 @@ fn squarest(area: u64, items: &[Item]) -> Size {
     Size::new(side.max(longest.w), side.max(longest.h))
 }
 
+/// The side made longer by `percent`, but no longer than a page can be.
 fn grown(side: u32, percent: u32) -> u32 {
     (side + (side * percent).div_ceil(100)).min(limits::PAGE_SIDE)
 }

@@ -1,4 +1,6 @@
-//! What is tried: upright and rotated, and one page before several.
+//! Decides which layouts are tried, and picks the best.
+//!
+//! One page is tried before several. If any item may rotate, everything is packed twice, with rotation and without.
 
 use rayon::prelude::*;
 
@@ -7,7 +9,8 @@ use super::fit::{Fitter, Rotation};
 use super::{Item, PageLayout, Placement, Request, paging, pot_split};
 use crate::model::TileId;
 
-/// There are none only if the request is for a single page, and one is not enough.
+/// Packs the items, and returns the best pages found. It fails only if the request is for a single page, and one is not
+/// enough.
 pub(super) fn best_pages(items: &[Item], groups: &[Vec<TileId>], request: Request) -> Option<Vec<PageLayout>> {
     if !items.iter().any(|item| item.may_rotate) {
         return attempt(items, groups, request, Rotation::OnlyToFit);
@@ -18,17 +21,21 @@ pub(super) fn best_pages(items: &[Item], groups: &[Vec<TileId>], request: Reques
     );
     // Rotating is a heuristic too, so its result stands only where it beats the upright one.
     match (upright, rotated) {
-        (Some(upright), Some(rotated)) if area(&rotated) < area(&upright) && rotated.len() <= upright.len() => {
+        (Some(upright), Some(rotated))
+            if pages_area(&rotated) < pages_area(&upright) && rotated.len() <= upright.len() =>
+        {
             Some(rotated)
         }
         (upright, rotated) => upright.or(rotated),
     }
 }
 
-pub(super) fn area(pages: &[PageLayout]) -> u64 {
+/// The area of all the pages together, in pixels.
+pub(super) fn pages_area(pages: &[PageLayout]) -> u64 {
     pages.iter().map(|page| page.size.area()).sum()
 }
 
+/// Packs the items with one policy for rotation. It fails as [`best_pages`] does.
 fn attempt(items: &[Item], groups: &[Vec<TileId>], request: Request, rotation: Rotation) -> Option<Vec<PageLayout>> {
     let fitter = Fitter::new(items, request, rotation);
     if request.single_page {
@@ -41,7 +48,7 @@ fn attempt(items: &[Item], groups: &[Vec<TileId>], request: Request, rotation: R
     Some(pages)
 }
 
-/// As many pages as the cells need.
+/// Packs the cells onto as many pages as they need, each as small as can be found.
 pub(super) fn pages_for(fitter: &Fitter, cells: &[Cell], groups: &[Vec<TileId>]) -> Vec<PageLayout> {
     if let Some(page) = fitter.tightest_page(cells) {
         return vec![page];

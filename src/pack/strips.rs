@@ -1,6 +1,8 @@
-//! Placement for compression. Deflate sees only about two rows of a wide page, so it finds the likeness between the
-//! frames of an animation only if they lie side by side. Neighbours in name order that are equally tall are therefore
-//! joined, and placed as one. That wastes no area in itself; it only leaves the search fewer, wider pieces.
+//! Joins cells into strips before the search, so that the page compresses better.
+//!
+//! Deflate sees only about two rows of a wide page, so it finds the likeness between the frames of an animation only if
+//! they lie side by side. Neighbours in name order that are equally tall are therefore joined, and placed as one. That
+//! wastes no area in itself; it only leaves the search fewer, wider pieces.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,15 +12,16 @@ use super::cell::{Cell, total_area};
 use super::size_classes::SizeClasses;
 use crate::model::{Size, TileId};
 
-/// On a page of fewer pixels, deflate sees many rows anyway.
+/// The least area for which strips are made. On a smaller page, deflate sees many rows anyway.
 const LEAST_PIXELS: u64 = 1 << 20;
-/// Tiles further apart than this in name order are seldom alike.
+/// How far apart in name order two tiles may be to be joined. Those further apart are seldom alike.
 const NEIGHBOURHOOD: usize = 16;
-/// The smallest cells stay loose, up to this share of the area, since they fill the holes.
+/// The share of the area, in the smallest cells, that is never joined, since those cells fill the holes.
 const LOOSE_PERCENT: u32 = 5;
 
+/// The cells of a page, joined side by side into strips. A strip may have just one member.
 pub(super) struct Strips {
-    /// One for each strip, which goes by the tile of its first member.
+    /// One cell for each strip, which goes by the tile of its first member.
     pub cells: Vec<Cell>,
     /// The joined cells, strip by strip.
     members: Vec<Cell>,
@@ -26,21 +29,21 @@ pub(super) struct Strips {
     spans: HashMap<TileId, Range<usize>>,
 }
 
-/// What may be joined.
+/// The bounds on which cells may be joined, in units.
 struct Limits {
     least_cell_area: u64,
     widest_strip: u32,
 }
 
 impl Strips {
-    /// There are none if joining would gain nothing. `pixels` is the area of the cells.
+    /// Joins the cells into strips, unless that would gain nothing. `pixels` is the area of the cells.
     pub fn new(cells: &[Cell], capacity: Size, pixels: u64) -> Option<Self> {
         if pixels < LEAST_PIXELS {
             return None;
         }
         let classes = SizeClasses::new(cells);
         let limits = Limits {
-            least_cell_area: classes.list.get(classes.smallest(LOOSE_PERCENT))?.size.area(),
+            least_cell_area: classes.list.get(classes.count_smallest(LOOSE_PERCENT))?.size.area(),
             widest_strip: ((total_area(cells).isqrt() / 8) as u32).min(capacity.w / 4),
         };
         let mut members = cells.to_vec();
@@ -67,6 +70,7 @@ impl Strips {
         Some(Self { cells: strips, members, spans })
     }
 
+    /// Turns the placements of strips into those of their members.
     pub fn take_apart(&self, placed: Vec<Placement>) -> Vec<Placement> {
         let mut placements = Vec::with_capacity(self.members.len());
         for mut place in placed {
@@ -80,6 +84,7 @@ impl Strips {
 }
 
 impl Limits {
+    /// Whether the cell is large enough to be joined with others.
     fn may_join(&self, cell: &Cell) -> bool {
         cell.size.area() >= self.least_cell_area
     }

@@ -1,4 +1,4 @@
-//! Whole files: reading them within a size limit, and comparing their paths.
+//! Helpers for files: reading one within a size limit, and finding, resolving and comparing paths.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -29,22 +29,28 @@ impl fmt::Display for ReadError {
     }
 }
 
+/// Reads a whole file, unless it has more than `limit` bytes.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     if length > limit {
         return Err(ReadError::TooLarge { limit });
     }
-    // A pipe has no length. Knowing a file's spares a call to find its end, which shows with thousands of them.
+    // Stopping at a file's length spares a call to find its end, which shows with thousands of files. A pipe has no
+    // length, so it is read until it is past the limit.
+    let most_to_read = if length == 0 { limit + 1 } else { length };
     let mut bytes = Vec::with_capacity(length as usize);
-    file.take(if length == 0 { limit + 1 } else { length }).read_to_end(&mut bytes)?;
+    file.take(most_to_read).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes) }
 }
 
+/// Reads a whole file as [`decode_text`] does, unless it has more than `limit` bytes.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, ReadError> {
     decode_text(&read_bytes(path, limit)?)
 }
 
+/// Decodes UTF-8, or UTF-16 that starts with a byte order mark, and drops the mark. Bytes that are malformed or hold a
+/// NUL are not text.
 pub(crate) fn decode_text(bytes: &[u8]) -> Result<String, ReadError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed || text.contains('\0') {
@@ -53,6 +59,7 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Result<String, ReadError> {
     Ok(text.into_owned())
 }
 
+/// The advice that a message gives after this error in writing a file.
 pub(crate) fn fix_for_writing(cause: &io::Error) -> &'static str {
     match cause.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some space",
@@ -66,7 +73,7 @@ pub(crate) fn usual_line_end(text: &str) -> &'static str {
     if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
 }
 
-/// The folder for files that only save time, if the user has one.
+/// The folder for atlasmith's caches: `ATLASMITH_CACHE_DIR`, or else one in the user's cache folder, if there is one.
 pub(crate) fn cache_folder() -> Option<PathBuf> {
     if let Some(folder) = std::env::var_os("ATLASMITH_CACHE_DIR").filter(|folder| !folder.is_empty()) {
         return Some(folder.into());
@@ -78,31 +85,35 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     None
 }
 
-/// The way from the folder `base` to `path`, with `/`. Both are real paths.
+/// The relative path from the folder `base` to `path`, with `/`. Both must have been through [`resolve`].
 pub(crate) fn relative(path: &Path, base: &Path) -> String {
     pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned()).to_string_lossy().replace('\\', "/")
 }
 
-/// The one spelling of a path that may not exist yet, for comparing it with others.
+/// Makes a path absolute and follows its links, so that it can be compared with others. The path need not exist yet.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-    fs::canonicalize(path).map(as_people_write_it).unwrap_or_else(|_| {
-        let mut parts = path.components();
-        match parts.next_back() {
-            Some(Component::Normal(leaf)) => resolve(parts.as_path()).join(leaf),
-            Some(Component::ParentDir) => {
-                let mut folder = resolve(parts.as_path());
-                folder.pop();
-                folder
-            }
-            _ => path.to_owned(),
+    if let Ok(real) = fs::canonicalize(path) {
+        return without_verbatim_prefix(real);
+    }
+    let mut parts = path.components();
+    match parts.next_back() {
+        Some(Component::Normal(leaf)) => resolve(parts.as_path()).join(leaf),
+        Some(Component::ParentDir) => {
+            let mut folder = resolve(parts.as_path());
+            folder.pop();
+            folder
         }
-    })
+        _ => path.to_owned(),
+    }
 }
 
-/// Windows gives real paths as `\\?\C:\art`, which no message or config should show. The standard library puts that
-/// prefix back where a path is too long without it, so it goes from all, and a folder stays a prefix of its files.
-fn as_people_write_it(real: PathBuf) -> PathBuf {
+/// Turns a real path of Windows, such as `\\?\C:\art`, into `C:\art`, since no message or config should show the
+/// prefix.
+///
+/// Even long paths lose it, so that a folder's path stays a prefix of those of its files. The standard library puts it
+/// back where a path is too long without it.
+fn without_verbatim_prefix(real: PathBuf) -> PathBuf {
     let mut parts = real.components();
     let Some(Component::Prefix(prefix)) = parts.next() else { return real };
     let mut plain = PathBuf::from(match prefix.kind() {

@@ -1,29 +1,43 @@
-//! Text in which git has left conflict markers.
+//! Reads text in which git has left conflict markers.
+
+/// The part of a text that a line is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    /// Outside any conflict.
+    Common,
+    Ours,
+    /// What both sides started from.
+    Base,
+    Theirs,
+}
 
 /// The text as each side of the merge has it, or none if it holds no conflict.
 pub(crate) fn sides(text: &str) -> Option<[String; 2]> {
-    let mut sides = [String::new(), String::new()];
-    let (mut goes_to, mut has_conflict) = ([true, true], false);
+    let mut ours = String::new();
+    let mut theirs = String::new();
+    let mut section = Section::Common;
+    let mut has_conflict = false;
     for line in text.split_inclusive('\n') {
-        let is_inside = goes_to != [true, true];
+        let is_in_conflict = section != Section::Common;
         if line.starts_with("<<<<<<<") {
-            goes_to = [true, false];
-        } else if is_inside && line.starts_with("|||||||") {
-            // What both sides started from.
-            goes_to = [false, false];
-        } else if is_inside && line.starts_with("=======") {
-            goes_to = [false, true];
-        } else if is_inside && line.starts_with(">>>>>>>") {
-            (goes_to, has_conflict) = ([true, true], true);
+            section = Section::Ours;
+        } else if is_in_conflict && line.starts_with("|||||||") {
+            section = Section::Base;
+        } else if is_in_conflict && line.starts_with("=======") {
+            section = Section::Theirs;
+        } else if is_in_conflict && line.starts_with(">>>>>>>") {
+            section = Section::Common;
+            has_conflict = true;
         } else {
-            for (side, is_wanted) in sides.iter_mut().zip(goes_to) {
-                if is_wanted {
-                    side.push_str(line);
-                }
+            if matches!(section, Section::Common | Section::Ours) {
+                ours.push_str(line);
+            }
+            if matches!(section, Section::Common | Section::Theirs) {
+                theirs.push_str(line);
             }
         }
     }
-    has_conflict.then_some(sides)
+    has_conflict.then_some([ours, theirs])
 }
 
 /// Whether these bytes are text that holds a conflict.
@@ -31,9 +45,12 @@ pub(crate) fn has_conflict(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok_and(|text| text.contains("<<<<<<<") && sides(text).is_some())
 }
 
-/// The two sides, or else the one text.
+/// The two sides of a text that holds a conflict, or else the text alone.
 pub(crate) fn versions(text: String) -> Vec<String> {
-    sides(&text).map_or_else(|| vec![text], Vec::from)
+    match sides(&text) {
+        Some(both) => both.into(),
+        None => vec![text],
+    }
 }
 
 #[cfg(test)]

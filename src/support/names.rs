@@ -1,13 +1,15 @@
-//! Sprite names: their normal form and their order.
+//! Helpers for the names of sprites and files: their normal form, their parts, their order, and those that Windows
+//! refuses.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use unicode_normalization::UnicodeNormalization;
 
+/// The characters, besides separators and control characters, that Windows allows in no file name.
 pub(crate) const BARRED_ON_WINDOWS: [char; 7] = ['<', '>', ':', '"', '|', '?', '*'];
 
-/// Unicode NFC, so that a name is the same whichever file system stored it.
+/// Puts a name in Unicode NFC, so that it is the same whichever file system stored it.
 pub(crate) fn normalize(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
@@ -18,26 +20,28 @@ pub(crate) fn fold(name: &str) -> String {
     normalize(name).to_lowercase()
 }
 
-/// The atlas that a hidden file of this name is the manifest of.
+/// The name of the atlas, if this is the file name of a manifest: `ui` for `.ui.atlasmith`.
 pub(crate) fn atlas_of_manifest(file_name: &str) -> Option<&str> {
     file_name.strip_prefix('.')?.strip_suffix(".atlasmith")
 }
 
+/// The file name of an atlas's manifest: `.ui.atlasmith` for `ui`.
 pub(crate) fn manifest_of_atlas(atlas: &str) -> String {
     format!(".{atlas}.atlasmith")
 }
 
-/// `hero` for `hero/run/1.png`.
+/// The first folder of a relative path, if it has one: `hero` for `hero/run/1.png`.
 pub(crate) fn top_folder(path: &str) -> Option<&str> {
     path.split_once('/').map(|(folder, _)| folder)
 }
 
-/// The name without this ending in any case, if it has it.
+/// The name without this ending, if it has it in upper or lower case.
 pub(crate) fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
     let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
     end.eq_ignore_ascii_case(ending).then_some(stem)
 }
 
+/// The name without `.png`, or none if it does not end so.
 pub(crate) fn strip_png(name: &str) -> Option<&str> {
     strip_ending(name, ".png")
 }
@@ -47,12 +51,15 @@ pub(crate) fn without_png(name: &str) -> &str {
     strip_png(name).unwrap_or(name)
 }
 
-/// A file's name as what comes before its last dot, and what comes after.
+/// Splits a file's name into what comes before its last dot and what comes after. Without a dot, the second is empty.
 pub(crate) fn split_extension(name: &str) -> (&str, &str) {
-    name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |dot| (&name[..dot], &name[dot + 1..]))
+    match name.bytes().rposition(|byte| byte == b'.') {
+        Some(dot) => (&name[..dot], &name[dot + 1..]),
+        None => (name, ""),
+    }
 }
 
-/// `hero/run_01` as `hero/run`, `_` and `01`.
+/// The parts of a name that ends in a number: `hero/run_01` is `hero/run`, `_` and `01`.
 #[derive(Clone, Copy)]
 pub(crate) struct Numbered<'a> {
     pub name: &'a str,
@@ -60,7 +67,7 @@ pub(crate) struct Numbered<'a> {
     pub number: &'a str,
 }
 
-/// The number may be in brackets, as file managers write it.
+/// Splits off the number at the end of a stem, if there is one. It may be in brackets, as file managers write it.
 pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
     let (rest, bracket) = match stem.as_bytes().last()? {
         b')' => (&stem[..stem.len() - 1], "("),
@@ -73,7 +80,7 @@ pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
     (!number.is_empty()).then(|| Numbered { name, separator: &prefix[name.len()..], number })
 }
 
-/// Windows opens a device for these names, in any folder and with any extension.
+/// Whether Windows opens a device for this name, as it does for `NUL` in any folder and with any extension.
 pub(crate) fn is_windows_device(file_name: &str) -> bool {
     let stem = file_name.split('.').next().unwrap_or(file_name).trim().to_ascii_uppercase();
     let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
@@ -98,14 +105,17 @@ pub(crate) fn reason_system_refuses(file_name: &str) -> Option<&'static str> {
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     // Names in one folder share a long prefix. Skip it, up to the number that it may end in.
     let same = a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count();
-    let start = a.as_bytes()[..same].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1);
-    let (mut left, mut right) = (&a.as_bytes()[start..], &b.as_bytes()[start..]);
+    let start = a.as_bytes()[..same].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |index| index + 1);
+    let mut left = &a.as_bytes()[start..];
+    let mut right = &b.as_bytes()[start..];
     while let (Some(x), Some(y)) = (left.first(), right.first()) {
         let order = if x.is_ascii_digit() && y.is_ascii_digit() {
-            let (x, y) = (take_number(&mut left), take_number(&mut right));
-            (x.len(), x).cmp(&(y.len(), y))
+            let left_number = take_number(&mut left);
+            let right_number = take_number(&mut right);
+            (left_number.len(), left_number).cmp(&(right_number.len(), right_number))
         } else {
-            (left, right) = (&left[1..], &right[1..]);
+            left = &left[1..];
+            right = &right[1..];
             x.cmp(y)
         };
         if order.is_ne() {
@@ -117,9 +127,11 @@ pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
 
 /// Removes the leading digits from `text` and returns them without leading zeros.
 fn take_number<'a>(text: &mut &'a [u8]) -> &'a [u8] {
-    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (digits, rest) = text.split_at(length);
     *text = rest;
-    &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+    let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+    &digits[zeros..]
 }
 
 #[cfg(test)]

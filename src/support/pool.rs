@@ -1,8 +1,8 @@
-//! Working memory that passes from task to task. Fresh buffers would cost more in page faults than many tasks take.
+//! A pool of working memory for tasks to share. Fresh buffers would cost more in page faults than many tasks take.
 
 use std::sync::{Mutex, PoisonError};
 
-/// It holds as many values as were ever in use at once.
+/// Spare values that tasks on any thread can borrow. It holds as many as were ever in use at once.
 pub(crate) struct Pool<T>(Mutex<Vec<T>>);
 
 impl<T> Pool<T> {
@@ -10,12 +10,13 @@ impl<T> Pool<T> {
         Self(Mutex::default())
     }
 
+    /// Runs `work` on a spare value, or else on a new one from `make`, and then keeps the value for the next task.
     pub fn with<R>(&self, make: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = all().pop();
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = lock().pop();
         let mut value = spare.unwrap_or_else(make);
         let result = work(&mut value);
-        all().push(value);
+        lock().push(value);
         result
     }
 }

@@ -1,7 +1,13 @@
 //! One pass of the two-tier best-fit skyline into a page of fixed size. `docs/performance.md` illustrates it.
+//!
+//! The skyline is the outline of the cells placed so far, and rises from y = 0. A pass takes its lowest step again and
+//! again, and puts there the cell that suits it best. If none fits, the step is raised to its lower neighbour, which
+//! leaves a hole. The smallest cells are the second tier: they wait until the others are placed, fill the holes, and
+//! then go on top.
+
+mod best_fit;
 
 use std::mem;
-use std::ops::RangeInclusive;
 
 use super::fit_index::FitIndex;
 use super::size_classes::{Move, SizeClasses};
@@ -9,21 +15,24 @@ use crate::model::{Rect, Size};
 
 /// The share of the area, in the smallest cells, that usually waits for the holes.
 const HELD_BACK_PERCENT: u32 = 10;
-/// A leftover is usually a sliver if fewer than this share of the cells are narrow or short enough for it.
+/// The share of the cells, in percent, that must usually be narrow or short enough for a leftover space. A space that
+/// fewer fit is a sliver.
 pub(super) const SLIVER_PERCENTILE: usize = 8;
 
 /// The thresholds of a pass.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
-    /// This many of the smallest classes wait for the holes that the others leave.
+    /// How many of the smallest classes wait for the holes that the others leave.
     pub held_back: usize,
-    /// A leftover smaller than this is a sliver that hardly any cell can use.
+    /// The least width and height of a leftover space that is of use. Anything less is a sliver that hardly any cell
+    /// fits.
     pub usable: Size,
 }
 
 impl Tuning {
+    /// The thresholds that a search starts from.
     pub fn usual(classes: &SizeClasses) -> Self {
-        Self { held_back: classes.smallest(HELD_BACK_PERCENT), usable: classes.percentile(SLIVER_PERCENTILE) }
+        Self { held_back: classes.count_smallest(HELD_BACK_PERCENT), usable: classes.percentile(SLIVER_PERCENTILE) }
     }
 }
 
@@ -32,15 +41,21 @@ impl Tuning {
 struct Skyline {
     /// Where each step starts, and then where the last one ends.
     edges: Vec<u32>,
+    /// The y that each step has reached.
     levels: Vec<u32>,
+    /// The y that no step may pass.
     ceiling: u32,
 }
 
 /// The lowest step, with the heights of the walls beside it.
 struct Gap {
+    /// The index of the step in the skyline.
     step: usize,
+    /// The free space from the step to the ceiling.
     room: Rect,
+    /// How far the wall on the left rises above the step.
     left: u32,
+    /// How far the wall on the right rises above the step.
     right: u32,
 }
 
@@ -58,6 +73,7 @@ impl Gap {
 }
 
 impl Skyline {
+    /// Starts afresh, as one flat step across the empty `area`.
     fn reset(&mut self, area: Rect) {
         self.edges.clear();
         self.edges.extend([area.x, area.right()]);
@@ -66,6 +82,7 @@ impl Skyline {
         self.ceiling = area.bottom();
     }
 
+    /// The leftmost of the lowest steps, unless the whole skyline is at its ceiling.
     fn lowest(&self) -> Option<Gap> {
         let y = self.levels.iter().copied().min().filter(|&y| y < self.ceiling)?;
         let step = self.levels.iter().position(|&level| level == y)?;
@@ -73,7 +90,7 @@ impl Skyline {
         Some(Gap { step, room, left: self.level(step.wrapping_sub(1)) - y, right: self.level(step + 1) - y })
     }
 
-    /// Past either end, the wall reaches the ceiling.
+    /// The level of a step. Past either end of the skyline, it is the ceiling.
     #[inline]
     fn level(&self, step: usize) -> u32 {
         *self.levels.get(step).unwrap_or(&self.ceiling)
@@ -101,24 +118,28 @@ impl Skyline {
     }
 }
 
-/// What a pass leaves behind. Its buffers serve pass after pass.
+/// A page that passes put cells on, with the result of the last pass. Its buffers serve pass after pass.
 #[derive(Clone, Default)]
 pub(super) struct Board {
+    /// The cells that are placed.
     pub moves: Vec<Move>,
     /// The corner that the moves reach.
     pub extent: Size,
     /// Free rectangles under the skyline.
     pub holes: Vec<Rect>,
+    /// The skyline of the whole page.
     page: Skyline,
+    /// The skyline inside the hole that is being filled.
     hole: Skyline,
 }
 
 impl Board {
+    /// A board on which only these holes are free, for [`Self::fill_holes`].
     pub fn with_holes(holes: Vec<Rect>) -> Self {
         Self { holes, ..Self::default() }
     }
 
-    /// Places what fits, and returns the area of what does not.
+    /// Runs one pass on an empty page. It places what fits, and returns the area of what does not.
     pub fn pack(&mut self, classes: &SizeClasses, index: &mut FitIndex, page: Size, tuning: Tuning) -> u64 {
         self.moves.clear();
         self.holes.clear();
@@ -138,7 +159,7 @@ impl Board {
     /// Turns the free space above the last pass into holes, for more cells to go in.
     pub fn close(&mut self) {
         let mut skyline = mem::take(&mut self.page);
-        self.give_up(&mut skyline);
+        self.bridge_to_ceiling(&mut skyline);
     }
 
     /// Fills the holes, the smallest first. What is left of them becomes the new holes.
@@ -154,17 +175,17 @@ impl Board {
             }
             skyline.reset(hole);
             self.fill(&mut skyline, index, usable);
-            self.give_up(&mut skyline);
+            self.bridge_to_ceiling(&mut skyline);
         }
         self.hole = skyline;
     }
 
-    /// Goes on until nothing is on offer or the skyline is at its ceiling.
+    /// Puts cells on the skyline until nothing is on offer or the skyline is at its ceiling.
     fn fill(&mut self, skyline: &mut Skyline, index: &mut FitIndex, usable: Size) {
         while index.area > 0
             && let Some(gap) = skyline.lowest()
         {
-            let Some(bit) = choose(index, &gap, usable) else {
+            let Some(bit) = best_fit::choose(index, &gap, usable) else {
                 self.bridge(skyline, &gap);
                 continue;
             };
@@ -176,7 +197,8 @@ impl Board {
         }
     }
 
-    fn give_up(&mut self, skyline: &mut Skyline) {
+    /// Turns all the free space above the skyline into holes.
+    fn bridge_to_ceiling(&mut self, skyline: &mut Skyline) {
         while let Some(gap) = skyline.lowest() {
             self.bridge(skyline, &gap);
         }
@@ -187,106 +209,5 @@ impl Board {
         let hole = Rect { h: gap.left.min(gap.right), ..gap.room };
         skyline.raise(gap, hole.size(), Side::Left);
         self.holes.push(hole);
-    }
-}
-
-/// The entry that suits a gap best. A snug fit wins over the first that fits, unless it is much smaller.
-fn choose(index: &FitIndex, gap: &Gap, usable: Size) -> Option<usize> {
-    let first = index.first_within(gap.room.size())?;
-    let fits = FitRules {
-        index,
-        gap,
-        first,
-        first_size: index.entries[first].size,
-        roomy: Size::new(gap.room.w.saturating_sub(usable.w), gap.room.h.saturating_sub(usable.h)),
-    };
-    fits.full_width_and_level()
-        .or_else(|| fits.full_width())
-        .or_else(|| fits.level())
-        .or_else(|| Some(fits.first_or_widest()))
-}
-
-/// The ways to fit one gap, the snuggest first. Each gives the bit of an entry.
-struct FitRules<'a> {
-    index: &'a FitIndex,
-    gap: &'a Gap,
-    /// The first entry that fits at all.
-    first: usize,
-    first_size: Size,
-    /// The largest size that leaves no sliver of the gap.
-    roomy: Size,
-}
-
-/// The least area that a rule accepts, in sixteenths of the area of the first entry that fits.
-#[derive(Clone, Copy)]
-struct Sixteenths(u64);
-
-impl FitRules<'_> {
-    const LEAST_FOR_FULL_WIDTH_AND_LEVEL: Sixteenths = Sixteenths(1);
-    const LEAST_FOR_FULL_WIDTH: Sixteenths = Sixteenths(4);
-    const LEAST_FOR_LEVEL: Sixteenths = Sixteenths(3);
-    const LEAST_FOR_WIDER: Sixteenths = Sixteenths(4);
-
-    /// As wide as the gap, and ends level with a wall or the ceiling.
-    #[inline]
-    fn full_width_and_level(&self) -> Option<usize> {
-        let w = self.gap.room.w;
-        self.find_level(w, w, Self::LEAST_FOR_FULL_WIDTH_AND_LEVEL)
-    }
-
-    /// As wide as the gap, and leaves no sliver under the ceiling.
-    #[inline]
-    fn full_width(&self) -> Option<usize> {
-        let w = self.gap.room.w;
-        self.find(w..=w, 1..=self.roomy.h, Self::LEAST_FOR_FULL_WIDTH)
-    }
-
-    /// Ends level with a wall or the ceiling, and leaves no sliver beside it.
-    #[inline]
-    fn level(&self) -> Option<usize> {
-        self.find_level(1, self.roomy.w, Self::LEAST_FOR_LEVEL)
-    }
-
-    /// The first that fits. If that leaves a sliver beside it, a wider one makes the sliver thinner.
-    #[inline]
-    fn first_or_widest(&self) -> usize {
-        if self.first_size.w <= self.roomy.w {
-            return self.first;
-        }
-        let mut widest = self.first;
-        while let Some(wider) = self.wider_than(widest) {
-            widest = wider;
-        }
-        widest
-    }
-
-    #[inline]
-    fn wider_than(&self, bit: usize) -> Option<usize> {
-        let Rect { w, h, .. } = self.gap.room;
-        self.find(self.index.entries[bit].size.w + 1..=w, 1..=h, Self::LEAST_FOR_WIDER)
-    }
-
-    /// The first entry of such a width that is as tall as one of the walls, or as the room.
-    #[inline]
-    fn find_level(&self, least_w: u32, most_w: u32, least: Sixteenths) -> Option<usize> {
-        // It comes after every bit, so that `min` passes over it.
-        const NONE: usize = usize::MAX;
-        let &Gap { left, right, room, .. } = self.gap;
-        let mut best = self.find(least_w..=most_w, left..=left, least).unwrap_or(NONE);
-        if right != left {
-            best = best.min(self.find(least_w..=most_w, right..=right, least).unwrap_or(NONE));
-        }
-        if room.h != left && room.h != right {
-            best = best.min(self.find(least_w..=most_w, room.h..=room.h, least).unwrap_or(NONE));
-        }
-        if best == NONE { None } else { Some(best) }
-    }
-
-    /// The first entry with a size in these ranges, unless its area is too small.
-    #[inline]
-    fn find(&self, widths: RangeInclusive<u32>, heights: RangeInclusive<u32>, least: Sixteenths) -> Option<usize> {
-        let bit = self.index.first(widths, heights, self.first)?;
-        let is_large_enough = self.index.entries[bit].size.area() * 16 >= self.first_size.area() * least.0;
-        is_large_enough.then_some(bit)
     }
 }
