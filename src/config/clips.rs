@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Globs;
-use super::rules::{Place, check_fps};
-use crate::model::{Diagnostic, Direction, diagnostic, fault};
+use super::place::{Place, at_place};
+use super::ranges::{check_fps, check_globs};
+use crate::model::{Diagnostic, Direction, diagnostic};
 use crate::support::names;
 
 /// An animation written by hand. It replaces one of the same name that the art gives.
@@ -21,18 +22,22 @@ use crate::support::names;
 #[must_use]
 pub struct Clip {
     pub(crate) name: String,
+    /// The names of sprites, or globs for them.
     pub(crate) frames: Vec<String>,
     pub(crate) fps: Option<f64>,
+    /// The milliseconds of each frame, or one time for all. It is empty if they are not given.
     pub(crate) durations: Vec<f64>,
     pub(crate) looping: Option<bool>,
     pub(crate) direction: Direction,
+    /// Where the config file states the animation, if it comes from one.
     pub(crate) place: Option<Place>,
     /// Whether it is offered to several atlases, of which only those that have its frames take it.
     pub(crate) is_shared: bool,
 }
 
 impl Clip {
-    /// Each frame is a sprite's name, or a glob whose sprites come in natural order. Frames may repeat.
+    /// An animation of these frames. Each is a sprite's name, or a glob whose sprites come in natural order.
+    /// Frames may repeat.
     pub fn new(name: impl Into<String>, frames: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             name: name.into(),
@@ -46,7 +51,7 @@ impl Clip {
         }
     }
 
-    /// The speed.
+    /// The speed at which the frames play.
     pub fn fps(mut self, frames_per_second: f64) -> Self {
         self.fps = Some(frames_per_second);
         self
@@ -54,11 +59,11 @@ impl Clip {
 
     /// In place of a speed, how long each frame lasts, or one time for all.
     pub fn durations(mut self, milliseconds: impl IntoIterator<Item = f64>) -> Self {
-        self.durations = Vec::from_iter(milliseconds);
+        self.durations = milliseconds.into_iter().collect();
         self
     }
 
-    /// Whether it repeats.
+    /// Whether the animation repeats.
     pub fn looping(mut self, on: bool) -> Self {
         self.looping = Some(on);
         self
@@ -70,61 +75,71 @@ impl Clip {
         self
     }
 
+    /// Fails if the name, the frames or the timing is invalid. Whether the frames exist is not known yet.
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         if self.name.split('/').any(str::is_empty) || self.name.contains(char::is_control) {
-            return Err(fault!("expected a name such as \"hero/run\", found {:?}", self.name));
+            return Err(diagnostic!(InvalidAnimation, "expected a name such as \"hero/run\", found {:?}", self.name));
         }
         if self.frames.is_empty() {
-            return Err("expected frames, such as frames = [\"hero/run_*\"]".into());
+            return Err(diagnostic!(InvalidAnimation, "expected frames, such as frames = [\"hero/run_*\"]"));
         }
         if self.fps.is_some() && !self.durations.is_empty() {
-            return Err("expected `fps` or `durations`, found both".into());
+            return Err(diagnostic!(InvalidAnimation, "expected `fps` or `durations`, found both"));
         }
-        if let Some(time) = self.durations.iter().find(|time| !(1.0..=1e6).contains(*time)) {
-            return Err(fault!("expected durations of 1 to 1000000 milliseconds, found {time}"));
+        if let Some(duration) = self.durations.iter().find(|&duration| !(1.0..=1e6).contains(duration)) {
+            return Err(diagnostic!(InvalidValue, "expected durations of 1 to 1000000 milliseconds, found {duration}"));
         }
-        Globs::new(&self.frames)?;
-        check_fps(self.fps)
+        check_globs(&self.frames)?;
+        self.fps.map_or(Ok(()), check_fps)
     }
 
+    /// Adds the animation's name, and its place in the config file, to a diagnostic about it.
     pub(crate) fn fault(&self, cause: Diagnostic) -> Diagnostic {
-        Place::mark(self.place.as_ref(), cause.prefixed(format_args!("the animation `{}`: ", self.name)))
+        at_place(cause.prefixed(format_args!("the animation `{}`: ", self.name)), self.place.as_ref())
     }
 
+    /// The warning that no atlas has the animation's frames.
     pub(crate) fn unused_warning(&self) -> Diagnostic {
         self.fault(diagnostic!(UnusedAnimation, "no atlas has its frames, such as `{}`", self.frames[0]))
     }
 }
 
-/// The animations of a table, ready to be looked for. It notes which of them have been found.
+/// The hand-written animations of a table, checked and ready to be matched. It records which of them an atlas has used.
 pub(crate) struct ClipSet {
+    /// The animations, with their names and frames in the same Unicode form as the names of sprites.
     pub list: Vec<Clip>,
-    /// The frames of all, numbered in one run.
+    /// The frames of all animations as globs. Their numbers run on from one animation to the next.
     pub globs: Globs,
-    used: Vec<AtomicBool>,
+    /// For each animation, whether an atlas has used it so far.
+    is_used: Vec<AtomicBool>,
 }
 
 impl ClipSet {
+    /// Fails if an animation is invalid. With `per_folder`, each is offered to all atlases of the table.
     pub fn new(clips: &[Clip], per_folder: bool) -> Result<Self, Diagnostic> {
-        let (mut list, mut frames) = (clips.to_vec(), Vec::new());
+        let mut list = clips.to_vec();
+        let mut all_frames = Vec::new();
         for clip in &mut list {
             clip.check().map_err(|fault| clip.fault(fault))?;
             clip.is_shared |= per_folder;
-            for name in clip.frames.iter_mut().chain([&mut clip.name]) {
-                *name = names::normalize(name).into();
+            clip.name = names::normalize(&clip.name).into_owned();
+            for frame in &mut clip.frames {
+                *frame = names::normalize(frame).into_owned();
             }
-            frames.extend_from_slice(&clip.frames);
+            all_frames.extend_from_slice(&clip.frames);
         }
-        Ok(Self { globs: Globs::new(&frames)?, used: list.iter().map(|_| AtomicBool::new(false)).collect(), list })
+        let is_used = list.iter().map(|_| AtomicBool::new(false)).collect();
+        Ok(Self { list, globs: Globs::new(&all_frames)?, is_used })
     }
 
-    pub fn note_use(&self, number: usize) {
-        self.used[number].store(true, Ordering::Relaxed);
+    /// Records that an atlas has used the animation at this index of the list.
+    pub fn note_use(&self, index: usize) {
+        self.is_used[index].store(true, Ordering::Relaxed);
     }
 
-    /// Those that have, or have not, been found so far.
+    /// The animations that an atlas has used so far if `used` is true, and else the others.
     pub fn with_use(&self, used: bool) -> impl Iterator<Item = &Clip> {
-        let pairs = self.list.iter().zip(&self.used);
-        pairs.filter(move |(_, flag)| flag.load(Ordering::Relaxed) == used).map(|(clip, _)| clip)
+        let clips = self.list.iter().zip(&self.is_used);
+        clips.filter(move |(_, is_used)| is_used.load(Ordering::Relaxed) == used).map(|(clip, _)| clip)
     }
 }

@@ -1,67 +1,87 @@
-//! The patterns of includes, excludes, rules and frames.
+//! Matches paths against the globs of includes, excludes, rules and frames.
 
 use std::collections::{BTreeSet, HashMap};
 
-use glob::{MatchOptions, Pattern};
+use glob::{MatchOptions, Pattern, PatternError};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::names;
 
+/// The most globs that the `{a,b}` groups of one glob may expand to.
 const MOST_ALTERNATIVES: usize = 1000;
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
 
-/// Patterns for paths inside an input folder, each with a number. A pattern that matches a folder matches all that is
-/// in it. They are indexed by their plain text, so a path meets only the few that could match it.
+/// A set of globs for paths inside an input folder. Each has a number, by which a search says that it matches.
+///
+/// A glob that matches a folder matches all that is in it. The globs are indexed by the plain text before their first
+/// wildcard and after their last, so a path is tried against only the few that could match it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Globs {
-    /// Every pattern as it is written, since the name `btn[1].png` is meant to match itself.
-    exact: HashMap<String, Vec<usize>>,
-    /// Those with wildcards, by a hash of the plain text at their two ends.
-    by_ends: HashMap<u64, Vec<(Pattern, usize)>>,
-    /// The lengths that those ends have.
-    end_lengths: BTreeSet<[usize; 2]>,
+    /// The numbers of all globs by their text, since the name `btn[1].png` is meant to match itself.
+    by_text: HashMap<String, Vec<usize>>,
+    /// The globs that have wildcards, with their numbers, by a hash of their plain prefix and suffix.
+    by_affixes: HashMap<u64, Vec<(Pattern, usize)>>,
+    /// Every pair of the lengths of a prefix and a suffix that occurs in `by_affixes`.
+    affix_lengths: BTreeSet<[usize; 2]>,
 }
 
 impl Globs {
-    /// Each has its place in the list for a number.
+    /// A set in which the number of each glob is its index in the list.
     pub fn new(globs: &[String]) -> Result<Self, Diagnostic> {
-        let mut all = Self::default();
-        for (number, glob) in globs.iter().enumerate() {
-            all.add(glob, number)?;
+        let mut set = Self::default();
+        for (index, glob) in globs.iter().enumerate() {
+            set.add(glob, index)?;
         }
-        Ok(all)
+        Ok(set)
     }
 
+    /// Adds a glob with this number, which other globs may have too. Fails if the glob is invalid.
     pub fn add(&mut self, glob: &str, number: usize) -> Result<(), Diagnostic> {
-        let path = names::normalize(glob).replace('\\', "/");
-        let path = path.trim_start_matches("./").trim_matches('/');
-        let choices = alternatives(path)
-            .ok_or_else(|| fault!("expected at most {MOST_ALTERNATIVES} alternatives in the glob `{glob}`"))?;
-        if choices.len() > 1 {
-            self.exact.entry(path.to_owned()).or_default().push(number);
+        let normalized = names::normalize(glob).replace('\\', "/");
+        let normalized = normalized.trim_start_matches("./").trim_matches('/');
+        let Some(alternatives) = expand_braces(normalized) else {
+            return Err(diagnostic!(
+                InvalidValue,
+                "expected at most {MOST_ALTERNATIVES} alternatives in the glob `{glob}`"
+            ));
+        };
+        // The name `{a,b}.png` matches itself too.
+        if alternatives.len() > 1 {
+            self.by_text.entry(normalized.to_owned()).or_default().push(number);
         }
-        for choice in choices {
-            // `open[.png` can only be the name of a file.
-            let is_name = choice.contains('.') && !choice.contains(['*', '?']) && Pattern::new(&choice).is_err();
-            if let Some((first, last)) = choice.find(WILDCARDS).zip(choice.rfind(WILDCARDS)).filter(|_| !is_name) {
-                // `*.bak.png` is meant for every folder.
-                let anywhere = if choice.starts_with('*') && !choice.contains('/') { "**/" } else { "" };
-                let pattern = Pattern::new(&format!("{anywhere}{choice}"))
-                    .map_err(|cause| fault!("expected a glob, found `{glob}`: {}", cause.msg))?;
-                // The slash of `**/` can stand for nothing.
-                let (start, end) = (&choice[..first], choice[last + 1..].trim_start_matches('/'));
-                self.end_lengths.insert([start.len(), end.len()]);
-                self.by_ends.entry(hash_ends(start.as_bytes(), end.as_bytes())).or_default().push((pattern, number));
-            }
-            self.exact.entry(choice).or_default().push(number);
+        for alternative in alternatives {
+            self.add_pattern(&alternative, number)
+                .map_err(|cause| diagnostic!(InvalidValue, "expected a glob, found `{glob}`: {}", cause.msg))?;
+            self.by_text.entry(alternative).or_default().push(number);
         }
         Ok(())
     }
 
-    /// Adds the numbers of the patterns that match, in any order and perhaps twice.
+    /// Adds a glob without `{a,b}` groups to `by_affixes`, if it has wildcards.
+    fn add_pattern(&mut self, glob: &str, number: usize) -> Result<(), PatternError> {
+        let Some(first_wildcard) = glob.find(WILDCARDS) else { return Ok(()) };
+        let last_wildcard = glob.rfind(WILDCARDS).unwrap_or(first_wildcard);
+        // `open[.png` can only be the name of a file.
+        if glob.contains('.') && !glob.contains(['*', '?']) && Pattern::new(glob).is_err() {
+            return Ok(());
+        }
+        // `*.bak.png` is meant for every folder.
+        let any_folder = if glob.starts_with('*') && !glob.contains('/') { "**/" } else { "" };
+        let pattern = Pattern::new(&format!("{any_folder}{glob}"))?;
+
+        let prefix = &glob[..first_wildcard];
+        // The slash of `**/` can stand for nothing.
+        let suffix = glob[last_wildcard + 1..].trim_start_matches('/');
+        self.affix_lengths.insert([prefix.len(), suffix.len()]);
+        self.by_affixes.entry(hash_affixes(prefix.as_bytes(), suffix.as_bytes())).or_default().push((pattern, number));
+        Ok(())
+    }
+
+    /// Adds to `numbers` those of the globs that match `path` or a folder that holds it, in any order and perhaps
+    /// twice.
     pub fn find(&self, path: &str, numbers: &mut Vec<usize>) {
-        if self.exact.is_empty() {
+        if self.by_text.is_empty() {
             return;
         }
         for (slash, _) in path.match_indices('/') {
@@ -70,17 +90,20 @@ impl Globs {
         self.find_for_whole(path, numbers);
     }
 
-    /// As [`Self::find`], without the patterns that match only a folder on the way.
+    /// Adds to `numbers` those of the globs that match the whole of `path`, and not just a folder that holds it.
     pub fn find_for_whole(&self, path: &str, numbers: &mut Vec<usize>) {
+        if let Some(equal) = self.by_text.get(path) {
+            numbers.extend(equal);
+        }
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        numbers.extend(self.exact.get(path).into_iter().flatten());
         let bytes = path.as_bytes();
-        for &[start, end] in &self.end_lengths {
-            if start + end > bytes.len() {
+        for &[prefix_length, suffix_length] in &self.affix_lengths {
+            if prefix_length + suffix_length > bytes.len() {
                 continue;
             }
-            let key = hash_ends(&bytes[..start], &bytes[bytes.len() - end..]);
-            for (pattern, number) in self.by_ends.get(&key).into_iter().flatten() {
+            let hash = hash_affixes(&bytes[..prefix_length], &bytes[bytes.len() - suffix_length..]);
+            let Some(candidates) = self.by_affixes.get(&hash) else { continue };
+            for (pattern, number) in candidates {
                 if pattern.matches_with(path, options) {
                     numbers.push(*number);
                 }
@@ -89,33 +112,69 @@ impl Globs {
     }
 }
 
-fn hash_ends(start: &[u8], end: &[u8]) -> u64 {
-    xxh3_64_with_seed(end, xxh3_64(start))
+/// A glob that matches the literal `name`, whatever wildcards that holds.
+///
+/// A few characters cannot be escaped, and become `?`, so that the glob may match similar names too. They are control
+/// characters, `\`, and the braces of a name that also has a comma.
+#[cfg_attr(not(test), expect(dead_code, reason = "the editor and the importer of projects still have their own"))]
+pub(crate) fn escape_glob(name: &str) -> String {
+    let has_comma = name.contains(',');
+    let has_no_escape = |c: char| c.is_control() || c == '\\' || (has_comma && matches!(c, '{' | '}'));
+    Pattern::escape(name).replace(has_no_escape, "?")
 }
 
-/// Spells out `{a,b}`, unless that gives too many patterns.
-fn alternatives(glob: &str) -> Option<Vec<String>> {
-    let (mut open, mut done) = (vec![glob.to_owned()], Vec::new());
-    while let Some(glob) = open.pop() {
-        let group = glob.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
-        match group.filter(|((_, choices), _)| choices.contains(',')) {
-            Some(((head, choices), tail)) => {
-                open.extend(
-                    choices.split(',').take(MOST_ALTERNATIVES + 1).map(|choice| format!("{head}{choice}{tail}")),
-                );
+fn hash_affixes(prefix: &[u8], suffix: &[u8]) -> u64 {
+    xxh3_64_with_seed(suffix, xxh3_64(prefix))
+}
+
+/// Expands each `{a,b}` group of a glob into separate globs. Returns `None` if that gives too many.
+fn expand_braces(glob: &str) -> Option<Vec<String>> {
+    let mut pending = vec![glob.to_owned()];
+    let mut expanded = Vec::new();
+    while let Some(glob) = pending.pop() {
+        match split_at_group(&glob) {
+            Some((before, choices, after)) => {
+                for choice in choices.split(',').take(MOST_ALTERNATIVES + 1) {
+                    pending.push(format!("{before}{choice}{after}"));
+                }
             }
-            None => done.push(glob),
+            None => expanded.push(glob),
         }
-        if open.len() + done.len() > MOST_ALTERNATIVES {
+        if pending.len() + expanded.len() > MOST_ALTERNATIVES {
             return None;
         }
     }
-    Some(done)
+    Some(expanded)
+}
+
+/// Splits a glob into the text before, inside and after the braces that close first, if those hold a comma.
+fn split_at_group(glob: &str) -> Option<(&str, &str, &str)> {
+    let (head, after) = glob.split_once('}')?;
+    let (before, choices) = head.rsplit_once('{')?;
+    choices.contains(',').then_some((before, choices, after))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn matches(glob: &str, path: &str) -> bool {
+        let mut found = Vec::new();
+        Globs::new(&[glob.into()]).unwrap().find(path, &mut found);
+        !found.is_empty()
+    }
+
+    /// Every text that is made of up to three of these pieces.
+    fn triples(pieces: &[&str]) -> Vec<String> {
+        let pieces = [pieces, &[""]].concat();
+        let mut texts = Vec::new();
+        for first in &pieces {
+            for second in &pieces {
+                texts.extend(pieces.iter().map(|third| format!("{first}{second}{third}")));
+            }
+        }
+        texts
+    }
 
     #[test]
     fn patterns_match_as_documented() {
@@ -138,22 +197,18 @@ mod tests {
             ("ui [old]", "ui [old]/a.png", true),
             ("{a,b}.png", "{a,b}.png", true),
             ("a/**/a", "a/a", true),
+            ("./a.png", "a.png", true),
+            ("open[.png", "open[.png", true),
+            ("{a,{b,c}}.png", "c.png", true),
+            ("A.png", "a.png", false),
         ] {
-            let mut found = Vec::new();
-            Globs::new(&[glob.into()]).unwrap().find(path, &mut found);
-            assert_eq!(!found.is_empty(), expected, "{glob} on {path}");
+            assert_eq!(matches(glob, path), expected, "{glob} on {path}");
         }
     }
 
     #[test]
     fn the_index_finds_what_trying_every_pattern_finds() {
         let pieces = ["a", "b/", "é", "*", "?", "[ab]", "**/", "/**"];
-        let triples = |pieces: &[&str]| {
-            let pieces = [pieces, &[""]].concat();
-            let pairs: Vec<String> =
-                pieces.iter().flat_map(|a| pieces.iter().map(move |b| format!("{a}{b}"))).collect();
-            Vec::from_iter(pairs.iter().flat_map(|pair| pieces.iter().map(move |c| format!("{pair}{c}"))))
-        };
         let mut patterns = triples(&pieces).into_iter().map(|glob| format!("b/{glob}a")).collect::<Vec<_>>();
         patterns.retain(|glob| Pattern::new(glob).is_ok());
         let mut index = Globs::default();
@@ -167,6 +222,28 @@ mod tests {
             for (number, glob) in patterns.iter().enumerate() {
                 assert_eq!(found.contains(&number), Pattern::new(glob).unwrap().matches_with(&path, options), "{glob}");
             }
+        }
+    }
+
+    #[test]
+    fn only_find_takes_a_folder_for_its_files() {
+        let globs = Globs::new(&["hero".into(), "hero/*".into()]).unwrap();
+        let mut found = Vec::new();
+        globs.find_for_whole("hero/a.png", &mut found);
+        assert_eq!(found, [1]);
+        found.clear();
+        globs.find("hero/a.png", &mut found);
+        assert_eq!(found, [0, 1]);
+    }
+
+    #[test]
+    fn an_escaped_name_matches_itself_and_not_what_its_wildcards_would() {
+        for name in triples(&["a", "*", "?", "[", "]", "{", "}", ",", "\\", "\t", "!"]) {
+            let name = format!("{name}.png");
+            assert!(matches(&escape_glob(&name), &name), "{name:?}");
+        }
+        for (name, other) in [("*.png", "a.png"), ("a?", "ab"), ("b[1]", "b1"), ("{a,b}", "a"), ("{a}", "(a)")] {
+            assert!(!matches(&escape_glob(name), other), "{name} on {other}");
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Options, Spec};
 
+/// Each heading with the keys of its options, in the order in which they are listed.
 #[rustfmt::skip]
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Common options", &[
@@ -23,14 +24,19 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Data files", &["file-name", "script", "pivot-relative"]),
 ];
 
-/// Each with its heading. A new option is listed even before it has a group.
+/// The description of every option with its heading, in the order of the groups.
+///
+/// An option that is in no group comes last, so that a new one is listed even before it has a group.
 pub(crate) fn grouped_specs() -> Vec<(&'static str, Spec)> {
-    let place = |spec: &Spec| {
-        let mut all = GROUPS.iter().flat_map(|&(heading, keys)| keys.iter().map(move |key| (heading, key))).enumerate();
-        all.find(|(_, (_, key))| **key == spec.key)
-            .map_or((usize::MAX, "Other options"), |(at, (heading, _))| (at, heading))
-    };
-    let mut specs = Options::specs();
-    specs.sort_by_cached_key(place);
-    specs.into_iter().map(|spec| (place(&spec).1, spec)).collect()
+    let mut ungrouped = Options::specs();
+    let mut listed = Vec::new();
+    for (heading, keys) in GROUPS {
+        for key in keys {
+            if let Some(index) = ungrouped.iter().position(|spec| spec.key == *key) {
+                listed.push((heading, ungrouped.remove(index)));
+            }
+        }
+    }
+    listed.extend(ungrouped.into_iter().map(|spec| ("Other options", spec)));
+    listed
 }

@@ -1,38 +1,47 @@
-//! The options of an atlas as one struct, and the ranges of their values.
+//! The options of an atlas as one struct, made from the rows of `table.rs`, and the values that follow from them.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::option_table;
 use super::value::{Shape, Value};
-use super::{Globs, option_table};
 use crate::model::{
-    Algorithm, Alpha, CodeName, Codec, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
-    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, fault,
+    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
+    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
-use crate::support::{limits, names};
 
-/// What the command line and the config file need to know about an option.
+/// The fields of [`Options`] for which an existing atlas among the inputs has a value of its own. That value counts
+/// unless the user has set the option.
+const FIELDS_FROM_EXISTING_ATLASES: [&str; 6] = ["alpha", "filter", "mesh", "pixel_format", "source_scale", "trim"];
+
+/// The description of one option, from which its flag, its config key and its control in the editor are made.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only --help reads the descriptions"))]
 pub(crate) struct Spec {
+    /// The config key, such as `max-size`. The flag is the same after `--`.
     pub key: String,
     pub help: &'static str,
+    /// What `--help` calls the value, such as `DIR`.
     pub value_name: &'static str,
+    /// The default as the words after the flag. There are none if the option is unset by default.
     pub default: &'static [&'static str],
     pub shape: Shape,
+    /// The words that the option takes, if it takes only a fixed few.
     pub choices: &'static [&'static str],
 }
 
+/// Makes the struct `Options`, its defaults and its descriptions from the rows of `option_table!`.
 macro_rules! declare_options {
     ($(
         #[doc = $help:literal]
         $field:ident: $type:ty = [$($default:literal)?] $value_name:literal,
         $how:ident($($argument:ident: $argument_type:ty),+) => $value:expr;
     )+) => {
+        /// The value of every option of an atlas.
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) struct Options {
             $(pub $field: $type,)+
-            /// The fields that the user has set, of those for which an existing atlas has a value of its own.
+            /// The names of the fields that the user has set, of those for which an existing atlas has its own value.
             pub stated: BTreeSet<&'static str>,
         }
 
@@ -46,6 +55,7 @@ macro_rules! declare_options {
         }
 
         impl Options {
+            /// The description of every option, in the order of the table.
             pub fn specs() -> Vec<Spec> {
                 vec![$(Spec {
                     key: stringify!($field).replace('_', "-"),
@@ -57,18 +67,16 @@ macro_rules! declare_options {
                 }),+]
             }
 
-            /// Replaces the option that has the given key in [`Self::specs`]. The error says what was expected.
-            pub fn set(&mut self, key: &str, words: &[OsString], base: &Path) -> Result<(), Diagnostic> {
-                let inherited_codes = if key == "allow" { std::mem::take(&mut self.allow) } else { Vec::new() };
+            /// Reads `words` into the field of the option `key`, without checking the range of the value.
+            fn set_unchecked(&mut self, key: &str, words: &[OsString], base: &Path) -> Result<(), Diagnostic> {
                 match key.replace('-', "_").as_str() {
                     $(stringify!($field) => {
-                        self.$field = Value::from_words(words, base)?;
+                        self.$field.override_with(read_value(key, words, base)?);
                         self.note_set(stringify!($field));
                     })+
-                    _ => return Err("no such option".into()),
+                    _ => return Err(diagnostic!(UnknownKey, "no such option")),
                 }
-                self.allow.extend(inherited_codes);
-                self.check_ranges().map_err(|wrong| wrong.expected.of_option(wrong.key))
+                Ok(())
             }
         }
     };
@@ -76,13 +84,28 @@ macro_rules! declare_options {
 
 option_table!(declare_options);
 
+/// Reads the value of the option `key` from its words.
+fn read_value<T: Value>(key: &str, words: &[OsString], base: &Path) -> Result<T, Diagnostic> {
+    T::from_words(words, base).map_err(|fault| fault.with_code(Code::InvalidValue).of_option(key))
+}
+
 impl Options {
+    /// Sets the option `key` from the words after its flag or its config key. Relative paths are taken from `base`.
+    ///
+    /// The error says what was expected. A value that is out of range stays set.
+    pub fn set(&mut self, key: &str, words: &[OsString], base: &Path) -> Result<(), Diagnostic> {
+        self.set_unchecked(key, words, base)?;
+        self.check_ranges()
+    }
+
+    /// Records that the user has set the field of this name, if an existing atlas could otherwise decide it.
     pub fn note_set(&mut self, field: &'static str) {
-        if ["alpha", "filter", "mesh", "pixel_format", "source_scale", "trim"].contains(&field) {
+        if FIELDS_FROM_EXISTING_ATLASES.contains(&field) {
             self.stated.insert(field);
         }
     }
 
+    /// Whether the user has set the field of this name. It is known only for those that an existing atlas can decide.
     pub fn is_set(&self, field: &str) -> bool {
         self.stated.contains(field)
     }
@@ -92,46 +115,55 @@ impl Options {
         self.allow.iter().any(|code| code.0 == warning.code())
     }
 
-    /// How deep colour bleeds. In a format without alpha it would show, so there it does not.
+    /// How many pixels deep colour bleeds into transparency. It is 0 for a format without alpha, where it would show.
     pub fn bleed_depth(&self) -> u32 {
         if self.alpha == Alpha::Bleed && !self.pixel_format.is_opaque() { self.bleed } else { 0 }
     }
 
+    /// The pattern for the names of the output files: that of `file-name`, or else the usual one.
     pub fn file_names(&self) -> FileNames {
-        self.file_name.as_deref().and_then(|pattern| FileNames::parse(pattern).ok()).unwrap_or_default()
+        match &self.file_name {
+            Some(pattern) => FileNames::parse(pattern).unwrap_or_default(),
+            None => FileNames::default(),
+        }
     }
 
-    /// The side of a texel of the last mip level. Crops, places and extrusions are whole texels.
+    /// The side in pixels of a texel of the last mip level. Crops, places and extrusions are whole texels.
     pub fn mip_texel(&self) -> u32 {
         1 << self.mipmaps
     }
 
-    /// For a sprite for which a rule may have set it. Filtering reaches one texel past an edge.
+    /// How many edge pixels are repeated around a sprite. `of_rule` is the `extrude` of its rule, if it has one.
+    ///
+    /// With mipmaps it is whole texels of the last level, and at least one, since filtering reaches that far.
     pub fn extrusion(&self, of_rule: Option<u32>) -> u32 {
         let depth = of_rule.unwrap_or(self.extrude);
         if self.mipmaps == 0 { depth } else { depth.max(1).next_multiple_of(self.mip_texel()) }
     }
 
-    /// The least multiple of `step` that is whole blocks in every level.
-    fn in_whole_blocks(&self, mut step: u32) -> u32 {
-        let blocks = self.image_format.iter().filter_map(|format| format.codec()).map(Codec::block);
-        for unit in blocks.flat_map(|block| [block.w, block.h]).chain([1]).map(|side| side << self.mipmaps) {
-            step = (step..).step_by(step as usize).find(|both| both % unit == 0).unwrap_or(unit);
+    /// The least multiple of `length` that is whole texels, and whole blocks of every codec, in every mip level.
+    fn in_whole_blocks(&self, length: u32) -> u32 {
+        let mut multiple = least_common_multiple(length, self.mip_texel());
+        for codec in self.image_format.iter().filter_map(|format| format.codec()) {
+            let block = codec.block();
+            multiple = least_common_multiple(multiple, block.w * self.mip_texel());
+            multiple = least_common_multiple(multiple, block.h * self.mip_texel());
         }
-        step
+        multiple
     }
 
-    /// The side of the grid on which pieces are cut.
+    /// The least length in pixels that is whole blocks in every mip level. Pieces are cut on a grid of this side.
     pub fn gpu_unit(&self) -> u32 {
         self.in_whole_blocks(1)
     }
 
-    /// How deep a piece is surrounded by its true neighbours.
+    /// How many pixels deep a piece is surrounded on the page by the pixels that surround it in its sprite.
     pub fn ring(&self) -> u32 {
         self.extrusion(None).max(self.gpu_unit())
     }
 
-    /// Whether pixels depend on their place on the canvas only once they are on a page.
+    /// Whether pages are dithered to a palette. Other dithering is done to each sprite, but this is done to the page,
+    /// so only there do pixels come to depend on their place on the canvas.
     pub fn dithers_a_palette(&self) -> bool {
         self.dither && self.pixel_format == PixelFormat::Indexed8
     }
@@ -148,90 +180,90 @@ impl Options {
     pub fn factors(&self) -> impl Iterator<Item = f64> {
         self.scale.iter().map(|scale| scale / self.source_scale)
     }
-
-    pub(super) fn check_ranges(&self) -> Result<(), OutOfRange> {
-        let checks = [
-            ("padding", check_range(self.padding, 0, limits::SPACING)),
-            ("extrude", check_range(self.extrude, 0, limits::SPACING)),
-            ("border", check_range(self.border, 0, limits::SPACING)),
-            ("align", check_range(self.align, 1, limits::SPACING)),
-            ("bleed", check_range(self.bleed, 0, limits::BLEED)),
-            ("piece-cost", check_range(self.piece_cost, 0, limits::SHAPE_COST)),
-            ("vertex-cost", check_range(self.vertex_cost, 0, limits::SHAPE_COST)),
-            ("max-size", check_range(self.max_size.w, 1, limits::PAGE_SIDE)),
-            ("max-size", check_range(self.max_size.h, 1, limits::PAGE_SIDE)),
-            ("scale", check_scales(&self.scale)),
-            ("pivot", self.pivot.map_or(Ok(()), Pivot::check)),
-            ("source-scale", check_source_scale(self.source_scale)),
-            ("slice", self.slice.map_or(Ok(()), Slice::check)),
-            ("quality", check_range(self.quality.unwrap_or(1), 1, 100)),
-            ("image-format", if self.image_format.is_empty() { Err("expected at least one".into()) } else { Ok(()) }),
-            ("mipmaps", check_range(self.mipmaps, 0, limits::MIP_LEVELS)),
-            ("map", check_maps(&self.map)),
-            ("include", Globs::new(&self.include).map(drop)),
-            ("exclude", Globs::new(&self.exclude).map(drop)),
-            ("allow", self.allow.iter().try_for_each(CodeName::check)),
-            ("name", check_name(&self.name)),
-            ("file-name", self.file_name.as_deref().map(FileNames::parse).transpose().map(drop)),
-        ];
-        for (key, verdict) in checks {
-            verdict.map_err(|expected| OutOfRange { key, expected: Box::new(expected) })?;
-        }
-        Ok(())
-    }
 }
 
-/// The first option whose value is out of range.
-pub(super) struct OutOfRange {
-    pub key: &'static str,
-    pub expected: Box<Diagnostic>,
-}
-
-pub(super) fn check_range(value: u32, least: u32, most: u32) -> Result<(), Diagnostic> {
-    if (least..=most).contains(&value) { Ok(()) } else { Err(fault!("expected {least} to {most}, found {value}")) }
-}
-
-fn check_scales(scales: &[f64]) -> Result<(), Diagnostic> {
-    if (1..=16).contains(&scales.len()) && scales.iter().all(|scale| (0.001..=limits::SCALE).contains(scale)) {
-        return Ok(());
+fn least_common_multiple(a: u32, b: u32) -> u32 {
+    let mut multiple = a;
+    while !multiple.is_multiple_of(b) {
+        multiple += a;
     }
-    Err(fault!("expected 1 to 16 numbers from 0.001 to {}, found {scales:?}", limits::SCALE))
-}
-
-fn check_source_scale(scale: f64) -> Result<(), Diagnostic> {
-    check_scales(&[scale]).map_err(|_| fault!("expected a number from 0.001 to {}, found {scale}", limits::SCALE))
-}
-
-fn check_maps(kinds: &[MapKind]) -> Result<(), Diagnostic> {
-    if kinds.len() > limits::MAP_KINDS {
-        return Err(fault!("expected at most {} kinds of maps, found {}", limits::MAP_KINDS, kinds.len()));
-    }
-    for (at, kind) in kinds.iter().enumerate() {
-        kind.check()?;
-        if kinds[..at].iter().any(|other| other.name == kind.name || other.suffix.eq_ignore_ascii_case(&kind.suffix)) {
-            return Err(fault!("expected each kind and each suffix once, found {}={} too", kind.name, kind.suffix));
-        }
-    }
-    Ok(())
-}
-
-/// An atlas's name becomes the stem of files, which must land in the output folder and be visible there.
-pub(crate) fn check_name(name: &str) -> Result<(), Diagnostic> {
-    let forbidden = |c: char| c.is_control() || matches!(c, '/' | '\\' | ':');
-    if name.is_empty() || name.len() > 200 || name.starts_with('.') || name.contains(forbidden) {
-        return Err(fault!(
-            "expected a file name of up to 200 bytes without `/`, `\\`, `:` or a leading dot, found {name:?}"
-        ));
-    }
-    match names::reason_system_refuses(&format!("{name}.png")) {
-        Some(cause) => Err(fault!("{name:?} cannot name a file here, since {cause}")),
-        None => Ok(()),
-    }
+    multiple
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn with(keys_and_words: &[(&str, &str)]) -> Options {
+        let mut options = Options::default();
+        for (key, word) in keys_and_words {
+            options.set(key, &[word.into()], Path::new("")).unwrap();
+        }
+        options
+    }
+
+    /// A valid value of an option that is not its default.
+    fn other_value(spec: &Spec) -> &'static str {
+        match spec.key.as_str() {
+            "file-name" => "{name}-{page}",
+            "slice" => "islands",
+            "map" => "normal=_n",
+            "pivot" => "center",
+            "image-format" => "webp",
+            "max-memory" => "32MB",
+            "allow" => "unused-rule",
+            _ if spec.default == ["true"] => "false",
+            _ if spec.default == ["false"] => "true",
+            _ => spec.choices.iter().copied().find(|&choice| spec.default != [choice]).unwrap_or("3"),
+        }
+    }
+
+    /// The names of the fields in which these options differ from the defaults.
+    fn changed_fields(options: &Options) -> Vec<&'static str> {
+        let defaults = Options::default();
+        let mut changed = Vec::new();
+        macro_rules! compare_fields {
+            ($(
+                #[doc = $help:literal]
+                $field:ident: $type:ty = [$($default:literal)?] $value_name:literal,
+                $how:ident($($argument:ident: $argument_type:ty),+) => $value:expr;
+            )+) => {
+                $(if options.$field != defaults.$field {
+                    changed.push(stringify!($field));
+                })+
+            };
+        }
+        option_table!(compare_fields);
+        changed
+    }
+
+    #[test]
+    fn every_key_sets_its_own_field_and_no_other() {
+        for spec in Options::specs() {
+            let options = with(&[(&spec.key, other_value(&spec))]);
+            assert_eq!(changed_fields(&options), [spec.key.replace('-', "_")]);
+        }
+    }
+
+    #[test]
+    fn allow_adds_to_its_list_where_other_lists_are_replaced() {
+        let options = with(&[("allow", "polling"), ("allow", "unused-rule"), ("scale", "2"), ("scale", "3")]);
+        assert_eq!(options.allow, [CodeName("unused-rule".into()), CodeName("polling".into())]);
+        assert_eq!(options.scale, [3.0]);
+    }
+
+    #[test]
+    fn an_option_counts_as_set_even_with_its_default() {
+        assert!(with(&[("source-scale", "1")]).is_set("source_scale"));
+        assert!(!Options::default().is_set("source_scale"));
+    }
+
+    #[test]
+    fn the_gpu_unit_is_whole_blocks_of_every_codec_in_every_level() {
+        assert_eq!(Options::default().gpu_unit(), 1);
+        assert_eq!(with(&[("mipmaps", "2")]).gpu_unit(), 4);
+        assert_eq!(with(&[("image-format", "bc7.dds,astc6x6.ktx"), ("mipmaps", "1")]).gpu_unit(), 24);
+    }
 
     #[test]
     fn the_reference_lists_every_option_with_its_default_and_choices() {

@@ -1,15 +1,10 @@
-//! Settings for some of an atlas's sprites, chosen by glob.
+//! Rules, which give settings to the sprites that match a glob. `rule_table.rs` declares what they can set.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Globs;
-use super::options::check_range;
-use super::shapes::ShapeSettings;
-use crate::model::{Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Slice, diagnostic, fault};
-use crate::support::limits;
+use super::place::{Place, at_place};
+use super::{Globs, SpriteSettings};
+use crate::model::{Code, Diagnostic, diagnostic};
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
 ///
@@ -24,53 +19,11 @@ use crate::support::limits;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Rule {
+    /// The rule applies to a sprite that matches any of these.
     pub(crate) globs: Vec<String>,
     pub(crate) settings: SpriteSettings,
+    /// Where the config file states the rule, if it comes from one.
     pub(crate) place: Option<Place>,
-}
-
-/// Where a config file states a rule or an animation.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    pub file: PathBuf,
-    pub line: usize,
-}
-
-impl Place {
-    pub(super) fn mark(place: Option<&Self>, fault: Diagnostic) -> Diagnostic {
-        match place {
-            Some(place) => fault.in_file(&place.file).at_line(place.line),
-            None => fault,
-        }
-    }
-}
-
-/// The borders around a nine-patch's content, across and down, where its frame marks them.
-pub(crate) type ContentArea = [Option<[u32; 2]>; 2];
-
-/// What rules, or the file that a sprite came from, say about it. The atlas's options cover the rest.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct SpriteSettings {
-    pub pivot: Option<Pivot>,
-    pub trim: Option<bool>,
-    pub extrude: Option<u32>,
-    pub nine_slice: Option<NineSlice>,
-    pub data: BTreeMap<String, String>,
-    pub fps: Option<f64>,
-    pub looping: Option<bool>,
-    pub trim_symmetric: Option<bool>,
-    pub animation: Option<bool>,
-    pub shapes: ShapeSettings,
-    /// These three apply to a whole file.
-    pub slice: Option<Slice>,
-    pub layers: Option<Vec<String>>,
-    pub hide_layers: Option<Vec<String>>,
-    /// The rest comes from the file alone. A duration is in ms.
-    pub content: ContentArea,
-    pub duration: Option<f64>,
-    pub gdx: Option<Arc<GdxEntry>>,
-    /// What trimming leaves of the canvas, even where that is transparent.
-    pub least_crop: Option<Rect>,
 }
 
 impl Rule {
@@ -79,173 +32,115 @@ impl Rule {
         Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: None }
     }
 
-    /// The pivot, on the untrimmed image.
-    pub fn pivot(mut self, pivot: Pivot) -> Self {
-        self.settings.pivot = Some(pivot);
-        self
-    }
-
-    /// Whether transparent borders are cut.
-    pub fn trim(mut self, on: bool) -> Self {
-        self.settings.trim = Some(on);
-        self
-    }
-
-    /// Whether as much is cut left as right.
-    pub fn trim_symmetric(mut self, on: bool) -> Self {
-        self.settings.trim_symmetric = Some(on);
-        self
-    }
-
-    /// How the files are cut into sprites.
-    pub fn slice(mut self, slice: Slice) -> Self {
-        self.settings.slice = Some(slice);
-        self
-    }
-
-    /// Draws only the layers and groups of Aseprite files that match these globs, even if they are hidden.
-    pub fn layers(mut self, globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.settings.layers = Some(globs.into_iter().map(Into::into).collect());
-        self
-    }
-
-    /// Leaves out the layers and groups of Aseprite files that match these globs.
-    pub fn hide_layers(mut self, globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.settings.hide_layers = Some(globs.into_iter().map(Into::into).collect());
-        self
-    }
-
-    /// Whether numbered sprites, and the frames of files, form animations by themselves.
-    pub fn animation(mut self, on: bool) -> Self {
-        self.settings.animation = Some(on);
-        self
-    }
-
-    /// Edge pixels repeated into the padding.
-    pub fn extrude(mut self, pixels: u32) -> Self {
-        self.settings.extrude = Some(pixels);
-        self
-    }
-
-    /// The borders that do not stretch. Such sprites are never trimmed or rotated.
-    pub fn nine_slice(mut self, borders: NineSlice) -> Self {
-        self.settings.nine_slice = Some(borders);
-        self
-    }
-
-    /// Adds one entry of custom data.
-    pub fn data(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.settings.data.insert(key.into(), value.into());
-        self
-    }
-
-    /// The speed of the animations that the sprites are frames of.
-    pub fn fps(mut self, frames_per_second: f64) -> Self {
-        self.settings.fps = Some(frames_per_second);
-        self
-    }
-
-    /// Whether the animations that the sprites are frames of repeat.
-    pub fn looping(mut self, on: bool) -> Self {
-        self.settings.looping = Some(on);
-        self
-    }
-
+    /// The warning that the rule matches no sprite.
     pub(crate) fn unused_warning(&self) -> Diagnostic {
-        let warning = diagnostic!(UnusedRule, "the rule for `{}` matches no sprite", self.globs.join(", "));
-        Place::mark(self.place.as_ref(), warning)
+        at_place(diagnostic!(UnusedRule, "{} matches no sprite", self.label()), self.place.as_ref())
+    }
+
+    /// How a message names the rule.
+    fn label(&self) -> String {
+        format!("the rule for `{}`", self.globs.join(", "))
     }
 }
 
-/// The rules of a table, ready to be applied. It notes which of them have matched.
+/// The rules of a table, checked and ready to be applied. It records which of them have matched.
 pub(crate) struct RuleSet {
+    /// The rules in the order in which they apply.
     pub list: Vec<Rule>,
-    /// Whether any of them decides how a file is read.
+    /// Whether any rule changes how a file is read, as `slice` and `layers` do.
     pub concern_files: bool,
+    /// The globs of all rules, each numbered with the index of its rule.
     globs: Globs,
-    used: Vec<AtomicBool>,
+    /// For each rule, whether it has matched so far.
+    has_matched: Vec<AtomicBool>,
 }
 
 impl RuleSet {
+    /// Fails if a rule has a value that is out of range, or an invalid glob.
     pub fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
         let mut globs = Globs::default();
-        for (number, rule) in rules.iter().enumerate() {
+        for (index, rule) in rules.iter().enumerate() {
             let in_rule =
-                |fault: Diagnostic| fault.prefixed(format_args!("the rule for `{}`: ", rule.globs.join(", ")));
+                |fault: Diagnostic| fault.with_code(Code::InvalidValue).prefixed(format_args!("{}: ", rule.label()));
             rule.settings.check().map_err(in_rule)?;
             for glob in &rule.globs {
-                globs.add(glob, number).map_err(in_rule)?;
+                globs.add(glob, index).map_err(in_rule)?;
             }
         }
-        let used = rules.iter().map(|_| AtomicBool::new(false)).collect();
         Ok(Self {
             list: rules.to_vec(),
             concern_files: rules.iter().any(|rule| rule.settings.concern_files()),
             globs,
-            used,
+            has_matched: rules.iter().map(|_| AtomicBool::new(false)).collect(),
         })
     }
 
-    /// Lays the rules that match any of the names over `settings`, in their order.
+    /// Overrides `settings` with each rule that matches any of a sprite's `names`, in the order of the rules.
     pub fn apply(&self, names: &[&str], settings: &mut SpriteSettings) {
-        let mut numbers = Vec::new();
+        let mut indexes = Vec::new();
         for name in names {
-            self.globs.find(name, &mut numbers);
+            self.globs.find(name, &mut indexes);
         }
-        numbers.sort_unstable();
-        numbers.dedup();
-        for number in numbers {
-            settings.overlay(&self.list[number].settings);
-            self.used[number].store(true, Ordering::Relaxed);
+        indexes.sort_unstable();
+        indexes.dedup();
+        for index in indexes {
+            settings.override_with(&self.list[index].settings);
+            self.has_matched[index].store(true, Ordering::Relaxed);
         }
     }
 
-    /// The rules that have, or have not, matched so far.
+    /// The rules that have matched so far if `used` is true, and else those that have not.
     pub fn with_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
-        let pairs = self.list.iter().zip(&self.used);
-        pairs.filter(move |(_, flag)| flag.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
+        let rules = self.list.iter().zip(&self.has_matched);
+        rules.filter(move |(_, has_matched)| has_matched.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
     }
 }
 
-impl SpriteSettings {
-    /// The error says what was expected.
-    pub(super) fn check(&self) -> Result<(), Diagnostic> {
-        self.pivot.map_or(Ok(()), Pivot::check)?;
-        check_range(self.extrude.unwrap_or(0), 0, limits::SPACING)?;
-        self.slice.map_or(Ok(()), Slice::check)?;
-        for globs in [&self.layers, &self.hide_layers].into_iter().flatten() {
-            Globs::new(globs)?;
-        }
-        self.shapes.check()?;
-        check_fps(self.fps)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings_of(rules: &RuleSet, names: &[&str]) -> SpriteSettings {
+        let mut settings = SpriteSettings::default();
+        rules.apply(names, &mut settings);
+        settings
     }
 
-    fn concern_files(&self) -> bool {
-        self.slice.is_some() || self.layers.is_some() || self.hide_layers.is_some()
+    #[test]
+    fn a_later_rule_overrides_only_what_it_sets() {
+        let first = Rule::new("hero/a.png").extrude(1).trim(false).mesh(true).piece_cost(5);
+        let rules = RuleSet::new(&[first, Rule::new("hero").extrude(2).mesh(false)]).unwrap();
+        let expected = Rule::new("").extrude(2).trim(false).mesh(false).piece_cost(5);
+        assert_eq!(settings_of(&rules, &["hero/a.png"]), expected.settings);
     }
 
-    fn overlay(&mut self, later: &Self) {
-        self.pivot = later.pivot.or(self.pivot);
-        self.trim = later.trim.or(self.trim);
-        self.extrude = later.extrude.or(self.extrude);
-        self.nine_slice = later.nine_slice.or(self.nine_slice);
-        self.data.extend(later.data.clone());
-        self.fps = later.fps.or(self.fps);
-        self.looping = later.looping.or(self.looping);
-        self.trim_symmetric = later.trim_symmetric.or(self.trim_symmetric);
-        self.animation = later.animation.or(self.animation);
-        self.shapes.overlay(&later.shapes);
-        self.slice = later.slice.or(self.slice);
-        self.layers = later.layers.clone().or(self.layers.take());
-        self.hide_layers = later.hide_layers.clone().or(self.hide_layers.take());
+    #[test]
+    fn rules_apply_in_their_own_order_whichever_name_they_match() {
+        let rules = RuleSet::new(&[Rule::new("a").extrude(1), Rule::new("b").extrude(2)]).unwrap();
+        assert_eq!(settings_of(&rules, &["a", "b"]).extrude, Some(2));
+        assert_eq!(settings_of(&rules, &["b", "a"]).extrude, Some(2));
     }
-}
 
-pub(super) fn check_fps(fps: Option<f64>) -> Result<(), Diagnostic> {
-    match fps {
-        Some(fps) if !(0.001..=1000.0).contains(&fps) => {
-            Err(fault!("expected 0.001 to 1000 frames per second, found {fps}"))
-        }
-        _ => Ok(()),
+    #[test]
+    fn data_is_merged_key_by_key() {
+        let first = Rule::new("*").data("team", "red").data("hp", "3");
+        let rules = RuleSet::new(&[first, Rule::new("*").data("team", "blue")]).unwrap();
+        let data = settings_of(&rules, &["a"]).data;
+        assert_eq!(data, [("hp".into(), "3".into()), ("team".into(), "blue".into())].into());
+    }
+
+    #[test]
+    fn the_set_knows_which_rules_have_matched() {
+        let rules = RuleSet::new(&[Rule::new("a"), Rule::new("b")]).unwrap();
+        settings_of(&rules, &["b"]);
+        let unused: Vec<String> = rules.with_use(false).map(|rule| rule.unused_warning().message()).collect();
+        assert_eq!(unused, ["the rule for `a` matches no sprite"]);
+    }
+
+    #[test]
+    fn a_value_out_of_range_names_its_rule() {
+        let Err(fault) = RuleSet::new(&[Rule::new("a").extrude(4000)]) else { panic!("the rule was accepted") };
+        assert_eq!(fault.code(), "invalid-value");
+        assert_eq!(fault.message(), "the rule for `a`: expected 0 to 1024, found 4000");
     }
 }

@@ -1,7 +1,14 @@
 //! Every option of an atlas, declared once. Flags, config keys, setters and the cache key follow from this table.
 
-/// Hands the rows to the macro `$reader`. A row reads: help, `field: Type = [default words] "VALUE NAME"`, and then
-/// the setter, which either sets the field or pushes to it.
+/// Calls the macro `$reader` with one row for each option. A row reads:
+///
+/// ```text
+/// /// The help, on one line.
+/// field: Type = ["default"] "VALUE NAME", assign(argument: Type) => the value of the field;
+/// ```
+///
+/// The key is the field's name with dashes. The default is written as after the flag, and `[]` leaves the option unset.
+/// The part after the comma is the setter of `Packer`: `assign` replaces the field, and `push` adds to a list.
 #[rustfmt::skip]
 macro_rules! option_table { ($reader:ident) => { $reader! {
     /// The folder to write to, created if missing.
@@ -11,11 +18,11 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     /// A pattern for the stems of the files, such as `{name}-{page}.{hash}`. It may have `{scale}` too.
     file_name: Option<String> = [] "PATTERN", assign(pattern: impl Into<String>) => Some(pattern.into());
     /// The data files to write beside the pages.
-    format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => Vec::from_iter(formats);
+    format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => formats.into_iter().collect();
     /// A folder for the HTML preview, which keeps it out of the files that ship.
     preview: Option<PathBuf> = [] "DIR", assign(folder: impl Into<PathBuf>) => Some(folder.into());
     /// The types of files that are picked up in folders.
-    input_types: Vec<InputType> = ["png"] "LIST", assign(types: impl IntoIterator<Item = InputType>) => Vec::from_iter(types);
+    input_types: Vec<InputType> = ["png"] "LIST", assign(types: impl IntoIterator<Item = InputType>) => types.into_iter().collect();
     /// Pack only the files and folders whose path inside the input folder matches. Repeatable.
     include: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
     /// Leave out files and folders whose path inside the input folder matches. Repeatable.
@@ -87,13 +94,13 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     /// A Lua exporter. Repeatable.
     script: Vec<PathBuf> = [] "FILE", push(file: impl Into<PathBuf>) => file.into();
     /// Write one set of files for each of these scales.
-    scale: Vec<f64> = ["1"] "LIST", assign(scales: impl IntoIterator<Item = f64>) => Vec::from_iter(scales);
+    scale: Vec<f64> = ["1"] "LIST", assign(scales: impl IntoIterator<Item = f64>) => scales.into_iter().collect();
     /// The scale at which the art is drawn.
     source_scale: f64 = ["1"] "N", assign(scale: f64) => scale;
     /// How sprites are scaled.
     filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
     /// The files that every page is written as: `png`, `webp`, `jpg`, or for GPUs `bc7.dds` and the like. Data files name the first.
-    image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => Vec::from_iter(formats);
+    image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => formats.into_iter().collect();
     /// From 1 to 100, for `webp` and `jpg`. Without it WebP is lossless, and JPEG takes 90.
     quality: Option<u32> = [] "N", assign(quality: u32) => Some(quality);
     /// The number of mip levels below the full size in which sprites stay apart.

@@ -5,42 +5,58 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{
     Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory,
-    Oversize, Pivot, PixelFormat, Size, Slice, Word, fault,
+    Oversize, Pivot, PixelFormat, Size, Slice, Word, diagnostic,
 };
 
-/// How users write an option.
+/// Whether an option is a switch, takes one value or takes a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
     /// `--x` and `--no-x`.
     Switch,
+    /// One value after the flag.
     Single,
     /// Several values, by repeating the flag.
     List,
 }
 
-/// The type of an option.
+/// A type that an option can have.
 pub(crate) trait Value: Sized {
     const SHAPE: Shape = Shape::Single;
+    /// The words that the type takes, if it takes only a fixed few.
     const CHOICES: &'static [&'static str] = &[];
 
-    /// Relative paths are taken from `base`.
+    /// Reads a value from the words after a flag or a config key. Relative paths are taken from `base`.
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic>;
 
-    /// What the setter of an option with one value calls.
+    /// Replaces the value. The setters of `Packer` call this where the option's row says `assign`.
     fn assign(&mut self, value: Self) {
+        *self = value;
+    }
+
+    /// Takes the `value` that a flag or a config key gives, where `self` is the default or the inherited value.
+    fn override_with(&mut self, value: Self) {
         *self = value;
     }
 }
 
-fn text(word: &OsString) -> Result<&str, Diagnostic> {
-    word.to_str().ok_or_else(|| fault!("expected UTF-8 text, found {word:?}"))
+fn as_utf8(word: &OsString) -> Result<&str, Diagnostic> {
+    word.to_str().ok_or_else(|| diagnostic!(InvalidValue, "expected UTF-8 text, found {word:?}"))
 }
 
-/// A list such as `[0.5, 1]` in a config file reads like `0.5,1` after a flag.
+/// Joins words with commas, so that a list such as `[0.5, 1]` in a config file reads like `0.5,1` after a flag.
 fn joined(words: &[OsString]) -> Result<String, Diagnostic> {
-    Ok(words.iter().map(text).collect::<Result<Vec<_>, _>>()?.join(","))
+    let texts: Vec<&str> = words.iter().map(as_utf8).collect::<Result<_, _>>()?;
+    Ok(texts.join(","))
 }
 
+/// Reads a list whose items are separate words, or are separated by commas within a word.
+fn comma_list<T: Word>(words: &[OsString]) -> Result<Vec<T>, Diagnostic> {
+    let list = joined(words)?;
+    let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
+    items.map(T::from_word).collect()
+}
+
+/// Makes each of these [`Word`] types the type of an option with one value.
 macro_rules! single_values {
     ($($type:ty),+) => {$(
         impl Value for $type {
@@ -70,6 +86,7 @@ single_values!(
     Slice
 );
 
+/// Makes a `Vec` of each of these [`Word`] types the type of an option that is a list.
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(
         impl Value for Vec<$type> {
@@ -77,20 +94,33 @@ macro_rules! comma_lists {
             const CHOICES: &'static [&'static str] = <$type as Word>::CHOICES;
 
             fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
-                let list = joined(words)?;
-                list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(<$type>::from_word).collect()
+                comma_list(words)
             }
         }
     )+};
 }
 
-comma_lists!(CodeName, Format, ImageFormat, InputType, MapKind, f64);
+comma_lists!(Format, ImageFormat, InputType, MapKind, f64);
+
+impl Value for Vec<CodeName> {
+    const SHAPE: Shape = Shape::List;
+
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        comma_list(words)
+    }
+
+    /// Keeps the inherited codes, so that allowing one more warning does not bring the others back.
+    fn override_with(&mut self, codes: Self) {
+        let inherited = std::mem::replace(self, codes);
+        self.extend(inherited);
+    }
+}
 
 impl Value for String {
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         match words {
-            [word] => Ok(text(word)?.to_owned()),
-            _ => Err(fault!("expected one value, found a list of {}", words.len())),
+            [word] => Ok(as_utf8(word)?.to_owned()),
+            _ => Err(diagnostic!(InvalidValue, "expected one value, found a list of {}", words.len())),
         }
     }
 }
@@ -109,10 +139,16 @@ impl<T: Value> Value for Option<T> {
     }
 }
 
-/// Only a shell knows `~`. Taken as it stands, it would make a folder of that name, which is hard to delete safely.
+/// Reads a path that is absolute or relative to `base`.
+///
+/// A leading `~` is refused, since only a shell expands it. It would make a folder of that name, which is hard to
+/// delete safely.
 fn path_from(base: &Path, word: &OsString) -> Result<PathBuf, Diagnostic> {
     if Path::new(word).starts_with("~") {
-        return Err(fault!("`~` is not expanded here, in {word:?}; write the path in full, or a relative one"));
+        return Err(diagnostic!(
+            InvalidValue,
+            "`~` is not expanded here, in {word:?}; write the path in full, or a relative one"
+        ));
     }
     Ok(base.join(word))
 }
@@ -121,7 +157,7 @@ impl Value for PathBuf {
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         match words {
             [path] if !path.is_empty() => path_from(base, path),
-            _ => Err("expected one path".into()),
+            _ => Err(diagnostic!(InvalidValue, "expected one path")),
         }
     }
 }
@@ -138,6 +174,6 @@ impl Value for Vec<String> {
     const SHAPE: Shape = Shape::List;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
-        words.iter().map(|word| text(word).map(str::to_owned)).collect()
+        words.iter().map(|word| as_utf8(word).map(str::to_owned)).collect()
     }
 }

@@ -1,39 +1,47 @@
-//! The file in which `keep-layout` keeps the places. Every line stands alone, so that git can merge it.
+//! Reads and writes the file in which `keep-layout` keeps the place of each sprite. Every line stands alone, so that
+//! git can merge it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use super::text::{json_string, rendered};
-use crate::model::{Diagnostic, PageId, Rect, Size, fault};
+use crate::model::{Diagnostic, PageId, Rect, Size, diagnostic};
 use crate::support::{limits, merge};
 
+/// The end of a layout file's name.
 pub(crate) const SUFFIX: &str = ".layout";
+/// The first line, by which a layout file is recognised.
 const HEADING: &str = "# atlasmith layout, version 1";
+/// The second line, which names the columns for a person who opens the file.
 const LEGEND: &str = "# name, page, x, y, size when upright, hash of the pixels";
 
+/// The content of one layout file.
 #[derive(Default)]
 pub(crate) struct LayoutFile {
+    /// The width of each page. Where a merge has left two, it is the larger.
     pub widths: BTreeMap<PageId, u32>,
-    /// After a merge, a sprite may have two.
+    /// The places of the sprites and pieces. After a merge, one of them may have two.
     pub places: Vec<KeptPlace>,
     /// The user's comments. Lines that cannot be read are kept among them, so that no text is lost.
     pub comments: Vec<String>,
-    /// Those lines as they were found.
+    /// The lines that cannot be read, as they were found.
     pub unreadable: Vec<String>,
-    /// Whether git has left conflict markers in it.
+    /// Whether git has left conflict markers in the file.
     pub has_conflict: bool,
 }
 
+/// Where one sprite, or one piece of it, lies on a page. It is one line of the file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct KeptPlace {
+    /// The name of the sprite.
     pub name: String,
-    /// From 0, if the sprite is in pieces.
+    /// The index of the piece, from 0, if the sprite is in pieces.
     pub piece: Option<usize>,
     pub page: PageId,
-    /// Its size is the upright one.
+    /// The position on the page, with the size before any rotation.
     pub rect: Rect,
     pub rotated: bool,
-    /// It tells a renamed sprite from a new one.
+    /// A hash of the pixels, which tells a renamed sprite from a new one.
     pub pixels: u32,
 }
 
@@ -42,18 +50,18 @@ impl LayoutFile {
     pub fn parse(text: String) -> Result<Self, Diagnostic> {
         if !text.trim().is_empty() && text.lines().all(|line| line.trim() != HEADING) {
             let fix = "restore it, or move it away to start afresh, or replace it with --repack --force";
-            return Err(fault!("this is no layout that atlasmith can read; {fix}"));
+            return Err(diagnostic!(InvalidSharedFile, "this is no layout that atlasmith can read; {fix}"));
         }
         let versions = merge::versions(text);
         let mut file = Self { has_conflict: versions.len() > 1, ..Self::default() };
-        let mut seen = HashSet::from(["", HEADING, LEGEND]);
+        let mut seen_lines = HashSet::from(["", HEADING, LEGEND]);
         for line in versions.iter().flat_map(|version| version.lines()).map(str::trim) {
             if let Some((page, width)) = parse_width(line) {
                 let widest = file.widths.entry(page).or_default();
                 *widest = width.max(*widest);
             } else if let Some(place) = parse_place(line) {
                 file.places.push(place);
-            } else if !seen.insert(line) {
+            } else if !seen_lines.insert(line) {
                 continue;
             } else if line.starts_with('#') {
                 file.comments.push(line.to_owned());
@@ -62,14 +70,16 @@ impl LayoutFile {
                 file.unreadable.push(line.to_owned());
             }
         }
-        let mut seen = HashSet::new();
-        file.comments.retain(|comment| seen.insert(comment.clone()));
+        // One side may have as a comment what the other has as an unreadable line.
+        let mut seen_comments = HashSet::new();
+        file.comments.retain(|comment| seen_comments.insert(comment.clone()));
         // The result must not depend on which branch was merged into which.
         file.places.sort();
         file.places.dedup();
         Ok(file)
     }
 
+    /// The text of the file, with the places sorted by name. Pages and pieces are counted from 1 there.
     pub fn text(mut self) -> String {
         self.places.sort();
         rendered(|out| {
@@ -81,7 +91,9 @@ impl LayoutFile {
                 writeln!(out, "page {} width {width}", page.0 + 1)?;
             }
             for KeptPlace { name, piece, page, rect, rotated, pixels } in &self.places {
-                let (name, page, rotated) = (json_string(name), page.0 + 1, if *rotated { " rotated" } else { "" });
+                let name = json_string(name);
+                let page = page.0 + 1;
+                let rotated = if *rotated { " rotated" } else { "" };
                 let piece = piece.map_or(String::new(), |piece| format!(" piece {}", piece + 1));
                 writeln!(out, "{name} {page} {} {} {} {pixels:08x}{rotated}{piece}", rect.x, rect.y, rect.size())?;
             }
@@ -90,21 +102,28 @@ impl LayoutFile {
     }
 }
 
+/// Reads a line such as `page 1 width 512`.
 fn parse_width(line: &str) -> Option<(PageId, u32)> {
-    let ["page", page, "width", width] = Vec::from_iter(line.split_whitespace())[..] else { return None };
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let ["page", page, "width", width] = words[..] else { return None };
     Some((parse_page(page)?, parse_pixels(width)?))
 }
 
+/// Reads a line such as `"hero.png" 1 64 0 32x48 0badcafe`, which may go on with `rotated` and with `piece 2`.
 fn parse_place(line: &str) -> Option<KeptPlace> {
-    let (name, numbers) = line.split_at(line.rfind('"')? + 1);
-    let (numbers, piece) = match numbers.split_once("piece") {
-        Some((numbers, piece)) => (numbers, Some(piece.trim().parse::<usize>().ok()?.checked_sub(1)?)),
-        None => (numbers, None),
+    let (name, rest) = line.split_at(line.rfind('"')? + 1);
+    let (rest, piece) = match rest.split_once("piece") {
+        Some((rest, piece)) => (rest, Some(parse_index(piece.trim())?)),
+        None => (rest, None),
     };
-    let (numbers, rotated) = numbers.strip_suffix("rotated").map_or((numbers, false), |numbers| (numbers, true));
-    let [page, x, y, size, pixels] = Vec::from_iter(numbers.split_whitespace())[..] else { return None };
+    let rotated = rest.ends_with("rotated");
+    let words: Vec<&str> = rest.strip_suffix("rotated").unwrap_or(rest).split_whitespace().collect();
+    let [page, x, y, size, pixels] = words[..] else { return None };
     let (w, h) = size.split_once('x')?;
-    let size = Some(Size::new(parse_pixels(w)?, parse_pixels(h)?)).filter(|size| size.area() > 0)?;
+    let size = Size::new(parse_pixels(w)?, parse_pixels(h)?);
+    if size.area() == 0 {
+        return None;
+    }
     Some(KeptPlace {
         name: serde_json::from_str(name).ok()?,
         piece,
@@ -115,10 +134,17 @@ fn parse_place(line: &str) -> Option<KeptPlace> {
     })
 }
 
-fn parse_page(word: &str) -> Option<PageId> {
-    word.parse::<usize>().ok()?.checked_sub(1).filter(|&page| page < limits::SPRITES).map(PageId)
+/// Reads a number that counts from 1 as an index that counts from 0.
+fn parse_index(word: &str) -> Option<usize> {
+    word.parse::<usize>().ok()?.checked_sub(1)
 }
 
+/// Reads the number of a page. There are never more pages than sprites.
+fn parse_page(word: &str) -> Option<PageId> {
+    parse_index(word).filter(|&index| index < limits::SPRITES).map(PageId)
+}
+
+/// Reads a coordinate or a length, which must fit on the largest page.
 fn parse_pixels(word: &str) -> Option<u32> {
     word.parse().ok().filter(|&pixels| pixels <= limits::PAGE_SIDE)
 }

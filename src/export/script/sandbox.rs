@@ -1,4 +1,4 @@
-//! One run of a script: a new Lua state, on a thread of its own, with nothing in reach but `write`.
+//! Runs a script in a new Lua state, on a thread of its own, with nothing in reach but `write`.
 
 use std::cell::RefCell;
 use std::io::Write;
@@ -12,24 +12,28 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
 use super::budget::{Budget, CHUNK, Limits, at_line_if_known, current_line};
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic};
 
+/// The name that Lua knows `prelude.lua` by.
 const PRELUDE: &str = "prelude";
-/// Lua nests up to 200 calls through C.
+/// The size of the stack of a script's thread. Lua nests up to 200 calls through C.
 const STACK_BYTES: usize = 16 << 20;
 
+/// A Lua state that the prelude has shut off from the outside, and that is held to a budget.
 pub(super) struct Sandbox {
     pub lua: Lua,
     budget: Rc<Budget>,
+    /// What the script has passed to `write` so far.
     output: Rc<RefCell<Vec<u8>>>,
-    /// Lua's own, which calls its handler while the failing line is still on the stack.
+    /// Lua's own `xpcall`, which the prelude replaces. It calls its handler while the failing line is still on the
+    /// stack.
     xpcall: Function,
 }
 
 /// Why a run ended early.
 pub(super) enum Failure {
     Fault(Diagnostic),
-    /// Lua does not say where that happened.
+    /// The script has reached its limit of memory. Lua does not say on which line.
     OutOfMemory,
 }
 
@@ -38,9 +42,9 @@ impl From<mlua::Error> for Failure {
         match error {
             mlua::Error::MemoryError(_) => Self::OutOfMemory,
             mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
-                Self::Fault(fault_of(&message, None))
+                Self::Fault(fault_from_message(&message, None))
             }
-            other => Self::Fault(fault_of(&other.to_string(), None)),
+            other => Self::Fault(fault_from_message(&other.to_string(), None)),
         }
     }
 }
@@ -61,47 +65,59 @@ pub(super) fn run<T: Send + 'static>(
         // Nobody receives once the time is up.
         let _ = sender.send(script.run(&task));
     });
-    let thread = thread.map_err(|cause| fault!("cannot start a thread: {cause}"))?;
+    let thread = thread.map_err(|cause| diagnostic!(OutOfResources, "cannot start a thread: {cause}"))?;
     match receiver.recv_timeout(limits.time) {
-        Ok(result) => thread.join().map(|()| result).expect("sending is the last that it does"),
+        Ok(result) => thread.join().map(|()| result).expect("the thread ends once it has sent"),
         Err(RecvTimeoutError::Disconnected) => panic!("the script's thread panicked"),
         Err(RecvTimeoutError::Timeout) => {
             abandoned.store(true, Ordering::Relaxed);
             let seconds = limits.time.as_secs();
-            Err(fault!("past the limit of {seconds} seconds; look for a slow pattern, or `..` on a long string"))
+            Err(diagnostic!(
+                ScriptFailed,
+                "past the limit of {seconds} seconds; look for a slow pattern, or `..` on a long string"
+            ))
         }
     }
 }
 
+/// What is done with a sandbox once the script's top level has run.
 type Task<T> = dyn Fn(&Sandbox) -> Result<T, Failure>;
 
-/// What the script's thread takes with it.
+/// A script with its limits, as its thread owns it.
 struct Script {
     text: Arc<str>,
     limits: Limits,
+    /// Whether the caller has stopped waiting, since the time is up.
     abandoned: Arc<AtomicBool>,
 }
 
 impl Script {
+    /// Runs the script and then `task`, and finds the cause and the line of a failure.
     fn run<T>(&self, task: &Task<T>) -> Result<T, Diagnostic> {
         let budget = self.new_budget();
-        match self.attempt(&budget, false, task) {
-            Ok(value) => Ok(value),
-            // A fault in the budget came first, and any other is only the script being unwound.
-            Err(failure) => Err(match budget.fault.take().map_or(failure, Failure::Fault) {
-                Failure::Fault(fault) => fault,
-                Failure::OutOfMemory => at_line_if_known(budget.out_of_memory(), self.last_line(task)),
-            }),
+        let failure = match self.attempt(&budget, false, task) {
+            Ok(value) => return Ok(value),
+            Err(failure) => failure,
+        };
+        // A fault in the budget came first, and any other is only the script being unwound.
+        if let Some(fault) = budget.fault.take() {
+            return Err(fault);
+        }
+        match failure {
+            Failure::Fault(fault) => Err(fault),
+            Failure::OutOfMemory => Err(at_line_if_known(budget.out_of_memory(), self.last_line(task))),
         }
     }
 
-    /// Where a run ends. A second run takes the same course as the first, and notes each line.
+    /// The line on which a run ends. To find it, the script runs again, takes the same course, and has each line
+    /// traced.
     fn last_line<T>(&self, task: &Task<T>) -> Option<usize> {
         let budget = self.new_budget();
         let _ = self.attempt(&budget, true, task);
         budget.traced_line.get()
     }
 
+    /// Runs the top level of the script in a new sandbox, and then `task`.
     fn attempt<T>(&self, budget: &Rc<Budget>, trace_lines: bool, task: &Task<T>) -> Result<T, Failure> {
         let sandbox = Sandbox::new(budget, trace_lines)?;
         let chunk = sandbox.lua.load(&*self.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text);
@@ -114,25 +130,24 @@ impl Script {
     }
 }
 
-/// Takes the place out of one of Lua's messages. A place in the prelude gives way to the script's `line`.
-fn fault_of(message: &str, line: Option<usize>) -> Diagnostic {
-    if let Some(fault) = fault_in(CHUNK, message) {
-        return fault;
+/// Turns one of Lua's error messages into a diagnostic. It is on the line of the script that the message names, or else
+/// on `current_line`. A line of the prelude would mean nothing to the user, and is dropped.
+fn fault_from_message(message: &str, current_line: Option<usize>) -> Diagnostic {
+    if let Some((line, cause)) = split_line_and_cause(CHUNK, message) {
+        return diagnostic!(ScriptFailed, "{cause}").at_line(line);
     }
-    let cause = match fault_in(PRELUDE, message) {
-        Some(fault) => fault.cause().to_owned(),
-        None => message.to_owned(),
-    };
-    at_line_if_known(cause.into(), line)
+    let cause = split_line_and_cause(PRELUDE, message).map_or(message, |(_, cause)| cause);
+    at_line_if_known(diagnostic!(ScriptFailed, "{cause}"), current_line)
 }
 
-/// Reads a message of the form `chunk:3: cause`.
-fn fault_in(chunk: &str, message: &str) -> Option<Diagnostic> {
+/// Splits a message of the form `chunk:3: cause`, if it is about this `chunk`.
+fn split_line_and_cause<'a>(chunk: &str, message: &'a str) -> Option<(usize, &'a str)> {
     let (line, cause) = message.strip_prefix(chunk)?.strip_prefix(':')?.split_once(": ")?;
-    Some(Diagnostic::from(cause).at_line(line.parse().ok()?))
+    Some((line.parse().ok()?, cause))
 }
 
 impl Sandbox {
+    /// Makes a Lua state, runs the prelude in it, and from then on holds it to `budget`.
     fn new(budget: &Rc<Budget>, trace_lines: bool) -> mlua::Result<Self> {
         let lua = Lua::new_with(StdLib::STRING | StdLib::TABLE | StdLib::MATH | StdLib::UTF8, LuaOptions::new())?;
         let xpcall = lua.globals().get("xpcall")?;
@@ -141,13 +156,16 @@ impl Sandbox {
         prelude.call::<()>(sandbox.host_functions()?)?;
         sandbox.lua.set_memory_limit(budget.limits.memory)?;
         let budget = Rc::clone(budget);
-        sandbox.lua.set_global_hook(Budget::triggers(trace_lines), move |lua, frame| budget.on_hook(lua, frame))?;
+        sandbox
+            .lua
+            .set_global_hook(Budget::hook_triggers(trace_lines), move |lua, frame| budget.on_hook(lua, frame))?;
         Ok(sandbox)
     }
 
-    /// The arguments of the prelude, in its order.
+    /// The Rust functions that the prelude takes as its arguments, in its order.
     fn host_functions(&self) -> mlua::Result<impl IntoLuaMulti> {
-        let (budget, output) = (Rc::clone(&self.budget), Rc::clone(&self.output));
+        let budget = Rc::clone(&self.budget);
+        let output = Rc::clone(&self.output);
         let append = self.lua.create_function(move |lua, text: LuaString| {
             let bytes = text.as_bytes();
             budget.count_output(lua, bytes.len())?;
@@ -168,18 +186,18 @@ impl Sandbox {
         Ok((append, log, spend, stop_for_memory))
     }
 
-    /// Calls a function of the script.
+    /// Calls a function of the script. Fails if that raises an error or passes a limit.
     pub fn call(&self, function: Function, arguments: impl IntoLuaMulti) -> Result<(), Failure> {
         let budget = Rc::clone(&self.budget);
-        let record = self.lua.create_function(move |lua, error: Value| {
+        let record_fault = self.lua.create_function(move |lua, error: Value| {
             let message = match lua.coerce_string(error.clone())? {
                 Some(message) => message.to_string_lossy(),
                 None => format!("an error whose value is of type {}", error.type_name()),
             };
-            budget.fault.borrow_mut().get_or_insert_with(|| fault_of(&message, current_line(lua)));
+            budget.fault.borrow_mut().get_or_insert_with(|| fault_from_message(&message, current_line(lua)));
             Ok(())
         })?;
-        let succeeded: bool = self.xpcall.call((function, record, arguments.into_lua_multi(&self.lua)?))?;
+        let succeeded: bool = self.xpcall.call((function, record_fault, arguments.into_lua_multi(&self.lua)?))?;
         if let Some(fault) = &*self.budget.fault.borrow() {
             return Err(Failure::Fault(fault.clone()));
         }
@@ -187,6 +205,7 @@ impl Sandbox {
         if succeeded { Ok(()) } else { Err(Failure::OutOfMemory) }
     }
 
+    /// Takes the bytes that the script has written.
     pub fn take_output(&self) -> Vec<u8> {
         self.output.take()
     }

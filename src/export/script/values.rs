@@ -1,15 +1,16 @@
-//! A page as Lua tables, with the keys of its JSON file and every optional one filled in.
+//! Turns a page into Lua tables, with the keys of its JSON file and every optional one filled in.
 
 use mlua::{Lua, Result, Table, Value};
 
 use crate::export::fields::{self, Field};
 use crate::model::{Atlas, AtlasImage};
 
-/// A whole number becomes an integer, which Lua prints as `1` and not `1.0`.
+/// A number for Lua. A whole one becomes an integer, which Lua prints as `1` and not `1.0`.
 fn number(value: f64) -> Value {
     if value.fract() == 0.0 { Value::Integer(value as i64) } else { Value::Number(value) }
 }
 
+/// The list of sprites that a script gets as `atlasImages`.
 pub(super) fn images(lua: &Lua, images: &[AtlasImage]) -> Result<Table> {
     let list = lua.create_table_with_capacity(images.len(), 0)?;
     for image in images {
@@ -18,6 +19,7 @@ pub(super) fn images(lua: &Lua, images: &[AtlasImage]) -> Result<Table> {
     Ok(list)
 }
 
+/// A table with one entry for each field.
 fn table_of<'a>(lua: &Lua, fields: impl IntoIterator<Item = Field<'a>>) -> Result<Table> {
     let fields = fields.into_iter();
     let table = lua.create_table_with_capacity(0, fields.size_hint().0)?;
@@ -43,6 +45,7 @@ fn table_of<'a>(lua: &Lua, fields: impl IntoIterator<Item = Field<'a>>) -> Resul
     Ok(table)
 }
 
+/// The table that a script gets as `atlas`.
 pub(super) fn atlas(lua: &Lua, atlas: &Atlas) -> Result<Table> {
     let table = lua.create_table_from([("w", atlas.w), ("h", atlas.h)])?;
     table.raw_set("name", atlas.name.as_str())?;
@@ -50,10 +53,12 @@ pub(super) fn atlas(lua: &Lua, atlas: &Atlas) -> Result<Table> {
     table.raw_set("format", atlas.format.to_string())?;
     table.raw_set("premultiplied", atlas.premultiplied)?;
     table.raw_set("maps", atlas.maps.clone())?;
-    let (frames, settings) = (lua.create_table()?, lua.create_table()?);
+    let frames = lua.create_table()?;
+    let settings = lua.create_table()?;
     for animation in &atlas.animations {
         let durations = Value::Table(lua.create_sequence_from(animation.all_durations().map(number))?);
-        let (fps, looping) = (number(animation.fps_or_default()), Value::Boolean(animation.loops()));
+        let fps = number(animation.fps_or_default());
+        let looping = Value::Boolean(animation.loops());
         let timing = [("fps", fps), ("loop", looping), ("durations", durations)];
         frames.raw_set(animation.name.as_str(), animation.frames.clone())?;
         settings.raw_set(animation.name.as_str(), lua.create_table_from(timing)?)?;

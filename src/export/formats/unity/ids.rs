@@ -1,4 +1,5 @@
-//! The ids by which scenes refer to pages and sprites. One that a file has stays, and a new one follows from a name.
+//! Finds and makes the ids by which scenes refer to pages and sprites. An id that a `.meta` has stays, and a new one is
+//! a hash of a name.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -8,51 +9,63 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 use super::yaml::{Node, literal, unquoted};
 use crate::support::files;
 
-const TABLE: &str = "nameFileIdTable";
+/// The key of the table in a sprite sheet that gives the file id for each name.
+const NAME_TABLE: &str = "nameFileIdTable";
+/// Unity's number for the class `Sprite`.
+const SPRITE_CLASS: &str = "213";
 
-/// It takes in the path from `Assets`, since two folders of a project may have pages of one name.
+/// The guid for a new `.meta` of `image` in `folder`. It depends on the path from `Assets`, since two folders of a
+/// project may have pages of one name.
 pub(super) fn guid(folder: &Path, image: &str) -> String {
     let folder = files::resolve(folder);
     let root = folder.ancestors().find(|root| root.ends_with("Assets") || root.ends_with("Packages"));
-    let way = root.map(|root| files::relative(&folder, root)).unwrap_or_default();
-    hex_id(&format!("page {way}/{image}"))
+    let path_from_root = root.map(|root| files::relative(&folder, root)).unwrap_or_default();
+    hex_id(&format!("page {path_from_root}/{image}"))
 }
 
+/// The `spriteID` that a new sprite of this name gets.
 pub(super) fn sprite_id(name: &str) -> String {
     hex_id(&format!("sprite {name}"))
 }
 
+/// A hash of `text` as 32 hex digits, which is the form of Unity's guids.
 fn hex_id(text: &str) -> String {
     format!("{:032x}", xxh3_128(text.as_bytes()))
 }
 
+/// Reads a file id. Unity writes 0 for none.
 fn file_id(node: &Node) -> Option<i64> {
     node.string().parse().ok().filter(|&id| id != 0)
 }
 
-/// For each name that a page has or had, the id that scenes have for it.
+/// For each name of a sprite that a page has or had, its file id: the number by which scenes refer to it.
 pub(super) struct FileIds(HashMap<String, i64>);
 
 impl FileIds {
-    /// Unity has kept them in four places over the years. The later one counts, for a name as for an id, since the
+    /// Reads the ids from the `TextureImporter` of a `.meta`.
+    ///
+    /// Unity has kept them in four places over the years. The later place counts, for a name as for an id, since the
     /// tables may still have the name that a sprite had before.
     pub fn of(importer: &Node) -> Self {
-        let (mut pairs, sheet) = (Vec::new(), importer.get("spriteSheet"));
-        let mut add = |name: String, id: Option<i64>| pairs.extend(id.map(|id| (name, id)));
+        let sheet = importer.get("spriteSheet");
+        let mut listed: Vec<(String, Option<i64>)> = Vec::new();
         for (id, name) in importer.get("fileIDToRecycleName").entries() {
-            add(name.string(), id.parse().ok());
+            listed.push((name.string(), id.parse().ok()));
         }
         for pair in importer.get("internalIDToNameTable").items() {
-            add(pair.get("second").string(), file_id(pair.get("first").get("213")));
+            listed.push((pair.get("second").string(), file_id(pair.get("first").get(SPRITE_CLASS))));
         }
-        for (name, id) in sheet.get(TABLE).entries() {
-            add(unquoted(name), file_id(id));
+        for (name, id) in sheet.get(NAME_TABLE).entries() {
+            listed.push((unquoted(name), file_id(id)));
         }
         for sprite in sheet.get("sprites").items() {
-            add(sprite.get("name").string(), file_id(sprite.get("internalID")));
+            listed.push((sprite.get("name").string(), file_id(sprite.get("internalID"))));
         }
-        let (mut ids, mut taken) = (HashMap::new(), HashSet::new());
-        for (name, id) in pairs.into_iter().rev() {
+
+        let mut ids = HashMap::new();
+        let mut taken = HashSet::new();
+        for (name, id) in listed.into_iter().rev() {
+            let Some(id) = id else { continue };
             if !ids.contains_key(&name) && taken.insert(id) {
                 ids.insert(name, id);
             }
@@ -60,37 +73,60 @@ impl FileIds {
         Self(ids)
     }
 
+    /// Whether the page has an id for a sprite of this name.
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
 
-    /// Gives every sprite its two ids, and lists it in the table. Names that are gone stay there, for their return.
+    /// Gives every sprite of `sheet` a `spriteID` and a file id, and writes the sheet's table of names.
+    ///
+    /// The names of sprites that are gone stay in the table, so that they get their ids back if they return.
     pub fn complete(mut self, sheet: &mut Node) {
-        let mut taken: HashSet<i64> = self.0.values().copied().collect();
-        let sprite_ids = sheet.get("sprites").items().iter().map(|sprite| sprite.get("spriteID").string());
-        let mut sprite_ids: HashSet<String> = sprite_ids.collect();
         if let Node::List(sprites) = sheet.at("sprites") {
+            let mut taken_file_ids: HashSet<i64> = self.0.values().copied().collect();
+            let mut taken_sprite_ids: HashSet<String> =
+                sprites.iter().map(|sprite| sprite.get("spriteID").string()).collect();
             for sprite in sprites {
                 let name = sprite.get("name").string();
                 if sprite.get("spriteID").string().len() != 32 {
-                    // One that was renamed in Unity may have the id that this name gives.
-                    let mut id = sprite_id(&name);
-                    while !sprite_ids.insert(id.clone()) {
-                        id = sprite_id(&id);
-                    }
-                    *sprite.at("spriteID") = Node::Text(id);
+                    *sprite.at("spriteID") = Node::Text(take_sprite_id(&name, &mut taken_sprite_ids));
                 }
-                // One that comes from another page brings an id along.
-                let hashes = (0..).map(|seed| xxh3_64_with_seed(name.as_bytes(), seed) as i64);
-                let mut wishes = file_id(sprite.get("internalID")).into_iter().chain(hashes);
-                let new_id = || wishes.find(|&id| id != 0 && taken.insert(id)).unwrap_or_default();
-                let id = *self.0.entry(name.clone()).or_insert_with(new_id);
+                // A sprite that comes from another page brings an id along.
+                let brought = file_id(sprite.get("internalID"));
+                let id = self.0.entry(name).or_insert_with_key(|name| take_file_id(name, brought, &mut taken_file_ids));
                 *sprite.at("internalID") = Node::Text(id.to_string());
             }
         }
-        let mut table = Vec::from_iter(self.0);
+        let mut table: Vec<(String, i64)> = self.0.into_iter().collect();
         table.sort();
         let entries = table.into_iter().map(|(name, id)| (literal(&name), Node::Text(id.to_string())));
-        *sheet.at(TABLE) = Node::Map(entries.collect());
+        *sheet.at(NAME_TABLE) = Node::Map(entries.collect());
+    }
+}
+
+/// Makes a `spriteID` for `name` that is not `taken`, and adds it there.
+fn take_sprite_id(name: &str, taken: &mut HashSet<String>) -> String {
+    let mut id = sprite_id(name);
+    // A sprite that was renamed in Unity may have the id that this name gives.
+    while !taken.insert(id.clone()) {
+        id = sprite_id(&id);
+    }
+    id
+}
+
+/// Picks a file id that is not `taken`, and adds it there: the `preferred` one, or else a hash of `name`.
+fn take_file_id(name: &str, preferred: Option<i64>, taken: &mut HashSet<i64>) -> i64 {
+    if let Some(id) = preferred
+        && taken.insert(id)
+    {
+        return id;
+    }
+    let mut seed = 0;
+    loop {
+        let id = xxh3_64_with_seed(name.as_bytes(), seed) as i64;
+        if id != 0 && taken.insert(id) {
+            return id;
+        }
+        seed += 1;
     }
 }

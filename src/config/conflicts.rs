@@ -1,0 +1,155 @@
+//! Refuses settings that are each valid, but contradict one another.
+
+use super::{Options, Settings};
+use crate::model::{Algorithm, Diagnostic, ImageFormat, MapKind, Oversize, diagnostic, setting};
+
+/// Fails with the first contradiction among the settings of a table.
+pub(super) fn check(settings: &Settings) -> Result<(), Diagnostic> {
+    let options = &settings.options;
+    check_page_files(options)?;
+    check_page_sizes(options)?;
+    if options.algorithm == Algorithm::Grid {
+        check_grid(settings)?;
+    }
+    if options.rotate && options.map.iter().any(MapKind::is_normal) {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "engines differ on whether the normals of a rotated sprite turn with it; drop {} or the normal map",
+            setting("rotate")
+        ));
+    }
+    if !options.per_folder
+        && let Some(subfolder) = settings.subfolders.first()
+    {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "the folder `{}` has settings, but is no atlas of its own; add {}",
+            subfolder.folder,
+            setting("per-folder=true")
+        ));
+    }
+    Ok(())
+}
+
+/// Fails if a page cannot be both a power of two and whole blocks of its codec. Call it once `align` covers the blocks.
+pub(super) fn check_block_alignment(options: &Options) -> Result<(), Diagnostic> {
+    if options.pot && !options.align.is_power_of_two() {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "no power of two has whole blocks of this codec; drop {}, or take astc4x4 or astc8x8",
+            setting("pot")
+        ));
+    }
+    Ok(())
+}
+
+/// Fails if an option applies to none of the chosen image formats.
+fn check_page_files(options: &Options) -> Result<(), Diagnostic> {
+    let has_gpu_file = options.image_format.iter().any(|format| format.codec().is_some());
+    if options.flip_y && !has_gpu_file {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "{} applies to GPU files; add one to {}, or drop it",
+            setting("flip-y"),
+            setting("image-format")
+        ));
+    }
+    let has_lossy_file =
+        options.image_format.iter().any(|&format| matches!(format, ImageFormat::WEBP | ImageFormat::JPG));
+    if options.quality.is_some() && !has_lossy_file {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "{} applies to lossy pages; add {} or jpg, or drop it",
+            setting("quality"),
+            setting("image-format=webp")
+        ));
+    }
+    Ok(())
+}
+
+/// Fails if the options for the size and the number of pages disagree.
+fn check_page_sizes(options: &Options) -> Result<(), Diagnostic> {
+    if options.pot && !options.align.is_power_of_two() {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "no power of two is a multiple of {}; change {}, or drop {}",
+            options.align,
+            setting("align"),
+            setting("pot")
+        ));
+    }
+    if options.pot_split && !options.pot {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "{} applies to powers of two; add {}",
+            setting("pot-split"),
+            setting("pot=true")
+        ));
+    }
+    if options.oversize == Oversize::OwnPage && options.single_page {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "{} adds pages; drop it or {}",
+            setting("oversize=own-page"),
+            setting("single-page")
+        ));
+    }
+    Ok(())
+}
+
+/// Fails if the settings ask for something that the grid algorithm cannot do.
+fn check_grid(settings: &Settings) -> Result<(), Diagnostic> {
+    let options = &settings.options;
+    if options.keep_layout {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "a grid is in name order, so a new sprite moves others; drop {} or the grid",
+            setting("keep-layout")
+        ));
+    }
+    if options.oversize == Oversize::OwnPage {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "the cells of a grid are all as large as its largest sprite; drop {} or the grid",
+            setting("oversize")
+        ));
+    }
+    if options.pieces || settings.rules.iter().any(|rule| rule.settings.shapes.pieces == Some(true)) {
+        return Err(diagnostic!(
+            ConflictingOptions,
+            "a grid has one cell for each sprite; drop {} or the grid",
+            setting("pieces")
+        ));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::config::Config;
+
+    #[test]
+    fn each_contradiction_is_refused_and_names_an_option() {
+        for (keys, option) in [
+            ("flip-y = true", "flip-y"),
+            ("quality = 80", "quality"),
+            ("pot = true\nalign = 3", "align"),
+            ("pot = true\nimage-format = 'astc6x6.ktx'", "pot"),
+            ("pot-split = true", "pot-split"),
+            ("oversize = 'own-page'\nsingle-page = true", "oversize"),
+            ("algorithm = 'grid'\nkeep-layout = true", "keep-layout"),
+            ("algorithm = 'grid'\noversize = 'own-page'", "oversize"),
+            ("algorithm = 'grid'\npieces = true", "pieces"),
+            ("algorithm = 'grid'\n[[rule]]\nmatch = 'a'\npieces = true", "pieces"),
+            ("rotate = true\nmap = 'normal=_n'", "rotate"),
+            ("[atlas.a.folder.b]\npadding = 1", "per-folder"),
+        ] {
+            let config = Config::parse(&format!("[atlas.a]\ninput = 'art'\n{keys}"), Path::new("a.toml")).unwrap();
+            let (_, settings) = &config.atlases[0];
+            let fault = settings.checked_options().unwrap_err();
+            assert_eq!((fault.code(), fault.option()), ("conflicting-options", Some(option)), "{keys}");
+        }
+    }
+}

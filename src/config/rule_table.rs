@@ -1,0 +1,253 @@
+//! Every key of a rule, declared once. Its field, its setter on [`Rule`], its reading from a config file, its range
+//! check and its overriding by a later rule all follow from its row.
+//!
+//! ```text
+//! /// The help of the setter.
+//! "config-key" => field: Type, read: READER, check: CHECK,
+//!     fn setter(argument: Type) => the value of the field;
+//! ```
+//!
+//! The type of a field is an `Option`, or else another [`RuleField`]. The reader is a function of `toml_values.rs`.
+//! `check` may be left out. A key that changes how a whole file is read must also be named in `concern_files`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::ranges::{check_fps, check_globs, check_shape_cost, check_spacing};
+use super::toml_values::{self as read, TomlValue};
+use super::{Hit, Rule};
+use crate::model::{Diagnostic, GdxEntry, HitArea, NineSlice, Pivot, Rect, Slice};
+
+/// Makes a struct with a field for each row and then the `other_fields`, its methods, and the setters of [`Rule`].
+/// `found_by` names the method of `Rule` that gives the struct.
+macro_rules! rule_keys {
+    (
+        $(#[doc = $struct_help:literal])+
+        struct $name:ident, found_by: $found_by:ident;
+        keys {$(
+            #[doc = $help:literal]
+            $key:literal => $field:ident: $type:ty, read: $read:path, $(check: $check:expr,)?
+            fn $setter:ident($($argument:ident: $argument_type:ty),+) => $value:expr;
+        )+}
+        other_fields { $($other_fields:tt)* }
+    ) => {
+        $(#[doc = $struct_help])+
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub(crate) struct $name {
+            $(pub $field: $type,)+
+            $($other_fields)*
+        }
+
+        impl $name {
+            /// The config keys of the rows.
+            const KEYS: &[&str] = &[$($key),+];
+
+            /// Reads `value` into the field of `key`. Returns whether a row has that key.
+            fn read_row(&mut self, key: &str, value: &TomlValue) -> Result<bool, Diagnostic> {
+                match key {
+                    $($key => self.$field.set($read(value)?),)+
+                    _ => return Ok(false),
+                }
+                Ok(true)
+            }
+
+            /// Runs the check of each row whose field is set.
+            fn check_rows(&self) -> Result<(), Diagnostic> {
+                $($(self.$field.value().map_or(Ok(()), $check)?;)?)+
+                Ok(())
+            }
+
+            /// Takes over the field of each row that is set in `later`.
+            fn override_rows(&mut self, later: &Self) {
+                $(self.$field.override_with(&later.$field);)+
+            }
+        }
+
+        impl Rule {
+            $(
+                #[doc = $help]
+                pub fn $setter(mut self, $($argument: $argument_type),+) -> Self {
+                    self.$found_by().$field.set($value);
+                    self
+                }
+            )+
+        }
+    };
+}
+
+rule_keys! {
+    /// What rules, or the file that a sprite came from, say about the sprite. The atlas's options cover the rest.
+    struct SpriteSettings, found_by: sprite_settings;
+    keys {
+        /// The pivot, on the untrimmed image.
+        "pivot" => pivot: Option<Pivot>, read: read::parsed, check: |&pivot| Pivot::check(pivot),
+            fn pivot(pivot: Pivot) => pivot;
+        /// Whether transparent borders are cut.
+        "trim" => trim: Option<bool>, read: read::parsed,
+            fn trim(on: bool) => on;
+        /// Whether as much is cut left as right.
+        "trim-symmetric" => trim_symmetric: Option<bool>, read: read::parsed,
+            fn trim_symmetric(on: bool) => on;
+        /// Edge pixels repeated into the padding.
+        "extrude" => extrude: Option<u32>, read: read::parsed, check: |&pixels| check_spacing(pixels),
+            fn extrude(pixels: u32) => pixels;
+        /// The borders that do not stretch. Such sprites are never trimmed or rotated.
+        "nine-slice" => nine_slice: Option<NineSlice>, read: read::nine_slice,
+            fn nine_slice(borders: NineSlice) => borders;
+        /// Adds one entry of custom data.
+        "data" => data: BTreeMap<String, String>, read: read::custom_data,
+            fn data(key: impl Into<String>, value: impl Into<String>) => BTreeMap::from([(key.into(), value.into())]);
+        /// The speed of the animations that the sprites are frames of.
+        "fps" => fps: Option<f64>, read: read::parsed, check: |&fps| check_fps(fps),
+            fn fps(frames_per_second: f64) => frames_per_second;
+        /// Whether the animations that the sprites are frames of repeat.
+        "loop" => looping: Option<bool>, read: read::parsed,
+            fn looping(on: bool) => on;
+        /// Whether numbered sprites, and the frames of files, form animations by themselves.
+        "animation" => animation: Option<bool>, read: read::parsed,
+            fn animation(on: bool) => on;
+        /// How the files are cut into sprites.
+        "slice" => slice: Option<Slice>, read: read::slice, check: |&slice| Slice::check(slice),
+            fn slice(slice: Slice) => slice;
+        /// Draws only the layers and groups of Aseprite files that match these globs, even if they are hidden.
+        "layers" => layers: Option<Vec<String>>, read: read::words, check: |globs| check_globs(globs),
+            fn layers(globs: impl IntoIterator<Item = impl Into<String>>)
+                => globs.into_iter().map(Into::into).collect();
+        /// Leaves out the layers and groups of Aseprite files that match these globs.
+        "hide-layers" => hide_layers: Option<Vec<String>>, read: read::words, check: |globs| check_globs(globs),
+            fn hide_layers(globs: impl IntoIterator<Item = impl Into<String>>)
+                => globs.into_iter().map(Into::into).collect();
+    }
+    other_fields {
+        /// The keys for pieces, meshes and hit areas, which have their rows below.
+        pub shapes: ShapeSettings,
+
+        // No rule sets the fields below. They come from the sprite's file alone.
+        /// The content area that the frame of a nine-patch marks.
+        pub content: ContentArea,
+        /// How long the sprite shows as a frame of an animation, in milliseconds.
+        pub duration: Option<f64>,
+        /// The sprite's entry in the libGDX atlas that it was read from.
+        pub gdx: Option<Arc<GdxEntry>>,
+        /// The part of the canvas that trimming must keep, even where it is transparent.
+        pub least_crop: Option<Rect>,
+    }
+}
+
+rule_keys! {
+    /// What rules, or the file that a sprite came from, say about the sprite's pieces, mesh and hit area.
+    struct ShapeSettings, found_by: shape_settings;
+    keys {
+        /// Whether the sprites are stored as several rectangles where that saves room.
+        "pieces" => pieces: Option<bool>, read: read::parsed,
+            fn pieces(on: bool) => on;
+        /// The pixels that one more piece must save.
+        "piece-cost" => piece_cost: Option<u32>, read: read::parsed, check: |&pixels| check_shape_cost(pixels),
+            fn piece_cost(pixels: u32) => pixels;
+        /// Whether the sprites get an outline to draw.
+        "mesh" => mesh: Option<bool>, read: read::parsed,
+            fn mesh(on: bool) => on;
+        /// The pixels that one more vertex of a mesh must save.
+        "vertex-cost" => vertex_cost: Option<u32>, read: read::parsed, check: |&pixels| check_shape_cost(pixels),
+            fn vertex_cost(pixels: u32) => pixels;
+        /// The hit area that is traced from the alpha.
+        "hit-area" => hit: Option<Hit>, read: read::hit_area, check: Hit::check,
+            fn hit_area(kind: HitArea) => Hit::Traced(kind);
+        /// Alpha above this is solid when a hit area is traced.
+        "hit-threshold" => hit_threshold: Option<u8>, read: read::parsed,
+            fn hit_threshold(alpha: u8) => alpha;
+    }
+    other_fields {}
+}
+
+/// The borders around a nine-patch's content: left and right, and then top and bottom. Each pair is there only if the
+/// frame marks it.
+pub(crate) type ContentArea = [Option<[u32; 2]>; 2];
+
+impl Rule {
+    /// A hit area of your own: points around it, in pixels of the untrimmed image.
+    pub fn hit_points(mut self, points: impl IntoIterator<Item = [i32; 2]>) -> Self {
+        self.settings.shapes.hit = Some(Hit::Points(points.into_iter().collect()));
+        self
+    }
+
+    fn sprite_settings(&mut self) -> &mut SpriteSettings {
+        &mut self.settings
+    }
+
+    fn shape_settings(&mut self) -> &mut ShapeSettings {
+        &mut self.settings.shapes
+    }
+}
+
+impl SpriteSettings {
+    /// The config keys of everything that a rule can set.
+    pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+        Self::KEYS.iter().chain(ShapeSettings::KEYS).copied()
+    }
+
+    /// Reads `value` into the field of `key`, without checking its range. Returns whether a rule has that key.
+    pub(super) fn read(&mut self, key: &str, value: &TomlValue) -> Result<bool, Diagnostic> {
+        Ok(self.read_row(key, value)? || self.shapes.read_row(key, value)?)
+    }
+
+    /// Fails if a value is out of range. The error says what was expected.
+    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+        self.check_rows()?;
+        self.shapes.check_rows()
+    }
+
+    /// Takes over everything that a `later` rule sets, and keeps the rest.
+    pub(super) fn override_with(&mut self, later: &Self) {
+        self.override_rows(later);
+        self.shapes.override_rows(&later.shapes);
+    }
+
+    /// Whether one of the keys is set that apply to a whole file, since they change how it is read.
+    pub(super) fn concern_files(&self) -> bool {
+        self.slice.is_some() || self.layers.is_some() || self.hide_layers.is_some()
+    }
+}
+
+/// The type of a field that a rule may set or leave unset.
+trait RuleField {
+    /// What the field is set to.
+    type Value: Clone;
+
+    /// The value, if the field is set.
+    fn value(&self) -> Option<&Self::Value>;
+
+    fn set(&mut self, value: Self::Value);
+
+    /// Sets the field to the value of `later`, if that is set.
+    fn override_with(&mut self, later: &Self) {
+        if let Some(value) = later.value() {
+            self.set(value.clone());
+        }
+    }
+}
+
+impl<T: Clone> RuleField for Option<T> {
+    type Value = T;
+
+    fn value(&self) -> Option<&T> {
+        self.as_ref()
+    }
+
+    fn set(&mut self, value: T) {
+        *self = Some(value);
+    }
+}
+
+/// Custom data is merged key by key.
+impl RuleField for BTreeMap<String, String> {
+    type Value = Self;
+
+    fn value(&self) -> Option<&Self> {
+        if self.is_empty() { None } else { Some(self) }
+    }
+
+    fn set(&mut self, entries: Self) {
+        self.extend(entries);
+    }
+}

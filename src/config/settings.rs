@@ -1,0 +1,153 @@
+//! Everything that one table asks for: its options, inputs, rules and animations.
+
+use std::collections::HashSet;
+use std::iter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Clip, Options, Rule, conflicts};
+use crate::model::{Diagnostic, Format, Image, setting};
+use crate::support::files;
+
+/// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub options: Options,
+    /// The folders and files of art.
+    pub inputs: Vec<PathBuf>,
+    /// The image to read in place of the page that the one data file among the inputs names. Users call it `image`.
+    pub page: Option<PathBuf>,
+    /// The art that a program hands over as pixels.
+    pub images: Vec<MemoryImage>,
+    /// The rules in the order in which they apply, the inherited ones first.
+    pub rules: Vec<Rule>,
+    /// The animations that the user has written by hand.
+    pub clips: Vec<Clip>,
+    /// The subfolders that have settings of their own.
+    pub subfolders: Vec<Subfolder>,
+    /// Where kept layouts are read from, if not from the output folder.
+    pub layout_folder: Option<PathBuf>,
+    /// Whether flags override a config that keeps its layout. The kept places are the config's, so such a run may add
+    /// to them but changes none.
+    pub is_one_off: bool,
+}
+
+/// One atlas of a `per-folder` table that has settings of its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Subfolder {
+    /// The name of the folder inside the input folder.
+    pub folder: String,
+    /// The name of its atlas, which is that of the folder unless the user has set `name`.
+    pub atlas: String,
+    /// The settings of the table, overridden by those of the subfolder.
+    pub settings: Settings,
+}
+
+/// An image that a program hands over as pixels.
+#[derive(Clone, Debug)]
+pub(crate) struct MemoryImage {
+    /// The name of its sprite.
+    pub name: String,
+    /// The pixels, or what is wrong with them. A setter cannot fail, so the error waits here for the run.
+    pub image: Result<Arc<Image>, Diagnostic>,
+}
+
+impl Settings {
+    /// These settings, and then those of the subfolders.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        iter::once(self).chain(self.subfolders.iter().map(|subfolder| &subfolder.settings))
+    }
+
+    /// Calls `change` on these settings and on those of each subfolder.
+    pub fn change_all(&mut self, mut change: impl FnMut(&mut Self)) {
+        change(self);
+        for subfolder in &mut self.subfolders {
+            change(&mut subfolder.settings);
+        }
+    }
+
+    /// The folders and files that the user has named to be read: the inputs, the page and the scripts.
+    pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
+        let scripts = self.all().flat_map(|settings| &settings.options.script);
+        self.inputs.iter().chain(&self.page).chain(scripts).map(PathBuf::as_path)
+    }
+
+    /// The folders that the table and its subfolders write to, including those for previews.
+    pub fn output_folders(&self) -> impl Iterator<Item = &Path> {
+        let all_options = self.all().map(|settings| &settings.options);
+        all_options.flat_map(|options| options.preview.iter().chain([&options.output])).map(PathBuf::as_path)
+    }
+
+    /// The options as the pipeline needs them, with implied values filled in and lists in a fixed order.
+    ///
+    /// Fails if an option is out of range or contradicts another.
+    pub fn checked_options(&self) -> Result<Options, Diagnostic> {
+        if let Err(fault) = self.options.check_ranges() {
+            let key = setting(fault.option().unwrap_or_default());
+            return Err(fault.prefixed(format_args!("{key}: ")));
+        }
+        conflicts::check(self)?;
+
+        let mut options = self.options.clone();
+        // A preview in the output folder is just one more format.
+        if options.preview.as_ref().is_some_and(|preview| files::resolve(preview) == files::resolve(&options.output)) {
+            options.preview = None;
+            options.format.push(Format::Html);
+        }
+        options.make_room_for_the_gpu();
+        conflicts::check_block_alignment(&options)?;
+        normalize_lists(&mut options);
+        Ok(options)
+    }
+}
+
+/// Drops repeats from the options that are lists, and sorts those whose order means nothing.
+fn normalize_lists(options: &mut Options) {
+    // Data files name the first image format, so these keep their order.
+    let mut seen = HashSet::new();
+    options.image_format.retain(|&format| seen.insert(format));
+    options.map.sort();
+    options.format.sort();
+    options.format.dedup();
+    // Scale 1 comes first, and the others from large to small.
+    options.scale.sort_by(|a, b| (*a != 1.0).cmp(&(*b != 1.0)).then(b.total_cmp(a)));
+    options.scale.dedup();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{ImageFormat, Spelling};
+
+    #[test]
+    fn checking_puts_the_lists_in_order_and_drops_repeats() {
+        let options = Options {
+            scale: vec![0.5, 2.0, 1.0, 0.5],
+            format: vec![Format::Json, Format::Mlem, Format::Json],
+            image_format: vec![ImageFormat::WEBP, ImageFormat::JPG, ImageFormat::WEBP],
+            ..Options::default()
+        };
+        let checked = Settings { options, ..Settings::default() }.checked_options().unwrap();
+        assert_eq!(checked.scale, [1.0, 2.0, 0.5]);
+        assert_eq!(checked.format, [Format::Mlem, Format::Json]);
+        assert_eq!(checked.image_format, [ImageFormat::WEBP, ImageFormat::JPG]);
+    }
+
+    #[test]
+    fn a_preview_in_the_output_folder_becomes_a_format() {
+        let options = Options { preview: Some("out".into()), ..Options::default() };
+        let checked = Settings { options, ..Settings::default() }.checked_options().unwrap();
+        assert_eq!(checked.preview, None);
+        assert!(checked.format.contains(&Format::Html));
+    }
+
+    #[test]
+    fn an_option_out_of_range_is_named_as_its_user_writes_it() {
+        let options = Options { padding: 4000, ..Options::default() };
+        let fault = Settings { options, ..Settings::default() }.checked_options().unwrap_err();
+        assert_eq!(fault.code(), "invalid-value");
+        assert_eq!(fault.option(), Some("padding"));
+        assert_eq!(fault.message(), "--padding: expected 0 to 1024, found 4000");
+        assert_eq!(fault.spelt(&Spelling::KEYS).message(), "`padding`: expected 0 to 1024, found 4000");
+    }
+}
