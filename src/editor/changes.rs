@@ -1,208 +1,235 @@
-//! The changes that the page asks for, made in the config file. `page/link.js` has their types.
+//! Makes the changes that the page asks for in the config file. `page/link.js` has the types of their JSON.
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use serde_json::Value as Json;
+use toml_edit::Item;
 
-use super::document::{self, Document, Entries, Scope};
-use super::matching::Subjects;
-use super::session::{Session, Snapshot};
+use super::document::{Document, Scope};
+use super::entries::Entries;
+use super::history::{self, Direction};
+use super::matching::{Matchables, Target};
+use super::session::Session;
+use super::snapshot::Snapshot;
 use super::view::View;
-use super::{history, rules};
+use super::{keys, rules};
 use crate::config::Options;
 use crate::migrate::engines::Engine;
 use crate::migrate::survey;
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, Spelling, diagnostic};
 
-/// Those that the page's tools set.
+/// The keys of a rule that the page's tools may set for the selected sprites.
 const RULE_KEYS: [&str; 3] = ["pivot", "nine-slice", "hit-area"];
+/// The keys of an animation that a rule can set too.
 const TIMING_KEYS: [&str; 3] = ["fps", "durations", "loop"];
 
+/// Carries out one change from the page, and wakes the build. An error says why the change was refused.
 pub(super) fn apply(session: &Session, change: &Json) -> Result<(), Diagnostic> {
-    let (file, snapshot, mut history) = (session.file(), session.snapshot(None), session.history());
-    match text(change, "kind")? {
+    let file = session.config_file();
+    let snapshot = session.snapshot();
+    let mut history = session.history();
+    match text_field(change, "kind")? {
         "quit" => session.end(ExitCode::SUCCESS),
-        "start" => start(file, text(change, "engine")?)?,
+        "start" => write_first_config(file, text_field(change, "engine")?)?,
         kind => {
-            let old = history::read(file)?;
-            // The page would build on what it has not seen.
-            if text(change, "base")? != format!("{:x}", history::stamp(&old)) {
-                session.note_save();
-                return Err(
-                    fault!("another program has changed it, and the page now shows that; try again").in_file(file)
-                );
+            let old = history::read_config(file)?;
+            // The page must not build on a text that it has not seen.
+            if text_field(change, "base")? != format!("{:x}", history::hash_of(&old)) {
+                session.note_config_changed();
+                let cause = "another program has changed it, and the page now shows that; try again";
+                return Err(diagnostic!(ChangeRefused, "{cause}").in_file(file));
             }
             match kind {
-                "undo" | "redo" => history.step(file, old, kind == "undo")?,
-                _ => history.change(file, old, |text| changed_text(text, kind, change, &snapshot))?,
+                "undo" => history.step(file, old, Direction::Undo)?,
+                "redo" => history.step(file, old, Direction::Redo)?,
+                _ => history.edit(file, old, |text| changed_text(text, kind, change, &snapshot))?,
             }
         }
     }
-    session.note_save();
+    session.note_config_changed();
     Ok(())
 }
 
-fn text<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
-    change[key].as_str().ok_or_else(|| fault!("the change has no `{key}`"))
+/// A field of the change that must be there, and must be text.
+fn text_field<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
+    change[key].as_str().ok_or_else(|| diagnostic!(ChangeRefused, "the change has no `{key}`"))
 }
 
-fn start(file: &Path, engine: &str) -> Result<(), Diagnostic> {
+/// Writes a config for the art in the folder of `file`, as `atlasmith init --engine` does.
+fn write_first_config(file: &Path, engine: &str) -> Result<(), Diagnostic> {
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    survey::draft(folder, Some(Engine::named(engine)?))
-        .and_then(|draft| draft.save(folder))
-        .map_err(|error| error.to_string().into())
+    let engine = Engine::named(engine)?;
+    let saved = survey::draft(folder, Some(engine)).and_then(|draft| draft.save(folder));
+    saved.map_err(|error| diagnostic!(ChangeRefused, "{}", error.spelt(&Spelling::KEYS)))
 }
 
+/// The text of the config after the change.
 fn changed_text(old: &str, kind: &str, change: &Json, snapshot: &Snapshot) -> Result<String, Diagnostic> {
     let mut document = Document::parse(old)?;
-    if kind == "option" {
-        set_option(&mut document, change)?;
-    } else if kind == "slice" {
-        set_slice(&mut document, change, snapshot)?;
-    } else {
-        let is_meant = |view: &&Arc<View>| change["table"] == *view.table && change["atlas"] == *view.name;
-        let view = snapshot.views.iter().find(is_meant).ok_or("there is no such atlas any more")?;
-        let mut atlas = Atlas { document: &mut document, view, subjects: Subjects::of_table(view, &snapshot.views) };
-        match kind {
-            "rule" if RULE_KEYS.contains(&text(change, "key")?) => {
-                let names = Vec::from_iter(change["sprites"].as_array().into_iter().flatten().filter_map(Json::as_str));
-                atlas.set_rule(&names, text(change, "key")?, &change["value"])?;
-            }
-            "animation" => atlas.set_animation(text(change, "name")?, &change["keys"])?,
-            "remove-animation" => atlas.remove_animation(text(change, "name")?)?,
-            _ => return Err("there is no such kind of change".into()),
-        }
+    match kind {
+        "option" => set_option(&mut document, change)?,
+        "slice" => set_slice(&mut document, change, snapshot)?,
+        _ => change_atlas(&mut document, kind, change, snapshot)?,
     }
     Ok(document.into_text())
 }
 
+/// Sets or removes an option at the top of the file, in a table, or for one subfolder.
 fn set_option(document: &mut Document, change: &Json) -> Result<(), Diagnostic> {
-    let key = text(change, "key")?;
+    let key = text_field(change, "key")?;
     if !Options::specs().iter().any(|spec| spec.key == key) {
-        return Err(fault!("there is no option `{key}`"));
+        return Err(diagnostic!(UnknownKey, "there is no option `{key}`"));
     }
     let scope = Scope { table: change["table"].as_str(), subfolder: change["subfolder"].as_str() };
-    let item = document.get_mut(scope)?;
-    document::set(item.as_table_like_mut().ok_or("the atlas is no table")?, key, &change["value"]);
-    document::reattach_comments(item);
+    let item = document.get_or_create(scope)?;
+    let table = item.as_table_like_mut().ok_or_else(|| diagnostic!(ChangeRefused, "the atlas is no table"))?;
+    keys::set(table, key, &change["value"]);
+    keys::reattach_comments(item);
     Ok(())
 }
 
+/// Sets how one image is sliced, with a rule for its path. A value of null leaves the image whole.
 fn set_slice(document: &mut Document, change: &Json, snapshot: &Snapshot) -> Result<(), Diagnostic> {
-    let sheet = snapshot.sheet(text(change, "sheet")?).ok_or("there is no such image any more")?;
-    let views = snapshot.views.iter().filter(|view| view.table == sheet.table);
-    let others = views.flat_map(|view| &view.sheets).map(|other| &other.path).filter(|path| **path != sheet.path);
-    let paths = Vec::from_iter([&sheet.path].into_iter().chain(others).cloned());
-    let (subjects, target) = Subjects::of_files(&paths);
-    let own = Scope { table: Some(&sheet.table), subfolder: sheet.subfolder.as_deref() };
-    let is_option =
-        own.and_wider().into_iter().any(|scope| document.get(scope).is_some_and(|keys| keys.contains_key("slice")));
-    let mut entries = entries(document, &sheet.table, sheet.subfolder.as_deref(), "rule")?;
-    rules::set(&mut entries, &subjects, &target, "slice", &change["value"]);
-    if change["value"].is_null() && (is_option || rules::decide(&mut entries, &subjects, &target, "slice")) {
-        rules::set(&mut entries, &subjects, &target, "slice", &Json::Bool(false));
+    let Some(sheet) = snapshot.find_sheet(text_field(change, "sheet")?) else {
+        return Err(diagnostic!(ChangeRefused, "there is no such image any more"));
+    };
+    let mut paths = vec![sheet.path.clone()];
+    for view in snapshot.views.iter().filter(|view| view.table == sheet.table) {
+        let others = view.sheets.iter().filter(|other| other.path != sheet.path);
+        paths.extend(others.map(|other| other.path.clone()));
+    }
+    let files = Matchables::of_files(&paths);
+    let target = files.target_of_first();
+
+    let own_scope = Scope { table: Some(&sheet.table), subfolder: sheet.subfolder.as_deref() };
+    let has_slice_option = |scope| document.get(scope).is_some_and(|table| table.contains_key("slice"));
+    let is_sliced_by_option = own_scope.and_wider().into_iter().any(has_slice_option);
+    let mut entries = last_entries(document, own_scope, "rule")?;
+    let value = &change["value"];
+    rules::set(&mut entries, &files, &target, "slice", value);
+    // Removing the image's own rule is not enough if an option or a wider rule still slices it.
+    if value.is_null() && (is_sliced_by_option || rules::any_sets(&mut entries, &files, &target, "slice")) {
+        rules::set(&mut entries, &files, &target, "slice", &Json::Bool(false));
     }
     Ok(())
 }
 
-/// Those of a subfolder come last and win, so a new one goes there if it has any.
-fn entries<'d>(
-    document: &'d mut Document,
-    table: &str,
-    subfolder: Option<&str>,
-    key: &'static str,
-) -> Result<Entries<'d>, Diagnostic> {
-    let own = Scope { table: Some(table), subfolder };
-    let has_own = document.get(own).is_some_and(|keys| keys.contains_key(key));
-    Ok(Entries { parent: document.get_mut(if has_own { own } else { Scope { subfolder: None, ..own } })?, key })
+/// Makes a change that concerns the sprites or the animations of one atlas.
+fn change_atlas(document: &mut Document, kind: &str, change: &Json, snapshot: &Snapshot) -> Result<(), Diagnostic> {
+    let view = snapshot.views.iter().find(|view| change["table"] == *view.table && change["atlas"] == *view.name);
+    let view = view.ok_or_else(|| diagnostic!(ChangeRefused, "there is no such atlas any more"))?;
+    let mut atlas = EditedAtlas { document, view, sprites: Matchables::of_table(view, &snapshot.views) };
+    match kind {
+        "rule" if RULE_KEYS.contains(&text_field(change, "key")?) => {
+            let names: Vec<&str> =
+                change["sprites"].as_array().into_iter().flatten().filter_map(Json::as_str).collect();
+            let target = atlas.sprites.target(view, &names)?;
+            atlas.set_by_rule(&target, text_field(change, "key")?, &change["value"])
+        }
+        "animation" => atlas.set_animation(text_field(change, "name")?, &change["keys"]),
+        "remove-animation" => atlas.remove_animation(text_field(change, "name")?),
+        _ => Err(diagnostic!(ChangeRefused, "there is no such kind of change")),
+    }
 }
 
-/// One atlas, as it was last built and as the file has it.
-struct Atlas<'a> {
+/// The list of rules or of animations that has the last word in a scope, so that a new entry belongs there.
+///
+/// That is the subfolder's list if it has one, and otherwise that of its table.
+fn last_entries<'d>(document: &'d mut Document, scope: Scope, key: &'static str) -> Result<Entries<'d>, Diagnostic> {
+    let has_own_list = document.get(scope).is_some_and(|table| table.contains_key(key));
+    let scope = if has_own_list { scope } else { Scope { subfolder: None, ..scope } };
+    Ok(Entries { parent: document.get_or_create(scope)?, key })
+}
+
+/// The atlas that a change is for: the config that is being edited, and the atlas as it was last built.
+struct EditedAtlas<'a> {
     document: &'a mut Document,
     view: &'a View,
-    subjects: Subjects<'a>,
+    /// The sprites of its whole table, since a rule can match any of them.
+    sprites: Matchables<'a>,
 }
 
-impl<'a> Atlas<'a> {
-    fn set_rule(&mut self, names: &[&str], key: &str, value: &Json) -> Result<(), Diagnostic> {
-        let target = self.subjects.target(self.view, names)?;
-        let mut entries = entries(self.document, &self.view.table, self.view.subfolder.as_deref(), "rule")?;
-        rules::set(&mut entries, &self.subjects, &target, key, value);
+impl<'a> EditedAtlas<'a> {
+    /// The narrowest scope of the config that applies to the atlas.
+    fn scope(&self) -> Scope<'a> {
+        Scope { table: Some(&self.view.table), subfolder: self.view.subfolder.as_deref() }
+    }
+
+    /// Changes the rules so that the target's sprites get this value for the key.
+    fn set_by_rule(&mut self, target: &Target, key: &str, value: &Json) -> Result<(), Diagnostic> {
+        let scope = self.scope();
+        let mut entries = last_entries(self.document, scope, "rule")?;
+        rules::set(&mut entries, &self.sprites, target, key, value);
         Ok(())
     }
 
+    /// The names of the frames that an animation had in the last build.
     fn frames_of(&self, name: &str) -> Result<Vec<&'a str>, Diagnostic> {
         let animation = self.view.descriptions[0].animations.iter().find(|animation| animation.name == name);
-        Ok(animation.ok_or("there is no such animation any more")?.frames.iter().map(String::as_str).collect())
+        let animation = animation.ok_or_else(|| diagnostic!(ChangeRefused, "there is no such animation any more"))?;
+        Ok(animation.frames.iter().map(String::as_str).collect())
     }
 
-    /// The scope and the place of the `[[animation]]` of this name that is in force.
-    fn find_by_hand(&mut self, name: &str) -> Option<(Scope<'a>, usize)> {
-        let own = Scope { table: Some(&self.view.table), subfolder: self.view.subfolder.as_deref() };
-        for scope in own.and_wider() {
-            if self.document.get(scope).is_some() {
-                let mut entries = Entries { parent: self.document.get_mut(scope).ok()?, key: "animation" };
-                let is_named = |entry: &&mut dyn toml_edit::TableLike| {
-                    entry.get("name").and_then(|one| one.as_str()) == Some(name)
-                };
-                if let Some(at) = entries.list().iter().position(is_named) {
-                    return Some((scope, at));
-                }
+    /// Finds the `[[animation]]` of this name that applies to the atlas: its scope, and its index in the list there.
+    fn find_animation_entry(&mut self, name: &str) -> Option<(Scope<'a>, usize)> {
+        for scope in self.scope().and_wider() {
+            if self.document.get(scope).is_none() {
+                continue;
+            }
+            let mut entries = Entries { parent: self.document.get_or_create(scope).ok()?, key: "animation" };
+            let tables = entries.tables();
+            if let Some(index) = tables.iter().position(|table| table.get("name").and_then(Item::as_str) == Some(name))
+            {
+                return Some((scope, index));
             }
         }
         None
     }
 
-    /// `keys` are those of an `[[animation]]` that change. The speed of one that the art gives needs only a rule.
-    fn set_animation(&mut self, name: &str, keys: &Json) -> Result<(), Diagnostic> {
-        let keys = keys.as_object().ok_or("the change has no `keys`")?;
-        if let Some((scope, at)) = self.find_by_hand(name) {
-            let mut entries = Entries { parent: self.document.get_mut(scope)?, key: "animation" };
-            let entry = entries.list().swap_remove(at);
-            keys.iter().for_each(|(key, value)| document::set(entry, key, value));
-            // The page lists frames in the order in which they play.
-            if keys.contains_key("frames") {
-                document::set(entry, "direction", &Json::Null);
+    /// Creates or changes an animation. `changed` holds the keys of an `[[animation]]` that are to change.
+    ///
+    /// An animation that comes from the art gets no `[[animation]]` while only its timing changes, since a rule will
+    /// do.
+    fn set_animation(&mut self, name: &str, changed: &Json) -> Result<(), Diagnostic> {
+        let changed = changed.as_object().ok_or_else(|| diagnostic!(ChangeRefused, "the change has no `keys`"))?;
+        if let Some((scope, index)) = self.find_animation_entry(name) {
+            let mut entries = Entries { parent: self.document.get_or_create(scope)?, key: "animation" };
+            let entry = entries.table(index);
+            for (key, value) in changed {
+                keys::set(entry, key, value);
             }
-        } else if keys.contains_key("frames") {
+            // The page lists frames in the order in which they play.
+            if changed.contains_key("frames") {
+                keys::remove(entry, "direction");
+            }
+        } else if changed.contains_key("frames") {
             let name = Json::from(name);
-            let rest = keys.iter().map(|(key, value)| (key.as_str(), value));
-            let all = Vec::from_iter([("name", &name)].into_iter().chain(rest));
-            entries(self.document, &self.view.table, self.view.subfolder.as_deref(), "animation")?.push(&all);
+            let mut new_entry = vec![("name", &name)];
+            new_entry.extend(changed.iter().map(|(key, value)| (key.as_str(), value)));
+            let scope = self.scope();
+            last_entries(self.document, scope, "animation")?.push(&new_entry);
         } else {
             let frames = self.frames_of(name)?;
-            for (key, value) in
-                keys.iter().filter(|(key, value)| TIMING_KEYS.contains(&key.as_str()) && !value.is_null())
-            {
-                self.set_rule_of_animation(name, &frames, key, value)?;
+            for (key, value) in changed {
+                if TIMING_KEYS.contains(&key.as_str()) && !value.is_null() {
+                    let target = self.sprites.target_of_animation(self.view, &frames, name)?;
+                    self.set_by_rule(&target, key, value)?;
+                }
             }
         }
         Ok(())
     }
 
+    /// Removes the `[[animation]]` of this name or, for one that comes from the art, turns it off with a rule.
     fn remove_animation(&mut self, name: &str) -> Result<(), Diagnostic> {
-        let Some((scope, at)) = self.find_by_hand(name) else {
-            return self.set_rule_of_animation(name, &self.frames_of(name)?, "animation", &Json::Bool(false));
+        let Some((scope, index)) = self.find_animation_entry(name) else {
+            let target = self.sprites.target_of_animation(self.view, &self.frames_of(name)?, name)?;
+            return self.set_by_rule(&target, "animation", &Json::Bool(false));
         };
-        let comments = Entries { parent: self.document.get_mut(scope)?, key: "animation" }.remove(at);
-        self.document.append(&comments);
-        Ok(())
-    }
-
-    /// Two tags may have the same frames, and only a name tells them apart.
-    fn set_rule_of_animation(
-        &mut self,
-        name: &str,
-        frames: &[&str],
-        key: &str,
-        value: &Json,
-    ) -> Result<(), Diagnostic> {
-        let target = self.subjects.target_of_animation(self.view, frames, name)?;
-        let mut entries = entries(self.document, &self.view.table, self.view.subfolder.as_deref(), "rule")?;
-        rules::set(&mut entries, &self.subjects, &target, key, value);
+        let mut entries = Entries { parent: self.document.get_or_create(scope)?, key: "animation" };
+        let comments = entries.remove(index);
+        self.document.append_comments(&comments);
         Ok(())
     }
 }

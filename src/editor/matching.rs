@@ -1,97 +1,127 @@
-//! Which sprites a rule matches, and the shortest way to say some sprites in a rule.
+//! Finds the sprites that a rule matches, and the shortest globs that match exactly some given sprites.
 
 use std::collections::{BTreeSet, HashSet};
+use std::slice;
 use std::sync::Arc;
 
-use super::view::{Art, View};
+use super::view::View;
 use crate::config::Globs;
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, diagnostic};
 
-/// Places among the sprites of one table.
+/// What some globs match, as indexes into a [`Matchables`].
 pub(super) type Matched = BTreeSet<usize>;
 
-/// All that a table's rules can match.
-pub(super) struct Subjects<'a> {
+/// Everything that the rules of one table can match: its sprites, or its files.
+pub(super) struct Matchables<'a> {
+    /// For each of them, the names that a glob may call it by, starting with its path.
     aliases: Vec<&'a [String]>,
 }
 
-/// Some of them, and the globs that say exactly those.
+/// The sprites or files that a change is for, with globs that match those and no others.
 pub(super) struct Target {
     pub matched: Matched,
     pub globs: Vec<String>,
 }
 
-impl<'a> Subjects<'a> {
-    /// Those of `view` come first.
-    pub fn of_table(view: &'a View, all: &'a [Arc<View>]) -> Self {
-        let others = all.iter().filter(|other| other.table == view.table && other.name != view.name);
+impl<'a> Matchables<'a> {
+    /// The sprites of all atlases in the table of `view`. Those of `view` come first, so they keep their indexes.
+    pub fn of_table(view: &'a View, all_views: &'a [Arc<View>]) -> Self {
+        let others = all_views.iter().filter(|other| other.table == view.table && other.name != view.name);
         let sprites = view.sprites.iter().chain(others.flat_map(|other| &other.sprites));
         Self { aliases: sprites.map(|sprite| sprite.aliases.as_slice()).collect() }
     }
 
-    /// The files of the table, for a rule that decides how one is read. The first is the target.
-    pub fn of_files(paths: &'a [String]) -> (Self, Target) {
-        let subjects = Self { aliases: paths.iter().map(std::slice::from_ref).collect() };
-        let target = subjects.by_paths(Matched::from([0]));
-        (subjects, target)
+    /// The files of a table, for a rule that decides how a file is read.
+    pub fn of_files(paths: &'a [String]) -> Self {
+        Self { aliases: paths.iter().map(slice::from_ref).collect() }
     }
 
-    /// For each list of globs.
+    /// What each list of globs matches.
     pub fn matched_by(&self, lists: &[Vec<String>]) -> Vec<Matched> {
-        let (mut globs, mut matched) = (Globs::default(), vec![Matched::new(); lists.len()]);
-        for (number, list) in lists.iter().enumerate() {
-            // One that is no glob matches nothing.
-            list.iter().for_each(|glob| drop(globs.add(glob, number)));
+        let mut globs = Globs::default();
+        for (list_index, list) in lists.iter().enumerate() {
+            for glob in list {
+                // A text that is no glob matches nothing.
+                let _ = globs.add(glob, list_index);
+            }
         }
-        let mut numbers = Vec::new();
-        for (at, aliases) in self.aliases.iter().enumerate() {
-            aliases.iter().for_each(|alias| globs.find(alias, &mut numbers));
-            numbers.drain(..).for_each(|number| _ = matched[number].insert(at));
+        let mut matched = vec![Matched::new(); lists.len()];
+        let mut matching_lists = Vec::new();
+        for (index, aliases) in self.aliases.iter().enumerate() {
+            for alias in *aliases {
+                globs.find(alias, &mut matching_lists);
+            }
+            for list_index in matching_lists.drain(..) {
+                matched[list_index].insert(index);
+            }
         }
         matched
     }
 
-    /// An animation's name or a folder if that says the same, and else each sprite's path.
+    /// The target that is the first sprite or file alone, named by its path.
+    pub fn target_of_first(&self) -> Target {
+        let matched = Matched::from([0]);
+        Target { globs: self.globs_of_paths(&matched), matched }
+    }
+
+    /// The target for these sprites of `view`. It has one glob, such as an animation's name or a folder, if that
+    /// matches just them, and otherwise the path of each.
     pub fn target(&self, view: &View, names: &[&str]) -> Result<Target, Diagnostic> {
         let names: HashSet<&str> = names.iter().copied().collect();
-        let is_named = |&(_, sprite): &(usize, &Art)| names.contains(sprite.name.as_str());
-        let matched: Matched = view.sprites.iter().enumerate().filter(is_named).map(|(at, _)| at).collect();
+        let is_named = |&index: &usize| names.contains(view.sprites[index].name.as_str());
+        let matched: Matched = (0..view.sprites.len()).filter(is_named).collect();
         let Some(&first) = matched.first().filter(|_| matched.len() == names.len()) else {
-            return Err("a sprite of this change is no longer in the atlas; try again".into());
+            return Err(diagnostic!(ChangeRefused, "a sprite of this change is no longer in the atlas; try again"));
         };
-        let target = self.by_paths(matched);
-        let (path, others) = self.aliases[first].split_first().expect("a sprite has a path");
-        let folders = path.rmatch_indices('/').map(|(slash, _)| format!("{}/**", escaped(&path[..slash])));
-        let shorter = others.iter().rev().map(|name| escaped(name)).chain(folders).chain(["**".to_owned()]);
-        let mut choices = Vec::from_iter(shorter.filter(|_| names.len() > 1).map(|glob| vec![glob]));
-        choices.push(target.globs);
-        let exact = self.matched_by(&choices).iter().position(|matched| *matched == target.matched);
-        let exact = exact.ok_or("a rule for these names would match other sprites too; rename them")?;
-        Ok(Target { globs: choices.swap_remove(exact), ..target })
+        let mut choices = Vec::new();
+        if names.len() > 1 {
+            choices.extend(self.group_globs(first).into_iter().map(|glob| vec![glob]));
+        }
+        choices.push(self.globs_of_paths(&matched));
+        let Some(exact) = self.matched_by(&choices).iter().position(|of_choice| *of_choice == matched) else {
+            return Err(diagnostic!(
+                ChangeRefused,
+                "a rule for these names would match other sprites too; rename them"
+            ));
+        };
+        Ok(Target { globs: choices.swap_remove(exact), matched })
     }
 
-    /// By the animation's own name, if that matches just its frames.
+    /// The target for the frames of an animation. Its glob is the animation's name, if that matches just those frames.
+    /// Two tags may have the same frames, and then only a name tells them apart.
     pub fn target_of_animation(&self, view: &View, frames: &[&str], name: &str) -> Result<Target, Diagnostic> {
-        let (target, globs) = (self.target(view, frames)?, vec![escaped(name)]);
-        Ok(if self.matched_by(std::slice::from_ref(&globs))[0] == target.matched {
-            Target { globs, ..target }
-        } else {
-            target
-        })
+        let mut target = self.target(view, frames)?;
+        let by_name = vec![escaped(name)];
+        if self.matched_by(slice::from_ref(&by_name))[0] == target.matched {
+            target.globs = by_name;
+        }
+        Ok(target)
     }
 
-    fn by_paths(&self, matched: Matched) -> Target {
-        Target { globs: matched.iter().map(|&at| escaped(&self.aliases[at][0])).collect(), matched }
+    /// The globs that may match a sprite together with others, best first: its other names, its folders, and
+    /// everything.
+    fn group_globs(&self, index: usize) -> Vec<String> {
+        let (path, other_names) = self.aliases[index].split_first().expect("a sprite has a path");
+        let mut globs: Vec<String> = other_names.iter().rev().map(|name| escaped(name)).collect();
+        for (slash, _) in path.rmatch_indices('/') {
+            globs.push(format!("{}/**", escaped(&path[..slash])));
+        }
+        globs.push("**".to_owned());
+        globs
+    }
+
+    /// A glob for the path of each.
+    fn globs_of_paths(&self, matched: &Matched) -> Vec<String> {
+        matched.iter().map(|&index| escaped(&self.aliases[index][0])).collect()
     }
 }
 
-/// A glob that matches this name and no other.
+/// A glob that matches this name. A character that a glob cannot escape becomes `?`.
 fn escaped(name: &str) -> String {
     let mut glob = String::new();
     for c in name.chars() {
         match c {
             '*' | '?' | '[' | ']' => glob.extend(['[', c, ']']),
-            // A glob has no way to say these.
             '\\' | '{' | '}' => glob.push('?'),
             _ => glob.push(c),
         }

@@ -1,15 +1,19 @@
 //! The editor: a page on the loopback address that shows a live build, and changes its config file.
 //!
-//! The file is the one truth. A change from the page is written to it, and comes back through the build like any other.
+//! The editor keeps no settings of its own. A change from the page is written to the file, and comes back through the
+//! build like any other.
 
 mod changes;
 mod document;
+mod entries;
 mod history;
+mod keys;
 mod matching;
 mod routes;
 mod rules;
 mod server;
 mod session;
+mod snapshot;
 mod state;
 mod view;
 
@@ -19,13 +23,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::session::Session;
+use self::session::{EndOnDrop, Session};
 use self::view::Views;
 use crate::model::{Diagnostic, Result};
 use crate::run::live::{Change, LiveBuild};
 use crate::run::{Batch, RunOptions};
 
-/// How often a config that is missing or faulty at the start is looked at.
+/// How long to wait between looks at a config that is missing or faulty when the editor starts.
 const PAUSE_WITHOUT_CONFIG: Duration = Duration::from_millis(100);
 
 /// An editor whose server is listening.
@@ -51,40 +55,46 @@ impl Editor {
     }
 }
 
+/// Builds the config, builds again whenever it or the art changes, and tells the session of each result.
 fn build_forever(session: &Session, warn: fn(&Diagnostic)) {
     // A page must not go on showing a build that has died.
-    let _end = session.end_when_dropped();
-    let (file, loaded) = (session.file(), Cell::new(0));
+    let _end_on_panic = EndOnDrop(session);
+    let file = session.config_file();
+    let loaded_hash = Cell::new(0);
     let load = || {
-        loaded.set(history::stamp_of_file(file));
+        loaded_hash.set(history::hash_of_file(file));
         Batch::load(file)
     };
     let views = Arc::new(Views::default());
     let mut live = loop {
         match LiveBuild::new(&load, RunOptions { observer: Some(views.clone()), ..RunOptions::default() }, false) {
             Ok(live) => break live,
-            Err(error) => session.note_config_fault(loaded.get(), &error),
+            Err(error) => session.note_config_error(loaded_hash.get(), &error),
         }
-        wait_for_other_text(file, loaded.get());
+        wait_until_changed(file, loaded_hash.get());
     };
-    session.listen(live.waker());
-    let mut next = Ok(Change::Settings);
+    session.set_waker(live.waker());
+    let mut next_change = Ok(Change::Settings);
     loop {
-        match next {
+        match next_change {
             Ok(change) => {
-                live.follow().iter().for_each(warn);
-                session.note_start(&change);
+                if let Some(warning) = live.follow() {
+                    warn(&warning);
+                }
+                session.note_build_started(&change);
                 let result = live.build(&change, None);
-                session.note_build(loaded.get(), &live, views.all(), result);
+                let problems = snapshot::problems_of_build(result, live.configs());
+                session.note_build_finished(loaded_hash.get(), views.all(), problems);
             }
-            Err(error) => session.note_config_fault(loaded.get(), &error),
+            Err(error) => session.note_config_error(loaded_hash.get(), &error),
         }
-        next = live.next_change();
+        next_change = live.next_change();
     }
 }
 
-fn wait_for_other_text(file: &Path, stamp: u64) {
-    while history::stamp_of_file(file) == stamp {
+/// Blocks for as long as the file has this hash.
+fn wait_until_changed(file: &Path, hash: u64) {
+    while history::hash_of_file(file) == hash {
         std::thread::sleep(PAUSE_WITHOUT_CONFIG);
     }
 }

@@ -1,110 +1,150 @@
-//! Setting something for some sprites with as few rules as will do. A rule with a wildcard is meant for art to come
-//! as well, so it is changed only by a change of all that it matches.
+//! Sets a key for some sprites, with as few rules as will do.
+//!
+//! A rule with a wildcard is also meant for art that is added later, so it is changed only by a change of all that it
+//! matches.
 
 use serde_json::Value as Json;
-use toml_edit::TableLike;
+use toml_edit::{Item, TableLike};
 
-use super::document::{self, Entries, to_json};
-use super::matching::{Matched, Subjects, Target};
+use super::entries::Entries;
+use super::keys::{self, to_json};
+use super::matching::{Matchables, Matched, Target};
 
-/// A rule as it stands.
-struct Rule {
+/// A rule as the config has it before a change, with what it says about the key that is being set.
+struct ExistingRule {
     globs: Vec<String>,
     matched: Matched,
-    /// Of the key that is being set.
+    /// The value that it gives the key, if any.
     value: Option<Json>,
-    /// Whether it sets no other.
-    is_only: bool,
+    sets_no_other_key: bool,
 }
 
-impl Rule {
+impl ExistingRule {
+    /// Whether it only names sprites, without wildcards or alternatives.
     fn is_list_of_names(&self) -> bool {
         !self.globs.iter().any(|glob| glob.contains(['*', '{']))
     }
+
+    /// Whether it sets the key for at least one sprite of the target.
+    fn sets_key_for(&self, target: &Target) -> bool {
+        self.value.is_some() && !self.matched.is_disjoint(&target.matched)
+    }
+
+    /// Whether it names only sprites of the target, so that the change leaves it nothing to decide.
+    fn is_replaced_by(&self, target: &Target) -> bool {
+        self.is_list_of_names() && self.matched.is_subset(&target.matched)
+    }
+
+    /// Whether adding the target's names to it would give them this value, and change nothing else.
+    fn can_take(&self, target: &Target, value: &Json) -> bool {
+        self.sets_no_other_key
+            && self.is_list_of_names()
+            && self.value.as_ref() == Some(value)
+            && !self.sets_key_for(target)
+    }
 }
 
-/// Null takes the key out of the rules for these sprites.
-pub(super) fn set(entries: &mut Entries, subjects: &Subjects, target: &Target, key: &str, value: &Json) {
-    let rules = read(entries, subjects, key);
-    let overlaps = |rule: &Rule| rule.value.is_some() && !rule.matched.is_disjoint(&target.matched);
-    let is_spent = |rule: &Rule| rule.is_list_of_names() && rule.matched.is_subset(&target.matched);
-    // Later rules win, so the new value must come after the last that stays in force.
-    let start = rules.iter().rposition(|rule| overlaps(rule) && !is_spent(rule)).unwrap_or(0);
-    let last = |suits: &dyn Fn(&Rule) -> bool| (start..rules.len()).rev().find(|&at| suits(&rules[at]));
-    let own = last(&|rule| rule.matched == target.matched);
-    let is_alike = |rule: &Rule| rule.is_only && rule.is_list_of_names() && rule.value.as_ref() == Some(value);
-    let are_names = !target.globs.iter().any(|glob| glob.contains('*'));
-    let alike = last(&|rule| are_names && is_alike(rule) && !overlaps(rule)).filter(|_| own.is_none());
-    match (own, alike) {
-        (Some(at), _) => document::set(entries.list().swap_remove(at), key, value),
-        (_, Some(at)) => set_globs(entries.list().swap_remove(at), [&rules[at].globs[..], &target.globs].concat()),
-        _ if value.is_null() => {}
-        _ => entries.push(&[("match", &globs_as_json(target.globs.clone())), (key, value)]),
+/// Changes the rules so that the target gets this value for the key. Null takes the key out of the target's rules.
+pub(super) fn set(entries: &mut Entries, matchables: &Matchables, target: &Target, key: &str, value: &Json) {
+    let rules = read_rules(entries, matchables, key);
+    // Later rules win, so the new value must not come before the last rule that goes on setting the key for the target.
+    let earliest = rules.iter().rposition(|rule| rule.sets_key_for(target) && !rule.is_replaced_by(target));
+    let usable = earliest.unwrap_or(0)..rules.len();
+    let own_rule = usable.clone().rfind(|&index| rules[index].matched == target.matched);
+    let has_wildcard = target.globs.iter().any(|glob| glob.contains('*'));
+
+    if let Some(index) = own_rule {
+        keys::set(entries.table(index), key, value);
+    } else if !has_wildcard && let Some(index) = usable.clone().rfind(|&index| rules[index].can_take(target, value)) {
+        set_globs(entries.table(index), [&rules[index].globs[..], &target.globs].concat());
+    } else if !value.is_null() {
+        entries.push(&[("match", &globs_as_json(target.globs.clone())), (key, value)]);
     }
-    for (at, rule) in rules.iter().enumerate().rev() {
-        if own == Some(at) && value.is_null() && rule.is_only {
-            entries.remove_if_bare(at);
-        } else if own != Some(at) && overlaps(rule) && rule.is_list_of_names() {
-            withdraw(entries, at, rule, subjects, target, key);
+
+    // Going backwards keeps the indexes right when a rule is removed.
+    for (index, rule) in rules.iter().enumerate().rev() {
+        if own_rule == Some(index) {
+            if value.is_null() && rule.sets_no_other_key {
+                entries.remove_unless_commented(index);
+            }
+        } else if rule.sets_key_for(target) && rule.is_list_of_names() {
+            remove_target(entries, index, rule, matchables, target, key);
         }
     }
 }
 
-/// Whether any rule sets the key for any of the target.
-pub(super) fn decide(entries: &mut Entries, subjects: &Subjects, target: &Target, key: &str) -> bool {
-    read(entries, subjects, key).iter().any(|rule| rule.value.is_some() && !rule.matched.is_disjoint(&target.matched))
+/// Whether any rule sets the key for any sprite of the target.
+pub(super) fn any_sets(entries: &mut Entries, matchables: &Matchables, target: &Target, key: &str) -> bool {
+    read_rules(entries, matchables, key).iter().any(|rule| rule.sets_key_for(target))
 }
 
-/// Takes the target out of a rule that no longer decides for it, as far as that changes nothing else.
-fn withdraw(entries: &mut Entries, at: usize, rule: &Rule, subjects: &Subjects, target: &Target, key: &str) {
-    let each = subjects.matched_by(&Vec::from_iter(rule.globs.iter().map(|glob| vec![glob.clone()])));
-    let stays = |matched: &Matched| matched.is_empty() || !matched.is_subset(&target.matched);
-    let rest = Vec::from_iter(
-        rule.globs.iter().zip(&each).filter(|(_, matched)| stays(matched)).map(|(glob, _)| glob.clone()),
-    );
-    if rest.is_empty() {
-        if !(rule.is_only && entries.remove_if_bare(at)) {
-            document::set(entries.list().swap_remove(at), key, &Json::Null);
+/// Takes the target out of a rule that no longer decides the key for it, as far as that changes nothing else.
+fn remove_target(
+    entries: &mut Entries,
+    index: usize,
+    rule: &ExistingRule,
+    matchables: &Matchables,
+    target: &Target,
+    key: &str,
+) {
+    let single_globs: Vec<Vec<String>> = rule.globs.iter().map(|glob| vec![glob.clone()]).collect();
+    let mut remaining = Vec::new();
+    for (glob, matched) in rule.globs.iter().zip(matchables.matched_by(&single_globs)) {
+        if matched.is_empty() || !matched.is_subset(&target.matched) {
+            remaining.push(glob.clone());
         }
-    } else if rule.is_only && rest.len() < rule.globs.len() {
-        set_globs(entries.list().swap_remove(at), rest);
+    }
+    if remaining.is_empty() {
+        let is_removed = rule.sets_no_other_key && entries.remove_unless_commented(index);
+        if !is_removed {
+            keys::remove(entries.table(index), key);
+        }
+    } else if rule.sets_no_other_key && remaining.len() < rule.globs.len() {
+        set_globs(entries.table(index), remaining);
     }
 }
 
-fn read(entries: &mut Entries, subjects: &Subjects, key: &str) -> Vec<Rule> {
-    let tables = entries.list();
-    let globs = Vec::from_iter(tables.iter().map(|table| words(table.get("match").map(to_json).unwrap_or_default())));
-    let matched = subjects.matched_by(&globs);
-    let rule = |((table, globs), matched): ((&&mut dyn TableLike, _), _)| Rule {
-        globs,
-        matched,
-        value: table.get(key).map(to_json),
-        is_only: table.iter().all(|(other, _)| other == key || other == "match"),
-    };
-    tables.iter().zip(globs).zip(matched).map(rule).collect()
+/// Reads each rule of the list, with what it matches and what it says about `key`.
+fn read_rules(entries: &mut Entries, matchables: &Matchables, key: &str) -> Vec<ExistingRule> {
+    let tables = entries.tables();
+    let globs: Vec<Vec<String>> =
+        tables.iter().map(|table| globs_from_json(table.get("match").map(to_json).unwrap_or_default())).collect();
+    let matched = matchables.matched_by(&globs);
+    let mut rules = Vec::new();
+    for ((table, globs), matched) in tables.iter().zip(globs).zip(matched) {
+        rules.push(ExistingRule {
+            globs,
+            matched,
+            value: table.get(key).map(to_json),
+            sets_no_other_key: table.iter().all(|(other, _)| other == key || other == "match"),
+        });
+    }
+    rules
 }
 
-fn words(value: Json) -> Vec<String> {
+/// The globs in the value of a rule's `match`.
+fn globs_from_json(value: Json) -> Vec<String> {
     match value {
-        Json::Array(items) => items.into_iter().flat_map(words).collect(),
-        Json::String(word) => vec![word],
+        Json::Array(items) => items.into_iter().flat_map(globs_from_json).collect(),
+        Json::String(glob) => vec![glob],
         other => vec![other.to_string()],
     }
 }
 
+/// The value for a rule's `match`: a text for one glob, and a list for several.
 fn globs_as_json(mut globs: Vec<String>) -> Json {
     if globs.len() == 1 { globs.remove(0).into() } else { globs.into() }
 }
 
-/// Names that stay keep their lines and their comments.
+/// Replaces a rule's `match`. A list with comments is edited in place, so that its names keep their lines and comments.
 fn set_globs(rule: &mut dyn TableLike, globs: Vec<String>) {
-    let Some(list) =
-        rule.get_mut("match").and_then(|item| item.as_array_mut()).filter(|list| list.to_string().contains('#'))
-    else {
-        return document::set(rule, "match", &globs_as_json(globs));
+    let list = rule.get_mut("match").and_then(Item::as_array_mut);
+    let Some(list) = list.filter(|list| list.to_string().contains('#')) else {
+        return keys::set(rule, "match", &globs_as_json(globs));
     };
     list.retain(|old| {
-        old.as_str().is_none_or(|name| globs.iter().any(|glob| glob == name)) || old.to_string().contains('#')
+        let is_wanted = old.as_str().is_none_or(|name| globs.iter().any(|glob| glob == name));
+        is_wanted || old.to_string().contains('#')
     });
     for glob in globs {
         if !list.iter().any(|old| old.as_str() == Some(&glob)) {

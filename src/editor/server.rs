@@ -16,9 +16,10 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 
 use super::routes::{self, Reply};
 use super::session::Session;
-use crate::model::{Error, ErrorKind, Result, fault};
+use crate::model::{Error, ErrorKind, Result, diagnostic};
 use crate::support::limits;
 
+/// The headers of every response. They keep other sites from embedding it, and the page from loading anything else.
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
@@ -31,60 +32,71 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-struct Gate {
+/// What every connection needs: the means to check a request, and the session to answer it from.
+struct Server {
     port: u16,
-    /// Every path starts with it.
+    /// The random text that the path of every request must start with.
     secret: String,
     session: Arc<Session>,
 }
 
-/// Returns the address of the page.
+/// Starts the server on a thread of its own, and returns the address of the page.
 pub(super) fn start(port: u16, session: Arc<Session>) -> Result<String> {
-    let failed =
-        |cause| Error::new(ErrorKind::Output, fault!("cannot listen on port {port}: {cause}; choose another --port"));
-    let start = || -> io::Result<String> {
-        let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        listener.set_nonblocking(true)?;
-        let (port, secret) = (listener.local_addr()?.port(), format!("{:032x}", u128::from_le_bytes(random)));
-        let address = format!("http://127.0.0.1:{port}/{secret}/");
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        std::thread::spawn(move || runtime.block_on(accept(listener, Arc::new(Gate { port, secret, session }))));
-        Ok(address)
-    };
-    start().map_err(failed)
+    listen(port, session).map_err(|cause| {
+        let fault = diagnostic!(OutOfResources, "cannot listen on port {port}: {cause}; choose another --port");
+        Error::new(ErrorKind::Output, fault)
+    })
 }
 
-async fn accept(listener: tokio::net::TcpListener, gate: Arc<Gate>) {
+/// Does the work of [`start`], and fails with the system's own error.
+fn listen(port: u16, session: Arc<Session>) -> io::Result<String> {
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
+    let secret = format!("{:032x}", u128::from_le_bytes(random));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    listener.set_nonblocking(true)?;
+    let port = listener.local_addr()?.port();
+    let address = format!("http://127.0.0.1:{port}/{secret}/");
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+    let server = Arc::new(Server { port, secret, session });
+    std::thread::spawn(move || runtime.block_on(accept_forever(listener, server)));
+    Ok(address)
+}
+
+/// Serves each connection in a task of its own.
+async fn accept_forever(listener: tokio::net::TcpListener, server: Arc<Server>) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Too many files are open, until some connection ends.
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (gate, _) = (Arc::clone(&gate), stream.set_nodelay(true));
-        let service = service_fn(move |request| respond(Arc::clone(&gate), request));
+        let _ = stream.set_nodelay(true);
+        let server = Arc::clone(&server);
+        let service = service_fn(move |request| respond(Arc::clone(&server), request));
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).max_buf_size(1 << 16);
         tokio::spawn(http.serve_connection(TokioIo::new(stream), service));
     }
 }
 
-async fn respond(gate: Arc<Gate>, request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Infallible> {
-    let Reply { status, kind, body } = answer(gate, request).await.unwrap_or_else(|refusal| refusal);
+/// Turns the reply to a request into an HTTP response.
+async fn respond(server: Arc<Server>, request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Infallible> {
+    let Reply { status, content_type, body } = answer(server, request).await.unwrap_or_else(|refusal| refusal);
     let mut response = Response::new(Full::new(Bytes::from(body)));
     *response.status_mut() = status;
-    for (name, value) in HEADERS.into_iter().chain([("content-type", kind)]) {
+    for (name, value) in HEADERS.into_iter().chain([("content-type", content_type)]) {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     Ok(response)
 }
 
-async fn answer(gate: Arc<Gate>, request: Request<Incoming>) -> Result<Reply, Reply> {
+/// Checks a request, and passes it to its route on a thread that may block. `Err` is a reply that refuses it.
+async fn answer(server: Arc<Server>, request: Request<Incoming>) -> Result<Reply, Reply> {
     let forbidden = || Reply::refusal(StatusCode::FORBIDDEN, "open the address that atlasmith has printed");
-    let path = gate.admit(&request).ok_or_else(forbidden)?.to_owned();
+    let path = server.admit(&request).ok_or_else(forbidden)?.to_owned();
     let is_json =
         request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
     let change = match (request.method(), path.as_str()) {
@@ -93,17 +105,18 @@ async fn answer(gate: Arc<Gate>, request: Request<Incoming>) -> Result<Reply, Re
         _ => return Err(Reply::refusal(StatusCode::METHOD_NOT_ALLOWED, "a change is JSON, posted to `change`")),
     };
     let work = move || match change {
-        Some(body) => routes::change(&gate.session, &body),
-        None => routes::get(&gate.session, &path),
+        Some(body) => routes::post_change(&server.session, &body),
+        None => routes::get(&server.session, &path),
     };
     let failed = |_| Reply::refusal(StatusCode::INTERNAL_SERVER_ERROR, "the editor has a fault; see its terminal");
     tokio::task::spawn_blocking(work).await.map_err(failed)
 }
 
+/// Reads the body of a request, unless it is past the limit.
 async fn read_body(body: Incoming) -> Result<Bytes, Reply> {
     let limit = limits::REQUEST_BYTES;
     let too_large = || {
-        Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("the change is past the limit of {} MiB", limit >> 20))
+        Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, &format!("the change is past the limit of {} MiB", limit >> 20))
     };
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
@@ -111,20 +124,26 @@ async fn read_body(body: Incoming) -> Result<Bytes, Reply> {
     Ok(Limited::new(body, limit).collect().await.map_err(|_| too_large())?.to_bytes())
 }
 
-impl Gate {
-    /// The rest of its path. Another site can make a browser send requests here, even under a name of its own that it
-    /// points at this machine, but then those name that site.
+impl Server {
+    /// The part of a request's path after the secret, or `None` if the request is not from the editor's own page.
+    ///
+    /// Another site can make a browser send requests here, even under a name of its own that it points at the loopback
+    /// address. Their `Host` or `Origin` header then names that site.
     fn admit<'r>(&self, request: &'r Request<Incoming>) -> Option<&'r str> {
         let is_own = |value: &HeaderValue, scheme: &str| {
             ["127.0.0.1", "localhost"].iter().any(|host| *value == format!("{scheme}{host}:{}", self.port))
         };
-        let (hosts, origins) = (request.headers().get_all(HOST), request.headers().get_all(ORIGIN));
-        let is_local = request.headers().contains_key(HOST)
-            && hosts.iter().all(|host| is_own(host, ""))
-            && origins.iter().all(|origin| is_own(origin, "http://"));
-        let (given, rest) = request.uri().path().strip_prefix('/')?.split_once('/')?;
-        // It takes as long wherever they differ.
-        let difference = given.bytes().zip(self.secret.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-        (is_local && given.len() == self.secret.len() && difference == 0).then_some(rest)
+        let headers = request.headers();
+        let is_local = headers.contains_key(HOST)
+            && headers.get_all(HOST).iter().all(|host| is_own(host, ""))
+            && headers.get_all(ORIGIN).iter().all(|origin| is_own(origin, "http://"));
+        let (given_secret, rest) = request.uri().path().strip_prefix('/')?.split_once('/')?;
+        (is_local && self.is_secret(given_secret)).then_some(rest)
+    }
+
+    /// Whether this is the secret. The comparison takes as long wherever the two differ, so its time tells nothing.
+    fn is_secret(&self, given: &str) -> bool {
+        let difference = given.bytes().zip(self.secret.bytes()).fold(0, |bits, (a, b)| bits | (a ^ b));
+        given.len() == self.secret.len() && difference == 0
     }
 }

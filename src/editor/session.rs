@@ -1,216 +1,171 @@
-//! What the build and the page's requests share.
+//! The state that the build's thread shares with the threads that answer the page.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::history::History;
+use super::snapshot::{self, Problem, Snapshot};
 use super::view::View;
-use crate::decode;
-use crate::model::{Diagnostic, Error, Result};
-use crate::run::live::{Change, LiveBuild, Waker};
-use crate::run::{AtlasConfig, Outcome};
+use crate::model::Error;
+use crate::run::live::{Change, Waker};
 use crate::support::names::natural_order;
 
-/// A request for news is answered after this long even if there is none.
+/// How long a request for the next revision waits, before it is answered with the present one.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
-/// A page that is open asks for news far more often than this.
-const ABANDONED: Duration = Duration::from_secs(600);
-/// For the answer to reach the page.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+/// How long after its last request the page counts as closed. An open page asks far more often.
+const PAGE_CLOSED_AFTER: Duration = Duration::from_secs(600);
+/// How long the program stays after the session has ended, so that the answer to Quit reaches the page.
+const DELAY_BEFORE_EXIT: Duration = Duration::from_millis(200);
 
+/// One run of the editor, for one config file.
 pub(super) struct Session {
-    file: PathBuf,
+    config_file: PathBuf,
     history: Mutex<History>,
-    shared: Mutex<Shared>,
-    news: Condvar,
-    bell: OnceLock<Waker>,
+    status: Mutex<Status>,
+    /// Signalled for each new revision of the snapshot, and when the session ends.
+    status_changed: Condvar,
+    /// Makes the live build look at its files at once. It is set when that build has started.
+    waker: OnceLock<Waker>,
 }
 
-struct Shared {
+/// The part of a session that other threads wait on.
+struct Status {
     snapshot: Snapshot,
+    /// When the page last asked for the snapshot.
     last_request: Instant,
-    end: Option<ExitCode>,
+    /// What the program is to exit with, once the session has ended.
+    exit_code: Option<ExitCode>,
 }
 
-/// The last build.
-#[derive(Clone, Default)]
-pub(super) struct Snapshot {
-    /// It counts everything that a page should hear of.
-    pub revision: u64,
-    /// The stamp of the config that was last read.
-    pub config: Option<u64>,
-    pub is_building: bool,
-    pub views: Vec<Arc<View>>,
-    pub problems: Vec<Problem>,
-    /// While there are any, the last good config stays in force.
-    pub config_faults: Vec<Problem>,
-}
+/// Ends the session as a failure when it is dropped, as it is when its thread panics.
+pub(super) struct EndOnDrop<'a>(pub &'a Session);
 
-#[derive(Clone, PartialEq)]
-pub(super) struct Problem {
-    pub is_error: bool,
-    pub atlas: Option<String>,
-    pub fault: Diagnostic,
-    /// If it is about a whole image, which slicing may mend.
-    pub sheet: Option<SheetPlace>,
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) struct SheetPlace {
-    pub table: String,
-    pub subfolder: Option<String>,
-    /// Inside its input folder.
-    pub path: String,
-    pub file: PathBuf,
-}
-
-pub(super) fn id_of_sheet(table: &str, path: &str) -> String {
-    format!("{:x}", xxh3_64(format!("{table}\0{path}").as_bytes()))
-}
-
-impl Snapshot {
-    /// Only the build's own inputs are found.
-    pub fn sheet(&self, id: &str) -> Option<SheetPlace> {
-        for view in &self.views {
-            if let Some(sheet) = view.sheets.iter().find(|sheet| id_of_sheet(&view.table, &sheet.path) == id) {
-                let (table, subfolder) = (view.table.clone(), view.subfolder.clone());
-                return Some(SheetPlace { table, subfolder, path: sheet.path.clone(), file: sheet.file.clone() });
-            }
-        }
-        let mut faulty = self.problems.iter().filter_map(|problem| problem.sheet.as_ref());
-        faulty.find(|sheet| id_of_sheet(&sheet.table, &sheet.path) == id).cloned()
-    }
-}
-
-/// Ends the session if its thread ends.
-pub(super) struct End<'a>(&'a Session);
-
-impl Drop for End<'_> {
+impl Drop for EndOnDrop<'_> {
     fn drop(&mut self) {
         self.0.end(ExitCode::FAILURE);
     }
 }
 
 impl Session {
-    pub fn new(file: PathBuf) -> Self {
-        let shared = Mutex::new(Shared { snapshot: Snapshot::default(), last_request: Instant::now(), end: None });
-        Self { file, history: Mutex::default(), shared, news: Condvar::new(), bell: OnceLock::new() }
+    pub fn new(config_file: PathBuf) -> Self {
+        let status = Status { snapshot: Snapshot::default(), last_request: Instant::now(), exit_code: None };
+        Self {
+            config_file,
+            history: Mutex::default(),
+            status: Mutex::new(status),
+            status_changed: Condvar::new(),
+            waker: OnceLock::new(),
+        }
     }
 
-    pub fn file(&self) -> &Path {
-        &self.file
+    pub fn config_file(&self) -> &Path {
+        &self.config_file
     }
 
-    /// Whoever holds it may change the file.
+    /// Locks the history of the config. Only the holder of this lock may change the file.
     pub fn history(&self) -> MutexGuard<'_, History> {
         self.history.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    /// A copy of the snapshot as it is now, for a request of the page.
+    pub fn snapshot(&self) -> Snapshot {
+        self.snapshot_after(None)
     }
 
-    /// With `after`, it waits a while for a revision other than that.
-    pub fn snapshot(&self, after: Option<u64>) -> Snapshot {
-        let mut shared = self.shared();
-        shared.last_request = Instant::now();
-        let waited = self.news.wait_timeout_while(shared, LONGEST_WAIT, |now| Some(now.snapshot.revision) == after);
-        waited.unwrap_or_else(PoisonError::into_inner).0.snapshot.clone()
+    /// As [`Self::snapshot`], but it first waits a while for a revision other than the one that the page has `seen`.
+    pub fn snapshot_after(&self, seen: Option<u64>) -> Snapshot {
+        let mut status = self.status();
+        status.last_request = Instant::now();
+        let is_unchanged = |status: &mut Status| Some(status.snapshot.revision) == seen;
+        let waited = self.status_changed.wait_timeout_while(status, LONGEST_WAIT, is_unchanged);
+        let (status, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        status.snapshot.clone()
     }
 
-    fn update(&self, change: impl FnOnce(&mut Snapshot)) {
-        let snapshot = &mut self.shared().snapshot;
-        change(snapshot);
-        snapshot.revision += 1;
-        self.news.notify_all();
+    /// Sets the means to wake the live build.
+    pub fn set_waker(&self, waker: Waker) {
+        self.waker.get_or_init(|| waker);
     }
 
-    pub fn listen(&self, bell: Waker) {
-        self.bell.get_or_init(|| bell);
+    /// Tells the build and the page that the config file may have changed.
+    pub fn note_config_changed(&self) {
+        if let Some(waker) = self.waker.get() {
+            waker.wake();
+        }
+        self.publish(|_| {});
     }
 
-    /// The page has changed the file.
-    pub fn note_save(&self) {
-        self.bell.get().into_iter().for_each(Waker::wake);
-        self.update(|_| {});
+    /// Tells the page that the config with this hash does not load.
+    pub fn note_config_error(&self, config_hash: u64, error: &Error) {
+        let problems = snapshot::problems_of_error(error, &[]);
+        self.publish(|snapshot| {
+            snapshot.config_hash = Some(config_hash);
+            snapshot.config_errors = problems;
+        });
     }
 
-    pub fn note_config_fault(&self, config: u64, error: &Error) {
-        let faults = problems_of(error, None, &[]);
-        self.update(|snapshot| (snapshot.config, snapshot.config_faults) = (Some(config), faults));
-    }
-
-    pub fn note_start(&self, change: &Change) {
+    /// Tells the page that a build has started, unless that is only a routine check.
+    pub fn note_build_started(&self, change: &Change) {
         match change {
-            Change::Settings => self.update(|now| (now.is_building, now.config_faults) = (true, Vec::new())),
-            Change::Art(_) => self.update(|now| now.is_building = true),
+            Change::Settings => self.publish(|snapshot| {
+                snapshot.is_building = true;
+                snapshot.config_errors.clear();
+            }),
+            Change::Art(_) => self.publish(|snapshot| snapshot.is_building = true),
             Change::Recheck => {}
         }
     }
 
-    pub fn note_build(&self, config: u64, live: &LiveBuild, mut views: Vec<Arc<View>>, result: Result<Outcome>) {
-        let mut problems = Vec::new();
-        match result {
-            Ok(Outcome { report, failures, .. }) => {
-                problems
-                    .extend(failures.iter().flat_map(|one| problems_of(&one.error, Some(&one.name), live.configs())));
-                let warning = |fault: Diagnostic| Problem {
-                    is_error: false,
-                    atlas: fault.atlas().map(str::to_owned),
-                    fault,
-                    sheet: None,
-                };
-                problems.extend(report.diagnostics.into_iter().map(warning));
-            }
-            Err(error) => problems = problems_of(&error, None, live.configs()),
-        }
+    /// Tells the page what a build of the config with this hash has given.
+    pub fn note_build_finished(&self, config_hash: u64, mut views: Vec<Arc<View>>, problems: Vec<Problem>) {
         views.sort_by(|a, b| natural_order(&a.name, &b.name).then_with(|| a.table.cmp(&b.table)));
-        self.update(|now| {
-            (now.config, now.is_building, now.views, now.problems) = (Some(config), false, views, problems)
+        self.publish(|snapshot| {
+            snapshot.config_hash = Some(config_hash);
+            snapshot.is_building = false;
+            snapshot.views = views;
+            snapshot.problems = problems;
         });
     }
 
+    /// Ends the session, so that [`Self::wait_for_the_end`] returns this code.
     pub fn end(&self, code: ExitCode) {
-        self.shared().end = Some(code);
-        self.news.notify_all();
+        self.status().exit_code = Some(code);
+        self.status_changed.notify_all();
     }
 
-    pub fn end_when_dropped(&self) -> End<'_> {
-        End(self)
-    }
-
-    /// A build that is cut off leaves whole files, and the next one mends the rest.
+    /// Blocks until the session is ended or, if it `ends_with_its_page`, until the page has been closed for a while.
+    ///
+    /// It does not wait for a build. One that is cut off leaves whole files, and the next one mends the rest.
     pub fn wait_for_the_end(&self, ends_with_its_page: bool) -> ExitCode {
-        let mut shared = self.shared();
-        while shared.end.is_none() && !(ends_with_its_page && shared.last_request.elapsed() > ABANDONED) {
-            shared = self.news.wait_timeout(shared, LONGEST_WAIT).unwrap_or_else(PoisonError::into_inner).0;
-        }
-        let code = shared.end.unwrap_or(ExitCode::SUCCESS);
-        drop(shared);
-        // The answer reads the history, so it comes before the wait for a change that is being written.
-        std::thread::sleep(LAST_WORDS);
+        let mut status = self.status();
+        let code = loop {
+            if let Some(code) = status.exit_code {
+                break code;
+            }
+            if ends_with_its_page && status.last_request.elapsed() > PAGE_CLOSED_AFTER {
+                break ExitCode::SUCCESS;
+            }
+            status = self.status_changed.wait_timeout(status, LONGEST_WAIT).unwrap_or_else(PoisonError::into_inner).0;
+        };
+        drop(status);
+        // The answer to Quit needs the history's lock, so the delay comes before taking it.
+        std::thread::sleep(DELAY_BEFORE_EXIT);
+        // Taking the lock waits for a change that is being written.
         drop(self.history());
         code
     }
-}
 
-fn problems_of(error: &Error, atlas: Option<&str>, tables: &[AtlasConfig]) -> Vec<Problem> {
-    let problem = |fault: &Diagnostic| Problem {
-        is_error: true,
-        atlas: atlas.map(str::to_owned),
-        fault: fault.clone(),
-        sheet: sheet_of(fault, tables),
-    };
-    error.diagnostics().iter().map(problem).collect()
-}
+    fn status(&self) -> MutexGuard<'_, Status> {
+        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 
-fn sheet_of(fault: &Diagnostic, tables: &[AtlasConfig]) -> Option<SheetPlace> {
-    let (file, path) = (fault.file()?.to_owned(), fault.sprite()?.to_owned());
-    let table = tables.iter().find(|table| table.settings.inputs.iter().any(|input| file.starts_with(input)))?;
-    let is_whole_image = decode::type_of(&path).is_some() && file.ends_with(path.rsplit('/').next()?);
-    is_whole_image.then(|| SheetPlace { table: table.name.clone(), subfolder: None, path, file })
+    /// Changes the snapshot, gives it the next revision, and wakes the requests that wait for one.
+    fn publish(&self, change: impl FnOnce(&mut Snapshot)) {
+        let mut status = self.status();
+        change(&mut status.snapshot);
+        status.snapshot.revision += 1;
+        self.status_changed.notify_all();
+    }
 }

@@ -11,39 +11,47 @@ use crate::run::{BuiltAtlas, Observer};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
+/// One atlas as it was last built.
 #[derive(Default)]
-pub(crate) struct View {
+pub(super) struct View {
     pub name: String,
+    /// The name of the config's table that makes it.
     pub table: String,
-    /// If it is one atlas of a `per-folder` table.
+    /// Its subfolder, if it is one atlas of a `per-folder` table.
     pub subfolder: Option<String>,
+    /// The hash of the art and the settings that it was built from.
     pub fingerprint: Option<u128>,
-    /// These three have an item for each scale.
     pub scales: Vec<f64>,
+    /// The pages, sprites and animations of each scale.
     pub descriptions: Vec<Description>,
-    pub shown: Vec<PreviewPages>,
-    pub reports: Vec<PageReport>,
-    pub sprites: Vec<Art>,
+    /// The page images of each scale, in formats that a browser shows.
+    pub previews: Vec<PreviewPages>,
+    /// The figures of every page file, of all scales.
+    pub page_reports: Vec<PageReport>,
+    pub sprites: Vec<UnscaledSprite>,
     pub sheets: Vec<Sheet>,
 }
 
-/// A sprite before it is scaled.
-pub(crate) struct Art {
+/// A sprite at the size of its art, with the settings that the editor's tools change.
+pub(super) struct UnscaledSprite {
     pub name: String,
-    /// What a glob may call it, starting with its path.
+    /// The names that a glob may call it by, starting with its path.
     pub aliases: Vec<String>,
     pub size: Size,
     pub pivot: Option<Pivot>,
     pub nine_slice: Option<NineSlice>,
-    pub hit: Hit,
-    /// Its file's place among the sheets, if that can be sliced.
-    pub sheet: Option<usize>,
+    pub hit_area: Hit,
+    /// The index of its file in [`View::sheets`], if that file can be sliced.
+    pub sheet_index: Option<usize>,
 }
 
-pub(crate) struct Sheet {
-    /// Inside its input folder.
+/// A file of art that can be sliced into sprites, whether it is or not.
+pub(super) struct Sheet {
+    /// Its path inside its input folder, which is what rules match.
     pub path: String,
+    /// Its path on the disk.
     pub file: PathBuf,
+    /// How a rule or an option slices it.
     pub slice: Option<Slice>,
 }
 
@@ -77,11 +85,11 @@ impl Observer for Views {
             fingerprint: atlas.fingerprint,
             scales: atlas.options.scale.clone(),
             descriptions: output.scales.iter().map(|scale| scale.description.clone()).collect(),
-            shown: output.scales.iter().filter_map(|scale| scale.preview_pages.clone()).collect(),
-            reports: output.pages().map(|page| page.report.clone()).collect(),
+            previews: output.scales.iter().filter_map(|scale| scale.preview_pages.clone()).collect(),
+            page_reports: output.pages().map(|page| page.report.clone()).collect(),
             ..View::default()
         };
-        view.add_art(&output.sources, &output.sequences, atlas.options);
+        view.add_sprites(&output.sources, &output.sequences, atlas.options);
         self.lock().insert(atlas.key.to_owned(), Arc::new(view));
     }
 
@@ -91,28 +99,36 @@ impl Observer for Views {
 }
 
 impl View {
-    fn add_art(&mut self, sources: &[Source], sequences: &[Sequence], options: &Options) {
-        let mut places = HashMap::new();
+    /// Fills `sprites` and `sheets` from the sources of a build.
+    fn add_sprites(&mut self, sources: &[Source], sequences: &[Sequence], options: &Options) {
+        let mut sheet_indexes = HashMap::new();
         for source in sources {
-            let (file, settings) = (source.file(), source.settings());
-            let mut add_sheet = || {
-                let slice = settings.slice.or(options.slice);
-                self.sheets.push(Sheet { path: file.path.clone(), file: file.file.clone(), slice });
-                self.sheets.len() - 1
-            };
-            let sheet = source.is_from_sheet().then(|| *places.entry(&file.path).or_insert_with(&mut add_sheet));
-            self.sprites.push(Art {
+            let file = source.file();
+            let settings = source.settings();
+            let mut sheet_index = None;
+            if source.is_from_sheet() {
+                let index = sheet_indexes.entry(&file.path).or_insert_with(|| {
+                    let slice = settings.slice.or(options.slice);
+                    self.sheets.push(Sheet { path: file.path.clone(), file: file.file.clone(), slice });
+                    self.sheets.len() - 1
+                });
+                sheet_index = Some(*index);
+            }
+            self.sprites.push(UnscaledSprite {
                 name: source.name().to_owned(),
                 aliases: source.aliases().into_iter().map(str::to_owned).collect(),
                 size: source.size,
                 pivot: settings.pivot.or(options.pivot),
                 nine_slice: settings.nine_slice,
-                hit: Shapes::of(options, settings).hit,
-                sheet,
+                hit_area: Shapes::of(options, settings).hit,
+                sheet_index,
             });
         }
-        for Sequence { animation, frames, .. } in sequences.iter().filter(|one| !one.animation.is_numbered) {
-            frames.iter().for_each(|&frame| self.sprites[frame].aliases.push(animation.name.clone()));
+        // A rule can match frames by their animation's name. Numbered files have that name among their aliases already.
+        for sequence in sequences.iter().filter(|sequence| !sequence.animation.is_numbered) {
+            for &frame in &sequence.frames {
+                self.sprites[frame].aliases.push(sequence.animation.name.clone());
+            }
         }
     }
 }

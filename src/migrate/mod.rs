@@ -14,9 +14,11 @@ use crate::output;
 
 /// A config that is not yet written, and what to tell its user.
 pub(crate) struct Draft {
+    /// The text of the config file.
     pub text: String,
     /// How many images its atlases have.
     pub images: usize,
+    /// What its user should know, such as what was guessed about the art.
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     /// How the engine loads what is built.

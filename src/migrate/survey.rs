@@ -1,11 +1,11 @@
-//! A folder of art and an engine to the text of a config.
+//! Drafts a first config from the art in a folder and the engine that it is for.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Draft;
 use super::engines::{Engine, Setting};
-use super::needs::Needs;
+use super::needs::ArtNeeds;
 use super::text::{comment, first_free, list, quoted};
 use crate::model::{Format, InputType, Result, Word};
 use crate::run::AtlasConfig;
@@ -16,7 +16,7 @@ use crate::support::wording::first_few;
 /// Folders that hold other programs' PNGs.
 const NOT_ART: [&str; 2] = ["target", "node_modules"];
 
-/// Reads the folder, and writes and prints nothing.
+/// Drafts a config for the art in `folder`. It reads the folder, and writes and prints nothing.
 pub(crate) fn draft(folder: &Path, engine: Option<&Engine>) -> Result<Draft> {
     let mut table = AtlasConfig::default();
     table.settings.inputs = vec![folder.to_owned()];
@@ -25,80 +25,112 @@ pub(crate) fn draft(folder: &Path, engine: Option<&Engine>) -> Result<Draft> {
     let mut art = table.list(&BTreeSet::new())?.files;
     art.sort_by(|a, b| natural_order(&a.path, &b.path));
     let input = common_folder(&art);
-    let needs = Needs::of(&art, input.len(), engine);
-    let (text, advice) = config_text(folder, &art, input, &needs, engine);
+    let needs = ArtNeeds::of(&art, input.len(), engine);
+    let survey = Survey { folder, art: &art, input, needs: &needs, engine };
+    let subfolders = survey.atlas_subfolders();
+    let name = first_free("sprites", "", |name| !subfolders.iter().any(|folder| folder.eq_ignore_ascii_case(name)));
+    let first_atlas = subfolders.first().copied().unwrap_or(&name);
+    let advice = engine.map(|engine| engine.advice(first_atlas));
+    let text = survey.config_text(&name, &subfolders, advice.as_deref());
     Ok(Draft { text, images: art.len(), notes: needs.notes(), warnings: Vec::new(), advice })
 }
 
-/// In `assets/art/…`, the atlases are the folders inside `art`. It is empty, or ends in `/`.
+/// The deepest folder that holds all files. It is empty, or ends in `/`.
+///
+/// It becomes the input, so that with art in `assets/art/…` the atlases are the folders inside `art`.
 fn common_folder(art: &[SourceFile]) -> &str {
     let mut folder = art[0].path.as_str();
     for file in art {
         while !(folder.is_empty() || (folder.ends_with('/') && file.path.starts_with(folder))) {
-            folder = &folder[..folder.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1)];
+            let end_of_parent = folder.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1);
+            folder = &folder[..end_of_parent];
         }
     }
     folder
 }
 
-/// And the advice for the engine, which it holds too.
-fn config_text(
-    folder: &Path,
-    art: &[SourceFile],
-    input: &str,
-    needs: &Needs,
-    engine: Option<&Engine>,
-) -> (String, Option<String>) {
-    let [output, preview] = ["out", "previews"].map(|stem| {
-        first_free(stem, "-", |name| {
-            let is_art = |file: &SourceFile| top_folder(&file.path).is_some_and(|top| top.eq_ignore_ascii_case(name));
-            !art.iter().any(is_art) && !folder.join(name).is_file()
-        })
-    });
-    // A skin names its regions in one atlas.
-    let is_one_atlas = needs.is_skin || engine.is_some_and(|engine| engine.wants_one_atlas);
-    let mut subfolders: Vec<&str> =
-        art.iter().filter_map(|file| top_folder(&file.path[input.len()..])).filter(|_| !is_one_atlas).collect();
-    subfolders.dedup();
-    let name = first_free("sprites", "", |name| !subfolders.iter().any(|folder| folder.eq_ignore_ascii_case(name)));
+/// What is known about a folder of art, from which its config is written.
+struct Survey<'a> {
+    /// The folder that the config goes to.
+    folder: &'a Path,
+    /// The files in it, in natural order.
+    art: &'a [SourceFile],
+    /// The deepest folder that holds all those files, as [`common_folder`] gives it.
+    input: &'a str,
+    needs: &'a ArtNeeds,
+    engine: Option<&'a Engine>,
+}
 
-    let mut table = format!("input = [{}]\n", quoted(input.strip_suffix('/').unwrap_or(".")));
-    let mut excludes = needs.exports.clone();
-    if input.is_empty() && NOT_ART.iter().any(|name| folder.join(name).is_dir()) {
-        excludes.splice(..0, NOT_ART.map(quoted));
+impl Survey<'_> {
+    /// The subfolders of the input that each get an atlas. There are none if all sprites have to be in one atlas.
+    fn atlas_subfolders(&self) -> Vec<&str> {
+        // A skin names its regions in one atlas.
+        if self.needs.is_skin || self.engine.is_some_and(|engine| engine.wants_one_atlas) {
+            return Vec::new();
+        }
+        let mut subfolders: Vec<&str> =
+            self.art.iter().filter_map(|file| top_folder(&file.path[self.input.len()..])).collect();
+        subfolders.dedup();
+        subfolders
     }
-    if !needs.exports.is_empty() {
-        table += "# PNGs that are named after an Aseprite file are taken for its exports.\n";
+
+    /// The whole config. `name` is that of its one table, and `advice` says how the engine loads what is built.
+    fn config_text(&self, name: &str, subfolders: &[&str], advice: Option<&str>) -> String {
+        let formats = match self.engine {
+            Some(engine) => engine.formats,
+            None if self.needs.is_skin => &["libgdx", "json"],
+            None => &["mlem", "json"],
+        };
+        let mut for_engine = advice.map(comment).unwrap_or_default();
+        if let Some(engine) = self.engine {
+            for Setting { key, value, reason } in engine.settings {
+                for_engine += &format!("\n{}{key} = {value}\n", comment(reason));
+            }
+        }
+        let example_glob = subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**"));
+        format!(
+            include_str!("init.toml.in"),
+            output = self.free_folder_name("out"),
+            preview = self.free_folder_name("previews"),
+            choices = comment(&format!("The data files to write: {}.", Format::CHOICES.join(", "))),
+            formats = list(formats),
+            for_engine = for_engine,
+            filter = if self.needs.types.contains(&InputType::Aseprite) { "" } else { "# " },
+            name = name,
+            table = self.table_text(name, subfolders),
+            glob = quoted(&example_glob),
+        )
     }
-    if !excludes.is_empty() {
-        table += &format!("exclude = [{}]\n", excludes.join(", "));
+
+    /// A name for a folder to write to, starting with `stem`, that is neither a folder of art nor a file.
+    fn free_folder_name(&self, stem: &str) -> String {
+        first_free(stem, "-", |name| {
+            let is_inside =
+                |file: &SourceFile| top_folder(&file.path).is_some_and(|top| top.eq_ignore_ascii_case(name));
+            !self.art.iter().any(is_inside) && !self.folder.join(name).is_file()
+        })
     }
-    table += &match subfolders[..] {
-        [] => "# With subfolders, this makes one atlas of each.\n# per-folder = true\n".to_owned(),
-        _ => format!("# One atlas for each subfolder: {}.\nper-folder = true\n", first_few(&subfolders).escape_debug()),
-    };
-    table += &needs.lines(&name, engine);
-    let formats = match engine {
-        Some(engine) => engine.formats,
-        None if needs.is_skin => &["libgdx", "json"],
-        None => &["mlem", "json"],
-    };
-    let advice = engine.map(|engine| engine.advice(subfolders.first().unwrap_or(&&*name)));
-    let mut for_engine = advice.as_deref().map(comment).unwrap_or_default();
-    for Setting { key, value, reason } in engine.map_or(&[][..], |engine| engine.settings) {
-        for_engine += &format!("\n{}{key} = {value}\n", comment(reason));
+
+    /// The lines under the header `[atlas.NAME]`.
+    fn table_text(&self, name: &str, subfolders: &[&str]) -> String {
+        let mut text = format!("input = [{}]\n", quoted(self.input.strip_suffix('/').unwrap_or(".")));
+        let mut excludes = Vec::new();
+        if self.input.is_empty() && NOT_ART.iter().any(|name| self.folder.join(name).is_dir()) {
+            excludes.extend(NOT_ART.map(quoted));
+        }
+        if !self.needs.exports.is_empty() {
+            excludes.extend_from_slice(&self.needs.exports);
+            text += "# PNGs that are named after an Aseprite file are taken for its exports.\n";
+        }
+        if !excludes.is_empty() {
+            text += &format!("exclude = [{}]\n", excludes.join(", "));
+        }
+        if subfolders.is_empty() {
+            text += "# With subfolders, this makes one atlas of each.\n# per-folder = true\n";
+        } else {
+            let names = first_few(subfolders);
+            text += &format!("# One atlas for each subfolder: {}.\nper-folder = true\n", names.escape_debug());
+        }
+        text + &self.needs.lines(name, self.engine)
     }
-    let text = format!(
-        include_str!("init.toml.in"),
-        output = output,
-        preview = preview,
-        choices = comment(&format!("The data files to write: {}.", Format::CHOICES.join(", "))),
-        formats = list(formats),
-        for_engine = for_engine,
-        filter = if needs.types.contains(&InputType::Aseprite) { "" } else { "# " },
-        name = name,
-        table = table,
-        glob = quoted(&subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**"))),
-    );
-    (text, advice)
 }

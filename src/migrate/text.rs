@@ -1,22 +1,24 @@
-//! The pieces of a config's text.
+//! Formats strings, lists and comments for the text of a config.
 
+/// The width at which comments and lists are wrapped.
 const LINE_WIDTH: usize = 120;
 
-/// As a TOML string.
+/// A text as a TOML string, in quotes and with escapes.
 pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
 }
 
-/// As a TOML list of strings, with a line for each if they are long.
+/// Texts as a TOML list of strings. A long list gets a line for each.
 pub(super) fn list(items: &[impl AsRef<str>]) -> String {
-    let items = Vec::from_iter(items.iter().map(|item| quoted(item.as_ref())));
+    let items: Vec<String> = items.iter().map(|item| quoted(item.as_ref())).collect();
     let line = items.join(", ");
     if line.len() <= LINE_WIDTH - 20 { format!("[{line}]") } else { format!("[\n    {},\n]", items.join(",\n    ")) }
 }
 
-/// Lines of comment, whatever the text holds. Those after the first of an item `- …` are indented.
+/// Any text as wrapped lines of TOML comment. If it is a list item, `- …`, the lines after the first are indented.
 pub(super) fn comment(text: &str) -> String {
-    let (mut lines, mut line) = (String::new(), String::from("#"));
+    let mut lines = String::new();
+    let mut line = String::from("#");
     for word in text.split(' ') {
         if line.len() > 3 && line.len() + word.len() >= LINE_WIDTH {
             lines += &format!("{line}\n");
@@ -30,9 +32,10 @@ pub(super) fn comment(text: &str) -> String {
     format!("{lines}{line}\n")
 }
 
-/// `stem`, or else `stem` with the separator and a number from 2 on.
+/// The first name that is free, among `stem` and then `stem` with the separator and a number from 2 on.
 pub(super) fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> bool) -> String {
-    let (mut name, mut number) = (stem.to_owned(), 1);
+    let mut name = stem.to_owned();
+    let mut number = 1;
     while !is_free(&name) {
         number += 1;
         name = format!("{stem}{separator}{number}");

@@ -1,4 +1,4 @@
-//! Telling a double click, or a folder dropped on the program, from a command line.
+//! Recognises a double click on the program, or a folder dropped on it, which both open the editor.
 
 use std::env;
 use std::ffi::OsString;
@@ -9,7 +9,8 @@ use clap::Command;
 use super::{Launch, is_config_file};
 use crate::cli::find_config;
 
-/// The editor to open, if that is what the arguments stand for.
+/// How to start the editor, if the program was given only a folder or a config, or was started from the desktop with
+/// no arguments. `None` leaves the arguments to the usual parser.
 pub(crate) fn of_arguments(command: &Command) -> Option<Launch> {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let place = match &arguments[..] {
@@ -17,32 +18,34 @@ pub(crate) fn of_arguments(command: &Command) -> Option<Launch> {
         [word] if word != "help" && command.find_subcommand(word).is_none() => PathBuf::from(word),
         _ => return None,
     };
-    let is_project = place.is_dir() || is_config_file(&place);
-    is_project.then(|| Launch {
-        place: Some(place),
-        port: 0,
-        opens_browser: true,
-        ends_with_its_page: is_from_the_desktop(),
-    })
+    if !place.is_dir() && !is_config_file(&place) {
+        return None;
+    }
+    Some(Launch { place: Some(place), port: 0, opens_browser: true, ends_with_its_page: is_from_the_desktop() })
 }
 
+/// The folder that holds the executable.
 fn folder_of_the_program() -> Option<PathBuf> {
     Some(env::current_exe().ok()?.parent()?.to_owned())
 }
 
+/// Whether a desktop started the program, and not a shell or a script.
+///
 /// A desktop gives a program a display, no terminal, and no pipes to talk through.
 #[cfg(unix)]
 fn is_from_the_desktop() -> bool {
     use std::io::{self, IsTerminal};
     use std::os::unix::fs::FileTypeExt;
     let has_display =
-        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|on| !on.is_empty()));
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
     let has_terminal = io::stderr().is_terminal() || std::fs::File::open("/dev/tty").is_ok();
     let is_piped = |stream| std::fs::metadata(stream).is_ok_and(|file| file.file_type().is_fifo());
     let is_scripted = env::var_os("CI").is_some() || ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().any(is_piped);
     has_display && !has_terminal && !is_scripted
 }
 
+/// Whether Explorer started the program, and not a shell or a script.
+///
 /// Explorer makes a console for the program alone, while a shell shares its own.
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "the standard library cannot ask who shares the console")]

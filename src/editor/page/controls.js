@@ -40,7 +40,7 @@ export function committing(box, take) {
   return box;
 }
 
-/** What the user is typing stays. @param {HTMLInputElement | HTMLTextAreaElement} box @param {string | number} value */
+/** Puts a value into a box, unless the user is typing in it. @param {HTMLInputElement | HTMLTextAreaElement} box @param {string | number} value */
 export function show(box, value) {
   if (!("typed" in box.dataset) && box.value !== String(value)) box.value = String(value);
 }

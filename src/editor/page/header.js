@@ -1,4 +1,4 @@
-// Whether all is saved, undo and redo, and the list of atlases.
+// Shows whether all is saved, the buttons for undo and redo, and the list of atlases.
 
 import { bar, byId, byteSize, counted, element, isTyping, nameLabel, percent } from "../../export/preview/dom.js";
 import { replaceKeepingFocus } from "./controls.js";
@@ -24,7 +24,7 @@ export function connectHeader() {
   });
 }
 
-/** What a game loads of these atlases, at the first scale of each. @param {Summary[]} atlases */
+/** The GPU memory and the download size of these atlases, at the first scale of each. @param {Summary[]} atlases */
 export function totalsOf(atlases) {
   const sum = (/** @type {"memory" | "bytes"} */ key) => atlases.reduce((all, { scales }) => all + scales[0][key], 0);
   return { memory: sum("memory"), bytes: sum("bytes") };
@@ -34,7 +34,8 @@ export function totalsOf(atlases) {
 export function showHeader(state) {
   undo.disabled = !(state.canUndo || link.pending > 0) || link.isStopped;
   redo.disabled = !state.canRedo || link.isStopped;
-  const [status, [kind, text]] = [byId("status", HTMLElement), statusOf(state)];
+  const status = byId("status", HTMLElement);
+  const [kind, text] = statusOf(state);
   Object.assign(status, { className: kind, textContent: text, title: `${state.folder}/${state.file}` });
   const alert = byId("alert", HTMLElement);
   const stuck = state.isConfigFaulty ? `${state.file} has a fault, named below. Until it is mended in a text editor, this is the last good build.` : "";

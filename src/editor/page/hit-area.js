@@ -38,9 +38,10 @@ export class HitAreaTool extends SpriteTool {
     this.panel.append(labelled("Shape", this.#kind), this.#forPoints);
   }
 
-  /** In pixels of the art, with the one that can be edited first. @returns {Point[][]} */
+  /** The outlines of the hit area, in pixels of the art. The first is the one that can be edited. @returns {Point[][]} */
   get #outlines() {
-    const [{ hit, size }, { hitArea, source }] = [this.art, this.sprite];
+    const { hit, size } = this.art;
+    const { hitArea, source } = this.sprite;
     if (Array.isArray(hit) || hit === "none") return Array.isArray(hit) ? [hit] : [];
     const unscaled = (/** @type {Point} */ point) => whole(point.map((along, axis) => (along * size[axis]) / source[axis]));
     return (hitArea?.outlines ?? []).map((outline) => outline.map(unscaled)).sort((a, b) => b.length - a.length);
@@ -67,9 +68,10 @@ export class HitAreaTool extends SpriteTool {
     this.#boxes.forEach((box, axis) => show(box, this.#point?.[axis] ?? ""));
   }
 
-  /** What was traced, or else a box around what is visible. @returns {Point[]} */
+  /** The points to edit: those that were traced, or else a box around what is visible. @returns {Point[]} */
   #firstPoints() {
-    const [[x, y, w, h], ratio] = [this.sprite.crop, this.art.size[0] / this.sprite.source[0]];
+    const [x, y, w, h] = this.sprite.crop;
+    const ratio = this.art.size[0] / this.sprite.source[0];
     const box = [[x, y], [x + w, y], [x + w, y + h], [x, y + h]].map((corner) => whole(corner.map((along) => along * ratio)));
     return this.#points.length > 0 ? this.#points : box;
   }
@@ -88,7 +90,8 @@ export class HitAreaTool extends SpriteTool {
 
   /** @param {number} at @returns {Point} */
   #middleAfter(at) {
-    const [[x, y], [nextX, nextY]] = [this.#points[at], this.#points[(at + 1) % this.#points.length]];
+    const [x, y] = this.#points[at];
+    const [nextX, nextY] = this.#points[(at + 1) % this.#points.length];
     return [(x + nextX) / 2, (y + nextY) / 2];
   }
 
@@ -144,7 +147,8 @@ export class HitAreaTool extends SpriteTool {
     Object.assign(context, { lineWidth: 2 * devicePixelRatio, fillStyle: `${HIT}33` });
     strokePolygons(context, this.#outlines, HIT, (point) => stage.pointOnScreen(point));
     context.fill();
-    const [points, chosen] = [this.#points, this.#at];
+    const points = this.#points;
+    const chosen = this.#at;
     points.forEach((_, at) => stage.knob(this.#middleAfter(at), "#fff", 2.5));
     points.forEach((point, at) => stage.knob(point, at === chosen ? ACCENT : HIT));
     stage.caption(points.length > 0 ? `${points.length} points` : "No hit area yet: choose a shape", [0, 0]);

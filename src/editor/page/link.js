@@ -1,4 +1,4 @@
-// The line to the program: its news, and the changes that it writes to the config file.
+// Talks to the program: follows its state, and sends the changes that it writes to the config file.
 
 /** @import { State } from "./project.js" */
 
@@ -18,7 +18,7 @@ const RETRY_MS = 1000;
 export const link = {
   /** @type {State | undefined} */
   state: undefined,
-  /** The changes that have not been answered yet. */
+  /** How many changes have not been answered yet. */
   pending: 0,
   /** Why the last change was not saved. */
   refusal: "",
@@ -59,8 +59,8 @@ export async function follow(listener) {
 }
 
 /**
- * Changes are sent one after the other. It gives the reason if this one was not saved, and else "".
- * @param {Change} change @param {string | undefined} seen the text of the file that the change builds on
+ * Sends a change, after all earlier ones have been answered. Gives the reason if it was not saved, and else "".
+ * @param {Change} change @param {string | undefined} seen the hash of the config's text that the change builds on
  */
 export function send(change, seen = link.state?.base) {
   const follows = link.pending++ > 0;
@@ -75,7 +75,7 @@ export function send(change, seen = link.state?.base) {
   return lastChange;
 }
 
-/** What the last change made of the file. @type {string | undefined} */
+/** The hash of the config's text after the page's last change. @type {string | undefined} */
 let lastBase;
 
 /** @param {object} body */
@@ -94,7 +94,7 @@ async function post(body) {
   }
 }
 
-/** Whether this text of the file is the page's own doing. @param {string | undefined} base */
+/** Whether the config's text with this hash is the one that the page last saved. @param {string | undefined} base */
 export function isOwn(base) {
   return base === lastBase;
 }

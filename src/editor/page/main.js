@@ -1,4 +1,4 @@
-// The editor: the preview's panels, with tools around them, following the program's news.
+// Starts the editor: puts its tools around the preview's panels, and updates both whenever the program's state changes.
 
 import { atlas } from "../../export/preview/atlas.js";
 import { byId } from "../../export/preview/dom.js";
@@ -32,7 +32,7 @@ const panels = new Panels();
 const tools = new Tools(panels);
 panels.spriteList.badgesOf = (/** @type {import("../../export/preview/atlas.js").Sprite} */ sprite) => badge(problemsOfSprite(sprite));
 
-/** @type {import("./problems.js").Ways} */
+/** @type {import("./problems.js").Navigation} */
 const goTo = {
   sprite(sprite) {
     select([sprite]);

@@ -44,7 +44,8 @@ export class NineSliceTool extends SpriteTool {
 
   /** @returns {Rect} */
   get #stretched() {
-    const [[w, h], [left, top, right, bottom]] = [this.art.size, this.#borders];
+    const [w, h] = this.art.size;
+    const [left, top, right, bottom] = this.#borders;
     return [Math.ceil(w + Math.max(w, h) / 3), 0, Math.max(Math.round(w * this.#stretch[0]), left + right), Math.max(Math.round(h * this.#stretch[1]), top + bottom)];
   }
 
@@ -66,7 +67,7 @@ export class NineSliceTool extends SpriteTool {
     return [border, border, border, border];
   }
 
-  /** At least one pixel is left to stretch. @param {number} side @param {number} wanted */
+  /** The borders with one of them moved, but only so far that at least one pixel is left to stretch. @param {number} side @param {number} wanted */
   #with(side, wanted) {
     const borders = /** @type {Borders} */ ([...this.#borders]);
     borders[side] = clamp(Math.round(wanted), 0, Math.max(0, this.#room[side % 2] - borders[(side + 2) % 4] - 1));
@@ -86,13 +87,15 @@ export class NineSliceTool extends SpriteTool {
 
   /** @returns {Rect[]} */
   #lines() {
-    const [[w, h], [left, top, right, bottom]] = [this.art.size, this.#borders];
+    const [w, h] = this.art.size;
+    const [left, top, right, bottom] = this.#borders;
     return [[left, 0, 0, h], [0, top, w, 0], [w - right, 0, 0, h], [0, h - bottom, w, 0]];
   }
 
   /** @returns {Handle[]} */
   handles() {
-    const [{ size }, [x, , w, h]] = [this.art, this.#stretched];
+    const { size } = this.art;
+    const [x, , w, h] = this.#stretched;
     /** @type {Handle[]} */
     const borders = this.#lines().map((rect, side) => ({
       rect,
@@ -108,7 +111,10 @@ export class NineSliceTool extends SpriteTool {
 
   /** @param {Stage} stage */
   paint(stage) {
-    const [image, panel, { size }, borders] = [stage.imageOf(this.sprite), this.#stretched, this.art, this.#borders];
+    const image = stage.imageOf(this.sprite);
+    const panel = this.#stretched;
+    const { size } = this.art;
+    const borders = this.#borders;
     stage.backdrop([0, 0, ...size]);
     stage.backdrop(panel);
     stage.sprite(this.sprite);
@@ -116,7 +122,8 @@ export class NineSliceTool extends SpriteTool {
     const from = [0, 1].map((axis) => edges(axis, size[axis]).map((edge) => (edge * this.sprite.source[axis]) / size[axis]));
     const to = [0, 1].map((axis) => edges(axis, panel[axis + 2]).map((edge) => edge + panel[axis]));
     for (let part = 0; part < 9 && image; part++) {
-      const [column, line] = [part % 3, Math.floor(part / 3)];
+      const column = part % 3;
+      const line = Math.floor(part / 3);
       /** @returns {Rect} */
       const cell = (/** @type {number[][]} */ [xs, ys]) => [xs[column], ys[line], xs[column + 1] - xs[column], ys[line + 1] - ys[line]];
       stage.draw(image, cell(from), cell(to));

@@ -43,7 +43,7 @@ export class PivotTool extends SpriteTool {
     );
   }
 
-  /** Without one, the cross waits in the middle. */
+  /** The pivot to show, which is the middle of a sprite that has none. */
   get #pivot() {
     return this.art.pivot ?? pixelsOf([0.5, 0.5], this.art);
   }
@@ -83,9 +83,11 @@ export class PivotTool extends SpriteTool {
     return near ?? [rounded(x, step || 0.1), rounded(y, step || 0.1)];
   }
 
-  /** Sprites of several sizes get the same share of each. Returns the pivot as the file says it. @param {Point | null} point */
+  /** Sets the pivot of the selected sprites, and returns it as the config writes it. Sprites of several sizes get the same share of each. @param {Point | null} point */
   #move(point) {
-    const [sprites, { size }, anchor] = [selectedSprites(), this.art, this.#anchorAt(point)];
+    const sprites = selectedSprites();
+    const { size } = this.art;
+    const anchor = this.#anchorAt(point);
     const share = point && (anchor?.share ?? point.map((along, axis) => rounded(along / size[axis], 0.001)));
     const isInPixels = !anchor && sprites.every((sprite) => String(artOf(sprite).size) === String(size));
     for (const sprite of sprites) {
@@ -103,7 +105,9 @@ export class PivotTool extends SpriteTool {
 
   /** @param {Stage} stage */
   paint(stage) {
-    const [[x, y], [, , w, h], fellows] = [this.#pivot, this.bounds(), fellowsOfCurrent()];
+    const [x, y] = this.#pivot;
+    const [, , w, h] = this.bounds();
+    const fellows = fellowsOfCurrent();
     stage.backdrop(this.bounds());
     const neighbours = new Set([-1, 1].map((step) => fellows.at((fellows.indexOf(this.sprite) + step) % fellows.length)));
     for (const ghost of this.#ghosts.box.checked ? neighbours : []) {

@@ -1,4 +1,4 @@
-// Errors and warnings: all in one list, and each beside the sprites and the settings that it names.
+// Shows errors and warnings: all in one list, and each beside the atlas, the sprites and the settings that it concerns.
 
 import { spriteNamed } from "../../export/preview/atlas.js";
 import { byId, counted, element } from "../../export/preview/dom.js";
@@ -9,9 +9,9 @@ import { project } from "./project.js";
 /** @import { Sprite } from "../../export/preview/atlas.js" */
 /** @import { Problem, Sheet } from "./project.js" */
 
-/** @typedef {{ sprite: (sprite: Sprite) => void, option: (key: string) => void, sheet: (sheet: Sheet) => void }} Ways */
+/** @typedef {{ sprite: (sprite: Sprite) => void, option: (key: string) => void, sheet: (sheet: Sheet) => void }} Navigation takes the user to what a problem concerns */
 
-/** @type {Map<Sprite, Problem[]>} */
+/** The problems of each sprite of the open atlas. @type {Map<Sprite, Problem[]>} */
 const bySprite = new Map();
 let hadErrors = false;
 
@@ -24,17 +24,15 @@ export function problemsOfSprite(sprite) {
 
 /** @param {string} name */
 export function problemsOfAtlas(name) {
-  return all().filter(({ atlas, text }) => atlas === name || text.startsWith(`${name}: `));
+  return all().filter(({ atlas }) => atlas === name);
 }
 
 /** @param {string} key */
 export function problemsOfOption(key) {
-  // A plain word such as `name` means the option only where it is spelt as a flag or a key.
-  const spelling = key.includes("-") ? `(?:--|[^\\w/-])${key}` : `(?:--|\`|\\bset |\\bto )${key}`;
-  return all().filter(({ text }) => new RegExp(`${spelling}(?![\\w./-])`).test(text));
+  return all().filter(({ options }) => options.includes(key));
 }
 
-/** A sign that tells the problems when it is pointed at, if there are any. @param {Problem[]} problems */
+/** A sign whose tooltip lists the problems. It comes in a list, which is empty if there are none. @param {Problem[]} problems */
 export function badge(problems) {
   const sign = element("span", `badge ${problems.some(({ isError }) => isError) ? "error" : "warning"}`, "!");
   Object.assign(sign, { role: "img", title: problems.map(({ text }) => text).join("\n") });
@@ -46,30 +44,45 @@ export function problemLine({ isError, text }, ...more) {
   return element("p", `problem ${isError ? "error" : "warning"}`, element("span", "", text), ...more);
 }
 
-/** The sprites of the open atlas that a problem is about. @param {Problem} problem @param {Map<string, string[]>} byPath */
-function spritesOf({ atlas, sprite, text }, byPath) {
-  if (atlas !== null && ![project.open?.name, project.open?.table].includes(atlas)) return [];
-  const words = sprite === null ? text.split(/[:;,] |`| and \d+ more| \(from |\)$| for /) : [sprite];
-  return [...new Set(words.flatMap((word) => byPath.get(word) ?? [word]).flatMap((name) => spriteNamed(name) ?? []))];
+/** The names of the open atlas's sprites, by their own path and by that of the sheet that they are cut from. */
+function spriteNamesByPath() {
+  /** @type {Map<string, string[]>} */
+  const byPath = new Map();
+  for (const { name, path, sheet } of project.art.values()) {
+    const sheetPath = sheet === null ? path : project.sheets[sheet]?.path;
+    for (const key of new Set([path, sheetPath])) {
+      const names = byPath.get(key) ?? [];
+      names.push(name);
+      byPath.set(key, names);
+    }
+  }
+  return byPath;
 }
 
-/** @param {Ways} goTo */
+/** The sprites of the open atlas that a problem concerns. @param {Problem} problem @param {Map<string, string[]>} byPath */
+function spritesOf({ atlas, sprites }, byPath) {
+  if (atlas !== null && ![project.open?.name, project.open?.table].includes(atlas)) return [];
+  const names = sprites.flatMap((nameOrPath) => byPath.get(nameOrPath) ?? [nameOrPath]);
+  return [...new Set(names.flatMap((name) => spriteNamed(name) ?? []))];
+}
+
+/** Fills the list of problems, and notes which sprites have any. @param {Navigation} goTo */
 export function showProblems(goTo) {
-  /** The sprites that come from each path. @type {Map<string, string[]>} */
-  const byPath = new Map();
-  for (const { name, path, sheet } of all().length > 0 ? project.art.values() : []) {
-    const from = sheet === null ? path : project.sheets[sheet]?.path;
-    for (const key of new Set([path, from])) byPath.set(key, byPath.get(key) ?? []).get(key)?.push(name);
-  }
+  const byPath = all().length > 0 ? spriteNamesByPath() : new Map();
+  // A problem may also name a key that has no control, such as `input`.
+  const keysWithControls = new Set(link.state?.options.map(({ key }) => key));
   bySprite.clear();
-  const options = (link.state?.options ?? []).map(({ key }) => ({ key, problems: problemsOfOption(key) }));
   const lines = all().map((problem) => {
-    const [sprites, { sheet }] = [spritesOf(problem, byPath), problem];
+    const { sheet, options } = problem;
+    const sprites = spritesOf(problem, byPath);
     for (const sprite of sprites) bySprite.set(sprite, [...problemsOfSprite(sprite), problem]);
-    const ways = options.filter(({ problems }) => problems.includes(problem)).map(({ key }) => button(key, () => goTo.option(key), "Go to this setting"));
-    if (sheet) ways.unshift(button("Open the image", () => goTo.sheet(sheet)));
-    if (sprites.length > 0) ways.unshift(button("Show", () => goTo.sprite(sprites[0])));
-    return problemLine(problem, ...ways);
+    const buttons = [];
+    if (sprites.length > 0) buttons.push(button("Show", () => goTo.sprite(sprites[0])));
+    if (sheet) buttons.push(button("Open the image", () => goTo.sheet(sheet)));
+    for (const key of options) {
+      if (keysWithControls.has(key)) buttons.push(button(key, () => goTo.option(key), "Go to this setting"));
+    }
+    return problemLine(problem, ...buttons);
   });
   const errors = all().filter(({ isError }) => isError).length;
   const counts = [errors && counted(errors, "error"), all().length > errors && counted(all().length - errors, "warning")];

@@ -15,18 +15,28 @@ import { isOwn, link, request, send } from "./link.js";
 /** @typedef {{ id: string, name: string, table: string, subfolder: string | null, sprites: number, scales: Scale[] }} Summary */
 /** @typedef {{ cell: Point | null, count: (number | null)[], margin: Point, spacing: Point, byColumns: boolean }} Grid */
 /** @typedef {{ id: string, path: string, slice: Grid | "islands" | null }} Sheet */
-/** @typedef {{ isError: boolean, atlas: string | null, sprite: string | null, text: string, sheet: Sheet | null }} Problem */
 /** @typedef {{ key: string, group: string, help: string, hint: string, default: string, shape: "switch" | "single" | "list", choices: string[] }} Spec */
 /** @typedef {{ table: string | null, subfolder: string | null, values: [key: string, value: Value][] }} Scope */
+
+/**
+ * @typedef {object} Problem an error or a warning
+ * @property {boolean} isError
+ * @property {string} code the stable name of its kind, such as `unused-rule`
+ * @property {string | null} atlas the name of the atlas that it concerns, or of the config's table
+ * @property {string[]} sprites each is a sprite's name, its path, or the path of the sheet that it is cut from
+ * @property {string[]} options the keys of the options that it concerns
+ * @property {string} text the message, which is only for showing
+ * @property {Sheet | null} sheet the image that it concerns, if slicing that may mend it
+ */
 
 /**
  * @typedef {object} State
  * @property {number} revision
  * @property {string} file
  * @property {string} folder
- * @property {[word: string, label: string][] | null} engines while there is no config
- * @property {string} base it tells one text of the config from another
- * @property {boolean} isBuilt whether the rest follows from that text
+ * @property {[word: string, label: string][] | null} engines the engines to start a config for, or null once there is one
+ * @property {string} base the hash of the config's text
+ * @property {boolean} isBuilt whether the atlases and problems come from a finished build of that text
  * @property {boolean} isConfigFaulty
  * @property {boolean} canUndo
  * @property {boolean} canRedo
@@ -37,14 +47,14 @@ import { isOwn, link, request, send } from "./link.js";
  */
 
 /**
- * @typedef {object} Art a sprite before it is scaled, and in those pixels
+ * @typedef {object} Art a sprite before it is scaled, with its settings in pixels of that size
  * @property {string} name
  * @property {string} path
  * @property {Point} size
  * @property {Point | null} pivot
  * @property {Sprite["nineSlice"]} nineSlice
  * @property {string | Point[]} hit
- * @property {number | null} sheet
+ * @property {number | null} sheet the index of its file in `project.sheets`, if that can be sliced
  */
 
 export const project = {
@@ -58,7 +68,8 @@ export const project = {
 };
 
 const loaded = { path: "", pixels: "", base: "", isChanged: false };
-let [isLoading, isHeld] = [false, false];
+let isLoading = false;
+let isHeld = false;
 /** @type {(keepsPlace: boolean) => void} */
 let onLoad = () => {};
 
@@ -84,7 +95,7 @@ export function openAtlas({ table, name }, scale) {
   return catchUp();
 }
 
-/** During a drag, a new build must not take the sprites away. @param {boolean} on */
+/** Stops or resumes the loading of new builds, which must not take the sprites away during a drag. @param {boolean} on */
 export function hold(on) {
   isHeld = on;
   if (!on) catchUp();
@@ -103,7 +114,7 @@ export async function catchUp() {
   document.body.ariaBusy = String((isLoading = true));
   const data = await request(path).then((response) => response.json()).catch(() => undefined);
   document.body.ariaBusy = String((isLoading = false));
-  // If it is gone, news of the next build is on its way.
+  // If the atlas was not found, a newer build has replaced it, and the state of that build is on its way.
   if (data && link.state?.base === state.base && link.pending === 0 && !isHeld) {
     Object.assign(loaded, { path, base: state.base, isChanged: false });
     open(summary, scale, data);
@@ -146,7 +157,7 @@ export function placeOfAtlas() {
   return { table: project.open?.table ?? "", atlas: project.open?.name ?? "" };
 }
 
-/** For the selected sprites. @param {string} key @param {Value} value */
+/** Saves a key of a rule for the selected sprites. @param {string} key @param {Value} value */
 export function saveRule(key, value) {
   return save({ kind: "rule", ...placeOfAtlas(), sprites: selectedSprites().map(({ name }) => name), key, value });
 }

@@ -21,7 +21,7 @@ export class Settings {
   #effect = Object.assign(element("p", "effect"), { role: "status" });
   #form = element("div", "options");
   panel = element("div", "settings", element("div", "pinned", labelled("For", this.#levelMenu), this.#effect, this.#filter), this.#form);
-  /** From the widest to the narrowest. @type {Level[]} */
+  /** The parts of the config that a setting can be saved in, from the widest to the narrowest. @type {Level[]} */
   #levels = [];
   /** @type {Map<string, { spec: Spec, row: HTMLElement, control: Control, reset: HTMLElement, notes: HTMLElement }>} */
   #rows = new Map();
@@ -73,7 +73,8 @@ export class Settings {
     for (const spec of specs) {
       if (group.firstChild?.textContent !== spec.group) this.#form.append((group = element("section", "", element("h3", "", spec.group))));
       const control = controlFor(spec, (value) => this.#save(spec.key, value));
-      const [reset, notes] = [button("Reset", () => this.#save(spec.key, null), "Take this setting out of the file"), element("div", "")];
+      const reset = button("Reset", () => this.#save(spec.key, null), "Take this setting out of the file");
+      const notes = element("div", "");
       const row = element("div", "option", control.element, element("p", "hint", spec.help.replaceAll("`", ""), " ", reset), notes);
       row.dataset.key = spec.key;
       group.append(row);
@@ -125,7 +126,7 @@ function valueAt(scopes, { table, subfolder }, key) {
   return scopes.find((scope) => scope.table === table && scope.subfolder === subfolder)?.values.find(([name]) => name === key)?.[1];
 }
 
-/** As they would follow its flag. @param {unknown} value @param {Spec} spec @returns {string[]} */
+/** An option's value as the words that would follow its flag. @param {unknown} value @param {Spec} spec @returns {string[]} */
 function wordsOf(value, spec) {
   if (Array.isArray(value)) return value.flatMap((one) => wordsOf(one, spec));
   if (value && typeof value === "object") return Object.entries(value).map(([key, one]) => `${key}=${[one].flat().join("x")}`);

@@ -13,13 +13,13 @@ import { artOf, currentSprite, project, save } from "./project.js";
 /** @import { Handle, Stage } from "./stage.js" */
 
 const WAYS = [["whole", "Not sliced"], ["cell", "Cells of a size"], ["count", "Columns and rows"], ["islands", "Islands of pixels"]];
-/** A slip of the hand should not start a build of a million sprites. */
+/** The most cells of a grid. A slip of the hand should not start a build of a million sprites. */
 const MOST_CELLS = 20000;
 
 export class SliceTool {
   label = "Slice";
   key = "s";
-  /** It stays when its sprite has become many. @type {Sheet | undefined} */
+  /** The image that is being sliced. It stays open when its one sprite has become many. @type {Sheet | undefined} */
   #sheet;
   /** @type {{ build: string, image?: ImageBitmap, fault?: string } | undefined} */
   #picture;
@@ -61,7 +61,8 @@ export class SliceTool {
 
   lack() {
     if (!this.#sheet) return currentSprite() ? "Only a still image can be sliced." : "Select the sheet in the list of sprites.";
-    const [build, { id }] = [project.open?.id ?? "", this.#sheet];
+    const build = project.open?.id ?? "";
+    const { id } = this.#sheet;
     if (this.#picture?.build !== build) this.#load(id, (this.#picture = { build, image: this.#picture?.image }));
     return this.#picture.image ? "" : (this.#picture.fault ?? "Loading…");
   }
@@ -88,7 +89,10 @@ export class SliceTool {
   /** The cells across and down, as the program lays them out. A count that does not divide gives a fraction. @param {Grid} grid */
   #axes({ cell, count, margin, spacing }) {
     return [0, 1].map((axis) => {
-      const [side, start, gap, given] = [this.bounds()[axis + 2], margin[axis], spacing[axis], count[axis]];
+      const side = this.bounds()[axis + 2];
+      const start = margin[axis];
+      const gap = spacing[axis];
+      const given = count[axis];
       const size = cell?.[axis] ?? (side - 2 * start - ((given ?? 1) - 1) * gap) / (given ?? 1);
       return { size, start, step: size + gap, count: given ?? (cell ? Math.floor((side + gap - start) / (size + gap)) : 1) };
     });
@@ -136,7 +140,8 @@ export class SliceTool {
   #sliceOf(way) {
     if (way === "whole" || way === "islands") return way === "islands" ? way : null;
     const [, , w, h] = this.bounds();
-    let [side, rest] = [w, h];
+    let side = w;
+    let rest = h;
     while (rest) [side, rest] = [rest, side % rest];
     /** @type {Grid} */
     const grid = this.#grid ?? { cell: side >= 8 ? [side, side] : [w, h], count: [null, null], margin: [0, 0], spacing: [0, 0], byColumns: false };
@@ -159,7 +164,8 @@ export class SliceTool {
 
   /** @returns {Handle[]} */
   handles() {
-    const [grid, sheet] = [this.#grid, this.#sheet];
+    const grid = this.#grid;
+    const sheet = this.#sheet;
     if (!grid || !sheet) return [];
     const [across, down] = this.#axes(grid);
     const move = (/** @type {Point} */ to) => {
@@ -178,21 +184,24 @@ export class SliceTool {
 
   /** @param {Stage} stage */
   paint(stage) {
-    const [bounds, grid, image] = [this.bounds(), this.#grid, this.#picture?.image];
+    const bounds = this.bounds();
+    const grid = this.#grid;
+    const image = this.#picture?.image;
     stage.backdrop(bounds);
     if (image) stage.draw(image, bounds, bounds);
     if (!grid) return stage.caption(`${bounds[2]} × ${bounds[3]} pixels`, [0, 0]);
     const [across, down] = this.#axes(grid);
     const [xs, ys] = [across, down].map(({ start, step, size, count }) =>
       Array.from({ length: 2 * Math.max(count, 1) }, (_, at) => start + Math.floor(at / 2) * step + (at % 2) * size));
-    const [w, h] = [xs[xs.length - 1] - xs[0], ys[ys.length - 1] - ys[0]];
+    const w = xs[xs.length - 1] - xs[0];
+    const h = ys[ys.length - 1] - ys[0];
     stage.lines([...xs.map((x) => /** @type {Rect} */ ([x, ys[0], 0, h])), ...ys.map((y) => /** @type {Rect} */ ([xs[0], y, w, 0]))], GUIDE);
     stage.knob([xs[1], ys[1]], ACCENT, 6);
     stage.caption(`${across.count} × ${down.count} cells of ${Number(across.size.toFixed(1))} × ${Number(down.size.toFixed(1))} pixels`, [0, 0]);
   }
 }
 
-/** As short as the file can say it. @param {Grid} grid */
+/** The shortest value of `slice` that gives this grid. @param {Grid} grid */
 function spelt({ cell, count: [columns, rows], margin, spacing, byColumns }) {
   const size = (/** @type {Point} */ [w, h]) => (w === h ? w || null : `${w}x${h}`);
   const keys = { cell: cell?.join("x"), columns, rows, margin: size(margin), spacing: size(spacing), order: byColumns ? "columns" : null };

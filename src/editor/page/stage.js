@@ -31,7 +31,7 @@ import { artOf, hold } from "./project.js";
  * @property {(point: Point) => void} [tap]
  */
 
-/** In pixels of CSS: how near the pointer must come. */
+/** How near the pointer must come to a handle, in CSS pixels. */
 export const REACH = 9;
 
 export class Stage extends Surface {
@@ -39,14 +39,14 @@ export class Stage extends Surface {
   tool;
   /** Each sprite on its untrimmed canvas, once its page is decoded. @type {WeakMap<Sprite, HTMLCanvasElement | null>} */
   #images = new WeakMap();
-  /** They stand in while a new build's page is on its way. @type {Map<string, HTMLCanvasElement>} */
+  /** The last image of each sprite, by its name. These stand in while a new build's page is on its way. @type {Map<string, HTMLCanvasElement>} */
   #lastImages = new Map();
 
   get #active() {
     return this.tool?.lack?.() ? undefined : this.tool;
   }
 
-  /** In pixels of the art. */
+  /** How near the pointer must come to a handle, in pixels of the art. */
   get reach() {
     return (REACH * devicePixelRatio) / this.zoom;
   }
@@ -101,9 +101,10 @@ export class Stage extends Surface {
     };
   }
 
-  /** With Ctrl, the arrows pan. @param {KeyboardEvent} event */
+  /** Passes a key to the tool. With Ctrl, the arrows pan instead. @param {KeyboardEvent} event */
   press(event) {
-    const [tool, arrow] = [this.#active, arrowOf(event)];
+    const tool = this.#active;
+    const arrow = arrowOf(event);
     if (event.ctrlKey || event.metaKey || !(arrow ? tool?.nudge : tool?.press)) return super.press(event);
     if (!arrow) return tool?.press?.(event.key) ?? false;
     tool?.nudge?.(event.shiftKey ? [arrow[0] * 10, arrow[1] * 10] : arrow);
@@ -147,13 +148,13 @@ export class Stage extends Surface {
     this.context.globalAlpha = 1;
   }
 
-  /** With its untrimmed corner at a point. @param {Sprite} sprite @param {Point} corner */
+  /** Draws a sprite with its untrimmed corner at a point. @param {Sprite} sprite @param {Point} corner */
   sprite(sprite, corner = [0, 0], alpha = 1) {
     const image = this.imageOf(sprite);
     if (image) this.draw(image, [0, 0, image.width, image.height], [...corner, ...artOf(sprite).size], alpha);
   }
 
-  /** Lines across or down, each as a rectangle. Their dark edges show on any art. @param {Rect[]} lines @param {string} colour */
+  /** Draws lines across or down, each given as a rectangle. Their dark edges show on any art. @param {Rect[]} lines @param {string} colour */
   lines(lines, colour, edgeColour = "#0008") {
     const unit = Math.round(devicePixelRatio);
     for (const [edge, fill] of /** @type {const} */ ([[unit, edgeColour], [0, colour]])) {
@@ -175,7 +176,7 @@ export class Stage extends Surface {
     context.stroke();
   }
 
-  /** Above a point. @param {string} text @param {Point} point */
+  /** Draws a text above a point. @param {string} text @param {Point} point */
   caption(text, point) {
     const [x, y] = this.pointOnScreen(point);
     Object.assign(this.context, { fillStyle: "#9aa1b2", font: `${12 * devicePixelRatio}px system-ui, sans-serif` });

@@ -1,4 +1,4 @@
-// What the tools for sprites have in common: whom a change is for, and the way to the other frames.
+// What the tools for sprites have in common: which sprites a change is for, and stepping to the other frames.
 
 import { framesOf } from "../../export/preview/atlas.js";
 import { counted, element, nameLabel } from "../../export/preview/dom.js";
@@ -11,13 +11,15 @@ import { animationOf, artOf, currentSprite } from "./project.js";
 
 /** The frames of the current sprite's animation, each once, or else the selection. */
 export function fellowsOfCurrent() {
-  const [animation, selected] = [animationOf(currentSprite()), selectedSprites()];
+  const animation = animationOf(currentSprite());
+  const selected = selectedSprites();
   return animation && (selection.animation || selected.length === 1) ? [...new Set(framesOf(animation))] : selected;
 }
 
 /** @param {number} step */
 function stepThrough(step) {
-  const [fellows, selected] = [fellowsOfCurrent(), selectedSprites()];
+  const fellows = fellowsOfCurrent();
+  const selected = selectedSprites();
   const next = fellows.at((fellows.indexOf(/** @type {Sprite} */ (currentSprite())) + step) % fellows.length);
   if (next) select(selected.length > 1 ? selected : [next], next, selection.animation);
 }
@@ -35,7 +37,7 @@ export class SpriteTool {
   });
   panel = element("div", "tool", element("div", "subject", this.#name, ...this.#steps), this.#target, row(this.#whole, this.#onlyThis), this.#problems);
 
-  /** Only while nothing is lacking. */
+  /** The current sprite. Read it only while `lack` asks for nothing. */
   get sprite() {
     return /** @type {Sprite} */ (currentSprite());
   }

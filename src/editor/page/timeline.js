@@ -21,7 +21,7 @@ export class Timeline {
   label = "Animation";
   key = "m";
   strip = byId("frames", HTMLElement);
-  /** It stays while the user selects sprites to add to it. */
+  /** The name of the open animation. It stays open while the user selects sprites to add to it. */
   #name = "";
   #at = 0;
   /** When it began to play, in ms. @type {number | undefined} */
@@ -72,7 +72,7 @@ export class Timeline {
     });
   }
 
-  /** Only while nothing is lacking. */
+  /** The open animation. Read it only while `lack` asks for nothing. */
   get #animation() {
     return /** @type {Sequence} */ (atlas.animations.find(({ name }) => name === this.#name));
   }
@@ -91,7 +91,8 @@ export class Timeline {
   }
 
   refresh() {
-    const [animation, count] = [this.#animation, selectedSprites().length];
+    const animation = this.#animation;
+    const count = selectedSprites().length;
     const isOwnSelection = selection.animation !== "" && selection.animation === this.#name;
     this.#forOne.hidden = !animation;
     Object.assign(this.#create, { textContent: `New animation of ${counted(count, "sprite")}`, hidden: count === 0 || isOwnSelection });
@@ -254,10 +255,11 @@ export class Timeline {
 
   /** @param {Stage} stage */
   paint(stage) {
-    const [bounds, frames] = [this.bounds(), framesOf(this.#animation)];
+    const bounds = this.bounds();
+    const frames = framesOf(this.#animation);
     const sprite = frames[Math.min(this.#at, frames.length - 1)];
     const { pivot } = artOf(sprite);
-    // Asked for early, the next frame is ready when its turn comes.
+    // Ask for the next frame early, so that it is ready when its turn comes.
     stage.imageOf(frames[(this.#at + 1) % frames.length]);
     stage.backdrop(bounds);
     stage.sprite(sprite, pivot ? [-pivot[0], -pivot[1]] : [0, 0]);

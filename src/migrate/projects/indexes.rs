@@ -1,68 +1,81 @@
-//! libGDX's names: `run_3` is the region `run` with index 3, even alone, and no other number is an index.
+//! Makes an atlas name its regions as libGDX's packer does.
+//!
+//! There, `run_3` is the region `run` with index 3, even alone, and no other number is an index.
 
 use std::collections::{HashMap, HashSet};
 
-use super::cover::{Reach, Wish, escaped};
-use super::project::{Atlas, Project};
+use super::cover::{GlobReach, WantedLine, escaped};
+use super::migration::{AtlasDraft, Migration};
 use crate::source::SourceFile;
 use crate::support::names::split_number;
 use crate::support::wording::first_few;
 
-pub(super) const NO_ANIMATION: &str = "animation = false";
+/// The line of a rule that keeps numbered files from becoming frames.
+const NO_ANIMATION: &str = "animation = false";
 
+/// A file's path without its extension, and without the `.9` of a nine-patch.
 fn stem(file: &SourceFile) -> &str {
     file.stem_of_nine_patch().unwrap_or(file.stem())
 }
 
-/// The name and the index.
+/// Splits `run_3` into the name and the index, as libGDX does. It gives `None` if there is no index.
 fn split_index(stem: &str) -> Option<(&str, &str)> {
     let is_index = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     stem.rsplit_once('_').filter(|(name, digits)| !name.is_empty() && is_index(digits))
 }
 
-/// Adds what makes the `libgdx` format name regions so. Files that fail the test have no index.
-pub(super) fn carry(project: &mut Project, atlas: &mut Atlas, has_indexes: impl Fn(&SourceFile) -> bool) {
-    let Atlas { art, rules, lone_frames, .. } = atlas;
-    rules.extend(art.rules(project, Reach::Folders, None, |file| (!has_indexes(file)).then(|| NO_ANIMATION.into())));
-    if !project.engine.has_format("libgdx") {
+/// Adds the rules and animations that make the `libgdx` format give each region its old name and index.
+///
+/// Files for which `has_indexes` is false get no index, and are no frames in any format.
+pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_indexes: impl Fn(&SourceFile) -> bool) {
+    let AtlasDraft { art, rules, single_frame_animations, .. } = atlas;
+    rules.extend(
+        art.rules(migration, GlobReach::Folders, None, |file| (!has_indexes(file)).then(|| NO_ANIMATION.into())),
+    );
+    if !migration.engine.has_format("libgdx") {
         return;
     }
-    // As atlasmith groups them.
+    // The numbered files, each with the name of the animation that atlasmith would put it in.
+    let mut numbered = Vec::new();
     let mut series: HashMap<&str, Vec<&SourceFile>> = HashMap::new();
-    let numbered = art.files.iter().filter(|file| has_indexes(file));
-    let numbered = Vec::from_iter(numbered.filter_map(|file| Some((file, split_number(stem(file))?.name))));
-    for &(file, name) in &numbered {
-        series.entry(name).or_default().push(file);
+    for file in art.files.iter().filter(|file| has_indexes(file)) {
+        if let Some(parts) = split_number(stem(file)) {
+            numbered.push((file, parts.name));
+            series.entry(parts.name).or_default().push(file);
+        }
     }
-    let indexed: HashMap<&str, usize> = series
-        .iter()
-        .map(|(&name, files)| (name, files.iter().filter(|file| split_index(stem(file)).is_some()).count()))
-        .collect();
+    // How many files of each series have an index to libGDX.
+    let mut indexed_counts = HashMap::new();
+    for (&name, files) in &series {
+        indexed_counts.insert(name, files.iter().filter(|file| split_index(stem(file)).is_some()).count());
+    }
     let plain_names: HashSet<&str> = art.files.iter().map(stem).collect();
-    let (mut wishes, mut renumbered, mut renamed) = (Vec::new(), Vec::new(), Vec::new());
-    for (file, own_name) in numbered {
+    let mut wanted_lines = Vec::new();
+    let mut renumbered = Vec::new();
+    let mut renamed = Vec::new();
+    for (file, series_name) in numbered {
         let Some((name, index)) = split_index(stem(file)) else {
-            if series[own_name].len() > 1 {
-                wishes.push(Wish { file, line: Some(NO_ANIMATION.into()) });
+            if series[series_name].len() > 1 {
+                wanted_lines.push(WantedLine { file, line: Some(NO_ANIMATION.into()) });
             }
             continue;
         };
-        wishes.push(Wish { file, line: None });
-        let is_alone = indexed[own_name] == 1;
-        if name != own_name || (is_alone && plain_names.contains(name)) {
+        wanted_lines.push(WantedLine { file, line: None });
+        let is_alone = indexed_counts[series_name] == 1;
+        if name != series_name || (is_alone && plain_names.contains(name)) {
             renamed.push(stem(file));
         } else if is_alone {
-            lone_frames.push((name.to_owned(), escaped(stem(file))));
+            single_frame_animations.push((name.to_owned(), escaped(stem(file))));
             if index.contains(|digit| digit != '0') {
                 renumbered.push(stem(file));
             }
         }
     }
-    rules.extend(art.rules_for(project, &wishes, Reach::Series, None));
+    rules.extend(art.rules_for(migration, &wanted_lines, GlobReach::Series, None));
     if !renumbered.is_empty() {
-        project.lost.push(format!("{}: a frame that is alone gets the index 0", first_few(&renumbered)));
+        migration.lost.push(format!("{}: a frame that is alone gets the index 0", first_few(&renumbered)));
     }
     if !renamed.is_empty() {
-        project.lost.push(format!("{}: the region is not named as libGDX splits it at `_`", first_few(&renamed)));
+        migration.lost.push(format!("{}: the region is not named as libGDX splits it at `_`", first_few(&renamed)));
     }
 }

@@ -1,33 +1,41 @@
-//! JSON as libGDX reads it: with comments, and with quotes and the commas at the ends of lines left out.
+//! Reads JSON as libGDX does: with comments, and with quotes and the commas at the ends of lines left out.
 //!
 //! Neither JSON5 nor Hjson reads `{filterMin: Linear, filterMag: Linear}` that way.
 
 use serde_json::{Map, Value};
 
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 
-/// An object in which every plain value is text.
+/// Reads a text that holds one object. Its numbers and booleans all become strings.
 pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
     let mut reader = Reader { rest: text };
     let root = reader.root();
     root.map_err(|fault| fault.suffixed("; correct it").at_offset(text, text.len() - reader.rest.len()))
 }
 
+/// A parser that works through a text from its start.
 struct Reader<'a> {
+    /// The part of the text that has not been read yet.
     rest: &'a str,
 }
 
 impl Reader<'_> {
+    /// Reads the whole text as one object.
     fn root(&mut self) -> Result<Value, Diagnostic> {
         if !self.eat('{') {
-            return Err("expected `{`".into());
+            return Err(diagnostic!(InvalidProject, "expected `{{`"));
         }
         let root = self.object(0)?;
         self.skip_space();
-        if self.rest.is_empty() { Ok(root) } else { Err("expected nothing after the last `}`".into()) }
+        if self.rest.is_empty() {
+            Ok(root)
+        } else {
+            Err(diagnostic!(InvalidProject, "expected nothing after the last `}}`"))
+        }
     }
 
+    /// Skips white space and comments.
     fn skip_space(&mut self) {
         loop {
             self.rest = self.rest.trim_start();
@@ -41,14 +49,22 @@ impl Reader<'_> {
         }
     }
 
+    /// Skips this character if it comes next, after any space. Returns whether it did.
     fn eat(&mut self, mark: char) -> bool {
         self.skip_space();
-        self.rest.strip_prefix(mark).map(|after| self.rest = after).is_some()
+        let Some(after) = self.rest.strip_prefix(mark) else { return false };
+        self.rest = after;
+        true
     }
 
+    /// Reads an object, a list or a word. `depth` is how many objects and lists it is inside.
     fn value(&mut self, depth: usize) -> Result<Value, Diagnostic> {
         if depth > limits::DATA_FILE_DEPTH {
-            return Err(fault!("values are nested past the limit of {} levels", limits::DATA_FILE_DEPTH));
+            return Err(diagnostic!(
+                InvalidProject,
+                "values are nested past the limit of {} levels",
+                limits::DATA_FILE_DEPTH
+            ));
         }
         if self.eat('{') {
             return self.object(depth);
@@ -64,6 +80,7 @@ impl Reader<'_> {
         Ok(Value::Array(items))
     }
 
+    /// Reads the rest of an object whose `{` has been read.
     fn object(&mut self, depth: usize) -> Result<Value, Diagnostic> {
         let mut entries = Map::new();
         while !self.eat('}') {
@@ -71,7 +88,7 @@ impl Reader<'_> {
             let after_key = self.rest;
             if !self.eat(':') {
                 self.rest = after_key;
-                return Err("expected `:` after the key".into());
+                return Err(diagnostic!(InvalidProject, "expected `:` after the key"));
             }
             entries.insert(key, self.value(depth + 1)?);
             self.eat(',');
@@ -79,21 +96,29 @@ impl Reader<'_> {
         Ok(Value::Object(entries))
     }
 
-    /// Without quotes, it runs to one of the `ends`, a comment or the end of the line.
+    /// Reads a key or a plain value. Without quotes, it runs to one of the `ends`, a comment or the end of the line.
+    ///
+    /// `expected` is what an error says is missing.
     fn word(&mut self, ends: &[char], expected: &str) -> Result<String, Diagnostic> {
         if self.rest.starts_with('"') {
             let mut strings = serde_json::Deserializer::from_str(self.rest).into_iter::<String>();
-            let word =
-                strings.next().and_then(Result::ok).ok_or("expected a closing quote, and only JSON's escapes")?;
+            let Some(Ok(word)) = strings.next() else {
+                return Err(diagnostic!(InvalidProject, "expected a closing quote, and only JSON's escapes"));
+            };
             self.rest = &self.rest[strings.byte_offset()..];
             return Ok(word);
         }
-        let is_comment = |at: usize| self.rest[at..].starts_with("//") || self.rest[at..].starts_with("/*");
-        let is_end = |&(at, c): &(usize, char)| ends.contains(&c) || c == '\n' || c == '\r' || is_comment(at);
-        let (word, after) =
-            self.rest.split_at(self.rest.char_indices().find(is_end).map_or(self.rest.len(), |(at, _)| at));
+        let starts_comment =
+            |index: usize| self.rest[index..].starts_with("//") || self.rest[index..].starts_with("/*");
+        let is_end = |&(index, c): &(usize, char)| ends.contains(&c) || c == '\n' || c == '\r' || starts_comment(index);
+        let end = self.rest.char_indices().find(is_end).map_or(self.rest.len(), |(index, _)| index);
+        let (word, after) = self.rest.split_at(end);
         self.rest = after;
-        if word.is_empty() { Err(fault!("expected {expected}")) } else { Ok(word.trim_end().to_owned()) }
+        if word.is_empty() {
+            Err(diagnostic!(InvalidProject, "expected {expected}"))
+        } else {
+            Ok(word.trim_end().to_owned())
+        }
     }
 }
 

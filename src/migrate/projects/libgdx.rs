@@ -1,15 +1,15 @@
-//! A tree of art for libGDX's packer, in which each `pack.json` overrides those above it.
+//! Reads a tree of art for libGDX's packer, in which each `pack.json` overrides those above it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::art::Art;
-use super::cover::Reach;
+use super::cover::GlobReach;
 use super::fields::{self, Fields, Harmless};
-use super::places::folder_of;
-use super::project::{Atlas, Project};
-use super::scales::{self, Variant};
+use super::inputs::AtlasInputs;
+use super::migration::{AtlasDraft, Migration};
+use super::paths::folder_of;
+use super::scales::{self, ScaleVariant};
 use super::{indexes, lenient_json};
 use crate::config::OtherPacker;
 use crate::migrate::engines::Engine;
@@ -17,8 +17,10 @@ use crate::model::{Error, ErrorKind, Result};
 use crate::source::SourceFile;
 use crate::support::{files, limits};
 
+/// The name of the file that holds a folder's settings.
 const FILE_NAME: &str = "pack.json";
 
+/// The settings that may be dropped without a warning.
 const HARMLESS: &Harmless = &[
     ("atlasExtension", &[".atlas"]),
     ("combineSubdirectories", &["*"]),
@@ -36,25 +38,30 @@ const HARMLESS: &Harmless = &[
     ("wrapY", &["ClampToEdge"]),
 ];
 
-/// The defaults of what is carried over for the whole atlas. A subfolder that repeats one has changed nothing.
+/// libGDX's defaults for the settings that are carried over for the whole atlas. A subfolder that repeats one has
+/// changed nothing.
 const DEFAULTS: &str = r#"{
     pot: true, paddingX: 2, paddingY: 2, edgePadding: true, rotation: false, square: false, multipleOfFour: false,
     alphaThreshold: 0, filterMin: Nearest, filterMag: Nearest, format: RGBA8888, alias: true, premultiplyAlpha: false,
     bleed: true, bleedIterations: 2, fast: false, grid: false, scale: [1], scaleSuffix: [""], scaleResampling: [bicubic]
 }"#;
 
-/// What can differ from folder to folder in one atlas of ours.
+/// The settings of a folder that can be carried over although its sprites share their pages with other folders.
 #[derive(Clone, Copy)]
-struct Folder {
+struct FolderSettings {
     is_ignored: bool,
+    /// Whether its sprites' names have no folders.
     is_flat: bool,
+    /// Whether a number after `_` is the index of a frame.
     has_indexes: bool,
+    /// Whether sprites are trimmed in x, and in y.
     strips: [bool; 2],
+    /// Whether sprites are extruded into their padding.
     duplicates_padding: bool,
     max_size: [u16; 2],
 }
 
-impl Folder {
+impl FolderSettings {
     const DEFAULT: Self = Self {
         is_ignored: false,
         is_flat: false,
@@ -64,8 +71,10 @@ impl Folder {
         max_size: [1024; 2],
     };
 
+    /// These settings, with those that a `pack.json` has in their place.
     fn overridden(self, fields: &mut Fields) -> Self {
-        let ([strips_x, strips_y], [w, h]) = (self.strips, self.max_size);
+        let [strips_x, strips_y] = self.strips;
+        let [w, h] = self.max_size;
         Self {
             is_ignored: fields.flag("ignore").unwrap_or(self.is_ignored),
             is_flat: fields.flag("flattenPaths").unwrap_or(self.is_flat),
@@ -79,113 +88,124 @@ impl Folder {
         }
     }
 
+    /// Whether sprites are trimmed on all sides, which is the only trimming that atlasmith has.
     fn trims(self) -> bool {
         self.strips == [true; 2]
     }
 }
 
-pub(super) fn read(root: &Path, engine: Option<&'static Engine>) -> Result<Project> {
+/// Carries over the folder `root` as one atlas. An `engine` replaces libGDX.
+pub(super) fn read(root: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
     let own_engine = Engine::named("libgdx").expect("it is in the table");
-    let mut project = Project::new(OtherPacker::Libgdx, root, engine.unwrap_or(own_engine));
-    let base = project.base.clone();
+    let mut migration = Migration::new(OtherPacker::Libgdx, root, engine.unwrap_or(own_engine));
+    let base = migration.base.clone();
     if base.parent().and_then(settings_file).is_some() {
-        project.lose("../pack.json", "it is not read; name it instead, if the atlas starts in its folder");
+        migration.lose("../pack.json", "it is not read; name it instead, if the atlas starts in its folder");
     }
     let mut fields = settings_in(root)?;
-    let top = Folder::DEFAULT.overridden(&mut fields);
-    let mut art = Art::find(&mut project, vec![base.clone()], false)?;
-    let folders = subfolders(&mut project, &art, top, &fields)?;
-    let folder = |file: &SourceFile| folders.get(folder_of(&file.file)).copied().unwrap_or(top);
-    art.leave_out(&mut project, Reach::Folders, |file| folder(file).is_ignored)?;
-    art.flatten(&mut project, |file| folder(file).is_flat)?;
+    let top = FolderSettings::DEFAULT.overridden(&mut fields);
+    let mut art = AtlasInputs::find(&mut migration, vec![base.clone()], false)?;
+    let folders = subfolders(&mut migration, &art, top, &fields)?;
+    let settings_of = |file: &SourceFile| folders.get(folder_of(&file.file)).copied().unwrap_or(top);
+    art.leave_out(&mut migration, GlobReach::Folders, |file| settings_of(file).is_ignored)?;
+    art.flatten(&mut migration, |file| settings_of(file).is_flat)?;
 
-    project.set("trim-names", true, "names");
-    project.set("nine-patch", true, "nine-patches");
-    project.set("trim", top.trims(), "stripWhitespaceX");
-    let used = Vec::from_iter(art.files.iter().map(folder));
+    migration.set("trim-names", true, "names");
+    migration.set("nine-patch", true, "nine-patches");
+    migration.set("trim", top.trims(), "stripWhitespaceX");
+    let used: Vec<FolderSettings> = art.files.iter().map(settings_of).collect();
     if used.iter().any(|folder| folder.strips[0] != folder.strips[1]) {
-        project.lose("stripWhitespaceX", "trimming along one axis has no counterpart, so these sprites are whole");
+        migration.lose("stripWhitespaceX", "trimming along one axis has no counterpart, so these sprites are whole");
     }
     let largest = |axis: usize| used.iter().map(|folder| folder.max_size[axis]).max().unwrap_or(top.max_size[axis]);
     if used.iter().any(|folder| folder.max_size != used[0].max_size) {
-        project.lose("maxWidth", "the folders differ in it or in maxHeight, and all get the largest");
+        migration.lose("maxWidth", "the folders differ in it or in maxHeight, and all get the largest");
     }
-    project.set_max_size([largest(0).into(), largest(1).into()], "maxWidth");
-    let padding = carry_layout(&mut project, &mut fields, top);
-    carry_pixels(&mut project, &mut fields);
-    carry_scales_and_filters(&mut project, &mut fields);
-    project.lose_rest(fields, HARMLESS, "");
+    migration.set_max_size([largest(0).into(), largest(1).into()], "maxWidth");
+    let padding = carry_layout(&mut migration, &mut fields, top);
+    carry_pixels(&mut migration, &mut fields);
+    carry_scales_and_filters(&mut migration, &mut fields);
+    migration.lose_rest(fields, HARMLESS, "");
 
-    let mut atlas = Atlas::new("pack", art);
-    if project.engine.setting("trim").is_none() {
+    let mut atlas = AtlasDraft::new("pack", art);
+    if migration.engine.setting("trim").is_none() {
         let trim =
-            |file: &SourceFile| (folder(file).trims() != top.trims()).then(|| format!("trim = {}", !top.trims()));
-        atlas.rules.extend(atlas.art.rules(&mut project, Reach::Folders, None, trim));
+            |file: &SourceFile| (settings_of(file).trims() != top.trims()).then(|| format!("trim = {}", !top.trims()));
+        atlas.rules.extend(atlas.art.rules(&mut migration, GlobReach::Folders, None, trim));
     }
     let extrude = |file: &SourceFile| {
         let depth = if top.duplicates_padding { 0 } else { (padding / 2).min(limits::SPACING) };
-        (folder(file).duplicates_padding != top.duplicates_padding).then(|| format!("extrude = {depth}"))
+        (settings_of(file).duplicates_padding != top.duplicates_padding).then(|| format!("extrude = {depth}"))
     };
-    atlas.rules.extend(atlas.art.rules(&mut project, Reach::Folders, None, extrude));
-    indexes::carry(&mut project, &mut atlas, |file| folder(file).has_indexes);
-    project.atlases.push(atlas);
-    Ok(project)
+    atlas.rules.extend(atlas.art.rules(&mut migration, GlobReach::Folders, None, extrude));
+    indexes::carry(&mut migration, &mut atlas, |file| settings_of(file).has_indexes);
+    migration.atlases.push(atlas);
+    Ok(migration)
 }
 
-/// In any letter case, so that every system finds the same. Among several, the lower case wins.
+/// Finds a folder's `pack.json` in any letter case, so that every system finds the same. Among several, the lower case
+/// wins.
 fn settings_file(folder: &Path) -> Option<PathBuf> {
     let named = fs::read_dir(folder).ok()?.flatten().filter(|entry| entry.file_name().eq_ignore_ascii_case(FILE_NAME));
     named.map(|entry| entry.path()).filter(|path| path.is_file()).max()
 }
 
+/// Reads a folder's `pack.json`. A folder without one has no settings.
 fn settings_in(folder: &Path) -> Result<Fields> {
     let Some(file) = settings_file(folder) else { return Ok(Fields::default()) };
-    let text = files::read_text(&file, limits::TEXT_FILE_BYTES).map_err(Into::into);
-    let root = text.and_then(|text| lenient_json::read(&text));
-    root.map(Fields::of).map_err(|fault| Error::at(ErrorKind::Input, &file, fault))
+    let text =
+        files::read_text(&file, limits::TEXT_FILE_BYTES).map_err(|cause| Error::at(ErrorKind::Input, &file, cause))?;
+    let root = lenient_json::read(&text).map_err(|fault| Error::at(ErrorKind::Input, &file, fault))?;
+    Ok(Fields::of(root))
 }
 
-/// The settings of each subfolder with art. What one sets for its pages alone is listed.
-fn subfolders(project: &mut Project, art: &Art, top: Folder, top_fields: &Fields) -> Result<BTreeMap<PathBuf, Folder>> {
-    let base = project.base.clone();
-    let mut places = BTreeSet::new();
+/// Reads the settings of each subfolder with art. What one sets for its own pages is listed as not carried over.
+fn subfolders(
+    migration: &mut Migration,
+    art: &AtlasInputs,
+    top: FolderSettings,
+    top_fields: &Fields,
+) -> Result<BTreeMap<PathBuf, FolderSettings>> {
+    let base = migration.base.clone();
+    let mut folder_paths = BTreeSet::new();
     for file in &art.files {
-        places.extend(folder_of(&file.file).ancestors().take_while(|&folder| folder != base));
+        folder_paths.extend(folder_of(&file.file).ancestors().take_while(|&folder| folder != base));
     }
     let mut defaults = Fields::of(lenient_json::read(DEFAULTS).expect("the defaults are valid"));
     defaults.overlay(top_fields);
-    let mut folders: BTreeMap<PathBuf, Folder> = BTreeMap::new();
+    let mut folders: BTreeMap<PathBuf, FolderSettings> = BTreeMap::new();
     // A folder sorts before those inside it.
-    for place in places {
-        let mut fields = settings_in(place)?;
-        let folder = folders.get(folder_of(place)).copied().unwrap_or(top).overridden(&mut fields);
-        folders.insert(place.to_owned(), folder);
+    for path in folder_paths {
+        let mut fields = settings_in(path)?;
+        let folder = folders.get(folder_of(path)).copied().unwrap_or(top).overridden(&mut fields);
+        folders.insert(path.to_owned(), folder);
         fields.drop_those_of(&defaults);
         if !folder.is_ignored {
-            let place = format!(" in {}/{FILE_NAME}: all folders share their pages", files::relative(place, &base));
-            project.lose_rest(fields, HARMLESS, &place);
+            let place = format!(" in {}/{FILE_NAME}: all folders share their pages", files::relative(path, &base));
+            migration.lose_rest(fields, HARMLESS, &place);
         }
     }
     Ok(folders)
 }
 
-/// Returns the padding.
-fn carry_layout(project: &mut Project, fields: &mut Fields, top: Folder) -> u32 {
-    let [across, down] = ["paddingX", "paddingY"].map(|key| fields.whole(key).unwrap_or(2));
+/// Sets the options for spacing and packing, and returns the padding.
+fn carry_layout(migration: &mut Migration, fields: &mut Fields, top: FolderSettings) -> u32 {
+    let across = fields.whole("paddingX").unwrap_or(2);
+    let down = fields.whole("paddingY").unwrap_or(2);
     if across != down {
-        project.lose("paddingX", "it differs from paddingY, and the larger counts for both");
+        migration.lose("paddingX", "it differs from paddingY, and the larger counts for both");
     }
     let padding = u32::from(across.max(down));
     let extrude = if top.duplicates_padding { padding / 2 } else { 0 };
-    project.set("padding", padding, "paddingX");
-    project.set("extrude", extrude, "duplicatePadding");
+    migration.set("padding", padding, "paddingX");
+    migration.set("extrude", extrude, "duplicatePadding");
     if fields.flag("edgePadding").unwrap_or(true) {
-        project.set("border", if top.duplicates_padding { extrude } else { padding }, "edgePadding");
+        migration.set("border", if top.duplicates_padding { extrude } else { padding }, "edgePadding");
     }
     for (key, origin, default) in
         [("pot", "pot", true), ("dedupe", "alias", true), ("rotate", "rotation", false), ("square", "square", false)]
     {
-        project.set(key, fields.flag(origin).unwrap_or(default), origin);
+        migration.set(key, fields.flag(origin).unwrap_or(default), origin);
     }
     for (origin, key, value) in [
         ("forceSquareOutput", "square", "true"),
@@ -194,68 +214,74 @@ fn carry_layout(project: &mut Project, fields: &mut Fields, top: Folder) -> u32 
         ("fast", "effort", "\"fast\""),
     ] {
         if fields.flag(origin) == Some(true) {
-            project.set(key, value, origin);
+            migration.set(key, value, origin);
         }
     }
-    project.set("trim-threshold", fields.whole("alphaThreshold").unwrap_or(0), "alphaThreshold");
+    migration.set("trim-threshold", fields.whole("alphaThreshold").unwrap_or(0), "alphaThreshold");
     padding
 }
 
-fn carry_pixels(project: &mut Project, fields: &mut Fields) {
-    let (bleeds, depth) = (fields.flag("bleed").unwrap_or(true), fields.whole("bleedIterations").unwrap_or(2));
+/// Sets the options for alpha, the pixel format and the type of the page files.
+fn carry_pixels(migration: &mut Migration, fields: &mut Fields) {
+    let bleeds = fields.flag("bleed").unwrap_or(true);
+    let depth = fields.whole("bleedIterations").unwrap_or(2);
     if fields.flag("premultiplyAlpha") == Some(true) {
-        project.set_text("alpha", "premultiply", "premultiplyAlpha");
+        migration.set_text("alpha", "premultiply", "premultiplyAlpha");
     } else if bleeds {
-        project.set("bleed", depth, "bleedIterations");
+        migration.set("bleed", depth, "bleedIterations");
     } else {
-        project.set_text("alpha", "keep", "bleed");
+        migration.set_text("alpha", "keep", "bleed");
     }
-    if let Some(format) =
-        fields.choice("format", &["RGBA8888", "RGBA4444", "RGB888", "RGB565"].map(|word| (word, word)))
-    {
-        project.set_text("pixel-format", format, "format");
+    if let Some(format) = fields.word_among("format", &["RGBA8888", "RGBA4444", "RGB888", "RGB565"]) {
+        migration.set_text("pixel-format", format, "format");
     }
-    if fields.choice("outputFormat", &[("jpg", ()), ("jpeg", ())]).is_some() {
-        project.set_jpeg(100.0 * fields.number("jpegQuality").unwrap_or(0.9), "outputFormat");
+    if fields.word_among("outputFormat", &["jpg", "jpeg"]).is_some() {
+        migration.set_jpeg(100.0 * fields.number("jpegQuality").unwrap_or(0.9), "outputFormat");
     }
 }
 
-fn carry_scales_and_filters(project: &mut Project, fields: &mut Fields) {
-    let (factors, suffixes) = (fields.list("scale", fields::number), fields.texts("scaleSuffix"));
+/// Sets the scales and the texture filter.
+fn carry_scales_and_filters(migration: &mut Migration, fields: &mut Fields) {
+    let factors = fields.list("scale", fields::number);
+    let suffixes = fields.texts("scaleSuffix");
     let mut variants = Vec::new();
-    for (at, &factor) in factors.iter().enumerate() {
-        let suffix = suffixes.get(at).filter(|suffix| !suffix.is_empty()).cloned();
+    for (index, &factor) in factors.iter().enumerate() {
+        let suffix = suffixes.get(index).filter(|suffix| !suffix.is_empty()).cloned();
         let folder = if factors.len() > 1 { format!("{factor}/") } else { String::new() };
-        variants.push(Variant { factor, mark: suffix.unwrap_or(folder) });
+        variants.push(ScaleVariant { factor, mark: suffix.unwrap_or(folder) });
     }
     if !variants.is_empty() {
-        scales::carry(project, &variants, "scale");
+        scales::carry(migration, &variants, "scale");
     }
     let [min, mag] = ["filterMin", "filterMag"].map(|key| fields.text(key).unwrap_or_else(|| "Nearest".into()));
-    let is_nearest = carry_filters(project, &min, &mag, "filterMin");
+    let is_nearest = carry_filters(migration, &min, &mag, "filterMin");
     let resampling = fields.texts("scaleResampling");
-    let resamples_alike = |at: usize| resampling.get(at).is_some_and(|word| word == "nearest") == is_nearest;
-    if factors.iter().enumerate().any(|(at, &factor)| factor != 1.0 && !resamples_alike(at)) {
-        project.lose(
+    let resamples_alike = |index: usize| resampling.get(index).is_some_and(|word| word == "nearest") == is_nearest;
+    if factors.iter().enumerate().any(|(index, &factor)| factor != 1.0 && !resamples_alike(index)) {
+        migration.lose(
             "scaleResampling",
             "`filter` is both the page's filter and the way of scaling, and follows filterMag",
         );
     }
 }
 
-/// The texture filters in the header of a page. Returns whether they are for pixel art.
-pub(super) fn carry_filters(project: &mut Project, min: &str, mag: &str, origin: &str) -> bool {
-    let (is_nearest, has_mipmaps) = (mag.ends_with("Nearest"), min.starts_with("MipMap"));
-    let own_mag = if is_nearest { "Nearest" } else { "Linear" };
-    let own_min = if has_mipmaps { format!("MipMap{own_mag}{own_mag}") } else { own_mag.to_owned() };
+/// Sets the options that put these texture filters into the header of each page, as nearly as they can.
+///
+/// Returns whether the filter is `nearest`, as for pixel art.
+pub(super) fn carry_filters(migration: &mut Migration, min: &str, mag: &str, origin: &str) -> bool {
+    let is_nearest = mag.ends_with("Nearest");
+    let has_mipmaps = min.starts_with("MipMap");
+    let new_mag = if is_nearest { "Nearest" } else { "Linear" };
+    let new_min = if has_mipmaps { format!("MipMap{new_mag}{new_mag}") } else { new_mag.to_owned() };
     if is_nearest {
-        project.set_text("filter", "nearest", origin);
+        migration.set_text("filter", "nearest", origin);
     }
     if has_mipmaps {
-        project.set("mipmaps", 1, origin);
+        migration.set("mipmaps", 1, origin);
     }
-    if mag != own_mag || (min != own_min && (min != "MipMap" || is_nearest)) {
-        project.lose(&format!("{origin} = {min}, {mag}"), format_args!("the pages get {own_min}, {own_mag}"));
+    let is_same_min = min == new_min || (min == "MipMap" && !is_nearest);
+    if mag != new_mag || !is_same_min {
+        migration.lose(&format!("{origin} = {min}, {mag}"), format_args!("the pages get {new_min}, {new_mag}"));
     }
     is_nearest
 }

@@ -1,110 +1,139 @@
-//! A project that has been read, as the text of a config and the messages that go with it.
+//! Turns a project that has been read into the text of a config and the messages that go with it.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use super::art::SUBFOLDERS;
-use super::project::{Atlas, Project};
-use crate::config::CONFIG_NAME;
-use crate::config::{Config, check_name};
+use super::inputs::SUBFOLDERS;
+use super::migration::{AtlasDraft, Migration};
+use crate::config::{CONFIG_NAME, Config, check_name};
 use crate::migrate::Draft;
 use crate::migrate::text::{comment, first_free, list, quoted};
-use crate::model::{Error, ErrorKind, InputType, Result, diagnostic, fault};
+use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, Spelling, diagnostic};
 use crate::source::SourceFile;
 use crate::support::wording::{counted, first_few};
 use crate::support::{files, limits};
 
-/// `file` is what the user named, and `folder` is where the config goes.
-pub(super) fn draft(mut project: Project, file: &Path, folder: &Path) -> Result<Draft> {
-    project.atlases.retain(|atlas| !atlas.art.files.is_empty());
-    if project.atlases.is_empty() {
-        return Err(Error::at(ErrorKind::Input, file, without_art(&project)));
+/// Writes the text of the config. `file` is the project that the user named, and `folder` is where the config goes.
+pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Result<Draft> {
+    migration.atlases.retain(|atlas| !atlas.art.files.is_empty());
+    if migration.atlases.is_empty() {
+        return Err(Error::at(ErrorKind::Input, file, without_art(&migration)));
     }
-    finish_atlases(&mut project);
-    let (home, advice) = (files::resolve(folder), project.engine.advice(&project.atlases[0].name));
-    let mut warnings = Vec::new();
-    if !project.missing.is_empty() {
-        warnings.push(("these inputs are missing, so their sprites are left out", &project.missing));
-    }
-    if !project.lost.is_empty() {
-        warnings.push(("not carried over", &project.lost));
-    }
-    let source = path_from(&home, &files::resolve(file));
-    let mut text = comment(&format!("Carried over from {source}, a project of {}.", project.packer));
-    text += &comment("Paths are relative to this file. `atlasmith build --help` lists all keys.");
-    for (heading, items) in &warnings {
-        text += &format!("#\n{}", comment(&format!("{}{}:", heading[..1].to_uppercase(), &heading[1..])));
-        text.extend(items.iter().map(|item| comment(&format!("- {item}"))));
-    }
-    let [output, preview] = ["out", "previews"].map(|stem| first_free(stem, "-", |name| !folder.join(name).exists()));
-    let mut notes = Vec::from_iter(moved_inputs(&project, &home).into_iter().chain(project.notes.clone()));
-    text.extend(project.notes.iter().map(|note| format!("#\n{}", comment(note))));
+    finish_atlases(&mut migration);
+    let home = files::resolve(folder);
+    let output = first_free("out", "-", |name| !folder.join(name).exists());
+    let preview = first_free("previews", "-", |name| !folder.join(name).exists());
+    let advice = migration.engine.advice(&migration.atlases[0].name);
+    let mut notes = Vec::new();
+    notes.extend(note_on_moved_inputs(&migration, &home));
+    notes.extend_from_slice(&migration.notes);
+
+    let mut text = opening_comments(&migration, &path_from(&home, &files::resolve(file)));
     text += "\n";
-    if let Some(exports) = &project.exports {
+    if let Some(exports) = &migration.exports {
         let exports = quoted(&path_from(&home, exports));
         let how = format!(
             "To write where {} did, set output = {exports}, and replace its pages with one `build --force`.",
-            project.packer
+            migration.packer
         );
         text += &comment(&how);
         notes.push(format!("The atlas goes to `{output}`. {how}"));
     }
     text += &format!("output = \"{output}\"\npreview = \"{preview}\"\n\n{}", comment(&advice));
-    text += &format!("format = {}\n\n", list(project.engine.formats));
-    for (key, value) in &project.options {
+    text += &format!("format = {}\n\n", list(migration.engine.formats));
+    for (key, value) in &migration.options {
         text += &format!("{key} = {value}\n");
     }
-    for atlas in &project.atlases {
+    for atlas in &migration.atlases {
         text += &table(atlas, &home);
     }
     refuse_unloadable(&text, file)?;
-    let bullets =
-        |items: &[String]| String::from_iter(items.iter().map(|item| format!("\n  {}", item.replace('\n', "\\n"))));
     Ok(Draft {
         text,
-        images: project.atlases.iter().map(|atlas| atlas.art.files.len()).sum(),
+        images: migration.atlases.iter().map(|atlas| atlas.art.files.len()).sum(),
         notes,
-        warnings: warnings
-            .iter()
-            .map(|(heading, items)| diagnostic!(NotCarriedOver, "{heading}:{}", bullets(items)))
-            .collect(),
+        warnings: warnings(&migration),
         advice: Some(advice),
     })
 }
 
-fn without_art(project: &Project) -> String {
-    match &project.missing[..] {
-        [] => format!("it has no images that both {} and atlasmith read; add some", project.packer),
-        missing => {
-            format!("its inputs are missing: {}; put them there, or correct their paths in it", first_few(missing))
+/// The lists of what the config lacks, each with its heading. Empty lists are left out.
+fn losses(migration: &Migration) -> Vec<(&'static str, &[String])> {
+    let mut losses = vec![
+        ("these inputs are missing, so their sprites are left out", &migration.missing[..]),
+        ("not carried over", &migration.lost[..]),
+    ];
+    losses.retain(|(_, items)| !items.is_empty());
+    losses
+}
+
+/// The comments at the top of the config: the `source` that it comes from, what it lacks, and the notes.
+fn opening_comments(migration: &Migration, source: &str) -> String {
+    let mut text = comment(&format!("Carried over from {source}, a project of {}.", migration.packer));
+    text += &comment("Paths are relative to this file. `atlasmith build --help` lists all keys.");
+    for (heading, items) in losses(migration) {
+        text += "#\n";
+        text += &comment(&format!("{}{}:", heading[..1].to_uppercase(), &heading[1..]));
+        for item in items {
+            text += &comment(&format!("- {item}"));
         }
     }
+    for note in &migration.notes {
+        text += "#\n";
+        text += &comment(note);
+    }
+    text
+}
+
+/// One warning for each list of what the config lacks.
+fn warnings(migration: &Migration) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (heading, items) in losses(migration) {
+        let lines: String = items.iter().map(|item| format!("\n  {}", item.replace('\n', "\\n"))).collect();
+        warnings.push(diagnostic!(NotCarriedOver, "{heading}:{lines}"));
+    }
+    warnings
+}
+
+/// The error for a project that gives no image to pack.
+fn without_art(migration: &Migration) -> Diagnostic {
+    if migration.missing.is_empty() {
+        return diagnostic!(NoArt, "it has no images that both {} and atlasmith read; add some", migration.packer);
+    }
+    let missing = first_few(&migration.missing);
+    diagnostic!(NoArt, "its inputs are missing: {missing}; put them there, or correct their paths in it")
 }
 
 /// Gives the atlases names that files can have, and notes what is wrong with their art.
-fn finish_atlases(project: &mut Project) {
-    let (has_bare_names, mut taken) = (project.has("trim-names"), HashSet::new());
-    for atlas in &mut project.atlases {
+fn finish_atlases(migration: &mut Migration) {
+    let has_bare_names = migration.has("trim-names");
+    let mut taken = HashSet::new();
+    for atlas in &mut migration.atlases {
         let stem = if check_name(&atlas.name).is_ok() && atlas.name.len() < 190 { &atlas.name } else { "sprites" };
         let name = first_free(stem, "_", |name| !taken.contains(&name.to_lowercase()));
         taken.insert(name.to_lowercase());
         if name != atlas.name {
-            project.lost.push(format!("the name {:?}: no file can have it here, so the atlas is `{name}`", atlas.name));
+            migration
+                .lost
+                .push(format!("the name {:?}: no file can have it here, so the atlas is `{name}`", atlas.name));
         }
         atlas.name = name;
-        atlas.art.fold_inputs();
-        project.lost.extend(atlas.art.objections(has_bare_names));
+        atlas.art.merge_files_into_folders();
+        migration.lost.extend(atlas.art.naming_problems(has_bare_names));
     }
     let mut seen = HashSet::new();
-    project.lost.retain(|item| seen.insert(item.clone()));
+    migration.lost.retain(|item| seen.insert(item.clone()));
 }
 
-fn moved_inputs(project: &Project, home: &Path) -> Option<String> {
-    let (written, found) = project.moved.iter().min()?;
-    let (count, found) = (counted(project.moved.len(), "input"), path_from(home, found));
+/// A note that some inputs were found elsewhere than the project says, with one example, if any were.
+fn note_on_moved_inputs(migration: &Migration, home: &Path) -> Option<String> {
+    let (written, found) = migration.moved.iter().min()?;
+    let count = counted(migration.moved.len(), "input");
+    let found = path_from(home, found);
     Some(format!("Found {count} near the project and not where it says, such as {found} for {written}."))
 }
 
+/// A path as a config in the folder `home` writes it. A leading `~` gets a `./`, so that it stays a plain name.
 fn path_from(home: &Path, path: &Path) -> String {
     match files::relative(path, home) {
         path if path.is_empty() => ".".to_owned(),
@@ -113,20 +142,24 @@ fn path_from(home: &Path, path: &Path) -> String {
     }
 }
 
-fn table(Atlas { name, art, rules, lone_frames }: &Atlas, home: &Path) -> String {
-    let is_bare = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
-    let heading = format!("atlas.{}", if is_bare { name.clone() } else { quoted(name) });
+/// The table of one atlas, with its rules and animations, for a config in the folder `home`.
+fn table(atlas: &AtlasDraft, home: &Path) -> String {
+    let AtlasDraft { name, art, rules, single_frame_animations } = atlas;
+    let is_bare_key = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
+    let heading = format!("atlas.{}", if is_bare_key { name.clone() } else { quoted(name) });
     let mut text = format!("\n[{heading}]\n");
     if art.excludes.iter().any(|glob| glob == SUBFOLDERS) {
         text += "# Names have no folders, so each folder is an input of its own. Add new ones here.\n";
     }
-    text += &format!("input = {}\n", list(&Vec::from_iter(art.inputs.iter().map(|input| path_from(home, input)))));
+    let inputs: Vec<String> = art.inputs.iter().map(|input| path_from(home, input)).collect();
+    text += &format!("input = {}\n", list(&inputs));
     if art.has_prefix && art.inputs.iter().any(|input| input.is_dir()) {
         text += "prefix-folder = true\n";
     }
     let types: BTreeSet<InputType> = art.files.iter().filter_map(SourceFile::kind).chain([InputType::Png]).collect();
     if types.len() > 1 {
-        text += &format!("input-types = {}\n", list(&Vec::from_iter(types.iter().map(InputType::to_string))));
+        let names: Vec<String> = types.iter().map(InputType::to_string).collect();
+        text += &format!("input-types = {}\n", list(&names));
     }
     if !art.excludes.is_empty() {
         text += &format!("exclude = {}\n", list(&art.excludes));
@@ -135,18 +168,24 @@ fn table(Atlas { name, art, rules, lone_frames }: &Atlas, home: &Path) -> String
         let globs = if let [only] = &rule.globs[..] { quoted(only) } else { list(&rule.globs) };
         text += &format!("\n[[{heading}.rule]]\nmatch = {globs}\n{}\n", rule.line);
     }
-    for (name, glob) in lone_frames {
+    for (name, glob) in single_frame_animations {
         text += &format!("\n[[{heading}.animation]]\nname = {}\nframes = {}\n", quoted(name), list(&[glob]));
     }
     text
 }
 
-/// A path can hold what a config cannot, and a project can be larger.
+/// Fails if a build could not load this text. A path can hold what a config cannot, and a project can be larger than a
+/// config may be.
 fn refuse_unloadable(text: &str, file: &Path) -> Result<()> {
     let fault = if text.len() as u64 > limits::TEXT_FILE_BYTES {
-        fault!("its config would be past the limit of {} MiB; split the project", limits::TEXT_FILE_BYTES >> 20)
+        diagnostic!(
+            PastLimit,
+            "its config would be past the limit of {} MiB; split the project",
+            limits::TEXT_FILE_BYTES >> 20
+        )
     } else if let Err(error) = Config::parse(text, Path::new(CONFIG_NAME)) {
-        fault!("a config cannot hold one of its paths ({error}); rename the file or folder")
+        let error = error.spelt(&Spelling::KEYS);
+        diagnostic!(InvalidProject, "a config cannot hold one of its paths ({error}); rename the file or folder")
     } else {
         return Ok(());
     };

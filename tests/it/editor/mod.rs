@@ -2,6 +2,7 @@
 
 mod changes;
 mod guards;
+mod problems;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

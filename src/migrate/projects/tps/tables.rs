@@ -1,9 +1,10 @@
 //! TexturePacker's exporters and defaults.
 
 use crate::migrate::projects::fields::Harmless;
-use crate::migrate::projects::project::Exporters;
+use crate::migrate::projects::migration::ExporterTable;
 
-pub(super) const EXPORTERS: Exporters = Exporters {
+/// TexturePacker's exporters, each with the engine that takes its place.
+pub(super) const EXPORTERS: ExporterTable = ExporterTable {
     key: "dataFormat",
     same_loader: &[
         ("cocos2d", "cocos"),
@@ -42,6 +43,7 @@ pub(super) const EXPORTERS: Exporters = Exporters {
 pub(super) const WITHOUT_EXTENSIONS: [&str; 7] =
     ["defold", "defoldexporter", "libgdx", "monogame", "sparrow", "spine", "unity-texture2d"];
 
+/// The settings of a project that may be dropped without a warning.
 pub(super) const HARMLESS: &Harmless = &[
     ("algorithmSettings.algorithm", &["MaxRects", "Basic"]),
     ("algorithmSettings.basic.order", &["Ascending"]),
@@ -113,6 +115,7 @@ pub(super) const HARMLESS: &Harmless = &[
     ("webpQualityLevel", &["101"]),
 ];
 
+/// The settings of a scaling variant that may be dropped without a warning.
 pub(super) const HARMLESS_IN_VARIANTS: &Harmless = &[
     ("acceptFractionalValues", &["*"]),
     ("maxTextureSize.height", &["-1"]),

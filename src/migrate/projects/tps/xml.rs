@@ -1,20 +1,24 @@
-//! The XML of a `.tps` since TexturePacker 3, as a tree of values. It is no property list.
+//! Reads the XML of a `.tps` since TexturePacker 3 into a tree of values. It looks like a property list, but is none.
 
 use serde_json::{Map, Value};
 
 use crate::import::xml::{Document, Element};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, diagnostic};
 
-/// Keys in a row share the value that follows. Each gets a copy of one that is no longer than this.
+/// The longest value that is copied for each key, where several keys in a row share the value that follows.
 const COPIED_BYTES: usize = 60;
-/// For a longer value they become one key, joined by this, which XML cannot hold.
+/// What joins the keys that share a longer value into one key. XML cannot hold this character.
 pub(super) const KEY_SEPARATOR: &str = "\0";
 
+/// Reads the whole text, and returns the project's settings as an object.
 pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
     let mut document = Document::new(text);
     for expected in ["data", "struct"] {
         if document.next_child()?.is_none_or(|element| element.name() != expected) {
-            return Err("expected <data> with a <struct>; name a project that TexturePacker has saved".into());
+            return Err(diagnostic!(
+                InvalidProject,
+                "expected <data> with a <struct>; name a project that TexturePacker has saved"
+            ));
         }
     }
     let settings = object(&mut document)?;
@@ -23,6 +27,7 @@ pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
     Ok(settings)
 }
 
+/// Reads the content of an element that has just been opened. Numbers stay text.
 fn value(document: &mut Document, element: &Element) -> Result<Value, Diagnostic> {
     match element.name() {
         "struct" | "map" | "QSize" => object(document),
@@ -36,35 +41,45 @@ fn value(document: &mut Document, element: &Element) -> Result<Value, Diagnostic
         "string" | "filename" => document.text().map(Value::String),
         "int" | "uint" | "double" | "float" | "enum" | "point_f" | "rect" => Ok(document.text()?.trim().into()),
         name => {
+            // `<true/>` and `<false/>` are booleans. An unknown element becomes its tag, for a message to show.
             document.leave()?;
             Ok(name.parse().map_or_else(|_| format!("<{name}>").into(), Value::Bool))
         }
     }
 }
 
+/// Reads the keys and values of the open element, up to its end.
 fn object(document: &mut Document) -> Result<Value, Diagnostic> {
-    let (mut entries, mut keys) = (Map::new(), Vec::new());
+    let mut entries = Map::new();
+    // The keys that wait for their value.
+    let mut keys = Vec::new();
     while let Some(element) = document.next_child()? {
         if element.name() == "key" {
             keys.push(document.text()?);
-        } else if keys.is_empty() {
-            return Err(document.fault("expected a <key> before this value; correct it, or save the project again"));
-        } else {
-            let (value, mut keys) = (value(document, &element)?, std::mem::take(&mut keys));
-            if keys.len() > 1 && value.to_string().len() > COPIED_BYTES {
-                keys = vec![keys.join(KEY_SEPARATOR)];
-            }
-            let last = keys.pop().expect("there is a key");
-            let count = entries.len() + keys.len() + 1;
-            entries.extend(keys.into_iter().map(|key| (key, value.clone())));
-            entries.insert(last, value);
-            if entries.len() < count {
-                return Err(document.fault("this value's key is given twice; remove one"));
-            }
+            continue;
+        }
+        if keys.is_empty() {
+            return Err(fault(document, "expected a <key> before this value; correct it, or save the project again"));
+        }
+        let value = value(document, &element)?;
+        if keys.len() > 1 && value.to_string().len() > COPIED_BYTES {
+            keys = vec![keys.join(KEY_SEPARATOR)];
+        }
+        let expected_count = entries.len() + keys.len();
+        let last_key = keys.pop().expect("there is a key");
+        entries.extend(keys.drain(..).map(|key| (key, value.clone())));
+        entries.insert(last_key, value);
+        if entries.len() < expected_count {
+            return Err(fault(document, "this value's key is given twice; remove one"));
         }
     }
     if !keys.is_empty() {
-        return Err(document.fault("expected a value after the last <key>; correct it, or save the project again"));
+        return Err(fault(document, "expected a value after the last <key>; correct it, or save the project again"));
     }
     Ok(Value::Object(entries))
+}
+
+/// An error at the line that the document has been read to.
+fn fault(document: &Document, cause: &str) -> Diagnostic {
+    document.fault(diagnostic!(InvalidProject, "{cause}"))
 }

@@ -1,0 +1,108 @@
+//! Adds to and removes from the config's lists of rules and of animations.
+
+use serde_json::Value as Json;
+use toml_edit::{Array, ArrayOfTables, Item, Table, TableLike, Value};
+
+use super::keys::{self, text_of};
+
+/// The rules or the animations of one scope, whether they are written in double brackets or in braces.
+pub(super) struct Entries<'a> {
+    /// The table that holds the list, or will hold it.
+    pub parent: &'a mut Item,
+    /// `rule` or `animation`.
+    pub key: &'static str,
+}
+
+impl Entries<'_> {
+    /// The table of each entry, in the order of the file.
+    pub fn tables(&mut self) -> Vec<&mut dyn TableLike> {
+        match self.list_mut() {
+            Some(Item::ArrayOfTables(tables)) => tables.iter_mut().map(|table| table as _).collect(),
+            Some(Item::Value(Value::Array(items))) => {
+                items.iter_mut().filter_map(Value::as_inline_table_mut).map(|table| table as _).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The table of one entry, which must exist.
+    pub fn table(&mut self, index: usize) -> &mut dyn TableLike {
+        self.tables().swap_remove(index)
+    }
+
+    /// Adds an entry with these keys and values to the end, written in the style of the others.
+    pub fn push(&mut self, keys_and_values: &[(&str, &Json)]) {
+        let mut table = Table::new();
+        for (key, value) in keys_and_values {
+            keys::set(&mut table, key, value);
+        }
+        let empty = if self.parent.is_table() { ArrayOfTables::new().into() } else { Item::Value(Array::new().into()) };
+        let Some(parent) = self.parent.as_table_like_mut() else { return };
+        match parent.entry(self.key).or_insert(empty) {
+            Item::ArrayOfTables(tables) => tables.push(table),
+            Item::Value(Value::Array(items)) => push_in_braces(items, table),
+            _ => {}
+        }
+    }
+
+    /// Removes an entry unless it has a comment. Returns whether it was removed.
+    pub fn remove_unless_commented(&mut self, index: usize) -> bool {
+        if !self.comments(index).is_empty() {
+            return false;
+        }
+        self.remove(index);
+        true
+    }
+
+    /// Removes an entry, and returns the comments that it had.
+    pub fn remove(&mut self, index: usize) -> String {
+        let comments = self.comments(index);
+        match self.list_mut() {
+            Some(Item::ArrayOfTables(tables)) => drop(tables.remove(index)),
+            Some(Item::Value(Value::Array(items))) => drop(items.remove(index)),
+            _ => {}
+        }
+        comments
+    }
+
+    fn list_mut(&mut self) -> Option<&mut Item> {
+        self.parent.as_table_like_mut()?.get_mut(self.key)
+    }
+
+    /// All comments in and around an entry, each on a line of its own.
+    fn comments(&self, index: usize) -> String {
+        let Some(entry) = self.parent.get(self.key).and_then(|list| list.get(index)) else { return String::new() };
+        let mut decors = Vec::new();
+        decors.extend(entry.as_table().map(Table::decor).or(entry.as_value().map(Value::decor)));
+        for (dotted_key, value) in entry.as_table_like().map(TableLike::get_values).unwrap_or_default() {
+            decors.extend(dotted_key.into_iter().map(|key| key.leaf_decor()));
+            decors.push(value.decor());
+            if let Some(list) = value.as_array() {
+                decors.extend(list.iter().map(Value::decor));
+            }
+        }
+        let mut comments = String::new();
+        for decor in decors {
+            let lines = text_of(decor.prefix()).lines().chain(text_of(decor.suffix()).lines());
+            for line in lines.filter(|line| line.contains('#')) {
+                comments += line.trim();
+                comments.push('\n');
+            }
+        }
+        comments
+    }
+}
+
+/// Adds a table to a list in single brackets. If the last item starts a line, so does the new one, with the same
+/// indent.
+fn push_in_braces(items: &mut Array, table: Table) {
+    let before_last = items.iter().last().map_or("", |last| text_of(last.decor().prefix()));
+    let table = Value::from(table.into_inline_table());
+    match before_last.rsplit_once('\n') {
+        Some((_, indent)) => {
+            let prefix = format!("\n{indent}");
+            items.push_formatted(table.decorated(prefix, ""));
+        }
+        None => items.push(table),
+    }
+}
