@@ -3,7 +3,7 @@ import { after, test } from "node:test";
 import { PNG } from "pngjs";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
-import { GEM, NAME, RUN, WALK, manual, packFixture, packManual, packOddSizes } from "./fixture.mjs";
+import { GEM, NAME, RUN, WALK, documented, packFixture, packManual, packOddSizes } from "./fixture.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -65,7 +65,7 @@ test("The manual's lines for CSS show the scale of the screen, from any page", a
   const { folder } = packManual(t, "--format", "json,css");
   for (const deviceScaleFactor of [1, 2]) {
     const page = await openFolder(t, browser, folder, { deviceScaleFactor });
-    await page.setContent(`<!doctype html><body style="display: grid; justify-items: start">${manual("formats", "CSS")[0]}`);
+    await page.setContent(`<!doctype html><body style="display: grid; justify-items: start">${documented("css", "Load and draw")}`);
     await page.evaluate(() => document.getAnimations().forEach((one) => Object.assign(one, { playbackRate: 0, currentTime: 450 })));
     await page.waitForFunction(hasLoadedBackgrounds);
     for (const [at, { png }] of [GEM, RUN[1]].entries()) {

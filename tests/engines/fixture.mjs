@@ -142,8 +142,8 @@ export function manual(page, heading) {
   return Array.from(section.matchAll(/```\w+\n(.*?)```/gs), ([, code]) => code);
 }
 
-/** The block of code under a heading of the page on shapes. */
-export const documented = (heading) => manual("shapes", heading)[0];
+/** The first block of code under a heading of an engine's page. */
+export const documented = (engine, heading) => manual(`engines/${engine}`, heading)[0];
 
 /** Made of squares of 2x2 pixels, so that nearest filtering keeps it exact at the scales 2 and 0.5. */
 function coarse(name, [width, height], inset, seed) {

@@ -4,7 +4,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
-import { GEM, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual } from "./fixture.mjs";
+import { GEM, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented } from "./fixture.mjs";
 import { packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
 import { skipWithout } from "./programs.mjs";
 
@@ -110,7 +110,7 @@ test("Godot takes the manual's atlas", options, async (t) => {
   const { run, sprites } = importVariants(t, packManual, { out: FORMATS, multiplied: [...FORMATS, "--alpha", "premultiply"] });
   for (const [scale, mark] of SCALES) {
     await t.test(`whose lines draw from any page at scale ${scale}, and each frame for its own duration`, () => {
-      const lines = manual("formats", "Godot 4")[0].replace("atlas.godot", `atlas${mark}.godot`);
+      const lines = documented("godot", "Load and draw").replace("atlas.godot", `atlas${mark}.godot`);
       const items = [GEM, RUN[0]].map(centre).map(([x, y], at) => ({ x: x + 32 * at, y }));
       const film = run("film", { lines, items, width: 64, height: 16, zoom: 1 / scale, ticks: 160 });
       const pictures = RUN.map((frame) => row([GEM, frame]));
@@ -150,7 +150,7 @@ test("In Godot, a body from a hit area covers every solid pixel, and leaves the 
   const points = Array.from({ length: width * height }, (_, at) => [(at % width) + 0.47, Math.floor(at / width) + 0.59]);
   for (const [mark, zoom] of [["", 1], ["@0.5x", 2]]) {
     const [x, y] = centre(hook);
-    const hits = run("probe", { path: resource(`out/${NAME}${mark}`, hook.name), lines: documented("Godot"), x, y, zoom, points });
+    const hits = run("probe", { path: resource(`out/${NAME}${mark}`, hook.name), lines: documented("godot", "Hit areas"), x, y, zoom, points });
     points.forEach(([x, y], at) => {
       const isSolid = (dx, dy) => data[(at + dy * width + dx) * 4 + 3] > 127;
       if (isSolid(0, 0) && (zoom === 1 || (isSolid(-1, -1) && isSolid(1, 1) && x > 7))) assert(hits[at], `${x},${y} is solid`);

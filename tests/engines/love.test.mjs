@@ -4,7 +4,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
-import { GEM, NAME, SCALES, SHAPE_SETS, TOO_DARK, documented, manual, packFixture, packManual, pathOf } from "./fixture.mjs";
+import { GEM, NAME, RUN, SCALES, SHAPE_SETS, TOO_DARK, documented, packFixture, packManual, pathOf } from "./fixture.mjs";
 
 /**
  * `body` is that of a Lua function of `sprite`, `page`, `x` and `y`, which may call the documented ones.
@@ -12,7 +12,7 @@ import { GEM, NAME, SCALES, SHAPE_SETS, TOO_DARK, documented, manual, packFixtur
  */
 async function assertLoveDraws({ folder, sprites }, body, { stem = NAME, isBlended = false } = {}) {
   cpSync(pathOf("love"), folder, { recursive: true });
-  writeFileSync(join(folder, "draw.lua"), `${documented("LÖVE")}\nreturn function(sprite, page, x, y) ${body} end`);
+  writeFileSync(join(folder, "draw.lua"), `${documented("love", "Pieces, meshes and hit areas")}\nreturn function(sprite, page, x, y) ${body} end`);
   const draw = ({ width, height, items }) => {
     const list = items.map(({ name, x, y }) => `{ name = [[${name}]], x = ${x}, y = ${y} }`);
     const board = `return { file = [[${stem}.lua]], width = ${width}, height = ${height}, items = { ${list} } }`;
@@ -31,10 +31,23 @@ test("LÖVE draws the fixture", (t) => assertLoveDraws(packFixture(t, ...FLAGS),
 
 for (const [scale, mark] of SCALES) {
   test(`The manual's lines for LÖVE draw from any page at scale ${scale}`, (t) => {
-    const lines = manual("formats", "LÖVE")[0].replace("atlas.lua", `atlas${mark}.lua`);
+    const lines = documented("love", "Load and draw").replace("atlas.lua", `atlas${mark}.lua`);
     return assertLoveDraws({ ...packManual(t, ...FLAGS), sprites: [GEM] }, lines, { stem: "atlas" });
   });
 }
+
+test("The manual's lines for LÖVE find the frame that shows at a time", (t) => {
+  const body = `${documented("love", "Animations")}
+    local atlas = love.filesystem.load("atlas.lua")()
+    local function check(seconds, number)
+      assert(frameAt(atlas, "hero/run", seconds) == atlas.sprites["hero/run_" .. number .. ".png"], seconds)
+    end
+    for seconds, number in pairs({ [0] = 1, [0.45] = 2, [0.65] = 3, [0.75] = 1 }) do check(seconds, number) end
+    atlas.animations["hero/run"] = { fps = 10, loop = false, frames = atlas.animations["hero/run"].frames }
+    for seconds, number in pairs({ [0.15] = 2, [0.35] = 3 }) do check(seconds, number) end
+    ${AS_PIECES}`;
+  return assertLoveDraws({ ...packManual(t, ...FLAGS), sprites: RUN }, body, { stem: "atlas" });
+});
 
 test("LÖVE draws premultiplied pages rightly with the blend mode of the warning, and only with it", async (t) => {
   const atlas = packManual(t, ...FLAGS, "--alpha", "premultiply");

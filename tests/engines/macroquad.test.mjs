@@ -12,7 +12,7 @@ const program = ({ width, height, items }) => `
 use macroquad::prelude::*;
 #[path = r##"${NAME}.rs"##] mod sprites;
 use sprites::{PAGES, Sprite};
-${documented("macroquad")}
+${documented("rust", "macroquad")}
 #[macroquad::main("board")]
 async fn main() {
     let textures = Vec::from_iter(PAGES.iter().map(|page| Texture2D::from_file_with_format(page.png, None)));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
-import { NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual, packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
+import { NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -99,7 +99,7 @@ for (const [scale, mark] of SCALES) {
   test(`The manual's lines for Phaser play an animation from any page at scale ${scale}`, async (t) => {
     const site = scratch(t);
     cpSync(packManual(t, "--format", "json,phaser").folder, join(site, "assets"), { recursive: true });
-    const [preload, create] = manual("formats", "Phaser")[0].replace("atlas.phaser", `atlas${mark}.phaser`).split("// in create():");
+    const [preload, create] = documented("phaser", "Load and draw").replace("atlas.phaser", `atlas${mark}.phaser`).split("// in create():");
     const draw = drawWith(await load(t, site, [preload]));
     const code = `function addSprite(scene, x, y, key, name) {
       (function () { ${create} }).call(scene);
@@ -114,7 +114,7 @@ test("Phaser draws premultiplied pages rightly with the manual's lines, and only
   const { folder, sprites } = packManual(t, "--format", "json,phaser", "--alpha", "premultiply");
   const page = await load(t, folder, [["multiatlas", "atlas", "atlas.phaser.json"]]);
   await assert.rejects(assertDrawsExactly(sprites, centre, drawWith(page)), TOO_DARK);
-  await page.evaluate((lines) => new Function(lines).call(globalThis.scene), manual("formats", "Premultiplied alpha")[1]);
+  await page.evaluate((lines) => new Function(lines).call(globalThis.scene), documented("phaser", "Premultiplied alpha"));
   await assertDrawsExactly(sprites, centre, drawWith(page));
 });
 
@@ -167,7 +167,7 @@ for (const [label, pack] of SHAPE_SETS) {
       const draw = drawWith(await load(t, folder, [MULTIATLAS]));
       // Each has a pivot on a whole pixel, or its centre there.
       const even = sprites.filter(({ png, pivot }) => pivot || (png.width | png.height) % 2 === 0);
-      await assertDrawsExactly(even, pivotOrCentre, (board) => draw({ ...board, code: documented("Phaser") }));
+      await assertDrawsExactly(even, pivotOrCentre, (board) => draw({ ...board, code: documented("phaser", "Pieces, meshes and hit areas") }));
     });
   }
 }
@@ -185,7 +185,7 @@ test("In Phaser's Matter, a body from a hit area collides where the sprite is so
     for (let step = 0; step < 90; step++) scene.matter.step(1000 / 60);
     return dots.map(({ y }) => y - top);
   };
-  const [resting, falling] = await page.evaluate(simulate, [documented("Phaser"), NAME]);
+  const [resting, falling] = await page.evaluate(simulate, [documented("phaser", "Pieces, meshes and hit areas"), NAME]);
   assert(Math.abs(resting - 2) < 1, `the bar starts at 4, and the dot's centre is at ${resting}`);
   assert(falling > 200, `${falling}`);
 });

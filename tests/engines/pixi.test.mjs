@@ -84,8 +84,8 @@ const assertDrawsLoaded = (page, sprites) =>
 
 test("The manual's lines for PixiJS find sprites and animations on any page, at the scale of the screen", async (t) => {
   const { folder, sprites } = packManual(t, "--format", "json,pixi");
-  const [[plain, choosing], [timing]] = [manual("formats", "PixiJS"), manual("formats", "Durations")];
-  const chosen = plain.replace(/.*\n/, choosing);
+  const [plain, timing] = manual("engines/pixi", "Load and draw");
+  const chosen = plain.replace(/.*\n/, documented("pixi", "Several scales"));
   for (const [lines, deviceScaleFactor, scale] of [[plain, 2, 1], [chosen, 2, 2], [chosen, 1, 1], [chosen, 0.5, 0.5], [chosen, 3, 1]]) {
     const page = await open(t, folder, { deviceScaleFactor });
     const found = await runLines(page, `${lines}${timing}
@@ -115,7 +115,7 @@ for (const flags of [[], ["--source-scale", "2"], ...["{name}-{page}.{hash}", "{
 test("The manual's lines for PixiJS load names with hashes", async (t) => {
   const { folder, sprites } = packManual(t, "--format", "json,pixi", "--file-name", "{name}-{page}.{hash}");
   const page = await open(t, folder);
-  const lines = `${manual("page-files", "Names with hashes")[0]} return Assets.cache.get("${GEM.name}").source.resolution;`;
+  const lines = `${documented("pixi", "Names with hashes")} return Assets.cache.get("${GEM.name}").source.resolution;`;
   assert.equal(await runLines(page, lines), 1);
   await assertDrawsLoaded(page, sprites);
 });
@@ -124,7 +124,7 @@ test("PixiJS draws premultiplied pages rightly with the manual's setting, and on
   const { folder, sprites } = packManual(t, "--format", "json,pixi", "--alpha", "premultiply");
   await assert.rejects(assertDrawsLoaded(await load(t, folder, ["atlas.pixi.json"]), sprites), TOO_DARK);
   const page = await open(t, folder);
-  await runLines(page, manual("formats", "Premultiplied alpha")[0]);
+  await runLines(page, documented("pixi", "Premultiplied alpha"));
   await assertDrawsLoaded(page, sprites);
 });
 
@@ -147,7 +147,7 @@ async function drawShapesInPage({ width, height, items, code, turn }) {
 
 async function drawerOfShapes(t, { folder }, stem = NAME) {
   const page = await load(t, folder, [`${stem}.pixi.json`]);
-  return async (board) => fromWebGl(await page.evaluate(drawShapesInPage, { ...board, code: documented("PixiJS") }), board);
+  return async (board) => fromWebGl(await page.evaluate(drawShapesInPage, { ...board, code: documented("pixi", "Pieces and meshes") }), board);
 }
 
 test("PixiJS draws pieces of another scale at the size of the sources", async (t) => {

@@ -1,13 +1,14 @@
+import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
-import { NAME, SETS, pathOf } from "./fixture.mjs";
+import { NAME, RUN, SETS, documented, packManual, pathOf } from "./fixture.mjs";
 
 const sdl = spawnSync("pkg-config", ["--cflags", "--libs", "SDL2_image"], { encoding: "utf8" });
 const skip = sdl.status !== 0 && "pkg-config knows no SDL2_image: tests/engines/run installs it";
-const code = readFileSync(pathOf("../../docs/more-engines.md"), "utf8").match(/### SDL\n\n```c\n(.*?)```/s)[1];
+const code = documented("c", "SDL");
 
 for (const [label, pack] of SETS) {
   test(`SDL draws ${label} from the C header`, { skip }, (t) => {
@@ -24,3 +25,19 @@ for (const [label, pack] of SETS) {
     return assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw);
   });
 }
+
+test("The manual's lines for C find the frame that shows at a time", (t) => {
+  const { folder } = packManual(t, "--format", "json,c");
+  writeFileSync(join(folder, "main.c"), `#include <stdio.h>
+    #include "atlas.h"
+    ${documented("c", "Animations")}
+    int main(void) {
+      AtlasmithAnimation run = atlas_animations[ATLAS_ANIMATION_HERO_RUN];
+      for (int time = 0; time <= 750; time += 250) puts(atlas_sprites[sprite_at(&run, time)].name);
+      run.loops = 0;
+      return puts(atlas_sprites[sprite_at(&run, 750)].name) < 0;
+    }\n`);
+  execFileSync("cc", ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "main.c"], { cwd: folder });
+  const shown = execFileSync("./a.out", { cwd: folder, encoding: "utf8" }).trim().split("\n");
+  assert.deepEqual(shown, [0, 1, 2, 0, 2].map((at) => RUN[at].name));
+});

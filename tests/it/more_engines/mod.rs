@@ -1,4 +1,5 @@
-//! The formats of `docs/more-engines.md`. Each sprite is rebuilt from the data file and the page as its engine would.
+//! The formats for Unity, Defold, Unreal, MonoGame.Extended, Tiled and C. Each sprite is rebuilt from the data file and
+//! the page as its engine would.
 
 mod c_header;
 mod defold;
