@@ -19,7 +19,7 @@ fn includes_choose_overlapping_groups_and_excludes_win() {
         "atlasmith.toml",
         "input = 'art'\nexclude = '**/wip'\n[atlas.sky]\ninclude = ['bat', 'owl/l*']\n[atlas.night]\ninclude = ['owl', 'wolf']",
     );
-    let stderr = sandbox.ok("build").says(&["night: no image matches `wolf` of include"]).stderr;
+    let stderr = sandbox.ok("build").says(&["night: no image matches `wolf` of `include`"]).stderr;
     assert!(!stderr.contains("notes.psd"));
     assert_eq!(sandbox.sprite_names("out/sky.json"), ["bat/left.png", "owl/left.png"]);
     assert_eq!(sandbox.sprite_names("out/night.json"), ["owl/b.png", "owl/left.png"]);
@@ -134,7 +134,7 @@ fn art_that_wants_an_option_gets_a_warning_that_names_it() {
     sandbox
         .png("loose/a@2x.png", &pattern(8, 8, 1))
         .ok("pack loose")
-        .says(&["a@2x.png; exclude one size", "source-scale = 2"]);
+        .says(&["a@2x.png; exclude one size", "--source-scale 2"]);
     sandbox.ok("pack loose --include *@2x.png --source-scale 2").without_warnings();
 
     sandbox.png("pixels/a.png", &on_canvas(8, 8, 2, 2, &solid(3, 3, RED)));

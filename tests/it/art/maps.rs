@@ -29,7 +29,7 @@ fn maps_take_their_sprites_places_and_decide_what_is_shared() {
         sandbox.png(format!("art/{name}.png"), &colour);
     }
     sandbox.png("art/a_n.png", &dome(9)).png("art/b_N.png", &dome(9)).png("art/c_n.png", &pattern(9, 9, 1));
-    sandbox.ok("pack art").says(&["normal maps are packed as sprites: a_n.png", "set map = { normal = \"_n\" }"]);
+    sandbox.ok("pack art").says(&["normal maps are packed as sprites: a_n.png", "set --map normal=_n"]);
     sandbox.png("art/c-glow.png", &pattern(9, 9, 2)).config("map = { normal = '_n', emissive = '-glow' }");
     sandbox.ok("build").without_warnings();
     assert_eq!(sandbox.sprite_names("out/atlas.json"), ["a.png", "b.png", "c.png", "d.png"]);

@@ -27,7 +27,7 @@ fn the_frame_becomes_borders_and_a_content_area() {
     sandbox
         .png("art/bar.9.PNG", &nine_patch(["..#", "", "#####", ""]))
         .png("art/same.9.png", &nine_patch([".#", ".#", ".#", ".#"]));
-    sandbox.ok("pack art").says(&["packed as art: bar.9.PNG, button.9.png, same.9.png; set nine-patch = true"]);
+    sandbox.ok("pack art").says(&["packed as art: bar.9.PNG, button.9.png, same.9.png; set --nine-patch"]);
     sandbox.ok("pack art --nine-patch --format json,libgdx").without_warnings();
     assert!(sandbox.sprite("button.png") == pattern(10, 8, 0));
     let button = sandbox.entry("out/atlas.json", "button.png");

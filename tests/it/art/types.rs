@@ -81,7 +81,7 @@ fn lossless_types_are_exact_and_keep_their_names() {
     for name in names {
         sandbox.write(format!("art/{name}"), encoded(&image, ImageFormat::from_path(name).unwrap()));
     }
-    sandbox.exits(1, "pack art").says(&["no PNG files", "set input-types = \"png,webp,gif,bmp,tga,qoi\""]);
+    sandbox.exits(1, "pack art").says(&["no PNG files", "set --input-types png,webp,gif,bmp,tga,qoi"]);
     sandbox.ok("pack art --input-types all --format json,rust,css,godot").without_warnings();
     assert!(names.iter().all(|name| sandbox.sprite(name) == image));
     assert!(sandbox.text("out/atlas.rs").contains("    A,\n") && sandbox.text("out/atlas.css").contains(".atlas-a {"));
@@ -128,7 +128,7 @@ fn patches_are_put_together_with_their_durations() {
         let settings = json!({ "fps": 10, "loop": false, "durations": [50, 150, 100, 50, 150, 100] });
         assert_eq!(sandbox.json("out/atlas.json")["animationSettings"]["a"], settings, "{file}");
     }
-    sandbox.ok("pack a.png").says(&["only the still image", "add apng to input-types"]);
+    sandbox.ok("pack a.png").says(&["only the still image", "add apng to --input-types"]);
     assert!(sandbox.sprite("a.png") == frames[0]);
     sandbox.exits(1, "pack a.webp --slice 2").says(&["a.webp: a file with frames cannot be sliced"]);
 }
