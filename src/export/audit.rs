@@ -1,33 +1,35 @@
-//! Finding, before any decoding, the names and data that a format cannot hold.
+//! Finds, before any decoding, the names and data that a format cannot hold.
 
 use std::collections::HashMap;
 
 use crate::config::Options;
-use crate::model::{Diagnostic, fault};
+use crate::model::{Diagnostic, diagnostic, setting};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
-/// The sprites as they are known before decoding, and what the formats have to say about them.
+/// The sprites as they are known before decoding, and the errors and warnings that the formats find in them.
 pub(super) struct Audit<'a> {
     /// The atlas's name.
     pub atlas: &'a str,
     pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
     pub options: &'a Options,
+    /// The errors that have been found so far.
     pub faults: Vec<Diagnostic>,
     pub warnings: &'a mut Vec<Diagnostic>,
 }
 
-/// A name, and what a format makes of it: a class, an identifier or a path.
+/// The name of a sprite or an animation, and what a format makes of it.
 pub(super) struct DerivedName<'a> {
+    /// What the format makes of the name: a class, an identifier or a path.
     pub derived: String,
     pub name: &'a str,
-    /// What a message points to.
+    /// The source that a message about the name points to.
     pub source: &'a Source<'a>,
 }
 
 impl<'a> Audit<'a> {
-    /// What `derive` makes of the name of each sprite, without its extension.
+    /// Applies `derive` to the name of each sprite, without its extension.
     pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sources.len());
         for source in self.sources {
@@ -36,7 +38,7 @@ impl<'a> Audit<'a> {
         names
     }
 
-    /// What `derive` makes of the name of each animation. The source is that of its first frame.
+    /// Applies `derive` to the name of each animation. The source is that of its first frame.
     pub fn animation_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sequences.len());
         for sequence in self.sequences {
@@ -46,32 +48,41 @@ impl<'a> Audit<'a> {
         names
     }
 
+    /// Records an error about a source.
     pub fn refuse(&mut self, source: &Source, cause: Diagnostic) {
         self.faults.push(source.fault(cause));
     }
 
-    /// Refuses the names for which `objection` gives a cause.
-    pub fn refuse_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
+    /// Records an error for each sprite for whose name `unsupported_reason` says why `format` cannot hold it.
+    pub fn refuse_names(&mut self, format: &str, unsupported_reason: impl Fn(&str) -> Option<&'static str>) {
         for source in self.sources {
-            self.refuse_name(format, source.name(), source, objection(source.name()));
+            if let Some(reason) = unsupported_reason(source.name()) {
+                self.refuse_name(format, source.name(), source, reason);
+            }
         }
     }
 
-    /// The same for animations. Those of numbered sprites are named after them, and need no second look.
-    pub fn refuse_animation_names(&mut self, format: &str, objection: impl Fn(&str) -> Option<&'static str>) {
-        for Sequence { animation, frames, .. } in self.sequences.iter().filter(|one| !one.animation.is_numbered) {
-            self.refuse_name(format, &animation.name, &self.sources[frames[0]], objection(&animation.name));
+    /// As [`Self::refuse_names`], for animations. Those of numbered sprites are named after them, so they are skipped.
+    pub fn refuse_animation_names(&mut self, format: &str, unsupported_reason: impl Fn(&str) -> Option<&'static str>) {
+        for Sequence { animation, frames, .. } in self.sequences {
+            if !animation.is_numbered
+                && let Some(reason) = unsupported_reason(&animation.name)
+            {
+                self.refuse_name(format, &animation.name, &self.sources[frames[0]], reason);
+            }
         }
     }
 
-    fn refuse_name(&mut self, format: &str, name: &str, source: &Source, objection: Option<&str>) {
-        if let Some(cause) = objection {
-            let fix = "rename it, or choose another --format";
-            self.refuse(source, fault!("the {format} format cannot hold the name {name:?}, since {cause}; {fix}"));
-        }
+    /// Records the error that `format` cannot hold a name.
+    fn refuse_name(&mut self, format: &str, name: &str, source: &Source, reason: &str) {
+        let cause = format!("the {format} format cannot hold the name {name:?}, since {reason}");
+        self.refuse(
+            source,
+            diagnostic!(UnsupportedByFormat, "{cause}; rename it, or choose another {}", setting("format")),
+        );
     }
 
-    /// Refuses different names that give the same `what`.
+    /// Records an error wherever two different names give the same derived one. `what` says what that is: "CSS class".
     pub fn refuse_clashes(&mut self, what: &str, names: &[DerivedName]) {
         let mut seen = HashMap::with_capacity(names.len());
         for later in names {
@@ -79,10 +90,14 @@ impl<'a> Audit<'a> {
             let Some(earlier) = seen.insert(derived, later) else { continue };
             // Equal names are a fault of their own.
             if earlier.name != later.name {
-                let (first, second) = (earlier.source.label(), later.source.label());
-                let (first, second) =
-                    if first == second { (earlier.name.to_owned(), later.name.to_owned()) } else { (first, second) };
-                let fault = fault!("{first} and {second} both give the {what} `{derived}`; rename one");
+                let mut first = earlier.source.label();
+                let mut second = later.source.label();
+                if first == second {
+                    first = earlier.name.to_owned();
+                    second = later.name.to_owned();
+                }
+                let fault =
+                    diagnostic!(DuplicateName, "{first} and {second} both give the {what} `{derived}`; rename one");
                 self.faults.push(fault.of_sprite(later.source.name()));
             }
         }

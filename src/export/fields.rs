@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use crate::model::{AtlasImage, HitShape, Mesh, NineSlice, Piece, Point};
 
+/// One key of a sprite, or of an object inside a sprite, with its value.
 pub(super) struct Field<'a> {
-    /// Needs no escape in JSON.
+    /// The key, which needs no escape in JSON.
     pub key: &'static str,
     pub value: Value<'a>,
-    /// JSON leaves out what is not set. A script gets every field, so that it need not test for nil.
+    /// Whether JSON has the field.
+    /// JSON leaves out what is not set, but a script gets every field and need not test for nil.
     pub in_json: bool,
 }
 
+/// The value of a [`Field`].
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
     Text(&'a str),
@@ -24,10 +27,13 @@ pub(super) enum Value<'a> {
     Data(&'a BTreeMap<String, String>),
     /// A list of objects with the fields of [`of_piece`].
     Pieces(&'a [Piece]),
+    /// A list of points, each a list of x and y.
     Vertices(&'a [[u32; 2]]),
+    /// A list of triangles, each a list of three indexes of vertices.
     Triangles(&'a [[u16; 3]]),
     /// An object with the fields of [`of_hit_area`].
     HitArea(&'a HitShape),
+    /// A list of polygons, each a list of points.
     Polygons(&'a [Vec<Point>]),
 }
 
@@ -36,20 +42,25 @@ impl<'a> Field<'a> {
         Self { key, value, in_json: true }
     }
 
+    /// Leaves the field out of JSON unless `in_json` is true.
     fn in_json_if(self, in_json: bool) -> Self {
         Self { in_json, ..self }
     }
 }
 
+/// The borders that a script sees for a sprite without a nine-slice.
 const NO_BORDERS: NineSlice = NineSlice { left: 0, top: 0, right: 0, bottom: 0 };
 
-/// In the order of the JSON file. Nothing is allocated. Shapes are there only if the sprite has them.
+/// The fields of a sprite, in the order of the JSON file.
+/// Shapes are there only if the sprite has them. Nothing is allocated.
 pub(super) fn of_image(image: &AtlasImage) -> impl Iterator<Item = Field<'_>> {
     let pieces = (!image.pieces.is_empty()).then(|| Field::new("pieces", Value::Pieces(&image.pieces)));
     let hit_area = image.hit_area.iter().map(|hit_area| Field::new("hitArea", Value::HitArea(hit_area)));
-    of_every_image(image).into_iter().chain(pieces).chain(image.mesh.iter().flat_map(of_mesh)).chain(hit_area)
+    let mesh = image.mesh.iter().flat_map(of_mesh);
+    of_every_image(image).into_iter().chain(pieces).chain(mesh).chain(hit_area)
 }
 
+/// The fields that every sprite has, which are all but its shapes.
 fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
     let has_pivot = image.pivot.is_some();
     let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
@@ -78,6 +89,7 @@ fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
     ]
 }
 
+/// The fields of a nine-slice's borders, or of its content's.
 pub(super) fn of_borders(borders: NineSlice) -> [Field<'static>; 4] {
     [
         Field::new("left", Value::Whole(borders.left)),
@@ -87,13 +99,14 @@ pub(super) fn of_borders(borders: NineSlice) -> [Field<'static>; 4] {
     ]
 }
 
+/// The fields of one piece of a sprite.
 pub(super) fn of_piece(piece: &Piece) -> [Field<'static>; 6] {
     let &Piece { x, y, w, h, crop_x, crop_y } = piece;
     [("x", x), ("y", y), ("w", w), ("h", h), ("cropX", crop_x), ("cropY", crop_y)]
         .map(|(key, number)| Field::new(key, Value::Whole(number)))
 }
 
-/// TexturePacker's JSON has the same.
+/// The fields of a mesh, which go among those of its sprite. TexturePacker's JSON has the same.
 pub(super) fn of_mesh(mesh: &Mesh) -> [Field<'_>; 3] {
     [
         Field::new("vertices", Value::Vertices(&mesh.vertices)),
@@ -102,6 +115,7 @@ pub(super) fn of_mesh(mesh: &Mesh) -> [Field<'_>; 3] {
     ]
 }
 
+/// The fields of a hit area.
 pub(super) fn of_hit_area(hit_area: &HitShape) -> [Field<'_>; 2] {
     [
         Field::new("outlines", Value::Polygons(&hit_area.outlines)),

@@ -1,87 +1,72 @@
-//! What the data files among the inputs say, and none of the chosen formats can hold.
+//! Warns of what the data files among the inputs say, and none of the chosen formats can hold.
 
 use super::audit::Audit;
-use crate::model::{Format, diagnostic};
+use super::formats::spec_of;
+use super::spec::Metadata;
+use crate::model::{Format, diagnostic, setting};
 use crate::source::Source;
+use crate::source::animation::Sequence;
 use crate::support::wording::first_few;
 
-/// Something that a data file says besides where the pixels are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fact {
-    Pivot,
-    NineSlice,
-    Content,
-    Data,
-    Animation,
-    Filter,
-    Scale,
-}
-
-fn facts_of(format: Format) -> &'static [Fact] {
-    use Fact::*;
-    match format {
-        Format::Mlem => &[Pivot, NineSlice, Content, Data],
-        Format::Json | Format::Rust => &[Pivot, NineSlice, Content, Data, Animation, Scale],
-        Format::Pixi | Format::JsonHash | Format::JsonArray | Format::Phaser => {
-            &[Pivot, NineSlice, Data, Animation, Scale]
-        }
-        Format::Libgdx => &[NineSlice, Content, Animation, Filter],
-        Format::Spine => &[NineSlice, Content, Filter, Scale],
-        Format::Sparrow | Format::Unreal => &[Pivot],
-        Format::Cocos | Format::Defold => &[Pivot, Animation],
-        Format::Godot => &[Pivot, NineSlice, Content, Data, Animation],
-        Format::Css => &[Pivot, Animation, Filter, Scale],
-        Format::Love => &[Pivot, NineSlice, Content, Data, Animation, Filter, Scale],
-        Format::Html => &[],
-        Format::Unity => &[Pivot, NineSlice, Filter, Scale],
-        Format::MonogameExtended => &[Pivot, NineSlice, Scale],
-        Format::Tiled => &[Animation],
-        Format::C => &[Pivot, NineSlice, Animation],
-    }
-}
-
-pub(super) fn warn(audit: &mut Audit) {
-    let (formats, regions) =
-        (&audit.options.format, Vec::from_iter(audit.sources.iter().filter(|one| one.is_region())));
-    if regions.is_empty() || formats.iter().all(|&format| format == Format::Html) {
+/// Gives one warning for each kind of metadata that the regions of existing atlases have, and that would be lost.
+pub(super) fn warn_of_lost_metadata(audit: &mut Audit) {
+    let formats = &audit.options.format;
+    let regions: Vec<&Source> = audit.sources.iter().filter(|source| source.is_region()).collect();
+    if regions.is_empty() || formats.iter().all(|&format| spec_of(format).is_preview()) {
         return;
     }
-    let with =
-        |has: &dyn Fn(&Source) -> bool| Vec::from_iter(regions.iter().filter(|one| has(one)).map(|one| one.name()));
-    // A game's own fields go back into a file of their kind.
-    let writes_fields = formats.iter().any(|format| matches!(format, Format::Libgdx | Format::Spine));
-    let has_data = |one: &Source| {
-        let fields = one.settings().gdx.as_ref().filter(|_| writes_fields).map_or(0, |entry| entry.fields.len());
-        one.settings().data.len() > fields
+    let regions_with = |has: &dyn Fn(&Source) -> bool| -> Vec<&str> {
+        regions.iter().filter(|region| has(region)).map(|region| region.name()).collect()
     };
-    // Numbers in names tell an order, and no more.
-    let stated = audit.sequences.iter().filter(|one| one.is_from_data_file()).map(|one| &one.animation);
-    let animations = stated.filter(|one| !one.is_numbered || one.fps.is_some() || !one.durations.is_empty());
-    let add_json = "add json to --format";
-    for (fact, what, names, fix) in [
-        (Fact::Pivot, "pivots", with(&|one| one.settings().pivot.is_some()), add_json),
-        (Fact::NineSlice, "nine-slices", with(&|one| one.settings().nine_slice.is_some()), add_json),
-        (Fact::Content, "nine-slices' padding", with(&|one| one.settings().content != [None; 2]), add_json),
-        (Fact::Data, "data", with(&has_data), add_json),
-        (Fact::Animation, "animations", animations.map(|one| one.name.as_str()).collect(), add_json),
-        (
-            Fact::Filter,
-            "filter, Nearest,",
-            with(&|one| one.page_facts().is_some_and(|page| page.is_pixel_art())),
-            "set that in the game",
-        ),
-        (
-            Fact::Scale,
-            "scale",
-            with(&|one| one.page_facts().is_some_and(|page| page.scale.is_some())),
-            "set that in the game",
-        ),
-    ] {
-        if !names.is_empty() && !formats.iter().any(|&format| facts_of(format).contains(&fact)) {
-            audit.warnings.push(
-                diagnostic!(NotInAnyFormat, "none of the formats holds the {what} of {}; {fix}", first_few(&names))
-                    .of_sprites(&names),
-            );
+    let holds_gdx_fields = any_holds(formats, Metadata::GdxFields);
+    let pivots = regions_with(&|region| region.settings().pivot.is_some());
+    let nine_slices = regions_with(&|region| region.settings().nine_slice.is_some());
+    let contents = regions_with(&|region| region.settings().content != [None; 2]);
+    let data = regions_with(&|region| has_data_to_lose(region, holds_gdx_fields));
+    let animations = stated_animations(audit.sequences);
+    let nearest = regions_with(&|region| region.page_facts().is_some_and(|page| page.is_pixel_art()));
+    let scaled = regions_with(&|region| region.page_facts().is_some_and(|page| page.scale.is_some()));
+
+    let mut warn_unless_held = |metadata: Metadata, what: &str, names: &[&str], fix: &str| {
+        if !names.is_empty() && !any_holds(formats, metadata) {
+            let listed = first_few(names);
+            let warning = diagnostic!(NotInAnyFormat, "none of the formats holds the {what} of {listed}; {fix}");
+            audit.warnings.push(warning.of_sprites(names));
+        }
+    };
+    let add_json = format!("add json to {}", setting("format"));
+    warn_unless_held(Metadata::Pivot, "pivots", &pivots, &add_json);
+    warn_unless_held(Metadata::NineSlice, "nine-slices", &nine_slices, &add_json);
+    warn_unless_held(Metadata::Content, "nine-slices' padding", &contents, &add_json);
+    warn_unless_held(Metadata::Data, "data", &data, &add_json);
+    warn_unless_held(Metadata::Animation, "animations", &animations, &add_json);
+    warn_unless_held(Metadata::Filter, "filter, Nearest,", &nearest, "set that in the game");
+    warn_unless_held(Metadata::Scale, "scale", &scaled, "set that in the game");
+}
+
+/// Whether at least one of the formats holds this kind of metadata.
+fn any_holds(formats: &[Format], metadata: Metadata) -> bool {
+    formats.iter().any(|&format| spec_of(format).metadata.contains(&metadata))
+}
+
+/// Whether a region has custom data, not counting a game's own fields if those go back into a file of their kind.
+fn has_data_to_lose(region: &Source, holds_gdx_fields: bool) -> bool {
+    let settings = region.settings();
+    let kept_fields = match &settings.gdx {
+        Some(entry) if holds_gdx_fields => entry.fields.len(),
+        _ => 0,
+    };
+    settings.data.len() > kept_fields
+}
+
+/// The names of the animations of which a data file says more than the order that numbers in names already tell.
+fn stated_animations(sequences: &[Sequence]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for sequence in sequences.iter().filter(|sequence| sequence.is_from_data_file()) {
+        let animation = &sequence.animation;
+        if !animation.is_numbered || animation.fps.is_some() || !animation.durations.is_empty() {
+            names.push(animation.name.as_str());
         }
     }
+    names
 }

@@ -1,8 +1,13 @@
-//! The description to data files. Each format is a module of `formats/`, and here is the table that they form.
+//! Turns the description of an atlas into data files.
+//!
+//! Each format is a module of `formats/`, whose [`FormatSpec`] holds all that is known of its engine. The code here and
+//! the checks only read those, and know no format by name.
 
-mod abilities;
 mod audit;
+mod checks;
 mod custom;
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) mod engines;
 mod fields;
 mod formats;
 pub(crate) mod index_file;
@@ -13,62 +18,36 @@ mod page_needs;
 mod script;
 mod shapes;
 mod shared;
+mod spec;
 mod text;
 pub(crate) mod viewer;
 
+use std::fmt;
+
 use rayon::prelude::*;
 
-pub(crate) use self::abilities::allows_srgb;
 use self::audit::Audit;
+pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
-use self::formats::Exporter;
+use self::formats::spec_of;
 pub(crate) use self::shared::{Merged, SharedFolder};
+use self::spec::{FormatSpec, ProjectFile, Writer};
+use self::text::rendered;
 use self::viewer::PreviewPage;
 use crate::config::Options;
 use crate::model::{Description, Diagnostic, Error, ErrorKind, File, Format, PageDescription, Result};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
-fn exporter(format: Format) -> Exporter {
-    match format {
-        Format::Mlem => formats::mlem::EXPORTER,
-        Format::Json => formats::json::EXPORTER,
-        Format::Rust => formats::rust::EXPORTER,
-        Format::Pixi => formats::pixi::EXPORTER,
-        Format::JsonHash => formats::texture_packer::HASH,
-        Format::JsonArray => formats::texture_packer::ARRAY,
-        Format::Phaser => formats::phaser::EXPORTER,
-        Format::Libgdx => formats::libgdx::EXPORTER,
-        Format::Spine => formats::spine::EXPORTER,
-        Format::Sparrow => formats::sparrow::EXPORTER,
-        Format::Cocos => formats::cocos::EXPORTER,
-        Format::Godot => formats::godot::EXPORTER,
-        Format::Css => formats::css::EXPORTER,
-        Format::Love => formats::love::EXPORTER,
-        Format::Html => formats::html::EXPORTER,
-        Format::Unity => formats::unity::EXPORTER,
-        Format::Defold => formats::defold::INFO,
-        Format::Unreal => formats::unreal::EXPORTER,
-        Format::MonogameExtended => formats::monogame_extended::EXPORTER,
-        Format::Tiled => formats::tiled::EXPORTER,
-        Format::C => formats::c_header::EXPORTER,
-    }
-}
-
-/// One for each kind of file that these formats write.
-fn exporters(chosen: &[Format]) -> impl Iterator<Item = Exporter> {
-    let second = chosen.contains(&Format::Defold).then_some(formats::defold::ATLAS);
-    chosen.iter().map(|&format| exporter(format)).chain(second)
-}
-
-/// Whether what is in the output folder is an input of these formats.
+/// Whether one of these formats shares its files with another program, which makes the output folder an input.
 pub(crate) fn share_files(formats: &[Format]) -> bool {
-    exporters(formats).any(|exporter| exporter.is_shared())
+    formats.iter().any(|&format| spec_of(format).is_shared())
 }
 
-/// The exporters of one atlas, known to agree with its options and with each other.
+/// The built-in formats and the user's exporters of one atlas, known to agree with its options and with each other.
 pub(crate) struct Exporters {
-    formats: Vec<Exporter>,
+    formats: Vec<&'static FormatSpec>,
+    /// The user's scripts and closures.
     pub customs: Vec<Custom>,
     /// The clockwise rotation, in degrees, of a sprite that is rotated.
     pub rotation: u32,
@@ -77,31 +56,55 @@ pub(crate) struct Exporters {
 }
 
 impl Exporters {
+    /// Checks the options against the chosen formats, and loads the scripts. `closures` are a program's own exporters.
     pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
-        let rotation = abilities::check(options).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
-        let mut formats: Vec<Exporter> = exporters(&options.format).collect();
-        if options.preview.is_some() && !options.format.contains(&Format::Html) {
-            formats.push(exporter(Format::Html));
+        let wrong_options = |fault| Error::new(ErrorKind::Options, fault);
+        checks::check_options(options).map_err(wrong_options)?;
+        let rotation = checks::common_rotation(options).map_err(wrong_options)?;
+
+        let mut formats: Vec<&FormatSpec> = options.format.iter().copied().map(spec_of).collect();
+        if options.preview.is_some() && !formats.iter().any(|format| format.is_preview()) {
+            formats.push(formats::PREVIEW);
         }
+
         let mut customs = Vec::new();
         for path in &options.script {
             customs.push(Custom::from_script(path)?);
         }
         customs.extend_from_slice(closures);
         custom::check_extensions(&formats, &customs, options).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
-        let in_project = options.format.contains(&Format::Defold).then_some(&options.output);
-        let folder_in_project = in_project.and_then(|output| formats::defold::folder_in_project(output));
+
+        let folder_in_project = project_files(&formats).find_map(|file| (file.folder_in_project)(&options.output));
         Ok(Self { formats, customs, rotation, folder_in_project })
     }
 
+    /// Whether a format needs all pages to have the same size.
     pub fn need_pages_of_one_size(&self) -> bool {
-        self.formats.iter().any(|format| format.abilities.pages.of_one_size)
+        self.formats.iter().any(|format| format.pages.of_one_size)
     }
 
+    /// Whether every format can hold trimmed sprites.
     pub fn allow_trim(&self) -> bool {
-        self.formats.iter().all(|format| format.abilities.pages.allows_trim)
+        self.formats.iter().all(|format| format.allows_trim)
     }
 
+    /// Whether a format needs a mark such as `@1x` in the name of the first page's data file at every scale.
+    pub fn need_scale_marks(&self) -> bool {
+        self.formats.iter().any(|format| matches!(format.writer, Writer::PerPage { needs_scale_mark: true, .. }))
+    }
+
+    /// Whether, in one of the formats, the data file of the first page may name those of the other pages.
+    pub fn first_page_names_others(&self) -> bool {
+        self.formats.iter().any(|format| matches!(format.writer, Writer::PerPage { first_names_others: true, .. }))
+    }
+
+    /// The name of a chosen format's engine that is known not to play an animation whose frames are on several pages.
+    pub fn engine_that_cannot_play_across_pages(&self) -> Option<&'static str> {
+        self.formats.iter().find_map(|format| format.cannot_play_across_pages)
+    }
+
+    /// Fails if a format cannot hold a name or the data of a sprite, and warns of what engines would lose or misread.
+    /// It needs no pixels, so it comes before anything is decoded. `atlas` is the atlas's name.
     pub fn check(
         &self,
         atlas: &str,
@@ -111,23 +114,34 @@ impl Exporters {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let mut audit = Audit { atlas, sources, sequences, options, faults: Vec::new(), warnings };
-        abilities::check_shapes(&mut audit, !self.customs.is_empty());
-        abilities::warn_of_premultiplied_alpha(&mut audit);
-        if self.customs.is_empty() {
-            losses::warn(&mut audit);
+        // The user's own exporter may hold anything, so with one nothing counts as lost.
+        let may_lose = self.customs.is_empty();
+        checks::refuse_pieces_of_rules(&mut audit);
+        if may_lose {
+            checks::warn_of_lost_shapes(&mut audit);
+        }
+        checks::warn_of_premultiplied_alpha(&mut audit);
+        if may_lose {
+            losses::warn_of_lost_metadata(&mut audit);
         }
         for format in &self.formats {
             (format.check)(&mut audit);
         }
+        for file in project_files(&self.formats) {
+            (file.check)(&mut audit);
+        }
         Error::unless_empty(ErrorKind::Export, audit.faults)
     }
 
-    /// Every data file but the previews and the shared ones.
+    /// Makes every data file but the previews and the shared ones. Their order counts for `{hash}`.
     pub fn export(&self, description: &Description) -> Result<Vec<File>> {
-        let folder = self.folder_in_project.as_deref().unwrap_or("/");
         let mut files: Vec<File> =
-            self.formats.par_iter().flat_map_iter(|format| format.files(description, folder)).collect();
-        files.extend(formats::pixi::marked_copy(description));
+            self.formats.par_iter().flat_map_iter(|format| main_files(format, description)).collect();
+        let folder = self.folder_in_project.as_deref().unwrap_or("/");
+        for file in project_files(&self.formats) {
+            files.push(text_file(&description.stem, file.suffix, |out| (file.write)(out, description, folder)));
+        }
+        files.extend(self.formats.iter().filter_map(|format| copy_with_scale_mark(format, description)));
         for custom in &self.customs {
             for PageDescription { stem, atlas, images } in &description.pages {
                 let bytes = (custom.export)(images, atlas)?;
@@ -137,30 +151,86 @@ impl Exporters {
         Ok(files)
     }
 
+    /// Whether a format shares its files with another program, which makes the output folder an input.
     pub fn share_files(&self) -> bool {
-        self.formats.iter().any(Exporter::is_shared)
+        self.formats.iter().any(|format| format.is_shared())
     }
 
-    /// The files that are shared with another program, at every scale.
+    /// Makes the files that are shared with another program, by merging every scale into those that `folder` holds.
     pub fn merge(&self, descriptions: &[Description], folder: &SharedFolder) -> Result<Merged> {
         let mut merged = Merged::default();
         for format in &self.formats {
-            format.merge(descriptions, folder, &mut merged)?;
+            if let Writer::Shared(merge) = format.writer {
+                merge(descriptions, folder, &mut merged)?;
+            }
         }
         Ok(merged)
     }
 
-    /// Of the data files that each page has for itself.
-    pub fn suffixes_of_pages(&self) -> Vec<String> {
-        let formats = self.formats.iter().filter(|format| format.is_per_page()).map(|format| format.suffix.to_owned());
-        formats.chain(self.customs.iter().map(|custom| format!(".{}", custom.extension))).collect()
+    /// The suffixes of the data files that are written once for each page.
+    pub fn per_page_suffixes(&self) -> Vec<String> {
+        let mut suffixes = Vec::new();
+        for format in &self.formats {
+            if let Writer::PerPage { .. } = format.writer {
+                suffixes.push(format.suffix.to_owned());
+            }
+        }
+        for custom in &self.customs {
+            suffixes.push(format!(".{}", custom.extension));
+        }
+        suffixes
     }
 
+    /// Whether an HTML preview is to be written.
     pub fn has_preview(&self) -> bool {
-        self.formats.iter().any(Exporter::is_preview)
+        self.formats.iter().any(|format| format.is_preview())
     }
 
+    /// Makes the HTML preview, which holds these encoded pages. The list is empty if none is to be written.
     pub fn preview(&self, description: &Description, pages: &[PreviewPage]) -> Vec<File> {
-        self.formats.iter().filter_map(|format| format.preview(description, pages)).collect()
+        let mut files = Vec::new();
+        for format in &self.formats {
+            if let Writer::Preview(write) = format.writer {
+                files.push(text_file(&description.stem, format.suffix, |out| write(out, description, pages)));
+            }
+        }
+        files
     }
+}
+
+/// The project files of those formats that have one.
+fn project_files(formats: &[&'static FormatSpec]) -> impl Iterator<Item = &'static ProjectFile> {
+    formats.iter().filter_map(|&format| format.project_file.as_ref())
+}
+
+/// Makes the files of a format's [`Writer`], unless they need more than the description.
+fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
+    match format.writer {
+        Writer::PerPage { write, .. } => {
+            let pages = description.pages.par_iter();
+            pages.map(|page| text_file(&page.stem, format.suffix, |out| write(out, description, page))).collect()
+        }
+        Writer::PerAtlas(write) => vec![text_file(&description.stem, format.suffix, |out| write(out, description))],
+        Writer::Folder(write) => {
+            let mut files = write(description);
+            for file in &mut files {
+                file.path = format!("{}{}/{}", description.stem, format.suffix, file.path);
+            }
+            files
+        }
+        Writer::Shared(_) | Writer::Preview(_) => Vec::new(),
+    }
+}
+
+/// Makes the first page's data file again under a name with a mark such as `@1x`, if the format needs one
+/// that it lacks.
+fn copy_with_scale_mark(format: &FormatSpec, description: &Description) -> Option<File> {
+    let Writer::PerPage { write, needs_scale_mark: true, .. } = format.writer else { return None };
+    let stem = description.stem_with_scale_mark.as_ref()?;
+    Some(text_file(stem, format.suffix, |out| write(out, description, &description.pages[0])))
+}
+
+/// A file that is named by a stem and a suffix, and holds what `write` writes.
+fn text_file(stem: &str, suffix: &str, write: impl FnOnce(&mut String) -> fmt::Result) -> File {
+    File::new(format!("{stem}{suffix}"), rendered(write))
 }

@@ -1,124 +1,105 @@
-//! What engines need of the page files that their data files name. A pair that is known to fail is refused.
+//! The type in which a format states what its engine needs of the page files that the data files name.
 
-use super::allows_srgb;
+use std::fmt;
+
 use crate::config::Options;
-use crate::model::{Alpha, Codec, Container, FileKind, ImageFormat};
+use crate::model::{Codec, Container, FileKind, ImageFormat, setting};
 
-#[derive(Clone, Copy)]
+/// Which page files a format may name. Only those that are known to fail in its engine are refused.
 pub(super) struct PageNeeds {
-    /// Why the engine cannot draw from such a file, and the fix.
-    pub objection: fn(ImageFormat, &Options) -> Option<&'static str>,
-    /// Whether this GPU file may say that it is sRGB. An engine that blends in sRGB would draw it too dark.
+    pub png: ImageSupport,
+    pub jpeg: ImageSupport,
+    pub webp: ImageSupport,
+    pub gpu: GpuSupport,
+    /// Whether a GPU file of this type may say that it is sRGB. An engine that blends in sRGB would draw it too dark.
     pub allows_srgb: fn(ImageFormat) -> bool,
-    /// An engine that knows no trim, and has no pivot to make up for it, gets untrimmed sprites.
-    pub allows_trim: bool,
-    /// The pages are the layers of one texture, so the smaller ones grow.
+    /// Whether all pages must have one size, as the layers of one texture do. The smaller ones then grow.
     pub of_one_size: bool,
 }
 
-pub(super) const NONE: PageNeeds =
-    PageNeeds { objection: |_, _| None, allows_srgb: |_| true, allows_trim: true, of_one_size: false };
+/// Whether a format may name pages of one ordinary type of image.
+#[derive(Clone, Copy)]
+pub(super) enum ImageSupport {
+    Accepted,
+    Refused(Unsupported),
+}
 
-pub(super) const BROWSERS: PageNeeds = PageNeeds {
-    objection: |file, _| file.codec().map(|_| "browsers show no GPU files; put png or webp first in --image-format"),
-    ..NONE
-};
+/// Whether a format may name pages that are GPU files.
+#[derive(Clone, Copy)]
+pub(super) enum GpuSupport {
+    /// Every codec is accepted, in every container.
+    Accepted,
+    Refused(Unsupported),
+    /// The function decides, and gives the first thing that is wrong.
+    Depends(fn(Codec, Container, &Options) -> Option<Unsupported>),
+}
 
-pub(super) const LIBGDX: PageNeeds = PageNeeds {
-    objection: |file, _| {
-        let is_unknown = matches!(file.0, FileKind::Webp | FileKind::Gpu(_, Container::Dds | Container::Ktx2));
-        is_unknown.then_some("libGDX loads only PNG, JPEG and KTX 1; put png first in --image-format, or a .ktx")
-    },
-    allows_srgb: |_| false,
-    ..NONE
-};
+/// Why an engine cannot draw from a page file, and what to change. It prints as part of a diagnostic.
+#[derive(Clone, Copy)]
+pub(super) struct Unsupported {
+    pub cause: &'static str,
+    pub fix: Fix,
+}
 
-/// For an editor that imports pictures, and makes its own GPU files of them.
-pub(super) const EDITORS: PageNeeds = PageNeeds {
-    objection: |file, _| {
-        let is_unknown = !matches!(file, ImageFormat::PNG | ImageFormat::JPG);
-        is_unknown.then_some("its editor takes PNG and JPEG; put png first in --image-format")
-    },
-    ..NONE
-};
+/// A change to the options that gives an engine pages which it can draw from.
+#[derive(Clone, Copy)]
+pub(super) enum Fix {
+    /// Add these settings. Each is a key and a value, such as `pot=true`.
+    Add(&'static [&'static str]),
+    /// Drop these settings, which are written in the same way.
+    Drop(&'static [&'static str]),
+    /// Put any one of these first in `image-format`, since data files name only the first.
+    PutFirst(&'static [ImageFormat]),
+    /// Put PNG first in `image-format`, or else a GPU file in this container.
+    PngOrContainer(Container),
+    /// Choose the other GPU file that these words name.
+    Choose(&'static str),
+}
 
-pub(super) const DEFOLD: PageNeeds = PageNeeds { of_one_size: true, ..EDITORS };
-
-pub(super) const TILED: PageNeeds = PageNeeds {
-    objection: |file, _| file.codec().map(|_| "Tiled shows no GPU files; put png first in --image-format"),
-    allows_trim: false,
-    ..NONE
-};
-
-pub(super) const LOVE: PageNeeds = PageNeeds {
-    objection: |file, _| {
-        let is_unknown = matches!(
-            file.0,
-            FileKind::Webp | FileKind::Gpu(_, Container::Ktx2) | FileKind::Gpu(Codec::Rgba8, Container::Ktx)
-        );
-        is_unknown.then_some("LÖVE loads no WebP, KTX2 or uncompressed KTX; put png first in --image-format, or a .dds")
-    },
-    ..NONE
-};
-
-pub(super) const PIXI: PageNeeds = PageNeeds {
-    objection: |file, options| match file.0 {
-        FileKind::Gpu(Codec::Bc7, Container::Ktx2) | FileKind::Gpu(Codec::Rgba8, Container::Ktx) => {
-            Some("PixiJS rejects this pair of codec and container; choose .dds")
+impl PageNeeds {
+    /// Why the engine cannot draw from pages of this type with these options, if it cannot.
+    pub fn unsupported_reason(&self, file: ImageFormat, options: &Options) -> Option<Unsupported> {
+        match file.0 {
+            FileKind::Png => self.png.unsupported_reason(),
+            FileKind::Jpg => self.jpeg.unsupported_reason(),
+            FileKind::Webp => self.webp.unsupported_reason(),
+            FileKind::Gpu(codec, container) => match self.gpu {
+                GpuSupport::Accepted => None,
+                GpuSupport::Refused(reason) => Some(reason),
+                GpuSupport::Depends(decide) => decide(codec, container, options),
+            },
         }
-        FileKind::Gpu(codec, Container::Ktx) if codec.astc_number() > Some(0) => {
-            Some("PixiJS takes every block in KTX 1 for 4x4; choose astc4x4.ktx")
-        }
-        FileKind::Gpu(..) if options.flip_y || options.alpha == Alpha::Premultiply => Some(
-            "PixiJS takes GPU files from the top row and with straight alpha; drop --flip-y and --alpha premultiply",
-        ),
-        _ => None,
-    },
-    allows_srgb: |_| false,
-    ..NONE
-};
-
-pub(super) const PHASER: PageNeeds = PageNeeds { objection: objection_of_phaser, allows_srgb: |_| false, ..NONE };
-
-fn objection_of_phaser(file: ImageFormat, options: &Options) -> Option<&'static str> {
-    let FileKind::Gpu(codec, container) = file.0 else { return None };
-    if container != Container::Ktx || codec == Codec::Rgba8 {
-        Some("Phaser loads only compressed KTX 1; choose one such as bc7.ktx")
-    } else if !options.flip_y || options.alpha != Alpha::Premultiply {
-        Some("Phaser takes GPU files from the bottom row and premultiplied; add --flip-y and --alpha premultiply")
-    } else if options.mipmaps > 0 && !options.pot {
-        Some("Phaser takes mipmaps only in powers of two; add --pot")
-    } else if options.map.iter().any(|kind| kind.is_normal()) {
-        Some("Phaser does not decode a normal map that is a GPU file; put png first in --image-format")
-    } else {
-        None
     }
 }
 
-/// Of the KTX files that say they are sRGB, Godot draws only ASTC rightly.
-pub(super) const GODOT: PageNeeds = PageNeeds {
-    objection: objection_of_godot,
-    allows_srgb: |file| match file.0 {
-        FileKind::Gpu(codec, Container::Ktx | Container::Ktx2) => codec.astc_number().is_some(),
-        _ => true,
-    },
-    ..NONE
-};
-
-fn objection_of_godot(file: ImageFormat, options: &Options) -> Option<&'static str> {
-    let FileKind::Gpu(codec, container) = file.0 else { return None };
-    let has_linear_files = !allows_srgb(&options.format, file) || !options.map.is_empty();
-    if options.flip_y {
-        Some("Godot takes GPU files from the top row; drop --flip-y")
-    } else if options.mipmaps > 0 {
-        Some("Godot takes mipmaps in a GPU file only down to one pixel; put png first in --image-format")
-    } else if codec.astc_number().is_some() && !matches!(codec, Codec::Astc4x4 | Codec::Astc8x8) {
-        Some("Godot loads ASTC only in blocks of 4x4 and 8x8; choose astc4x4.ktx")
-    } else if (codec, container) == (Codec::Rgba8, Container::Ktx2) {
-        Some("Godot draws them too dark; choose rgba8.dds")
-    } else if codec == Codec::Astc8x8 && has_linear_files {
-        Some("Godot loads them only as sRGB, which a map or another format rules out; choose astc4x4.ktx")
-    } else {
-        None
+impl ImageSupport {
+    fn unsupported_reason(self) -> Option<Unsupported> {
+        match self {
+            Self::Accepted => None,
+            Self::Refused(reason) => Some(reason),
+        }
     }
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; ", self.cause)?;
+        let image_format = setting("image-format");
+        match self.fix {
+            Fix::Add(settings) => write!(f, "add {}", setting_list(settings)),
+            Fix::Drop(settings) => write!(f, "drop {}", setting_list(settings)),
+            Fix::PutFirst(files) => {
+                let names: Vec<String> = files.iter().map(ImageFormat::to_string).collect();
+                write!(f, "put {} first in {image_format}", names.join(" or "))
+            }
+            Fix::PngOrContainer(container) => write!(f, "put png first in {image_format}, or a .{container}"),
+            Fix::Choose(file) => write!(f, "choose {file}"),
+        }
+    }
+}
+
+/// The settings as the text of a diagnostic, with "and" between them.
+fn setting_list(settings: &[&str]) -> String {
+    let marked: Vec<String> = settings.iter().copied().map(setting).collect();
+    marked.join(" and ")
 }

@@ -4,16 +4,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Diagnostic, Error, ErrorKind, File, Notes, Result, SharedFile};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Notes, Result, SharedFile, diagnostic};
 use crate::support::{files, limits};
 
 /// The folder of an atlas's shared files, before the run writes to it.
 pub(crate) struct SharedFolder<'a> {
     pub path: &'a Path,
-    /// The files of the last run, if its manifest is there.
+    /// The notes that the last run has left on each shared file, by the file's name. It is empty without a manifest.
     pub notes: BTreeMap<&'a str, &'a Notes>,
 }
 
+/// The shared files with atlasmith's part merged into them, and the warnings that the merge has given.
 #[derive(Default)]
 pub(crate) struct Merged {
     pub files: Vec<SharedFile>,
@@ -24,16 +25,19 @@ pub(crate) struct Merged {
 /// A shared file as the run finds it.
 pub(super) struct Found {
     path: PathBuf,
+    /// The file's content, exactly as it is on the disk.
     bytes: Vec<u8>,
-    /// With Unix line ends.
+    /// The file's content as text, with Unix line ends.
     pub text: String,
 }
 
 impl SharedFolder<'_> {
+    /// Whether the folder has a file of this name.
     pub(super) fn has(&self, name: &str) -> bool {
         self.path.join(name).is_file()
     }
 
+    /// Reads the file of this name, if there is one. Fails if it is not text, or holds the markers of a merge conflict.
     pub(super) fn read(&self, name: &str) -> Result<Option<Found>> {
         if !self.has(name) {
             return Ok(None);
@@ -44,27 +48,32 @@ impl SharedFolder<'_> {
         let text = files::decode_text(&bytes).map_err(unreadable)?.replace("\r\n", "\n");
         if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>")) {
             let cause = "a merge has left conflict markers, and other files depend on the ids here; resolve it";
-            return Err(Error::at(ErrorKind::Input, &path, Diagnostic::from(cause).at_line(line + 1)));
+            return Err(Error::at(
+                ErrorKind::Input,
+                &path,
+                diagnostic!(InvalidSharedFile, "{cause}").at_line(line + 1),
+            ));
         }
         Ok(Some(Found { path, bytes, text }))
     }
 
-    /// How a message names a file.
+    /// The path by which a message names a file of this folder.
     pub(super) fn label(&self, name: &str) -> String {
         self.path.join(name).display().to_string()
     }
 }
 
 impl Found {
-    /// For a file that cannot be understood. It is never replaced.
+    /// The error that the file cannot be understood, with the fix added to `cause`. Such a file is never replaced.
     pub fn error(&self, cause: Diagnostic) -> Error {
         let fix = "; correct or restore it, or move it away to start with new ids and settings";
-        Error::at(ErrorKind::Input, &self.path, cause.suffixed(fix))
+        Error::at(ErrorKind::Input, &self.path, cause.with_code(Code::InvalidSharedFile).suffixed(fix))
     }
 }
 
-/// The shared file `name` as it is to be. Unless its meaning `has_changed`, it keeps the bytes that were found.
-/// It keeps its line ends either way.
+/// Makes the shared file `name` from what `text` gives, with the line ends of the file that was `found`.
+///
+/// Unless its meaning `has_changed`, a file that was found keeps its bytes, and `text` is not called.
 pub(super) fn shared_file(
     name: String,
     found: Option<Found>,
@@ -73,7 +82,10 @@ pub(super) fn shared_file(
 ) -> SharedFile {
     let bytes = match found {
         Some(found) if !has_changed => found.bytes,
-        Some(found) => text().replace('\n', files::usual_line_end(&String::from_utf8_lossy(&found.bytes))).into_bytes(),
+        Some(found) => {
+            let line_end = files::usual_line_end(&String::from_utf8_lossy(&found.bytes));
+            text().replace('\n', line_end).into_bytes()
+        }
         None => text().into_bytes(),
     };
     SharedFile { file: File::new(name, bytes), notes: Notes::new() }

@@ -10,6 +10,7 @@ use crate::support::names::{natural_order, split_extension, without_png};
 pub(crate) struct PageDescription {
     /// The page's file name without its extension.
     pub stem: String,
+    /// The page itself: its file, its size and the animations that start on it.
     pub atlas: Atlas,
     pub images: Vec<AtlasImage>,
 }
@@ -21,9 +22,10 @@ pub(crate) struct Description {
     pub name: String,
     /// The stem of the files that cover all pages: `NAME`, or `NAME@0.5x`.
     pub stem: String,
-    /// For PixiJS, which tells scales apart by name: the first page's stem with a mark such as `@1x`, if it lacks one.
-    pub marked_stem: Option<String>,
+    /// The first page's stem with a mark such as `@1x`, if it lacks one and a chosen format tells scales apart by name.
+    pub stem_with_scale_mark: Option<String>,
     pub pages: Vec<PageDescription>,
+    /// The animations of all pages.
     pub animations: Vec<Animation>,
     /// The least distance between two sprites.
     pub gap: u32,
@@ -31,12 +33,14 @@ pub(crate) struct Description {
     pub pixel_art: bool,
     /// Whether the layout is made for mipmaps, which some formats then ask the engine for.
     pub has_mipmaps: bool,
-    /// What the libGDX or Spine files among the inputs say, in their words.
-    pub gdx_filter: Option<String>,
-    pub gdx_format: Option<String>,
+    /// The texture filter that the libGDX or Spine files among the inputs state, in their words.
+    pub inherited_filter: Option<String>,
+    /// The pixel format that those files state, in their words.
+    pub inherited_pixel_format: Option<String>,
+    /// Whether MLEM's pivots count from the corner of their sprite, and not from that of the page.
     pub pivot_relative: bool,
-    /// The names that end in the extension of a file of another type than PNG.
-    pub other_types: HashSet<String>,
+    /// The names of the sprites that end in the extension of a file of another type than PNG.
+    pub non_png_names: HashSet<String>,
 }
 
 /// An image, and the page that it is on.
@@ -49,7 +53,7 @@ pub(crate) struct PlacedImage<'a> {
 impl Description {
     /// A sprite's name without its extension.
     pub fn stem_of<'a>(&self, sprite: &'a str) -> &'a str {
-        if self.other_types.contains(sprite) { split_extension(sprite).0 } else { without_png(sprite) }
+        if self.non_png_names.contains(sprite) { split_extension(sprite).0 } else { without_png(sprite) }
     }
 
     /// The images of all pages, in natural order.
@@ -75,6 +79,7 @@ impl Description {
         taken as f64 / self.with_gap(page.atlas.w, page.atlas.h).area() as f64
     }
 
+    /// A size with the gap between sprites added to each side's length.
     fn with_gap(&self, w: u32, h: u32) -> Size {
         Size::new(w + self.gap, h + self.gap)
     }

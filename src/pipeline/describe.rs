@@ -1,13 +1,14 @@
-//! Sprites and their layout to the description that exporters read.
+//! Turns the sprites and their layout into the description that exporters read.
 
 use std::collections::HashMap;
 
 use super::layout::Layout;
 use super::shapes;
 use crate::config::{Options, Shapes, SpriteSettings};
+use crate::export::Exporters;
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Description, Diagnostic, Format, ImageFormat, MapKind, NineSlice, PageDescription,
-    PageId, Pivot, SpriteId, diagnostic, setting, tidy,
+    Alpha, Atlas, AtlasImage, Description, Diagnostic, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
+    SpriteId, diagnostic, setting, tidy,
 };
 use crate::source::animation::Sequence;
 use crate::source::{Inherited, Source};
@@ -20,75 +21,94 @@ pub(super) struct ScaledAtlas<'a> {
     pub name: &'a str,
     pub scale: f64,
     pub options: &'a Options,
+    /// What the existing atlases among the inputs say of their pages.
     pub inherited: &'a Inherited,
-    /// The clockwise turn of the sprites that are rotated.
-    pub rotation: u32,
+    pub exporters: &'a Exporters,
     pub sources: &'a [Source<'a>],
     pub sequences: &'a [Sequence],
     pub sprites: &'a [Sprite],
     pub tiles: &'a Tiles,
     pub layout: &'a Layout,
-    /// Without them, names are plain.
+    /// The hashes that go into the names of files. Without them, names are plain.
     pub hashes: Option<&'a Hashes>,
 }
 
-/// What `{hash}` stands for.
+/// The values that `{hash}` stands for in the names of files.
 pub(super) struct Hashes {
+    /// For each page, the hash in the names of its image, its maps and its own data files.
     pub of_pages: Vec<u32>,
+    /// The hash in the names of the files that cover all pages.
     pub of_atlas: u32,
 }
 
 impl ScaledAtlas<'_> {
+    /// Makes the description, and warns of animations whose frames are on several pages.
     pub fn describe(&self, warnings: &mut Vec<Diagnostic>) -> Description {
-        let homes = &self.layout.homes;
-        let mut pages = Vec::from_iter(PageId::of_each(&self.layout.pages).map(|(page, _)| self.empty_page(page)));
-        let durations = self.durations();
-        for (sprite, homes) in homes.by_sprite() {
-            let source = &self.sources[sprite];
-            let duration =
-                durations.get(&sprite).copied().or(source.settings().duration.filter(|_| source.is_region()));
-            pages[homes[0].page].images.push(AtlasImage { duration, ..self.image(sprite) });
-        }
-        let mut split = Vec::new();
+        let mut pages = self.pages_with_images();
+        let mut split_animations = Vec::new();
         for Sequence { animation, frames, .. } in self.sequences {
-            // On every page that it touches, a long animation over many pages would grow with their product.
-            let page = homes[frames[0]][0].page;
+            // Only the page of the first frame lists an animation. If every page that it touches did, the files would
+            // grow with the product of its length and their number.
+            let page = self.page_of(frames[0]);
             pages[page].atlas.animations.push(animation.clone());
-            if frames.iter().any(|&frame| homes[frame][0].page != page) {
-                split.push(&animation.name);
+            if frames.iter().any(|&frame| self.page_of(frame) != page) {
+                split_animations.push(animation.name.as_str());
             }
         }
-        let stem =
-            self.options.file_names().stem(self.name, None, self.scale, self.hashes.map(|hashes| hashes.of_atlas));
-        if !split.is_empty() {
-            let (count, names) = (counted(split.len(), "animation"), first_few(&split));
-            let cause = "with too many frames for one page, which PixiJS cannot play";
-            let repack = if self.options.keep_layout { ", or use --repack" } else { "" };
-            let max_size = setting("max-size");
-            warnings.push(diagnostic!(SplitAnimation, "{stem} has {count} {cause}: {names}; raise {max_size}{repack}"));
+
+        let hash = self.hashes.map(|hashes| hashes.of_atlas);
+        let stem = self.options.file_names().stem(self.name, None, self.scale, hash);
+        if !split_animations.is_empty() {
+            warnings.push(self.split_animation_warning(&stem, &split_animations));
         }
+
+        let non_png_sources = self.sources.iter().filter(|source| source.has_other_extension());
         Description {
             name: self.name.to_owned(),
             stem,
-            marked_stem: self.marked_stem(),
+            stem_with_scale_mark: self.stem_with_scale_mark(),
             pages,
             animations: self.sequences.iter().map(|sequence| sequence.animation.clone()).collect(),
             gap: self.layout.gap,
             pixel_art: self.inherited.is_pixel_art(self.options),
-            gdx_filter: self.inherited.filter.clone(),
-            gdx_format: self.inherited.pixel_format.clone(),
+            inherited_filter: self.inherited.filter.clone(),
+            inherited_pixel_format: self.inherited.pixel_format.clone(),
             has_mipmaps: self.options.mipmaps > 0,
             pivot_relative: self.options.pivot_relative,
-            other_types: self
-                .sources
-                .iter()
-                .filter(|one| one.has_other_extension())
-                .map(|one| one.name().into())
-                .collect(),
+            non_png_names: non_png_sources.map(|source| source.name().to_owned()).collect(),
         }
     }
 
-    /// For each sprite that has one, the first that an animation gives it.
+    /// The page that a sprite is on.
+    fn page_of(&self, sprite: SpriteId) -> PageId {
+        self.layout.homes[sprite][0].page
+    }
+
+    /// Describes each page with its sprites, but without animations.
+    fn pages_with_images(&self) -> Vec<PageDescription> {
+        let mut pages: Vec<_> = PageId::of_each(&self.layout.pages).map(|(page, _)| self.empty_page(page)).collect();
+        let durations = self.durations();
+        for (sprite, locations) in self.layout.homes.by_sprite() {
+            let source = &self.sources[sprite];
+            let mut duration = durations.get(&sprite).copied();
+            if duration.is_none() && source.is_region() {
+                duration = source.settings().duration;
+            }
+            pages[locations[0].page].images.push(AtlasImage { duration, ..self.image(sprite) });
+        }
+        pages
+    }
+
+    /// The warning that the frames of these animations are on several pages. `stem` is that of the atlas's files.
+    fn split_animation_warning(&self, stem: &str, animations: &[&str]) -> Diagnostic {
+        let count = counted(animations.len(), "animation");
+        let engine = self.exporters.engine_that_cannot_play_across_pages().unwrap_or("some engines");
+        let cause = format!("{stem} has {count} with too many frames for one page, which {engine} cannot play");
+        let repack = if self.options.keep_layout { ", or use --repack" } else { "" };
+        diagnostic!(SplitAnimation, "{cause}: {}; raise {}{repack}", first_few(animations), setting("max-size"))
+    }
+
+    /// The duration of each sprite to which an animation gives one. If several do, the first counts.
     fn durations(&self) -> HashMap<SpriteId, f64> {
         let mut durations = HashMap::new();
         for Sequence { animation, frames, .. } in self.sequences {
@@ -99,28 +119,34 @@ impl ScaledAtlas<'_> {
         durations
     }
 
+    /// The name of a page's file without its extension.
     fn stem(&self, page: PageId) -> String {
         let hash = self.hashes.map(|hashes| hashes.of_pages[page]);
         self.options.file_names().stem(self.name, Some(self.layout.numbers[page]), self.scale, hash)
     }
 
-    fn marked_stem(&self) -> Option<String> {
-        let (options, first) = (self.options, PageId(0));
-        if options.scale.len() < 2 || !options.format.contains(&Format::Pixi) {
+    /// The first page's stem with a mark such as `@1x`, if it lacks one and a chosen format tells scales apart by name.
+    fn stem_with_scale_mark(&self) -> Option<String> {
+        if self.options.scale.len() < 2 || !self.exporters.need_scale_marks() {
             return None;
         }
+        let first = PageId(0);
         let hash = self.hashes.map(|hashes| hashes.of_pages[first]);
-        let names = options.file_names().with_every_scale_marked();
+        let names = self.options.file_names().with_every_scale_marked();
         let marked = names.stem(self.name, Some(self.layout.numbers[first]), self.scale, hash);
         (marked != self.stem(first)).then_some(marked)
     }
 
+    /// The name of the file of a page, or of one of its maps, in an image format.
     pub fn page_file(&self, page: PageId, map: Option<&MapKind>, format: ImageFormat) -> String {
         format!("{}{}.{format}", self.stem(page), map.map_or("", |kind| &kind.suffix))
     }
 
+    /// Describes a page without its sprites and animations.
     fn empty_page(&self, page: PageId) -> PageDescription {
-        let (size, format) = (self.layout.pages[page].size, self.options.image_format[0]);
+        let size = self.layout.pages[page].size;
+        let format = self.options.image_format[0];
+        let maps = self.options.map.iter().map(|kind| (kind.name.clone(), self.page_file(page, Some(kind), format)));
         let atlas = Atlas {
             name: self.page_file(page, None, format),
             scale: self.inherited.scale.map_or(self.scale, |stated| tidy(self.scale * stated)),
@@ -129,36 +155,36 @@ impl ScaledAtlas<'_> {
             h: size.h,
             premultiplied: self.options.alpha == Alpha::Premultiply,
             animations: Vec::new(),
-            maps: self
-                .options
-                .map
-                .iter()
-                .map(|kind| (kind.name.clone(), self.page_file(page, Some(kind), format)))
-                .collect(),
+            maps: maps.collect(),
         };
         PageDescription { stem: self.stem(page), atlas, images: Vec::new() }
     }
 
+    /// Describes a sprite at its place on its page, all but its duration.
     fn image(&self, id: SpriteId) -> AtlasImage {
-        let (source, sprite, homes) = (&self.sources[id], &self.sprites[id], &self.layout.homes[id]);
-        let placement = homes[0].placement;
-        let rotation = if placement.rotated { self.rotation } else { 0 };
-        let drawn_at = self.options.source_scale * self.inherited.scale.unwrap_or(1.0);
+        let source = &self.sources[id];
+        let sprite = &self.sprites[id];
+        let locations = &self.layout.homes[id];
+        let placement = locations[0].placement;
+        let rotation = if placement.rotated { self.exporters.rotation } else { 0 };
+        let scale_of_art = self.options.source_scale * self.inherited.scale.unwrap_or(1.0);
         let mut image = AtlasImage {
             pivot: source.settings().pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
             nine_slice: sprite.nine_slice,
             content: scaled_content(source.settings(), sprite),
             content_marks: source.settings().content.map(|borders| borders.is_some()),
-            true_size: [sprite.original.w, sprite.original.h].map(|side| f64::from(side) / drawn_at),
+            true_size: [sprite.original.w, sprite.original.h].map(|side| f64::from(side) / scale_of_art),
             data: source.settings().data.clone(),
             gdx: source.settings().gdx.clone(),
             ..AtlasImage::new(source.name().to_owned(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
         };
-        shapes::add(&mut image, sprite, &Shapes::of(self.options, source.settings()), &self.tiles.windows[id], homes);
+        let wanted_shapes = Shapes::of(self.options, source.settings());
+        shapes::add_to_image(&mut image, sprite, &wanted_shapes, &self.tiles.windows[id], locations);
         image
     }
 }
 
+/// A pivot in pixels of the scaled, untrimmed sprite.
 fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
     let [across, down] = sprite.ratios();
     match pivot {
@@ -167,15 +193,21 @@ fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
     }
 }
 
-/// There is none unless it differs from the nine-slice.
+/// The borders around a nine-slice's content, at the sprite's scale. There are none unless they differ from its own.
 fn scaled_content(settings: &SpriteSettings, sprite: &Sprite) -> Option<NineSlice> {
-    let (before, after) = (settings.nine_slice?.by_axis(), sprite.nine_slice?.by_axis());
-    let [[left, right], [top, bottom]] = [0, 1].map(|axis| match settings.content[axis] {
-        Some(marked) if marked != before[axis] => {
-            let [start, end] = marked.map(|border| (f64::from(border) * sprite.ratios()[axis]).round() as u32);
-            [start, end.min([sprite.canvas.w, sprite.canvas.h][axis] - start)]
+    let unscaled_borders = settings.nine_slice?.by_axis();
+    let scaled_borders = sprite.nine_slice?;
+    let sides = [sprite.canvas.w, sprite.canvas.h];
+    let mut by_axis = scaled_borders.by_axis();
+    for (axis, ratio) in sprite.ratios().into_iter().enumerate() {
+        if let Some(marked) = settings.content[axis]
+            && marked != unscaled_borders[axis]
+        {
+            let [start, end] = marked.map(|border| (f64::from(border) * ratio).round() as u32);
+            by_axis[axis] = [start, end.min(sides[axis] - start)];
         }
-        _ => after[axis],
-    });
-    Some(NineSlice { left, top, right, bottom }).filter(|&content| Some(content) != sprite.nine_slice)
+    }
+    let [[left, right], [top, bottom]] = by_axis;
+    let content = NineSlice { left, top, right, bottom };
+    (content != scaled_borders).then_some(content)
 }

@@ -151,7 +151,7 @@ fn build_scale(
         scale,
         options,
         inherited: art.inherited,
-        rotation: exporters.rotation,
+        exporters,
         sources: art.sources,
         sequences: art.sequences,
         sprites,
@@ -174,7 +174,7 @@ fn build_scale(
     // Put hashes of the content into the names.
     let mut hashed = None;
     if options.file_names().has_hash() {
-        hashed = Some(hashed::rename(&atlas, exporters, &plain, &mut encoded, &mut data_files)?);
+        hashed = Some(hashed::rename(&atlas, &plain, &mut encoded, &mut data_files)?);
     }
     let pages = pages::with_reports(encoded, &plain, warnings);
 

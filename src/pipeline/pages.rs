@@ -137,7 +137,7 @@ impl PageVariant<'_> {
         };
         let mip_texel = options.mip_texel();
         let halo = bleed.min(atlas.layout.gap / 2) / mip_texel * mip_texel;
-        Compositor { tiles: &atlas.tiles.list, halo, mip_texel, clockwise: atlas.rotation == 90, layer }
+        Compositor { tiles: &atlas.tiles.list, halo, mip_texel, clockwise: atlas.exporters.rotation == 90, layer }
     }
 }
 

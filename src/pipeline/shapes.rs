@@ -1,4 +1,4 @@
-//! A sprite's pieces, mesh and hit area as the description has them.
+//! Adds a sprite's pieces, mesh and hit area to its description.
 
 use crate::config::{Hit, Shapes};
 use crate::model::{AtlasImage, HitShape, Mesh, Piece, Rect};
@@ -6,28 +6,34 @@ use crate::pack::SpriteLocation;
 use crate::shape::polygon::{self, Outline};
 use crate::sprite::Sprite;
 
-/// `windows` and `homes` are those of the sprite's parts.
-pub(super) fn add(
+/// Gives `image` the shapes of its sprite. `windows` has the rectangle of each of the sprite's parts inside its crop,
+/// and `locations` has the place of each on the page.
+pub(super) fn add_to_image(
     image: &mut AtlasImage,
     sprite: &Sprite,
     shapes: &Shapes,
     windows: &[Rect],
-    homes: &[SpriteLocation],
+    locations: &[SpriteLocation],
 ) {
     if windows.len() > 1 {
-        let piece = |(window, home): (&Rect, &SpriteLocation)| {
-            Piece::new(home.placement.x, home.placement.y, window.out_of(sprite.crop))
-        };
-        image.set_pieces(windows.iter().zip(homes).map(piece).collect());
+        let mut pieces = Vec::with_capacity(windows.len());
+        for (window, location) in windows.iter().zip(locations) {
+            pieces.push(Piece::new(location.placement.x, location.placement.y, window.out_of(sprite.crop)));
+        }
+        image.set_pieces(pieces);
     }
     if let Some(outline) = &sprite.mesh {
-        image.mesh = Some(if image.pieces.is_empty() { placed(outline, image) } else { polygon::weld(&image.pieces) });
+        let mesh =
+            if image.pieces.is_empty() { mesh_from_outline(outline, image) } else { polygon::weld(&image.pieces) };
+        image.mesh = Some(mesh);
     }
     image.hit_area = hit_area(sprite, &shapes.hit);
 }
 
-fn placed(outline: &Outline, image: &AtlasImage) -> Mesh {
-    let in_crop = outline.vertices.iter().map(|point| point.map(|part| part as u32));
+/// Makes a mesh of an outline, whose vertices count from the corner of the crop. The mesh has each vertex both in the
+/// untrimmed sprite and on the page.
+fn mesh_from_outline(outline: &Outline, image: &AtlasImage) -> Mesh {
+    let in_crop = outline.vertices.iter().map(|point| point.map(|coordinate| coordinate as u32));
     let on_page = |[x, y]: [u32; 2]| match image.rotation {
         0 => [image.x + x, image.y + y],
         90 => [image.x + image.crop_h - y, image.y + x],
@@ -40,6 +46,7 @@ fn placed(outline: &Outline, image: &AtlasImage) -> Mesh {
     }
 }
 
+/// The sprite's hit area: the points that the user has given, scaled, or else the one that was traced, if any.
 fn hit_area(sprite: &Sprite, hit: &Hit) -> Option<HitShape> {
     let Hit::Points(points) = hit else { return sprite.hit_area.as_deref().cloned() };
     let ratios = sprite.ratios();

@@ -4,34 +4,69 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
+use crate::export::audit::Audit;
+use crate::export::engines::Engine;
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::{mesh_of, write_flat};
-use crate::export::text::{XML_DECLARATION, fraction, xml_objection};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::export::text::{XML_DECLARATION, fraction, xml_unsupported_reason};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, tidy};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `cocos` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".plist",
-    abilities: Abilities {
-        rotation: Rotation::Clockwise,
-        premultiplied_alpha: Premultiplied::TwiceByFile {
-            image: "Cocos2d; with PNG pages, call `Image::setPNGPremultipliedAlphaEnabled(false)` before loading, \
-                and draw with `BlendFunc::ALPHA_PREMULTIPLIED`",
-            gpu: Some("Cocos2d; draw with `BlendFunc::ALPHA_PREMULTIPLIED`"),
-        },
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::MESHES,
+    writer: Writer::PerPage {
+        write,
+        // The first file has the animations, and lists the files of all pages for them.
+        first_names_others: true,
+        needs_scale_mark: false,
     },
-    check: |audit| {
-        audit.refuse_names("cocos", xml_objection);
-        audit.refuse_animation_names("cocos", xml_objection);
+    project_file: None,
+    check,
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::TwiceByFile {
+        image: "Cocos2d; with PNG pages, call `Image::setPNGPremultipliedAlphaEnabled(false)` before loading, \
+            and draw with `BlendFunc::ALPHA_PREMULTIPLIED`",
+        gpu: Some("Cocos2d; draw with `BlendFunc::ALPHA_PREMULTIPLIED`"),
     },
-    write: Writer::PerPage(write),
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
+    metadata: &[Metadata::Pivot, Metadata::Animation],
+    cannot_play_across_pages: None,
+    // No type of page is known to fail in Cocos2d, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
+/// The formats and settings that suit Cocos2d or Axmol.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "cocos",
+    aliases: &["cocos2d", "cocos2d-x", "axmol"],
+    label: "Cocos2d or Axmol",
+    formats: &["cocos"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "load NAME.plist with `addSpriteFramesWithFile`",
+};
+
+/// Refuses the names that XML cannot hold.
+fn check(audit: &mut Audit) {
+    audit.refuse_names("cocos", xml_unsupported_reason);
+    audit.refuse_animation_names("cocos", xml_unsupported_reason);
+}
+
+/// The document type of a property list.
 const DOCTYPE: &str =
     r#"<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">"#;
 
+/// Writes the property list of one page.
+/// That of the first page also has the animations, unless all are merely numbered.
 fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, w, h, format, premultiplied, .. } = &page.atlas;
     let format = if *format == PixelFormat::Indexed8 { PixelFormat::Rgba8888 } else { *format };
@@ -45,13 +80,14 @@ fn write(out: &mut String, description: &Description, page: &PageDescription) ->
     writeln!(out, "    <key>size</key><string>{{{w},{h}}}</string>")?;
     writeln!(out, "    <key>textureFileName</key><string>{}</string>", escape(name))?;
     out.push_str("  </dict>\n");
-    if page.stem == description.pages[0].stem && description.animations.iter().any(|one| !one.is_numbered) {
+    let is_first_page = page.stem == description.pages[0].stem;
+    if is_first_page && description.animations.iter().any(|animation| !animation.is_numbered) {
         write_animations(out, description)?;
     }
     out.write_str("</dict>\n</plist>\n")
 }
 
-/// The keys that `AnimationCache` reads, in format 2. It ignores those of the frames, and they ignore these.
+/// Writes the keys that `AnimationCache` reads, in its format 2. It and the loader of frames ignore each other's keys.
 fn write_animations(out: &mut String, description: &Description) -> fmt::Result {
     out.push_str("  <key>animations</key>\n  <dict>\n");
     for animation in &description.animations {
@@ -73,6 +109,7 @@ fn write_animations(out: &mut String, description: &Description) -> fmt::Result 
     out.write_str("    </array>\n  </dict>\n")
 }
 
+/// Writes the entry of one sprite.
 fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     let AtlasImage { name, x, y, src_w, src_h, crop_w: w, crop_h: h, .. } = image;
     writeln!(out, "    <key>{}</key>\n    <dict>\n      <key>aliases</key><array/>", escape(name))?;
@@ -96,17 +133,19 @@ fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     out.write_str("    </dict>\n")
 }
 
+/// Writes a key whose value is a string of numbers with spaces between them.
 fn write_numbers<T: fmt::Display, const N: usize>(out: &mut String, key: &str, rows: &[[T; N]]) -> fmt::Result {
     write!(out, "      <key>{key}</key><string>")?;
     write_flat(out, " ", rows)?;
     out.write_str("</string>\n")
 }
 
+/// Writes a key whose value is a string of the form `{a,b}`.
 fn write_pair(out: &mut String, key: &str, a: impl fmt::Display, b: impl fmt::Display) -> fmt::Result {
     writeln!(out, "      <key>{key}</key><string>{{{a},{b}}}</string>")
 }
 
-/// From the centre of the source to the centre of the crop, which may be half a pixel.
+/// The distance on one axis from the centre of the untrimmed sprite to that of its crop. It may hold half a pixel.
 fn centre_shift(cut_before: u32, cut_after: u32) -> f64 {
     (f64::from(cut_before) - f64::from(cut_after)) / 2.0
 }

@@ -1,4 +1,4 @@
-//! The frame of TexturePacker's JSON layouts, which four formats share.
+//! Writes the frames of TexturePacker's JSON layouts, which several formats share. A frame is the entry of a sprite.
 
 use std::fmt::{self, Write};
 
@@ -7,11 +7,16 @@ use crate::export::text::{fraction, json_object, json_string, separated};
 use crate::export::{fields, shapes};
 use crate::model::{Atlas, AtlasImage, NineSlice};
 
-/// Writes the keys that readers spell differently, each after a comma.
-pub(super) type Extras = fn(&mut String, &AtlasImage, &Atlas) -> fmt::Result;
+/// A function that writes the keys of a frame which readers spell differently, each after a comma.
+pub(super) type WriteExtras = fn(&mut String, &AtlasImage, &Atlas) -> fmt::Result;
 
-/// The frames as an object with the names for keys.
-pub(super) fn by_name(out: &mut String, images: &[AtlasImage], atlas: &Atlas, extras: Extras) -> fmt::Result {
+/// Writes the frames as an object with the names for keys.
+pub(super) fn write_by_name(
+    out: &mut String,
+    images: &[AtlasImage],
+    atlas: &Atlas,
+    extras: WriteExtras,
+) -> fmt::Result {
     out.push_str("{\n");
     separated(out, ",\n", images, |out, image| {
         write!(out, "    {}: {{ ", json_string(&image.name))?;
@@ -20,8 +25,13 @@ pub(super) fn by_name(out: &mut String, images: &[AtlasImage], atlas: &Atlas, ex
     out.write_str("\n  }")
 }
 
-/// The frames as a list of objects that carry their names.
-pub(super) fn listed(out: &mut String, images: &[AtlasImage], atlas: &Atlas, extras: Extras) -> fmt::Result {
+/// Writes the frames as a list of objects that carry their names.
+pub(super) fn write_as_list(
+    out: &mut String,
+    images: &[AtlasImage],
+    atlas: &Atlas,
+    extras: WriteExtras,
+) -> fmt::Result {
     out.push_str("[\n");
     separated(out, ",\n", images, |out, image| {
         write!(out, r#"    {{ "filename": {}, "#, json_string(&image.name))?;
@@ -30,8 +40,8 @@ pub(super) fn listed(out: &mut String, images: &[AtlasImage], atlas: &Atlas, ext
     out.write_str("\n  ]")
 }
 
-/// `frame` keeps the upright size of a rotated sprite.
-fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: Extras) -> fmt::Result {
+/// Writes the keys of one frame, and its closing brace. The key `frame` keeps the upright size of a rotated sprite.
+fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: WriteExtras) -> fmt::Result {
     let AtlasImage { is_trimmed, x, y, src_w, src_h, crop_x, crop_y, crop_w: w, crop_h: h, .. } = image;
     let on_page = image.upright();
     write!(out, r#""frame": {{ "x": {x}, "y": {y}, "w": {}, "h": {} }}"#, on_page.w, on_page.h)?;
@@ -43,30 +53,35 @@ fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: Ext
     if !image.data.is_empty() {
         write!(out, r#", "data": {}"#, json_object(&image.data))?;
     }
-    for field in shapes::mesh_of(image).as_deref().into_iter().flat_map(fields::of_mesh) {
-        out.push_str(", ");
-        json::write_field(out, field)?;
+    if let Some(mesh) = shapes::mesh_of(image) {
+        for field in fields::of_mesh(&mesh) {
+            out.push_str(", ");
+            json::write_field(out, field)?;
+        }
     }
     out.write_str(" }")
 }
 
+/// Writes a comma and the pivot under `key`, as fractions of the untrimmed size, if the sprite has one.
 pub(super) fn write_pivot(out: &mut String, key: &str, image: &AtlasImage) -> fmt::Result {
     let Some((x, y)) = image.pivot else { return Ok(()) };
     write!(out, r#", "{key}": {{ "x": {}, "y": {} }}"#, fraction(x, image.src_w), fraction(y, image.src_h))
 }
 
-/// A nine-slice as the rectangle that stretches.
-pub(super) fn write_centre(out: &mut String, image: &AtlasImage, _: &Atlas) -> fmt::Result {
-    write_centre_as(out, "scale9Borders", image)
+/// Writes a comma and the key `scale9Borders`, if the sprite has a nine-slice.
+pub(super) fn write_scale9_borders(out: &mut String, image: &AtlasImage) -> fmt::Result {
+    write_nine_slice_centre(out, "scale9Borders", image)
 }
 
-pub(super) fn write_centre_as(out: &mut String, key: &str, image: &AtlasImage) -> fmt::Result {
+/// Writes a comma and, under `key`, the rectangle of a nine-slice that stretches, if the sprite has one.
+pub(super) fn write_nine_slice_centre(out: &mut String, key: &str, image: &AtlasImage) -> fmt::Result {
     let Some(NineSlice { left, top, right, bottom }) = image.nine_slice else { return Ok(()) };
-    let (w, h) = (image.src_w - left - right, image.src_h - top - bottom);
+    let w = image.src_w - left - right;
+    let h = image.src_h - top - bottom;
     write!(out, r#", "{key}": {{ "x": {left}, "y": {top}, "w": {w}, "h": {h} }}"#)
 }
 
-/// The keys that describe a page, whose file is `image`.
+/// Writes the keys that describe a page. `image` is the name or the URL of its file.
 pub(super) fn write_page(out: &mut String, image: &str, atlas: &Atlas) -> fmt::Result {
     let Atlas { format, w, h, scale, .. } = atlas;
     write!(out, r#""image": {}, "format": "{format}", "size": {{ "w": {w}, "h": {h} }}"#, json_string(image))?;

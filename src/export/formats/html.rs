@@ -2,28 +2,41 @@
 
 use std::fmt;
 
-use base64::Engine;
+use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::spec::{FormatSpec, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::viewer::{self, PreviewPage, write_element};
 use crate::model::Description;
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `html` writes and can show.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".html",
-    abilities: Abilities {
-        rotation: Rotation::Either,
-        premultiplied_alpha: Premultiplied::Understood,
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::ALL,
-    },
+    writer: Writer::Preview(write),
+    project_file: None,
     check: |_| {},
-    write: Writer::Preview(write),
+    rotation: Rotation::Either,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Understood,
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
+    metadata: &[],
+    cannot_play_across_pages: None,
+    // The preview embeds its own copy of each page, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
+/// The content security policy, which lets the preview load nothing from outside its own file.
 const POLICY: &str = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">"#;
 
+/// Writes the viewer with the atlas's JSON, the files of its pages and the script inside it.
 fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> fmt::Result {
     viewer::write_page(out, POLICY, |out| {
         // Without a `<`, no name can end the element or open a comment.
@@ -42,6 +55,7 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
     })
 }
 
+/// Embeds one file of a page in Base64. `version` is `exact`, or the lossy image format whose look the file shows.
 fn write_file(out: &mut String, version: &str, file: &[u8]) -> fmt::Result {
     let base64 = STANDARD.encode(file);
     write_element(out, "script", &format!(r#" type="text/plain" data-version="{version}""#), [base64.as_str()])

@@ -1,26 +1,57 @@
-//! Atlas and AtlasImages as JSON, one image to a line.
+//! atlasmith's own JSON: a page's `Atlas` and its `AtlasImage`s, one image to a line.
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::export::engines::Engine;
 use crate::export::fields::{self, Field, Value};
-use crate::export::page_needs;
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::write_rows;
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, number_list, separated};
 use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `json` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".json",
-    abilities: Abilities {
-        rotation: Rotation::Either,
-        premultiplied_alpha: Premultiplied::Understood,
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::ALL,
-    },
+    writer: Writer::PerPage { write, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
     check: |_| {},
-    write: Writer::PerPage(write),
+    rotation: Rotation::Either,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Understood,
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
+    metadata: &[
+        Metadata::Pivot,
+        Metadata::NineSlice,
+        Metadata::Content,
+        Metadata::Data,
+        Metadata::Animation,
+        Metadata::Scale,
+    ],
+    cannot_play_across_pages: None,
+    // The game loads the pages itself, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
+/// The formats and settings that suit an engine which the user has written.
+pub(in crate::export) const OWN_ENGINE: Engine = Engine {
+    word: "json",
+    aliases: &[],
+    label: "Your own engine",
+    formats: &["json"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "read each sprite's rectangle on NAME.png from NAME.json",
+};
+
+/// Writes the file of one page, with the animations that start on it.
 fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, scale, format, w, h, premultiplied, animations, maps } = &page.atlas;
     let name = json_string(name);
@@ -38,16 +69,17 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
     out.write_str("\n}\n")
 }
 
+/// Writes the top-level keys `animations` and `animationSettings`, each after a comma, and only if it has entries.
 pub(super) fn write_animations<'a>(
     out: &mut String,
     animations: impl Iterator<Item = &'a Animation> + Clone,
 ) -> fmt::Result {
-    by_animation(out, "animations", animations.clone(), |out, animation| {
+    write_by_animation(out, "animations", animations.clone(), |out, animation| {
         write_list(out, &animation.frames, |out, frame| out.write_str(&json_string(frame)))
     })?;
     let with_settings = animations
         .filter(|animation| animation.fps.is_some() || animation.looping.is_some() || !animation.durations.is_empty());
-    by_animation(out, "animationSettings", with_settings, |out, animation| {
+    write_by_animation(out, "animationSettings", with_settings, |out, animation| {
         write!(out, r#"{{ "fps": {}, "loop": {}"#, animation.fps_or_default(), animation.loops())?;
         if !animation.durations.is_empty() {
             write!(out, r#", "durations": [{}]"#, number_list(animation.all_durations()))?;
@@ -56,23 +88,27 @@ pub(super) fn write_animations<'a>(
     })
 }
 
+/// Writes one sprite as an indented object.
 fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
     out.push_str("    ");
     write_object(out, fields::of_image(image))
 }
 
+/// Writes an object on one line, with those of the fields that belong in JSON.
 fn write_object<'a>(out: &mut String, fields: impl IntoIterator<Item = Field<'a>>) -> fmt::Result {
     out.push_str("{ ");
     separated(out, ", ", fields.into_iter().filter(|field| field.in_json), write_field)?;
     out.write_str(" }")
 }
 
+/// Writes a list on one line.
 fn write_list<T>(out: &mut String, items: &[T], write_item: impl Fn(&mut String, &T) -> fmt::Result) -> fmt::Result {
     out.push('[');
     separated(out, ", ", items, write_item)?;
     out.write_char(']')
 }
 
+/// Writes a key and its value.
 pub(super) fn write_field(out: &mut String, field: Field) -> fmt::Result {
     // Pushing is faster than formatting, and this runs a dozen times for each sprite.
     out.push('"');
@@ -93,8 +129,8 @@ pub(super) fn write_field(out: &mut String, field: Field) -> fmt::Result {
     }
 }
 
-/// A top-level object with an entry for each animation, unless there is none.
-fn by_animation<'a>(
+/// Writes a comma and a top-level object with an entry for each animation, unless there is no animation.
+fn write_by_animation<'a>(
     out: &mut String,
     key: &str,
     animations: impl Iterator<Item = &'a Animation>,

@@ -3,40 +3,72 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::audit::DerivedName;
-use crate::export::page_needs;
+use crate::config::Options;
+use crate::export::audit::{Audit, DerivedName};
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
-    Animation, Atlas, AtlasImage, Description, GdxEntry, NineSlice, PixelFormat, Size, diagnostic, fault,
+    Animation, Atlas, AtlasImage, Codec, Container, Description, GdxEntry, NineSlice, PixelFormat, Size, diagnostic,
+    setting,
 };
 use crate::source::Source;
 use crate::source::animation::Sequence;
-use crate::support::names::{Numbered, split_number};
-use crate::support::names::{strip_png, without_png};
+use crate::support::names::{split_number, strip_png, without_png};
 use crate::support::wording::first_few;
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `libgdx` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".gdx.atlas",
-    abilities: Abilities {
-        rotation: Rotation::CounterClockwise,
-        premultiplied_alpha: Premultiplied::Twice(
-            "libGDX; call `batch.setBlendFunction(GL20.GL_ONE, GL20.GL_ONE_MINUS_SRC_ALPHA)`",
-        ),
-        pages: page_needs::LIBGDX,
-        shapes: ShapeSupport::NONE,
-    },
+    writer: Writer::PerAtlas(write),
+    project_file: None,
     check,
-    write: Writer::PerAtlas(write),
+    rotation: Rotation::CounterClockwise,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Twice(
+        "libGDX; call `batch.setBlendFunction(GL20.GL_ONE, GL20.GL_ONE_MINUS_SRC_ALPHA)`",
+    ),
+    shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
+    metadata: &[Metadata::NineSlice, Metadata::Content, Metadata::GdxFields, Metadata::Animation, Metadata::Filter],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Refused(UNKNOWN_PAGE_TYPE),
+        gpu: GpuSupport::Depends(gpu_unsupported_reason),
+        allows_srgb: |_| false,
+        of_one_size: false,
+    },
 };
 
-/// Without mipmaps and with them, each for painted art and for pixel art.
-const FILTERS: [[&str; 2]; 2] =
-    [["Linear, Linear", "Nearest, Nearest"], ["MipMapLinearLinear, Linear", "MipMapNearestNearest, Nearest"]];
-/// Of one frame. Durations that would need more are rounded.
-const MOST_REPEATS: usize = 100;
+/// The formats and settings that suit libGDX.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "libgdx",
+    aliases: &["gdx"],
+    label: "libGDX",
+    formats: &["libgdx"],
+    settings: &[Setting::TRIM_NAMES, Setting::NINE_PATCH],
+    wants_one_atlas: false,
+    next_step: "load NAME.gdx.atlas as a TextureAtlas, and draw with `createSprite`",
+};
 
-/// Why a name cannot be a line of its own. The format has neither quotes nor escapes.
-pub(super) fn objection(name: &str) -> Option<&'static str> {
+/// Why a type of page that libGDX has no loader for is refused.
+const UNKNOWN_PAGE_TYPE: Unsupported =
+    Unsupported { cause: "libGDX loads only PNG, JPEG and KTX 1", fix: Fix::PngOrContainer(Container::Ktx) };
+
+/// Why libGDX cannot draw from a GPU file, if it cannot.
+fn gpu_unsupported_reason(_: Codec, container: Container, _: &Options) -> Option<Unsupported> {
+    match container {
+        Container::Ktx => None,
+        Container::Dds | Container::Ktx2 => Some(UNKNOWN_PAGE_TYPE),
+    }
+}
+
+/// The most times that one frame is repeated. Durations that would need more are rounded.
+const MAX_REPEATS: usize = 100;
+
+/// Why a name cannot be a line of its own, if it cannot. The format has neither quotes nor escapes.
+pub(super) fn unsupported_reason(name: &str) -> Option<&'static str> {
     if name.contains(':') {
         Some("a line with `:` is read as a field")
     } else if name.contains(char::is_control) {
@@ -48,89 +80,105 @@ pub(super) fn objection(name: &str) -> Option<&'static str> {
     }
 }
 
-/// The number of a frame, if a Java `int` holds it.
-fn index(stem: &str) -> Option<i32> {
+/// The number at the end of a frame's name, if it has one that a Java `int` holds.
+fn frame_index(stem: &str) -> Option<i32> {
     split_number(stem)?.number.parse().ok()
 }
 
+/// Refuses the names and frame numbers that the format cannot hold, and warns of names that libGDX may not find.
 fn check(audit: &mut Audit) {
-    audit.refuse_names("libgdx", objection);
-    audit.refuse_animation_names("libgdx", objection);
-    refuse_namesakes(audit);
-    warn_of_names(audit);
+    audit.refuse_names("libgdx", unsupported_reason);
+    audit.refuse_animation_names("libgdx", unsupported_reason);
+    refuse_sprites_named_as_animations(audit);
+    warn_of_hidden_sprites(audit);
+    warn_of_non_ascii_names(audit);
+    check_frame_numbers(audit);
+}
+
+/// Refuses the numbered frames whose number is too large for an index, or whose name and index another frame has.
+fn check_frame_numbers(audit: &mut Audit) {
     let mut regions = Vec::new();
     for sequence in audit.sequences.iter().filter(|sequence| sequence.animation.is_numbered) {
-        for source in sequence.frames.iter().map(|&frame| &audit.sources[frame]).filter(|one| !has_own_entry(one)) {
-            if let Some(index) = index(source.stem()) {
+        for &frame in &sequence.frames {
+            let source = &audit.sources[frame];
+            if has_own_entry(source) {
+                continue;
+            }
+            if let Some(index) = frame_index(source.stem()) {
                 let derived = format!("{}, {index}", sequence.animation.name);
                 regions.push(DerivedName { derived, name: source.name(), source });
             } else {
-                let fix = "renumber it, or choose another --format";
-                audit.refuse(source, fault!("the libgdx format cannot hold a frame number above {}; {fix}", i32::MAX));
+                let cause = format!("the libgdx format cannot hold a frame number above {}", i32::MAX);
+                let fix = format!("renumber it, or choose another {}", setting("format"));
+                audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
             }
         }
     }
     audit.refuse_clashes("libGDX name and index", &regions);
 }
 
-/// A sprite with the name of an animation would be taken for one more frame, and could not be found itself.
-fn refuse_namesakes(audit: &mut Audit) {
-    let listed = audit.sequences.iter().map(|sequence| &sequence.animation).filter(|one| !one.is_numbered);
-    let names: HashSet<&str> = listed.filter(|one| one.frames[0] != one.name).map(|one| one.name.as_str()).collect();
+/// Refuses a sprite that has the name of a listed animation, unless it is that animation's first frame.
+///
+/// It would be taken for one more frame, and could not be found itself.
+fn refuse_sprites_named_as_animations(audit: &mut Audit) {
+    let mut names = HashSet::new();
+    for Sequence { animation, .. } in audit.sequences {
+        if !animation.is_numbered && animation.frames[0] != animation.name {
+            names.insert(animation.name.as_str());
+        }
+    }
     audit.refuse_names("libgdx", |name| names.contains(name).then_some("an animation has it too"));
 }
 
-/// A region of a libGDX file keeps its name and its index, whatever they look like.
+/// Whether a source is a region of a libGDX file. Such a one keeps its name and its index, whatever they look like.
 fn has_own_entry(source: &Source) -> bool {
     source.settings().gdx.is_some()
 }
 
-fn warn_of_names(audit: &mut Audit) {
-    let is_new = |sequence: &&Sequence| sequence.frames.iter().any(|&frame| !has_own_entry(&audit.sources[frame]));
-    let numbered = audit.sequences.iter().filter(|sequence| sequence.animation.is_numbered).filter(is_new);
-    let animations: HashSet<&str> = numbered.map(|sequence| sequence.animation.name.as_str()).collect();
-    let hidden = Vec::from_iter(audit.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)));
+/// Warns of the sprites that have the name of a numbered animation, whose frames libGDX finds in their place.
+fn warn_of_hidden_sprites(audit: &mut Audit) {
+    let mut animations = HashSet::new();
+    for Sequence { animation, frames, .. } in audit.sequences {
+        if animation.is_numbered && frames.iter().any(|&frame| !has_own_entry(&audit.sources[frame])) {
+            animations.insert(animation.name.as_str());
+        }
+    }
+    let hidden: Vec<&str> = audit.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)).collect();
     if !hidden.is_empty() {
         let cause = "a sprite and an animation have one name, so libGDX's findRegion gives a frame for it";
-        audit.warnings.push(
-            diagnostic!(
-                NameTroublesEngine,
-                "{cause}: {}; rename one, or give the frames animation = false",
-                first_few(&hidden)
-            )
-            .of_sprites(hidden),
-        );
-    }
-    let names = audit.sources.iter().map(Source::name).chain([audit.options.name.as_str()]);
-    let foreign = Vec::from_iter(names.filter(|name| !name.is_ascii()));
-    if !foreign.is_empty() {
-        let cause = "on Windows before Java 18, libGDX does not find names beyond ASCII";
-        audit.warnings.push(
-            diagnostic!(
-                NameTroublesEngine,
-                "{cause}: {}; start the game with -Dfile.encoding=UTF-8",
-                first_few(&foreign)
-            )
-            .of_sprites(foreign),
-        );
+        let fix = "rename one, or give the frames animation = false";
+        let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&hidden));
+        audit.warnings.push(warning.of_sprites(hidden));
     }
 }
 
-/// libGDX finds an animation as the regions of one name, in the order of their indices.
+/// Warns if the name of a sprite or of the atlas has a character beyond ASCII.
+fn warn_of_non_ascii_names(audit: &mut Audit) {
+    let names = audit.sources.iter().map(Source::name).chain([audit.options.name.as_str()]);
+    let non_ascii: Vec<&str> = names.filter(|name| !name.is_ascii()).collect();
+    if !non_ascii.is_empty() {
+        let cause = "on Windows before Java 18, libGDX does not find names beyond ASCII";
+        let fix = "start the game with -Dfile.encoding=UTF-8";
+        let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&non_ascii));
+        audit.warnings.push(warning.of_sprites(non_ascii));
+    }
+}
+
+/// The name and the index by which libGDX finds a region. An animation is the regions of one name, in order of index.
 #[derive(Clone, Copy)]
 struct RegionName<'a> {
     name: &'a str,
-    /// -1 for a sprite that is no frame.
+    /// The region's place in its animation, or -1 for a sprite that is no frame.
     index: i32,
 }
 
 /// The regions that the frames of animations become, by the names of their sprites.
 #[derive(Default)]
 struct FrameRegions<'a> {
-    /// One for each time that it shows.
+    /// The regions of each sprite that is a frame: one for each time that it shows.
     indexed: HashMap<&'a String, Vec<RegionName<'a>>>,
-    /// The frames that are named after their animations. They are known by an index alone.
-    nameless: HashSet<&'a String>,
+    /// The frames that are named after their animations. They get no region under their own name.
+    only_indexed: HashSet<&'a String>,
 }
 
 impl<'a> FrameRegions<'a> {
@@ -139,25 +187,22 @@ impl<'a> FrameRegions<'a> {
         let with_entries: HashSet<&String> =
             images.filter(|image| image.gdx.is_some()).map(|image| &image.name).collect();
         let mut regions = Self::default();
-        for animation @ Animation { name, frames, .. } in &description.animations {
+        for animation in &description.animations {
+            let Animation { name, frames, .. } = animation;
             let mut indices = 0..;
             for (frame, repeats) in frames.iter().zip(repeats(animation)) {
                 if animation.is_numbered && with_entries.contains(frame) {
                     continue;
                 }
                 let stem = description.stem_of(frame);
-                // To libGDX's own packer, `panel1` is a name like any other.
-                let is_named_after = |numbered: Numbered| {
-                    numbered.name == name
-                        && (!animation.is_numbered || stem[name.len()..] == format!("_{}", numbered.number))
-                };
-                if frame == name || split_number(stem).is_some_and(is_named_after) {
-                    regions.nameless.insert(frame);
+                if frame == name || is_named_after(stem, animation) {
+                    regions.only_indexed.insert(frame);
                 }
-                let own = regions.indexed.entry(frame).or_default();
-                match animation.is_numbered {
-                    true => own.extend(index(stem).map(|index| RegionName { name, index })),
-                    false => own.extend(indices.by_ref().take(repeats).map(|index| RegionName { name, index })),
+                let of_frame = regions.indexed.entry(frame).or_default();
+                if !animation.is_numbered {
+                    of_frame.extend(indices.by_ref().take(repeats).map(|index| RegionName { name, index }));
+                } else if let Some(index) = frame_index(stem) {
+                    of_frame.push(RegionName { name, index });
                 }
             }
         }
@@ -165,11 +210,24 @@ impl<'a> FrameRegions<'a> {
     }
 }
 
-/// libGDX plays at one rate, so a long frame shows several times. A step is the longest that divides all durations.
+/// Whether a frame's stem is the name of its animation and a number.
+fn is_named_after(stem: &str, animation: &Animation) -> bool {
+    let Some(numbered) = split_number(stem) else { return false };
+    if numbered.name != animation.name {
+        return false;
+    }
+    // libGDX's own packer needs the underscore. To it, `panel1` is a name like any other.
+    !animation.is_numbered || stem[animation.name.len()..] == format!("_{}", numbered.number)
+}
+
+/// How many times each frame of an animation is listed. libGDX plays at one rate, so a long frame shows several times.
+///
+/// Each time stands for the longest step that divides all durations.
 fn repeats(animation: &Animation) -> Vec<usize> {
-    let durations = Vec::from_iter(animation.all_durations().map(|time| (time.round() as usize).max(1)));
+    let durations: Vec<usize> = animation.all_durations().map(|time| (time.round() as usize).max(1)).collect();
     let divisor = durations.iter().copied().fold(0, greatest_common_divisor);
-    let step = divisor.max(durations.iter().max().map_or(1, |longest| longest.div_ceil(MOST_REPEATS)));
+    let shortest_step = durations.iter().max().map_or(1, |longest| longest.div_ceil(MAX_REPEATS));
+    let step = divisor.max(shortest_step);
     durations.iter().map(|time| ((time + step / 2) / step).max(1)).collect()
 }
 
@@ -177,13 +235,14 @@ fn greatest_common_divisor(a: usize, b: usize) -> usize {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
+/// Writes the atlas: the header of each page, and then its regions.
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     let regions = FrameRegions::new(description);
     for page in &description.pages {
         out.push('\n');
         write_page(out, &page.atlas, description)?;
         for image in &page.images {
-            if !regions.nameless.contains(&image.name) {
+            if !regions.only_indexed.contains(&image.name) {
                 write_region(out, image, own_name(image))?;
             }
             for &region in regions.indexed.get(&image.name).into_iter().flatten() {
@@ -194,14 +253,17 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     Ok(())
 }
 
+/// The name and index of a sprite's own region. One that came from a libGDX file keeps those that it had there.
 fn own_name(image: &AtlasImage) -> RegionName<'_> {
     let Some(GdxEntry { name, index, .. }) = image.gdx.as_deref() else {
         return RegionName { name: &image.name, index: -1 };
     };
-    // `trim-names` applies to it too.
-    RegionName { name: if strip_png(&image.name).is_some() { name } else { without_png(name) }, index: *index }
+    // If `trim-names` has taken `.png` from the sprite's name, the region's name loses it too.
+    let name = if strip_png(&image.name).is_some() { name } else { without_png(name) };
+    RegionName { name, index: *index }
 }
 
+/// Writes one region that shows a sprite.
 fn write_region(out: &mut String, image: &AtlasImage, RegionName { name, index }: RegionName) -> fmt::Result {
     let AtlasImage { x, y, src_w, src_h, crop_x, crop_w, crop_h, .. } = image;
     writeln!(out, "{name}\n  rotate: {}\n  xy: {x}, {y}\n  size: {crop_w}, {crop_h}", image.rotation != 0)?;
@@ -210,11 +272,18 @@ fn write_region(out: &mut String, image: &AtlasImage, RegionName { name, index }
     write_own_fields(out, image)
 }
 
-/// Only loaders of the new syntax take them, and only such a loader can have read them.
+/// Writes back the fields that a game has defined for itself, if the sprite came from a libGDX or Spine file with any.
+///
+/// Only loaders of the new syntax take such fields, but only such a loader can have read the old file.
 pub(super) fn write_own_fields(out: &mut String, image: &AtlasImage) -> fmt::Result {
-    image.gdx.iter().flat_map(|entry| &entry.fields).try_for_each(|(key, value)| writeln!(out, "  {key}: {value}"))
+    let Some(entry) = &image.gdx else { return Ok(()) };
+    for (key, value) in &entry.fields {
+        writeln!(out, "  {key}: {value}")?;
+    }
+    Ok(())
 }
 
+/// Writes the header of a page.
 pub(super) fn write_page(out: &mut String, atlas: &Atlas, description: &Description) -> fmt::Result {
     let Atlas { name, w, h, .. } = atlas;
     // The loader throws on a format that it does not know.
@@ -222,22 +291,38 @@ pub(super) fn write_page(out: &mut String, atlas: &Atlas, description: &Descript
         PixelFormat::Rgba5551 | PixelFormat::Indexed8 => PixelFormat::Rgba8888,
         known => known,
     };
-    let format = description.gdx_format.clone().unwrap_or(format.to_string());
-    let stated =
-        description.gdx_filter.as_deref().filter(|filter| filter.contains("MipMap") || !description.has_mipmaps);
-    let filter = stated.unwrap_or(FILTERS[usize::from(description.has_mipmaps)][usize::from(description.pixel_art)]);
+    let format = description.inherited_pixel_format.clone().unwrap_or(format.to_string());
+    let filter = filter(description);
     writeln!(out, "{name}\nsize: {w}, {h}\nformat: {format}\nfilter: {filter}\nrepeat: none")?;
     out.write_str(if atlas.premultiplied { "pma: true\n" } else { "" })
 }
 
+/// The filters for shrinking and for enlarging. Those of the inputs are kept, unless they would ignore our mipmaps.
+fn filter(description: &Description) -> &str {
+    if let Some(inherited) = &description.inherited_filter
+        && (inherited.contains("MipMap") || !description.has_mipmaps)
+    {
+        return inherited;
+    }
+    match (description.has_mipmaps, description.pixel_art) {
+        (false, false) => "Linear, Linear",
+        (false, true) => "Nearest, Nearest",
+        (true, false) => "MipMapLinearLinear, Linear",
+        (true, true) => "MipMapNearestNearest, Nearest",
+    }
+}
+
+/// Writes a sprite's nine-slice as `split`, and the borders around its content as `pad`, as far as it has them.
 pub(super) fn write_split(out: &mut String, image: &AtlasImage) -> fmt::Result {
-    let is_unchanged =
-        |entry: &&GdxEntry| (entry.canvas, entry.nine_slice) == (Size::new(image.src_w, image.src_h), image.nine_slice);
-    if let Some(GdxEntry { split, pad, .. }) = image.gdx.as_deref().filter(is_unchanged) {
-        for (key, [left, right, top, bottom]) in
-            [("split", split), ("pad", pad)].into_iter().filter_map(|(key, sides)| Some((key, (*sides)?)))
-        {
-            writeln!(out, "  {key}: {left}, {right}, {top}, {bottom}")?;
+    // A region of a libGDX file keeps its own numbers, unless its size or its nine-slice has changed.
+    if let Some(entry) = &image.gdx
+        && entry.canvas == Size::new(image.src_w, image.src_h)
+        && entry.nine_slice == image.nine_slice
+    {
+        for (key, sides) in [("split", entry.split), ("pad", entry.pad)] {
+            if let Some([left, right, top, bottom]) = sides {
+                writeln!(out, "  {key}: {left}, {right}, {top}, {bottom}")?;
+            }
         }
         return Ok(());
     }
@@ -245,6 +330,6 @@ pub(super) fn write_split(out: &mut String, image: &AtlasImage) -> fmt::Result {
     writeln!(out, "  split: {left}, {right}, {top}, {bottom}")?;
     let Some(NineSlice { left, top, right, bottom }) = image.content else { return Ok(()) };
     let axis = |is_marked, start, end| if is_marked { format!("{start}, {end}") } else { "-1, -1".to_owned() };
-    let [across, down] = image.content_marks;
-    writeln!(out, "  pad: {}, {}", axis(across, left, right), axis(down, top, bottom))
+    let [is_marked_across, is_marked_down] = image.content_marks;
+    writeln!(out, "  pad: {}, {}", axis(is_marked_across, left, right), axis(is_marked_down, top, bottom))
 }

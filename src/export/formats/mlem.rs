@@ -4,36 +4,64 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::config::Shapes;
-use crate::export::page_needs;
+use crate::export::audit::Audit;
+use crate::export::engines::Engine;
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::write_flat;
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, fault, tidy};
+use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, tidy};
 use crate::source::Source;
 use crate::support::wording::first_few;
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `mlem` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".atlas",
-    abilities: Abilities {
-        rotation: Rotation::Never,
-        premultiplied_alpha: Premultiplied::Twice(
-            "MonoGame; set `PremultiplyAlpha` to `False` in the content project, or load with `Texture2D.FromStream`",
-        ),
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::RECTANGLES_AND_HITS,
-    },
+    writer: Writer::PerPage { write, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
     check,
-    write: Writer::PerPage(write),
+    rotation: Rotation::Never,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Twice(
+        "MonoGame; set `PremultiplyAlpha` to `False` in the content project, or load with `Texture2D.FromStream`",
+    ),
+    shapes: ShapeSupport { pieces: true, mesh: false, hit_area: true },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data],
+    cannot_play_across_pages: None,
+    // The game loads the pages itself, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
+/// The formats and settings that suit MonoGame with MLEM.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "mlem",
+    aliases: &["monogame"],
+    label: "MonoGame with MLEM",
+    formats: &["mlem", "json"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "in the content project, build NAME.png and copy NAME.atlas; then call `Content.LoadTextureAtlas`",
+};
+
+/// The words that MLEM's loader takes for instructions.
 const INSTRUCTIONS: [&str; 12] =
     ["loc", "location", "piv", "pivot", "off", "offset", "cpy", "copy", "dat", "data", "frm", "from"];
 /// The data keys that carry what the format has no instruction for.
 const OWN_KEYS: [&str; 5] = ["srcW", "srcH", "cropX", "cropY", "nineSlice"];
+/// The data keys that carry a hit area: its outlines, and its convex parts.
 const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
 
-/// An argument as one word, or why there is none. The format has quotes but no escapes.
+/// Makes a text into one word of the file, in quotes if it needs them, or says why it cannot be one.
+///
+/// The format has quotes but no escapes.
 fn word(text: &str) -> Result<Cow<'_, str>, &'static str> {
     if text.is_empty() {
         return Err("it is empty");
@@ -52,6 +80,7 @@ fn word(text: &str) -> Result<Cow<'_, str>, &'static str> {
     Ok(format!("{quote}{text}{quote}").into())
 }
 
+/// As [`word`], for the name of a sprite, which must not be taken for an instruction.
 fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
     if INSTRUCTIONS.contains(&name) {
         // The loader looks the word up as an instruction before it trims it.
@@ -60,6 +89,7 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
     if name.trim() == name { word(name) } else { Err("it starts or ends with a space") }
 }
 
+/// Refuses the names and data that the format cannot hold, and warns of those that need quotes, which older MLEMs lack.
 fn check(audit: &mut Audit) {
     audit.refuse_names("mlem", |name| name_word(name).err());
     check_names_of_pieces(audit);
@@ -71,39 +101,45 @@ fn check(audit: &mut Audit) {
         }
     }
     if !quoted.is_empty() {
-        let names = first_few(&quoted);
-        audit.warnings.push(
-            diagnostic!(NameTroublesEngine, "the .atlas file needs MLEM 8 or later, which reads quotes, for {names}")
-                .of_sprites(quoted),
-        );
+        let cause = "the .atlas file needs MLEM 8 or later, which reads quotes";
+        let warning = diagnostic!(NameTroublesEngine, "{cause}, for {}", first_few(&quoted));
+        audit.warnings.push(warning.of_sprites(quoted));
     }
 }
 
-/// Whether a sprite is cut is not known yet, and must not decide whether a name is allowed.
+/// Refuses a name such as `hero#2` if `hero` may be cut into pieces, since one of those would get the same name.
+///
+/// Whether a sprite is really cut is not known yet, and must not decide whether a name is allowed.
 fn check_names_of_pieces(audit: &mut Audit) {
-    let may_be_cut = audit.sources.iter().filter(|one| Shapes::of(audit.options, one.settings()).piece_cost.is_some());
-    let may_be_cut: HashSet<&str> = may_be_cut.map(Source::name).collect();
-    if !may_be_cut.is_empty() {
-        let is_taken = |name: &str| {
-            name.rsplit_once('#')
-                .is_some_and(|(sprite, number)| number.parse::<u16>().is_ok() && may_be_cut.contains(sprite))
-        };
-        audit.refuse_names("mlem", |name| is_taken(name).then_some("it is that of a piece of another sprite"));
+    let mut may_be_cut = HashSet::new();
+    for source in audit.sources {
+        if Shapes::of(audit.options, source.settings()).piece_cost.is_some() {
+            may_be_cut.insert(source.name());
+        }
     }
+    if may_be_cut.is_empty() {
+        return;
+    }
+    audit.refuse_names("mlem", |name| {
+        let (sprite, number) = name.rsplit_once('#')?;
+        let is_taken = number.parse::<u16>().is_ok() && may_be_cut.contains(sprite);
+        is_taken.then_some("it is that of a piece of another sprite")
+    });
 }
 
 /// Refuses the first entry of a sprite's data that the format cannot hold.
 fn check_data(audit: &mut Audit, source: &Source) {
     for (key, value) in &source.settings().data {
-        if let Some(cause) = data_objection(key, value, &Shapes::of(audit.options, source.settings())) {
-            let fault = fault!("the mlem format cannot hold the data {key:?} = {value:?}, since {cause}; change it");
-            audit.refuse(source, fault);
+        if let Some(cause) = data_unsupported_reason(key, value, &Shapes::of(audit.options, source.settings())) {
+            let what = format!("the mlem format cannot hold the data {key:?} = {value:?}");
+            audit.refuse(source, diagnostic!(UnsupportedByFormat, "{what}, since {cause}; change it"));
             return;
         }
     }
 }
 
-fn data_objection(key: &str, value: &str, shapes: &Shapes) -> Option<&'static str> {
+/// Why the format cannot hold an entry of the data of a sprite with these shapes, if it cannot.
+fn data_unsupported_reason(key: &str, value: &str, shapes: &Shapes) -> Option<&'static str> {
     let is_of_a_shape =
         (key == "pieces" && shapes.piece_cost.is_some()) || (HIT_KEYS.contains(&key) && shapes.has_hit_area());
     if OWN_KEYS.contains(&key) || is_of_a_shape {
@@ -112,59 +148,76 @@ fn data_objection(key: &str, value: &str, shapes: &Shapes) -> Option<&'static st
     word(key).and(word(value)).err()
 }
 
+/// Whether a sprite's name, or a key or value of its data, is written in quotes.
 fn needs_quotes(source: &Source) -> bool {
     is_quoted(name_word(source.name()))
         || source.settings().data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
 }
 
-/// A word is copied only to put it in quotes.
+/// Whether [`word`] or [`name_word`] has added quotes. They copy a text for no other reason.
 fn is_quoted(word: Result<Cow<str>, &str>) -> bool {
     matches!(word, Ok(Cow::Owned(_)))
 }
 
-/// Sprites that agree in everything but their name share an entry.
+/// One entry of the file: names and their instructions. Regions that agree in everything but their name share an entry.
 struct Entry {
-    /// One to a line.
+    /// The names of the regions, one to a line.
     names: String,
     instructions: String,
 }
 
+/// Writes the file of one page.
 fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
     let mut entries: Vec<Entry> = Vec::with_capacity(page.images.len());
     let mut by_instructions: HashMap<String, usize> = HashMap::with_capacity(page.images.len());
-    for (image, pieces) in page.images.iter().flat_map(regions) {
+    for Region { image, piece_count } in page.images.iter().flat_map(regions) {
         let mut instructions = String::with_capacity(96);
         write_instructions(&mut instructions, &image, description.pivot_relative)?;
-        if pieces > 0 {
-            writeln!(instructions, "dat pieces {pieces}")?;
+        if piece_count > 0 {
+            writeln!(instructions, "dat pieces {piece_count}")?;
         }
-        let at = *by_instructions.entry(instructions.clone()).or_insert(entries.len());
-        if at == entries.len() {
+        let index = *by_instructions.entry(instructions.clone()).or_insert(entries.len());
+        if index == entries.len() {
             entries.push(Entry { names: String::new(), instructions });
         }
-        writeln!(entries[at].names, "{}", name_word(&image.name).map_err(|_| fmt::Error)?)?;
+        writeln!(entries[index].names, "{}", name_word(&image.name).map_err(|_| fmt::Error)?)?;
     }
     separated(out, "\n", entries, |out, entry| write!(out, "{}{}", entry.names, entry.instructions))
 }
 
-/// A sprite in pieces is a region for each: `NAME`, with their number and its data, and then `NAME#2` and so on.
-fn regions(image: &AtlasImage) -> impl Iterator<Item = (Cow<'_, AtlasImage>, usize)> {
-    let canvas = Size::new(image.src_w, image.src_h);
-    let region = move |(number, piece): (u32, &Piece)| {
-        let name = if number == 1 { image.name.clone() } else { format!("{}#{number}", image.name) };
-        let region =
-            AtlasImage { pivot: image.pivot, ..AtlasImage::new(name, piece.x, piece.y, 0, canvas, piece.crop()) };
-        if number > 1 {
-            return (Cow::Owned(region), 0);
-        }
-        (
-            Cow::Owned(AtlasImage { data: image.data.clone(), hit_area: image.hit_area.clone(), ..region }),
-            image.pieces.len(),
-        )
-    };
-    (1..).zip(&image.pieces).map(region).chain(image.pieces.is_empty().then_some((Cow::Borrowed(image), 0)))
+/// A rectangle that the file names: a whole sprite, or one piece of a sprite.
+struct Region<'a> {
+    image: Cow<'a, AtlasImage>,
+    /// The number of the sprite's pieces if this is the first of them, and otherwise 0.
+    piece_count: usize,
 }
 
+/// The regions of a sprite: the sprite itself, or one for each of its pieces.
+fn regions(image: &AtlasImage) -> impl Iterator<Item = Region<'_>> {
+    let whole = image.pieces.is_empty().then_some(Region { image: Cow::Borrowed(image), piece_count: 0 });
+    let pieces = (1..).zip(&image.pieces).map(|(number, piece)| region_of_piece(image, number, piece));
+    pieces.chain(whole)
+}
+
+/// The region of a sprite's piece.
+/// The first is `NAME` and has the sprite's data, and the others are `NAME#2` and so on.
+fn region_of_piece<'a>(sprite: &AtlasImage, number: u32, piece: &Piece) -> Region<'a> {
+    let is_first = number == 1;
+    let name = if is_first { sprite.name.clone() } else { format!("{}#{number}", sprite.name) };
+    let canvas = Size::new(sprite.src_w, sprite.src_h);
+    let mut image = AtlasImage::new(name, piece.x, piece.y, 0, canvas, piece.crop());
+    image.pivot = sprite.pivot;
+    let mut piece_count = 0;
+    if is_first {
+        image.data = sprite.data.clone();
+        image.hit_area = sprite.hit_area.clone();
+        piece_count = sprite.pieces.len();
+    }
+    Region { image: Cow::Owned(image), piece_count }
+}
+
+/// Writes the instruction `piv`, unless the origin is the region's corner.
+/// If not `pivot_relative`, it is a point of the page.
 fn write_pivot(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fmt::Result {
     let (mut x, mut y) = image.origin();
     if (x, y) == (0.0, 0.0) {
@@ -181,6 +234,7 @@ fn write_pivot(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fm
     writeln!(out, "piv {x} {y}")
 }
 
+/// Writes the lines that follow a region's name: its rectangle, its pivot and its data.
 fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fmt::Result {
     let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = *image;
     writeln!(out, "loc {x} {y} {w} {h}")?;
@@ -194,7 +248,9 @@ fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool
     if let Some(NineSlice { left, top, right, bottom }) = image.content {
         writeln!(out, "dat nineSliceContent {left},{top},{right},{bottom}")?;
     }
-    if let Some(hit_area) = image.hit_area.as_ref().filter(|hit_area| !hit_area.outlines.is_empty()) {
+    if let Some(hit_area) = &image.hit_area
+        && !hit_area.outlines.is_empty()
+    {
         for (key, polygons) in HIT_KEYS.into_iter().zip([&hit_area.outlines, &hit_area.convex]) {
             write!(out, "dat {key} ")?;
             separated(out, ";", polygons, |out, polygon| write_flat(out, ",", polygon))?;

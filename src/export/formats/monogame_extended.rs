@@ -2,31 +2,60 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames};
-use crate::export::page_needs;
+use super::frames;
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, separated};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `monogame-extended` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".mge.json",
-    abilities: Abilities {
-        rotation: Rotation::Clockwise,
-        premultiplied_alpha: Premultiplied::Twice(
-            "MonoGame; set `PremultiplyAlpha` to `False` for the page in the content project",
-        ),
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::NONE,
-    },
+    writer: Writer::PerPage { write, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
     check: |_| {},
-    write: Writer::PerPage(write),
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Twice(
+        "MonoGame; set `PremultiplyAlpha` to `False` for the page in the content project",
+    ),
+    shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Scale],
+    cannot_play_across_pages: None,
+    // No type of page is known to fail in MonoGame.Extended, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
+/// The formats and settings that suit MonoGame.Extended.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "monogame-extended",
+    aliases: &[],
+    label: "MonoGame.Extended",
+    formats: &["monogame-extended"],
+    settings: &[
+        Setting::TRIM_NAMES,
+        Setting { key: "single-page", value: "true", reason: "Its content pipeline reads one page." },
+    ],
+    wants_one_atlas: false,
+    next_step: "add NAME.png and NAME.mge.json to the content project, and load a Texture2DAtlas",
+};
+
+/// The text that follows the last frame.
 const END: &str = r#"
   } }],
   "meta": { "app": "atlasmith", "dataformat": "monogame-extended", "version": "1.2" }
 }
 "#;
 
+/// Writes the file of one page.
 fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, format, w, h, scale, premultiplied, .. } = &page.atlas;
     write!(out, "{{\n  \"textures\": [{{ \"filename\": {}, \"format\": \"{format}\"", json_string(name))?;
@@ -36,7 +65,7 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
     out.write_str(END)
 }
 
-/// `frame` is the rectangle on the page, whose sides are swapped if the sprite is rotated.
+/// Writes the entry of one sprite. Its `frame` is the rectangle on the page, whose sides are swapped if it is rotated.
 fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     let AtlasImage { name, x, y, w, h, src_w, src_h, crop_x, crop_y, rotation, .. } = image;
     write!(out, r#"    {}: {{ "frame": {{ "x": {x}, "y": {y}, "w": {w}, "h": {h} }}"#, json_string(name))?;
@@ -47,6 +76,6 @@ fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
         write!(out, r#", "size": {{ "w": {src_w}, "h": {src_h} }}, "offset": {{ "x": {crop_x}, "y": {crop_y} }}"#)?;
     }
     frames::write_pivot(out, "pivot", image)?;
-    frames::write_centre_as(out, "scale9", image)?;
+    frames::write_nine_slice_centre(out, "scale9", image)?;
     out.write_str(" }")
 }

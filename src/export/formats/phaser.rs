@@ -2,29 +2,87 @@
 
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames};
-use crate::export::page_needs;
+use super::frames;
+use crate::config::Options;
+use crate::export::audit::Audit;
+use crate::export::engines::Engine;
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
-use crate::model::{Atlas, AtlasImage, Description};
+use crate::model::{Alpha, Atlas, AtlasImage, Codec, Container, Description, ImageFormat};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `phaser` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".phaser.json",
+    writer: Writer::PerAtlas(write),
+    project_file: None,
+    check,
     // Phaser parses `rotated`, and then draws such frames wrongly.
-    abilities: Abilities {
-        rotation: Rotation::Never,
-        premultiplied_alpha: Premultiplied::TwiceByFile {
-            image: "Phaser; drop the option, or set `pma = false` on each page's `glTexture` and update it",
-            gpu: None,
-        },
-        pages: page_needs::PHASER,
-        shapes: ShapeSupport::ALL,
+    rotation: Rotation::Never,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::TwiceByFile {
+        image: "Phaser; drop the option, or set `pma = false` on each page's `glTexture` and update it",
+        gpu: None,
     },
-    check: |audit| audit.refuse_names("phaser", |name| RESERVED.contains(&name).then_some("Phaser reserves it")),
-    write: Writer::PerAtlas(write),
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Depends(gpu_unsupported_reason),
+        allows_srgb: |_| false,
+        of_one_size: false,
+    },
 };
 
-const RESERVED: [&str; 3] = ["__BASE", "__proto__", "hasOwnProperty"];
+/// The formats and settings that suit Phaser.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "phaser",
+    aliases: &[],
+    label: "Phaser",
+    formats: &["phaser"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "load NAME.phaser.json with `this.load.multiatlas`",
+};
 
+/// Why Phaser cannot draw from a GPU file with these options, if it cannot.
+fn gpu_unsupported_reason(codec: Codec, container: Container, options: &Options) -> Option<Unsupported> {
+    if container != Container::Ktx || codec == Codec::Rgba8 {
+        return Some(Unsupported {
+            cause: "Phaser loads only compressed KTX 1",
+            fix: Fix::Choose("one such as bc7.ktx"),
+        });
+    }
+    if !options.flip_y || options.alpha != Alpha::Premultiply {
+        return Some(Unsupported {
+            cause: "Phaser takes GPU files from the bottom row and premultiplied",
+            fix: Fix::Add(&["flip-y=true", "alpha=premultiply"]),
+        });
+    }
+    if options.mipmaps > 0 && !options.pot {
+        return Some(Unsupported { cause: "Phaser takes mipmaps only in powers of two", fix: Fix::Add(&["pot=true"]) });
+    }
+    if options.map.iter().any(|kind| kind.is_normal()) {
+        return Some(Unsupported {
+            cause: "Phaser does not decode a normal map that is a GPU file",
+            fix: Fix::PutFirst(&[ImageFormat::PNG]),
+        });
+    }
+    None
+}
+
+/// Refuses the names that Phaser reserves.
+fn check(audit: &mut Audit) {
+    audit.refuse_names("phaser", |name| RESERVED_NAMES.contains(&name).then_some("Phaser reserves it"));
+}
+
+/// The names that Phaser, or JavaScript, keeps for itself among the frames of a texture.
+const RESERVED_NAMES: [&str; 3] = ["__BASE", "__proto__", "hasOwnProperty"];
+
+/// Writes the multiatlas: a texture for each page, and then the animations.
 fn write(out: &mut String, description: &Description) -> fmt::Result {
     out.push_str("{\n  \"textures\": [");
     separated(out, ", ", &description.pages, |out, page| {
@@ -34,18 +92,19 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
             write!(out, r#", "normalMap": {}"#, json_string(&relative_url(normals)))?;
         }
         out.push_str(r#", "frames": "#);
-        frames::listed(out, &page.images, &page.atlas, write_extras)?;
+        frames::write_as_list(out, &page.images, &page.atlas, write_extras)?;
         out.write_str(" }")
     })?;
     out.push_str("],\n  \"anims\": [");
     let texture = json_string(&description.name);
     separated(out, ",", &description.animations, |out, animation| {
-        let (key, fps) = (json_string(&animation.name), animation.fps_or_default());
+        let key = json_string(&animation.name);
+        let fps = animation.fps_or_default();
         let repeat = if animation.loops() { -1 } else { 0 };
         write!(out, "\n    {{ \"key\": {key}, \"frameRate\": {fps}, \"repeat\": {repeat}, \"frames\": [")?;
-        separated(out, ", ", animation.frames.iter().enumerate(), |out, (at, frame)| {
+        separated(out, ", ", animation.frames.iter().enumerate(), |out, (index, frame)| {
             write!(out, r#"{{ "key": {texture}, "frame": {}"#, json_string(frame))?;
-            if let Some(duration) = animation.durations.get(at) {
+            if let Some(duration) = animation.durations.get(index) {
                 write!(out, r#", "duration": {duration}"#)?;
             }
             out.write_str(" }")
@@ -55,10 +114,15 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     out.write_str("\n  ],\n  \"meta\": { \"app\": \"atlasmith\" }\n}\n")
 }
 
-/// `shape` is what Matter's game objects take under that name. Without a fixture it would make no body.
-fn write_extras(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
-    frames::write_centre(out, image, atlas)?;
-    let Some(hit_area) = image.hit_area.as_ref().filter(|hit_area| !hit_area.convex.is_empty()) else { return Ok(()) };
+/// Writes a frame's nine-slice, and its hit area as the `shape` that Matter's game objects take under that name.
+///
+/// An empty hit area is left out, since a shape without a fixture would make no body.
+fn write_extras(out: &mut String, image: &AtlasImage, _: &Atlas) -> fmt::Result {
+    frames::write_scale9_borders(out, image)?;
+    let Some(hit_area) = &image.hit_area else { return Ok(()) };
+    if hit_area.convex.is_empty() {
+        return Ok(());
+    }
     out.push_str(r#", "shape": { "type": "fromPhysicsEditor", "fixtures": [{ "vertices": ["#);
     separated(out, ", ", &hit_area.convex, |out, part| {
         out.push('[');

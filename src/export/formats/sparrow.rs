@@ -5,58 +5,92 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
-use crate::export::text::{XML_DECLARATION, xml_objection};
+use crate::export::audit::Audit;
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::export::text::{XML_DECLARATION, xml_unsupported_reason};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `sparrow` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".xml",
-    abilities: Abilities {
-        rotation: Rotation::Clockwise,
-        premultiplied_alpha: Premultiplied::Twice(
-            "Starling and HaxeFlixel, which multiply a bitmap as they load it; drop the option",
-        ),
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::NONE,
+    writer: Writer::PerPage { write, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
+    check,
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Twice(
+        "Starling and HaxeFlixel, which multiply a bitmap as they load it; drop the option",
+    ),
+    shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
+    metadata: &[Metadata::Pivot],
+    cannot_play_across_pages: None,
+    // The game loads the pages itself, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
     },
-    check: |audit| audit.refuse_names("sparrow", xml_objection),
-    write: Writer::PerPage(write),
 };
 
-/// Starling takes 0,0 for no pivot at all. This counts as one, and leaves the origin in the corner.
-const NEARLY_ZERO: &str = "0.000000001";
+/// The formats and settings that suit Starling.
+pub(in crate::export) const STARLING: Engine = Engine {
+    word: "starling",
+    aliases: &["sparrow"],
+    label: "Starling",
+    formats: &["sparrow"],
+    settings: &[Setting::TRIM_NAMES],
+    wants_one_atlas: false,
+    next_step: "make a TextureAtlas of NAME.png and NAME.xml",
+};
 
-/// Starling gives the pivot of `run_1` to each sprite of the page that has none, and whose name starts with `run_`.
-fn spreading_prefixes(images: &[AtlasImage]) -> HashSet<&str> {
-    let mut spreading = HashSet::new();
-    for AtlasImage { name, .. } in images.iter().filter(|image| image.pivot.is_some_and(|pivot| pivot != (0.0, 0.0))) {
-        // Of a name that is all digits, it keeps the first.
-        let length = name.trim_end_matches(|c: char| c.is_ascii_digit()).len().max(1);
-        if length < name.len() {
-            spreading.insert(&name[..length]);
-        }
-    }
-    spreading
+/// Refuses the names that XML cannot hold.
+fn check(audit: &mut Audit) {
+    audit.refuse_names("sparrow", xml_unsupported_reason);
 }
 
+/// A coordinate that counts as a pivot, but leaves the origin in the corner. Starling takes 0,0 for no pivot at all.
+const NEARLY_ZERO: &str = "0.000000001";
+
+/// The names of the numbered sprites that have a pivot, without their numbers.
+///
+/// Starling gives the pivot of `run_1` to each sprite of the page that has none, and whose name starts with `run_`.
+fn prefixes_that_pass_on_pivots(images: &[AtlasImage]) -> HashSet<&str> {
+    let mut pivot_prefixes = HashSet::new();
+    for AtlasImage { name, .. } in images.iter().filter(|image| image.pivot.is_some_and(|pivot| pivot != (0.0, 0.0))) {
+        // Of a name that is all digits, Starling keeps the first digit.
+        let length = name.trim_end_matches(|c: char| c.is_ascii_digit()).len().max(1);
+        if length < name.len() {
+            pivot_prefixes.insert(&name[..length]);
+        }
+    }
+    pivot_prefixes
+}
+
+/// Every start of a name, from its first character alone to the whole of it.
 fn prefixes(name: &str) -> impl Iterator<Item = &str> {
     (1..=name.len()).filter_map(|length| name.get(..length))
 }
 
+/// Writes the file of one page.
 fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     let Atlas { name, w, h, .. } = &page.atlas;
     writeln!(out, r#"{XML_DECLARATION}<TextureAtlas imagePath="{}" width="{w}" height="{h}">"#, escape(name))?;
-    let spreading = spreading_prefixes(&page.images);
+    let pivot_prefixes = prefixes_that_pass_on_pivots(&page.images);
     for image in &page.images {
         // Unlike in the other formats, the size is that on the page: swapped, if the sprite is rotated.
         let AtlasImage { name, x, y, w, h, src_w, src_h, .. } = image;
         write!(out, r#"  <SubTexture name="{}" x="{x}" y="{y}" width="{w}" height="{h}""#, escape(name))?;
         if image.is_trimmed {
-            let (left, top) = (-i64::from(image.crop_x), -i64::from(image.crop_y));
+            let left = -i64::from(image.crop_x);
+            let top = -i64::from(image.crop_y);
             write!(out, r#" frameX="{left}" frameY="{top}" frameWidth="{src_w}" frameHeight="{src_h}""#)?;
         }
-        let would_inherit = !spreading.is_empty() && prefixes(name).any(|prefix| spreading.contains(prefix));
+        let would_inherit = !pivot_prefixes.is_empty() && prefixes(name).any(|prefix| pivot_prefixes.contains(prefix));
         match image.pivot {
             None if would_inherit => write!(out, r#" pivotX="{NEARLY_ZERO}""#)?,
             Some((0.0, 0.0)) if would_inherit => write!(out, r#" pivotX="{NEARLY_ZERO}" pivotY="0""#)?,

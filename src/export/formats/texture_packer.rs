@@ -3,51 +3,133 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use super::{Abilities, Exporter, Premultiplied, Rotation, ShapeSupport, Writer, frames, json};
-use crate::export::page_needs;
+use super::{frames, json};
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
 
-pub(crate) const HASH: Exporter = Exporter {
+/// What the format `json-hash` writes and can express, and what its engine needs.
+pub(super) const HASH_SPEC: FormatSpec = FormatSpec {
     suffix: ".hash.json",
-    abilities: Abilities {
-        rotation: Rotation::Clockwise,
-        premultiplied_alpha: Premultiplied::TwiceByFile {
-            image: "most readers of TexturePacker's JSON; drop the option, unless yours can be told of it",
-            gpu: None,
-        },
-        pages: page_needs::NONE,
-        shapes: ShapeSupport::MESHES,
-    },
+    writer: Writer::PerPage { write: write_hash, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
     check: |_| {},
-    write: Writer::PerPage(write_hash),
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: PREMULTIPLIED_ALPHA,
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
+    cannot_play_across_pages: None,
+    // Many engines read this layout, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
-pub(crate) const ARRAY: Exporter = Exporter { suffix: ".array.json", write: Writer::PerPage(write_array), ..HASH };
 
-fn write_hash(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+/// What the format `json-array` writes and can express, and what its engine needs.
+pub(super) const ARRAY_SPEC: FormatSpec = FormatSpec {
+    suffix: ".array.json",
+    writer: Writer::PerPage { write: write_array, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
+    check: |_| {},
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: PREMULTIPLIED_ALPHA,
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
+    cannot_play_across_pages: None,
+    // Many engines read this layout, so every type is accepted.
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Accepted,
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
+};
+
+/// What the readers of both layouts make of premultiplied pages.
+const PREMULTIPLIED_ALPHA: Premultiplied = Premultiplied::TwiceByFile {
+    image: "most readers of TexturePacker's JSON; drop the option, unless yours can be told of it",
+    gpu: None,
+};
+
+/// The formats and settings that suit HaxeFlixel.
+pub(in crate::export) const FLIXEL: Engine = Engine {
+    word: "flixel",
+    aliases: &["haxeflixel"],
+    label: "HaxeFlixel",
+    formats: &["json-hash"],
+    settings: &[Setting { key: "single-page", value: "true", reason: "FlxAtlasFrames reads one page." }],
+    wants_one_atlas: false,
+    next_step: "load NAME.png and NAME.hash.json with `FlxAtlasFrames.fromTexturePackerJson`",
+};
+
+/// The formats and settings that suit any other engine which reads the frames by name.
+pub(in crate::export) const ANY_HASH_READER: Engine = Engine {
+    word: "json-hash",
+    aliases: &[],
+    label: "TexturePacker's JSON hash",
+    formats: &["json-hash"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "load NAME.png and NAME.hash.json",
+};
+
+/// The formats and settings that suit any engine which reads the frames as a list.
+pub(in crate::export) const ANY_ARRAY_READER: Engine = Engine {
+    word: "json-array",
+    aliases: &[],
+    label: "TexturePacker's JSON array",
+    formats: &["json-array"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "load NAME.png and NAME.array.json",
+};
+
+/// Writes the file of one page, with the frames in an object.
+pub(super) fn write_hash(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");
-    frames::by_name(out, &page.images, &page.atlas, write_extras)?;
-    write_rest(out, page, &page.atlas.name, "")
+    frames::write_by_name(out, &page.images, &page.atlas, write_extras)?;
+    write_after_frames(out, page, &page.atlas.name, "")
 }
 
+/// Writes the file of one page, with the frames in a list.
 fn write_array(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
     out.push_str("{\n  \"frames\": ");
-    frames::listed(out, &page.images, &page.atlas, write_extras)?;
-    write_rest(out, page, &page.atlas.name, "")
+    frames::write_as_list(out, &page.images, &page.atlas, write_extras)?;
+    write_after_frames(out, page, &page.atlas.name, "")
 }
 
-fn write_extras(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
+/// Writes a frame's pivot, duration and nine-slice, as far as it has them.
+fn write_extras(out: &mut String, image: &AtlasImage, _: &Atlas) -> fmt::Result {
     frames::write_pivot(out, "pivot", image)?;
     if let Some(duration) = image.duration {
         write!(out, r#", "duration": {duration}"#)?;
     }
-    frames::write_centre(out, image, atlas)
+    frames::write_scale9_borders(out, image)
 }
 
-/// What follows the frames. A reader looks frames up in this file alone, so an animation must be here in full.
-pub(super) fn write_rest(out: &mut String, page: &PageDescription, image: &str, more_meta: &str) -> fmt::Result {
-    let here: HashSet<&String> = page.images.iter().map(|image| &image.name).collect();
+/// Writes the animations and `meta`, and ends the file.
+/// `image` names the page, and `more_meta` is added to the keys of `meta`.
+///
+/// A reader looks frames up in this file alone, so only the animations that are wholly on this page are written.
+pub(super) fn write_after_frames(
+    out: &mut String,
+    page: &PageDescription,
+    image: &str,
+    more_meta: &str,
+) -> fmt::Result {
+    let on_page: HashSet<&String> = page.images.iter().map(|image| &image.name).collect();
     let animations = page.atlas.animations.iter();
-    let complete = animations.filter(|animation| animation.frames.iter().all(|name| here.contains(name)));
+    let complete = animations.filter(|animation| animation.frames.iter().all(|name| on_page.contains(name)));
     json::write_animations(out, complete)?;
     out.push_str(",\n  \"meta\": { \"app\": \"atlasmith\", ");
     frames::write_page(out, image, &page.atlas)?;

@@ -1,54 +1,92 @@
 //! A sprite sheet for Unreal's Paper2D, which reads TexturePacker's layout with the frames by name.
 
-use super::{Abilities, Audit, Exporter, Premultiplied, ShapeSupport, texture_packer};
-use crate::export::page_needs;
-use crate::model::{Pivot, diagnostic};
+use super::texture_packer;
+use crate::export::audit::Audit;
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::model::{ImageFormat, Pivot, diagnostic, setting};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `unreal` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".paper2dsprites",
-    abilities: Abilities {
-        premultiplied_alpha: Premultiplied::Refused,
-        pages: page_needs::EDITORS,
-        shapes: ShapeSupport::NONE,
-        ..texture_packer::HASH.abilities
-    },
+    writer: Writer::PerPage { write: texture_packer::write_hash, first_names_others: false, needs_scale_mark: false },
+    project_file: None,
     check,
-    ..texture_packer::HASH
+    rotation: Rotation::Clockwise,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Refused,
+    shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
+    metadata: &[Metadata::Pivot],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Refused(ONLY_PNG_AND_JPEG),
+        gpu: GpuSupport::Refused(ONLY_PNG_AND_JPEG),
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
-const NAME_UNITS: usize = 1023;
+/// The formats and settings that suit Unreal Paper2D.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "unreal",
+    aliases: &["paper2d"],
+    label: "Unreal Paper2D",
+    formats: &["unreal"],
+    settings: &[Setting::TRIM_NAMES],
+    wants_one_atlas: false,
+    next_step: "import NAME.paper2dsprites in the Content Browser",
+};
 
+/// Why other pages are refused. Unreal's editor imports pictures, and makes its own GPU files of them.
+const ONLY_PNG_AND_JPEG: Unsupported =
+    Unsupported { cause: "its editor takes PNG and JPEG", fix: Fix::PutFirst(&[ImageFormat::PNG]) };
+
+/// The longest name that Unreal takes, in units of UTF-16.
+const MAX_NAME_LENGTH: usize = 1023;
+
+/// Refuses the names and pivots that Paper2D cannot import, and warns of a normal map that it would not find.
 fn check(audit: &mut Audit) {
     audit.refuse_names("unreal", |name| {
         if name.eq_ignore_ascii_case("none") {
             return Some("Unreal takes it for no name");
         }
-        (name.encode_utf16().count() > NAME_UNITS).then_some("it has more than 1023 characters")
+        (name.encode_utf16().count() > MAX_NAME_LENGTH).then_some("it has more than 1023 characters")
     });
+    // Unreal does not tell case apart, and keeps the extension as part of a name.
     let mut names = audit.sprite_names(|_| String::new());
     for name in &mut names {
         name.derived = name.name.to_lowercase();
     }
     audit.refuse_clashes("Unreal name", &names);
-    refuse_turned_pivots(audit);
+    refuse_pivots_of_rotated_sprites(audit);
     for kind in audit.options.map.iter().filter(|kind| kind.is_normal()) {
         if !["_n", "_normal"].contains(&kind.suffix.to_ascii_lowercase().as_str()) {
             let cause = format!("Unreal finds a normal page by the suffix `_N` or `_Normal`, not `{}`", kind.suffix);
-            audit.warnings.push(diagnostic!(
-                NameTroublesEngine,
-                "{cause}; change --map, or add the suffix to Paper2D's import settings"
-            ));
+            let fix = format!("change {}, or add the suffix to Paper2D's import settings", setting("map"));
+            audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
         }
     }
 }
 
-/// The importer turns the nine named pivots with a sprite, and no other.
-fn refuse_turned_pivots(audit: &mut Audit) {
-    let is_named = |pivot| matches!(pivot, Pivot::Fraction(0.0 | 0.5 | 1.0, 0.0 | 0.5 | 1.0));
-    let (options, sources) = (audit.options, audit.sources);
-    let mut may_turn = sources.iter().filter(|source| options.rotate && source.settings().nine_slice.is_none());
-    if let Some(source) = may_turn.find(|source| !source.settings().pivot.or(options.pivot).is_none_or(is_named)) {
-        let cause = "Unreal misplaces such a pivot on a rotated sprite; drop --rotate, or take one such as `center`";
-        audit.refuse(source, cause.into());
+/// Refuses the first sprite that may be rotated and whose pivot is not one of the nine named ones.
+///
+/// The importer turns only those pivots with their sprite.
+fn refuse_pivots_of_rotated_sprites(audit: &mut Audit) {
+    if !audit.options.rotate {
+        return;
+    }
+    for source in audit.sources {
+        let may_be_rotated = source.settings().nine_slice.is_none();
+        let Some(pivot) = source.settings().pivot.or(audit.options.pivot) else { continue };
+        let is_named = matches!(pivot, Pivot::Fraction(0.0 | 0.5 | 1.0, 0.0 | 0.5 | 1.0));
+        if may_be_rotated && !is_named {
+            let cause = "Unreal misplaces such a pivot on a rotated sprite";
+            let fix = format!("drop {}, or take one such as `center`", setting("rotate"));
+            audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
+            return;
+        }
     }
 }

@@ -1,41 +1,110 @@
 //! Godot 4 resources: a texture for each sprite, and a SpriteFrames for each folder that has animations.
+//!
+//! Strings are written as in JSON, whose escapes Godot reads.
 
 mod shapes;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
+use crate::config::Options;
+use crate::export::audit::Audit;
+use crate::export::engines::Engine;
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
 use crate::export::shapes::mesh_of;
-// Godot reads the escapes of JSON in its strings.
-use crate::export::text::{json_object, json_string as string, rendered, separated};
-use crate::model::{Animation, Atlas, AtlasImage, Description, File, NineSlice, diagnostic};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::export::text::{json_object, json_string, rendered, separated};
+use crate::model::{
+    Animation, Atlas, AtlasImage, Codec, Container, Description, File, FileKind, ImageFormat, NineSlice, diagnostic,
+    setting,
+};
 use crate::support::names::{is_windows_device, without_png};
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `godot` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".godot",
-    abilities: Abilities {
-        rotation: Rotation::Never,
-        premultiplied_alpha: Premultiplied::TwiceByFile {
-            image: "Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha, \
-                and import the pages with Fix Alpha Border off",
-            gpu: Some("Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha"),
-        },
-        pages: page_needs::GODOT,
-        shapes: ShapeSupport::ALL,
-    },
+    writer: Writer::Folder(write),
+    project_file: None,
     check,
-    write: Writer::Folder(write),
+    rotation: Rotation::Never,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::TwiceByFile {
+        image: "Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha, \
+            and import the pages with Fix Alpha Border off",
+        gpu: Some("Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha"),
+    },
+    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data, Metadata::Animation],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Depends(gpu_unsupported_reason),
+        allows_srgb,
+        of_one_size: false,
+    },
 };
 
-const FILE_NAME_BYTES: usize = 255;
-const CANVAS: &str = ".canvas";
+/// The formats and settings that suit Godot 4.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "godot",
+    aliases: &[],
+    label: "Godot 4",
+    formats: &["godot"],
+    settings: &[],
+    wants_one_atlas: false,
+    next_step: "keep `output` inside the project, and use the .tres files in NAME.godot",
+};
+
+/// Whether a page file may say that it is sRGB. Of the KTX files that do, Godot draws only ASTC rightly.
+fn allows_srgb(file: ImageFormat) -> bool {
+    match file.0 {
+        FileKind::Gpu(codec, Container::Ktx | Container::Ktx2) => codec.astc_number().is_some(),
+        FileKind::Gpu(_, Container::Dds) | FileKind::Png | FileKind::Webp | FileKind::Jpg => true,
+    }
+}
+
+/// Why Godot cannot draw from a GPU file with these options, if it cannot.
+fn gpu_unsupported_reason(codec: Codec, container: Container, options: &Options) -> Option<Unsupported> {
+    if options.flip_y {
+        return Some(Unsupported { cause: "Godot takes GPU files from the top row", fix: Fix::Drop(&["flip-y=true"]) });
+    }
+    if options.mipmaps > 0 {
+        return Some(Unsupported {
+            cause: "Godot takes mipmaps in a GPU file only down to one pixel",
+            fix: Fix::PutFirst(&[ImageFormat::PNG]),
+        });
+    }
+    if codec.astc_number().is_some() && !matches!(codec, Codec::Astc4x4 | Codec::Astc8x8) {
+        return Some(Unsupported {
+            cause: "Godot loads ASTC only in blocks of 4x4 and 8x8",
+            fix: Fix::Choose("astc4x4.ktx"),
+        });
+    }
+    if codec == Codec::Rgba8 && container == Container::Ktx2 {
+        return Some(Unsupported { cause: "Godot draws them too dark", fix: Fix::Choose("rgba8.dds") });
+    }
+    let file = ImageFormat(FileKind::Gpu(codec, container));
+    let has_linear_files = !crate::export::allows_srgb(&options.format, file) || !options.map.is_empty();
+    if codec == Codec::Astc8x8 && has_linear_files {
+        return Some(Unsupported {
+            cause: "Godot loads them only as sRGB, which a map or another format rules out",
+            fix: Fix::Choose("astc4x4.ktx"),
+        });
+    }
+    None
+}
+
+/// The longest name of a file or a folder that file systems take.
+const MAX_FILE_NAME_BYTES: usize = 255;
+/// What follows a page's stem in the name of its CanvasTexture.
+const CANVAS_SUFFIX: &str = ".canvas";
 /// The kinds of maps that a CanvasTexture has a place for.
 const LIGHT_MAPS: [&str; 2] = ["normal", "specular"];
 
-/// One part of a name as a file name that every system takes, that Godot does not hide, and that is never `..`.
-fn portable(part: &str) -> String {
+/// Makes one part of a name into a file name that every system takes, that Godot does not hide, and that is never `..`.
+fn portable_file_name(part: &str) -> String {
     let mut safe = part.replace(|c: char| c.is_control() || r#"<>:"\|?*%"#.contains(c), "_");
     let stem = safe.split('.').next().unwrap_or_default();
     if is_windows_device(&safe) || stem.trim().is_empty() {
@@ -48,51 +117,55 @@ fn portable(part: &str) -> String {
     safe
 }
 
+/// The path of the `.tres` file for a name, inside the folder of all resources.
 fn resource_path(name: &str) -> String {
-    Vec::from_iter(name.split('/').map(portable)).join("/") + ".tres"
+    let parts: Vec<String> = name.split('/').map(portable_file_name).collect();
+    parts.join("/") + ".tres"
 }
 
-/// The CanvasTexture that joins a page and its maps.
+/// The path of the CanvasTexture that joins a page and its maps.
 fn canvas_path(page_stem: &str) -> String {
-    resource_path(&format!("{page_stem}{CANVAS}"))
+    resource_path(&format!("{page_stem}{CANVAS_SUFFIX}"))
 }
 
-/// `hero/run` gives `hero/`.
+/// An animation's name up to its last slash: `hero/run` gives `hero/`.
 fn folder_of(animation: &str) -> &str {
     &animation[..animation.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
-/// `hero/run` gives `run`.
+/// An animation's name after its last slash: `hero/run` gives `run`.
 fn leaf_of(animation: &str) -> &str {
     &animation[folder_of(animation).len()..]
 }
 
-/// `hero/` gives `hero/hero.frames.tres`, a name that tells it apart in the editor's lists.
+/// The path of the SpriteFrames of a folder: `hero/` gives `hero/hero.frames.tres`, which the editor's lists
+/// tell apart.
 fn frames_path(folder: &str) -> String {
     resource_path(&format!("{folder}{}.frames", folder.rsplit('/').nth(1).unwrap_or("root")))
 }
 
-/// The way from the resource at `path` up to the folder of all resources.
-fn way_up(path: &str) -> String {
+/// The relative path from the resource at `path` up to the folder of all resources, such as `../../`.
+fn path_to_root(path: &str) -> String {
     "../".repeat(path.matches('/').count())
 }
 
-fn objection(sprite: &str) -> Option<&'static str> {
-    let is_too_long = resource_path(without_png(sprite)).split('/').any(|part| part.len() > FILE_NAME_BYTES);
+/// Why a name cannot be that of a resource, if it cannot.
+fn unsupported_reason(sprite: &str) -> Option<&'static str> {
+    let is_too_long = resource_path(without_png(sprite)).split('/').any(|part| part.len() > MAX_FILE_NAME_BYTES);
     is_too_long.then_some("it gives a file name of more than 255 bytes")
 }
 
+/// Refuses the names that give no file, or the same file as another, and warns of an atlas's name that Godot
+/// cannot import.
 fn check(audit: &mut Audit) {
     if audit.atlas.contains('"') {
-        audit.warnings.push(diagnostic!(
-            NameTroublesEngine,
-            "Godot cannot import a page with `\"` in its name; choose another --name"
-        ));
+        let cause = "Godot cannot import a page with `\"` in its name";
+        audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; choose another {}", setting("name")));
     }
-    audit.refuse_names("godot", objection);
-    audit.refuse_animation_names("godot", objection);
+    audit.refuse_names("godot", unsupported_reason);
+    audit.refuse_animation_names("godot", unsupported_reason);
     if audit.options.map.iter().any(|kind| LIGHT_MAPS.contains(&kind.name.as_str())) {
-        let is_taken = |name: &str| !name.contains('/') && name.to_lowercase().contains(CANVAS);
+        let is_taken = |name: &str| !name.contains('/') && name.to_lowercase().contains(CANVAS_SUFFIX);
         audit.refuse_names("godot", |name| is_taken(name).then_some("`.canvas` marks the textures with maps"));
     }
     // Windows and macOS do not tell case apart.
@@ -105,6 +178,7 @@ fn check(audit: &mut Audit) {
     audit.refuse_clashes("Godot file", &paths);
 }
 
+/// Makes all resources, with their paths inside the format's folder.
 fn write(description: &Description) -> Vec<File> {
     let mut files = Vec::new();
     for page in &description.pages {
@@ -115,7 +189,7 @@ fn write(description: &Description) -> Vec<File> {
         }
         for image in &page.images {
             let path = resource_path(description.stem_of(&image.name));
-            let page_path = way_up(&path) + &texture;
+            let page_path = path_to_root(&path) + &texture;
             files.push(File::new(path, rendered(|out| write_texture(out, image, &page.atlas, page_path))));
         }
     }
@@ -125,23 +199,30 @@ fn write(description: &Description) -> Vec<File> {
     }
     for (folder, animations) in by_folder {
         let path = frames_path(folder);
-        let text = rendered(|out| write_frames(out, description, &animations, &way_up(&path)));
+        let text = rendered(|out| write_frames(out, description, &animations, &path_to_root(&path)));
         files.push(File::new(path, text));
     }
     files
 }
 
+/// Writes the start of a resource of the class `kind`, and the paths of the textures that it uses.
+/// Their ids count from 1.
 fn write_header(out: &mut String, kind: &str, textures: impl IntoIterator<Item = String>) -> fmt::Result {
     writeln!(out, "[gd_resource type=\"{kind}\" format=3]\n")?;
     for (id, path) in (1..).zip(textures) {
-        writeln!(out, r#"[ext_resource type="Texture2D" path={} id="{id}"]"#, string(&path))?;
+        writeln!(out, r#"[ext_resource type="Texture2D" path={} id="{id}"]"#, json_string(&path))?;
     }
     out.write_char('\n')
 }
 
+/// Writes the CanvasTexture that joins a page and its maps.
 fn write_canvas(out: &mut String, atlas: &Atlas) -> fmt::Result {
-    let maps = LIGHT_MAPS.into_iter().filter_map(|kind| Some((kind, atlas.maps.get(kind)?)));
-    let textures = Vec::from_iter([("diffuse", &atlas.name)].into_iter().chain(maps));
+    let mut textures = vec![("diffuse", &atlas.name)];
+    for kind in LIGHT_MAPS {
+        if let Some(file) = atlas.maps.get(kind) {
+            textures.push((kind, file));
+        }
+    }
     write_header(out, "CanvasTexture", textures.iter().map(|(_, file)| format!("../{file}")))?;
     out.push_str("[resource]\n");
     for (id, (kind, _)) in (1..).zip(textures) {
@@ -150,6 +231,9 @@ fn write_canvas(out: &mut String, atlas: &Atlas) -> fmt::Result {
     Ok(())
 }
 
+/// Writes a sprite's resource: a MeshTexture if it has a mesh or pieces, and otherwise an AtlasTexture.
+///
+/// `page_path` leads from that resource to the page, or to the page's CanvasTexture.
 fn write_texture(out: &mut String, image: &AtlasImage, page: &Atlas, page_path: String) -> fmt::Result {
     let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = image;
     let mesh = mesh_of(image);
@@ -179,21 +263,29 @@ fn write_texture(out: &mut String, image: &AtlasImage, page: &Atlas, page_path: 
     if !image.data.is_empty() {
         writeln!(out, "metadata/data = {}", json_object(&image.data))?;
     }
-    image.hit_area.as_ref().map_or(Ok(()), |hit_area| shapes::write_metadata(out, hit_area))
+    if let Some(hit_area) = &image.hit_area {
+        shapes::write_hit_area_metadata(out, hit_area)?;
+    }
+    Ok(())
 }
 
-fn write_frames(out: &mut String, description: &Description, animations: &[&Animation], way_up: &str) -> fmt::Result {
+/// Writes the SpriteFrames with the animations of one folder.
+/// `path_to_root` leads from it to the folder of all resources.
+fn write_frames(
+    out: &mut String,
+    description: &Description,
+    animations: &[&Animation],
+    path_to_root: &str,
+) -> fmt::Result {
     let frames = animations.iter().flat_map(|animation| &animation.frames);
-    write_header(
-        out,
-        "SpriteFrames",
-        frames.map(|frame| format!("{way_up}{}", resource_path(description.stem_of(frame)))),
-    )?;
+    let textures = frames.map(|frame| format!("{path_to_root}{}", resource_path(description.stem_of(frame))));
+    write_header(out, "SpriteFrames", textures)?;
     out.push_str("[resource]\nanimations = [");
     let mut ids = 1..;
     separated(out, ", ", animations, |out, animation| {
         out.push_str("{\n\"frames\": [\n");
-        let (name, (speed, steps)) = (string(leaf_of(&animation.name)), animation.steps());
+        let name = json_string(leaf_of(&animation.name));
+        let (speed, steps) = animation.steps();
         separated(out, ",\n", steps.into_iter().zip(ids.by_ref()), |out, (duration, id)| {
             write!(out, r#"{{ "duration": {duration:?}, "texture": ExtResource("{id}") }}"#)
         })?;

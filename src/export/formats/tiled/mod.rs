@@ -8,54 +8,84 @@ use std::collections::{HashMap, HashSet};
 
 use self::ids::{ANIMATION, Ids, Key, SPRITE, key_of, properties, read, record_ids, tiles};
 use self::xml::Element;
-use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
+use crate::export::audit::Audit;
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
 use crate::export::shared::{Merged, SharedFolder, shared_file};
-use crate::export::text::{XML_DECLARATION, rendered, xml_objection};
-use crate::model::{Animation, Atlas, AtlasImage, Description, Diagnostic, FileNames, Result, diagnostic};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::export::text::{XML_DECLARATION, rendered, xml_unsupported_reason};
+use crate::model::{Animation, Atlas, AtlasImage, Description, Diagnostic, FileNames, ImageFormat, Result, diagnostic};
 use crate::support::wording::first_few;
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `tiled` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".tsx",
-    abilities: Abilities {
-        rotation: Rotation::Never,
-        premultiplied_alpha: Premultiplied::Refused,
-        pages: page_needs::TILED,
-        shapes: ShapeSupport::NONE,
-    },
+    writer: Writer::Shared(merge),
+    project_file: None,
     check,
-    write: Writer::Shared(merge),
+    rotation: Rotation::Never,
+    allows_trim: false,
+    premultiplied_alpha: Premultiplied::Refused,
+    shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
+    metadata: &[Metadata::Animation],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Accepted,
+        gpu: GpuSupport::Refused(Unsupported {
+            cause: "Tiled shows no GPU files",
+            fix: Fix::PutFirst(&[ImageFormat::PNG]),
+        }),
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
-const RECTANGLE: [&str; 4] = ["x", "y", "width", "height"];
+/// The formats and settings that suit Tiled.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "tiled",
+    aliases: &[],
+    label: "Tiled",
+    formats: &["tiled"],
+    settings: &[Setting { key: "trim", value: "false", reason: "A tile has no place for trimmed borders." }],
+    wants_one_atlas: false,
+    next_step: "add NAME.tsx to a map as an external tileset",
+};
 
+/// The attributes of a tile that give its rectangle on the page.
+const RECTANGLE_ATTRIBUTES: [&str; 4] = ["x", "y", "width", "height"];
+
+/// Refuses the names that XML cannot hold or that give the same tile, and a rule that asks for trimming.
 fn check(audit: &mut Audit) {
-    audit.refuse_names("tiled", xml_objection);
-    audit.refuse_animation_names("tiled", xml_objection);
+    audit.refuse_names("tiled", xml_unsupported_reason);
+    audit.refuse_animation_names("tiled", xml_unsupported_reason);
     audit.refuse_clashes("tile", &audit.sprite_names(str::to_owned));
     if let Some(source) = audit.sources.iter().find(|source| source.settings().trim == Some(true)) {
-        audit.refuse(source, "Tiled would misplace a trimmed sprite; drop trim = true from its rule".into());
+        let cause = "Tiled would misplace a trimmed sprite; drop trim = true from its rule";
+        audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}"));
     }
 }
 
+/// Brings the tileset of each scale in line with its sprites and animations, or starts one.
 fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merged) -> Result<()> {
     let mut first_ids: Option<Ids> = None;
     for description in descriptions {
         // Maps name the file, so it has no hash.
         let stem = FileNames::plain_stem(&description.name, description.pages[0].atlas.scale);
-        let name = format!("{stem}{}", EXPORTER.suffix);
+        let name = format!("{stem}{}", SPEC.suffix);
         let found = folder.read(&name)?;
         let (before, mut ids) = match &found {
             Some(found) => read(&found.text).map_err(|cause| found.error(cause))?,
-            None => (blank(&stem), Ids::default()),
+            None => (empty_tileset(&stem), Ids::default()),
         };
         // Every scale has the ids of the first, so that a map can take any.
         if let Some(first_ids) = &first_ids {
             ids.follow(first_ids);
         }
         let mut tileset = before.clone();
-        let gone = update(&mut tileset, description, &mut ids);
-        gone.report(&folder.label(&name), &mut merged.warnings);
+        let lost = update(&mut tileset, description, &mut ids);
+        lost.report(&folder.label(&name), &mut merged.warnings);
         first_ids.get_or_insert(ids);
         let text = || XML_DECLARATION.to_owned() + &rendered(|out| tileset.write(out, 0));
         merged.files.push(shared_file(name, found, tileset != before, text));
@@ -63,7 +93,8 @@ fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merge
     Ok(())
 }
 
-fn blank(name: &str) -> Element {
+/// A tileset of this name without any tile.
+fn empty_tileset(name: &str) -> Element {
     let mut tileset = Element::new("tileset", &[("version", &"1.9"), ("name", &name)]);
     for key in ["tilewidth", "tileheight", "tilecount", "columns"] {
         tileset.set(key, 0);
@@ -72,67 +103,74 @@ fn blank(name: &str) -> Element {
     tileset
 }
 
-/// What a tile shows.
+/// What a tile shows: a sprite on its page, or an animation with the sprite of its first frame.
 #[derive(Clone, Copy)]
-struct Look<'a> {
+struct TileContent<'a> {
     page: &'a Atlas,
     image: &'a AtlasImage,
     animation: Option<&'a Animation>,
 }
 
-/// The sprites in natural order, and then the animations.
-fn looks(description: &Description) -> Vec<(Key, Look<'_>)> {
-    let (mut looks, mut by_name) = (Vec::new(), HashMap::new());
+/// The key and the content of each tile: the sprites in natural order, and then the animations.
+fn tile_contents(description: &Description) -> Vec<(Key, TileContent<'_>)> {
+    let mut contents = Vec::new();
+    let mut by_name = HashMap::new();
     for placed in description.images() {
-        let look = Look { page: &description.pages[placed.page].atlas, image: placed.image, animation: None };
-        by_name.insert(&look.image.name, look);
-        looks.push(((SPRITE, description.stem_of(&look.image.name).to_owned()), look));
+        let content = TileContent { page: &description.pages[placed.page].atlas, image: placed.image, animation: None };
+        by_name.insert(&content.image.name, content);
+        contents.push(((SPRITE, description.stem_of(&content.image.name).to_owned()), content));
     }
     for animation in &description.animations {
-        let look = Look { animation: Some(animation), ..by_name[&animation.frames[0]] };
-        looks.push(((ANIMATION, animation.name.clone()), look));
+        let content = TileContent { animation: Some(animation), ..by_name[&animation.frames[0]] };
+        contents.push(((ANIMATION, animation.name.clone()), content));
     }
-    looks
+    contents
 }
 
 /// The names of the tiles that lose their picture in this run.
 #[derive(Default)]
-struct Gone {
+struct LostTiles {
+    /// The tiles that are taken out of the tileset.
     removed: Vec<String>,
-    /// Those to which the user has added something.
+    /// The tiles that stay without an image, because the user has added something to them.
     emptied: Vec<String>,
 }
 
-impl Gone {
+impl LostTiles {
+    /// Adds a warning for each of the two lists that is not empty. `file` is the tileset's path.
     fn report(self, file: &str, warnings: &mut Vec<Diagnostic>) {
-        for (names, what, fix) in [
-            (self.removed, "are removed", "maps that use them show a gap until they return"),
-            (
-                self.emptied,
-                "stay without an image, for what was added to them",
-                "delete them in Tiled, or bring the art back",
-            ),
-        ] {
+        let mut warn = |names: Vec<String>, fate: &str, fix: &str| {
             if !names.is_empty() {
-                warnings.push(
-                    diagnostic!(ReferencesLost, "{file}: tiles whose art is gone {what}: {}; {fix}", first_few(&names))
-                        .of_sprites(names),
-                );
+                let listed = first_few(&names);
+                let warning = diagnostic!(ReferencesLost, "{file}: tiles whose art is gone {fate}: {listed}; {fix}");
+                warnings.push(warning.of_sprites(names));
             }
-        }
+        };
+        warn(self.removed, "are removed", "maps that use them show a gap until they return");
+        warn(
+            self.emptied,
+            "stay without an image, for what was added to them",
+            "delete them in Tiled, or bring the art back",
+        );
     }
 }
 
-fn update(tileset: &mut Element, description: &Description, ids: &mut Ids) -> Gone {
-    let looks = looks(description);
-    add_missing_tiles(tileset, looks.iter().map(|(key, _)| key), ids);
-    let (looks, mut gone) = (HashMap::<Key, Look>::from_iter(looks), Gone::default());
+/// Adds, updates and removes tiles, so that the tileset has those of the description.
+/// The user's own tiles stay as they are.
+fn update(tileset: &mut Element, description: &Description, ids: &mut Ids) -> LostTiles {
+    let contents = tile_contents(description);
+    add_missing_tiles(tileset, contents.iter().map(|(key, _)| key), ids);
+    let contents: HashMap<Key, TileContent> = contents.into_iter().collect();
+    let mut lost = LostTiles::default();
     tileset.children.retain_mut(|tile| {
-        let Some(key) = key_of(tile).filter(|_| tile.name == "tile") else { return true };
-        let Some(&look) = looks.get(&key) else { return retire(tile, key, &mut gone) };
-        show(tile, look);
-        if let Some(animation) = look.animation {
-            tile.child_mut("animation", &[]).children = frames(animation, description, ids);
+        if tile.name != "tile" {
+            return true;
+        }
+        let Some(key) = key_of(tile) else { return true };
+        let Some(&content) = contents.get(&key) else { return clear_lost_tile(tile, key, &mut lost) };
+        set_image(tile, content);
+        if let Some(animation) = content.animation {
+            tile.child_mut("animation", &[]).children = frame_elements(animation, description, ids);
         }
         true
     });
@@ -143,29 +181,33 @@ fn update(tileset: &mut Element, description: &Description, ids: &mut Ids) -> Go
         tileset.set(total, sides.max().unwrap_or(1));
     }
     tileset.set("tilecount", tiles(tileset).count());
-    gone
+    lost
 }
 
-/// They go after the others, whose order the user may have chosen.
+/// Adds a tile without an image for each key that has none.
+/// New tiles go after the others, whose order the user may have chosen.
 fn add_missing_tiles<'a>(tileset: &mut Element, keys: impl Iterator<Item = &'a Key>, ids: &mut Ids) {
     let present: HashSet<Key> = tiles(tileset).filter_map(key_of).collect();
     let mut new_tiles = Vec::new();
     for key in keys.filter(|key| !present.contains(key)) {
         let mut tile = Element::new("tile", &[("id", &ids.of(key))]);
-        tile.child_mut("properties", &[])
-            .children
-            .push(Element::new("property", &[("name", &key.0), ("value", &key.1)]));
+        let (kind, name) = key;
+        let property = Element::new("property", &[("name", kind), ("value", name)]);
+        tile.child_mut("properties", &[]).children.push(property);
         new_tiles.push(tile);
     }
-    let at = tileset.children.iter().rposition(|child| child.name != "wangsets").map_or(0, |last| last + 1);
-    tileset.children.splice(at..at, new_tiles);
+    let index = tileset.children.iter().rposition(|child| child.name != "wangsets").map_or(0, |last| last + 1);
+    tileset.children.splice(index..index, new_tiles);
 }
 
-fn show(tile: &mut Element, Look { page, image, .. }: Look) {
+/// Points a tile at the rectangle of its sprite on its page.
+fn set_image(tile: &mut Element, TileContent { page, image, .. }: TileContent) {
     let rectangle = [image.x, image.y, image.w, image.h];
     // Tiled leaves out a rectangle that is the whole image.
     if rectangle != [0, 0, page.w, page.h] || tile.get("width").is_some() || tile.child("image").is_none() {
-        RECTANGLE.into_iter().zip(rectangle).for_each(|(key, number)| tile.set(key, number));
+        for (key, number) in RECTANGLE_ATTRIBUTES.into_iter().zip(rectangle) {
+            tile.set(key, number);
+        }
     }
     let picture = tile.child_mut("image", &["objectgroup", "animation"]);
     picture.set("source", &page.name);
@@ -173,14 +215,16 @@ fn show(tile: &mut Element, Look { page, image, .. }: Look) {
     picture.set("height", page.h);
 }
 
-fn frames(animation: &Animation, description: &Description, ids: &mut Ids) -> Vec<Element> {
+/// The `frame` elements of an animation, each with the id of a tile and a duration.
+fn frame_elements(animation: &Animation, description: &Description, ids: &mut Ids) -> Vec<Element> {
     let mut frames = Vec::new();
-    let (mut time, mut shown) = (0.0, 0.0);
+    let mut exact_time = 0.0;
+    let mut rounded_time = 0.0;
     for (frame, duration) in animation.frames.iter().zip(animation.all_durations()) {
         // Tiled takes whole milliseconds, so what is rounded away from one frame goes to the next.
-        time += duration;
-        let whole = (time - shown).round().max(1.0);
-        shown += whole;
+        exact_time += duration;
+        let whole = (exact_time - rounded_time).round().max(1.0);
+        rounded_time += whole;
         let id = ids.of(&(SPRITE, description.stem_of(frame).to_owned()));
         frames.push(Element::new("frame", &[("tileid", &id), ("duration", &whole)]));
     }
@@ -188,13 +232,16 @@ fn frames(animation: &Animation, description: &Description, ids: &mut Ids) -> Ve
 }
 
 /// Takes atlasmith's part from a tile whose art is gone. Returns whether anything of the user's is left.
-fn retire(tile: &mut Element, (kind, name): Key, gone: &mut Gone) -> bool {
+fn clear_lost_tile(tile: &mut Element, key: Key, lost: &mut LostTiles) -> bool {
+    let (kind, name) = key;
     let had_image = tile.child("image").is_some();
-    tile.attributes.retain(|(key, _)| !RECTANGLE.contains(&key.as_str()));
+    tile.attributes.retain(|(key, _)| !RECTANGLE_ATTRIBUTES.contains(&key.as_str()));
     tile.children.retain(|child| child.name != "image" && (child.name != "animation" || kind == SPRITE));
     let stays = tile.attributes.len() > 1 || tile.children.len() > 1 || properties(tile).count() > 1;
-    if had_image {
-        if stays { &mut gone.emptied } else { &mut gone.removed }.push(name);
+    if had_image && stays {
+        lost.emptied.push(name);
+    } else if had_image {
+        lost.removed.push(name);
     }
     stays
 }

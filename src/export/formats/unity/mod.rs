@@ -15,44 +15,82 @@ use self::ids::FileIds;
 use self::meta::Meta;
 use self::sheets::Sheets;
 use self::yaml::Node;
-use super::{Abilities, Audit, Exporter, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::export::page_needs;
+use crate::export::audit::Audit;
+use crate::export::engines::{Engine, Setting};
+use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
 use crate::export::shared::{Merged, SharedFolder};
-use crate::model::{Atlas, Description, Notes, Result, diagnostic};
+use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
+use crate::model::{Atlas, Description, ImageFormat, Notes, PageDescription, Result, diagnostic, setting};
 use crate::support::wording::first_few;
 
-pub(crate) const EXPORTER: Exporter = Exporter {
+/// What the format `unity` writes and can express, and what its engine needs.
+pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".png.meta",
-    abilities: Abilities {
-        rotation: Rotation::Never,
-        premultiplied_alpha: Premultiplied::Refused,
-        pages: page_needs::EDITORS,
-        shapes: ShapeSupport::OUTLINES_AND_HITS,
-    },
+    writer: Writer::Shared(merge),
+    project_file: None,
     check,
-    write: Writer::Shared(merge),
+    rotation: Rotation::Never,
+    allows_trim: true,
+    premultiplied_alpha: Premultiplied::Refused,
+    shapes: ShapeSupport { pieces: false, mesh: true, hit_area: true },
+    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Filter, Metadata::Scale],
+    cannot_play_across_pages: None,
+    pages: PageNeeds {
+        png: ImageSupport::Accepted,
+        jpeg: ImageSupport::Accepted,
+        webp: ImageSupport::Refused(ONLY_PNG_AND_JPEG),
+        gpu: GpuSupport::Refused(ONLY_PNG_AND_JPEG),
+        allows_srgb: |_| true,
+        of_one_size: false,
+    },
 };
 
-const SECONDARY_TEXTURES: usize = 8;
-/// YAML allows a key no more.
-const KEY_BYTES: usize = 1000;
-/// Beside those for its sprites, a page has these notes: the guids of its maps, and its scale.
+/// The formats and settings that suit Unity.
+pub(in crate::export) const ENGINE: Engine = Engine {
+    word: "unity",
+    aliases: &[],
+    label: "Unity",
+    formats: &["unity"],
+    settings: &[
+        Setting::TRIM_NAMES,
+        Setting {
+            key: "keep-layout",
+            value: "true",
+            reason: "A sprite that moved to another page would lose its references.",
+        },
+    ],
+    wants_one_atlas: false,
+    next_step: "set `output` to a folder inside Assets, and commit NAME.png.meta and NAME.layout with the page",
+};
+
+/// Why other pages are refused. Unity's editor imports pictures, and makes its own GPU files of them.
+const ONLY_PNG_AND_JPEG: Unsupported =
+    Unsupported { cause: "its editor takes PNG and JPEG", fix: Fix::PutFirst(&[ImageFormat::PNG]) };
+
+/// The most maps that Unity links to one texture.
+const MAX_SECONDARY_TEXTURES: usize = 8;
+/// The longest name of a sprite. A name is a key in the file, and YAML allows a key no more.
+const MAX_KEY_BYTES: usize = 1000;
+/// The key of the note in which a page lists the guids of its maps. A page's other notes are mostly for its sprites.
 const MAPS_NOTE: &str = "/maps";
+/// The key of the note that holds a page's scale.
 const SCALE_NOTE: &str = "/scale";
-/// The first page of a scale also names all pages of that scale, if there are several.
+/// The key of the note in which the first page of a scale names all pages of that scale, if there are several.
 const PAGES_NOTE: &str = "/pages";
 
+/// Refuses the names that Unity cannot hold or tell apart, hashes in the names of files, and too many maps.
 fn check(audit: &mut Audit) {
-    audit.refuse_names("unity", |name| (yaml::literal(name).len() > KEY_BYTES).then_some("it is too long for YAML"));
+    audit
+        .refuse_names("unity", |name| (yaml::literal(name).len() > MAX_KEY_BYTES).then_some("it is too long for YAML"));
     audit.refuse_clashes("Unity sprite", &audit.sprite_names(str::to_owned));
     if audit.options.file_names().has_hash() {
         let cause = "for Unity a page with a new name is a new texture, which no scene refers to";
-        audit.faults.push(format!("{cause}; drop {{hash}} from --file-name").into());
+        let fix = format!("drop {{hash}} from {}", setting("file-name"));
+        audit.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
     }
-    if audit.options.map.len() > SECONDARY_TEXTURES {
-        audit
-            .faults
-            .push(format!("Unity takes {SECONDARY_TEXTURES} kinds of maps at most; drop some from --map").into());
+    if audit.options.map.len() > MAX_SECONDARY_TEXTURES {
+        let cause = format!("Unity takes {MAX_SECONDARY_TEXTURES} kinds of maps at most");
+        audit.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; drop some from {}", setting("map")));
     }
 }
 
@@ -62,10 +100,20 @@ struct OldMetas {
     of_pages: Vec<Meta>,
     /// Those of the pages that the last run had and this one has not.
     former: Vec<Meta>,
-    /// The images of the last run.
+    /// The file names of the pages that the last run wrote.
     last_pages: Vec<String>,
 }
 
+/// A page whose `.meta` has got its sprites, and is yet to get its maps and its notes.
+struct FilledPage<'a> {
+    page: &'a PageDescription,
+    meta: Meta,
+    /// The ids that the file had for its sprites.
+    file_ids: FileIds,
+    notes: Notes,
+}
+
+/// Brings the `.meta` files of every scale in line with their sprites, and starts those of new pages.
 fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merged) -> Result<()> {
     let mut scales = Vec::new();
     for description in descriptions {
@@ -97,18 +145,18 @@ fn merge_scale(
         let file_ids = FileIds::of(meta.importer());
         let mut notes = sheets.fill(&mut meta, page, &file_ids);
         notes.insert(SCALE_NOTE.to_owned(), page.atlas.scale.to_string());
-        filled.push((page, meta, file_ids, notes));
+        filled.push(FilledPage { page, meta, file_ids, notes });
     }
-    let (.., notes_of_first) = &mut filled[0];
+    let notes_of_first = &mut filled[0].notes;
     notes_of_first.extend(sheets.notes_of_absent_sprites());
     if description.pages.len() > 1 {
         let names: Vec<String> = description.pages.iter().map(|page| notes::escape(&page.atlas.name)).collect();
         notes_of_first.insert(PAGES_NOTE.to_owned(), names.join(" "));
     }
-    for (page, mut meta, file_ids, mut notes) in filled {
+    for FilledPage { page, mut meta, file_ids, mut notes } in filled {
         link_maps(&mut meta, &page.atlas, &mut notes, folder, merged)?;
         meta.set_notes(notes);
-        make_room(&mut meta, &page.atlas, folder, merged);
+        raise_max_size(&mut meta, &page.atlas, folder, merged);
         // Versions of Unity differ in where they keep ids, which alone is no reason to write the file.
         if meta.has_changed() {
             file_ids.complete(meta.sheet_mut());
@@ -119,11 +167,13 @@ fn merge_scale(
     Ok(())
 }
 
+/// The scale that the pages of a description state.
 fn scale_of(description: &Description) -> f64 {
     description.pages[0].atlas.scale
 }
 
 impl OldMetas {
+    /// Reads the `.meta` files of a description's pages, and those of the pages that the last run had at its scale.
     fn open(description: &Description, folder: &SharedFolder) -> Result<Self> {
         let of_pages = description.pages.iter().map(|page| Meta::open(folder, &page.atlas.name));
         let of_pages = of_pages.collect::<Result<Vec<Meta>>>()?;
@@ -146,6 +196,7 @@ impl OldMetas {
         Ok(Self { of_pages, former, last_pages })
     }
 
+    /// The files of the present pages, and then those of the former ones.
     fn all(&self) -> impl Iterator<Item = &Meta> {
         self.of_pages.iter().chain(&self.former)
     }
@@ -169,12 +220,14 @@ fn link_maps(
     merged: &mut Merged,
 ) -> Result<()> {
     let guid_of = |link: &Node| link.get("texture").field("guid").unwrap_or_default();
-    let (mut links, mut guids) = (meta.sheet().get("secondaryTextures").items().to_vec(), Vec::new());
+    let mut links = meta.sheet().get("secondaryTextures").items().to_vec();
+    let mut guids = Vec::new();
     for (kind, image) in &page.maps {
         let mut map = Meta::open(folder, image)?;
         map.make_map(meta, kind == "normal");
-        make_room(&mut map, page, folder, merged);
-        let (guid, name) = (map.guid(), shader_name(kind));
+        raise_max_size(&mut map, page, folder, merged);
+        let guid = map.guid();
+        let name = shader_name(kind);
         if links.iter().all(|link| guid_of(link) != guid) {
             links.retain(|link| link.get("name").string() != name);
             let texture = Node::Text(format!("{{fileID: 2800000, guid: {guid}, type: 3}}"));
@@ -183,6 +236,7 @@ fn link_maps(
         guids.push(guid);
         merged.files.push(map.into_file());
     }
+    // Drop the links that an earlier run has made to maps which are gone.
     let earlier = meta.notes.get(MAPS_NOTE);
     let was_linked = |guid: &str| earlier.is_some_and(|earlier| earlier.split(' ').any(|other| other == guid));
     links.retain(|link| guids.contains(&guid_of(link)) || !was_linked(&guid_of(link)));
@@ -195,11 +249,13 @@ fn link_maps(
     Ok(())
 }
 
-fn make_room(meta: &mut Meta, page: &Atlas, folder: &SharedFolder, merged: &mut Merged) {
+/// Raises each Max Size in a `.meta` that would shrink the page, and warns where that was the setting of a platform.
+fn raise_max_size(meta: &mut Meta, page: &Atlas, folder: &SharedFolder, merged: &mut Merged) {
     let platforms = meta.make_room_for(page);
     if !platforms.is_empty() {
-        let (file, platforms) = (folder.label(&meta.name), first_few(&platforms));
-        let fix = "for smaller pages, lower --max-size or add a --scale";
+        let file = folder.label(&meta.name);
+        let platforms = first_few(&platforms);
+        let fix = format!("for smaller pages, lower {} or add a {}", setting("max-size"), setting("scale"));
         merged.warnings.push(diagnostic!(
             CheckInUnity,
             "{file}: Max Size for {platforms} would shrink the page, so it is raised; {fix}"

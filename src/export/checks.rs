@@ -1,0 +1,158 @@
+//! Checks the options against what the chosen formats say that they can express.
+
+use super::audit::Audit;
+use super::formats::spec_of;
+use super::spec::{Premultiplied, Rotation, ShapeSupport};
+use crate::config::{Options, Shapes};
+use crate::model::{Alpha, Diagnostic, Format, ImageFormat, diagnostic, setting};
+use crate::source::Source;
+
+/// Refuses premultiplied alpha, pieces and types of pages that a chosen format cannot express.
+pub(super) fn check_options(options: &Options) -> Result<(), Diagnostic> {
+    if options.alpha == Alpha::Premultiply {
+        check_premultiplied_alpha(&options.format)?;
+    }
+    if options.pieces {
+        check_pieces(&options.format)?;
+    }
+    check_page_type(options)
+}
+
+/// Fails if one of the formats refuses premultiplied alpha.
+fn check_premultiplied_alpha(formats: &[Format]) -> Result<(), Diagnostic> {
+    for &format in formats {
+        if let Premultiplied::Refused = spec_of(format).premultiplied_alpha {
+            let fix = format!("choose another {} or another {}", setting("alpha"), setting("format"));
+            return Err(diagnostic!(UnsupportedByFormat, "{format} cannot express premultiplied alpha; {fix}"));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if one of the formats cannot hold a sprite that is cut into pieces.
+fn check_pieces(formats: &[Format]) -> Result<(), Diagnostic> {
+    for &format in formats {
+        if !spec_of(format).shapes.pieces {
+            let fix =
+                format!("drop {}, or choose other formats, such as {}", setting("pieces"), setting("format=json"));
+            return Err(diagnostic!(UnsupportedByFormat, "{format} cannot express a sprite in pieces; {fix}"));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if the engine of a chosen format cannot draw from the first image format, which is the one that data
+/// files name.
+fn check_page_type(options: &Options) -> Result<(), Diagnostic> {
+    let page_type = options.image_format[0];
+    for &format in &options.format {
+        if let Some(reason) = spec_of(format).pages.unsupported_reason(page_type, options) {
+            return Err(diagnostic!(
+                UnsupportedByFormat,
+                "the {format} format cannot name {page_type} pages, since {reason}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The clockwise angle, in degrees, by which every chosen format can store a rotated sprite. It is 0 without `rotate`.
+pub(super) fn common_rotation(options: &Options) -> Result<u32, Diagnostic> {
+    if !options.rotate {
+        return Ok(0);
+    }
+    let rotate = setting("rotate");
+    let never = names_with(Rotation::Never, &options.format);
+    if !never.is_empty() {
+        let fix = format!("drop {rotate}, or choose other formats, such as {}", setting("format=json,pixi"));
+        return Err(diagnostic!(UnsupportedByFormat, "{never} cannot express rotation; {fix}"));
+    }
+    let clockwise = names_with(Rotation::Clockwise, &options.format);
+    let counter_clockwise = names_with(Rotation::CounterClockwise, &options.format);
+    if counter_clockwise.is_empty() {
+        return Ok(90);
+    }
+    if clockwise.is_empty() {
+        return Ok(270);
+    }
+    let cause = format!("rotation is clockwise for {clockwise} and counter-clockwise for {counter_clockwise}");
+    Err(diagnostic!(ConflictingOptions, "{cause}; drop {rotate}, or pack them apart"))
+}
+
+/// The names of the formats that have this rotation, with commas between them.
+fn names_with(rotation: Rotation, formats: &[Format]) -> String {
+    let mut names = Vec::new();
+    for &format in formats {
+        if spec_of(format).rotation == rotation {
+            names.push(format.to_string());
+        }
+    }
+    names.join(", ")
+}
+
+/// Whether all of the formats allow a GPU file of colour to say that it is sRGB.
+pub(crate) fn allows_srgb(formats: &[Format], file: ImageFormat) -> bool {
+    formats.iter().all(|&format| (spec_of(format).pages.allows_srgb)(file))
+}
+
+/// Refuses the first sprite that a rule cuts into pieces, if a chosen format cannot hold pieces.
+pub(super) fn refuse_pieces_of_rules(audit: &mut Audit) {
+    if let Err(fault) = check_pieces(&audit.options.format)
+        && let Some(source) = first_source_with(audit, |shapes| shapes.piece_cost.is_some())
+    {
+        audit.refuse(source, fault);
+    }
+}
+
+/// Warns of meshes and hit areas that no chosen format holds. It is no error, since a sprite is drawn rightly without.
+pub(super) fn warn_of_lost_shapes(audit: &mut Audit) {
+    let formats = &audit.options.format;
+    if formats.is_empty() {
+        return;
+    }
+    let is_held = |holds: fn(ShapeSupport) -> bool| {
+        let mut specs = formats.iter().copied().map(spec_of);
+        specs.any(|spec| !spec.is_preview() && holds(spec.shapes))
+    };
+    let warning = |shape: &str, key: &str| {
+        let fix = format!("add json to {}, or drop {}", setting("format"), setting(key));
+        diagnostic!(NotInAnyFormat, "none of the formats holds a {shape}; {fix}")
+    };
+    if !is_held(|support| support.mesh) && first_source_with(audit, |shapes| shapes.vertex_cost.is_some()).is_some() {
+        audit.warnings.push(warning("mesh", "mesh"));
+    }
+    if !is_held(|support| support.hit_area) && first_source_with(audit, Shapes::has_hit_area).is_some() {
+        audit.warnings.push(warning("hit area", "hit-area"));
+    }
+}
+
+/// The first source whose shapes pass a test. Its shapes are those that the options and its rules ask for.
+fn first_source_with<'a>(audit: &Audit<'a>, test: fn(&Shapes) -> bool) -> Option<&'a Source<'a>> {
+    audit.sources.iter().find(|source| test(&Shapes::of(audit.options, source.settings())))
+}
+
+/// Warns of each engine that would multiply premultiplied pages by alpha again.
+///
+/// Most engines ignore the flag in their data file, so the game has to tell them.
+pub(super) fn warn_of_premultiplied_alpha(audit: &mut Audit) {
+    let options = audit.options;
+    let page_type = options.image_format[0];
+    if options.alpha != Alpha::Premultiply || options.pixel_format.is_opaque() || page_type == ImageFormat::JPG {
+        return;
+    }
+    let premultiply = setting("alpha=premultiply");
+    for &format in &options.format {
+        let advice = match spec_of(format).premultiplied_alpha {
+            Premultiplied::Refused | Premultiplied::Understood => None,
+            Premultiplied::TwiceByFile { gpu, .. } if page_type.codec().is_some() => gpu,
+            Premultiplied::TwiceByFile { image, .. } => Some(image),
+            Premultiplied::Twice(advice) => Some(advice),
+        };
+        let Some(advice) = advice else { continue };
+        let warning =
+            diagnostic!(PremultipliedTwice, "with {premultiply}, translucent pixels come out too dark in {advice}");
+        if !audit.warnings.contains(&warning) {
+            audit.warnings.push(warning);
+        }
+    }
+}
