@@ -15,7 +15,7 @@ use super::snapshot::Snapshot;
 use super::view::View;
 use super::{keys, rules};
 use crate::config::Options;
-use crate::migrate::engines::Engine;
+use crate::export::engines::Engine;
 use crate::migrate::survey;
 use crate::model::{Diagnostic, Spelling, diagnostic};
 

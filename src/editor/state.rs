@@ -14,8 +14,8 @@ use super::session::Session;
 use super::snapshot::{Problem, Snapshot, id_of_sheet};
 use super::view::{Sheet, UnscaledSprite, View};
 use crate::config::{Hit, Shape, Spec, grouped_specs};
+use crate::export::engines::ENGINES;
 use crate::export::viewer;
-use crate::migrate::engines::ENGINES;
 use crate::model::{Cutting, Description, Diagnostic, Grid, NineSlice, PageReport, Pivot, Slice, Spelling};
 use crate::support::files;
 

@@ -1,6 +1,5 @@
 //! Writes a first config, with comments: for the art in a folder, or for the project of another packer.
 
-pub(crate) mod engines;
 mod needs;
 pub(crate) mod projects;
 pub(crate) mod survey;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::engines::Engine;
 use super::text::quoted;
 use crate::config::Options;
+use crate::export::engines::Engine;
 use crate::model::InputType;
 use crate::source::{SourceFile, hints};
 use crate::support::names::split_number;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Draft;
-use super::engines::{Engine, Setting};
 use super::needs::ArtNeeds;
 use super::text::{comment, first_free, list, quoted};
+use crate::export::engines::{Engine, Setting};
 use crate::model::{Format, InputType, Result, Word};
 use crate::run::AtlasConfig;
 use crate::source::SourceFile;

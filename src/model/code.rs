@@ -86,8 +86,6 @@ impl Word for CodeName {
 
 codes! {
     Error {
-        Unspecified = "unspecified",
-
         // Settings.
         WrongUsage = "wrong-usage",
         InvalidConfig = "invalid-config",

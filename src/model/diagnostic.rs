@@ -62,25 +62,6 @@ macro_rules! new_diagnostic {
 }
 pub(crate) use new_diagnostic as diagnostic;
 
-macro_rules! fault {
-    ($($cause:tt)+) => {
-        $crate::model::Diagnostic::from(format!($($cause)+))
-    };
-}
-pub(crate) use fault;
-
-impl From<String> for Diagnostic {
-    fn from(cause: String) -> Self {
-        Self::new(Code::Unspecified, cause)
-    }
-}
-
-impl From<&str> for Diagnostic {
-    fn from(cause: &str) -> Self {
-        cause.to_owned().into()
-    }
-}
-
 impl Diagnostic {
     /// Whether it is an error or a warning.
     pub fn severity(&self) -> Severity {

@@ -32,7 +32,7 @@ pub use code::Severity;
 pub(crate) use code::{Code, CodeName};
 pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub use diagnostic::Diagnostic;
-pub(crate) use diagnostic::{diagnostic, fault};
+pub(crate) use diagnostic::diagnostic;
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind};
 pub(crate) use file::{File, Notes, SharedFile};

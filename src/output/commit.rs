@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::manifest::SharedEntry;
-use super::plan::{Found, Obstacle, Plan, Situation, Spared, plan};
+use super::plan::{Claim, Found, Obstacle, Plan, Situation, Spared, plan};
 use super::staging::Lock;
 use super::survey::survey;
 use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
@@ -49,8 +49,8 @@ impl Changes {
 /// What the manifests of other atlases in the folder say about names that this atlas could have.
 #[derive(Default)]
 struct Neighbours<'a> {
-    /// The atlases that stay, by the folded names of their files.
-    claims: HashMap<String, &'a str>,
+    /// The files of the atlases that stay, by their folded names.
+    claims: HashMap<String, Claim<'a>>,
     /// The files of the atlases that are gone. Each is deleted only with its own atlas, once the whole run has succeeded.
     surrendered: Vec<Entry>,
     /// The folded names of those among them whose manifest has conflict markers.
@@ -170,7 +170,9 @@ impl Destination<'_> {
             let Some(manifest) = Manifest::read(self.folder, atlas) else { continue };
             if !self.known.gone.contains(atlas) {
                 let present = manifest.files.iter().filter(|entry| self.folder.join(&entry.path).exists());
-                neighbours.claims.extend(present.map(|entry| (fold(&entry.path), atlas)));
+                neighbours
+                    .claims
+                    .extend(present.map(|entry| (fold(&entry.path), Claim { atlas, digest: entry.digest })));
             } else if !is_own && !self.known.gone.contains(self.atlas) {
                 neighbours.merging.extend(names_in_conflict(&manifest));
                 neighbours.surrendered.extend(manifest.files);

@@ -175,7 +175,9 @@ impl Batch {
         jobs.iter().for_each(Job::match_rules_with_paths);
         if !self.unused_settings(found).is_empty() {
             jobs.iter().for_each(Job::match_rules_with_contents);
-            warnings.extend(self.unused_settings(found));
+            if !jobs.iter().any(Job::has_unread_art) {
+                warnings.extend(self.unused_settings(found));
+            }
         }
         warnings
     }

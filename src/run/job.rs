@@ -33,6 +33,8 @@ pub(super) struct Job<'a> {
     previews: Option<OutputDir<'a>>,
     /// Whether its files have been read, so that every rule has had its chance to match.
     is_probed: AtomicBool,
+    /// Whether some of its files could not be read. Nobody knows then which names those hold.
+    has_unread_art: AtomicBool,
 }
 
 /// What the jobs of a run have in common.
@@ -83,6 +85,7 @@ impl<'a> Job<'a> {
                     .as_ref()
                     .map(|folder| OutputDir::new(folder, owner, &config.name, true)),
                 is_probed: AtomicBool::new(false),
+                has_unread_art: AtomicBool::new(false),
             });
         }
         jobs
@@ -121,8 +124,14 @@ impl<'a> Job<'a> {
             && self.art.files.iter().all(|file| file.kind().is_none_or(|kind| kind == InputType::Png));
         if !has_only_plain_images && !self.is_probed.load(Ordering::Relaxed) {
             // Its faults are for the run that builds it to report.
-            let _ = source::probe(&self.art.files, self.settings.wanted());
+            let probe = source::probe(&self.art.files, self.settings.wanted());
+            self.has_unread_art.store(!probe.is_ok_and(|probe| probe.faults.is_empty()), Ordering::Relaxed);
         }
+    }
+
+    /// Whether a rule or an animation may only seem unused, because it is for a file that could not be read.
+    pub fn has_unread_art(&self) -> bool {
+        self.has_unread_art.load(Ordering::Relaxed)
     }
 
     /// Brings the atlas's files up to date or, for a check, finds out whether they are.

@@ -159,3 +159,10 @@ fn the_manual_lists_every_code() {
         assert!(manual.contains(&format!("`{code}`")), "{code}");
     }
 }
+
+#[test]
+fn a_damaged_file_does_not_make_an_animation_look_unused() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(8, 8, 0)).write("art/b.png", "");
+    sandbox.config("[[animation]]\nname = 'idle'\nframes = ['a']").exits(1, "build").without_warnings();
+}

@@ -11,7 +11,7 @@ use clap::{Arg, ArgMatches, Command};
 use super::arguments::{Suggest, path};
 use super::console;
 use crate::config::CONFIG_NAME;
-use crate::migrate::engines::{ENGINES, Engine};
+use crate::export::engines::{ENGINES, Engine};
 use crate::migrate::{self, projects, survey};
 use crate::model::{Error, ErrorKind, Result};
 use crate::support::files;

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use crate::cli::console;
-use crate::migrate::engines::{ENGINES, Engine};
+use crate::export::engines::{ENGINES, Engine};
 use crate::model::{Error, ErrorKind, Result, diagnostic};
 
 /// Whether there is a person to ask.

@@ -11,7 +11,7 @@ use super::migration::{AtlasDraft, ExporterTable, Migration};
 use super::paths::{self, folder_of};
 use super::scales::{self, ScaleVariant};
 use crate::config::OtherPacker;
-use crate::migrate::engines::Engine;
+use crate::export::engines::Engine;
 use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::source::SourceFile;
 use crate::support::{files, limits, names};

@@ -12,7 +12,7 @@ use super::paths::folder_of;
 use super::scales::{self, ScaleVariant};
 use super::{indexes, lenient_json};
 use crate::config::OtherPacker;
-use crate::migrate::engines::Engine;
+use crate::export::engines::Engine;
 use crate::model::{Error, ErrorKind, Result};
 use crate::source::SourceFile;
 use crate::support::{files, limits};

@@ -10,7 +10,7 @@ use super::inputs::AtlasInputs;
 use super::paths;
 use crate::config::{Config, Options, OtherPacker};
 use crate::export;
-use crate::migrate::engines::Engine;
+use crate::export::engines::Engine;
 use crate::migrate::text::{list, quoted};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling};
 use crate::support::{files, limits, wording};

@@ -17,8 +17,8 @@ use std::path::Path;
 
 use self::migration::Migration;
 use super::Draft;
-use super::engines::Engine;
 use crate::config::OtherPacker;
+use crate::export::engines::Engine;
 use crate::import;
 use crate::model::{Error, ErrorKind, Result, diagnostic};
 use crate::support::files::ReadError;

@@ -47,6 +47,12 @@ impl FoundFile {
     }
 }
 
+/// Another atlas's record of a file.
+pub(super) struct Claim<'a> {
+    pub atlas: &'a str,
+    pub digest: Digest,
+}
+
 /// Everything that the decision depends on.
 pub(super) struct Situation<'a> {
     /// The files that the old manifest lists.
@@ -55,8 +61,8 @@ pub(super) struct Situation<'a> {
     pub surrendered: &'a [Entry],
     /// The folded names of the files whose manifest has conflict markers.
     pub merging: &'a HashSet<String>,
-    /// The atlases that stay in the folder, by the folded names of their files.
-    pub claims: &'a HashMap<String, &'a str>,
+    /// The files of the other atlases that stay in the folder, by their folded names.
+    pub claims: &'a HashMap<String, Claim<'a>>,
     /// The pages and data files that the atlas has now.
     pub outputs: &'a [Entry],
     /// The shared files that it has now. They have taken in what was in their place, so they may always replace it.
@@ -126,11 +132,14 @@ fn plan_deletions(situation: &Situation, plan: &mut Plan) {
     for path in leftovers {
         let name = fold(path);
         let Some(Found::File(file)) = situation.disk.get(path) else { continue };
-        if situation.claims.contains_key(&name) || surrendered.contains_key(&name) {
-            continue;
-        }
         let is_unchanged =
             file.has_any_of(&listed[&name]) || (situation.merging.contains(&name) && file.has_conflict_markers);
+        // After a merge two atlases can list one name. The file is then ours only if it has our content and not theirs.
+        let is_of_other =
+            situation.claims.get(&name).is_some_and(|claim| !is_unchanged || file.has_any_of(&[claim.digest]));
+        if is_of_other || surrendered.contains_key(&name) {
+            continue;
+        }
         let path = path.to_owned();
         if !is_unchanged {
             plan.spare.push((path, Spared::Changed));
@@ -159,7 +168,7 @@ fn plan_writes(situation: &Situation, plan: &mut Plan) {
         let found = situation.disk.get(&entry.path);
         let obstacle = match found {
             Some(Found::Input) => Some(Obstacle::Input),
-            _ if let Some(atlas) = situation.claims.get(&name) => Some(Obstacle::OtherAtlas(atlas.to_string())),
+            _ if let Some(claim) = situation.claims.get(&name) => Some(Obstacle::OtherAtlas(claim.atlas.to_owned())),
             _ if !taken.insert(name.clone()) => Some(Obstacle::Duplicate),
             Some(Found::Folder) => Some(Obstacle::Folder),
             Some(Found::Special) => Some(Obstacle::Special),

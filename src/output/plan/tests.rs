@@ -6,7 +6,7 @@ struct Folder {
     listed: Vec<Entry>,
     is_merging: bool,
     surrendered: Vec<Entry>,
-    claims: HashMap<String, &'static str>,
+    claims: HashMap<String, Claim<'static>>,
     outputs: Vec<Entry>,
     shared: Vec<Entry>,
     disk: HashMap<String, Found>,
@@ -143,8 +143,15 @@ fn a_read_only_file_that_is_up_to_date_is_no_obstacle() {
 #[test]
 fn the_files_of_an_atlas_that_stays_are_neither_replaced_nor_deleted() {
     let mut folder = folder(&[("a", "old"), ("B", "old")], &[("a", "old"), ("B", "old")], &[("A", "new")]);
-    folder.claims = HashMap::from([("a".to_owned(), "ui"), ("b".to_owned(), "ui")]);
+    folder.claims = ["a", "b"].map(|name| (name.to_owned(), Claim { atlas: "ui", digest: Digest::of(b"old") })).into();
     assert_eq!(folder.forced_plan(), [r#"stop at A: OtherAtlas("ui")"#]);
+}
+
+#[test]
+fn a_leftover_that_another_atlas_lists_with_other_content_makes_way_for_that_atlas() {
+    let mut folder = folder(&[("a", "ours")], &[("a", "ours")], &[]);
+    folder.claims.insert("a".to_owned(), Claim { atlas: "ui", digest: Digest::of(b"theirs") });
+    assert_eq!(folder.plan(), ["delete a"]);
 }
 
 #[test]

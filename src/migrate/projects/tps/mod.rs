@@ -19,7 +19,7 @@ use super::inputs::AtlasInputs;
 use super::migration::{AtlasDraft, Migration};
 use super::{indexes, paths};
 use crate::config::{Options, OtherPacker};
-use crate::migrate::engines::Engine;
+use crate::export::engines::Engine;
 use crate::migrate::text::quoted;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::source::{SourceFile, hints};
