@@ -1,11 +1,11 @@
 //! Runs the stages of the pipeline one by one, for `benches/stages.rs`. This is no part of the library's API.
 
-use crate::compose::{Compositor, Layer, Scene};
+use crate::compose::{Compositor, PageLayer, Scene};
 use crate::config::{Options, SpriteSettings};
 use crate::encode::Encoding;
 use crate::encode::png::PngEncoder;
 use crate::encode::png::deflate::{Deflater, MatchSearch, Method};
-use crate::model::{Alpha, Image, ImageFormat, Meter, Size};
+use crate::model::{Alpha, Image, ImageFormat, ProgressReporter, Size};
 use crate::pipeline::layout::{Layout, LayoutInput};
 use crate::sprite::{self, Recipe, Sprite, Store, Tiles};
 
@@ -42,7 +42,7 @@ impl Stages {
             pixels: bytemuck::pod_collect_to_vec(&rgba),
         };
         let canvases: Vec<Image> = sprites.map(image).collect();
-        let tiles = sprite::share(&trim(&canvases, Alpha::Clear), true);
+        let tiles = sprite::whole_tiles(&trim(&canvases, Alpha::Clear), true);
         Self { layout: pack(&tiles), canvases, tiles }
     }
 
@@ -58,7 +58,7 @@ impl Stages {
 
     /// The first page, ready to be drawn.
     fn scene(&self) -> Scene<'_> {
-        Compositor { tiles: &self.tiles.list, halo: 1, mip_texel: 1, clockwise: true, layer: Layer::Colour }
+        Compositor { tiles: &self.tiles.list, halo: 1, mip_texel: 1, clockwise: true, layer: PageLayer::Colour }
             .scene(&self.layout.pages[0])
     }
 
@@ -73,7 +73,7 @@ impl Stages {
     /// Draws the page and encodes it as a PNG file.
     pub fn encode(&self) -> impl Sized {
         let encoding = Encoding::of(&Options::default(), ImageFormat::PNG, None);
-        PngEncoder::new(encoding).encode(self.scene(), &Meter::default().stage("encoding", 0))
+        PngEncoder::new(encoding).encode(self.scene(), &ProgressReporter::default().stage("encoding", 0))
     }
 
     /// Compresses unfiltered rows with our own compressor, and returns the number of bytes that they take.

@@ -30,9 +30,15 @@ pub fn decode(input: &Path) -> Result<()> {
 }
 
 fn trim(image: RgbaImage) -> RgbaImage {
-    let (mut left, mut top, mut right, mut bottom) = (u32::MAX, u32::MAX, 0, 0);
+    let mut left = u32::MAX;
+    let mut top = u32::MAX;
+    let mut right = 0;
+    let mut bottom = 0;
     for (x, y, _) in image.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0) {
-        (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+        left = left.min(x);
+        top = top.min(y);
+        right = right.max(x);
+        bottom = bottom.max(y);
     }
     if left > right {
         RgbaImage::new(1, 1)

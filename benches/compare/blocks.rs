@@ -37,7 +37,9 @@ pub fn against_whole_pages(art: &Path, icon: &Path) -> Result<()> {
     );
     for ((file, run), mut ratios) in FILES.into_iter().zip(&runs[1..]).zip(ratios) {
         ratios.sort_by(f64::total_cmp);
-        let (time, memory, is_bc7) = (ratios[ROUNDS / 2], run.mebibytes / runs[0].mebibytes, file.starts_with("bc7"));
+        let time = ratios[ROUNDS / 2];
+        let memory = run.mebibytes / runs[0].mebibytes;
+        let is_bc7 = file.starts_with("bc7");
         let (psnr, stray) = quality(&page, &fs::read(scratch(&format!("out/blocks/{file}/atlas.{file}")))?, is_bc7)?;
         let live = watch::seconds_for_one_more(art, icon, &["--image-format", file])? / run.seconds;
         println!("| `{file}` | {:.2} | {time:.2} | {memory:.2} | {psnr:.1} | {stray} | {live:.2} |", run.seconds);
@@ -58,8 +60,10 @@ fn whole_astc(rows: &[u8], width: u32) {
     let flags = Flags::USE_ALPHA_WEIGHT | Flags::USE_DECODE_UNORM8;
     let mut config = ctt_astcenc::config_init(Profile::LdrSrgb, 4, 4, 1, Preset::Medium, flags).expect("it is valid");
     config.cw_a_weight = 4.0;
-    let (mut pixels, dim_y) = (rows.to_vec(), rows.len() as u32 / 4 / width);
-    let (mut slice, data_type) = (pixels.as_mut_ptr().cast(), bindings::astcenc_type_ASTCENC_TYPE_U8);
+    let mut pixels = rows.to_vec();
+    let dim_y = rows.len() as u32 / 4 / width;
+    let mut slice = pixels.as_mut_ptr().cast();
+    let data_type = bindings::astcenc_type_ASTCENC_TYPE_U8;
     let mut image = bindings::astcenc_image { dim_x: width, dim_y, dim_z: 1, data_type, data: &raw mut slice };
     let result = Context::new(&config)
         .and_then(|mut context| context.compress(&mut image, Swizzle::IDENTITY, &mut vec![0; rows.len() / 4]));
@@ -68,13 +72,16 @@ fn whole_astc(rows: &[u8], width: u32) {
 
 /// The PSNR of premultiplied RGBA over the visible pixels, and the most alpha that a transparent one has gained.
 fn quality(page: &RgbaImage, file: &[u8], is_bc7: bool) -> Result<(f64, u8)> {
-    let (blocks, mut decoded) = (&file[file.len() - page.len() / 4..], vec![0; page.len() / 4]);
+    let blocks = &file[file.len() - page.len() / 4..];
+    let mut decoded = vec![0; page.len() / 4];
     let decode = if is_bc7 { texture2ddecoder::decode_bc7 } else { texture2ddecoder::decode_astc_4_4 };
     decode(blocks, page.width() as usize, page.height() as usize, &mut decoded)?;
     let premultiplied = |[red, green, blue, alpha]: [u8; 4]| {
         [red, green, blue, 255].map(|value| f64::from(value) * f64::from(alpha) / 255.0)
     };
-    let (mut squares, mut samples, mut stray) = (0.0, 0.0, 0);
+    let mut squares = 0.0;
+    let mut samples = 0.0;
+    let mut stray = 0;
     for (exact, [blue, green, red, alpha]) in page.pixels().zip(decoded.into_iter().map(u32::to_le_bytes)) {
         if exact[3] == 0 {
             stray = stray.max(alpha);

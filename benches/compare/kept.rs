@@ -39,13 +39,16 @@ pub fn one_more_icon(art: &Path, icon: &Path) -> Result<()> {
     println!("\n| One more icon | sprites that move | bytes that git adds | ÷ the page |\n|---|--:|--:|--:|");
     for (name, keep) in [("a fresh layout", false), ("`keep-layout`", true)] {
         let project = tempfile::tempdir_in(scratch(""))?;
-        let (project, packer) = (project.path(), packer(project.path()).keep_layout(keep));
+        let project = project.path();
+        let packer = packer(project).keep_layout(keep);
         sets::copy_pngs(art, &project.join("art"))?;
         let page = packer.run()?.atlases[0].pages[0].bytes;
-        let (before, stored) = (places(project)?, commit(project)?);
+        let before = places(project)?;
+        let stored = commit(project)?;
         fs::copy(icon, project.join("art/icon.png"))?;
         packer.run()?;
-        let (after, added) = (places(project)?, commit(project)? - stored);
+        let after = places(project)?;
+        let added = commit(project)? - stored;
         let moved = before.iter().filter(|(name, place)| after.get(*name) != Some(place)).count();
         println!("| {name} | {moved} | {added} | {:.3} |", added as f64 / page as f64);
     }
@@ -57,7 +60,8 @@ pub fn swaps(art: &Path) -> Result<()> {
     let mut ratios = Vec::new();
     for seed in 0..3 {
         let project = tempfile::tempdir_in(scratch(""))?;
-        let (project, packer) = (project.path(), packer(project.path()));
+        let project = project.path();
+        let packer = packer(project);
         sets::copy_pngs(art, &project.join("art"))?;
         let mut count = 0u64;
         let mut take_any = |files: &mut Vec<PathBuf>| {
@@ -65,14 +69,16 @@ pub fn swaps(art: &Path) -> Result<()> {
             files.swap_remove(xxh3_64_with_seed(&count.to_le_bytes(), seed) as usize % files.len())
         };
         let hidden = |file: &Path| file.with_extension("out");
-        let (mut inside, mut outside) = (png_files(&project.join("art")), Vec::new());
+        let mut inside = png_files(&project.join("art"));
+        let mut outside = Vec::new();
         for _ in 0..inside.len() / 10 {
             outside.push(take_any(&mut inside));
         }
         outside.iter().try_for_each(|file| fs::rename(file, hidden(file)))?;
         let mut report = packer.clone().keep_layout(true).run()?;
         for _ in 0..SWAPS {
-            let (leaving, coming) = (take_any(&mut inside), take_any(&mut outside));
+            let leaving = take_any(&mut inside);
+            let coming = take_any(&mut outside);
             fs::rename(&leaving, hidden(&leaving)).and_then(|()| fs::rename(hidden(&coming), &coming))?;
             inside.push(coming);
             outside.push(leaving);

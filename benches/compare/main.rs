@@ -25,7 +25,7 @@ const SAME_WORK: &str = "--extrude 0 --alpha clear";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+    match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["as-decoder", input] => baselines::decode(Path::new(input)),
         ["as-plain", input, output] => baselines::plain(Path::new(input), Path::new(output)),
         // `cargo test --all-targets` runs this too, without the flag.
@@ -122,8 +122,10 @@ fn against(name: &str, folder: &Path, program: &str) -> Result<()> {
     for own in own_contenders() {
         let other = Contender { name: "other".into(), program: program.into(), ..own.clone() };
         let mut results = race(&[own.clone(), other], folder, &scratch("out/against"))?;
-        let (Figures { seconds, mebibytes, .. }, other) = (results.remove(0)?, results.remove(0)?);
-        let (time, memory) = (seconds / other.seconds, mebibytes / other.mebibytes);
+        let Figures { seconds, mebibytes, .. } = results.remove(0)?;
+        let other = results.remove(0)?;
+        let time = seconds / other.seconds;
+        let memory = mebibytes / other.mebibytes;
         println!("| {} | {seconds:.3} | {time:.2} | {mebibytes:.0} | {memory:.2} |", own.name);
     }
     Ok(())
@@ -159,8 +161,8 @@ fn table(name: &str, folder: &Path, peers: &[Contender]) -> Result<()> {
             Err(cause) => println!("| {} | {cause} | | | | |", contender.name),
         }
     }
-    let (latency, cold) =
-        (watch::seconds_from_save_to_atlas(folder)?, results[4].as_ref().map_or(f64::NAN, |cold| cold.seconds));
+    let latency = watch::seconds_from_save_to_atlas(folder)?;
+    let cold = results[4].as_ref().map_or(f64::NAN, |cold| cold.seconds);
     println!("| a save under `--watch` | {latency:.3} | {:.2} | | | |", latency / plain);
     if let (Ok(default), Ok(cached)) = (&results[3], &results[5]) {
         println!(

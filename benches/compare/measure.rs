@@ -88,7 +88,8 @@ impl Contender {
                 }
             }
         };
-        let (seconds, mebibytes) = (start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / f64::from(1 << 20));
+        let seconds = start.elapsed().as_secs_f64();
+        let mebibytes = usage.rusage.maxrss as f64 / f64::from(1 << 20);
         let mut figures = Figures { seconds, mebibytes, pixels: 0, bytes: 0 };
         for page in png_files(output) {
             let (w, h) = image::image_dimensions(&page)?;

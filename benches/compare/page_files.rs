@@ -27,7 +27,8 @@ pub fn sizes(name: &str, art: &Path) -> Result<()> {
     ] {
         let start = Instant::now();
         let pages = packer.run()?.atlases.remove(0).pages;
-        let (seconds, bytes) = (start.elapsed().as_secs_f64(), pages.iter().map(|page| page.bytes as f64).sum::<f64>());
+        let seconds = start.elapsed().as_secs_f64();
+        let bytes = pages.iter().map(|page| page.bytes as f64).sum::<f64>();
         let psnr = pages[0].psnr.map_or("exact".to_owned(), |psnr| psnr.to_string());
         let (png_seconds, png_bytes) = *png.get_or_insert((seconds, bytes));
         println!(

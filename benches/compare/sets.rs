@@ -28,7 +28,8 @@ pub const REAL: [RealSet; 5] = [
 
 /// Makes a folder once. It gets its name only when it is complete.
 pub fn once(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let (folder, draft) = (scratch(name), scratch("draft"));
+    let folder = scratch(name);
+    let draft = scratch("draft");
     if !folder.is_dir() {
         let _ = fs::remove_dir_all(&draft);
         fs::create_dir_all(&draft)?;
@@ -56,7 +57,8 @@ pub fn folder(name: &str) -> Result<PathBuf> {
 impl RealSet {
     fn fetch(&self) -> Result<PathBuf> {
         once(self.name, |draft| {
-            let (download, Self { package, folder, .. }) = (tempfile::tempdir_in(scratch(""))?, self);
+            let download = tempfile::tempdir_in(scratch(""))?;
+            let Self { package, folder, .. } = self;
             let script = format!(
                 "apt-get download -qq {package} && dpkg-deb --fsys-tarfile *.deb | tar -x ./usr/share/{folder}"
             );

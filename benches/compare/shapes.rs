@@ -10,7 +10,8 @@ use crate::measure::{Figures, race};
 use crate::{Result, atlasmith, scratch, sets};
 
 fn figures(art: &Path, flags: &[&str]) -> Result<Vec<Figures>> {
-    let contenders = Vec::from_iter(flags.iter().enumerate().map(|(at, flags)| atlasmith(&at.to_string(), flags)));
+    let contenders: Vec<_> =
+        flags.iter().enumerate().map(|(index, flags)| atlasmith(&index.to_string(), flags)).collect();
     Ok(race(&contenders, art, &scratch("out/shapes"))?.into_iter().collect::<std::result::Result<_, _>>()?)
 }
 
@@ -36,7 +37,8 @@ pub fn savings() -> Result<()> {
         let [area, best_area] = [1, 3].map(|at| 100.0 * runs[at].pixels as f64 / runs[0].pixels as f64);
         let [cutting, meshing] = [1, 2].map(|at| runs[at].seconds / runs[0].seconds);
         let packer = Packer::new("atlas").input(&art);
-        let (cut, meshed) = (images(packer.clone().pieces(true))?, images(packer.mesh(true))?);
+        let cut = images(packer.clone().pieces(true))?;
+        let meshed = images(packer.mesh(true))?;
         let pieces = cut.iter().map(|image| image.pieces.len().max(1)).sum::<usize>() as f64 / cut.len() as f64;
         let vertices = meshed.iter().flat_map(|image| &image.mesh).map(|mesh| mesh.vertices.len()).sum::<usize>();
         let rectangles: f64 = meshed.iter().map(|image| f64::from(image.w * image.h)).sum();
@@ -77,7 +79,7 @@ pub fn growth() -> Result<()> {
         }
         let cells =
             runs[0].iter().zip(&runs[1]).map(|(small, large)| format!("{:.3}, {:.3}", small.seconds, large.seconds));
-        println!("| {name} | {} |", Vec::from_iter(cells).join(" | "));
+        println!("| {name} | {} |", cells.collect::<Vec<_>>().join(" | "));
     }
     Ok(())
 }

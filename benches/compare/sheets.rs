@@ -33,7 +33,7 @@ pub fn sliced_and_loose(art: &Path) -> Result<()> {
 /// As loose files, as strips of 16, and as one square sheet.
 fn write_frames(art: &Path, folder: &Path) -> Result<()> {
     let all = png_files(art).into_iter().filter_map(|file| image::open(file).ok()).map(|image| image.into_rgba8());
-    let frames = Vec::from_iter(all.filter(|image| image.dimensions() == (CELL, CELL)).take(FRAMES));
+    let frames: Vec<_> = all.filter(|image| image.dimensions() == (CELL, CELL)).take(FRAMES).collect();
     for name in ["loose", "strips", "sheet"] {
         fs::create_dir(folder.join(name))?;
     }

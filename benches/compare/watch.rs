@@ -58,7 +58,8 @@ pub fn seconds_from_save_to_atlas(folder: &Path) -> Result<f64> {
     let project = tempfile::tempdir_in(scratch(""))?;
     let art = project.path().join("art");
     sets::copy_pngs(folder, &art)?;
-    let (mut watcher, file) = (Watcher::start(project, &[])?, png_files(&art).swap_remove(0));
+    let mut watcher = Watcher::start(project, &[])?;
+    let file = png_files(&art).swap_remove(0);
     let mut sprite = image::open(&file)?.into_rgba8();
     let mut times = Vec::new();
     for shade in 1..=9 {
@@ -74,8 +75,9 @@ pub fn seconds_for_one_more(folder: &Path, icon: &Path, flags: &[&str]) -> Resul
     let project = tempfile::tempdir_in(scratch(""))?;
     let art = project.path().join("art");
     sets::copy_pngs(folder, &art)?;
-    let (mut watcher, mut icon, mut times) =
-        (Watcher::start(project, flags)?, image::open(icon)?.into_rgba8(), Vec::new());
+    let mut watcher = Watcher::start(project, flags)?;
+    let mut icon = image::open(icon)?.into_rgba8();
+    let mut times = Vec::new();
     for shade in 1..=5 {
         icon[(8, 8)].0 = [shade, 0, 0, 255];
         times.push(watcher.save(&icon, &art.join(format!("{shade}x.png")))?);
@@ -103,6 +105,9 @@ pub fn memory() -> Result<()> {
         }
         sizes.push(watcher.resident_mebibytes());
     }
-    println!("\nMiB under `--watch` after 0, 200 and 400 saves: {:.0?}", Vec::from_iter(sizes.into_iter().flatten()));
+    println!(
+        "\nMiB under `--watch` after 0, 200 and 400 saves: {:.0?}",
+        sizes.into_iter().flatten().collect::<Vec<_>>()
+    );
     Ok(())
 }

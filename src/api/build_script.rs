@@ -45,7 +45,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     let outcome = batch.run(&run)?;
     let mut layout_folders = Vec::new();
     for settings in batch.configs.iter().flat_map(|config| config.settings.all()) {
-        if settings.options.keep_layout || export::share_files(&settings.options.format) {
+        if settings.options.keep_layout || export::has_shared_files(&settings.options.format) {
             layout_folders.extend(settings.layout_folder.as_ref().filter(|folder| folder.is_dir()));
         }
     }

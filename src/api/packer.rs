@@ -217,7 +217,7 @@ impl Packed {
             // The files that the data files name come first, one for each page.
             let mut page_files = scale.pages.into_iter().map(|page| page.file);
             for (page, file) in scale.description.pages.into_iter().zip(&mut page_files) {
-                pages.push(Page { atlas: page.atlas, images: page.images, png: file.parts.concat() });
+                pages.push(Page { atlas: page.atlas, images: page.images, png: file.chunks.concat() });
             }
             files.extend(scale.layout_file.map(|shared| shared.file));
             files.extend(scale.data_files.into_iter().chain(page_files).chain(scale.preview_files));
@@ -227,7 +227,7 @@ impl Packed {
             built.warnings.into_iter().map(|warning| warning.spelt(&Spelling::KEYS)).collect();
         Self {
             pages,
-            files: files.into_iter().map(|file| (file.path, file.parts.concat())).collect(),
+            files: files.into_iter().map(|file| (file.path, file.chunks.concat())).collect(),
             warnings: diagnostics.iter().map(ToString::to_string).collect(),
             diagnostics,
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Packer;
-use crate::config::{Value, option_table};
+use crate::config::{OptionValue, option_table};
 use crate::model::{
     Algorithm, Alpha, CodeName, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize,
     Pivot, PixelFormat, Size, Slice,

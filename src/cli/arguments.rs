@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
-use crate::config::{Options, Shape, Spec, grouped_specs};
+use crate::config::{OptionKind, OptionSpec, Options, grouped_specs};
 use crate::model::{Diagnostic, Error, ErrorKind, Result};
 
 const EXAMPLES: &str = "Examples:
@@ -84,7 +84,7 @@ fn with_packing_flags(command: Command) -> Command {
 }
 
 /// The flag of an option and, for a switch, its `--no-` form. None has a default of clap's, which would override the config.
-fn flags(spec: &Spec) -> Vec<Arg> {
+fn flags(spec: &OptionSpec) -> Vec<Arg> {
     let flag = Arg::new(spec.key.clone()).long(spec.key.clone());
     let mut help = spec.help.trim_end_matches('.').replace('`', "");
     match spec.default {
@@ -92,7 +92,7 @@ fn flags(spec: &Spec) -> Vec<Arg> {
         ["false"] | [] => {}
         default => help += &format!(" [default: {}]", default.join(",")),
     }
-    if spec.shape == Shape::Switch {
+    if spec.shape == OptionKind::Switch {
         let negation = format!("no-{}", spec.key);
         let off = Arg::new(negation.clone()).long(negation.clone()).help(format!("Turn --{} off", spec.key));
         let off = off.action(ArgAction::SetTrue).hide(spec.default != ["true"]);
@@ -103,7 +103,7 @@ fn flags(spec: &Spec) -> Vec<Arg> {
         .value_name(spec.value_name)
         .value_parser(Suggest(spec.choices.into()))
         .allow_negative_numbers(true);
-    let flag = flag.action(if spec.shape == Shape::List { ArgAction::Append } else { ArgAction::Set });
+    let flag = flag.action(if spec.shape == OptionKind::List { ArgAction::Append } else { ArgAction::Set });
     vec![match spec.key.as_str() {
         "output" => flag.short('o').value_hint(ValueHint::DirPath),
         "preview" => flag.value_hint(ValueHint::DirPath),
@@ -132,12 +132,12 @@ impl TypedValueParser for Suggest {
 /// Overrides the options that have a flag on the command line, and returns their keys.
 pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result<Vec<String>> {
     let mut keys = Vec::new();
-    for Spec { key, shape, .. } in Options::specs() {
+    for OptionSpec { key, shape, .. } in Options::specs() {
         let words: Vec<OsString> = match shape {
-            Shape::Switch if matches.get_flag(&key) => vec!["true".into()],
-            Shape::Switch if matches.get_flag(&format!("no-{key}")) => vec!["false".into()],
-            Shape::Switch => Vec::new(),
-            Shape::Single | Shape::List => matches.get_many(&key).into_iter().flatten().cloned().collect(),
+            OptionKind::Switch if matches.get_flag(&key) => vec!["true".into()],
+            OptionKind::Switch if matches.get_flag(&format!("no-{key}")) => vec!["false".into()],
+            OptionKind::Switch => Vec::new(),
+            OptionKind::Single | OptionKind::List => matches.get_many(&key).into_iter().flatten().cloned().collect(),
         };
         if !words.is_empty() {
             let wrong_value = |fault: Diagnostic| {

@@ -60,7 +60,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
             counted(unpacked.sprites, "sprite"),
             unpacker.output.display()
         ));
-        if unpacked.had_more {
+        if unpacked.loses_data {
             console::note(
                 "PNGs hold no pivots, nine-slices, data or animations; to keep those, give the data file to `pack`",
             );

@@ -18,12 +18,12 @@ pub(crate) struct Compositor<'a> {
     pub mip_texel: u32,
     /// Whether rotated tiles are turned clockwise.
     pub clockwise: bool,
-    pub layer: Layer,
+    pub layer: PageLayer,
 }
 
 /// Which pixels of the tiles a page shows. A kind of map is given by its index in `Options::map`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layer {
+pub(crate) enum PageLayer {
     /// The sprites' own pixels.
     Colour,
     /// The maps of one kind. A tile without one leaves its place empty.
@@ -51,14 +51,14 @@ pub(crate) struct Stamp<'a> {
     /// they are just the colour, under alpha 0, so that filtering finds no black beside the sprite.
     edge_masks: Sides<Pixel>,
     /// Whether it is turned clockwise, if it is turned.
-    rotation: Rotation,
+    rotation: StampRotation,
     /// The column and the row of a palette's dither pattern at which the tile starts.
     dither_phase: [u8; 2],
 }
 
 /// How a stamp's pixels were turned by a quarter from those of its tile.
 #[derive(Clone, Copy)]
-enum Rotation {
+enum StampRotation {
     None,
     Clockwise,
     Anticlockwise,
@@ -81,8 +81,8 @@ impl<'a> Compositor<'a> {
     /// The hash of a tile's pixels in this layer, or `None` if the tile lacks that map.
     pub fn hash_of(self, tile: &Tile) -> Option<u64> {
         match self.layer {
-            Layer::Colour => Some(tile.hash),
-            Layer::Map(kind) | Layer::Normals(kind) => tile.maps[kind].as_ref().map(|map| map.hash),
+            PageLayer::Colour => Some(tile.hash),
+            PageLayer::Map(kind) | PageLayer::Normals(kind) => tile.maps[kind].as_ref().map(|map| map.hash),
         }
     }
 
@@ -90,9 +90,9 @@ impl<'a> Compositor<'a> {
     fn pixels_of(self, tile: &'a Tile) -> Option<Cow<'a, [Pixel]>> {
         let map = |kind: usize| tile.maps[kind].as_ref().map(|map| Cow::Borrowed(map.image.pixels()));
         match self.layer {
-            Layer::Colour => Some(tile.image.pixels().into()),
-            Layer::Map(kind) => map(kind),
-            Layer::Normals(kind) => {
+            PageLayer::Colour => Some(tile.image.pixels().into()),
+            PageLayer::Map(kind) => map(kind),
+            PageLayer::Normals(kind) => {
                 map(kind).or_else(|| Some(vec![FLAT_NORMAL; tile.image.size.area() as usize].into()))
             }
         }
@@ -106,17 +106,17 @@ impl<'a> Compositor<'a> {
         if tile.ring > 0 {
             // A piece brings its surroundings with it, so no edge is repeated. It is never rotated.
             let inner = Rect::new(placement.x - tile.ring, placement.y - tile.ring, tile.image.size);
-            let rotation = Rotation::None;
+            let rotation = StampRotation::None;
             return Some(Stamp { pixels, inner, outer: inner, edge_masks: [0; 4], rotation, dither_phase });
         }
 
         let mut extrusion = tile.extrusion;
-        if matches!(self.layer, Layer::Normals(_)) {
+        if matches!(self.layer, PageLayer::Normals(_)) {
             extrusion = extrusion.map(|depth| depth.max(self.halo));
         }
-        let mut rotation = Rotation::None;
+        let mut rotation = StampRotation::None;
         if placement.rotated {
-            rotation = if self.clockwise { Rotation::Clockwise } else { Rotation::Anticlockwise };
+            rotation = if self.clockwise { StampRotation::Clockwise } else { StampRotation::Anticlockwise };
             pixels = Cow::Owned(image::rotated(&pixels, tile.image.size.w, self.clockwise));
             extrusion.rotate_right(if self.clockwise { 1 } else { 3 });
         }
@@ -179,9 +179,9 @@ impl Stamp<'_> {
         let column = index as u32 % w;
         let row = index as u32 / w;
         let (x, y) = match self.rotation {
-            Rotation::None => (column, row),
-            Rotation::Clockwise => (row, w - 1 - column),
-            Rotation::Anticlockwise => (h - 1 - row, column),
+            StampRotation::None => (column, row),
+            StampRotation::Clockwise => (row, w - 1 - column),
+            StampRotation::Anticlockwise => (h - 1 - row, column),
         };
         dither_rank(x + u32::from(self.dither_phase[0]), y + u32::from(self.dither_phase[1]))
     }

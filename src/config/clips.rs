@@ -94,13 +94,13 @@ impl Clip {
     }
 
     /// Adds the animation's name, and its place in the config file, to a diagnostic about it.
-    pub(crate) fn fault(&self, cause: Diagnostic) -> Diagnostic {
+    pub(crate) fn locate(&self, cause: Diagnostic) -> Diagnostic {
         at_place(cause.prefixed(format_args!("the animation `{}`: ", self.name)), self.place.as_ref())
     }
 
     /// The warning that no atlas has the animation's frames.
     pub(crate) fn unused_warning(&self) -> Diagnostic {
-        self.fault(diagnostic!(UnusedAnimation, "no atlas has its frames, such as `{}`", self.frames[0]))
+        self.locate(diagnostic!(UnusedAnimation, "no atlas has its frames, such as `{}`", self.frames[0]))
     }
 }
 
@@ -120,7 +120,7 @@ impl ClipSet {
         let mut list = clips.to_vec();
         let mut all_frames = Vec::new();
         for clip in &mut list {
-            clip.check().map_err(|fault| clip.fault(fault))?;
+            clip.check().map_err(|fault| clip.locate(fault))?;
             clip.is_shared |= per_folder;
             clip.name = names::normalize(&clip.name).into_owned();
             for frame in &mut clip.frames {
@@ -138,7 +138,7 @@ impl ClipSet {
     }
 
     /// The animations that an atlas has used so far if `used` is true, and else the others.
-    pub fn with_use(&self, used: bool) -> impl Iterator<Item = &Clip> {
+    pub fn filter_by_use(&self, used: bool) -> impl Iterator<Item = &Clip> {
         let clips = self.list.iter().zip(&self.is_used);
         clips.filter(move |(_, is_used)| is_used.load(Ordering::Relaxed) == used).map(|(clip, _)| clip)
     }

@@ -116,7 +116,7 @@ impl Globs {
 ///
 /// A few characters cannot be escaped, and become `?`, so that the glob may match similar names too. They are control
 /// characters, `\`, and the braces of a name that also has a comma.
-#[cfg_attr(not(test), expect(dead_code, reason = "the editor and the importer of projects still have their own"))]
+#[cfg(any(feature = "cli", test))]
 pub(crate) fn escape_glob(name: &str) -> String {
     let has_comma = name.contains(',');
     let has_no_escape = |c: char| c.is_control() || c == '\\' || (has_comma && matches!(c, '{' | '}'));

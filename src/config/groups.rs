@@ -1,6 +1,6 @@
 //! The headings under which `--help` and the editor list the options, the common ones first.
 
-use super::{Options, Spec};
+use super::{OptionSpec, Options};
 
 /// Each heading with the keys of its options, in the order in which they are listed.
 #[rustfmt::skip]
@@ -27,7 +27,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
 /// The description of every option with its heading, in the order of the groups.
 ///
 /// An option that is in no group comes last, so that a new one is listed even before it has a group.
-pub(crate) fn grouped_specs() -> Vec<(&'static str, Spec)> {
+pub(crate) fn grouped_specs() -> Vec<(&'static str, OptionSpec)> {
     let mut ungrouped = Options::specs();
     let mut listed = Vec::new();
     for (heading, keys) in GROUPS {

@@ -27,20 +27,22 @@ pub(crate) use file::OtherPacker;
 pub(crate) use file::{Config, refuse_project};
 pub(crate) use globs::Globs;
 #[cfg(feature = "cli")]
-pub(crate) use groups::grouped_specs;
-pub(crate) use options::Options;
+pub(crate) use globs::escape_glob;
 #[cfg(feature = "cli")]
-pub(crate) use options::Spec;
+pub(crate) use groups::grouped_specs;
+#[cfg(feature = "cli")]
+pub(crate) use options::OptionSpec;
+pub(crate) use options::Options;
 pub(crate) use ranges::check_name;
 pub(crate) use rule_table::{ContentArea, SpriteSettings};
 pub use rules::Rule;
 pub(crate) use rules::RuleSet;
 pub(crate) use settings::{MemoryImage, Settings, Subfolder};
-pub(crate) use shapes::{Hit, Shapes};
+pub(crate) use shapes::{HitSource, Shapes};
 pub(crate) use table::option_table;
 #[cfg(feature = "cli")]
-pub(crate) use value::Shape;
-pub(crate) use value::Value;
+pub(crate) use value::OptionKind;
+pub(crate) use value::OptionValue;
 
 /// The name of the config file that commands look for.
 #[cfg(feature = "cli")]

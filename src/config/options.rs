@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::option_table;
-use super::value::{Shape, Value};
+use super::value::{OptionKind, OptionValue};
 use crate::model::{
     Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
     MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
@@ -17,7 +17,7 @@ const FIELDS_FROM_EXISTING_ATLASES: [&str; 6] = ["alpha", "filter", "mesh", "pix
 
 /// The description of one option, from which its flag, its config key and its control in the editor are made.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only --help reads the descriptions"))]
-pub(crate) struct Spec {
+pub(crate) struct OptionSpec {
     /// The config key, such as `max-size`. The flag is the same after `--`.
     pub key: String,
     pub help: &'static str,
@@ -25,7 +25,7 @@ pub(crate) struct Spec {
     pub value_name: &'static str,
     /// The default as the words after the flag. There are none if the option is unset by default.
     pub default: &'static [&'static str],
-    pub shape: Shape,
+    pub shape: OptionKind,
     /// The words that the option takes, if it takes only a fixed few.
     pub choices: &'static [&'static str],
 }
@@ -48,7 +48,7 @@ macro_rules! declare_options {
         impl Default for Options {
             fn default() -> Self {
                 Self {
-                    $($field: Value::from_words(&[$($default.into())?], Path::new("")).expect("defaults are valid"),)+
+                    $($field: OptionValue::from_words(&[$($default.into())?], Path::new("")).expect("defaults are valid"),)+
                     stated: BTreeSet::new(),
                 }
             }
@@ -56,14 +56,14 @@ macro_rules! declare_options {
 
         impl Options {
             /// The description of every option, in the order of the table.
-            pub fn specs() -> Vec<Spec> {
-                vec![$(Spec {
+            pub fn specs() -> Vec<OptionSpec> {
+                vec![$(OptionSpec {
                     key: stringify!($field).replace('_', "-"),
                     help: $help.trim_start(),
                     value_name: $value_name,
                     default: &[$($default)?],
-                    shape: <$type as Value>::SHAPE,
-                    choices: <$type as Value>::CHOICES,
+                    shape: <$type as OptionValue>::SHAPE,
+                    choices: <$type as OptionValue>::CHOICES,
                 }),+]
             }
 
@@ -85,7 +85,7 @@ macro_rules! declare_options {
 option_table!(declare_options);
 
 /// Reads the value of the option `key` from its words.
-fn read_value<T: Value>(key: &str, words: &[OsString], base: &Path) -> Result<T, Diagnostic> {
+fn read_value<T: OptionValue>(key: &str, words: &[OsString], base: &Path) -> Result<T, Diagnostic> {
     T::from_words(words, base).map_err(|fault| fault.with_code(Code::InvalidValue).of_option(key))
 }
 
@@ -158,7 +158,7 @@ impl Options {
     }
 
     /// How many pixels deep a piece is surrounded on the page by the pixels that surround it in its sprite.
-    pub fn ring(&self) -> u32 {
+    pub fn piece_margin(&self) -> u32 {
         self.extrusion(None).max(self.gpu_unit())
     }
 
@@ -169,7 +169,7 @@ impl Options {
     }
 
     /// Grows the alignment and the bleed as far as blocks and mipmaps need. The gap follows from the extrusion.
-    pub(super) fn make_room_for_the_gpu(&mut self) {
+    pub(super) fn align_to_blocks_and_mipmaps(&mut self) {
         self.align = self.in_whole_blocks(self.align);
         if self.mipmaps > 0 {
             self.bleed = self.bleed.max(2 * self.mip_texel());
@@ -203,7 +203,7 @@ mod tests {
     }
 
     /// A valid value of an option that is not its default.
-    fn other_value(spec: &Spec) -> &'static str {
+    fn other_value(spec: &OptionSpec) -> &'static str {
         match spec.key.as_str() {
             "file-name" => "{name}-{page}",
             "slice" => "islands",
@@ -271,7 +271,7 @@ mod tests {
         let table = manual.lines().skip_while(|line| !line.starts_with("| Option |")).skip(2);
         let rows: Vec<&str> = table.take_while(|line| line.starts_with('|')).collect();
         assert_eq!(rows.len(), Options::specs().len());
-        for (row, Spec { key, default, choices, .. }) in rows.into_iter().zip(Options::specs()) {
+        for (row, OptionSpec { key, default, choices, .. }) in rows.into_iter().zip(Options::specs()) {
             let default: String = default.iter().map(|word| format!("`{word}` ")).collect();
             assert!(row.starts_with(&format!("| `{key}` | {default}|")), "{key}: {row}");
             assert!(choices.iter().all(|choice| row.contains(&format!("`{choice}`"))), "{key}: {row}");

@@ -8,14 +8,14 @@
 //! ```
 //!
 //! The type of a field is an `Option`, or else another [`RuleField`]. The reader is a function of `toml_values.rs`.
-//! `check` may be left out. A key that changes how a whole file is read must also be named in `concern_files`.
+//! `check` may be left out. A key that changes how a whole file is read must also be named in `has_file_keys`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::ranges::{check_fps, check_globs, check_shape_cost, check_spacing};
 use super::toml_values::{self as read, TomlValue};
-use super::{Hit, Rule};
+use super::{HitSource, Rule};
 use crate::model::{Diagnostic, GdxEntry, HitArea, NineSlice, Pivot, Rect, Slice};
 
 /// Makes a struct with a field for each row and then the `other_fields`, its methods, and the setters of [`Rule`].
@@ -128,7 +128,7 @@ rule_keys! {
         /// How long the sprite shows as a frame of an animation, in milliseconds.
         pub duration: Option<f64>,
         /// The sprite's entry in the libGDX atlas that it was read from.
-        pub gdx: Option<Arc<GdxEntry>>,
+        pub original_entry: Option<Arc<GdxEntry>>,
         /// The part of the canvas that trimming must keep, even where it is transparent.
         pub least_crop: Option<Rect>,
     }
@@ -151,8 +151,8 @@ rule_keys! {
         "vertex-cost" => vertex_cost: Option<u32>, read: read::parsed, check: |&pixels| check_shape_cost(pixels),
             fn vertex_cost(pixels: u32) => pixels;
         /// The hit area that is traced from the alpha.
-        "hit-area" => hit: Option<Hit>, read: read::hit_area, check: Hit::check,
-            fn hit_area(kind: HitArea) => Hit::Traced(kind);
+        "hit-area" => hit: Option<HitSource>, read: read::hit_area, check: HitSource::check,
+            fn hit_area(kind: HitArea) => HitSource::Traced(kind);
         /// Alpha above this is solid when a hit area is traced.
         "hit-threshold" => hit_threshold: Option<u8>, read: read::parsed,
             fn hit_threshold(alpha: u8) => alpha;
@@ -167,7 +167,7 @@ pub(crate) type ContentArea = [Option<[u32; 2]>; 2];
 impl Rule {
     /// A hit area of your own: points around it, in pixels of the untrimmed image.
     pub fn hit_points(mut self, points: impl IntoIterator<Item = [i32; 2]>) -> Self {
-        self.settings.shapes.hit = Some(Hit::Points(points.into_iter().collect()));
+        self.settings.shapes.hit = Some(HitSource::Points(points.into_iter().collect()));
         self
     }
 
@@ -204,7 +204,7 @@ impl SpriteSettings {
     }
 
     /// Whether one of the keys is set that apply to a whole file, since they change how it is read.
-    pub(super) fn concern_files(&self) -> bool {
+    pub(super) fn has_file_keys(&self) -> bool {
         self.slice.is_some() || self.layers.is_some() || self.hide_layers.is_some()
     }
 }

@@ -48,7 +48,7 @@ pub(crate) struct RuleSet {
     /// The rules in the order in which they apply.
     pub list: Vec<Rule>,
     /// Whether any rule changes how a file is read, as `slice` and `layers` do.
-    pub concern_files: bool,
+    pub has_file_keys: bool,
     /// The globs of all rules, each numbered with the index of its rule.
     globs: Globs,
     /// For each rule, whether it has matched so far.
@@ -69,7 +69,7 @@ impl RuleSet {
         }
         Ok(Self {
             list: rules.to_vec(),
-            concern_files: rules.iter().any(|rule| rule.settings.concern_files()),
+            has_file_keys: rules.iter().any(|rule| rule.settings.has_file_keys()),
             globs,
             has_matched: rules.iter().map(|_| AtomicBool::new(false)).collect(),
         })
@@ -90,7 +90,7 @@ impl RuleSet {
     }
 
     /// The rules that have matched so far if `used` is true, and else those that have not.
-    pub fn with_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
+    pub fn filter_by_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
         let rules = self.list.iter().zip(&self.has_matched);
         rules.filter(move |(_, has_matched)| has_matched.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
     }
@@ -133,7 +133,7 @@ mod tests {
     fn the_set_knows_which_rules_have_matched() {
         let rules = RuleSet::new(&[Rule::new("a"), Rule::new("b")]).unwrap();
         settings_of(&rules, &["b"]);
-        let unused: Vec<String> = rules.with_use(false).map(|rule| rule.unused_warning().message()).collect();
+        let unused: Vec<String> = rules.filter_by_use(false).map(|rule| rule.unused_warning().message()).collect();
         assert_eq!(unused, ["the rule for `a` matches no sprite"]);
     }
 

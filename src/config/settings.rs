@@ -94,7 +94,7 @@ impl Settings {
             options.preview = None;
             options.format.push(Format::Html);
         }
-        options.make_room_for_the_gpu();
+        options.align_to_blocks_and_mipmaps();
         conflicts::check_block_alignment(&options)?;
         normalize_lists(&mut options);
         Ok(options)

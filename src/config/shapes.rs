@@ -9,14 +9,14 @@ use crate::support::limits;
 
 /// Where a sprite's hit area comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Hit {
+pub(crate) enum HitSource {
     /// It is traced from the sprite's alpha. With `HitArea::None` there is no hit area.
     Traced(HitArea),
     /// The user has listed its corners, in pixels of the untrimmed source.
     Points(Arc<[Point]>),
 }
 
-impl Hit {
+impl HitSource {
     /// Fails if the user's points are too few, too many or too far out, or if their outline crosses itself.
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
         let Self::Points(points) = self else { return Ok(()) };
@@ -45,7 +45,7 @@ pub(crate) struct Shapes {
     pub piece_cost: Option<u32>,
     /// The pixels that one more vertex must save, or `None` if the sprite gets no mesh.
     pub vertex_cost: Option<u32>,
-    pub hit: Hit,
+    pub hit: HitSource,
     /// Alpha above this is solid when the hit area is traced.
     pub hit_threshold: u8,
 }
@@ -61,12 +61,12 @@ impl Shapes {
         Self {
             piece_cost: has_pieces.then(|| own.piece_cost.unwrap_or(options.piece_cost)),
             vertex_cost: has_mesh.then(|| own.vertex_cost.unwrap_or(options.vertex_cost)),
-            hit: own.hit.clone().unwrap_or(Hit::Traced(options.hit_area)),
+            hit: own.hit.clone().unwrap_or(HitSource::Traced(options.hit_area)),
             hit_threshold: own.hit_threshold.unwrap_or(options.hit_threshold),
         }
     }
 
     pub fn has_hit_area(&self) -> bool {
-        self.hit != Hit::Traced(HitArea::None)
+        self.hit != HitSource::Traced(HitArea::None)
     }
 }

@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Hit;
-use crate::model::{Diagnostic, NineSlice, Point, Slice, Word, diagnostic};
+use super::HitSource;
+use crate::model::{Diagnostic, FromWord, NineSlice, Point, Slice, diagnostic};
+use crate::support::line_ends;
 
 /// A value of the config file, with the range of bytes that it stands in.
 pub(super) type TomlValue<'text> = Spanned<DeValue<'text>>;
@@ -26,7 +27,7 @@ pub(super) fn table<'a, 'text>(value: &'a TomlValue<'text>, expected: &str) -> R
 /// Reads a text, a number or a boolean as one word.
 pub(super) fn word(value: &TomlValue) -> Result<String, Diagnostic> {
     match value.get_ref() {
-        DeValue::String(text) => Ok(text.replace("\r\n", "\n")),
+        DeValue::String(text) => Ok(line_ends::to_lf(text)),
         DeValue::Boolean(on) => Ok(on.to_string()),
         DeValue::Float(number) => Ok(number.as_str().to_owned()),
         DeValue::Integer(number) => match i64::from_str_radix(number.as_str(), number.radix()) {
@@ -57,12 +58,12 @@ pub(super) fn words_or_pairs(value: &TomlValue) -> Result<Vec<String>, Diagnosti
 }
 
 /// Reads one `T`. A list such as `[0.5, 1]` reads like `0.5,1` after a flag.
-pub(super) fn parsed<T: Word>(value: &TomlValue) -> Result<T, Diagnostic> {
+pub(super) fn parsed<T: FromWord>(value: &TomlValue) -> Result<T, Diagnostic> {
     T::from_word(&words(value)?.join(","))
 }
 
 /// Reads a list as one `T` for each item, and any other value as a single `T`.
-pub(super) fn parsed_list<T: Word>(value: &TomlValue) -> Result<Vec<T>, Diagnostic> {
+pub(super) fn parsed_list<T: FromWord>(value: &TomlValue) -> Result<Vec<T>, Diagnostic> {
     words(value)?.iter().map(|word| T::from_word(word)).collect()
 }
 
@@ -81,10 +82,10 @@ pub(super) fn custom_data(value: &TomlValue) -> Result<BTreeMap<String, String>,
 }
 
 /// Reads a hit area: the kind to trace, or a list of points.
-pub(super) fn hit_area(value: &TomlValue) -> Result<Hit, Diagnostic> {
-    let Some(items) = value.get_ref().as_array() else { return parsed(value).map(Hit::Traced) };
+pub(super) fn hit_area(value: &TomlValue) -> Result<HitSource, Diagnostic> {
+    let Some(items) = value.get_ref().as_array() else { return parsed(value).map(HitSource::Traced) };
     match items.iter().map(point).collect() {
-        Some(points) => Ok(Hit::Points(points)),
+        Some(points) => Ok(HitSource::Points(points)),
         None => Err(diagnostic!(InvalidValue, "expected points in whole pixels, such as [[0, 0], [16, 0], [8, 12]]")),
     }
 }

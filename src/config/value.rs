@@ -4,13 +4,13 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory,
-    Oversize, Pivot, PixelFormat, Size, Slice, Word, diagnostic,
+    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat, InputType, MapKind,
+    Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum OptionKind {
     /// `--x` and `--no-x`.
     Switch,
     /// One value after the flag.
@@ -20,8 +20,8 @@ pub(crate) enum Shape {
 }
 
 /// A type that an option can have.
-pub(crate) trait Value: Sized {
-    const SHAPE: Shape = Shape::Single;
+pub(crate) trait OptionValue: Sized {
+    const SHAPE: OptionKind = OptionKind::Single;
     /// The words that the type takes, if it takes only a fixed few.
     const CHOICES: &'static [&'static str] = &[];
 
@@ -50,17 +50,17 @@ fn joined(words: &[OsString]) -> Result<String, Diagnostic> {
 }
 
 /// Reads a list whose items are separate words, or are separated by commas within a word.
-fn comma_list<T: Word>(words: &[OsString]) -> Result<Vec<T>, Diagnostic> {
+fn comma_list<T: FromWord>(words: &[OsString]) -> Result<Vec<T>, Diagnostic> {
     let list = joined(words)?;
     let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
     items.map(T::from_word).collect()
 }
 
-/// Makes each of these [`Word`] types the type of an option with one value.
+/// Makes each of these [`FromWord`] types the type of an option with one value.
 macro_rules! single_values {
     ($($type:ty),+) => {$(
-        impl Value for $type {
-            const CHOICES: &'static [&'static str] = <$type as Word>::CHOICES;
+        impl OptionValue for $type {
+            const CHOICES: &'static [&'static str] = <$type as FromWord>::CHOICES;
 
             fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
                 Self::from_word(&joined(words)?)
@@ -86,12 +86,12 @@ single_values!(
     Slice
 );
 
-/// Makes a `Vec` of each of these [`Word`] types the type of an option that is a list.
+/// Makes a `Vec` of each of these [`FromWord`] types the type of an option that is a list.
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(
-        impl Value for Vec<$type> {
-            const SHAPE: Shape = Shape::List;
-            const CHOICES: &'static [&'static str] = <$type as Word>::CHOICES;
+        impl OptionValue for Vec<$type> {
+            const SHAPE: OptionKind = OptionKind::List;
+            const CHOICES: &'static [&'static str] = <$type as FromWord>::CHOICES;
 
             fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
                 comma_list(words)
@@ -102,8 +102,8 @@ macro_rules! comma_lists {
 
 comma_lists!(Format, ImageFormat, InputType, MapKind, f64);
 
-impl Value for Vec<CodeName> {
-    const SHAPE: Shape = Shape::List;
+impl OptionValue for Vec<CodeName> {
+    const SHAPE: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         comma_list(words)
@@ -116,7 +116,7 @@ impl Value for Vec<CodeName> {
     }
 }
 
-impl Value for String {
+impl OptionValue for String {
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         match words {
             [word] => Ok(as_utf8(word)?.to_owned()),
@@ -125,15 +125,15 @@ impl Value for String {
     }
 }
 
-impl Value for bool {
-    const SHAPE: Shape = Shape::Switch;
+impl OptionValue for bool {
+    const SHAPE: OptionKind = OptionKind::Switch;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         Self::from_word(&joined(words)?)
     }
 }
 
-impl<T: Value> Value for Option<T> {
+impl<T: OptionValue> OptionValue for Option<T> {
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         if words.is_empty() { Ok(None) } else { T::from_words(words, base).map(Some) }
     }
@@ -153,7 +153,7 @@ fn path_from(base: &Path, word: &OsString) -> Result<PathBuf, Diagnostic> {
     Ok(base.join(word))
 }
 
-impl Value for PathBuf {
+impl OptionValue for PathBuf {
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         match words {
             [path] if !path.is_empty() => path_from(base, path),
@@ -162,16 +162,16 @@ impl Value for PathBuf {
     }
 }
 
-impl Value for Vec<PathBuf> {
-    const SHAPE: Shape = Shape::List;
+impl OptionValue for Vec<PathBuf> {
+    const SHAPE: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         words.iter().map(|path| path_from(base, path)).collect()
     }
 }
 
-impl Value for Vec<String> {
-    const SHAPE: Shape = Shape::List;
+impl OptionValue for Vec<String> {
+    const SHAPE: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         words.iter().map(|word| as_utf8(word).map(str::to_owned)).collect()

@@ -2,7 +2,8 @@
 
 use super::guard::transparent_image;
 use super::png::{SIGNATURE, chunks, new_decoder, png_size, read_pixels, to_diagnostic};
-use crate::model::{Diagnostic, Image, Pixel, Size};
+use crate::model::image::pixel_from_bgra;
+use crate::model::{Diagnostic, Image, Size};
 
 const ZLIB_HEADER: &[u8] = b"\x78\x9c";
 /// What stands in for the checksum of a chunk or of the zlib stream. The decoder is told to check neither.
@@ -26,8 +27,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     decoder.ignore_checksums(true);
     read_pixels(decoder, &mut image.pixels).map_err(to_diagnostic)?;
     for pixel in &mut image.pixels {
-        let [blue, green, red, alpha] = pixel.to_ne_bytes();
-        *pixel = Pixel::from_ne_bytes([red, green, blue, alpha]);
+        *pixel = pixel_from_bgra(pixel.to_ne_bytes());
     }
     Ok(image)
 }

@@ -27,7 +27,7 @@ pub(crate) fn type_of(file_name: &str) -> Option<InputType> {
 }
 
 /// Removes the extension of an image file from the name of a region. Any other ending stays, as in `hero.idle`.
-pub(crate) fn without_extension(name: &str) -> &str {
+pub(crate) fn without_image_extension(name: &str) -> &str {
     if type_of(name).is_none() {
         return name;
     }

@@ -4,9 +4,9 @@
 //! and tells the number of frames and their durations only by decoding them all.
 
 use super::guard::transparent_image;
-use super::{Decoder, EachFrame, FrameFacts, Outline, Tag, check_size};
+use super::{Decoder, EachFrame, FileHeaders, FrameFacts, Tag, check_size};
 use crate::model::image::cut;
-use crate::model::{Diagnostic, Image, Pixel, Rect, Size, diagnostic, tidy};
+use crate::model::{Diagnostic, Image, Pixel, Rect, Size, diagnostic, round_for_printing};
 use crate::support::limits;
 
 /// The milliseconds for which a frame without a duration is shown. Browsers do the same.
@@ -68,20 +68,20 @@ impl FrameSequence {
         Ok(())
     }
 
-    /// Checks the complete sequence, and turns it into the decoder and the outline of its file.
-    pub fn into_decoder(self) -> Result<(Decoder, Outline), Diagnostic> {
+    /// Checks the complete sequence, and turns it into the decoder and the headers of its file.
+    pub fn into_decoder(self) -> Result<(Decoder, FileHeaders), Diagnostic> {
         check_size(self.size)?;
         if self.patches.is_empty() {
             return Err(diagnostic!(DamagedFile, "the file has no frames; export it again"));
         }
-        let mut outline = Outline { size: self.size, ..Outline::default() };
-        outline.tags.extend(Tag::of_all_frames(self.patches.len(), self.plays));
+        let mut headers = FileHeaders { size: self.size, ..FileHeaders::default() };
+        headers.tags.extend(Tag::of_all_frames(self.patches.len(), self.plays));
         for patch in &self.patches {
-            let duration = if patch.duration > 0.0 { tidy(patch.duration) } else { DEFAULT_DURATION };
-            outline.frames.push(FrameFacts { duration, ..FrameFacts::default() });
-            outline.extra_pixels += patch.rect.size().area().saturating_sub(self.size.area());
+            let duration = if patch.duration > 0.0 { round_for_printing(patch.duration) } else { DEFAULT_DURATION };
+            headers.frames.push(FrameFacts { duration, ..FrameFacts::default() });
+            headers.extra_pixels += patch.rect.size().area().saturating_sub(self.size.area());
         }
-        Ok((Decoder::FrameSequence(Box::new(self)), outline))
+        Ok((Decoder::FrameSequence(Box::new(self)), headers))
     }
 
     /// Draws the frames of the file `bytes` in order, and hands each to `each_frame`. Returns the last frame.

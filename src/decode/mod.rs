@@ -11,7 +11,7 @@ mod frame_sequence;
 #[cfg(feature = "images")]
 mod gif;
 mod guard;
-mod outline;
+mod headers;
 pub(crate) mod page;
 mod png;
 #[cfg(feature = "cocos")]
@@ -25,12 +25,12 @@ use std::fmt::Display;
 
 pub(super) use self::aseprite::LayerChoice;
 use self::file_type::{is_git_lfs_pointer, type_by_content};
-pub(crate) use self::file_type::{type_of, without_extension};
+pub(crate) use self::file_type::{type_of, without_image_extension};
 use self::frame_sequence::FrameSequence;
 use self::guard::guarded;
 #[cfg(feature = "cli")]
 pub(crate) use self::guard::silence_guarded_panics;
-pub(super) use self::outline::{FrameFacts, Outline, Tag};
+pub(super) use self::headers::{FileHeaders, FrameFacts, Tag};
 pub(super) use self::png::Rows;
 use self::png::{decode_png, png_size};
 use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
@@ -61,15 +61,15 @@ impl Encoded {
     /// Reads the headers of a file, and returns the file with what they say.
     ///
     /// `kind` is the type that the file's name implies. An animated PNG gives its frames only if that is `Apng`.
-    pub fn open(bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, Outline), Diagnostic> {
-        let (decoder, outline) = guarded(|| read_headers(&bytes, kind, layers))?;
-        Ok((Self { bytes, decoder }, outline))
+    pub fn open(bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, FileHeaders), Diagnostic> {
+        let (decoder, headers) = guarded(|| read_headers(&bytes, kind, layers))?;
+        Ok((Self { bytes, decoder }, headers))
     }
 
     /// Decodes the file as a single picture into `image`, reusing that image's memory where it can.
     ///
     /// Of a file with several frames, this gives the first if it is an Aseprite file, and otherwise the last.
-    pub fn still(&self, image: &mut Image) -> Result<(), Diagnostic> {
+    pub fn decode_still(&self, image: &mut Image) -> Result<(), Diagnostic> {
         self.decoder.decode_still(&self.bytes, image)
     }
 
@@ -82,7 +82,7 @@ impl Encoded {
     }
 
     /// Decodes a file of several frames, and hands each to `each_frame`. Only a few are in memory at a time.
-    pub fn frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
+    pub fn decode_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
         match &self.decoder {
             Decoder::FrameSequence(sequence) => guarded(|| sequence.render_frames(&self.bytes, each_frame).map(drop)),
             Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.paint_all_frames(each_frame)),
@@ -92,7 +92,7 @@ impl Encoded {
 }
 
 impl Decoder {
-    /// Does the work of [`Encoded::still`], for bytes that the caller owns.
+    /// Does the work of [`Encoded::decode_still`], for bytes that the caller owns.
     fn decode_still(&self, bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
         *image = match self {
             Self::Png => return decode_png(bytes, image),
@@ -106,7 +106,11 @@ impl Decoder {
 }
 
 /// Chooses the decoder for a file, and has it read the headers. `named_kind` is the type that the file's name implies.
-fn read_headers(bytes: &[u8], named_kind: InputType, layers: LayerChoice) -> Result<(Decoder, Outline), Diagnostic> {
+fn read_headers(
+    bytes: &[u8],
+    named_kind: InputType,
+    layers: LayerChoice,
+) -> Result<(Decoder, FileHeaders), Diagnostic> {
     if bytes.is_empty() {
         return Err(empty_file());
     }
@@ -123,11 +127,11 @@ fn read_headers(bytes: &[u8], named_kind: InputType, layers: LayerChoice) -> Res
         InputType::Png | InputType::Apng => {
             let size = png_size(bytes)?;
             let has_unread_frames = apng::is_animated(bytes);
-            Ok((Decoder::Png, Outline { size, has_unread_frames, ..Outline::default() }))
+            Ok((Decoder::Png, FileHeaders { size, has_unread_frames, ..FileHeaders::default() }))
         }
         InputType::Aseprite => {
-            let (document, outline) = aseprite::open(bytes, layers)?;
-            Ok((Decoder::Aseprite(Box::new(document)), outline))
+            let (document, headers) = aseprite::open(bytes, layers)?;
+            Ok((Decoder::Aseprite(Box::new(document)), headers))
         }
         _ => read_optional_type_headers(bytes, kind),
     }
@@ -135,20 +139,20 @@ fn read_headers(bytes: &[u8], named_kind: InputType, layers: LayerChoice) -> Res
 
 /// Reads the headers of the types that need the feature `images`, which are all but PNG and Aseprite.
 #[cfg(feature = "images")]
-fn read_optional_type_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
+fn read_optional_type_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, FileHeaders), Diagnostic> {
     match kind {
         InputType::Gif => gif::frame_sequence(bytes)?.into_decoder(),
         InputType::Webp if webp::is_animated(bytes) => webp::frame_sequence(bytes)?.into_decoder(),
         _ => {
             let size = still::upright_size(bytes, kind)?;
-            Ok((Decoder::Still(kind), Outline { size, ..Outline::default() }))
+            Ok((Decoder::Still(kind), FileHeaders { size, ..FileHeaders::default() }))
         }
     }
 }
 
 /// Refuses the types that need the feature `images`, which this build lacks.
 #[cfg(not(feature = "images"))]
-fn read_optional_type_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Outline), Diagnostic> {
+fn read_optional_type_headers(_: &[u8], kind: InputType) -> Result<(Decoder, FileHeaders), Diagnostic> {
     Err(diagnostic!(
         MissingFeature,
         "this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"
@@ -160,8 +164,8 @@ fn read_optional_type_headers(_: &[u8], kind: InputType) -> Result<(Decoder, Out
 pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
-            let (_, outline) = guarded(|| read_optional_type_headers(bytes, kind))?;
-            Ok(outline.size)
+            let (_, headers) = guarded(|| read_optional_type_headers(bytes, kind))?;
+            Ok(headers.size)
         }
         _ => png_size(bytes),
     }
@@ -170,7 +174,7 @@ pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
 /// Decodes a PNG, JPEG or WebP page, as atlasmith writes them, into `image`. The content tells the type.
 ///
 /// For the pages of other tools, see [`page::decode`].
-pub(crate) fn decode_page(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+pub(crate) fn decode_own_page(bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
             let (decoder, _) = guarded(|| read_optional_type_headers(bytes, kind))?;
@@ -186,15 +190,19 @@ pub(crate) fn decode_page(bytes: &[u8], image: &mut Image) -> Result<(), Diagnos
 #[cfg(fuzzing)]
 pub(crate) fn fuzz(bytes: &[u8]) {
     let choice = LayerChoice { only: &[], hidden: &["Layer 2".to_owned()] };
-    let Ok((encoded, outline)) = Encoded::open(bytes.to_vec(), InputType::Aseprite, choice) else { return };
-    if outline.size.area() * outline.frames.len().max(1) as u64 + outline.extra_pixels > 1 << 20 {
+    let Ok((encoded, headers)) = Encoded::open(bytes.to_vec(), InputType::Aseprite, choice) else { return };
+    if headers.size.area() * headers.frames.len().max(1) as u64 + headers.extra_pixels > 1 << 20 {
         return;
     }
     let check = |_, image: &Image| {
-        assert_eq!((image.size, image.pixels.len() as u64), (outline.size, outline.size.area()));
+        assert_eq!((image.size, image.pixels.len() as u64), (headers.size, headers.size.area()));
         Ok(())
     };
-    let _ = if outline.frames.len() > 1 { encoded.frames(&check) } else { encoded.still(&mut Image::default()) };
+    let _ = if headers.frames.len() > 1 {
+        encoded.decode_frames(&check)
+    } else {
+        encoded.decode_still(&mut Image::default())
+    };
 }
 
 /// Fails if an image of this size has no pixels, or has a side past the limit.

@@ -35,8 +35,8 @@ pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnost
         return Err(diagnostic!(UnsupportedFile, "atlasmith cannot read {type_name}; export the page as a PNG"));
     }
     let kind = type_of_page(&bytes, path);
-    let (_, outline) = Encoded::open(bytes, kind, LayerChoice::default())?;
-    Ok(PageHeader { size: outline.size, premultiplied: false })
+    let (_, headers) = Encoded::open(bytes, kind, LayerChoice::default())?;
+    Ok(PageHeader { size: headers.size, premultiplied: false })
 }
 
 /// Decodes a page. Colours that are stored premultiplied stay so.
@@ -50,7 +50,7 @@ pub(crate) fn decode(bytes: Vec<u8>, path: &Path) -> Result<Image, Diagnostic> {
     let kind = type_of_page(&bytes, path);
     let (encoded, _) = Encoded::open(bytes, kind, LayerChoice::default())?;
     let mut image = Image::default();
-    encoded.still(&mut image)?;
+    encoded.decode_still(&mut image)?;
     Ok(image)
 }
 

@@ -8,7 +8,7 @@ use png::{BitDepth, ColorType, DecodingError, Transformations};
 use super::file_type::{describe_other_than_png, is_git_lfs_pointer};
 use super::guard::{guarded, is_implausibly_large, resize_for_overwrite};
 use super::{check_size, damaged, empty_file};
-use crate::model::image::widen;
+use crate::model::image::samples_to_rgba;
 use crate::model::{Diagnostic, Image, Pixel, Size, diagnostic};
 
 /// The bytes that every PNG starts with.
@@ -162,9 +162,9 @@ pub(super) fn samples_to_pixels(samples: &[u8], colour: ColorType, depth: BitDep
         let to_eight_bits = |pair: &[u8; 2]| ((u32::from(u16::from_be_bytes(*pair)) + 128) / 257) as u8;
         let (pairs, _) = samples.as_chunks();
         let rounded: Vec<u8> = pairs.iter().map(to_eight_bits).collect();
-        widen(&rounded, colour.samples(), pixels);
+        samples_to_rgba(&rounded, colour.samples(), pixels);
     } else {
-        widen(samples, colour.samples(), pixels);
+        samples_to_rgba(samples, colour.samples(), pixels);
     }
 }
 

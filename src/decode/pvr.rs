@@ -7,6 +7,7 @@ use flate2::read::{GzDecoder, ZlibDecoder};
 use super::guard::{transparent_image, zeroed_buffer};
 use super::page::PageHeader;
 use super::{check_size, damaged};
+use crate::model::image::pixel_from_bgra;
 use crate::model::{Diagnostic, Image, Pixel, Size, diagnostic};
 
 /// The length of a PVR's header, which is the same in both versions.
@@ -25,7 +26,7 @@ type BlockDecoder = fn(&[u8], usize, usize, &mut [u32]) -> Result<(), &'static s
 
 /// How a PVR stores its pixels.
 #[derive(Clone, Copy)]
-enum Layout {
+enum PixelLayout {
     /// Uncompressed pixels, with the letter and the number of bits of each channel. Channels of whole bytes are stored
     /// in this order. Narrower ones are packed into 16 bits, starting from the highest.
     Channels([u8; 4], [u8; 4]),
@@ -33,14 +34,14 @@ enum Layout {
     Blocks(Size, BlockDecoder),
 }
 
-const PVRTC_2_BPP: Layout = Layout::Blocks(Size::new(8, 4), texture2ddecoder::decode_pvrtc_2bpp);
-const PVRTC_4_BPP: Layout = Layout::Blocks(Size::new(4, 4), texture2ddecoder::decode_pvrtc_4bpp);
-const ETC_1: Layout = Layout::Blocks(Size::new(4, 4), texture2ddecoder::decode_etc1);
+const PVRTC_2_BPP: PixelLayout = PixelLayout::Blocks(Size::new(8, 4), texture2ddecoder::decode_pvrtc_2bpp);
+const PVRTC_4_BPP: PixelLayout = PixelLayout::Blocks(Size::new(4, 4), texture2ddecoder::decode_pvrtc_4bpp);
+const ETC_1: PixelLayout = PixelLayout::Blocks(Size::new(4, 4), texture2ddecoder::decode_etc1);
 
 /// A PVR whose header has been read.
 struct OpenPvr<'a> {
     header: PageHeader,
-    layout: Layout,
+    layout: PixelLayout,
     /// The rest of the file, which starts with the stored pixels.
     stream: Box<dyn Read + 'a>,
 }
@@ -57,7 +58,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     let mut read = |buffer: &mut [u8]| stream.read_exact(buffer).map_err(|cause| damaged("PVR", cause));
     let mut image = transparent_image(size)?;
     match layout {
-        Layout::Channels(letters, channel_bits) => {
+        PixelLayout::Channels(letters, channel_bits) => {
             let pixel_bytes = usize::from(channel_bits.iter().sum::<u8>() / 8);
             let mut row = vec![0; size.w as usize * pixel_bytes];
             for y in 0..size.h {
@@ -67,15 +68,14 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
                 }
             }
         }
-        Layout::Blocks(block_size, decode_blocks) => {
+        PixelLayout::Blocks(block_size, decode_blocks) => {
             let block_count = size.w.div_ceil(block_size.w) * size.h.div_ceil(block_size.h);
             let mut blocks = zeroed_buffer(block_count as usize * BLOCK_BYTES, size)?;
             read(&mut blocks)?;
             decode_blocks(&blocks, size.w as usize, size.h as usize, &mut image.pixels)
                 .map_err(|cause| damaged("PVR", cause))?;
             for pixel in &mut image.pixels {
-                let [blue, green, red, alpha] = pixel.to_le_bytes();
-                *pixel = Pixel::from_ne_bytes([red, green, blue, alpha]);
+                *pixel = pixel_from_bgra(pixel.to_le_bytes());
             }
         }
     }
@@ -130,19 +130,19 @@ fn decompressed_stream(bytes: &[u8]) -> Result<Box<dyn Read + '_>, Diagnostic> {
 }
 
 /// The layout that a header of version 2 means by its code for a pixel format, if it can be decoded.
-fn layout_of_version_2(code: u8) -> Option<Layout> {
+fn layout_of_version_2(code: u8) -> Option<PixelLayout> {
     Some(match code {
-        0x10 => Layout::Channels(*b"rgba", [4, 4, 4, 4]),
-        0x11 => Layout::Channels(*b"rgba", [5, 5, 5, 1]),
-        0x12 => Layout::Channels(*b"rgba", [8, 8, 8, 8]),
-        0x13 => Layout::Channels(*b"rgb\0", [5, 6, 5, 0]),
-        0x15 => Layout::Channels(*b"rgb\0", [8, 8, 8, 0]),
-        0x16 => Layout::Channels(*b"l\0\0\0", [8, 0, 0, 0]),
-        0x17 => Layout::Channels(*b"la\0\0", [8, 8, 0, 0]),
+        0x10 => PixelLayout::Channels(*b"rgba", [4, 4, 4, 4]),
+        0x11 => PixelLayout::Channels(*b"rgba", [5, 5, 5, 1]),
+        0x12 => PixelLayout::Channels(*b"rgba", [8, 8, 8, 8]),
+        0x13 => PixelLayout::Channels(*b"rgb\0", [5, 6, 5, 0]),
+        0x15 => PixelLayout::Channels(*b"rgb\0", [8, 8, 8, 0]),
+        0x16 => PixelLayout::Channels(*b"l\0\0\0", [8, 0, 0, 0]),
+        0x17 => PixelLayout::Channels(*b"la\0\0", [8, 8, 0, 0]),
         0x0c | 0x18 => PVRTC_2_BPP,
         0x0d | 0x19 => PVRTC_4_BPP,
-        0x1a => Layout::Channels(*b"bgra", [8, 8, 8, 8]),
-        0x1b => Layout::Channels(*b"a\0\0\0", [8, 0, 0, 0]),
+        0x1a => PixelLayout::Channels(*b"bgra", [8, 8, 8, 8]),
+        0x1b => PixelLayout::Channels(*b"a\0\0\0", [8, 0, 0, 0]),
         0x36 => ETC_1,
         _ => return None,
     })
@@ -151,7 +151,7 @@ fn layout_of_version_2(code: u8) -> Option<Layout> {
 /// The layout that a header of version 3 describes, if it can be decoded.
 ///
 /// If no channel has any bits, the bytes of `letters` are instead the number of a compressed format.
-fn layout_of_version_3(letters: [u8; 4], channel_bits: [u8; 4]) -> Option<Layout> {
+fn layout_of_version_3(letters: [u8; 4], channel_bits: [u8; 4]) -> Option<PixelLayout> {
     let total_bits: u32 = channel_bits.iter().map(|&bits| u32::from(bits)).sum();
     if total_bits == 0 {
         return match u32::from_le_bytes(letters) {
@@ -162,7 +162,7 @@ fn layout_of_version_3(letters: [u8; 4], channel_bits: [u8; 4]) -> Option<Layout
         };
     }
     if are_whole_bytes(channel_bits) || total_bits == 16 {
-        return Some(Layout::Channels(letters, channel_bits));
+        return Some(PixelLayout::Channels(letters, channel_bits));
     }
     None
 }
@@ -172,7 +172,7 @@ fn are_whole_bytes(channel_bits: [u8; 4]) -> bool {
     channel_bits.iter().all(|&bits| bits == 0 || bits == 8)
 }
 
-/// Converts one stored pixel of a [`Layout::Channels`] to RGBA8. A channel that it lacks becomes 255.
+/// Converts one stored pixel of a [`PixelLayout::Channels`] to RGBA8. A channel that it lacks becomes 255.
 fn unpack_pixel(stored: &[u8], letters: [u8; 4], channel_bits: [u8; 4]) -> Pixel {
     let mut packed = match *stored {
         [low, high] if !are_whole_bytes(channel_bits) => u32::from(u16::from_le_bytes([low, high])),

@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::guard::{transparent_image, zeroed_buffer};
 use super::{check_size, damaged};
-use crate::model::image::widen;
+use crate::model::image::samples_to_rgba;
 use crate::model::{Diagnostic, Image, InputType, Size};
 
 /// The most pixels that one byte of a JPEG can stand for, since each block of 8x8 needs at least a bit.
@@ -39,7 +39,7 @@ pub(super) fn decode(bytes: &[u8], kind: InputType) -> Result<Image, Diagnostic>
     let mut samples = zeroed_buffer(stored_size.area() as usize * channels, stored_size)?;
     decoder.read_image(&mut samples).map_err(|cause| damaged(type_name, cause))?;
     let mut image = transparent_image(stored_size)?;
-    widen(&samples, channels, &mut image.pixels);
+    samples_to_rgba(&samples, channels, &mut image.pixels);
     if orientation == Orientation::NoTransforms {
         return Ok(image);
     }

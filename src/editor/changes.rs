@@ -18,6 +18,7 @@ use crate::config::Options;
 use crate::export::engines::Engine;
 use crate::migrate::survey;
 use crate::model::{Diagnostic, Spelling, diagnostic};
+use crate::support::files;
 
 /// The keys of a rule that the page's tools may set for the selected sprites.
 const RULE_KEYS: [&str; 3] = ["pivot", "nine-slice", "hit-area"];
@@ -58,7 +59,7 @@ fn text_field<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
 
 /// Writes a config for the art in the folder of `file`, as `atlasmith init --engine` does.
 fn write_first_config(file: &Path, engine: &str) -> Result<(), Diagnostic> {
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = files::folder_of(file);
     let engine = Engine::named(engine)?;
     let saved = survey::draft(folder, Some(engine)).and_then(|draft| draft.save(folder));
     saved.map_err(|error| diagnostic!(ChangeRefused, "{}", error.spelt(&Spelling::KEYS)))

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::config::Config;
 use crate::model::{Diagnostic, diagnostic};
 use crate::output;
-use crate::support::{files, limits};
+use crate::support::{files, limits, line_ends};
 
 /// How many edits can be undone.
 const MOST_STEPS: usize = 200;
@@ -77,7 +77,7 @@ impl History {
                 diagnostic!(ChangeRefused, "the editor changes only UTF-8 text; save it as UTF-8").in_file(file)
             );
         };
-        let new_text = with_line_ends_of(&old_text, &change(&old_text.replace("\r\n", "\n"))?);
+        let new_text = with_line_ends_of(&old_text, &change(&line_ends::to_lf(&old_text))?);
         if new_text == old_text {
             return Ok(());
         }
@@ -137,7 +137,7 @@ fn with_line_ends_of(old: &str, new: &str) -> String {
     let new_rest = &new_lines[same_at_start..];
     let same_at_end = old_rest.iter().rev().zip(new_rest.iter().rev()).take_while(is_same).count();
 
-    let usual_end = files::usual_line_end(old);
+    let usual_end = line_ends::usual(old);
     let mut text = old_lines[..same_at_start].concat();
     for line in &new_rest[..new_rest.len() - same_at_end] {
         text += line;

@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::Arc;
 
 use super::view::View;
-use crate::config::Globs;
+use crate::config::{Globs, escape_glob};
 use crate::model::{Diagnostic, diagnostic};
 
 /// What some globs match, as indexes into a [`Matchables`].
@@ -91,7 +91,7 @@ impl<'a> Matchables<'a> {
     /// Two tags may have the same frames, and then only a name tells them apart.
     pub fn target_of_animation(&self, view: &View, frames: &[&str], name: &str) -> Result<Target, Diagnostic> {
         let mut target = self.target(view, frames)?;
-        let by_name = vec![escaped(name)];
+        let by_name = vec![escape_glob(name)];
         if self.matched_by(slice::from_ref(&by_name))[0] == target.matched {
             target.globs = by_name;
         }
@@ -102,9 +102,9 @@ impl<'a> Matchables<'a> {
     /// everything.
     fn group_globs(&self, index: usize) -> Vec<String> {
         let (path, other_names) = self.aliases[index].split_first().expect("a sprite has a path");
-        let mut globs: Vec<String> = other_names.iter().rev().map(|name| escaped(name)).collect();
+        let mut globs: Vec<String> = other_names.iter().rev().map(|name| escape_glob(name)).collect();
         for (slash, _) in path.rmatch_indices('/') {
-            globs.push(format!("{}/**", escaped(&path[..slash])));
+            globs.push(format!("{}/**", escape_glob(&path[..slash])));
         }
         globs.push("**".to_owned());
         globs
@@ -112,19 +112,20 @@ impl<'a> Matchables<'a> {
 
     /// A glob for the path of each.
     fn globs_of_paths(&self, matched: &Matched) -> Vec<String> {
-        matched.iter().map(|&index| escaped(&self.aliases[index][0])).collect()
+        matched.iter().map(|&index| escape_glob(&self.aliases[index][0])).collect()
     }
 }
 
-/// A glob that matches this name. A character that a glob cannot escape becomes `?`.
-fn escaped(name: &str) -> String {
-    let mut glob = String::new();
-    for c in name.chars() {
-        match c {
-            '*' | '?' | '[' | ']' => glob.extend(['[', c, ']']),
-            '\\' | '{' | '}' => glob.push('?'),
-            _ => glob.push(c),
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_of_globs_matches_names_with_braces() {
+        let paths = ["a{b}.png", "{a,b}.png", "x{.png", "y,z}.png", "{c}/d,e.png", "a.png", "ab.png"].map(String::from);
+        let files = Matchables::of_files(&paths);
+        let with_braces: Matched = (0..5).collect();
+        let lists = [files.globs_of_paths(&with_braces), vec![format!("{}/**", escape_glob("{c}"))]];
+        assert_eq!(files.matched_by(&lists), [with_braces, Matched::from([4])]);
     }
-    glob
 }

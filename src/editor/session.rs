@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::history::History;
@@ -10,6 +10,7 @@ use super::snapshot::{self, Problem, Snapshot};
 use super::view::View;
 use crate::model::Error;
 use crate::run::live::{Change, Waker};
+use crate::support::locks;
 use crate::support::names::natural_order;
 
 /// How long a request for the next revision waits, before it is answered with the present one.
@@ -66,7 +67,7 @@ impl Session {
 
     /// Locks the history of the config. Only the holder of this lock may change the file.
     pub fn history(&self) -> MutexGuard<'_, History> {
-        self.history.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.history)
     }
 
     /// A copy of the snapshot as it is now, for a request of the page.
@@ -80,7 +81,7 @@ impl Session {
         status.last_request = Instant::now();
         let is_unchanged = |status: &mut Status| Some(status.snapshot.revision) == seen;
         let waited = self.status_changed.wait_timeout_while(status, LONGEST_WAIT, is_unchanged);
-        let (status, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let (status, _) = locks::ignore_poison(waited);
         status.snapshot.clone()
     }
 
@@ -147,7 +148,7 @@ impl Session {
             if ends_with_its_page && status.last_request.elapsed() > PAGE_CLOSED_AFTER {
                 break ExitCode::SUCCESS;
             }
-            status = self.status_changed.wait_timeout(status, LONGEST_WAIT).unwrap_or_else(PoisonError::into_inner).0;
+            status = locks::ignore_poison(self.status_changed.wait_timeout(status, LONGEST_WAIT)).0;
         };
         drop(status);
         // The answer to Quit needs the history's lock, so the delay comes before taking it.
@@ -158,7 +159,7 @@ impl Session {
     }
 
     fn status(&self) -> MutexGuard<'_, Status> {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.status)
     }
 
     /// Changes the snapshot, gives it the next revision, and wakes the requests that wait for one.

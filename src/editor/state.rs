@@ -13,7 +13,7 @@ use super::keys::to_json;
 use super::session::Session;
 use super::snapshot::{Problem, Snapshot, id_of_sheet};
 use super::view::{Sheet, UnscaledSprite, View};
-use crate::config::{Hit, Shape, Spec, grouped_specs};
+use crate::config::{HitSource, OptionKind, OptionSpec, grouped_specs};
 use crate::export::engines::ENGINES;
 use crate::export::viewer;
 use crate::model::{Cutting, Description, Diagnostic, Grid, NineSlice, PageReport, Pivot, Slice, Spelling};
@@ -150,11 +150,11 @@ pub(super) fn message_for_page(diagnostic: &Diagnostic, config_file: &Path) -> S
 }
 
 /// What the page needs to make the control for an option. `group` is the heading that it stands under.
-fn option_json(group: &str, spec: &Spec) -> Value {
+fn option_json(group: &str, spec: &OptionSpec) -> Value {
     let shape = match spec.shape {
-        Shape::Switch => "switch",
-        Shape::Single => "single",
-        Shape::List => "list",
+        OptionKind::Switch => "switch",
+        OptionKind::Single => "single",
+        OptionKind::List => "list",
     };
     json!({
         "key": spec.key,
@@ -220,8 +220,8 @@ fn sprite_json(sprite: &UnscaledSprite) -> Value {
         Pivot::Pixels(x, y) => [x, y],
     });
     let hit_area = match &sprite.hit_area {
-        Hit::Traced(kind) => json!(kind.to_string()),
-        Hit::Points(points) => json!(points[..]),
+        HitSource::Traced(kind) => json!(kind.to_string()),
+        HitSource::Points(points) => json!(points[..]),
     };
     json!({
         "name": sprite.name,

@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::config::{Hit, Options, Shapes};
+use crate::config::{HitSource, Options, Shapes};
 use crate::model::{Description, NineSlice, PageReport, Pivot, Size, Slice};
 use crate::pipeline::{BuildOutput, PreviewPages};
 use crate::run::{BuiltAtlas, Observer};
 use crate::source::Source;
 use crate::source::animation::Sequence;
+use crate::support::locks;
 
 /// One atlas as it was last built.
 #[derive(Default)]
@@ -40,7 +41,7 @@ pub(super) struct UnscaledSprite {
     pub size: Size,
     pub pivot: Option<Pivot>,
     pub nine_slice: Option<NineSlice>,
-    pub hit_area: Hit,
+    pub hit_area: HitSource,
     /// The index of its file in [`View::sheets`], if that file can be sliced.
     pub sheet_index: Option<usize>,
 }
@@ -66,7 +67,7 @@ impl Views {
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<View>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.0)
     }
 }
 
@@ -109,7 +110,7 @@ impl View {
             if source.is_from_sheet() {
                 let index = sheet_indexes.entry(&file.path).or_insert_with(|| {
                     let slice = settings.slice.or(options.slice);
-                    self.sheets.push(Sheet { path: file.path.clone(), file: file.file.clone(), slice });
+                    self.sheets.push(Sheet { path: file.path.clone(), file: file.disk_path.clone(), slice });
                     self.sheets.len() - 1
                 });
                 sheet_index = Some(*index);

@@ -1,4 +1,4 @@
-//! The calls to libwebp, which is C. This is the only `unsafe` code of the crate.
+//! The calls to libwebp, which is C. They need `unsafe`.
 //!
 //! The library's simple functions rewrite the colour under alpha 0, so a picture and a configuration are set up by hand.
 //! Every pointer that it gets is to a local that outlives the call, and it keeps none of them afterwards.
@@ -14,25 +14,29 @@ use crate::model::{Diagnostic, Image, diagnostic, setting};
 
 /// How libwebp compresses. A higher level is slower, and gives a smaller file.
 #[derive(Clone, Copy)]
-pub(super) enum Method {
+pub(super) enum WebpMethod {
     Lossless { level: c_int },
     Lossy { quality: u32, level: c_int },
 }
 
 /// What the callbacks write to. Without threads, the library calls them one at a time, on the calling thread.
-struct Sink<'a> {
+struct CallbackState<'a> {
     file: Vec<u8>,
     progress: &'a mut dyn FnMut(usize),
 }
 
 /// Encodes an image as a WebP file, and calls `progress` with the percentage that is done.
-pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usize)) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn encode(
+    image: &Image,
+    method: WebpMethod,
+    progress: &mut dyn FnMut(usize),
+) -> Result<Vec<u8>, Diagnostic> {
     let mut config = WebPConfig::new().expect("the library is built with its headers");
     let mut picture = WebPPicture::new().expect("the library is built with its headers");
     match method {
         // SAFETY: it only writes to `config`.
-        Method::Lossless { level } => _ = unsafe { WebPConfigLosslessPreset(&raw mut config, level) },
-        Method::Lossy { quality, level } => {
+        WebpMethod::Lossless { level } => _ = unsafe { WebPConfigLosslessPreset(&raw mut config, level) },
+        WebpMethod::Lossy { quality, level } => {
             config.quality = quality as f32;
             config.method = level;
             config.use_sharp_yuv = 1;
@@ -42,7 +46,7 @@ pub(super) fn encode(image: &Image, method: Method, progress: &mut dyn FnMut(usi
     config.exact = 1;
     config.thread_level = 0;
 
-    let mut sink = Sink { file: Vec::new(), progress };
+    let mut sink = CallbackState { file: Vec::new(), progress };
     let bytes = image.bytes();
     let width = image.size.w as c_int;
     assert_eq!(bytes.len() as u64, image.size.area() * 4);
@@ -76,7 +80,9 @@ unsafe extern "C" fn write(data: *const u8, length: usize, picture: *const WebPP
     if length > 0 {
         // SAFETY: `encode` has pointed `custom_ptr` at its sink, and the library hands over `length` bytes.
         unsafe {
-            (*(*picture).custom_ptr.cast::<Sink>()).file.extend_from_slice(std::slice::from_raw_parts(data, length))
+            (*(*picture).custom_ptr.cast::<CallbackState>())
+                .file
+                .extend_from_slice(std::slice::from_raw_parts(data, length))
         };
     }
     1
@@ -85,7 +91,7 @@ unsafe extern "C" fn write(data: *const u8, length: usize, picture: *const WebPP
 /// The callback through which libwebp reports its progress. It returns 1 to let the library go on.
 unsafe extern "C" fn report(percent: c_int, picture: *const WebPPicture) -> c_int {
     // SAFETY: as in `write`. The pictures that the library makes for itself are copies of ours, or have no hook.
-    if let Some(sink) = unsafe { (*picture).custom_ptr.cast::<Sink>().as_mut() } {
+    if let Some(sink) = unsafe { (*picture).custom_ptr.cast::<CallbackState>().as_mut() } {
         (sink.progress)(percent.max(0) as usize);
     }
     1

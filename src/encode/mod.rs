@@ -22,18 +22,18 @@ use crate::model::{
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Encoding {
     /// The type of file to write.
-    pub file: ImageFormat,
+    pub image_format: ImageFormat,
     /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
     #[cfg_attr(not(any(feature = "jpeg", feature = "webp")), expect(dead_code, reason = "no encoder is lossy"))]
     pub quality: Option<u32>,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
-    pub format: PixelFormat,
+    pub pixel_format: PixelFormat,
     /// Whether reducing the colours uses an ordered dither.
     pub dither: bool,
     /// Whether rows that stay the same should keep their bytes when the page gets longer.
     pub may_grow: bool,
-    pub meaning: Meaning,
+    pub content: PageContent,
     /// Whether a GPU file of colour says that it is sRGB, so that the GPU converts it to linear light.
     pub declares_srgb: bool,
     /// Whether the page's colours are already multiplied by their alpha.
@@ -46,7 +46,7 @@ pub(crate) struct Encoding {
 
 /// What the values of a page stand for, which decides how they are averaged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Meaning {
+pub(crate) enum PageContent {
     /// Colours in sRGB, which are averaged in linear light.
     Colour,
     /// The values of a map, which are averaged as they are.
@@ -57,23 +57,23 @@ pub(crate) enum Meaning {
 
 impl Encoding {
     /// The encoding of an atlas's pages as this type of file. `map` is `None` for the pages of the sprites themselves.
-    pub fn of(options: &Options, file: ImageFormat, map: Option<&MapKind>) -> Self {
-        let meaning = match map {
-            None => Meaning::Colour,
-            Some(kind) if kind.is_normal() => Meaning::Normals,
-            Some(_) => Meaning::Data,
+    pub fn of(options: &Options, image_format: ImageFormat, map: Option<&MapKind>) -> Self {
+        let content = match map {
+            None => PageContent::Colour,
+            Some(kind) if kind.is_normal() => PageContent::Normals,
+            Some(_) => PageContent::Data,
         };
-        let takes_quality = matches!(file, ImageFormat::WEBP | ImageFormat::JPG);
+        let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);
         Self {
-            file,
+            image_format,
             quality: if takes_quality { options.quality } else { None },
             effort: options.effort,
-            format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
+            pixel_format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
             may_grow: options.keep_layout,
-            meaning,
-            declares_srgb: meaning == Meaning::Colour,
-            premultiplied: options.alpha == Alpha::Premultiply && meaning != Meaning::Normals,
+            content,
+            declares_srgb: content == PageContent::Colour,
+            premultiplied: options.alpha == Alpha::Premultiply && content != PageContent::Normals,
             mipmaps: options.mipmaps,
             flip_y: options.flip_y,
         }
@@ -82,9 +82,9 @@ impl Encoding {
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes
     /// them.
     pub fn gpu_bytes(self, page: Size) -> u64 {
-        let level_bytes = |size: Size| match self.file.codec() {
+        let level_bytes = |size: Size| match self.image_format.codec() {
             Some(codec) => codec.bytes(size),
-            None => size.area() * self.format.pixel_bytes(),
+            None => size.area() * self.pixel_format.pixel_bytes(),
         };
         (0..=self.mipmaps).map(|level| level_bytes(Size::new(page.w >> level, page.h >> level))).sum()
     }
@@ -93,7 +93,7 @@ impl Encoding {
 /// The bytes of a page's file, and what encoding has lost of the page.
 pub(crate) struct EncodedPage {
     /// The file, in pieces that are never joined in memory.
-    pub parts: Vec<Vec<u8>>,
+    pub chunks: Vec<Vec<u8>>,
     /// Whether a palette could not hold every colour.
     pub lost_colours: bool,
     /// How close a lossy file is to the page, as a peak signal-to-noise ratio in dB. A lossless file has none.
@@ -117,11 +117,11 @@ impl Encoder {
             diagnostic!(
                 MissingFeature,
                 "this build of atlasmith cannot write {}; turn on its feature `{feature}`",
-                encoding.file
+                encoding.image_format
             )
             .of_option("image-format")
         };
-        match encoding.file.0 {
+        match encoding.image_format.0 {
             FileKind::Png => Ok(Self::Png(PngEncoder::new(encoding))),
             FileKind::Gpu(codec, container) => match gpu::missing_feature(codec) {
                 Some(feature) => Err(missing(feature)),

@@ -1,6 +1,6 @@
 //! Encodes pages as WebP files.
 
-use super::libwebp::{self, Method};
+use super::libwebp::{self, WebpMethod};
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
@@ -22,12 +22,12 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
         ));
     }
     let method = match (encoding.quality, encoding.effort) {
-        (None, Effort::Fast) => Method::Lossless { level: 0 },
-        (None, Effort::Default) => Method::Lossless { level: 3 },
-        (None, Effort::Best) => Method::Lossless { level: 7 },
-        (Some(quality), Effort::Fast) => Method::Lossy { quality, level: 1 },
-        (Some(quality), Effort::Default) => Method::Lossy { quality, level: 4 },
-        (Some(quality), Effort::Best) => Method::Lossy { quality, level: 5 },
+        (None, Effort::Fast) => WebpMethod::Lossless { level: 0 },
+        (None, Effort::Default) => WebpMethod::Lossless { level: 3 },
+        (None, Effort::Best) => WebpMethod::Lossless { level: 7 },
+        (Some(quality), Effort::Fast) => WebpMethod::Lossy { quality, level: 1 },
+        (Some(quality), Effort::Default) => WebpMethod::Lossy { quality, level: 4 },
+        (Some(quality), Effort::Best) => WebpMethod::Lossy { quality, level: 5 },
     };
     let page = WholePage::draw(scene, encoding);
     let mut steps_done = 0;
@@ -38,9 +38,9 @@ pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<
         }
     };
     let mut file = libwebp::encode(&page.image, method, &mut step_to)?;
-    if matches!(method, Method::Lossless { level: 1.. }) {
+    if matches!(method, WebpMethod::Lossless { level: 1.. }) {
         // On painted art the quickest level can come out smaller, and it adds little time.
-        let quick = libwebp::encode(&page.image, Method::Lossless { level: 0 }, &mut |_| {})?;
+        let quick = libwebp::encode(&page.image, WebpMethod::Lossless { level: 0 }, &mut |_| {})?;
         file = std::cmp::min_by_key(file, quick, Vec::len);
     }
     step_to(STEPS);

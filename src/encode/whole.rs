@@ -23,9 +23,9 @@ pub(super) struct WholePage {
 
 impl WholePage {
     /// Draws a page in parallel, with the same pixel values that a PNG of it would have.
-    pub fn draw(mut scene: Scene, Encoding { format, dither, premultiplied, .. }: Encoding) -> Self {
+    pub fn draw(mut scene: Scene, Encoding { pixel_format, dither, premultiplied, .. }: Encoding) -> Self {
         let mut lost_colours = false;
-        if format == PixelFormat::Indexed8 {
+        if pixel_format == PixelFormat::Indexed8 {
             lost_colours = palette::fit(&mut scene, dither).1;
         }
         let mut image = Image::transparent(scene.size);
@@ -33,7 +33,7 @@ impl WholePage {
         let canvases = image.pixels.par_chunks_mut(width * BAND_ROWS as usize);
         canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
             band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
-            if format.is_opaque() {
+            if pixel_format.is_opaque() {
                 canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
             }
         });
@@ -46,10 +46,10 @@ impl WholePage {
         let mut psnr = None;
         if is_lossy {
             let mut decoded = Image::default();
-            crate::decode::decode_page(&file, &mut decoded)?;
+            crate::decode::decode_own_page(&file, &mut decoded)?;
             psnr = Some(Loss::between(&self.image.pixels, &decoded.pixels, self.premultiplied).psnr());
         }
-        Ok(super::EncodedPage { parts: vec![file], lost_colours: self.lost_colours, psnr })
+        Ok(super::EncodedPage { chunks: vec![file], lost_colours: self.lost_colours, psnr })
     }
 }
 

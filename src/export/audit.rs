@@ -50,7 +50,7 @@ impl<'a> Audit<'a> {
 
     /// Records an error about a source.
     pub fn refuse(&mut self, source: &Source, cause: Diagnostic) {
-        self.faults.push(source.fault(cause));
+        self.faults.push(source.locate(cause));
     }
 
     /// Records an error for each sprite for whose name `unsupported_reason` says why `format` cannot hold it.

@@ -8,7 +8,7 @@ use crate::model::{AtlasImage, HitShape, Mesh, NineSlice, Piece, Point};
 pub(super) struct Field<'a> {
     /// The key, which needs no escape in JSON.
     pub key: &'static str,
-    pub value: Value<'a>,
+    pub value: FieldValue<'a>,
     /// Whether JSON has the field.
     /// JSON leaves out what is not set, but a script gets every field and need not test for nil.
     pub in_json: bool,
@@ -16,7 +16,7 @@ pub(super) struct Field<'a> {
 
 /// The value of a [`Field`].
 #[derive(Clone, Copy)]
-pub(super) enum Value<'a> {
+pub(super) enum FieldValue<'a> {
     Text(&'a str),
     Flag(bool),
     Whole(u32),
@@ -38,7 +38,7 @@ pub(super) enum Value<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn new(key: &'static str, value: Value<'a>) -> Self {
+    fn new(key: &'static str, value: FieldValue<'a>) -> Self {
         Self { key, value, in_json: true }
     }
 
@@ -54,8 +54,8 @@ const NO_BORDERS: NineSlice = NineSlice { left: 0, top: 0, right: 0, bottom: 0 }
 /// The fields of a sprite, in the order of the JSON file.
 /// Shapes are there only if the sprite has them. Nothing is allocated.
 pub(super) fn of_image(image: &AtlasImage) -> impl Iterator<Item = Field<'_>> {
-    let pieces = (!image.pieces.is_empty()).then(|| Field::new("pieces", Value::Pieces(&image.pieces)));
-    let hit_area = image.hit_area.iter().map(|hit_area| Field::new("hitArea", Value::HitArea(hit_area)));
+    let pieces = (!image.pieces.is_empty()).then(|| Field::new("pieces", FieldValue::Pieces(&image.pieces)));
+    let hit_area = image.hit_area.iter().map(|hit_area| Field::new("hitArea", FieldValue::HitArea(hit_area)));
     let mesh = image.mesh.iter().flat_map(of_mesh);
     of_every_image(image).into_iter().chain(pieces).chain(mesh).chain(hit_area)
 }
@@ -66,36 +66,37 @@ fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
     let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
     let borders = image.nine_slice.unwrap_or(NO_BORDERS);
     [
-        Field::new("name", Value::Text(&image.name)),
-        Field::new("isTrimmed", Value::Flag(image.is_trimmed)),
-        Field::new("x", Value::Whole(image.x)),
-        Field::new("y", Value::Whole(image.y)),
-        Field::new("w", Value::Whole(image.w)),
-        Field::new("h", Value::Whole(image.h)),
-        Field::new("srcW", Value::Whole(image.src_w)),
-        Field::new("srcH", Value::Whole(image.src_h)),
-        Field::new("cropX", Value::Whole(image.crop_x)),
-        Field::new("cropY", Value::Whole(image.crop_y)),
-        Field::new("cropW", Value::Whole(image.crop_w)),
-        Field::new("cropH", Value::Whole(image.crop_h)),
+        Field::new("name", FieldValue::Text(&image.name)),
+        Field::new("isTrimmed", FieldValue::Flag(image.is_trimmed)),
+        Field::new("x", FieldValue::Whole(image.x)),
+        Field::new("y", FieldValue::Whole(image.y)),
+        Field::new("w", FieldValue::Whole(image.w)),
+        Field::new("h", FieldValue::Whole(image.h)),
+        Field::new("srcW", FieldValue::Whole(image.src_w)),
+        Field::new("srcH", FieldValue::Whole(image.src_h)),
+        Field::new("cropX", FieldValue::Whole(image.crop_x)),
+        Field::new("cropY", FieldValue::Whole(image.crop_y)),
+        Field::new("cropW", FieldValue::Whole(image.crop_w)),
+        Field::new("cropH", FieldValue::Whole(image.crop_h)),
         // In JSON, the presence of the next two says it.
-        Field::new("hasPivot", Value::Flag(has_pivot)).in_json_if(false),
-        Field::new("pivotX", Value::Number(pivot_x)).in_json_if(has_pivot),
-        Field::new("pivotY", Value::Number(pivot_y)).in_json_if(has_pivot),
-        Field::new("rotation", Value::Whole(image.rotation)).in_json_if(image.rotation != 0),
-        Field::new("nineSlice", Value::Borders(borders)).in_json_if(image.nine_slice.is_some()),
-        Field::new("content", Value::Borders(image.content.unwrap_or(borders))).in_json_if(image.content.is_some()),
-        Field::new("data", Value::Data(&image.data)).in_json_if(!image.data.is_empty()),
+        Field::new("hasPivot", FieldValue::Flag(has_pivot)).in_json_if(false),
+        Field::new("pivotX", FieldValue::Number(pivot_x)).in_json_if(has_pivot),
+        Field::new("pivotY", FieldValue::Number(pivot_y)).in_json_if(has_pivot),
+        Field::new("rotation", FieldValue::Whole(image.rotation)).in_json_if(image.rotation != 0),
+        Field::new("nineSlice", FieldValue::Borders(borders)).in_json_if(image.nine_slice.is_some()),
+        Field::new("content", FieldValue::Borders(image.content.unwrap_or(borders)))
+            .in_json_if(image.content.is_some()),
+        Field::new("data", FieldValue::Data(&image.data)).in_json_if(!image.data.is_empty()),
     ]
 }
 
 /// The fields of a nine-slice's borders, or of its content's.
 pub(super) fn of_borders(borders: NineSlice) -> [Field<'static>; 4] {
     [
-        Field::new("left", Value::Whole(borders.left)),
-        Field::new("top", Value::Whole(borders.top)),
-        Field::new("right", Value::Whole(borders.right)),
-        Field::new("bottom", Value::Whole(borders.bottom)),
+        Field::new("left", FieldValue::Whole(borders.left)),
+        Field::new("top", FieldValue::Whole(borders.top)),
+        Field::new("right", FieldValue::Whole(borders.right)),
+        Field::new("bottom", FieldValue::Whole(borders.bottom)),
     ]
 }
 
@@ -103,22 +104,22 @@ pub(super) fn of_borders(borders: NineSlice) -> [Field<'static>; 4] {
 pub(super) fn of_piece(piece: &Piece) -> [Field<'static>; 6] {
     let &Piece { x, y, w, h, crop_x, crop_y } = piece;
     [("x", x), ("y", y), ("w", w), ("h", h), ("cropX", crop_x), ("cropY", crop_y)]
-        .map(|(key, number)| Field::new(key, Value::Whole(number)))
+        .map(|(key, number)| Field::new(key, FieldValue::Whole(number)))
 }
 
 /// The fields of a mesh, which go among those of its sprite. TexturePacker's JSON has the same.
 pub(super) fn of_mesh(mesh: &Mesh) -> [Field<'_>; 3] {
     [
-        Field::new("vertices", Value::Vertices(&mesh.vertices)),
-        Field::new("verticesUV", Value::Vertices(&mesh.vertices_uv)),
-        Field::new("triangles", Value::Triangles(&mesh.triangles)),
+        Field::new("vertices", FieldValue::Vertices(&mesh.vertices)),
+        Field::new("verticesUV", FieldValue::Vertices(&mesh.vertices_uv)),
+        Field::new("triangles", FieldValue::Triangles(&mesh.triangles)),
     ]
 }
 
 /// The fields of a hit area.
 pub(super) fn of_hit_area(hit_area: &HitShape) -> [Field<'_>; 2] {
     [
-        Field::new("outlines", Value::Polygons(&hit_area.outlines)),
-        Field::new("convex", Value::Polygons(&hit_area.convex)),
+        Field::new("outlines", FieldValue::Polygons(&hit_area.outlines)),
+        Field::new("convex", FieldValue::Polygons(&hit_area.convex)),
     ]
 }

@@ -42,7 +42,7 @@ pub(crate) struct KeptPlace {
     pub rect: Rect,
     pub rotated: bool,
     /// A hash of the pixels, which tells a renamed sprite from a new one.
-    pub pixels: u32,
+    pub pixel_hash: u32,
 }
 
 impl LayoutFile {
@@ -90,12 +90,12 @@ impl LayoutFile {
             for (page, width) in &self.widths {
                 writeln!(out, "page {} width {width}", page.0 + 1)?;
             }
-            for KeptPlace { name, piece, page, rect, rotated, pixels } in &self.places {
+            for KeptPlace { name, piece, page, rect, rotated, pixel_hash } in &self.places {
                 let name = json_string(name);
                 let page = page.0 + 1;
                 let rotated = if *rotated { " rotated" } else { "" };
                 let piece = piece.map_or(String::new(), |piece| format!(" piece {}", piece + 1));
-                writeln!(out, "{name} {page} {} {} {} {pixels:08x}{rotated}{piece}", rect.x, rect.y, rect.size())?;
+                writeln!(out, "{name} {page} {} {} {} {pixel_hash:08x}{rotated}{piece}", rect.x, rect.y, rect.size())?;
             }
             Ok(())
         })
@@ -118,7 +118,7 @@ fn parse_place(line: &str) -> Option<KeptPlace> {
     };
     let rotated = rest.ends_with("rotated");
     let words: Vec<&str> = rest.strip_suffix("rotated").unwrap_or(rest).split_whitespace().collect();
-    let [page, x, y, size, pixels] = words[..] else { return None };
+    let [page, x, y, size, pixel_hash] = words[..] else { return None };
     let (w, h) = size.split_once('x')?;
     let size = Size::new(parse_pixels(w)?, parse_pixels(h)?);
     if size.area() == 0 {
@@ -130,7 +130,7 @@ fn parse_place(line: &str) -> Option<KeptPlace> {
         page: parse_page(page)?,
         rect: Rect::new(parse_pixels(x)?, parse_pixels(y)?, size),
         rotated,
-        pixels: u32::from_str_radix(pixels, 16).ok()?,
+        pixel_hash: u32::from_str_radix(pixel_hash, 16).ok()?,
     })
 }
 
@@ -146,5 +146,5 @@ fn parse_page(word: &str) -> Option<PageId> {
 
 /// Reads a coordinate or a length, which must fit on the largest page.
 fn parse_pixels(word: &str) -> Option<u32> {
-    word.parse().ok().filter(|&pixels| pixels <= limits::PAGE_SIDE)
+    word.parse().ok().filter(|&pixel_hash| pixel_hash <= limits::PAGE_SIDE)
 }

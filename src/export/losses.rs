@@ -52,7 +52,7 @@ fn any_holds(formats: &[Format], metadata: Metadata) -> bool {
 /// Whether a region has custom data, not counting a game's own fields if those go back into a file of their kind.
 fn has_data_to_lose(region: &Source, holds_gdx_fields: bool) -> bool {
     let settings = region.settings();
-    let kept_fields = match &settings.gdx {
+    let kept_fields = match &settings.original_entry {
         Some(entry) if holds_gdx_fields => entry.fields.len(),
         _ => 0,
     };

@@ -40,7 +40,7 @@ use crate::source::Source;
 use crate::source::animation::Sequence;
 
 /// Whether one of these formats shares its files with another program, which makes the output folder an input.
-pub(crate) fn share_files(formats: &[Format]) -> bool {
+pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
     formats.iter().any(|&format| spec_of(format).is_shared())
 }
 
@@ -152,7 +152,7 @@ impl Exporters {
     }
 
     /// Whether a format shares its files with another program, which makes the output folder an input.
-    pub fn share_files(&self) -> bool {
+    pub fn has_shared_files(&self) -> bool {
         self.formats.iter().any(|format| format.is_shared())
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Notes, Result, SharedFile, diagnostic};
-use crate::support::{files, limits};
+use crate::support::{files, limits, line_ends};
 
 /// The folder of an atlas's shared files, before the run writes to it.
 pub(crate) struct SharedFolder<'a> {
@@ -23,7 +23,7 @@ pub(crate) struct Merged {
 }
 
 /// A shared file as the run finds it.
-pub(super) struct Found {
+pub(super) struct ExistingFile {
     path: PathBuf,
     /// The file's content, exactly as it is on the disk.
     bytes: Vec<u8>,
@@ -38,14 +38,14 @@ impl SharedFolder<'_> {
     }
 
     /// Reads the file of this name, if there is one. Fails if it is not text, or holds the markers of a merge conflict.
-    pub(super) fn read(&self, name: &str) -> Result<Option<Found>> {
+    pub(super) fn read(&self, name: &str) -> Result<Option<ExistingFile>> {
         if !self.has(name) {
             return Ok(None);
         }
         let path = self.path.join(name);
         let unreadable = |cause| Error::at(ErrorKind::Input, &path, cause);
         let bytes = files::read_bytes(&path, limits::SHARED_FILE_BYTES).map_err(unreadable)?;
-        let text = files::decode_text(&bytes).map_err(unreadable)?.replace("\r\n", "\n");
+        let text = line_ends::to_lf(&files::decode_text(&bytes).map_err(unreadable)?);
         if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>")) {
             let cause = "a merge has left conflict markers, and other files depend on the ids here; resolve it";
             return Err(Error::at(
@@ -54,7 +54,7 @@ impl SharedFolder<'_> {
                 diagnostic!(InvalidSharedFile, "{cause}").at_line(line + 1),
             ));
         }
-        Ok(Some(Found { path, bytes, text }))
+        Ok(Some(ExistingFile { path, bytes, text }))
     }
 
     /// The path by which a message names a file of this folder.
@@ -63,7 +63,7 @@ impl SharedFolder<'_> {
     }
 }
 
-impl Found {
+impl ExistingFile {
     /// The error that the file cannot be understood, with the fix added to `cause`. Such a file is never replaced.
     pub fn error(&self, cause: Diagnostic) -> Error {
         let fix = "; correct or restore it, or move it away to start with new ids and settings";
@@ -76,14 +76,14 @@ impl Found {
 /// Unless its meaning `has_changed`, a file that was found keeps its bytes, and `text` is not called.
 pub(super) fn shared_file(
     name: String,
-    found: Option<Found>,
+    found: Option<ExistingFile>,
     has_changed: bool,
     text: impl FnOnce() -> String,
 ) -> SharedFile {
     let bytes = match found {
         Some(found) if !has_changed => found.bytes,
         Some(found) => {
-            let line_end = files::usual_line_end(&String::from_utf8_lossy(&found.bytes));
+            let line_end = line_ends::usual(&String::from_utf8_lossy(&found.bytes));
             text().replace('\n', line_end).into_bytes()
         }
         None => text().into_bytes(),

@@ -2,7 +2,7 @@
 
 use super::findings::Findings;
 use super::tree::Node;
-use crate::model::{Diagnostic, Direction, tidy};
+use crate::model::{Diagnostic, Direction, round_for_printing};
 use crate::support::limits;
 
 /// The frames per second of an animation of Phaser that states none.
@@ -120,7 +120,7 @@ pub(super) fn read_cocos(root: &Node, findings: &mut Findings) -> Result<(), Dia
         let names = frames.iter().filter_map(|frame| frame.get("spriteframe").unwrap_or(frame).as_name());
         let mut animation = StatedAnimation::new(name, names.collect());
         if let Some(seconds) = stated.get("delayPerUnit").or(stated.get("delay")).and_then(Node::as_number) {
-            let unit = tidy(seconds * 1000.0);
+            let unit = round_for_printing(seconds * 1000.0);
             let durations: Vec<f64> =
                 frames.iter().map(|frame| unit * frame.lenient_number("delayUnits").unwrap_or(1.0)).collect();
             animation.set_timing(unit, &durations);

@@ -7,8 +7,8 @@ use super::StatedAnimation;
 use super::findings::Findings;
 use super::raw::RawRegion;
 use super::tree::Node;
-use crate::decode::without_extension;
-use crate::model::{Diagnostic, Direction, Word, diagnostic};
+use crate::decode::without_image_extension;
+use crate::model::{Diagnostic, Direction, FromWord, diagnostic};
 use crate::support::limits;
 use crate::support::names::split_number;
 use crate::support::wording::quoted;
@@ -17,7 +17,7 @@ use crate::support::wording::quoted;
 const DEFAULT_DURATION: f64 = 100.0;
 
 /// A region of the sheet as a frame of the Aseprite document that it was exported from.
-pub(super) struct Frame {
+pub(super) struct SheetFrame {
     /// The frame's number in the document, from 0.
     pub number: usize,
     /// The name that the region has got.
@@ -30,7 +30,7 @@ pub(super) struct Frame {
 /// the names end in rising numbers with gaps, which shows that empty frames were skipped.
 pub(super) fn frame_numbers(names: &[&str]) -> Vec<usize> {
     let in_names: Option<Vec<usize>> =
-        names.iter().map(|name| split_number(without_extension(name))?.number.parse().ok()).collect();
+        names.iter().map(|name| split_number(without_image_extension(name))?.number.parse().ok()).collect();
     if let Some(numbers) = in_names
         && numbers.is_sorted_by(|a, b| a < b)
         && numbers.windows(2).any(|pair| pair[1] - pair[0] > 1)
@@ -44,7 +44,7 @@ pub(super) fn frame_numbers(names: &[&str]) -> Vec<usize> {
 /// those that are named by a number alone take `file_stem`. `frames` must be sorted by their numbers.
 pub(super) fn add_animations(
     meta: &Node,
-    frames: &[Frame],
+    frames: &[SheetFrame],
     file_stem: &str,
     findings: &mut Findings,
 ) -> Result<(), Diagnostic> {
@@ -52,9 +52,9 @@ pub(super) fn add_animations(
     if !tags.is_empty() {
         return tags.iter().try_for_each(|tag| add_tag(tag, frames, findings));
     }
-    let mut frames_by_name: BTreeMap<&str, Vec<&Frame>> = BTreeMap::new();
+    let mut frames_by_name: BTreeMap<&str, Vec<&SheetFrame>> = BTreeMap::new();
     for frame in frames.iter().filter(|frame| frame.duration.is_some()) {
-        let stem = without_extension(&frame.name);
+        let stem = without_image_extension(&frame.name);
         // Repeats of a name have got `~2` and so on.
         let name = split_number(stem).map_or(stem, |numbered| numbered.name.trim_end_matches('~'));
         frames_by_name.entry(if name.is_empty() { file_stem } else { name }).or_default().push(frame);
@@ -68,7 +68,7 @@ pub(super) fn add_animations(
 }
 
 /// Adds the animation of one entry of `frameTags`, with a warning if the sheet lacks some of its frames.
-fn add_tag(tag: &Node, frames: &[Frame], findings: &mut Findings) -> Result<(), Diagnostic> {
+fn add_tag(tag: &Node, frames: &[SheetFrame], findings: &mut Findings) -> Result<(), Diagnostic> {
     let name = tag.get("name").and_then(Node::as_name).unwrap_or_default();
     let first = tag.lenient_number("from").unwrap_or(0.0);
     let last = tag.lenient_number("to").unwrap_or(0.0);
@@ -89,7 +89,7 @@ fn add_tag(tag: &Node, frames: &[Frame], findings: &mut Findings) -> Result<(), 
 }
 
 /// An animation of these frames, with a duration for each.
-fn animation_of<'a>(name: &str, frames: impl IntoIterator<Item = &'a Frame>) -> StatedAnimation {
+fn animation_of<'a>(name: &str, frames: impl IntoIterator<Item = &'a SheetFrame>) -> StatedAnimation {
     let mut animation = StatedAnimation::new(name, Vec::new());
     for frame in frames {
         animation.frames.push(frame.name.clone());

@@ -100,7 +100,7 @@ pub(super) fn read_json(text: &str, file_stem: &str, findings: &mut Findings) ->
 
 /// Reads XML as a property list of Cocos2d or as Sparrow's format, by its root element.
 pub(super) fn read_xml(text: &str, findings: &mut Findings) -> Result<(), Diagnostic> {
-    let mut document = xml::Document::new(text);
+    let mut document = xml::XmlCursor::new(text);
     let root = document.next_child()?.ok_or_else(sparrow::not_an_atlas)?;
     if matches!(root.name(), "plist" | "dict") {
         cocos::read(&plist::read(&root, &mut document)?, findings)?;

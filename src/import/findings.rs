@@ -146,7 +146,7 @@ impl Findings {
     /// Reserves a name for a region. The first to want a name gets it, and the others get `~2`, `~3` and so on before
     /// the extension.
     fn take_name(&mut self, wanted: &str) -> String {
-        let (stem, extension) = wanted.split_at(decode::without_extension(wanted).len());
+        let (stem, extension) = wanted.split_at(decode::without_image_extension(wanted).len());
         let mut name = wanted.to_owned();
         while self.taken_names.contains_key(&name) {
             let number = self.taken_names.entry(wanted.to_owned()).or_default();

@@ -200,14 +200,14 @@ impl Region {
             content: self.content,
             data: image.data.clone(),
             duration: image.duration,
-            gdx: image.gdx.clone(),
+            original_entry: image.original_entry.clone(),
             ..SpriteSettings::default()
         };
         if !self.is_frame {
             settings.animation = Some(false);
         }
         // From libGDX to libGDX, a region is not trimmed further than it was.
-        if let Some(entry) = &image.gdx
+        if let Some(entry) = &image.original_entry
             && entry.crop.size().area() > 0
             && writes_libgdx(options)
             && !options.is_set("trim")
@@ -224,7 +224,7 @@ impl Region {
 
 /// Drops the entry of libGDX's file from the settings of a renamed region, since it would be written with the old name.
 pub(crate) fn forget_original_name(settings: &mut SpriteSettings) {
-    settings.gdx = None;
+    settings.original_entry = None;
 }
 
 /// Whether the new atlas is written in the format of libGDX or of Spine, among others.

@@ -158,7 +158,7 @@ impl Block<'_> {
         }
         let raw = self.raw_region().map_err(|error| Diagnostic::from(error).at_line(self.line));
         // libGDX stores `run_3` as `run` with the index 3.
-        if let Ok(RawRegion { gdx: Some(entry), .. }) = &raw
+        if let Ok(RawRegion { original_entry: Some(entry), .. }) = &raw
             && entry.index >= 0
         {
             let (stem, extension) = self.name.split_at(names::without_png(self.name).len());
@@ -206,7 +206,7 @@ impl Block<'_> {
             self.fields.iter().map(|(&key, &value)| (key.to_owned(), value.to_owned())).collect();
         raw.data = fields.iter().map(|(key, value)| (key.clone(), value.replace(", ", ","))).collect();
         let whole_numbers = |sides: [f64; 4]| sides.map(|side| side as i32);
-        raw.gdx = Some(GdxEntry {
+        raw.original_entry = Some(GdxEntry {
             name: self.name.to_owned(),
             index,
             split: split.map(whole_numbers),

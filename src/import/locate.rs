@@ -32,7 +32,7 @@ pub(super) struct Locator {
 }
 
 /// An image file whose header has been read, and that may be the page that is looked for.
-pub(super) struct Candidate {
+pub(super) struct CandidateImage {
     pub path: PathBuf,
     size: Size,
     /// Whether the image file itself says that its colours are premultiplied.
@@ -46,7 +46,7 @@ struct Fit {
     has_stated_size: bool,
 }
 
-impl Candidate {
+impl CandidateImage {
     fn fit(&self, page: &FoundPage) -> Fit {
         Fit {
             holds_all_regions: page.regions.iter().all(|region| region.coverage(self.size).outside == 0),
@@ -78,7 +78,7 @@ impl Locator {
         page: &FoundPage,
         is_only_page: bool,
         findings: &mut Findings,
-    ) -> Result<Candidate, Diagnostic> {
+    ) -> Result<CandidateImage, Diagnostic> {
         let found = match image {
             Some(image) => self.open(image)?,
             None if page.names.is_empty() => self.find_unnamed(data_file, page, is_only_page, findings)?,
@@ -96,7 +96,7 @@ impl Locator {
         page: &FoundPage,
         is_only_page: bool,
         findings: &mut Findings,
-    ) -> Result<Candidate, Diagnostic> {
+    ) -> Result<CandidateImage, Diagnostic> {
         let stem = stem_after_data_file(data_file, page.id, is_only_page);
         let mut path = self.find_with_any_ending(&stem);
         if path.is_none() && is_only_page {
@@ -118,7 +118,7 @@ impl Locator {
         page: &FoundPage,
         is_only_page: bool,
         findings: &mut Findings,
-    ) -> Result<Candidate, Diagnostic> {
+    ) -> Result<CandidateImage, Diagnostic> {
         let name = quoted(&page.names[0]);
         let mut namesake = None;
         if is_only_page {
@@ -155,7 +155,7 @@ impl Locator {
     }
 
     /// Opens the best fitting of the files that the page's names lead to. If none opens, the error is the first's.
-    fn open_best_named(&mut self, data_file: &Path, page: &FoundPage) -> Result<Candidate, Diagnostic> {
+    fn open_best_named(&mut self, data_file: &Path, page: &FoundPage) -> Result<CandidateImage, Diagnostic> {
         let mut best = self.open(&path_of_name(data_file, &page.names[0])?);
         for name in &page.names[1..] {
             let Ok(other) = path_of_name(data_file, name).and_then(|path| self.open(&path)) else { continue };
@@ -168,7 +168,7 @@ impl Locator {
 
     /// Looks for a stand-in for a page that cannot be read: a file of its name in another case, folder or type, or the
     /// data file's namesake.
-    fn guess(&mut self, data_file: &Path, page: &FoundPage, namesake: Option<PathBuf>) -> Option<Candidate> {
+    fn guess(&mut self, data_file: &Path, page: &FoundPage, namesake: Option<PathBuf>) -> Option<CandidateImage> {
         let mut paths = Vec::new();
         for name in &page.names {
             let Ok(named) = path_of_name(data_file, name) else { continue };
@@ -186,7 +186,7 @@ impl Locator {
                 paths.push(namesake);
             }
         }
-        let candidates: Vec<Candidate> = paths.iter().filter_map(|path| self.open(path).ok()).collect();
+        let candidates: Vec<CandidateImage> = paths.iter().filter_map(|path| self.open(path).ok()).collect();
         // Of equally good ones, `max_by_key` takes the last, and the first is wanted.
         let best = candidates.into_iter().rev().max_by_key(|candidate| candidate.fit(page));
         best.or_else(|| self.find_in_image_folders(data_file, page))
@@ -194,7 +194,7 @@ impl Locator {
 
     /// Looks for a missing page in the usual folders for images near the data file. Games that are handed their pages
     /// often keep `json/` apart from `images/`, and Cocos2d searches its root.
-    fn find_in_image_folders(&mut self, data_file: &Path, page: &FoundPage) -> Option<Candidate> {
+    fn find_in_image_folders(&mut self, data_file: &Path, page: &FoundPage) -> Option<CandidateImage> {
         let named = path_of_name(data_file, &page.names[0]).ok()?;
         if named.exists() {
             return None;
@@ -217,9 +217,9 @@ impl Locator {
     }
 
     /// Reads an image file for its size. The error names the file as the data file's page.
-    fn open(&mut self, path: &Path) -> Result<Candidate, Diagnostic> {
+    fn open(&mut self, path: &Path) -> Result<CandidateImage, Diagnostic> {
         match self.read_header(path) {
-            Ok(PageHeader { size, premultiplied }) => Ok(Candidate { path: path.to_owned(), size, premultiplied }),
+            Ok(PageHeader { size, premultiplied }) => Ok(CandidateImage { path: path.to_owned(), size, premultiplied }),
             Err(fault) => Err(fault.prefixed(format_args!("its page {}: ", path.display()))),
         }
     }
@@ -263,7 +263,7 @@ fn suggest_image_flag(fault: Diagnostic) -> Diagnostic {
 
 /// Warns if an image has another size than the data file states, or if regions reach past it. Engines draw such
 /// regions, so it fails only if no region is on the image at all.
-fn check_regions(page: &FoundPage, image: &Candidate, findings: &mut Findings) -> Result<(), Diagnostic> {
+fn check_regions(page: &FoundPage, image: &CandidateImage, findings: &mut Findings) -> Result<(), Diagnostic> {
     let path = image.path.display();
     let size = image.size;
     if let Some(stated) = page.stated_size

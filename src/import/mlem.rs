@@ -7,7 +7,7 @@ use super::numbers::{parse_number, parse_numbers};
 use super::raw::RawRegion;
 use super::shapes::RawPiece;
 use crate::mlem::{Area, DataTextureAtlas, Pivots, Region};
-use crate::model::{Code, Diagnostic, Sides, diagnostic, tidy};
+use crate::model::{Code, Diagnostic, Sides, diagnostic, round_for_printing};
 
 /// The keys in a region's data that hold its untrimmed size and its offset in that.
 const TRIM_KEYS: [&str; 4] = ["srcW", "srcH", "cropX", "cropY"];
@@ -92,7 +92,7 @@ fn raw_region(region: &Region) -> RawRegion {
     // A pivot at the canvas's corner counts as none. The writer gives that to each trimmed sprite without a pivot.
     let (origin_x, origin_y) = region.pivot();
     let pivot = [origin_x + raw.offset[0], origin_y + raw.offset[1]];
-    if pivot.map(tidy) != [0.0; 2] && w != 0 && h != 0 {
+    if pivot.map(round_for_printing) != [0.0; 2] && w != 0 && h != 0 {
         raw.pivot = Some(pivot);
     }
     raw

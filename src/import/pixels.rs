@@ -128,7 +128,7 @@ fn clear_outside_mesh(mesh: &Mesh, [left, top]: [i64; 2], rect: &mut Image) {
     let mut covered = Mask::empty(rect.size);
     for triangle in &mesh.triangles {
         let on_page = triangle.map(|index| mesh.vertices_uv[usize::from(index)]);
-        polygon::cover(&mut covered, on_page.map(|[x, y]| [x as i32 - left as i32, y as i32 - top as i32]));
+        polygon::fill_triangle(&mut covered, on_page.map(|[x, y]| [x as i32 - left as i32, y as i32 - top as i32]));
     }
     let outside = covered.inverted();
     for y in 0..rect.size.h {

@@ -1,17 +1,18 @@
 //! Parses an XML property list into a tree of values.
 
 use super::tree::{Node, ValueCounter};
-use super::xml::{Document, Element};
+use super::xml::XmlCursor;
 use crate::model::{Diagnostic, diagnostic};
+use crate::support::xml::StartTag;
 
 /// Parses the first value inside `<plist>`, or the root element if that is itself a value.
-pub(super) fn read(root: &Element, document: &mut Document) -> Result<Node, Diagnostic> {
+pub(super) fn read(root: &StartTag, document: &mut XmlCursor) -> Result<Node, Diagnostic> {
     let mut parser = Parser { document, counter: ValueCounter::default() };
     if root.name() != "plist" {
         return parser.read_value(root, 0);
     }
     let Some(first) = parser.document.next_child()? else {
-        return Err(parser.document.fault(diagnostic!(InvalidDataFile, "the plist is empty; export it again")));
+        return Err(parser.document.locate(diagnostic!(InvalidDataFile, "the plist is empty; export it again")));
     };
     let tree = parser.read_value(&first, 0)?;
     parser.document.leave()?;
@@ -21,12 +22,12 @@ pub(super) fn read(root: &Element, document: &mut Document) -> Result<Node, Diag
 /// Turns the elements of a property list into values. Each method reads the element that the document has just
 /// entered, up to its end tag.
 struct Parser<'p, 'a> {
-    document: &'p mut Document<'a>,
+    document: &'p mut XmlCursor<'a>,
     counter: ValueCounter,
 }
 
 impl Parser<'_, '_> {
-    fn read_value(&mut self, element: &Element, depth: usize) -> Result<Node, Diagnostic> {
+    fn read_value(&mut self, element: &StartTag, depth: usize) -> Result<Node, Diagnostic> {
         self.counter.count_in_xml(depth, self.document)?;
         match element.name() {
             "dict" => self.read_dict(depth),
@@ -44,15 +45,12 @@ impl Parser<'_, '_> {
     fn read_dict(&mut self, depth: usize) -> Result<Node, Diagnostic> {
         let mut entries = Vec::new();
         let mut last_key = None;
-        while let Some(element) = self.document.next_child()? {
-            if element.name() == "key" {
-                last_key = Some(self.document.text()?);
-            } else if let Some(key) = last_key.take() {
-                entries.push((key.into(), self.read_value(&element, depth + 1)?));
-            } else {
+        while let Some(element) = self.document.next_value(|key| last_key = Some(key))? {
+            let Some(key) = last_key.take() else {
                 let fault = diagnostic!(InvalidDataFile, "expected a <key> before this value; correct the <dict>");
-                return Err(self.document.fault(fault));
-            }
+                return Err(self.document.locate(fault));
+            };
+            entries.push((key.into(), self.read_value(&element, depth + 1)?));
         }
         Ok(Node::Map(entries.into()))
     }

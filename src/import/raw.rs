@@ -10,7 +10,9 @@ use super::Region;
 use super::field::FieldError;
 use super::numbers::{checked_lengths, checked_point};
 use super::shapes::{self, RawMesh, RawPiece};
-use crate::model::{AtlasImage, Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Sides, Size, diagnostic, tidy};
+use crate::model::{
+    AtlasImage, Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Sides, Size, diagnostic, round_for_printing,
+};
 
 /// A horizontal and a vertical value: x and y, or width and height.
 pub(super) type Pair = [f64; 2];
@@ -47,7 +49,7 @@ pub(super) struct RawRegion {
     pub pieces: Vec<RawPiece>,
     pub mesh: Option<RawMesh>,
     /// The entry as a libGDX file has it, so that it can be written back unchanged.
-    pub gdx: Option<GdxEntry>,
+    pub original_entry: Option<GdxEntry>,
     /// What had to be guessed, mended or ignored, each as words for a warning.
     pub oddities: Vec<String>,
 }
@@ -96,7 +98,7 @@ impl RawRegion {
         let image = &mut region.image;
         if let Some([x, y]) = self.pivot {
             if Pivot::Pixels(x, y).check().is_ok() {
-                image.pivot = Some((tidy(x), tidy(y)));
+                image.pivot = Some((round_for_printing(x), round_for_printing(y)));
             } else {
                 self.note("a pivot is too far from its image, so it is ignored");
             }
@@ -107,7 +109,8 @@ impl RawRegion {
         }
         image.duration = self.duration.filter(|&duration| duration > 0.0 && duration < 1e9);
         let crop = Rect::new(image.crop_x, image.crop_y, Size::new(image.crop_w, image.crop_h));
-        image.gdx = self.gdx.map(|entry| Arc::new(GdxEntry { canvas, crop, nine_slice: image.nine_slice, ..entry }));
+        image.original_entry =
+            self.original_entry.map(|entry| Arc::new(GdxEntry { canvas, crop, nine_slice: image.nine_slice, ..entry }));
         image.data = self.data;
         region.is_frame = !self.is_still;
         Ok((region, self.oddities))

@@ -8,9 +8,10 @@ use super::findings::{Findings, FoundPage, NameUse};
 use super::raw::{Pair, RawRegion};
 use super::shapes::RawMesh;
 use super::tree::{Node, ValueCounter};
-use super::xml::{Document, Element};
+use super::xml::XmlCursor;
 use super::{PageFacts, Region};
 use crate::model::{Diagnostic, PageId, diagnostic};
+use crate::support::xml::StartTag;
 
 /// The attributes of a `<SubTexture>` that are read. Others get a warning.
 #[rustfmt::skip]
@@ -24,8 +25,8 @@ const KNOWN_SPRITE_KEYS: [&str; 15] =
 
 /// Reads the pages and regions under an XML root into `findings`. It takes a `<SubTexture>` at any depth, as Phaser
 /// does, and under a root of any name, as HaxeFlixel does.
-pub(super) fn read(root: &Element, document: &mut Document, findings: &mut Findings) -> Result<(), Diagnostic> {
-    let mut reader = XmlReader { document, findings, counter: ValueCounter::default(), page: None };
+pub(super) fn read(root: &StartTag, document: &mut XmlCursor, findings: &mut Findings) -> Result<(), Diagnostic> {
+    let mut reader = SparrowReader { document, findings, counter: ValueCounter::default(), page: None };
     reader.read_element(root)?;
     if reader.page.is_none() {
         return Err(not_an_atlas());
@@ -51,17 +52,17 @@ pub(super) fn not_an_atlas() -> Diagnostic {
 }
 
 /// Goes through the elements of an XML file, and adds the pages and regions among them to the findings.
-struct XmlReader<'r, 'a> {
-    document: &'r mut Document<'a>,
+struct SparrowReader<'r, 'a> {
+    document: &'r mut XmlCursor<'a>,
     findings: &'r mut Findings,
     counter: ValueCounter,
     /// The page that was added last, to which the following regions belong.
     page: Option<PageId>,
 }
 
-impl XmlReader<'_, '_> {
+impl SparrowReader<'_, '_> {
     /// Reads the element that the document has just entered, and all inside it.
-    fn read_element(&mut self, element: &Element) -> Result<(), Diagnostic> {
+    fn read_element(&mut self, element: &StartTag) -> Result<(), Diagnostic> {
         match element.name() {
             "TextureAtlas" => {
                 let keys = Node::Map(self.read_attributes(element)?.into());
@@ -91,7 +92,7 @@ impl XmlReader<'_, '_> {
     }
 
     /// An element's attributes as the entries of a [`Node::Map`], so that XML and JSON share their readers.
-    fn read_attributes(&mut self, element: &Element) -> Result<Vec<(Box<str>, Node)>, Diagnostic> {
+    fn read_attributes(&mut self, element: &StartTag) -> Result<Vec<(Box<str>, Node)>, Diagnostic> {
         let mut entries = Vec::new();
         for (key, value) in element.attributes() {
             self.counter.count_in_xml(0, self.document)?;
@@ -101,7 +102,7 @@ impl XmlReader<'_, '_> {
     }
 
     /// Reads a `<sprite>` of the generic XML. Its children hold its mesh, and are treated as more attributes.
-    fn read_sprite(&mut self, element: &Element) -> Result<(), Diagnostic> {
+    fn read_sprite(&mut self, element: &StartTag) -> Result<(), Diagnostic> {
         let mut entries = self.read_attributes(element)?;
         while let Some(child) = self.document.next_child()? {
             self.counter.count_in_xml(0, self.document)?;

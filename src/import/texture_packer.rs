@@ -83,7 +83,7 @@ fn read_sheet(root: &Node, meta: &Node, file_stem: &str, findings: &mut Findings
         }
         let page = PageId(page_index(node, meta).min(findings.pages.len() - 1));
         if let Some(name) = findings.add_region(page, &name, raw)? {
-            added.push(aseprite::Frame { number, name, duration });
+            added.push(aseprite::SheetFrame { number, name, duration });
         }
     }
     if !root.has("animations") {
@@ -126,8 +126,8 @@ fn read_page(keys: &Node, name: Option<&str>, findings: &mut Findings) -> FoundP
 
 /// The 2 of `ui@2x.png`. PixiJS goes by that if the file states no scale.
 fn scale_in_name(page_name: &str) -> Option<f64> {
-    let (_, scale) = names::strip_ending(decode::without_extension(page_name), "x")?.rsplit_once('@')?;
-    scale.parse().ok()
+    let (_, scale) = names::split_scale(decode::without_image_extension(page_name))?;
+    Some(scale)
 }
 
 fn is_premultiplied(page: &Node) -> bool {

@@ -9,7 +9,7 @@ use serde_core::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess
 use super::Messages;
 use super::field::FieldError;
 use super::numbers::format_number;
-use super::xml::Document;
+use super::xml::XmlCursor;
 use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
@@ -45,8 +45,8 @@ impl ValueCounter {
     }
 
     /// Counts one value of an XML file, and fails at the line that `document` has reached if that is past a limit.
-    pub fn count_in_xml(&mut self, depth: usize, document: &Document) -> Result<(), Diagnostic> {
-        self.count(depth).map_err(|fault| document.fault(fault.suffixed("; split it")))
+    pub fn count_in_xml(&mut self, depth: usize, document: &XmlCursor) -> Result<(), Diagnostic> {
+        self.count(depth).map_err(|fault| document.locate(fault.suffixed("; split it")))
     }
 
     /// Counts a long text as several values, since a binary plist can use one string many times over. The limit is

@@ -37,7 +37,8 @@ impl ArtNeeds {
         let is_skin = engine.is_none_or(|engine| engine.has_format("libgdx"))
             && nine_patches.len() * 10 >= art.len()
             && nine_patches.iter().any(|file| !file.path[input_length..].contains('/'));
-        let mut types: BTreeSet<InputType> = art.iter().filter_map(SourceFile::kind).chain([InputType::Png]).collect();
+        let mut types: BTreeSet<InputType> =
+            art.iter().filter_map(SourceFile::input_type).chain([InputType::Png]).collect();
         if of_type(art, InputType::Png).any(hints::has_frames) {
             types.insert(InputType::Apng);
         }
@@ -98,7 +99,7 @@ impl ArtNeeds {
 }
 
 fn of_type(art: &[SourceFile], kind: InputType) -> impl Iterator<Item = &SourceFile> {
-    art.iter().filter(move |file| file.kind() == Some(kind))
+    art.iter().filter(move |file| file.input_type() == Some(kind))
 }
 
 /// The PNGs that are named after an Aseprite file beside them, with a frame's number if that file is animated.

@@ -7,7 +7,7 @@ use super::Draft;
 use super::needs::ArtNeeds;
 use super::text::{comment, first_free, list, quoted};
 use crate::export::engines::{Engine, Setting};
-use crate::model::{Format, InputType, Result, Word};
+use crate::model::{Format, FromWord, InputType, Result};
 use crate::run::AtlasConfig;
 use crate::source::SourceFile;
 use crate::support::names::{natural_order, top_folder};

@@ -45,7 +45,7 @@ impl Instruction {
 
 /// What the instructions since the last name have set.
 #[derive(Default)]
-struct Entry<'a> {
+struct PendingEntry<'a> {
     area: Area,
     pivot: [f64; 2],
     offset: [f64; 2],
@@ -73,7 +73,7 @@ struct Parser<'a> {
     words: Words<'a>,
     pivots: Pivots,
     pending_names: Vec<PendingName<'a>>,
-    entry: Entry<'a>,
+    entry: PendingEntry<'a>,
     /// The bytes of all copies of data so far, which `limits::MLEM_DATA_BYTES` limits.
     data_bytes: usize,
     atlas: DataTextureAtlas,
@@ -85,7 +85,7 @@ pub(super) fn parse(text: &str, pivots: Pivots) -> Result<DataTextureAtlas> {
         words: Words::new(text),
         pivots,
         pending_names: Vec::new(),
-        entry: Entry::default(),
+        entry: PendingEntry::default(),
         data_bytes: 0,
         atlas: DataTextureAtlas::default(),
     };
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
             let cause = "and the words after it are names, since the format has no comments";
             self.warn(word, format_args!("{word} {cause}; remove them"));
         }
-        self.entry = Entry::default();
+        self.entry = PendingEntry::default();
         self.add_name(Word { text: word.text.trim(), ..word }, [0.0; 2])
     }
 
@@ -268,7 +268,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Makes the entry that `frm` starts, with the rectangle, the pivot and the data of an earlier region.
-    fn entry_copied_from(&mut self, name: Word) -> Result<Entry<'a>> {
+    fn entry_copied_from(&mut self, name: Word) -> Result<PendingEntry<'a>> {
         let Some(Region { area, pivot, data, .. }) = self.atlas.get(name.text).cloned() else {
             return Err(name.diagnostic(format!("no earlier region is named {name}; define it above this line")));
         };
@@ -277,12 +277,12 @@ impl<'a> Parser<'a> {
         // A pivot that comes out at 0, 0 in 32 bits is lost.
         let is_lost = is_unset(pivot) || [0, 1].map(|axis| pivot[axis] as f32 + origin[axis] as f32) == [0.0; 2];
         let pivot = if is_lost { [0.0; 2] } else { [0, 1].map(|axis| pivot[axis] + origin[axis]) };
-        Ok(Entry { area, pivot, data, ..Entry::default() })
+        Ok(PendingEntry { area, pivot, data, ..PendingEntry::default() })
     }
 
     /// Makes a region of every waiting name, unless there is no rectangle yet.
     fn end_entry(&mut self) -> Result {
-        let Entry { area, pivot, loc, piv, .. } = self.entry;
+        let PendingEntry { area, pivot, loc, piv, .. } = self.entry;
         if area == Area::default() {
             return Ok(());
         }
@@ -311,7 +311,7 @@ impl<'a> Parser<'a> {
     /// Makes a region of the current entry under the name `word`, moved by `shift` on top of its `off`.
     fn add_region(&mut self, word: Word, shift: [f64; 2]) -> Result {
         self.count_copy(word, self.entry.data.counted_bytes)?;
-        let Entry { area, pivot, offset, ref data, .. } = self.entry;
+        let PendingEntry { area, pivot, offset, ref data, .. } = self.entry;
         let x = moved_edge(area.x, offset[0], shift[0]);
         let y = moved_edge(area.y, offset[1], shift[1]);
         let (Some(x), Some(y)) = (x, y) else {

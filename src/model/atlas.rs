@@ -77,7 +77,7 @@ pub struct AtlasImage {
     /// How many milliseconds it lasts in the first animation with durations that shows it.
     pub(crate) duration: Option<f64>,
     /// What a libGDX or Spine file said of it, if it comes from one.
-    pub(crate) gdx: Option<Arc<GdxEntry>>,
+    pub(crate) original_entry: Option<Arc<GdxEntry>>,
     /// The untrimmed size at scale 1, before it is rounded to whole pixels. It is the same at every scale.
     pub(crate) true_size: [f64; 2],
 }
@@ -126,12 +126,12 @@ impl Animation {
         if self.durations.is_empty() {
             return self.fps.unwrap_or(12.0);
         }
-        tidy(1000.0 * self.durations.len() as f64 / self.durations.iter().sum::<f64>())
+        round_for_printing(1000.0 * self.durations.len() as f64 / self.durations.iter().sum::<f64>())
     }
 
     /// How many milliseconds each frame lasts, whether durations or a speed were set.
     pub(crate) fn all_durations(&self) -> impl Iterator<Item = f64> {
-        let usual = tidy(1000.0 / self.fps_or_default());
+        let usual = round_for_printing(1000.0 / self.fps_or_default());
         (0..self.frames.len()).map(move |frame| self.durations.get(frame).copied().unwrap_or(usual))
     }
 
@@ -139,7 +139,10 @@ impl Animation {
     /// frame's steps. A step is as long as the shortest frame.
     pub(crate) fn steps(&self) -> (f64, Vec<f64>) {
         match self.durations.iter().copied().reduce(f64::min) {
-            Some(step) => (tidy(1000.0 / step), self.durations.iter().map(|time| tidy(time / step)).collect()),
+            Some(step) => (
+                round_for_printing(1000.0 / step),
+                self.durations.iter().map(|time| round_for_printing(time / step)).collect(),
+            ),
             None => (self.fps_or_default(), vec![1.0; self.frames.len()]),
         }
     }
@@ -193,12 +196,12 @@ impl AtlasImage {
     }
 
     /// How many columns were trimmed on the right.
-    pub(crate) fn cut_right(&self) -> u32 {
+    pub(crate) fn trimmed_right(&self) -> u32 {
         self.src_w - self.crop_w - self.crop_x
     }
 
     /// How many rows were trimmed at the bottom, which is the offset in formats whose y points up.
-    pub(crate) fn cut_below(&self) -> u32 {
+    pub(crate) fn trimmed_bottom(&self) -> u32 {
         self.src_h - self.crop_h - self.crop_y
     }
 
@@ -210,11 +213,11 @@ impl AtlasImage {
     /// The pivot relative to any point of the untrimmed image. Without a pivot it is the source's top left corner.
     pub(crate) fn origin_from(&self, left: u32, top: u32) -> (f64, f64) {
         let (x, y) = self.pivot.unwrap_or_default();
-        (tidy(x - f64::from(left)), tidy(y - f64::from(top)))
+        (round_for_printing(x - f64::from(left)), round_for_printing(y - f64::from(top)))
     }
 }
 
 /// Rounds to six decimals, and drops the sign of a zero, so that a number prints without the noise of binary fractions.
-pub(crate) fn tidy(value: f64) -> f64 {
+pub(crate) fn round_for_printing(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Diagnostic, Word, diagnostic};
+use super::{Diagnostic, FromWord, diagnostic};
 use crate::support::wording::suggestion;
 
 /// The error for a word that is none of the choices.
@@ -26,7 +26,7 @@ macro_rules! choice {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
         }
 
-        impl Word for $name {
+        impl FromWord for $name {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
             fn from_word(word: &str) -> Result<Self, Diagnostic> {

@@ -1,6 +1,6 @@
 //! The stable codes of errors and warnings. `docs/diagnostics.md` lists them for users, and a test compares the two.
 
-use super::{Diagnostic, Word, diagnostic};
+use super::{Diagnostic, FromWord, diagnostic};
 use crate::support::wording::suggestion;
 
 /// Whether a diagnostic stops its atlas.
@@ -78,7 +78,7 @@ impl CodeName {
     }
 }
 
-impl Word for CodeName {
+impl FromWord for CodeName {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         Ok(Self(word.to_owned()))
     }

@@ -21,11 +21,11 @@ use crate::support::wording::quoted;
 /// # Ok::<(), atlasmith::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Diagnostic(Box<Fields>);
+pub struct Diagnostic(Box<DiagnosticFields>);
 
 /// These are boxed, so that a `Result` with a diagnostic stays small.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Fields {
+struct DiagnosticFields {
     code: Code,
     /// What is wrong and, after a semicolon, the fix. Its settings are not yet spelt out.
     cause: String,
@@ -106,7 +106,7 @@ impl Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn new(code: Code, cause: impl Into<String>) -> Self {
-        Self(Box::new(Fields {
+        Self(Box::new(DiagnosticFields {
             code,
             cause: cause.into(),
             atlas: None,
@@ -233,7 +233,7 @@ impl Diagnostic {
 
     /// The start of the message, which says where the fault is.
     fn place(&self) -> String {
-        let Fields { file, line, column, place_style, .. } = &*self.0;
+        let DiagnosticFields { file, line, column, place_style, .. } = &*self.0;
         let mut place = match (file, place_style, line, self.sprite()) {
             (None, ..) => String::new(),
             (Some(file), PlaceStyle::File, Some(line), _) => format!("{}:{line}: ", file.display()),

@@ -10,23 +10,23 @@ pub(crate) struct File {
     /// The path relative to the output folder, with `/`.
     pub path: String,
     /// The content, in chunks that are written one after another.
-    pub parts: Vec<Vec<u8>>,
+    pub chunks: Vec<Vec<u8>>,
 }
 
 impl File {
     pub fn new(path: String, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { path, parts: vec![bytes.into()] }
+        Self { path, chunks: vec![bytes.into()] }
     }
 
     /// The size of the content in bytes.
     pub fn len(&self) -> u64 {
-        self.parts.iter().map(|part| part.len() as u64).sum()
+        self.chunks.iter().map(|part| part.len() as u64).sum()
     }
 
     /// A hash of the content, which does not depend on how it is divided into parts.
     pub fn hash(&self) -> u128 {
         let mut hasher = Xxh3Default::new();
-        for part in &self.parts {
+        for part in &self.chunks {
             hasher.update(part);
         }
         hasher.digest128()

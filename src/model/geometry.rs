@@ -93,13 +93,13 @@ impl Rect {
     }
 
     /// The same rectangle, with its position counted from the corner of `frame`, which must contain it.
-    pub fn within(self, frame: Self) -> Self {
+    pub fn relative_to(self, frame: Self) -> Self {
         Self { x: self.x - frame.x, y: self.y - frame.y, ..self }
     }
 
     /// Takes a rectangle whose position is counted from the corner of `frame`, and counts it from where the frame's is
-    /// counted. It is the reverse of [`Self::within`].
-    pub fn out_of(self, frame: Self) -> Self {
+    /// counted. It is the reverse of [`Self::relative_to`].
+    pub fn offset_by(self, frame: Self) -> Self {
         Self { x: self.x + frame.x, y: self.y + frame.y, ..self }
     }
 

@@ -80,8 +80,13 @@ pub(crate) fn dither_rank(x: u32, y: u32) -> u32 {
     BAYER[y as usize % 4][x as usize % 4]
 }
 
+/// The pixel for these bytes of blue, green, red and alpha.
+pub(crate) fn pixel_from_bgra([blue, green, red, alpha]: [u8; 4]) -> Pixel {
+    Pixel::from_ne_bytes([red, green, blue, alpha])
+}
+
 /// Fills `pixels` from samples that have 1 to 4 channels: grey or colour, with alpha or without.
-pub(crate) fn widen(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
+pub(crate) fn samples_to_rgba(samples: &[u8], channels: usize, pixels: &mut [Pixel]) {
     for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(channels)) {
         *pixel = Pixel::from_ne_bytes(match *samples {
             [grey] => [grey, grey, grey, 255],

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Codec, Container, Diagnostic, Error, ErrorKind, Size, Word, diagnostic};
+use super::{Codec, Container, Diagnostic, Error, ErrorKind, FromWord, Size, diagnostic};
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
@@ -110,7 +110,7 @@ impl fmt::Display for ImageFormat {
     }
 }
 
-impl Word for ImageFormat {
+impl FromWord for ImageFormat {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let Some(format) = Self::all().find(|format| format.to_string().eq_ignore_ascii_case(word)) else {
             return Err(unknown_format(word));

@@ -1,6 +1,6 @@
 //! The kinds of maps: images such as normals, which go with sprites on pages of the same layout.
 
-use super::{Diagnostic, Pixel, Word, diagnostic};
+use super::{Diagnostic, FromWord, Pixel, diagnostic};
 
 /// The normal that points at the viewer.
 pub(crate) const FLAT_NORMAL: Pixel = Pixel::from_ne_bytes([128, 128, 255, 255]);
@@ -47,7 +47,7 @@ fn is_word(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
 }
 
-impl Word for MapKind {
+impl FromWord for MapKind {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let Some((name, suffix)) = word.split_once('=') else {
             return Err(diagnostic!(InvalidValue, "expected a kind and a suffix, as in normal=_n, found `{word}`"));

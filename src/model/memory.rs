@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Diagnostic, Word, diagnostic};
+use super::{Diagnostic, FromWord, diagnostic};
 
 /// The units that users may write, each with its size in bytes.
 const UNITS: [(&str, f64); 7] = [
@@ -19,7 +19,7 @@ const UNITS: [(&str, f64); 7] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Memory(pub u64);
 
-impl Word for Memory {
+impl FromWord for Memory {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let lower = word.to_ascii_lowercase();
         for (unit, unit_bytes) in UNITS {

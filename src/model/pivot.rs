@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, Word, diagnostic};
+use super::{Diagnostic, Error, ErrorKind, FromWord, diagnostic};
 use crate::support::wording::suggestion;
 
 /// The point of the untrimmed image that a game places, turns and scales a sprite around.
@@ -53,7 +53,7 @@ impl Pivot {
     }
 }
 
-impl Word for Pivot {
+impl FromWord for Pivot {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         if let Some(&(_, x, y)) = NAMED_PIVOTS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word)) {
             return Ok(Self::Fraction(x, y));

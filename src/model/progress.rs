@@ -22,24 +22,24 @@ pub(crate) type Callback = Arc<dyn Fn(Progress) + Send + Sync>;
 
 /// Reports the progress of one atlas to the caller's callback, if there is one.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Meter<'a> {
+pub(crate) struct ProgressReporter<'a> {
     pub atlas: &'a str,
     pub callback: Option<&'a Callback>,
 }
 
 /// Counts the steps of one stage, and reports each.
 pub(crate) struct Stage<'a> {
-    meter: Meter<'a>,
+    progress: ProgressReporter<'a>,
     name: &'static str,
     /// The number of finished steps that the next report will state.
     done: AtomicUsize,
     total: usize,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> ProgressReporter<'a> {
     /// Starts a stage of `total` steps, and reports that none is done yet.
     pub fn stage(self, name: &'static str, total: usize) -> Stage<'a> {
-        let stage = Stage { meter: self, name, done: AtomicUsize::new(0), total };
+        let stage = Stage { progress: self, name, done: AtomicUsize::new(0), total };
         stage.step();
         stage
     }
@@ -48,9 +48,9 @@ impl<'a> Meter<'a> {
 impl Stage<'_> {
     /// Reports that one more step is done.
     pub fn step(&self) {
-        if let Some(callback) = self.meter.callback {
+        if let Some(callback) = self.progress.callback {
             let done = self.done.fetch_add(1, Ordering::Relaxed);
-            callback(Progress { atlas: self.meter.atlas, stage: self.name, done, total: self.total });
+            callback(Progress { atlas: self.progress.atlas, stage: self.name, done, total: self.total });
         }
     }
 }

@@ -85,6 +85,7 @@ impl AtlasReport {
 impl PageReport {
     /// Whether this is a file that data files name, and not a map or a further image format. `first` is the atlas's
     /// first page.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_main(&self, first: &Self) -> bool {
         self.map.is_none() && self.format == first.format
     }

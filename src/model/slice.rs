@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, Size, Word, diagnostic};
+use super::{Diagnostic, Error, ErrorKind, FromWord, Size, diagnostic};
 use crate::support::limits;
 use crate::support::wording::suggestion;
 
@@ -102,7 +102,7 @@ impl Grid {
     }
 }
 
-impl Word for Slice {
+impl FromWord for Slice {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         if word.contains('=') {
             let mut grid = Grid::default();

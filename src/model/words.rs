@@ -3,13 +3,13 @@
 use super::{Diagnostic, Size, diagnostic};
 
 /// A value that a flag or a config key gives as one word. The error says what was expected.
-pub(crate) trait Word: Sized {
+pub(crate) trait FromWord: Sized {
     /// Every word that is allowed, if the type has a fixed list of them.
     const CHOICES: &'static [&'static str] = &[];
     fn from_word(word: &str) -> Result<Self, Diagnostic>;
 }
 
-impl Word for Size {
+impl FromWord for Size {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let (w, h) = word.split_once(['x', 'X', ',']).unwrap_or((word, word));
         match (w.trim().parse(), h.trim().parse()) {
@@ -19,10 +19,10 @@ impl Word for Size {
     }
 }
 
-/// Implements [`Word`] for types that `str::parse` reads, each with what its error says was expected.
+/// Implements [`FromWord`] for types that `str::parse` reads, each with what its error says was expected.
 macro_rules! parsed_word {
     ($($type:ty: $expected:literal,)+) => {$(
-        impl Word for $type {
+        impl FromWord for $type {
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
                 word.parse().map_err(|_| diagnostic!(InvalidValue, "expected {}, found `{word}`", $expected))
             }

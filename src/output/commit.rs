@@ -11,7 +11,7 @@ use super::survey::survey;
 use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Result, SharedFile, diagnostic, setting};
 use crate::support::files;
-use crate::support::names::{self, fold};
+use crate::support::names::{self, fold_case};
 
 /// Where one atlas goes. Nothing here may run on the thread pool, where waiting for the lock could block its holder.
 pub(crate) struct Destination<'a> {
@@ -172,7 +172,7 @@ impl Destination<'_> {
                 let present = manifest.files.iter().filter(|entry| self.folder.join(&entry.path).exists());
                 neighbours
                     .claims
-                    .extend(present.map(|entry| (fold(&entry.path), Claim { atlas, digest: entry.digest })));
+                    .extend(present.map(|entry| (fold_case(&entry.path), Claim { atlas, digest: entry.digest })));
             } else if !is_own && !self.known.gone.contains(self.atlas) {
                 neighbours.merging.extend(names_in_conflict(&manifest));
                 neighbours.surrendered.extend(manifest.files);
@@ -234,8 +234,8 @@ impl Destination<'_> {
         let staged: Vec<_> = write.iter().map(|file| staging.stage(file)).collect::<Result<_>>()?;
         let final_manifest = manifests.map(|[_, last]| staging.stage(last)).transpose()?;
         // Nothing is deleted until the new files are in place, except where the old and the new name may be one file.
-        let arriving: HashSet<String> = write.iter().map(|file| fold(&file.path)).collect();
-        let (namesakes, others): (Vec<_>, Vec<_>) = delete.iter().partition(|path| arriving.contains(&fold(path)));
+        let arriving: HashSet<String> = write.iter().map(|file| fold_case(&file.path)).collect();
+        let (namesakes, others): (Vec<_>, Vec<_>) = delete.iter().partition(|path| arriving.contains(&fold_case(path)));
 
         if let Some(manifest) = interim_manifest {
             staging.install(manifest)?;
@@ -262,7 +262,7 @@ impl Destination<'_> {
 
     /// Whether two names that differ at most in case lead to one file on this system.
     fn are_one_file(&self, a: &str, b: &str) -> bool {
-        fold(a) == fold(b) && files::resolve(&self.folder.join(a)) == files::resolve(&self.folder.join(b))
+        fold_case(a) == fold_case(b) && files::resolve(&self.folder.join(a)) == files::resolve(&self.folder.join(b))
     }
 
     /// This comes before any look at the files, since on Windows reading `con.png` would wait for the keyboard.
@@ -282,7 +282,7 @@ impl Destination<'_> {
 
 /// The folded names of all files in a manifest that has conflict markers, and none of any other.
 fn names_in_conflict(manifest: &Manifest) -> impl Iterator<Item = String> {
-    manifest.files.iter().filter(|_| manifest.has_conflict).map(|entry| fold(&entry.path))
+    manifest.files.iter().filter(|_| manifest.has_conflict).map(|entry| fold_case(&entry.path))
 }
 
 /// The manifest that stands while files are being replaced. It lists the old and the new content of each, so that the

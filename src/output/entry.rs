@@ -7,6 +7,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use crate::model::File;
+use crate::support::line_ends;
 
 /// The name and the content of one output file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +33,7 @@ impl Digest {
     pub fn with_any_line_ends(bytes: &[u8]) -> Vec<Self> {
         let mut digests = vec![Self::of(bytes)];
         if let Ok(text) = str::from_utf8(bytes) {
-            let unix = text.replace("\r\n", "\n");
+            let unix = line_ends::to_lf(text);
             digests.push(Self::of(unix.as_bytes()));
             digests.push(Self::of(unix.replace('\n', "\r\n").as_bytes()));
         }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{Entry, Manifest};
-use crate::support::names::{self, fold, normalize};
+use crate::support::names::{self, fold_case, normalize};
 
 /// The atlases of an output folder when a run begins.
 #[derive(Default)]
@@ -35,9 +35,9 @@ impl OutputFolder {
 
     /// The other atlases whose files could have the names of those of `atlas`, as `ui-2` could for `ui`.
     pub(super) fn neighbours(&self, atlas: &str) -> Vec<&str> {
-        let name = fold(atlas);
+        let name = fold_case(atlas);
         let may_collide = |other: &&str| {
-            let other_name = fold(other);
+            let other_name = fold_case(other);
             let is_related = other_name.starts_with(&name) || name.starts_with(&other_name);
             is_related && normalize(other) != normalize(atlas)
         };
@@ -50,11 +50,11 @@ pub(crate) fn pages_among<'a>(folder: &Path, images: &[&'a str]) -> HashSet<&'a 
     let mut listed: HashMap<String, Vec<Entry>> = HashMap::new();
     for atlas in OutputFolder::read(folder).written {
         for entry in Manifest::read(folder, &atlas).unwrap_or_default().files {
-            listed.entry(fold(&entry.path)).or_default().push(entry);
+            listed.entry(fold_case(&entry.path)).or_default().push(entry);
         }
     }
     let is_page = |image: &&str| {
-        let entries = listed.get(&fold(image)).into_iter().flatten();
+        let entries = listed.get(&fold_case(image)).into_iter().flatten();
         entries
             .map(|entry| Entry { path: image.to_string(), digest: entry.digest })
             .any(|entry| entry.is_intact(folder))

@@ -10,7 +10,7 @@ use std::{fs, io};
 use super::busy::with_retry;
 use super::write_files;
 use crate::model::{Error, File, Result};
-use crate::support::{files, limits, merge};
+use crate::support::{files, limits, line_ends, merge};
 
 const HEADING: &str = "atlasmith output folders, version 1";
 
@@ -32,7 +32,7 @@ impl Ledger {
         let home = files::resolve(config.parent()?);
         let name = format!(".{}.outputs", config.file_name()?.to_string_lossy());
         let text = files::read_text(&home.join(&name), limits::TEXT_FILE_BYTES).unwrap_or_default();
-        Some(Self { home, name, main_output: files::resolve(main_output), text: text.replace("\r\n", "\n") })
+        Some(Self { home, name, main_output: files::resolve(main_output), text: line_ends::to_lf(&text) })
     }
 
     /// The real paths of the listed folders, and that of the config's main output folder.

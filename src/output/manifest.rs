@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::entry::{Digest, Entry};
 use crate::model::{Diagnostic, File, Notes, PageCacheEntry, PageReport, SharedFile, Summary};
-use crate::support::{PROGRAM_ID, files, merge, names};
+use crate::support::{PROGRAM_ID, files, line_ends, merge, names};
 
 const VERSION: u64 = 1;
 const MOST_BYTES: u64 = 1 << 29;
@@ -51,9 +51,9 @@ pub(crate) struct SharedEntry {
 impl SharedEntry {
     /// The entry for a file. It is the same whichever line ends git has given that.
     pub(super) fn of(SharedFile { file, notes }: &SharedFile) -> Self {
-        let bytes = file.parts.concat();
-        let unix = String::from_utf8(bytes)
-            .map_or_else(|binary| binary.into_bytes(), |text| text.replace("\r\n", "\n").into());
+        let bytes = file.chunks.concat();
+        let unix =
+            String::from_utf8(bytes).map_or_else(|binary| binary.into_bytes(), |text| line_ends::to_lf(&text).into());
         Self { entry: Entry::of(&File::new(file.path.clone(), unix)), notes: notes.clone() }
     }
 

@@ -23,7 +23,7 @@ pub(super) fn write(folder: &Path, atlas: &str, manifest: &File) {
     let Some(place) = place(folder, atlas) else { return };
     // A copy that is missing or cut short is ignored, so failing to write it is no error.
     let _ = place.parent().map(fs::create_dir_all);
-    let _ = fs::write(place, manifest.parts.concat());
+    let _ = fs::write(place, manifest.chunks.concat());
 }
 
 fn place(folder: &Path, atlas: &str) -> Option<PathBuf> {

@@ -82,7 +82,7 @@ impl Staging<'_> {
         self.staged += 1;
         let path = folder.join(self.staged.to_string());
         let mut out = fs::File::create(&path)?;
-        for part in &file.parts {
+        for part in &file.chunks {
             out.write_all(part)?;
         }
         if let Some(old) = fs::metadata(&target).ok().filter(fs::Metadata::is_file) {

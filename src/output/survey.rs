@@ -37,7 +37,7 @@ impl<'a> Inputs<'a> {
 }
 
 fn folded_file_name(path: &Path) -> String {
-    names::fold(&path.file_name().unwrap_or_default().to_string_lossy())
+    names::fold_case(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// What exists at these `paths` inside `folder`.

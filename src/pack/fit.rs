@@ -6,12 +6,12 @@
 use super::cell::{Cell, total_area};
 use super::search::{self, Goal};
 use super::strips::Strips;
-use super::{Item, PageLayout, PageRules, Placement, Request, grid, guillotine, shelves};
+use super::{Item, PackOptions, PageLayout, PageRules, Placement, grid, guillotine, shelves};
 use crate::model::{Algorithm, Effort, Size, TileId};
 
 /// When an item that may rotate does so.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rotation {
+pub(super) enum RotationPolicy {
     OnlyToFit,
     ToSaveArea,
 }
@@ -26,7 +26,7 @@ struct OrientedItem {
 
 /// Packs any selection of an atlas's tiles on one page. Its placements are in units until [`Self::to_page`].
 pub(super) struct Fitter {
-    pub request: Request,
+    pub options: PackOptions,
     /// The cell of each tile.
     pub cells: Vec<Cell>,
     /// The units on the largest page.
@@ -37,49 +37,53 @@ pub(super) struct Fitter {
 
 impl Fitter {
     /// Makes a cell of each item. Every item must fit the largest page one way or the other.
-    pub fn new(items: &[Item], request: Request, rotation: Rotation) -> Self {
-        let room = request.rules.room();
+    pub fn new(items: &[Item], options: PackOptions, rotation: RotationPolicy) -> Self {
+        let room = options.rules.room();
         // Only the skyline tries both ways. The other algorithms get every item lying flat.
-        let searches_rotations = rotation == Rotation::ToSaveArea && request.algorithm == Algorithm::Skyline;
-        let lays_flat = rotation == Rotation::ToSaveArea && !searches_rotations;
+        let searches_rotations = rotation == RotationPolicy::ToSaveArea && options.algorithm == Algorithm::Skyline;
+        let lays_flat = rotation == RotationPolicy::ToSaveArea && !searches_rotations;
         let mut oriented = Vec::with_capacity(items.len());
         for item in items {
             let wants_rotating = (lays_flat && item.size.h > item.size.w) || !item.size.fits(room);
             let rotated = wants_rotating && item.fits_rotated(room);
             oriented.push(OrientedItem { rotated, size: item.size.rotated_if(rotated) });
         }
-        if request.algorithm == Algorithm::Grid {
+        if options.algorithm == Algorithm::Grid {
             let largest = Size::covering(oriented.iter().map(|item| item.size));
             for item in &mut oriented {
                 item.size = largest;
             }
         }
-        Self::with_oriented_items(request, oriented, |tile| searches_rotations && items[tile].may_rotate)
+        Self::with_oriented_items(options, oriented, |tile| searches_rotations && items[tile].may_rotate)
     }
 
     /// Makes the cells. `may_rotate` says which tiles the algorithm may rotate further.
-    fn with_oriented_items(request: Request, oriented: Vec<OrientedItem>, may_rotate: impl Fn(TileId) -> bool) -> Self {
-        let capacity = request.rules.capacity(request.rules.largest());
+    fn with_oriented_items(
+        options: PackOptions,
+        oriented: Vec<OrientedItem>,
+        may_rotate: impl Fn(TileId) -> bool,
+    ) -> Self {
+        let capacity = options.rules.capacity(options.rules.largest());
         let mut cells = Vec::with_capacity(oriented.len());
         for (tile, item) in TileId::of_each(&oriented) {
-            let size = request.rules.cell(item.size);
+            let size = options.rules.cell(item.size);
             let fits_both_ways = size.fits(capacity) && size.rotated_if(true).fits(capacity);
             // Alignment can round a sprite that fits past the capacity. It then has that side to itself.
             let size = Size::new(size.w.min(capacity.w), size.h.min(capacity.h));
             cells.push(Cell { tile, size, may_rotate: fits_both_ways && may_rotate(tile) });
         }
-        Self { request, cells, capacity, oriented }
+        Self { options, cells, capacity, oriented }
     }
 
     /// The same fitter for smaller pages, if each of the placed tiles fits them.
     pub fn limited_to(&self, max: Size, placed: &[Placement]) -> Option<Self> {
-        let mut request = self.request;
-        request.rules.max = max;
-        let room = request.rules.room();
+        let mut options = self.options;
+        options.rules.max = max;
+        let room = options.rules.room();
         if !placed.iter().all(|placement| self.oriented[placement.tile].size.fits(room)) {
             return None;
         }
-        Some(Self::with_oriented_items(request, self.oriented.clone(), |tile| self.cells[tile].may_rotate))
+        Some(Self::with_oriented_items(options, self.oriented.clone(), |tile| self.cells[tile].may_rotate))
     }
 
     /// The cells of the placed tiles, once each and in order.
@@ -97,7 +101,7 @@ impl Fitter {
 
     /// Converts placements from units to pixels, and puts the smallest allowed page around them.
     pub fn to_page(&self, in_units: &[Placement]) -> PageLayout {
-        let rules = self.request.rules;
+        let rules = self.options.rules;
         let mut extent = Size::default();
         let mut placements = Vec::with_capacity(in_units.len());
         for placed in in_units {
@@ -116,7 +120,7 @@ impl Fitter {
         if total_area(cells) > capacity.area() || !cells.iter().all(|cell| cell.fits(capacity)) {
             return None;
         }
-        match self.request.algorithm {
+        match self.options.algorithm {
             Algorithm::Skyline => self.search(cells, capacity, Goal::AnyFit),
             Algorithm::Guillotine => guillotine::within(cells, capacity),
             Algorithm::Grid => grid::within(cells, capacity),
@@ -125,14 +129,14 @@ impl Fitter {
 
     /// The layout with the smallest page, or none if one page is not enough.
     pub fn tightest(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
-        let rules = self.request.rules;
+        let rules = self.options.rules;
         if total_area(cells) > self.capacity.area() {
             return None;
         }
         if rules.pot {
             return self.smallest_power_of_two(cells);
         }
-        match self.request.algorithm {
+        match self.options.algorithm {
             Algorithm::Skyline if !rules.square => self.smallest_rectangle(cells),
             Algorithm::Grid if !rules.square => grid::smallest(cells, self.capacity),
             _ => self.smallest_square(cells),
@@ -147,7 +151,7 @@ impl Fitter {
     /// The layout of least area on a page of any shape: the skyline's, unless that of the shelves is smaller.
     fn smallest_rectangle(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
         let placements = self.search(cells, self.capacity, Goal::LeastArea)?;
-        if self.request.effort == Effort::Fast {
+        if self.options.effort == Effort::Fast {
             return Some(placements);
         }
         let extent = Size::covering(placements.iter().map(|&Placement { tile, x, y, rotated }| {
@@ -159,7 +163,7 @@ impl Fitter {
 
     /// Runs the skyline's search on the cells joined into strips, and on the loose cells if the strips do not fit.
     fn search(&self, cells: &[Cell], capacity: Size, goal: Goal) -> Option<Vec<Placement>> {
-        let pixels = total_area(cells) * u64::from(self.request.rules.align).pow(2);
+        let pixels = total_area(cells) * u64::from(self.options.rules.align).pow(2);
         let budget = self.budget(cells, pixels);
         let steps = match goal {
             Goal::LeastArea => budget,
@@ -179,7 +183,7 @@ impl Fitter {
     fn budget(&self, cells: &[Cell], pixels: u64) -> u64 {
         let count = cells.len() as u64;
         let pass = steps_of_a_pass(cells);
-        match self.request.effort {
+        match self.options.effort {
             Effort::Fast => 0,
             Effort::Default => {
                 let by_area = (pixels / 200).max(8_000);
@@ -199,7 +203,7 @@ impl Fitter {
 
     /// The layout on the smallest power-of-two page that the cells are found to fit.
     fn smallest_power_of_two(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
-        let rules = self.request.rules;
+        let rules = self.options.rules;
         power_of_two_pages(rules).into_iter().find_map(|page| self.within(cells, rules.capacity(page)))
     }
 
@@ -221,7 +225,7 @@ impl Fitter {
             step *= 2;
         };
         // An attempt of rectangle-pack can take seconds, which the last few pixels are not worth.
-        let precision = if self.request.algorithm == Algorithm::Guillotine { enough / 128 + 1 } else { 1 };
+        let precision = if self.options.algorithm == Algorithm::Guillotine { enough / 128 + 1 } else { 1 };
         while enough.saturating_sub(too_small) > precision {
             let side = too_small.midpoint(enough);
             match self.within_square(cells, side) {

@@ -38,7 +38,7 @@ impl Order {
 
 /// A size class in one orientation. Its position among the entries is both its priority and its bit.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct FitEntry {
     pub size: Size,
     pub class: u32,
     pub rotated: bool,
@@ -46,7 +46,7 @@ pub(super) struct Entry {
 
 /// For each distinct length along one axis, the set of entries that are no longer.
 #[derive(Clone)]
-struct Axis {
+struct LengthIndex {
     /// For a length, where its set starts in `sets`. The set at 0 is empty.
     starts: Vec<u32>,
     /// The bitsets, one after another, from the shortest length to the longest.
@@ -55,7 +55,7 @@ struct Axis {
     words: usize,
 }
 
-impl Axis {
+impl LengthIndex {
     fn new(lengths: impl Iterator<Item = u32> + Clone, words: usize) -> Self {
         let mut starts = vec![0; lengths.clone().max().unwrap_or(0) as usize + 1];
         for length in lengths.clone() {
@@ -99,9 +99,9 @@ impl Axis {
 #[derive(Clone)]
 pub(super) struct FitIndex {
     /// Every size, in the order in which they are tried.
-    pub entries: Vec<Entry>,
-    widths: Axis,
-    heights: Axis,
+    pub entries: Vec<FitEntry>,
+    widths: LengthIndex,
+    heights: LengthIndex,
     /// For each class, its entries: upright and rotated, or the same one twice.
     bits: Vec<[usize; 2]>,
     /// For each class, how many of its cells are left.
@@ -119,9 +119,9 @@ impl FitIndex {
     pub fn new(classes: &SizeClasses, order: Order) -> Self {
         let mut entries = Vec::with_capacity(classes.list.len());
         for (number, class) in (0..).zip(&classes.list) {
-            entries.push(Entry { size: class.size, class: number, rotated: false });
+            entries.push(FitEntry { size: class.size, class: number, rotated: false });
             if class.may_rotate && class.size.w != class.size.h {
-                entries.push(Entry { size: class.size.rotated_if(true), class: number, rotated: true });
+                entries.push(FitEntry { size: class.size.rotated_if(true), class: number, rotated: true });
             }
         }
         entries.sort_by_cached_key(|entry| Reverse(order.priority(entry.size)));
@@ -132,8 +132,8 @@ impl FitIndex {
         }
         let words = entries.len().div_ceil(64).max(1);
         Self {
-            widths: Axis::new(entries.iter().map(|entry| entry.size.w), words),
-            heights: Axis::new(entries.iter().map(|entry| entry.size.h), words),
+            widths: LengthIndex::new(entries.iter().map(|entry| entry.size.w), words),
+            heights: LengthIndex::new(entries.iter().map(|entry| entry.size.h), words),
             counts: vec![0; bits.len()],
             on_offer: vec![0; words],
             first_word: 0,
@@ -170,7 +170,7 @@ impl FitIndex {
     }
 
     /// Uses up one cell of the entry with this bit, and returns the entry.
-    pub fn take(&mut self, bit: usize) -> Entry {
+    pub fn take(&mut self, bit: usize) -> FitEntry {
         let entry = self.entries[bit];
         let class = entry.class as usize;
         self.area -= entry.size.area();

@@ -33,7 +33,7 @@ pub(crate) use keep::{PreferredPlacement, arrange_around};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use page_rules::PageRules;
 use places::Places;
-pub(crate) use sprites::Sprites;
+pub(crate) use sprites::SpriteItems;
 
 use crate::model::{Algorithm, Diagnostic, Effort, PageId, Size, SpriteId, TileId};
 use crate::support::limits;
@@ -60,7 +60,7 @@ impl Item {
 
 /// The options that decide how items are packed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Request {
+pub(crate) struct PackOptions {
     pub rules: PageRules,
     pub algorithm: Algorithm,
     pub effort: Effort,
@@ -119,16 +119,16 @@ pub(crate) enum PackError {
 pub(crate) fn arrange(
     real_items: &[Item],
     groups: &[Vec<TileId>],
-    request: Request,
+    options: PackOptions,
 ) -> Result<Vec<PageLayout>, PackError> {
-    let items = &*own_pages::stand_ins(real_items, request)?;
-    if request.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
+    let items = &*own_pages::stand_ins(real_items, options)?;
+    if options.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
         return Err(PackError::TooManyForGuillotine);
     }
-    let Some(mut pages) = strategy::best_pages(items, groups, request) else {
-        return Err(PackError::NeedsLargerPage(size_needed(items, request)));
+    let Some(mut pages) = strategy::best_pages(items, groups, options) else {
+        return Err(PackError::NeedsLargerPage(size_needed(items, options)));
     };
-    check::layout(items, &pages, request.rules).map_err(PackError::Invalid)?;
-    own_pages::enlarge(&mut pages, real_items, request.rules);
+    check::layout(items, &pages, options.rules).map_err(PackError::Invalid)?;
+    own_pages::enlarge(&mut pages, real_items, options.rules);
     Ok(pages)
 }

@@ -23,7 +23,7 @@ const MOST_FAILED_TOP_UPS: usize = 16;
 
 /// Spreads the cells over as many pages as they need, and returns the placements of each page in units.
 pub(super) fn distribute(fitter: &Fitter, cells: &[Cell], groups: &[Vec<TileId>]) -> Vec<Vec<Placement>> {
-    let algorithm = fitter.request.algorithm;
+    let algorithm = fitter.options.algorithm;
     let mut bundles = bundle_groups(fitter, groups);
     let bundled: HashSet<TileId> = tiles_of(&bundles).collect();
     let mut fillers = Vec::new();

@@ -3,18 +3,18 @@
 use super::{PageLayout, Placement};
 use crate::model::{PageId, TileId};
 
-/// The places of the tiles. A tile has index most one on a page, but may be on several pages.
+/// The places of the tiles. A tile has at most one on a page, but may be on several pages.
 pub(super) struct Places {
     /// Every place, in order of tile and then of page.
-    sorted: Vec<Place>,
+    sorted: Vec<TilePlace>,
 }
 
-struct Place {
+struct TilePlace {
     page: PageId,
     placement: Placement,
 }
 
-impl Place {
+impl TilePlace {
     fn key(&self) -> (TileId, PageId) {
         (self.placement.tile, self.page)
     }
@@ -25,16 +25,16 @@ impl Places {
         let mut sorted = Vec::with_capacity(pages.iter().map(|layout| layout.placements.len()).sum());
         for (page, layout) in PageId::of_each(pages) {
             for &placement in &layout.placements {
-                sorted.push(Place { page, placement });
+                sorted.push(TilePlace { page, placement });
             }
         }
-        sorted.sort_unstable_by_key(Place::key);
+        sorted.sort_unstable_by_key(TilePlace::key);
         Self { sorted }
     }
 
     /// Where the tile is on this page, if it is there.
     pub fn placement_on(&self, tile: TileId, page: PageId) -> Option<Placement> {
-        let index = self.sorted.binary_search_by_key(&(tile, page), Place::key).ok()?;
+        let index = self.sorted.binary_search_by_key(&(tile, page), TilePlace::key).ok()?;
         Some(self.sorted[index].placement)
     }
 
@@ -49,7 +49,7 @@ impl Places {
     }
 
     /// Every place of the tile, in order of page.
-    fn places_of(&self, tile: TileId) -> impl Iterator<Item = &Place> {
+    fn places_of(&self, tile: TileId) -> impl Iterator<Item = &TilePlace> {
         let start = self.sorted.partition_point(|place| place.placement.tile < tile);
         self.sorted[start..].iter().take_while(move |place| place.placement.tile == tile)
     }

@@ -42,7 +42,7 @@ pub(super) fn smaller_than(to_beat: u64, cells: &[Cell], capacity: Size) -> Opti
         }
         let (extent, placements) = in_rows(waiting.clone(), width);
         let area = if extent.fits(capacity) { extent.area() } else { u64::MAX };
-        Some(Attempt { area, placements })
+        Some(ShelfLayout { area, placements })
     };
 
     let mut best = attempt(1)?;
@@ -58,7 +58,7 @@ pub(super) fn smaller_than(to_beat: u64, cells: &[Cell], capacity: Size) -> Opti
 }
 
 /// The layout that one page width gives.
-struct Attempt {
+struct ShelfLayout {
     /// The area of the page, or `u64::MAX` if the page is too tall.
     area: u64,
     placements: Vec<Placement>,

@@ -3,7 +3,7 @@
 //! The items are packed onto the largest page there can be, which tells the area that they need. A square of that area
 //! then grows until the items are seen to fit it.
 
-use super::{Item, Request, strategy};
+use super::{Item, PackOptions, strategy};
 use crate::model::Size;
 use crate::support::limits;
 
@@ -11,24 +11,24 @@ const LARGEST_PAGE: Size = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
 /// How much longer than the estimate the sides of each page that is tried are.
 const GROWTH_PERCENTS: [u32; 6] = [0, 1, 3, 10, 30, 100];
 
-/// Finds a `max-size` with which the same request is known to succeed, unless even the largest page is too small.
-pub(super) fn size_needed(items: &[Item], request: Request) -> Option<Size> {
-    let tight = page_within(LARGEST_PAGE, items, request)?;
+/// Finds a `max-size` with which the same options are known to succeed, unless even the largest page is too small.
+pub(super) fn size_needed(items: &[Item], options: PackOptions) -> Option<Size> {
+    let tight = page_within(LARGEST_PAGE, items, options)?;
     // The search prefers upright pages, but what a GPU limits is the longer side.
-    let least = if request.rules.pot { tight } else { squarest(tight.area(), items) };
+    let least = if options.rules.pot { tight } else { squarest(tight.area(), items) };
     for percent in GROWTH_PERCENTS {
         let max = Size::new(grown(least.w, percent), grown(least.h, percent));
-        if page_within(max, items, request).is_some() {
+        if page_within(max, items, options).is_some() {
             return Some(max);
         }
     }
     Some(LARGEST_PAGE)
 }
 
-/// The size of the page that the request gives with another `max-size`.
-fn page_within(max: Size, items: &[Item], mut request: Request) -> Option<Size> {
-    request.rules.max = max;
-    let pages = strategy::best_pages(items, &[], request)?;
+/// The size of the page that the options give with another `max-size`.
+fn page_within(max: Size, items: &[Item], mut options: PackOptions) -> Option<Size> {
+    options.rules.max = max;
+    let pages = strategy::best_pages(items, &[], options)?;
     Some(pages[0].size)
 }
 

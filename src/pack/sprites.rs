@@ -5,7 +5,7 @@ use crate::model::{PageId, Parts, SpriteId, TileId};
 
 /// What this stage knows of an atlas's sprites.
 #[derive(Clone, Copy)]
-pub(crate) struct Sprites<'a> {
+pub(crate) struct SpriteItems<'a> {
     /// The size of each tile, and whether it may rotate.
     pub items: &'a [Item],
     /// The tiles of each sprite. Those of one sprite must share a page.
@@ -14,7 +14,7 @@ pub(crate) struct Sprites<'a> {
     pub groups: &'a [Vec<SpriteId>],
 }
 
-impl Sprites<'_> {
+impl SpriteItems<'_> {
     /// The lists of tiles that should share a page: one for each animation, and then one for each sprite in pieces.
     pub fn tile_groups(self) -> Vec<Vec<TileId>> {
         let mut groups: Vec<Vec<TileId>> = self.groups.iter().map(|frames| self.tiles_of(frames)).collect();
@@ -32,7 +32,7 @@ impl Sprites<'_> {
 
     /// Finds the location of each part of each sprite. Where a tile is on several pages, a frame takes the copy on the
     /// page of its animation. It fails if no page holds all the pieces of a sprite.
-    pub fn homes(self, pages: &[PageLayout]) -> Result<Parts<SpriteLocation>, PackError> {
+    pub fn locations(self, pages: &[PageLayout]) -> Result<Parts<SpriteLocation>, PackError> {
         let places = Places::new(pages);
         let mut page_by_sprite: Vec<Option<PageId>> =
             self.tiles.by_sprite().map(|(_, tiles)| places.common_page(tiles)).collect();

@@ -5,19 +5,19 @@
 use rayon::prelude::*;
 
 use super::cell::Cell;
-use super::fit::{Fitter, Rotation};
-use super::{Item, PageLayout, Placement, Request, paging, pot_split};
+use super::fit::{Fitter, RotationPolicy};
+use super::{Item, PackOptions, PageLayout, Placement, paging, pot_split};
 use crate::model::TileId;
 
-/// Packs the items, and returns the best pages found. It fails only if the request is for a single page, and one is not
-/// enough.
-pub(super) fn best_pages(items: &[Item], groups: &[Vec<TileId>], request: Request) -> Option<Vec<PageLayout>> {
+/// Packs the items, and returns the best pages found. It fails only if the options ask for a single page, and one is
+/// not enough.
+pub(super) fn best_pages(items: &[Item], groups: &[Vec<TileId>], options: PackOptions) -> Option<Vec<PageLayout>> {
     if !items.iter().any(|item| item.may_rotate) {
-        return attempt(items, groups, request, Rotation::OnlyToFit);
+        return attempt(items, groups, options, RotationPolicy::OnlyToFit);
     }
     let (upright, rotated) = rayon::join(
-        || attempt(items, groups, request, Rotation::OnlyToFit),
-        || attempt(items, groups, request, Rotation::ToSaveArea),
+        || attempt(items, groups, options, RotationPolicy::OnlyToFit),
+        || attempt(items, groups, options, RotationPolicy::ToSaveArea),
     );
     // Rotating is a heuristic too, so its result stands only where it beats the upright one.
     match (upright, rotated) {
@@ -36,13 +36,18 @@ pub(super) fn pages_area(pages: &[PageLayout]) -> u64 {
 }
 
 /// Packs the items with one policy for rotation. It fails as [`best_pages`] does.
-fn attempt(items: &[Item], groups: &[Vec<TileId>], request: Request, rotation: Rotation) -> Option<Vec<PageLayout>> {
-    let fitter = Fitter::new(items, request, rotation);
-    if request.single_page {
+fn attempt(
+    items: &[Item],
+    groups: &[Vec<TileId>],
+    options: PackOptions,
+    rotation: RotationPolicy,
+) -> Option<Vec<PageLayout>> {
+    let fitter = Fitter::new(items, options, rotation);
+    if options.single_page {
         return Some(vec![fitter.tightest_page(&fitter.cells)?]);
     }
     let pages = pages_for(&fitter, &fitter.cells, groups);
-    if request.pot_split {
+    if options.pot_split {
         return Some(pages.into_iter().flat_map(|page| pot_split::split_if_smaller(&fitter, page, groups)).collect());
     }
     Some(pages)

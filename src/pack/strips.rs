@@ -30,7 +30,7 @@ pub(super) struct Strips {
 }
 
 /// The bounds on which cells may be joined, in units.
-struct Limits {
+struct JoinLimits {
     least_cell_area: u64,
     widest_strip: u32,
 }
@@ -42,7 +42,7 @@ impl Strips {
             return None;
         }
         let classes = SizeClasses::new(cells);
-        let limits = Limits {
+        let limits = JoinLimits {
             least_cell_area: classes.list.get(classes.count_smallest(LOOSE_PERCENT))?.size.area(),
             widest_strip: ((total_area(cells).isqrt() / 8) as u32).min(capacity.w / 4),
         };
@@ -83,7 +83,7 @@ impl Strips {
     }
 }
 
-impl Limits {
+impl JoinLimits {
     /// Whether the cell is large enough to be joined with others.
     fn may_join(&self, cell: &Cell) -> bool {
         cell.size.area() >= self.least_cell_area

@@ -12,7 +12,7 @@ use super::{OldLayout, PreviewPages};
 use crate::compose::Compositor;
 use crate::encode::{BlockCache, EncodedPage, Encoding};
 use crate::model::{Effort, TileId};
-use crate::pack::{Item, PageLayout, Request};
+use crate::pack::{Item, PackOptions, PageLayout};
 use crate::sprite::SpriteCache;
 use crate::support::PROGRAM_ID;
 
@@ -103,9 +103,9 @@ impl CacheKey {
 }
 
 /// A hash of everything that the search for a layout depends on.
-pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], request: Request) -> u128 {
+pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], pack_options: PackOptions) -> u128 {
     let mut key = CacheKey(Xxh3Default::new());
-    key.add_text(&format!("{request:?}"));
+    key.add_text(&format!("{pack_options:?}"));
     for item in items {
         key.add_numbers([item.size.w, item.size.h, item.may_rotate.into()]);
     }

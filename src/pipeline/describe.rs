@@ -8,7 +8,7 @@ use crate::config::{Options, Shapes, SpriteSettings};
 use crate::export::Exporters;
 use crate::model::{
     Alpha, Atlas, AtlasImage, Description, Diagnostic, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
-    SpriteId, diagnostic, setting, tidy,
+    SpriteId, diagnostic, round_for_printing, setting,
 };
 use crate::source::animation::Sequence;
 use crate::source::{Inherited, Source};
@@ -81,14 +81,14 @@ impl ScaledAtlas<'_> {
 
     /// The page that a sprite is on.
     fn page_of(&self, sprite: SpriteId) -> PageId {
-        self.layout.homes[sprite][0].page
+        self.layout.locations[sprite][0].page
     }
 
     /// Describes each page with its sprites, but without animations.
     fn pages_with_images(&self) -> Vec<PageDescription> {
         let mut pages: Vec<_> = PageId::of_each(&self.layout.pages).map(|(page, _)| self.empty_page(page)).collect();
         let durations = self.durations();
-        for (sprite, locations) in self.layout.homes.by_sprite() {
+        for (sprite, locations) in self.layout.locations.by_sprite() {
             let source = &self.sources[sprite];
             let mut duration = durations.get(&sprite).copied();
             if duration.is_none() && source.is_region() {
@@ -149,7 +149,7 @@ impl ScaledAtlas<'_> {
         let maps = self.options.map.iter().map(|kind| (kind.name.clone(), self.page_file(page, Some(kind), format)));
         let atlas = Atlas {
             name: self.page_file(page, None, format),
-            scale: self.inherited.scale.map_or(self.scale, |stated| tidy(self.scale * stated)),
+            scale: self.inherited.scale.map_or(self.scale, |stated| round_for_printing(self.scale * stated)),
             format: self.options.pixel_format,
             w: size.w,
             h: size.h,
@@ -164,7 +164,7 @@ impl ScaledAtlas<'_> {
     fn image(&self, id: SpriteId) -> AtlasImage {
         let source = &self.sources[id];
         let sprite = &self.sprites[id];
-        let locations = &self.layout.homes[id];
+        let locations = &self.layout.locations[id];
         let placement = locations[0].placement;
         let rotation = if placement.rotated { self.exporters.rotation } else { 0 };
         let scale_of_art = self.options.source_scale * self.inherited.scale.unwrap_or(1.0);
@@ -173,10 +173,17 @@ impl ScaledAtlas<'_> {
             nine_slice: sprite.nine_slice,
             content: scaled_content(source.settings(), sprite),
             content_marks: source.settings().content.map(|borders| borders.is_some()),
-            true_size: [sprite.original.w, sprite.original.h].map(|side| f64::from(side) / scale_of_art),
+            true_size: [sprite.original_size.w, sprite.original_size.h].map(|side| f64::from(side) / scale_of_art),
             data: source.settings().data.clone(),
-            gdx: source.settings().gdx.clone(),
-            ..AtlasImage::new(source.name().to_owned(), placement.x, placement.y, rotation, sprite.canvas, sprite.crop)
+            original_entry: source.settings().original_entry.clone(),
+            ..AtlasImage::new(
+                source.name().to_owned(),
+                placement.x,
+                placement.y,
+                rotation,
+                sprite.canvas_size,
+                sprite.crop,
+            )
         };
         let wanted_shapes = Shapes::of(self.options, source.settings());
         shapes::add_to_image(&mut image, sprite, &wanted_shapes, &self.tiles.windows[id], locations);
@@ -188,8 +195,11 @@ impl ScaledAtlas<'_> {
 fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
     let [across, down] = sprite.ratios();
     match pivot {
-        Pivot::Fraction(x, y) => (tidy(x * f64::from(sprite.canvas.w)), tidy(y * f64::from(sprite.canvas.h))),
-        Pivot::Pixels(x, y) => (tidy(x * across), tidy(y * down)),
+        Pivot::Fraction(x, y) => (
+            round_for_printing(x * f64::from(sprite.canvas_size.w)),
+            round_for_printing(y * f64::from(sprite.canvas_size.h)),
+        ),
+        Pivot::Pixels(x, y) => (round_for_printing(x * across), round_for_printing(y * down)),
     }
 }
 
@@ -197,7 +207,7 @@ fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
 fn scaled_content(settings: &SpriteSettings, sprite: &Sprite) -> Option<NineSlice> {
     let unscaled_borders = settings.nine_slice?.by_axis();
     let scaled_borders = sprite.nine_slice?;
-    let sides = [sprite.canvas.w, sprite.canvas.h];
+    let sides = [sprite.canvas_size.w, sprite.canvas_size.h];
     let mut by_axis = scaled_borders.by_axis();
     for (axis, ratio) in sprite.ratios().into_iter().enumerate() {
         if let Some(marked) = settings.content[axis]

@@ -27,7 +27,7 @@ pub(super) fn rename(
     let atlas = ScaledAtlas { hashes: Some(&hashes), ..*atlas };
     let mut names = Vec::new();
     for EncodedFile { page, map, encoding, file, .. } in pages {
-        let plain_name = std::mem::replace(&mut file.path, atlas.page_file(*page, *map, encoding.file));
+        let plain_name = std::mem::replace(&mut file.path, atlas.page_file(*page, *map, encoding.image_format));
         names.push((plain_name, file.path.clone()));
     }
     // The plain description has given the warnings already.

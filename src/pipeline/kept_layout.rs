@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::layout::{Layout, LayoutInput};
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
 use crate::model::{Diagnostic, Effort, File, FileNames, Notes, PageId, Rect, SharedFile, SpriteId, diagnostic};
-use crate::pack::{self, Occupancy, PackError, Placement, PreferredPlacement, Request, SpriteLocation};
+use crate::pack::{self, Occupancy, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
 use crate::support::wording::{counted, first_few, quoted};
 
 /// The name of the layout file for one scale, such as `ui@0.5x.layout`.
@@ -42,10 +42,10 @@ impl OldLayout {
     /// Makes a layout in which as many sprites as possible stay where they were.
     pub(super) fn lay_out(&self, input: &LayoutInput) -> Result<Layout, PackError> {
         let items = input.items();
-        let request = input.request();
+        let pack_options = input.pack_options();
         let preferred = preferred_placements(input, &self.file.places);
-        let kept = pack::arrange_around(input.sprites(&items), &preferred, &self.file.widths, request)?;
-        Ok(Layout::new(kept.pages, kept.homes, request.rules.gap))
+        let kept = pack::arrange_around(input.sprites(&items), &preferred, &self.file.widths, pack_options)?;
+        Ok(Layout::new(kept.pages, kept.locations, pack_options.rules.gap))
     }
 
     /// The layout file as it is to be after this run. A run that `is_one_off` only ever adds to it.
@@ -96,7 +96,7 @@ impl OldLayout {
 
 /// A sprite's claim to a place in the layout file. Claims sort from the strongest down.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Claim<'a> {
+struct PlaceClaim<'a> {
     reason: Reason,
     sprite: SpriteId,
     /// Which of the sprite's pieces it is for, or 0 for a whole sprite.
@@ -117,7 +117,7 @@ enum Reason {
 }
 
 /// Matches the sprites with the places, first by name and then by pixels. The strongest claims come first.
-fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<Claim<'a>> {
+fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<PlaceClaim<'a>> {
     let by_name: HashMap<&str, SpriteId> =
         SpriteId::of_each(input.sources).map(|(id, source)| (source.name(), id)).collect();
     let mut claims = Vec::new();
@@ -125,13 +125,13 @@ fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<Claim<'a>> {
     let mut vacated: HashMap<_, Vec<&KeptPlace>> = HashMap::new();
     for place in places.iter().rev() {
         let Some(&sprite) = by_name.get(place.name.as_str()) else {
-            vacated.entry((place.pixels, place.rect.size())).or_default().push(place);
+            vacated.entry((place.pixel_hash, place.rect.size())).or_default().push(place);
             continue;
         };
         let part = place.piece.unwrap_or(0);
         let Some(&tile) = input.tiles.of_sprite[sprite].get(part) else { continue };
         let tile = &input.tiles.list[tile];
-        let reason = if tile.hash as u32 == place.pixels && tile.size == place.rect.size() {
+        let reason = if tile.hash as u32 == place.pixel_hash && tile.size == place.rect.size() {
             Reason::Unchanged
         } else if tile.size.fits(place.rect.size()) {
             Reason::Repainted
@@ -139,12 +139,12 @@ fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<Claim<'a>> {
             Reason::Grown
         };
         has_place.insert(sprite);
-        claims.push(Claim { reason, sprite, part, place });
+        claims.push(PlaceClaim { reason, sprite, part, place });
     }
     for (sprite, _) in SpriteId::of_each(input.sources).filter(|(sprite, _)| !has_place.contains(sprite)) {
         for (part, tile) in input.tiles.of(sprite).enumerate() {
             if let Some(place) = vacated.get_mut(&(tile.hash as u32, tile.size)).and_then(Vec::pop) {
-                claims.push(Claim { reason: Reason::Renamed, sprite, part, place });
+                claims.push(PlaceClaim { reason: Reason::Renamed, sprite, part, place });
             }
         }
     }
@@ -155,11 +155,11 @@ fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<Claim<'a>> {
 /// The claims in the form that the packing stage takes.
 fn preferred_placements(input: &LayoutInput, places: &[KeptPlace]) -> Vec<PreferredPlacement> {
     let mut preferred = Vec::with_capacity(places.len());
-    for Claim { reason, sprite, part, place } in claims(input, places) {
+    for PlaceClaim { reason, sprite, part, place } in claims(input, places) {
         let tile = input.tiles.of_sprite[sprite][part];
         let placement = Placement { tile, x: place.rect.x, y: place.rect.y, rotated: place.rotated };
-        let home = SpriteLocation { page: place.page, placement };
-        preferred.push(PreferredPlacement { sprite, part, home, is_firm: reason == Reason::Unchanged });
+        let location = SpriteLocation { page: place.page, placement };
+        preferred.push(PreferredPlacement { sprite, part, location, is_firm: reason == Reason::Unchanged });
     }
     preferred
 }
@@ -169,10 +169,10 @@ fn moved_sprites<'a>(input: &'a LayoutInput, preferred: &[PreferredPlacement], l
     let mut moved = Vec::new();
     for of_sprite in preferred.chunk_by(|a, b| a.sprite == b.sprite && b.is_firm).filter(|group| group[0].is_firm) {
         let sprite = of_sprite[0].sprite;
-        let locations = &layout.homes[sprite];
+        let locations = &layout.locations[sprite];
         let is_granted = |wanted: &PreferredPlacement| {
             let given = locations[wanted.part];
-            wanted.home == SpriteLocation { page: layout.numbers[given.page], ..given }
+            wanted.location == SpriteLocation { page: layout.numbers[given.page], ..given }
         };
         // After a merge, one part may have two places.
         let by_part: Vec<_> = of_sprite.chunk_by(|a, b| a.part == b.part).collect();
@@ -200,8 +200,8 @@ pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -
     if !saves_a_fifth(items.iter().map(|item| item.size.area()).sum()) {
         return None;
     }
-    let request = Request { effort: input.options.effort.min(Effort::Default), ..input.request() };
-    let fresh_pages = pack::arrange(&items, &input.sprites(&items).tile_groups(), request).ok()?;
+    let pack_options = PackOptions { effort: input.options.effort.min(Effort::Default), ..input.pack_options() };
+    let fresh_pages = pack::arrange(&items, &input.sprites(&items).tile_groups(), pack_options).ok()?;
     let fresh_area: u64 = fresh_pages.iter().map(|page| page.size.area()).sum();
     let percent = 100 - (fresh_area * 100).div_ceil(kept_area).min(100);
     saves_a_fifth(fresh_area).then(|| {
@@ -213,7 +213,7 @@ pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -
 fn file_of(input: &LayoutInput, layout: &Layout) -> LayoutFile {
     let widths = layout.numbers.iter().zip(&layout.pages).map(|(&number, page)| (number, page.size.w));
     let mut file = LayoutFile { widths: widths.collect(), ..LayoutFile::default() };
-    for (sprite, locations) in layout.homes.by_sprite() {
+    for (sprite, locations) in layout.locations.by_sprite() {
         for (part, (location, tile)) in locations.iter().zip(input.tiles.of(sprite)).enumerate() {
             file.places.push(KeptPlace {
                 name: input.sources[sprite].name().to_owned(),
@@ -221,7 +221,7 @@ fn file_of(input: &LayoutInput, layout: &Layout) -> LayoutFile {
                 page: layout.numbers[location.page],
                 rect: Rect::new(location.placement.x, location.placement.y, tile.size),
                 rotated: location.placement.rotated,
-                pixels: tile.hash as u32,
+                pixel_hash: tile.hash as u32,
             });
         }
     }
@@ -249,7 +249,7 @@ fn keep_places_of_absent_sprites(input: &LayoutInput, old: &LayoutFile, new: &mu
         // The sprite is still here, under another name.
         absent.remove(claim.place);
     }
-    let rules = input.request().rules;
+    let rules = input.pack_options().rules;
     let footprint =
         |place: &KeptPlace| rules.footprint(place.rect.x, place.rect.y, place.rect.size().rotated_if(place.rotated));
     let area: u64 = old.places.iter().map(|place| footprint(place).size().area()).sum();
@@ -257,10 +257,10 @@ fn keep_places_of_absent_sprites(input: &LayoutInput, old: &LayoutFile, new: &mu
     let mut shown = HashSet::new();
     for place in &new.places {
         taken.take(place.page, footprint(place));
-        shown.insert((place.page, place.rect, place.rotated, place.pixels));
+        shown.insert((place.page, place.rect, place.rotated, place.pixel_hash));
     }
     for place in absent {
-        let is_duplicate = shown.contains(&(place.page, place.rect, place.rotated, place.pixels));
+        let is_duplicate = shown.contains(&(place.page, place.rect, place.rotated, place.pixel_hash));
         if is_duplicate || taken.is_free(place.page, footprint(place)) {
             new.places.push(place.clone());
             if let Some(&width) = old.widths.get(&place.page) {

@@ -7,7 +7,7 @@ use crate::config::Options;
 use crate::model::{
     Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Size, SpriteId, TileId, diagnostic, setting,
 };
-use crate::pack::{self, Item, PackError, PageLayout, PageRules, Request, SpriteLocation, Sprites};
+use crate::pack::{self, Item, PackError, PackOptions, PageLayout, PageRules, SpriteItems, SpriteLocation};
 use crate::source::Source;
 use crate::sprite::Tiles;
 use crate::support::limits;
@@ -29,26 +29,27 @@ pub(crate) struct Layout {
     /// For each page, the number that its name has. Only a kept layout has gaps in them.
     pub numbers: Vec<PageId>,
     /// For each sprite, the location of each of its parts.
-    pub homes: Parts<SpriteLocation>,
+    pub locations: Parts<SpriteLocation>,
     /// The least distance between two sprites.
     pub gap: u32,
 }
 
 impl Layout {
-    /// Takes the pages by the numbers in their names. `homes` refer to those numbers too, and are changed to indexes.
-    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut homes: Parts<SpriteLocation>, gap: u32) -> Self {
+    /// Takes the pages by the numbers in their names. `locations` refer to those numbers too, and are changed to indexes.
+    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut locations: Parts<SpriteLocation>, gap: u32) -> Self {
         let (numbers, pages): (Vec<PageId>, _) = pages.into_iter().unzip();
-        for home in &mut homes.all {
-            home.page = PageId(numbers.partition_point(|&number| number < home.page));
+        for location in &mut locations.all {
+            location.page = PageId(numbers.partition_point(|&number| number < location.page));
         }
-        Self { pages, numbers, homes, gap }
+        Self { pages, numbers, locations, gap }
     }
 
     /// Gives every page the largest width and the largest height of any. That size obeys every rule that each page does.
     pub(super) fn grow_pages_to_one_size(&mut self) {
-        let sizes = self.pages.iter().map(|page| page.size);
-        let largest = sizes.fold(Size::new(0, 0), |a, b| Size::new(a.w.max(b.w), a.h.max(b.h)));
-        self.pages.iter_mut().for_each(|page| page.size = largest);
+        let largest = Size::covering(self.pages.iter().map(|page| page.size));
+        for page in &mut self.pages {
+            page.size = largest;
+        }
     }
 
     pub(super) fn area(&self) -> u64 {
@@ -60,21 +61,21 @@ impl LayoutInput<'_> {
     /// Searches for a fresh layout, unless the cache has one for the same sizes.
     pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout, PackError> {
         let items = self.items();
-        let request = self.request();
+        let pack_options = self.pack_options();
         let groups = self.sprites(&items).tile_groups();
-        let key = cache::layout_key(&items, &groups, request);
+        let key = cache::layout_key(&items, &groups, pack_options);
         let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
             Some(pages) => pages,
-            None => pack::arrange(&items, &groups, request)?,
+            None => pack::arrange(&items, &groups, pack_options)?,
         };
         if let Some(cache) = cache {
             cache.keep(key, &pages);
         }
-        let homes = self.sprites(&items).homes(&pages)?;
+        let locations = self.sprites(&items).locations(&pages)?;
         // A page may hold only copies of tiles that every sprite found a better page for.
-        let used: BTreeSet<PageId> = homes.all.iter().map(|home| home.page).collect();
+        let used: BTreeSet<PageId> = locations.all.iter().map(|location| location.page).collect();
         let pages = PageId::of_each(pages).filter(|(page, _)| used.contains(page)).collect();
-        let layout = Layout::new(pages, homes, request.rules.gap);
+        let layout = Layout::new(pages, locations, pack_options.rules.gap);
         Ok(Layout { numbers: (0..layout.pages.len()).map(PageId).collect(), ..layout })
     }
 
@@ -84,12 +85,12 @@ impl LayoutInput<'_> {
     }
 
     /// Which tiles each sprite has, and which sprites should share a page.
-    pub(super) fn sprites<'a>(&'a self, items: &'a [Item]) -> Sprites<'a> {
-        Sprites { items, tiles: &self.tiles.of_sprite, groups: self.groups }
+    pub(super) fn sprites<'a>(&'a self, items: &'a [Item]) -> SpriteItems<'a> {
+        SpriteItems { items, tiles: &self.tiles.of_sprite, groups: self.groups }
     }
 
     /// The options in the form that the packing stage takes.
-    pub(super) fn request(&self) -> Request {
+    pub(super) fn pack_options(&self) -> PackOptions {
         let options = self.options;
         let extrusions = self.sources.iter().map(|source| options.extrusion(source.settings().extrude));
         let rules = PageRules {
@@ -100,7 +101,7 @@ impl LayoutInput<'_> {
             pot: options.pot,
             square: options.square,
         };
-        Request {
+        PackOptions {
             rules,
             algorithm: options.algorithm,
             effort: options.effort,
@@ -123,12 +124,12 @@ impl LayoutInput<'_> {
     /// The messages for an error of the packing stage. There is at least one.
     pub(super) fn faults(&self, error: PackError) -> Vec<Diagnostic> {
         let at_scale = self.at_scale();
-        let page = self.request().rules.largest();
+        let page = self.pack_options().rules.largest();
         let fault = match error {
             PackError::TooLarge(tiles) => return self.faults_of_large_sprites(&tiles),
             PackError::Split(sprites) => {
                 let fault = || diagnostic!(SpriteTooLarge, "its pieces fit no one page; raise {}", setting("max-size"));
-                return sprites.into_iter().map(|sprite| self.sources[sprite].fault(fault())).collect();
+                return sprites.into_iter().map(|sprite| self.sources[sprite].locate(fault())).collect();
             }
             PackError::NeedsLargerPage(needed) => {
                 let fix = match needed {
@@ -159,7 +160,7 @@ impl LayoutInput<'_> {
     /// An error for each sprite that has one of these tiles, which are in ascending order and larger than a page.
     fn faults_of_large_sprites(&self, too_large: &[TileId]) -> Vec<Diagnostic> {
         let at_scale = self.at_scale();
-        let room = self.request().rules.room();
+        let room = self.pack_options().rules.room();
         let fix = match self.options.oversize {
             Oversize::Error => format!("raise {}, or set {}", setting("max-size"), setting("oversize=own-page")),
             Oversize::OwnPage => "no page can be large enough, so make it or the border smaller".to_owned(),
@@ -172,7 +173,7 @@ impl LayoutInput<'_> {
                     SpriteTooLarge,
                     "{size} after trimming{at_scale}, but a page has room for {room}; {fix}"
                 );
-                faults.push(source.fault(fault));
+                faults.push(source.locate(fault));
             }
         }
         faults

@@ -26,7 +26,7 @@ pub(crate) use self::preview::PreviewPages;
 pub(crate) use self::preview::plain_png;
 pub(crate) use self::settings::CheckedSettings;
 use crate::export::index_file;
-use crate::model::{Description, Diagnostic, File, Meter, Result, SharedFile, SpriteId, Summary};
+use crate::model::{Description, Diagnostic, File, ProgressReporter, Result, SharedFile, SpriteId, Summary};
 use crate::source::animation::{self, Sequence};
 use crate::source::{Inherited, Probe, Source};
 use crate::sprite::{self, Sprite};
@@ -38,12 +38,13 @@ pub(crate) struct BuildRequest<'a> {
     pub settings: &'a CheckedSettings,
     /// Whether the caller wants the pages in a form that a browser can show, even if no format needs that.
     pub wants_previews: bool,
-    pub meter: Meter<'a>,
+    pub progress: ProgressReporter<'a>,
 }
 
 /// A finished atlas in memory.
 pub(crate) struct BuildOutput<'a> {
     pub sources: Vec<Source<'a>>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the editor reads them"))]
     pub sequences: Vec<Sequence>,
     pub scales: Vec<ScaleOutput>,
     /// The file that leads from plain names to those with hashes, if names have hashes.
@@ -97,7 +98,7 @@ pub(crate) fn build<'a>(
 
     // Decode, scale and trim.
     let sprite_cache = previous.memory.as_mut().map(|memory| &mut memory.sprites);
-    let prepared = sprite::prepare(probe, options, sprite_cache, request.meter, &mut warnings)?;
+    let prepared = sprite::prepare(probe, options, sprite_cache, request.progress, &mut warnings)?;
 
     // Pack, encode and export, one scale after the other.
     let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited };
@@ -120,12 +121,12 @@ fn build_scale(
     previous: &mut PreviousRun,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<ScaleOutput> {
-    let BuildRequest { name, settings, meter, .. } = request;
+    let BuildRequest { name, settings, progress, .. } = request;
     let CheckedSettings { options, exporters, .. } = settings;
-    meter.stage("packing", 1);
+    progress.stage("packing", 1);
 
     // Let equal sprites share a tile.
-    let whole_tiles = sprite::share(sprites, options.dedupe);
+    let whole_tiles = sprite::whole_tiles(sprites, options.dedupe);
     let whole = LayoutInput { sources: art.sources, groups: art.groups, tiles: &whole_tiles, options, scale };
 
     // Give each tile a place, after cutting sprites into pieces where that pays.
@@ -167,7 +168,7 @@ fn build_scale(
         let description = atlas.describe(warnings);
         (exporters.export(&description), description)
     };
-    let (encoded, (data_files, plain)) = rayon::join(|| pages::encode(&atlas, encode_cache, meter), export);
+    let (encoded, (data_files, plain)) = rayon::join(|| pages::encode(&atlas, encode_cache, progress), export);
     let mut encoded = encoded?;
     let mut data_files = data_files?;
 
@@ -183,7 +184,7 @@ fn build_scale(
     let mut preview_files = Vec::new();
     if exporters.has_preview() || request.wants_previews {
         let known = previous.memory.as_ref().map_or(&[][..], |memory| &memory.previews);
-        let shown = preview_pages.insert(preview::for_pages(&atlas, &pages, known, meter)?);
+        let shown = preview_pages.insert(preview::for_pages(&atlas, &pages, known, progress)?);
         let destination = if options.preview.is_some() { &mut preview_files } else { &mut data_files };
         destination.extend(exporters.preview(&plain, &shown.pages));
     }

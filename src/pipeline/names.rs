@@ -15,7 +15,7 @@ pub(super) fn find_animations_and_check(
 ) -> Result<Vec<Sequence>> {
     let exporters = &request.settings.exporters;
     let options = &request.settings.options;
-    let listed = std::mem::take(&mut probe.listed);
+    let listed = std::mem::take(&mut probe.listed_animations);
     let mut sequences = animation::all(&probe.sources, listed, request.name, warnings);
     let earlier_warnings = warnings.len();
     if let Err(error) = exporters.check(request.name, &probe.sources, &sequences, options, warnings) {

@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use super::cache::{self, EncodeCache};
 use super::describe::ScaledAtlas;
-use crate::compose::{Compositor, Layer};
+use crate::compose::{Compositor, PageLayer};
 use crate::config::Options;
 use crate::encode::{EncodedPage, Encoder, Encoding};
 use crate::export;
 use crate::model::{
-    Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, Meter, PageCacheEntry, PageId,
-    PageReport, Result, Size, diagnostic, setting,
+    Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId, PageReport,
+    ProgressReporter, Result, Size, diagnostic, setting,
 };
 
 /// The PSNR, in dB, below which edges and colours are seen to change.
@@ -55,12 +55,16 @@ struct Task<'a, 'e> {
 /// How a page or a map is encoded in this image format, given what the atlas's engines expect.
 pub(super) fn encoding(options: &Options, format: ImageFormat, map: Option<&MapKind>) -> Encoding {
     let mut encoding = Encoding::of(options, format, map);
-    encoding.declares_srgb &= export::allows_srgb(&options.format, encoding.file);
+    encoding.declares_srgb &= export::allows_srgb(&options.format, encoding.image_format);
     encoding
 }
 
 /// Encodes every page and every map in every image format. The files that data files name come first.
-pub(super) fn encode<'a>(atlas: &ScaledAtlas<'a>, cache: EncodeCache, meter: Meter) -> Result<Vec<EncodedFile<'a>>> {
+pub(super) fn encode<'a>(
+    atlas: &ScaledAtlas<'a>,
+    cache: EncodeCache,
+    progress: ProgressReporter,
+) -> Result<Vec<EncodedFile<'a>>> {
     let options = atlas.options;
     let mut kinds = Vec::new();
     for map in [None].into_iter().chain(options.map.iter().enumerate().map(Some)) {
@@ -68,21 +72,24 @@ pub(super) fn encode<'a>(atlas: &ScaledAtlas<'a>, cache: EncodeCache, meter: Met
             kinds.push(PageVariant { map, encoding: encoding(options, format, map.map(|(_, kind)| kind)) });
         }
     }
-    encode_kinds(atlas, &kinds, cache, meter)
+    encode_kinds(atlas, &kinds, cache, progress)
 }
 
 /// Encodes the pages of colour as PNGs, for a preview that has no exact file to show.
-pub(super) fn encode_for_preview<'a>(atlas: &ScaledAtlas<'a>, meter: Meter) -> Result<Vec<EncodedFile<'a>>> {
+pub(super) fn encode_for_preview<'a>(
+    atlas: &ScaledAtlas<'a>,
+    progress: ProgressReporter,
+) -> Result<Vec<EncodedFile<'a>>> {
     let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, None) };
     let no_cache = EncodeCache { find_page: &|_| None, blocks: None };
-    encode_kinds(atlas, &[PageVariant { map: None, encoding }], no_cache, meter)
+    encode_kinds(atlas, &[PageVariant { map: None, encoding }], no_cache, progress)
 }
 
 fn encode_kinds<'a>(
     atlas: &ScaledAtlas<'a>,
     kinds: &[PageVariant<'a>],
     cache: EncodeCache,
-    meter: Meter,
+    progress: ProgressReporter,
 ) -> Result<Vec<EncodedFile<'a>>> {
     let encoders: Result<Vec<Encoder>, _> = kinds.iter().map(|kind| Encoder::new(kind.encoding)).collect();
     let encoders = encoders.map_err(|fault| Error::new(ErrorKind::Options, fault))?;
@@ -100,11 +107,11 @@ fn encode_kinds<'a>(
     }
     let cached: Vec<Option<EncodedPage>> = tasks.par_iter().map(|task| (cache.find_page)(task.key)).collect();
     let missing = tasks.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
-    let stage = meter.stage("encoding", missing.map(|(task, _)| task.encoder.steps(layouts[task.page].size)).sum());
+    let stage = progress.stage("encoding", missing.map(|(task, _)| task.encoder.steps(layouts[task.page].size)).sum());
 
     let run = |(Task { kind, encoder, page, key }, cached): (Task<'a, '_>, Option<EncodedPage>)| {
         let map = kind.map.map(|(_, map)| map);
-        let path = atlas.page_file(page, map, kind.encoding.file);
+        let path = atlas.page_file(page, map, kind.encoding.image_format);
         let encoded = match cached {
             Some(cached) => cached,
             None => encoder
@@ -116,7 +123,7 @@ fn encode_kinds<'a>(
             map,
             encoding: kind.encoding,
             psnr: encoded.psnr,
-            file: File { path, parts: encoded.parts },
+            file: File { path, chunks: encoded.chunks },
             cache_entry: PageCacheEntry { key, lost_colours: encoded.lost_colours },
         })
     };
@@ -131,9 +138,9 @@ impl PageVariant<'_> {
     fn compositor<'a>(self, atlas: &ScaledAtlas<'a>) -> Compositor<'a> {
         let options = atlas.options;
         let (layer, bleed) = match self.map {
-            None => (Layer::Colour, options.bleed_depth()),
-            Some((index, kind)) if kind.is_normal() => (Layer::Normals(index), options.bleed.max(1)),
-            Some((index, _)) => (Layer::Map(index), options.bleed_depth()),
+            None => (PageLayer::Colour, options.bleed_depth()),
+            Some((index, kind)) if kind.is_normal() => (PageLayer::Normals(index), options.bleed.max(1)),
+            Some((index, _)) => (PageLayer::Map(index), options.bleed_depth()),
         };
         let mip_texel = options.mip_texel();
         let halo = bleed.min(atlas.layout.gap / 2) / mip_texel * mip_texel;
@@ -156,7 +163,7 @@ pub(super) fn with_reports(
             );
         }
         if let Some(psnr) = psnr.filter(|&psnr| psnr < VISIBLE_LOSS) {
-            let fix = match encoding.file.codec() {
+            let fix = match encoding.image_format.codec() {
                 Some(_) => format!("choose a finer codec as {}", setting("image-format")),
                 None => format!("raise {}", setting("quality")),
             };
@@ -175,7 +182,7 @@ pub(super) fn with_reports(
             fill: (description.fill(page) * 1e4).round() / 1e4,
             bytes: file.len(),
             map: map.map(|kind| kind.name.clone()),
-            format: encoding.file,
+            format: encoding.image_format,
             gpu_bytes: encoding.gpu_bytes(size),
             psnr,
         };

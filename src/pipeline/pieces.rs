@@ -74,7 +74,7 @@ pub(super) fn lay_out(
 
 /// For each sprite that may be cut, the pixels that a piece must save. One larger than a page is left to `oversize`.
 fn piece_costs(whole: &LayoutInput, sprites: &[Sprite]) -> Vec<Option<u32>> {
-    let room = whole.request().rules.room();
+    let room = whole.pack_options().rules.room();
     let costs = whole.sources.iter().map(|source| Shapes::of(whole.options, source.settings()).piece_cost);
     costs.zip(sprites).map(|(cost, sprite)| cost.filter(|_| sprite.crop.size().fits(room))).collect()
 }
@@ -124,14 +124,18 @@ fn cut_and_place(
     costs: &[Option<u32>],
     placer: &mut Placer,
 ) -> Result<Option<Attempt>> {
-    let gap = whole.request().rules.gap.max(2 * whole.options.ring());
+    let gap = whole.pack_options().rules.gap.max(2 * whole.options.piece_margin());
     let mut cuts = Cuts::new(sprites, whole.tiles, costs, gap, whole.options);
     while !cuts.is_empty() {
         let pieces = cuts.tiles().map_err(|cause| {
             Error::new(ErrorKind::Input, diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
         })?;
         match placer.place(&LayoutInput { tiles: &pieces, ..*whole }) {
-            Err(PackError::Split(split)) => split.into_iter().for_each(|sprite| cuts.keep_whole(sprite)),
+            Err(PackError::Split(split)) => {
+                for sprite in split {
+                    cuts.keep_whole(sprite);
+                }
+            }
             layout => return Ok(Some(Attempt { pieces, layout })),
         }
     }

@@ -6,10 +6,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::describe::ScaledAtlas;
 use super::pages::{self, PageFile};
-use crate::decode::decode_page;
+use crate::decode::decode_own_page;
 use crate::encode::gpu;
 use crate::export::viewer::PreviewPage;
-use crate::model::{Alpha, Error, ErrorKind, Image, Meter, Result, Size};
+use crate::model::{Alpha, Error, ErrorKind, Image, ProgressReporter, Result, Size};
 
 /// The pages of one scale, for a browser.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(super) fn for_pages(
     atlas: &ScaledAtlas,
     files: &[PageFile],
     known: &[PreviewPages],
-    meter: Meter,
+    progress: ProgressReporter,
 ) -> Result<PreviewPages> {
     let keys: Vec<u8> = files.iter().flat_map(|file| file.cache_entry.key.to_le_bytes()).collect();
     let key = xxh3_128(&keys);
@@ -44,8 +44,8 @@ pub(super) fn for_pages(
         }
     }
     if pages[0].exact.is_empty() {
-        for (page, png) in pages.iter_mut().zip(pages::encode_for_preview(atlas, meter)?) {
-            page.exact = with_straight_alpha(atlas, png.file.parts.concat(), None)?;
+        for (page, png) in pages.iter_mut().zip(pages::encode_for_preview(atlas, progress)?) {
+            page.exact = with_straight_alpha(atlas, png.file.chunks.concat(), None)?;
         }
     }
     Ok(PreviewPages { key, pages: pages.into() })
@@ -53,7 +53,7 @@ pub(super) fn for_pages(
 
 /// A page's file as one that a browser shows with the same pixels.
 fn convert(atlas: &ScaledAtlas, PageFile { file, report, .. }: &PageFile) -> Result<Vec<u8>> {
-    let bytes = file.parts.concat();
+    let bytes = file.chunks.concat();
     let encoding = pages::encoding(atlas.options, report.format, None);
     let decoded = gpu::decode(&bytes, encoding, Size::new(report.w, report.h));
     with_straight_alpha(atlas, bytes, decoded)
@@ -69,7 +69,7 @@ fn with_straight_alpha(atlas: &ScaledAtlas, file: Vec<u8>, decoded: Option<Image
         None if !is_premultiplied => return Ok(file),
         None => {
             let mut image = Image::default();
-            decode_page(&file, &mut image).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
+            decode_own_page(&file, &mut image).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
             image
         }
     };

@@ -6,7 +6,7 @@ use crate::config::{ClipSet, Options, RuleSet, Settings};
 use crate::encode::{Encoder, Encoding};
 use crate::export::{Custom, Exporters};
 use crate::model::{Diagnostic, Error, ErrorKind, Result};
-use crate::source::Wanted;
+use crate::source::ProbeSettings;
 
 /// The settings of one atlas, in the form that the stages use.
 pub(crate) struct CheckedSettings {
@@ -41,16 +41,16 @@ impl CheckedSettings {
     }
 
     /// The part of the settings that decides how art is read.
-    pub fn wanted(&self) -> Wanted<'_> {
-        Wanted { options: &self.options, rules: &self.rules, clips: &self.clips }
+    pub fn probe_settings(&self) -> ProbeSettings<'_> {
+        ProbeSettings { options: &self.options, rules: &self.rules, clips: &self.clips }
     }
 
     /// The warning that it is unused, for each rule and each animation that `has_matched` a sprite so far, or has not.
     ///
     /// Tables that inherit a rule give equal warnings for it. So a caller can drop those of rules that match elsewhere.
     pub fn unused_warnings(&self, has_matched: bool) -> impl Iterator<Item = Diagnostic> {
-        let of_rules = self.rules.with_use(has_matched).map(|rule| rule.unused_warning());
-        let of_clips = self.clips.with_use(has_matched).map(|clip| clip.unused_warning());
+        let of_rules = self.rules.filter_by_use(has_matched).map(|rule| rule.unused_warning());
+        let of_clips = self.clips.filter_by_use(has_matched).map(|clip| clip.unused_warning());
         of_rules.chain(of_clips)
     }
 }

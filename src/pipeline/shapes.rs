@@ -1,9 +1,9 @@
 //! Adds a sprite's pieces, mesh and hit area to its description.
 
-use crate::config::{Hit, Shapes};
+use crate::config::{HitSource, Shapes};
 use crate::model::{AtlasImage, HitShape, Mesh, Piece, Rect};
 use crate::pack::SpriteLocation;
-use crate::shape::polygon::{self, Outline};
+use crate::shape::polygon::{self, TriangleMesh};
 use crate::sprite::Sprite;
 
 /// Gives `image` the shapes of its sprite. `windows` has the rectangle of each of the sprite's parts inside its crop,
@@ -18,7 +18,7 @@ pub(super) fn add_to_image(
     if windows.len() > 1 {
         let mut pieces = Vec::with_capacity(windows.len());
         for (window, location) in windows.iter().zip(locations) {
-            pieces.push(Piece::new(location.placement.x, location.placement.y, window.out_of(sprite.crop)));
+            pieces.push(Piece::new(location.placement.x, location.placement.y, window.offset_by(sprite.crop)));
         }
         image.set_pieces(pieces);
     }
@@ -32,7 +32,7 @@ pub(super) fn add_to_image(
 
 /// Makes a mesh of an outline, whose vertices count from the corner of the crop. The mesh has each vertex both in the
 /// untrimmed sprite and on the page.
-fn mesh_from_outline(outline: &Outline, image: &AtlasImage) -> Mesh {
+fn mesh_from_outline(outline: &TriangleMesh, image: &AtlasImage) -> Mesh {
     let in_crop = outline.vertices.iter().map(|point| point.map(|coordinate| coordinate as u32));
     let on_page = |[x, y]: [u32; 2]| match image.rotation {
         0 => [image.x + x, image.y + y],
@@ -47,8 +47,8 @@ fn mesh_from_outline(outline: &Outline, image: &AtlasImage) -> Mesh {
 }
 
 /// The sprite's hit area: the points that the user has given, scaled, or else the one that was traced, if any.
-fn hit_area(sprite: &Sprite, hit: &Hit) -> Option<HitShape> {
-    let Hit::Points(points) = hit else { return sprite.hit_area.as_deref().cloned() };
+fn hit_area(sprite: &Sprite, hit: &HitSource) -> Option<HitShape> {
+    let HitSource::Points(points) = hit else { return sprite.hit_area.as_deref().cloned() };
     let ratios = sprite.ratios();
     let scaled = points.iter().map(|point| [0, 1].map(|axis| (f64::from(point[axis]) * ratios[axis]).round() as i32));
     Some(polygon::drawn_hit_area(scaled.collect()))

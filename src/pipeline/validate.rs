@@ -3,7 +3,7 @@
 use super::describe::ScaledAtlas;
 use crate::encode::Encoding;
 use crate::model::{ALPHA, Diagnostic, Error, ErrorKind, ImageFormat, Memory, Result, diagnostic, setting};
-use crate::sprite::{Stored, Tile};
+use crate::sprite::{StoredImage, Tile};
 
 /// Fails if the pages could not hold the sprites' alpha, or would take too much memory.
 pub(super) fn validate(atlas: &ScaledAtlas) -> Result<()> {
@@ -21,7 +21,7 @@ fn refuse_alpha(atlas: &ScaledAtlas) -> Result<()> {
     let mut faults = Vec::new();
     for (source, sprite) in atlas.sources.iter().zip(atlas.sprites) {
         if let Some(fault) = alpha_fault(&sprite.tile, atlas.options.pixel_format.is_opaque()) {
-            faults.push(source.fault(fault));
+            faults.push(source.locate(fault));
         }
     }
     Error::unless_empty(ErrorKind::Export, faults)
@@ -29,7 +29,7 @@ fn refuse_alpha(atlas: &ScaledAtlas) -> Result<()> {
 
 /// The error for a tile whose colour or map has transparency. The colour's does not count if the user `drops_alpha`.
 fn alpha_fault(tile: &Tile, drops_alpha: bool) -> Option<Diagnostic> {
-    let has_alpha = |image: &Stored| image.pixels().iter().any(|pixel| pixel & ALPHA != ALPHA);
+    let has_alpha = |image: &StoredImage| image.pixels().iter().any(|pixel| pixel & ALPHA != ALPHA);
     let cause = || format!("has transparency, which a JPEG cannot hold; choose {}", setting("image-format=webp"));
     if !drops_alpha && has_alpha(&tile.image) {
         return Some(diagnostic!(

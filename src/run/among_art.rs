@@ -11,7 +11,7 @@ use super::job::Job;
 use crate::model::{Error, ErrorKind, FileNames, ImageFormat, PageId, Result, diagnostic, setting};
 use crate::output::Manifest;
 use crate::support::files;
-use crate::support::names::fold;
+use crate::support::names::fold_case;
 
 /// An image among the art that may be a page of an earlier run.
 pub(super) struct Suspect<'a> {
@@ -35,9 +35,9 @@ pub(super) fn suspects<'a>(found: &'a [FoundArt], jobs: &'a [Job<'a>]) -> Vec<Su
 
     let mut suspects = Vec::new();
     for reader in jobs.iter().filter(|_| !writers_by_folder.is_empty()) {
-        for file in reader.art.files.iter().map(|found| &*found.file) {
+        for file in reader.art.files.iter().map(|found| &*found.disk_path) {
             let Some(writers) = file.parent().and_then(|folder| writers_by_folder.get(folder)) else { continue };
-            let name = fold(&file.file_name().unwrap_or_default().to_string_lossy());
+            let name = fold_case(&file.file_name().unwrap_or_default().to_string_lossy());
             let namesakes = writers.iter().filter(|writer| could_be_page_of(writer, &name));
             suspects.extend(namesakes.map(|writer| Suspect { file, writer, reader }));
         }
@@ -88,9 +88,9 @@ fn first_page(job: &Job) -> String {
 fn could_be_page_of(job: &Job, file_name: &str) -> bool {
     let options = &job.settings.options;
     let Some((stem, _)) = ImageFormat::split(file_name) else { return false };
-    let Some(rest) = stem.strip_prefix(&fold(job.name)) else { return false };
-    let pattern = options.file_name.as_deref().and_then(|pattern| FileNames::parse(&fold(pattern)).ok());
-    let without_map_suffix = options.map.iter().filter_map(|kind| rest.strip_suffix(&fold(&kind.suffix)));
+    let Some(rest) = stem.strip_prefix(&fold_case(job.name)) else { return false };
+    let pattern = options.file_name.as_deref().and_then(|pattern| FileNames::parse(&fold_case(pattern)).ok());
+    let without_map_suffix = options.map.iter().filter_map(|kind| rest.strip_suffix(&fold_case(&kind.suffix)));
     without_map_suffix.chain([rest]).any(|rest| {
         FileNames::default().could_give(rest) || pattern.as_ref().is_some_and(|pattern| pattern.could_give(rest))
     })

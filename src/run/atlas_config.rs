@@ -83,7 +83,9 @@ impl AtlasConfig {
     pub fn list(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
         let selection = Selection::new(&self.settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
         let mut listing = list_art(&self.settings, &selection, outputs)?;
-        listing.warnings.extend(hints::of_other_images(&listing.other_images, &self.settings.options.input_types));
+        listing
+            .warnings
+            .extend(hints::skipped_images_warning(&listing.other_images, &self.settings.options.input_types));
         listing.refuse_if_empty(&self.settings)?;
         Ok(listing)
     }
@@ -92,7 +94,7 @@ impl AtlasConfig {
 impl FoundArt<'_> {
     /// The paths of the files of all its atlases.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.atlases.iter().flat_map(|atlas| &atlas.files).map(|file| &*file.file)
+        self.atlases.iter().flat_map(|atlas| &atlas.files).map(|file| &*file.disk_path)
     }
 }
 
@@ -100,13 +102,13 @@ impl FoundArt<'_> {
 pub(super) fn list_art(settings: &Settings, selection: &Selection, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
     let mut listing = source::discover(settings, selection, outputs)?;
     for folder in &listing.output_folders {
-        let images = listing.files.iter().chain(&listing.other_images).map(|found| &*found.file);
+        let images = listing.files.iter().chain(&listing.other_images).map(|found| &*found.disk_path);
         let in_folder = images.filter(|file| file.parent() == Some(folder));
         let names: Vec<&str> = in_folder.filter_map(|file| file.file_name()?.to_str()).collect();
         let pages: HashSet<PathBuf> =
             output::pages_among(folder, &names).into_iter().map(|name| folder.join(name)).collect();
-        listing.files.retain(|found| !pages.contains(&*found.file));
-        listing.other_images.retain(|found| !pages.contains(&*found.file));
+        listing.files.retain(|found| !pages.contains(&*found.disk_path));
+        listing.other_images.retain(|found| !pages.contains(&*found.disk_path));
     }
     Ok(listing)
 }

@@ -172,9 +172,9 @@ impl Batch {
             let shown = art.listing.warnings.iter().filter(|warning| !art.config.settings.options.allows(warning));
             warnings.extend(shown.map(|warning| warning.clone().in_atlas(&art.config.name, self.configs.len() > 1)));
         }
-        jobs.iter().for_each(Job::match_rules_with_paths);
+        jobs.iter().for_each(Job::mark_rules_used_by_paths);
         if !self.unused_settings(found).is_empty() {
-            jobs.iter().for_each(Job::match_rules_with_contents);
+            jobs.iter().for_each(Job::mark_rules_used_by_contents);
             if !jobs.iter().any(Job::has_unread_art) {
                 warnings.extend(self.unused_settings(found));
             }

@@ -10,7 +10,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::config::{Clip, Options};
 use crate::encode::EncodedPage;
@@ -18,14 +18,14 @@ use crate::model::{File, PageCacheEntry};
 use crate::output::{Entry, Manifest};
 use crate::pipeline::{BuildOutput, CacheKey, CheckedSettings, MemoryCache, OldLayout};
 use crate::source::Probe;
-use crate::support::{files, limits};
+use crate::support::{files, limits, line_ends, locks};
 
 /// A hash of everything that decides an atlas's output. It covers no path outside the inputs, so a project can move.
 ///
 /// `layouts` are the kept layouts that the manifest does not cover. There is no fingerprint if a source is faulty, an
 /// exporter is a closure, or shared files are read from another folder than the manifest's.
 pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &VecDeque<OldLayout>) -> Option<u128> {
-    if !probe.faults.is_empty() || (settings.layout_folder.is_some() && settings.exporters.share_files()) {
+    if !probe.faults.is_empty() || (settings.layout_folder.is_some() && settings.exporters.has_shared_files()) {
         return None;
     }
     let options = Options {
@@ -41,7 +41,7 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
     for clip in &settings.clips.list {
         key.add_text(&format!("{:?}", Clip { place: None, ..clip.clone() }));
     }
-    for sequence in probe.listed.iter().filter(|sequence| sequence.is_from_data_file()) {
+    for sequence in probe.listed_animations.iter().filter(|sequence| sequence.is_from_data_file()) {
         key.add_text(&format!("{:?}", sequence.animation));
     }
     for rule in &settings.rules.list {
@@ -56,7 +56,7 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
     for layout in layouts {
         // With `--repack` the same file gives no places.
         key.add_numbers([layout.file.places.len() as u32]);
-        key.add_text(&String::from_utf8_lossy(&layout.bytes).replace("\r\n", "\n"));
+        key.add_text(&line_ends::to_lf(&String::from_utf8_lossy(&layout.bytes)));
     }
     for source in probe.sources.iter().chain(probe.maps.iter().flat_map(|maps| &maps.sources)) {
         key.add_text(source.path());
@@ -99,7 +99,7 @@ impl<'a> WrittenPages<'a> {
         if Entry::of(&file) != *page.file {
             return None;
         }
-        Some(EncodedPage { parts: file.parts, lost_colours: page.cache_entry.lost_colours, psnr: page.psnr })
+        Some(EncodedPage { chunks: file.chunks, lost_colours: page.cache_entry.lost_colours, psnr: page.psnr })
     }
 }
 
@@ -129,6 +129,6 @@ impl MemoryCaches {
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<PathBuf, MemoryCache>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.0)
     }
 }

@@ -23,15 +23,19 @@ pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<
         let found = config.find_art(&BTreeSet::new())?;
         let settings = &found.settings[0];
         let atlas = &found.atlases[0];
-        let mut probe = source::probe(&atlas.files, settings.wanted())?;
+        let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
 
         let mut warnings = found.listing.warnings.clone();
         warnings.extend(settings.unused_warnings(false));
         warnings.append(&mut probe.warnings);
 
         let layouts = shared_files::read_layouts(settings, &atlas.name, run)?;
-        let request =
-            BuildRequest { name: &atlas.name, settings, wants_previews: false, meter: run.meter(&atlas.name) };
+        let request = BuildRequest {
+            name: &atlas.name,
+            settings,
+            wants_previews: false,
+            progress: run.progress_reporter(&atlas.name),
+        };
         let mut output = pipeline::build(request, probe, PreviousRun { memory: None, find_page: &|_| None, layouts })?;
         let merged = shared_files::merge(settings, &atlas.name, &output)?;
 

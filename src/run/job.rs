@@ -107,24 +107,24 @@ impl<'a> Job<'a> {
 
     /// Lets the rules match the paths of the files, if those have not been read. A rule is not unused just because its
     /// atlas was left out of this run.
-    pub fn match_rules_with_paths(&self) {
+    pub fn mark_rules_used_by_paths(&self) {
         if !self.is_probed.load(Ordering::Relaxed) {
-            source::match_rules(&self.art.files, &self.settings.rules);
+            source::mark_used_rules(&self.art.files, &self.settings.rules);
         }
     }
 
     /// Lets rules and animations match the names that only reading the files tells: those of cells, frames and tags.
-    pub fn match_rules_with_contents(&self) {
+    pub fn mark_rules_used_by_contents(&self) {
         let CheckedSettings { options, rules, clips, .. } = self.settings;
         let has_only_plain_images = options.slice.is_none()
             && !options.nine_patch
-            && !rules.concern_files
+            && !rules.has_file_keys
             && clips.list.is_empty()
             && !InputType::Apng.is_among(&options.input_types)
-            && self.art.files.iter().all(|file| file.kind().is_none_or(|kind| kind == InputType::Png));
+            && self.art.files.iter().all(|file| file.input_type().is_none_or(|kind| kind == InputType::Png));
         if !has_only_plain_images && !self.is_probed.load(Ordering::Relaxed) {
             // Its faults are for the run that builds it to report.
-            let probe = source::probe(&self.art.files, self.settings.wanted());
+            let probe = source::probe(&self.art.files, self.settings.probe_settings());
             self.has_unread_art.store(!probe.is_ok_and(|probe| probe.faults.is_empty()), Ordering::Relaxed);
         }
     }
@@ -158,7 +158,7 @@ impl<'a> Job<'a> {
         })?;
         among_art::refuse_suspects(self, &context.suspects)?;
 
-        let mut probe = context.pool.install(|| source::probe(&self.art.files, self.settings.wanted()))?;
+        let mut probe = context.pool.install(|| source::probe(&self.art.files, self.settings.probe_settings()))?;
         self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
         warnings.append(&mut probe.warnings);
         let state = self.starting_state(context, &probe)?;
@@ -172,7 +172,7 @@ impl<'a> Job<'a> {
             return Ok(self.report(manifest.summary.clone(), None));
         }
 
-        let pixels = probe.sources.iter().map(|source| source.pixels(&self.settings.options)).sum();
+        let pixels = probe.sources.iter().map(|source| source.pixel_cost(&self.settings.options)).sum();
         let _share_of_memory = context.budget.take(pixels);
         let output = self.build(context, &state, probe, memory)?;
         self.write(context, &state, output, warnings)
@@ -208,9 +208,9 @@ impl<'a> Job<'a> {
     /// Decodes the sprites for a live build that has started up to date, so that its first change is as quick as later ones.
     fn warm_up(&self, context: &JobContext, probe: Probe, memory: Option<&mut MemoryCache>) -> Result<()> {
         let Some(memory) = memory.filter(|memory| memory.sprites.is_empty()) else { return Ok(()) };
-        let meter = context.run.meter(self.name);
+        let progress = context.run.progress_reporter(self.name);
         let decode =
-            || sprite::prepare(probe, &self.settings.options, Some(&mut memory.sprites), meter, &mut Vec::new());
+            || sprite::prepare(probe, &self.settings.options, Some(&mut memory.sprites), progress, &mut Vec::new());
         context.pool.install(decode).map(drop)
     }
 
@@ -236,7 +236,7 @@ impl<'a> Job<'a> {
             name: self.name,
             settings: self.settings,
             wants_previews: run.observer.is_some(),
-            meter: run.meter(self.name),
+            progress: run.progress_reporter(self.name),
         };
         let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
         if let Some(memory) = memory {

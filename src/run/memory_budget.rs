@@ -1,6 +1,8 @@
 //! A bound on the pixels that atlases built side by side hold together.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard};
+
+use crate::support::locks;
 
 /// The untrimmed pixels that may be in work at once, which is 512 MiB. An atlas larger than this is built alone.
 const MOST_PIXELS: u64 = 1 << 27;
@@ -22,12 +24,12 @@ impl MemoryBudget {
     /// Waits until there is room for this many more pixels, and takes that room.
     pub fn take(&self, pixels: u64) -> Share<'_> {
         let is_full = |taken: &mut u64| *taken > 0 && *taken + pixels > MOST_PIXELS;
-        *self.freed.wait_while(self.taken(), is_full).unwrap_or_else(PoisonError::into_inner) += pixels;
+        *locks::ignore_poison(self.freed.wait_while(self.taken(), is_full)) += pixels;
         Share { budget: self, pixels }
     }
 
     fn taken(&self) -> MutexGuard<'_, u64> {
-        self.pixels.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.pixels)
     }
 }
 

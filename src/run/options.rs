@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::cache::MemoryCaches;
 use crate::config::Options;
-use crate::model::{Callback, Meter};
+use crate::model::{Callback, ProgressReporter};
 use crate::pipeline::BuildOutput;
 
 /// The flags of a run, and what its caller wants to be told.
@@ -32,8 +32,8 @@ pub(crate) struct RunOptions {
 
 impl RunOptions {
     /// What reports the progress of one atlas.
-    pub(super) fn meter<'a>(&'a self, atlas: &'a str) -> Meter<'a> {
-        Meter { atlas, callback: self.progress.as_ref() }
+    pub(super) fn progress_reporter<'a>(&'a self, atlas: &'a str) -> ProgressReporter<'a> {
+        ProgressReporter { atlas, callback: self.progress.as_ref() }
     }
 }
 

@@ -66,7 +66,8 @@ fn oldest_id(id: &str, inputs: &[String], real_folder: &Path) -> String {
         leaves
             .insert(format!("/{}", files::resolve(&real_folder.join(input)).file_name().unwrap_or_default().display()));
     }
-    hash(&format!("{id}{}", String::from_iter(leaves)))
+    let leaves: String = leaves.into_iter().collect();
+    hash(&format!("{id}{leaves}"))
 }
 
 /// What the owner in a manifest is to the owner of a run.

@@ -33,7 +33,7 @@ impl ProtectedFiles {
     }
 
     fn add_listing(&mut self, listing: &Listing) {
-        self.paths.extend(listing.files.iter().map(|found| found.file.to_path_buf()));
+        self.paths.extend(listing.files.iter().map(|found| found.disk_path.to_path_buf()));
         self.paths.extend(listing.other_inputs.iter().cloned());
     }
 

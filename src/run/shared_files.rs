@@ -40,7 +40,7 @@ fn read_layout(layout: &mut OldLayout) -> Result<(), Diagnostic> {
 ///
 /// Call it after all other work, so that what the editor saves meanwhile is not lost.
 pub(super) fn merge(settings: &CheckedSettings, atlas: &str, output: &BuildOutput) -> Result<Merged> {
-    if !settings.exporters.share_files() {
+    if !settings.exporters.has_shared_files() {
         return Ok(Merged::default());
     }
     let path = folder_of(settings);

@@ -85,7 +85,7 @@ impl Mask {
     }
 
     /// Whether the bit of a pixel is set. Outside the mask, none is.
-    pub fn has(&self, x: u32, y: u32) -> bool {
+    pub fn is_set(&self, x: u32, y: u32) -> bool {
         x < self.size.w
             && y < self.size.h
             && self.words[y as usize * self.stride + x as usize / 64] >> (x % 64) & 1 == 1
@@ -169,7 +169,7 @@ impl Mask {
 
     /// Shrinks the mask to one bit for each square of `side` by `side` pixels, which is set if any bit in the square
     /// is.
-    pub fn reduced(self, side: u32) -> Self {
+    pub fn downscaled(self, side: u32) -> Self {
         if side == 1 {
             return self;
         }

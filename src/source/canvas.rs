@@ -29,7 +29,7 @@ impl OpenFiles<'_> {
     ) -> Vec<Diagnostic> {
         let visit_if_needed = |id, canvas: &Image| if is_needed(id) { visit(id, canvas) } else { Ok(()) };
         let decoder =
-            Decoder { sources, visit: &visit_if_needed, file_buffers: Pool::new(), part_buffers: Pool::new() };
+            CanvasDecoder { sources, visit: &visit_if_needed, file_buffers: Pool::new(), part_buffers: Pool::new() };
         // Sizes differ widely, so large batches would leave one core with all the large files.
         let max_batch = self.files.len() / 64 + 1;
         let faults = self.files.into_par_iter().with_max_len(max_batch).filter_map(|file| {
@@ -42,14 +42,14 @@ impl OpenFiles<'_> {
 
 /// A range of a sheet's rows of pixels, and the cells that lie in it.
 #[derive(Default)]
-struct Band {
+struct SheetBand {
     rows: Range<u32>,
     cells: Vec<SpriteId>,
 }
 
 /// Decodes files and hands the canvases of their sources to a callback. In its methods, `ids` are sources of one file,
 /// in the order of their parts.
-struct Decoder<'d> {
+struct CanvasDecoder<'d> {
     sources: &'d [Source<'d>],
     /// Receives each source's canvas.
     visit: &'d (dyn Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync),
@@ -59,19 +59,19 @@ struct Decoder<'d> {
     part_buffers: Pool<Image>,
 }
 
-impl Decoder<'_> {
+impl CanvasDecoder<'_> {
     /// Decodes one file and visits its sources.
     fn decode_file(&self, open: &OpenFile, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         let result = match (&open.pixels, &open.file.content) {
             (_, Content::Regions(page, regions)) => self.visit_regions(page, regions, ids),
             (Pixels::Encoded(encoded), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
-                encoded.frames(&|number, image| self.visit_frame(number, image, ids))
+                encoded.decode_frames(&|number, image| self.visit_frame(number, image, ids))
             }
             (Pixels::Encoded(encoded), _) => self.decode_still(open, encoded, ids),
             (Pixels::Decoded(decoded), _) => self.visit_parts(open, &decoded.image, 0, ids),
             (Pixels::NotLoaded, _) => unreachable!("a file that was not read has no sources"),
         };
-        result.map_err(|fault| if fault.file().is_some() { fault } else { open.file.fault(fault) })
+        result.map_err(|fault| if fault.file().is_some() { fault } else { open.file.locate(fault) })
     }
 
     /// Decodes the page of an existing atlas, and visits each region as the sprite that it was.
@@ -101,14 +101,14 @@ impl Decoder<'_> {
             return self.decode_bands(open, &bands, rows);
         }
         self.file_buffers.with(Image::default, |image| {
-            encoded.still(image)?;
+            encoded.decode_still(image)?;
             self.visit_parts(open, image, 0, ids)
         })
     }
 
     /// Splits a sheet into bands, between its rows of cells. Returns `None` if the sources are not cells of a grid, or
     /// if there would be only one band.
-    fn split_into_bands(&self, sheet: Size, ids: &[SpriteId]) -> Option<Vec<Band>> {
+    fn split_into_bands(&self, sheet: Size, ids: &[SpriteId]) -> Option<Vec<SheetBand>> {
         let mut cells: Vec<(Rect, SpriteId)> = Vec::new();
         for &id in ids {
             let Part::Cell(rect) = self.sources[id].part else { return None };
@@ -117,11 +117,11 @@ impl Decoder<'_> {
         cells.sort_unstable_by_key(|&(rect, id)| (rect.y, id));
 
         let mut bands = Vec::new();
-        let mut band = Band::default();
+        let mut band = SheetBand::default();
         for (rect, id) in cells {
             let is_full = band.rows.len() as u32 * sheet.w >= BAND_PIXELS;
             if is_full && rect.y >= band.rows.end {
-                let next = Band { rows: band.rows.end..band.rows.end, cells: Vec::new() };
+                let next = SheetBand { rows: band.rows.end..band.rows.end, cells: Vec::new() };
                 bands.push(std::mem::replace(&mut band, next));
             }
             band.rows.end = band.rows.end.max(rect.bottom());
@@ -133,7 +133,7 @@ impl Decoder<'_> {
     }
 
     /// Decodes a sheet band by band. One thread decodes the next band while the others visit the cells of this one.
-    fn decode_bands(&self, open: &OpenFile, bands: &[Band], mut rows: Rows) -> Result<(), Diagnostic> {
+    fn decode_bands(&self, open: &OpenFile, bands: &[SheetBand], mut rows: Rows) -> Result<(), Diagnostic> {
         let mut current = Image::default();
         let mut next = Image::default();
         rows.read(bands[0].rows.len() as u32, &mut current)?;

@@ -17,7 +17,7 @@ pub(crate) struct SourceFile {
     pub(super) prefix_length: usize,
     /// The path on the disk, which messages show. For regions it is their data file, and for an image in memory its
     /// name.
-    pub file: PathBuf,
+    pub disk_path: PathBuf,
     pub(super) content: Content,
 }
 
@@ -35,7 +35,7 @@ pub(super) enum Content {
 
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, prefix_length: 0, file: file.into(), content }
+        Self { path, prefix_length: 0, disk_path: file.into(), content }
     }
 
     /// A file that cannot be packed. Probing it reports `fault`.
@@ -44,7 +44,7 @@ impl SourceFile {
     }
 
     /// The type of the image, if this is an image file on the disk.
-    pub fn kind(&self) -> Option<InputType> {
+    pub fn input_type(&self) -> Option<InputType> {
         if let Content::Image(kind) = self.content { Some(kind) } else { None }
     }
 
@@ -55,7 +55,7 @@ impl SourceFile {
 
     /// The path inside the input folder, without its extension.
     pub fn stem(&self) -> &str {
-        if self.kind().is_some() { names::split_extension(&self.path).0 } else { names::without_png(&self.path) }
+        if self.input_type().is_some() { names::split_extension(&self.path).0 } else { names::without_png(&self.path) }
     }
 
     /// The path without `.9.png`, if the file is named as a nine-patch: `button` for `button.9.png`.
@@ -105,7 +105,7 @@ impl SourceFile {
     /// What the rules that match the whole file say about how to read it: its slicing and its layers.
     pub(super) fn settings(&self, rules: &RuleSet) -> SpriteSettings {
         let mut settings = SpriteSettings::default();
-        if rules.concern_files {
+        if rules.has_file_keys {
             let mut aliases = Vec::new();
             self.add_aliases(&self.path, self.stem(), &mut aliases);
             rules.apply(&aliases, &mut settings);
@@ -114,7 +114,7 @@ impl SourceFile {
     }
 
     /// Marks a diagnostic as being about this file.
-    pub(super) fn fault(&self, fault: Diagnostic) -> Diagnostic {
-        fault.in_file(&self.file).of_sprite(&self.path)
+    pub(super) fn locate(&self, fault: Diagnostic) -> Diagnostic {
+        fault.in_file(&self.disk_path).of_sprite(&self.path)
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::SourceFile;
 use super::select::bare_stem;
 use crate::config::Options;
-use crate::decode::{self, Encoded, Outline};
+use crate::decode::{self, Encoded, FileHeaders};
 use crate::import;
 use crate::model::{Code, Diagnostic, Image, InputType, diagnostic, setting};
 use crate::support::wording::{counted, first_few};
@@ -21,7 +21,7 @@ const MAX_SAMPLES: usize = 3;
 const MAX_SAMPLE_PIXELS: u64 = 1 << 24;
 
 /// The warning for the images that were skipped because their types are not among `types`, if there are any.
-pub(crate) fn of_other_images(images: &[SourceFile], types: &[InputType]) -> Option<Diagnostic> {
+pub(crate) fn skipped_images_warning(images: &[SourceFile], types: &[InputType]) -> Option<Diagnostic> {
     if images.is_empty() {
         return None;
     }
@@ -104,8 +104,8 @@ fn sheets_with_data_file<'a>(files: &'a [SourceFile], data_files: &[PathBuf]) ->
     }
     let mut images_by_stem: HashMap<PathBuf, &SourceFile> = HashMap::new();
     for file in files {
-        if matches!(file.kind(), Some(InputType::Png | InputType::Jpeg | InputType::Webp)) {
-            images_by_stem.insert(without_extensions(&file.file), file);
+        if matches!(file.input_type(), Some(InputType::Png | InputType::Jpeg | InputType::Webp)) {
+            images_by_stem.insert(without_extensions(&file.disk_path), file);
         }
     }
     let mut sheets = BTreeSet::new();
@@ -126,9 +126,9 @@ fn without_extensions(file: &Path) -> PathBuf {
 /// The paths of the files that also exist at a smaller scale: `icon@2x.png` beside `icon.png` or `icon@1x.png`.
 fn larger_copies(files: &[SourceFile]) -> Vec<&str> {
     fn name_and_scale(file: &SourceFile) -> (&str, f64) {
-        split_scale(file.stem()).unwrap_or((file.stem(), 1.0))
+        names::split_scale(file.stem()).unwrap_or((file.stem(), 1.0))
     }
-    if !files.iter().any(|file| split_scale(file.stem()).is_some()) {
+    if !files.iter().any(|file| names::split_scale(file.stem()).is_some()) {
         return Vec::new();
     }
     let mut smallest_scales: HashMap<&str, f64> = HashMap::new();
@@ -145,12 +145,6 @@ fn larger_copies(files: &[SourceFile]) -> Vec<&str> {
         }
     }
     copies
-}
-
-/// Splits `icon@2x` into `icon` and 2.
-fn split_scale(stem: &str) -> Option<(&str, f64)> {
-    let (name, scale) = names::strip_ending(stem, "x")?.rsplit_once('@')?;
-    Some((name, scale.parse().ok()?))
 }
 
 /// The files whose stem is that of another file plus this suffix, sorted by path.
@@ -192,25 +186,25 @@ fn looks_like_normals(file: &SourceFile) -> bool {
 }
 
 /// Reads an image file and its header, or returns `None` if that fails.
-fn try_open(file: &SourceFile) -> Option<(Encoded, Outline)> {
-    let bytes = files::read_bytes(&file.file, limits::IMAGE_FILE_BYTES).ok()?;
-    Encoded::open(bytes, file.kind()?, Default::default()).ok()
+fn try_open(file: &SourceFile) -> Option<(Encoded, FileHeaders)> {
+    let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+    Encoded::open(bytes, file.input_type()?, Default::default()).ok()
 }
 
 /// Decodes one frame of a file. A large or faulty file gives `None`, since a hint is worth neither time nor an error.
 fn decode_sample(file: &SourceFile) -> Option<Image> {
-    let (encoded, outline) = try_open(file)?;
-    let pixels = outline.size.area() * outline.frames.len().max(1) as u64 + outline.extra_pixels;
+    let (encoded, headers) = try_open(file)?;
+    let pixels = headers.size.area() * headers.frames.len().max(1) as u64 + headers.extra_pixels;
     if pixels > MAX_SAMPLE_PIXELS {
         return None;
     }
     let mut image = Image::default();
-    encoded.still(&mut image).ok()?;
+    encoded.decode_still(&mut image).ok()?;
     Some(image)
 }
 
 /// Whether a file is animated. An animated PNG counts, although its frames are only read on request.
 #[cfg(feature = "cli")]
 pub(crate) fn has_frames(file: &SourceFile) -> bool {
-    try_open(file).is_some_and(|(_, outline)| outline.has_unread_frames || outline.frames.len() > 1)
+    try_open(file).is_some_and(|(_, headers)| headers.has_unread_frames || headers.frames.len() > 1)
 }

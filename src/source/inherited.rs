@@ -22,5 +22,5 @@ pub(crate) fn inherit_alpha(files: &[SourceFile], options: &mut Options) -> Opti
 
 /// The page and the data file of a file's regions, if it stands for regions of an existing atlas.
 fn used_page(file: &SourceFile) -> Option<UsedPage<'_>> {
-    Some(UsedPage { data_file: &file.file, page: file.page()? })
+    Some(UsedPage { data_file: &file.disk_path, page: file.page()? })
 }

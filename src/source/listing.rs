@@ -46,7 +46,9 @@ impl Listing {
     /// Sorts the lists of files, so that their order is the same on every file system.
     pub(super) fn sort(&mut self) {
         for images in [&mut self.files, &mut self.spare_maps, &mut self.other_images] {
-            images.sort_unstable_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.file.cmp(&b.file)));
+            images.sort_unstable_by(|a, b| {
+                names::natural_order(&a.path, &b.path).then_with(|| a.disk_path.cmp(&b.disk_path))
+            });
         }
         for paths in [&mut self.other_inputs, &mut self.broken_links, &mut self.data_files] {
             paths.sort_unstable();
@@ -59,8 +61,8 @@ impl Listing {
         // Comparing the names first spares resolving the path of every file.
         let page_names: HashSet<_> = pages.iter().map(|page| page.file_name()).collect();
         let is_page = |file: &Path| page_names.contains(&file.file_name()) && pages.contains(&files::resolve(file));
-        self.files.retain(|found| !is_page(&found.file));
-        self.other_images.retain(|found| !is_page(&found.file));
+        self.files.retain(|found| !is_page(&found.disk_path));
+        self.other_images.retain(|found| !is_page(&found.disk_path));
         self.other_inputs.extend(pages);
     }
 

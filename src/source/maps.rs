@@ -101,7 +101,7 @@ pub(super) fn pair_with_sprites<'a>(
                 sources.push(map);
                 owners.push(id);
             }
-            Err(fault) => faults.push(map_frames[0].file.fault(fault)),
+            Err(fault) => faults.push(map_frames[0].file.locate(fault)),
         }
     }
     MapSources { files: OpenFiles::new(map_files, &sources), sources, sprites: owners }
@@ -121,9 +121,9 @@ fn group_by_sprite_stem<'m, 'a>(
         if let Some(first) = frames.first()
             && (first.file_index != map.file_index || !matches!(map.part, Part::Frame(_)))
         {
-            let other = first.file.file.display();
+            let other = first.file.disk_path.display();
             let fault = diagnostic!(InvalidMap, "{other} is the {} map of the same sprite; exclude one", kind.name);
-            faults.push(map.file.fault(fault));
+            faults.push(map.file.locate(fault));
         } else {
             frames.push(map);
         }
@@ -137,7 +137,7 @@ fn matching_part<'a>(
     sprite_files: &OpenFiles,
     map_frames: &[&Source<'a>],
 ) -> Result<Source<'a>, Diagnostic> {
-    let sprite_file = sprite.file.file.display();
+    let sprite_file = sprite.file.disk_path.display();
     let mut frame = 0;
     let mut frame_count = 1;
     if let Part::Frame(number) = sprite.part {

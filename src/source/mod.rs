@@ -30,7 +30,7 @@ pub(crate) use inherited::inherit_alpha;
 pub(crate) use listing::Listing;
 pub(crate) use maps::MapSources;
 pub(crate) use open::OpenFiles;
-pub(crate) use probe::{Probe, Wanted, match_rules, probe};
+pub(crate) use probe::{Probe, ProbeSettings, mark_used_rules, probe};
 pub(crate) use rename::rename_refused;
 pub(crate) use select::Selection;
 
@@ -97,7 +97,7 @@ impl Source<'_> {
     fn path_stem(&self) -> &str {
         match self.part {
             Part::Whole => self.file.stem(),
-            Part::Region(_) if self.is_name_trimmed => decode::without_extension(&self.path),
+            Part::Region(_) if self.is_name_trimmed => decode::without_image_extension(&self.path),
             _ => names::without_png(&self.path),
         }
     }
@@ -130,14 +130,16 @@ impl Source<'_> {
     }
 
     /// The file that the sprite comes from.
+    #[cfg(feature = "cli")]
     pub fn file(&self) -> &SourceFile {
         self.file
     }
 
     /// Whether the sprite comes from an image file that is sliced or could be. Frames, nine-patches, regions and images
     /// in memory do not.
+    #[cfg(feature = "cli")]
     pub fn is_from_sheet(&self) -> bool {
-        matches!(self.part, Part::Whole | Part::Cell(_) | Part::Island(..)) && self.file.kind().is_some()
+        matches!(self.part, Part::Whole | Part::Cell(_) | Part::Island(..)) && self.file.input_type().is_some()
     }
 
     /// Whether the sprite comes from an existing atlas.
@@ -157,18 +159,18 @@ impl Source<'_> {
 
     /// How a message names the sprite: by its file, and by its own path too if the file holds others.
     pub fn label(&self) -> String {
-        let file = self.file.file.display();
+        let file = self.file.disk_path.display();
         if self.shares_its_file() { format!("{file} (region `{}`)", self.path) } else { file.to_string() }
     }
 
     /// Marks a diagnostic as being about this sprite and its file.
-    pub fn fault(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
-        let fault = cause.into().in_file(&self.file.file);
+    pub fn locate(&self, cause: impl Into<Diagnostic>) -> Diagnostic {
+        let fault = cause.into().in_file(&self.file.disk_path);
         if self.shares_its_file() { fault.of_region(&self.path) } else { fault.of_sprite(&self.path) }
     }
 
     /// How many pixels decoding and scaling the sprite will make, those of its maps included.
-    pub fn pixels(&self, options: &Options) -> u64 {
+    pub fn pixel_cost(&self, options: &Options) -> u64 {
         let at_all_scales: u64 = options.factors().map(|factor| self.size.scaled(factor).area()).sum();
         let images = 1 + options.map.len() as u64;
         at_all_scales.max(self.size.area()) * images

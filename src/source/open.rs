@@ -49,7 +49,7 @@ impl Pixels {
             Self::NotLoaded => unreachable!("a page is never asked for as a whole"),
             Self::Encoded(encoded) => {
                 let mut image = Image::default();
-                encoded.still(&mut image)?;
+                encoded.decode_still(&mut image)?;
                 Ok(Arc::new(image))
             }
             Self::Decoded(decoded) => Ok(Arc::clone(&decoded.image)),

@@ -26,7 +26,7 @@ pub(crate) struct Probe<'a> {
     /// The sprites' maps, with one entry for each kind that the options declare.
     pub maps: Vec<MapSources<'a>>,
     /// The animations whose frames a file or the config lists. Those of numbered sprites are found later.
-    pub listed: Vec<Sequence>,
+    pub listed_animations: Vec<Sequence>,
     /// The errors so far. They are reported together with those of decoding, so that one run names every bad file.
     pub faults: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
@@ -34,7 +34,7 @@ pub(crate) struct Probe<'a> {
 
 /// The settings that decide how an atlas's files become sprites and animations.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted<'w> {
+pub(crate) struct ProbeSettings<'w> {
     pub options: &'w Options,
     pub rules: &'w RuleSet,
     /// The animations that are written by hand.
@@ -43,8 +43,8 @@ pub(crate) struct Wanted<'w> {
 
 /// Reads the files, and finds their sprites, maps and listed animations. It fails only if the files together are past
 /// a limit. Other errors are collected in [`Probe::faults`].
-pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe<'a>> {
-    let Wanted { options, rules, .. } = wanted;
+pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) -> Result<Probe<'a>> {
+    let ProbeSettings { options, rules, .. } = probe_settings;
     let mut warnings = Vec::new();
     let totals = Totals::default();
     let map_names = MapNames::new(files, options, &mut warnings);
@@ -67,17 +67,17 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], wanted: Wanted) -> Result<Probe
     }
 
     // Find the animations, unless a file has failed. It would be blamed once more, for the frames that are missing.
-    let mut listed = Vec::new();
+    let mut listed_animations = Vec::new();
     if found.faults.is_empty() {
-        match animation::find_listed(&mut sources, &sprite_files, tags, wanted, &mut warnings) {
-            Ok(sequences) => listed = sequences,
+        match animation::find_listed(&mut sources, &sprite_files, tags, probe_settings, &mut warnings) {
+            Ok(sequences) => listed_animations = sequences,
             Err(faults) => found.faults = faults,
         }
     }
 
     add_warnings_of_files(&mut found, &mut warnings);
     warn_of_file_rules_for_parts(&sources, rules, &mut warnings);
-    Ok(Probe { sources, files: sprite_files, maps, listed, faults: found.faults, warnings })
+    Ok(Probe { sources, files: sprite_files, maps, listed_animations, faults: found.faults, warnings })
 }
 
 /// Runs one pass over all files in parallel. Returns what it has found, and the files with their bytes.
@@ -106,7 +106,7 @@ fn read_batch<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<
             if pass.is_for_sprites()
                 && let Err(fault) = finish_sprite(&mut source, pass)
             {
-                found.faults.push(source.fault(fault));
+                found.faults.push(source.locate(fault));
             } else {
                 sources.push(source);
             }
@@ -130,7 +130,7 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
         decode::check_size(source.size.scaled(factor))
             .map_err(|fault| fault.prefixed(format_args!("at scale {scale}, ")))?;
     }
-    totals.add_pixels(source.pixels(options));
+    totals.add_pixels(source.pixel_cost(options));
     if !rules.list.is_empty() {
         let mut settings = source.settings.take().unwrap_or_default();
         rules.apply(&source.aliases(), &mut settings);
@@ -147,7 +147,7 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
 fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
     sources.par_sort_by(|a, b| {
         natural_order(a.name(), b.name())
-            .then_with(|| (&a.file.file, &a.path, a.part).cmp(&(&b.file.file, &b.path, b.part)))
+            .then_with(|| (&a.file.disk_path, &a.path, a.part).cmp(&(&b.file.disk_path, &b.path, b.part)))
     });
     sources.dedup_by(|later, first| {
         let is_duplicate = later.name() == first.name();
@@ -170,7 +170,7 @@ fn duplicate_name(source: &Source, first: &Source) -> Diagnostic {
     if is_same_path_in_other_input {
         fault = fault.suffixed(format_args!(", or pack their folders with {}", setting("prefix-folder")));
     }
-    source.fault(fault)
+    source.locate(fault)
 }
 
 /// Adds the warnings of single files in a fixed order, and those about animated PNGs and unused globs for layers.
@@ -200,13 +200,13 @@ fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>
 /// Warns of rules that set `slice`, `layers` or `hide-layers` for a cell, a frame or a tag. Those keys decide how a
 /// file is read, and its parts have no names until it has been.
 fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &mut Vec<Diagnostic>) {
-    if !rules.concern_files {
+    if !rules.has_file_keys {
         return;
     }
     let mut names = Vec::new();
     let mut current_file = None;
     let mut file_settings = SpriteSettings::default();
-    for source in sources.iter().filter(|source| source.file.kind().is_some()) {
+    for source in sources.iter().filter(|source| source.file.input_type().is_some()) {
         if current_file != Some(source.file_index) {
             current_file = Some(source.file_index);
             file_settings = source.file.settings(rules);
@@ -231,7 +231,7 @@ fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &
 
 /// Marks the rules that match any of these files as used, without reading the files. It is for the atlases that a run
 /// does not probe, whose rules would otherwise be reported as unused.
-pub(crate) fn match_rules(files: &[SourceFile], rules: &RuleSet) {
+pub(crate) fn mark_used_rules(files: &[SourceFile], rules: &RuleSet) {
     if rules.list.is_empty() {
         return;
     }

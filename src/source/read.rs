@@ -12,7 +12,7 @@ use super::sheet::{grid, islands, nine_patch};
 use super::totals::Totals;
 use super::{Part, Source, hash_with};
 use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::decode::{Encoded, FrameFacts, LayerChoice, Outline, Tag};
+use crate::decode::{Encoded, FileHeaders, FrameFacts, LayerChoice, Tag};
 use crate::import::InputPage;
 use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic};
 use crate::support::{files, limits, names};
@@ -77,7 +77,7 @@ impl Pass<'_> {
             Content::Faulty(fault) => Err(Diagnostic::clone(fault)),
         };
         if let Err(fault) = result {
-            found.faults.push(file.fault(fault));
+            found.faults.push(file.locate(fault));
         }
     }
 
@@ -116,7 +116,7 @@ impl<'a> FileReader<'_, 'a> {
         let only = settings.layers.as_deref().unwrap_or_default();
         let hidden = settings.hide_layers.as_deref().unwrap_or_default();
 
-        let bytes = files::read_bytes(&self.open.file.file, limits::IMAGE_FILE_BYTES)?;
+        let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
         self.pass.totals.add_bytes(bytes.len());
         self.file_hash = xxh3_128(&bytes);
         if kind != InputType::Png {
@@ -125,17 +125,17 @@ impl<'a> FileReader<'_, 'a> {
 
         let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
         let kind = if is_read_as_apng { InputType::Apng } else { kind };
-        let (encoded, outline) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
+        let (encoded, headers) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
         self.open.pixels = Pixels::Encoded(encoded);
-        self.pass.totals.add_pixels(outline.extra_pixels);
+        self.pass.totals.add_pixels(headers.extra_pixels);
         for glob in only.iter().chain(hidden) {
-            if outline.found_layers.contains(glob) {
+            if headers.found_layers.contains(glob) {
                 self.found.matched_layer_globs.push(glob.clone());
             } else {
                 self.found.unmatched_layer_globs.push(glob.clone());
             }
         }
-        self.add_sources(outline, &settings)
+        self.add_sources(headers, &settings)
     }
 
     /// Adds the sources of an image that was handed to the library.
@@ -143,12 +143,12 @@ impl<'a> FileReader<'_, 'a> {
         self.file_hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
         self.open.pixels = Pixels::decoded(Arc::clone(image), None);
         let settings = self.open.file.settings(self.pass.rules);
-        self.add_sources(Outline { size: image.size, ..Outline::default() }, &settings)
+        self.add_sources(FileHeaders { size: image.size, ..FileHeaders::default() }, &settings)
     }
 
     /// Adds the image as a whole, as frames, as a nine-patch, as cells or as islands, whichever the settings call for.
-    fn add_sources(&mut self, outline: Outline, settings: &SpriteSettings) -> Result<(), Diagnostic> {
-        let Outline { size, frames, tags, has_unread_frames, warnings, .. } = outline;
+    fn add_sources(&mut self, headers: FileHeaders, settings: &SpriteSettings) -> Result<(), Diagnostic> {
+        let FileHeaders { size, frames, tags, has_unread_frames, warnings, .. } = headers;
         let file = self.open.file;
         self.open.size = size;
         for warning in warnings {
@@ -284,7 +284,7 @@ impl<'a> FileReader<'_, 'a> {
             source.settings = Some(Box::new(region.sprite_settings(self.pass.options)));
             source.hash = hash_with(page_hash, region);
             if self.is_asked_to_slice(&source) {
-                self.found.faults.push(source.fault(cannot_be_sliced("a region of an atlas")));
+                self.found.faults.push(source.locate(cannot_be_sliced("a region of an atlas")));
             } else {
                 self.found.sources.push(source);
             }
@@ -294,7 +294,7 @@ impl<'a> FileReader<'_, 'a> {
     /// Whether the options or a rule ask for a region to be sliced.
     fn is_asked_to_slice(&self, region: &Source) -> bool {
         let mut settings = SpriteSettings::default();
-        if self.pass.rules.concern_files {
+        if self.pass.rules.has_file_keys {
             self.pass.rules.apply(&region.aliases(), &mut settings);
         }
         self.pass.cutting(&settings) != Cutting::None
@@ -321,7 +321,7 @@ impl<'a> FileReader<'_, 'a> {
 
     /// Records a warning about this file.
     fn warn(&mut self, warning: Diagnostic) {
-        self.found.warnings.push(self.open.file.fault(warning));
+        self.found.warnings.push(self.open.file.locate(warning));
     }
 }
 

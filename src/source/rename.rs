@@ -43,7 +43,7 @@ pub(crate) fn rename_refused(
             import::forget_original_name(settings);
         }
 
-        let file = source.file.file.file_name().unwrap_or_default().display();
+        let file = source.file.disk_path.file_name().unwrap_or_default().display();
         let new_name = quoted(source.name());
         let warning = diagnostic!(
             RegionRenamed,

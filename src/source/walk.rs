@@ -48,7 +48,7 @@ struct Folder {
 }
 
 /// A file, folder or link in a folder.
-struct Entry<'e> {
+struct FolderEntry<'e> {
     name: &'e OsStr,
     is_link: bool,
     /// Its type or, for a link, the type of the target. The error says why a link cannot be followed.
@@ -101,8 +101,11 @@ impl<'a> Walker<'a> {
                     ancestors.truncate(found.depth());
                     let parent = &mut folders[ancestors[found.depth() - 1]];
                     let file_type = found.file_type();
-                    let entry =
-                        Entry { name: found.file_name(), is_link: found.path_is_symlink(), file_type: Ok(file_type) };
+                    let entry = FolderEntry {
+                        name: found.file_name(),
+                        is_link: found.path_is_symlink(),
+                        file_type: Ok(file_type),
+                    };
                     if let Some(subfolder) = self.visit(parent, &entry, found.depth()) {
                         ancestors.push(folders.len());
                         folders.push(subfolder);
@@ -121,7 +124,7 @@ impl<'a> Walker<'a> {
                         }
                     } else if let Some((name, cause)) = path.file_name().zip(error.io_error()) {
                         let parent = &mut folders[ancestors[error.depth() - 1]];
-                        self.visit(parent, &Entry { name, is_link: true, file_type: Err(cause) }, error.depth());
+                        self.visit(parent, &FolderEntry { name, is_link: true, file_type: Err(cause) }, error.depth());
                     }
                 }
             }
@@ -130,7 +133,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Records an entry in the listing of its folder. Returns the entry as a folder if the walk should descend into it.
-    fn visit(&self, parent: &mut Folder, entry: &Entry, depth: usize) -> Option<Folder> {
+    fn visit(&self, parent: &mut Folder, entry: &FolderEntry, depth: usize) -> Option<Folder> {
         let name = entry.name.to_string_lossy();
         if names::atlas_of_manifest(&name).is_some() {
             parent.mark_as_output();
@@ -200,7 +203,7 @@ impl Folder {
     }
 
     /// The folder that an entry of this one is or links to. `path` is the entry's path inside the input.
-    fn subfolder(&self, entry: &Entry, path: String) -> Self {
+    fn subfolder(&self, entry: &FolderEntry, path: String) -> Self {
         let location = self.location.join(entry.name);
         let real_path = if entry.is_link { files::resolve(&location) } else { self.real_path.join(entry.name) };
         Self {
@@ -238,7 +241,7 @@ impl Folder {
     }
 
     /// Decides what an entry that is neither a folder nor excluded means for the atlas.
-    fn role_of(&self, entry: &Entry, path: InputPath, filter: &FileFilter) -> Result<FileRole, Diagnostic> {
+    fn role_of(&self, entry: &FolderEntry, path: InputPath, filter: &FileFilter) -> Result<FileRole, Diagnostic> {
         let name = &path.whole[self.path.len()..];
         let decodable_type = decode::type_of(name);
         let is_image = decodable_type.is_some() || is_undecodable_image(name);
@@ -276,7 +279,7 @@ impl Folder {
     }
 
     /// Puts an entry on the list for its role. One with a fault goes among the art, to be reported with the others.
-    fn add_file(&mut self, entry: &Entry, path: String, role: Result<FileRole, Diagnostic>) {
+    fn add_file(&mut self, entry: &FolderEntry, path: String, role: Result<FileRole, Diagnostic>) {
         let listing = &mut self.listing;
         let location = self.location.join(entry.name);
         if entry.is_link && matches!(role, Ok(FileRole::Art(_) | FileRole::SpareMap(_))) {

@@ -24,7 +24,7 @@ pub(super) struct Prepared {
 pub(super) struct SpriteBuilder<'a> {
     sources: &'a [Source<'a>],
     options: &'a Options,
-    /// The stage of the progress meter, which advances with each sprite and each map.
+    /// The stage of the progress report, which advances with each sprite and each map.
     stage: Stage<'a>,
     scratch_pool: Pool<Scratch>,
     /// How many pixels the stores should expect.
@@ -41,7 +41,7 @@ impl<'a> SpriteBuilder<'a> {
     /// Makes a builder for these sources. `is_update` says whether most sprites are known from an earlier run.
     pub fn new(sources: &'a [Source], options: &'a Options, is_update: bool, stage: Stage<'a>) -> Self {
         // One sprite keeps its whole slab alive, so a slab for each change would add up in a live build.
-        let expected_pixels = if is_update { 0 } else { sources.iter().map(|source| source.pixels(options)).sum() };
+        let expected_pixels = if is_update { 0 } else { sources.iter().map(|source| source.pixel_cost(options)).sum() };
         Self { sources, options, stage, scratch_pool: Pool::new(), expected_pixels }
     }
 
@@ -124,7 +124,7 @@ impl<'a> SpriteBuilder<'a> {
         let new_scratch = || Scratch { trimmed: Image::default(), store: Store::new(self.expected_pixels) };
         let mut results = Vec::with_capacity(self.options.scale.len());
         let out_of_memory = |cause: io::Error| {
-            self.sources[id].fault(diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
+            self.sources[id].locate(diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
         };
         for (scale_index, factor) in self.options.factors().enumerate() {
             let result = self.scratch_pool.with(new_scratch, |scratch| make(scale_index, factor, recipe, scratch));

@@ -5,14 +5,14 @@ use std::io;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Recipe, Scaling, Sprite, Store, Stored, alpha};
+use super::{Recipe, Scaling, Sprite, Store, StoredImage, alpha};
 use crate::model::image::{cut, unit_normal};
 use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image};
 
 /// The pixels of one map of a tile, such as its normals, with their hash.
 #[derive(Clone)]
 pub(crate) struct MapImage {
-    pub image: Stored,
+    pub image: StoredImage,
     pub hash: u64,
 }
 

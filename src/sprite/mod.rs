@@ -17,15 +17,15 @@ use std::sync::Arc;
 pub(crate) use cut::Cuts;
 pub(crate) use map::MapImage;
 pub(crate) use prepare::{SpriteCache, prepare};
-pub(crate) use share::{Tile, Tiles, share};
-pub(crate) use store::{Store, Stored};
+pub(crate) use share::{Tile, Tiles, whole_tiles};
+pub(crate) use store::{Store, StoredImage};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::scale::Scaling;
-use crate::config::{Hit, Options, Shapes, SpriteSettings};
+use crate::config::{HitSource, Options, Shapes, SpriteSettings};
 use crate::model::{self, Alpha, Filter, HitArea, HitShape, Image, NineSlice, PixelFormat, Rect, Size};
 use crate::shape::Mask;
-use crate::shape::polygon::{self, Outline};
+use crate::shape::polygon::{self, TriangleMesh};
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,8 +76,8 @@ impl Recipe {
             dither: options.dither,
             vertex_cost,
             hit_area: match hit {
-                Hit::Traced(HitArea::None) | Hit::Points(_) => None,
-                Hit::Traced(kind) => Some((kind, hit_threshold)),
+                HitSource::Traced(HitArea::None) | HitSource::Points(_) => None,
+                HitSource::Traced(kind) => Some((kind, hit_threshold)),
             },
         }
     }
@@ -103,9 +103,9 @@ pub(crate) struct Sprite {
     /// The sprite's own tile, before equal sprites are made to share one.
     pub tile: Tile,
     /// The untrimmed size of the source, before scaling.
-    pub original: Size,
+    pub original_size: Size,
     /// The untrimmed size after scaling.
-    pub canvas: Size,
+    pub canvas_size: Size,
     /// The part of the scaled canvas that trimming has kept.
     pub crop: Rect,
     /// The borders of the nine-slice, after scaling.
@@ -113,7 +113,7 @@ pub(crate) struct Sprite {
     /// The alpha at or below which a pixel need not be covered by a piece or by the mesh.
     trim_threshold: u8,
     /// The mesh, if the sprite gets one, measured from the corner of the crop.
-    pub mesh: Option<Arc<Outline>>,
+    pub mesh: Option<Arc<TriangleMesh>>,
     /// The hit area, if one was traced from the pixels.
     pub hit_area: Option<Arc<HitShape>>,
     /// Whether the sprite uses transparency of a kind that the pixel format cannot hold.
@@ -175,8 +175,8 @@ impl Sprite {
         let mesh = recipe.vertex_cost.map(|cost| polygon::mesh(&visible_mask(scratch, trim_threshold), cost));
         Ok(Self {
             tile,
-            original: source.size,
-            canvas: size,
+            original_size: source.size,
+            canvas_size: size,
             crop,
             nine_slice: recipe.nine_slice.map(|_| scaling.borders()),
             trim_threshold,
@@ -191,6 +191,9 @@ impl Sprite {
     /// The canvas is rounded to whole pixels, so these differ a little from the scale. Points such as the pivot are
     /// scaled by them, so that they stay on the same spot of the picture.
     pub fn ratios(&self) -> [f64; 2] {
-        [f64::from(self.canvas.w) / f64::from(self.original.w), f64::from(self.canvas.h) / f64::from(self.original.h)]
+        [
+            f64::from(self.canvas_size.w) / f64::from(self.original_size.w),
+            f64::from(self.canvas_size.h) / f64::from(self.original_size.h),
+        ]
     }
 }

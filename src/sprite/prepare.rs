@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::builder::{Prepared, SpriteBuilder};
 use super::{Recipe, Sprite};
 use crate::config::Options;
-use crate::model::{Diagnostic, Error, ErrorKind, MapKind, Meter, Result, diagnostic, setting};
+use crate::model::{Diagnostic, Error, ErrorKind, MapKind, ProgressReporter, Result, diagnostic, setting};
 use crate::source::{MapSources, Probe, Source};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
@@ -79,7 +79,7 @@ pub(crate) fn prepare<'a>(
     probe: Probe<'a>,
     options: &Options,
     cache: Option<&mut SpriteCache>,
-    meter: Meter,
+    progress: ProgressReporter,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sprites<'a>> {
     let Probe { sources, files, maps, mut faults, .. } = probe;
@@ -100,7 +100,7 @@ pub(crate) fn prepare<'a>(
     // Fill the other slots.
     let missing_sprites = slots.iter().filter(|slot| slot.get().is_none()).count();
     let map_count: usize = maps.iter().map(|maps| maps.sources.len()).sum();
-    let stage = meter.stage("decoding", missing_sprites + map_count);
+    let stage = progress.stage("decoding", missing_sprites + map_count);
     let builder = SpriteBuilder::new(&sources, options, usable_cache.is_some(), stage);
     let mut slots = builder.build_sprites(files, slots, &mut faults);
     for (kind, maps_of_kind) in maps.into_iter().enumerate() {
@@ -133,7 +133,7 @@ fn check_nine_slice(source: &Source) -> Result<(), Diagnostic> {
     if borders.left.saturating_add(borders.right) <= size.w && borders.top.saturating_add(borders.bottom) <= size.h {
         return Ok(());
     }
-    Err(source.fault(diagnostic!(
+    Err(source.locate(diagnostic!(
         InvalidNineSlice,
         "the nine-slice borders overlap on an image of {size}; make them smaller"
     )))

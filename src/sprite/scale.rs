@@ -8,19 +8,19 @@ use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size};
 /// How a canvas changes its size. The nine parts of a nine-slice do so apart, so that none runs into another.
 #[derive(Clone, Copy)]
 pub(super) struct Scaling {
-    across: Axis,
-    down: Axis,
+    across: AxisScaling,
+    down: AxisScaling,
 }
 
 /// How one axis of a canvas is scaled: the lengths of the first border, the middle and the last border, before and
 /// after. Without a nine-slice, both borders are 0.
 #[derive(Clone, Copy)]
-struct Axis {
+struct AxisScaling {
     from: [u32; 3],
     to: [u32; 3],
 }
 
-impl Axis {
+impl AxisScaling {
     /// Scales a side with two borders to `scaled_side`. Every part keeps a pixel, even if the side must grow for that.
     fn new(side: u32, start_border: u32, end_border: u32, scaled_side: u32) -> Self {
         let start = start_border.min(side);
@@ -47,7 +47,10 @@ impl Scaling {
         let NineSlice { left, top, right, bottom } =
             borders.unwrap_or(NineSlice { left: 0, top: 0, right: 0, bottom: 0 });
         let scaled = size.scaled(factor);
-        Self { across: Axis::new(size.w, left, right, scaled.w), down: Axis::new(size.h, top, bottom, scaled.h) }
+        Self {
+            across: AxisScaling::new(size.w, left, right, scaled.w),
+            down: AxisScaling::new(size.h, top, bottom, scaled.h),
+        }
     }
 
     /// The size of the canvas after scaling.

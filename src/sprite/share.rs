@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
-use super::{MapImage, Sprite, Stored};
+use super::{MapImage, Sprite, StoredImage};
 use crate::model::{Parts, Pixel, Rect, Sides, Size, SpriteId, TileId};
 
 /// Pixels that take one rectangle on a page, for one sprite or piece, or for several equal ones.
@@ -14,7 +14,7 @@ pub(crate) struct Tile {
     /// How many pixels the image reaches past the rectangle on each side. It is 0 for a whole sprite. A piece has its
     /// true neighbours there, which are drawn in the gap between tiles.
     pub ring: u32,
-    pub image: Stored,
+    pub image: StoredImage,
     /// The hash of the pixels of `image`.
     pub hash: u64,
     /// The map of each kind in `Options::map`, or `None` where the sprite lacks it.
@@ -48,25 +48,25 @@ impl Tiles {
 /// A tile as a key that equals any tile with the same pixels and maps.
 ///
 /// It is looked up by the hashes made during decoding, and then the pixels themselves are compared.
-struct TileContent<'a>(&'a Tile);
+struct TileKey<'a>(&'a Tile);
 
-impl<'a> TileContent<'a> {
+impl<'a> TileKey<'a> {
     /// Iterates over the pixels of the map of each kind.
     fn maps(&self) -> impl Iterator<Item = Option<&'a [Pixel]>> {
         self.0.maps.iter().map(|map| map.as_ref().map(|map| map.image.pixels()))
     }
 }
 
-impl PartialEq for TileContent<'_> {
+impl PartialEq for TileKey<'_> {
     fn eq(&self, other: &Self) -> bool {
         let facts = |Self(tile): &Self| (tile.hash, tile.size, tile.ring, tile.dither_phase);
         facts(self) == facts(other) && self.0.image.pixels() == other.0.image.pixels() && self.maps().eq(other.maps())
     }
 }
 
-impl Eq for TileContent<'_> {}
+impl Eq for TileKey<'_> {}
 
-impl Hash for TileContent<'_> {
+impl Hash for TileKey<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.0.hash, self.0.size).hash(state);
         for map in self.0.maps.iter().flatten() {
@@ -79,7 +79,7 @@ impl Hash for TileContent<'_> {
 pub(super) struct TilesBuilder<'a> {
     pub tiles: Tiles,
     /// The id of each distinct tile so far, or `None` if equal tiles are not merged.
-    seen: Option<HashMap<TileContent<'a>, TileId>>,
+    seen: Option<HashMap<TileKey<'a>, TileId>>,
 }
 
 impl<'a> TilesBuilder<'a> {
@@ -107,7 +107,7 @@ impl<'a> TilesBuilder<'a> {
     fn find_or_add(&mut self, own: &'a Tile) -> TileId {
         let new_id = TileId(self.tiles.list.len());
         let id = match &mut self.seen {
-            Some(seen) => *seen.entry(TileContent(own)).or_insert(new_id),
+            Some(seen) => *seen.entry(TileKey(own)).or_insert(new_id),
             None => new_id,
         };
         if id == new_id {
@@ -122,7 +122,7 @@ impl<'a> TilesBuilder<'a> {
 }
 
 /// Makes the tiles for sprites that all stay whole. If `dedupe` is set, equal sprites share one.
-pub(crate) fn share(sprites: &[Sprite], dedupe: bool) -> Tiles {
+pub(crate) fn whole_tiles(sprites: &[Sprite], dedupe: bool) -> Tiles {
     let mut builder = TilesBuilder::new(sprites.len(), dedupe);
     for sprite in sprites {
         builder.add_whole(sprite);

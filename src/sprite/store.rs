@@ -16,19 +16,19 @@ const MAX_SLAB_BYTES: usize = 8 << 20;
 
 /// An image that a [`Store`] has kept. It is cheap to clone, and can be read once that store has been dropped.
 #[derive(Clone)]
-pub(crate) struct Stored {
+pub(crate) struct StoredImage {
     pub size: Size,
     storage: Storage,
 }
 
-/// Where the pixels of a [`Stored`] image are: in a range of a slab, or in an allocation of their own.
+/// Where the pixels of a [`StoredImage`] image are: in a range of a slab, or in an allocation of their own.
 #[derive(Clone)]
 enum Storage {
     Slab { slab: Arc<OnceLock<MmapMut>>, bytes: Range<usize> },
     OwnAllocation(Arc<[Pixel]>),
 }
 
-impl Stored {
+impl StoredImage {
     /// The pixels, row by row. This may panic if their store has not been dropped yet.
     pub fn pixels(&self) -> &[Pixel] {
         match &self.storage {
@@ -61,9 +61,12 @@ impl Store {
     }
 
     /// Copies an image into the store. Fails if memory runs out.
-    pub fn keep(&mut self, image: &Image) -> io::Result<Stored> {
+    pub fn keep(&mut self, image: &Image) -> io::Result<StoredImage> {
         if self.slab_bytes == 0 {
-            return Ok(Stored { size: image.size, storage: Storage::OwnAllocation(image.pixels.as_slice().into()) });
+            return Ok(StoredImage {
+                size: image.size,
+                storage: Storage::OwnAllocation(image.pixels.as_slice().into()),
+            });
         }
         let length = image.bytes().len();
         let slab = match &mut self.open_slab {
@@ -80,7 +83,7 @@ impl Store {
         let bytes = self.used_bytes..self.used_bytes + length;
         slab[bytes.clone()].copy_from_slice(image.bytes());
         self.used_bytes = bytes.end;
-        Ok(Stored { size: image.size, storage: Storage::Slab { slab: Arc::clone(&self.shared_slab), bytes } })
+        Ok(StoredImage { size: image.size, storage: Storage::Slab { slab: Arc::clone(&self.shared_slab), bytes } })
     }
 
     /// Closes the open slab, if there is one, which makes its images readable.

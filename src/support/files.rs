@@ -68,9 +68,10 @@ pub(crate) fn fix_for_writing(cause: &io::Error) -> &'static str {
     }
 }
 
-/// The line end that most lines of a text have.
-pub(crate) fn usual_line_end(text: &str) -> &'static str {
-    if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
+/// The folder that holds a file, which is `.` for a bare name.
+#[cfg(feature = "cli")]
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The folder for atlasmith's caches: `ATLASMITH_CACHE_DIR`, or else one in the user's cache folder, if there is one.

@@ -16,7 +16,7 @@ pub(crate) fn normalize(name: &str) -> Cow<'_, str> {
 
 /// The form in which file names are compared: NFC and in lower case, since many file systems take names that differ
 /// only in those respects for one file.
-pub(crate) fn fold(name: &str) -> String {
+pub(crate) fn fold_case(name: &str) -> String {
     normalize(name).to_lowercase()
 }
 
@@ -39,6 +39,12 @@ pub(crate) fn top_folder(path: &str) -> Option<&str> {
 pub(crate) fn strip_ending<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
     let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
     end.eq_ignore_ascii_case(ending).then_some(stem)
+}
+
+/// Splits `icon@2x` into `icon` and 2.
+pub(crate) fn split_scale(stem: &str) -> Option<(&str, f64)> {
+    let (name, scale) = strip_ending(stem, "x")?.rsplit_once('@')?;
+    Some((name, scale.parse().ok()?))
 }
 
 /// The name without `.png`, or none if it does not end so.

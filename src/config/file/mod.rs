@@ -13,7 +13,7 @@ use toml::de::DeTable;
 #[cfg(feature = "cli")]
 pub(crate) use self::other_packers::OtherPacker;
 pub(crate) use self::other_packers::refuse_project;
-use self::reader::Reader;
+use self::reader::ConfigReader;
 use super::Settings;
 use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::support::{files, limits};
@@ -43,7 +43,7 @@ impl Config {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let root =
             DeTable::parse(text).map_err(|cause| Error::at(ErrorKind::Config, path, syntax_error(text, &cause)))?;
-        let config = Reader::new(text, path).read(root.get_ref())?;
+        let config = ConfigReader::new(text, path).read(root.get_ref())?;
         if config.atlases.is_empty() {
             let fault = diagnostic!(
                 InvalidConfig,

@@ -8,10 +8,10 @@ use toml::de::DeTable;
 
 use super::Config;
 use super::entries::{read_clip_key, read_rule_key, rule_keys};
-use crate::config::options::Spec;
+use crate::config::options::OptionSpec;
 use crate::config::place::Place;
 use crate::config::toml_values::{TomlValue, table, words, words_or_pairs, wrong_type};
-use crate::config::{Clip, Options, Rule, Settings, SpriteSettings, Subfolder, Value, check_name};
+use crate::config::{Clip, OptionValue, Options, Rule, Settings, SpriteSettings, Subfolder, check_name};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::support::names;
 use crate::support::wording::suggestion;
@@ -35,15 +35,15 @@ enum Level {
 }
 
 /// Reads the tables of one config file. It keeps going after a fault, so that one run shows them all.
-pub(super) struct Reader<'a> {
+pub(super) struct ConfigReader<'a> {
     path: &'a Path,
     /// The offset of each line feed in the file.
     line_ends: Vec<usize>,
-    specs: Vec<Spec>,
+    specs: Vec<OptionSpec>,
     faults: Vec<Diagnostic>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ConfigReader<'a> {
     /// A reader for the file at `path`, which holds `text`.
     pub fn new(text: &str, path: &'a Path) -> Self {
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Config;
 use super::entries::rule_keys;
-use crate::config::{Hit, Rule, Settings, SpriteSettings};
-use crate::model::{Diagnostic, Direction, HitArea, NineSlice, Pivot, Slice, Word};
+use crate::config::{HitSource, Rule, Settings, SpriteSettings};
+use crate::model::{Diagnostic, Direction, FromWord, HitArea, NineSlice, Pivot, Slice};
 
 const PATH: &str = "game/atlasmith.toml";
 
@@ -152,7 +152,7 @@ fn borders_and_hit_areas_have_several_forms() {
         rule_with("nine-slice = { top = 2, left = 1, bottom = 4, right = 3 }"),
         rule_with("nine-slice = [1, 2, 3, 4]")
     );
-    let points = Hit::Points([[0, 0], [16, -1], [8, 12]].into());
+    let points = HitSource::Points([[0, 0], [16, -1], [8, 12]].into());
     assert_eq!(rule_with("hit-area = [[0, 0], [16, -1], [8, 12]]").shapes.hit, Some(points));
 }
 

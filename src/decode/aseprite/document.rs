@@ -28,7 +28,7 @@ pub(in crate::decode) struct Document {
     /// The tilesets by their ids.
     pub(super) tilesets: BTreeMap<u32, Tileset>,
     pub(super) tags: Vec<Tag>,
-    pub(super) slices: Vec<Slice>,
+    pub(super) slices: Vec<AsepriteSlice>,
 }
 
 /// A layer, or a group of layers.
@@ -109,7 +109,7 @@ pub(super) struct Tileset {
 }
 
 /// A named rectangle of the canvas, which may carry a pivot and a nine-slice, and may change from frame to frame.
-pub(super) struct Slice {
+pub(super) struct AsepriteSlice {
     pub name: String,
     /// The states of the slice, in the order of their frames.
     pub keys: Vec<SliceKey>,
@@ -123,7 +123,7 @@ pub(super) struct SliceKey {
     pub centre: Option<[i64; 4]>,
 }
 
-impl Slice {
+impl AsepriteSlice {
     /// The key that is in force in a frame, which is the last one that starts at or before it.
     pub fn key_for_frame(&self, frame: u32) -> Option<&SliceKey> {
         let started_keys = self.keys.partition_point(|key| key.first_frame <= frame);

@@ -9,29 +9,30 @@ mod palette;
 mod parse;
 
 pub(super) use self::document::Document;
-use self::document::{Slice, SliceKey};
+use self::document::{AsepriteSlice, SliceKey};
 pub(crate) use self::layers::LayerChoice;
-use super::{FrameFacts, Outline, Tag, check_size};
+use super::{FileHeaders, FrameFacts, Tag, check_size};
 use crate::model::{Diagnostic, NineSlice, Pivot, Size, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
 /// Parses a file, decides which layers are shown, and checks every size that painting relies on. It decodes no pixels.
-pub(super) fn open(bytes: &[u8], choice: LayerChoice) -> Result<(Document, Outline), Diagnostic> {
+pub(super) fn open(bytes: &[u8], choice: LayerChoice) -> Result<(Document, FileHeaders), Diagnostic> {
     let mut document = parse::document(bytes)?;
     check_size(document.size)?;
     let limit = limits::ASEPRITE_CELS;
     if document.layers.len() * document.frames.len() > limit {
         return Err(diagnostic!(PastLimit, "its layers times its frames are past the limit of {limit}; split it"));
     }
-    let mut outline = Outline { size: document.size, tags: std::mem::take(&mut document.tags), ..Outline::default() };
-    if outline.tags.is_empty() {
-        outline.tags.extend(Tag::of_all_frames(document.frames.len(), 0));
+    let mut headers =
+        FileHeaders { size: document.size, tags: std::mem::take(&mut document.tags), ..FileHeaders::default() };
+    if headers.tags.is_empty() {
+        headers.tags.extend(Tag::of_all_frames(document.frames.len(), 0));
     }
-    outline.found_layers = layers::mark_shown(&mut document.layers, choice)?;
-    outline.extra_pixels = document.count_pixels_to_paint()?;
-    outline.frames = frame_facts(&document, &mut outline.warnings);
-    Ok((document, outline))
+    headers.found_layers = layers::mark_shown(&mut document.layers, choice)?;
+    headers.extra_pixels = document.count_pixels_to_paint()?;
+    headers.frames = frame_facts(&document, &mut headers.warnings);
+    Ok((document, headers))
 }
 
 /// The duration of each frame, with the pivot and the nine-slice that the file's slices give it.
@@ -55,11 +56,11 @@ fn frame_facts(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<Frame
 ///
 /// A sprite has only one pivot and one nine-slice, so the first slice decides.
 fn first_slice_with<'a>(
-    slices: &'a [Slice],
+    slices: &'a [AsepriteSlice],
     has_feature: fn(&SliceKey) -> bool,
     feature_name: &str,
     warnings: &mut Vec<Diagnostic>,
-) -> Option<&'a Slice> {
+) -> Option<&'a AsepriteSlice> {
     let mut candidates = slices.iter().filter(|slice| slice.keys.iter().any(has_feature));
     let first = candidates.next()?;
     if candidates.next().is_some() {

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::blend::BlendMode;
 use super::cursor::Cursor;
 use super::damaged;
-use super::document::{Cel, CelContent, Document, Frame, Layer, LayerKind, Slice, SliceKey, TileFormat, Tileset};
+use super::document::{
+    AsepriteSlice, Cel, CelContent, Document, Frame, Layer, LayerKind, SliceKey, TileFormat, Tileset,
+};
 use super::palette::Palette;
 use crate::decode::Tag;
 use crate::model::{Diagnostic, Direction, diagnostic};
@@ -266,7 +268,7 @@ fn read_tileset(mut chunk: Cursor) -> Result<(u32, Tileset), Diagnostic> {
 }
 
 /// Reads a slice chunk. The file measures pivots and centres from the slice's corner, and the result from the canvas's.
-fn read_slice(mut chunk: Cursor) -> Result<Slice, Diagnostic> {
+fn read_slice(mut chunk: Cursor) -> Result<AsepriteSlice, Diagnostic> {
     let key_count = chunk.u32()?;
     let flags = chunk.u32()?;
     chunk.skip(4)?;
@@ -297,7 +299,7 @@ fn read_slice(mut chunk: Cursor) -> Result<Slice, Diagnostic> {
         keys.push(key);
     }
     keys.sort_by_key(|key| key.first_frame);
-    Ok(Slice { name, keys })
+    Ok(AsepriteSlice { name, keys })
 }
 
 /// The error for something that only a newer Aseprite can have written. `item` is a phrase such as "a layer".

@@ -4,7 +4,7 @@ use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
 use ctt_astcenc::{Context, Error, Flags, Preset, Profile, Swizzle, config_init};
 
 use super::codecs::Compressor;
-use crate::encode::{Encoding, Meaning};
+use crate::encode::{Encoding, PageContent};
 use crate::model::{Codec, Effort, Image, Pixel, Size};
 use crate::support::pool::Pool;
 
@@ -32,7 +32,7 @@ impl Astc {
 
     /// Makes a context of the library, with the settings for a first or for a careful try.
     fn new_context(&self, is_careful: bool) -> Context {
-        let Encoding { effort, meaning, premultiplied, declares_srgb, .. } = self.encoding;
+        let Encoding { effort, content, premultiplied, declares_srgb, .. } = self.encoding;
         let preset = match effort {
             Effort::Fast => Preset::Fast,
             Effort::Default => Preset::Medium,
@@ -40,7 +40,7 @@ impl Astc {
         };
         // Colour matters as much as it shows, but what has bled into a transparent block must stay too.
         let mut flags = Flags::USE_DECODE_UNORM8;
-        flags.set(Flags::USE_ALPHA_WEIGHT, meaning == Meaning::Colour && !premultiplied && !is_careful);
+        flags.set(Flags::USE_ALPHA_WEIGHT, content == PageContent::Colour && !premultiplied && !is_careful);
         let profile = if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr };
         let block = self.codec.block();
         let mut config = config_init(profile, block.w, block.h, 1, preset, flags).expect("the block is one of ASTC's");

@@ -5,7 +5,7 @@
 //! its transparent texels have suffered.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
@@ -16,6 +16,7 @@ use crate::encode::Encoding;
 use crate::encode::whole::Loss;
 use crate::model::image::cut;
 use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
+use crate::support::locks;
 
 /// The highest alpha that a transparent texel may come out with. Above it, the texel is seen as a speck.
 const MOST_STRAY_ALPHA: u8 = 24;
@@ -42,7 +43,7 @@ impl BlockCache {
 
     /// Locks the cache.
     fn lock(&self) -> MutexGuard<'_, HashMap<u128, EncodedBlock>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locks::lock(&self.0)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use crate::encode::Meaning;
+use crate::encode::PageContent;
 use crate::model::image::unit_normal;
 use crate::model::{Image, Pixel, Size};
 
@@ -19,12 +19,12 @@ static LINEAR_LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
 });
 
 /// Scales a level to half its width and height, both of which must be even.
-pub(super) fn halved(level: &Image, meaning: Meaning, premultiplied: bool) -> Image {
+pub(super) fn halved(level: &Image, content: PageContent, premultiplied: bool) -> Image {
     let mut half = Image::transparent(Size::new(level.size.w / 2, level.size.h / 2));
     half.pixels.par_chunks_exact_mut(half.size.w as usize).enumerate().for_each(|(y, row)| {
         let [upper, lower] = [0, 1].map(|below| level.row(2 * y as u32 + below).as_chunks().0);
         for (pixel, (&[a, b], &[c, d])) in row.iter_mut().zip(upper.iter().zip(lower)) {
-            *pixel = if [b, c, d] == [a; 3] { a } else { average([a, b, c, d], meaning, premultiplied) };
+            *pixel = if [b, c, d] == [a; 3] { a } else { average([a, b, c, d], content, premultiplied) };
         }
     });
     half
@@ -32,7 +32,7 @@ pub(super) fn halved(level: &Image, meaning: Meaning, premultiplied: bool) -> Im
 
 /// Averages four pixels, each weighted by its alpha. If none is visible, all count alike, which keeps the colour that
 /// has bled there.
-fn average(pixels: [Pixel; 4], meaning: Meaning, premultiplied: bool) -> Pixel {
+fn average(pixels: [Pixel; 4], content: PageContent, premultiplied: bool) -> Pixel {
     let pixels = pixels.map(|pixel| pixel.to_ne_bytes().map(u32::from));
     let alpha_sum: u32 = pixels.iter().map(|pixel| pixel[3]).sum();
     let alpha = (alpha_sum + 2) / 4;
@@ -45,15 +45,15 @@ fn average(pixels: [Pixel; 4], meaning: Meaning, premultiplied: bool) -> Pixel {
             } else {
                 pixel[channel]
             };
-            let linear = if meaning == Meaning::Colour { LINEAR_LIGHT[straight as usize] } else { straight };
+            let linear = if content == PageContent::Colour { LINEAR_LIGHT[straight as usize] } else { straight };
             sum += linear * if alpha_sum == 0 { 1 } else { pixel[3] };
         }
         let mean = (sum + total_weight / 2) / total_weight;
-        let value = if meaning == Meaning::Colour { nearest_srgb(mean) } else { mean };
+        let value = if content == PageContent::Colour { nearest_srgb(mean) } else { mean };
         (if premultiplied { (value * alpha + 127) / 255 } else { value }) as u8
     };
     let pixel = Pixel::from_ne_bytes([average_channel(0), average_channel(1), average_channel(2), alpha as u8]);
-    if meaning == Meaning::Normals { unit_normal(pixel) } else { pixel }
+    if content == PageContent::Normals { unit_normal(pixel) } else { pixel }
 }
 
 /// The sRGB value whose linear light is nearest to `light`.

@@ -56,7 +56,7 @@ pub(super) fn encode(
     let size = image.size;
     let mut levels = vec![first_level];
     for _ in 0..encoding.mipmaps {
-        image = mipmaps::halved(&image, encoding.meaning, premultiplied);
+        image = mipmaps::halved(&image, encoding.content, premultiplied);
         let (level, _) = encoder.encode_level(&image, None);
         levels.push(level);
     }
@@ -67,12 +67,12 @@ pub(super) fn encode(
         Container::Ktx => ktx::ktx1_file(&texture),
         Container::Ktx2 => ktx::ktx2_file(&texture),
     };
-    EncodedPage { parts: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
+    EncodedPage { chunks: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
 
 /// Decodes the largest level of a file that [`encode`] wrote, upright. Returns `None` if the encoding is not for a GPU.
 pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Image> {
-    let FileKind::Gpu(codec, container) = encoding.file.0 else { return None };
+    let FileKind::Gpu(codec, container) = encoding.image_format.0 else { return None };
     let first_level_bytes = codec.bytes(size) as usize;
     let all_levels_bytes = encoding.gpu_bytes(size) as usize;
     // The levels are the end of the file. KTX puts a length before each, and KTX2 stores the largest last.

@@ -4,7 +4,7 @@
 //! a [`Tally`], which counts the symbols and keeps the matches. The tally then makes the codes and writes what it has
 //! kept. That leaves an open [`Block`], which writes any further output of the matcher at once, with the same codes.
 
-use super::huffman::{self, BitWriter, Code, DISTANCE_SYMBOLS, LITERAL_SYMBOLS, LONGEST_CODE, Symbol};
+use super::huffman::{self, BitCode, BitWriter, DISTANCE_SYMBOLS, LITERAL_SYMBOLS, LONGEST_CODE, Symbol};
 
 /// The longest match, in pixels.
 pub(super) const MAX_MATCH_PIXELS: usize = 64;
@@ -112,7 +112,7 @@ impl Tally {
         }
         let symbols = huffman::build_codes(&counts, LONGEST_LITERAL_CODE);
         let distances = huffman::build_codes(&self.distances.map(|count| floor + count), LONGEST_CODE);
-        let mut lengths = [Code::default(); MAX_MATCH_PIXELS + 1];
+        let mut lengths = [BitCode::default(); MAX_MATCH_PIXELS + 1];
         for (length, code) in lengths.iter_mut().enumerate().skip(1) {
             let symbol = length_symbol(length);
             *code = concat_codes(symbols[symbol.number], symbol.extra);
@@ -124,11 +124,11 @@ impl Tally {
 /// The Huffman codes of one block.
 struct Codes {
     /// The codes of the literal bytes, the end of the block and the length symbols.
-    symbols: [Code; LITERAL_SYMBOLS],
+    symbols: [BitCode; LITERAL_SYMBOLS],
     /// For each length of a match in pixels, its symbol's code followed by its extra bits.
-    lengths: [Code; MAX_MATCH_PIXELS + 1],
+    lengths: [BitCode; MAX_MATCH_PIXELS + 1],
     /// The codes of the distance symbols.
-    distances: [Code; DISTANCE_SYMBOLS],
+    distances: [BitCode; DISTANCE_SYMBOLS],
 }
 
 impl Codes {
@@ -196,7 +196,7 @@ fn distance_symbol(distance: u16) -> Symbol {
     let value = distance as u32 - 1;
     let extra_bits = 30 - (value | 2).leading_zeros();
     let number = 2 * extra_bits + (value >> extra_bits);
-    Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
+    Symbol { number: number as usize, extra: BitCode { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
 /// The deflate symbol for a match of so many pixels. Lengths start at 3 bytes, and each doubling has four symbols, and
@@ -205,11 +205,11 @@ fn length_symbol(pixels: usize) -> Symbol {
     let value = pixels as u32 * 4 - 3;
     let extra_bits = (value | 4).ilog2() - 2;
     let number = FIRST_LENGTH_SYMBOL + 4 * extra_bits + (value >> extra_bits);
-    Symbol { number: number as usize, extra: Code { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
+    Symbol { number: number as usize, extra: BitCode { bits: value & ((1 << extra_bits) - 1), length: extra_bits } }
 }
 
 /// Concatenates two codes, which together must fit 32 bits.
 #[inline(always)]
-fn concat_codes(first: Code, second: Code) -> Code {
-    Code { bits: first.bits | second.bits << first.length, length: first.length + second.length }
+fn concat_codes(first: BitCode, second: BitCode) -> BitCode {
+    BitCode { bits: first.bits | second.bits << first.length, length: first.length + second.length }
 }

@@ -17,7 +17,7 @@ pub(super) enum RowFilter {
 }
 
 /// For each byte of a row, the same byte of the pixels that predict it.
-struct Neighbours<'a> {
+struct Predictors<'a> {
     left: &'a [u8],
     up: &'a [u8],
     up_left: &'a [u8],
@@ -48,15 +48,15 @@ impl RowFilter {
         let (first_out, rest_out) = out.split_at_mut(pixel_bytes);
         let (first, rest) = row.split_at(pixel_bytes);
         let (first_up, rest_up) = above.split_at(pixel_bytes);
-        self.subtract_predictions(first_out, first, Neighbours { left: zeros, up: first_up, up_left: zeros });
-        self.subtract_predictions(rest_out, rest, Neighbours { left: row, up: rest_up, up_left: above });
+        self.subtract_predictions(first_out, first, Predictors { left: zeros, up: first_up, up_left: zeros });
+        self.subtract_predictions(rest_out, rest, Predictors { left: row, up: rest_up, up_left: above });
     }
 
     /// Writes each byte of `row`, less its prediction from the neighbours, to `out`.
     ///
     /// The compiler vectorises this because each filter has its own loop, over slices of one known length. The loops
     /// avoid calls for the sake of unoptimised build scripts.
-    fn subtract_predictions(self, out: &mut [u8], row: &[u8], Neighbours { left, up, up_left }: Neighbours) {
+    fn subtract_predictions(self, out: &mut [u8], row: &[u8], Predictors { left, up, up_left }: Predictors) {
         let count = out.len();
         let row = &row[..count];
         let left = &left[..count];

@@ -20,7 +20,7 @@ type PerLength = [u32; LONGEST_CODE + 1];
 
 /// A string of `length` bits to write, the first in the lowest place.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Code {
+pub(super) struct BitCode {
     pub bits: u32,
     pub length: u32,
 }
@@ -29,7 +29,7 @@ pub(super) struct Code {
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
     pub number: usize,
-    pub extra: Code,
+    pub extra: BitCode,
 }
 
 /// Writes bits into a buffer, filling each byte from its lowest bit.
@@ -62,13 +62,13 @@ impl<'a> BitWriter<'a> {
     }
 
     #[inline(always)]
-    pub fn put_code(&mut self, code: Code) {
+    pub fn put_code(&mut self, code: BitCode) {
         self.put(code.bits as u64, code.length);
     }
 
     /// Writes two codes in one step. Together they may have up to 56 bits.
     #[inline(always)]
-    pub fn put_two(&mut self, first: Code, second: Code) {
+    pub fn put_two(&mut self, first: BitCode, second: BitCode) {
         self.put(first.bits as u64 | (second.bits as u64) << first.length, first.length + second.length);
     }
 
@@ -91,12 +91,12 @@ struct Leaf {
 }
 
 /// Builds a canonical Huffman code of at most `limit` bits for each symbol that occurs in `counts`.
-pub(super) fn build_codes<const N: usize>(counts: &[u32; N], limit: usize) -> [Code; N] {
+pub(super) fn build_codes<const N: usize>(counts: &[u32; N], limit: usize) -> [BitCode; N] {
     let leaves = sorted_leaves(counts);
     let per_length = codes_per_length(&leaves, limit);
 
     // The rarest symbols get the longest codes.
-    let mut codes = [Code::default(); N];
+    let mut codes = [BitCode::default(); N];
     let mut start = 0;
     for length in (1..=limit).rev() {
         let end = start + per_length[length] as usize;
@@ -182,8 +182,8 @@ fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
 /// Writes the header of a block that has dynamic codes and is not the final one.
 pub(super) fn write_header(
     writer: &mut BitWriter,
-    literals: &[Code; LITERAL_SYMBOLS],
-    distances: &[Code; DISTANCE_SYMBOLS],
+    literals: &[BitCode; LITERAL_SYMBOLS],
+    distances: &[BitCode; DISTANCE_SYMBOLS],
 ) {
     const DYNAMIC_NOT_FINAL: u64 = 0b100;
     /// The order in which a header lists the code lengths of its own alphabet.
@@ -236,12 +236,12 @@ fn run_length_encode(lengths: &[usize]) -> Vec<Symbol> {
         } else if index > 0 && lengths[index - 1] == length && run_length >= REPEAT_PREVIOUS.shortest {
             REPEAT_PREVIOUS
         } else {
-            symbols.push(Symbol { number: length, extra: Code::default() });
+            symbols.push(Symbol { number: length, extra: BitCode::default() });
             index += 1;
             continue;
         };
         let covered = run_length.min(repeat.longest);
-        let extra = Code { bits: (covered - repeat.shortest) as u32, length: repeat.extra_bits };
+        let extra = BitCode { bits: (covered - repeat.shortest) as u32, length: repeat.extra_bits };
         symbols.push(Symbol { number: repeat.symbol, extra });
         index += covered;
     }

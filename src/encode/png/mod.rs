@@ -41,13 +41,13 @@ impl PngEncoder {
 
     /// Draws a page and encodes it as a PNG file.
     pub fn encode(&self, mut scene: Scene, stage: &Stage) -> EncodedPage {
-        let Encoding { effort, format, dither, .. } = self.encoding;
-        let (colour_type, lost_colours) = match format {
+        let Encoding { effort, pixel_format, dither, .. } = self.encoding;
+        let (colour_type, lost_colours) = match pixel_format {
             PixelFormat::Indexed8 => {
                 let (palette, lost_colours) = palette::fit(&mut scene, dither);
                 (ColourType::Indexed(palette), lost_colours)
             }
-            format if format.is_opaque() => (ColourType::Rgb, false),
+            pixel_format if pixel_format.is_opaque() => (ColourType::Rgb, false),
             _ => (ColourType::Rgba, false),
         };
         // The bands overlap by one row, because a filter refers to the row above.
@@ -60,7 +60,7 @@ impl PngEncoder {
             encoded
         };
         let encoded = bands.into_par_iter().enumerate().with_max_len(1).map(encode_band).collect();
-        EncodedPage { parts: chunks::file_parts(scene.size, &colour_type, encoded), lost_colours, psnr: None }
+        EncodedPage { chunks: chunks::file_parts(scene.size, &colour_type, encoded), lost_colours, psnr: None }
     }
 
     /// The number of rows in each band of a page.

@@ -2,15 +2,14 @@
 
 use std::fmt::{self, Write};
 
-use quick_xml::escape::escape;
-
 use crate::export::audit::Audit;
 use crate::export::engines::Engine;
 use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, fraction, xml_unsupported_reason};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, tidy};
+use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, round_for_printing};
+use crate::support::xml::escape;
 
 /// What the format `cocos` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -93,7 +92,7 @@ fn write_animations(out: &mut String, description: &Description) -> fmt::Result 
     for animation in &description.animations {
         let (rate, steps) = animation.steps();
         writeln!(out, "    <key>{}</key>\n    <dict>", escape(&animation.name))?;
-        writeln!(out, "      <key>delayPerUnit</key><real>{}</real>", tidy(1.0 / rate))?;
+        writeln!(out, "      <key>delayPerUnit</key><real>{}</real>", round_for_printing(1.0 / rate))?;
         out.push_str("      <key>loops</key><integer>1</integer>\n      <key>frames</key>\n      <array>\n");
         for (frame, units) in animation.frames.iter().zip(steps) {
             write!(out, "        <dict><key>spriteframe</key><string>{}</string>", escape(frame))?;
@@ -117,8 +116,8 @@ fn write_frame(out: &mut String, image: &AtlasImage) -> fmt::Result {
     if let Some((x, y)) = image.pivot {
         write_pair(out, "anchor", fraction(x, *src_w), fraction(f64::from(*src_h) - y, *src_h))?;
     }
-    let right = centre_shift(image.crop_x, image.cut_right());
-    let up = centre_shift(image.cut_below(), image.crop_y);
+    let right = centre_shift(image.crop_x, image.trimmed_right());
+    let up = centre_shift(image.trimmed_bottom(), image.crop_y);
     write_pair(out, "spriteOffset", right, up)?;
     write_pair(out, "spriteSize", w, h)?;
     write_pair(out, "spriteSourceSize", src_w, src_h)?;

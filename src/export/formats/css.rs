@@ -8,7 +8,7 @@ use crate::export::engines::Engine;
 use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{relative_url, rendered};
-use crate::model::{Atlas, AtlasImage, Description, ImageFormat, PlacedImage, tidy};
+use crate::model::{Atlas, AtlasImage, Description, ImageFormat, PlacedImage, round_for_printing};
 use crate::support::names::without_png;
 
 /// What the format `css` writes and can express, and what its engine needs.
@@ -97,14 +97,14 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         let count = animation.frames.len();
         let (rate, steps) = animation.steps();
         let total: f64 = steps.iter().sum();
-        let seconds = tidy(total / rate);
+        let seconds = round_for_printing(total / rate);
         let ending = if animation.loops() { "infinite" } else { "forwards" };
         let first = &styles[&animation.frames[0]];
         writeln!(out, "\n.{name} {{ {common} {first} animation: {name} {seconds}s step-end {ending}; }}")?;
         writeln!(out, "@keyframes {name} {{")?;
         let mut elapsed = 0.0;
         for (index, frame) in animation.frames.iter().enumerate() {
-            let start = tidy(100.0 * elapsed / total);
+            let start = round_for_printing(100.0 * elapsed / total);
             elapsed += steps[index];
             let end = if index + 1 == count { ", 100%" } else { "" };
             writeln!(out, "  {start}%{end} {{ {} }}", styles[frame])?;
@@ -119,7 +119,7 @@ const LAYOUT_STEPS: f64 = 64.0;
 
 /// Converts lengths along one axis of a sprite from pixels of the page to those of CSS.
 #[derive(Clone, Copy)]
-struct Axis {
+struct CssAxis {
     /// Pixels of CSS for each pixel of the page.
     /// A scaled canvas is rounded, so this is not exactly the inverse of the scale.
     ratio: f64,
@@ -127,14 +127,14 @@ struct Axis {
     canvas: u32,
 }
 
-impl Axis {
+impl CssAxis {
     fn new(true_side: f64, canvas: u32) -> Self {
         Self { ratio: true_side / f64::from(canvas), canvas }
     }
 
     /// Converts pixels of the page to those of CSS.
     fn length(self, pixels: impl Into<f64>) -> f64 {
-        tidy(pixels.into() * self.ratio)
+        round_for_printing(pixels.into() * self.ratio)
     }
 
     /// The lengths before the crop, of it and after it.
@@ -150,8 +150,8 @@ impl Axis {
 ///
 /// Lengths are those of the source, so that scales can replace each other.
 fn write_sprite_style(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
-    let across = Axis::new(image.true_size[0], image.src_w);
-    let down = Axis::new(image.true_size[1], image.src_h);
+    let across = CssAxis::new(image.true_size[0], image.src_w);
+    let down = CssAxis::new(image.true_size[1], image.src_h);
     let [left, width, right] = across.parts(image.crop_x, image.w);
     let [top, height, bottom] = down.parts(image.crop_y, image.h);
     write!(out, "width: {width}px; height: {height}px; padding: {top}px {right}px {bottom}px {left}px; ")?;

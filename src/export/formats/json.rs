@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::export::engines::Engine;
-use crate::export::fields::{self, Field, Value};
+use crate::export::fields::{self, Field, FieldValue};
 use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::write_rows;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
@@ -115,17 +115,17 @@ pub(super) fn write_field(out: &mut String, field: Field) -> fmt::Result {
     out.push_str(field.key);
     out.push_str("\": ");
     match field.value {
-        Value::Text(text) => out.write_str(&json_string(text)),
-        Value::Flag(flag) => write!(out, "{flag}"),
-        Value::Whole(number) => write!(out, "{number}"),
-        Value::Number(number) => write!(out, "{number}"),
-        Value::Borders(borders) => write_object(out, fields::of_borders(borders)),
-        Value::Data(data) => out.write_str(&json_object(data)),
-        Value::Pieces(pieces) => write_list(out, pieces, |out, piece| write_object(out, fields::of_piece(piece))),
-        Value::Vertices(vertices) => write_rows(out, vertices),
-        Value::Triangles(triangles) => write_rows(out, triangles),
-        Value::HitArea(hit_area) => write_object(out, fields::of_hit_area(hit_area)),
-        Value::Polygons(polygons) => write_list(out, polygons, |out, polygon| write_rows(out, polygon)),
+        FieldValue::Text(text) => out.write_str(&json_string(text)),
+        FieldValue::Flag(flag) => write!(out, "{flag}"),
+        FieldValue::Whole(number) => write!(out, "{number}"),
+        FieldValue::Number(number) => write!(out, "{number}"),
+        FieldValue::Borders(borders) => write_object(out, fields::of_borders(borders)),
+        FieldValue::Data(data) => out.write_str(&json_object(data)),
+        FieldValue::Pieces(pieces) => write_list(out, pieces, |out, piece| write_object(out, fields::of_piece(piece))),
+        FieldValue::Vertices(vertices) => write_rows(out, vertices),
+        FieldValue::Triangles(triangles) => write_rows(out, triangles),
+        FieldValue::HitArea(hit_area) => write_object(out, fields::of_hit_area(hit_area)),
+        FieldValue::Polygons(polygons) => write_list(out, polygons, |out, polygon| write_rows(out, polygon)),
     }
 }
 

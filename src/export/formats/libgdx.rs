@@ -132,7 +132,7 @@ fn refuse_sprites_named_as_animations(audit: &mut Audit) {
 
 /// Whether a source is a region of a libGDX file. Such a one keeps its name and its index, whatever they look like.
 fn has_own_entry(source: &Source) -> bool {
-    source.settings().gdx.is_some()
+    source.settings().original_entry.is_some()
 }
 
 /// Warns of the sprites that have the name of a numbered animation, whose frames libGDX finds in their place.
@@ -185,7 +185,7 @@ impl<'a> FrameRegions<'a> {
     fn new(description: &'a Description) -> Self {
         let images = description.pages.iter().flat_map(|page| &page.images);
         let with_entries: HashSet<&String> =
-            images.filter(|image| image.gdx.is_some()).map(|image| &image.name).collect();
+            images.filter(|image| image.original_entry.is_some()).map(|image| &image.name).collect();
         let mut regions = Self::default();
         for animation in &description.animations {
             let Animation { name, frames, .. } = animation;
@@ -255,7 +255,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
 
 /// The name and index of a sprite's own region. One that came from a libGDX file keeps those that it had there.
 fn own_name(image: &AtlasImage) -> RegionName<'_> {
-    let Some(GdxEntry { name, index, .. }) = image.gdx.as_deref() else {
+    let Some(GdxEntry { name, index, .. }) = image.original_entry.as_deref() else {
         return RegionName { name: &image.name, index: -1 };
     };
     // If `trim-names` has taken `.png` from the sprite's name, the region's name loses it too.
@@ -268,7 +268,7 @@ fn write_region(out: &mut String, image: &AtlasImage, RegionName { name, index }
     let AtlasImage { x, y, src_w, src_h, crop_x, crop_w, crop_h, .. } = image;
     writeln!(out, "{name}\n  rotate: {}\n  xy: {x}, {y}\n  size: {crop_w}, {crop_h}", image.rotation != 0)?;
     write_split(out, image)?;
-    writeln!(out, "  orig: {src_w}, {src_h}\n  offset: {crop_x}, {}\n  index: {index}", image.cut_below())?;
+    writeln!(out, "  orig: {src_w}, {src_h}\n  offset: {crop_x}, {}\n  index: {index}", image.trimmed_bottom())?;
     write_own_fields(out, image)
 }
 
@@ -276,7 +276,7 @@ fn write_region(out: &mut String, image: &AtlasImage, RegionName { name, index }
 ///
 /// Only loaders of the new syntax take such fields, but only such a loader can have read the old file.
 pub(super) fn write_own_fields(out: &mut String, image: &AtlasImage) -> fmt::Result {
-    let Some(entry) = &image.gdx else { return Ok(()) };
+    let Some(entry) = &image.original_entry else { return Ok(()) };
     for (key, value) in &entry.fields {
         writeln!(out, "  {key}: {value}")?;
     }
@@ -315,7 +315,7 @@ fn filter(description: &Description) -> &str {
 /// Writes a sprite's nine-slice as `split`, and the borders around its content as `pad`, as far as it has them.
 pub(super) fn write_split(out: &mut String, image: &AtlasImage) -> fmt::Result {
     // A region of a libGDX file keeps its own numbers, unless its size or its nine-slice has changed.
-    if let Some(entry) = &image.gdx
+    if let Some(entry) = &image.original_entry
         && entry.canvas == Size::new(image.src_w, image.src_h)
         && entry.nine_slice == image.nine_slice
     {

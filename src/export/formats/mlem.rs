@@ -11,7 +11,7 @@ use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, tidy};
+use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, round_for_printing};
 use crate::source::Source;
 use crate::support::wording::first_few;
 
@@ -160,7 +160,7 @@ fn is_quoted(word: Result<Cow<str>, &str>) -> bool {
 }
 
 /// One entry of the file: names and their instructions. Regions that agree in everything but their name share an entry.
-struct Entry {
+struct WrittenEntry {
     /// The names of the regions, one to a line.
     names: String,
     instructions: String,
@@ -168,9 +168,9 @@ struct Entry {
 
 /// Writes the file of one page.
 fn write(out: &mut String, description: &Description, page: &PageDescription) -> fmt::Result {
-    let mut entries: Vec<Entry> = Vec::with_capacity(page.images.len());
+    let mut entries: Vec<WrittenEntry> = Vec::with_capacity(page.images.len());
     let mut by_instructions: HashMap<String, usize> = HashMap::with_capacity(page.images.len());
-    for Region { image, piece_count } in page.images.iter().flat_map(regions) {
+    for NamedRect { image, piece_count } in page.images.iter().flat_map(regions) {
         let mut instructions = String::with_capacity(96);
         write_instructions(&mut instructions, &image, description.pivot_relative)?;
         if piece_count > 0 {
@@ -178,7 +178,7 @@ fn write(out: &mut String, description: &Description, page: &PageDescription) ->
         }
         let index = *by_instructions.entry(instructions.clone()).or_insert(entries.len());
         if index == entries.len() {
-            entries.push(Entry { names: String::new(), instructions });
+            entries.push(WrittenEntry { names: String::new(), instructions });
         }
         writeln!(entries[index].names, "{}", name_word(&image.name).map_err(|_| fmt::Error)?)?;
     }
@@ -186,22 +186,22 @@ fn write(out: &mut String, description: &Description, page: &PageDescription) ->
 }
 
 /// A rectangle that the file names: a whole sprite, or one piece of a sprite.
-struct Region<'a> {
+struct NamedRect<'a> {
     image: Cow<'a, AtlasImage>,
     /// The number of the sprite's pieces if this is the first of them, and otherwise 0.
     piece_count: usize,
 }
 
 /// The regions of a sprite: the sprite itself, or one for each of its pieces.
-fn regions(image: &AtlasImage) -> impl Iterator<Item = Region<'_>> {
-    let whole = image.pieces.is_empty().then_some(Region { image: Cow::Borrowed(image), piece_count: 0 });
+fn regions(image: &AtlasImage) -> impl Iterator<Item = NamedRect<'_>> {
+    let whole = image.pieces.is_empty().then_some(NamedRect { image: Cow::Borrowed(image), piece_count: 0 });
     let pieces = (1..).zip(&image.pieces).map(|(number, piece)| region_of_piece(image, number, piece));
     pieces.chain(whole)
 }
 
 /// The region of a sprite's piece.
 /// The first is `NAME` and has the sprite's data, and the others are `NAME#2` and so on.
-fn region_of_piece<'a>(sprite: &AtlasImage, number: u32, piece: &Piece) -> Region<'a> {
+fn region_of_piece<'a>(sprite: &AtlasImage, number: u32, piece: &Piece) -> NamedRect<'a> {
     let is_first = number == 1;
     let name = if is_first { sprite.name.clone() } else { format!("{}#{number}", sprite.name) };
     let canvas = Size::new(sprite.src_w, sprite.src_h);
@@ -213,7 +213,7 @@ fn region_of_piece<'a>(sprite: &AtlasImage, number: u32, piece: &Piece) -> Regio
         image.hit_area = sprite.hit_area.clone();
         piece_count = sprite.pieces.len();
     }
-    Region { image: Cow::Owned(image), piece_count }
+    NamedRect { image: Cow::Owned(image), piece_count }
 }
 
 /// Writes the instruction `piv`, unless the origin is the region's corner.
@@ -224,8 +224,8 @@ fn write_pivot(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fm
         return Ok(());
     }
     if !pivot_relative {
-        x = tidy(f64::from(image.x) + x);
-        y = tidy(f64::from(image.y) + y);
+        x = round_for_printing(f64::from(image.x) + x);
+        y = round_for_printing(f64::from(image.y) + y);
     }
     if (x, y) == (0.0, 0.0) {
         // The loader takes `piv 0 0` for no pivot at all.

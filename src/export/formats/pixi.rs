@@ -10,7 +10,8 @@ use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupp
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Codec, Container, Description, NineSlice, PageDescription, diagnostic, setting, tidy,
+    Alpha, Atlas, AtlasImage, Codec, Container, Description, NineSlice, PageDescription, diagnostic,
+    round_for_printing, setting,
 };
 
 /// What the format `pixi` writes and can express, and what its engine needs.
@@ -131,6 +132,7 @@ fn links_to_other_pages(description: &Description, page: &PageDescription) -> St
 /// They are divided by the scale here, since PixiJS divides every other length itself but takes these as they are.
 fn write_borders(out: &mut String, image: &AtlasImage, atlas: &Atlas) -> fmt::Result {
     let Some(NineSlice { left, top, right, bottom }) = image.nine_slice else { return Ok(()) };
-    let [left, top, right, bottom] = [left, top, right, bottom].map(|border| tidy(f64::from(border) / atlas.scale));
+    let [left, top, right, bottom] =
+        [left, top, right, bottom].map(|border| round_for_printing(f64::from(border) / atlas.scale));
     write!(out, r#", "borders": {{ "left": {left}, "top": {top}, "right": {right}, "bottom": {bottom} }}"#)
 }

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use quick_xml::escape::escape;
-
 use crate::export::audit::Audit;
 use crate::export::engines::{Engine, Setting};
 use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, xml_unsupported_reason};
 use crate::model::{Atlas, AtlasImage, Description, PageDescription};
+use crate::support::xml::escape;
 
 /// What the format `sparrow` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {

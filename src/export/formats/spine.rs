@@ -68,7 +68,7 @@ fn write_region(out: &mut String, image: &AtlasImage) -> fmt::Result {
     let AtlasImage { name, x, y, src_w, src_h, crop_x, crop_w, crop_h, .. } = image;
     writeln!(out, "{name}\n  bounds: {x}, {y}, {crop_w}, {crop_h}")?;
     if image.is_trimmed {
-        writeln!(out, "  offsets: {crop_x}, {}, {src_w}, {src_h}", image.cut_below())?;
+        writeln!(out, "  offsets: {crop_x}, {}, {src_w}, {src_h}", image.trimmed_bottom())?;
     }
     if image.rotation != 0 {
         out.push_str("  rotate: 90\n");

@@ -18,7 +18,7 @@ const STEPS_PER_CHECK: u32 = 1000;
 
 /// The most that one run of a script may use. `docs/scripts.md` states these limits for users.
 #[derive(Clone, Copy)]
-pub(super) struct Limits {
+pub(super) struct ScriptLimits {
     /// Instructions of Lua, and the steps that the prelude charges for loops inside C functions.
     pub steps: u64,
     /// Bytes that Lua may have allocated at once.
@@ -28,7 +28,7 @@ pub(super) struct Limits {
     pub time: Duration,
 }
 
-impl Limits {
+impl ScriptLimits {
     /// The limits for a page with this many sprites.
     pub fn for_sprites(count: usize) -> Self {
         Self {
@@ -42,7 +42,7 @@ impl Limits {
 
 /// What one run of a script has used of its limits, and the fault that has stopped it.
 pub(super) struct Budget {
-    pub limits: Limits,
+    pub limits: ScriptLimits,
     steps_taken: Cell<u64>,
     bytes_written: Cell<usize>,
     /// Whether the time is up. The thread that waits for the script sets it.
@@ -54,7 +54,7 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: Limits, abandoned: Arc<AtomicBool>) -> Self {
+    pub fn new(limits: ScriptLimits, abandoned: Arc<AtomicBool>) -> Self {
         Self {
             limits,
             steps_taken: Cell::new(0),

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use mlua::Value;
 
-use self::budget::Limits;
-use self::sandbox::{Failure, Sandbox};
+use self::budget::ScriptLimits;
+use self::sandbox::{Sandbox, ScriptFailure};
 use super::Custom;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::support::{files, limits};
@@ -20,7 +20,7 @@ use crate::support::{files, limits};
 pub(super) fn load(path: &Path) -> Result<Custom> {
     let text = files::read_text(path, limits::TEXT_FILE_BYTES);
     let text: Arc<str> = text.map_err(|cause| Error::at(ErrorKind::Export, path, cause))?.into();
-    let extension = sandbox::run(&text, Limits::for_sprites(0), declared_extension)
+    let extension = sandbox::run(&text, ScriptLimits::for_sprites(0), declared_extension)
         .map_err(|fault| Error::at(ErrorKind::Export, path, fault))?;
     let label = path.display().to_string();
     let cache_key = Some(text.to_string());
@@ -32,19 +32,19 @@ pub(super) fn load(path: &Path) -> Result<Custom> {
 }
 
 /// The extension of the files that the script writes. Fails if the script defines no function `export`.
-fn declared_extension(sandbox: &Sandbox) -> Result<String, Failure> {
+fn declared_extension(sandbox: &Sandbox) -> Result<String, ScriptFailure> {
     let globals = sandbox.lua.globals();
     if !globals.raw_get::<Value>("export")?.is_function() {
         let fault =
             diagnostic!(ScriptFailed, "there is no global function `export`; define export(atlasImages, atlas)");
-        return Err(Failure::Fault(fault));
+        return Err(ScriptFailure::Fault(fault));
     }
     match globals.raw_get("extension")? {
         Value::Nil => Ok("txt".into()),
         Value::String(extension) => Ok(extension.to_string_lossy()),
         _ => {
             let fault = diagnostic!(ScriptFailed, "`extension` is not a string; set it like extension = \"csv\"");
-            Err(Failure::Fault(fault))
+            Err(ScriptFailure::Fault(fault))
         }
     }
 }
@@ -59,7 +59,7 @@ fn weight(image: &AtlasImage) -> usize {
 
 /// Runs the script `text` afresh, calls its `export` for one page, and returns what that writes.
 fn export_page(text: &Arc<str>, images: &[AtlasImage], atlas: &Atlas) -> Result<Vec<u8>, Diagnostic> {
-    let limits = Limits::for_sprites(images.iter().map(weight).sum());
+    let limits = ScriptLimits::for_sprites(images.iter().map(weight).sum());
     // The script's thread may outlive this call, so it gets copies.
     let images = images.to_vec();
     let atlas = atlas.clone();

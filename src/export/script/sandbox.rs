@@ -11,7 +11,7 @@ use std::thread;
 use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Value};
 
-use super::budget::{Budget, CHUNK, Limits, at_line_if_known, current_line};
+use super::budget::{Budget, CHUNK, ScriptLimits, at_line_if_known, current_line};
 use crate::model::{Diagnostic, diagnostic};
 
 /// The name that Lua knows `prelude.lua` by.
@@ -31,13 +31,13 @@ pub(super) struct Sandbox {
 }
 
 /// Why a run ended early.
-pub(super) enum Failure {
+pub(super) enum ScriptFailure {
     Fault(Diagnostic),
     /// The script has reached its limit of memory. Lua does not say on which line.
     OutOfMemory,
 }
 
-impl From<mlua::Error> for Failure {
+impl From<mlua::Error> for ScriptFailure {
     fn from(error: mlua::Error) -> Self {
         match error {
             mlua::Error::MemoryError(_) => Self::OutOfMemory,
@@ -55,8 +55,8 @@ impl From<mlua::Error> for Failure {
 /// waiting, and the thread ends by itself after that call.
 pub(super) fn run<T: Send + 'static>(
     text: &Arc<str>,
-    limits: Limits,
-    task: impl Fn(&Sandbox) -> Result<T, Failure> + Send + 'static,
+    limits: ScriptLimits,
+    task: impl Fn(&Sandbox) -> Result<T, ScriptFailure> + Send + 'static,
 ) -> Result<T, Diagnostic> {
     let abandoned = Arc::new(AtomicBool::new(false));
     let script = Script { text: Arc::clone(text), limits, abandoned: Arc::clone(&abandoned) };
@@ -81,19 +81,19 @@ pub(super) fn run<T: Send + 'static>(
 }
 
 /// What is done with a sandbox once the script's top level has run.
-type Task<T> = dyn Fn(&Sandbox) -> Result<T, Failure>;
+type SandboxTask<T> = dyn Fn(&Sandbox) -> Result<T, ScriptFailure>;
 
 /// A script with its limits, as its thread owns it.
 struct Script {
     text: Arc<str>,
-    limits: Limits,
+    limits: ScriptLimits,
     /// Whether the caller has stopped waiting, since the time is up.
     abandoned: Arc<AtomicBool>,
 }
 
 impl Script {
     /// Runs the script and then `task`, and finds the cause and the line of a failure.
-    fn run<T>(&self, task: &Task<T>) -> Result<T, Diagnostic> {
+    fn run<T>(&self, task: &SandboxTask<T>) -> Result<T, Diagnostic> {
         let budget = self.new_budget();
         let failure = match self.attempt(&budget, false, task) {
             Ok(value) => return Ok(value),
@@ -104,21 +104,21 @@ impl Script {
             return Err(fault);
         }
         match failure {
-            Failure::Fault(fault) => Err(fault),
-            Failure::OutOfMemory => Err(at_line_if_known(budget.out_of_memory(), self.last_line(task))),
+            ScriptFailure::Fault(fault) => Err(fault),
+            ScriptFailure::OutOfMemory => Err(at_line_if_known(budget.out_of_memory(), self.last_line(task))),
         }
     }
 
     /// The line on which a run ends. To find it, the script runs again, takes the same course, and has each line
     /// traced.
-    fn last_line<T>(&self, task: &Task<T>) -> Option<usize> {
+    fn last_line<T>(&self, task: &SandboxTask<T>) -> Option<usize> {
         let budget = self.new_budget();
         let _ = self.attempt(&budget, true, task);
         budget.traced_line.get()
     }
 
     /// Runs the top level of the script in a new sandbox, and then `task`.
-    fn attempt<T>(&self, budget: &Rc<Budget>, trace_lines: bool, task: &Task<T>) -> Result<T, Failure> {
+    fn attempt<T>(&self, budget: &Rc<Budget>, trace_lines: bool, task: &SandboxTask<T>) -> Result<T, ScriptFailure> {
         let sandbox = Sandbox::new(budget, trace_lines)?;
         let chunk = sandbox.lua.load(&*self.text).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text);
         sandbox.call(chunk.into_function()?, ())?;
@@ -187,7 +187,7 @@ impl Sandbox {
     }
 
     /// Calls a function of the script. Fails if that raises an error or passes a limit.
-    pub fn call(&self, function: Function, arguments: impl IntoLuaMulti) -> Result<(), Failure> {
+    pub fn call(&self, function: Function, arguments: impl IntoLuaMulti) -> Result<(), ScriptFailure> {
         let budget = Rc::clone(&self.budget);
         let record_fault = self.lua.create_function(move |lua, error: Value| {
             let message = match lua.coerce_string(error.clone())? {
@@ -199,10 +199,10 @@ impl Sandbox {
         })?;
         let succeeded: bool = self.xpcall.call((function, record_fault, arguments.into_lua_multi(&self.lua)?))?;
         if let Some(fault) = &*self.budget.fault.borrow() {
-            return Err(Failure::Fault(fault.clone()));
+            return Err(ScriptFailure::Fault(fault.clone()));
         }
         // Lua calls the handler for every error but a lack of memory.
-        if succeeded { Ok(()) } else { Err(Failure::OutOfMemory) }
+        if succeeded { Ok(()) } else { Err(ScriptFailure::OutOfMemory) }
     }
 
     /// Takes the bytes that the script has written.
@@ -219,7 +219,7 @@ mod tests {
 
     #[test]
     fn the_caller_does_not_wait_for_a_pattern_past_the_time_limit() {
-        let limits = Limits { time: Duration::from_millis(20), ..Limits::for_sprites(0) };
+        let limits = ScriptLimits { time: Duration::from_millis(20), ..ScriptLimits::for_sprites(0) };
         let fault = run(&"string.find(('a'):rep(400), '.-.-.-b')".into(), limits, |_| Ok(())).unwrap_err();
         assert!(fault.cause().contains("look for a slow pattern"), "{fault:?}");
     }

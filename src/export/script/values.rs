@@ -25,21 +25,23 @@ fn table_of<'a>(lua: &Lua, fields: impl IntoIterator<Item = Field<'a>>) -> Resul
     let table = lua.create_table_with_capacity(0, fields.size_hint().0)?;
     for Field { key, value, .. } in fields {
         match value {
-            fields::Value::Text(text) => table.raw_set(key, text)?,
-            fields::Value::Flag(flag) => table.raw_set(key, flag)?,
-            fields::Value::Whole(whole) => table.raw_set(key, whole)?,
-            fields::Value::Number(value) => table.raw_set(key, number(value))?,
-            fields::Value::Borders(borders) => table.raw_set(key, table_of(lua, fields::of_borders(borders))?)?,
-            fields::Value::Data(data) => table.raw_set(key, data.clone())?,
-            fields::Value::Pieces(pieces) => {
+            fields::FieldValue::Text(text) => table.raw_set(key, text)?,
+            fields::FieldValue::Flag(flag) => table.raw_set(key, flag)?,
+            fields::FieldValue::Whole(whole) => table.raw_set(key, whole)?,
+            fields::FieldValue::Number(value) => table.raw_set(key, number(value))?,
+            fields::FieldValue::Borders(borders) => table.raw_set(key, table_of(lua, fields::of_borders(borders))?)?,
+            fields::FieldValue::Data(data) => table.raw_set(key, data.clone())?,
+            fields::FieldValue::Pieces(pieces) => {
                 let tables: Result<Vec<Table>> =
                     pieces.iter().map(|piece| table_of(lua, fields::of_piece(piece))).collect();
                 table.raw_set(key, tables?)?;
             }
-            fields::Value::Vertices(vertices) => table.raw_set(key, vertices)?,
-            fields::Value::Triangles(triangles) => table.raw_set(key, triangles)?,
-            fields::Value::HitArea(hit_area) => table.raw_set(key, table_of(lua, fields::of_hit_area(hit_area))?)?,
-            fields::Value::Polygons(polygons) => table.raw_set(key, polygons)?,
+            fields::FieldValue::Vertices(vertices) => table.raw_set(key, vertices)?,
+            fields::FieldValue::Triangles(triangles) => table.raw_set(key, triangles)?,
+            fields::FieldValue::HitArea(hit_area) => {
+                table.raw_set(key, table_of(lua, fields::of_hit_area(hit_area))?)?
+            }
+            fields::FieldValue::Polygons(polygons) => table.raw_set(key, polygons)?,
         }
     }
     Ok(table)

@@ -48,7 +48,7 @@ pub(crate) struct Unpacked {
     /// How many PNGs there will be.
     pub sprites: usize,
     /// Whether the data files say more than a PNG can hold, such as pivots or animations.
-    pub had_more: bool,
+    pub loses_data: bool,
     pages: Vec<PlannedPage>,
 }
 
@@ -66,11 +66,11 @@ impl Unpacker<'_> {
         let imported: Vec<ImportedPage> =
             self.data_files.iter().flat_map(|file| importer.read(file, self.image)).collect();
         warnings.append(&mut importer.warnings);
-        let had_more = !importer.losses.is_empty() || imported.iter().any(has_more_than_pixels);
+        let loses_data = !importer.losses.is_empty() || imported.iter().any(has_more_than_pixels);
         let pages = self.choose_paths(imported, &mut importer, warnings);
         Error::unless_empty(ErrorKind::Input, importer.faults.into_list())?;
         let sprites = pages.iter().map(|page| page.paths.len()).sum();
-        Ok(Unpacked { sprites, had_more, pages })
+        Ok(Unpacked { sprites, loses_data, pages })
     }
 
     /// Chooses a path in the output folder for every region. Errors go to the importer's faults.

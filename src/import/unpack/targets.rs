@@ -23,7 +23,7 @@ pub(super) struct Targets<'a> {
 }
 
 /// The file that a region becomes.
-pub(super) struct Target {
+pub(super) struct TargetFile {
     /// The path inside the output folder, with `/`.
     pub path: String,
     /// Whether the path differs from the region's name, apart from an added `.png`.
@@ -64,7 +64,7 @@ impl<'a> Targets<'a> {
 
     /// Chooses a path for a region that no other region has, and fails if something on the disk is in its way. Past the
     /// limit it does neither, and [`Self::check_limit`] fails instead.
-    pub fn reserve(&mut self, region: &str) -> Result<Target, Diagnostic> {
+    pub fn reserve(&mut self, region: &str) -> Result<TargetFile, Diagnostic> {
         let SafePath { mut parts, is_changed: mut is_renamed } = file_names::safe_path(region);
         if self.check_limit().is_ok() {
             let folder_count = parts.len() - 1;
@@ -77,7 +77,7 @@ impl<'a> Targets<'a> {
             }
             self.check_may_write(&parts)?;
         }
-        Ok(Target { path: parts.join("/"), is_renamed })
+        Ok(TargetFile { path: parts.join("/"), is_renamed })
     }
 
     /// Fails if too many files and folders have been reserved.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::config::Globs;
+use crate::config::{Globs, escape_glob};
 use crate::source::SourceFile;
 use crate::support::names::{self, split_number};
 
@@ -39,7 +39,7 @@ pub(super) struct Cover {
 }
 
 /// A glob that a rule could use.
-struct Candidate {
+struct CandidateGlob {
     glob: String,
     /// How many files it must match to be worth using.
     least_matches: usize,
@@ -51,7 +51,7 @@ struct Candidate {
 
 /// All globs that could be used for some files.
 struct Candidates {
-    all: Vec<Candidate>,
+    all: Vec<CandidateGlob>,
     /// For each file, the indexes in `all` of the globs made from its path, from the widest to the path itself.
     by_file: Vec<Vec<usize>>,
 }
@@ -114,7 +114,7 @@ impl Candidates {
             for (glob, least_matches) in globs_for(&wanted.file.path, reach) {
                 let index = index_of_glob.entry(glob.clone()).or_insert_with(|| {
                     matcher.add(&glob, all.len()).expect("an escaped name is a glob");
-                    all.push(Candidate { glob, least_matches, matches: Vec::new(), is_unanimous: true });
+                    all.push(CandidateGlob { glob, least_matches, matches: Vec::new(), is_unanimous: true });
                     all.len() - 1
                 });
                 of_file.push(*index);
@@ -146,7 +146,7 @@ impl Candidates {
     }
 
     /// The glob that is a file's own path.
-    fn of_own_path(&self, file_index: usize) -> &Candidate {
+    fn of_own_path(&self, file_index: usize) -> &CandidateGlob {
         &self.all[*self.by_file[file_index].last().expect("a file has a path")]
     }
 }
@@ -158,15 +158,15 @@ fn globs_for(path: &str, reach: GlobReach) -> Vec<(String, usize)> {
         let least_matches = if matches!(reach, GlobReach::Folders) { 1 } else { 2 };
         globs.push(("**".to_owned(), least_matches));
         for (slash, _) in path.match_indices('/') {
-            globs.push((format!("{}/**", escaped(&path[..slash])), least_matches));
+            globs.push((format!("{}/**", escape_glob(&path[..slash])), least_matches));
         }
     }
     let (stem, extension) = names::split_extension(path);
     let series = stem.trim_end_matches(|c: char| c.is_ascii_digit());
     if series.len() < stem.len() {
-        globs.push((format!("{}[0-9]*.{}", escaped(series), escaped(extension)), 2));
+        globs.push((format!("{}[0-9]*.{}", escape_glob(series), escape_glob(extension)), 2));
     }
-    globs.push((escaped(path), 1));
+    globs.push((escape_glob(path), 1));
     globs
 }
 
@@ -184,11 +184,4 @@ fn aliases(file: &SourceFile, has_prefix: bool) -> Vec<String> {
         aliases.extend(without_prefix);
     }
     aliases
-}
-
-/// A glob for this text. What cannot be escaped becomes `?`.
-pub(super) fn escaped(text: &str) -> String {
-    let has_alternatives = text.contains(',');
-    let has_no_escape = |c: char| c.is_control() || c == '\\' || (has_alternatives && matches!(c, '{' | '}'));
-    glob::Pattern::escape(text).replace(has_no_escape, "?")
 }

@@ -8,7 +8,7 @@ use super::cover::GlobReach;
 use super::fields::{Fields, Harmless};
 use super::inputs::AtlasInputs;
 use super::migration::{AtlasDraft, ExporterTable, Migration};
-use super::paths::{self, folder_of};
+use super::paths;
 use super::scales::{self, ScaleVariant};
 use crate::config::OtherPacker;
 use crate::export::engines::Engine;
@@ -82,10 +82,10 @@ pub(super) fn read(file: &Path, engine: Option<&'static Engine>) -> Result<Migra
     // The pages that it has exported, such as `texture-0.png`, may lie among the art.
     let exports = migration.exports.clone();
     let is_old_page = |file: &SourceFile| {
-        let stem = file.file.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = file.disk_path.file_stem().unwrap_or_default().to_string_lossy();
         let number = stem.strip_prefix(&name).map(|rest| rest.strip_prefix('-').unwrap_or(rest));
         number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
-            && exports.as_deref() == Some(&*files::resolve(folder_of(&file.file)))
+            && exports.as_deref() == Some(&*files::resolve(files::folder_of(&file.disk_path)))
     };
     art.leave_out(&mut migration, GlobReach::Series, is_old_page)?;
     migration.atlases.push(AtlasDraft::new(&names::normalize(&name), art));

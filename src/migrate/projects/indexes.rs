@@ -4,8 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::cover::{GlobReach, WantedLine, escaped};
+use super::cover::{GlobReach, WantedLine};
 use super::migration::{AtlasDraft, Migration};
+use crate::config::escape_glob;
 use crate::source::SourceFile;
 use crate::support::names::split_number;
 use crate::support::wording::first_few;
@@ -65,7 +66,7 @@ pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_index
         if name != series_name || (is_alone && plain_names.contains(name)) {
             renamed.push(stem(file));
         } else if is_alone {
-            single_frame_animations.push((name.to_owned(), escaped(stem(file))));
+            single_frame_animations.push((name.to_owned(), escape_glob(stem(file))));
             if index.contains(|digit| digit != '0') {
                 renumbered.push(stem(file));
             }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::cover::{self, GlobReach, RuleDraft, WantedLine};
 use super::migration::Migration;
-use super::paths::{folder_of, resolve_folder};
+use super::paths::resolve_folder;
 use crate::config::{OtherPacker, Settings};
 use crate::decode;
 use crate::model::{Error, ErrorKind, InputType, Result};
 use crate::source::{self, Selection, SourceFile, hints};
-use crate::support::names;
 use crate::support::wording::first_few;
+use crate::support::{files, names};
 
 /// The glob that, as an exclude, keeps each input to the files that are directly in it.
 pub(super) const SUBFOLDERS: &str = "*/*";
@@ -75,7 +75,7 @@ impl AtlasInputs {
         let listing = source::discover(&settings, &selection, &BTreeSet::new())?;
         self.files = listing.files;
         // A build reports those that it cannot read.
-        self.files.retain(|file| file.kind().is_some());
+        self.files.retain(|file| file.input_type().is_some());
         self.files.sort_by(|a, b| names::natural_order(&a.path, &b.path));
         Ok(listing.other_images)
     }
@@ -97,7 +97,8 @@ impl AtlasInputs {
         is_out: impl Fn(&SourceFile) -> bool,
     ) -> Result<()> {
         // A file that is an input itself needs no glob, which could match a namesake.
-        let named: HashSet<&Path> = self.files.iter().filter(|file| is_out(file)).map(|file| &*file.file).collect();
+        let named: HashSet<&Path> =
+            self.files.iter().filter(|file| is_out(file)).map(|file| &*file.disk_path).collect();
         let count = self.inputs.len();
         self.inputs.retain(|input| !named.contains(&**input));
         if self.inputs.len() < count {
@@ -116,14 +117,14 @@ impl AtlasInputs {
         if self.files.iter().any(|file| file.path.contains('/') && !is_flat(file)) {
             // Some names keep their folders, so each file that moves becomes an input of its own.
             let moved: Vec<PathBuf> =
-                self.files.iter().filter(|file| is_to_move(file)).map(|file| file.file.clone()).collect();
+                self.files.iter().filter(|file| is_to_move(file)).map(|file| file.disk_path.clone()).collect();
             self.leave_out(migration, GlobReach::Folders, is_to_move)?;
             self.inputs.extend(moved);
         } else {
             // No name keeps its folders, so each folder becomes an input of its own.
             let mut seen = HashSet::new();
             for file in self.files.iter().filter(|file| is_to_move(file)) {
-                let folder = folder_of(&file.file);
+                let folder = files::folder_of(&file.disk_path);
                 if seen.insert(folder) {
                     self.inputs.push(folder.to_owned());
                 }
@@ -172,12 +173,12 @@ impl AtlasInputs {
     pub fn merge_files_into_folders(&mut self) {
         let mut listed: HashMap<&Path, HashSet<&Path>> = HashMap::new();
         for input in self.inputs.iter().filter(|input| !self.has_prefix && input.is_file()) {
-            listed.entry(folder_of(input)).or_default().insert(input);
+            listed.entry(files::folder_of(input)).or_default().insert(input);
         }
         listed.retain(|folder, files| files.len() > 3 && holds_only(folder, files));
         let mut seen = HashSet::new();
-        let is_folded = |input: &Path| listed.get(folder_of(input)).is_some_and(|files| files.contains(input));
-        let inputs = self.inputs.iter().map(|input| if is_folded(input) { folder_of(input) } else { input });
+        let is_folded = |input: &Path| listed.get(files::folder_of(input)).is_some_and(|files| files.contains(input));
+        let inputs = self.inputs.iter().map(|input| if is_folded(input) { files::folder_of(input) } else { input });
         self.inputs = inputs.filter(|&input| seen.insert(input)).map(Path::to_owned).collect();
     }
 
@@ -185,7 +186,7 @@ impl AtlasInputs {
     pub fn naming_problems(&self, has_bare_names: bool) -> Vec<String> {
         let mut naming_problems = Vec::new();
         let is_animated = |file: &&SourceFile| {
-            matches!(file.kind(), Some(InputType::Gif | InputType::Webp)) && hints::has_frames(file)
+            matches!(file.input_type(), Some(InputType::Gif | InputType::Webp)) && hints::has_frames(file)
         };
         let animated: Vec<&String> = self.files.iter().filter(is_animated).map(|file| &file.path).collect();
         if !animated.is_empty() {
@@ -196,8 +197,8 @@ impl AtlasInputs {
         for file in &self.files {
             let name = if has_bare_names { file.stem() } else { &file.path };
             if file_by_name
-                .insert(name, &file.file)
-                .is_some_and(|other| resolve_folder(other) != resolve_folder(&file.file))
+                .insert(name, &file.disk_path)
+                .is_some_and(|other| resolve_folder(other) != resolve_folder(&file.disk_path))
             {
                 duplicates.insert(name);
             }

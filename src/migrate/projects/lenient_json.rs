@@ -9,18 +9,18 @@ use crate::support::limits;
 
 /// Reads a text that holds one object. Its numbers and booleans all become strings.
 pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
-    let mut reader = Reader { rest: text };
+    let mut reader = Parser { rest: text };
     let root = reader.root();
     root.map_err(|fault| fault.suffixed("; correct it").at_offset(text, text.len() - reader.rest.len()))
 }
 
 /// A parser that works through a text from its start.
-struct Reader<'a> {
+struct Parser<'a> {
     /// The part of the text that has not been read yet.
     rest: &'a str,
 }
 
-impl Reader<'_> {
+impl Parser<'_> {
     /// Reads the whole text as one object.
     fn root(&mut self) -> Result<Value, Diagnostic> {
         if !self.eat('{') {

@@ -8,7 +8,6 @@ use super::cover::GlobReach;
 use super::fields::{self, Fields, Harmless};
 use super::inputs::AtlasInputs;
 use super::migration::{AtlasDraft, Migration};
-use super::paths::folder_of;
 use super::scales::{self, ScaleVariant};
 use super::{indexes, lenient_json};
 use crate::config::OtherPacker;
@@ -106,7 +105,7 @@ pub(super) fn read(root: &Path, engine: Option<&'static Engine>) -> Result<Migra
     let top = FolderSettings::DEFAULT.overridden(&mut fields);
     let mut art = AtlasInputs::find(&mut migration, vec![base.clone()], false)?;
     let folders = subfolders(&mut migration, &art, top, &fields)?;
-    let settings_of = |file: &SourceFile| folders.get(folder_of(&file.file)).copied().unwrap_or(top);
+    let settings_of = |file: &SourceFile| folders.get(files::folder_of(&file.disk_path)).copied().unwrap_or(top);
     art.leave_out(&mut migration, GlobReach::Folders, |file| settings_of(file).is_ignored)?;
     art.flatten(&mut migration, |file| settings_of(file).is_flat)?;
 
@@ -169,7 +168,7 @@ fn subfolders(
     let base = migration.base.clone();
     let mut folder_paths = BTreeSet::new();
     for file in &art.files {
-        folder_paths.extend(folder_of(&file.file).ancestors().take_while(|&folder| folder != base));
+        folder_paths.extend(files::folder_of(&file.disk_path).ancestors().take_while(|&folder| folder != base));
     }
     let mut defaults = Fields::of(lenient_json::read(DEFAULTS).expect("the defaults are valid"));
     defaults.overlay(top_fields);
@@ -177,7 +176,7 @@ fn subfolders(
     // A folder sorts before those inside it.
     for path in folder_paths {
         let mut fields = settings_in(path)?;
-        let folder = folders.get(folder_of(path)).copied().unwrap_or(top).overridden(&mut fields);
+        let folder = folders.get(files::folder_of(path)).copied().unwrap_or(top).overridden(&mut fields);
         folders.insert(path.to_owned(), folder);
         fields.drop_those_of(&defaults);
         if !folder.is_ignored {

@@ -96,7 +96,7 @@ impl Migration {
         let with_same_loader = engine_in(exporters.same_loader);
         let word = with_same_loader.or(engine_in(exporters.other_loader)).unwrap_or("json");
         let engine = chosen.unwrap_or_else(|| Engine::named(word).expect("it is in the table"));
-        let mut migration = Self::new(packer, paths::folder_of(file), engine);
+        let mut migration = Self::new(packer, files::folder_of(file), engine);
         if chosen.is_none() && with_same_loader.is_none() {
             let reason = format_args!("the game has to load the format {} instead", engine.formats[0]);
             migration.lose(&format!("{} = {exporter}", exporters.key), reason);

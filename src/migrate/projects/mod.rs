@@ -21,6 +21,7 @@ use crate::config::OtherPacker;
 use crate::export::engines::Engine;
 use crate::import;
 use crate::model::{Error, ErrorKind, Result, diagnostic};
+use crate::support::files;
 use crate::support::files::ReadError;
 
 /// Drafts a config, to be saved in `folder`, from the project at `file`. It writes and prints nothing.
@@ -39,7 +40,7 @@ fn read(file: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
     let cause = match OtherPacker::of(file) {
         Some(OtherPacker::TexturePacker) => return tps::read(file, engine),
         Some(OtherPacker::FreeTexPacker) => return ftpp::read(file, engine),
-        Some(OtherPacker::Libgdx) => return libgdx::read(paths::folder_of(file), engine),
+        Some(OtherPacker::Libgdx) => return libgdx::read(files::folder_of(file), engine),
         None if import::is_data_file(file) => {
             "this is no project; if it is an atlas's data file, give it to `atlasmith pack` or `atlasmith unpack`"
         }

@@ -9,15 +9,10 @@ const LEVELS_UP: usize = 4;
 /// How many names at the end of such a path are compared at most.
 const LONGEST_TAIL: usize = 16;
 
-/// The folder that holds a file, which is `.` for a bare name.
-pub(super) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 /// The real path of a file's folder, joined with the file's name. A link keeps its own name, since that names its
 /// sprites.
 pub(super) fn resolve_folder(path: &Path) -> PathBuf {
-    path.file_name().map_or_else(|| files::resolve(path), |name| files::resolve(folder_of(path)).join(name))
+    path.file_name().map_or_else(|| files::resolve(path), |name| files::resolve(files::folder_of(path)).join(name))
 }
 
 /// A path with `/` in place of the `\` of Windows.

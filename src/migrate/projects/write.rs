@@ -156,7 +156,8 @@ fn table(atlas: &AtlasDraft, home: &Path) -> String {
     if art.has_prefix && art.inputs.iter().any(|input| input.is_dir()) {
         text += "prefix-folder = true\n";
     }
-    let types: BTreeSet<InputType> = art.files.iter().filter_map(SourceFile::kind).chain([InputType::Png]).collect();
+    let types: BTreeSet<InputType> =
+        art.files.iter().filter_map(SourceFile::input_type).chain([InputType::Png]).collect();
     if types.len() > 1 {
         let names: Vec<String> = types.iter().map(InputType::to_string).collect();
         text += &format!("input-types = {}\n", list(&names));

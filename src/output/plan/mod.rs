@@ -12,7 +12,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::entry::{Digest, Entry};
-use crate::support::names::fold;
+use crate::support::names::fold_case;
 
 /// What the disk holds under one name.
 #[derive(Clone, Debug)]
@@ -130,7 +130,7 @@ fn plan_deletions(situation: &Situation, plan: &mut Plan) {
     let leftovers: BTreeSet<&str> =
         old_outputs.map(|entry| &*entry.path).filter(|path| !current.contains(path)).collect();
     for path in leftovers {
-        let name = fold(path);
+        let name = fold_case(path);
         let Some(Found::File(file)) = situation.disk.get(path) else { continue };
         let is_unchanged =
             file.has_any_of(&listed[&name]) || (situation.merging.contains(&name) && file.has_conflict_markers);
@@ -159,12 +159,12 @@ fn plan_deletions(situation: &Situation, plan: &mut Plan) {
 fn plan_writes(situation: &Situation, plan: &mut Plan) {
     let listed = digests_by_name(situation.listed.iter().chain(situation.surrendered));
     // An old name that differs only in case may be the very same file, so deleting it calls for writing the new one.
-    let deleted: HashSet<String> = plan.delete.iter().map(|path| fold(path)).collect();
+    let deleted: HashSet<String> = plan.delete.iter().map(|path| fold_case(path)).collect();
     let mut taken = HashSet::new();
     let outputs = situation.outputs.iter().map(|entry| (entry, false));
     let shared = situation.shared.iter().map(|entry| (entry, true));
     for (entry, is_shared) in outputs.chain(shared) {
-        let name = fold(&entry.path);
+        let name = fold_case(&entry.path);
         let found = situation.disk.get(&entry.path);
         let obstacle = match found {
             Some(Found::Input) => Some(Obstacle::Input),
@@ -201,7 +201,7 @@ fn obstacle_to_replacing(file: &FoundFile, listed: Option<&Vec<Digest>>, is_merg
 fn digests_by_name<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> HashMap<String, Vec<Digest>> {
     let mut digests: HashMap<String, Vec<Digest>> = HashMap::new();
     for entry in entries {
-        digests.entry(fold(&entry.path)).or_default().push(entry.digest);
+        digests.entry(fold_case(&entry.path)).or_default().push(entry.digest);
     }
     digests
 }

@@ -2,7 +2,7 @@ use super::*;
 
 /// A situation that owns its parts. Files are given as names with their text.
 #[derive(Default)]
-struct Folder {
+struct OwnedSituation {
     listed: Vec<Entry>,
     is_merging: bool,
     surrendered: Vec<Entry>,
@@ -25,16 +25,16 @@ fn file(text: &str) -> FoundFile {
     FoundFile { digests, is_text: true, has_conflict_markers: text.starts_with("<<<<<<<"), ..FoundFile::default() }
 }
 
-fn folder(listed: Files, disk: Files, outputs: Files) -> Folder {
-    Folder {
+fn folder(listed: Files, disk: Files, outputs: Files) -> OwnedSituation {
+    OwnedSituation {
         listed: entries(listed),
         outputs: entries(outputs),
         disk: disk.iter().map(|(path, text)| (path.to_string(), Found::File(file(text)))).collect(),
-        ..Folder::default()
+        ..OwnedSituation::default()
     }
 }
 
-impl Folder {
+impl OwnedSituation {
     fn with(mut self, path: &str, found: Found) -> Self {
         self.disk.insert(path.to_owned(), found);
         self
@@ -42,7 +42,7 @@ impl Folder {
 
     /// The plan as one line for each file.
     fn plan(&self) -> Vec<String> {
-        let merging = self.listed.iter().filter(|_| self.is_merging).map(|entry| fold(&entry.path)).collect();
+        let merging = self.listed.iter().filter(|_| self.is_merging).map(|entry| fold_case(&entry.path)).collect();
         let plan = plan(&Situation {
             listed: &self.listed,
             merging: &merging,
@@ -95,15 +95,17 @@ fn any_other_file_stops_the_atlas_or_stays() {
 fn a_merge_frees_the_listed_files_and_no_others() {
     let listed = [("a", "ours"), ("b", "ours"), ("b", "theirs"), ("c", "ours"), ("d", "ours")];
     let disk = [("a", "mixed"), ("b", "theirs"), ("c", "<<<<<<<"), ("d", "mine"), ("e", "<<<<<<<")];
-    let folder = Folder { is_merging: true, ..folder(&listed, &disk, &[("a", "new"), ("e", "new")]) };
+    let folder = OwnedSituation { is_merging: true, ..folder(&listed, &disk, &[("a", "new"), ("e", "new")]) };
     assert_eq!(folder.plan(), ["delete b", "delete c", "write a", "spare d: Changed", "stop at e: Unlisted"]);
 }
 
 #[test]
 fn a_page_that_neither_side_of_a_merge_has_was_retouched() {
     let page = |content| Found::File(FoundFile { is_text: false, ..file(content) });
-    let folder =
-        Folder { is_merging: true, ..folder(&[("a", "ours"), ("b", "ours")], &[], &[("a", "new"), ("b", "new")]) };
+    let folder = OwnedSituation {
+        is_merging: true,
+        ..folder(&[("a", "ours"), ("b", "ours")], &[], &[("a", "new"), ("b", "new")])
+    };
     assert_eq!(folder.with("a", page("ours")).with("b", page("mine")).plan(), ["write a", "stop at b: Changed"]);
 }
 
@@ -164,7 +166,7 @@ fn the_files_of_an_atlas_that_goes_are_replaced_and_not_deleted() {
 #[test]
 fn taking_an_atlas_from_another_owner_deletes_nothing() {
     let files = [("a", "old"), ("b", "old")];
-    let folder = Folder { takes_over: true, ..folder(&files, &files, &[("a", "new")]) };
+    let folder = OwnedSituation { takes_over: true, ..folder(&files, &files, &[("a", "new")]) };
     assert_eq!(folder.forced_plan(), ["write a", "spare b: OtherOwner"]);
 }
 

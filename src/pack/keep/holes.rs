@@ -36,7 +36,7 @@ impl LayoutBuilder<'_> {
         let mut spaces = FreeSpaces::new();
         for (page, layout) in self.pages() {
             let footprints = layout.placements.iter().map(|&placement| self.footprint(placement)).collect();
-            spaces.insert(page, FreeSpace::around(footprints, layout.size, least, self.request.rules));
+            spaces.insert(page, FreeSpace::around(footprints, layout.size, least, self.options.rules));
         }
         spaces
     }
@@ -45,7 +45,7 @@ impl LayoutBuilder<'_> {
     pub(super) fn fill_holes(&mut self, spaces: &mut FreeSpaces) -> Vec<Vec<SpriteId>> {
         let mut left_over = Vec::new();
         for UnplacedGroup { mut sprites, page } in self.unplaced_groups() {
-            if page.is_some() || sprites.len() == 1 || self.request.single_page {
+            if page.is_some() || sprites.len() == 1 || self.options.single_page {
                 sprites.retain(|&sprite| !self.place_preferring(sprite, page, spaces));
             } else if spaces.iter_mut().any(|(&page, space)| self.place_together(&sprites, page, space)) {
                 continue;

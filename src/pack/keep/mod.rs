@@ -10,7 +10,7 @@ mod new_pages;
 use std::collections::BTreeMap;
 
 use super::occupancy::Occupancy;
-use super::{PackError, PageLayout, Placement, Request, SpriteLocation, Sprites, check, own_pages};
+use super::{PackError, PackOptions, PageLayout, Placement, SpriteItems, SpriteLocation, check, own_pages};
 use crate::model::{PageId, Parts, Rect, Size, SpriteId, TileId};
 
 /// A place that a sprite had, or that it may inherit.
@@ -20,7 +20,7 @@ pub(crate) struct PreferredPlacement {
     /// Which of the sprite's pieces the place is for, or 0 for a whole sprite.
     pub part: usize,
     /// The page and the position that the part should get.
-    pub home: SpriteLocation,
+    pub location: SpriteLocation,
     /// Whether the sprite is unchanged. Any other shares an equal tile if it can, and does not widen a page.
     pub is_firm: bool,
 }
@@ -30,7 +30,7 @@ pub(crate) struct KeptLayout {
     /// The pages by their numbers, which have gaps where pages were emptied.
     pub pages: BTreeMap<PageId, PageLayout>,
     /// For each sprite, the location of each of its parts.
-    pub homes: Parts<SpriteLocation>,
+    pub locations: Parts<SpriteLocation>,
 }
 
 /// Places every sprite, at a preferred placement where it can. Of two that clash, the earlier in the list wins.
@@ -38,25 +38,25 @@ pub(crate) struct KeptLayout {
 ///
 /// Given its own locations as firm placements and its own widths, it returns the same layout again.
 pub(crate) fn arrange_around(
-    sprites: Sprites,
+    sprites: SpriteItems,
     preferred: &[PreferredPlacement],
     widths: &BTreeMap<PageId, u32>,
-    request: Request,
+    options: PackOptions,
 ) -> Result<KeptLayout, PackError> {
     let real_items = sprites.items;
-    let items = &*own_pages::stand_ins(real_items, request)?;
+    let items = &*own_pages::stand_ins(real_items, options)?;
 
     // A page of its own is as wide as its sprite is now.
     let mut widths = widths.clone();
-    for &PreferredPlacement { home: location, .. } in preferred {
-        if !real_items[location.placement.tile].fits_either_way(request.rules.room()) {
+    for &PreferredPlacement { location, .. } in preferred {
+        if !real_items[location.placement.tile].fits_either_way(options.rules.room()) {
             widths.remove(&location.page);
         }
     }
 
     let mut builder = LayoutBuilder {
-        sprites: Sprites { items, ..sprites },
-        request,
+        sprites: SpriteItems { items, ..sprites },
+        options,
         widths,
         locations: sprites.tiles.map(|_| None),
         copies: vec![Vec::new(); items.len()],
@@ -70,15 +70,15 @@ pub(crate) fn arrange_around(
     let mut layout = builder.finish();
 
     let pages: Vec<PageLayout> = layout.pages.values().cloned().collect();
-    check::layout(items, &pages, request.rules).map_err(PackError::Invalid)?;
-    own_pages::enlarge(layout.pages.values_mut(), real_items, request.rules);
+    check::layout(items, &pages, options.rules).map_err(PackError::Invalid)?;
+    own_pages::enlarge(layout.pages.values_mut(), real_items, options.rules);
     Ok(layout)
 }
 
 /// A kept layout in the making, in which some parts may have no place yet.
 struct LayoutBuilder<'a> {
-    sprites: Sprites<'a>,
-    request: Request,
+    sprites: SpriteItems<'a>,
+    options: PackOptions,
     /// The width that each page keeps.
     widths: BTreeMap<PageId, u32>,
     /// The location of each part that has one. Those of one sprite are all on one page.
@@ -101,7 +101,7 @@ impl LayoutBuilder<'_> {
 
     /// The pixels that a placed tile keeps others from, which include its gap.
     fn footprint(&self, placement: Placement) -> Rect {
-        self.request.rules.footprint(placement.x, placement.y, self.rect(placement).size())
+        self.options.rules.footprint(placement.x, placement.y, self.rect(placement).size())
     }
 
     /// Gives a part its location, and records that as a place of its tile.
@@ -121,9 +121,9 @@ impl LayoutBuilder<'_> {
     /// Gives each part the first of its preferred placements that is allowed and still free.
     fn grant(&mut self, preferred: &[PreferredPlacement]) {
         let items = self.sprites.items;
-        let area: u64 = items.iter().map(|item| self.request.rules.footprint(0, 0, item.size).size().area()).sum();
+        let area: u64 = items.iter().map(|item| self.options.rules.footprint(0, 0, item.size).size().area()).sum();
         let mut taken = Occupancy::new(area / items.len().max(1) as u64);
-        for &PreferredPlacement { sprite, part, home: location, is_firm } in preferred {
+        for &PreferredPlacement { sprite, part, location, is_firm } in preferred {
             let SpriteLocation { page, placement } = location;
             let is_placed = self.locations[sprite][part].is_some();
             if is_placed || self.page_of(sprite).is_some_and(|own_page| own_page != page) {
@@ -139,11 +139,11 @@ impl LayoutBuilder<'_> {
         }
     }
 
-    /// Whether the request allows a location, whatever else is there. Unless it `may_widen` its page, the tile must
+    /// Whether the options allow a location, whatever else is there. Unless it `may_widen` its page, the tile must
     /// also end within the width that the page had.
     fn is_allowed(&self, location: SpriteLocation, may_widen: bool) -> bool {
         let SpriteLocation { page, placement } = location;
-        let rules = self.request.rules;
+        let rules = self.options.rules;
         let rect = self.rect(placement);
         let reach = Size::new(rect.right() + rules.border, rect.bottom() + rules.border);
         let may_start_at = |edge: u32| edge >= rules.border && edge.is_multiple_of(rules.align);
@@ -152,7 +152,7 @@ impl LayoutBuilder<'_> {
             && reach.fits(rules.largest())
             && (may_widen || self.widths.get(&page).is_none_or(|&width| reach.w <= width))
             && (!placement.rotated || self.sprites.items[placement.tile].may_rotate)
-            && (!self.request.single_page || page == PageId(0))
+            && (!self.options.single_page || page == PageId(0))
     }
 
     /// The pages that the locations so far make. A page keeps its width, and is as long as it must be.
@@ -161,7 +161,7 @@ impl LayoutBuilder<'_> {
         for location in self.locations.all.iter().flatten() {
             placements_by_page.entry(location.page).or_default().push(location.placement);
         }
-        let rules = self.request.rules;
+        let rules = self.options.rules;
         let mut pages = BTreeMap::new();
         for (page, mut placements) in placements_by_page {
             placements.sort_unstable_by_key(|placement| (placement.y, placement.x));
@@ -180,6 +180,6 @@ impl LayoutBuilder<'_> {
     /// Returns the layout. Every part must be placed by now.
     fn finish(self) -> KeptLayout {
         let locations = self.locations.map(|location| location.expect("every part is placed"));
-        KeptLayout { pages: self.pages(), homes: locations }
+        KeptLayout { pages: self.pages(), locations }
     }
 }

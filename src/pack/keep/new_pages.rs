@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::LayoutBuilder;
 use super::holes::FreeSpaces;
 use crate::model::{PageId, Parts, SpriteId, TileId};
-use crate::pack::{Item, PackError, Placement, SpriteLocation, Sprites, arrange};
+use crate::pack::{Item, PackError, Placement, SpriteItems, SpriteLocation, arrange};
 
 impl LayoutBuilder<'_> {
     /// Packs these groups of sprites on new pages, which get the lowest numbers that `kept_pages` leave free.
@@ -13,13 +13,13 @@ impl LayoutBuilder<'_> {
         if groups.is_empty() {
             return Ok(());
         }
-        if self.request.single_page && !kept_pages.is_empty() {
+        if self.options.single_page && !kept_pages.is_empty() {
             return Err(PackError::NoRoomAroundKept);
         }
         let subset = Subset::new(self.sprites, groups);
-        let sprites = Sprites { items: &subset.items, tiles: &subset.tiles, groups: &subset.groups };
-        let pages = arrange(sprites.items, &sprites.tile_groups(), self.request)?;
-        let locations = sprites.homes(&pages).map_err(|error| subset.with_atlas_ids(error))?;
+        let sprites = SpriteItems { items: &subset.items, tiles: &subset.tiles, groups: &subset.groups };
+        let pages = arrange(sprites.items, &sprites.tile_groups(), self.options)?;
+        let locations = sprites.locations(&pages).map_err(|error| subset.with_atlas_ids(error))?;
 
         let used_pages: BTreeSet<PageId> = locations.all.iter().map(|location| location.page).collect();
         let free_numbers = (0..).map(PageId).filter(|number| !kept_pages.contains_key(number));
@@ -51,7 +51,7 @@ struct Subset {
 
 impl Subset {
     /// Takes the sprites of `atlas_groups` out of the atlas. They keep their order, and so do their tiles.
-    fn new(atlas: Sprites, atlas_groups: &[Vec<SpriteId>]) -> Self {
+    fn new(atlas: SpriteItems, atlas_groups: &[Vec<SpriteId>]) -> Self {
         let atlas_sprites = sorted_once_each(atlas_groups.concat());
         let repeated_tiles = atlas_sprites.iter().flat_map(|&sprite| &atlas.tiles[sprite]);
         let atlas_tiles = sorted_once_each(repeated_tiles.copied().collect());

@@ -1,6 +1,6 @@
 //! One lane of the search: a hill climb over the settings of the skyline.
 
-use super::{Found, Problem, Widths};
+use super::{FoundLayout, SearchInput, Widths};
 use crate::model::Size;
 use crate::pack::fit_index::{FitIndex, Order};
 use crate::pack::skyline::{Board, Tuning};
@@ -28,7 +28,7 @@ pub(super) struct Lane {
     /// An estimate of the area that this lane can reach.
     pub promise: u64,
     /// The layout that the lane has last found in this round.
-    pub found: Option<Found>,
+    pub found: Option<FoundLayout>,
     /// How often a mutation swaps two entries, for every four times that it changes a threshold or the width.
     reorders: u32,
 }
@@ -41,7 +41,7 @@ struct Swap {
 
 impl Lane {
     /// Makes the lane with this number, which decides its seed and its first settings.
-    pub fn new(problem: &Problem, number: u64, target: u64) -> Self {
+    pub fn new(problem: &SearchInput, number: u64, target: u64) -> Self {
         let mut random = Random(number ^ problem.classes.area << 16);
         let proven = PROVEN_HELD_BACK.get(number as usize);
         let (order, percent) = match proven {
@@ -73,7 +73,7 @@ impl Lane {
 
     /// Usually rounds the width up to a multiple of the common cell's. Where many cells are equal, as tiles and icons
     /// are, a page does best with a whole number of them across.
-    fn snap_width(&mut self, problem: &Problem) {
+    fn snap_width(&mut self, problem: &SearchInput) {
         if let Some(common) = problem.common
             && self.random.below(4) > 0
         {
@@ -82,7 +82,7 @@ impl Lane {
     }
 
     /// Climbs for this many passes, and lowers the target whenever every cell fits.
-    pub fn run(&mut self, problem: &Problem, passes: u64) {
+    pub fn run(&mut self, problem: &SearchInput, passes: u64) {
         for _ in 0..passes {
             let tuning_before = self.tuning;
             let width_before = self.width;
@@ -90,7 +90,7 @@ impl Lane {
             let unplaced = self.pass(problem);
             if unplaced == 0 {
                 let area = self.board.extent.area();
-                let found = self.found.insert(Found { area, moves: self.board.moves.clone() });
+                let found = self.found.insert(FoundLayout { area, moves: self.board.moves.clone() });
                 if problem.is_final(found) {
                     return;
                 }
@@ -113,7 +113,7 @@ impl Lane {
     }
 
     /// Packs a page of the target area, and returns the area left unplaced.
-    fn pass(&mut self, problem: &Problem) -> u64 {
+    fn pass(&mut self, problem: &SearchInput) -> u64 {
         let Widths { narrowest, widest } = problem.widths(self.target);
         self.width = self.width.clamp(narrowest, widest);
         let height = (self.target / u64::from(self.width)).min(problem.capacity.h.into()) as u32;
@@ -121,7 +121,7 @@ impl Lane {
     }
 
     /// Changes one setting at random. It returns the entries that it swapped, if that was the change.
-    fn mutate(&mut self, problem: &Problem) -> Option<Swap> {
+    fn mutate(&mut self, problem: &SearchInput) -> Option<Swap> {
         match self.random.below(4 + self.reorders) {
             0 => self.change_held_back(problem),
             1 => self.change_usable(problem),
@@ -131,17 +131,17 @@ impl Lane {
         None
     }
 
-    fn change_held_back(&mut self, problem: &Problem) {
+    fn change_held_back(&mut self, problem: &SearchInput) {
         self.tuning.held_back = problem.classes.count_smallest(self.random.below(MOST_HELD_BACK_PERCENT + 1));
     }
 
-    fn change_usable(&mut self, problem: &Problem) {
+    fn change_usable(&mut self, problem: &SearchInput) {
         let usual = problem.tuning.usable;
         self.tuning.usable = Size::new(self.random.below(usual.w * 2) + 1, self.random.below(usual.h * 2) + 1);
     }
 
     /// Moves the width up or down at random, more often by a little than by a lot.
-    fn change_width(&mut self, problem: &Problem) {
+    fn change_width(&mut self, problem: &SearchInput) {
         let reach = (self.width >> self.random.below(8)) / 2 + 1;
         self.width = (self.width + self.random.below(reach * 2 + 1)).saturating_sub(reach);
         self.snap_width(problem);

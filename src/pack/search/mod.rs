@@ -35,11 +35,11 @@ pub(super) enum Goal {
 
 /// The best layout within `capacity` that about `passes` passes find.
 pub(super) fn run(cells: &[Cell], capacity: Size, goal: Goal, passes: u64) -> Option<Vec<Placement>> {
-    Problem::new(cells, capacity, goal).solve(passes)
+    SearchInput::new(cells, capacity, goal).solve(passes)
 }
 
 /// What all the lanes of one search share. Sizes are in units.
-struct Problem {
+struct SearchInput {
     classes: SizeClasses,
     capacity: Size,
     /// The smallest page that each cell fits on its own.
@@ -52,13 +52,13 @@ struct Problem {
 }
 
 /// A layout that places every cell, with the area of its page.
-struct Found {
+struct FoundLayout {
     area: u64,
     moves: Vec<Move>,
 }
 
 /// Makes the candidate the best layout if it is smaller. On a tie, the earlier one stays.
-fn keep_smaller(best: &mut Option<Found>, candidate: Option<Found>) {
+fn keep_smaller(best: &mut Option<FoundLayout>, candidate: Option<FoundLayout>) {
     if let Some(candidate) = candidate
         && best.as_ref().is_none_or(|best| candidate.area < best.area)
     {
@@ -72,7 +72,7 @@ fn least_sides(class: &SizeClass) -> Size {
     if class.may_rotate { Size::new(shorter, shorter) } else { class.size }
 }
 
-impl Problem {
+impl SearchInput {
     fn new(cells: &[Cell], capacity: Size, goal: Goal) -> Self {
         let classes = SizeClasses::new(cells);
         let least = Size::covering(classes.list.iter().map(least_sides));
@@ -97,12 +97,12 @@ impl Problem {
     }
 
     /// Whether the search can stop at this layout, because any will do or because it wastes nothing.
-    fn is_final(&self, found: &Found) -> bool {
+    fn is_final(&self, found: &FoundLayout) -> bool {
         self.goal == Goal::AnyFit || found.area == self.classes.area
     }
 
     /// One pass with all the height there is: into a narrow page if area counts, and failing that into the widest.
-    fn quick_pass(&self, order: Order) -> Option<Found> {
+    fn quick_pass(&self, order: Order) -> Option<FoundLayout> {
         let narrow = self.quick_width();
         let widths: &[u32] = if self.goal == Goal::LeastArea && narrow < self.capacity.w {
             &[narrow, self.capacity.w]
@@ -114,7 +114,7 @@ impl Problem {
         for &width in widths {
             let unplaced = board.pack(&self.classes, &mut index, Size::new(width, self.capacity.h), self.tuning);
             if unplaced == 0 {
-                return Some(Found { area: board.extent.area(), moves: board.moves });
+                return Some(FoundLayout { area: board.extent.area(), moves: board.moves });
             }
         }
         None
@@ -134,12 +134,12 @@ impl Problem {
 
     /// Runs lanes in rounds of equal cost, drops the worse half after each, and returns the best layout found. The
     /// lanes first aim at the area `to_beat`, or else at the whole capacity.
-    fn race(&self, to_beat: Option<u64>, passes: u64) -> Option<Found> {
+    fn race(&self, to_beat: Option<u64>, passes: u64) -> Option<FoundLayout> {
         let target = to_beat.unwrap_or(u64::MAX).min(self.capacity.area());
         let count = passes.isqrt().clamp(2, 256) / 2 * 2;
         let rounds = u64::from(count.ilog2());
         let mut lanes: Vec<Lane> = (0..count).into_par_iter().map(|number| Lane::new(self, number, target)).collect();
-        let mut best: Option<Found> = None;
+        let mut best: Option<FoundLayout> = None;
         for _ in 0..rounds {
             let share = (passes / rounds / lanes.len() as u64).max(1);
             lanes.par_iter_mut().with_max_len(1).for_each(|lane| lane.run(self, share));

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::{any_items, any_rules, assert_valid, items, request, rules, seeded};
+use super::{any_items, any_rules, assert_valid, items, options, rules, seeded};
 use crate::model::{Effort, PageId, Parts, Size, SpriteId, TileId};
 use crate::pack::keep::KeptLayout;
-use crate::pack::{Item, PackError, Placement, PreferredPlacement, Request, SpriteLocation, Sprites, arrange_around};
+use crate::pack::{
+    Item, PackError, PackOptions, Placement, PreferredPlacement, SpriteItems, SpriteLocation, arrange_around,
+};
 
 /// The parts of sprites that show these tiles.
 fn showing(tiles: impl IntoIterator<Item = usize>) -> Parts<TileId> {
@@ -24,7 +26,7 @@ fn place(tile: usize, x: u32, y: u32) -> SpriteLocation {
 }
 
 fn firm(sprite: usize, location: SpriteLocation) -> PreferredPlacement {
-    PreferredPlacement { sprite: SpriteId(sprite), part: 0, home: location, is_firm: true }
+    PreferredPlacement { sprite: SpriteId(sprite), part: 0, location, is_firm: true }
 }
 
 fn loose(sprite: usize, location: SpriteLocation) -> PreferredPlacement {
@@ -34,25 +36,25 @@ fn loose(sprite: usize, location: SpriteLocation) -> PreferredPlacement {
 /// Packs sprites that show these tiles around a first page that was 20 wide, and has the oracle judge the result.
 #[track_caller]
 fn locations(items: &[Item], tiles: &[usize], preferred: &[PreferredPlacement]) -> Vec<SpriteLocation> {
-    let sprites = Sprites { items, tiles: &showing(tiles.iter().copied()), groups: &[] };
-    let request = request(rules(64, 64));
-    let layout = arrange_around(sprites, preferred, &BTreeMap::from([(PageId(0), 20)]), request).unwrap();
-    assert_valid(layout.pages.values(), items, request.rules);
-    layout.homes.all
+    let sprites = SpriteItems { items, tiles: &showing(tiles.iter().copied()), groups: &[] };
+    let options = options(rules(64, 64));
+    let layout = arrange_around(sprites, preferred, &BTreeMap::from([(PageId(0), 20)]), options).unwrap();
+    assert_valid(layout.pages.values(), items, options.rules);
+    layout.locations.all
 }
 
 /// Packs one sprite for each item, with the sprites of an earlier layout firmly in their places.
 #[track_caller]
-fn pack_after(earlier: Option<&KeptLayout>, items: &[Item], request: Request) -> KeptLayout {
+fn pack_after(earlier: Option<&KeptLayout>, items: &[Item], options: PackOptions) -> KeptLayout {
     let mut preferred = Vec::new();
     let mut widths = BTreeMap::new();
     if let Some(earlier) = earlier {
-        preferred.extend(earlier.homes.all.iter().enumerate().map(|(sprite, &location)| firm(sprite, location)));
+        preferred.extend(earlier.locations.all.iter().enumerate().map(|(sprite, &location)| firm(sprite, location)));
         widths.extend(earlier.pages.iter().map(|(&number, page)| (number, page.size.w)));
     }
-    let sprites = Sprites { items, tiles: &showing(0..items.len()), groups: &[] };
-    let layout = arrange_around(sprites, &preferred, &widths, request).unwrap();
-    assert_valid(layout.pages.values(), items, request.rules);
+    let sprites = SpriteItems { items, tiles: &showing(0..items.len()), groups: &[] };
+    let layout = arrange_around(sprites, &preferred, &widths, options).unwrap();
+    assert_valid(layout.pages.values(), items, options.rules);
     layout
 }
 
@@ -93,9 +95,9 @@ fn a_new_page_takes_the_lowest_free_number() {
 
 #[test]
 fn a_single_page_fails_rather_than_move_a_kept_sprite() {
-    let sprites = Sprites { items: &items(&[(10, 10); 2]), tiles: &showing(0..2), groups: &[] };
-    let request = Request { single_page: true, ..request(rules(20, 10)) };
-    let result = arrange_around(sprites, &[firm(0, place(0, 5, 0))], &BTreeMap::new(), request);
+    let sprites = SpriteItems { items: &items(&[(10, 10); 2]), tiles: &showing(0..2), groups: &[] };
+    let options = PackOptions { single_page: true, ..options(rules(20, 10)) };
+    let result = arrange_around(sprites, &[firm(0, place(0, 5, 0))], &BTreeMap::new(), options);
     assert!(matches!(result, Err(PackError::NoRoomAroundKept)));
 }
 
@@ -104,14 +106,14 @@ proptest! {
 
     #[test]
     fn new_sprites_move_no_old_one_and_the_result_is_a_fixed_point(items in any_items(), rules in any_rules()) {
-        let request = Request { effort: Effort::Fast, ..request(rules) };
+        let options = PackOptions { effort: Effort::Fast, ..options(rules) };
         let old_count = items.len().div_ceil(2);
-        let old = pack_after(None, &items[..old_count], request);
-        let grown = pack_after(Some(&old), &items, request);
-        prop_assert_eq!(&grown.homes.all[..old_count], &old.homes.all[..]);
+        let old = pack_after(None, &items[..old_count], options);
+        let grown = pack_after(Some(&old), &items, options);
+        prop_assert_eq!(&grown.locations.all[..old_count], &old.locations.all[..]);
 
-        let again = pack_after(Some(&grown), &items, request);
-        prop_assert_eq!(&again.homes.all, &grown.homes.all);
+        let again = pack_after(Some(&grown), &items, options);
+        prop_assert_eq!(&again.locations.all, &grown.locations.all);
         prop_assert_eq!(page_sizes(&again), page_sizes(&grown));
     }
 }

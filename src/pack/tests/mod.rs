@@ -7,7 +7,7 @@ mod space;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Item, PageLayout, PageRules, Request};
+use super::{Item, PackOptions, PageLayout, PageRules};
 use crate::model::{Algorithm, Effort, Rect, Size};
 
 /// A property test that tries the same cases in every run.
@@ -20,9 +20,9 @@ fn rules(w: u32, h: u32) -> PageRules {
     PageRules { max: Size::new(w, h), gap: 0, border: 0, align: 1, pot: false, square: false }
 }
 
-/// A request for the skyline, on any number of pages.
-fn request(rules: PageRules) -> Request {
-    Request {
+/// The options for the skyline, on any number of pages.
+fn options(rules: PageRules) -> PackOptions {
+    PackOptions {
         rules,
         algorithm: Algorithm::Skyline,
         effort: Effort::Default,

@@ -30,7 +30,10 @@ pub(super) struct InputStamp {
 impl Stamps {
     /// Looks at all files of the batch.
     pub fn take(batch: &Batch) -> Self {
-        let mut roots = BTreeSet::from_iter(batch.owner.config_file().map(Path::to_owned));
+        let mut roots = BTreeSet::new();
+        if let Some(config_file) = batch.owner.config_file() {
+            roots.insert(config_file.to_owned());
+        }
         let tables = batch.configs.iter().map(|table| of_inputs(table, &mut roots)).collect();
         roots.extend(output_folders(batch).into_iter().map(Path::to_owned));
         Self { config: of_config(batch), tables, outputs: of_outputs(batch), roots }
@@ -57,7 +60,7 @@ fn of_inputs(table: &AtlasConfig, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
             roots.extend(listing.other_inputs.iter().cloned());
             stamp.art_files = listing.files.len();
             let others = listing.other_inputs.iter().map(PathBuf::as_path);
-            of_files(listing.files.iter().map(|found| &*found.file).chain(others))
+            of_files(listing.files.iter().map(|found| &*found.disk_path).chain(others))
                 ^ hash_of((&listing.warnings, listing.broken_links.len(), listing.other_images.len()))
         }
         Err(error) => hash_of(error.to_string()),

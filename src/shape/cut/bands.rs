@@ -4,7 +4,7 @@
 //! then cut the same way by columns, and so on for a few levels. The search runs once starting with rows and once with
 //! columns. If the better result is still mostly empty, the two halves of the picture are tried apart.
 
-use super::{Cut, Prices};
+use super::{Cut, PieceCosts};
 use crate::model::Rect;
 use crate::shape::Mask;
 
@@ -52,21 +52,21 @@ impl Silhouette {
     }
 
     /// Finds a cheap set of rectangles that covers what is visible in `area`.
-    pub fn cut(&self, area: Rect, prices: Prices) -> Cut {
-        self.cut_or_halve(area, prices, HALVINGS)
+    pub fn cut(&self, area: Rect, piece_costs: PieceCosts) -> Cut {
+        self.cut_or_halve(area, piece_costs, HALVINGS)
     }
 
     /// Cuts an area into bands. If those are mostly empty, it also tries cutting each half, up to `halvings` levels
     /// deep.
     ///
     /// On a hollow frame no band saves anything by itself, but on its halves they do.
-    fn cut_or_halve(&self, area: Rect, prices: Prices, halvings: u32) -> Cut {
+    fn cut_or_halve(&self, area: Rect, piece_costs: PieceCosts, halvings: u32) -> Cut {
         let mut by_rows = Cut::default();
         let mut by_columns = Cut::default();
-        self.add_bands(area, false, LEVELS, prices, &mut by_rows);
-        self.add_bands(area, true, LEVELS, prices, &mut by_columns);
+        self.add_bands(area, false, LEVELS, piece_costs, &mut by_rows);
+        self.add_bands(area, true, LEVELS, piece_costs, &mut by_columns);
         let best = by_rows.or_cheaper(by_columns);
-        let overhead = 2 * (best.rects.len() as u64 + 2) * prices.cost(0, 0);
+        let overhead = 2 * (best.rects.len() as u64 + 2) * piece_costs.cost(0, 0);
         if halvings == 0 || best.cost <= overhead || best.cost <= 2 * self.rows.count(area) + overhead {
             return best;
         }
@@ -76,24 +76,24 @@ impl Silhouette {
         let lower = Rect { y: tall.y + upper.h, h: tall.h - upper.h, ..tall };
         let mut halves = Cut::default();
         for half in [upper, lower] {
-            halves.add(self.cut_or_halve(transposed_if(is_wide, half), prices, halvings - 1));
+            halves.add(self.cut_or_halve(transposed_if(is_wide, half), piece_costs, halvings - 1));
         }
         best.or_cheaper(halves)
     }
 
     /// Splits an area into its best bands, and those the other way for up to `levels` levels. Adds the results to
     /// `cut`.
-    fn add_bands(&self, area: Rect, by_columns: bool, levels: u32, prices: Prices, cut: &mut Cut) {
+    fn add_bands(&self, area: Rect, by_columns: bool, levels: u32, piece_costs: PieceCosts, cut: &mut Cut) {
         let mask = if by_columns { &self.columns } else { &self.rows };
-        let bands = best_bands(&slabs(mask, transposed_if(by_columns, area)), prices);
+        let bands = best_bands(&slabs(mask, transposed_if(by_columns, area)), piece_costs);
         for &Slab { start, end, low, high } in &bands {
             let rect = transposed_if(by_columns, Rect { x: low, y: start, w: high - low, h: end - start });
-            // The other way has been tried for a single band, and a small one cannot save the price of another.
-            if levels > 1 && bands.len() > 1 && rect.size().area() > prices.piece {
-                self.add_bands(rect, !by_columns, levels - 1, prices, cut);
+            // The other way has been tried for a single band, and a small one cannot save the cost of another.
+            if levels > 1 && bands.len() > 1 && rect.size().area() > piece_costs.piece {
+                self.add_bands(rect, !by_columns, levels - 1, piece_costs, cut);
             } else {
                 cut.rects.push(rect);
-                cut.cost += prices.cost(rect.w, rect.h);
+                cut.cost += piece_costs.cost(rect.w, rect.h);
             }
         }
     }
@@ -119,7 +119,7 @@ fn slabs(mask: &Mask, area: Rect) -> Vec<Slab> {
 }
 
 /// Joins neighbouring slabs into the cheapest bands, by dynamic programming. Returns the last band first.
-fn best_bands(slabs: &[Slab], prices: Prices) -> Vec<Slab> {
+fn best_bands(slabs: &[Slab], piece_costs: PieceCosts) -> Vec<Slab> {
     // For each count of slabs: their least cost, and where their last band then starts.
     let mut best = Vec::with_capacity(slabs.len() + 1);
     best.push((0, 0));
@@ -129,13 +129,13 @@ fn best_bands(slabs: &[Slab], prices: Prices) -> Vec<Slab> {
         let mut best_first = last;
         for (first, (earlier, &(cost_before, _))) in slabs[..=last].iter().zip(&best).enumerate().rev() {
             band = earlier.joined(band);
-            let width = u64::from(band.high - band.low + prices.gap);
+            let width = u64::from(band.high - band.low + piece_costs.gap);
             let lower_bound = cost_before + width * u64::from(band.end - band.start);
             // No band that starts further up can cost less than this.
             if lower_bound >= least_cost {
                 break;
             }
-            let cost = lower_bound + width * u64::from(prices.gap) + prices.piece;
+            let cost = lower_bound + width * u64::from(piece_costs.gap) + piece_costs.piece;
             if cost <= least_cost {
                 least_cost = cost;
                 best_first = first;

@@ -12,27 +12,27 @@ const LEAST_STEP: u32 = 3;
 /// About how many squares the coarse grid has across at most.
 const MOST_STEPS: u32 = 96;
 
-/// Two subjects laid over each other so that parts of them agree.
-pub(crate) struct Likeness {
-    /// The indexes of the two subjects.
-    pub subjects: [usize; 2],
-    /// The rectangle in which they overlap, in the coordinates of each subject.
+/// Two pictures laid over each other so that parts of them agree.
+pub(crate) struct Overlay {
+    /// The indexes of the two pictures.
+    pub pictures: [usize; 2],
+    /// The rectangle in which they overlap, in the coordinates of each picture.
     pub overlap: [Rect; 2],
-    /// The cells in which the subjects differ. The mask covers the overlap and a ring around it.
+    /// The cells in which the pictures differ. The mask covers the overlap and a ring around it.
     pub differences: Mask,
     /// The width of the border around a shared piece that must be the same too, in cells.
     pub ring: u32,
 }
 
-impl Likeness {
-    /// Whether a part of the overlap, and the ring around that part, are the same in both subjects.
+impl Overlay {
+    /// Whether a part of the overlap, and the ring around that part, are the same in both pictures.
     fn agrees(&self, part: Rect) -> bool {
         self.differences.is_clear(Rect { w: part.w + 2 * self.ring, h: part.h + 2 * self.ring, ..part })
     }
 
-    /// Finds a rectangle inside `window` in which the subjects agree, with as many visible cells as it can.
+    /// Finds a rectangle inside `window` in which the pictures agree, with as many visible cells as it can.
     ///
-    /// `window` and the result count from the overlap's corner. `visible` is the mask of the first subject.
+    /// `window` and the result count from the overlap's corner. `visible` is the mask of the first picture.
     pub(super) fn best_rect(&self, window: Rect, visible: &Mask) -> Option<Rect> {
         if self.agrees(window) {
             return Some(window);
@@ -46,14 +46,14 @@ impl Likeness {
         };
         let is_visible = |column, row| {
             let (x, y) = corner(column, row);
-            visible.has(self.overlap[0].x + x + step / 2, self.overlap[0].y + y + step / 2)
+            visible.is_set(self.overlap[0].x + x + step / 2, self.overlap[0].y + y + step / 2)
         };
         let found = most_visible_rect(grid, agrees, is_visible)?;
         let (x, y) = corner(found.x, found.y);
         Some(self.grown(Rect { x, y, w: found.w * step, h: found.h * step }, window))
     }
 
-    /// Moves each side of `rect` outwards, within `window`, for as long as the two subjects agree.
+    /// Moves each side of `rect` outwards, within `window`, for as long as the two pictures agree.
     fn grown(&self, mut rect: Rect, window: Rect) -> Rect {
         while rect.x > window.x && self.agrees(Rect { x: rect.x - 1, w: 1, ..rect }) {
             rect.x -= 1;

@@ -8,193 +8,197 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Cut, Likeness, Prices, Subject};
+use super::{Cut, Overlay, Picture, PieceCosts};
 use crate::model::{Rect, Size};
 use crate::support::limits;
 use crate::support::sets::DisjointSets;
 
-/// The number of regions above which a subject is split no further.
+/// The number of regions above which a picture is split no further.
 const MOST_REGIONS: usize = 48;
 /// A common rectangle is tried only if its visible cells exceed the larger region's area divided by this. Each try
 /// means cutting both regions anew.
 const LEAST_SHARE: u64 = 48;
 
-/// Cuts all subjects, sharing pieces where that pays. Likenesses are tried in their order, each for `rounds` rounds.
+/// Cuts all pictures, sharing pieces where that pays. Overlays are tried in their order, each for `rounds` rounds.
 ///
-/// Returns the rectangles of each subject from the top down, or an empty list for a subject that is best left whole.
-pub(crate) fn cut_all(subjects: &[Subject], likenesses: &[Likeness], rounds: u32) -> Vec<Vec<Rect>> {
+/// Returns the rectangles of each picture from the top down, or an empty list for a picture that is best left whole.
+pub(crate) fn cut_all(pictures: &[Picture], overlays: &[Overlay], rounds: u32) -> Vec<Vec<Rect>> {
     let mut cuts: Vec<_> =
-        subjects.iter().map(|subject| final_rects(subject, subject.alone.rects.clone(), false)).collect();
-    let families = families(subjects.len(), likenesses);
+        pictures.iter().map(|picture| final_rects(picture, picture.alone.rects.clone(), false)).collect();
+    let families = families(pictures.len(), overlays);
     let shared: Vec<_> =
-        families.par_iter().with_max_len(1).map(|family| cut_family(subjects, family, rounds)).collect();
-    for (subject, rects) in shared.into_iter().flatten() {
+        families.par_iter().with_max_len(1).map(|family| cut_family(pictures, family, rounds)).collect();
+    for (picture, rects) in shared.into_iter().flatten() {
         if rects.len() <= limits::PIECES {
-            cuts[subject] = rects;
+            cuts[picture] = rects;
         }
     }
     cuts
 }
 
-/// Sorts a subject's rectangles from the top down, or drops them if the subject is better left whole.
+/// Sorts a picture's rectangles from the top down, or drops them if the picture is better left whole.
 ///
-/// A piece needs a ring around it. A single rectangle is worth that only if it is the whole picture and another subject
+/// A piece needs a ring around it. A single rectangle is worth that only if it is the whole picture and another picture
 /// has it as a piece.
-fn final_rects(subject: &Subject, mut rects: Vec<Rect>, is_shared: bool) -> Vec<Rect> {
-    if rects.len() == 1 && !(is_shared && rects[0] == subject.bounds()) {
+fn final_rects(picture: &Picture, mut rects: Vec<Rect>, is_shared: bool) -> Vec<Rect> {
+    if rects.len() == 1 && !(is_shared && rects[0] == picture.bounds()) {
         rects.clear();
     }
     rects.sort_unstable_by_key(|rect| (rect.y, rect.x));
     rects
 }
 
-/// Groups the likenesses that are linked through their subjects. No two groups have a subject in common, so they can be
+/// Groups the overlays that are linked through their pictures. No two groups have a picture in common, so they can be
 /// cut in parallel.
-fn families(subjects: usize, likenesses: &[Likeness]) -> Vec<Vec<&Likeness>> {
-    let mut sets = DisjointSets::with_members(subjects);
-    for likeness in likenesses {
-        sets.join(likeness.subjects[0], likeness.subjects[1]);
+fn families(pictures: usize, overlays: &[Overlay]) -> Vec<Vec<&Overlay>> {
+    let mut sets = DisjointSets::with_members(pictures);
+    for overlay in overlays {
+        sets.join(overlay.pictures[0], overlay.pictures[1]);
     }
-    let mut families: BTreeMap<usize, Vec<&Likeness>> = BTreeMap::new();
-    for likeness in likenesses {
-        families.entry(sets.lowest(likeness.subjects[0])).or_default().push(likeness);
+    let mut families: BTreeMap<usize, Vec<&Overlay>> = BTreeMap::new();
+    for overlay in overlays {
+        families.entry(sets.lowest(overlay.pictures[0])).or_default().push(overlay);
     }
     families.into_values().collect()
 }
 
-/// Cuts the subjects of one group of linked likenesses. Returns the index and the rectangles of each.
-fn cut_family(subjects: &[Subject], likenesses: &[&Likeness], rounds: u32) -> Vec<(usize, Vec<Rect>)> {
+/// Cuts the pictures of one group of linked overlays. Returns the index and the rectangles of each.
+fn cut_family(pictures: &[Picture], overlays: &[&Overlay], rounds: u32) -> Vec<(usize, Vec<Rect>)> {
     let mut forest = Forest::default();
     let mut roots = BTreeMap::new();
-    for index in likenesses.iter().flat_map(|likeness| likeness.subjects) {
-        let subject = &subjects[index];
+    for index in overlays.iter().flat_map(|overlay| overlay.pictures) {
+        let picture = &pictures[index];
         roots.entry(index).or_insert_with(|| {
-            forest.add(Region {
-                subject,
-                rect: subject.bounds(),
+            forest.add(PictureRegion {
+                picture,
+                rect: picture.bounds(),
                 users: 1,
-                prices: subject.prices,
-                cut: subject.alone.clone(),
+                piece_costs: picture.piece_costs,
+                cut: picture.alone.clone(),
             })
         });
     }
-    for likeness in likenesses {
-        let first = &subjects[likeness.subjects[0]];
-        let roots = likeness.subjects.map(|subject| roots[&subject]);
+    for overlay in overlays {
+        let first = &pictures[overlay.pictures[0]];
+        let roots = overlay.pictures.map(|picture| roots[&picture]);
         // A pair of regions is tried only if the round before has made one of them.
         let mut first_new = 0;
         for _ in 0..rounds {
             let before = forest.0.len();
-            forest.share_regions(likeness, first, roots, first_new);
+            forest.share_regions(overlay, first, roots, first_new);
             first_new = before;
         }
     }
-    roots.into_iter().map(|(index, root)| (index, forest.rects(&subjects[index], root))).collect()
+    roots.into_iter().map(|(index, root)| (index, forest.rects(&pictures[index], root))).collect()
 }
 
-/// A rectangle of pixels that one subject or several show.
-struct Region<'a> {
-    /// One of the subjects that show the region.
-    subject: &'a Subject,
-    /// Where the region is on `subject`.
+/// A rectangle of pixels that one picture or several show.
+struct PictureRegion<'a> {
+    /// One of the pictures that show the region.
+    picture: &'a Picture,
+    /// Where the region is on `picture`.
     rect: Rect,
-    /// How many times the subjects show the region.
+    /// How many times the pictures show the region.
     users: u32,
-    /// The prices for cutting the region. Each user draws each piece, so the users' prices for a piece add up.
-    prices: Prices,
-    /// The pieces of the region, in the coordinates of `subject`.
+    /// The costs for cutting the region. Each user draws each piece, so the users' costs for a piece add up.
+    piece_costs: PieceCosts,
+    /// The pieces of the region, in the coordinates of `picture`.
     cut: Cut,
 }
 
-/// The index of a node in the forest, with a rectangle: usually where the node lies on its parent or on a subject.
+/// The index of a node in the forest, with a rectangle: usually where the node lies on its parent or on a picture.
 #[derive(Clone, Copy)]
 struct Link {
     node: usize,
     rect: Rect,
 }
 
-/// A node in the tree of a subject.
-enum Node<'a> {
+/// A node in the tree of a picture.
+enum RegionNode<'a> {
     /// A leaf: a region that has not been split.
-    Region(Region<'a>),
+    Region(PictureRegion<'a>),
     /// A former region, with the nodes that it was split into.
     Split(Vec<Link>),
 }
 
-/// The nodes of all subjects' trees of regions. The trees meet in the regions that they share, so one split serves all
+/// The nodes of all pictures' trees of regions. The trees meet in the regions that they share, so one split serves all
 /// users.
 #[derive(Default)]
-struct Forest<'a>(Vec<Node<'a>>);
+struct Forest<'a>(Vec<RegionNode<'a>>);
 
 impl<'a> Forest<'a> {
     /// Adds a region as a leaf, and returns the index of its node.
-    fn add(&mut self, region: Region<'a>) -> usize {
-        self.0.push(Node::Region(region));
+    fn add(&mut self, region: PictureRegion<'a>) -> usize {
+        self.0.push(RegionNode::Region(region));
         self.0.len() - 1
     }
 
     /// The region at a node, or `None` if it has been split.
-    fn region(&self, node: usize) -> Option<&Region<'a>> {
+    fn region(&self, node: usize) -> Option<&PictureRegion<'a>> {
         match &self.0[node] {
-            Node::Region(region) => Some(region),
-            Node::Split(_) => None,
+            RegionNode::Region(region) => Some(region),
+            RegionNode::Split(_) => None,
         }
     }
 
-    /// The regions in the tree of a subject, each with its rectangle on that subject.
+    /// The regions in the tree of a picture, each with its rectangle on that picture.
     fn leaves(&self, root: usize) -> Vec<Link> {
         let mut leaves = Vec::new();
         let mut waiting = vec![Link { node: root, rect: Rect::default() }];
         while let Some(Link { node, rect }) = waiting.pop() {
             match &self.0[node] {
-                Node::Region(region) => leaves.push(Link { node, rect: Rect::new(rect.x, rect.y, region.rect.size()) }),
-                Node::Split(links) => {
-                    waiting.extend(links.iter().map(|link| Link { rect: link.rect.out_of(rect), ..*link }))
+                RegionNode::Region(region) => {
+                    leaves.push(Link { node, rect: Rect::new(rect.x, rect.y, region.rect.size()) })
+                }
+                RegionNode::Split(links) => {
+                    waiting.extend(links.iter().map(|link| Link { rect: link.rect.offset_by(rect), ..*link }))
                 }
             }
         }
         leaves
     }
 
-    /// The final rectangles of a subject: the pieces of all its regions, or none if it is best left whole.
-    fn rects(&self, subject: &Subject, root: usize) -> Vec<Rect> {
+    /// The final rectangles of a picture: the pieces of all its regions, or none if it is best left whole.
+    fn rects(&self, picture: &Picture, root: usize) -> Vec<Rect> {
         let mut rects = Vec::new();
         let mut is_shared = false;
         for leaf in self.leaves(root) {
             let Some(region) = self.region(leaf.node) else { continue };
-            rects.extend(region.cut.rects.iter().map(|rect| rect.within(region.rect).out_of(leaf.rect)));
+            rects.extend(region.cut.rects.iter().map(|rect| rect.relative_to(region.rect).offset_by(leaf.rect)));
             is_shared |= region.users > 1;
         }
-        final_rects(subject, rects, is_shared)
+        final_rects(picture, rects, is_shared)
     }
 
-    /// Tries to share a rectangle between each pair of regions that the likeness lays over each other.
+    /// Tries to share a rectangle between each pair of regions that the overlay lays over each other.
     ///
-    /// `first` is the likeness's first subject. Pairs whose nodes are both older than `first_new` are skipped.
-    fn share_regions(&mut self, likeness: &Likeness, first: &Subject, roots: [usize; 2], first_new: usize) {
+    /// `first` is the overlay's first picture. Pairs whose nodes are both older than `first_new` are skipped.
+    fn share_regions(&mut self, overlay: &Overlay, first: &Picture, roots: [usize; 2], first_new: usize) {
         let leaves = roots.map(|root| self.leaves(root));
         if leaves.iter().any(|leaves| leaves.len() > MOST_REGIONS) {
             return;
         }
-        let [overlap_a, overlap_b] = likeness.overlap;
+        let [overlap_a, overlap_b] = overlay.overlap;
         for a in &leaves[0] {
             let Some(on_a) = a.rect.intersection(overlap_a) else { continue };
             for b in leaves[1].iter().filter(|b| b.node != a.node && b.node.max(a.node) >= first_new) {
                 let Some(on_b) = b.rect.intersection(overlap_b) else { continue };
-                let Some(window) = on_a.within(overlap_a).intersection(on_b.within(overlap_b)) else { continue };
+                let Some(window) = on_a.relative_to(overlap_a).intersection(on_b.relative_to(overlap_b)) else {
+                    continue;
+                };
                 let Some(region_a) = self.region(a.node) else { continue };
                 let Some(region_b) = self.region(b.node) else { continue };
                 let largest = a.rect.size().area().max(b.rect.size().area());
-                let min_visible = (region_a.prices.piece + region_b.prices.piece).max(largest / LEAST_SHARE);
-                let could_pay = |rect: Rect| first.silhouette.rows.count(rect.out_of(overlap_a)) > min_visible;
+                let min_visible = (region_a.piece_costs.piece + region_b.piece_costs.piece).max(largest / LEAST_SHARE);
+                let could_pay = |rect: Rect| first.silhouette.rows.count(rect.offset_by(overlap_a)) > min_visible;
                 if !could_pay(window) {
                     continue;
                 }
-                let Some(common) = likeness.best_rect(window, &first.silhouette.rows) else { continue };
+                let Some(common) = overlay.best_rect(window, &first.silhouette.rows) else { continue };
                 if could_pay(common) {
                     self.share_if_cheaper([
-                        Link { node: a.node, rect: common.out_of(overlap_a).within(a.rect) },
-                        Link { node: b.node, rect: common.out_of(overlap_b).within(b.rect) },
+                        Link { node: a.node, rect: common.offset_by(overlap_a).relative_to(a.rect) },
+                        Link { node: b.node, rect: common.offset_by(overlap_b).relative_to(b.rect) },
                     ]);
                 }
             }
@@ -205,8 +209,9 @@ impl<'a> Forest<'a> {
     /// region's node, and where the rectangle lies within that region.
     fn share_if_cheaper(&mut self, pair: [Link; 2]) {
         let [Some(a), Some(b)] = pair.map(|link| self.region(link.node)) else { return };
-        let prices = Prices { piece: a.prices.piece + b.prices.piece, ..a.prices };
-        let common = Region { users: a.users + b.users, prices, cut: Cut::default(), ..*a }.part(pair[0].rect);
+        let piece_costs = PieceCosts { piece: a.piece_costs.piece + b.piece_costs.piece, ..a.piece_costs };
+        let common =
+            PictureRegion { users: a.users + b.users, piece_costs, cut: Cut::default(), ..*a }.part(pair[0].rect);
         let rests = [a.regions_around(pair[0].rect), b.regions_around(pair[1].rect)];
         let shared_cost = common.cut.cost + cost_of(&rests[0]) + cost_of(&rests[1]);
         if shared_cost >= a.cut.cost + b.cut.cost {
@@ -217,23 +222,23 @@ impl<'a> Forest<'a> {
         for ((Link { node, rect }, rest), whole) in pair.into_iter().zip(rests).zip(wholes) {
             let mut links = vec![Link { node: common, rect }];
             links.extend(
-                rest.into_iter().map(|region| Link { rect: region.rect.within(whole), node: self.add(region) }),
+                rest.into_iter().map(|region| Link { rect: region.rect.relative_to(whole), node: self.add(region) }),
             );
-            self.0[node] = Node::Split(links);
+            self.0[node] = RegionNode::Split(links);
         }
     }
 }
 
 /// The total cost of the regions' cuts.
-fn cost_of(regions: &[Region]) -> u64 {
+fn cost_of(regions: &[PictureRegion]) -> u64 {
     regions.iter().map(|region| region.cut.cost).sum()
 }
 
-impl Region<'_> {
+impl PictureRegion<'_> {
     /// Makes and cuts a region for a part of this one. `rect` counts from this region's corner.
     fn part(&self, rect: Rect) -> Self {
-        let rect = rect.out_of(self.rect);
-        Self { rect, cut: self.subject.silhouette.cut(rect, self.prices), ..*self }
+        let rect = rect.offset_by(self.rect);
+        Self { rect, cut: self.picture.silhouette.cut(rect, self.piece_costs), ..*self }
     }
 
     /// Makes up to four regions for what is visible around `hole`. The corners go with the regions above and below it

@@ -15,7 +15,7 @@ mod weld;
 
 use self::linked::LinkedPolygons;
 use self::simplify::simplified;
-pub(crate) use self::triangles::cover;
+pub(crate) use self::triangles::fill_triangle;
 pub(crate) use self::weld::weld;
 use super::Mask;
 use crate::model::{HitArea, HitShape, Point, Rect};
@@ -54,7 +54,7 @@ fn box_around(points: &[Point]) -> Polygon {
 
 /// Triangles that cover the whole square of every visible pixel, within the mask.
 #[derive(Default)]
-pub(crate) struct Outline {
+pub(crate) struct TriangleMesh {
     pub vertices: Vec<Point>,
     /// The corners of each triangle, as indexes into `vertices`.
     pub triangles: Vec<[u16; 3]>,
@@ -62,7 +62,7 @@ pub(crate) struct Outline {
 
 /// Makes a mesh that covers the visible pixels with the least area that it can find, where each vertex counts as
 /// `vertex_cost` pixels. If nothing is cheaper, the mesh is the mask's rectangle.
-pub(crate) fn mesh(visible: &Mask, vertex_cost: u32) -> Outline {
+pub(crate) fn mesh(visible: &Mask, vertex_cost: u32) -> TriangleMesh {
     let size = visible.size;
     let cost = i64::from(vertex_cost);
     let total_cost = |polygons: &[Polygon]| -> i64 {
@@ -80,7 +80,7 @@ pub(crate) fn mesh(visible: &Mask, vertex_cost: u32) -> Outline {
         }
     }
 
-    let mut outline = Outline::default();
+    let mut outline = TriangleMesh::default();
     for polygon in polygons {
         outline.triangles.extend(triangles::for_mesh(&polygon, outline.vertices.len()));
         outline.vertices.extend(polygon);

@@ -18,7 +18,7 @@ const MAX_RANK_FACTOR: i64 = 4;
 
 /// A change to the outlines that leaves one vertex fewer. Steps sort by their rank.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Step {
+struct Simplification {
     /// The step's place in the queue, lowest first. It is `added`, but more for a step with a meeting point: on equal
     /// terms, such a step would undo the dropping of a stair, and leave larger stairs.
     rank: i64,
@@ -85,7 +85,7 @@ pub(super) fn simplified(polygons: Vec<Polygon>, limit: Size, cost: i64) -> Opti
 }
 
 /// Changes the polygons as a step says.
-fn apply_step(linked: &mut LinkedPolygons, Step { vertex, meeting_point, .. }: Step) {
+fn apply_step(linked: &mut LinkedPolygons, Simplification { vertex, meeting_point, .. }: Simplification) {
     match meeting_point {
         Some(point) => {
             linked.remove(linked.next[vertex]);
@@ -102,13 +102,13 @@ fn four_vertices_around(linked: &LinkedPolygons, vertex: usize) -> [usize; 4] {
 }
 
 /// The step that takes a vertex away. A convex vertex has one only if it has a meeting point with the next.
-fn step_at(linked: &LinkedPolygons, vertex: usize, limit: Size) -> Option<Step> {
+fn step_at(linked: &LinkedPolygons, vertex: usize, limit: Size) -> Option<Simplification> {
     let [a, b, c, d] = four_vertices_around(linked, vertex).map(|vertex| linked.points[vertex]);
     if turn(a, b, c) <= 0 {
-        return Some(Step { rank: -turn(a, b, c), added: -turn(a, b, c), vertex, meeting_point: None });
+        return Some(Simplification { rank: -turn(a, b, c), added: -turn(a, b, c), vertex, meeting_point: None });
     }
     let (added, point) = meeting_point([a, b, c, d], limit)?;
-    Some(Step { rank: 2 * added + 2, added, vertex, meeting_point: Some(point) })
+    Some(Simplification { rank: 2 * added + 2, added, vertex, meeting_point: Some(point) })
 }
 
 /// Finds a point that can replace `b` and `c`, and returns twice the area that it adds, and the point.
@@ -135,7 +135,7 @@ fn meeting_point([a, b, c, d]: [Point; 4], limit: Size) -> Option<(i64, Point)> 
 }
 
 /// Whether the step would reach another part of the outlines.
-fn is_blocked(linked: &LinkedPolygons, step: Step) -> bool {
+fn is_blocked(linked: &LinkedPolygons, step: Simplification) -> bool {
     let own = four_vertices_around(linked, step.vertex);
     let Some(point) = step.meeting_point else {
         let [before, vertex, after, _] = own;

@@ -168,7 +168,7 @@ fn walk_all(mask: &Mask) -> Vec<Polygon> {
     let mut walked = Mask::empty(mask.size);
     for y in 0..mask.size.h {
         for run in mask.runs(y) {
-            if !walked.has(run.start, y) {
+            if !walked.is_set(run.start, y) {
                 polygons.push(walk(mask, [run.start as i32, y as i32], &mut walked));
             }
         }
@@ -193,7 +193,8 @@ fn walk(mask: &Mask, start: [i32; 2], walked: &mut Mask) -> Polygon {
             return polygon;
         }
         // Tests the pixel ahead on the left (-1) or the right (1). A negative coordinate wraps, and so is outside too.
-        let is_set = |side: i32| mask.has((x + (dx - side * dy - 1) / 2) as u32, (y + (dy + side * dx - 1) / 2) as u32);
+        let is_set =
+            |side: i32| mask.is_set((x + (dx - side * dy - 1) / 2) as u32, (y + (dy + side * dx - 1) / 2) as u32);
         [dx, dy] = match (is_set(-1), is_set(1)) {
             // The island is still on the right, so go straight on.
             (false, true) => continue,

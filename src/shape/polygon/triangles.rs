@@ -47,7 +47,7 @@ pub(super) fn squared_length(a: Point, b: Point) -> i64 {
 
 /// Sets the pixels of a mask that a triangle covers any part of. The triangle may run either way, and reach outside the
 /// mask.
-pub(crate) fn cover(mask: &mut Mask, triangle: [Point; 3]) {
+pub(crate) fn fill_triangle(mask: &mut Mask, triangle: [Point; 3]) {
     for row in rows_under(triangle, mask.size) {
         mask.fill(row.y, row.x..row.right());
     }

@@ -7,9 +7,9 @@ use super::stated::{self, ResolvedAnimation};
 use super::{Origin, Sequence, Step, check_frame_count, clips, steps_with_own_durations};
 use crate::config::{Clip, ClipSet, RuleSet, SpriteSettings};
 use crate::decode::Tag;
-use crate::model::{Diagnostic, SpriteId, diagnostic, tidy};
+use crate::model::{Diagnostic, SpriteId, diagnostic, round_for_printing};
 use crate::source::read::FileTag;
-use crate::source::{OpenFiles, Source, Wanted};
+use crate::source::{OpenFiles, ProbeSettings, Source};
 use crate::support::names;
 
 /// Builds the animations of the files' tags, of data files and of clips. A rule that matches the name of one of them is
@@ -18,10 +18,10 @@ pub(in crate::source) fn find_listed(
     sources: &mut [Source],
     files: &OpenFiles,
     mut tags: Vec<FileTag>,
-    wanted: Wanted,
+    probe_settings: ProbeSettings,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Sequence>, Vec<Diagnostic>> {
-    let mut builder = SequenceBuilder { sources, rules: wanted.rules, sequences: Vec::new(), frame_count: 0 };
+    let mut builder = SequenceBuilder { sources, rules: probe_settings.rules, sequences: Vec::new(), frame_count: 0 };
     // The order of the sprites decides, and not that of the files.
     tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
     for FileTag { file_index, tag } in tags {
@@ -30,13 +30,13 @@ pub(in crate::source) fn find_listed(
     for animation in stated::resolve(builder.sources, warnings) {
         builder.add_stated(animation).map_err(|fault| vec![fault])?;
     }
-    let faults = builder.add_clips(wanted.clips).map_err(|fault| vec![fault])?;
+    let faults = builder.add_clips(probe_settings.clips).map_err(|fault| vec![fault])?;
     if !faults.is_empty() {
         return Err(faults);
     }
     let sequences = builder.sequences;
-    if !wanted.rules.list.is_empty() {
-        apply_animation_rules_to_frames(sources, &sequences, wanted.rules);
+    if !probe_settings.rules.list.is_empty() {
+        apply_animation_rules_to_frames(sources, &sequences, probe_settings.rules);
     }
     Ok(sequences)
 }
@@ -103,8 +103,8 @@ impl SequenceBuilder<'_> {
             clip_set.note_use(index);
             match clips::steps_of(clip, &matches, self.sources) {
                 Ok(steps) if taken_names.insert(&clip.name) => self.add_clip(clip, &steps)?,
-                Ok(_) => faults.push(clip.fault(diagnostic!(InvalidAnimation, "another has this name; rename one"))),
-                Err(fault) => faults.push(clip.fault(fault)),
+                Ok(_) => faults.push(clip.locate(diagnostic!(InvalidAnimation, "another has this name; rename one"))),
+                Err(fault) => faults.push(clip.locate(fault)),
             }
         }
         Ok(faults)
@@ -145,7 +145,7 @@ impl SequenceBuilder<'_> {
         check_frame_count(self.frame_count)?;
         let mut sequence = Sequence::new(name, steps.iter().map(|step| step.sprite).collect(), self.sources);
         if fps.is_none() && steps.iter().any(|step| step.duration.is_some()) {
-            let default_duration = tidy(1000.0 / sequence.animation.fps_or_default());
+            let default_duration = round_for_printing(1000.0 / sequence.animation.fps_or_default());
             sequence.animation.durations = steps.iter().map(|step| step.duration.unwrap_or(default_duration)).collect();
         }
         sequence.animation.fps = fps;

@@ -9,13 +9,13 @@ use crate::support::names::{Numbered, natural_order, split_number};
 
 /// A sprite whose name ends in a number.
 #[derive(Clone, Copy)]
-struct Frame<'a> {
+struct NumberedSprite<'a> {
     /// The sprite's name, split before the number.
     numbered: Numbered<'a>,
     sprite: SpriteId,
 }
 
-impl Frame<'_> {
+impl NumberedSprite<'_> {
     /// Whether the number has leading zeros, as in `run_01`.
     fn is_padded(&self) -> bool {
         self.numbered.number.len() > 1 && self.numbered.number.starts_with('0')
@@ -25,7 +25,7 @@ impl Frame<'_> {
 /// Finds the animations of numbered sprites, in no order. Sprites that are named by a number alone and are in no folder
 /// make an animation with the name of the atlas.
 pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
-    let mut frames_by_name: HashMap<&str, Vec<Frame>> = HashMap::new();
+    let mut frames_by_name: HashMap<&str, Vec<NumberedSprite>> = HashMap::new();
     for (sprite, source) in SpriteId::of_each(sources) {
         // The frames of an animated file get their animations from its tags.
         if matches!(source.part, Part::Frame(_)) || source.settings().animation == Some(false) {
@@ -33,7 +33,7 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
         }
         if let Some(numbered) = split_number(source.stem()) {
             let name = if numbered.name.is_empty() { atlas_name } else { numbered.name };
-            frames_by_name.entry(name).or_default().push(Frame { numbered, sprite });
+            frames_by_name.entry(name).or_default().push(NumberedSprite { numbered, sprite });
         }
     }
     let mut sequences = Vec::new();
@@ -52,7 +52,7 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
 
 /// Splits the frames of one name into series that are spelt differently. `walk/1` and `walk/2` beside `walk_1` and
 /// `walk_2` are two series, but a single frame that is spelt another way stays with the others.
-fn split_by_spelling<'a>(frames: Vec<Frame<'a>>, sources: &'a [Source]) -> Vec<Vec<Frame<'a>>> {
+fn split_by_spelling<'a>(frames: Vec<NumberedSprite<'a>>, sources: &'a [Source]) -> Vec<Vec<NumberedSprite<'a>>> {
     let numbers: HashSet<&str> = frames.iter().map(|frame| frame.numbered.number.trim_start_matches('0')).collect();
     let has_repeats = numbers.len() < frames.len();
     let has_one_separator = frames.iter().all(|frame| frame.numbered.separator == frames[0].numbered.separator);
@@ -60,9 +60,9 @@ fn split_by_spelling<'a>(frames: Vec<Frame<'a>>, sources: &'a [Source]) -> Vec<V
         return vec![frames];
     }
 
-    let separator_and_digits = |frame: &Frame<'a>| (frame.numbered.separator, frame.numbered.number.len());
+    let separator_and_digits = |frame: &NumberedSprite<'a>| (frame.numbered.separator, frame.numbered.number.len());
     let padded_forms: HashSet<_> = frames.iter().filter(|frame| frame.is_padded()).map(separator_and_digits).collect();
-    let mut by_spelling: BTreeMap<_, Vec<Frame>> = BTreeMap::new();
+    let mut by_spelling: BTreeMap<_, Vec<NumberedSprite>> = BTreeMap::new();
     for frame in &frames {
         // Padding and the type of the file tell series apart only where nothing else could explain a repeat.
         let mut padded_digits = 0;
@@ -71,11 +71,11 @@ fn split_by_spelling<'a>(frames: Vec<Frame<'a>>, sources: &'a [Source]) -> Vec<V
             if padded_forms.contains(&separator_and_digits(frame)) {
                 padded_digits = frame.numbered.number.len();
             }
-            file_type = sources[frame.sprite].file.kind();
+            file_type = sources[frame.sprite].file.input_type();
         }
         by_spelling.entry((frame.numbered.separator, padded_digits, file_type)).or_default().push(*frame);
     }
-    let series: Vec<Vec<Frame>> = by_spelling.into_values().filter(|series| series.len() > 1).collect();
+    let series: Vec<Vec<NumberedSprite>> = by_spelling.into_values().filter(|series| series.len() > 1).collect();
     if series.len() > 1 || (series.len() == 1 && has_repeats) { series } else { vec![frames] }
 }
 

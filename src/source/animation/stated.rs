@@ -30,7 +30,7 @@ pub(super) fn resolve<'a>(sources: &[Source<'a>], warnings: &mut Vec<Diagnostic>
     let mut regions_by_path = HashMap::new();
     for (id, source) in SpriteId::of_each(sources) {
         if let Some(page) = source.file.page() {
-            animations_by_file.insert(source.file.file.as_path(), &*page.animations);
+            animations_by_file.insert(source.file.disk_path.as_path(), &*page.animations);
             regions_by_path.insert(source.path(), id);
         }
     }

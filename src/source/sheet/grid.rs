@@ -4,8 +4,8 @@ use crate::model::{ALPHA, Diagnostic, Grid, Image, Rect, Size, diagnostic, setti
 
 /// The cells of a grid, fitted to a sheet of a known size.
 pub(in crate::source) struct Cells {
-    columns: Axis,
-    rows: Axis,
+    columns: GridAxis,
+    rows: GridAxis,
     /// Whether the cells are numbered down each column, rather than along each row.
     by_columns: bool,
     /// The part of the sheet, from its top left corner, that the grid accounts for. The rest must be blank.
@@ -14,7 +14,7 @@ pub(in crate::source) struct Cells {
 
 /// The columns or the rows of a grid. Lengths are in pixels along that direction.
 #[derive(Clone, Copy)]
-struct Axis {
+struct GridAxis {
     cell_length: u32,
     count: u32,
     /// The gap before the first cell.
@@ -23,7 +23,7 @@ struct Axis {
     spacing: u32,
 }
 
-impl Axis {
+impl GridAxis {
     /// Fits cells to a side of the sheet, working out whichever of their length and their count is not given. Returns
     /// `None` if the cells do not fit the side, or if the count does not divide it.
     fn fit(side: u32, cell_length: Option<u32>, count: Option<u32>, margin: u32, spacing: u32) -> Option<Self> {
@@ -60,8 +60,8 @@ impl Cells {
     /// Fits a grid to a sheet, or fails if it does not fit.
     pub fn new(grid: Grid, sheet: Size) -> Result<Self, Diagnostic> {
         let Grid { cell, margin, spacing, by_columns, .. } = grid;
-        let columns = Axis::fit(sheet.w, cell.map(|cell| cell.w), grid.columns, margin.w, spacing.w);
-        let rows = Axis::fit(sheet.h, cell.map(|cell| cell.h), grid.rows, margin.h, spacing.h);
+        let columns = GridAxis::fit(sheet.w, cell.map(|cell| cell.w), grid.columns, margin.w, spacing.w);
+        let rows = GridAxis::fit(sheet.h, cell.map(|cell| cell.h), grid.rows, margin.h, spacing.h);
         let Some((columns, rows)) = columns.zip(rows) else { return Err(does_not_fit(grid, sheet)) };
         let covered = Size::new(
             columns.covered_length(sheet.w, grid.columns.is_some()),

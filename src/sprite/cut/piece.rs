@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::Options;
 use crate::model::{Alpha, Image, Pixel, Rect, Sides, Size};
-use crate::sprite::{MapImage, Store, Stored, Tile, alpha};
+use crate::sprite::{MapImage, Store, StoredImage, Tile, alpha};
 
 /// For each side of a whole sprite, the bits of an edge pixel that are repeated beyond it: all where the sprite would
 /// be extruded, and otherwise none.
@@ -17,7 +17,13 @@ pub(super) fn edge_masks(whole: &Tile) -> Sides<Pixel> {
 
 /// Appends some columns of the row `y` of an image to `out`. They may lie outside the image, where they get the nearest
 /// edge pixel under the mask of that side.
-pub(super) fn append_row(out: &mut Vec<Pixel>, image: &Stored, edge_masks: Sides<Pixel>, y: i32, columns: Range<i32>) {
+pub(super) fn append_row(
+    out: &mut Vec<Pixel>,
+    image: &StoredImage,
+    edge_masks: Sides<Pixel>,
+    y: i32,
+    columns: Range<i32>,
+) {
     let [left, top, right, bottom] = edge_masks;
     let w = image.size.w as i32;
     let h = image.size.h as i32;
@@ -41,12 +47,12 @@ pub(super) fn cut_tile(
     scratch: &mut Image,
     store: &mut Store,
 ) -> io::Result<Tile> {
-    let ring = options.ring();
+    let ring = options.piece_margin();
     let w = window.w.next_multiple_of(options.mip_texel()) + 2 * ring;
     let h = window.h.next_multiple_of(options.mip_texel()) + 2 * ring;
     let left = window.x as i32 - ring as i32;
     let top = window.y as i32 - ring as i32;
-    let mut cut_with_ring = |source: &Stored, is_normal: bool| {
+    let mut cut_with_ring = |source: &StoredImage, is_normal: bool| {
         // As on a page of whole sprites, normals are repeated on every side.
         let masks = if is_normal { [Pixel::MAX; 4] } else { edge_masks(whole) };
         scratch.size = Size::new(w, h);

@@ -30,7 +30,7 @@ pub(super) struct Ids {
 
 impl Ids {
     /// The id of the tile for `key`. A new key is given the next free one.
-    pub fn of(&mut self, key: &Key) -> u32 {
+    pub fn get_or_assign(&mut self, key: &Key) -> u32 {
         match self.by_key.entry(key.clone()) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {

@@ -190,7 +190,7 @@ fn add_missing_tiles<'a>(tileset: &mut Element, keys: impl Iterator<Item = &'a K
     let present: HashSet<Key> = tiles(tileset).filter_map(key_of).collect();
     let mut new_tiles = Vec::new();
     for key in keys.filter(|key| !present.contains(key)) {
-        let mut tile = Element::new("tile", &[("id", &ids.of(key))]);
+        let mut tile = Element::new("tile", &[("id", &ids.get_or_assign(key))]);
         let (kind, name) = key;
         let property = Element::new("property", &[("name", kind), ("value", name)]);
         tile.child_mut("properties", &[]).children.push(property);
@@ -225,7 +225,7 @@ fn frame_elements(animation: &Animation, description: &Description, ids: &mut Id
         exact_time += duration;
         let whole = (exact_time - rounded_time).round().max(1.0);
         rounded_time += whole;
-        let id = ids.of(&(SPRITE, description.stem_of(frame).to_owned()));
+        let id = ids.get_or_assign(&(SPRITE, description.stem_of(frame).to_owned()));
         frames.push(Element::new("frame", &[("tileid", &id), ("duration", &whole)]));
     }
     frames

@@ -2,13 +2,10 @@
 
 use std::fmt::{self, Display, Write};
 
-use quick_xml::escape::escape;
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
-
 use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
+use crate::support::xml::{Token, XmlError, XmlReader, escape};
 
 /// An XML element with all that is inside it, or a comment.
 #[derive(Clone, Default, PartialEq)]
@@ -31,57 +28,46 @@ impl Element {
 
     /// Reads a document, and returns its root element.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
-        let mut reader = Reader::from_str(text);
-        reader.config_mut().expand_empty_elements = true;
-        Self::read(text, &mut reader).map_err(|cause| {
-            diagnostic!(InvalidSharedFile, "cannot read the XML: {}", quoted(&cause))
-                .at_offset(text, reader.buffer_position() as usize)
-        })
+        let mut reader = XmlReader::new(text, limits::DATA_FILE_DEPTH);
+        let cause = match Self::read_top_level(text, &mut reader) {
+            Ok(mut roots) if roots.len() == 1 => return Ok(roots.remove(0)),
+            Ok(_) | Err(XmlError::CutShort) => "it is not one whole element".to_owned(),
+            Err(XmlError::TooDeep) => "it nests too deep".to_owned(),
+            Err(XmlError::Syntax(cause)) => cause,
+        };
+        Err(diagnostic!(InvalidSharedFile, "cannot read the XML: {}", quoted(&cause)).at_offset(text, reader.offset()))
     }
 
-    /// Builds the tree from the events of `reader`, which reads `text`. The error is a cause without a place.
-    fn read(text: &str, reader: &mut Reader<&[u8]>) -> Result<Self, String> {
+    /// Builds a tree for each outermost element from the tokens of `reader`, which reads `text`.
+    fn read_top_level(text: &str, reader: &mut XmlReader) -> Result<Vec<Self>, XmlError> {
         // The innermost open element. At first it is a nameless one that receives the root.
         let mut current = Self::default();
         let mut parents = Vec::new();
         loop {
-            let start = reader.buffer_position() as usize;
-            let event = reader.read_event().map_err(|cause| cause.to_string())?;
-            let written = text.get(start..reader.buffer_position() as usize).unwrap_or_default();
-            match event {
-                Event::Start(_) if parents.len() == limits::DATA_FILE_DEPTH => return Err("it nests too deep".into()),
-                Event::Start(tag) => parents.push(std::mem::replace(&mut current, Self::opened_by(&tag)?)),
-                Event::End(_) => {
+            let start = reader.offset();
+            let token = reader.next_token()?;
+            let written = text.get(start..reader.offset()).unwrap_or_default();
+            match token {
+                Token::Start(tag) => {
+                    let opened = Self { attributes: tag.strict_attributes()?, ..Self::new(tag.name(), &[]) };
+                    parents.push(std::mem::replace(&mut current, opened));
+                }
+                Token::End => {
                     // Space between children is only indentation.
                     if !current.children.is_empty() && current.text.trim().is_empty() {
                         current.text.clear();
                     }
-                    let parent = parents.pop().ok_or("a tag ends nothing")?;
+                    let parent = parents.pop().ok_or_else(|| XmlError::Syntax("a tag ends nothing".to_owned()))?;
                     let child = std::mem::replace(&mut current, parent);
                     current.children.push(child);
                 }
-                Event::Eof if parents.is_empty() && current.children.len() == 1 => {
-                    return Ok(current.children.remove(0));
-                }
-                Event::Eof => return Err("it is not one whole element".into()),
+                Token::EndOfFile => return Ok(current.children),
                 // What stands outside the root, such as the declaration, is dropped.
                 _ if parents.is_empty() => {}
-                Event::Comment(_) => current.children.push(Self { text: written.to_owned(), ..Self::default() }),
-                _ => current.text.push_str(written),
+                Token::Comment => current.children.push(Self { text: written.to_owned(), ..Self::default() }),
+                Token::Content(_) => current.text.push_str(written),
             }
         }
-    }
-
-    /// The element that a start tag opens, with its attributes and nothing inside yet.
-    fn opened_by(tag: &BytesStart) -> Result<Self, String> {
-        let mut element = Self::new(tag.name().into_inner(), &[]);
-        // The parser's check for repeats is off, since it compares every attribute with every other.
-        for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|cause| cause.to_string())?;
-            let value = attribute.normalized_value(XmlVersion::Explicit1_0).map_err(|cause| cause.to_string())?;
-            element.attributes.push((attribute.key.into_inner().to_owned(), value.into_owned()));
-        }
-        Ok(element)
     }
 
     /// The value of the attribute `key`.

@@ -3,13 +3,13 @@
 //! Unity counts pivots, borders and shapes from the rectangle, which moves with the trim. atlasmith counts them from the
 //! untrimmed image, the canvas, which does not. As everywhere in Unity, y is up.
 
-use super::yaml::{Node, is_near};
+use super::yaml::{YamlNode, is_near};
 use crate::model::AtlasImage;
 
 pub(super) type Pair = [f64; 2];
 
-/// The numbers of a [`Field`]: one list for a pivot or a border, and one for each ring of a shape. No border and no
-/// shape is no list.
+/// The numbers of an [`EditableField`]: one list for a pivot or a border, and one for each ring of a shape. No border
+/// and no shape is no list.
 pub(super) type Numbers = Vec<Vec<f64>>;
 
 const XY: [&str; 2] = ["x", "y"];
@@ -20,16 +20,16 @@ const CUSTOM_ALIGNMENT: u8 = 9;
 
 /// A sprite's rectangle on its canvas, in pixels.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Frame {
+pub(super) struct SpriteFrame {
     pub corner: Pair,
     pub size: Pair,
     pub canvas: Pair,
 }
 
-impl Frame {
+impl SpriteFrame {
     pub fn of(image: &AtlasImage) -> Self {
         Self {
-            corner: [image.crop_x, image.cut_below()].map(f64::from),
+            corner: [image.crop_x, image.trimmed_bottom()].map(f64::from),
             size: [image.w, image.h].map(f64::from),
             canvas: [image.src_w, image.src_h].map(f64::from),
         }
@@ -55,14 +55,14 @@ impl Frame {
 
 /// A value of a sprite that either atlasmith or the user may set.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Field {
+pub(super) enum EditableField {
     Pivot,
     Border,
     Outline,
     PhysicsShape,
 }
 
-impl Field {
+impl EditableField {
     pub fn key(self) -> &'static str {
         match self {
             Self::Pivot => "pivot",
@@ -73,7 +73,7 @@ impl Field {
     }
 
     /// The value that a sprite of a `.meta` has.
-    pub fn read(self, sprite: &Node) -> Numbers {
+    pub fn read(self, sprite: &YamlNode) -> Numbers {
         let node = sprite.get(self.key());
         match self {
             Self::Pivot => {
@@ -86,31 +86,31 @@ impl Field {
             }
             Self::Outline | Self::PhysicsShape => {
                 let numbers =
-                    |ring: &Node| ring.items().iter().filter_map(|point| point.numbers(XY)).flatten().collect();
+                    |ring: &YamlNode| ring.items().iter().filter_map(|point| point.numbers(XY)).flatten().collect();
                 node.items().iter().map(numbers).collect()
             }
         }
     }
 
     /// Sets the value. One that the sprite has already keeps its spelling.
-    pub fn write(self, sprite: &mut Node, value: &Numbers) {
+    pub fn write(self, sprite: &mut YamlNode, value: &Numbers) {
         if is_same(&self.read(sprite), value) {
             return;
         }
         if self == Self::Pivot {
             sprite.set_number("alignment", CUSTOM_ALIGNMENT);
         }
-        *sprite.at(self.key()) = match self {
-            Self::Pivot | Self::Border => Node::of_vector(value.first().map_or(&[0.0; 4], Vec::as_slice)),
+        *sprite.get_or_insert(self.key()) = match self {
+            Self::Pivot | Self::Border => YamlNode::of_vector(value.first().map_or(&[0.0; 4], Vec::as_slice)),
             Self::Outline | Self::PhysicsShape => {
-                let points = |ring: &Vec<f64>| Node::List(ring.chunks(2).map(Node::of_vector).collect());
-                Node::List(value.iter().map(points).collect())
+                let points = |ring: &Vec<f64>| YamlNode::List(ring.chunks(2).map(YamlNode::of_vector).collect());
+                YamlNode::List(value.iter().map(points).collect())
             }
         };
     }
 
     /// Converts a value that counts from the rectangle to one that counts from the canvas. A pivot is in fractions.
-    pub fn on_canvas(self, value: &Numbers, frame: Frame) -> Numbers {
+    pub fn on_canvas(self, value: &Numbers, frame: SpriteFrame) -> Numbers {
         convert(value, |index, number| {
             let axis = index % 2;
             match self {
@@ -123,7 +123,7 @@ impl Field {
     }
 
     /// The reverse of [`Self::on_canvas`]. A border that lies wholly in the trimmed part is none.
-    pub fn in_rectangle(self, value: &Numbers, frame: Frame) -> Numbers {
+    pub fn in_rectangle(self, value: &Numbers, frame: SpriteFrame) -> Numbers {
         let mut converted = convert(value, |index, number| {
             let axis = index % 2;
             match self {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
-use super::yaml::{Node, literal, unquoted};
+use super::yaml::{YamlNode, literal, unquoted};
 use crate::support::files;
 
 /// The key of the table in a sprite sheet that gives the file id for each name.
@@ -34,7 +34,7 @@ fn hex_id(text: &str) -> String {
 }
 
 /// Reads a file id. Unity writes 0 for none.
-fn file_id(node: &Node) -> Option<i64> {
+fn file_id(node: &YamlNode) -> Option<i64> {
     node.string().parse().ok().filter(|&id| id != 0)
 }
 
@@ -46,7 +46,7 @@ impl FileIds {
     ///
     /// Unity has kept them in four places over the years. The later place counts, for a name as for an id, since the
     /// tables may still have the name that a sprite had before.
-    pub fn of(importer: &Node) -> Self {
+    pub fn of(importer: &YamlNode) -> Self {
         let sheet = importer.get("spriteSheet");
         let mut listed: Vec<(String, Option<i64>)> = Vec::new();
         for (id, name) in importer.get("fileIDToRecycleName").entries() {
@@ -81,26 +81,26 @@ impl FileIds {
     /// Gives every sprite of `sheet` a `spriteID` and a file id, and writes the sheet's table of names.
     ///
     /// The names of sprites that are gone stay in the table, so that they get their ids back if they return.
-    pub fn complete(mut self, sheet: &mut Node) {
-        if let Node::List(sprites) = sheet.at("sprites") {
+    pub fn complete(mut self, sheet: &mut YamlNode) {
+        if let YamlNode::List(sprites) = sheet.get_or_insert("sprites") {
             let mut taken_file_ids: HashSet<i64> = self.0.values().copied().collect();
             let mut taken_sprite_ids: HashSet<String> =
                 sprites.iter().map(|sprite| sprite.get("spriteID").string()).collect();
             for sprite in sprites {
                 let name = sprite.get("name").string();
                 if sprite.get("spriteID").string().len() != 32 {
-                    *sprite.at("spriteID") = Node::Text(take_sprite_id(&name, &mut taken_sprite_ids));
+                    *sprite.get_or_insert("spriteID") = YamlNode::Text(take_sprite_id(&name, &mut taken_sprite_ids));
                 }
                 // A sprite that comes from another page brings an id along.
                 let brought = file_id(sprite.get("internalID"));
                 let id = self.0.entry(name).or_insert_with_key(|name| take_file_id(name, brought, &mut taken_file_ids));
-                *sprite.at("internalID") = Node::Text(id.to_string());
+                *sprite.get_or_insert("internalID") = YamlNode::Text(id.to_string());
             }
         }
         let mut table: Vec<(String, i64)> = self.0.into_iter().collect();
         table.sort();
-        let entries = table.into_iter().map(|(name, id)| (literal(&name), Node::Text(id.to_string())));
-        *sheet.at(NAME_TABLE) = Node::Map(entries.collect());
+        let entries = table.into_iter().map(|(name, id)| (literal(&name), YamlNode::Text(id.to_string())));
+        *sheet.get_or_insert(NAME_TABLE) = YamlNode::Map(entries.collect());
     }
 }
 

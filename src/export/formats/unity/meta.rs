@@ -3,9 +3,9 @@
 
 use std::sync::LazyLock;
 
-use super::yaml::Node;
+use super::yaml::YamlNode;
 use super::{ids, notes};
-use crate::export::shared::{Found, SharedFolder, shared_file};
+use crate::export::shared::{ExistingFile, SharedFolder, shared_file};
 use crate::model::{Atlas, Description, Diagnostic, Notes, Result, SharedFile, diagnostic};
 
 const SUFFIX: &str = ".meta";
@@ -21,8 +21,8 @@ const SPRITE: u8 = 8;
 const MULTIPLE: u8 = 2;
 
 /// The `.meta` of a new page, with default settings and no sprites.
-static TEMPLATE: LazyLock<Node> =
-    LazyLock::new(|| Node::parse(include_str!("page.meta.in")).expect("the template is valid"));
+static TEMPLATE: LazyLock<YamlNode> =
+    LazyLock::new(|| YamlNode::parse(include_str!("page.meta.in")).expect("the template is valid"));
 
 /// The `.meta` file of one page or map, while it is being brought up to date.
 pub(super) struct Meta {
@@ -31,9 +31,9 @@ pub(super) struct Meta {
     /// What the last run recorded: in the file itself or, failing that, in the manifest.
     pub notes: Notes,
     /// The content as it is to be written.
-    root: Node,
+    root: YamlNode,
     /// The file on the disk and its content before any change, if there is such a file.
-    before: Option<(Found, Node)>,
+    before: Option<(ExistingFile, YamlNode)>,
 }
 
 impl Meta {
@@ -42,11 +42,11 @@ impl Meta {
         let name = format!("{image}{SUFFIX}");
         let Some(found) = folder.read(&name)? else {
             // The template starts with `fileFormatVersion` and `guid`.
-            let mut root = Node::Map(TEMPLATE.entries()[..2].to_vec());
-            *root.at("guid") = Node::Text(ids::guid(folder.path, image));
+            let mut root = YamlNode::Map(TEMPLATE.entries()[..2].to_vec());
+            *root.get_or_insert("guid") = YamlNode::Text(ids::guid(folder.path, image));
             return Ok(Self { name, notes: Notes::new(), root, before: None });
         };
-        let root = Node::parse(&found.text).map_err(|cause| found.error(cause))?;
+        let root = YamlNode::parse(&found.text).map_err(|cause| found.error(cause))?;
         validate(&root).map_err(|cause| found.error(cause))?;
         let notes = notes::read(root.get(IMPORTER)).or_else(|| folder.notes.get(name.as_str()).copied().cloned());
         Ok(Self { name, notes: notes.unwrap_or_default(), before: Some((found, root.clone())), root })
@@ -68,21 +68,21 @@ impl Meta {
     }
 
     /// The import settings, which hold the sprite sheet too.
-    pub fn importer(&self) -> &Node {
+    pub fn importer(&self) -> &YamlNode {
         self.root.get(IMPORTER)
     }
 
-    pub fn importer_mut(&mut self) -> &mut Node {
-        self.root.at(IMPORTER)
+    pub fn importer_mut(&mut self) -> &mut YamlNode {
+        self.root.get_or_insert(IMPORTER)
     }
 
     /// The `spriteSheet` of the import settings, which lists the sprites and the maps.
-    pub fn sheet(&self) -> &Node {
+    pub fn sheet(&self) -> &YamlNode {
         self.importer().get("spriteSheet")
     }
 
-    pub fn sheet_mut(&mut self) -> &mut Node {
-        self.importer_mut().at("spriteSheet")
+    pub fn sheet_mut(&mut self) -> &mut YamlNode {
+        self.importer_mut().get_or_insert("spriteSheet")
     }
 
     /// Whether there are any import settings. A new `.meta` has none.
@@ -98,31 +98,31 @@ impl Meta {
     /// A copy of the import settings without the sprites, for new pages to start from.
     ///
     /// `scale` is that of this page. The copy has the pixels per unit of scale 1.
-    pub fn as_model(&self, scale: f64) -> Node {
+    pub fn as_model(&self, scale: f64) -> YamlNode {
         let template = TEMPLATE.get(IMPORTER);
         let mut importer = self.importer().clone();
         notes::remove(&mut importer);
         importer.entries_mut().retain(|(key, _)| key != "fileIDToRecycleName");
-        *importer.at("internalIDToNameTable") = template.get("internalIDToNameTable").clone();
+        *importer.get_or_insert("internalIDToNameTable") = template.get("internalIDToNameTable").clone();
         if importer.get("serializedVersion").number() < template.get("serializedVersion").number() {
-            *importer.at("serializedVersion") = template.get("serializedVersion").clone();
+            *importer.get_or_insert("serializedVersion") = template.get("serializedVersion").clone();
         }
-        *importer.at("spriteSheet") = template.get("spriteSheet").clone();
+        *importer.get_or_insert("spriteSheet") = template.get("spriteSheet").clone();
         scale_pixels_per_unit(&mut importer, 1.0 / scale);
         importer
     }
 
     /// The import settings that new pages start from when the atlas has no page with settings yet.
-    pub fn first_model(description: &Description) -> Node {
+    pub fn first_model(description: &Description) -> YamlNode {
         let mut importer = TEMPLATE.get(IMPORTER).clone();
-        importer.at("textureSettings").set_number("filterMode", !description.pixel_art);
-        importer.at("mipmaps").set_number("enableMipMap", description.has_mipmaps);
+        importer.get_or_insert("textureSettings").set_number("filterMode", !description.pixel_art);
+        importer.get_or_insert("mipmaps").set_number("enableMipMap", description.has_mipmaps);
         importer
     }
 
     /// Makes Unity import the image as a sheet of several sprites. Without settings of its own, it takes those of
     /// `model`, adjusted to its `scale`.
-    pub fn make_sprite_sheet(&mut self, model: &Node, scale: f64) {
+    pub fn make_sprite_sheet(&mut self, model: &YamlNode, scale: f64) {
         if !self.has_settings() {
             *self.importer_mut() = model.clone();
             scale_pixels_per_unit(self.importer_mut(), scale);
@@ -146,7 +146,7 @@ impl Meta {
             for key in ["textureType", "spriteMode", "alphaIsTransparency"] {
                 importer.set_number(key, 0);
             }
-            importer.at("mipmaps").set_number("sRGBTexture", 0);
+            importer.get_or_insert("mipmaps").set_number("sRGBTexture", 0);
         }
         importer.set_number("nPOTScale", 0);
         // A user may prefer a plain texture that is not sRGB.
@@ -154,7 +154,7 @@ impl Meta {
         let is_marked_normal = importer.get("textureType").number() == Some(NORMAL_MAP.into());
         if is_normal && (is_new || (is_colour && !is_marked_normal)) {
             importer.set_number("textureType", NORMAL_MAP);
-            importer.at("mipmaps").set_number("sRGBTexture", 0);
+            importer.get_or_insert("mipmaps").set_number("sRGBTexture", 0);
         }
     }
 
@@ -162,7 +162,7 @@ impl Meta {
     /// one.
     pub fn make_room_for(&mut self, page: &Atlas) -> Vec<String> {
         let size = page.w.max(page.h).next_power_of_two().max(32);
-        let is_too_low = |settings: &Node| settings.get(MAX_SIZE).number().unwrap_or(2048.0) < f64::from(size);
+        let is_too_low = |settings: &YamlNode| settings.get(MAX_SIZE).number().unwrap_or(2048.0) < f64::from(size);
 
         let mut overridden = Vec::new();
         let mut has_low_platform = false;
@@ -181,7 +181,7 @@ impl Meta {
         let would_shrink = !overridden.is_empty() || has_low_default || is_too_low(self.importer());
         if has_low_platform
             && (would_shrink || self.has_changed())
-            && let Node::List(platforms) = self.importer_mut().at("platformSettings")
+            && let YamlNode::List(platforms) = self.importer_mut().get_or_insert("platformSettings")
         {
             for platform in platforms {
                 if is_too_low(platform) {
@@ -199,18 +199,18 @@ impl Meta {
     pub fn into_file(self) -> SharedFile {
         let has_changed = self.has_changed();
         let found = self.before.map(|(found, _)| found);
-        SharedFile { notes: self.notes, ..shared_file(self.name, found, has_changed, || self.root.text()) }
+        SharedFile { notes: self.notes, ..shared_file(self.name, found, has_changed, || self.root.to_yaml()) }
     }
 }
 
 /// Multiplies the pixels per unit by `factor`, so that a sprite is as large in the world at every scale.
-fn scale_pixels_per_unit(importer: &mut Node, factor: f64) {
+fn scale_pixels_per_unit(importer: &mut YamlNode, factor: f64) {
     let pixels_per_unit = importer.get("spritePixelsToUnits").number().unwrap_or(100.0);
     importer.set_number("spritePixelsToUnits", pixels_per_unit * factor);
 }
 
 /// Fails if the content of a `.meta` is such that merging into it could lose something.
-fn validate(root: &Node) -> Result<(), Diagnostic> {
+fn validate(root: &YamlNode) -> Result<(), Diagnostic> {
     let guid = root.get("guid").string();
     if guid.len() != 32 || !guid.bytes().all(|digit| digit.is_ascii_hexdigit()) {
         return Err(diagnostic!(InvalidSharedFile, "it has no guid of 32 hex digits"));
@@ -233,7 +233,7 @@ fn validate(root: &Node) -> Result<(), Diagnostic> {
 }
 
 /// Fails if `parent` has `key` twice, or if its value is text where Unity writes an indented list or map.
-fn validate_block(parent: &Node, key: &str) -> Result<(), Diagnostic> {
+fn validate_block(parent: &YamlNode, key: &str) -> Result<(), Diagnostic> {
     if !["", "null", "~"].contains(&parent.get(key).string().as_str()) {
         return Err(diagnostic!(InvalidSharedFile, "`{key}` is not laid out as Unity writes it"));
     }

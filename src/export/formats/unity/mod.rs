@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use self::ids::FileIds;
 use self::meta::Meta;
 use self::sheets::Sheets;
-use self::yaml::Node;
+use self::yaml::YamlNode;
 use crate::export::audit::Audit;
 use crate::export::engines::{Engine, Setting};
 use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
@@ -134,7 +134,7 @@ fn merge(descriptions: &[Description], folder: &SharedFolder, merged: &mut Merge
 fn merge_scale(
     description: &Description,
     metas: OldMetas,
-    model: &Node,
+    model: &YamlNode,
     folder: &SharedFolder,
     merged: &mut Merged,
 ) -> Result<()> {
@@ -219,7 +219,7 @@ fn link_maps(
     folder: &SharedFolder,
     merged: &mut Merged,
 ) -> Result<()> {
-    let guid_of = |link: &Node| link.get("texture").field("guid").unwrap_or_default();
+    let guid_of = |link: &YamlNode| link.get("texture").field("guid").unwrap_or_default();
     let mut links = meta.sheet().get("secondaryTextures").items().to_vec();
     let mut guids = Vec::new();
     for (kind, image) in &page.maps {
@@ -230,8 +230,8 @@ fn link_maps(
         let name = shader_name(kind);
         if links.iter().all(|link| guid_of(link) != guid) {
             links.retain(|link| link.get("name").string() != name);
-            let texture = Node::Text(format!("{{fileID: 2800000, guid: {guid}, type: 3}}"));
-            links.push(Node::Map(vec![("texture".into(), texture), ("name".into(), Node::of_string(&name))]));
+            let texture = YamlNode::Text(format!("{{fileID: 2800000, guid: {guid}, type: 3}}"));
+            links.push(YamlNode::Map(vec![("texture".into(), texture), ("name".into(), YamlNode::of_string(&name))]));
         }
         guids.push(guid);
         merged.files.push(map.into_file());
@@ -241,7 +241,7 @@ fn link_maps(
     let was_linked = |guid: &str| earlier.is_some_and(|earlier| earlier.split(' ').any(|other| other == guid));
     links.retain(|link| guids.contains(&guid_of(link)) || !was_linked(&guid_of(link)));
     if links != meta.sheet().get("secondaryTextures").items() {
-        *meta.sheet_mut().at("secondaryTextures") = Node::List(links);
+        *meta.sheet_mut().get_or_insert("secondaryTextures") = YamlNode::List(links);
     }
     if !guids.is_empty() {
         notes.insert(MAPS_NOTE.to_owned(), guids.join(" "));

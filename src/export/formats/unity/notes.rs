@@ -11,7 +11,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::yaml::Node;
+use super::yaml::YamlNode;
 use crate::model::Notes;
 
 const USER_DATA: &str = "userData";
@@ -23,7 +23,7 @@ const FIRST_WORD: &str = "atlasmith";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b' ').remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// The notes in an importer's settings, if it has any. A merge that was resolved by hand may have left two sets.
-pub(super) fn read(importer: &Node) -> Option<Notes> {
+pub(super) fn read(importer: &YamlNode) -> Option<Notes> {
     let sets = importer.entries().iter().filter_map(|(key, value)| notes_in(key, value));
     sets.reduce(|mut all, more| {
         all.extend(more);
@@ -32,7 +32,7 @@ pub(super) fn read(importer: &Node) -> Option<Notes> {
 }
 
 /// Puts `notes` in the place of those that the importer has.
-pub(super) fn write(importer: &mut Node, notes: &Notes) {
+pub(super) fn write(importer: &mut YamlNode, notes: &Notes) {
     if read(importer).as_ref() == Some(notes) {
         return;
     }
@@ -42,12 +42,12 @@ pub(super) fn write(importer: &mut Node, notes: &Notes) {
         text += &format!("\n    {}={}", escape(key), escape(note));
     }
     let user_data = importer.get(USER_DATA);
-    let is_free = matches!(user_data, Node::Text(_)) && user_data.string().is_empty();
-    *importer.at(if is_free { USER_DATA } else { SPARE_KEY }) = Node::Text(text);
+    let is_free = matches!(user_data, YamlNode::Text(_)) && user_data.string().is_empty();
+    *importer.get_or_insert(if is_free { USER_DATA } else { SPARE_KEY }) = YamlNode::Text(text);
 }
 
 /// Takes the notes out of an importer's settings, and leaves one `userData` where it was.
-pub(super) fn remove(importer: &mut Node) {
+pub(super) fn remove(importer: &mut YamlNode) {
     let has_other_data =
         importer.entries().iter().any(|(key, value)| key == USER_DATA && notes_in(key, value).is_none());
     let mut needs_user_data = !has_other_data;
@@ -55,13 +55,13 @@ pub(super) fn remove(importer: &mut Node) {
         if notes_in(key, value).is_none() {
             return true;
         }
-        *value = Node::Text(String::new());
+        *value = YamlNode::Text(String::new());
         key == USER_DATA && std::mem::take(&mut needs_user_data)
     });
 }
 
 /// The notes that this entry of an importer holds. There are none if any part of it is someone else's.
-fn notes_in(key: &str, value: &Node) -> Option<Notes> {
+fn notes_in(key: &str, value: &YamlNode) -> Option<Notes> {
     if key != USER_DATA && key != SPARE_KEY {
         return None;
     }

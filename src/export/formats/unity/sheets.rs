@@ -8,7 +8,7 @@ use super::ids::FileIds;
 use super::meta::Meta;
 use super::sprite;
 use super::sprite_note::SpriteNote;
-use super::yaml::Node;
+use super::yaml::YamlNode;
 use crate::export::shared::SharedFolder;
 use crate::model::{AtlasImage, Code, Description, Diagnostic, Notes, PageDescription};
 use crate::support::names::normalize;
@@ -23,7 +23,7 @@ const MESH_TYPE_NOTE: &str = "/mesh-type";
 struct OldSprite {
     /// The name of that file.
     meta: String,
-    node: Node,
+    node: YamlNode,
     note: Option<SpriteNote>,
     /// Whether the page of that file is on the disk. If not, the file may be left over from long ago.
     has_page: bool,
@@ -58,14 +58,14 @@ impl<'a> Sheets<'a> {
         for meta in metas {
             let has_page = folder.has(meta.image());
             let is_current = last_pages.iter().any(|page| page == meta.image());
-            let mut add = |name: String, node: Node, note: Option<SpriteNote>, is_away: bool| {
+            let mut add = |name: String, node: YamlNode, note: Option<SpriteNote>, is_away: bool| {
                 let sprite = OldSprite { meta: meta.name.clone(), node, note, has_page, is_current, is_away };
                 old.entry(name).or_default().push(sprite);
             };
             for (key, text) in &meta.notes {
                 if let Some(name) = key.strip_prefix(AWAY_NOTE)
                     && let Some((note, yaml)) = text.split_once('\n')
-                    && let Ok(node) = Node::parse(yaml)
+                    && let Ok(node) = YamlNode::parse(yaml)
                 {
                     add(name.to_owned(), node, SpriteNote::parse(note), true);
                 }
@@ -142,7 +142,7 @@ impl<'a> Sheets<'a> {
         }
         set_mesh_type(meta, &sprites, &mut notes);
         if has_changed {
-            *meta.sheet_mut().at("sprites") = Node::List(sprites);
+            *meta.sheet_mut().get_or_insert("sprites") = YamlNode::List(sprites);
         }
         notes
     }
@@ -154,7 +154,7 @@ impl<'a> Sheets<'a> {
             let Some(old) = newest(versions, "") else { continue };
             if old.is_away || sprite::has_work_of_user(&old.node, old.note.as_ref()) {
                 let note = old.note.as_ref().map(SpriteNote::text).unwrap_or_default();
-                notes.insert(format!("{AWAY_NOTE}{name}"), format!("{note}\n{}", old.node.text()));
+                notes.insert(format!("{AWAY_NOTE}{name}"), format!("{note}\n{}", old.node.to_yaml()));
             }
             if !old.is_away && (old.has_page || old.is_current) {
                 self.gone.push(name);
@@ -206,9 +206,9 @@ impl<'a> Sheets<'a> {
 
 /// Outlines count only for the mesh type Tight, so the page's first outline sets that type. After that the type is the
 /// user's again, and when the last outline goes it is put back. `sprites` are the page's new ones.
-fn set_mesh_type(meta: &mut Meta, sprites: &[Node], notes: &mut Notes) {
+fn set_mesh_type(meta: &mut Meta, sprites: &[YamlNode], notes: &mut Notes) {
     const TIGHT: u8 = 1;
-    let has_outline = |sprite: &Node| !sprite.get("outline").items().is_empty();
+    let has_outline = |sprite: &YamlNode| !sprite.get("outline").items().is_empty();
     let had_outlines = meta.sheet().get("sprites").items().iter().any(has_outline);
     let mut replaced_type = meta.notes.get(MESH_TYPE_NOTE).cloned();
     if !sprites.iter().any(has_outline) {

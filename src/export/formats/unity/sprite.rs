@@ -7,20 +7,22 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-use super::frame::{ALIGNMENTS, Field, Frame, Numbers, Pair, is_same};
+use super::frame::{ALIGNMENTS, EditableField, Numbers, Pair, SpriteFrame, is_same};
 use super::ids;
 use super::sprite_note::SpriteNote;
-use super::yaml::Node;
+use super::yaml::YamlNode;
 use crate::model::{AtlasImage, Mesh};
 
 const CENTRE: Pair = [0.5; 2];
-const FIELDS: [Field; 4] = [Field::Pivot, Field::Border, Field::Outline, Field::PhysicsShape];
+const FIELDS: [EditableField; 4] =
+    [EditableField::Pivot, EditableField::Border, EditableField::Outline, EditableField::PhysicsShape];
 
 /// A sprite that has only its name.
-pub(super) fn blank(name: &str) -> Node {
-    static BLANK: LazyLock<Node> = LazyLock::new(|| Node::parse(include_str!("sprite.meta.in")).expect("it is valid"));
+pub(super) fn blank(name: &str) -> YamlNode {
+    static BLANK: LazyLock<YamlNode> =
+        LazyLock::new(|| YamlNode::parse(include_str!("sprite.meta.in")).expect("it is valid"));
     let mut sprite = BLANK.clone();
-    *sprite.at("name") = Node::of_string(name);
+    *sprite.get_or_insert("name") = YamlNode::of_string(name);
     sprite
 }
 
@@ -35,12 +37,12 @@ pub(super) struct Updated {
 
 /// Brings a sprite of the file, or a blank one, in line with its image. `old_note` is what the last run wrote for it.
 pub(super) fn update(
-    sprite: &mut Node,
+    sprite: &mut YamlNode,
     image: &AtlasImage,
     page_height: u32,
     old_note: Option<&SpriteNote>,
 ) -> Updated {
-    let now = Frame::of(image);
+    let now = SpriteFrame::of(image);
     let old_size = sprite.get("rect").numbers(["width", "height"]).filter(|size| size[0] > 0.0 && size[1] > 0.0);
     let noted_frame = old_note.map(|note| note.frame).filter(|frame| Some(frame.size) == old_size);
     let before = noted_frame.unwrap_or_else(|| now.guess_for(old_size.unwrap_or(now.size)));
@@ -53,16 +55,16 @@ pub(super) fn update(
         is_in_doubt |= noted_frame.is_none() && own.is_none() && users.is_some();
         // Without a note, the value of a sprite that atlasmith added may well be atlasmith's too.
         if old_note.is_none() && has_our_id(sprite) {
-            let is_old_default = field == Field::Pivot && before != now && could_be_centre(sprite, before);
+            let is_old_default = field == EditableField::Pivot && before != now && could_be_centre(sprite, before);
             users = users.filter(|_| own.is_none() && !is_old_default);
         }
-        let default = if field == Field::Pivot { vec![CENTRE.to_vec()] } else { Vec::new() };
+        let default = if field == EditableField::Pivot { vec![CENTRE.to_vec()] } else { Vec::new() };
         field.write(sprite, &field.in_rectangle(own.as_ref().or(users.as_ref()).unwrap_or(&default), now));
         note.own_keys.extend(own.map(|_| field.key().to_owned()));
         note.values_of_user.extend(users.map(|users| (field.key().to_owned(), users)));
     }
 
-    let rect = sprite.at("rect");
+    let rect = sprite.get_or_insert("rect");
     // A merge that was resolved by keeping both sides leaves each key twice.
     let mut keys = HashSet::new();
     rect.entries_mut().retain(|(key, _)| keys.insert(key.clone()));
@@ -79,10 +81,16 @@ pub(super) fn update(
 ///
 /// The file's value counts from the frame `before`. But a merge can pair the note of one branch with the value of
 /// another, which counts from the frame `now` already.
-fn value_of_user(sprite: &Node, field: Field, note: Option<&SpriteNote>, before: Frame, now: Frame) -> Option<Numbers> {
+fn value_of_user(
+    sprite: &YamlNode,
+    field: EditableField,
+    note: Option<&SpriteNote>,
+    before: SpriteFrame,
+    now: SpriteFrame,
+) -> Option<Numbers> {
     let noted = note.and_then(|note| note.values_of_user.get(field.key()));
     let was_own = note.is_some_and(|note| note.was_own(field));
-    if was_own && field != Field::Pivot {
+    if was_own && field != EditableField::Pivot {
         return noted.cloned();
     }
     let found = field.read(sprite);
@@ -96,7 +104,7 @@ fn value_of_user(sprite: &Node, field: Field, note: Option<&SpriteNote>, before:
         if noted.is_some_and(is_shown) {
             return noted.cloned();
         }
-        if field == Field::Pivot && is_shown(&our_pivot) {
+        if field == EditableField::Pivot && is_shown(&our_pivot) {
             return noted.filter(|_| was_own).cloned();
         }
     }
@@ -104,8 +112,8 @@ fn value_of_user(sprite: &Node, field: Field, note: Option<&SpriteNote>, before:
 }
 
 /// Whether the sprite's pivot would be the centre of the canvas if its rectangle were at some other place there.
-fn could_be_centre(sprite: &Node, frame: Frame) -> bool {
-    let Some(pivot) = Field::Pivot.read(sprite).pop() else { return false };
+fn could_be_centre(sprite: &YamlNode, frame: SpriteFrame) -> bool {
+    let Some(pivot) = EditableField::Pivot.read(sprite).pop() else { return false };
     [0, 1].into_iter().all(|axis| {
         let corner = frame.canvas[axis] / 2.0 - pivot[axis] * frame.size[axis];
         (corner - corner.round()).abs() < 0.01
@@ -119,19 +127,19 @@ fn own_pivot(image: &AtlasImage) -> Option<Pair> {
 }
 
 /// The value that an option, a rule or the art gives a field, counted from the canvas.
-fn own_value(field: Field, image: &AtlasImage) -> Option<Numbers> {
+fn own_value(field: EditableField, image: &AtlasImage) -> Option<Numbers> {
     let upwards = |[x, y]: Pair| [x, f64::from(image.src_h) - y];
     Some(match field {
-        Field::Pivot => vec![own_pivot(image)?.to_vec()],
-        Field::Border => {
+        EditableField::Pivot => vec![own_pivot(image)?.to_vec()],
+        EditableField::Border => {
             let border = image.nine_slice?;
             vec![[border.left, border.bottom, border.right, border.top].map(f64::from).to_vec()]
         }
-        Field::Outline => {
+        EditableField::Outline => {
             let rings = boundary(image.mesh.as_ref()?);
             rings.iter().map(|ring| ring.iter().flat_map(|point| upwards(point.map(f64::from))).collect()).collect()
         }
-        Field::PhysicsShape => {
+        EditableField::PhysicsShape => {
             let rings = &image.hit_area.as_ref()?.outlines;
             rings.iter().map(|ring| ring.iter().flat_map(|point| upwards(point.map(f64::from))).collect()).collect()
         }
@@ -139,13 +147,13 @@ fn own_value(field: Field, image: &AtlasImage) -> Option<Numbers> {
 }
 
 /// Whether a sprite holds anything that atlasmith would not write again from the art and the settings.
-pub(super) fn has_work_of_user(sprite: &Node, note: Option<&SpriteNote>) -> bool {
+pub(super) fn has_work_of_user(sprite: &YamlNode, note: Option<&SpriteNote>) -> bool {
     let Some(note) = note else { return true };
-    let is_other_work = |(key, value): &(String, Node)| match (key.as_str(), value) {
+    let is_other_work = |(key, value): &(String, YamlNode)| match (key.as_str(), value) {
         ("serializedVersion" | "name" | "rect" | "alignment" | "spriteID" | "internalID", _) => false,
         _ if FIELDS.iter().any(|field| field.key() == key) => false,
         // Unity writes 0 or -1 for a detail that was never set.
-        (_, Node::Text(_)) => !["", "0", "-1"].contains(&value.string().as_str()),
+        (_, YamlNode::Text(_)) => !["", "0", "-1"].contains(&value.string().as_str()),
         _ => !value.items().is_empty() || !value.entries().is_empty(),
     };
     FIELDS.into_iter().any(|field| value_of_user(sprite, field, Some(note), note.frame, note.frame).is_some())
@@ -154,7 +162,7 @@ pub(super) fn has_work_of_user(sprite: &Node, note: Option<&SpriteNote>) -> bool
 }
 
 /// Whether atlasmith added the sprite to the file, and not Unity or another packer.
-fn has_our_id(sprite: &Node) -> bool {
+fn has_our_id(sprite: &YamlNode) -> bool {
     sprite.get("spriteID").string() == ids::sprite_id(&sprite.get("name").string())
 }
 
@@ -173,7 +181,8 @@ fn boundary(mesh: &Mesh) -> Vec<Vec<[u32; 2]>> {
     }
     let mut rings = Vec::new();
     for &start in &mesh.vertices {
-        let (mut ring, mut point) = (Vec::new(), start);
+        let mut ring = Vec::new();
+        let mut point = start;
         while let Some(next) = edges.get_mut(&point).and_then(Vec::pop) {
             ring.push(std::mem::replace(&mut point, next));
             if point == start {

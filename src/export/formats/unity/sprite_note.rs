@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{Field, Frame, Numbers, Pair};
+use super::frame::{EditableField, Numbers, Pair, SpriteFrame};
 
 #[derive(Clone)]
 pub(super) struct SpriteNote {
-    pub frame: Frame,
+    pub frame: SpriteFrame,
     /// atlasmith's pivot, or else the centre, in fractions of the canvas.
     pub pivot: Pair,
     /// The keys of the fields that atlasmith had a value for.
@@ -19,7 +19,7 @@ impl SpriteNote {
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split(' ');
         let mut next_pair = || Some([words.next()?.parse().ok()?, words.next()?.parse().ok()?]);
-        let frame = Frame { corner: next_pair()?, size: next_pair()?, canvas: next_pair()? };
+        let frame = SpriteFrame { corner: next_pair()?, size: next_pair()?, canvas: next_pair()? };
         let mut note = Self { frame, pivot: next_pair()?, own_keys: Vec::new(), values_of_user: BTreeMap::new() };
         for word in words {
             if let Some((key, lists)) = word.split_once('/') {
@@ -45,7 +45,7 @@ impl SpriteNote {
     }
 
     /// Whether the value that the run wrote for this field was atlasmith's.
-    pub fn was_own(&self, field: Field) -> bool {
+    pub fn was_own(&self, field: EditableField) -> bool {
         self.own_keys.iter().any(|key| key == field.key())
     }
 

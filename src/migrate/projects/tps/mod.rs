@@ -185,7 +185,7 @@ fn leave_out_ignored(migration: &mut Migration, art: &mut AtlasInputs, ignored: 
     art.exclude(migration, globs)?;
     let base = migration.base.clone();
     art.leave_out(migration, GlobReach::SharedFolders, |file| {
-        let relative = files::relative(&file.file, &base);
+        let relative = files::relative(&file.disk_path, &base);
         let paths = [&format!("/{relative}"), &relative, &file.path];
         patterns.iter().any(|pattern| paths.iter().any(|path| pattern.matches(path)))
     })
@@ -200,8 +200,8 @@ fn leave_out_old_pages(migration: &mut Migration, art: &mut AtlasInputs, export:
     let Some(exports) = migration.exports.clone() else { return Ok(()) };
     let Ok(stem) = Pattern::new(&stem.replace("**", "*")) else { return Ok(()) };
     let is_old_page = |file: &SourceFile| {
-        stem.matches(&file.file.file_stem().unwrap_or_default().to_string_lossy())
-            && files::resolve(paths::folder_of(&file.file)) == exports
+        stem.matches(&file.disk_path.file_stem().unwrap_or_default().to_string_lossy())
+            && files::resolve(files::folder_of(&file.disk_path)) == exports
     };
     art.leave_out(migration, GlobReach::Series, is_old_page)
 }

@@ -17,12 +17,12 @@ use crate::support::wording::first_few;
 use crate::support::{files, limits};
 
 /// A point of a sprite, as fractions of its canvas from the top left corner.
-type Point = [f64; 2];
+type FractionalPoint = [f64; 2];
 
-const CENTRE: Point = [0.5, 0.5];
+const CENTRE: FractionalPoint = [0.5, 0.5];
 
 /// atlasmith's names for pivots. TexturePacker 3 has the same, without the hyphens.
-const NAMED_PIVOTS: [(&str, Point); 9] = [
+const NAMED_PIVOTS: [(&str, FractionalPoint); 9] = [
     ("top-left", [0.0, 0.0]),
     ("top-center", [0.5, 0.0]),
     ("top-right", [1.0, 0.0]),
@@ -39,7 +39,7 @@ const HARMLESS: &Harmless = &[("spriteScale", &["1"])];
 
 /// The pivots and nine-slices of all sprites of a project.
 pub(super) struct AllSpriteSettings {
-    default_pivot: Point,
+    default_pivot: FractionalPoint,
     /// Whether the project exports its pivots. It holds pivots in any case, and exporting them anew would move a game's
     /// sprites.
     has_pivots: bool,
@@ -53,7 +53,7 @@ pub(super) struct AllSpriteSettings {
 #[derive(Clone, Copy)]
 struct OwnSpriteSettings {
     /// Its pivot, if that is not the default.
-    pivot: Option<Point>,
+    pivot: Option<FractionalPoint>,
     /// The part of a nine-slice that stretches, as x, y, width and height.
     centre: Option<[f64; 4]>,
 }
@@ -115,7 +115,7 @@ impl AllSpriteSettings {
         if self.reads_nine_patches && files().any(|file| file.stem_of_nine_patch().is_some()) {
             migration.set("nine-patch", true, "scale9FromFile");
         }
-        let packed: HashSet<PathBuf> = files().map(|file| resolve_folder(&file.file)).collect();
+        let packed: HashSet<PathBuf> = files().map(|file| resolve_folder(&file.disk_path)).collect();
         let unused = self.by_file.keys().filter(|&path| !packed.contains(path));
         let mut unused: Vec<String> = unused.map(|path| files::relative(path, &migration.base)).collect();
         unused.sort();
@@ -124,9 +124,9 @@ impl AllSpriteSettings {
         }
         self.carry_default_pivot(migration, exporter);
         for AtlasDraft { art, rules, .. } in atlases {
-            let sprite = |file: &SourceFile| self.by_file.get(&resolve_folder(&file.file));
+            let sprite = |file: &SourceFile| self.by_file.get(&resolve_folder(&file.disk_path));
             if self.has_pivots {
-                let line = |point: Point| format!("pivot = \"{}\"", pivot_word(point));
+                let line = |point: FractionalPoint| format!("pivot = \"{}\"", pivot_word(point));
                 let reset = migration.has("pivot").then(|| line(self.default_pivot));
                 let pivot = |file: &SourceFile| sprite(file)?.pivot.map(line);
                 rules.extend(art.rules(migration, GlobReach::SharedFolders, reset.as_deref(), pivot));
@@ -134,14 +134,14 @@ impl AllSpriteSettings {
             let mut lines = HashMap::new();
             for file in &art.files {
                 let Some(centre) = sprite(file).and_then(|sprite| sprite.centre) else { continue };
-                match image_size(&file.file).and_then(|size| borders(centre, size)) {
+                match image_size(&file.disk_path).and_then(|size| borders(centre, size)) {
                     Some(borders) => {
-                        lines.insert(&file.file, format!("nine-slice = {borders:?}"));
+                        lines.insert(&file.disk_path, format!("nine-slice = {borders:?}"));
                     }
                     None => migration.lost.push(format!("`scale9Borders` of {}: they do not fit the image", file.path)),
                 }
             }
-            rules.extend(art.rules(migration, GlobReach::Series, None, |file| lines.get(&file.file).cloned()));
+            rules.extend(art.rules(migration, GlobReach::Series, None, |file| lines.get(&file.disk_path).cloned()));
         }
     }
 
@@ -177,7 +177,7 @@ fn always_has_pivots(exporter: &str, version: &str) -> bool {
 }
 
 /// A pivot as a config writes it: by its name if it has one.
-fn pivot_word(point: Point) -> String {
+fn pivot_word(point: FractionalPoint) -> String {
     match NAMED_PIVOTS.iter().find(|(_, named)| *named == point) {
         Some(&(name, _)) => name.to_owned(),
         None => format!("{},{}", point[0], point[1]),

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use crate::import::xml::{Document, Element};
+use crate::import::xml::XmlCursor;
 use crate::model::{Diagnostic, diagnostic};
+use crate::support::xml::StartTag;
 
 /// The longest value that is copied for each key, where several keys in a row share the value that follows.
 const COPIED_BYTES: usize = 60;
@@ -12,7 +13,7 @@ pub(super) const KEY_SEPARATOR: &str = "\0";
 
 /// Reads the whole text, and returns the project's settings as an object.
 pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
-    let mut document = Document::new(text);
+    let mut document = XmlCursor::new(text);
     for expected in ["data", "struct"] {
         if document.next_child()?.is_none_or(|element| element.name() != expected) {
             return Err(diagnostic!(
@@ -28,7 +29,7 @@ pub(super) fn read(text: &str) -> Result<Value, Diagnostic> {
 }
 
 /// Reads the content of an element that has just been opened. Numbers stay text.
-fn value(document: &mut Document, element: &Element) -> Result<Value, Diagnostic> {
+fn value(document: &mut XmlCursor, element: &StartTag) -> Result<Value, Diagnostic> {
     match element.name() {
         "struct" | "map" | "QSize" => object(document),
         "array" => {
@@ -49,15 +50,11 @@ fn value(document: &mut Document, element: &Element) -> Result<Value, Diagnostic
 }
 
 /// Reads the keys and values of the open element, up to its end.
-fn object(document: &mut Document) -> Result<Value, Diagnostic> {
+fn object(document: &mut XmlCursor) -> Result<Value, Diagnostic> {
     let mut entries = Map::new();
     // The keys that wait for their value.
     let mut keys = Vec::new();
-    while let Some(element) = document.next_child()? {
-        if element.name() == "key" {
-            keys.push(document.text()?);
-            continue;
-        }
+    while let Some(element) = document.next_value(|key| keys.push(key))? {
         if keys.is_empty() {
             return Err(fault(document, "expected a <key> before this value; correct it, or save the project again"));
         }
@@ -80,6 +77,6 @@ fn object(document: &mut Document) -> Result<Value, Diagnostic> {
 }
 
 /// An error at the line that the document has been read to.
-fn fault(document: &Document, cause: &str) -> Diagnostic {
-    document.fault(diagnostic!(InvalidProject, "{cause}"))
+fn fault(document: &XmlCursor, cause: &str) -> Diagnostic {
+    document.locate(diagnostic!(InvalidProject, "{cause}"))
 }

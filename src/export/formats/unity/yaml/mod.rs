@@ -9,18 +9,18 @@ use crate::model::Diagnostic;
 
 /// One value of a YAML document.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Node {
+pub(super) enum YamlNode {
     /// A scalar or `{x: 1, y: 2}` as it is written, with its quotes and further lines.
     Text(String),
     /// The entries of a map in the order of the file. Each key is as it is written, with its quotes.
-    Map(Vec<(String, Node)>),
-    List(Vec<Node>),
+    Map(Vec<(String, YamlNode)>),
+    List(Vec<YamlNode>),
 }
 
 /// The value of a key that is missing, or that has nothing after its colon.
-static EMPTY: Node = Node::Text(String::new());
+static EMPTY: YamlNode = YamlNode::Text(String::new());
 
-impl Node {
+impl YamlNode {
     /// Reads a document. Fails on YAML that Unity would not write.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
         parser::parse(text)
@@ -50,7 +50,7 @@ impl Node {
     }
 
     /// The value of `key` in this map, for changing it. A key that is missing is added at the end.
-    pub fn at(&mut self, key: &str) -> &mut Self {
+    pub fn get_or_insert(&mut self, key: &str) -> &mut Self {
         let entries = self.entries_mut();
         let index = entries.iter().position(|(written, _)| is_key(written, key)).unwrap_or(entries.len());
         if index == entries.len() {
@@ -111,12 +111,12 @@ impl Node {
         let number = number.into();
         let has_it_already = self.get(key).number().is_some_and(|old| is_near(&[old], &[number]));
         if !has_it_already {
-            *self.at(key) = Self::Text((number as f32).to_string());
+            *self.get_or_insert(key) = Self::Text((number as f32).to_string());
         }
     }
 
     /// This map or list as a YAML document, laid out as Unity does it.
-    pub fn text(&self) -> String {
+    pub fn to_yaml(&self) -> String {
         let mut out = String::new();
         self.write_block(&mut out, 0, false);
         out

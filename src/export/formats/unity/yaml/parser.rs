@@ -1,13 +1,13 @@
-//! Reads the part of YAML that Unity writes, line by line, into a tree of [`Node`]s.
+//! Reads the part of YAML that Unity writes, line by line, into a tree of [`YamlNode`]s.
 
 use super::scalar::{closing_quote, find_quote, literal, opening_quote, unquoted};
-use super::{EMPTY, Node};
+use super::{EMPTY, YamlNode};
 use crate::model::{Diagnostic, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
 
 /// Reads a document, whose top level is a map or a list.
-pub(super) fn parse(text: &str) -> Result<Node, Diagnostic> {
+pub(super) fn parse(text: &str) -> Result<YamlNode, Diagnostic> {
     let mut parser = Parser { lines: text.lines().map(Line::new).collect(), index: 0 };
     let root = parser.read_block(0)?;
     if parser.peek().is_some() {
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the list or the map that starts on the current line.
-    fn read_block(&mut self, depth: usize) -> Result<Node, Diagnostic> {
+    fn read_block(&mut self, depth: usize) -> Result<YamlNode, Diagnostic> {
         let Some(first) = self.peek() else { return Err(self.unexpected()) };
         if depth >= limits::DATA_FILE_DEPTH {
             return Err(self.unexpected());
@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the items whose dashes stand at `indent`.
-    fn read_list(&mut self, indent: usize, depth: usize) -> Result<Node, Diagnostic> {
+    fn read_list(&mut self, indent: usize, depth: usize) -> Result<YamlNode, Diagnostic> {
         let mut items = Vec::new();
         while let Some(line) = self.peek()
             && line.indent == indent
@@ -122,11 +122,11 @@ impl<'a> Parser<'a> {
                 items.push(self.read_value(item.content, indent, Follows::Dash, depth)?);
             }
         }
-        Ok(Node::List(items))
+        Ok(YamlNode::List(items))
     }
 
     /// Reads the entries whose keys stand at `indent`.
-    fn read_map(&mut self, indent: usize, depth: usize) -> Result<Node, Diagnostic> {
+    fn read_map(&mut self, indent: usize, depth: usize) -> Result<YamlNode, Diagnostic> {
         let mut entries = Vec::new();
         while let Some(line) = self.peek()
             && line.indent >= indent
@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
             let (key, value_start) = self.read_key(line)?;
             entries.push((key, self.read_value(value_start, indent, Follows::Key, depth)?));
         }
-        Ok(Node::Map(entries))
+        Ok(YamlNode::Map(entries))
     }
 
     /// Reads the key that starts on `line`, which is the current one. Returns it, and what its line has after the
@@ -154,13 +154,19 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the value of a key or a dash that stands at `indent`. `start` is what the current line has after that.
-    fn read_value(&mut self, start: &str, indent: usize, follows: Follows, depth: usize) -> Result<Node, Diagnostic> {
+    fn read_value(
+        &mut self,
+        start: &str,
+        indent: usize,
+        follows: Follows,
+        depth: usize,
+    ) -> Result<YamlNode, Diagnostic> {
         if !start.is_empty() {
             let text = self.read_text(start, indent)?;
             return Ok(match text.trim_end() {
-                "[]" => Node::List(Vec::new()),
-                "{}" => Node::Map(Vec::new()),
-                _ => Node::Text(text),
+                "[]" => YamlNode::List(Vec::new()),
+                "{}" => YamlNode::Map(Vec::new()),
+                _ => YamlNode::Text(text),
             });
         }
         self.index += 1;

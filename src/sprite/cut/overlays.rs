@@ -11,12 +11,12 @@ use super::piece::{append_row, dither_phase_at, edge_masks};
 use crate::config::Options;
 use crate::model::{ALPHA, Effort, Rect, Size};
 use crate::shape::Mask;
-use crate::shape::cut::Likeness;
+use crate::shape::cut::Overlay;
 use crate::sprite::Tile;
 
 /// The side of the square blocks that are hashed, in pixels.
 const BLOCK_SIDE: usize = 4;
-/// How many pairs of equal blocks must agree on an overlay before its pixels are compared.
+/// How many pairs of equal blocks must agree on an alignment before its pixels are compared.
 const MIN_VOTES: usize = 2;
 
 /// How hard the search tries.
@@ -25,21 +25,21 @@ struct SearchLimits {
     spacing: u32,
     /// With how many equal blocks of earlier sprites each block is paired.
     partners: usize,
-    /// How many overlays on earlier sprites are kept for each sprite.
+    /// How many alignments with earlier sprites are kept for each sprite.
     kept: usize,
 }
 
 /// A small square of a sprite: the hash of its pixels, the index of that sprite, and its top left corner there.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Block {
+struct HashedBlock {
     hash: u64,
-    subject: u32,
+    picture: u32,
     corner: [i16; 2],
 }
 
 /// One way to lay a sprite over an earlier one. Both are given by their indexes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Overlay {
+struct Alignment {
     later: u32,
     earlier: u32,
     /// Where the later sprite's corner lies on the earlier sprite.
@@ -47,25 +47,25 @@ struct Overlay {
 }
 
 /// Finds the pairs of tiles that have parts in common, and how they line up. Those with the most in common come first.
-pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Likeness> {
+pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Overlay> {
     let limits = match options.effort {
         Effort::Best => SearchLimits { spacing: 12, partners: 16, kept: 16 },
         _ => SearchLimits { spacing: 96, partners: 3, kept: 2 },
     };
-    let mut blocks: Vec<Block> = tiles
+    let mut blocks: Vec<HashedBlock> = tiles
         .par_iter()
         .enumerate()
         .flat_map_iter(|(index, tile)| sample_blocks(tile, index as u32, limits.spacing))
         .collect();
     blocks.par_sort_unstable();
-    blocks.dedup_by_key(|block| (block.hash, block.subject));
+    blocks.dedup_by_key(|block| (block.hash, block.picture));
 
     let mut votes = Vec::new();
     for equal_blocks in blocks.chunk_by(|a, b| a.hash == b.hash) {
         for (index, later) in equal_blocks.iter().enumerate() {
             for earlier in &equal_blocks[index.saturating_sub(limits.partners)..index] {
                 let shift = [0, 1].map(|axis| earlier.corner[axis] - later.corner[axis]);
-                votes.push(Overlay { later: later.subject, earlier: earlier.subject, shift });
+                votes.push(Alignment { later: later.picture, earlier: earlier.picture, shift });
             }
         }
     }
@@ -75,9 +75,9 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Likeness> {
     votes.par_sort_unstable();
 
     let mut chosen = Vec::new();
-    for votes_of_subject in votes.chunk_by(|a, b| a.later == b.later) {
+    for votes_of_picture in votes.chunk_by(|a, b| a.later == b.later) {
         let mut tallies = Vec::new();
-        for equal_votes in votes_of_subject.chunk_by(|a, b| a == b) {
+        for equal_votes in votes_of_picture.chunk_by(|a, b| a == b) {
             if equal_votes.len() >= MIN_VOTES {
                 tallies.push((Reverse(equal_votes.len()), equal_votes[0]));
             }
@@ -86,11 +86,11 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Likeness> {
         chosen.extend(tallies.into_iter().take(limits.kept));
     }
     chosen.sort_unstable();
-    chosen.into_par_iter().filter_map(|(_, overlay)| compare(tiles, overlay, options)).collect()
+    chosen.into_par_iter().filter_map(|(_, alignment)| compare(tiles, alignment, options)).collect()
 }
 
-/// Hashes the blocks that start at about one in `spacing` pixels of a tile. `subject` is the index of that tile.
-fn sample_blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
+/// Hashes the blocks that start at about one in `spacing` pixels of a tile. `picture` is the index of that tile.
+fn sample_blocks(tile: &Tile, picture: u32, spacing: u32) -> Vec<HashedBlock> {
     let pixels = tile.image.pixels();
     let w = tile.size.w as usize;
     let mut blocks = Vec::new();
@@ -107,7 +107,7 @@ fn sample_blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
                 let hash = block.fold(0u64, |hash, &pixel| {
                     (hash.rotate_left(5) ^ u64::from(pixel)).wrapping_mul(0x517C_C1B7_2722_0A95)
                 });
-                blocks.push(Block { hash, subject, corner: [x as i16, y as i16] });
+                blocks.push(HashedBlock { hash, picture, corner: [x as i16, y as i16] });
             }
         }
     }
@@ -117,15 +117,15 @@ fn sample_blocks(tile: &Tile, subject: u32, spacing: u32) -> Vec<Block> {
 /// Lays two tiles over each other, and marks the cells in which their pixels or their maps differ.
 ///
 /// Returns `None` if they can share no piece, because their dither patterns are out of step or only one has some map.
-fn compare(tiles: &[&Tile], overlay: Overlay, options: &Options) -> Option<Likeness> {
-    let subjects = [overlay.earlier as usize, overlay.later as usize];
-    let [a, b] = subjects.map(|subject| tiles[subject]);
+fn compare(tiles: &[&Tile], alignment: Alignment, options: &Options) -> Option<Overlay> {
+    let pictures = [alignment.earlier as usize, alignment.later as usize];
+    let [a, b] = pictures.map(|picture| tiles[picture]);
     let unit = options.gpu_unit();
-    let ring = options.ring().div_ceil(unit);
+    let ring = options.piece_margin().div_ceil(unit);
 
     // Find the corner of the overlap on each tile, in pixels, and its size in cells.
-    let corner_a = overlay.shift.map(|shift| i32::from(shift).max(0) as u32);
-    let corner_b = overlay.shift.map(|shift| (-i32::from(shift)).max(0) as u32);
+    let corner_a = alignment.shift.map(|shift| i32::from(shift).max(0) as u32);
+    let corner_b = alignment.shift.map(|shift| (-i32::from(shift)).max(0) as u32);
     let overlap_w = (a.size.w - corner_a[0]).min(b.size.w - corner_b[0]);
     let overlap_h = (a.size.h - corner_a[1]).min(b.size.h - corner_b[1]);
     let cells = Size::new(overlap_w.div_ceil(unit), overlap_h.div_ceil(unit));
@@ -160,5 +160,5 @@ fn compare(tiles: &[&Tile], overlay: Overlay, options: &Options) -> Option<Liken
         }
     }
     let overlap = corners.map(|[x, y]| Rect::new(x / unit, y / unit, cells));
-    Some(Likeness { subjects, overlap, differences: differences.reduced(unit), ring })
+    Some(Overlay { pictures, overlap, differences: differences.downscaled(unit), ring })
 }

@@ -6,7 +6,7 @@ use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
 
 /// What the headers of an image file say: its size, its frames and its animations.
 #[derive(Default)]
-pub(crate) struct Outline {
+pub(crate) struct FileHeaders {
     /// The size of the image, or of each of its frames.
     pub size: Size,
     /// One entry for each frame. The list is empty if the file is decoded as a still image.
