@@ -199,7 +199,9 @@ impl Packer {
         let built = run::build_in_memory(&self.config, &self.run).map_err(|error| error.spelt(&Spelling::KEYS))?;
         let packed = Packed::new(built);
         if self.run.deny_warnings && !packed.diagnostics.is_empty() {
-            return Err(Error::warnings_denied().spelt(&Spelling::KEYS).with_warnings(packed.diagnostics));
+            return Err(Error::warnings_denied(&packed.diagnostics)
+                .spelt(&Spelling::KEYS)
+                .with_warnings(packed.diagnostics));
         }
         Ok(packed)
     }

@@ -72,7 +72,7 @@ impl CodeName {
             None => {
                 let warnings = Code::ALL.iter().filter(|code| code.severity() == Severity::Warning);
                 let hint = suggestion(name, warnings.map(|code| code.name()));
-                Err(diagnostic!(InvalidValue, "expected the code in brackets after a warning, found `{name}`{hint}"))
+                Err(diagnostic!(InvalidValue, "`{name}` is not the code of a warning{hint}"))
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The error that the library returns: one or more diagnostics, and the stage at which the job failed.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io;
 use std::path::Path;
@@ -74,12 +75,14 @@ impl Error {
         if faults.is_empty() { Ok(()) } else { Err(Self::listing(kind, faults)) }
     }
 
-    /// The error of an atlas that `--deny-warnings` has stopped.
-    pub(crate) fn warnings_denied() -> Self {
-        let fix = format!("mend their causes, or add their codes to {}", setting("allow"));
+    /// The error of an atlas that `--deny-warnings` has stopped, because of these warnings.
+    pub(crate) fn warnings_denied<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
+        let codes: BTreeSet<&str> = warnings.into_iter().map(Diagnostic::code).collect();
+        let codes = codes.into_iter().collect::<Vec<_>>().join(", ");
+        let fix = format!("mend their causes, or add them to {}", setting("allow"));
         Self::new(
             ErrorKind::Input,
-            diagnostic!(WarningsDenied, "there are warnings, which --deny-warnings makes errors; {fix}"),
+            diagnostic!(WarningsDenied, "--deny-warnings refuses these warnings: {codes}; {fix}"),
         )
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{Settings, Subfolder};
 use crate::export::Custom;
-use crate::model::{Error, ErrorKind, Result, diagnostic};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::output;
 use crate::pipeline::CheckedSettings;
 use crate::source::{self, Listing, Selection, SourceFile, hints};
@@ -40,6 +40,8 @@ pub(super) struct AtlasFiles {
     /// Which of the settings of its [`FoundArt`] apply to it.
     pub settings_index: usize,
     pub files: Vec<SourceFile>,
+    /// What the search has to say about the files of this atlas alone.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl AtlasConfig {
@@ -58,16 +60,23 @@ impl AtlasConfig {
         }
         let files = std::mem::take(&mut listing.files);
         let name = settings[0].options.name.clone();
-        let atlases = if settings[0].options.per_folder {
+        let mut atlases = if settings[0].options.per_folder {
             divide_by_folder(files, &name, &self.settings.subfolders)
         } else {
-            vec![AtlasFiles { name, is_subfolder: false, settings_index: 0, files }]
+            vec![AtlasFiles { name, is_subfolder: false, settings_index: 0, files, warnings: Vec::new() }]
         };
-        for atlas in &atlases {
+        // Each skipped image is told of with the atlas that it would have belonged to, if there is one.
+        listing.warnings.retain(|warning| !warning.has_code(Code::SkippedImages));
+        let mut skipped = group_by_folder(std::mem::take(&mut listing.other_images), settings[0].options.per_folder);
+        for atlas in &mut atlases {
             let options = &settings[atlas.settings_index].options;
-            let hints = hints::warnings(&atlas.files, &listing.data_files, options);
-            listing.warnings.extend(hints.into_iter().filter(|hint| !options.allows(hint)));
+            let folder = atlas.subfolder().map(str::to_owned);
+            let skipped_here = skipped.remove(&folder).unwrap_or_default();
+            atlas.warnings.extend(hints::skipped_images_warning(&skipped_here, &options.input_types));
+            atlas.warnings.extend(hints::warnings(&atlas.files, &listing.data_files, options));
         }
+        let skipped_elsewhere: Vec<SourceFile> = skipped.into_values().flatten().collect();
+        listing.warnings.extend(hints::skipped_images_warning(&skipped_elsewhere, &settings[0].options.input_types));
         for (settings_index, Subfolder { folder, .. }) in (1..).zip(&self.settings.subfolders) {
             if atlases.iter().all(|atlas| atlas.settings_index != settings_index) {
                 let hint = suggestion(folder, atlases.iter().map(|atlas| atlas.name.as_str()));
@@ -88,6 +97,13 @@ impl AtlasConfig {
             .extend(hints::skipped_images_warning(&listing.other_images, &self.settings.options.input_types));
         listing.refuse_if_empty(&self.settings)?;
         Ok(listing)
+    }
+}
+
+impl AtlasFiles {
+    /// The subfolder of the inputs that it is made from, if its table has `per-folder`.
+    pub fn subfolder(&self) -> Option<&str> {
+        self.files[0].subfolder().filter(|_| self.is_subfolder)
     }
 }
 
@@ -115,22 +131,35 @@ pub(super) fn list_art(settings: &Settings, selection: &Selection, outputs: &BTr
 
 /// Makes one atlas of each direct subfolder, under its name. The files beside them make the atlas `name`.
 fn divide_by_folder(files: Vec<SourceFile>, name: &str, subfolders: &[Subfolder]) -> Vec<AtlasFiles> {
-    let mut by_folder: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
-    for file in files {
-        by_folder.entry(file.subfolder().map(str::to_owned)).or_default().push(file);
-    }
     let mut atlases = Vec::new();
-    for (folder, files) in by_folder {
+    for (folder, files) in group_by_folder(files, true) {
         let is_subfolder = folder.is_some();
         atlases.push(match subfolders.iter().position(|subfolder| Some(&subfolder.folder) == folder.as_ref()) {
-            Some(index) => {
-                AtlasFiles { name: subfolders[index].atlas.clone(), is_subfolder, settings_index: index + 1, files }
-            }
-            None => {
-                AtlasFiles { name: folder.unwrap_or_else(|| name.to_owned()), is_subfolder, settings_index: 0, files }
-            }
+            Some(index) => AtlasFiles {
+                name: subfolders[index].atlas.clone(),
+                is_subfolder,
+                settings_index: index + 1,
+                files,
+                warnings: Vec::new(),
+            },
+            None => AtlasFiles {
+                name: folder.unwrap_or_else(|| name.to_owned()),
+                is_subfolder,
+                settings_index: 0,
+                files,
+                warnings: Vec::new(),
+            },
         });
     }
     atlases.sort_by(|a, b| names::natural_order(&a.name, &b.name));
     atlases
+}
+
+/// Groups files by the direct subfolder that they are in. Unless `per_folder` is set, all are in the group `None`.
+fn group_by_folder(files: Vec<SourceFile>, per_folder: bool) -> BTreeMap<Option<String>, Vec<SourceFile>> {
+    let mut groups: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
+    for file in files {
+        groups.entry(file.subfolder().filter(|_| per_folder).map(str::to_owned)).or_default().push(file);
+    }
+    groups
 }

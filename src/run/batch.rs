@@ -96,7 +96,7 @@ impl Batch {
             all_jobs: &all_jobs,
             folders: &folders,
             suspects: among_art::suspects(&found, &all_jobs),
-            has_denied_warnings: run.deny_warnings && !warnings_of_tables().is_empty(),
+            warnings_of_tables: if run.deny_warnings { warnings_of_tables() } else { Vec::new() },
             budget: MemoryBudget::default(),
         };
         let jobs: Vec<&Job> =
@@ -104,6 +104,12 @@ impl Batch {
         let results = run_jobs(&jobs, &context);
         outcome.report.diagnostics = warnings_of_tables();
         for (job, JobOutcome { warnings, result }) in jobs.iter().zip(results) {
+            if run.check
+                && result.is_ok()
+                && let Err(error) = job.deny_warnings(&context, &warnings)
+            {
+                outcome.fail(job.name, error);
+            }
             let warnings = warnings.into_iter().map(|warning| warning.in_atlas(job.name, all_jobs.len() > 1));
             outcome.report.diagnostics.extend(warnings);
             match result {
@@ -128,6 +134,11 @@ impl Batch {
     /// Whether `--only` lets the table or the atlas of this name be built.
     fn wants(&self, name: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+
+    /// Whether `--only` lets any atlas of this table be built.
+    fn wants_any_of(&self, art: &FoundArt) -> bool {
+        self.wants(&art.config.name) || art.atlases.iter().any(|atlas| self.wants(&atlas.name))
     }
 
     /// Searches the inputs of every table. A table for which that fails becomes a failure of the `outcome`.
@@ -168,7 +179,7 @@ impl Batch {
     /// The warnings that concern no one atlas: those of the search, and those about rules that match nothing.
     fn warnings_of_tables(&self, found: &[FoundArt], jobs: &[Job]) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
-        for art in found.iter().filter(|art| self.wants(&art.config.name)) {
+        for art in found.iter().filter(|art| self.wants_any_of(art)) {
             let shown = art.listing.warnings.iter().filter(|warning| !art.config.settings.options.allows(warning));
             warnings.extend(shown.map(|warning| warning.clone().in_atlas(&art.config.name, self.configs.len() > 1)));
         }
@@ -185,7 +196,7 @@ impl Batch {
     /// A warning for each rule and each animation that has matched nothing so far in any table that inherits it.
     fn unused_settings(&self, found: &[FoundArt]) -> Vec<Diagnostic> {
         let mut unused = Vec::new();
-        for settings in found.iter().filter(|art| self.wants(&art.config.name)).flat_map(|art| &art.settings) {
+        for settings in found.iter().filter(|art| self.wants_any_of(art)).flat_map(|art| &art.settings) {
             unused.extend(settings.unused_warnings(false).filter(|warning| !settings.options.allows(warning)));
         }
         if !unused.is_empty() {
@@ -214,10 +225,10 @@ impl Batch {
             let mut result = remove(run.check || run.deny_warnings);
             if let Ok(changes) = &mut result {
                 changes.warnings.retain(|warning| !is_allowed(warning));
-                let has_warnings = !changes.warnings.is_empty();
+                let denial = (!changes.warnings.is_empty()).then(|| Error::warnings_denied(&changes.warnings));
                 outcome.report.diagnostics.append(&mut changes.warnings);
                 if run.deny_warnings {
-                    result = if has_warnings { Err(Error::warnings_denied()) } else { remove(run.check) };
+                    result = denial.map_or_else(|| remove(run.check), Err);
                 }
             }
             match result {

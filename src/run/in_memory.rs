@@ -26,6 +26,7 @@ pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<
         let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
 
         let mut warnings = found.listing.warnings.clone();
+        warnings.extend_from_slice(&atlas.warnings);
         warnings.extend(settings.unused_warnings(false));
         warnings.append(&mut probe.warnings);
 

@@ -1,5 +1,6 @@
 //! One atlas of a run: probe its art, ask the cache, and otherwise build and write it.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -46,8 +47,8 @@ pub(super) struct JobContext<'a> {
     pub all_jobs: &'a [Job<'a>],
     pub folders: &'a Folders,
     pub suspects: Vec<Suspect<'a>>,
-    /// Whether `--deny-warnings` stops every atlas, because of a warning about a whole table.
-    pub has_denied_warnings: bool,
+    /// The warnings about whole tables, if `--deny-warnings` needs them before any atlas is written.
+    pub warnings_of_tables: Vec<Diagnostic>,
     pub budget: MemoryBudget,
 }
 
@@ -136,7 +137,7 @@ impl<'a> Job<'a> {
 
     /// Brings the atlas's files up to date or, for a check, finds out whether they are.
     pub fn run(&self, context: &JobContext) -> JobOutcome {
-        let mut warnings = Vec::new();
+        let mut warnings = self.art.warnings.clone();
         let result = match &context.run.memory {
             Some(caches) => {
                 caches.with(&self.key, |memory| self.bring_up_to_date(context, Some(memory), &mut warnings))
@@ -308,13 +309,22 @@ impl<'a> Job<'a> {
         self.refuse_warnings(context, &expected).inspect_err(|_| *warnings = expected)
     }
 
-    /// Fails if `--deny-warnings` is set, and the run or one of these `warnings` gives it a reason.
+    /// Fails if a run with `--deny-warnings` must not write the atlas. A check goes on, so that it still finds stale files.
     fn refuse_warnings(&self, context: &JobContext, warnings: &[Diagnostic]) -> Result<()> {
-        let has_warning = warnings.iter().any(|warning| !self.settings.options.allows(warning));
-        if context.has_denied_warnings || (context.run.deny_warnings && has_warning) {
-            return Err(Error::warnings_denied());
+        if context.run.check { Ok(()) } else { self.deny_warnings(context, warnings) }
+    }
+
+    /// Fails if `--deny-warnings` is set, and one of these `warnings` or of its table's is not allowed.
+    pub fn deny_warnings(&self, context: &JobContext, warnings: &[Diagnostic]) -> Result<()> {
+        if !context.run.deny_warnings {
+            return Ok(());
         }
-        Ok(())
+        let unused: HashSet<Diagnostic> = self.settings.unused_warnings(false).collect();
+        let is_of_table =
+            |warning: &&Diagnostic| warning.atlas() == Some(&self.config.name) || unused.contains(warning);
+        let all = warnings.iter().chain(context.warnings_of_tables.iter().filter(is_of_table));
+        let denied: Vec<&Diagnostic> = all.filter(|warning| !self.settings.options.allows(warning)).collect();
+        if denied.is_empty() { Ok(()) } else { Err(Error::warnings_denied(denied)) }
     }
 
     /// Fails if one of these files is named after another atlas in the folder, as the second page of `ui` is after `ui-2`.
@@ -343,7 +353,7 @@ impl<'a> Job<'a> {
             key: &self.key,
             name: self.name,
             table: &self.config.name,
-            subfolder: self.art.files[0].subfolder().filter(|_| self.art.is_subfolder),
+            subfolder: self.art.subfolder(),
             options: &self.settings.options,
             fingerprint: state.fingerprint,
         }

@@ -89,7 +89,8 @@ test("The manual's lines for PixiJS find sprites and animations on any page, at 
   for (const [lines, deviceScaleFactor, scale] of [[plain, 2, 1], [chosen, 2, 2], [chosen, 1, 1], [chosen, 0.5, 0.5], [chosen, 3, 1]]) {
     const page = await open(t, folder, { deviceScaleFactor });
     const found = await runLines(page, `${lines}${timing}
-      return [gem.texture.source.resolution, gem.width, run.textures.map(({ label }) => label), timed._durations, page === sheet];`);
+      return [gem.texture.source.resolution, gem.width, run.textures.map(({ label }) => label), timed._durations, page === sheet, run.playing, run.animationSpeed];`);
+    assert(found[5] && Math.abs(found[6] * 60 - 3 / 0.7) < 0.01, "it must play at its average rate");
     assert.deepEqual(found.slice(0, 4), [scale, GEM.png.width, RUN.map(({ name }) => name), [100, 400, 200]]);
     assert(scale !== 2 || !found[4], "the animation must be on a later page");
     await assertDrawsLoaded(page, sprites);

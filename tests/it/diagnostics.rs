@@ -166,3 +166,23 @@ fn a_damaged_file_does_not_make_an_animation_look_unused() {
     sandbox.png("art/a.png", &pattern(8, 8, 0)).write("art/b.png", "");
     sandbox.config("[[animation]]\nname = 'idle'\nframes = ['a']").exits(1, "build").without_warnings();
 }
+
+#[test]
+fn a_denied_warning_stops_only_the_atlases_that_it_is_about() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/owl/a.png", &pattern(8, 8, 0)).png("art/bat/b.png", &pattern(8, 8, 1));
+    for cause in ["include = ['*', 'x']", "[[atlas.owl.rule]]\nmatch = 'x'\ntrim = false"] {
+        let config = format!("[atlas.bat]\ninput = 'art/bat'\n[atlas.owl]\ninput = 'art/owl'\n{cause}");
+        sandbox.write("atlasmith.toml", config).exits(1, "build --deny-warnings").says(&["1 failed"]);
+        assert_eq!(sandbox.names("out"), ["bat.atlas", "bat.json", "bat.png"]);
+        sandbox.exits(1, "build --deny-warnings --check").reports(&["warnings-denied"]).says(&["owl.png: missing"]);
+    }
+
+    sandbox.write("art/owl/sketch.psd", "8BPS").config("per-folder = true");
+    sandbox.exits(1, "build --deny-warnings --only owl").reports(&["skipped-images"]);
+    sandbox.ok("build --deny-warnings --only bat");
+    let allowed = "per-folder = true\n[atlas.atlas.folder.owl]\nallow = 'skipped-images'";
+    sandbox.config(allowed).ok("build --deny-warnings");
+    sandbox.config(&format!("{allowed}\n[[rule]]\nmatch = 'x'\ntrim = false"));
+    sandbox.exits(1, "build --deny-warnings --only bat").reports(&["unused-rule"]);
+}

@@ -190,6 +190,9 @@ impl<'a> ConfigReader<'a> {
         if rule_keys().any(|rule_key| rule_key == key) {
             return diagnostic!(UnknownKey, "unknown key; it belongs in a [[rule]] table");
         }
+        if ["check", "deny-warnings", "force", "repack", "threads", "watch"].contains(&key) {
+            return diagnostic!(UnknownKey, "unknown key; it is a flag of the run, so pass --{key} instead");
+        }
         let known_keys = self.specs.iter().map(|spec| spec.key.as_str()).chain(OTHER_KEYS);
         diagnostic!(UnknownKey, "unknown key{}", suggestion(key, known_keys))
     }

@@ -44,7 +44,7 @@ pub(in crate::export) const ENGINE: Engine = Engine {
     formats: &["css"],
     settings: &[],
     wants_one_atlas: false,
-    next_step: "link NAME.css, and give an element a class such as `NAME-icons-gem`",
+    next_step: "link NAME.css, and give an element a class: `NAME-icons-gem` for `icons/gem.png`",
 };
 
 /// Makes a name into part of a class that needs no escape in CSS or in HTML: `hero/run_1` gives `hero-run_1`.

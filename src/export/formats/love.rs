@@ -49,7 +49,7 @@ pub(in crate::export) const ENGINE: Engine = Engine {
     formats: &["love"],
     settings: &[],
     wants_one_atlas: false,
-    next_step: "`require` NAME.lua, and make a quad of each sprite's x, y, w and h",
+    next_step: "load NAME.lua with `love.filesystem.load`, and make a quad of each sprite's x, y, w and h",
 };
 
 /// Why a type of page that LÖVE has no loader for is refused.
