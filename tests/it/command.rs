@@ -56,24 +56,29 @@ fn the_last_of_a_switch_and_its_negation_wins() {
 #[test]
 fn wrong_usage_exits_with_2_and_says_what_was_expected() {
     let sandbox = one_sprite();
-    for (arguments, phrase) in [
+    // The argument parser's own errors have no codes.
+    for (arguments, detail) in [
         ("", "Usage"),
         ("pack", "<INPUT>"),
         ("pack art --paddin 1", "--padding"),
-        ("pack art --padding -1", "--padding: expected a whole number"),
-        ("pack art --max-size 99999", "--max-size: expected 1 to 16384"),
-        ("pack art --align 0", "--align: expected 1 to"),
-        ("pack art --format jsno", "did you mean `json`"),
-        ("pack art --pivot centre", "did you mean `center`"),
-        ("pack art --pivot nan,0", "--pivot: expected"),
-        ("pack art --scale 0", "--scale: expected"),
-        ("pack art --name ../up", "--name: expected a file name"),
-        ("pack art --exclude a[", "expected a glob"),
-        ("pack art --pot --align 3", "no power of two"),
-        ("pack art --pot-split", "add --pot"),
-        ("pack art --check --watch", "cannot be used with"),
+        ("pack art --check --watch", "'--watch'"),
     ] {
-        sandbox.exits(2, arguments).says(&[phrase]);
+        sandbox.exits(2, arguments).says(&[detail]);
+    }
+    for (arguments, code, detail) in [
+        ("pack art --padding -1", "invalid-value", "--padding: "),
+        ("pack art --max-size 99999", "invalid-value", "1 to 16384"),
+        ("pack art --align 0", "invalid-value", "--align: "),
+        ("pack art --format jsno", "invalid-value", "`json`"),
+        ("pack art --pivot centre", "invalid-value", "`center`"),
+        ("pack art --pivot nan,0", "invalid-value", "--pivot: "),
+        ("pack art --scale 0", "invalid-value", "--scale: "),
+        ("pack art --name ../up", "invalid-value", "--name: "),
+        ("pack art --exclude a[", "invalid-value", "--exclude: "),
+        ("pack art --pot --align 3", "conflicting-options", "--align"),
+        ("pack art --pot-split", "conflicting-options", "add --pot"),
+    ] {
+        sandbox.exits(2, arguments).reports(&[code]).says(&[detail]);
     }
     assert!(!sandbox.path("out").exists());
 }
@@ -95,7 +100,8 @@ fn a_result_that_cannot_be_written_is_an_error() {
         let full_disk = std::fs::File::options().write(true).open("/dev/full").unwrap();
         let output = sandbox.command(arguments).stdout(full_disk).output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{arguments}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains("standard output: cannot write"), "{arguments}");
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(stderr.contains("standard output: ") && stderr.contains("[cannot-write]"), "{arguments}");
     }
 }
 

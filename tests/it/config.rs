@@ -103,29 +103,33 @@ fn a_config_from_a_windows_editor_gives_the_same_result() {
     for bytes in [windows.into_bytes(), utf16] {
         sandbox.write("atlasmith.toml", bytes).ok("build --check");
     }
-    sandbox.write("atlasmith.toml", b"# caf\xe9\n").exits(1, "build").says(&["atlasmith.toml", "save it as UTF-8"]);
+    sandbox
+        .write("atlasmith.toml", b"# caf\xe9\n")
+        .exits(1, "build")
+        .reports(&["unreadable-file"])
+        .says(&["atlasmith.toml", "UTF-8"]);
 }
 
 #[test]
 fn a_bad_config_gives_the_line_what_was_expected_and_the_nearest_word() {
     let sandbox = project();
-    for (right, wrong, phrases) in [
-        ("padding", "pading", &["atlasmith.toml:3: `pading`: unknown key", "did you mean `padding`"][..]),
-        ("per-folder", "per_folder", &[":24:", "did you mean `per-folder`"]),
-        ("= 4", "= 4000", &[":3:", "expected 0 to 1024, found 4000"]),
-        ("= 4", "= {}", &[":3:", "expected text, a number"]),
-        ("\"mlem\"", "\"melm\"", &[":8:", "did you mean `mlem`"]),
-        ("bottom-center", "bottom-centre", &[":12:", "did you mean `bottom-center`"]),
-        ("fps = 8", "scale = 2", &[":14:", "move it above"]),
-        ("fps = 8", "fsp = 8", &[":14:", "a rule takes"]),
-        ("fps = 8", "nine-slice = [1, 2]", &[":14:", "[left, top, right, bottom]"]),
-        ("match = \"hero/**\"", "", &[":10:", "match ="]),
-        ("input = [\"art/levels\"]", "", &[":22:", "input ="]),
-        ("[atlas.levels]", "[atlas.levels", &[":22:"]),
-        ("art/levels", "art\\levels", &[":23:", "write paths with `/`"]),
-        ("art/levels", "art\\tiles", &[":23:", "write paths with `/`"]),
+    for (right, wrong, code, details) in [
+        ("padding", "pading", "unknown-key", &["atlasmith.toml:3: `pading`", "`padding`"][..]),
+        ("per-folder", "per_folder", "unknown-key", &[":24:", "`per-folder`"]),
+        ("= 4", "= 4000", "invalid-value", &[":3:", "0 to 1024", "4000"]),
+        ("= 4", "= {}", "invalid-value", &[":3:", "text"]),
+        ("\"mlem\"", "\"melm\"", "invalid-value", &[":8:", "`mlem`"]),
+        ("bottom-center", "bottom-centre", "invalid-value", &[":12:", "`bottom-center`"]),
+        ("fps = 8", "scale = 2", "invalid-config", &[":14:", "`scale`", "above"]),
+        ("fps = 8", "fsp = 8", "unknown-key", &[":14:", "`fsp`", "nine-slice"]),
+        ("fps = 8", "nine-slice = [1, 2]", "invalid-value", &[":14:", "[left, top, right, bottom]"]),
+        ("match = \"hero/**\"", "", "invalid-config", &[":10:", "match ="]),
+        ("input = [\"art/levels\"]", "", "invalid-config", &[":22:", "input ="]),
+        ("[atlas.levels]", "[atlas.levels", "invalid-config", &[":22:"]),
+        ("art/levels", "art\\levels", "invalid-config", &[":23:", "`/`"]),
+        ("art/levels", "art\\tiles", "invalid-value", &[":23:", "`/`"]),
     ] {
-        sandbox.write("atlasmith.toml", CONFIG.replace(right, wrong)).exits(1, "build").says(phrases);
+        sandbox.write("atlasmith.toml", CONFIG.replace(right, wrong)).exits(1, "build").reports(&[code]).says(details);
     }
     assert!(!sandbox.path("build").exists());
 }
@@ -136,7 +140,7 @@ fn a_rule_that_matches_nothing_gets_a_warning() {
     let rules = "[[rule]]\nmatch = \"cave\"\ntrim = false\n[[rule]]\nmatch = \"caev\"\n";
     let finished = sandbox.write("atlasmith.toml", format!("{CONFIG}{rules}")).ok("build");
     assert_eq!(
-        finished.says(&["atlasmith.toml:28: the rule for `caev` matches no sprite"]).stderr.matches("warning").count(),
+        finished.reports(&["unused-rule"]).says(&["atlasmith.toml:28: ", "`caev`"]).stderr.matches("warning").count(),
         1
     );
 }
@@ -147,7 +151,11 @@ fn a_faulty_atlas_stops_no_other_and_keeps_its_files() {
     sandbox.ok("build");
     sandbox.write("art/levels/cave/b.png", "").png("art/levels/sky/b.png", &pattern(3, 3, 9));
     fs::remove_dir_all(sandbox.path("art/characters")).unwrap();
-    sandbox.exits(1, "build").says(&["b.png: the file is empty", "characters: ", "1 written, 1 up to date, 2 failed"]);
+    sandbox.exits(1, "build").reports(&["damaged-file", "unreadable-file"]).says(&[
+        "b.png: ",
+        "characters: ",
+        "1 written, 1 up to date, 2 failed",
+    ]);
     assert_eq!(pages(&sandbox, "build/atlases").len(), 5);
 }
 
@@ -155,7 +163,7 @@ fn a_faulty_atlas_stops_no_other_and_keeps_its_files() {
 fn atlases_that_would_write_one_file_are_refused_up_front() {
     let sandbox = project();
     sandbox.png("art/levels/Characters/a.png", &pattern(2, 2, 0));
-    sandbox.exits(1, "build").says(&["the atlas `characters` and the subfolder `Characters`", "would both write"]);
+    sandbox.exits(1, "build").reports(&["output-clash"]).says(&["`characters`", "`Characters`"]);
     assert!(!sandbox.path("build").exists());
 }
 
@@ -165,7 +173,7 @@ fn a_second_page_does_not_take_the_name_of_another_atlas() {
     sandbox.png("art/levels/sky/b.png", &pattern(8, 8, 8)).png("art/levels/sky-2/a.png", &pattern(8, 8, 9));
     sandbox.ok("pack art/levels --per-folder");
     let before = sandbox.files("out")["sky-2.png"].clone();
-    sandbox.exits(1, "pack art/levels --per-folder --max-size 8").says(&["would both write sky-2.png"]);
+    sandbox.exits(1, "pack art/levels --per-folder --max-size 8").reports(&["output-clash"]).says(&["sky-2.png"]);
     assert_eq!(sandbox.files("out")["sky-2.png"], before);
 }
 
@@ -187,7 +195,7 @@ fn the_cache_does_not_hide_a_clash_of_names() {
     let sandbox = atlas_with_a_second_page();
     sandbox.write("atlasmith.toml", format!("{HUD}{HUD_2}"));
     for command in ["build", "build --check", "build --force"] {
-        sandbox.exits(1, command).says(&["would both write hud-2@0.5x.png"]);
+        sandbox.exits(1, command).reports(&["output-clash"]).says(&["hud-2@0.5x.png"]);
     }
 }
 
@@ -220,7 +228,7 @@ fn the_outputs_of_what_is_gone_go_too() {
     fs::remove_dir_all(sandbox.path("art/levels/cave")).unwrap();
     sandbox.write("atlasmith.toml", CONFIG.replace("atlas.characters", "atlas.people")).ok("build --only people");
     assert_eq!((pages(&sandbox, "build/atlases").len(), pages(&sandbox, "elsewhere").len()), (9, 1));
-    sandbox.exits(1, "build --check").says(&["cave.png: stale, and no longer needed"]);
+    sandbox.exits(1, "build --check").says(&["cave.png: stale", "no longer"]);
     sandbox.ok("build");
     assert_eq!(pages(&sandbox, "build/atlases"), ["levels", "lone", "other", "people", "people@0.5x", "sky"]);
     assert!(sandbox.files("elsewhere").is_empty());
@@ -231,7 +239,7 @@ fn only_takes_a_table_or_a_subfolder() {
     let sandbox = project();
     sandbox.ok("build --only sky");
     assert_eq!(pages(&sandbox, "build/atlases"), ["sky"]);
-    sandbox.exits(1, "build --only levles").says(&["did you mean `levels`"]);
+    sandbox.exits(1, "build --only levles").reports(&["wrong-usage"]).says(&["`levels`"]);
 }
 
 #[test]
@@ -248,7 +256,7 @@ fn per_folder_needs_no_config() {
 #[test]
 fn init_writes_a_config_that_works_and_replaces_none() {
     let sandbox = project();
-    sandbox.exits(1, "init").says(&["exists already"]);
+    sandbox.exits(1, "init").reports(&["file-in-the-way"]);
     fs::remove_file(sandbox.path("atlasmith.toml")).unwrap();
     for (folder, expected) in [
         (".", &["characters", "levels"][..]),
@@ -298,14 +306,14 @@ fn an_exact_name_matches_itself_whatever_its_characters() {
 fn a_list_for_one_value_and_a_home_folder_are_refused() {
     let sandbox = project();
     for (line, phrase) in [
-        ("name = ['x', 'y']", "`name`: expected one"),
-        ("output = ['x', 'y']", "`output`: expected one"),
+        ("name = ['x', 'y']", "`name`: "),
+        ("output = ['x', 'y']", "`output`: "),
         ("output = '~/out'", "`~`"),
         ("script = '~/a.lua'", "`~`"),
     ] {
         sandbox.write("atlasmith.toml", format!("[atlas.ui]\ninput = 'art'\n{line}"));
-        sandbox.exits(1, "build").says(&["atlasmith.toml:3", phrase]);
+        sandbox.exits(1, "build").reports(&["invalid-value"]).says(&["atlasmith.toml:3", phrase]);
     }
-    sandbox.exits(2, "pack art --output=~/out").says(&["`~`"]);
+    sandbox.exits(2, "pack art --output=~/out").reports(&["invalid-value"]).says(&["`~`"]);
     assert!(!sandbox.path("~").exists() && !sandbox.path("out").exists());
 }

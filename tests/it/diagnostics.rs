@@ -52,9 +52,19 @@ fn the_report_says_what_each_diagnostic_concerns_also_from_the_cache() {
 fn a_message_names_an_option_as_its_user_has_written_it() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a --oversize.png", &pattern(40, 8, 0)).config("max-size = 20");
-    sandbox.exits(1, "pack art --max-size 20").says(&["raise --max-size, or set --oversize own-page"]);
-    sandbox.exits(1, "build").says(&["a --oversize.png: ", "raise `max-size`, or set `oversize = \"own-page\"`"]);
-    sandbox.exits(1, "build --max-size 30").says(&["raise --max-size, or set `oversize = \"own-page\"`"]);
+    sandbox
+        .exits(1, "pack art --max-size 20")
+        .reports(&["sprite-too-large"])
+        .says(&["--max-size", "--oversize own-page"]);
+    sandbox.exits(1, "build").reports(&["sprite-too-large"]).says(&[
+        "a --oversize.png: ",
+        "`max-size`",
+        "`oversize = \"own-page\"`",
+    ]);
+    sandbox
+        .exits(1, "build --max-size 30")
+        .reports(&["sprite-too-large"])
+        .says(&["--max-size", "`oversize = \"own-page\"`"]);
 }
 
 #[test]
@@ -72,7 +82,7 @@ fn an_allowed_warning_is_not_shown_and_costs_no_rebuild() {
     assert_eq!(fields(sandbox.ok("build --json")).as_array().unwrap().len(), 1);
     sandbox.ok("build --allow name-troubles-engine --deny-warnings").without_warnings();
 
-    sandbox.exits(2, "pack art --allow unused-rules").reports(&["invalid-value"]).says(&["did you mean `unused-rule`"]);
+    sandbox.exits(2, "pack art --allow unused-rules").reports(&["invalid-value"]).says(&["`unused-rule`"]);
     sandbox.exits(2, "pack art --allow damaged-file").reports(&["invalid-value"]);
 }
 

@@ -68,9 +68,7 @@ fn a_marked_file_is_in_the_index_and_goes_with_its_hash() {
 #[test]
 fn a_name_that_hides_the_scales_from_pixi_gets_a_warning() {
     let sandbox = two_pages();
-    sandbox
-        .ok(&format!("{TWO_SCALES} --name ui@2x"))
-        .says(&["PixiJS reads one scale for all files from the name ui@2x"]);
+    sandbox.ok(&format!("{TWO_SCALES} --name ui@2x")).reports(&["name-troubles-engine"]).says(&["PixiJS", "ui@2x"]);
     sandbox.ok(&format!("{TWO_SCALES} --name ui@xmas")).without_warnings();
 }
 
@@ -78,7 +76,7 @@ fn a_name_that_hides_the_scales_from_pixi_gets_a_warning() {
 #[test]
 fn a_name_that_godot_cannot_import_gets_a_warning() {
     let sandbox = two_pages();
-    sandbox.ok(r#"pack art --format godot --name "ui""#).says(&["Godot cannot import a page"]);
+    sandbox.ok(r#"pack art --format godot --name "ui""#).reports(&["name-troubles-engine"]).says(&["Godot"]);
     sandbox.ok("pack art --format godot --name 'ui'").without_warnings();
 }
 
@@ -124,16 +122,16 @@ fn premultiplied_pages_get_a_warning_with_the_setting_of_each_engine_that_multip
     for (flags, setting) in [
         ("pixi", r#"alphaMode: "premultiplied-alpha""#),
         ("phaser", "`pma = false`"),
-        ("godot", "Premultiplied Alpha, and import the pages with Fix Alpha Border off"),
+        ("godot", "Fix Alpha Border"),
         ("cocos", "setPNGPremultipliedAlphaEnabled(false)"),
-        ("sparrow", "Starling and HaxeFlixel"),
+        ("sparrow", "Starling"),
         ("love", r#"setBlendMode("alpha", "premultiplied")"#),
         ("love --image-format rgba8.dds", "setBlendMode"),
         ("mlem", "`PremultiplyAlpha` to `False`"),
         ("libgdx", "GL20.GL_ONE, GL20.GL_ONE_MINUS_SRC_ALPHA"),
-        ("json-hash", "TexturePacker's JSON"),
+        ("json-hash", "TexturePacker"),
     ] {
-        pack(flags).says(&["translucent pixels come out too dark", setting]);
+        pack(flags).reports(&["premultiplied-twice"]).says(&[setting]);
     }
     for flags in ["json,rust,spine,html", "pixi --pixel-format RGB888", "json-hash --image-format rgba8.ktx"] {
         pack(flags).without_warnings();

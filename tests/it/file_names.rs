@@ -56,7 +56,10 @@ fn a_pattern_names_pages_and_scales_and_keeps_them_apart_if_it_does_not() {
         );
     }
     for pattern in ["x{name}", "{name}/{page}", "{name}-{pages}", "{name}{", "{name}{}", "{name}-{hash}-{hash}"] {
-        sandbox.exits(2, &format!("pack art --file-name {pattern}")).says(&["--file-name: expected {name}, and then"]);
+        sandbox
+            .exits(2, &format!("pack art --file-name {pattern}"))
+            .reports(&["invalid-value"])
+            .says(&["--file-name: ", "{name}"]);
     }
 }
 

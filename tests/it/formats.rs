@@ -84,14 +84,21 @@ fn libgdx_and_spine_turn_the_other_way_and_count_from_the_bottom() {
 fn a_request_that_a_format_cannot_express_fails_before_any_sprite_is_read() {
     let sandbox = Sandbox::new();
     sandbox.write("in/broken.png", "no image");
-    for (flags, cause) in [
-        ("--rotate --format pixi,phaser,godot,css,love", "phaser, godot, css, love cannot express rotation"),
-        ("--rotate --format pixi,libgdx", "clockwise for pixi and counter-clockwise for libgdx"),
-        ("--alpha premultiply --format css", "css cannot express premultiplied alpha"),
+    for (flags, code, details) in [
+        (
+            "--rotate --format pixi,phaser,godot,css,love",
+            "unsupported-by-format",
+            ["phaser, godot, css, love", "--rotate"],
+        ),
+        (
+            "--rotate --format pixi,libgdx",
+            "conflicting-options",
+            ["clockwise for pixi", "counter-clockwise for libgdx"],
+        ),
+        ("--alpha premultiply --format css", "unsupported-by-format", ["css", "premultipl"]),
     ] {
-        let output = sandbox.command(&format!("pack in {flags}")).output().unwrap();
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && message.contains(cause) && !message.contains("broken"), "{message}");
+        let message = sandbox.exits(2, &format!("pack in {flags}")).reports(&[code]).says(&details).stderr;
+        assert!(!message.contains("broken"), "{message}");
         assert!(!sandbox.path("out").exists());
     }
 }
@@ -216,7 +223,7 @@ fn an_animation_that_fits_one_page_stays_on_one() {
 #[test]
 fn pixi_leaves_out_an_animation_that_spans_pages() {
     let sandbox = with_sprites(&["a_1.png", "a_2.png"]);
-    sandbox.ok("pack in --format pixi,phaser --max-size 8").says(&["1 animation with too many frames for one page"]);
+    sandbox.ok("pack in --format pixi,phaser --max-size 8").reports(&["split-animation"]).says(&["1 animation"]);
     assert!(sandbox.json("out/atlas.pixi.json").get("animations").is_none());
     assert_eq!(sandbox.json("out/atlas.phaser.json")["anims"][0]["frames"][1]["frame"], "a_2.png");
 }
@@ -249,25 +256,26 @@ fn names_are_escaped_in_each_format() {
 #[cfg(unix)]
 #[test]
 fn a_name_that_a_format_cannot_hold_is_an_error_that_names_the_file() {
-    let cases: [(&str, &[&str], &str); 12] = [
-        ("libgdx", &["a:b.png"], "is read as a field; rename it"),
-        ("spine", &[" a.png"], "starts or ends with a space"),
-        ("libgdx", &["a_01.png", "a_1.png"], "both give the libGDX name and index `a, 1`"),
-        ("libgdx", &["a_2147483648.png", "a_2147483649.png"], "a frame number above 2147483647"),
-        ("sparrow", &["a\x01.png"], "control character"),
-        ("cocos", &["a\x01.png"], "control character"),
-        ("phaser", &["__BASE.png"], "Phaser reserves it"),
-        ("phaser", &["hasOwnProperty.png"], "Phaser reserves it"),
-        ("pixi", &["__proto__.png"], "JavaScript reserves it"),
-        ("css", &["a-b.png", "a/b.png"], "both give the CSS class `a-b`"),
-        ("godot", &["A?.png", "a_.png"], "both give the Godot file `a_.tres`"),
-        ("godot", &["root.frames.png", "a_1.png", "a_2.png"], "both give the Godot file `root.frames.tres`"),
+    let (unsupported, duplicate) = ("unsupported-by-format", "duplicate-name");
+    let cases: [(&str, &[&str], &str, &str); 12] = [
+        ("libgdx", &["a:b.png"], unsupported, "field"),
+        ("spine", &[" a.png"], unsupported, "space"),
+        ("libgdx", &["a_01.png", "a_1.png"], duplicate, "`a, 1`"),
+        ("libgdx", &["a_2147483648.png", "a_2147483649.png"], unsupported, "2147483647"),
+        ("sparrow", &["a\x01.png"], unsupported, "control"),
+        ("cocos", &["a\x01.png"], unsupported, "control"),
+        ("phaser", &["__BASE.png"], unsupported, "Phaser"),
+        ("phaser", &["hasOwnProperty.png"], unsupported, "Phaser"),
+        ("pixi", &["__proto__.png"], unsupported, "JavaScript"),
+        ("css", &["a-b.png", "a/b.png"], duplicate, "`a-b`"),
+        ("godot", &["A?.png", "a_.png"], duplicate, "`a_.tres`"),
+        ("godot", &["root.frames.png", "a_1.png", "a_2.png"], duplicate, "`root.frames.tres`"),
     ];
-    for (format, names, cause) in cases {
+    for (format, names, code, detail) in cases {
         let sandbox = with_sprites(names);
         // A message may show a control character as an escape.
         let file = format!("in/{}", names[0].split('\x01').next().unwrap());
-        sandbox.exits(1, &format!("pack in --trim-names --format {format}")).says(&[&file, cause]);
+        sandbox.exits(1, &format!("pack in --trim-names --format {format}")).reports(&[code]).says(&[&file, detail]);
         assert!(!sandbox.path("out").exists());
     }
 }

@@ -201,36 +201,39 @@ fn flipping_turns_only_the_gpu_files_and_the_report_counts_their_levels() {
     sandbox.ok(&format!("pack art --image-format bc1.dds,png --mipmaps 2 --max-memory {stored}B"));
     sandbox
         .exits(1, &format!("pack art --image-format bc3.dds --mipmaps 2 --max-memory {stored}B"))
-        .says(&["more than --max-memory"]);
+        .reports(&["over-budget"])
+        .says(&["--max-memory"]);
     sandbox
         .png("art/a.png", &pattern(16, 16, 0))
         .ok("pack art --image-format bc1.dds")
-        .says(&["differs visibly", "pixel art"]);
+        .reports(&["visible-loss"])
+        .says(&["pixel art"]);
 }
 
 #[test]
 fn pairs_that_an_engine_cannot_draw_are_refused() {
     let sandbox = with_art();
-    for (flags, cause) in [
-        ("bc7.ktx2 --format pixi", "PixiJS rejects this pair"),
-        ("bc7.dds --format pixi --flip-y", "drop --flip-y"),
-        ("bc7.dds --format phaser", "Phaser loads only compressed KTX 1"),
-        ("bc7.ktx --format phaser", "add --flip-y and --alpha premultiply"),
-        ("bc7.ktx --format phaser --flip-y --alpha premultiply --mipmaps 1", "add --pot"),
-        ("bc3.dds --format libgdx", "or a .ktx"),
-        ("bc7.dds --format godot --flip-y", "drop --flip-y"),
-        ("bc7.dds --format godot --mipmaps 2", "only down to one pixel"),
-        ("astc6x6.ktx --format godot", "blocks of 4x4 and 8x8"),
-        ("astc8x8.ktx --format godot,libgdx", "only as sRGB"),
-        ("astc8x8.ktx --format godot --map normal=_n", "only as sRGB"),
-        ("rgba8.ktx2 --format godot", "choose rgba8.dds"),
-        ("bc3.dds --format css", "browsers show no GPU files"),
-        ("png --flip-y", "--flip-y applies to GPU files"),
-        ("astc6x6.dds", "DDS cannot hold astc6x6"),
-        ("astc6x6.ktx --pot", "drop --pot, or take astc4x4"),
-        ("astc6x6.ktx --format pixi", "choose astc4x4.ktx"),
-        ("bc7", "a codec (bc1, "),
+    let unsupported = "unsupported-by-format";
+    for (flags, code, detail) in [
+        ("bc7.ktx2 --format pixi", unsupported, "PixiJS"),
+        ("bc7.dds --format pixi --flip-y", unsupported, "drop --flip-y"),
+        ("bc7.dds --format phaser", unsupported, "KTX 1"),
+        ("bc7.ktx --format phaser", unsupported, "--flip-y and --alpha premultiply"),
+        ("bc7.ktx --format phaser --flip-y --alpha premultiply --mipmaps 1", unsupported, "--pot"),
+        ("bc3.dds --format libgdx", unsupported, ".ktx"),
+        ("bc7.dds --format godot --flip-y", unsupported, "drop --flip-y"),
+        ("bc7.dds --format godot --mipmaps 2", unsupported, "one pixel"),
+        ("astc6x6.ktx --format godot", unsupported, "4x4 and 8x8"),
+        ("astc8x8.ktx --format godot,libgdx", unsupported, "sRGB"),
+        ("astc8x8.ktx --format godot --map normal=_n", unsupported, "sRGB"),
+        ("rgba8.ktx2 --format godot", unsupported, "rgba8.dds"),
+        ("bc3.dds --format css", unsupported, "browsers"),
+        ("png --flip-y", "conflicting-options", "--flip-y"),
+        ("astc6x6.dds", "invalid-value", "DDS"),
+        ("astc6x6.ktx --pot", "conflicting-options", "astc4x4"),
+        ("astc6x6.ktx --format pixi", unsupported, "astc4x4.ktx"),
+        ("bc7", "invalid-value", "bc1, "),
     ] {
-        sandbox.exits(2, &format!("pack art --image-format {flags}")).says(&[cause]);
+        sandbox.exits(2, &format!("pack art --image-format {flags}")).reports(&[code]).says(&[detail]);
     }
 }

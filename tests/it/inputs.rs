@@ -57,7 +57,7 @@ pub fn short_palette() -> Vec<u8> {
 fn a_file_that_stops_its_decoder_is_named() {
     let sandbox = with_sprites(&["art/good.png"]);
     let finished = sandbox.write("art/a.png", short_palette()).exits(1, "pack art");
-    assert!(!finished.says(&["a.png: the ", "damaged", "export it again"]).stderr.contains("panicked"));
+    assert!(!finished.reports(&["damaged-file"]).says(&["a.png: "]).stderr.contains("panicked"));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn names_are_kept_and_come_in_natural_order() {
         "art/a/2.png",
         "art/a/1.png",
     ]);
-    sandbox.ok("pack art").says(&["MLEM 8", "my hero.png"]);
+    sandbox.ok("pack art").reports(&["name-troubles-engine"]).says(&["MLEM 8", "my hero.png"]);
     let mut expected = ["a.PNG", "a/1.png", "a/2.png", "a/10.png", "b/1.png", "it's.png", "my hero.png", "é火.png"];
     assert_eq!(sprite_names(&sandbox), expected);
     expected.sort_unstable();
@@ -103,7 +103,7 @@ fn clutter_is_skipped_in_silence_and_other_images_with_one_warning() {
     assert!(!sandbox.ok("pack art").stderr.contains("warning"));
     assert_eq!(sprite_names(&sandbox), ["a.png"]);
     sandbox.write("art/b.JPG", "x").write("art/sub/c.psd", "x");
-    let stderr = sandbox.ok("pack art").says(&["warning: skipped 2 images", "b.JPG, sub/c.psd"]).stderr;
+    let stderr = sandbox.ok("pack art").reports(&["skipped-images"]).says(&["2 images", "b.JPG, sub/c.psd"]).stderr;
     assert_eq!(stderr.matches("warning").count(), 1);
 }
 
@@ -118,7 +118,7 @@ fn single_files_join_folders_and_excludes_apply_to_both() {
 fn equal_names_are_an_error_that_names_both_files() {
     let sandbox = with_sprites(&["one/hero.png", "two/hero.png"]);
     let [one, two] = ["one", "two"].map(|folder| std::path::Path::new(folder).join("hero.png").display().to_string());
-    sandbox.exits(1, "pack one two").says(&[&one, &two, "rename"]);
+    sandbox.exits(1, "pack one two").reports(&["duplicate-name"]).says(&[&one, &two]);
 }
 
 #[test]
@@ -130,13 +130,19 @@ fn all_faulty_files_are_reported_at_once_and_the_output_stays() {
     flipped[50] ^= 1;
     sandbox.write("art/cut.png", &good[..good.len() - 20]).write("art/empty.png", "").write("art/flipped.png", flipped);
     sandbox.write("art/photo.png", b"\xff\xd8\xff\xe0JFIF").write("art/giant.png", header_only(60_000, 60_000));
-    sandbox.exits(1, "pack art").says(&[
+    sandbox.exits(1, "pack art").reports(&["damaged-file", "past-limit", "unsupported-file"]).says(&[
         "5 problems",
-        "cut.png: the PNG is truncated",
-        "empty.png: the file is empty",
-        "flipped.png: the PNG is damaged",
-        "photo.png: this is a JPEG",
-        "giant.png: the image is 60000x60000, past the limit of 16384",
+        "cut.png: ",
+        "truncated",
+        "empty.png: ",
+        "is empty",
+        "flipped.png: ",
+        "is damaged",
+        "photo.png: ",
+        "JPEG",
+        "giant.png: ",
+        "60000x60000",
+        "16384",
     ]);
     assert_eq!(sandbox.files("out"), before);
 }
@@ -155,7 +161,7 @@ fn a_png_cut_at_any_byte_is_an_error_unless_only_its_end_chunk_is_missing() {
         assert!(sandbox.sprite(&format!("{length}.png")) == sandbox.image("whole.png"));
     }
     let stderr = sandbox.exits(1, "pack art").stderr;
-    assert_eq!(stderr.matches("truncated").count(), end_chunk - 1, "{stderr}");
+    assert_eq!(stderr.matches("[damaged-file]").count(), end_chunk - 1, "{stderr}");
 }
 
 #[test]
@@ -164,16 +170,19 @@ fn too_many_pixels_are_refused_from_the_headers() {
     for at in 0..9 {
         sandbox.write(format!("art/{at}.png"), header_only(16_384, 16_384));
     }
-    sandbox.exits(1, "pack art").says(&["past the limit of 2147483648 pixels"]);
-    sandbox.exits(1, "pack art/0.png --scale 2").says(&["0.png: at scale 2, the image is 32768x32768"]);
+    sandbox.exits(1, "pack art").reports(&["past-limit"]).says(&["2147483648"]);
+    sandbox.exits(1, "pack art/0.png --scale 2").reports(&["past-limit"]).says(&["0.png: ", "scale 2", "32768x32768"]);
 }
 
 #[test]
 fn a_missing_or_empty_input_writes_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("art/notes.txt", "x");
-    sandbox.exits(1, "pack art").says(&["no PNG files in art"]);
-    sandbox.exits(1, "pack nowhere art/notes.txt").says(&["nowhere: cannot read", "notes.txt: this is not a PNG"]);
+    sandbox.exits(1, "pack art").reports(&["no-art"]).says(&[" art"]);
+    sandbox
+        .exits(1, "pack nowhere art/notes.txt")
+        .reports(&["unreadable-file", "unsupported-file"])
+        .says(&["nowhere: ", "notes.txt: "]);
     assert!(!sandbox.path("out").exists());
 }
 
@@ -195,7 +204,7 @@ mod on_linux {
         let mut shell = std::process::Command::new("sh");
         let output = shell.args(["-c", &script]).current_dir(sandbox.path("")).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert_eq!((output.status.code(), stderr.matches(".png: the PNG is").count()), (Some(1), 8), "{stderr}");
+        assert_eq!((output.status.code(), stderr.matches("[damaged-file]").count()), (Some(1), 8), "{stderr}");
     }
 
     #[test]
@@ -207,7 +216,11 @@ mod on_linux {
         assert_eq!(sprite_names(&sandbox), ["a.png", "c.png", "linked/b.png"]);
         symlink("../art", sandbox.path("elsewhere/back")).unwrap();
         symlink("gone.png", sandbox.path("art/broken.png")).unwrap();
-        sandbox.exits(1, "pack art").says(&["art/linked/back: this link", "loop", "art/broken.png: cannot follow"]);
+        sandbox.exits(1, "pack art").reports(&["unreadable-file"]).says(&[
+            "art/linked/back: ",
+            "loop",
+            "art/broken.png: ",
+        ]);
     }
 
     #[test]
@@ -215,7 +228,7 @@ mod on_linux {
         let (sandbox, odd) = (Sandbox::new(), std::path::Path::new(OsStr::from_bytes(b"caf\xe9")));
         sandbox.png(odd.join("a.png"), &pattern(2, 2, 0));
         assert!(sandbox.command("pack --json -o").args([&odd.join("out"), odd]).output().unwrap().status.success());
-        sandbox.exits(1, "pack .").says(&["caf\u{fffd}/a.png: the path is not valid Unicode"]);
+        sandbox.exits(1, "pack .").reports(&["invalid-name"]).says(&["caf\u{fffd}/a.png: "]);
     }
 
     #[test]
@@ -223,6 +236,6 @@ mod on_linux {
         let sandbox = with_sprites(&["art/Hero.png", "art/hero.png", "forms/é.png", "forms/e\u{301}.png"]);
         sandbox.ok("pack art");
         sandbox.assert_rebuilds("art", "out");
-        sandbox.exits(1, "pack forms").says(&["forms/é.png", "forms/e\u{301}.png"]);
+        sandbox.exits(1, "pack forms").reports(&["duplicate-name"]).says(&["forms/é.png", "forms/e\u{301}.png"]);
     }
 }

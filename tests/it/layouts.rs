@@ -42,7 +42,13 @@ fn sprites_too_large_for_a_page_are_all_named() {
     sandbox.png("art/a.png", &pattern(40, 3, 0)).png("art/b.png", &on_canvas(99, 9, 1, 1, &pattern(33, 2, 1)));
     let finished =
         sandbox.png("art/c.png", &on_canvas(99, 9, 1, 1, &pattern(32, 2, 2))).exits(1, "pack art --max-size 32");
-    assert!(!finished.says(&["a.png: 40x3", "b.png: 33x2", "raise --max-size"]).stderr.contains("c.png"));
+    assert!(
+        !finished
+            .reports(&["sprite-too-large"])
+            .says(&["a.png: 40x3", "b.png: 33x2", "--max-size"])
+            .stderr
+            .contains("c.png")
+    );
 }
 
 #[test]
@@ -115,7 +121,8 @@ fn a_grid_has_equal_cells_in_name_order() {
 #[test]
 fn guillotine_states_its_limit() {
     let error = packer_of(vec![(2, 2); 10_001]).dedupe(false).algorithm(Algorithm::Guillotine).pack().unwrap_err();
-    assert!(error.to_string().contains("limit of 10000"), "{error}");
+    assert_eq!(error.diagnostics()[0].code(), "past-limit");
+    assert!(error.to_string().contains("10000"), "{error}");
 }
 
 #[test]

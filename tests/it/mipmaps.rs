@@ -88,5 +88,5 @@ fn frames_sit_alike_on_the_grid() {
     for file in ["gdx", "spine"] {
         assert!(sandbox.text(&format!("out/atlas.{file}.atlas")).contains("\nfilter: MipMapLinearLinear, Linear\n"));
     }
-    sandbox.exits(2, "pack art --mipmaps 8").says(&["--mipmaps: expected 0 to 7"]);
+    sandbox.exits(2, "pack art --mipmaps 8").reports(&["invalid-value"]).says(&["--mipmaps: ", "0 to 7"]);
 }

@@ -48,12 +48,12 @@ fn an_output_inside_the_input_is_not_packed() {
 fn an_input_is_never_replaced() {
     let sandbox = two_sprites();
     let before = sandbox.files("art");
-    sandbox.exits(1, "pack art -o art --name a").says(&["a.png: the output would replace this input"]);
-    sandbox.exits(1, "pack art/sub/b.png -o art/sub/../sub --name b").says(&["would replace this input"]);
+    sandbox.exits(1, "pack art -o art --name a").reports(&["would-replace-input"]).says(&["a.png: "]);
+    sandbox.exits(1, "pack art/sub/b.png -o art/sub/../sub --name b").reports(&["would-replace-input"]);
     assert_eq!(sandbox.files("art"), before);
     // An artist saves a drawing over what was a page.
     sandbox.ok("pack art -o art");
-    sandbox.png("art/atlas.png", &pattern(3, 3, 9)).exits(1, "pack art -o art").says(&["would replace this input"]);
+    sandbox.png("art/atlas.png", &pattern(3, 3, 9)).exits(1, "pack art -o art").reports(&["would-replace-input"]);
     assert_eq!(sandbox.image("art/atlas.png"), pattern(3, 3, 9));
 }
 
@@ -62,15 +62,28 @@ fn a_file_that_no_run_wrote_is_replaced_only_by_force() {
     let sandbox = two_sprites();
     sandbox.png("out/atlas.png", &pattern(3, 3, 9)).write("out/atlas.json", "mine");
     let before = sandbox.files("out");
-    sandbox.exits(1, "pack art").says(&["atlas.png: this file was not written", "atlas.json: this file", "--force"]);
+    sandbox.exits(1, "pack art").reports(&["file-in-the-way"]).says(&[
+        "atlas.png: ",
+        "not written",
+        "atlas.json: ",
+        "--force",
+    ]);
     assert_eq!(sandbox.files("out"), before);
     sandbox.ok("pack art --force");
-    sandbox.write("out/atlas.rs", "mine").exits(1, "pack art --format rust").says(&["atlas.rs: this file"]);
+    sandbox
+        .write("out/atlas.rs", "mine")
+        .exits(1, "pack art --format rust")
+        .reports(&["file-in-the-way"])
+        .says(&["atlas.rs: "]);
     // Without its manifest, an earlier output that is still right is adopted, and one that is not needs force.
     fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
     assert_eq!(written(&sandbox.ok("pack art --json")), [".atlas.atlasmith"]);
     fs::remove_file(sandbox.path("out/.atlas.atlasmith")).unwrap();
-    sandbox.png("art/a.png", &pattern(5, 5, 8)).exits(1, "pack art").says(&["atlas.png: this file", "--force"]);
+    sandbox
+        .png("art/a.png", &pattern(5, 5, 8))
+        .exits(1, "pack art")
+        .reports(&["file-in-the-way"])
+        .says(&["atlas.png: ", "--force"]);
     sandbox.ok("pack art --force");
     sandbox.assert_rebuilds("art", "out");
 }
@@ -90,23 +103,23 @@ fn only_stale_files_that_are_still_ours_are_removed() {
 fn the_files_of_another_atlas_are_not_replaced() {
     let sandbox = two_sprites();
     sandbox.ok("pack art --name ui-2");
-    sandbox.exits(1, "pack art --name ui --max-size 16").says(&["ui-2.png: the atlas `ui-2`"]);
-    sandbox.exits(1, "pack art --name UI-2").says(&["the atlas `ui-2`"]);
+    sandbox.exits(1, "pack art --name ui --max-size 16").reports(&["output-clash"]).says(&["ui-2.png: ", "`ui-2`"]);
+    sandbox.exits(1, "pack art --name UI-2").reports(&["output-clash"]).says(&["`ui-2`"]);
 }
 
 #[test]
 fn an_output_that_cannot_be_written_leaves_everything_as_it_was() {
     let sandbox = two_sprites();
-    sandbox.write("file", "x").exits(1, "pack art -o file/out").says(&["cannot write", "--output"]);
+    sandbox.write("file", "x").exits(1, "pack art -o file/out").reports(&["cannot-write"]).says(&["--output"]);
     sandbox.ok("pack art");
     sandbox.write("out/atlas.rs/mine", "x").png("art/c.png", &pattern(3, 3, 2));
     let before = sandbox.files("out");
-    sandbox.exits(1, "pack art --format json,rust").says(&["atlas.rs", "a folder has this name"]);
+    sandbox.exits(1, "pack art --format json,rust").reports(&["cannot-write"]).says(&["atlas.rs", "a folder"]);
     assert_eq!(sandbox.files("out"), before);
     // This one fails only after the page and the JSON have been replaced.
     sandbox.write("out/atlas.godot", "x");
     let before = sandbox.files("out");
-    sandbox.exits(1, "pack art --format json,godot").says(&["atlas.godot", "cannot write"]);
+    sandbox.exits(1, "pack art --format json,godot").reports(&["cannot-write"]).says(&["atlas.godot"]);
     assert_eq!(sandbox.files("out"), before);
 }
 
@@ -121,7 +134,8 @@ fn a_write_that_fails_half_way_leaves_no_partial_file() {
     let script = format!("trap '' XFSZ; ulimit -f 8; exec '{}' pack art", env!("CARGO_BIN_EXE_atlasmith"));
     let output = std::process::Command::new("sh").args(["-c", &script]).current_dir(sandbox.path("")).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("atlas.png: cannot write"));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(stderr.contains("atlas.png: ") && stderr.contains("[cannot-write]"), "{stderr}");
     assert_eq!(sandbox.files("out"), before);
 }
 
@@ -223,8 +237,8 @@ fn a_check_names_what_is_missing_and_creates_nothing() {
 #[test]
 fn a_cached_run_repeats_the_warnings() {
     let sandbox = two_sprites();
-    sandbox.png("art/my hero.png", &pattern(2, 2, 3)).ok("pack art").says(&["MLEM 8"]);
-    sandbox.ok("pack art").says(&["MLEM 8", "up to date"]);
+    sandbox.png("art/my hero.png", &pattern(2, 2, 3)).ok("pack art").reports(&["name-troubles-engine"]);
+    sandbox.ok("pack art").reports(&["name-troubles-engine"]).says(&["up to date"]);
 }
 
 #[test]
@@ -235,7 +249,7 @@ fn a_manifest_that_has_lost_any_line_is_mended() {
     for lost in 0..whole.lines().count() {
         let mut lines = Vec::from_iter(whole.lines());
         let line = lines.remove(lost);
-        sandbox.write("out/.atlas.atlasmith", lines.join("\n")).ok("pack art").says(&["MLEM 8"]);
+        sandbox.write("out/.atlas.atlasmith", lines.join("\n")).ok("pack art").reports(&["name-troubles-engine"]);
         assert_eq!(sandbox.text("out/.atlas.atlasmith"), whole, "without {line}");
     }
 }

@@ -77,7 +77,7 @@ fn the_report_has_the_true_loss_of_each_file() {
         " on the GPU, lossless",
         " dB",
     ]);
-    sandbox.png("art/a.png", &pattern(48, 40, 0)).ok(command).says(&["atlas.webp differs visibly from the art"]);
+    sandbox.png("art/a.png", &pattern(48, 40, 0)).ok(command).reports(&["visible-loss"]).says(&["atlas.webp"]);
 }
 
 #[test]
@@ -94,24 +94,28 @@ fn the_bytes_do_not_depend_on_the_threads() {
 #[test]
 fn what_cannot_work_is_refused_with_the_way_out() {
     let sandbox = with_art();
-    let stderr =
-        sandbox.exits(1, "pack art --image-format png,jpg").says(&["soft.png: it has transparency", "RGB888"]).stderr;
+    let stderr = sandbox
+        .exits(1, "pack art --image-format png,jpg")
+        .reports(&["unsupported-by-format"])
+        .says(&["soft.png: ", "RGB888"])
+        .stderr;
     assert!(!stderr.contains("wall") && !sandbox.path("out").exists());
-    for (flags, cause) in [
-        ("--quality 80", "add --image-format webp or jpg"),
-        ("--image-format webp --quality 0", "expected 1 to 100"),
-        ("--image-format jpeg", "did you mean `jpg`?"),
-        ("--image-format webp --format libgdx", "put png first"),
-        ("--image-format webp --format love", "LÖVE loads no WebP"),
-        ("--max-memory 32", "expected an amount like 32MB"),
+    for (flags, code, detail) in [
+        ("--quality 80", "conflicting-options", "--image-format webp"),
+        ("--image-format webp --quality 0", "invalid-value", "1 to 100"),
+        ("--image-format jpeg", "invalid-value", "`jpg`?"),
+        ("--image-format webp --format libgdx", "unsupported-by-format", "png first"),
+        ("--image-format webp --format love", "unsupported-by-format", "LÖVE"),
+        ("--max-memory 32", "invalid-value", "32MB"),
     ] {
-        sandbox.exits(2, &format!("pack art {flags}")).says(&[cause]);
+        sandbox.exits(2, &format!("pack art {flags}")).reports(&[code]).says(&[detail]);
     }
     sandbox.ok("pack art --image-format png,webp --format libgdx");
     sandbox.png("long/a.png", &solid(16_384, 1, RED));
     sandbox
         .exits(1, "pack long --image-format webp --max-size 16384")
-        .says(&["atlas.webp: a page of 16384x1 is past WebP's limit"]);
+        .reports(&["past-limit"])
+        .says(&["atlas.webp: ", "16384x1"]);
 }
 
 #[test]
@@ -120,8 +124,15 @@ fn the_budget_counts_one_scale_with_its_maps() {
     sandbox.png("art/a.png", &pattern(32, 16, 0));
     sandbox.ok("pack art --max-memory 2KiB --scale 1,0.5 --image-format png,webp");
     let before = sandbox.files("out");
-    sandbox.exits(1, "pack art --max-memory 2kB").says(&["take 2.0 kB on the GPU, 48 bytes more than --max-memory"]);
-    sandbox.exits(1, "pack art --max-memory 3kB --map normal=_n --pixel-format RGB565").says(&["72 bytes more"]);
+    sandbox.exits(1, "pack art --max-memory 2kB").reports(&["over-budget"]).says(&[
+        "2.0 kB",
+        "48 bytes",
+        "--max-memory",
+    ]);
+    sandbox
+        .exits(1, "pack art --max-memory 3kB --map normal=_n --pixel-format RGB565")
+        .reports(&["over-budget"])
+        .says(&["72 bytes"]);
     assert!(sandbox.files("out") == before);
     sandbox.ok("pack art --max-memory 1.1kb --pixel-format RGBA4444");
 }
@@ -153,7 +164,11 @@ fn pages_of_any_type_are_no_art_and_are_not_lost() {
     let mut edited = fs::read(sandbox.path("art/atlas.jpg")).unwrap();
     let last_pixels = edited.len() - 5;
     edited[last_pixels] ^= 1;
-    sandbox.write("art/atlas.jpg", &edited).exits(1, command).says(&["atlas.jpg: this file was changed"]);
+    sandbox
+        .write("art/atlas.jpg", &edited)
+        .exits(1, command)
+        .reports(&["file-in-the-way"])
+        .says(&["atlas.jpg: ", "changed"]);
     sandbox.ok("pack art -o art --format json");
     assert_eq!(sandbox.names("art"), ["a.png", "atlas.jpg", "atlas.json", "atlas.png"]);
 }

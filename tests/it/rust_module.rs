@@ -111,7 +111,7 @@ fn pieces_meshes_and_hit_areas_are_those_of_the_json() {
 fn names_that_give_one_identifier_are_both_named() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a-b.png", &pattern(2, 2, 0)).png("art/a_b.png", &pattern(2, 2, 1));
-    sandbox.exits(1, "pack art --format rust").says(&["a-b.png and ", "a_b.png both give the Rust identifier `AB`"]);
+    sandbox.exits(1, "pack art --format rust").reports(&["duplicate-name"]).says(&["a-b.png", "a_b.png", "`AB`"]);
 }
 
 #[test]
@@ -145,7 +145,8 @@ fn cargo_repacks_exactly_when_a_sprite_changes() {
     assert!(!cargo(true).contains("Compiling"));
     // A run that the cache answers must still tell Cargo what to watch.
     sandbox.write("assets/sprites/hero/sketch.psd", "");
-    assert!(cargo(true).contains("warning: game@0.0.0: skipped 1 image"));
+    let is_warning = |line: &str| line.starts_with("warning: game@0.0.0: ") && line.ends_with("[skipped-images]");
+    assert!(cargo(true).lines().any(is_warning));
     sandbox.png(second, &pattern(6, 6, 1));
     assert!(cargo(true).ends_with(r#"[("hero/deep/cape.png", 6), ("hero/run_1.png", 4)]"#));
     sandbox.png(second, &pattern(7, 7, 1));
@@ -177,5 +178,5 @@ fn cargo_repacks_exactly_when_a_sprite_changes() {
     fs::remove_file(sandbox.path(first)).unwrap();
     assert!(cargo(false).contains("`HeroRun1`"));
     sandbox.write(first, "");
-    assert!(cargo(false).contains("run_1.png: the file is empty; export it again"));
+    assert!(cargo(false).lines().any(|line| line.contains("run_1.png: ") && line.contains("empty")));
 }

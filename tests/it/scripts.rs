@@ -117,34 +117,38 @@ fn an_error_names_the_script_and_the_line() {
     for (body, cause) in [
         ("local x = = 1", "unexpected symbol"),
         ("write(images[1].nope.x)", "attempt to index a nil value (field 'nope')"),
-        ("write(images[1].nope)", "bad argument to 'write' (string expected, got nil)"),
+        ("write(images[1].nope)", "'write' (string expected, got nil)"),
         ("write(('%d'):format(1.5))", "bad argument #2 to 'format'"),
         ("table.sort({ 1, 'a' })", "attempt to compare"),
-        ("error({})", "an error whose value is of type table"),
-        ("error('plain', 0)", "plain"),
+        ("error({})", "type table"),
+        ("error('plain', 0)", "s.lua:2: plain"),
         ("io.open('s.lua')", "attempt to index a nil value (global 'io')"),
-        ("write(('%-20p'):format('a'))", "%p is not available"),
-        ("pairs({ [{}] = 1, [{}] = 2 })", "keys that are tables or functions have no fixed order"),
-        ("setmetatable({}, { __gc = print })", "__gc and __mode are not available"),
+        ("write(('%-20p'):format('a'))", "%p"),
+        ("pairs({ [{}] = 1, [{}] = 2 })", "order"),
+        ("setmetatable({}, { __gc = print })", "__gc"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
         ("local function f() ('a'):gsub('a', f) end f()", "C stack overflow"),
     ] {
-        exporting(body).exits(1, PACK).says(&[&format!("s.lua:2: {cause}")]);
+        exporting(body).exits(1, PACK).reports(&["script-failed"]).says(&["s.lua:2: ", cause]);
     }
 }
 
 #[test]
 fn a_script_that_cannot_export_fails_before_any_sprite_is_read() {
-    for (script, cause) in [
-        ("", "there is no global function `export`"),
-        ("\x1bLua", "attempt to load a binary chunk"),
-        ("extension = 1 function export() end", "`extension` is not a string"),
-        ("extension = '../x' function export() end", "is not up to 32 letters"),
-        ("extension = 'JSON' function export() end", "is taken by a built-in format"),
+    for (script, code, detail) in [
+        ("", "script-failed", "`export`"),
+        ("\x1bLua", "script-failed", "binary chunk"),
+        ("extension = 1 function export() end", "script-failed", "`extension`"),
+        ("extension = '../x' function export() end", "invalid-value", "32 letters"),
+        ("extension = 'JSON' function export() end", "output-clash", "built-in"),
     ] {
-        with_script(script).write("in/broken.png", "no image").exits(1, PACK).says(&["s.lua: ", cause]);
+        with_script(script)
+            .write("in/broken.png", "no image")
+            .exits(1, PACK)
+            .reports(&[code])
+            .says(&["s.lua: ", detail]);
     }
-    with_script("").exits(1, "pack in --script missing.lua").says(&["missing.lua: cannot read"]);
+    with_script("").exits(1, "pack in --script missing.lua").reports(&["unreadable-file"]).says(&["missing.lua: "]);
 }
 
 #[test]
@@ -166,7 +170,7 @@ fn limits_hold_however_a_script_catches_errors() {
         ("while true do pcall(string.rep, ('a'):rep(1 << 10), 1 << 20) end".into(), "MiB of memory"),
         ("local s = ('a'):rep(1 << 20) while true do pcall(write, s) end".into(), "MiB of output"),
     ] {
-        exporting(&body).exits(1, PACK).says(&["s.lua:2: past the limit of", limit]);
+        exporting(&body).exits(1, PACK).reports(&["script-failed"]).says(&["s.lua:2: ", limit]);
     }
 }
 

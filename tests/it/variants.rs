@@ -58,15 +58,9 @@ fn frames_with_different_crops_stay_in_register() {
 fn the_page_limit_applies_after_scaling() {
     let packer = packer_of(&pattern(100, 100, 0)).max_size(50, 50);
     assert_eq!(only_sprite(packer.clone().scale([0.5])).dimensions(), (50, 50));
-    assert!(
-        packer
-            .max_size(150, 150)
-            .scale([1.0, 2.0])
-            .pack()
-            .unwrap_err()
-            .to_string()
-            .contains("200x200 after trimming at scale 2")
-    );
+    let error = packer.max_size(150, 150).scale([1.0, 2.0]).pack().unwrap_err();
+    assert_eq!(error.diagnostics()[0].code(), "sprite-too-large");
+    assert!(["200x200", "scale 2"].iter().all(|detail| error.to_string().contains(detail)), "{error}");
 }
 
 #[test]
@@ -104,7 +98,7 @@ fn a_nine_slice_is_not_trimmed_and_scales_along_with_its_pivot() {
         (20, Some((6.0, 15.5)), Some(NineSlice { left: 2, top: 3, right: 4, bottom: 5 }))
     );
     let too_wide = packer.rule(Rule::new("a").nine_slice(NineSlice { left: 33, ..borders }));
-    assert!(too_wide.pack().unwrap_err().to_string().contains("borders overlap"));
+    assert_eq!(too_wide.pack().unwrap_err().diagnostics()[0].code(), "invalid-nine-slice");
 }
 
 #[test]
@@ -125,7 +119,7 @@ fn values_are_the_nearest_that_the_format_holds() {
             .pixels_mut()
             .for_each(|pixel| pixel.0 = std::array::from_fn(|channel| nearest(pixel[channel], bits[channel])));
         assert!(first_sprite(&packed.pages[0]) == expected, "{format}");
-        assert_eq!(packed.warnings.concat().contains("drops alpha"), warns, "{format}");
+        assert_eq!(packed.diagnostics.iter().any(|warning| warning.code() == "alpha-dropped"), warns, "{format}");
         assert!(String::from_utf8_lossy(&packed.files[1].1).contains(&format!("\"format\": \"{format}\"")));
     }
     assert!(packer_of(&pattern(4, 4, 0)).pixel_format(PixelFormat::Rgb565).pack().unwrap().warnings.is_empty());
@@ -159,7 +153,8 @@ fn a_quantised_palette_keeps_opaque_and_transparent_pixels_so() {
     (source[(9, 1)], source[(99, 6)]) = (Rgba(CLEAR), Rgba(CLEAR));
     for dither in [false, true] {
         let packed = packer_of(&source).pixel_format(PixelFormat::Indexed8).dither(dither).pack().unwrap();
-        assert!(packed.warnings[0].contains("more than 256 colours"));
+        assert_eq!(packed.diagnostics[0].code(), "colours-lost");
+        assert!(packed.warnings[0].contains("256"));
         let (sprite, mut error) = (visible(&first_sprite(&packed.pages[0])), 0);
         for (after, before) in sprite.pixels().zip(source.pixels()) {
             assert_eq!((after[3] == 0, after[3] == 255), (before[3] == 0, before[3] == 255));

@@ -38,6 +38,12 @@ impl Watcher {
             }
         }
     }
+
+    /// Waits for a report with this code and this detail.
+    #[track_caller]
+    fn until_error(&self, code: &str, detail: &str) {
+        while !self.until(&format!(r#""code":"{code}""#)).contains(detail) {}
+    }
 }
 
 impl Drop for Watcher {
@@ -65,7 +71,7 @@ fn it_follows_sprites_folders_the_config_and_scripts() {
 
     let (before, whole) = (sandbox.files("art/out"), fs::read(sandbox.path("art/cave/a.png")).unwrap());
     sandbox.write("art/sky/a.png", &whole[..60]);
-    watcher.until("a.png: the PNG is truncated");
+    watcher.until_error("damaged-file", "a.png");
     assert!(sandbox.files("art/out") == before);
     sandbox.write("art/sky/a.png", &whole);
     watcher.until(r#""written":["sky.png""#);
@@ -75,7 +81,7 @@ fn it_follows_sprites_folders_the_config_and_scripts() {
     sandbox.write("count.lua", "function export(images) write('count ' .. #images) end");
     watcher.until(r#""written":["cave.txt""#);
     sandbox.write("atlasmith.toml", format!("scael = 2\n{config}"));
-    watcher.until("did you mean `scale`");
+    watcher.until_error("unknown-key", "`scale`");
     sandbox.write("atlasmith.toml", format!("scale = 2\n{config}"));
     watcher.until("cave@2x.png");
     fs::rename(sandbox.path("art/sea"), sandbox.path("sea")).unwrap();
@@ -113,7 +119,7 @@ fn it_outlives_the_replacement_of_its_input_folder() {
     let watcher = Watcher::start(&sandbox, "pack art");
     watcher.until(r#""cached":true"#);
     fs::remove_dir_all(sandbox.path("art")).unwrap();
-    watcher.until("cannot read this input");
+    watcher.until_error("unreadable-file", "art");
     fs::rename(sandbox.path("next"), sandbox.path("art")).unwrap();
     watcher.until(r#""w":9"#);
     sandbox.png("art/a.png", &pattern(10, 10, 2));
@@ -157,7 +163,7 @@ fn it_ends_up_where_a_build_would_with_events_or_without() {
         fs::rename(sandbox.path("out"), sandbox.path("trash")).unwrap();
         wait_for_cold_output(&sandbox);
         sandbox.write("out/new.json", "edited");
-        watcher.until("new.json: this file was changed");
+        watcher.until_error("file-in-the-way", "new.json");
         fs::remove_file(sandbox.path("out/new.json")).unwrap();
         wait_for_cold_output(&sandbox);
 
@@ -167,7 +173,7 @@ fn it_ends_up_where_a_build_would_with_events_or_without() {
         wait_for_cold_output(sandbox.write("atlasmith.toml", config));
 
         sandbox.write("art/b.png", crate::inputs::short_palette());
-        watcher.until("damaged");
+        watcher.until_error("damaged-file", "b.png");
         wait_for_cold_output(sandbox.png("art/b.png", &pattern(8, 8, 2)));
     }
 }
@@ -205,7 +211,7 @@ fn it_follows_sheets_maps_and_aseprite_files_as_a_cold_run_would() {
     };
     assert_is_cold_after("atlas_n.png");
     sandbox.write("art/strip_n.png", &png_bytes(&pattern(8, 4, 2))[..60]);
-    watcher.until("strip_n.png: the PNG is truncated");
+    watcher.until_error("damaged-file", "strip_n.png");
     sandbox.png("art/strip_n.png", &pattern(8, 4, 2));
     assert_is_cold_after(r#""written":["atlas_n.png""#);
     sandbox.write("art/hero.aseprite", crate::art::aseprite::hero([]).bytes());

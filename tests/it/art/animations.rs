@@ -62,17 +62,17 @@ fn frames_by_hand_repeat_turn_and_replace() {
 #[test]
 fn a_faulty_animation_is_named_with_its_line() {
     let sandbox = with_sprites(&["idle", "run"]);
-    for (keys, cause) in [
-        ("name = 'x'\nframes = ['idle', 'rnu']", ":3: the animation `x`: no sprite matches the frame `rnu`"),
-        ("name = 'x'\nframes = ['idle']\ndurations = [1, 2]", "it has 1 frame and 2 durations"),
-        ("name = 'x'\nframes = ['idle']\ndurations = 9\nfps = 2", "`fps` or `durations`, found both"),
-        ("name = 'x'\nframes = ['idle']\ndurations = 0.1", "durations of 1 to 1000000 milliseconds"),
-        ("name = 'x'\nframes = 'idle'\ndirection = 'ping-pong'", ":6: `direction`: expected one of"),
-        ("name = 'x'\nframe = 'idle'", "did you mean `frames`?"),
-        ("frames = 'idle'", "expected a name"),
-        ("name = 'x'\nframes = 'idle'\n[[animation]]\nname = 'x'\nframes = 'run'", "another has this name"),
+    for (keys, code, detail) in [
+        ("name = 'x'\nframes = ['idle', 'rnu']", "invalid-animation", "`rnu`"),
+        ("name = 'x'\nframes = ['idle']\ndurations = [1, 2]", "invalid-animation", "2 durations"),
+        ("name = 'x'\nframes = ['idle']\ndurations = 9\nfps = 2", "invalid-animation", "`fps`"),
+        ("name = 'x'\nframes = ['idle']\ndurations = 0.1", "invalid-value", "1 to 1000000"),
+        ("name = 'x'\nframes = 'idle'\ndirection = 'ping-pong'", "invalid-value", ":6: `direction`"),
+        ("name = 'x'\nframe = 'idle'", "unknown-key", "`frames`?"),
+        ("frames = 'idle'", "invalid-animation", "a name"),
+        ("name = 'x'\nframes = 'idle'\n[[animation]]\nname = 'x'\nframes = 'run'", "invalid-animation", "another"),
     ] {
-        sandbox.config(&format!("[[animation]]\n{keys}")).exits(1, "build").says(&[cause]);
+        sandbox.config(&format!("[[animation]]\n{keys}")).exits(1, "build").reports(&[code]).says(&[detail]);
     }
 }
 
@@ -84,7 +84,7 @@ fn a_shared_animation_goes_to_the_atlas_with_its_frames() {
     sandbox.ok("build").without_warnings();
     assert_eq!(sandbox.json("out/bat.json")["animations"], json!({ "fly": ["bat/up.png", "bat/down.png"] }));
     assert!(sandbox.json("out/owl.json")["animations"].is_null());
-    sandbox.config(&config.replace("bat/", "cat/")).ok("build").says(&["the animation `fly`: no atlas has its frames"]);
+    sandbox.config(&config.replace("bat/", "cat/")).ok("build").reports(&["unused-animation"]).says(&["`fly`"]);
 }
 
 #[test]

@@ -99,9 +99,9 @@ fn hidden_layers_stay_hidden_unless_a_rule_chooses_them() {
         assert_eq!(pixels(&layered(), &format!("[[rule]]\nmatch = 'hero'\n{rule}")), expected, "{rule}");
     }
     let sandbox = packed(&layered(), "[[rule]]\nmatch = 'hero'\nlayers = ['body', 'cape']");
-    sandbox.ok("build").says(&["no layer matches `cape`"]);
+    sandbox.ok("build").reports(&["unused-layer"]).says(&["`cape`"]);
     sandbox.config("input-types = 'all'\n[[rule]]\nmatch = 'hero'\nlayers = 'cape'");
-    sandbox.exits(1, "build").says(&["hero.aseprite: no layer matches `cape`, among `body`"]);
+    sandbox.exits(1, "build").reports(&["missing-layer"]).says(&["hero.aseprite: ", "`cape`", "`body`"]);
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn tags_are_animations_with_their_directions_and_repeats() {
         ("run", 2, 9, 0, 0),
     ];
     let sandbox = packed(&hero([tags(&list)]), "");
-    sandbox.ok("build").says(&["hero/run-2 (from hero_2.png)"]);
+    sandbox.ok("build").reports(&["animation-renamed"]).says(&["hero/run-2", "hero_2.png"]);
     let data = sandbox.json("out/atlas.json");
     assert_eq!(data["animations"].as_object().unwrap().len(), list.len());
     for (tag, frames, loops) in [
@@ -243,16 +243,16 @@ fn claims_are_refused_before_they_get_memory() {
     let small = |chunks: Vec<Chunk>| Sprite::new(4, 4).frame(1, chunks);
     let many_layers = (0..9).flat_map(|at| [layer("a"), on(at).samples(16_384, 16_384, &[0])]);
     let nested = (0..40).map(|depth| Layer { depth, ..GROUP }.named("a"));
-    for (sprite, cause) in [
-        (giant(9), "past the limit of 2147483648 pixels"),
-        (small(many_layers.collect()), "past the limit of 2147483648 pixels"),
-        (small(vec![layer("a"), on(0).samples(60_000, 60_000, &[0])]), "in the layer `a`, the image is 60000x60000"),
-        (small(vec![layer("a"), on(0).samples(16_384, 16_384, &[0])]), "its pixels cannot be unpacked"),
-        (small(nested.collect()), "nest deeper than the limit"),
-        (small(vec![layer("a"), on(0).linked_to(0)]), "a cel is linked to none"),
-        (small(vec![Layer { mode: 99, ..PLAIN }.named("a")]), "a blend mode of an unknown kind"),
+    for (sprite, code, details) in [
+        (giant(9), "past-limit", &["2147483648"][..]),
+        (small(many_layers.collect()), "past-limit", &["2147483648"]),
+        (small(vec![layer("a"), on(0).samples(60_000, 60_000, &[0])]), "past-limit", &["`a`", "60000x60000"]),
+        (small(vec![layer("a"), on(0).samples(16_384, 16_384, &[0])]), "damaged-file", &["unpacked"]),
+        (small(nested.collect()), "past-limit", &["nest"]),
+        (small(vec![layer("a"), on(0).linked_to(0)]), "damaged-file", &["linked"]),
+        (small(vec![Layer { mode: 99, ..PLAIN }.named("a")]), "unsupported-file", &["blend mode"]),
     ] {
-        sandbox.write("a.ase", sprite.bytes()).exits(1, "pack a.ase").says(&[cause]);
+        sandbox.write("a.ase", sprite.bytes()).exits(1, "pack a.ase").reports(&[code]).says(details);
     }
 }
 
@@ -261,7 +261,7 @@ fn a_rule_for_layers_that_matches_only_a_part_of_the_file_is_told_so() {
     for part in ["hero/run", "hero_1.png"] {
         let sandbox =
             packed(&hero([tags(&[("run", 1, 1, 0, 0)])]), &format!("[[rule]]\nmatch = '{part}'\nhide-layers = 'a'"));
-        sandbox.ok("build").says(&["apply to whole files, and not to hero_1.png"]);
+        sandbox.ok("build").reports(&["rule-for-part-of-file"]).says(&["hero_1.png"]);
     }
 }
 
@@ -279,5 +279,6 @@ fn frames_keep_their_durations_beside_others_and_read_back_from_libgdx() {
     sandbox
         .config(&format!("input-types = 'all'\n{clip} ['hero_2', 'logo']"))
         .exits(1, "build")
-        .says(&["an animation has it too"]);
+        .reports(&["unsupported-by-format"])
+        .says(&["animation"]);
 }

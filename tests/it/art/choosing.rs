@@ -19,7 +19,7 @@ fn includes_choose_overlapping_groups_and_excludes_win() {
         "atlasmith.toml",
         "input = 'art'\nexclude = '**/wip'\n[atlas.sky]\ninclude = ['bat', 'owl/l*']\n[atlas.night]\ninclude = ['owl', 'wolf']",
     );
-    let stderr = sandbox.ok("build").says(&["night: no image matches `wolf` of `include`"]).stderr;
+    let stderr = sandbox.ok("build").reports(&["unused-include"]).says(&["night: ", "`wolf`"]).stderr;
     assert!(!stderr.contains("notes.psd"));
     assert_eq!(sandbox.sprite_names("out/sky.json"), ["bat/left.png", "owl/left.png"]);
     assert_eq!(sandbox.sprite_names("out/night.json"), ["owl/b.png", "owl/left.png"]);
@@ -28,7 +28,7 @@ fn includes_choose_overlapping_groups_and_excludes_win() {
 #[test]
 fn a_prefix_tells_folders_apart_and_globs_may_leave_it_out() {
     let sandbox = enemies();
-    sandbox.exits(1, "pack art/bat art/frog").says(&["has the sprite name `left.png` too", "prefix-folder"]);
+    sandbox.exits(1, "pack art/bat art/frog").reports(&["duplicate-name"]).says(&["`left.png`", "prefix-folder"]);
     sandbox.write(
         "atlasmith.toml",
         "input = ['art/bat/', 'art/frog', 'art/owl/.']\nprefix-folder = true\nexclude = ['wip', 'owl/b.png']\n\
@@ -59,13 +59,18 @@ fn a_subfolder_has_options_of_its_own_and_flags_still_win() {
     assert_eq!(sandbox.names("all"), ["bat.json", "bat.png", "bird.json", "bird.png", "frog.json", "frog.png"]);
 
     sandbox.config("per-folder = true\n[atlas.atlas.folder.frogs]\npadding = 4");
-    sandbox.ok("build").says(&["the folder `frogs` has settings, but no sprites; did you mean `frog`?"]);
+    sandbox.ok("build").reports(&["unused-folder"]).says(&["`frogs`", "`frog`"]);
     assert!(sandbox.files("dlc").is_empty());
-    sandbox.config("[atlas.atlas.folder.frog]\npadding = 4").exits(1, "build").says(&["add per-folder = true"]);
+    sandbox
+        .config("[atlas.atlas.folder.frog]\npadding = 4")
+        .exits(1, "build")
+        .reports(&["conflicting-options"])
+        .says(&["`per-folder = true`"]);
     sandbox
         .config("[atlas.atlas.folder.frog]\ninput = 'x'")
         .exits(1, "build")
-        .says(&[":4: `input`: this applies to all"]);
+        .reports(&["invalid-config"])
+        .says(&[":4: `input`"]);
 }
 
 #[test]
@@ -81,14 +86,17 @@ fn the_source_scale_divides_every_scale() {
         json!([entry["pivotX"], entry["pivotY"], sandbox.json("out/atlas@2x.json")["atlas"]["scale"]]),
         json!([4, 2, 2])
     );
-    sandbox.exits(2, "pack art --source-scale 0").says(&["--source-scale: expected a number from 0.001"]);
+    sandbox.exits(2, "pack art --source-scale 0").reports(&["invalid-value"]).says(&["--source-scale: ", "0.001"]);
 }
 
 #[test]
 fn an_oversize_sprite_gets_a_page_that_obeys_the_other_rules() {
     let sandbox = enemies();
     sandbox.png("art/sky.png", &pattern(70, 9, 9)).png("art/tower.png", &pattern(3, 40, 8));
-    sandbox.exits(1, "pack art --max-size 32").says(&["sky.png: 70x9 after trimming", "--oversize own-page"]);
+    sandbox
+        .exits(1, "pack art --max-size 32")
+        .reports(&["sprite-too-large"])
+        .says(&["sky.png: 70x9", "--oversize own-page"]);
     for (flags, expected) in
         [("", [(3, 40), (70, 9)]), ("--pot --border 1", [(8, 64), (128, 16)]), ("--keep-layout", [(3, 40), (70, 9)])]
     {
@@ -106,7 +114,10 @@ fn an_oversize_sprite_gets_a_page_that_obeys_the_other_rules() {
     sandbox.ok("pack art --max-size 32 --oversize own-page --keep-layout");
     sandbox.assert_rebuilds("art", "out");
     assert_eq!(page_of_sky(), before);
-    sandbox.exits(2, "pack art --oversize own-page --single-page").says(&["drop it or --single-page"]);
+    sandbox
+        .exits(2, "pack art --oversize own-page --single-page")
+        .reports(&["conflicting-options"])
+        .says(&["--single-page"]);
 }
 
 #[test]
@@ -127,18 +138,19 @@ fn art_that_wants_an_option_gets_a_warning_that_names_it() {
     let sandbox = Sandbox::new();
     sandbox.png("loose/a.png", &pattern(4, 4, 0)).ok("pack loose --name old -o sheet --format sparrow");
     std::fs::remove_file(sandbox.path("sheet/.old.atlasmith")).unwrap();
-    sandbox.ok("pack sheet").says(&["one sprite each: old.png; add the data files to the inputs"]);
+    sandbox.ok("pack sheet").reports(&["sheet-as-sprite"]).says(&[": old.png;"]);
     sandbox.ok("pack sheet sheet/old.xml").without_warnings();
     sandbox.write("loose/a.json", "{\"speed\": 3}").ok("pack loose").without_warnings();
 
     sandbox
         .png("loose/a@2x.png", &pattern(8, 8, 1))
         .ok("pack loose")
-        .says(&["a@2x.png; exclude one size", "--source-scale 2"]);
+        .reports(&["larger-copies"])
+        .says(&["a@2x.png", "--source-scale 2"]);
     sandbox.ok("pack loose --include *@2x.png --source-scale 2").without_warnings();
 
     sandbox.png("pixels/a.png", &on_canvas(8, 8, 2, 2, &solid(3, 3, RED)));
-    sandbox.ok("pack pixels --scale 2").says(&["pixel art: a.png; set filter = \"nearest\""]);
+    sandbox.ok("pack pixels --scale 2").reports(&["blurred-pixel-art"]).says(&[": a.png;", "--filter nearest"]);
     sandbox.ok("pack pixels --scale 2 --filter nearest").without_warnings();
     sandbox.png("painted/a.png", &pattern(20, 20, 0)).ok("pack painted --scale 2").without_warnings();
 }

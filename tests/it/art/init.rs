@@ -89,7 +89,7 @@ fn previews_follow_the_atlases_in_a_folder_that_does_not_ship() {
     assert!(sandbox.files("previews") == before && sandbox.names("elsewhere").len() == 6);
     std::fs::remove_dir_all(sandbox.path("art/sky")).unwrap();
     sandbox.write("previews/sea.html", "mine").png("art/sea/a.png", &pattern(4, 4, 2));
-    sandbox.exits(1, "build").says(&["sea.html: this file was not written by atlasmith"]);
+    sandbox.exits(1, "build").reports(&["file-in-the-way"]).says(&["sea.html: "]);
     sandbox.ok("build --force");
     assert_eq!(sandbox.names("previews"), ["cave.html", "sea.html"]);
     sandbox.ok("pack art -o both --preview both");

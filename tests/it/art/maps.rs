@@ -29,7 +29,7 @@ fn maps_take_their_sprites_places_and_decide_what_is_shared() {
         sandbox.png(format!("art/{name}.png"), &colour);
     }
     sandbox.png("art/a_n.png", &dome(9)).png("art/b_N.png", &dome(9)).png("art/c_n.png", &pattern(9, 9, 1));
-    sandbox.ok("pack art").says(&["normal maps are packed as sprites: a_n.png", "set --map normal=_n"]);
+    sandbox.ok("pack art").reports(&["map-as-sprite"]).says(&["a_n.png", "--map normal=_n"]);
     sandbox.png("art/c-glow.png", &pattern(9, 9, 2)).config("map = { normal = '_n', emissive = '-glow' }");
     sandbox.ok("build").without_warnings();
     assert_eq!(sandbox.sprite_names("out/atlas.json"), ["a.png", "b.png", "c.png", "d.png"]);
@@ -44,7 +44,7 @@ fn maps_take_their_sprites_places_and_decide_what_is_shared() {
     assert!(stored(&sandbox, "atlas_n.png", "d.png") == solid(5, 6, FLAT));
     assert!(stored(&sandbox, "atlas-glow.png", "d.png") == solid(5, 6, CLEAR));
 
-    sandbox.ok("pack out/atlas.json -o again").says(&["the pages of its maps are not read"]);
+    sandbox.ok("pack out/atlas.json -o again").reports(&["not-carried-over"]).says(&["maps"]);
 
     // A changed map is no cached run, and encodes no other page.
     let report = sandbox.png("art/c_n.png", &pattern(9, 9, 3)).ok("build --json").stdout;
@@ -68,7 +68,10 @@ fn normals_stay_whole_and_of_unit_length() {
         let length = pixel.0[..3].iter().map(|&value| (f32::from(value) / 127.5 - 1.0).powi(2)).sum::<f32>().sqrt();
         assert!((length - 1.0).abs() < 0.01 && pixel[0] > 140 && pixel[3] == 100, "{pixel:?}");
     }
-    sandbox.exits(2, "pack art --map normal=_n --rotate --format json").says(&["drop --rotate or the normal map"]);
+    sandbox
+        .exits(2, "pack art --map normal=_n --rotate --format json")
+        .reports(&["conflicting-options"])
+        .says(&["--rotate", "normal"]);
 }
 
 #[test]
@@ -101,10 +104,12 @@ fn a_map_is_cut_as_its_sheet_its_frames_or_its_nine_patch() {
     sandbox
         .write("art/hero_n.aseprite", Sprite::new(4, 4).frame(100, []).bytes())
         .png("art/strip_n.png", &pattern(8, 5, 0));
-    sandbox.exits(1, "build").says(&[
-        "hero_n.aseprite: this map has 1 frame, but",
-        "strip_n.png: this map is 8x5, but",
-        "is 8x4",
+    sandbox.exits(1, "build").reports(&["invalid-map"]).says(&[
+        "hero_n.aseprite: ",
+        "1 frame",
+        "strip_n.png: ",
+        "8x5",
+        "8x4",
     ]);
 }
 
@@ -116,10 +121,14 @@ fn a_name_alone_makes_no_map() {
         .png("art/arrow_n.png", &pattern(4, 4, 1))
         .ok("pack art")
         .without_warnings();
-    sandbox.png("art/key_n.png", &pattern(4, 4, 2)).ok("pack art --map normal=_n").says(&["key_n"]);
+    sandbox
+        .png("art/key_n.png", &pattern(4, 4, 2))
+        .ok("pack art --map normal=_n")
+        .reports(&["map-as-sprite"])
+        .says(&["key_n"]);
     assert_eq!(sandbox.sprite_names("out/atlas.json"), ["arrow.png", "key_n.png"]);
     for map in ["normal", "normal=-2", "normal=a/b", "normal=_n --map glow=_N"] {
-        sandbox.exits(2, &format!("pack art --map {map}")).says(&["--map: expected"]);
+        sandbox.exits(2, &format!("pack art --map {map}")).reports(&["invalid-value"]).says(&["--map: "]);
     }
 }
 
@@ -133,10 +142,10 @@ fn pages_of_maps_are_owned_like_any_other() {
     for lost in ["art/b.png", "art/.atlas.atlasmith"] {
         std::fs::remove_file(sandbox.path(lost)).unwrap();
     }
-    sandbox.exits(1, "build").says(&["atlas-2_n.png: this input is named like a page"]);
+    sandbox.exits(1, "build").reports(&["would-replace-input"]).says(&["atlas-2_n.png: ", "like a page"]);
     sandbox.write("art/.atlas.atlasmith", manifest).ok("build").without_warnings();
     assert_eq!(sandbox.names("art"), ["a.png", "a_n.png", "atlas.json", "atlas.png", "atlas_n.png"]);
-    sandbox.png("art/atlas_n.png", &pattern(3, 3, 0)).exits(1, "build --force").says(&["would replace this input"]);
+    sandbox.png("art/atlas_n.png", &pattern(3, 3, 0)).exits(1, "build --force").reports(&["would-replace-input"]);
 }
 
 #[test]

@@ -27,7 +27,10 @@ fn the_frame_becomes_borders_and_a_content_area() {
     sandbox
         .png("art/bar.9.PNG", &nine_patch(["..#", "", "#####", ""]))
         .png("art/same.9.png", &nine_patch([".#", ".#", ".#", ".#"]));
-    sandbox.ok("pack art").says(&["packed as art: bar.9.PNG, button.9.png, same.9.png; set --nine-patch"]);
+    sandbox
+        .ok("pack art")
+        .reports(&["nine-patch-as-sprite"])
+        .says(&[": bar.9.PNG, button.9.png, same.9.png;", "--nine-patch"]);
     sandbox.ok("pack art --nine-patch --format json,libgdx").without_warnings();
     assert!(sandbox.sprite("button.png") == pattern(10, 8, 0));
     let button = sandbox.entry("out/atlas.json", "button.png");
@@ -59,20 +62,23 @@ fn a_faulty_frame_is_named() {
     let mut stained = nine_patch(["..####", "", "", ""]);
     stained[(4, 0)].0 = RED;
     sandbox.png("art/a.9.png", &stained).png("art/b.9.png", &pattern(2, 5, 0)).png("art/c.9.png", &pattern(5, 5, 0));
-    sandbox.exits(1, "pack art --nine-patch").says(&[
-        "a.9.png: pixel 4 of the top edge",
-        "b.9.png: a nine-patch of 2x5",
+    sandbox.exits(1, "pack art --nine-patch").reports(&["invalid-nine-slice"]).says(&[
+        "a.9.png: pixel 4",
+        "top",
+        "b.9.png: ",
+        "2x5",
         "c.9.png: pixel 1",
     ]);
     sandbox
         .png("two/a.9.png", &nine_patch([".##..##", "", "", ""]))
         .ok("pack two --nine-patch")
-        .says(&["only the first counts"]);
+        .reports(&["marks-ignored"]);
     assert_eq!(sandbox.entry("out/atlas.json", "a.png")["nineSlice"]["right"], 7);
     sandbox
         .png("two/a.png", &pattern(2, 2, 0))
         .exits(1, "pack two --nine-patch")
-        .says(&["has the sprite name `a.png` too"]);
+        .reports(&["duplicate-name"])
+        .says(&["`a.png`"]);
 }
 
 #[test]

@@ -51,10 +51,11 @@ fn a_sheet_gives_the_very_files_that_its_loose_cells_give() {
 fn rules_slice_some_files_and_reach_single_cells() {
     let sandbox = Sandbox::new();
     sandbox.png("art/tiles.png", &pattern(8, 4, 0)).png("art/logo.png", &pattern(3, 3, 1));
-    sandbox
-        .png("other/a.png", &pattern(3, 3, 1))
-        .exits(1, "pack art --slice 4")
-        .says(&["logo.png: the image of 3x3 has no room", "slice = false"]);
+    sandbox.png("other/a.png", &pattern(3, 3, 1)).exits(1, "pack art --slice 4").reports(&["invalid-slice"]).says(&[
+        "logo.png: ",
+        "3x3",
+        "slice = false",
+    ]);
     sandbox.config(
         "slice = 4\n[atlas.other]\ninput = 'other'\n[[rule]]\nmatch = 'logo'\nslice = false\n[[rule]]\nmatch = 'tiles.png'\n\
          animation = false\npivot = 'center'\n[[rule]]\nmatch = 'tiles_1'\ndata = { solid = true }",
@@ -72,24 +73,22 @@ fn rules_slice_some_files_and_reach_single_cells() {
 fn no_pixel_is_left_out_in_silence() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &pattern(10, 4, 0));
-    sandbox.exits(1, "pack art --slice 4x4").says(&["a.png: the cells cover 8x4 of 10x4, and the rest is not blank"]);
-    sandbox.exits(1, "pack art --slice columns=3").says(&["does not divide into 3 by 1"]);
+    sandbox.exits(1, "pack art --slice 4x4").reports(&["invalid-slice"]).says(&["a.png: ", "8x4", "10x4"]);
+    sandbox.exits(1, "pack art --slice columns=3").reports(&["invalid-slice"]).says(&["3 by 1"]);
     sandbox.ok("pack art --slice cell=4,columns=2");
     sandbox.png("art/a.png", &on_canvas(10, 5, 0, 0, &pattern(8, 4, 0))).ok("pack art --slice 4x4");
     assert_eq!(sandbox.sprite_names("out/atlas.json"), ["a_0.png", "a_1.png"]);
-    for (slice, cause) in [
-        ("0x4", "expected 1 to 16384"),
-        ("island", "did you mean `islands`"),
-        ("colums=2", "`columns`"),
-        ("margin=1", "expected `cell`"),
-    ] {
-        sandbox.exits(2, &format!("pack art --slice {slice}")).says(&[cause]);
+    for (slice, detail) in
+        [("0x4", "1 to 16384"), ("island", "`islands`?"), ("colums=2", "`columns`"), ("margin=1", "`cell`")]
+    {
+        sandbox.exits(2, &format!("pack art --slice {slice}")).reports(&["invalid-value"]).says(&[detail]);
     }
     sandbox
         .png("art/a.png", &RgbaImage::new(1100, 1000))
         .exits(1, "pack art --slice 1")
-        .says(&["1100000 sprites are past the limit"]);
-    sandbox.exits(1, "pack art --slice islands").says(&["a.png: it is blank"]);
+        .reports(&["past-limit"])
+        .says(&["1100000"]);
+    sandbox.exits(1, "pack art --slice islands").reports(&["invalid-slice"]).says(&["a.png: ", "blank"]);
 }
 
 #[test]
@@ -149,12 +148,13 @@ fn a_large_sheet_is_as_exact_band_by_band() {
     for (name, sheet) in [("a", sheet.clone()), ("b", sandbox.image("art/b.png"))] {
         assert!(sandbox.sprite(&format!("{name}_5.png")) == cut(&sheet, 604, 1006, 600, 500), "{name}");
     }
-    sandbox.exits(1, "pack art/a.png --slice 603x500").says(&["cover 1206x1500 of 1206x1508"]);
+    sandbox.exits(1, "pack art/a.png --slice 603x500").reports(&["invalid-slice"]).says(&["1206x1500", "1206x1508"]);
     let mut damaged = png_bytes(&sheet);
     let last_rows = damaged.len() - 100;
     damaged[last_rows] ^= 1;
     sandbox
         .write("art/a.png", damaged)
         .exits(1, "pack art --slice columns=2,rows=4")
-        .says(&["a.png: the PNG is damaged"]);
+        .reports(&["damaged-file"])
+        .says(&["a.png: "]);
 }

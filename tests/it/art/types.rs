@@ -81,12 +81,12 @@ fn lossless_types_are_exact_and_keep_their_names() {
     for name in names {
         sandbox.write(format!("art/{name}"), encoded(&image, ImageFormat::from_path(name).unwrap()));
     }
-    sandbox.exits(1, "pack art").says(&["no PNG files", "set --input-types png,webp,gif,bmp,tga,qoi"]);
+    sandbox.exits(1, "pack art").reports(&["no-art"]).says(&["--input-types png,webp,gif,bmp,tga,qoi"]);
     sandbox.ok("pack art --input-types all --format json,rust,css,godot").without_warnings();
     assert!(names.iter().all(|name| sandbox.sprite(name) == image));
     assert!(sandbox.text("out/atlas.rs").contains("    A,\n") && sandbox.text("out/atlas.css").contains(".atlas-a {"));
     assert!(sandbox.path("out/atlas.godot/a.tres").is_file());
-    sandbox.ok("pack art --input-types tga,qoi --trim-names").says(&["skipped 3 images"]);
+    sandbox.ok("pack art --input-types tga,qoi --trim-names").reports(&["skipped-images"]).says(&["3 images"]);
     assert_eq!(sandbox.sprite_names("out/atlas.json"), ["c", "d"]);
     // A file that is named is always read, and as what it is.
     sandbox.write("saved.jpg", encoded(&image, ImageFormat::WebP)).ok("pack saved.jpg");
@@ -128,9 +128,9 @@ fn patches_are_put_together_with_their_durations() {
         let settings = json!({ "fps": 10, "loop": false, "durations": [50, 150, 100, 50, 150, 100] });
         assert_eq!(sandbox.json("out/atlas.json")["animationSettings"]["a"], settings, "{file}");
     }
-    sandbox.ok("pack a.png").says(&["only the still image", "add apng to --input-types"]);
+    sandbox.ok("pack a.png").reports(&["animated-png-as-still"]).says(&["apng", "--input-types"]);
     assert!(sandbox.sprite("a.png") == frames[0]);
-    sandbox.exits(1, "pack a.webp --slice 2").says(&["a.webp: a file with frames cannot be sliced"]);
+    sandbox.exits(1, "pack a.webp --slice 2").reports(&["invalid-slice"]).says(&["a.webp: ", "frames"]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_gif_gives_its_frames() {
 
     let mut giant = gif(&vec![frames[0].clone(); 9]);
     giant[6..10].copy_from_slice(&[0, 64, 0, 64]);
-    sandbox.write("giant.gif", giant).exits(1, "pack giant.gif").says(&["past the limit of 2147483648 pixels"]);
+    sandbox.write("giant.gif", giant).exits(1, "pack giant.gif").reports(&["past-limit"]).says(&["2147483648"]);
 }
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
@@ -182,5 +182,5 @@ fn no_changed_byte_is_a_crash() {
         }
     }
     let stderr = sandbox.exits(1, "pack art --input-types all").stderr;
-    assert!(stderr.contains("problems:") && !stderr.contains("panicked"), "{stderr}");
+    assert!(stderr.contains("[damaged-file]") && !stderr.contains("panicked"), "{stderr}");
 }

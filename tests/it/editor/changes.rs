@@ -110,7 +110,7 @@ fn an_edit_by_another_program_is_never_overwritten() {
         (server.built()["base"].take(), sandbox.text("atlasmith.toml").replace("top", "left") + "# theirs\n");
     sandbox.write("atlasmith.toml", &theirs);
     let stale = json!({ "kind": "rule", "base": base, "sprites": ["a.png"], "key": "pivot", "value": "right" });
-    assert!(server.try_change(stale).unwrap().contains("another program has changed it"));
+    assert!(server.try_change(stale).unwrap().contains("another program"));
     assert!(server.try_change(json!({ "kind": "undo" })).is_some() && server.built()["canUndo"] == false);
     assert_eq!(
         (sandbox.text("atlasmith.toml"), sandbox.entry("out/atlas.json", "a.png")["pivotX"].take()),

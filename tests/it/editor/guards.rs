@@ -71,7 +71,7 @@ fn a_body_past_the_limit_is_refused_unread() {
     let server = Server::of(&sandbox);
     let head = "POST /SECRET/change HTTP/1.1\nHost: HOST\nContent-Type: application/json";
     let answer = server.ask(&format!("{head}\nContent-Length: 4194305"), b"");
-    assert!(answer.status == 413 && String::from_utf8(answer.body).unwrap().contains("limit of 4 MiB"));
+    assert!(answer.status == 413 && String::from_utf8(answer.body).unwrap().contains("4 MiB"));
     let chunks = format!("400001\r\n{}", " ".repeat(0x40_0001));
     assert_eq!(server.ask(&format!("{head}\nTransfer-Encoding: chunked"), chunks.as_bytes()).status, 413);
     assert_eq!(server.ask(&format!("{head}\nContent-Length: 3"), b"{x}").status, 400);
@@ -114,7 +114,7 @@ fn a_folder_without_a_config_is_left_alone_until_an_engine_is_chosen() {
     assert_eq!(sandbox.files("").len(), 1);
     server.change(json!({ "kind": "start", "engine": "godot" }));
     assert!(sandbox.path("art/out/sprites.godot/a.tres").exists());
-    assert!(server.try_change(json!({ "kind": "start", "engine": "pixi" })).unwrap().contains("exists already"));
+    assert!(server.try_change(json!({ "kind": "start", "engine": "pixi" })).unwrap().contains("exists"));
     assert_eq!(server.try_change(json!({ "kind": "quit" })), None);
     assert!(server.child.wait().unwrap().success());
     sandbox.ok("build art --check");
@@ -124,11 +124,14 @@ fn a_folder_without_a_config_is_left_alone_until_an_engine_is_chosen() {
 fn what_cannot_be_opened_is_named() {
     let sandbox = project(TABLE);
     let server = Server::of(&sandbox);
-    sandbox.exits(1, &format!("edit --no-open --port {}", server.port)).says(&["cannot listen on port", "--port"]);
-    sandbox.exits(1, "edit nowhere --no-open").says(&["nowhere", "no such file or folder"]);
-    sandbox.exits(1, "edit art/a.png --no-open").says(&["a.png", "no config file"]);
+    sandbox
+        .exits(1, &format!("edit --no-open --port {}", server.port))
+        .reports(&["out-of-resources"])
+        .says(&["--port"]);
+    sandbox.exits(1, "edit nowhere --no-open").reports(&["unreadable-file"]).says(&["nowhere"]);
+    sandbox.exits(1, "edit art/a.png --no-open").reports(&["wrong-usage"]).says(&["a.png"]);
     sandbox.exits(2, "").says(&["Usage:", "edit"]);
-    sandbox.exits(2, "nowhere").says(&["unrecognized subcommand"]);
+    sandbox.exits(2, "nowhere").says(&["subcommand", "nowhere"]);
 }
 
 #[cfg(target_os = "linux")]

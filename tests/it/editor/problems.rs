@@ -62,6 +62,6 @@ fn a_config_in_utf_16_is_built_but_not_changed() {
     let server = Server::of(&sandbox);
     assert_eq!(server.built()["problems"], json!([]));
     let refusal = server.try_change(json!({ "kind": "option", "key": "pot", "value": true })).unwrap();
-    assert!(refusal.contains("only UTF-8"), "{refusal}");
+    assert!(refusal.contains("UTF-8"), "{refusal}");
     assert_eq!(std::fs::read(sandbox.path("atlasmith.toml")).unwrap(), bytes);
 }

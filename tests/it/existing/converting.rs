@@ -83,29 +83,16 @@ fn options_and_rules_win_over_what_a_skin_says() {
 fn what_no_chosen_format_holds_is_named() {
     let sandbox = skin("filter: Nearest, Nearest\nscale: 2");
     sandbox.write("ui.atlas", sandbox.text("ui.atlas").replace("repeat: none", "repeat: xy"));
-    let lost = [
-        "nine-slices of bar, half, odd",
-        "padding of bar",
-        "data of twice~2",
-        "filter, Nearest,",
-        "the scale of",
-        "`repeat`",
-    ];
-    sandbox.ok("pack ui.atlas --format sparrow").says(&lost);
+    let lost = ["nine-slices of bar, half, odd", "padding of bar", "data of twice~2", "Nearest", "scale", "`repeat`"];
+    sandbox.ok("pack ui.atlas --format sparrow").reports(&["not-in-any-format", "not-carried-over"]).says(&lost);
     sandbox.write(
         "ui.json",
         r#"{ "frames": { "a": { "frame": { "x": 0, "y": 0, "w": 9, "h": 5 }, "pivot": { "x": 1, "y": 1 }, "hurt": 3 } },
         "animations": { "blink": ["a", "a"] }, "meta": { "format": "RGBA4444", "premultiplyAlpha": true } }"#,
     );
-    let lost = [
-        "pivots of a",
-        "animations of blink",
-        "not carried over: `hurt`",
-        "pixel format RGBA4444",
-        "are premultiplied",
-    ];
-    sandbox.ok("pack ui.json --format spine").says(&lost);
-    sandbox.ok("unpack ui.json -o loose").says(&["PNGs hold no pivots"]).without_warnings();
+    let lost = ["pivots of a", "animations of blink", "`hurt`", "RGBA4444", "premultiplied"];
+    sandbox.ok("pack ui.json --format spine").reports(&["not-in-any-format", "not-carried-over"]).says(&lost);
+    sandbox.ok("unpack ui.json -o loose").says(&["pivots"]).without_warnings();
 }
 
 #[test]
@@ -116,11 +103,11 @@ fn premultiplied_pages_of_spine_stay_as_they_are_whether_it_says_so_or_not() {
     for flag in ["pma: true\n", ""] {
         let sandbox = Sandbox::new();
         sandbox.png("s.png", &glow).write("s.atlas", format!("s.png\n{flag}a\nbounds: 0, 0, 16, 16"));
-        sandbox.ok("pack s.atlas --format spine --extrude 0").says(&[if flag.is_empty() {
-            "look premultiplied"
+        sandbox.ok("pack s.atlas --format spine --extrude 0").reports(if flag.is_empty() {
+            &["guessed-alpha"]
         } else {
-            ""
-        }]);
+            &[]
+        });
         assert!(cut(&sandbox.image("out/atlas.png"), 0, 0, 16, 16) == glow);
         assert_eq!(sandbox.text("out/atlas.spine.atlas").contains("pma: true"), !flag.is_empty());
     }
@@ -139,7 +126,7 @@ fn a_sheet_keeps_its_scale_under_the_same_file_name() {
     }
     sandbox.ok("pack s.json --format pixi --source-scale 2").without_warnings();
     assert_eq!(sandbox.json("out/atlas.pixi.json")["frames"]["a"]["frame"]["w"], 4);
-    sandbox.ok("pack s.json loose.png --format pixi").says(&["s.json: its scale is not carried over"]);
+    sandbox.ok("pack s.json loose.png --format pixi").reports(&["not-carried-over"]).says(&["s.json: ", "scale"]);
 }
 
 /// A sheet of frames that are 8 pixels square and last 100, 150, 200 ms and so on.
@@ -171,7 +158,7 @@ fn the_tags_of_aseprite_become_animations_with_their_durations() {
     sandbox.exits(1, "pack hero.json --trim-names --format json --check");
 
     let sandbox = aseprite(&["0", "2", "3"], json!({ "frameTags": [{ "name": "hit", "from": 1, "to": 3 }] }));
-    sandbox.ok("pack hero.json --format json").says(&["the tag `hit` has frames that the sheet lacks"]);
+    sandbox.ok("pack hero.json --format json").reports(&["incomplete-animation"]).says(&["`hit`"]);
     assert_eq!(animations(&sandbox)["hit"], json!([["2", "3"], [150, 200]]));
 
     let sandbox = aseprite(&["coin.ase", "coin.ase"], json!({}));
@@ -233,7 +220,10 @@ fn animations_survive_every_format_that_lists_them_even_over_several_pages() {
     }
     let with_animations =
         ["", "-2", "-3"].into_iter().find(|page| sandbox.text(&format!("first/atlas{page}.json")).contains("\"run\""));
-    sandbox.ok(&format!("pack first/atlas{}.json", with_animations.unwrap())).says(&["frames are missing from"]);
+    sandbox
+        .ok(&format!("pack first/atlas{}.json", with_animations.unwrap()))
+        .reports(&["incomplete-animation"])
+        .says(&["missing"]);
 }
 
 #[test]
@@ -254,7 +244,10 @@ fn loose_art_is_found_in_libgdx_under_the_names_that_its_own_packer_gives() {
     for (n, name) in (0..).zip(["panel1", "panel2", "coin", "coin_1", "coin_2"]) {
         sandbox.png(format!("art/{name}.png"), &pattern(4, 4 + n, n));
     }
-    sandbox.ok("pack art --format libgdx --trim-names").says(&["findRegion gives a frame for it: coin;"]);
+    sandbox
+        .ok("pack art --format libgdx --trim-names")
+        .reports(&["name-troubles-engine"])
+        .says(&["findRegion", ": coin;"]);
     let regions = gdx_regions(&sandbox.text("out/atlas.gdx.atlas"));
     let short = Vec::from_iter(
         regions.iter().map(|line| Vec::from_iter(line.split(" | ")).into_iter().step_by(2).collect::<String>()),
@@ -272,5 +265,6 @@ fn loose_art_is_found_in_libgdx_under_the_names_that_its_own_packer_gives() {
     sandbox
         .png("more/épée.png", &pattern(2, 2, 1))
         .ok("pack more --format libgdx -o other")
+        .reports(&["name-troubles-engine"])
         .says(&["épée.png", "-Dfile.encoding=UTF-8"]);
 }

@@ -144,7 +144,10 @@ fn regions_join_loose_sprites_with_their_pivots_and_data() {
     sandbox.write("art/ui.atlas", "gem loc 8 0 8 8 piv 12 8 dat worth 5\nforgotten");
     sandbox.write("atlasmith.toml", "[atlas.atlas]\ninput = ['art', 'art/ui.atlas']");
     for command in ["pack art art/ui.atlas", "build"] {
-        sandbox.ok(&format!("{command} -o {}", &command[..4])).says(&["ui.atlas: line 2, column 1: `forgotten`"]);
+        sandbox
+            .ok(&format!("{command} -o {}", &command[..4]))
+            .reports(&["odd-data-file"])
+            .says(&["ui.atlas: line 2, column 1: `forgotten`"]);
         let data = sandbox.json(&format!("{}/atlas.json", &command[..4]));
         let [gem, loose] = &data["atlasImages"].as_array().unwrap()[..] else { panic!("{data}") };
         let found =
@@ -170,30 +173,31 @@ fn the_cache_notices_an_edit_of_the_data_file_or_its_page() {
 
 #[test]
 fn a_damaged_file_is_refused_with_its_cause_by_both_commands() {
-    for (file, sound, damaged, cause) in [
-        ("own.json", r#""x": 12"#, r#""x": 4294967295"#, "its position is 4294967295, 1"),
-        ("own.json", r#""x": 12"#, r#""x": 16"#, "outside the page of 16x8"),
-        ("own.json", r#""srcW": 12"#, r#""srcW": 1e300"#, "limit of 16384"),
-        ("own.json", r#""cropW": 5"#, r#""cropW": 4"#, "disagree"),
-        ("own.json", "270", "45", "not turned by a quarter"),
-        ("hash.json", "\"frames\"", "\"other\"", "there is no `frames`"),
-        ("hash.json", "\"meta\"", "meta", "line 9 column 3"),
-        ("hash.json", "page.png", "gone.png", "gone.png: cannot read"),
-        ("hash.json", "page.png", ".", "not a regular file"),
-        ("hash.json", "page.png", "data:image/png;base64,AAAA", "not a file name"),
-        ("keyed.atlas", "page.png\n\tsize:16,8\n\tpma:true\n", "", "line 1: the region `block` stands where a page"),
-        ("legacy.atlas", "12, 1", "12", "line 7: `xy` is `12`; expected 2 numbers"),
-        ("sparrow.xml", "</TextureAtlas>", "", "cut short"),
-        ("sparrow.xml", "x=\"8\"", "x=\"NaN\"", "`x` is not a number"),
-        ("format3.plist", "<key>textureRotated</key>", "", "expected a <key> before this value"),
-        ("format2.plist", "<key>frames", "<key>particles", "holds no region"),
-        ("mlem.atlas", "frm right", "frm wrong", "`wrong`"),
+    let invalid = "invalid-data-file";
+    for (file, sound, damaged, code, detail) in [
+        ("own.json", r#""x": 12"#, r#""x": 4294967295"#, invalid, "4294967295, 1"),
+        ("own.json", r#""x": 12"#, r#""x": 16"#, invalid, "16x8"),
+        ("own.json", r#""srcW": 12"#, r#""srcW": 1e300"#, invalid, "16384"),
+        ("own.json", r#""cropW": 5"#, r#""cropW": 4"#, invalid, "disagree"),
+        ("own.json", "270", "45", invalid, "quarter"),
+        ("hash.json", "\"frames\"", "\"other\"", invalid, "`frames`"),
+        ("hash.json", "\"meta\"", "meta", invalid, "line 9 column 3"),
+        ("hash.json", "page.png", "gone.png", "missing-page", "gone.png: "),
+        ("hash.json", "page.png", ".", "missing-page", "regular file"),
+        ("hash.json", "page.png", "data:image/png;base64,AAAA", "missing-page", "file name"),
+        ("keyed.atlas", "page.png\n\tsize:16,8\n\tpma:true\n", "", invalid, "line 1: the region `block`"),
+        ("legacy.atlas", "12, 1", "12", invalid, "line 7: `xy`"),
+        ("sparrow.xml", "</TextureAtlas>", "", invalid, "cut short"),
+        ("sparrow.xml", "x=\"8\"", "x=\"NaN\"", invalid, "`x`"),
+        ("format3.plist", "<key>textureRotated</key>", "", invalid, "<key>"),
+        ("format2.plist", "<key>frames", "<key>particles", invalid, "no region"),
+        ("mlem.atlas", "frm right", "frm wrong", invalid, "`wrong`"),
     ] {
         let sandbox = sheets();
         assert!(sandbox.text(file).contains(sound), "no {sound} in {file}");
         sandbox.write(file, sandbox.text(file).replacen(sound, damaged, 1));
         for command in ["unpack", "pack"] {
-            sandbox.exits(1, &format!("{command} {file} -o out")).says(&[file, cause]);
+            sandbox.exits(1, &format!("{command} {file} -o out")).reports(&[code]).says(&[file, detail]);
             assert_eq!(sandbox.names("out"), [""; 0]);
         }
     }
@@ -203,20 +207,26 @@ fn a_damaged_file_is_refused_with_its_cause_by_both_commands() {
 fn limits_stop_a_short_file_from_claiming_much() {
     let sandbox = sheets();
     let canvases = "a b c d e f g h i loc 0 0 1 1 dat srcW 16384 dat srcH 16384 dat cropX 0 dat cropY 0";
-    for (file, text, cause) in [
-        ("page.atlas", canvases.to_owned(), "limit of 2147483648 pixels"),
-        ("pages.atlas", "page.png\nsize: 16,8\n\n".repeat(4097), "limit of 4096 pages"),
-        ("deep.json", "[".repeat(100_000), "limit of 32 levels"),
-        ("deep.plist", format!("<plist>{}", "<array>".repeat(100_000)), "limit of 32 levels"),
-        ("deep.xml", "<TextureAtlas>".repeat(100_000), "limit of 32 levels"),
-        ("name.atlas", format!("page.png\n{}\nbounds: 0,0,1,1", "n".repeat(1 << 20)), "limit of 1024 bytes"),
-        ("faults.json", format!(r#"{{"frames":{{{}"z":0}}}}"#, r#""a":0,"#.repeat(5000)), "and 4001 more"),
+    for (file, text, code, detail) in [
+        ("page.atlas", canvases.to_owned(), "past-limit", "2147483648 pixels"),
+        ("pages.atlas", "page.png\nsize: 16,8\n\n".repeat(4097), "past-limit", "4096 pages"),
+        ("deep.json", "[".repeat(100_000), "invalid-data-file", "32 levels"),
+        ("deep.plist", format!("<plist>{}", "<array>".repeat(100_000)), "past-limit", "32 levels"),
+        ("deep.xml", "<TextureAtlas>".repeat(100_000), "past-limit", "32 levels"),
+        ("name.atlas", format!("page.png\n{}\nbounds: 0,0,1,1", "n".repeat(1 << 20)), "past-limit", "1024 bytes"),
+        (
+            "faults.json",
+            format!(r#"{{"frames":{{{}"z":0}}}}"#, r#""a":0,"#.repeat(5000)),
+            "invalid-data-file",
+            "4001 more",
+        ),
     ] {
-        let refusal = sandbox.write(file, text).exits(1, &format!("unpack {file} -o out")).says(&[file, cause]);
+        let refusal =
+            sandbox.write(file, text).exits(1, &format!("unpack {file} -o out")).reports(&[code]).says(&[file, detail]);
         assert!(refusal.stderr.len() < 100_000);
     }
     fs::File::create(sandbox.path("huge.json")).unwrap().set_len((1 << 26) + 1).unwrap();
-    sandbox.exits(1, "unpack huge.json -o out").says(&["huge.json", "limit of 64 MiB"]);
+    sandbox.exits(1, "unpack huge.json -o out").reports(&["past-limit"]).says(&["huge.json", "64 MiB"]);
 }
 
 #[test]
@@ -226,7 +236,8 @@ fn a_region_without_pixels_keeps_its_canvas_or_is_left_out() {
     sandbox
         .write("empty.atlas", text)
         .ok("unpack empty.atlas -o loose")
-        .says(&["`nothing` is left out: it has no pixels"]);
+        .reports(&["region-left-out"])
+        .says(&["`nothing`"]);
     assert_eq!(sandbox.names("loose"), ["blank.png"]);
     assert!(sandbox.image("loose/blank.png") == RgbaImage::new(4, 3));
     sandbox.ok("pack empty.atlas");

@@ -20,7 +20,8 @@ fn plist(keys: &str) -> String {
     format!(r#"<?xml version="1.0"?><plist version="1.0"><dict>{keys}</dict></plist>"#)
 }
 
-/// Asserts that both commands find exactly these sprites and say the same phrases. Returns what `pack` said.
+/// Asserts that both commands find exactly these sprites and say the same phrases, which may be codes in
+/// brackets. Returns what `pack` said.
 #[track_caller]
 fn assert_gives(sandbox: &Sandbox, arguments: &str, sprites: &[(&str, &RgbaImage)], phrases: &[&str]) -> Finished {
     let _ = std::fs::remove_dir_all(sandbox.path("loose"));

@@ -63,33 +63,28 @@ fn a_guess_gets_a_warning() {
         (cut(&page(), 1, 2, 5, 3), |more: &str| sparrow("s.png", &format!(r#"<SubTexture name="a" {more}/>"#)));
     let hash = |more: &str| format!(r#"{{ "frames": {{ "a": {{ {FRAME}, {more} }} }} }}"#);
     for (file, text, phrase) in [
-        ("s.xml", sub(r#"x="1.5" y="2" width="5.9" height="3""#), "fractions of a pixel"),
-        (
-            "s.xml",
-            sub(&format!(r#"{BOX} pivotX="NaN""#)),
-            "`pivotX` is not a number, so it is ignored, for 1 region: `a`",
-        ),
-        ("s.xml", sub(BOX) + "<TextureAtlas/>", "follows the root element"),
-        ("s.json", hash(r#""trimmed": false, "spriteSourceSize": { "x": 9, "y": 9 }"#), "`trimmed` is false"),
-        ("s.json", hash(r#""anchor": { "x": 1e30, "y": 0 }"#), "pivot is too far"),
-        ("s.json", hash(r#""data": { "box": [1] }"#), "`data` holds more than text"),
-        ("s.json", hash(r#""vertices": [], "verticesUV": [], "triangles": [[0, 1, 2]]"#), "a mesh is damaged"),
-        ("s.json", hash(r#""rotated": false"#) + ";", "follows the JSON"),
-        ("s.atlas", "s.png\n\na\nbounds: 1, 2, 5, 3".to_owned(), "a blank line"),
-        ("s.atlas", "s.png\na\nbounds: 1, 2, 5, 3\nsplit: 4, 4, 0, 0".to_owned(), "borders do not fit"),
+        ("s.xml", sub(r#"x="1.5" y="2" width="5.9" height="3""#), "fractions"),
+        ("s.xml", sub(&format!(r#"{BOX} pivotX="NaN""#)), "`pivotX`"),
+        ("s.xml", sub(BOX) + "<TextureAtlas/>", "root element"),
+        ("s.json", hash(r#""trimmed": false, "spriteSourceSize": { "x": 9, "y": 9 }"#), "`trimmed`"),
+        ("s.json", hash(r#""anchor": { "x": 1e30, "y": 0 }"#), "pivot"),
+        ("s.json", hash(r#""data": { "box": [1] }"#), "`data`"),
+        ("s.json", hash(r#""vertices": [], "verticesUV": [], "triangles": [[0, 1, 2]]"#), "mesh"),
+        ("s.json", hash(r#""rotated": false"#) + ";", "follows"),
+        ("s.atlas", "s.png\n\na\nbounds: 1, 2, 5, 3".to_owned(), "blank line"),
+        ("s.atlas", "s.png\na\nbounds: 1, 2, 5, 3\nsplit: 4, 4, 0, 0".to_owned(), "borders"),
     ] {
-        assert_gives(&with_file(file, text), file, &[("a", &block)], &[file, phrase]);
+        assert_gives(&with_file(file, text), file, &[("a", &block)], &["[odd-data-file]", file, phrase]);
     }
     let latin_1 = [b"<!-- cr\xe9\xe9 -->", sub(BOX).as_bytes()].concat();
-    assert_gives(&with_file("s.xml", latin_1), "s.xml", &[("a", &block)], &["not UTF-8"]);
+    assert_gives(&with_file("s.xml", latin_1), "s.xml", &[("a", &block)], &["[odd-data-file]", "UTF-8"]);
 }
 
 #[test]
 fn an_odd_region_is_left_out_and_named_while_the_others_stay() {
     let odd = r#"<SubTexture name="huge" width="1e9" height="1"/><SubTexture name="vague" x="1"/>"#;
     let sandbox = with_file("s.xml", sparrow("s.png", &format!(r#"{odd}<SubTexture name="a" {BOX}/>"#)));
-    let phrases =
-        ["region `huge` is left out: its size is 1000000000, 1", "region `vague` is left out: `width` is missing"];
+    let phrases = ["[region-left-out]", "`huge`", "1000000000, 1", "`vague`", "`width`"];
     assert_gives(&sandbox, "s.xml", &[("a", &cut(&page(), 1, 2, 5, 3))], &phrases);
 }
 
@@ -103,7 +98,7 @@ fn an_overhang_grows_the_canvas_and_the_pivot_stays_on_its_pixel() {
     let (sandbox, block) =
         (with_file("s.xml", sparrow("s.png", &(element("a", -1, 0) + &element("b", 0, 2)))), cut(&page(), 1, 2, 5, 3));
     let expected = [("a", &on_canvas(6, 4, 1, 0, &block)), ("b", &on_canvas(5, 6, 0, 0, &block))];
-    assert_gives(&sandbox, "s.xml", &expected, &["overhang their untrimmed size, so that grows, for 2 regions"]);
+    assert_gives(&sandbox, "s.xml", &expected, &["[odd-data-file]", "overhang", "2 regions"]);
     assert_eq!([1, 3], ["a", "b"].map(|name| sandbox.entry("out/atlas.json", name)["pivotY"].as_u64().unwrap()));
 }
 
@@ -147,7 +142,10 @@ fn a_plist_of_format_0_is_read_as_xml_and_as_binary() {
         let expected = on_canvas(12, 9, 2, 1, &cut(&page(), 1, 2, 5, 3));
         assert_gives(&with_file("s.plist", bytes), "s.plist", &[("é", &expected)], &[]);
     }
-    with_file("s.plist", &binary[..binary.len() - 9]).exits(1, "pack s.plist").says(&["s.plist", "binary plist"]);
+    with_file("s.plist", &binary[..binary.len() - 9])
+        .exits(1, "pack s.plist")
+        .reports(&["invalid-data-file"])
+        .says(&["s.plist", "binary"]);
 }
 
 #[test]
@@ -158,7 +156,7 @@ fn a_binary_plist_that_uses_its_lists_over_and_over_is_refused() {
     let table = bytes.len() as u64;
     bytes.extend((0..=30).map(|object| 8 + 3 * object).chain([0, 0, 0, 0, 0, 0, 1, 1]));
     bytes.extend([31, 0, table].iter().flat_map(|number| number.to_be_bytes()));
-    with_file("s.plist", bytes).exits(1, "unpack s.plist -o out").says(&["limit of 8000000 values"]);
+    with_file("s.plist", bytes).exits(1, "unpack s.plist -o out").reports(&["invalid-data-file"]).says(&["8000000"]);
 }
 
 #[test]
@@ -179,7 +177,7 @@ fn a_repeated_name_stays_with_the_region_that_the_engine_takes() {
         ),
         ("s.json", format!(r#"{{ "frames": {{ "a": {{ {FRAME} }}, "a": {{ {other} }} }} }}"#), [&second, &first]),
     ] {
-        assert_gives(&with_file(file, text), file, &[("a", winner), ("a~2", loser)], &["a name is repeated", "`a~2`"]);
+        assert_gives(&with_file(file, text), file, &[("a", winner), ("a~2", loser)], &["[odd-data-file]", "`a~2`"]);
     }
 }
 
@@ -195,7 +193,7 @@ fn the_glyphs_of_a_font_keep_their_names_where_the_format_can_hold_them() {
     for (x, name) in (0..).zip(names) {
         assert!(sandbox.sprite(&name.replace("&amp;", "&")) == cut(&page(), x, 0, 1, 8), "{name}");
     }
-    sandbox.ok("pack s.xml").says(&["cannot hold the name of region ` 0000`, so it becomes `%200000`"]);
+    sandbox.ok("pack s.xml").reports(&["region-renamed"]).says(&["` 0000`", "`%200000`"]);
     assert!(sandbox.sprite("%200000") == cut(&page(), 3, 0, 1, 8));
     sandbox.write("game.project", "");
     for format in all_formats() {

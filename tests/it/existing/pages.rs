@@ -34,7 +34,7 @@ fn a_page_that_is_not_where_the_file_says_is_found_with_a_warning() {
         let sandbox = Sandbox::new();
         sandbox.png(real, &pattern(8, 8, 1)).write("data/tiles.xml", sparrow(named, WHOLE));
         // Where case is ignored, there is nothing to guess.
-        let phrase = if sandbox.path("data").join(named).is_file() { "" } else { "cannot be read there, so" };
+        let phrase = if sandbox.path("data").join(named).is_file() { "" } else { "[guessed-page]" };
         assert_gives(&sandbox, "data/tiles.xml", &[("a", &pattern(8, 8, 1))], &[phrase]);
     }
 }
@@ -46,6 +46,7 @@ fn a_damaged_page_is_not_replaced_by_another_picture() {
     sandbox
         .write("ui.json", hash("a", r#""image": "real.png""#))
         .exits(1, "pack ui.json")
+        .reports(&["unreadable-file"])
         .says(&["real.png", "git lfs pull"]);
 }
 
@@ -54,7 +55,7 @@ fn between_the_named_page_and_a_namesake_sizes_decide_and_then_the_engine() {
     let (named, namesake) = (pattern(16, 16, 1), pattern(8, 8, 2));
     let sandbox = Sandbox::new();
     sandbox.png("sheet.png", &named).png("planes.png", &namesake);
-    let (of_named, both) = (cut(&named, 0, 0, 8, 8), ["`sheet.png`", "planes.png", "--image"]);
+    let (of_named, both) = (cut(&named, 0, 0, 8, 8), ["[guessed-page]", "`sheet.png`", "planes.png", "--image"]);
     for (file, text, expected, phrases) in [
         ("planes.xml", sparrow("sheet.png", WHOLE), &namesake, &both[..]),
         ("planes.xml", sparrow(r#"sheet.png" width="16" height="16"#, WHOLE), &of_named, &both),
@@ -86,18 +87,13 @@ fn a_plist_for_dense_screens_takes_the_page_of_its_size() {
 fn a_page_of_another_size_than_the_file_states_gets_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.png("s.png", &pattern(32, 32, 1)).write("s.atlas", "s.png\nsize: 16, 16\nhead\nbounds: 0, 0, 16, 16\n");
-    assert_gives(
-        &sandbox,
-        "s.atlas",
-        &[("head", &pattern(16, 16, 1))],
-        &["made for a page of 16x16", "s.png is 32x32"],
-    );
+    assert_gives(&sandbox, "s.atlas", &[("head", &pattern(16, 16, 1))], &["[guessed-page]", "16x16", "s.png", "32x32"]);
     sandbox.png("s.png", &pattern(8, 8, 1));
     assert_gives(
         &sandbox,
         "s.atlas",
         &[("head", &on_canvas(16, 16, 0, 0, &pattern(8, 8, 1)))],
-        &["outside the page of 8x8"],
+        &["[odd-data-file]", "outside", "8x8"],
     );
 }
 
@@ -105,14 +101,17 @@ fn a_page_of_another_size_than_the_file_states_gets_a_warning() {
 fn image_stands_in_for_the_page_in_pack_and_in_a_config() {
     let sandbox = Sandbox::new();
     sandbox.png("far/p.png", &pattern(8, 8, 1)).write("a.json", hash("a", "")).write("b.json", hash("b", ""));
-    sandbox.exits(1, "pack a.json").says(&["a.png", "--image"]);
+    sandbox.exits(1, "pack a.json").reports(&["missing-page"]).says(&["a.png", "--image"]);
     sandbox.write("atlasmith.toml", "input = ['a.json', 'far']\nimage = 'far/p.png'").ok("build");
     assert!(sandbox.sprite_names("out/atlas.json") == ["a"] && sandbox.sprite("a") == pattern(8, 8, 1));
     sandbox.png("far/p.png", &pattern(8, 8, 2)).exits(1, "build --check");
     for inputs in ["a.json b.json", "far"] {
-        sandbox.exits(2, &format!("pack {inputs} --image far/p.png")).says(&["one data file"]);
+        sandbox
+            .exits(2, &format!("pack {inputs} --image far/p.png"))
+            .reports(&["wrong-usage"])
+            .says(&["one data file"]);
     }
-    sandbox.exits(1, "pack a.json --image far/p.png -o far --name p --force").says(&["would replace this input"]);
+    sandbox.exits(1, "pack a.json --image far/p.png -o far --name p --force").reports(&["would-replace-input"]);
 }
 
 #[test]
@@ -126,7 +125,7 @@ fn linked_sheets_are_read_once_whichever_are_named() {
     }
     sandbox.write("more/1.json", hash("c", r#""image": "1.png""#)).exits(1, "pack 0.json --format json --check");
     std::fs::remove_file(sandbox.path("more/1.json")).unwrap();
-    assert_gives(&sandbox, "0.json", &[("a", &pattern(8, 8, 0))], &["linked sheet `more/1.json` is not there"]);
+    assert_gives(&sandbox, "0.json", &[("a", &pattern(8, 8, 0))], &["[odd-data-file]", "`more/1.json`"]);
 }
 
 fn words(numbers: &[u32]) -> Vec<u8> {
@@ -165,7 +164,11 @@ fn pvr_pages_are_read_bare_and_compressed() {
         let sandbox = Sandbox::new();
         sandbox.write(file, &bytes).write("s.xml", sparrow(file, WHOLE));
         assert_gives(&sandbox, "s.xml", &[("a", &expected)], &[]);
-        sandbox.write(file, &bytes[..bytes.len() * 2 / 3]).exits(1, "pack s.xml").says(&[file, "PVR is damaged"]);
+        sandbox
+            .write(file, &bytes[..bytes.len() * 2 / 3])
+            .exits(1, "pack s.xml")
+            .reports(&["damaged-file"])
+            .says(&[file, "PVR"]);
     }
 }
 

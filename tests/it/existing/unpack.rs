@@ -23,14 +23,18 @@ fn adds_png_only_where_it_is_missing() {
 #[test]
 fn replaces_files_only_with_force_and_inputs_never() {
     let sandbox = with_regions(&["a", "b"]);
-    sandbox.write("out/b.png", "mine").exits(1, "unpack ui.json -o out").says(&["region `b`", "--force"]);
+    sandbox
+        .write("out/b.png", "mine")
+        .exits(1, "unpack ui.json -o out")
+        .reports(&["file-in-the-way"])
+        .says(&["`b`", "--force"]);
     assert_eq!((sandbox.names("out"), sandbox.text("out/b.png")), (vec!["b.png".to_owned()], "mine".to_owned()));
     sandbox.ok("unpack ui.json -o out --force");
     assert!(sandbox.image("out/b.png") == solid(2, 2, RED));
 
     let sandbox = with_regions(&["ui"]);
-    sandbox.exits(1, "unpack ui.json -o . --force").says(&["region `ui`", "is an input"]);
-    sandbox.exits(1, "unpack ui.json -o new/.. --force").says(&["region `ui`", "is an input"]);
+    sandbox.exits(1, "unpack ui.json -o . --force").reports(&["would-replace-input"]).says(&["`ui`"]);
+    sandbox.exits(1, "unpack ui.json -o new/.. --force").reports(&["would-replace-input"]).says(&["`ui`"]);
     assert!(sandbox.image("ui.png") == solid(4, 4, RED));
 }
 
@@ -56,7 +60,7 @@ fn a_name_that_cannot_be_a_file_gets_another_inside_the_output_folder() {
         (&deep, &flattened),
     ];
     let sandbox = with_regions(&renames.map(|(name, _)| name));
-    sandbox.ok("unpack ui.json -o deep/out").says(&renames.map(|(_, path)| path));
+    sandbox.ok("unpack ui.json -o deep/out").reports(&["region-renamed"]).says(&renames.map(|(_, path)| path));
     let mut expected = Vec::from_iter(renames.map(|(_, path)| format!("deep/out/{path}")));
     expected.extend(["ui.json", "ui.png"].map(str::to_owned));
     expected.sort();
@@ -65,19 +69,23 @@ fn a_name_that_cannot_be_a_file_gets_another_inside_the_output_folder() {
 
 #[test]
 fn names_that_make_one_path_get_a_file_each() {
-    for (names, files) in [
-        (&["a", "a.png"][..], &["a.png", "a~2.png"][..]),
-        (&["UI/ä", "UI/Ä"], &["UI/Ä.png", "UI/ä~2.png"]),
-        (&["é", "e\u{301}"], &["é.png", "é~2.png"]),
-        (&["a", "a.png/b", "a.png/c"], &["a.png", "a~2.png/b.png", "a~2.png/c.png"]),
-        (&["", "A", "a", "a~2"], &["A.png", "a~2.png", "a~2~2.png", "unnamed.png"]),
+    for (names, files, code) in [
+        (&["a", "a.png"][..], &["a.png", "a~2.png"][..], "region-renamed"),
+        (&["UI/ä", "UI/Ä"], &["UI/Ä.png", "UI/ä~2.png"], "region-renamed"),
+        (&["é", "e\u{301}"], &["é.png", "é~2.png"], "odd-data-file"),
+        (&["a", "a.png/b", "a.png/c"], &["a.png", "a~2.png/b.png", "a~2.png/c.png"], "region-renamed"),
+        (&["", "A", "a", "a~2"], &["A.png", "a~2.png", "a~2~2.png", "unnamed.png"], "region-renamed"),
     ] {
         let sandbox = with_regions(names);
-        sandbox.ok("unpack ui.json -o out").says(&["~2"]);
+        sandbox.ok("unpack ui.json -o out").reports(&[code]).says(&["~2"]);
         assert_eq!(sandbox.names("out"), files);
     }
     let sandbox = with_regions(&["a", "a/b"]);
-    sandbox.write("ui.atlas", "a loc 0 0 1 1").ok("unpack ui.json ui.atlas -o out").says(&["ui.atlas: region `a`"]);
+    sandbox
+        .write("ui.atlas", "a loc 0 0 1 1")
+        .ok("unpack ui.json ui.atlas -o out")
+        .reports(&["region-renamed"])
+        .says(&["ui.atlas: ", "`a`"]);
     assert_eq!(sandbox.names("out"), ["a.png", "a/b.png", "a~2.png"]);
 }
 
@@ -85,7 +93,7 @@ fn names_that_make_one_path_get_a_file_each() {
 fn a_file_and_a_folder_do_not_replace_each_other() {
     let sandbox = with_regions(&["a/b", "c"]);
     sandbox.write("out/a", "mine").write("out/c.png/d", "mine");
-    sandbox.exits(1, "unpack ui.json -o out --force").says(&["region `a/b`", "region `c`", "in the way"]);
+    sandbox.exits(1, "unpack ui.json -o out --force").reports(&["file-in-the-way"]).says(&["`a/b`", "`c`"]);
 }
 
 #[cfg(unix)]
@@ -97,8 +105,11 @@ fn links_inside_the_output_folder_are_not_followed() {
     for (target, link) in [("elsewhere", "out/door"), ("elsewhere/b.png", "out/b.png"), ("elsewhere/c", "out/c.png")] {
         symlink(sandbox.path(target), sandbox.path(link)).unwrap();
     }
-    sandbox.exits(1, "unpack ui.json -o out --force").says(&["3 problems", "is a link"]);
-    sandbox.exits(1, "unpack ui.json -o new/../out --force").says(&["3 problems", "is a link"]);
+    sandbox.exits(1, "unpack ui.json -o out --force").reports(&["file-in-the-way"]).says(&["3 problems", "link"]);
+    sandbox
+        .exits(1, "unpack ui.json -o new/../out --force")
+        .reports(&["file-in-the-way"])
+        .says(&["3 problems", "link"]);
     assert_eq!((sandbox.names("elsewhere").len(), sandbox.text("elsewhere/b.png")), (1, "mine".to_owned()));
 }
 
@@ -107,12 +118,16 @@ fn a_page_that_fails_late_leaves_the_folder_as_it_was() {
     let sandbox = with_regions(&["a"]);
     sandbox.png("cut.png", &pattern(32, 32, 1)).write("cut.atlas", "b loc 0 0 1 1").write("out/a.png", "mine");
     sandbox.write("cut.png", &sandbox.files("")["cut.png"][..100]);
-    sandbox.exits(1, "unpack ui.json cut.atlas -o out --force").says(&["cut.png", "truncated"]);
+    sandbox
+        .exits(1, "unpack ui.json cut.atlas -o out --force")
+        .reports(&["damaged-file"])
+        .says(&["cut.png", "truncated"]);
     assert_eq!((sandbox.names("out").len(), sandbox.text("out/a.png")), (1, "mine".to_owned()));
     sandbox
         .write("cut.png", b"\xff\xd8\xff\xe0")
         .exits(1, "unpack cut.atlas -o out")
-        .says(&["cut.png", "the JPEG is damaged"]);
+        .reports(&["damaged-file"])
+        .says(&["cut.png", "JPEG"]);
 }
 
 #[test]
@@ -121,6 +136,9 @@ fn image_stands_in_for_the_one_page_of_one_file() {
     sandbox.png("other.png", &pattern(2, 2, 1)).ok("unpack ui.json -o out --image other.png");
     assert!(sandbox.image("out/a.png") == pattern(2, 2, 1));
     sandbox.write("two.atlas", "ui.png\na\nbounds:0,0,1,1\n\nui.png\nb\nbounds:0,0,1,1");
-    sandbox.exits(1, "unpack two.atlas -o new --image other.png").says(&["two.atlas", "2 pages"]);
-    sandbox.exits(2, "unpack ui.json two.atlas -o new --image other.png").says(&["--image"]);
+    sandbox
+        .exits(1, "unpack two.atlas -o new --image other.png")
+        .reports(&["wrong-usage"])
+        .says(&["two.atlas", "2 pages"]);
+    sandbox.exits(2, "unpack ui.json two.atlas -o new --image other.png").reports(&["wrong-usage"]).says(&["--image"]);
 }

@@ -103,7 +103,7 @@ fn the_atlas_names_its_sprites_from_the_root_of_the_project() {
     let sandbox = with_art();
     let file = |name: &str| parse(&sandbox.text(&format!("game/assets/ui/{name}")))["file"][0].clone();
     let command = "pack art --format defold -o game/assets/ui --scale 1,0.5";
-    sandbox.ok(command).says(&["no game.project"]);
+    sandbox.ok(command).reports(&["outside-project"]).says(&["game.project"]);
     sandbox.write("game/game.project", "").ok(command).without_warnings();
     assert_eq!(file("atlas@0.5x.tpatlas"), "/assets/ui/atlas@0.5x.tpinfo");
     sandbox.write("game/assets/ui/game.project", "").ok(command);
@@ -131,8 +131,8 @@ fn frames_repeat_to_make_up_their_durations() {
         finished.without_warnings();
         assert_eq!(found, json!([{ "id": ["hop"], "images": images, "playback": [playback], "fps": [fps] }]));
     }
-    animations("name = 'hop'\ndurations = [2, 3]").1.says(&["only comes near the timing of hop"]);
+    animations("name = 'hop'\ndurations = [2, 3]").1.reports(&["inexact-timing"]).says(&[" hop"]);
     let (found, finished) = animations("name = 'slab'");
-    finished.says(&["left out: slab"]);
+    finished.reports(&["name-troubles-engine"]).says(&[": slab"]);
     assert!(found.is_null());
 }

@@ -47,6 +47,7 @@ fn unreal_is_warned_of_a_normal_page_that_it_would_not_find() {
     sandbox
         .png("art/a-bump.png", &pattern(4, 4, 1))
         .ok("pack art --format unreal --map normal=-bump")
+        .reports(&["name-troubles-engine"])
         .says(&["`_Normal`"]);
 }
 

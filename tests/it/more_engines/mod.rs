@@ -85,21 +85,22 @@ fn assert_is_left_alone(sandbox: &Sandbox, command: &str, path: &str) {
 
 #[test]
 fn what_an_engine_cannot_take_is_refused_with_the_fix() {
-    for (flags, names, code, phrase) in [
-        ("unity --rotate", &["a"][..], 2, "unity cannot express rotation"),
-        ("unity --image-format webp", &["a"], 2, "put png first"),
-        ("unity --file-name {name}.{hash}", &["a"], 1, "drop {hash}"),
-        ("unity --input-types all", &["a", "a.PNG"], 1, "both give the Unity sprite `a`"),
-        ("tiled --image-format bc1.dds", &["a"], 2, "Tiled shows no GPU files"),
-        ("tiled", &["a\x01"], 1, "control character"),
-        ("defold --pot --pot-split", &["a"], 1, "drop --pot-split"),
-        ("defold --oversize own-page", &["a"], 1, "drop --oversize"),
-        ("defold --alpha premultiply", &["a"], 2, "cannot express premultiplied alpha"),
-        ("unreal", &["Hero", "hero"], 1, "both give the Unreal name `hero.png`"),
-        ("unreal --trim-names", &["None"], 1, "takes it for no name"),
-        ("unreal --rotate --pivot 0.25,1", &["a"], 1, "drop --rotate"),
-        ("c", &["a-b", "a/b"], 1, "both give the C identifier `A_B`"),
-        ("c", &["e", "é"], 1, "both give the C identifier `E`"),
+    let (unsupported, duplicate) = ("unsupported-by-format", "duplicate-name");
+    for (flags, names, status, code, detail) in [
+        ("unity --rotate", &["a"][..], 2, unsupported, "--rotate"),
+        ("unity --image-format webp", &["a"], 2, unsupported, "png first"),
+        ("unity --file-name {name}.{hash}", &["a"], 1, unsupported, "{hash}"),
+        ("unity --input-types all", &["a", "a.PNG"], 1, duplicate, "`a`"),
+        ("tiled --image-format bc1.dds", &["a"], 2, unsupported, "GPU"),
+        ("tiled", &["a\x01"], 1, unsupported, "control"),
+        ("defold --pot --pot-split", &["a"], 1, unsupported, "--pot-split"),
+        ("defold --oversize own-page", &["a"], 1, unsupported, "--oversize"),
+        ("defold --alpha premultiply", &["a"], 2, unsupported, "premultipl"),
+        ("unreal", &["Hero", "hero"], 1, duplicate, "`hero.png`"),
+        ("unreal --trim-names", &["None"], 1, unsupported, "None"),
+        ("unreal --rotate --pivot 0.25,1", &["a"], 1, unsupported, "--rotate"),
+        ("c", &["a-b", "a/b"], 1, duplicate, "`A_B`"),
+        ("c", &["e", "é"], 1, duplicate, "`E`"),
     ] {
         let sandbox = Sandbox::new();
         if !cfg!(target_os = "linux") && names != ["a"] {
@@ -108,7 +109,7 @@ fn what_an_engine_cannot_take_is_refused_with_the_fix() {
         for name in names {
             sandbox.png(format!("art/{name}{}", if name.contains('.') { "" } else { ".png" }), &pattern(4, 4, 0));
         }
-        sandbox.exits(code, &format!("pack art --format {flags}")).says(&[phrase]);
+        sandbox.exits(status, &format!("pack art --format {flags}")).reports(&[code]).says(&[detail]);
         assert!(sandbox.files("out").is_empty(), "{flags}");
     }
 }

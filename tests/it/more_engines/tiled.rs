@@ -51,6 +51,7 @@ fn a_tile_is_the_whole_untrimmed_sprite() {
     sandbox
         .config("[[rule]]\nmatch = 'block'\ntrim = true")
         .exits(1, "build --format tiled")
+        .reports(&["unsupported-by-format"])
         .says(&["block.png", "trim"]);
 }
 
@@ -102,7 +103,7 @@ fn a_new_scale_takes_the_ids_of_the_first() {
     let sandbox = with_art();
     sandbox.ok(PACK);
     delete(&sandbox, "art/blank.png");
-    sandbox.png("art/a.png", &pattern(4, 4, 0)).ok(PACK).says(&["are removed: blank"]);
+    sandbox.png("art/a.png", &pattern(4, 4, 0)).ok(PACK).reports(&["references-lost"]).says(&["removed", ": blank"]);
     sandbox.ok(&format!("{PACK} --scale 1,0.5")).without_warnings();
     assert_eq!(ids(&sandbox, "out/atlas@0.5x.tsx"), ids(&sandbox, TSX));
 }
@@ -146,7 +147,7 @@ fn what_is_added_in_tiled_survives() {
     assert_survives();
     assert_eq!(ids(&sandbox, TSX)["a"], 51);
     delete(&sandbox, "art/block.png");
-    sandbox.ok(PACK).says(&["stay without an image", "block"]);
+    sandbox.ok(PACK).reports(&["references-lost"]).says(&["stay", "block"]);
     assert_survives();
     assert_is_left_alone(&sandbox, PACK, TSX);
     sandbox.png("art/block.png", &pattern(3, 3, 0)).ok(PACK).without_warnings();
@@ -163,15 +164,15 @@ fn a_file_that_cannot_be_understood_stops_the_run() {
     let good = sandbox.text(TSX);
     sandbox.png("art/a.png", &pattern(4, 4, 0));
     for (text, phrase) in [
-        (good.replacen(" <tile ", "<<<<<<< HEAD\n=======\n>>>>>>> other\n <tile ", 1), "conflict markers"),
-        (good.replacen("<tile id=\"1\"", "<tile id=\"0\"", 1), "two tiles have the id 0"),
-        (good[..good.find("</tile>").unwrap()].to_owned(), "cannot read the XML"),
-        ("<a>".repeat(100_000), "nests too deep"),
-        ("export const App = () => <b>hi</b>;".to_owned(), "no tileset that atlasmith wrote"),
-        ("<tileset><image source=\"mine.png\"/></tileset>".to_owned(), "no tileset that atlasmith wrote"),
+        (good.replacen(" <tile ", "<<<<<<< HEAD\n=======\n>>>>>>> other\n <tile ", 1), "conflict"),
+        (good.replacen("<tile id=\"1\"", "<tile id=\"0\"", 1), "id 0"),
+        (good[..good.find("</tile>").unwrap()].to_owned(), "XML"),
+        ("<a>".repeat(100_000), "deep"),
+        ("export const App = () => <b>hi</b>;".to_owned(), "no tileset"),
+        ("<tileset><image source=\"mine.png\"/></tileset>".to_owned(), "no tileset"),
     ] {
         let before = sandbox.write(TSX, text).files("out");
-        sandbox.exits(1, &format!("{PACK} --force")).says(&["atlas.tsx", phrase]);
+        sandbox.exits(1, &format!("{PACK} --force")).reports(&["invalid-shared-file"]).says(&["atlas.tsx", phrase]);
         assert!(sandbox.files("out") == before);
     }
 }
@@ -191,5 +192,5 @@ fn a_tile_that_a_merge_has_given_two_sprites_stops_the_run() {
     sandbox.ok(PACK);
     let property = r#"<property name="atlasmith.sprite" value="block"/>"#;
     edit(&sandbox, TSX, property, &format!("{property}{}", property.replace("block", "new")));
-    sandbox.exits(1, PACK).says(&["two tiles have the id"]);
+    sandbox.exits(1, PACK).reports(&["invalid-shared-file"]).says(&["two tiles"]);
 }

@@ -145,7 +145,7 @@ fn new_pages_and_scales_are_imported_as_the_first_is() {
     edit(&sandbox, META, "Units: 100", "Units: 16");
     sandbox.ok(&format!("{PACK} --scale 1,0.5 --max-size 30"));
     assert_eq!([settings("atlas-2.png"), settings("atlas@0.5x.png")], [[16.0, 0.0], [8.0, 0.0]]);
-    sandbox.ok(&format!("{PACK} --file-name {{name}}-{{page}}")).says(&["moved to another page"]);
+    sandbox.ok(&format!("{PACK} --file-name {{name}}-{{page}}")).reports(&["references-lost"]).says(&["moved"]);
     assert_eq!(settings("atlas-1.png"), [16.0, 0.0]);
     sandbox.ok(&format!("{PACK} --name photo --scale 2 --image-format jpg,png --pixel-format RGB888"));
     assert_eq!(settings("photo@2x.jpg"), [200.0, 1.0]);
@@ -181,6 +181,6 @@ fn a_limit_that_would_shrink_the_page_is_raised() {
     );
     assert_is_left_alone(&sandbox, PACK, META);
     edit(&sandbox, META, "overridden: 0\n  spriteSheet", "overridden: 1\n  spriteSheet");
-    sandbox.ok(PACK).says(&["Max Size for Android"]);
+    sandbox.ok(PACK).reports(&["check-in-unity"]).says(&["Max Size", "Android"]);
     assert_eq!(sizes(), [4096, 4096, 8192, 4096]);
 }

@@ -138,7 +138,7 @@ fn settings_and_ids_outlast_every_kind_of_run() {
         let _ = std::fs::remove_file(sandbox.path("out/atlas.json"));
     }
     delete(&sandbox, "art/block.png");
-    sandbox.ok(PACK).says(&["1 sprite of atlas left the atlas", "block"]);
+    sandbox.ok(PACK).reports(&["references-lost"]).says(&["1 sprite", "left", "block"]);
     sandbox.png("art/block.png", &pattern(3, 3, 0)).ok(PACK).without_warnings();
     assert_eq!(ids(&sandbox, META)["block"].1.as_i64(), Some(21_300_000));
 
@@ -148,7 +148,7 @@ fn settings_and_ids_outlast_every_kind_of_run() {
     sandbox.ok("build --format json").without_warnings();
     sandbox.ok("build");
     sandbox.write("atlasmith.toml", "[atlas.other]\ninput = 'art'\nformat = 'json'");
-    sandbox.ok("build").says(&["atlas.png.meta: it stays with its ids and settings"]);
+    sandbox.ok("build").reports(&["file-stays"]).says(&["atlas.png.meta: "]);
     assert!(sandbox.text(META) == text && !sandbox.path("out/atlas.png").exists());
     assert!(others.iter().all(|other| sandbox.text(other) == "Unity's"));
 }
@@ -195,7 +195,7 @@ fn what_is_set_in_the_sprite_editor_stays_on_the_image_when_the_trim_changes() {
     edit_sprite(&sandbox, "block", "{x: 0, y: 0, z: 0, w: 0}", "{x: 1, y: 0, z: 0, w: 1}");
     edit_sprite(&sandbox, "twin", "bones: []", "bones:\n      - name: root");
     assert_is_left_alone(&sandbox, PACK, META);
-    sandbox.ok(&format!("{PACK} --no-trim")).says(&["with bones changed in trim: twin"]);
+    sandbox.ok(&format!("{PACK} --no-trim")).reports(&["check-in-unity"]).says(&["bones", ": twin"]);
     let all = sprites(&sandbox, META);
     assert_eq!([pivot(&all["block"]), pivot(&all["twin"])], [[2.0, 4.0], [5.5, 6.5]]);
     assert_eq!(rings(&all["block"]["physicsShape"]), [[[-4.0, 3.5]]]);
@@ -210,7 +210,7 @@ fn what_is_set_in_the_sprite_editor_stays_on_the_image_when_the_trim_changes() {
     sandbox.ok(PACK).without_warnings();
     set_user_data(&sandbox, "");
     delete(&sandbox, "out/.atlas.atlasmith");
-    sandbox.ok(PACK).says(&["has no record of: block;"]);
+    sandbox.ok(PACK).reports(&["check-in-unity"]).says(&["record", ": block;"]);
     assert_eq!(pivot(&sprites(&sandbox, META)["block"]), [0.0, 3.0]);
     sandbox.ok(&format!("{PACK} --pivot center"));
     assert_draws_the_art(&sandbox, [0.5; 2], "outline");
@@ -223,15 +223,20 @@ fn a_sprite_that_changes_its_page_is_named_with_the_way_to_prevent_it() {
     sandbox.ok(&format!("{PACK} --max-size 20 --scale 1,0.25"));
     let second = sprites(&sandbox, "out/atlas-2.png.meta").into_keys().next().unwrap();
     edit(&sandbox, "out/atlas-2.png.meta", "tessellationDetail: 0", "tessellationDetail: 1");
-    let moved = format!("1 sprite of atlas moved to another page, so Unity's scenes lose them: {second};");
-    let finished = sandbox.ok(&format!("{PACK} --scale 1,0.25")).says(&[&moved, "keep-layout"]);
+    let moved = format!(": {second};");
+    let finished = sandbox.ok(&format!("{PACK} --scale 1,0.25")).reports(&["references-lost"]).says(&[
+        "1 sprite",
+        "moved",
+        &moved,
+        "keep-layout",
+    ]);
     assert_eq!(finished.stderr.matches("warning").count(), 1);
     assert_eq!(sprites(&sandbox, META)[&second]["tessellationDetail"].as_i64(), Some(1));
     assert!(sandbox.path("out/atlas-2.png.meta").exists() && !sandbox.path("out/atlas-2.png").exists());
     sandbox.ok(&format!("{PACK} --force")).without_warnings();
 
     let kept = format!("{PACK} --max-size 20 --keep-layout");
-    sandbox.ok(&kept).says(&[&moved]);
+    sandbox.ok(&kept).reports(&["references-lost"]).says(&["1 sprite", "moved", &moved]);
     sandbox.png("art/0.png", &pattern(20, 20, 2)).ok(&kept).without_warnings();
     assert_draws_the_art(&sandbox, [0.5; 2], "outline");
 }
@@ -270,8 +275,12 @@ fn scenes_survive_a_switch_from_another_packer() {
     let sheet = format!("  spriteSheet:\n    sprites:\n{}    nameFileIdTable:\n      twin: 8\n", list.concat());
     let sandbox = with_art();
     sandbox.write(META, format!("fileFormatVersion: 2\nguid: {GUID}\nTextureImporter:\n{tables}{sheet}"));
-    sandbox.png("out/atlas.png", &pattern(40, 40, 0)).exits(1, PACK).says(&["atlas.png: this file was not written"]);
-    sandbox.ok(&format!("{PACK} --force")).says(&["left the atlas, so Unity's scenes lose them: old;"]);
+    sandbox
+        .png("out/atlas.png", &pattern(40, 40, 0))
+        .exits(1, PACK)
+        .reports(&["file-in-the-way"])
+        .says(&["atlas.png: "]);
+    sandbox.ok(&format!("{PACK} --force")).reports(&["references-lost"]).says(&["left", ": old;"]);
     let (all, ids) = (sprites(&sandbox, META), ids(&sandbox, META));
     assert_eq!(
         ["block", "hero-run_1", "slab.png", "twin"].map(|name| ids[name].1.as_i64().unwrap()),
@@ -290,18 +299,21 @@ fn a_file_that_cannot_be_understood_stops_the_run() {
     let good = sandbox.text(META);
     sandbox.png("art/a.png", &pattern(4, 4, 0));
     for (text, phrase) in [
-        (good.replace("  nPOTScale", "<<<<<<< HEAD\n=======\n>>>>>>> other\n  nPOTScale"), "conflict markers"),
-        (good.replace("guid: ", "guid: x"), "no guid"),
-        (good.replace("TextureImporter", "ScriptedImporter"), "for a ScriptedImporter"),
-        (good.replace("assetBundleName: ", "assetBundleName: 'open"), "never closed"),
-        (good.replace("  nPOTScale", "     nPOTScale"), "would not write `nPOTScale: 0`"),
-        (good.replace("secondaryTextures: []", "secondaryTextures: [a]"), "not laid out"),
-        (good.replace("name: block", "name:"), "has no name"),
-        ("- ".repeat(100_000), "would not write"),
-        (String::new(), "ends too soon"),
+        (good.replace("  nPOTScale", "<<<<<<< HEAD\n=======\n>>>>>>> other\n  nPOTScale"), "conflict"),
+        (good.replace("guid: ", "guid: x"), "guid"),
+        (good.replace("TextureImporter", "ScriptedImporter"), "ScriptedImporter"),
+        (good.replace("assetBundleName: ", "assetBundleName: 'open"), "closed"),
+        (good.replace("  nPOTScale", "     nPOTScale"), "`nPOTScale: 0`"),
+        (good.replace("secondaryTextures: []", "secondaryTextures: [a]"), "laid out"),
+        (good.replace("name: block", "name:"), "no name"),
+        ("- ".repeat(100_000), "not write"),
+        (String::new(), "ends"),
     ] {
         let before = sandbox.write(META, text).files("out");
-        sandbox.exits(1, &format!("{PACK} --force")).says(&["atlas.png.meta", phrase]);
+        sandbox
+            .exits(1, &format!("{PACK} --force"))
+            .reports(&["invalid-shared-file"])
+            .says(&["atlas.png.meta", phrase]);
         assert!(sandbox.files("out") == before);
     }
 }
@@ -355,7 +367,7 @@ fn work_returns_with_a_sprite_that_was_away() {
         work_on(&sandbox, "block");
         edit_sprite(&sandbox, "slab", "bones: []", "bones:\n      - name: 'a: #b'");
         let before = sprites(&sandbox, META);
-        sandbox.ok(&format!("{PACK} --include hero")).says(&["left the atlas"]);
+        sandbox.ok(&format!("{PACK} --include hero")).reports(&["references-lost"]).says(&["left"]);
         assert_eq!(sandbox.text(META).matches("/away/").count(), 2);
         sandbox.ok(&format!("{PACK} --include hero --border 1")).without_warnings();
         if !has_manifest {
@@ -435,7 +447,7 @@ fn without_any_notes_a_pivot_of_the_users_stays_and_our_own_follows_the_art() {
     delete(&sandbox, "out/.atlas.atlasmith");
     sandbox.png("art/slab.png", &on_canvas(22, 20, 1, 1, &pattern(20, 18, 4)));
     sandbox.png("art/block.png", &on_canvas(12, 9, 1, 1, &pattern(7, 5, 1)));
-    sandbox.ok(&format!("{PACK} --force")).says(&["has no record of"]);
+    sandbox.ok(&format!("{PACK} --force")).reports(&["check-in-unity"]).says(&["record"]);
     let all = sprites(&sandbox, META);
     assert_eq!([pivot(&all["slab"]), pivot(&all["block"])], [[4.5, 14.0], [5.0, 3.5]]);
 }

@@ -45,12 +45,12 @@ fn a_polygon_packers_sprite_comes_without_its_neighbour() {
     };
     sandbox.png("sheet.png", &page).write("sheet.json", file(json!([[0, 1, 2]]))).ok("unpack sheet.json -o loose");
     assert!(sandbox.image("loose/a.png") == stencilled(20, 20, 1, |x, y| x + y < 20));
-    for (triangles, cause) in [
-        (json!([[0, 1, 3]]), "a mesh is damaged"),
-        (json!([[0, 1]]), "a mesh is damaged"),
-        (json!([["0"]]), "other than numbers"),
-    ] {
-        sandbox.write("sheet.json", file(triangles)).ok("unpack sheet.json -o other --force").says(&["a.png", cause]);
+    for (triangles, cause) in [(json!([[0, 1, 3]]), "mesh"), (json!([[0, 1]]), "mesh"), (json!([["0"]]), "numbers")] {
+        sandbox
+            .write("sheet.json", file(triangles))
+            .ok("unpack sheet.json -o other --force")
+            .reports(&["odd-data-file"])
+            .says(&["a.png", cause]);
     }
 }
 
@@ -58,13 +58,14 @@ fn a_polygon_packers_sprite_comes_without_its_neighbour() {
 fn a_piece_outside_its_page_or_its_canvas_gets_a_warning() {
     let sandbox = with_a_hook();
     sandbox.ok("pack art --pieces");
-    for (key, cause) in [("x", "lie outside the page"), ("cropY", "is left out: its pieces do not fit")] {
+    for (key, code, detail) in [("x", "odd-data-file", "outside"), ("cropY", "region-left-out", "pieces")] {
         let mut data = sandbox.json(JSON);
         data["atlasImages"][0]["pieces"][1][key] = 900.into();
         sandbox
             .write("out/bad.json", data.to_string())
             .ok("unpack out/bad.json -o loose --force")
-            .says(&["a.png", cause]);
+            .reports(&[code])
+            .says(&["a.png", detail]);
     }
 }
 
@@ -75,7 +76,7 @@ fn a_format_that_cannot_draw_pieces_refuses_them() {
         let command = format!("pack art --pieces -o {format} --format {format}");
         let without = "libgdx spine sparrow css unity defold unreal monogame-extended tiled c";
         if without.split(' ').any(|word| word == format) {
-            sandbox.exits(2, &command).says(&[&format!("{format} cannot express a sprite in pieces; drop --pieces")]);
+            sandbox.exits(2, &command).reports(&["unsupported-by-format"]).says(&[&format!(" {format} "), "--pieces"]);
         } else {
             sandbox.ok(&command).without_warnings();
         }
@@ -97,11 +98,12 @@ fn mlem_has_a_region_for_each_piece_with_the_sprites_pivot() {
     assert_eq!([&data["pieces"], &data["hitOutlines"]], ["2", "3,4,63,4,63,64,3,64"]);
 
     sandbox.config("[[rule]]\nmatch = 'a'\ndata = { pieces = 'many' }").ok("build -o other");
-    sandbox.exits(1, "build -o other --pieces").says(&["the key is reserved"]);
+    sandbox.exits(1, "build -o other --pieces").reports(&["unsupported-by-format"]).says(&["reserved"]);
     sandbox
         .png("art/a#2.png", &hook(2))
         .exits(1, "pack art --pieces --trim-names")
-        .says(&["a piece of another sprite"]);
+        .reports(&["unsupported-by-format"])
+        .says(&["another sprite"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ proptest! {
                 Some(sprite) => drop(sandbox.png(path, &sprite)),
                 None => drop(std::fs::remove_file(sandbox.path(path))),
             }
-            assert!(!sandbox.ok(PACK).stderr.contains("had to move"));
+            assert!(!sandbox.ok(PACK).stderr.contains("[sprites-moved]"));
             sandbox.assert_rebuilds("art", "out");
             sandbox.ok(&format!("{PACK} --force --check"));
             let mut after = places(&sandbox);
@@ -59,7 +59,7 @@ fn a_layout_of_whole_sprites_is_cut_only_when_it_starts_afresh() {
     let sandbox = with_a_hook();
     sandbox.ok(&PACK.replace("--pieces", ""));
     let before = places(&sandbox);
-    sandbox.ok(PACK).says(&["has whole sprites; use --repack"]);
+    sandbox.ok(PACK).reports(&["sprites-not-cut"]).says(&["--repack"]);
     assert_eq!(places(&sandbox), before);
     sandbox.ok(&format!("{PACK} --repack")).without_warnings();
     assert_eq!(pieces_of(&sandbox.entry(JSON, "a.png")).len(), 2);

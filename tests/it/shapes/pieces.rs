@@ -182,19 +182,19 @@ fn rules_choose_the_sprites_and_nine_slices_stay_whole() {
         [2, 0, 0, 0]
     );
     sandbox.assert_rebuilds("art", "out");
-    sandbox.exits(1, "build --format libgdx").says(&[
+    sandbox.exits(1, "build --format libgdx").reports(&["unsupported-by-format"]).says(&[
         "cut.png",
-        "libgdx cannot express a sprite in pieces",
+        "libgdx",
         "--format json",
     ]);
-    sandbox.exits(1, "build --algorithm grid").says(&["drop --pieces or the grid"]);
+    sandbox.exits(1, "build --algorithm grid").reports(&["conflicting-options"]).says(&["`pieces`", "grid"]);
 }
 
 #[test]
 fn a_sprite_that_leaves_no_room_for_rings_keeps_all_whole_with_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &hook(1)).png("art/wide.png", &pattern(100, 5, 2));
-    sandbox.ok("pack art --pieces --max-size 100").says(&["no sprite is cut", "wide.png", "raise --max-size"]);
+    sandbox.ok("pack art --pieces --max-size 100").reports(&["sprites-not-cut"]).says(&["wide.png", "--max-size"]);
     sandbox.assert_rebuilds("art", "out");
 }
 

@@ -107,16 +107,20 @@ fn points_of_a_rule_follow_the_scale_and_run_clockwise() {
     assert_eq!(sandbox.entry(JSON, "b.png").get("hitArea"), None);
 
     for (points, cause) in [
-        ("[[0, 0], [9, 9], [9, 0], [0, 8]]", "crosses or touches itself"),
-        ("[[0, 0], [1, 1], [2, 2]]", "crosses or touches itself"),
-        ("[[0, 0], [0, 0], [0, 0]]", "crosses or touches itself"),
-        ("[[0, 0], [9, 9]]", "3 to 1024 points"),
-        ("[[0, 0], [9, 9], [-2147483648, 0]]", "within 16384 pixels"),
-        ("[[0, 0], [9, 9], [0.5, 3]]", "points in whole pixels"),
-        ("[0, 0, 9, 9, 0, 3]", "points in whole pixels"),
+        ("[[0, 0], [9, 9], [9, 0], [0, 8]]", "crosses"),
+        ("[[0, 0], [1, 1], [2, 2]]", "crosses"),
+        ("[[0, 0], [0, 0], [0, 0]]", "crosses"),
+        ("[[0, 0], [9, 9]]", "3 to 1024"),
+        ("[[0, 0], [9, 9], [-2147483648, 0]]", "16384"),
+        ("[[0, 0], [9, 9], [0.5, 3]]", "whole pixels"),
+        ("[0, 0, 9, 9, 0, 3]", "whole pixels"),
         ("'outlien'", "outline"),
     ] {
-        sandbox.config(&rules(points)).exits(1, "build").says(&["atlasmith.toml:10", cause]);
+        sandbox
+            .config(&rules(points))
+            .exits(1, "build")
+            .reports(&["invalid-value"])
+            .says(&["atlasmith.toml:10", cause]);
     }
 }
 
@@ -143,6 +147,9 @@ fn noise_and_spirals_stay_within_the_limit() {
 fn a_shape_that_no_format_holds_gets_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &hook(1));
-    sandbox.ok("pack art --mesh --hit-area box --format libgdx,html").says(&["holds a mesh", "holds a hit area"]);
+    sandbox
+        .ok("pack art --mesh --hit-area box --format libgdx,html")
+        .reports(&["not-in-any-format"])
+        .says(&["mesh", "hit area"]);
     sandbox.ok("pack art --mesh --hit-area box --format pixi,mlem").without_warnings();
 }

@@ -29,7 +29,10 @@ fn a_copied_atlas_with_a_number_stays() {
     for flags in ["", "--force"] {
         sandbox.ok(&format!("pack art --name level {flags}")).without_warnings();
     }
-    sandbox.exits(1, "pack art --name level --max-size 16").says(&["level-2.png: this file", "--force"]);
+    sandbox
+        .exits(1, "pack art --name level --max-size 16")
+        .reports(&["file-in-the-way"])
+        .says(&["level-2.png: ", "--force"]);
     assert!(copied.iter().all(|(name, bytes)| sandbox.files("out")[name] == *bytes));
 }
 
@@ -40,7 +43,10 @@ fn an_old_page_that_is_kept_as_art_stays() {
     let page = &sandbox.files("out")["atlas.png"];
     let before = sandbox.write("art/hero.png", page).write("art/hero-2.png", page).files("art");
     for flags in ["", "--force"] {
-        sandbox.exits(1, &format!("pack art --per-folder -o art {flags}")).says(&["hero.png: ", "hero-2.png: "]);
+        sandbox
+            .exits(1, &format!("pack art --per-folder -o art {flags}"))
+            .reports(&["would-replace-input"])
+            .says(&["hero.png: ", "hero-2.png: "]);
         assert!(sandbox.files("art") == before);
     }
 }
@@ -55,12 +61,15 @@ fn an_edited_file_of_any_format_stops_the_build_or_stays() {
         let path = format!("out/{name}");
         append(&sandbox, &path, "\n");
         let edited = sandbox.files("out");
-        sandbox.exits(1, &pack).says(&[&format!("{name}: this file was changed"), "--force"]);
-        sandbox.exits(1, &format!("{pack} --check")).says(&[&format!("{name}: stale"), "--force"]);
+        sandbox.exits(1, &pack).reports(&["file-in-the-way"]).says(&[&format!("{name}: "), "changed", "--force"]);
+        sandbox
+            .exits(1, &format!("{pack} --check"))
+            .reports(&["needs-force"])
+            .says(&[&format!("{name}: stale"), "--force"]);
         assert!(sandbox.files("out") == edited, "{format}");
 
         let other = if format == "css" { "pack art --format json" } else { "pack art --format css" };
-        sandbox.ok(&format!("{other} --force")).says(&[&format!("{name}: it is no longer an output")]);
+        sandbox.ok(&format!("{other} --force")).reports(&["file-stays"]).says(&[&format!("{name}: ")]);
         sandbox.ok(other).without_warnings();
         assert!(sandbox.files("out")[&name] == edited[&name], "{format}");
     }
@@ -74,7 +83,7 @@ fn a_retouched_or_optimised_page_stops_only_its_atlas() {
         let mut page = sandbox.image("out/one.png");
         page.get_pixel_mut(0, 0)[0] ^= red;
         sandbox.png("out/one.png", &page).png("art/c.png", &pattern(3, 3, 2));
-        sandbox.exits(1, "build").says(&["one.png: this file was changed", "--force", "1 written"]);
+        sandbox.exits(1, "build").reports(&["file-in-the-way"]).says(&["one.png: ", "changed", "--force", "1 written"]);
         assert_eq!(sandbox.image("out/one.png"), page);
         assert_eq!([sandbox.sprite_names("out/one.json").len(), sandbox.sprite_names("out/two.json").len()], [2, 3]);
         sandbox.ok("build --force");
@@ -89,10 +98,10 @@ fn a_command_cannot_take_the_atlas_of_a_config() {
     sandbox.write("atlasmith.toml", "[atlas.ui]\ninput = 'art/ui'\nkeep-layout = true\nformat = 'css'").ok("build");
     let before = sandbox.files("out");
     for pack in ["other --name ui", "art/ui --name ui", "other --per-folder", "art --per-folder"] {
-        sandbox.exits(1, &format!("pack {pack}")).says(&["belongs to", "atlasmith.toml", "--force"]);
+        sandbox.exits(1, &format!("pack {pack}")).reports(&["other-owner"]).says(&["atlasmith.toml", "--force"]);
         assert!(sandbox.files("out") == before, "{pack}");
     }
-    sandbox.ok("pack other --name ui --force").says(&["ui.css: it is no longer an output"]);
+    sandbox.ok("pack other --name ui --force").reports(&["file-stays"]).says(&["ui.css: "]);
     assert!(before.keys().all(|name| sandbox.path("out").join(name).exists()));
 }
 
@@ -113,20 +122,20 @@ fn a_linked_file_is_written_through_its_link() {
     assert!(names.iter().all(|name| sandbox.path("out").join(name).is_symlink()));
     assert!(sandbox.files("repo").iter().all(|(name, bytes)| before[name] != *bytes));
     sandbox.assert_rebuilds("art", "repo");
-    sandbox
-        .ok("pack art --format mlem")
-        .says(&["atlas.json: it is no longer an output, but is reached through a link"]);
+    sandbox.ok("pack art --format mlem").reports(&["file-stays"]).says(&["atlas.json: ", "link"]);
     assert!(sandbox.path("out/atlas.json").is_file());
 }
 
 #[cfg(unix)]
 #[test]
 fn a_link_to_an_input_or_to_nothing_is_not_written_through() {
-    for (target, phrase) in [("../art/a.png", "would replace this input"), ("../missing/a.png", "broken link")] {
+    for (target, code, detail) in
+        [("../art/a.png", "would-replace-input", "atlas.png: "), ("../missing/a.png", "cannot-write", "link")]
+    {
         let sandbox = two_sprites();
         fs::create_dir(sandbox.path("out")).unwrap();
         std::os::unix::fs::symlink(target, sandbox.path("out/atlas.png")).unwrap();
-        sandbox.exits(1, "pack art --force").says(&[phrase]);
+        sandbox.exits(1, "pack art --force").reports(&[code]).says(&[detail]);
         assert_eq!(sandbox.image("art/a.png"), pattern(16, 16, 0));
     }
 }
@@ -145,7 +154,7 @@ fn a_read_only_file_stops_a_build_that_would_change_it() {
         sandbox.ok(&format!("{pack} --format json --force"));
 
         let before = sandbox.png("art/c.png", &pattern(3, 3, 2)).files("out");
-        sandbox.exits(1, &format!("{pack} --force")).says(&[&format!("{name}: this file is read-only")]);
+        sandbox.exits(1, &format!("{pack} --force")).reports(&["read-only-file"]).says(&[&format!("{name}: ")]);
         assert!(sandbox.files("out") == before, "{name}");
         fs::set_permissions(&path, writable).unwrap();
         sandbox.ok(pack);
@@ -237,6 +246,6 @@ fn an_edited_preview_stops_the_atlas_before_anything_is_written() {
     sandbox.ok("pack art --preview previews");
     append(&sandbox, "previews/atlas.html", "mine");
     let before = sandbox.png("art/c.png", &pattern(3, 3, 2)).files("out");
-    sandbox.exits(1, "pack art --preview previews").says(&["atlas.html: this file was changed"]);
+    sandbox.exits(1, "pack art --preview previews").reports(&["file-in-the-way"]).says(&["atlas.html: ", "changed"]);
     assert!(sandbox.files("out") == before);
 }

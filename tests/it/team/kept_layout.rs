@@ -145,7 +145,7 @@ fn after_a_merge_one_build_keeps_what_is_consistent() {
         let add = |name, seed| _ = sandbox.png(format!("art/{name}.png"), &pattern(20, 20, seed));
         merge(&sandbox, || add(ours, 70), || add(theirs, 71));
         assert_eq!(sandbox.text("out/ui.layout").contains("<<<<<<<"), ours == "za");
-        sandbox.ok("build").says(&["1 sprite had to move"]);
+        sandbox.ok("build").reports(&["sprites-moved"]).says(&["1 sprite "]);
         assert_stayed(&before, &places(&sandbox));
         sandbox.assert_rebuilds("art", "out");
         sandbox.ok("build --check");
@@ -158,9 +158,9 @@ fn it_says_when_a_fresh_layout_would_save_a_fifth() {
     assert!(!sandbox.ok(KEEP).stderr.contains("--repack"));
     (0..60).step_by(2).for_each(|at| fs::remove_file(sandbox.path(format!("art/{at}x.png"))).unwrap());
     let before = places(&sandbox);
-    sandbox.ok(KEEP).says(&["would save", "--repack"]);
+    sandbox.ok(KEEP).reports(&["repack-advised"]).says(&["save", "--repack"]);
     assert_stayed(&before, &places(&sandbox));
-    sandbox.ok(KEEP).says(&["up to date", "--repack"]);
+    sandbox.ok(KEEP).reports(&["repack-advised"]).says(&["up to date", "--repack"]);
     assert!(!sandbox.ok(&format!("{KEEP} --repack")).stderr.contains("--repack"));
     sandbox.ok(&format!("{KEEP} -o fresh"));
     assert!(sandbox.files("out") == sandbox.files("fresh"));
@@ -173,7 +173,7 @@ fn an_emptied_page_leaves_a_gap_in_the_numbers() {
     sandbox.ok(&format!("{KEEP} --max-size 16"));
     let (name, _) = places(&sandbox).into_iter().find(|(_, place)| place.0 == "atlas-2.json").unwrap();
     fs::remove_file(sandbox.path("art").join(name)).unwrap();
-    sandbox.ok(&format!("{KEEP} --max-size 16")).says(&["has no atlas-2.png", "--repack"]);
+    sandbox.ok(&format!("{KEEP} --max-size 16")).reports(&["repack-advised"]).says(&["atlas-2.png", "--repack"]);
     assert_eq!(sandbox.names("out"), ["atlas-3.json", "atlas-3.png", "atlas.json", "atlas.layout", "atlas.png"]);
     sandbox.assert_rebuilds("art", "out");
 }
@@ -181,14 +181,25 @@ fn an_emptied_page_leaves_a_gap_in_the_numbers() {
 #[test]
 fn what_cannot_be_kept_is_named() {
     let sandbox = mixed_art(12);
-    sandbox.exits(2, &format!("{KEEP} --algorithm grid")).says(&["drop --keep-layout or the grid"]);
+    sandbox
+        .exits(2, &format!("{KEEP} --algorithm grid"))
+        .reports(&["conflicting-options"])
+        .says(&["--keep-layout", "grid"]);
     sandbox.ok(KEEP);
-    sandbox.ok(&format!("{KEEP} --padding 6")).says(&["had to move"]);
+    sandbox.ok(&format!("{KEEP} --padding 6")).reports(&["sprites-moved"]);
     sandbox.assert_rebuilds("art", "out");
-    sandbox.write("out/atlas.layout", sandbox.text("out/atlas.layout") + "hello\n").ok(KEEP).says(&["`hello`"]);
-    sandbox.write("out/atlas.layout", "my notes").exits(1, KEEP).says(&["atlas.layout: this is no layout", "--repack"]);
-    sandbox.exits(1, &format!("{KEEP} --repack")).says(&["this is no layout", "--force"]);
-    sandbox.exits(1, &format!("{KEEP} --force")).says(&["this is no layout"]);
+    sandbox
+        .write("out/atlas.layout", sandbox.text("out/atlas.layout") + "hello\n")
+        .ok(KEEP)
+        .reports(&["unreadable-layout-line"])
+        .says(&["`hello`"]);
+    sandbox
+        .write("out/atlas.layout", "my notes")
+        .exits(1, KEEP)
+        .reports(&["invalid-shared-file"])
+        .says(&["atlas.layout: ", "--repack"]);
+    sandbox.exits(1, &format!("{KEEP} --repack")).reports(&["invalid-shared-file"]).says(&["--force"]);
+    sandbox.exits(1, &format!("{KEEP} --force")).reports(&["invalid-shared-file"]);
     assert_eq!(sandbox.text("out/atlas.layout"), "my notes");
     sandbox.ok(&format!("{KEEP} --repack --force"));
 }
@@ -249,7 +260,7 @@ fn a_run_with_flags_still_records_new_sprites() {
     let sandbox = grown_project("");
     sandbox.png("art/new.png", &pattern(9, 9, 20)).ok("build --format json,css");
     assert!(sandbox.text("out/all.layout").contains("new.png"));
-    sandbox.ok("build --padding 9").says(&["all.layout stays as it is"]);
+    sandbox.ok("build --padding 9").reports(&["sprites-moved"]).says(&["all.layout"]);
 }
 
 #[test]

@@ -16,7 +16,10 @@ fn a_portrait_saved_over_a_page_among_the_art_stays() {
         let sandbox = two_folders();
         sandbox.ok("pack art --per-folder -o art");
         sandbox.png("art/hero.png", &portrait);
-        sandbox.exits(1, &format!("pack art --per-folder -o art {flags}")).says(&["hero.png: the output would"]);
+        sandbox
+            .exits(1, &format!("pack art --per-folder -o art {flags}"))
+            .reports(&["would-replace-input"])
+            .says(&["hero.png: "]);
         assert_eq!(sandbox.image("art/hero.png"), portrait);
     }
 }
@@ -28,7 +31,10 @@ fn an_unpacked_sprite_is_no_page() {
     sandbox.ok("unpack out/atlas.json -o loose");
     sandbox.write("loose/hero.json", r#"{"health": 3}"#);
     let before = sandbox.files("loose");
-    sandbox.exits(1, "pack other -o loose --name hero").says(&["hero.png: this file", "hero.json: this file"]);
+    sandbox
+        .exits(1, "pack other -o loose --name hero")
+        .reports(&["file-in-the-way"])
+        .says(&["hero.png: ", "hero.json: "]);
     assert_eq!(sandbox.files("loose"), before);
 }
 
@@ -38,7 +44,7 @@ fn force_spares_the_inputs_of_a_table_that_fails() {
         let sandbox = Sandbox::new();
         sandbox.png("art/a.png", &pattern(9, 9, 0)).png("other/b.png", &pattern(4, 4, 1));
         let config = format!("[atlas.a]\ninput = 'other'\noutput = 'art'\n[atlas.faulty]\n{fault}");
-        sandbox.write("atlasmith.toml", config).exits(1, "build --force").says(&["would replace this input"]);
+        sandbox.write("atlasmith.toml", config).exits(1, "build --force").reports(&["would-replace-input"]);
         assert_eq!(sandbox.image("art/a.png"), pattern(9, 9, 0));
     }
 }
@@ -48,7 +54,11 @@ fn nothing_is_deleted_by_a_run_that_fails() {
     let sandbox = two_folders();
     sandbox.write("atlasmith.toml", "[atlas.old]\ninput = 'art'").ok("build");
     let before = sandbox.files("out");
-    sandbox.write("atlasmith.toml", "[atlas.new]\ninput = 'atr'").exits(1, "build").says(&["atr: cannot read"]);
+    sandbox
+        .write("atlasmith.toml", "[atlas.new]\ninput = 'atr'")
+        .exits(1, "build")
+        .reports(&["unreadable-file"])
+        .says(&["atr: "]);
     assert_eq!(sandbox.files("out"), before);
     sandbox.write("atlasmith.toml", "[atlas.new]\ninput = 'art'").ok("build");
     assert_eq!(sandbox.names("out"), ["new.atlas", "new.json", "new.png"]);
@@ -64,7 +74,7 @@ fn a_subfolder_that_cannot_be_reached_is_not_gone() {
         sandbox.ok("pack art --per-folder");
         let before = sandbox.files("out");
         fs::rename(sandbox.path("drive"), sandbox.path("unplugged")).unwrap();
-        sandbox.exits(1, "pack art --per-folder").says(&["cannot follow this link"]);
+        sandbox.exits(1, "pack art --per-folder").reports(&["unreadable-file"]).says(&["link"]);
         assert_eq!(sandbox.files("out"), before);
         fs::rename(sandbox.path("unplugged"), sandbox.path("drive")).unwrap();
         fs::remove_file(sandbox.path(link)).unwrap();
@@ -80,7 +90,7 @@ fn two_commands_share_a_folder_although_their_inputs_have_one_name() {
     }
     assert_eq!(sandbox.names("out"), ["boss.json", "boss.png", "hero.json", "hero.png"]);
     sandbox.png("dlc/art/hero/c.png", &pattern(8, 8, 2));
-    sandbox.exits(1, "pack dlc/art --per-folder --format json").says(&["`hero` in this folder belongs to", "base/art"]);
+    sandbox.exits(1, "pack dlc/art --per-folder --format json").reports(&["other-owner"]).says(&["`hero`", "base/art"]);
     assert_eq!(sandbox.image("out/hero.png"), pattern(8, 8, 0));
 }
 
@@ -90,7 +100,7 @@ fn two_configs_cannot_have_one_atlas() {
     sandbox.write("a.toml", "[atlas.ui]\ninput = 'art/ui'").write("b.toml", "[atlas.ui]\ninput = 'art/hero'");
     sandbox.ok("build a.toml");
     let before = sandbox.files("out");
-    sandbox.exits(1, "build b.toml").says(&["belongs to", "a.toml", "--force"]);
+    sandbox.exits(1, "build b.toml").reports(&["other-owner"]).says(&["a.toml", "--force"]);
     assert_eq!(sandbox.files("out"), before);
     // The table has moved from one to the other.
     sandbox.write("a.toml", "[atlas.hero]\ninput = 'art/hero'").ok("build b.toml");
@@ -147,7 +157,7 @@ fn among_art_a_run_without_its_manifest_refuses_to_guess() {
         sandbox.ok(&pack);
         fs::remove_file(sandbox.path("art/.atlas.atlasmith")).unwrap();
         let before = sandbox.files("art");
-        sandbox.exits(1, &pack).says(&["art/atlas", "delete it if it is a page of an earlier run"]);
+        sandbox.exits(1, &pack).reports(&["would-replace-input"]).says(&["art/atlas", "delete"]);
         assert!(sandbox.files("art") == before, "{flags}");
         for page in before.keys().filter(|name| name.starts_with("atlas") && name.ends_with(".png")) {
             fs::remove_file(sandbox.path("art").join(page)).unwrap();

@@ -68,7 +68,7 @@ fn engines_get_the_settings_that_they_want() {
         sandbox.ok(&format!("build {engine}")).without_warnings();
         assert!(sandbox.text(&format!("{engine}/out/{data_file}")).contains(expected), "{engine}");
     }
-    sandbox.exits(2, "init --engine godto").says(&["did you mean `godot`"]);
+    sandbox.exits(2, "init --engine godto").reports(&["invalid-value"]).says(&["`godot`"]);
 }
 
 /// Runs a shell's command on a terminal that util-linux provides, and returns all that it shows.

@@ -35,8 +35,12 @@ fn options_are_carried_over_or_listed_without_the_key_of_tinypng() {
         "alphaThreshold": "7", "width": 512, "height": 256, "filter": "grayscale", "tinify": true, "tinifyKey": "c0ffee",
     });
     let said = sandbox.write("x.ftpp", project(options)).ok("init --from x.ftpp");
-    let said =
-        said.says(&["`allowRotation`", "`filter = grayscale`", "`tinifyKey`", "a.png: two files have this name"]);
+    let said = said.reports(&["not-carried-over"]).says(&[
+        "`allowRotation`",
+        "`filter = grayscale`",
+        "`tinifyKey`",
+        "a.png: ",
+    ]);
     let config = sandbox.text("atlasmith.toml");
     for line in [
         "format = [\"phaser\"]",

@@ -61,8 +61,17 @@ fn a_folder_overrides_those_above_it() {
         .write("raw/wip/done/pack.json", "{ ignore: false }")
         .write("raw/flat/Pack.JSON", "{ flattenPaths: true }")
         .write("raw/plain/pack.json", "{ useIndexes: false }");
-    let lost = ["`wrapX = Repeat`", "`format = RGB565` in whole/pack.json", "lone_7: a frame that is alone"];
-    assert_eq!(sandbox.ok("init --from raw/pack.json").says(&lost).stderr.matches("\n  ").count(), lost.len());
+    let lost = ["`wrapX = Repeat`", "`format = RGB565` in whole/pack.json", "lone_7: "];
+    assert_eq!(
+        sandbox
+            .ok("init --from raw/pack.json")
+            .reports(&["not-carried-over"])
+            .says(&lost)
+            .stderr
+            .matches("\n  ")
+            .count(),
+        lost.len()
+    );
     sandbox.ok("build").without_warnings();
     let names = ["b", "lone", "plain/n_1", "plain/n_2", "top", "whole/a", "whole/cut/a", "wip/done/a"];
     let expected = names.map(|name| format!("{name} {}", if name == "whole/a" { "6, 6" } else { "2, 2" }));
@@ -78,7 +87,7 @@ fn flat_names_and_scales_are_kept() {
         "pack.json",
         "{flattenPaths:true, scale:[1,0.5], scaleSuffix:[@2x,@1x], filterMag:Linear, filterMin:MipMap}",
     );
-    sandbox.ok("init --from pack.json").says(&["NAME for \"@1x\""]);
+    sandbox.ok("init --from pack.json").reports(&["not-carried-over"]).says(&["\"@1x\""]);
     sandbox.ok("build").without_warnings();
     sandbox.ok("build --check");
     assert_eq!(regions(&sandbox, "orig"), ["a 4, 2", "b 4, 2", "run 4, 2", "run 4, 2"]);
@@ -91,6 +100,7 @@ fn a_faulty_file_is_named_with_its_line() {
     sandbox
         .write("raw/ui/pack.json", "{\npot true\n}")
         .exits(1, "init --from raw")
-        .says(&["pack.json:2: expected `:`"]);
+        .reports(&["invalid-project"])
+        .says(&["pack.json:2: ", "`:`"]);
     assert!(!sandbox.path("atlasmith.toml").exists());
 }

@@ -62,7 +62,9 @@ fn names_pivots_and_nine_slices_reach_the_engines_file() {
 fn pivots_that_the_project_does_not_export_move_no_sprite() {
     let sandbox = with_art(&["a.png"]);
     let settings = [("individualSpriteSettings", object(&[("a.png", pivot("1,1"))]))];
-    convert_and_build(&sandbox, &project("pixijs4", &["a.png"], &settings)).says(&["writePivotPoints is off"]);
+    convert_and_build(&sandbox, &project("pixijs4", &["a.png"], &settings))
+        .reports(&["not-carried-over"])
+        .says(&["writePivotPoints"]);
     assert_eq!(pivots(&sandbox, "out/game.json")["a.png"], None);
 }
 
@@ -86,7 +88,8 @@ fn smart_folders_lend_their_names_and_ignore_files() {
         ("ignoreFileList", array(["*_old.png", "*/wip/*"].map(word))),
     ];
     convert_and_build(&sandbox, &project("json", &["a", "b", "c/z.png"], &settings))
-        .says(&["a/draft.psd: atlasmith cannot"]);
+        .reports(&["not-carried-over"])
+        .says(&["a/draft.psd: "]);
     assert_eq!(sandbox.sprite_names("out/sheet.json"), ["a/x", "b/x", "z"]);
 }
 
@@ -121,7 +124,9 @@ fn sheets_by_hand_become_atlases_with_their_normal_maps() {
         ("normalMapSuffix", word("-n")),
         ("allowRotation", flag(true)),
     ];
-    convert_and_build(&sandbox, &project("json", &[], &settings)).says(&["`allowRotation`: engines differ"]);
+    convert_and_build(&sandbox, &project("json", &[], &settings))
+        .reports(&["not-carried-over"])
+        .says(&["`allowRotation`"]);
     assert_eq!(sandbox.sprite_names("out/game-foes.json"), ["bat.png"]);
     assert_eq!(sandbox.sprite_names("out/game-the ui.json"), ["ok.png"]);
     assert_eq!(sandbox.json("out/game-foes.json")["atlas"]["maps"], json!({ "normal": "game-foes-n.png" }));
@@ -175,7 +180,11 @@ fn each_setting_has_its_counterpart_or_is_listed() {
 #[test]
 fn the_binary_projects_of_version_2_are_read() {
     let sandbox = with_art(&["größe/a.png"]);
-    sandbox.write("old.tps", binary_project("größe")).ok("init --from old.tps").says(&["NAME@2x for \"-hd\""]);
+    sandbox
+        .write("old.tps", binary_project("größe"))
+        .ok("init --from old.tps")
+        .reports(&["not-carried-over"])
+        .says(&["NAME@2x", "\"-hd\""]);
     sandbox.ok("build").without_warnings();
     assert_eq!(sandbox.names("out"), ["old.plist", "old.png", "old@2x.plist", "old@2x.png"]);
     let config = sandbox.text("atlasmith.toml");
@@ -191,13 +200,16 @@ fn paths_from_another_machine_are_found_nearby_or_reported() {
     let settings =
         [pivots_on("0,0"), ("individualSpriteSettings", object(&[("C:\\me\\art\\hero\\a.png", pivot("1,1"))]))];
     sandbox.write("game/tools/game.tps", project("phaser", &["C:\\me\\art\\hero", "/Users/me/lost.png"], &settings));
-    sandbox.ok("init --from game/tools/game.tps").says(&["game/art/hero for C:/me", "missing", "  /Users/me/lost.png"]);
+    sandbox
+        .ok("init --from game/tools/game.tps")
+        .reports(&["not-carried-over"])
+        .says(&["game/art/hero for C:/me", "  /Users/me/lost.png"]);
     assert!(sandbox.text("atlasmith.toml").contains("# - /Users/me/lost.png\n"));
     sandbox.ok("build --format json");
     assert_eq!(Vec::from_iter(pivots(&sandbox, "out/game.json").into_values()), [Some((8.0, 4.0)), Some((0.0, 0.0))]);
 
     sandbox.write("other/x.tps", project("json", &["gone"], &[]));
-    sandbox.exits(1, "init other --from other/x.tps").says(&["x.tps: its inputs are missing: gone"]);
+    sandbox.exits(1, "init other --from other/x.tps").reports(&["no-art"]).says(&["x.tps: ", "gone"]);
     assert_eq!(sandbox.names("other"), ["x.tps"]);
 }
 
@@ -208,7 +220,7 @@ fn old_exports_and_configs_stay_until_the_user_says_otherwise() {
     convert_and_build(&sandbox, &project("json", &["art"], &settings)).says(&["set output = \"out\"", "--force"]);
     assert!(sandbox.files("out") == old && sandbox.path("out-2/game.png").is_file());
     let config = sandbox.text("atlasmith.toml");
-    sandbox.exits(1, "init --from game.tps --engine pixi").says(&["exists already"]);
+    sandbox.exits(1, "init --from game.tps --engine pixi").reports(&["file-in-the-way"]);
     assert_eq!(sandbox.text("atlasmith.toml"), config);
     sandbox.write("atlasmith.toml", config.replace("\"out-2\"", "\"out\"")).ok("build --force");
     assert_eq!(sandbox.names("out"), ["game.hash.json", "game.png"]);
@@ -219,17 +231,21 @@ fn a_project_that_is_taken_for_art_or_a_config_names_the_command() {
     let sandbox = with_art(&["art/a.png"]);
     sandbox.write("Game.TPS", binary_project("art")).write("x.ftpp", "{}").write("art/pack.json", "{ pot: true }");
     for file in ["Game.TPS", "x.ftpp", "art/pack.json"] {
-        let fix = format!("run `atlasmith init --from {file}`");
-        sandbox.write("atlasmith.toml", format!("input = '{file}'")).exits(1, "build").says(&[&fix]);
+        let fix = format!("`atlasmith init --from {file}`");
+        sandbox
+            .write("atlasmith.toml", format!("input = '{file}'"))
+            .exits(1, "build")
+            .reports(&["wrong-usage"])
+            .says(&[&fix]);
         std::fs::remove_file(sandbox.path("atlasmith.toml")).unwrap();
         for command in ["pack", "build", "init"] {
-            sandbox.exits(1, &format!("{command} {file}")).says(&[&fix]);
+            sandbox.exits(1, &format!("{command} {file}")).reports(&["wrong-usage"]).says(&[&fix]);
         }
     }
     // An atlas may be named `pack`.
     sandbox.ok("pack art --name pack");
     sandbox.ok("pack out/pack.json -o again");
-    sandbox.exits(1, "init --from out/pack.json").says(&["atlasmith unpack"]);
+    sandbox.exits(1, "init --from out/pack.json").reports(&["invalid-project"]).says(&["atlasmith unpack"]);
 }
 
 proptest! {
@@ -264,7 +280,7 @@ proptest! {
             ("individualSpriteSettings", object(&individuals)),
         ];
         sandbox.write("game.tps", project("phaser", &["a", "b"], &settings)).ok("init --from game.tps");
-        prop_assert!(!sandbox.ok("build --format json").stderr.contains("matches no sprite"));
+        prop_assert!(!sandbox.ok("build --format json").stderr.contains("[unused-rule]"));
         prop_assert_eq!(pivots(&sandbox, "out/game.json"), expected, "{}", sandbox.text("atlasmith.toml"));
     }
 }

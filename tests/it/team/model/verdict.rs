@@ -122,8 +122,9 @@ fn run_within_the_rule(world: &mut World, owner: Owner, force: bool) -> Result<(
                     && is_given_up
                     && !is_art(world, &rule, path)
                 {
-                    let is_told =
-                        report.warnings.iter().any(|warning| warning.contains(&format!("/{path}: it is no longer")));
+                    let is_told = report.diagnostics.iter().any(|warning| {
+                        warning.code() == "file-stays" && warning.to_string().contains(&format!("/{path}: "))
+                    });
                     assert!(is_told, "{path} stays without a warning: {:?}", report.warnings);
                 }
                 continue;
