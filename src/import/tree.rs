@@ -26,6 +26,9 @@ pub(super) enum Node {
     Map(Box<[(Box<str>, Node)]>),
 }
 
+/// The words that every error of [`ValueCounter`] has.
+const PAST_THE_LIMIT: &str = "past the limit of";
+
 /// Counts the values of one file, to hold it to the limits on their number and their nesting.
 #[derive(Default)]
 pub(super) struct ValueCounter(usize);
@@ -36,10 +39,10 @@ impl ValueCounter {
         self.0 += 1;
         if depth > limits::DATA_FILE_DEPTH {
             let limit = limits::DATA_FILE_DEPTH;
-            return Err(diagnostic!(PastLimit, "values are nested past the limit of {limit} levels"));
+            return Err(diagnostic!(PastLimit, "values are nested {PAST_THE_LIMIT} {limit} levels"));
         }
         if self.0 > limits::DATA_FILE_VALUES {
-            return Err(diagnostic!(PastLimit, "the file is past the limit of {} values", limits::DATA_FILE_VALUES));
+            return Err(diagnostic!(PastLimit, "the file is {PAST_THE_LIMIT} {} values", limits::DATA_FILE_VALUES));
         }
         Ok(())
     }
@@ -56,13 +59,20 @@ impl ValueCounter {
     }
 }
 
+/// The error of one of serde's parsers for a file of this `kind`. It passes on those of [`ValueCounter`] only as text.
+fn parser_fault(kind: &str, cause: impl fmt::Display) -> Diagnostic {
+    let cause = cause.to_string();
+    if cause.contains(PAST_THE_LIMIT) {
+        return diagnostic!(PastLimit, "cannot read the {kind}: {cause}; split it");
+    }
+    diagnostic!(InvalidDataFile, "cannot read the {kind}: {cause}; correct it, or export it again")
+}
+
 impl Node {
     /// Parses JSON. Anything after its first value is ignored with a warning.
     pub fn from_json(text: &str, warnings: &mut Messages) -> Result<Self, Diagnostic> {
         let mut json = serde_json::Deserializer::from_str(text);
-        let root = Self::deserialize(&mut json).map_err(|cause| {
-            diagnostic!(InvalidDataFile, "cannot read the JSON: {cause}; correct it, or export it again")
-        })?;
+        let root = Self::deserialize(&mut json).map_err(|cause| parser_fault("JSON", cause))?;
         if json.end().is_err() {
             warnings.push(diagnostic!(OddDataFile, "something follows the JSON, and is ignored"));
         }
@@ -71,8 +81,7 @@ impl Node {
 
     #[cfg(feature = "cocos")]
     pub fn from_binary_plist(bytes: &[u8]) -> Result<Self, Diagnostic> {
-        plist::from_bytes(bytes)
-            .map_err(|cause| diagnostic!(InvalidDataFile, "cannot read the binary plist: {cause}; export it again"))
+        plist::from_bytes(bytes).map_err(|cause| parser_fault("binary plist", cause))
     }
 
     #[cfg(not(feature = "cocos"))]

@@ -327,5 +327,5 @@ impl<'a> FileReader<'_, 'a> {
 
 /// The error for slicing something that cannot be sliced. `what` names it, as in "a nine-patch".
 fn cannot_be_sliced(what: &str) -> Diagnostic {
-    diagnostic!(InvalidSlice, "{what} cannot be sliced; give it a rule with slice = false")
+    diagnostic!(InvalidSlice, "{what} cannot be sliced; give it a rule with `slice = false`")
 }

@@ -105,7 +105,7 @@ fn check_atlas(audit: &mut Audit) {
     if !taken.is_empty() {
         let cause =
             "Defold has one id for a sprite and an animation of the same name, so these animations are left out";
-        let fix = "rename one, or set animation = false";
+        let fix = "rename one, or give the frames a rule with `animation = false`";
         let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&taken));
         audit.warnings.push(warning.of_sprites(taken));
     }

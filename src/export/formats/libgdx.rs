@@ -146,7 +146,7 @@ fn warn_of_hidden_sprites(audit: &mut Audit) {
     let hidden: Vec<&str> = audit.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)).collect();
     if !hidden.is_empty() {
         let cause = "a sprite and an animation have one name, so libGDX's findRegion gives a frame for it";
-        let fix = "rename one, or give the frames animation = false";
+        let fix = "rename one, or give the frames a rule with `animation = false`";
         let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&hidden));
         audit.warnings.push(warning.of_sprites(hidden));
     }

@@ -96,7 +96,7 @@ fn does_not_fit(grid: Grid, sheet: Size) -> Diagnostic {
         None => format!("does not divide into {} by {} equal cells", grid.columns.unwrap_or(1), grid.rows.unwrap_or(1)),
     };
     let slice = setting("slice");
-    diagnostic!(InvalidSlice, "the image of {sheet} {cause}; check {slice}, or give it a rule with slice = false")
+    diagnostic!(InvalidSlice, "the image of {sheet} {cause}; check {slice}, or give it a rule with `slice = false`")
 }
 
 /// Fails if a pixel is visible beyond the part of a sheet that its grid covers. Such a pixel is art that would be lost,

@@ -53,7 +53,7 @@ pub(in crate::source) fn find(sheet: &Image, threshold: u8) -> Result<Islands, D
     if list.is_empty() {
         return Err(diagnostic!(
             InvalidSlice,
-            "it is blank, so it has no islands; exclude it, or give it a rule with slice = false"
+            "it is blank, so it has no islands; exclude it, or give it a rule with `slice = false`"
         ));
     }
     sort_into_reading_order(&mut list);

@@ -210,7 +210,7 @@ fn limits_stop_a_short_file_from_claiming_much() {
     for (file, text, code, detail) in [
         ("page.atlas", canvases.to_owned(), "past-limit", "2147483648 pixels"),
         ("pages.atlas", "page.png\nsize: 16,8\n\n".repeat(4097), "past-limit", "4096 pages"),
-        ("deep.json", "[".repeat(100_000), "invalid-data-file", "32 levels"),
+        ("deep.json", "[".repeat(100_000), "past-limit", "32 levels"),
         ("deep.plist", format!("<plist>{}", "<array>".repeat(100_000)), "past-limit", "32 levels"),
         ("deep.xml", "<TextureAtlas>".repeat(100_000), "past-limit", "32 levels"),
         ("name.atlas", format!("page.png\n{}\nbounds: 0,0,1,1", "n".repeat(1 << 20)), "past-limit", "1024 bytes"),

@@ -156,7 +156,7 @@ fn a_binary_plist_that_uses_its_lists_over_and_over_is_refused() {
     let table = bytes.len() as u64;
     bytes.extend((0..=30).map(|object| 8 + 3 * object).chain([0, 0, 0, 0, 0, 0, 1, 1]));
     bytes.extend([31, 0, table].iter().flat_map(|number| number.to_be_bytes()));
-    with_file("s.plist", bytes).exits(1, "unpack s.plist -o out").reports(&["invalid-data-file"]).says(&["8000000"]);
+    with_file("s.plist", bytes).exits(1, "unpack s.plist -o out").reports(&["past-limit"]).says(&["8000000"]);
 }
 
 #[test]

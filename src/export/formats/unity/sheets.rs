@@ -188,7 +188,7 @@ impl<'a> Sheets<'a> {
                 Code::CheckInUnity,
                 self.with_loose_bones,
                 "with bones changed in trim",
-                "check them in Unity, and set trim = false for them",
+                "check them in Unity, and give them a rule with `trim = false`",
             ),
         ];
         for (code, names, what, fix) in kinds.into_iter().filter(|(_, names, ..)| !names.is_empty()) {
