@@ -23,7 +23,9 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     };
     for config in &mut batch.configs {
         config.settings.change_all(|settings| {
+            settings.options.format = export::formats_of(&settings.options);
             settings.options.format.push(Format::Rust);
+            settings.options.stated.insert("format");
             // The module is included by its plain name, and holds the pages.
             settings.options.file_name = None;
             // Places kept in `OUT_DIR` would make a build depend on the builds before it.
@@ -45,7 +47,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     let outcome = batch.run(&run)?;
     let mut layout_folders = Vec::new();
     for settings in batch.configs.iter().flat_map(|config| config.settings.all()) {
-        if settings.options.keep_layout || export::has_shared_files(&settings.options.format) {
+        if export::keeps_layout(settings) || export::has_shared_files(&settings.options.format) {
             layout_folders.extend(settings.layout_folder.as_ref().filter(|folder| folder.is_dir()));
         }
     }

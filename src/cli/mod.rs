@@ -17,10 +17,10 @@ use std::time::Instant;
 use clap::ArgMatches;
 
 use crate::config::{CONFIG_NAME, Options, Settings};
-use crate::decode;
 use crate::model::{Error, ErrorKind, Result, Spelling, diagnostic};
 use crate::run::live::LiveBuild;
 use crate::run::{AtlasConfig, Batch, RunOptions};
+use crate::{decode, export};
 use summary::Printer;
 
 /// The exit status for options that are wrong or contradict each other.
@@ -81,6 +81,7 @@ fn batch_of_build(matches: &ArgMatches) -> Result<Batch> {
 /// Lays the flags over the settings of a config, and returns the keys of the options that they set.
 fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<String>> {
     let config = settings.options.clone();
+    let keeps_layout = export::keeps_layout(settings);
     let keys = arguments::apply_flags(matches, &mut settings.options)?;
     // No sprite moves for these options.
     let overridden = Options {
@@ -91,7 +92,7 @@ fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<
         stated: config.stated.clone(),
         ..settings.options.clone()
     };
-    settings.is_one_off = config.keep_layout && overridden != config;
+    settings.is_one_off = keeps_layout && overridden != config;
     Ok(keys)
 }
 

@@ -1,15 +1,14 @@
 //! Refuses settings that are each valid, but contradict one another.
 
-use super::{Options, Settings};
+use super::{Options, Rule, Settings};
 use crate::model::{Algorithm, Diagnostic, ImageFormat, MapKind, Oversize, diagnostic, setting};
 
-/// Fails with the first contradiction among the settings of a table.
-pub(super) fn check(settings: &Settings) -> Result<(), Diagnostic> {
-    let options = &settings.options;
+/// Fails with the first contradiction among a table's `options`, or between those and the rest of its `settings`.
+pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagnostic> {
     check_page_files(options)?;
     check_page_sizes(options)?;
     if options.algorithm == Algorithm::Grid {
-        check_grid(settings)?;
+        check_grid(options, &settings.rules)?;
     }
     if options.rotate && options.map.iter().any(MapKind::is_normal) {
         return Err(diagnostic!(
@@ -36,11 +35,17 @@ pub(super) fn check_block_alignment(options: &Options) -> Result<(), Diagnostic>
     if options.pot && !options.align.is_power_of_two() {
         return Err(diagnostic!(
             ConflictingOptions,
-            "no power of two has whole blocks of this codec; drop {}, or take astc4x4 or astc8x8",
-            setting("pot")
-        ));
+            "no power of two has whole blocks of this codec; take astc4x4 or astc8x8{}",
+            or_drop_pot(options)
+        )
+        .of_option("pot"));
     }
     Ok(())
+}
+
+/// The advice to drop `pot`, unless it is an engine that needs it.
+fn or_drop_pot(options: &Options) -> String {
+    if options.is_set("pot") { format!(", or drop {}", setting("pot")) } else { String::new() }
 }
 
 /// Fails if an option applies to none of the chosen image formats.
@@ -72,11 +77,12 @@ fn check_page_sizes(options: &Options) -> Result<(), Diagnostic> {
     if options.pot && !options.align.is_power_of_two() {
         return Err(diagnostic!(
             ConflictingOptions,
-            "no power of two is a multiple of {}; change {}, or drop {}",
+            "no power of two is a multiple of {}; change {}{}",
             options.align,
             setting("align"),
-            setting("pot")
-        ));
+            or_drop_pot(options)
+        )
+        .of_option(if options.is_set("pot") { "align" } else { "pot" }));
     }
     if options.pot_split && !options.pot {
         return Err(diagnostic!(
@@ -98,8 +104,7 @@ fn check_page_sizes(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Fails if the settings ask for something that the grid algorithm cannot do.
-fn check_grid(settings: &Settings) -> Result<(), Diagnostic> {
-    let options = &settings.options;
+fn check_grid(options: &Options, rules: &[Rule]) -> Result<(), Diagnostic> {
     if options.keep_layout {
         return Err(diagnostic!(
             ConflictingOptions,
@@ -114,7 +119,7 @@ fn check_grid(settings: &Settings) -> Result<(), Diagnostic> {
             setting("oversize")
         ));
     }
-    if options.pieces || settings.rules.iter().any(|rule| rule.settings.shapes.pieces == Some(true)) {
+    if options.pieces || rules.iter().any(|rule| rule.settings.shapes.pieces == Some(true)) {
         return Err(diagnostic!(
             ConflictingOptions,
             "a grid has one cell for each sprite; drop {} or the grid",
@@ -148,7 +153,7 @@ mod tests {
         ] {
             let config = Config::parse(&format!("[atlas.a]\ninput = 'art'\n{keys}"), Path::new("a.toml")).unwrap();
             let (_, settings) = &config.atlases[0];
-            let fault = settings.checked_options().unwrap_err();
+            let fault = settings.checked(settings.options.clone()).unwrap_err();
             assert_eq!((fault.code(), fault.option()), ("conflicting-options", Some(option)), "{keys}");
         }
     }

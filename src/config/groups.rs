@@ -6,8 +6,8 @@ use super::{OptionSpec, Options};
 #[rustfmt::skip]
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Common options", &[
-        "output", "name", "format", "scale", "filter", "max-size", "pivot", "trim-names", "per-folder", "effort", "preview",
-        "allow",
+        "engine", "output", "name", "format", "scale", "filter", "max-size", "pivot", "trim-names", "per-folder", "effort",
+        "preview", "allow",
     ]),
     ("Art", &["input-types", "include", "exclude", "prefix-folder", "slice", "nine-patch", "map", "source-scale"]),
     ("Trimming and shapes", &[

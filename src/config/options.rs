@@ -7,13 +7,20 @@ use std::path::{Path, PathBuf};
 use super::option_table;
 use super::value::{OptionKind, OptionValue};
 use crate::model::{
-    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
-    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, Engine, FileNames, Filter, Format, HitArea, ImageFormat,
+    InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
-/// The fields of [`Options`] for which an existing atlas among the inputs has a value of its own. That value counts
-/// unless the user has set the option.
-const FIELDS_FROM_EXISTING_ATLASES: [&str; 6] = ["alpha", "filter", "mesh", "pixel_format", "source_scale", "trim"];
+/// What an atlas's engines need and no option says.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Derived {
+    /// Whether the sides of pages are multiples of 4, wherever the sprites lie.
+    pub sides_of_whole_blocks: bool,
+    /// Whether the colours of GPU files are multiplied by alpha, whatever `alpha` says.
+    pub premultiplied_gpu_files: bool,
+    /// Whether `trim-symmetric` also cuts as much from the top as from the bottom.
+    pub symmetric_rows: bool,
+}
 
 /// The description of one option, from which its flag, its config key and its control in the editor are made.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only --help reads the descriptions"))]
@@ -41,8 +48,9 @@ macro_rules! declare_options {
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) struct Options {
             $(pub $field: $type,)+
-            /// The names of the fields that the user has set, of those for which an existing atlas has its own value.
+            /// The names of the fields that the user has set. An engine or an existing atlas may decide the others.
             pub stated: BTreeSet<&'static str>,
+            pub derived: Derived,
         }
 
         impl Default for Options {
@@ -50,6 +58,7 @@ macro_rules! declare_options {
                 Self {
                     $($field: OptionValue::from_words(&[$($default.into())?], Path::new("")).expect("defaults are valid"),)+
                     stated: BTreeSet::new(),
+                    derived: Derived::default(),
                 }
             }
         }
@@ -72,7 +81,7 @@ macro_rules! declare_options {
                 match key.replace('-', "_").as_str() {
                     $(stringify!($field) => {
                         self.$field.override_with(read_value(key, words, base)?);
-                        self.note_set(stringify!($field));
+                        self.stated.insert(stringify!($field));
                     })+
                     _ => return Err(diagnostic!(UnknownKey, "no such option")),
                 }
@@ -98,16 +107,27 @@ impl Options {
         self.check_ranges()
     }
 
-    /// Records that the user has set the field of this name, if an existing atlas could otherwise decide it.
-    pub fn note_set(&mut self, field: &'static str) {
-        if FIELDS_FROM_EXISTING_ATLASES.contains(&field) {
-            self.stated.insert(field);
-        }
+    /// A copy in which the option `key` has a value that an engine wants. It does not count as set by the user.
+    pub fn with_implied(&self, key: &str, value: &str) -> Self {
+        let mut changed = self.clone();
+        changed.set_unchecked(key, &[value.into()], Path::new("")).expect("an engine's settings are valid");
+        changed.stated.clone_from(&self.stated);
+        changed
     }
 
-    /// Whether the user has set the field of this name. It is known only for those that an existing atlas can decide.
-    pub fn is_set(&self, field: &str) -> bool {
-        self.stated.contains(field)
+    /// Whether the user has set the option `key`, even if to its default.
+    pub fn is_set(&self, key: &str) -> bool {
+        self.stated.contains(key.replace('-', "_").as_str())
+    }
+
+    /// Whether the colours of pages of this type are multiplied by alpha.
+    pub fn is_premultiplied(&self, file: ImageFormat) -> bool {
+        self.alpha == Alpha::Premultiply || (self.derived.premultiplied_gpu_files && file.codec().is_some())
+    }
+
+    /// The number that the sides of pages are multiples of.
+    pub fn side_multiple(&self) -> u32 {
+        least_common_multiple(self.align, if self.derived.sides_of_whole_blocks { 4 } else { 1 })
     }
 
     /// Whether the user has asked not to see this warning.
@@ -254,8 +274,8 @@ mod tests {
 
     #[test]
     fn an_option_counts_as_set_even_with_its_default() {
-        assert!(with(&[("source-scale", "1")]).is_set("source_scale"));
-        assert!(!Options::default().is_set("source_scale"));
+        assert!(with(&[("source-scale", "1")]).is_set("source-scale"));
+        assert!(!Options::default().is_set("source-scale"));
     }
 
     #[test]

@@ -78,17 +78,18 @@ impl Settings {
         all_options.flat_map(|options| options.preview.iter().chain([&options.output])).map(PathBuf::as_path)
     }
 
-    /// The options as the pipeline needs them, with implied values filled in and lists in a fixed order.
-    ///
-    /// Fails if an option is out of range or contradicts another.
-    pub fn checked_options(&self) -> Result<Options, Diagnostic> {
-        if let Err(fault) = self.options.check_ranges() {
+    /// Fails if an option is out of range.
+    pub fn check_ranges(&self) -> Result<(), Diagnostic> {
+        self.options.check_ranges().map_err(|fault| {
             let key = setting(fault.option().unwrap_or_default());
-            return Err(fault.prefixed(format_args!("{key}: ")));
-        }
-        conflicts::check(self)?;
+            fault.prefixed(format_args!("{key}: "))
+        })
+    }
 
-        let mut options = self.options.clone();
+    /// Puts `options` in the form that the pipeline needs, with lists in a fixed order. They are the table's own, with
+    /// what its engines need. Fails if one contradicts another, or a rule.
+    pub fn checked(&self, mut options: Options) -> Result<Options, Diagnostic> {
+        conflicts::check(&options, self)?;
         // A preview in the output folder is just one more format.
         if options.preview.as_ref().is_some_and(|preview| files::resolve(preview) == files::resolve(&options.output)) {
             options.preview = None;
@@ -127,7 +128,7 @@ mod tests {
             image_format: vec![ImageFormat::WEBP, ImageFormat::JPG, ImageFormat::WEBP],
             ..Options::default()
         };
-        let checked = Settings { options, ..Settings::default() }.checked_options().unwrap();
+        let checked = Settings::default().checked(options).unwrap();
         assert_eq!(checked.scale, [1.0, 2.0, 0.5]);
         assert_eq!(checked.format, [Format::Mlem, Format::Json]);
         assert_eq!(checked.image_format, [ImageFormat::WEBP, ImageFormat::JPG]);
@@ -136,7 +137,7 @@ mod tests {
     #[test]
     fn a_preview_in_the_output_folder_becomes_a_format() {
         let options = Options { preview: Some("out".into()), ..Options::default() };
-        let checked = Settings { options, ..Settings::default() }.checked_options().unwrap();
+        let checked = Settings::default().checked(options).unwrap();
         assert_eq!(checked.preview, None);
         assert!(checked.format.contains(&Format::Html));
     }
@@ -144,7 +145,7 @@ mod tests {
     #[test]
     fn an_option_out_of_range_is_named_as_its_user_writes_it() {
         let options = Options { padding: 4000, ..Options::default() };
-        let fault = Settings { options, ..Settings::default() }.checked_options().unwrap_err();
+        let fault = Settings { options, ..Settings::default() }.check_ranges().unwrap_err();
         assert_eq!(fault.code(), "invalid-value");
         assert_eq!(fault.option(), Some("padding"));
         assert_eq!(fault.message(), "--padding: expected 0 to 1024, found 4000");

@@ -17,6 +17,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     name: String = ["atlas"] "NAME", assign(name: impl Into<String>) => name.into();
     /// A pattern for the stems of the files, such as `{name}-{page}.{hash}`. It may have `{scale}` too.
     file_name: Option<String> = [] "PATTERN", assign(pattern: impl Into<String>) => Some(pattern.into());
+    /// The engine that draws the atlas. It brings its formats and conventions as defaults.
+    engine: Option<Engine> = [] "NAME", assign(engine: Engine) => Some(engine);
     /// The data files to write beside the pages.
     format: Vec<Format> = ["mlem,json"] "LIST", assign(formats: impl IntoIterator<Item = Format>) => formats.into_iter().collect();
     /// A folder for the HTML preview, which keeps it out of the files that ship.
@@ -99,7 +101,7 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     source_scale: f64 = ["1"] "N", assign(scale: f64) => scale;
     /// How sprites are scaled.
     filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
-    /// The files that every page is written as: `png`, `webp`, `jpg`, or for GPUs `bc7.dds` and the like. Data files name the first.
+    /// The files that every page is written as: `png`, `webp`, `jpg`, or a GPU codec such as `bc7`. Data files name the first.
     image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => formats.into_iter().collect();
     /// From 1 to 100, for `webp` and `jpg`. Without it WebP is lossless, and JPEG takes 90.
     quality: Option<u32> = [] "N", assign(quality: u32) => Some(quality);

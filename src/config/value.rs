@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat, InputType, MapKind,
-    Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, CodeName, Diagnostic, Effort, Engine, Filter, Format, FromWord, HitArea, ImageFormat, InputType,
+    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
@@ -77,6 +77,7 @@ single_values!(
     Alpha,
     Algorithm,
     Effort,
+    Engine,
     Filter,
     HitArea,
     Memory,
@@ -134,6 +135,8 @@ impl OptionValue for bool {
 }
 
 impl<T: OptionValue> OptionValue for Option<T> {
+    const CHOICES: &'static [&'static str] = T::CHOICES;
+
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         if words.is_empty() { Ok(None) } else { T::from_words(words, base).map(Some) }
     }

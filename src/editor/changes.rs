@@ -15,7 +15,7 @@ use super::snapshot::Snapshot;
 use super::view::View;
 use super::{keys, rules};
 use crate::config::Options;
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::migrate::survey;
 use crate::model::{Diagnostic, Spelling, diagnostic};
 use crate::support::files;
@@ -60,7 +60,7 @@ fn text_field<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
 /// Writes a config for the art in the folder of `file`, as `atlasmith init --engine` does.
 fn write_first_config(file: &Path, engine: &str) -> Result<(), Diagnostic> {
     let folder = files::folder_of(file);
-    let engine = Engine::named(engine)?;
+    let engine = EngineSpec::named(engine)?;
     let saved = survey::draft(folder, Some(engine)).and_then(|draft| draft.save(folder));
     saved.map_err(|error| diagnostic!(ChangeRefused, "{}", error.spelt(&Spelling::KEYS)))
 }

@@ -14,7 +14,7 @@ use super::session::Session;
 use super::snapshot::{Problem, Snapshot, id_of_sheet};
 use super::view::{Sheet, UnscaledSprite, View};
 use crate::config::{HitSource, OptionKind, OptionSpec, grouped_specs};
-use crate::export::engines::ENGINES;
+use crate::export::engines::EngineSpec;
 use crate::export::viewer;
 use crate::model::{Cutting, Description, Diagnostic, Grid, NineSlice, PageReport, Pivot, Slice, Spelling};
 use crate::support::files;
@@ -42,7 +42,7 @@ pub(super) fn of_project(session: &Session, snapshot: &Snapshot) -> Value {
     let mut engines: Option<Vec<Value>> = None;
     let mut problems = Vec::new();
     if file.symlink_metadata().is_err() {
-        engines = Some(ENGINES.iter().map(|engine| json!([engine.word, engine.label])).collect());
+        engines = Some(EngineSpec::all().map(|spec| json!([spec.engine.to_string(), spec.label])).collect());
     } else {
         let shown = config_errors.iter().chain(&snapshot.problems).take(MOST_PROBLEMS);
         problems.extend(shown.map(|problem| problem_json(problem, file)));
@@ -207,6 +207,7 @@ pub(super) fn of_atlas(view: &View, scale_index: usize) -> Option<Value> {
     let preview = view.previews.get(scale_index)?;
     let mut atlas = viewer::atlas_json(description, &preview.pages);
     atlas["pixels"] = format!("{:x}", preview.key).into();
+    atlas["implied"] = view.implied.iter().cloned().collect();
     atlas["art"] = view.sprites.iter().map(sprite_json).collect();
     atlas["sheets"] = view.sheets.iter().map(|sheet| sheet_json(&view.table, sheet)).collect();
     Some(atlas)

@@ -22,6 +22,8 @@ pub(super) struct View {
     pub subfolder: Option<String>,
     /// The hash of the art and the settings that it was built from.
     pub fingerprint: Option<u128>,
+    /// The key and the value of each option that an engine has decided.
+    pub implied: Vec<(&'static str, String)>,
     pub scales: Vec<f64>,
     /// The pages, sprites and animations of each scale.
     pub descriptions: Vec<Description>,
@@ -84,6 +86,7 @@ impl Observer for Views {
             table: atlas.table.to_owned(),
             subfolder: atlas.subfolder.map(str::to_owned),
             fingerprint: atlas.fingerprint,
+            implied: implied_values(atlas),
             scales: atlas.options.scale.clone(),
             descriptions: output.scales.iter().map(|scale| scale.description.clone()).collect(),
             previews: output.scales.iter().filter_map(|scale| scale.preview_pages.clone()).collect(),
@@ -97,6 +100,14 @@ impl Observer for Views {
     fn keep_only(&self, keys: &HashSet<PathBuf>) {
         self.lock().retain(|key, _| keys.contains(key));
     }
+}
+
+/// The options that an atlas's engines have decided, its formats among them, with their values.
+fn implied_values(atlas: &BuiltAtlas) -> Vec<(&'static str, String)> {
+    let formats: Vec<String> = atlas.options.format.iter().map(ToString::to_string).collect();
+    let mut values = vec![("format", formats.join(","))];
+    values.extend(atlas.implied.iter().map(|implied| (implied.setting.key, implied.setting.value.to_owned())));
+    values
 }
 
 impl View {

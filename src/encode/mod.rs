@@ -36,9 +36,11 @@ pub(crate) struct Encoding {
     pub content: PageContent,
     /// Whether a GPU file of colour says that it is sRGB, so that the GPU converts it to linear light.
     pub declares_srgb: bool,
-    /// Whether the page's colours are already multiplied by their alpha.
+    /// Whether the file's colours are multiplied by their alpha.
     pub premultiplied: bool,
-    /// The number of mip levels below the full-size one.
+    /// Whether the sprites come with straight alpha, as they do unless every type of file is premultiplied.
+    pub has_straight_sprites: bool,
+    /// The number of mip levels below the full-size one in which sprites stay apart.
     pub mipmaps: u32,
     /// Whether a GPU file stores its rows from the bottom up.
     pub flip_y: bool,
@@ -73,7 +75,8 @@ impl Encoding {
             may_grow: options.keep_layout,
             content,
             declares_srgb: content == PageContent::Colour,
-            premultiplied: options.alpha == Alpha::Premultiply && content != PageContent::Normals,
+            premultiplied: options.is_premultiplied(image_format) && content != PageContent::Normals,
+            has_straight_sprites: options.alpha != Alpha::Premultiply,
             mipmaps: options.mipmaps,
             flip_y: options.flip_y,
         }
@@ -82,11 +85,20 @@ impl Encoding {
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes
     /// them.
     pub fn gpu_bytes(self, page: Size) -> u64 {
-        let level_bytes = |size: Size| match self.image_format.codec() {
-            Some(codec) => codec.bytes(size),
-            None => size.area() * self.pixel_format.pixel_bytes(),
-        };
-        (0..=self.mipmaps).map(|level| level_bytes(Size::new(page.w >> level, page.h >> level))).sum()
+        let sizes = self.level_sizes(page);
+        match self.image_format.codec() {
+            Some(codec) => sizes.map(|size| codec.bytes(size)).sum(),
+            None => sizes.map(|size| size.area() * self.pixel_format.pixel_bytes()).sum(),
+        }
+    }
+
+    /// The size of each mip level of a page, from the largest down.
+    ///
+    /// A GPU file with mipmaps holds every level down to one pixel, since OpenGL draws black from a shorter chain.
+    pub fn level_sizes(self, page: Size) -> impl Iterator<Item = Size> {
+        let is_whole_chain = self.mipmaps > 0 && self.image_format.codec().is_some();
+        let last = if is_whole_chain { page.w.max(page.h).ilog2() } else { self.mipmaps };
+        (0..=last).map(move |level| Size::new((page.w >> level).max(1), (page.h >> level).max(1)))
     }
 }
 
@@ -127,6 +139,7 @@ impl Encoder {
                 Some(feature) => Err(missing(feature)),
                 None => Ok(Self::Gpu(encoding, codec, container)),
             },
+            FileKind::BareCodec(_) => unreachable!("settling the options gives every codec a container"),
             #[cfg(feature = "jpeg")]
             FileKind::Jpg => Ok(Self::Jpeg(encoding)),
             #[cfg(not(feature = "jpeg"))]

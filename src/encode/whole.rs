@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Encoding;
 use super::png::palette;
 use crate::compose::Scene;
+use crate::model::image::multiply_by_alpha;
 use crate::model::{ALPHA, Image, Pixel, PixelFormat};
 
 /// The rows that one task draws.
@@ -23,7 +24,8 @@ pub(super) struct WholePage {
 
 impl WholePage {
     /// Draws a page in parallel, with the same pixel values that a PNG of it would have.
-    pub fn draw(mut scene: Scene, Encoding { pixel_format, dither, premultiplied, .. }: Encoding) -> Self {
+    pub fn draw(mut scene: Scene, encoding: Encoding) -> Self {
+        let Encoding { pixel_format, dither, premultiplied, has_straight_sprites, .. } = encoding;
         let mut lost_colours = false;
         if pixel_format == PixelFormat::Indexed8 {
             lost_colours = palette::fit(&mut scene, dither).1;
@@ -35,6 +37,9 @@ impl WholePage {
             band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
             if pixel_format.is_opaque() {
                 canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
+            }
+            if premultiplied && has_straight_sprites {
+                multiply_by_alpha(canvas);
             }
         });
         Self { image, lost_colours, premultiplied }

@@ -2,12 +2,13 @@
 
 use super::audit::Audit;
 use super::formats::spec_of;
+use super::settle::{disagreement, loaders_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
 use crate::model::{Alpha, Diagnostic, Format, ImageFormat, diagnostic, setting};
 use crate::source::Source;
 
-/// Refuses premultiplied alpha, pieces and types of pages that a chosen format cannot express.
+/// Refuses the premultiplied alpha and the pieces that a chosen format cannot express.
 pub(super) fn check_options(options: &Options) -> Result<(), Diagnostic> {
     if options.alpha == Alpha::Premultiply {
         check_premultiplied_alpha(&options.format)?;
@@ -15,7 +16,7 @@ pub(super) fn check_options(options: &Options) -> Result<(), Diagnostic> {
     if options.pieces {
         check_pieces(&options.format)?;
     }
-    check_page_type(options)
+    Ok(())
 }
 
 /// Fails if one of the formats refuses premultiplied alpha.
@@ -41,21 +42,6 @@ fn check_pieces(formats: &[Format]) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Fails if the engine of a chosen format cannot draw from the first image format, which is the one that data
-/// files name.
-fn check_page_type(options: &Options) -> Result<(), Diagnostic> {
-    let page_type = options.image_format[0];
-    for &format in &options.format {
-        if let Some(reason) = spec_of(format).pages.unsupported_reason(page_type, options) {
-            return Err(diagnostic!(
-                UnsupportedByFormat,
-                "the {format} format cannot name {page_type} pages, since {reason}"
-            ));
-        }
-    }
-    Ok(())
-}
-
 /// The clockwise angle, in degrees, by which every chosen format can store a rotated sprite. It is 0 without `rotate`.
 pub(super) fn common_rotation(options: &Options) -> Result<u32, Diagnostic> {
     if !options.rotate {
@@ -75,8 +61,8 @@ pub(super) fn common_rotation(options: &Options) -> Result<u32, Diagnostic> {
     if clockwise.is_empty() {
         return Ok(270);
     }
-    let cause = format!("rotation is clockwise for {clockwise} and counter-clockwise for {counter_clockwise}");
-    Err(diagnostic!(ConflictingOptions, "{cause}; drop {rotate}, or pack them apart"))
+    let cause = format!("with {rotate}, sprites turn clockwise for the first and counter-clockwise for the second");
+    Err(disagreement(&clockwise, &counter_clockwise, &cause))
 }
 
 /// The names of the formats that have this rotation, with commas between them.
@@ -90,9 +76,9 @@ fn names_with(rotation: Rotation, formats: &[Format]) -> String {
     names.join(", ")
 }
 
-/// Whether all of the formats allow a GPU file of colour to say that it is sRGB.
-pub(crate) fn allows_srgb(formats: &[Format], file: ImageFormat) -> bool {
-    formats.iter().all(|&format| (spec_of(format).pages.allows_srgb)(file))
+/// Whether all of an atlas's engines allow a GPU file of colour to say that it is sRGB.
+pub(crate) fn allows_srgb(options: &Options, file: ImageFormat) -> bool {
+    loaders_of(options).iter().all(|chosen| (chosen.loader.allows_srgb)(file))
 }
 
 /// Refuses the first sprite that a rule cuts into pieces, if a chosen format cannot hold pieces.

@@ -12,10 +12,11 @@ mod fields;
 mod formats;
 pub(crate) mod index_file;
 pub(crate) mod layout_file;
+mod loader;
 mod losses;
-mod page_needs;
 #[cfg(feature = "lua")]
 mod script;
+mod settle;
 mod shapes;
 mod shared;
 mod spec;
@@ -30,12 +31,16 @@ use self::audit::Audit;
 pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
 use self::formats::spec_of;
+use self::loader::Need;
+pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;
 use self::viewer::PreviewPage;
 use crate::config::Options;
-use crate::model::{Description, Diagnostic, Error, ErrorKind, File, Format, PageDescription, Result};
+use crate::model::{
+    Description, Diagnostic, Error, ErrorKind, File, Format, PageDescription, Result, diagnostic, setting,
+};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 
@@ -44,9 +49,17 @@ pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
     formats.iter().any(|&format| spec_of(format).is_shared())
 }
 
+/// Whether a format holds the meshes of sprites.
+#[cfg(feature = "cli")]
+pub(crate) fn holds_meshes(format: Format) -> bool {
+    spec_of(format).shapes.mesh
+}
+
 /// The built-in formats and the user's exporters of one atlas, known to agree with its options and with each other.
 pub(crate) struct Exporters {
     formats: Vec<&'static FormatSpec>,
+    /// What the engines of the formats need.
+    needs: Vec<Need>,
     /// The user's scripts and closures.
     pub customs: Vec<Custom>,
     /// The clockwise rotation, in degrees, of a sprite that is rotated.
@@ -56,7 +69,7 @@ pub(crate) struct Exporters {
 }
 
 impl Exporters {
-    /// Checks the options against the chosen formats, and loads the scripts. `closures` are a program's own exporters.
+    /// Checks settled options against the chosen formats, and loads the scripts. `closures` are a program's own exporters.
     pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
         let wrong_options = |fault| Error::new(ErrorKind::Options, fault);
         checks::check_options(options).map_err(wrong_options)?;
@@ -75,17 +88,24 @@ impl Exporters {
         custom::check_extensions(&formats, &customs, options).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
 
         let folder_in_project = project_files(&formats).find_map(|file| (file.folder_in_project)(&options.output));
-        Ok(Self { formats, customs, rotation, folder_in_project })
+        Ok(Self { formats, needs: settle::needs_of(options), customs, rotation, folder_in_project })
     }
 
     /// Whether a format needs all pages to have the same size.
     pub fn need_pages_of_one_size(&self) -> bool {
-        self.formats.iter().any(|format| format.pages.of_one_size)
+        self.needs.iter().any(|need| matches!(need, Need::PagesOfOneSize))
     }
 
-    /// Whether every format can hold trimmed sprites.
-    pub fn allow_trim(&self) -> bool {
-        self.formats.iter().all(|format| format.allows_trim)
+    /// The warning that an engine does not draw from so many pages as it comes, if one does not.
+    pub fn too_many_pages(&self, description: &Description) -> Option<Diagnostic> {
+        let count = description.pages.len();
+        self.needs.iter().find_map(|need| match *need {
+            Need::AtMostPages(most, advice) if count > most => {
+                let cause = format!("{} has {count} pages, more than the {most} that {advice}", description.stem);
+                Some(diagnostic!(TooManyPages, "{cause}, or raise {}", setting("max-size")))
+            }
+            _ => None,
+        })
     }
 
     /// Whether a format needs a mark such as `@1x` in the name of the first page's data file at every scale.

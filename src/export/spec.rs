@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::audit::Audit;
-use super::page_needs::PageNeeds;
+use super::loader::Loader;
 use super::shared::{Merged, SharedFolder};
 use super::viewer::PreviewPage;
 use crate::model::{Description, File, PageDescription, Result};
@@ -21,15 +21,14 @@ pub(super) struct FormatSpec {
     /// Finds the names and data that the format cannot hold. After it, only a shared file that cannot be read fails.
     pub check: fn(&mut Audit),
     pub rotation: Rotation,
-    /// Whether sprites may be trimmed. They may not if the engine knows no trim, and has no pivot to make up for it.
-    pub allows_trim: bool,
     pub premultiplied_alpha: Premultiplied,
     pub shapes: ShapeSupport,
     /// The kinds of metadata that the format can hold.
     pub metadata: &'static [Metadata],
     /// The name of the format's engine, if that is known not to play an animation whose frames are on several pages.
     pub cannot_play_across_pages: Option<&'static str>,
-    pub pages: PageNeeds,
+    /// What its engine needs of the pages, or `None` if the format belongs to no one engine.
+    pub loader: Option<&'static Loader>,
 }
 
 /// Which files a format has, with the function that writes them.

@@ -44,13 +44,13 @@ impl Inherited {
         }
         let mut pages = OldPages { list: distinct.into_values().collect(), warnings };
         pages.warn_if_premultiplied(options);
-        if !options.is_set("source_scale") {
+        if !options.is_set("source-scale") {
             inherited.scale = pages.common_scale(has_loose_art);
         }
         if !options.is_set("filter") {
             inherited.filter = pages.common_filter(options);
         }
-        if !options.is_set("pixel_format") {
+        if !options.is_set("pixel-format") {
             inherited.pixel_format = pages.common_pixel_format(options);
         }
         inherited
@@ -189,6 +189,9 @@ pub(crate) fn inherit_alpha<'a>(
     }
     None
 }
+
+/// The options for which an existing atlas has a value of its own, which counts unless the user has set the option.
+pub(crate) const INHERITED_OPTIONS: [&str; 6] = ["alpha", "filter", "mesh", "pixel-format", "source-scale", "trim"];
 
 impl Region {
     /// The settings that the region's sprite starts with, from its data file. Rules are applied on top of them.

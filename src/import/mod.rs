@@ -38,7 +38,7 @@ use std::sync::Arc;
 
 pub(crate) use animations::StatedAnimation;
 pub(crate) use detect::is_data_file;
-pub(crate) use inherited::{Inherited, UsedPage, forget_original_name, inherit_alpha};
+pub(crate) use inherited::{INHERITED_OPTIONS, Inherited, UsedPage, forget_original_name, inherit_alpha};
 pub(crate) use messages::Messages;
 pub(crate) use page::{InputPage, PageFacts};
 pub(crate) use pixels::Region;

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::text::quoted;
 use crate::config::Options;
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
+use crate::model::Format;
 use crate::model::InputType;
 use crate::source::{SourceFile, hints};
 use crate::support::names::split_number;
@@ -31,10 +32,10 @@ pub(super) struct ArtNeeds {
 
 impl ArtNeeds {
     /// Looks at the files of one input. The first `input_length` bytes of each path are the input's folder.
-    pub fn of(art: &[SourceFile], input_length: usize, engine: Option<&Engine>) -> Self {
+    pub fn of(art: &[SourceFile], input_length: usize, engine: Option<&EngineSpec>) -> Self {
         let quoted_path = |file: &SourceFile| quoted(&file.path[input_length..]);
         let nine_patches: Vec<&SourceFile> = art.iter().filter(|file| file.stem_of_nine_patch().is_some()).collect();
-        let is_skin = engine.is_none_or(|engine| engine.has_format("libgdx"))
+        let is_skin = engine.is_none_or(|engine| engine.formats.contains(&Format::Libgdx))
             && nine_patches.len() * 10 >= art.len()
             && nine_patches.iter().any(|file| !file.path[input_length..].contains('/'));
         let mut types: BTreeSet<InputType> =
@@ -71,9 +72,8 @@ impl ArtNeeds {
         notes
     }
 
-    /// The lines that meet these needs, for the end of the table named `atlas`. Keys that the engine sets are left out.
-    pub fn lines(&self, atlas: &str, engine: Option<&Engine>) -> String {
-        let is_unset = |key| engine.is_none_or(|engine| engine.setting(key).is_none());
+    /// The lines that meet these needs, for the end of the table named `atlas`.
+    pub fn lines(&self, atlas: &str) -> String {
         let mut lines = String::new();
         if self.types.len() > 1 {
             let types: Vec<String> = self.types.iter().map(|kind| format!("\"{kind}\"")).collect();
@@ -83,12 +83,12 @@ impl ArtNeeds {
             lines += "# Files with these suffixes are no sprites, but go to pages of the same layout.\n";
             lines += &format!("map = {{ {} }}\n", self.maps.join(", "));
         }
-        if self.has_nine_patches && is_unset("nine-patch") {
+        if self.has_nine_patches {
             lines += "# `button.9.png` is the sprite `button.png`, with the borders that its frame marks.\nnine-patch = true\n";
         }
         if self.is_skin {
             lines += "# As libGDX packs a skin.\n";
-            lines += if is_unset("trim-names") { "trim-names = true\ntrim = false\n" } else { "trim = false\n" };
+            lines += "trim-names = true\ntrim = false\n";
         }
         if !self.not_frames.is_empty() {
             lines += "\n# To libGDX, only a number after `_` is that of a frame.\n";

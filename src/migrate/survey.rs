@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Draft;
 use super::needs::ArtNeeds;
-use super::text::{comment, first_free, list, quoted};
-use crate::export::engines::{Engine, Setting};
-use crate::model::{Format, FromWord, InputType, Result};
+use super::text::{comment, first_free, quoted};
+use crate::export::engines::EngineSpec;
+use crate::model::{Engine, FromWord, InputType, Result};
 use crate::run::AtlasConfig;
 use crate::source::SourceFile;
 use crate::support::names::{natural_order, top_folder};
@@ -17,7 +17,7 @@ use crate::support::wording::first_few;
 const NOT_ART: [&str; 2] = ["target", "node_modules"];
 
 /// Drafts a config for the art in `folder`. It reads the folder, and writes and prints nothing.
-pub(crate) fn draft(folder: &Path, engine: Option<&Engine>) -> Result<Draft> {
+pub(crate) fn draft(folder: &Path, engine: Option<&EngineSpec>) -> Result<Draft> {
     let mut table = AtlasConfig::default();
     table.settings.inputs = vec![folder.to_owned()];
     table.settings.options.exclude = NOT_ART.map(str::to_owned).into();
@@ -31,7 +31,7 @@ pub(crate) fn draft(folder: &Path, engine: Option<&Engine>) -> Result<Draft> {
     let name = first_free("sprites", "", |name| !subfolders.iter().any(|folder| folder.eq_ignore_ascii_case(name)));
     let first_atlas = subfolders.first().copied().unwrap_or(&name);
     let advice = engine.map(|engine| engine.advice(first_atlas));
-    let text = survey.config_text(&name, &subfolders, advice.as_deref());
+    let text = survey.config_text(&name, &subfolders);
     Ok(Draft { text, images: art.len(), notes: needs.notes(), warnings: Vec::new(), advice })
 }
 
@@ -58,7 +58,7 @@ struct Survey<'a> {
     /// The deepest folder that holds all those files, as [`common_folder`] gives it.
     input: &'a str,
     needs: &'a ArtNeeds,
-    engine: Option<&'a Engine>,
+    engine: Option<&'a EngineSpec>,
 }
 
 impl Survey<'_> {
@@ -74,27 +74,20 @@ impl Survey<'_> {
         subfolders
     }
 
-    /// The whole config. `name` is that of its one table, and `advice` says how the engine loads what is built.
-    fn config_text(&self, name: &str, subfolders: &[&str], advice: Option<&str>) -> String {
-        let formats = match self.engine {
-            Some(engine) => engine.formats,
-            None if self.needs.is_skin => &["libgdx", "json"],
-            None => &["mlem", "json"],
+    /// The whole config. `name` is that of its one table.
+    fn config_text(&self, name: &str, subfolders: &[&str]) -> String {
+        let engines = comment(&format!("The engine that draws the atlases: {}.", Engine::CHOICES.join(", ")));
+        let choice = match self.engine {
+            Some(spec) => format!("engine = \"{}\"\n", spec.engine),
+            None if self.needs.is_skin => "engine = \"libgdx\"\n".to_owned(),
+            None => "# Without one, the data files are MLEM's .atlas and a JSON.\n# engine = \"godot\"\n".to_owned(),
         };
-        let mut for_engine = advice.map(comment).unwrap_or_default();
-        if let Some(engine) = self.engine {
-            for Setting { key, value, reason } in engine.settings {
-                for_engine += &format!("\n{}{key} = {value}\n", comment(reason));
-            }
-        }
         let example_glob = subfolders.first().map_or("*.png".to_owned(), |subfolder| format!("{subfolder}/**"));
         format!(
             include_str!("init.toml.in"),
             output = self.free_folder_name("out"),
             preview = self.free_folder_name("previews"),
-            choices = comment(&format!("The data files to write: {}.", Format::CHOICES.join(", "))),
-            formats = list(formats),
-            for_engine = for_engine,
+            engine = engines + &choice,
             filter = if self.needs.types.contains(&InputType::Aseprite) { "" } else { "# " },
             name = name,
             table = self.table_text(name, subfolders),
@@ -131,6 +124,6 @@ impl Survey<'_> {
             let names = first_few(subfolders);
             text += &format!("# One atlas for each subfolder: {}.\nper-folder = true\n", names.escape_debug());
         }
-        text + &self.needs.lines(name, self.engine)
+        text + &self.needs.lines(name)
     }
 }

@@ -5,15 +5,15 @@ use std::fmt;
 use super::{Diagnostic, FromWord, diagnostic};
 use crate::support::wording::suggestion;
 
-/// The error for a word that is none of the choices.
-fn not_one_of(word: &str, choices: &[&str]) -> Diagnostic {
-    let hint = suggestion(word, choices.iter().copied());
+/// The error for a word that is none of the choices. `known` has their aliases too.
+fn not_one_of(word: &str, choices: &[&str], known: &[&str]) -> Diagnostic {
+    let hint = suggestion(word, known.iter().copied());
     diagnostic!(InvalidValue, "expected one of {}, found `{word}`{hint}", choices.join(", "))
 }
 
-/// Declares a public enum whose variants users name with a word.
+/// Declares a public enum whose variants users name with a word, or with one of the aliases after it.
 macro_rules! choice {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -30,9 +30,11 @@ macro_rules! choice {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
-                match Self::CHOICES.iter().position(|choice| choice.eq_ignore_ascii_case(word)) {
+                let words_of_variants: &[&[&str]] = &[$(&[$word $(, $alias)*]),+];
+                let has_word = |words: &&[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+                match words_of_variants.iter().position(has_word) {
                     Some(index) => Ok(Self::ALL[index]),
-                    None => Err(not_one_of(word, Self::CHOICES)),
+                    None => Err(not_one_of(word, Self::CHOICES, &words_of_variants.concat())),
                 }
             }
         }
@@ -92,6 +94,58 @@ choice! {
         Tiled = "tiled",
         /// A header for C and C++, `NAME.h`.
         C = "c",
+    }
+}
+
+choice! {
+    /// The engine or the tool that draws an atlas.
+    Engine {
+        /// Bevy.
+        Bevy = "bevy",
+        /// Cocos2d or Axmol.
+        Cocos = "cocos" | "cocos2d" | "cocos2d-x" | "axmol",
+        /// A style sheet in a browser.
+        Css = "css" | "web" | "html",
+        /// Defold.
+        Defold = "defold",
+        /// HaxeFlixel.
+        Flixel = "flixel" | "haxeflixel",
+        /// Godot 4.
+        Godot = "godot",
+        /// libGDX.
+        Libgdx = "libgdx" | "gdx",
+        /// LÖVE.
+        Love = "love" | "love2d" | "löve",
+        /// macroquad.
+        Macroquad = "macroquad",
+        /// MonoGame with MLEM.
+        Mlem = "mlem" | "monogame",
+        /// MonoGame.Extended.
+        MonogameExtended = "monogame-extended",
+        /// Phaser.
+        Phaser = "phaser",
+        /// PixiJS.
+        Pixi = "pixi" | "pixijs" | "pixi.js",
+        /// raylib.
+        Raylib = "raylib",
+        /// SDL.
+        Sdl = "sdl" | "sdl2" | "sdl3",
+        /// Spine's runtimes.
+        Spine = "spine",
+        /// Starling.
+        Starling = "starling" | "sparrow",
+        /// The map editor Tiled.
+        Tiled = "tiled",
+        /// Unity.
+        Unity = "unity",
+        /// Unreal's Paper2D.
+        Unreal = "unreal" | "paper2d",
+        /// Any reader of TexturePacker's JSON with frames by name.
+        JsonHash = "json-hash",
+        /// Any reader of TexturePacker's JSON with frames in a list.
+        JsonArray = "json-array",
+        /// Your own code, which reads atlasmith's JSON.
+        Json = "json",
     }
 }
 

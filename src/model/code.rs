@@ -182,6 +182,7 @@ codes! {
         PremultipliedTwice = "premultiplied-twice",
         NameTroublesEngine = "name-troubles-engine",
         InexactTiming = "inexact-timing",
+        TooManyPages = "too-many-pages",
         OutsideProject = "outside-project",
         ReferencesLost = "references-lost",
         CheckInUnity = "check-in-unity",

@@ -17,6 +17,15 @@ pub(crate) struct Image {
     pub pixels: Vec<Pixel>,
 }
 
+/// Converts pixels from straight to premultiplied alpha.
+pub(crate) fn multiply_by_alpha(pixels: &mut [Pixel]) {
+    for pixel in pixels {
+        let [red, green, blue, alpha] = pixel.to_ne_bytes();
+        let scaled = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
+        *pixel = Pixel::from_ne_bytes([scaled(red), scaled(green), scaled(blue), alpha]);
+    }
+}
+
 impl Image {
     /// Converts the pixels from premultiplied to straight alpha.
     pub fn divide_by_alpha(&mut self) {

@@ -7,12 +7,12 @@ use super::{Codec, Container, Diagnostic, Error, ErrorKind, FromWord, Size, diag
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
-/// (`bc1`, `bc3`, `bc5`, `bc7`, `etc2`, `astc4x4` to `astc8x8`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`). Each
-/// family of codecs needs its feature: `bcn`, `etc2` or `astc`.
+/// (`bc1`, `bc3`, `bc5`, `bc7`, `etc2`, `astc4x4` to `astc8x8`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`). A codec
+/// alone takes the container that the engine loads best. Each family of codecs needs its feature: `bcn`, `etc2` or `astc`.
 ///
 /// ```
 /// use atlasmith::{ImageFormat, Packer};
-/// let packer = Packer::new("sprites").image_format(["bc7.dds".parse()?, ImageFormat::PNG]);
+/// let packer = Packer::new("sprites").image_format(["bc7".parse()?, ImageFormat::PNG]);
 /// # Ok::<(), atlasmith::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,8 @@ pub(crate) enum FileKind {
     Webp,
     Jpg,
     Gpu(Codec, Container),
+    /// A GPU file whose container is yet to be chosen for the engine. None is left once the options are settled.
+    BareCodec(Codec),
 }
 
 impl ImageFormat {
@@ -38,10 +40,11 @@ impl ImageFormat {
     /// The formats of ordinary images, as opposed to GPU files.
     pub(crate) const PLAIN: [Self; 3] = [Self::PNG, Self::WEBP, Self::JPG];
 
-    /// The plain formats, and every codec in every container, even one that cannot hold it.
+    /// The plain formats, and every codec alone and in every container, even one that cannot hold it.
     fn all() -> impl Iterator<Item = Self> {
         let in_each = |&codec| Container::ALL.iter().map(move |&container| Self(FileKind::Gpu(codec, container)));
-        Self::PLAIN.into_iter().chain(Codec::ALL.iter().flat_map(in_each))
+        let bare = Codec::ALL.iter().map(|&codec| Self(FileKind::BareCodec(codec)));
+        Self::PLAIN.into_iter().chain(bare).chain(Codec::ALL.iter().flat_map(in_each))
     }
 
     /// Splits the name of a page's file into its stem and its format, if it ends as a page does.
@@ -59,7 +62,7 @@ impl ImageFormat {
 
     /// The codec, if this is a GPU file.
     pub(crate) fn codec(self) -> Option<Codec> {
-        if let FileKind::Gpu(codec, _) = self.0 { Some(codec) } else { None }
+        if let FileKind::Gpu(codec, _) | FileKind::BareCodec(codec) = self.0 { Some(codec) } else { None }
     }
 }
 
@@ -88,9 +91,15 @@ impl Codec {
         }
     }
 
-    /// How many bytes one mip level of this size takes. Its sides must be whole blocks.
+    /// How many bytes one mip level of this size takes.
     pub(crate) fn bytes(self, size: Size) -> u64 {
-        size.area() / self.block().area() * self.block_bytes() as u64
+        self.in_whole_blocks(size).area() / self.block().area() * self.block_bytes() as u64
+    }
+
+    /// The least size of whole blocks that holds `size`.
+    pub(crate) fn in_whole_blocks(self, size: Size) -> Size {
+        let block = self.block();
+        Size::new(size.w.next_multiple_of(block.w), size.h.next_multiple_of(block.h))
     }
 
     /// Whether it is one of those for phones, which DDS has no place for.
@@ -106,6 +115,7 @@ impl fmt::Display for ImageFormat {
             FileKind::Webp => f.write_str("webp"),
             FileKind::Jpg => f.write_str("jpg"),
             FileKind::Gpu(codec, container) => write!(f, "{codec}.{container}"),
+            FileKind::BareCodec(codec) => codec.fmt(f),
         }
     }
 }
@@ -130,7 +140,8 @@ fn unknown_format(word: &str) -> Diagnostic {
     let containers = Container::CHOICES.join(", ");
     let names: Vec<String> = ImageFormat::all().map(|format| format.to_string()).collect();
     let hint = suggestion(word, names.iter().map(String::as_str));
-    let expected = format!("expected png, webp, jpg, or a codec ({codecs}), a dot and a container ({containers})");
+    let expected =
+        format!("expected png, webp, jpg, or a codec ({codecs}), perhaps with a dot and a container ({containers})");
     diagnostic!(InvalidValue, "{expected}, found `{word}`{hint}")
 }
 

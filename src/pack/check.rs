@@ -39,7 +39,7 @@ fn is_allowed_size(page: Size, rules: PageRules) -> bool {
 }
 
 fn is_allowed_side(side: u32, rules: PageRules) -> bool {
-    side.is_multiple_of(rules.align) && (!rules.pot || side.is_power_of_two())
+    side.is_multiple_of(rules.side_multiple) && (!rules.pot || side.is_power_of_two())
 }
 
 /// Whether a rectangle is aligned, and lies within the page's border.
@@ -82,7 +82,15 @@ mod tests {
 
     /// Checks two items of 10x10 at these corners of a square page.
     fn verdict(side: u32, corners: &[(u32, u32)]) -> Result<(), Diagnostic> {
-        let rules = PageRules { max: Size::new(32, 32), gap: 2, border: 1, align: 1, pot: false, square: false };
+        let rules = PageRules {
+            max: Size::new(32, 32),
+            gap: 2,
+            border: 1,
+            align: 1,
+            side_multiple: 1,
+            pot: false,
+            square: false,
+        };
         let items = [Item { size: Size::new(10, 10), may_rotate: false }; 2];
         let placements = TileId::of_each(corners).map(|(tile, &(x, y))| Placement { tile, x, y, rotated: false });
         layout(&items, &[PageLayout { size: Size::new(side, side), placements: placements.collect() }], rules)

@@ -14,8 +14,10 @@ pub(crate) struct PageRules {
     pub gap: u32,
     /// The least distance between a sprite and the page's edge.
     pub border: u32,
-    /// The number that a page's sides and a sprite's position are multiples of.
+    /// The number that a sprite's position is a multiple of.
     pub align: u32,
+    /// The number that a page's sides are multiples of. It is itself a multiple of `align`.
+    pub side_multiple: u32,
     /// Whether a page's sides must be powers of two.
     pub pot: bool,
     /// Whether a page must be as wide as it is high.
@@ -33,12 +35,12 @@ impl PageRules {
     /// Rounds a length down to one that a page's side may have.
     fn side_at_most(self, max: u32) -> u32 {
         let side = if self.pot { 1 << max.max(1).ilog2() } else { max };
-        side / self.align * self.align
+        side / self.side_multiple * self.side_multiple
     }
 
     /// Rounds a length up to one that a page's side may have.
     fn side_at_least(self, least: u32) -> u32 {
-        let aligned = least.next_multiple_of(self.align);
+        let aligned = least.next_multiple_of(self.side_multiple);
         if self.pot { aligned.next_power_of_two() } else { aligned }
     }
 

@@ -7,7 +7,7 @@ use super::shapes;
 use crate::config::{Options, Shapes, SpriteSettings};
 use crate::export::Exporters;
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Description, Diagnostic, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
+    Atlas, AtlasImage, Description, Diagnostic, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
     SpriteId, diagnostic, round_for_printing, setting,
 };
 use crate::source::animation::Sequence;
@@ -42,7 +42,7 @@ pub(super) struct Hashes {
 }
 
 impl ScaledAtlas<'_> {
-    /// Makes the description, and warns of animations whose frames are on several pages.
+    /// Makes the description, and warns of animations that an engine cannot play across their pages.
     pub fn describe(&self, warnings: &mut Vec<Diagnostic>) -> Description {
         let mut pages = self.pages_with_images();
         let mut split_animations = Vec::new();
@@ -58,8 +58,10 @@ impl ScaledAtlas<'_> {
 
         let hash = self.hashes.map(|hashes| hashes.of_atlas);
         let stem = self.options.file_names().stem(self.name, None, self.scale, hash);
-        if !split_animations.is_empty() {
-            warnings.push(self.split_animation_warning(&stem, &split_animations));
+        if let Some(engine) = self.exporters.engine_that_cannot_play_across_pages()
+            && !split_animations.is_empty()
+        {
+            warnings.push(self.split_animation_warning(&stem, &split_animations, engine));
         }
 
         let non_png_sources = self.sources.iter().filter(|source| source.has_other_extension());
@@ -100,9 +102,8 @@ impl ScaledAtlas<'_> {
     }
 
     /// The warning that the frames of these animations are on several pages. `stem` is that of the atlas's files.
-    fn split_animation_warning(&self, stem: &str, animations: &[&str]) -> Diagnostic {
+    fn split_animation_warning(&self, stem: &str, animations: &[&str], engine: &str) -> Diagnostic {
         let count = counted(animations.len(), "animation");
-        let engine = self.exporters.engine_that_cannot_play_across_pages().unwrap_or("some engines");
         let cause = format!("{stem} has {count} with too many frames for one page, which {engine} cannot play");
         let repack = if self.options.keep_layout { ", or use --repack" } else { "" };
         diagnostic!(SplitAnimation, "{cause}: {}; raise {}{repack}", first_few(animations), setting("max-size"))
@@ -153,7 +154,7 @@ impl ScaledAtlas<'_> {
             format: self.options.pixel_format,
             w: size.w,
             h: size.h,
-            premultiplied: self.options.alpha == Alpha::Premultiply,
+            premultiplied: self.options.is_premultiplied(format),
             animations: Vec::new(),
             maps: maps.collect(),
         };

@@ -98,6 +98,7 @@ impl LayoutInput<'_> {
             gap: options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max)),
             border: options.border.max(self.tiles.ring),
             align: options.align,
+            side_multiple: options.side_multiple(),
             pot: options.pot,
             square: options.square,
         };

@@ -178,6 +178,7 @@ fn build_scale(
         hashed = Some(hashed::rename(&atlas, &plain, &mut encoded, &mut data_files)?);
     }
     let pages = pages::with_reports(encoded, &plain, warnings);
+    warnings.extend(exporters.too_many_pages(&plain));
 
     // Make the preview.
     let mut preview_pages = None;

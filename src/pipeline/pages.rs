@@ -55,7 +55,7 @@ struct Task<'a, 'e> {
 /// How a page or a map is encoded in this image format, given what the atlas's engines expect.
 pub(super) fn encoding(options: &Options, format: ImageFormat, map: Option<&MapKind>) -> Encoding {
     let mut encoding = Encoding::of(options, format, map);
-    encoding.declares_srgb &= export::allows_srgb(&options.format, encoding.image_format);
+    encoding.declares_srgb &= export::allows_srgb(options, encoding.image_format);
     encoding
 }
 

@@ -9,7 +9,7 @@ use super::pages::{self, PageFile};
 use crate::decode::decode_own_page;
 use crate::encode::gpu;
 use crate::export::viewer::PreviewPage;
-use crate::model::{Alpha, Error, ErrorKind, Image, ProgressReporter, Result, Size};
+use crate::model::{Error, ErrorKind, Image, ProgressReporter, Result, Size};
 
 /// The pages of one scale, for a browser.
 #[derive(Clone)]
@@ -45,7 +45,7 @@ pub(super) fn for_pages(
     }
     if pages[0].exact.is_empty() {
         for (page, png) in pages.iter_mut().zip(pages::encode_for_preview(atlas, progress)?) {
-            page.exact = with_straight_alpha(atlas, png.file.chunks.concat(), None)?;
+            page.exact = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
         }
     }
     Ok(PreviewPages { key, pages: pages.into() })
@@ -56,14 +56,13 @@ fn convert(atlas: &ScaledAtlas, PageFile { file, report, .. }: &PageFile) -> Res
     let bytes = file.chunks.concat();
     let encoding = pages::encoding(atlas.options, report.format, None);
     let decoded = gpu::decode(&bytes, encoding, Size::new(report.w, report.h));
-    with_straight_alpha(atlas, bytes, decoded)
+    with_straight_alpha(bytes, decoded, encoding.premultiplied)
 }
 
 /// Returns `file` if a browser can show it, and otherwise a PNG. `decoded` are its pixels if it is a GPU file.
 ///
 /// A browser multiplies every image by its alpha, so a page that is premultiplied already must be divided first.
-fn with_straight_alpha(atlas: &ScaledAtlas, file: Vec<u8>, decoded: Option<Image>) -> Result<Vec<u8>> {
-    let is_premultiplied = atlas.options.alpha == Alpha::Premultiply;
+fn with_straight_alpha(file: Vec<u8>, decoded: Option<Image>, is_premultiplied: bool) -> Result<Vec<u8>> {
     let mut image = match decoded {
         Some(image) => image,
         None if !is_premultiplied => return Ok(file),

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use crate::config::{ClipSet, Options, RuleSet, Settings};
 use crate::encode::{Encoder, Encoding};
-use crate::export::{Custom, Exporters};
+use crate::export::{self, Custom, Exporters, Implied, Settled};
 use crate::model::{Diagnostic, Error, ErrorKind, Result};
 use crate::source::ProbeSettings;
 
 /// The settings of one atlas, in the form that the stages use.
 pub(crate) struct CheckedSettings {
     pub options: Options,
+    /// The options whose values an engine has asked for.
+    pub implied: Vec<Implied>,
     pub rules: RuleSet,
     pub clips: ClipSet,
     pub exporters: Exporters,
@@ -24,16 +26,16 @@ impl CheckedSettings {
     /// Checks `settings`. `closures` are the exporters that a program has added.
     pub fn new(settings: &Settings, closures: &[Custom]) -> Result<Self> {
         let wrong_options = |fault| Error::new(ErrorKind::Options, fault);
-        let mut options = settings.checked_options().map_err(wrong_options)?;
+        let Settled { options, implied } = export::settle(settings).map_err(wrong_options)?;
         for &format in &options.image_format {
             Encoder::new(Encoding::of(&options, format, None)).map_err(wrong_options)?;
         }
         let exporters = Exporters::new(&options, closures)?;
-        options.trim &= exporters.allow_trim();
         Ok(Self {
             rules: RuleSet::new(&settings.rules).map_err(wrong_options)?,
             clips: ClipSet::new(&settings.clips, options.per_folder).map_err(wrong_options)?,
             exporters,
+            implied,
             layout_folder: settings.layout_folder.clone(),
             is_one_off: settings.is_one_off,
             options,

@@ -8,12 +8,13 @@
 //! | A layout | The search | Memory, in a live build |
 //! | A block of a GPU file | Compressing it | Memory, in a live build |
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use crate::config::{Clip, Options};
 use crate::encode::EncodedPage;
+use crate::import::INHERITED_OPTIONS;
 use crate::model::{File, PageCacheEntry};
 use crate::output::{Entry, Manifest};
 use crate::pipeline::{BuildOutput, CacheKey, CheckedSettings, MemoryCache, OldLayout};
@@ -34,10 +35,12 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
         // The text of a script counts instead, below.
         script: Vec::new(),
         allow: Vec::new(),
+        stated: BTreeSet::new(),
         ..settings.options.clone()
     };
     let mut key = CacheKey::of_program(options.effort);
     key.add_text(&format!("{options:?} {}", settings.is_one_off));
+    key.add_numbers(INHERITED_OPTIONS.map(|option| settings.options.is_set(option).into()));
     for clip in &settings.clips.list {
         key.add_text(&format!("{:?}", Clip { place: None, ..clip.clone() }));
     }

@@ -355,6 +355,7 @@ impl<'a> Job<'a> {
             table: &self.config.name,
             subfolder: self.art.subfolder(),
             options: &self.settings.options,
+            implied: &self.settings.implied,
             fingerprint: state.fingerprint,
         }
     }

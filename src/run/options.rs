@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::cache::MemoryCaches;
 use crate::config::Options;
+use crate::export::Implied;
 use crate::model::{Callback, ProgressReporter};
 use crate::pipeline::BuildOutput;
 
@@ -60,5 +61,7 @@ pub(crate) struct BuiltAtlas<'a> {
     /// The subfolder of the inputs that it is made from, if its table has `per-folder`.
     pub subfolder: Option<&'a str>,
     pub options: &'a Options,
+    /// The options whose values an engine has asked for.
+    pub implied: &'a [Implied],
     pub fingerprint: Option<u128>,
 }

@@ -1,5 +1,6 @@
 //! Sets the colour under transparency: clears it, premultiplies it, or bleeds it outwards from the visible pixels.
 
+use crate::model::image::multiply_by_alpha;
 use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel};
 use crate::shape::visible_bits;
 
@@ -7,7 +8,7 @@ use crate::shape::visible_bits;
 pub(super) fn clear_or_premultiply(mode: Alpha, pixels: &mut [Pixel]) {
     match mode {
         Alpha::Bleed | Alpha::Clear => clear(pixels),
-        Alpha::Premultiply => premultiply(pixels),
+        Alpha::Premultiply => multiply_by_alpha(pixels),
         Alpha::Keep => {}
     }
 }
@@ -18,14 +19,6 @@ fn clear(pixels: &mut [Pixel]) {
     while index < pixels.len() {
         pixels[index] = if pixels[index] & ALPHA == 0 { 0 } else { pixels[index] };
         index += 1;
-    }
-}
-
-fn premultiply(pixels: &mut [Pixel]) {
-    for pixel in pixels {
-        let [red, green, blue, alpha] = pixel.to_ne_bytes();
-        let scaled = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
-        *pixel = Pixel::from_ne_bytes([scaled(red), scaled(green), scaled(blue), alpha]);
     }
 }
 

@@ -34,8 +34,8 @@ pub(crate) struct Recipe {
     trim_threshold: Option<u8>,
     /// A part of the unscaled canvas that trimming keeps, even where it is transparent.
     least_crop: Option<Rect>,
-    /// Whether trimming takes as much from the left as from the right.
-    is_symmetric: bool,
+    /// Whether trimming takes as much from the left as from the right, and from the top as from the bottom.
+    is_symmetric: [bool; 2],
     nine_slice: Option<NineSlice>,
     /// How many times the edge is repeated on each side that was not trimmed.
     extrude: u32,
@@ -60,11 +60,12 @@ impl Recipe {
         // Engines draw a nine-slice wrongly if it is trimmed or rotated.
         let is_plain = settings.nine_slice.is_none();
         let is_trimmed = is_plain && settings.trim.unwrap_or(options.trim);
+        let is_symmetric = settings.trim_symmetric.unwrap_or(options.trim_symmetric);
         let Shapes { vertex_cost, hit, hit_threshold, .. } = Shapes::of(options, settings);
         Self {
             trim_threshold: is_trimmed.then_some(options.trim_threshold),
             least_crop: if settings.trim.is_none() { settings.least_crop } else { None },
-            is_symmetric: settings.trim_symmetric.unwrap_or(options.trim_symmetric),
+            is_symmetric: [is_symmetric, is_symmetric && options.derived.symmetric_rows],
             nine_slice: settings.nine_slice,
             extrude: options.extrusion(settings.extrude),
             mip_texel: options.mip_texel(),

@@ -1,5 +1,7 @@
 //! Finds the visible part of an image, and the crop that keeps it.
 
+use std::ops::Range;
+
 use crate::model::{ALPHA, Image, Pixel, Rect, Size};
 
 /// The rectangle that is kept of a canvas with these visible bounds. If nothing is visible, one pixel counts as
@@ -7,15 +9,24 @@ use crate::model::{ALPHA, Image, Pixel, Rect, Size};
 ///
 /// The crop is made of whole texels of the last mip level, counted from the corner of the canvas, so that the parts
 /// which stay still in an animation are averaged alike in every frame.
-pub(super) fn crop_around(bounds: Option<Rect>, canvas: Size, texel: u32, is_symmetric: bool) -> Rect {
-    let middle = if is_symmetric { (canvas.w - 1) / 2 } else { 0 };
-    let bounds = bounds.unwrap_or(Rect::new(middle, 0, Size::new(1, 1)));
-    let left = if is_symmetric { bounds.x.min(canvas.w - bounds.right()) } else { bounds.x };
-    let x = left / texel * texel;
-    let y = bounds.y / texel * texel;
-    let right = if is_symmetric { canvas.w - x } else { bounds.right().next_multiple_of(texel).min(canvas.w) };
-    let bottom = bounds.bottom().next_multiple_of(texel).min(canvas.h);
-    Rect { x, y, w: right - x, h: bottom - y }
+///
+/// `is_symmetric` says, across and down, whether as much is cut on both sides.
+pub(super) fn crop_around(bounds: Option<Rect>, canvas: Size, texel: u32, is_symmetric: [bool; 2]) -> Rect {
+    let [x, w] = kept_span(bounds.map(|bounds| bounds.x..bounds.right()), canvas.w, texel, is_symmetric[0]);
+    let [y, h] = kept_span(bounds.map(|bounds| bounds.y..bounds.bottom()), canvas.h, texel, is_symmetric[1]);
+    Rect { x, y, w, h }
+}
+
+/// The start and the length of a crop along one `side` of its canvas.
+fn kept_span(visible: Option<Range<u32>>, side: u32, texel: u32, is_symmetric: bool) -> [u32; 2] {
+    if is_symmetric {
+        let margin = visible.map_or((side - 1) / 2, |visible| visible.start.min(side - visible.end));
+        let start = margin / texel * texel;
+        return [start, side - 2 * start];
+    }
+    let visible = visible.unwrap_or(0..1);
+    let start = visible.start / texel * texel;
+    [start, visible.end.next_multiple_of(texel).min(side) - start]
 }
 
 /// The pixels that a rectangle covers once its canvas is resized from `before` to `after`.

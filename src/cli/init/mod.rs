@@ -11,20 +11,20 @@ use clap::{Arg, ArgMatches, Command};
 use super::arguments::{Suggest, path};
 use super::console;
 use crate::config::CONFIG_NAME;
-use crate::export::engines::{ENGINES, Engine};
+use crate::export::engines::EngineSpec;
 use crate::migrate::{self, projects, survey};
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Engine, Error, ErrorKind, FromWord, Result};
 use crate::support::files;
 use crate::support::wording::counted;
 
 /// The command's arguments.
 pub(super) fn command() -> Command {
-    let words = Suggest(ENGINES.iter().map(|engine| engine.word).collect());
+    let words = Suggest(Engine::CHOICES.into());
     let engine = Arg::new("engine").long("engine").value_name("NAME").value_parser(words);
     let from = path("from").long("from").value_name("FILE");
     Command::new("init").about("Write a commented atlasmith.toml for the art in a folder, or for a project").args([
         path("FOLDER").default_value(".").help("The folder to look at and to write the file in"),
-        engine.help("Pick the formats and settings that this engine wants. On a terminal, init asks for it"),
+        engine.help("The engine that draws the atlases. On a terminal, init asks for it"),
         from.help("Carry over a TexturePacker .tps, libGDX's pack.json or its folder, or a free-tex-packer .ftpp"),
     ])
 }
@@ -33,7 +33,7 @@ pub(super) fn command() -> Command {
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let folder = matches.get_one::<PathBuf>("FOLDER").map_or(Path::new("."), PathBuf::as_path);
     let project = matches.get_one::<PathBuf>("from");
-    let engine = matches.get_one::<OsString>("engine").map(|word| Engine::named(&word.to_string_lossy()));
+    let engine = matches.get_one::<OsString>("engine").map(|word| EngineSpec::named(&word.to_string_lossy()));
     let engine = engine.transpose().map_err(|fault| Error::new(ErrorKind::Options, fault.prefixed("--engine: ")))?;
     migrate::refuse_folder(folder)?;
     let mut draft = match project {

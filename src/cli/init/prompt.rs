@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use crate::cli::console;
-use crate::export::engines::{ENGINES, Engine};
+use crate::export::engines::EngineSpec;
 use crate::model::{Error, ErrorKind, Result, diagnostic};
 
 /// Whether there is a person to ask.
@@ -12,10 +12,11 @@ pub(super) fn has_terminal() -> bool {
 }
 
 /// Lists the engines, and asks until the answer is one of them or is empty.
-pub(super) fn ask_for_engine() -> Result<Option<&'static Engine>> {
+pub(super) fn ask_for_engine() -> Result<Option<&'static EngineSpec>> {
+    let engines: Vec<&EngineSpec> = EngineSpec::all().collect();
     console::note("Which engine is the art for?");
-    let rows = ENGINES.len().div_ceil(2);
-    let item = |at: usize| ENGINES.get(at).map_or(String::new(), |engine| format!("{:>3} {}", at + 1, engine.label));
+    let rows = engines.len().div_ceil(2);
+    let item = |at: usize| engines.get(at).map_or(String::new(), |engine| format!("{:>3} {}", at + 1, engine.label));
     for row in 0..rows {
         console::note(format!("{:36}{}", item(row), item(row + rows)).trim_end());
     }
@@ -32,9 +33,9 @@ pub(super) fn ask_for_engine() -> Result<Option<&'static Engine>> {
         let answer = answer.trim();
         match answer.parse::<usize>() {
             _ if answer.is_empty() => return Ok(None),
-            Ok(number) if (1..=ENGINES.len()).contains(&number) => return Ok(Some(&ENGINES[number - 1])),
-            Ok(_) => console::note(format_args!("expected a number from 1 to {}", ENGINES.len())),
-            Err(_) => match Engine::named(answer) {
+            Ok(number) if (1..=engines.len()).contains(&number) => return Ok(Some(engines[number - 1])),
+            Ok(_) => console::note(format_args!("expected a number from 1 to {}", engines.len())),
+            Err(_) => match EngineSpec::named(answer) {
                 Ok(engine) => return Ok(Some(engine)),
                 Err(fault) => console::note(fault),
             },

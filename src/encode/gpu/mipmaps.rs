@@ -18,16 +18,28 @@ static LINEAR_LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
     })
 });
 
-/// Scales a level to half its width and height, both of which must be even.
-pub(super) fn halved(level: &Image, content: PageContent, premultiplied: bool) -> Image {
-    let mut half = Image::transparent(Size::new(level.size.w / 2, level.size.h / 2));
-    half.pixels.par_chunks_exact_mut(half.size.w as usize).enumerate().for_each(|(y, row)| {
-        let [upper, lower] = [0, 1].map(|below| level.row(2 * y as u32 + below).as_chunks().0);
-        for (pixel, (&[a, b], &[c, d])) in row.iter_mut().zip(upper.iter().zip(lower)) {
+/// Scales a level to the size of the next, which is half of it, rounded down to at least one pixel.
+///
+/// A GPU stretches every level over the same rectangle. So where a side is odd, each new pixel takes the two old ones
+/// nearest to its own centre.
+pub(super) fn shrunk(level: &Image, size: Size, content: PageContent, premultiplied: bool) -> Image {
+    let columns: Vec<[u32; 2]> = (0..size.w).map(|x| nearest_pair(x, size.w, level.size.w)).collect();
+    let mut half = Image::transparent(size);
+    half.pixels.par_chunks_exact_mut(size.w as usize).enumerate().for_each(|(y, row)| {
+        let [upper, lower] = nearest_pair(y as u32, size.h, level.size.h).map(|y| level.row(y));
+        for (pixel, pair) in row.iter_mut().zip(&columns) {
+            let [a, b] = pair.map(|x| upper[x as usize]);
+            let [c, d] = pair.map(|x| lower[x as usize]);
             *pixel = if [b, c, d] == [a; 3] { a } else { average([a, b, c, d], content, premultiplied) };
         }
     });
     half
+}
+
+/// Along a side that shrinks from `old_side` to `new_side`, the two old pixels around the centre of the new pixel `index`.
+fn nearest_pair(index: u32, new_side: u32, old_side: u32) -> [u32; 2] {
+    let first = ((2 * index + 1) * old_side - new_side) / (2 * new_side);
+    [first, (first + 1).min(old_side - 1)]
 }
 
 /// Averages four pixels, each weighted by its alpha. If none is visible, all count alike, which keeps the colour that

@@ -15,6 +15,8 @@ mod etc2;
 mod ktx;
 mod mipmaps;
 
+use std::borrow::Cow;
+
 pub(crate) use self::blocks::BlockCache;
 use self::blocks::BlockEncoder;
 pub(super) use self::codecs::missing_feature;
@@ -38,7 +40,7 @@ struct Texture {
     is_bottom_up: bool,
 }
 
-/// Draws a page and encodes it with its mip levels. The page's sides must be whole blocks in every level.
+/// Draws a page and encodes it with its mip levels. The page's sides must be whole blocks.
 pub(super) fn encode(
     scene: Scene,
     encoding: Encoding,
@@ -55,9 +57,9 @@ pub(super) fn encode(
     let (first_level, loss) = encoder.encode_level(&image, Some(stage));
     let size = image.size;
     let mut levels = vec![first_level];
-    for _ in 0..encoding.mipmaps {
-        image = mipmaps::halved(&image, encoding.content, premultiplied);
-        let (level, _) = encoder.encode_level(&image, None);
+    for level_size in encoding.level_sizes(size).skip(1) {
+        image = mipmaps::shrunk(&image, level_size, encoding.content, premultiplied);
+        let (level, _) = encoder.encode_level(&extended(&image, codec.in_whole_blocks(level_size)), None);
         levels.push(level);
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
@@ -78,7 +80,7 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
     // The levels are the end of the file. KTX puts a length before each, and KTX2 stores the largest last.
     let from_end = match container {
         Container::Dds => all_levels_bytes,
-        Container::Ktx => all_levels_bytes + 4 * encoding.mipmaps as usize,
+        Container::Ktx => all_levels_bytes + 4 * (encoding.level_sizes(size).count() - 1),
         Container::Ktx2 => first_level_bytes,
     };
     let first_level = &file[file.len() - from_end..][..first_level_bytes];
@@ -87,6 +89,20 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
         flip_vertically(&mut image);
     }
     Some(image)
+}
+
+/// An image with its last column and its last row repeated up to `size`, which fills the blocks at its edges.
+fn extended(image: &Image, size: Size) -> Cow<'_, Image> {
+    if size == image.size {
+        return Cow::Borrowed(image);
+    }
+    let mut pixels = Vec::with_capacity(size.area() as usize);
+    for y in 0..size.h {
+        let row = image.row(y.min(image.size.h - 1));
+        pixels.extend_from_slice(row);
+        pixels.resize((y + 1) as usize * size.w as usize, row[row.len() - 1]);
+    }
+    Cow::Owned(Image { size, pixels })
 }
 
 /// Turns an image upside down, by reversing the order of its rows.

@@ -8,11 +8,13 @@ use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, no_gpu_files, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::CLiteral;
-use crate::model::{Atlas, AtlasImage, Description, FileNames, PlacedImage};
+use crate::model::{
+    Atlas, AtlasImage, Codec, Container, Description, Engine, FileNames, Format, ImageFormat, PlacedImage,
+};
 use crate::support::names::without_png;
 
 /// What the format `c` writes and can express, and what its engine needs.
@@ -22,42 +24,54 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Animation],
     cannot_play_across_pages: None,
-    // The game loads the pages itself, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // The game loads the pages itself. SDL and raylib have loaders as engines.
+    loader: None,
 };
 
-/// The formats and settings that suit raylib.
-pub(in crate::export) const RAYLIB: Engine = Engine {
-    word: "raylib",
-    aliases: &[],
+/// The formats and conventions that suit raylib.
+pub(in crate::export) const RAYLIB: EngineSpec = EngineSpec {
+    engine: Engine::Raylib,
     label: "raylib",
-    formats: &["c"],
-    settings: &[],
+    formats: &[Format::C],
+    conventions: &[],
+    loader: Some(&RAYLIB_LOADER),
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `DrawTexturePro`",
 };
 
-/// The formats and settings that suit SDL.
-pub(in crate::export) const SDL: Engine = Engine {
-    word: "sdl",
-    aliases: &["sdl2", "sdl3"],
+/// The formats and conventions that suit SDL.
+pub(in crate::export) const SDL: EngineSpec = EngineSpec {
+    engine: Engine::Sdl,
     label: "SDL",
-    formats: &["c"],
-    settings: &[],
+    formats: &[Format::C],
+    conventions: &[],
+    loader: Some(&SDL_LOADER),
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `SDL_RenderTexture`",
+};
+
+/// What SDL_image loads.
+const SDL_LOADER: Loader = Loader {
+    name: "SDL",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs: |_| Vec::new(),
+    check: |_| Ok(()),
+};
+
+/// What raylib loads as it is built by default.
+const RAYLIB_LOADER: Loader = Loader {
+    name: "raylib",
+    images: &[ImageFormat::PNG],
+    containers: |codec| if matches!(codec, Codec::Bc1 | Codec::Bc3) { &[Container::Dds] } else { &[] },
+    allows_srgb: |_| true,
+    needs: upright_gpu_files,
+    check: |_| Ok(()),
 };
 
 /// The comment that starts the file.

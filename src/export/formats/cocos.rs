@@ -2,13 +2,17 @@
 
 use std::fmt::{self, Write};
 
+use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, fraction, xml_unsupported_reason};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription, PixelFormat, round_for_printing};
+use crate::model::{
+    Atlas, AtlasImage, Codec, Container, Description, Engine, Format, ImageFormat, PageDescription, PixelFormat,
+    round_for_printing,
+};
 use crate::support::xml::escape;
 
 /// What the format `cocos` writes and can express, and what its engine needs.
@@ -23,7 +27,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::TwiceByFile {
         image: "Cocos2d; with PNG pages, call `Image::setPNGPremultipliedAlphaEnabled(false)` before loading, \
             and draw with `BlendFunc::ALPHA_PREMULTIPLIED`",
@@ -32,27 +35,46 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::Animation],
     cannot_play_across_pages: None,
-    // No type of page is known to fail in Cocos2d, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Cocos2d or Axmol.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "cocos",
-    aliases: &["cocos2d", "cocos2d-x", "axmol"],
+/// The formats and conventions that suit Cocos2d or Axmol.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Cocos,
     label: "Cocos2d or Axmol",
-    formats: &["cocos"],
-    settings: &[],
+    formats: &[Format::Cocos],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.plist with `addSpriteFramesWithFile`",
 };
+
+/// What Cocos2d-x and Axmol need of the pages.
+const LOADER: Loader = Loader {
+    name: "Cocos2d",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers,
+    allows_srgb: |_| false,
+    needs,
+    check: |_| Ok(()),
+};
+
+/// The containers that Cocos2d's `Image` knows a codec in.
+fn containers(codec: Codec) -> &'static [Container] {
+    match codec {
+        Codec::Bc1 | Codec::Bc3 => &[Container::Dds],
+        Codec::Etc2 => &[Container::Ktx],
+        _ => &[],
+    }
+}
+
+fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    if options.mipmaps > 0 {
+        needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));
+    }
+    needs
+}
 
 /// Refuses the names that XML cannot hold.
 fn check(audit: &mut Audit) {

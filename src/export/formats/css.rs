@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{relative_url, rendered};
-use crate::model::{Atlas, AtlasImage, Description, ImageFormat, PlacedImage, round_for_printing};
+use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PlacedImage, round_for_printing};
 use crate::support::names::without_png;
 
 /// What the format `css` writes and can express, and what its engine needs.
@@ -18,33 +18,32 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Refused,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::Animation, Metadata::Filter, Metadata::Scale],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Refused(Unsupported {
-            cause: "browsers show no GPU files",
-            fix: Fix::PutFirst(&[ImageFormat::PNG, ImageFormat::WEBP]),
-        }),
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit CSS.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "css",
-    aliases: &["web", "html"],
+/// The formats and conventions that suit CSS.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Css,
     label: "CSS",
-    formats: &["css"],
-    settings: &[],
+    formats: &[Format::Css],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "link NAME.css, and give an element a class: `NAME-icons-gem` for `icons/gem.png`",
+};
+
+/// What a browser shows as a background.
+const LOADER: Loader = Loader {
+    name: "a browser",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs: |_| Vec::new(),
+    check: |_| Ok(()),
 };
 
 /// Makes a name into part of a class that needs no escape in CSS or in HTML: `hero/run_1` gives `hero-run_1`.

@@ -5,7 +5,6 @@ use std::fmt;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::spec::{FormatSpec, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::viewer::{self, PreviewPage, write_element};
 use crate::model::Description;
@@ -17,20 +16,12 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Either,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[],
     cannot_play_across_pages: None,
-    // The preview embeds its own copy of each page, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // The preview embeds its own copy of each page.
+    loader: None,
 };
 
 /// The content security policy, which lets the preview load nothing from outside its own file.

@@ -2,13 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::export::fields::{self, Field, FieldValue};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
 use crate::export::shapes::write_rows;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, number_list, separated};
-use crate::model::{Animation, Atlas, AtlasImage, Description, PageDescription};
+use crate::model::{Animation, Atlas, AtlasImage, Description, Engine, Format, PageDescription};
 
 /// What the format `json` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -17,7 +16,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Either,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[
@@ -29,24 +27,17 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
         Metadata::Scale,
     ],
     cannot_play_across_pages: None,
-    // The game loads the pages itself, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // The game loads the pages itself.
+    loader: None,
 };
 
-/// The formats and settings that suit an engine which the user has written.
-pub(in crate::export) const OWN_ENGINE: Engine = Engine {
-    word: "json",
-    aliases: &[],
+/// The formats and conventions that suit an engine which the user has written.
+pub(in crate::export) const OWN_ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Json,
     label: "Your own engine",
-    formats: &["json"],
-    settings: &[],
+    formats: &[Format::Json],
+    conventions: &[],
+    loader: None,
     wants_one_atlas: false,
     next_step: "read each sprite's rectangle on NAME.png from NAME.json",
 };

@@ -5,12 +5,12 @@ use std::fmt::{self, Write};
 
 use crate::config::Options;
 use crate::export::audit::{Audit, DerivedName};
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
-    Animation, Atlas, AtlasImage, Codec, Container, Description, GdxEntry, NineSlice, PixelFormat, Size, diagnostic,
-    setting,
+    Animation, Atlas, AtlasImage, Container, Description, Engine, Format, GdxEntry, ImageFormat, NineSlice,
+    PixelFormat, Size, diagnostic, setting,
 };
 use crate::source::Source;
 use crate::source::animation::Sequence;
@@ -24,44 +24,43 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::CounterClockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Twice(
         "libGDX; call `batch.setBlendFunction(GL20.GL_ONE, GL20.GL_ONE_MINUS_SRC_ALPHA)`",
     ),
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::NineSlice, Metadata::Content, Metadata::GdxFields, Metadata::Animation, Metadata::Filter],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Refused(UNKNOWN_PAGE_TYPE),
-        gpu: GpuSupport::Depends(gpu_unsupported_reason),
-        allows_srgb: |_| false,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit libGDX.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "libgdx",
-    aliases: &["gdx"],
+/// The formats and conventions that suit libGDX.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Libgdx,
     label: "libGDX",
-    formats: &["libgdx"],
-    settings: &[Setting::TRIM_NAMES, Setting::NINE_PATCH],
+    formats: &[Format::Libgdx],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.gdx.atlas as a TextureAtlas, and draw with `createSprite`",
 };
 
-/// Why a type of page that libGDX has no loader for is refused.
-const UNKNOWN_PAGE_TYPE: Unsupported =
-    Unsupported { cause: "libGDX loads only PNG, JPEG and KTX 1", fix: Fix::PngOrContainer(Container::Ktx) };
+/// What libGDX needs of the pages.
+pub(super) const LOADER: Loader = Loader {
+    name: "libGDX",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers: |_| &[Container::Ktx],
+    allows_srgb: |_| false,
+    needs,
+    check: |_| Ok(()),
+};
 
-/// Why libGDX cannot draw from a GPU file, if it cannot.
-fn gpu_unsupported_reason(_: Codec, container: Container, _: &Options) -> Option<Unsupported> {
-    match container {
-        Container::Ktx => None,
-        Container::Dds | Container::Ktx2 => Some(UNKNOWN_PAGE_TYPE),
+pub(super) fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    // On phones and in browsers libGDX uses OpenGL ES 2, which draws other mipmapped pages black.
+    if options.mipmaps > 0 {
+        needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));
     }
+    needs
 }
 
 /// The most times that one frame is repeated. Durations that would need more are rounded.

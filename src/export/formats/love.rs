@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use crate::config::Options;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, upright_gpu_files};
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{number_list, separated};
-use crate::model::{Animation, Atlas, AtlasImage, Codec, Container, Description, NineSlice, Piece, PlacedImage};
+use crate::model::{
+    Animation, Atlas, AtlasImage, Codec, Container, Description, Engine, Format, ImageFormat, NineSlice, Piece,
+    PlacedImage,
+};
 
 /// What the format `love` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -18,7 +20,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Twice("LÖVE; call `love.graphics.setBlendMode(\"alpha\", \"premultiplied\")`"),
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[
@@ -31,39 +32,37 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
         Metadata::Scale,
     ],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Refused(UNKNOWN_PAGE_TYPE),
-        gpu: GpuSupport::Depends(gpu_unsupported_reason),
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit LÖVE.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "love",
-    aliases: &["love2d", "löve"],
+/// The formats and conventions that suit LÖVE.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Love,
     label: "LÖVE",
-    formats: &["love"],
-    settings: &[],
+    formats: &[Format::Love],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.lua with `love.filesystem.load`, and make a quad of each sprite's x, y, w and h",
 };
 
-/// Why a type of page that LÖVE has no loader for is refused.
-const UNKNOWN_PAGE_TYPE: Unsupported =
-    Unsupported { cause: "LÖVE loads no WebP, KTX2 or uncompressed KTX", fix: Fix::PngOrContainer(Container::Dds) };
+/// What LÖVE needs of the pages.
+const LOADER: Loader = Loader {
+    name: "LÖVE",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers,
+    allows_srgb: |_| true,
+    needs: upright_gpu_files,
+    check: |_| Ok(()),
+};
 
-/// Why LÖVE cannot draw from a GPU file, if it cannot.
-fn gpu_unsupported_reason(codec: Codec, container: Container, _: &Options) -> Option<Unsupported> {
-    let is_loaded = match container {
-        Container::Dds => true,
-        Container::Ktx => codec != Codec::Rgba8,
-        Container::Ktx2 => false,
-    };
-    if is_loaded { None } else { Some(UNKNOWN_PAGE_TYPE) }
+/// The containers from which LÖVE loads a codec. In KTX it knows no plain pixels, and BC1 only without alpha.
+fn containers(codec: Codec) -> &'static [Container] {
+    match codec {
+        Codec::Bc1 | Codec::Rgba8 => &[Container::Dds],
+        Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => &[Container::Dds, Container::Ktx],
+        _ => &[Container::Ktx],
+    }
 }
 
 /// The most plain entries that go into one Lua function.

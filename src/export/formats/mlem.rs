@@ -4,14 +4,17 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
-use crate::config::Shapes;
+use super::monogame_extended;
+use crate::config::{Options, Shapes};
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting};
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{AtlasImage, Description, NineSlice, PageDescription, Piece, Size, diagnostic, round_for_printing};
+use crate::model::{
+    AtlasImage, Description, Engine, Format, NineSlice, PageDescription, Piece, Size, diagnostic, round_for_printing,
+};
 use crate::source::Source;
 use crate::support::wording::first_few;
 
@@ -22,34 +25,37 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Twice(
         "MonoGame; set `PremultiplyAlpha` to `False` in the content project, or load with `Texture2D.FromStream`",
     ),
     shapes: ShapeSupport { pieces: true, mesh: false, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data],
     cannot_play_across_pages: None,
-    // The game loads the pages itself, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // The file names no page, so the game loads what it likes. The engine `mlem` has a loader.
+    loader: None,
 };
 
-/// The formats and settings that suit MonoGame with MLEM.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "mlem",
-    aliases: &["monogame"],
+/// The formats and conventions that suit MonoGame with MLEM.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Mlem,
     label: "MonoGame with MLEM",
-    formats: &["mlem", "json"],
-    settings: &[],
+    formats: &[Format::Mlem, Format::Json],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "in the content project, build NAME.png and copy NAME.atlas; then call `Content.LoadTextureAtlas`",
 };
+
+/// What MonoGame needs of the pages, and MLEM of the sprites.
+const LOADER: Loader = Loader { name: "MLEM", needs, ..monogame_extended::LOADER };
+
+fn needs(options: &Options) -> Vec<Need> {
+    let reason = "it flips a region within its own rectangle, so an unevenly trimmed sprite would jump";
+    let mut needs = monogame_extended::needs(options);
+    needs.push(Need::Preferred(Setting { key: "trim-symmetric", value: "true", reason }));
+    needs.push(Need::SymmetricRows);
+    needs
+}
 
 /// The words that MLEM's loader takes for instructions.
 const INSTRUCTIONS: [&str; 12] =

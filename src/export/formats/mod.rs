@@ -1,7 +1,7 @@
 //! The built-in formats, one module each.
 //!
 //! A new one takes a module with a [`FormatSpec`] here, a variant of `Format`, and its line in [`spec_of`]. An engine
-//! that reads it gets an `Engine` in the same module, and a line in the list of `export/engines.rs`.
+//! that reads it gets an `EngineSpec` in the same module, a variant of `Engine`, and its line in `export/engines.rs`.
 
 pub(super) mod c_header;
 pub(super) mod cocos;

@@ -3,11 +3,12 @@
 use std::fmt::{self, Write};
 
 use super::frames;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::config::Options;
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, separated};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription};
+use crate::model::{Atlas, AtlasImage, Codec, Container, Description, Engine, Format, ImageFormat, PageDescription};
 
 /// What the format `monogame-extended` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -16,37 +17,46 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Twice(
         "MonoGame; set `PremultiplyAlpha` to `False` for the page in the content project",
     ),
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Scale],
     cannot_play_across_pages: None,
-    // No type of page is known to fail in MonoGame.Extended, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit MonoGame.Extended.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "monogame-extended",
-    aliases: &[],
+/// The formats and conventions that suit MonoGame.Extended.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::MonogameExtended,
     label: "MonoGame.Extended",
-    formats: &["monogame-extended"],
-    settings: &[
-        Setting::TRIM_NAMES,
-        Setting { key: "single-page", value: "true", reason: "Its content pipeline reads one page." },
-    ],
+    formats: &[Format::MonogameExtended],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "add NAME.png and NAME.mge.json to the content project, and load a Texture2DAtlas",
 };
+
+/// What MonoGame's content pipeline needs of the pages.
+pub(super) const LOADER: Loader = Loader {
+    name: "MonoGame",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers,
+    allows_srgb: |_| true,
+    needs,
+    check: |_| Ok(()),
+};
+
+/// The containers from which the pipeline's importer reads a codec. It knows only the old header of DDS.
+fn containers(codec: Codec) -> &'static [Container] {
+    if matches!(codec, Codec::Bc1 | Codec::Bc3) { &[Container::Dds] } else { &[] }
+}
+
+pub(super) fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    needs.push(Need::SidesOfWholeBlocks);
+    needs
+}
 
 /// The text that follows the last frame.
 const END: &str = r#"

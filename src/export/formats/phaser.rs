@@ -5,11 +5,14 @@ use std::fmt::{self, Write};
 use super::frames;
 use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
-use crate::model::{Alpha, Atlas, AtlasImage, Codec, Container, Description, ImageFormat};
+use crate::model::{
+    Alpha, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, diagnostic,
+    setting,
+};
 
 /// What the format `phaser` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -19,7 +22,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     check,
     // Phaser parses `rotated`, and then draws such frames wrongly.
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::TwiceByFile {
         image: "Phaser; drop the option, or set `pma = false` on each page's `glTexture` and update it",
         gpu: None,
@@ -27,51 +29,59 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Depends(gpu_unsupported_reason),
-        allows_srgb: |_| false,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Phaser.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "phaser",
-    aliases: &[],
+/// The formats and conventions that suit Phaser.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Phaser,
     label: "Phaser",
-    formats: &["phaser"],
-    settings: &[],
+    formats: &[Format::Phaser],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.phaser.json with `this.load.multiatlas`",
 };
 
-/// Why Phaser cannot draw from a GPU file with these options, if it cannot.
-fn gpu_unsupported_reason(codec: Codec, container: Container, options: &Options) -> Option<Unsupported> {
-    if container != Container::Ktx || codec == Codec::Rgba8 {
-        return Some(Unsupported {
-            cause: "Phaser loads only compressed KTX 1",
-            fix: Fix::Choose("one such as bc7.ktx"),
-        });
+/// What Phaser needs of the pages.
+const LOADER: Loader = Loader {
+    name: "Phaser",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: |codec| if codec == Codec::Rgba8 { &[] } else { &[Container::Ktx] },
+    allows_srgb: |_| false,
+    needs,
+    check: check_gpu_files,
+};
+
+/// A game gives Phaser a GPU file for each kind of device, so all that it can load count, and not only the first.
+fn needs(options: &Options) -> Vec<Need> {
+    let has_mipmaps = options.mipmaps > 0;
+    let mut needs = Vec::new();
+    if options.image_format.iter().any(|&file| file.codec().is_some() && LOADER.loads(file)) {
+        let reason = "it takes GPU files from the bottom row";
+        needs.push(Need::Required(Setting { key: "flip-y", value: "true", reason }));
+        needs.push(Need::PremultipliedGpuFiles);
+        if has_mipmaps {
+            needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
+        }
+    } else if has_mipmaps {
+        needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));
     }
-    if !options.flip_y || options.alpha != Alpha::Premultiply {
-        return Some(Unsupported {
-            cause: "Phaser takes GPU files from the bottom row and premultiplied",
-            fix: Fix::Add(&["flip-y=true", "alpha=premultiply"]),
-        });
+    needs
+}
+
+/// Refuses a normal map in a GPU file, and a choice of straight alpha that no file would follow.
+fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
+    let is_gpu_file = |file: &ImageFormat| file.codec().is_some();
+    if is_gpu_file(&options.image_format[0]) && options.map.iter().any(|kind| kind.is_normal()) {
+        let fix = format!("put png first in {}", setting("image-format"));
+        return Err(diagnostic!(UnsupportedByFormat, "Phaser cannot load a normal map from a GPU file; {fix}"));
     }
-    if options.mipmaps > 0 && !options.pot {
-        return Some(Unsupported { cause: "Phaser takes mipmaps only in powers of two", fix: Fix::Add(&["pot=true"]) });
+    if options.image_format.iter().all(is_gpu_file) && options.is_set("alpha") && options.alpha != Alpha::Premultiply {
+        let fix = format!("leave {} unset", setting("alpha"));
+        return Err(diagnostic!(UnsupportedByFormat, "Phaser takes GPU files only premultiplied; {fix}"));
     }
-    if options.map.iter().any(|kind| kind.is_normal()) {
-        return Some(Unsupported {
-            cause: "Phaser does not decode a normal map that is a GPU file",
-            fix: Fix::PutFirst(&[ImageFormat::PNG]),
-        });
-    }
-    None
+    Ok(())
 }
 
 /// Refuses the names that Phaser reserves.

@@ -5,13 +5,13 @@ use std::fmt::{self, Write};
 use super::{frames, texture_packer};
 use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Codec, Container, Description, NineSlice, PageDescription, diagnostic,
-    round_for_printing, setting,
+    Alpha, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, NineSlice,
+    PageDescription, diagnostic, round_for_printing, setting,
 };
 
 /// What the format `pixi` writes and can express, and what its engine needs.
@@ -26,60 +26,63 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Twice(
         "PixiJS; load the sheet with `data: { textureOptions: { alphaMode: \"premultiplied-alpha\" } }`",
     ),
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
     cannot_play_across_pages: Some("PixiJS"),
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Depends(gpu_unsupported_reason),
-        allows_srgb: |_| false,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit PixiJS.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "pixi",
-    aliases: &["pixijs", "pixi.js"],
+/// The formats and conventions that suit PixiJS.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Pixi,
     label: "PixiJS",
-    formats: &["pixi"],
-    settings: &[],
+    formats: &[Format::Pixi],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.pixi.json with `Assets.load`",
 };
 
-/// Why PixiJS cannot draw from a GPU file with these options, if it cannot.
-fn gpu_unsupported_reason(codec: Codec, container: Container, options: &Options) -> Option<Unsupported> {
-    let is_rejected = match container {
-        Container::Dds => false,
-        Container::Ktx => codec == Codec::Rgba8,
-        Container::Ktx2 => codec == Codec::Bc7,
-    };
-    if is_rejected {
-        return Some(Unsupported {
-            cause: "PixiJS rejects this pair of codec and container",
-            fix: Fix::Choose(".dds"),
-        });
+/// What PixiJS needs of the pages.
+const LOADER: Loader = Loader {
+    name: "PixiJS",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers,
+    allows_srgb: |_| false,
+    needs,
+    check: check_gpu_files,
+};
+
+/// The containers from which PixiJS loads a codec. In KTX 1 it takes every block for 4x4, and KTX2 needs a transcoder.
+fn containers(codec: Codec) -> &'static [Container] {
+    match codec {
+        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 => &[Container::Dds, Container::Ktx, Container::Ktx2],
+        Codec::Bc7 => &[Container::Dds, Container::Ktx],
+        Codec::Rgba8 => &[Container::Dds, Container::Ktx2],
+        Codec::Etc2 | Codec::Astc4x4 => &[Container::Ktx, Container::Ktx2],
+        _ => &[Container::Ktx2],
     }
-    if container == Container::Ktx && codec.astc_number() > Some(0) {
-        return Some(Unsupported {
-            cause: "PixiJS takes every block in KTX 1 for 4x4",
-            fix: Fix::Choose("astc4x4.ktx"),
-        });
+}
+
+fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    // Its loaders miscount the bytes of a level whose sides are not whole blocks.
+    if options.mipmaps > 0 && options.image_format[0].codec().is_some() {
+        needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
     }
-    if options.flip_y || options.alpha == Alpha::Premultiply {
-        return Some(Unsupported {
-            cause: "PixiJS takes GPU files from the top row and with straight alpha",
-            fix: Fix::Drop(&["flip-y=true", "alpha=premultiply"]),
-        });
+    needs
+}
+
+/// Refuses premultiplied GPU files, which PixiJS cannot be told of.
+fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
+    if options.image_format[0].codec().is_some() && options.alpha == Alpha::Premultiply {
+        let fix = format!("drop {}", setting("alpha=premultiply"));
+        return Err(diagnostic!(UnsupportedByFormat, "PixiJS takes GPU files only with straight alpha; {fix}"));
     }
-    None
+    Ok(())
 }
 
 /// Refuses the name that JavaScript reserves, and warns if the atlas's name would be taken for the mark of a scale.

@@ -6,12 +6,14 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Setting, no_gpu_files, upright_gpu_files};
 use crate::export::shapes::piece_numbers;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{Animation, Atlas, AtlasImage, Description, NineSlice, PlacedImage};
+use crate::model::{
+    Animation, Atlas, AtlasImage, Container, Description, Engine, Format, ImageFormat, NineSlice, PlacedImage,
+};
 use crate::support::names::without_png;
 
 /// What the format `rust` writes and can express, and what its engine needs.
@@ -21,7 +23,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[
@@ -33,41 +34,54 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
         Metadata::Scale,
     ],
     cannot_play_across_pages: None,
-    // The game decodes the pages itself, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // The game decodes the pages itself. Bevy and macroquad have loaders as engines.
+    loader: None,
 };
 
-/// The formats and settings that suit Bevy.
-pub(in crate::export) const BEVY: Engine = Engine {
-    word: "bevy",
-    aliases: &[],
+/// The formats and conventions that suit Bevy.
+pub(in crate::export) const BEVY: EngineSpec = EngineSpec {
+    engine: Engine::Bevy,
     label: "Bevy",
-    formats: &["rust"],
-    settings: &[Setting {
+    formats: &[Format::Rust],
+    conventions: &[Setting {
         key: "trim",
         value: "false",
-        reason: "A TextureAtlasLayout has no place for trimmed borders.",
+        reason: "a TextureAtlasLayout has no place for trimmed borders",
     }],
+    loader: Some(&BEVY_LOADER),
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, and fill a TextureAtlasLayout from its frames",
 };
 
-/// The formats and settings that suit macroquad.
-pub(in crate::export) const MACROQUAD: Engine = Engine {
-    word: "macroquad",
-    aliases: &[],
+/// The formats and conventions that suit macroquad.
+pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
+    engine: Engine::Macroquad,
     label: "macroquad",
-    formats: &["rust"],
-    settings: &[],
+    formats: &[Format::Rust],
+    conventions: &[],
+    loader: Some(&MACROQUAD_LOADER),
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, which has the pages and each sprite's frame",
+};
+
+/// What Bevy loads, with the feature for each type of file.
+const BEVY_LOADER: Loader = Loader {
+    name: "Bevy",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: |codec| if codec.is_mobile() { &[Container::Ktx2] } else { &[Container::Ktx2, Container::Dds] },
+    allows_srgb: |_| true,
+    needs: upright_gpu_files,
+    check: |_| Ok(()),
+};
+
+/// What macroquad loads as it is built by default.
+const MACROQUAD_LOADER: Loader = Loader {
+    name: "macroquad",
+    images: &[ImageFormat::PNG],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs: |_| Vec::new(),
+    check: |_| Ok(()),
 };
 
 /// The start of the file, which opens an inner module and re-exports its items.

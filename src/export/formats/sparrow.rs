@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Setting, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, xml_unsupported_reason};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription};
+use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PageDescription};
 use crate::support::xml::escape;
 
 /// What the format `sparrow` writes and can express, and what its engine needs.
@@ -18,33 +18,33 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Clockwise,
-    allows_trim: true,
-    premultiplied_alpha: Premultiplied::Twice(
-        "Starling and HaxeFlixel, which multiply a bitmap as they load it; drop the option",
-    ),
+    // Starling and HaxeFlixel multiply every bitmap as they load it.
+    premultiplied_alpha: Premultiplied::Refused,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot],
     cannot_play_across_pages: None,
-    // The game loads the pages itself, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Starling.
-pub(in crate::export) const STARLING: Engine = Engine {
-    word: "starling",
-    aliases: &["sparrow"],
+/// The formats and conventions that suit Starling.
+pub(in crate::export) const STARLING: EngineSpec = EngineSpec {
+    engine: Engine::Starling,
     label: "Starling",
-    formats: &["sparrow"],
-    settings: &[Setting::TRIM_NAMES],
+    formats: &[Format::Sparrow],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "make a TextureAtlas of NAME.png and NAME.xml",
+};
+
+/// What Starling needs of the pages.
+const LOADER: Loader = Loader {
+    name: "Starling",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs: |_| Vec::new(),
+    check: |_| Ok(()),
 };
 
 /// Refuses the names that XML cannot hold.

@@ -3,12 +3,13 @@
 use std::fmt::{self, Write};
 
 use super::libgdx;
+use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{AtlasImage, Description};
+use crate::model::{AtlasImage, Description, Engine, Format, ImageFormat};
 
 /// What the format `spine` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -17,32 +18,40 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::CounterClockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::NineSlice, Metadata::Content, Metadata::GdxFields, Metadata::Filter, Metadata::Scale],
     cannot_play_across_pages: None,
-    // Spine's runtimes leave the loading of pages to their engines, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Spine.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "spine",
-    aliases: &[],
+/// The formats and conventions that suit Spine.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Spine,
     label: "Spine",
-    formats: &["spine"],
-    settings: &[Setting::TRIM_NAMES],
+    formats: &[Format::Spine],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: true,
     next_step: "load NAME.spine.atlas as the skeleton's atlas",
 };
+
+/// What Spine's runtimes need of the pages. The one for libGDX is the reference, and those for the web also load WebP.
+const LOADER: Loader = Loader {
+    name: "Spine",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: libgdx::LOADER.containers,
+    allows_srgb: libgdx::LOADER.allows_srgb,
+    needs,
+    check: |_| Ok(()),
+};
+
+fn needs(options: &Options) -> Vec<Need> {
+    let reason = "a mesh attachment spans its untrimmed image, and would show the neighbours of a trimmed one";
+    let mut needs = libgdx::needs(options);
+    needs.push(Need::Preferred(Setting { key: "trim", value: "false", reason }));
+    needs
+}
 
 /// Refuses the names that cannot be a line of their own.
 fn check(audit: &mut Audit) {

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::{frames, json};
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{GpuSupport, ImageSupport, PageNeeds};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::model::{Atlas, AtlasImage, Description, PageDescription};
+use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PageDescription};
 
 /// What the format `json-hash` writes and can express, and what its engine needs.
 pub(super) const HASH_SPEC: FormatSpec = FormatSpec {
@@ -16,20 +16,12 @@ pub(super) const HASH_SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: PREMULTIPLIED_ALPHA,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
     cannot_play_across_pages: None,
-    // Many engines read this layout, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // Many engines read this layout.
+    loader: None,
 };
 
 /// What the format `json-array` writes and can express, and what its engine needs.
@@ -39,20 +31,12 @@ pub(super) const ARRAY_SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: PREMULTIPLIED_ALPHA,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
     cannot_play_across_pages: None,
-    // Many engines read this layout, so every type is accepted.
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Accepted,
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    // Many engines read this layout.
+    loader: None,
 };
 
 /// What the readers of both layouts make of premultiplied pages.
@@ -61,37 +45,47 @@ const PREMULTIPLIED_ALPHA: Premultiplied = Premultiplied::TwiceByFile {
     gpu: None,
 };
 
-/// The formats and settings that suit HaxeFlixel.
-pub(in crate::export) const FLIXEL: Engine = Engine {
-    word: "flixel",
-    aliases: &["haxeflixel"],
+/// The formats and conventions that suit HaxeFlixel.
+pub(in crate::export) const FLIXEL: EngineSpec = EngineSpec {
+    engine: Engine::Flixel,
     label: "HaxeFlixel",
-    formats: &["json-hash"],
-    settings: &[Setting { key: "single-page", value: "true", reason: "FlxAtlasFrames reads one page." }],
+    formats: &[Format::JsonHash],
+    conventions: &[],
+    loader: Some(&FLIXEL_LOADER),
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json with `FlxAtlasFrames.fromTexturePackerJson`",
 };
 
-/// The formats and settings that suit any other engine which reads the frames by name.
-pub(in crate::export) const ANY_HASH_READER: Engine = Engine {
-    word: "json-hash",
-    aliases: &[],
+/// The formats and conventions that suit any other engine which reads the frames by name.
+pub(in crate::export) const ANY_HASH_READER: EngineSpec = EngineSpec {
+    engine: Engine::JsonHash,
     label: "TexturePacker's JSON hash",
-    formats: &["json-hash"],
-    settings: &[],
+    formats: &[Format::JsonHash],
+    conventions: &[],
+    loader: None,
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json",
 };
 
-/// The formats and settings that suit any engine which reads the frames as a list.
-pub(in crate::export) const ANY_ARRAY_READER: Engine = Engine {
-    word: "json-array",
-    aliases: &[],
+/// The formats and conventions that suit any engine which reads the frames as a list.
+pub(in crate::export) const ANY_ARRAY_READER: EngineSpec = EngineSpec {
+    engine: Engine::JsonArray,
     label: "TexturePacker's JSON array",
-    formats: &["json-array"],
-    settings: &[],
+    formats: &[Format::JsonArray],
+    conventions: &[],
+    loader: None,
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.array.json",
+};
+
+/// What HaxeFlixel needs of the pages.
+const FLIXEL_LOADER: Loader = Loader {
+    name: "HaxeFlixel",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs: |_| Vec::new(),
+    check: |_| Ok(()),
 };
 
 /// Writes the file of one page, with the frames in an object.

@@ -1,11 +1,12 @@
 //! A sprite sheet for Unreal's Paper2D, which reads TexturePacker's layout with the frames by name.
 
 use super::texture_packer;
+use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::model::{ImageFormat, Pivot, diagnostic, setting};
+use crate::model::{Engine, Format, ImageFormat, Pivot, diagnostic, setting};
 
 /// What the format `unreal` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -14,35 +15,38 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Clockwise,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Refused,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Refused(ONLY_PNG_AND_JPEG),
-        gpu: GpuSupport::Refused(ONLY_PNG_AND_JPEG),
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Unreal Paper2D.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "unreal",
-    aliases: &["paper2d"],
+/// The formats and conventions that suit Unreal Paper2D.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Unreal,
     label: "Unreal Paper2D",
-    formats: &["unreal"],
-    settings: &[Setting::TRIM_NAMES],
+    formats: &[Format::Unreal],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "import NAME.paper2dsprites in the Content Browser",
 };
 
-/// Why other pages are refused. Unreal's editor imports pictures, and makes its own GPU files of them.
-const ONLY_PNG_AND_JPEG: Unsupported =
-    Unsupported { cause: "its editor takes PNG and JPEG", fix: Fix::PutFirst(&[ImageFormat::PNG]) };
+/// What Unreal needs of the pages. Its editor imports pictures, and makes its own GPU files of them.
+const LOADER: Loader = Loader {
+    name: "Unreal",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs,
+    check: |_| Ok(()),
+};
+
+fn needs(_: &Options) -> Vec<Need> {
+    let reason = "a sprite that moves to another page becomes a new asset";
+    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason }), Need::SidesOfWholeBlocks]
+}
 
 /// The longest name that Unreal takes, in units of UTF-16.
 const MAX_NAME_LENGTH: usize = 1023;

@@ -11,7 +11,7 @@ use super::migration::{AtlasDraft, ExporterTable, Migration};
 use super::paths;
 use super::scales::{self, ScaleVariant};
 use crate::config::OtherPacker;
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::source::SourceFile;
 use crate::support::{files, limits, names};
@@ -58,7 +58,7 @@ const HARMLESS: &Harmless = &[
 ];
 
 /// Carries over an `.ftpp` file. An `engine` replaces the one that it exports for.
-pub(super) fn read(file: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
+pub(super) fn read(file: &Path, engine: Option<&'static EngineSpec>) -> Result<Migration> {
     let (mut top, mut fields) = parse(file).map_err(|fault| Error::at(ErrorKind::Input, file, fault))?;
     let exporter = fields.text("exporter").unwrap_or_default();
     let mut migration = Migration::exporting(OtherPacker::FreeTexPacker, file, engine, &exporter, &EXPORTERS);

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::cover::{GlobReach, WantedLine};
 use super::migration::{AtlasDraft, Migration};
 use crate::config::escape_glob;
+use crate::model::Format;
 use crate::source::SourceFile;
 use crate::support::names::split_number;
 use crate::support::wording::first_few;
@@ -33,7 +34,7 @@ pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_index
     rules.extend(
         art.rules(migration, GlobReach::Folders, None, |file| (!has_indexes(file)).then(|| NO_ANIMATION.into())),
     );
-    if !migration.engine.has_format("libgdx") {
+    if !migration.engine.formats.contains(&Format::Libgdx) {
         return;
     }
     // The numbered files, each with the name of the animation that atlasmith would put it in.

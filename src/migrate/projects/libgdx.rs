@@ -11,7 +11,7 @@ use super::migration::{AtlasDraft, Migration};
 use super::scales::{self, ScaleVariant};
 use super::{indexes, lenient_json};
 use crate::config::OtherPacker;
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::model::{Error, ErrorKind, Result};
 use crate::source::SourceFile;
 use crate::support::{files, limits};
@@ -94,8 +94,8 @@ impl FolderSettings {
 }
 
 /// Carries over the folder `root` as one atlas. An `engine` replaces libGDX.
-pub(super) fn read(root: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
-    let own_engine = Engine::named("libgdx").expect("it is in the table");
+pub(super) fn read(root: &Path, engine: Option<&'static EngineSpec>) -> Result<Migration> {
+    let own_engine = EngineSpec::named("libgdx").expect("it is in the table");
     let mut migration = Migration::new(OtherPacker::Libgdx, root, engine.unwrap_or(own_engine));
     let base = migration.base.clone();
     if base.parent().and_then(settings_file).is_some() {
@@ -127,7 +127,7 @@ pub(super) fn read(root: &Path, engine: Option<&'static Engine>) -> Result<Migra
     migration.lose_rest(fields, HARMLESS, "");
 
     let mut atlas = AtlasDraft::new("pack", art);
-    if migration.engine.setting("trim").is_none() {
+    if migration.engine_decides("trim").is_none() {
         let trim =
             |file: &SourceFile| (settings_of(file).trims() != top.trims()).then(|| format!("trim = {}", !top.trims()));
         atlas.rules.extend(atlas.art.rules(&mut migration, GlobReach::Folders, None, trim));

@@ -9,21 +9,25 @@ use super::fields::{Fields, Harmless};
 use super::inputs::AtlasInputs;
 use super::paths;
 use crate::config::{Config, Options, OtherPacker};
-use crate::export;
-use crate::export::engines::Engine;
-use crate::migrate::text::{list, quoted};
-use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling};
+use crate::export::engines::EngineSpec;
+use crate::export::{self, Implied, Settled};
+use crate::migrate::text::quoted;
+use crate::model::{Code, Diagnostic, Engine, Error, ErrorKind, Result, Spelling};
 use crate::support::{files, limits, wording};
 
 /// Another packer's project on its way to a config: the options and atlases so far, and what has been lost.
 pub(super) struct Migration {
     pub packer: OtherPacker,
     /// The engine that the config is for.
-    pub engine: &'static Engine,
+    pub engine: &'static EngineSpec,
     /// The real path of the folder that the project's paths start from.
     pub base: PathBuf,
-    /// The key and the TOML value of each option. Together with the engine's formats, they pass every check of a build.
+    /// The key and the TOML value of each option. Together with the engine, they pass every check of a build.
     pub options: Vec<(&'static str, String)>,
+    /// The options as a build would have them, with what the engine brings.
+    pub in_force: Options,
+    /// The values that the engine has asked for.
+    implied: Vec<Implied>,
     pub atlases: Vec<AtlasDraft>,
     /// The folder that the other packer exports to.
     pub exports: Option<PathBuf>,
@@ -63,15 +67,16 @@ impl AtlasDraft {
 }
 
 impl Migration {
-    /// Starts with the options that the engine needs, except those that would rename sprites. `folder` is the
-    /// project's.
-    pub fn new(packer: OtherPacker, folder: &Path, engine: &'static Engine) -> Self {
-        let needed = engine.settings.iter().filter(|setting| !setting.changes_names());
+    /// Starts with what the engine brings. `folder` is the project's.
+    pub fn new(packer: OtherPacker, folder: &Path, engine: &'static EngineSpec) -> Self {
+        let Settled { options: in_force, implied } = trial(engine, &[]).expect("every engine builds as it comes");
         Self {
             packer,
             engine,
             base: files::resolve(folder),
-            options: needed.map(|setting| (setting.key, setting.value.to_owned())).collect(),
+            options: Vec::new(),
+            in_force,
+            implied,
             atlases: Vec::new(),
             exports: None,
             lost: Vec::new(),
@@ -86,7 +91,7 @@ impl Migration {
     pub fn exporting(
         packer: OtherPacker,
         file: &Path,
-        chosen: Option<&'static Engine>,
+        chosen: Option<&'static EngineSpec>,
         exporter: &str,
         exporters: &ExporterTable,
     ) -> Self {
@@ -95,7 +100,7 @@ impl Migration {
         };
         let with_same_loader = engine_in(exporters.same_loader);
         let word = with_same_loader.or(engine_in(exporters.other_loader)).unwrap_or("json");
-        let engine = chosen.unwrap_or_else(|| Engine::named(word).expect("it is in the table"));
+        let engine = chosen.unwrap_or_else(|| EngineSpec::named(word).expect("it is in the table"));
         let mut migration = Self::new(packer, files::folder_of(file), engine);
         if chosen.is_none() && with_same_loader.is_none() {
             let reason = format_args!("the game has to load the format {} instead", engine.formats[0]);
@@ -107,28 +112,46 @@ impl Migration {
     /// Sets an option to a TOML value if that agrees with the engine and the options so far, and returns whether it
     /// does.
     ///
-    /// If not, the project's setting `origin` is listed as lost, with the reason. A default is not written down.
+    /// If not, the project's setting `origin` is listed as lost, with the reason. A value that is in force anyway is not
+    /// written down.
     pub fn set(&mut self, key: &'static str, value: impl Display, origin: &str) -> bool {
         let value = value.to_string();
-        if let Some(wanted) = self.engine.setting(key).filter(|setting| !setting.changes_names()) {
-            if wanted.value != value {
-                self.lose(origin, format_args!("{} wants {key} = {}", self.engine.label, wanted.value));
+        if let Some(Implied { engine, setting }) = self.engine_decides(key) {
+            if setting.value != value {
+                self.lose(origin, format_args!("{engine} wants {key} = {}, since {}", setting.value, setting.reason));
             }
-            return wanted.value == value;
+            return setting.value == value;
         }
-        let before = self.options.clone();
-        self.options.retain(|(other, _)| *other != key);
-        let is_default =
-            Options::specs().iter().any(|spec| spec.key == key && spec.default == [value.trim_matches('"')]);
-        if !is_default {
-            self.options.push((key, value));
-        }
-        let Err(error) = self.check() else { return true };
-        self.options = before;
-        for fault in error.diagnostics() {
-            self.lose(origin, cause_without_fix(fault));
-        }
-        false
+        let mut others = self.options.clone();
+        others.retain(|(other, _)| *other != key);
+        let mut options = others.clone();
+        options.push((key, value));
+        let settled = match trial(self.engine, &options) {
+            Ok(settled) => settled,
+            Err(error) => {
+                for fault in error.diagnostics() {
+                    self.lose(origin, cause_without_fix(fault));
+                }
+                return false;
+            }
+        };
+        let is_same =
+            |without: Settled| Options { stated: settled.options.stated.clone(), ..without.options } == settled.options;
+        self.options = if trial(self.engine, &others).is_ok_and(is_same) { others } else { options };
+        self.in_force = settled.options;
+        self.implied = settled.implied;
+        true
+    }
+
+    /// The value that the engine wants for an option, unless that would rename sprites. New names suit a new game, but
+    /// an existing one asks for those that it has.
+    pub fn engine_decides(&self, key: &str) -> Option<Implied> {
+        self.implied.iter().copied().find(|implied| implied.setting.key == key && key != "trim-names")
+    }
+
+    /// Whether the config is for any reader of TexturePacker's JSON, and not for one engine.
+    pub fn is_for_plain_json(&self) -> bool {
+        matches!(self.engine.engine, Engine::JsonHash | Engine::JsonArray)
     }
 
     /// As [`Self::set`], for a value that needs quotes.
@@ -150,7 +173,7 @@ impl Migration {
 
     /// Sets `rotate`, unless the project exports plain JSON for Phaser.
     pub fn set_rotation(&mut self, is_allowed: bool, exporter: &str) {
-        let is_for_phaser = exporter.to_lowercase().starts_with("phaser") && self.engine.word.starts_with("json-");
+        let is_for_phaser = exporter.to_lowercase().starts_with("phaser") && self.is_for_plain_json();
         if is_allowed && is_for_phaser {
             self.lose("allowRotation", "Phaser draws rotated frames wrongly");
         } else {
@@ -164,22 +187,6 @@ impl Migration {
             self.set_text("pixel-format", "RGB888", origin);
             self.set("quality", quality.round().clamp(1.0, 100.0), origin);
         }
-    }
-
-    /// Whether this option is written in the config.
-    pub fn has(&self, key: &str) -> bool {
-        self.options.iter().any(|(other, _)| *other == key)
-    }
-
-    /// Fails if a build would refuse the options so far, by trying them in a config.
-    fn check(&self) -> Result<()> {
-        let mut text = format!("input = '.'\nformat = {}\n", list(self.engine.formats));
-        for (key, value) in &self.options {
-            text += &format!("{key} = {value}\n");
-        }
-        let (_, settings) = &Config::parse(&text, Path::new(""))?.atlases[0];
-        let options = settings.checked_options().map_err(|fault| Error::new(ErrorKind::Options, fault))?;
-        export::Exporters::new(&options, &[]).map(drop)
     }
 
     /// Lists one of the project's settings as not carried over.
@@ -221,6 +228,18 @@ impl Migration {
         }
         paths::resolve_folder(&paths::as_written(&self.base, &written))
     }
+}
+
+/// Tries these options in a config for the engine. Fails if a build would refuse them.
+fn trial(engine: &EngineSpec, options: &[(&str, String)]) -> Result<Settled> {
+    let mut text = format!("input = '.'\nengine = '{}'\n", engine.engine);
+    for (key, value) in options {
+        text += &format!("{key} = {value}\n");
+    }
+    let (_, settings) = &Config::parse(&text, Path::new(""))?.atlases[0];
+    let settled = export::settle(settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
+    export::Exporters::new(&settled.options, &[])?;
+    Ok(settled)
 }
 
 /// What a diagnostic says is wrong, for a comment in the config. Options are spelt as keys.

@@ -18,7 +18,7 @@ use std::path::Path;
 use self::migration::Migration;
 use super::Draft;
 use crate::config::OtherPacker;
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::import;
 use crate::model::{Error, ErrorKind, Result, diagnostic};
 use crate::support::files;
@@ -27,12 +27,12 @@ use crate::support::files::ReadError;
 /// Drafts a config, to be saved in `folder`, from the project at `file`. It writes and prints nothing.
 ///
 /// An `engine` replaces the one that the project exports for.
-pub(crate) fn draft(file: &Path, folder: &Path, engine: Option<&'static Engine>) -> Result<Draft> {
+pub(crate) fn draft(file: &Path, folder: &Path, engine: Option<&'static EngineSpec>) -> Result<Draft> {
     write::draft(read(file, engine)?, file, folder)
 }
 
 /// Reads the project with the module of the packer that it belongs to. A folder is taken for one of libGDX.
-fn read(file: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
+fn read(file: &Path, engine: Option<&'static EngineSpec>) -> Result<Migration> {
     let metadata = file.metadata().map_err(|cause| Error::at(ErrorKind::Input, file, ReadError::from(cause)))?;
     if metadata.is_dir() {
         return libgdx::read(file, engine);

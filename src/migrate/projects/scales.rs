@@ -1,6 +1,7 @@
 //! Turns the sizes that a project exports into the options `scale` and `source-scale`.
 
 use super::migration::Migration;
+use crate::model::Format;
 
 /// One of the sizes at which a project exports its atlas.
 pub(super) struct ScaleVariant {
@@ -13,7 +14,7 @@ pub(super) struct ScaleVariant {
 /// Sets the options that give these sizes, and lists the files whose names change. `origin` is the project's setting.
 pub(super) fn carry(migration: &mut Migration, variants: &[ScaleVariant], origin: &str) {
     // PixiJS divides by the scale in the data file, so there it has to stay what it is.
-    let unit = if migration.engine.has_format("pixi") { 1.0 } else { factor_of_scale_1(variants) };
+    let unit = if migration.engine.formats.contains(&Format::Pixi) { 1.0 } else { factor_of_scale_1(variants) };
     let mut scales = Vec::new();
     let mut renamed = Vec::new();
     for ScaleVariant { factor, mark } in variants {

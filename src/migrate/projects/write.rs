@@ -40,7 +40,7 @@ pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Res
         notes.push(format!("The atlas goes to `{output}`. {how}"));
     }
     text += &format!("output = \"{output}\"\npreview = \"{preview}\"\n\n{}", comment(&advice));
-    text += &format!("format = {}\n\n", list(migration.engine.formats));
+    text += &format!("engine = \"{}\"\n\n", migration.engine.engine);
     for (key, value) in &migration.options {
         text += &format!("{key} = {value}\n");
     }
@@ -106,7 +106,7 @@ fn without_art(migration: &Migration) -> Diagnostic {
 
 /// Gives the atlases names that files can have, and notes what is wrong with their art.
 fn finish_atlases(migration: &mut Migration) {
-    let has_bare_names = migration.has("trim-names");
+    let has_bare_names = migration.in_force.trim_names;
     let mut taken = HashSet::new();
     for atlas in &mut migration.atlases {
         let stem = if check_name(&atlas.name).is_ok() && atlas.name.len() < 190 { &atlas.name } else { "sprites" };

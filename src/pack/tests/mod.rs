@@ -17,7 +17,7 @@ fn seeded(cases: u32) -> Config {
 
 /// Rules that demand nothing but a largest size.
 fn rules(w: u32, h: u32) -> PageRules {
-    PageRules { max: Size::new(w, h), gap: 0, border: 0, align: 1, pot: false, square: false }
+    PageRules { max: Size::new(w, h), gap: 0, border: 0, align: 1, side_multiple: 1, pot: false, square: false }
 }
 
 /// The options for the skyline, on any number of pages.
@@ -47,8 +47,9 @@ fn any_items() -> impl Strategy<Value = Vec<Item>> {
 fn any_rules() -> impl Strategy<Value = PageRules> {
     let max = (40..100_u32, 40..100_u32).prop_map(|(w, h)| Size::new(w, h));
     let align = prop::sample::select(vec![1, 2, 4]);
-    (max, 0..4_u32, 0..3_u32, align, any::<bool>(), any::<bool>())
-        .prop_map(|(max, gap, border, align, pot, square)| PageRules { max, gap, border, align, pot, square })
+    (max, 0..4_u32, 0..3_u32, align, any::<bool>(), any::<bool>()).prop_map(|(max, gap, border, align, pot, square)| {
+        PageRules { max, gap, border, align, side_multiple: align << (gap % 2), pot, square }
+    })
 }
 
 /// Whether two rectangles have at least `gap` pixels between them, across or down.

@@ -24,7 +24,7 @@ fn any_rect() -> impl Strategy<Value = Rect> {
 fn the_largest_page_is_rounded_down_to_obey_each_rule() {
     let plain = rules(100, 50);
     assert_eq!(plain.largest(), Size::new(100, 50));
-    assert_eq!(PageRules { align: 8, ..plain }.largest(), Size::new(96, 48));
+    assert_eq!(PageRules { align: 8, side_multiple: 8, ..plain }.largest(), Size::new(96, 48));
     assert_eq!(PageRules { pot: true, ..plain }.largest(), Size::new(64, 32));
     assert_eq!(PageRules { square: true, ..plain }.largest(), Size::new(50, 50));
 }
@@ -34,14 +34,14 @@ fn the_page_around_sprites_is_rounded_up_to_obey_each_rule() {
     let plain = PageRules { border: 1, ..rules(100, 100) };
     let extent = Size::new(32, 10);
     assert_eq!(plain.page_around(extent), Size::new(33, 11));
-    assert_eq!(PageRules { align: 4, ..plain }.page_around(extent), Size::new(36, 12));
+    assert_eq!(PageRules { align: 4, side_multiple: 4, ..plain }.page_around(extent), Size::new(36, 12));
     assert_eq!(PageRules { pot: true, ..plain }.page_around(extent), Size::new(64, 16));
     assert_eq!(PageRules { square: true, ..plain }.page_around(extent), Size::new(33, 33));
 }
 
 #[test]
 fn cells_hold_the_gap_and_start_at_the_first_aligned_pixel_past_the_border() {
-    let rules = PageRules { gap: 2, border: 1, align: 4, ..rules(32, 32) };
+    let rules = PageRules { gap: 2, border: 1, align: 4, side_multiple: 4, ..rules(32, 32) };
     assert_eq!([rules.position(0), rules.position(2)], [4, 12]);
     assert_eq!(rules.room(), Size::new(27, 27));
     assert_eq!(rules.cell(Size::new(6, 7)), Size::new(2, 3));

@@ -9,14 +9,14 @@ use std::fmt::{self, Write};
 
 use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::Engine;
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, upright_gpu_files};
 use crate::export::shapes::mesh_of;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, rendered, separated};
 use crate::model::{
-    Animation, Atlas, AtlasImage, Codec, Container, Description, File, FileKind, ImageFormat, NineSlice, diagnostic,
-    setting,
+    Animation, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, File, FileKind, Format,
+    ImageFormat, NineSlice, diagnostic, setting,
 };
 use crate::support::names::{is_windows_device, without_png};
 
@@ -27,7 +27,6 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::TwiceByFile {
         image: "Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha, \
             and import the pages with Fix Alpha Border off",
@@ -36,64 +35,57 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data, Metadata::Animation],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Depends(gpu_unsupported_reason),
-        allows_srgb,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Godot 4.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "godot",
-    aliases: &[],
+/// The formats and conventions that suit Godot 4.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Godot,
     label: "Godot 4",
-    formats: &["godot"],
-    settings: &[],
+    formats: &[Format::Godot],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "keep `output` inside the project, and use the .tres files in NAME.godot",
 };
+
+/// What Godot needs of the pages.
+const LOADER: Loader = Loader {
+    name: "Godot",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers,
+    allows_srgb,
+    needs: upright_gpu_files,
+    check: check_gpu_files,
+};
+
+/// The containers from which Godot loads a codec. It draws plain pixels in KTX2 too dark.
+fn containers(codec: Codec) -> &'static [Container] {
+    match codec {
+        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => &[Container::Dds, Container::Ktx, Container::Ktx2],
+        Codec::Rgba8 => &[Container::Dds, Container::Ktx],
+        Codec::Etc2 | Codec::Astc4x4 | Codec::Astc8x8 => &[Container::Ktx, Container::Ktx2],
+        _ => &[],
+    }
+}
+
+/// Refuses ASTC in blocks of 8x8 that is not sRGB.
+fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
+    let file = options.image_format[0];
+    let has_linear_files = !crate::export::allows_srgb(options, file) || !options.map.is_empty();
+    if file.codec() == Some(Codec::Astc8x8) && has_linear_files {
+        let cause = "Godot loads astc8x8 only as sRGB, which a map or another format rules out";
+        return Err(diagnostic!(UnsupportedByFormat, "{cause}; choose {}", setting("image-format=astc4x4")));
+    }
+    Ok(())
+}
 
 /// Whether a page file may say that it is sRGB. Of the KTX files that do, Godot draws only ASTC rightly.
 fn allows_srgb(file: ImageFormat) -> bool {
     match file.0 {
         FileKind::Gpu(codec, Container::Ktx | Container::Ktx2) => codec.astc_number().is_some(),
-        FileKind::Gpu(_, Container::Dds) | FileKind::Png | FileKind::Webp | FileKind::Jpg => true,
+        _ => true,
     }
-}
-
-/// Why Godot cannot draw from a GPU file with these options, if it cannot.
-fn gpu_unsupported_reason(codec: Codec, container: Container, options: &Options) -> Option<Unsupported> {
-    if options.flip_y {
-        return Some(Unsupported { cause: "Godot takes GPU files from the top row", fix: Fix::Drop(&["flip-y=true"]) });
-    }
-    if options.mipmaps > 0 {
-        return Some(Unsupported {
-            cause: "Godot takes mipmaps in a GPU file only down to one pixel",
-            fix: Fix::PutFirst(&[ImageFormat::PNG]),
-        });
-    }
-    if codec.astc_number().is_some() && !matches!(codec, Codec::Astc4x4 | Codec::Astc8x8) {
-        return Some(Unsupported {
-            cause: "Godot loads ASTC only in blocks of 4x4 and 8x8",
-            fix: Fix::Choose("astc4x4.ktx"),
-        });
-    }
-    if codec == Codec::Rgba8 && container == Container::Ktx2 {
-        return Some(Unsupported { cause: "Godot draws them too dark", fix: Fix::Choose("rgba8.dds") });
-    }
-    let file = ImageFormat(FileKind::Gpu(codec, container));
-    let has_linear_files = !crate::export::allows_srgb(&options.format, file) || !options.map.is_empty();
-    if codec == Codec::Astc8x8 && has_linear_files {
-        return Some(Unsupported {
-            cause: "Godot loads them only as sRGB, which a map or another format rules out",
-            fix: Fix::Choose("astc4x4.ktx"),
-        });
-    }
-    None
 }
 
 /// The longest name of a file or a folder that file systems take.

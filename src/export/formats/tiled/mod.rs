@@ -8,13 +8,16 @@ use std::collections::{HashMap, HashSet};
 
 use self::ids::{ANIMATION, Ids, Key, SPRITE, key_of, properties, read, record_ids, tiles};
 use self::xml::Element;
+use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
 use crate::export::shared::{Merged, SharedFolder, shared_file};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, rendered, xml_unsupported_reason};
-use crate::model::{Animation, Atlas, AtlasImage, Description, Diagnostic, FileNames, ImageFormat, Result, diagnostic};
+use crate::model::{
+    Animation, Atlas, AtlasImage, Description, Diagnostic, Engine, FileNames, Format, ImageFormat, Result, diagnostic,
+};
 use crate::support::wording::first_few;
 
 /// What the format `tiled` writes and can express, and what its engine needs.
@@ -24,34 +27,37 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: false,
     premultiplied_alpha: Premultiplied::Refused,
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Animation],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Accepted,
-        gpu: GpuSupport::Refused(Unsupported {
-            cause: "Tiled shows no GPU files",
-            fix: Fix::PutFirst(&[ImageFormat::PNG]),
-        }),
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Tiled.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "tiled",
-    aliases: &[],
+/// The formats and conventions that suit Tiled.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Tiled,
     label: "Tiled",
-    formats: &["tiled"],
-    settings: &[Setting { key: "trim", value: "false", reason: "A tile has no place for trimmed borders." }],
+    formats: &[Format::Tiled],
+    conventions: &[],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "add NAME.tsx to a map as an external tileset",
 };
+
+/// What Tiled needs of the pages and the sprites.
+const LOADER: Loader = Loader {
+    name: "Tiled",
+    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs,
+    check: |_| Ok(()),
+};
+
+fn needs(_: &Options) -> Vec<Need> {
+    vec![Need::Required(Setting { key: "trim", value: "false", reason: "a tile has no place for trimmed borders" })]
+}
 
 /// The attributes of a tile that give its rectangle on the page.
 const RECTANGLE_ATTRIBUTES: [&str; 4] = ["x", "y", "width", "height"];

@@ -15,12 +15,15 @@ use self::ids::FileIds;
 use self::meta::Meta;
 use self::sheets::Sheets;
 use self::yaml::YamlNode;
+use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::{Engine, Setting};
-use crate::export::page_needs::{Fix, GpuSupport, ImageSupport, PageNeeds, Unsupported};
+use crate::export::engines::EngineSpec;
+use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
 use crate::export::shared::{Merged, SharedFolder};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::model::{Atlas, Description, ImageFormat, Notes, PageDescription, Result, diagnostic, setting};
+use crate::model::{
+    Atlas, Description, Engine, Format, ImageFormat, Notes, PageDescription, Result, diagnostic, setting,
+};
 use crate::support::wording::first_few;
 
 /// What the format `unity` writes and can express, and what its engine needs.
@@ -30,42 +33,38 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    allows_trim: true,
     premultiplied_alpha: Premultiplied::Refused,
     shapes: ShapeSupport { pieces: false, mesh: true, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Filter, Metadata::Scale],
     cannot_play_across_pages: None,
-    pages: PageNeeds {
-        png: ImageSupport::Accepted,
-        jpeg: ImageSupport::Accepted,
-        webp: ImageSupport::Refused(ONLY_PNG_AND_JPEG),
-        gpu: GpuSupport::Refused(ONLY_PNG_AND_JPEG),
-        allows_srgb: |_| true,
-        of_one_size: false,
-    },
+    loader: Some(&LOADER),
 };
 
-/// The formats and settings that suit Unity.
-pub(in crate::export) const ENGINE: Engine = Engine {
-    word: "unity",
-    aliases: &[],
+/// The formats and conventions that suit Unity.
+pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
+    engine: Engine::Unity,
     label: "Unity",
-    formats: &["unity"],
-    settings: &[
-        Setting::TRIM_NAMES,
-        Setting {
-            key: "keep-layout",
-            value: "true",
-            reason: "A sprite that moved to another page would lose its references.",
-        },
-    ],
+    formats: &[Format::Unity],
+    conventions: &[Setting::TRIM_NAMES],
+    loader: Some(&LOADER),
     wants_one_atlas: false,
     next_step: "set `output` to a folder inside Assets, and commit NAME.png.meta and NAME.layout with the page",
 };
 
-/// Why other pages are refused. Unity's editor imports pictures, and makes its own GPU files of them.
-const ONLY_PNG_AND_JPEG: Unsupported =
-    Unsupported { cause: "its editor takes PNG and JPEG", fix: Fix::PutFirst(&[ImageFormat::PNG]) };
+/// What Unity needs of the pages. Its editor imports pictures, and makes its own GPU files of them.
+const LOADER: Loader = Loader {
+    name: "Unity",
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
+    containers: no_gpu_files,
+    allows_srgb: |_| true,
+    needs,
+    check: |_| Ok(()),
+};
+
+fn needs(_: &Options) -> Vec<Need> {
+    let reason = "scenes lose a sprite that moves to another page";
+    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason }), Need::SidesOfWholeBlocks]
+}
 
 /// The most maps that Unity links to one texture.
 const MAX_SECONDARY_TEXTURES: usize = 8;

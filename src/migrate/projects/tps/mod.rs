@@ -19,7 +19,7 @@ use super::inputs::AtlasInputs;
 use super::migration::{AtlasDraft, Migration};
 use super::{indexes, paths};
 use crate::config::{Options, OtherPacker};
-use crate::export::engines::Engine;
+use crate::export::engines::EngineSpec;
 use crate::migrate::text::quoted;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::source::{SourceFile, hints};
@@ -38,7 +38,7 @@ struct SheetInputs {
 }
 
 /// Carries over a `.tps` file. An `engine` replaces the one that it exports for.
-pub(super) fn read(file: &Path, engine: Option<&'static Engine>) -> Result<Migration> {
+pub(super) fn read(file: &Path, engine: Option<&'static EngineSpec>) -> Result<Migration> {
     let mut root = parse(file).map_err(|fault| Error::at(ErrorKind::Input, file, fault))?;
     let lists = take_map(&mut root, "fileLists");
     let individuals = take_map(&mut root, "individualSpriteSettings");

@@ -1,14 +1,12 @@
 //! Carries over the settings of a `.tps` that apply to all its sprites.
 
 use super::tables::HARMLESS_IN_VARIANTS;
+use crate::export;
 use crate::migrate::projects::fields::Fields;
 use crate::migrate::projects::libgdx::carry_filters;
 use crate::migrate::projects::migration::Migration;
 use crate::migrate::projects::scales::{self, ScaleVariant};
-
-/// The formats that hold a mesh.
-const WITH_MESHES: [&str; 11] =
-    ["json", "json-hash", "json-array", "pixi", "phaser", "cocos", "godot", "love", "rust", "defold", "unity"];
+use crate::model::PixelFormat;
 
 /// The ends of the keys that make up a size.
 const SIDES: [&str; 2] = ["width", "height"];
@@ -52,7 +50,7 @@ fn carry_trimming(migration: &mut Migration, fields: &mut Fields) {
     migration.set("trim", mode != "None", &origin);
     if mode.starts_with("Crop") {
         migration.lose(&origin, "sprites are trimmed, and keep the size of their canvas, to which pivots refer too");
-    } else if mode == "Polygon" && WITH_MESHES.iter().any(|format| migration.engine.has_format(format)) {
+    } else if mode == "Polygon" && export::holds_meshes(migration.engine.formats[0]) {
         migration.set("mesh", true, &origin);
     } else if mode == "Polygon" {
         migration.lose(&origin, format_args!("the format {} holds no mesh", migration.engine.formats[0]));
@@ -72,7 +70,7 @@ fn carry_layout(migration: &mut Migration, fields: &mut Fields) {
     if let Some((key, value)) = fields.choice("algorithmSettings.sizeConstraints", &constraints) {
         migration.set(key, value, "sizeConstraints");
     }
-    if migration.has("pot") {
+    if migration.in_force.pot {
         // Powers of two are aligned anyway, so this setting is taken only to keep it off the list of losses.
         fields.flag("algorithmSettings.forceWordAligned");
     }
@@ -186,7 +184,7 @@ fn carry_page_files(migration: &mut Migration, fields: &mut Fields) {
         "PngQuantMedium",
         "PngQuantHigh",
     ];
-    if fields.word_among("ditherType", &dithers).is_some() && migration.has("pixel-format") {
+    if fields.word_among("ditherType", &dithers).is_some() && migration.in_force.pixel_format != PixelFormat::Rgba8888 {
         migration.set("dither", true, "ditherType");
     }
     if fields.whole("pngOptimizationLevel") > Some(1) {

@@ -11,6 +11,7 @@ use crate::migrate::projects::cover::GlobReach;
 use crate::migrate::projects::fields::{Fields, Harmless};
 use crate::migrate::projects::migration::{AtlasDraft, Migration};
 use crate::migrate::projects::paths::resolve_folder;
+use crate::model::Format;
 use crate::model::{Pivot, Size};
 use crate::source::SourceFile;
 use crate::support::wording::first_few;
@@ -127,7 +128,7 @@ impl AllSpriteSettings {
             let sprite = |file: &SourceFile| self.by_file.get(&resolve_folder(&file.disk_path));
             if self.has_pivots {
                 let line = |point: FractionalPoint| format!("pivot = \"{}\"", pivot_word(point));
-                let reset = migration.has("pivot").then(|| line(self.default_pivot));
+                let reset = migration.in_force.pivot.is_some().then(|| line(self.default_pivot));
                 let pivot = |file: &SourceFile| sprite(file)?.pivot.map(line);
                 rules.extend(art.rules(migration, GlobReach::SharedFolders, reset.as_deref(), pivot));
             }
@@ -156,13 +157,13 @@ impl AllSpriteSettings {
         migration.set_text("pivot", &pivot_word(self.default_pivot), "defaultPivotPoint");
         let mut pivots = self.by_file.values().filter_map(|sprite| sprite.pivot).chain([self.default_pivot]);
         let is_unnamed = |point| NAMED_PIVOTS.iter().all(|(_, named)| *named != point);
-        if migration.engine.has_format("unreal") && migration.has("rotate") && pivots.any(is_unnamed) {
+        if migration.engine.formats.contains(&Format::Unreal) && migration.in_force.rotate && pivots.any(is_unnamed) {
             migration.set("rotate", false, "allowRotation");
             migration.lose("allowRotation", "Unreal misplaces the project's pivots on rotated sprites");
         }
-        if ["libgdx", "spine", "tiled"].iter().any(|format| migration.engine.has_format(format)) {
+        if matches!(migration.engine.formats[0], Format::Libgdx | Format::Spine | Format::Tiled) {
             migration.lose("pivotPoint", format_args!("the format {} holds no pivots", migration.engine.formats[0]));
-        } else if exporter.starts_with("json") && migration.engine.word.starts_with("json-") {
+        } else if exporter.starts_with("json") && migration.is_for_plain_json() {
             let note = "Pivots are written as `anchor` too, which PixiJS obeys. For a game in PixiJS, remove them.";
             migration.notes.push(note.into());
         }
