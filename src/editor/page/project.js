@@ -63,6 +63,8 @@ export const project = {
   scale: 0,
   /** @type {Sheet[]} */
   sheets: [],
+  /** The values that the atlas's engine gives to options, by their keys. @type {Record<string, string>} */
+  implied: {},
   /** @type {Map<string, Art>} */
   art: new Map(),
 };
@@ -124,16 +126,16 @@ export async function catchUp() {
 
 function close() {
   Object.assign(loaded, { path: "", isChanged: false });
-  Object.assign(project, { open: undefined, sheets: [] });
+  Object.assign(project, { open: undefined, sheets: [], implied: {} });
   setAtlas({ name: "", pages: [], sprites: [], animations: [] });
   onLoad(false);
 }
 
-/** @param {Summary} summary @param {number} scale @param {Atlas & { pixels: string, art: Art[], sheets: Sheet[] }} data */
+/** @param {Summary} summary @param {number} scale @param {Atlas & { pixels: string, art: Art[], sheets: Sheet[], implied: Record<string, string> }} data */
 function open(summary, scale, data) {
   const isSameAtlas = summary.table === project.open?.table && summary.name === project.open?.name;
   const keepsPlace = isSameAtlas && scale === project.scale;
-  Object.assign(project, { open: summary, scale, sheets: data.sheets, art: new Map(data.art.map((art) => [art.name, art])) });
+  Object.assign(project, { open: summary, scale, sheets: data.sheets, implied: data.implied, art: new Map(data.art.map((art) => [art.name, art])) });
   setAtlas(data);
   if (data.pixels !== loaded.pixels) {
     loaded.pixels = data.pixels;

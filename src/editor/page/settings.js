@@ -52,7 +52,7 @@ export class Settings {
     for (const { spec, row, control, reset, notes } of this.#rows.values()) {
       const values = this.#levels.map((level) => valueAt(state.scopes, level, spec.key));
       const value = values.slice(0, chosen + 1).findLast((one) => one !== undefined);
-      const usual = (spec.key === "name" && this.#levels[chosen].table) || (project.open && project.implied[spec.key]) || spec.default;
+      const usual = (spec.key === "name" && this.#levels[chosen].table) || project.implied[spec.key] || spec.default;
       if (link.pending === 0) control.show(value === undefined ? usual.split(",").filter(Boolean) : wordsOf(value, spec));
       reset.hidden = values[chosen] === undefined;
       row.classList.toggle("set", !reset.hidden);
