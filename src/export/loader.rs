@@ -3,7 +3,7 @@
 //! `settle.rs` turns these needs into options.
 
 use crate::config::Options;
-use crate::model::{Codec, Container, Diagnostic, FileKind, ImageFormat};
+use crate::model::{Codec, Container, Diagnostic, FileKind, ImageFormat, diagnostic, setting};
 
 /// What is known of the code that loads an atlas's pages and draws from them.
 pub(super) struct Loader {
@@ -75,6 +75,12 @@ impl Loader {
 /// The [`Loader::containers`] of an engine that loads no GPU files.
 pub(super) fn no_gpu_files(_: Codec) -> &'static [Container] {
     &[]
+}
+
+/// The error that an engine cannot load the mip levels in pages of this type.
+pub(super) fn no_mipmaps_in(file: ImageFormat, engine: &str) -> Diagnostic {
+    let fix = format!("drop {}, or put png first in {}", setting("mipmaps"), setting("image-format"));
+    diagnostic!(UnsupportedByFormat, "{engine} cannot load {file} pages with mipmaps; {fix}")
 }
 
 /// The need of an engine that takes GPU files the right way up, if the data files name such a file.

@@ -4,7 +4,7 @@ use super::engines::EngineSpec;
 use super::formats::spec_of;
 use super::loader::{Loader, Need, Setting};
 use crate::config::{Options, Settings};
-use crate::model::{Codec, Container, Diagnostic, FileKind, Format, ImageFormat, diagnostic, setting};
+use crate::model::{Alpha, Codec, Container, Diagnostic, FileKind, Format, ImageFormat, diagnostic, setting};
 
 /// The options of an atlas, checked, with everything in place that its engines need.
 pub(crate) struct Settled {
@@ -76,6 +76,7 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
 
     let mut required = Vec::new();
     let mut preferred = Vec::new();
+    let mut premultiplying = Vec::new();
     for chosen in &loaders {
         (chosen.loader.check)(&options)?;
         for need in (chosen.loader.needs)(&options) {
@@ -83,7 +84,7 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
                 Need::Required(setting) => required.push((chosen, setting)),
                 Need::Preferred(setting) => preferred.push(Implied { engine: chosen.loader.name, setting }),
                 Need::SidesOfWholeBlocks => options.derived.sides_of_whole_blocks = true,
-                Need::PremultipliedGpuFiles => options.derived.premultiplied_gpu_files = true,
+                Need::PremultipliedGpuFiles => premultiplying.push(chosen),
                 Need::SymmetricRows => options.derived.symmetric_rows = true,
                 // These concern the finished layout.
                 Need::PagesOfOneSize | Need::AtMostPages(..) => {}
@@ -95,6 +96,7 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
     }
 
     let mut implied = require(&mut options, &required)?;
+    premultiply_gpu_files(&mut options, &premultiplying, &loaders)?;
     let mut checked = settings.checked(options.clone()).map_err(|fault| blame_engine(fault, &implied, &options))?;
     for wish in preferred {
         let Setting { key, value, .. } = wish.setting;
@@ -132,6 +134,32 @@ fn require(options: &mut Options, required: &[(&ChosenLoader, Setting)]) -> Resu
         implied.push(Implied { engine: chosen.loader.name, setting: wanted });
     }
     Ok(implied)
+}
+
+/// Has GPU files premultiplied, if some of the `loaders` are `premultiplying`. Fails if another would then draw too
+/// dark without its user's knowledge, or if the user's choice of `alpha` would apply to no file.
+fn premultiply_gpu_files(
+    options: &mut Options,
+    premultiplying: &[&ChosenLoader],
+    loaders: &[ChosenLoader],
+) -> Result<(), Diagnostic> {
+    let Some(chosen) = premultiplying.first() else { return Ok(()) };
+    if options.alpha == Alpha::Premultiply {
+        return Ok(());
+    }
+    let need = format!("{} takes GPU files only premultiplied", chosen.loader.name);
+    if options.is_set("alpha") && options.image_format.iter().all(|file| file.codec().is_some()) {
+        return Err(diagnostic!(UnsupportedByFormat, "{need}; leave {} unset", setting("alpha")));
+    }
+    let is_straight = |other: &&ChosenLoader| premultiplying.iter().all(|chosen| chosen.choice != other.choice);
+    if options.image_format[0].codec().is_some()
+        && let Some(other) = loaders.iter().find(is_straight)
+    {
+        let cause = format!("{need}, and {} expects straight alpha", other.loader.name);
+        return Err(disagreement(&chosen.choice, &other.choice, &cause));
+    }
+    options.derived.premultiplied_gpu_files = true;
+    Ok(())
 }
 
 /// Says that an engine needs a setting, and why.

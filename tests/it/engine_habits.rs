@@ -124,7 +124,6 @@ fn premultiplied_pages_get_a_warning_with_the_setting_of_each_engine_that_multip
         ("phaser", "`pma = false`"),
         ("godot", "Fix Alpha Border"),
         ("cocos", "setPNGPremultipliedAlphaEnabled(false)"),
-        ("sparrow", "Starling"),
         ("love", r#"setBlendMode("alpha", "premultiplied")"#),
         ("love --image-format rgba8.dds", "setBlendMode"),
         ("mlem", "`PremultiplyAlpha` to `False`"),

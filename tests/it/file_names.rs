@@ -66,8 +66,8 @@ fn a_pattern_names_pages_and_scales_and_keeps_them_apart_if_it_does_not() {
 #[test]
 fn a_hashed_name_never_stands_for_two_contents_and_stays_while_its_page_does() {
     let (sandbox, mut seen) = (two_pages(), BTreeMap::new());
-    // The pages of `defold` and `tiled` follow other rules, and `unity` takes no hash.
-    let is_apart = |format: &str| ["html", "defold", "tiled", "unity"].contains(&format);
+    // The pages of `defold`, `monogame-extended` and `tiled` follow other rules, and `unity` takes no hash.
+    let is_apart = |format: &str| ["html", "defold", "monogame-extended", "tiled", "unity"].contains(&format);
     let formats = all_formats().into_iter().filter(|format| !is_apart(format)).collect::<Vec<_>>().join(",");
     let mut pack = |flags: &str| {
         sandbox.ok(&format!("pack art --max-size 9 --keep-layout --map normal=_n --format {formats} --file-name {{name}}.{{hash}} {flags}"));

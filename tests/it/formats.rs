@@ -71,7 +71,7 @@ fn clockwise_formats_describe_a_turned_trimmed_sprite() {
 #[test]
 fn libgdx_and_spine_turn_the_other_way_and_count_from_the_bottom() {
     let sandbox = with_block();
-    sandbox.ok(&format!("{TURNED} --format libgdx,spine"));
+    sandbox.ok(&format!("{TURNED} --format libgdx,spine --trim"));
     let stored = imageops::crop_imm(&sandbox.image("out/atlas.png"), 1, 1, 3, 5).to_image();
     assert_eq!(stored, imageops::rotate270(&pattern(5, 3, 1)));
     let region = "block.png\n  rotate: true\n  xy: 1, 1\n  size: 5, 3\n  orig: 12, 9\n  offset: 2, 5\n  index: -1\n";
@@ -90,11 +90,7 @@ fn a_request_that_a_format_cannot_express_fails_before_any_sprite_is_read() {
             "unsupported-by-format",
             ["phaser, godot, css, love", "--rotate"],
         ),
-        (
-            "--rotate --format pixi,libgdx",
-            "conflicting-options",
-            ["clockwise for pixi", "counter-clockwise for libgdx"],
-        ),
+        ("--rotate --format pixi,libgdx", "conflicting-options", ["pixi and libgdx", "counter-clockwise"]),
         ("--alpha premultiply --format css", "unsupported-by-format", ["css", "premultipl"]),
     ] {
         let message = sandbox.exits(2, &format!("pack in {flags}")).reports(&[code]).says(&details).stderr;
@@ -106,7 +102,7 @@ fn a_request_that_a_format_cannot_express_fails_before_any_sprite_is_read() {
 #[test]
 fn a_pivot_reaches_each_format_only_when_it_is_set() {
     let sandbox = with_block();
-    sandbox.ok(&format!("pack in {ENGINES}"));
+    sandbox.ok(&format!("pack in {ENGINES} --trim"));
     for (file, bytes) in sandbox.files("out") {
         let text = String::from_utf8_lossy(&bytes);
         assert!(!["anchor", "pivot", "origin"].iter().any(|word| text.contains(word)), "{file}");
@@ -117,7 +113,7 @@ fn a_pivot_reaches_each_format_only_when_it_is_set() {
     assert_eq!(sandbox.text("out/atlas.godot/block.tres"), texture);
     assert_holds(&sandbox, &[("atlas.lua", "ox = -2, oy = -1"), ("atlas.css", "padding: 1px 5px 5px 2px")]);
 
-    sandbox.ok(&format!("pack in {ENGINES} --pivot 0.25,1"));
+    sandbox.ok(&format!("pack in {ENGINES} --trim --pivot 0.25,1"));
     assert_holds(
         &sandbox,
         &[
@@ -157,7 +153,7 @@ fn borders_and_data_reach_the_formats_that_hold_them() {
 fn the_settings_of_a_page_reach_the_formats_that_hold_them() {
     let sandbox = with_block();
     let flags = "--scale 2 --filter nearest --pixel-format RGBA5551";
-    sandbox.ok(&format!("pack in --format pixi,libgdx,spine,cocos,love {flags} --alpha premultiply"));
+    sandbox.ok(&format!("pack in --format pixi,libgdx,spine,cocos,love {flags} --trim --alpha premultiply"));
     assert_holds(
         &sandbox,
         &[

@@ -65,7 +65,7 @@ fn read(sandbox: &Sandbox, file: &str) -> Texture {
 
 impl Texture {
     fn level(&self, codec: &str, level: usize) -> RgbaImage {
-        let ([w, h], blocks) = (self.size.map(|side| side >> level), &self.levels[level]);
+        let ([w, h], blocks) = (self.size.map(|side| (side >> level).max(1)), &self.levels[level]);
         let mut image = RgbaImage::new(w, h);
         let variant = match codec {
             "bc1" => CompressionVariant::BC1,
@@ -116,7 +116,8 @@ fn every_codec_in_every_container_shows_the_page() {
         sandbox.ok(&format!("pack art --mipmaps 1 --image-format png,{format}"));
         let page = sandbox.image("out/atlas.png");
         let (texture, codec) = (read(&sandbox, &format!("atlas.{format}")), format.split('.').next().unwrap());
-        assert_eq!((texture.size, texture.levels.len()), ([page.width(), page.height()], 2), "{format}");
+        let whole_chain = page.width().max(page.height()).ilog2() as usize + 1;
+        assert_eq!((texture.size, texture.levels.len()), ([page.width(), page.height()], whole_chain), "{format}");
         let (channels, tolerance) = match codec {
             "bc5" => (2, 4),
             "rgba8" => (4, 0),
@@ -211,28 +212,78 @@ fn flipping_turns_only_the_gpu_files_and_the_report_counts_their_levels() {
 }
 
 #[test]
+fn every_level_down_to_one_pixel_has_the_colour_of_a_plain_page() {
+    let sandbox = Sandbox::new();
+    let colour = [40, 200, 90, 255];
+    sandbox
+        .png("art/a.png", &solid(88, 24, colour))
+        .ok("pack art --mipmaps 1 --image-format rgba8.ktx2,bc7.dds,etc2.ktx");
+    let exact = read(&sandbox, "atlas.rgba8.ktx2");
+    assert_eq!((exact.size, exact.levels.len()), ([88, 24], 7));
+    for level in 0..7 {
+        assert!(exact.level("rgba8", level).pixels().all(|pixel| pixel.0 == colour), "{level}");
+    }
+    // The sides of these levels are 88x24, 44x12, 22x6, 11x3, 5x1, 2x1 and 1x1.
+    for file in ["atlas.bc7.dds", "atlas.etc2.ktx"] {
+        let levels = read(&sandbox, file).levels;
+        assert_eq!(
+            levels.iter().map(|level| level.len() / 16).collect::<Vec<_>>(),
+            [132, 33, 12, 3, 2, 1, 1],
+            "{file}"
+        );
+        assert!(levels.concat().chunks(16).all(|block| block == &levels[0][..16]), "{file}");
+    }
+}
+
+#[test]
+fn phaser_gets_gpu_files_flipped_and_premultiplied_beside_a_plain_png() {
+    let sandbox = with_art();
+    sandbox.png("art/glass.png", &solid(16, 16, [200, 100, 50, 128]));
+    sandbox.ok("pack art --engine phaser --image-format bc7,png --mipmaps 2").without_warnings();
+    let page = sandbox.image("out/atlas.png");
+    assert!(page.width().is_power_of_two() && page.height().is_power_of_two());
+    assert!(page.pixels().any(|pixel| pixel.0 == [200, 100, 50, 128]));
+    let texture = read(&sandbox, "atlas.bc7.ktx");
+    assert_eq!(texture.format, "0x8e8c");
+    for (exact, found) in page.pixels().zip(imageops::flip_vertical(&texture.level("bc7", 0)).pixels()) {
+        let multiplied = |channel: usize| (u32::from(exact[channel]) * u32::from(exact[3]) / 255) as u8;
+        assert!((0..3).all(|channel| found[channel].abs_diff(multiplied(channel)) <= 24), "{found:?}, {exact:?}");
+    }
+    assert_eq!(sandbox.json("out/atlas.phaser.json")["textures"][0]["premultiplyAlpha"], true);
+}
+
+#[test]
+fn the_ktx_files_of_spine_and_cocos_are_not_declared_srgb() {
+    for format in ["spine", "cocos"] {
+        let sandbox = with_art();
+        sandbox.ok(&format!("pack art --image-format etc2 --format {format}"));
+        assert_eq!(read(&sandbox, "atlas.etc2.ktx").format, "0x9278");
+    }
+}
+
+#[test]
 fn pairs_that_an_engine_cannot_draw_are_refused() {
     let sandbox = with_art();
     let unsupported = "unsupported-by-format";
     for (flags, code, detail) in [
         ("bc7.ktx2 --format pixi", unsupported, "PixiJS"),
-        ("bc7.dds --format pixi --flip-y", unsupported, "drop --flip-y"),
-        ("bc7.dds --format phaser", unsupported, "KTX 1"),
-        ("bc7.ktx --format phaser", unsupported, "--flip-y and --alpha premultiply"),
-        ("bc7.ktx --format phaser --flip-y --alpha premultiply --mipmaps 1", unsupported, "--pot"),
-        ("bc3.dds --format libgdx", unsupported, ".ktx"),
-        ("bc7.dds --format godot --flip-y", unsupported, "drop --flip-y"),
-        ("bc7.dds --format godot --mipmaps 2", unsupported, "one pixel"),
-        ("astc6x6.ktx --format godot", unsupported, "4x4 and 8x8"),
+        ("bc7.dds --format pixi --flip-y", unsupported, "--no-flip-y"),
+        ("bc7.dds --format pixi --alpha premultiply", unsupported, "straight alpha"),
+        ("bc7.dds --format phaser", unsupported, "bc7.ktx"),
+        ("bc7 --format phaser --map normal=_n", unsupported, "normal map"),
+        ("astc6x6 --format phaser --mipmaps 1", "conflicting-options", "Phaser needs --pot"),
+        ("bc3.dds --format libgdx", unsupported, "bc3.ktx"),
+        ("bc7.dds --format godot --flip-y", unsupported, "--no-flip-y"),
+        ("astc6x6.ktx --format godot", unsupported, "astc4x4, astc8x8"),
         ("astc8x8.ktx --format godot,libgdx", unsupported, "sRGB"),
         ("astc8x8.ktx --format godot --map normal=_n", unsupported, "sRGB"),
         ("rgba8.ktx2 --format godot", unsupported, "rgba8.dds"),
-        ("bc3.dds --format css", unsupported, "browsers"),
+        ("bc3.dds --format css", unsupported, "browser"),
         ("png --flip-y", "conflicting-options", "--flip-y"),
         ("astc6x6.dds", "invalid-value", "DDS"),
         ("astc6x6.ktx --pot", "conflicting-options", "astc4x4"),
-        ("astc6x6.ktx --format pixi", unsupported, "astc4x4.ktx"),
-        ("bc7", "invalid-value", "bc1, "),
+        ("astc6x6.ktx --format pixi", unsupported, "astc6x6.ktx2"),
+        ("bc9", "invalid-value", "bc1, "),
     ] {
         sandbox.exits(2, &format!("pack art --image-format {flags}")).reports(&[code]).says(&[detail]);
     }

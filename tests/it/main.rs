@@ -9,6 +9,7 @@ mod config;
 mod diagnostics;
 mod editor;
 mod engine_habits;
+mod engine_needs;
 mod existing;
 mod file_names;
 mod formats;

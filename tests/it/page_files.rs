@@ -104,7 +104,7 @@ fn what_cannot_work_is_refused_with_the_way_out() {
         ("--quality 80", "conflicting-options", "--image-format webp"),
         ("--image-format webp --quality 0", "invalid-value", "1 to 100"),
         ("--image-format jpeg", "invalid-value", "`jpg`?"),
-        ("--image-format webp --format libgdx", "unsupported-by-format", "png first"),
+        ("--image-format webp --format libgdx", "unsupported-by-format", "png, jpg"),
         ("--image-format webp --format love", "unsupported-by-format", "LÖVE"),
         ("--max-memory 32", "invalid-value", "32MB"),
     ] {

@@ -18,6 +18,8 @@ const HAS_LEVEL_COUNT: u32 = 0x2_0000;
 const HAS_LINEAR_SIZE: u32 = 0x8_0000;
 /// `DDPF_FOURCC`: the pixel format is named by a code of four characters.
 const HAS_FOUR_CC: u32 = 0x4;
+/// `DDPF_ALPHAPIXELS`: without it, raylib takes BC1 for opaque.
+const HAS_ALPHA: u32 = 0x1;
 /// `DDSCAPS_TEXTURE`, which every file has among its capabilities.
 const IS_TEXTURE: u32 = 0x1000;
 /// `DDSCAPS_MIPMAP` and `DDSCAPS_COMPLEX`: the file has several levels.
@@ -45,12 +47,13 @@ pub(super) fn file(texture: &Texture) -> Vec<u8> {
     let (extent_flag, extent) =
         if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LINEAR_SIZE, levels[0].len() as u32) };
     let flags = BASIC_FIELDS | HAS_LEVEL_COUNT | extent_flag;
+    let pixel_flags = if *codec == Codec::Bc1 { HAS_FOUR_CC | HAS_ALPHA } else { HAS_FOUR_CC };
     let capabilities = if levels.len() > 1 { IS_TEXTURE | IS_MIPMAPPED } else { IS_TEXTURE };
 
     let mut file = b"DDS ".to_vec();
     file.extend(words(&[HEADER_BYTES, flags, size.h, size.w, extent, 0, levels.len() as u32]));
     file.extend([0; RESERVED_BYTES]);
-    file.extend(words(&[PIXEL_FORMAT_BYTES, HAS_FOUR_CC, u32::from_le_bytes(*four_cc), 0, 0, 0, 0, 0]));
+    file.extend(words(&[PIXEL_FORMAT_BYTES, pixel_flags, u32::from_le_bytes(*four_cc), 0, 0, 0, 0, 0]));
     file.extend(words(&[capabilities, 0, 0, 0, 0]));
     if let Some(format) = dxgi_format {
         let array_size = 1;

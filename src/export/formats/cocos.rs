@@ -5,13 +5,13 @@ use std::fmt::{self, Write};
 use crate::config::Options;
 use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
-use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
+use crate::export::loader::{Loader, Need, Setting, no_mipmaps_in, upright_gpu_files};
 use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, fraction, xml_unsupported_reason};
 use crate::model::{
-    Atlas, AtlasImage, Codec, Container, Description, Engine, Format, ImageFormat, PageDescription, PixelFormat,
-    round_for_printing,
+    Alpha, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, PageDescription,
+    PixelFormat, diagnostic, round_for_printing, setting,
 };
 use crate::support::xml::escape;
 
@@ -28,7 +28,7 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     check,
     rotation: Rotation::Clockwise,
     premultiplied_alpha: Premultiplied::TwiceByFile {
-        image: "Cocos2d; with PNG pages, call `Image::setPNGPremultipliedAlphaEnabled(false)` before loading, \
+        image: "Cocos2d; call `Image::setPNGPremultipliedAlphaEnabled(false)` before loading, \
             and draw with `BlendFunc::ALPHA_PREMULTIPLIED`",
         gpu: Some("Cocos2d; draw with `BlendFunc::ALPHA_PREMULTIPLIED`"),
     },
@@ -56,7 +56,7 @@ const LOADER: Loader = Loader {
     containers,
     allows_srgb: |_| false,
     needs,
-    check: |_| Ok(()),
+    check: check_page_files,
 };
 
 /// The containers that Cocos2d's `Image` knows a codec in.
@@ -70,10 +70,27 @@ fn containers(codec: Codec) -> &'static [Container] {
 
 fn needs(options: &Options) -> Vec<Need> {
     let mut needs = upright_gpu_files(options);
-    if options.mipmaps > 0 {
+    if options.mipmaps > 0 && options.image_format[0].codec().is_some() {
+        let reason = "Axmol swaps the sides of a GPU file with mipmaps";
+        needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
+        needs.push(Need::Required(Setting { key: "square", value: "true", reason }));
+    } else if options.mipmaps > 0 {
         needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));
     }
     needs
+}
+
+/// Refuses mip levels in a KTX, which Axmol takes for part of the first, and a premultiplied WebP.
+fn check_page_files(options: &Options) -> Result<(), Diagnostic> {
+    let file = options.image_format[0];
+    if file.codec() == Some(Codec::Etc2) && options.mipmaps > 0 {
+        return Err(no_mipmaps_in(file, "Cocos2d"));
+    }
+    if file == ImageFormat::WEBP && options.alpha == Alpha::Premultiply {
+        let fix = format!("drop {}", setting("alpha=premultiply"));
+        return Err(diagnostic!(UnsupportedByFormat, "Cocos2d always multiplies a WebP by its alpha; {fix}"));
+    }
+    Ok(())
 }
 
 /// Refuses the names that XML cannot hold.
@@ -96,7 +113,10 @@ fn write(out: &mut String, description: &Description, page: &PageDescription) ->
         write_frame(out, image)?;
     }
     writeln!(out, "  </dict>\n  <key>metadata</key>\n  <dict>\n    <key>format</key><integer>3</integer>")?;
-    writeln!(out, "    <key>pixelFormat</key><string>{format}</string>")?;
+    // Axmol would make a texture of this format, and then fill it with the blocks of a GPU file.
+    if ImageFormat::split(name).is_none_or(|(_, file)| file.codec().is_none()) {
+        writeln!(out, "    <key>pixelFormat</key><string>{format}</string>")?;
+    }
     writeln!(out, "    <key>premultiplyAlpha</key><{premultiplied}/>")?;
     writeln!(out, "    <key>size</key><string>{{{w},{h}}}</string>")?;
     writeln!(out, "    <key>textureFileName</key><string>{}</string>", escape(name))?;

@@ -58,7 +58,7 @@ fn needs(_: &Options) -> Vec<Need> {
     vec![
         Need::Required(Setting { key: "pot", value: "true", reason }),
         Need::PagesOfOneSize,
-        Need::AtMostPages(4, "the material sprite_paged_atlas draws; copy it and raise its Max Page Count"),
+        Need::AtMostPages(4, "the material sprite_paged_atlas draws; copy it and raise its Max Atlas Pages"),
     ]
 }
 

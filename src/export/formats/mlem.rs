@@ -25,9 +25,10 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check,
     rotation: Rotation::Never,
-    premultiplied_alpha: Premultiplied::Twice(
-        "MonoGame; set `PremultiplyAlpha` to `False` in the content project, or load with `Texture2D.FromStream`",
-    ),
+    premultiplied_alpha: Premultiplied::TwiceByFile {
+        image: "MonoGame; set `PremultiplyAlpha` to `False` in the content project, or load with `Texture2D.FromStream`",
+        gpu: None,
+    },
     shapes: ShapeSupport { pieces: true, mesh: false, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data],
     cannot_play_across_pages: None,

@@ -17,9 +17,10 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     project_file: None,
     check: |_| {},
     rotation: Rotation::Clockwise,
-    premultiplied_alpha: Premultiplied::Twice(
-        "MonoGame; set `PremultiplyAlpha` to `False` for the page in the content project",
-    ),
+    premultiplied_alpha: Premultiplied::TwiceByFile {
+        image: "MonoGame; set `PremultiplyAlpha` to `False` for the page in the content project",
+        gpu: None,
+    },
     shapes: ShapeSupport { pieces: false, mesh: false, hit_area: false },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Scale],
     cannot_play_across_pages: None,
@@ -40,7 +41,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
 /// What MonoGame's content pipeline needs of the pages.
 pub(super) const LOADER: Loader = Loader {
     name: "MonoGame",
-    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
+    images: &[ImageFormat::PNG, ImageFormat::JPG],
     containers,
     allows_srgb: |_| true,
     needs,
@@ -55,6 +56,10 @@ fn containers(codec: Codec) -> &'static [Container] {
 pub(super) fn needs(options: &Options) -> Vec<Need> {
     let mut needs = upright_gpu_files(options);
     needs.push(Need::SidesOfWholeBlocks);
+    // The pipeline multiplies images by alpha, but passes compressed files on as they are.
+    if options.image_format[0].codec().is_some() {
+        needs.push(Need::PremultipliedGpuFiles);
+    }
     needs
 }
 

@@ -10,8 +10,7 @@ use crate::export::loader::{Loader, Need, Setting};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
 use crate::model::{
-    Alpha, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, diagnostic,
-    setting,
+    Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, diagnostic, setting,
 };
 
 /// What the format `phaser` writes and can express, and what its engine needs.
@@ -70,16 +69,11 @@ fn needs(options: &Options) -> Vec<Need> {
     needs
 }
 
-/// Refuses a normal map in a GPU file, and a choice of straight alpha that no file would follow.
+/// Refuses a normal map in a GPU file.
 fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
-    let is_gpu_file = |file: &ImageFormat| file.codec().is_some();
-    if is_gpu_file(&options.image_format[0]) && options.map.iter().any(|kind| kind.is_normal()) {
+    if options.image_format[0].codec().is_some() && options.map.iter().any(|kind| kind.is_normal()) {
         let fix = format!("put png first in {}", setting("image-format"));
         return Err(diagnostic!(UnsupportedByFormat, "Phaser cannot load a normal map from a GPU file; {fix}"));
-    }
-    if options.image_format.iter().all(is_gpu_file) && options.is_set("alpha") && options.alpha != Alpha::Premultiply {
-        let fix = format!("leave {} unset", setting("alpha"));
-        return Err(diagnostic!(UnsupportedByFormat, "Phaser takes GPU files only premultiplied; {fix}"));
     }
     Ok(())
 }

@@ -4,10 +4,14 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::{frames, json};
+use crate::config::Options;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PageDescription};
+use crate::model::{
+    Alpha, Atlas, AtlasImage, Description, Diagnostic, Engine, Format, ImageFormat, PageDescription, diagnostic,
+    setting,
+};
 
 /// What the format `json-hash` writes and can express, and what its engine needs.
 pub(super) const HASH_SPEC: FormatSpec = FormatSpec {
@@ -85,8 +89,16 @@ const FLIXEL_LOADER: Loader = Loader {
     containers: no_gpu_files,
     allows_srgb: |_| true,
     needs: |_| Vec::new(),
-    check: |_| Ok(()),
+    check: refuse_premultiplied_alpha,
 };
+
+fn refuse_premultiplied_alpha(options: &Options) -> Result<(), Diagnostic> {
+    if options.alpha == Alpha::Premultiply {
+        let fix = format!("drop {}", setting("alpha=premultiply"));
+        return Err(diagnostic!(UnsupportedByFormat, "HaxeFlixel multiplies every bitmap by its alpha; {fix}"));
+    }
+    Ok(())
+}
 
 /// Writes the file of one page, with the frames in an object.
 pub(super) fn write_hash(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {

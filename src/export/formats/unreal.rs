@@ -45,7 +45,7 @@ const LOADER: Loader = Loader {
 
 fn needs(_: &Options) -> Vec<Need> {
     let reason = "a sprite that moves to another page becomes a new asset";
-    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason }), Need::SidesOfWholeBlocks]
+    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason })]
 }
 
 /// The longest name that Unreal takes, in units of UTF-16.

@@ -83,7 +83,7 @@ fn every_sprite_comes_back_from_pages_of_one_size() {
     let corner = RgbaImage::from_fn(26, 26, |x, y| if x + y < 24 { RED } else { CLEAR }.into());
     sandbox.write("game.project", "").png("art/corner.png", &corner);
     for flags in ["--rotate", "--mesh --vertex-cost 1 --rotate", "--keep-layout", "--keep-layout --force"] {
-        sandbox.ok(&format!("pack art --format defold,json --max-size 30 {flags}")).without_warnings();
+        sandbox.ok(&format!("pack art --format defold,json --max-size 32 {flags}")).without_warnings();
         let (info, mut sprites) = (parse(&sandbox.text("out/atlas.tpinfo")), BTreeMap::new());
         assert!(each(&info, "pages").count() > 1);
         for page in each(&info, "pages") {

@@ -43,7 +43,7 @@ fn unreal_is_warned_of_a_normal_page_that_it_would_not_find() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &pattern(4, 4, 0)).png("art/a_N.png", &pattern(4, 4, 1));
     sandbox.ok("pack art --format unreal --map normal=_N").without_warnings();
-    assert_eq!(sandbox.names("out"), ["atlas.paper2dsprites", "atlas.png", "atlas_N.png"]);
+    assert_eq!(sandbox.names("out"), ["atlas.layout", "atlas.paper2dsprites", "atlas.png", "atlas_N.png"]);
     sandbox
         .png("art/a-bump.png", &pattern(4, 4, 1))
         .ok("pack art --format unreal --map normal=-bump")
@@ -55,7 +55,7 @@ fn unreal_is_warned_of_a_normal_page_that_it_would_not_find() {
 fn monogame_extended_gets_every_sprite_back_from_one_texture_a_file() {
     let (sandbox, mut sprites, mut frames) = (with_art(), BTreeMap::new(), BTreeMap::new());
     sandbox.config("[[rule]]\nmatch = 'slab'\nnine-slice = [1, 2, 3, 4]\npivot = '11px,5px'");
-    sandbox.ok("build --format monogame-extended --max-size 30 --rotate --trim-names").without_warnings();
+    sandbox.ok("build --format monogame-extended --max-size 32x24 --rotate --trim-names").without_warnings();
     for file in outputs_ending_in(&sandbox, ".mge.json") {
         let data = sandbox.json(&file);
         let [texture] = &data["textures"].as_array().unwrap()[..] else { panic!("{data}") };

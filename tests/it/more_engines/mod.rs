@@ -88,10 +88,10 @@ fn what_an_engine_cannot_take_is_refused_with_the_fix() {
     let (unsupported, duplicate) = ("unsupported-by-format", "duplicate-name");
     for (flags, names, status, code, detail) in [
         ("unity --rotate", &["a"][..], 2, unsupported, "--rotate"),
-        ("unity --image-format webp", &["a"], 2, unsupported, "png first"),
+        ("unity --image-format webp", &["a"], 2, unsupported, "png, jpg"),
         ("unity --file-name {name}.{hash}", &["a"], 1, unsupported, "{hash}"),
         ("unity --input-types all", &["a", "a.PNG"], 1, duplicate, "`a`"),
-        ("tiled --image-format bc1.dds", &["a"], 2, unsupported, "GPU"),
+        ("tiled --image-format bc1.dds", &["a"], 2, unsupported, "png, jpg, webp"),
         ("tiled", &["a\x01"], 1, unsupported, "control"),
         ("defold --pot --pot-split", &["a"], 1, unsupported, "--pot-split"),
         ("defold --oversize own-page", &["a"], 1, unsupported, "--oversize"),

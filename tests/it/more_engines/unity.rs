@@ -5,7 +5,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 use super::*;
 
 pub const META: &str = "out/atlas.png.meta";
-pub const PACK: &str = "pack art --format unity";
+pub const PACK: &str = "pack art --format unity --no-keep-layout";
 
 pub fn meta(sandbox: &Sandbox, path: &str) -> Yaml {
     YamlLoader::load_from_str(sandbox.text(path).trim_start_matches('\u{feff}')).unwrap().remove(0)

@@ -144,7 +144,7 @@ fn settings_and_ids_outlast_every_kind_of_run() {
 
     // Neither a dropped format nor a dropped atlas takes the file along.
     let text = sandbox.text(META);
-    sandbox.config("format = 'unity'").ok("build");
+    sandbox.config("format = 'unity'\nkeep-layout = false").ok("build");
     sandbox.ok("build --format json").without_warnings();
     sandbox.ok("build");
     sandbox.write("atlasmith.toml", "[atlas.other]\ninput = 'art'\nformat = 'json'");

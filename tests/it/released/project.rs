@@ -65,8 +65,13 @@ fn a_new_build_takes_the_outputs_over_without_force() {
 fn a_project_with_kept_places_editors_and_hashed_names_opens_whole() {
     let sandbox = copy_of("released-42d60b7");
     let stored = ["Assets/hero.layout", "maps/tiles.layout", "maps/tiles.tsx", "web/ui.layout", "web/ui@0.5x.layout"];
-    let before = stored.map(|path| sandbox.text(path));
-    let meta = sandbox.text("Assets/hero.png.meta");
+    // Unity's pages grow to whole blocks, around the same places.
+    let before = stored.map(|path| sandbox.text(path).replace("page 1 width 33\n", "page 1 width 36\n"));
+    // Unity counts from the bottom of the page, which is now three rows lower.
+    let mut meta = sandbox.text("Assets/hero.png.meta");
+    for y in [0, 41, 81] {
+        meta = meta.replace(&format!("        y: {y}\n"), &format!("        y: {}\n", y + 3));
+    }
     sandbox.ok("build").without_warnings();
     sandbox.ok("build --check");
     assert_eq!(stored.map(|path| sandbox.text(path)), before);
@@ -90,7 +95,11 @@ fn a_change_to_that_project_keeps_what_its_users_set() {
     sandbox.png("art/tiles/a.png", &pattern(32, 32, 0)).png("art/ui/life.png", &pattern(7, 7, 1));
     sandbox.ok("build --scale 1").without_warnings();
 
-    let meta = sandbox.text("Assets/hero.png.meta");
+    // Unity counts from the bottom of the page, which is now three rows lower.
+    let mut meta = sandbox.text("Assets/hero.png.meta");
+    for y in [0, 41, 81] {
+        meta = meta.replace(&format!("        y: {y}\n"), &format!("        y: {}\n", y + 3));
+    }
     let pivot = format!("pivot: {{x: {}, y: 0.125}}", (0.25 * 33.0 - 3.0) / 33.0f32);
     assert!(meta.contains(&pivot) && meta.contains("{x: -6, y: -3}"), "{meta}");
     assert!(sandbox.text("maps/tiles.tsx").contains(r#"<tile id="0" type="wall" x="0" y="0""#));

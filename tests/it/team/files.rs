@@ -57,7 +57,8 @@ fn an_edited_file_of_any_format_stops_the_build_or_stays() {
         let sandbox = two_sprites();
         let pack = format!("pack art --format {format}");
         sandbox.ok(&pack);
-        let name = sandbox.names("out").into_iter().find(|name| !name.ends_with(".png")).unwrap();
+        let name =
+            sandbox.names("out").into_iter().find(|name| !name.ends_with(".png") && name != "atlas.layout").unwrap();
         let path = format!("out/{name}");
         append(&sandbox, &path, "\n");
         let edited = sandbox.files("out");
