@@ -206,7 +206,7 @@ fn only_a_sprite_that_starling_would_give_a_pivot_is_pinned_to_its_corner() {
     }
 }
 
-/// The manual's `FlipShift`, and what a sprite batch then does: it mirrors the rectangle in its place.
+/// A game shifts the origin by the uneven part of the trim, and a sprite batch mirrors the rectangle in its place.
 #[test]
 fn the_data_of_an_mlem_region_suffices_to_flip_it_as_the_untrimmed_file() {
     let (sandbox, source) = (Sandbox::new(), on_canvas(64, 20, 3, 9, &pattern(17, 8, 1)));
