@@ -81,7 +81,7 @@ impl Packer {
     /// Adds a rule for some of the sprites.
     #[must_use]
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.config.settings.rules.push(rule);
+        self.config.settings.rules.extend([rule]);
         self
     }
 

@@ -64,7 +64,8 @@ impl Project {
         self
     }
 
-    /// Writes the atlases, as `atlasmith build` does. If one fails, the others are still written.
+    /// Writes the atlases, as `atlasmith build` does. If one fails, the others are still written, and the
+    /// error has [each failure](crate::Error::failures) and [the report](crate::Error::report) of the others.
     pub fn run(&self) -> Result<Report> {
         self.batch.run(&self.run)?.into_result()
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::summary::status;
-use crate::model::{AtlasReport, Diagnostic, Error, PageReport};
-use crate::run::{Failure, Outcome};
+use crate::model::{AtlasReport, Diagnostic, Error, Failure, PageReport};
+use crate::run::Outcome;
 
 /// The report of a run that has ended.
 pub(super) fn of_outcome(Outcome { report, failures, .. }: &Outcome, check: bool, elapsed: Duration) -> Value {

@@ -31,7 +31,7 @@ pub fn main() -> ExitCode {
     decode::silence_guarded_panics();
     let command = arguments::command();
     let result = match edit::launch::of_arguments(&command) {
-        Some(launch) => edit::run(&launch),
+        Some(launch) => launch.and_then(|launch| edit::run(&launch)),
         None => run(&command.get_matches()),
     };
     result.unwrap_or_else(|error| {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{console, json_report};
-use crate::model::{AtlasReport, Error, ImageFormat, Memory, PageReport, Result};
-use crate::run::{Failure, Outcome};
+use crate::model::{AtlasReport, Error, Failure, ImageFormat, Memory, PageReport, Result};
+use crate::run::Outcome;
 use crate::support::wording::{counted, first_few};
 
 /// The flags that decide what is printed.
@@ -46,7 +46,10 @@ impl Printer {
             [atlas] => console::note(self.line(atlas, elapsed)),
             _ => {}
         }
-        report.atlases.iter().filter(|_| !self.quiet).for_each(note_page_files);
+        if !self.quiet {
+            report.atlases.iter().for_each(note_page_files);
+            note_missing_data_files(&report.atlases);
+        }
         if self.json {
             console::result(json_report::of_outcome(outcome, self.check, elapsed))?;
         }
@@ -186,6 +189,15 @@ fn has_pngs_alone(atlas: &AtlasReport) -> bool {
 fn file_size(atlas: &AtlasReport) -> String {
     let pages = atlas.pages.iter().filter(|page| page.format == atlas.pages[0].format);
     Memory(pages.map(|page| page.bytes).sum()).to_string()
+}
+
+/// Names the atlases that have pages alone, since an empty `format` may be a script's unset variable.
+fn note_missing_data_files(atlases: &[AtlasReport]) {
+    let names: Vec<&String> = atlases.iter().filter(|atlas| !atlas.has_data_files).map(|atlas| &atlas.name).collect();
+    if !names.is_empty() {
+        let cause = "`format` names none, and there is no script";
+        console::note(format_args!("note: no data file is written for {}, since {cause}", first_few(&names)));
+    }
 }
 
 /// Prints a line for each file of a page, unless all are PNGs, so that the user can choose between the image formats.

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use super::console;
 use super::summary::Printer;
-use crate::model::{Diagnostic, Error, Result};
+use crate::model::{Diagnostic, Error, Failure, Result};
+use crate::run::Outcome;
 use crate::run::live::{Change, LiveBuild};
-use crate::run::{Failure, Outcome};
 
 /// Builds, and then builds again after every change, until the process is ended.
 pub(super) fn forever(mut live: LiveBuild, printer: Printer) -> Result<ExitCode> {

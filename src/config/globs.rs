@@ -10,12 +10,15 @@ use crate::support::names;
 
 /// The most globs that the `{a,b}` groups of one glob may expand to.
 const MOST_ALTERNATIVES: usize = 1000;
+/// How many globs may share their prefix and suffix before further ones are indexed by the text between wildcards.
+const MOST_WITH_SAME_AFFIXES: usize = 4;
 const WILDCARDS: [char; 4] = ['*', '?', '[', ']'];
 
 /// A set of globs for paths inside an input folder. Each has a number, by which a search says that it matches.
 ///
 /// A glob that matches a folder matches all that is in it. The globs are indexed by the plain text before their first
-/// wildcard and after their last, so a path is tried against only the few that could match it.
+/// wildcard and after their last, or else by text between wildcards, so a path is tried against only the few that could
+/// match it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Globs {
     /// The numbers of all globs by their text, since the name `btn[1].png` is meant to match itself.
@@ -24,6 +27,10 @@ pub(crate) struct Globs {
     by_affixes: HashMap<u64, Vec<(Pattern, usize)>>,
     /// Every pair of the lengths of a prefix and a suffix that occurs in `by_affixes`.
     affix_lengths: BTreeSet<[usize; 2]>,
+    /// The globs whose affixes are too common to tell them apart, such as `**/hero/*`, by a text that each match holds.
+    by_infix: HashMap<Vec<u8>, Vec<(Pattern, usize)>>,
+    /// The lengths of the keys of `by_infix`.
+    infix_lengths: BTreeSet<usize>,
 }
 
 impl Globs {
@@ -58,7 +65,7 @@ impl Globs {
         Ok(())
     }
 
-    /// Adds a glob without `{a,b}` groups to `by_affixes`, if it has wildcards.
+    /// Adds a glob without `{a,b}` groups to `by_affixes` or `by_infix`, if it has wildcards.
     fn add_pattern(&mut self, glob: &str, number: usize) -> Result<(), PatternError> {
         let Some(first_wildcard) = glob.find(WILDCARDS) else { return Ok(()) };
         let last_wildcard = glob.rfind(WILDCARDS).unwrap_or(first_wildcard);
@@ -73,8 +80,16 @@ impl Globs {
         let prefix = &glob[..first_wildcard];
         // The slash of `**/` can stand for nothing.
         let suffix = glob[last_wildcard + 1..].trim_start_matches('/');
-        self.affix_lengths.insert([prefix.len(), suffix.len()]);
-        self.by_affixes.entry(hash_affixes(prefix.as_bytes(), suffix.as_bytes())).or_default().push((pattern, number));
+        let affixes = hash_affixes(prefix.as_bytes(), suffix.as_bytes());
+        let is_crowded = self.by_affixes.get(&affixes).is_some_and(|globs| globs.len() >= MOST_WITH_SAME_AFFIXES);
+        let globs_with = |text: &&str| self.by_infix.get(text.as_bytes()).map_or(0, Vec::len);
+        if is_crowded && let Some(infix) = plain_texts(glob).min_by_key(globs_with) {
+            self.infix_lengths.insert(infix.len());
+            self.by_infix.entry(infix.into()).or_default().push((pattern, number));
+        } else {
+            self.affix_lengths.insert([prefix.len(), suffix.len()]);
+            self.by_affixes.entry(affixes).or_default().push((pattern, number));
+        }
         Ok(())
     }
 
@@ -97,16 +112,24 @@ impl Globs {
         }
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let bytes = path.as_bytes();
+        let mut try_all = |candidates: Option<&Vec<(Pattern, usize)>>| {
+            for (pattern, number) in candidates.into_iter().flatten() {
+                if pattern.matches_with(path, options) {
+                    numbers.push(*number);
+                }
+            }
+        };
         for &[prefix_length, suffix_length] in &self.affix_lengths {
             if prefix_length + suffix_length > bytes.len() {
                 continue;
             }
             let hash = hash_affixes(&bytes[..prefix_length], &bytes[bytes.len() - suffix_length..]);
-            let Some(candidates) = self.by_affixes.get(&hash) else { continue };
-            for (pattern, number) in candidates {
-                if pattern.matches_with(path, options) {
-                    numbers.push(*number);
-                }
+            try_all(self.by_affixes.get(&hash));
+        }
+        for &length in &self.infix_lengths {
+            for (start, infix) in bytes.windows(length).enumerate() {
+                let is_first_time = |_: &_| !bytes.windows(length).take(start).any(|earlier| earlier == infix);
+                try_all(self.by_infix.get(infix).filter(is_first_time));
             }
         }
     }
@@ -121,6 +144,15 @@ pub(crate) fn escape_glob(name: &str) -> String {
     let has_comma = name.contains(',');
     let has_no_escape = |c: char| c.is_control() || c == '\\' || (has_comma && matches!(c, '{' | '}'));
     Pattern::escape(name).replace(has_no_escape, "?")
+}
+
+/// The runs of plain text that every match of a glob holds. They have no slash at their ends, since that of `**/` can
+/// stand for nothing, and those among `[...]` classes are passed over.
+fn plain_texts(glob: &str) -> impl Iterator<Item = &str> {
+    let before_classes = glob.split_once('[').map_or(glob, |(before, _)| before);
+    let after_classes = glob.rsplit_once(']').map_or("", |(_, after)| after);
+    let texts = before_classes.split(WILDCARDS).chain(after_classes.split(WILDCARDS));
+    texts.map(|text| text.trim_matches('/')).filter(|text| !text.is_empty())
 }
 
 fn hash_affixes(prefix: &[u8], suffix: &[u8]) -> u64 {
@@ -222,6 +254,19 @@ mod tests {
             for (number, glob) in patterns.iter().enumerate() {
                 assert_eq!(found.contains(&number), Pattern::new(glob).unwrap().matches_with(&path, options), "{glob}");
             }
+        }
+    }
+
+    #[test]
+    fn globs_that_start_and_end_alike_are_told_apart_by_their_middles() {
+        let globs: Vec<String> = (0..1000).map(|number| format!("**/d{number}/*_old*.png")).collect();
+        let index = Globs::new(&globs).unwrap();
+        let largest = index.by_affixes.values().chain(index.by_infix.values()).map(Vec::len).max();
+        assert_eq!(largest, Some(MOST_WITH_SAME_AFFIXES));
+        for (path, expected) in [("d77/a_old.png", &[77][..]), ("d7/d7/_old_.png", &[7]), ("xd77/a_old.png", &[])] {
+            let mut found = Vec::new();
+            index.find_for_whole(path, &mut found);
+            assert_eq!(found, expected, "{path}");
         }
     }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::option_table;
 use super::value::{OptionKind, OptionValue};
 use crate::model::{
-    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
-    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat,
+    InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// The fields of [`Options`] for which an existing atlas among the inputs has a value of its own. That value counts

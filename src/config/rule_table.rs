@@ -16,7 +16,7 @@ use std::sync::Arc;
 use super::ranges::{check_fps, check_globs, check_shape_cost, check_spacing};
 use super::toml_values::{self as read, TomlValue};
 use super::{HitSource, Rule};
-use crate::model::{Diagnostic, GdxEntry, HitArea, NineSlice, Pivot, Rect, Slice};
+use crate::model::{Borders, Diagnostic, GdxEntry, HitArea, NineSlice, Pivot, Rect, Slice};
 
 /// Makes a struct with a field for each row and then the `other_fields`, its methods, and the setters of [`Rule`].
 /// `found_by` names the method of `Rule` that gives the struct.
@@ -79,7 +79,7 @@ rule_keys! {
     /// What rules, or the file that a sprite came from, say about the sprite. The atlas's options cover the rest.
     struct SpriteSettings, found_by: sprite_settings;
     keys {
-        /// The pivot, on the untrimmed image.
+        /// The pivot, on the untrimmed image. [`Pivot::None`] removes one that is set elsewhere.
         "pivot" => pivot: Option<Pivot>, read: read::parsed, check: |&pivot| Pivot::check(pivot),
             fn pivot(pivot: Pivot) => pivot;
         /// Whether transparent borders are cut.
@@ -91,9 +91,9 @@ rule_keys! {
         /// Edge pixels repeated into the padding.
         "extrude" => extrude: Option<u32>, read: read::parsed, check: |&pixels| check_spacing(pixels),
             fn extrude(pixels: u32) => pixels;
-        /// The borders that do not stretch. Such sprites are never trimmed or rotated.
-        "nine-slice" => nine_slice: Option<NineSlice>, read: read::nine_slice,
-            fn nine_slice(borders: NineSlice) => borders;
+        /// The borders that do not stretch. Such sprites are never trimmed or rotated. `None` removes them.
+        "nine-slice" => stated_borders: Option<Borders>, read: read::nine_slice,
+            fn nine_slice(borders: impl Into<Option<NineSlice>>) => Borders(borders.into());
         /// Adds one entry of custom data.
         "data" => data: BTreeMap<String, String>, read: read::custom_data,
             fn data(key: impl Into<String>, value: impl Into<String>) => BTreeMap::from([(key.into(), value.into())]);
@@ -121,6 +121,8 @@ rule_keys! {
     other_fields {
         /// The keys for pieces, meshes and hit areas, which have their rows below.
         pub shapes: ShapeSettings,
+        /// The borders that the sprite ends up with, from its file, the options and the `stated_borders` of rules.
+        pub nine_slice: Option<NineSlice>,
 
         // No rule sets the fields below. They come from the sprite's file alone.
         /// The content area that the frame of a nine-patch marks.
@@ -200,6 +202,9 @@ impl SpriteSettings {
     /// Takes over everything that a `later` rule sets, and keeps the rest.
     pub(super) fn override_with(&mut self, later: &Self) {
         self.override_rows(later);
+        if let Some(Borders(borders)) = later.stated_borders {
+            self.nine_slice = borders;
+        }
         self.shapes.override_rows(&later.shapes);
     }
 

@@ -1,6 +1,11 @@
 //! Rules, which give settings to the sprites that match a glob. `rule_table.rs` declares what they can set.
 
+use std::collections::HashSet;
+use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::Xxh3;
 
 use super::place::{Place, at_place};
 use super::{Globs, SpriteSettings};
@@ -43,62 +48,134 @@ impl Rule {
     }
 }
 
-/// The rules of a table, checked and ready to be applied. It records which of them have matched.
-pub(crate) struct RuleSet {
-    /// The rules in the order in which they apply.
-    pub list: Vec<Rule>,
-    /// Whether any rule changes how a file is read, as `slice` and `layers` do.
-    pub has_file_keys: bool,
-    /// The globs of all rules, each numbered with the index of its rule.
-    globs: Globs,
-    /// For each rule, whether it has matched so far.
-    has_matched: Vec<AtomicBool>,
+/// The rules of a table, in the order in which they apply. Tables share the rules that they inherit, and the work of
+/// compiling those, since a config may have thousands of rules and hundreds of tables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RuleList(Vec<Arc<RuleGroup>>);
+
+/// The rules that one level of a config states.
+#[derive(Debug, Default)]
+struct RuleGroup {
+    rules: Vec<Rule>,
+    compiled: OnceLock<Result<Arc<CompiledGroup>, Diagnostic>>,
 }
 
-impl RuleSet {
-    /// Fails if a rule has a value that is out of range, or an invalid glob.
-    pub fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
+/// The rules of a group, checked and indexed.
+#[derive(Debug)]
+struct CompiledGroup {
+    rules: Vec<Rule>,
+    /// The globs of all rules, each numbered with the index of its rule.
+    globs: Globs,
+    has_file_keys: bool,
+    hash: u128,
+}
+
+impl RuleList {
+    /// Adds rules that apply after the others.
+    pub fn extend(&mut self, rules: impl IntoIterator<Item = Rule>) {
+        match self.0.last_mut().and_then(Arc::get_mut) {
+            Some(unshared) => {
+                unshared.rules.extend(rules);
+                unshared.compiled.take();
+            }
+            None => self.0.push(Arc::new(RuleGroup { rules: rules.into_iter().collect(), ..RuleGroup::default() })),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Rule> {
+        self.0.iter().flat_map(|group| &group.rules)
+    }
+}
+
+impl CompiledGroup {
+    fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
         let mut globs = Globs::default();
+        let mut hasher = Xxh3::new();
         for (index, rule) in rules.iter().enumerate() {
             let in_rule =
                 |fault: Diagnostic| fault.with_code(Code::InvalidValue).prefixed(format_args!("{}: ", rule.label()));
             rule.settings.check().map_err(in_rule)?;
+            hasher.update(format!("{:?} {:?}", rule.globs, rule.settings).as_bytes());
             for glob in &rule.globs {
                 globs.add(glob, index).map_err(in_rule)?;
             }
         }
-        Ok(Self {
-            list: rules.to_vec(),
-            has_file_keys: rules.iter().any(|rule| rule.settings.has_file_keys()),
-            globs,
-            has_matched: rules.iter().map(|_| AtomicBool::new(false)).collect(),
-        })
+        let has_file_keys = rules.iter().any(|rule| rule.settings.has_file_keys());
+        Ok(Self { rules: rules.to_vec(), globs, has_file_keys, hash: hasher.digest128() })
+    }
+}
+
+/// The rules of a table, checked and ready to be applied. It records which of them have matched.
+pub(crate) struct RuleSet {
+    /// Whether any rule changes how a file is read, as `slice` and `layers` do.
+    pub has_file_keys: bool,
+    /// Each group, and for each of its rules whether that has matched so far.
+    groups: Vec<(Arc<CompiledGroup>, Vec<AtomicBool>)>,
+}
+
+impl RuleSet {
+    /// Fails if a rule has a value that is out of range, or an invalid glob.
+    pub fn new(list: &RuleList) -> Result<Self, Diagnostic> {
+        let mut groups = Vec::new();
+        for group in &list.0 {
+            let compiled = group.compiled.get_or_init(|| CompiledGroup::new(&group.rules).map(Arc::new)).clone()?;
+            groups.push((compiled, group.rules.iter().map(|_| AtomicBool::new(false)).collect()));
+        }
+        Ok(Self { has_file_keys: groups.iter().any(|(group, _)| group.has_file_keys), groups })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    /// Hashes that together cover all that the rules say.
+    pub fn hashes(&self) -> impl Iterator<Item = u128> {
+        self.groups.iter().map(|(group, _)| group.hash)
     }
 
     /// Overrides `settings` with each rule that matches any of a sprite's `names`, in the order of the rules.
     pub fn apply(&self, names: &[&str], settings: &mut SpriteSettings) {
-        let mut indexes = Vec::new();
-        for name in names {
-            self.globs.find(name, &mut indexes);
-        }
-        indexes.sort_unstable();
-        indexes.dedup();
-        for index in indexes {
-            settings.override_with(&self.list[index].settings);
-            self.has_matched[index].store(true, Ordering::Relaxed);
+        for (group, has_matched) in &self.groups {
+            let mut indexes = Vec::new();
+            for name in names {
+                group.globs.find(name, &mut indexes);
+            }
+            indexes.sort_unstable();
+            indexes.dedup();
+            for index in indexes {
+                settings.override_with(&group.rules[index].settings);
+                has_matched[index].store(true, Ordering::Relaxed);
+            }
         }
     }
 
     /// The rules that have matched so far if `used` is true, and else those that have not.
     pub fn filter_by_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
-        let rules = self.list.iter().zip(&self.has_matched);
+        let rules = self.groups.iter().flat_map(|(group, has_matched)| group.rules.iter().zip(has_matched));
         rules.filter(move |(_, has_matched)| has_matched.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
+    }
+
+    /// The rules of `sets` that have matched in none of `all_sets` so far. One that is inherited comes only once.
+    pub fn unused_in_all<'a>(
+        sets: impl Iterator<Item = &'a Self>,
+        all_sets: impl Iterator<Item = &'a Self>,
+    ) -> Vec<&'a Rule> {
+        let used: HashSet<*const Rule> = all_sets.flat_map(|set| set.filter_by_use(true)).map(ptr::from_ref).collect();
+        let mut seen = HashSet::new();
+        let groups = sets.flat_map(|set| &set.groups).filter(|(group, _)| seen.insert(Arc::as_ptr(group)));
+        groups.flat_map(|(group, _)| &group.rules).filter(|&rule| !used.contains(&ptr::from_ref(rule))).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn rule_set(rules: &[Rule]) -> Result<RuleSet, Diagnostic> {
+        let mut list = RuleList::default();
+        list.extend(rules.to_vec());
+        RuleSet::new(&list)
+    }
 
     fn settings_of(rules: &RuleSet, names: &[&str]) -> SpriteSettings {
         let mut settings = SpriteSettings::default();
@@ -109,14 +186,14 @@ mod tests {
     #[test]
     fn a_later_rule_overrides_only_what_it_sets() {
         let first = Rule::new("hero/a.png").extrude(1).trim(false).mesh(true).piece_cost(5);
-        let rules = RuleSet::new(&[first, Rule::new("hero").extrude(2).mesh(false)]).unwrap();
+        let rules = rule_set(&[first, Rule::new("hero").extrude(2).mesh(false)]).unwrap();
         let expected = Rule::new("").extrude(2).trim(false).mesh(false).piece_cost(5);
         assert_eq!(settings_of(&rules, &["hero/a.png"]), expected.settings);
     }
 
     #[test]
     fn rules_apply_in_their_own_order_whichever_name_they_match() {
-        let rules = RuleSet::new(&[Rule::new("a").extrude(1), Rule::new("b").extrude(2)]).unwrap();
+        let rules = rule_set(&[Rule::new("a").extrude(1), Rule::new("b").extrude(2)]).unwrap();
         assert_eq!(settings_of(&rules, &["a", "b"]).extrude, Some(2));
         assert_eq!(settings_of(&rules, &["b", "a"]).extrude, Some(2));
     }
@@ -124,14 +201,14 @@ mod tests {
     #[test]
     fn data_is_merged_key_by_key() {
         let first = Rule::new("*").data("team", "red").data("hp", "3");
-        let rules = RuleSet::new(&[first, Rule::new("*").data("team", "blue")]).unwrap();
+        let rules = rule_set(&[first, Rule::new("*").data("team", "blue")]).unwrap();
         let data = settings_of(&rules, &["a"]).data;
         assert_eq!(data, [("hp".into(), "3".into()), ("team".into(), "blue".into())].into());
     }
 
     #[test]
     fn the_set_knows_which_rules_have_matched() {
-        let rules = RuleSet::new(&[Rule::new("a"), Rule::new("b")]).unwrap();
+        let rules = rule_set(&[Rule::new("a"), Rule::new("b")]).unwrap();
         settings_of(&rules, &["b"]);
         let unused: Vec<String> = rules.filter_by_use(false).map(|rule| rule.unused_warning().message()).collect();
         assert_eq!(unused, ["the rule for `a` matches no sprite"]);
@@ -139,7 +216,7 @@ mod tests {
 
     #[test]
     fn a_value_out_of_range_names_its_rule() {
-        let Err(fault) = RuleSet::new(&[Rule::new("a").extrude(4000)]) else { panic!("the rule was accepted") };
+        let Err(fault) = rule_set(&[Rule::new("a").extrude(4000)]) else { panic!("the rule was accepted") };
         assert_eq!(fault.code(), "invalid-value");
         assert_eq!(fault.message(), "the rule for `a`: expected 0 to 1024, found 4000");
     }

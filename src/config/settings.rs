@@ -5,7 +5,7 @@ use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Clip, Options, Rule, conflicts};
+use super::{Clip, Options, RuleList, conflicts};
 use crate::model::{Diagnostic, Format, Image, setting};
 use crate::support::files;
 
@@ -20,9 +20,11 @@ pub(crate) struct Settings {
     /// The art that a program hands over as pixels.
     pub images: Vec<MemoryImage>,
     /// The rules in the order in which they apply, the inherited ones first.
-    pub rules: Vec<Rule>,
+    pub rules: RuleList,
     /// The animations that the user has written by hand.
     pub clips: Vec<Clip>,
+    /// The globs of `exclude` that the table states itself, and does not inherit.
+    pub own_excludes: Vec<String>,
     /// The subfolders that have settings of their own.
     pub subfolders: Vec<Subfolder>,
     /// Where kept layouts are read from, if not from the output folder.

@@ -34,7 +34,9 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     /// Cut each image into sprites: `32x32`, `islands`, or a grid like `columns=4,rows=2,margin=1,spacing=2`.
     slice: Option<Slice> = [] "HOW", assign(slice: Slice) => Some(slice);
     /// Read the frame of a `.9.png` as its nine-slice and its content area.
-    nine_patch: bool = ["false"] "", assign(on: bool) => on;
+    nine_patch: bool = ["true"] "", assign(on: bool) => on;
+    /// The borders that do not stretch, of sprites without their own: `12` or `left,top,right,bottom`. `none` removes those of the art.
+    nine_slice: Option<Borders> = [] "BORDERS", assign(borders: impl Into<Option<NineSlice>>) => Some(Borders(borders.into()));
     /// A kind of map and the suffix of its files, such as `normal=_n`. Maps get pages of the same layout. Repeatable.
     map: Vec<MapKind> = [] "KIND=SUFFIX", push(kind: impl Into<String>, suffix: impl Into<String>) => MapKind { name: kind.into(), suffix: suffix.into() };
     /// Cut transparent borders.
@@ -87,7 +89,7 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     keep_layout: bool = ["false"] "", assign(on: bool) => on;
     /// How much time goes into packing and compression.
     effort: Effort = ["default"] "LEVEL", assign(level: Effort) => level;
-    /// The pivot on the untrimmed image: `center`, `bottom-center` and the like, `0.5,1` or `12px,30px`.
+    /// The pivot on the untrimmed image: `center`, `bottom-center` and the like, `0.5,1` or `12px,30px`. `none` removes those of the art.
     pivot: Option<Pivot> = [] "P", assign(pivot: Pivot) => Some(pivot);
     /// Allow quarter turns, if every chosen format can express them.
     rotate: bool = ["false"] "", assign(on: bool) => on;

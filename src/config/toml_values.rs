@@ -8,7 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::HitSource;
-use crate::model::{Diagnostic, FromWord, NineSlice, Point, Slice, diagnostic};
+use crate::model::{Borders, Diagnostic, FromWord, Point, Slice, diagnostic};
 use crate::support::line_ends;
 
 /// A value of the config file, with the range of bytes that it stands in.
@@ -96,29 +96,7 @@ fn point(value: &TomlValue) -> Option<Point> {
     Some([x.parse().ok()?, y.parse().ok()?])
 }
 
-/// Reads the borders of a nine-slice: one number for all sides, a list of four, or a table of four.
-pub(super) fn nine_slice(value: &TomlValue) -> Result<NineSlice, Diagnostic> {
-    let wrong_form = || {
-        diagnostic!(
-            InvalidValue,
-            "expected one border for all sides, [left, top, right, bottom], or a table of these four"
-        )
-    };
-    if let Some(sides) = value.get_ref().as_table() {
-        if sides.len() != 4 {
-            return Err(wrong_form());
-        }
-        let side = |name: &str| parsed::<u32>(sides.get(name).ok_or_else(wrong_form)?);
-        return Ok(NineSlice {
-            left: side("left")?,
-            top: side("top")?,
-            right: side("right")?,
-            bottom: side("bottom")?,
-        });
-    }
-    match parsed_list(value)?[..] {
-        [all] => Ok(NineSlice { left: all, top: all, right: all, bottom: all }),
-        [left, top, right, bottom] => Ok(NineSlice { left, top, right, bottom }),
-        _ => Err(wrong_form()),
-    }
+/// Reads the borders of a nine-slice: one number for all sides, a list of four, a table of four, or `"none"`.
+pub(super) fn nine_slice(value: &TomlValue) -> Result<Borders, Diagnostic> {
+    Borders::from_word(&words_or_pairs(value)?.join(","))
 }

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat, InputType, MapKind,
-    Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, CodeName, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat, InputType,
+    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
@@ -76,6 +76,7 @@ single_values!(
     Size,
     Alpha,
     Algorithm,
+    Borders,
     Effort,
     Filter,
     HitArea,

@@ -215,9 +215,10 @@ pub(super) fn of_atlas(view: &View, scale_index: usize) -> Option<Value> {
 /// A sprite's settings for the page's tools, all in pixels of its art.
 fn sprite_json(sprite: &UnscaledSprite) -> Value {
     let size = sprite.size;
-    let pivot = sprite.pivot.map(|pivot| match pivot {
-        Pivot::Fraction(x, y) => [x * f64::from(size.w), y * f64::from(size.h)],
-        Pivot::Pixels(x, y) => [x, y],
+    let pivot = sprite.pivot.and_then(|pivot| match pivot {
+        Pivot::Fraction(x, y) => Some([x * f64::from(size.w), y * f64::from(size.h)]),
+        Pivot::Pixels(x, y) => Some([x, y]),
+        Pivot::None => None,
     });
     let hit_area = match &sprite.hit_area {
         HitSource::Traced(kind) => json!(kind.to_string()),

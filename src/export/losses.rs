@@ -3,7 +3,7 @@
 use super::audit::Audit;
 use super::formats::spec_of;
 use super::spec::Metadata;
-use crate::model::{Format, diagnostic, setting};
+use crate::model::{Format, Pivot, diagnostic, setting};
 use crate::source::Source;
 use crate::source::animation::Sequence;
 use crate::support::wording::first_few;
@@ -19,7 +19,7 @@ pub(super) fn warn_of_lost_metadata(audit: &mut Audit) {
         regions.iter().filter(|region| has(region)).map(|region| region.name()).collect()
     };
     let holds_gdx_fields = any_holds(formats, Metadata::GdxFields);
-    let pivots = regions_with(&|region| region.settings().pivot.is_some());
+    let pivots = regions_with(&|region| region.settings().pivot.is_some_and(|pivot| pivot != Pivot::None));
     let nine_slices = regions_with(&|region| region.settings().nine_slice.is_some());
     let contents = regions_with(&|region| region.settings().content != [None; 2]);
     let data = regions_with(&|region| has_data_to_lose(region, holds_gdx_fields));

@@ -137,17 +137,19 @@ codes! {
         Internal = "internal",
     }
     Warning {
-        // Settings that have no effect.
+        // Settings that have no effect, or hardly the one that is meant.
         UnusedInclude = "unused-include",
+        UnusedExclude = "unused-exclude",
         UnusedRule = "unused-rule",
         UnusedAnimation = "unused-animation",
         UnusedFolder = "unused-folder",
         UnusedLayer = "unused-layer",
         RuleForPartOfFile = "rule-for-part-of-file",
+        DistantPivot = "distant-pivot",
 
         // Art.
         SkippedImages = "skipped-images",
-        NinePatchAsSprite = "nine-patch-as-sprite",
+        ConflictCopy = "conflict-copy",
         SheetAsSprite = "sheet-as-sprite",
         MapAsSprite = "map-as-sprite",
         LargerCopies = "larger-copies",

@@ -5,7 +5,7 @@ use std::fmt;
 use std::io;
 use std::path::Path;
 
-use super::{Diagnostic, Spelling, diagnostic, setting};
+use super::{Diagnostic, Report, Spelling, diagnostic, setting};
 use crate::support::files;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -17,6 +17,25 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
+    /// What the run did besides failing, if it got as far as its atlases.
+    run: Option<Box<PartialRun>>,
+}
+
+/// A run in which at least one atlas failed.
+#[derive(Clone)]
+struct PartialRun {
+    report: Report,
+    failures: Vec<Failure>,
+}
+
+/// An atlas that was not built.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The name of the atlas or, if its art was not even found, that of its table.
+    pub name: String,
+    /// What is wrong with this atlas alone.
+    pub error: Error,
 }
 
 /// The stage at which a job failed.
@@ -48,9 +67,25 @@ impl Error {
         &self.diagnostics
     }
 
+    /// Each atlas that failed, with its own error. There is none if the run as a whole failed, as with a wrong config.
+    pub fn failures(&self) -> &[Failure] {
+        self.run.as_ref().map_or(&[], |run| &run.failures)
+    }
+
+    /// The report of the atlases that did not fail, with the warnings of all. There is none without
+    /// [`failures`](Self::failures).
+    pub fn report(&self) -> Option<&Report> {
+        self.run.as_ref().map(|run| &run.report)
+    }
+
+    /// Adds what the run that ends in this error has done.
+    pub(crate) fn with_run(self, report: Report, failures: Vec<Failure>) -> Self {
+        Self { run: Some(Box::new(PartialRun { report, failures })), ..self }
+    }
+
     /// An error with one diagnostic.
     pub(crate) fn new(kind: ErrorKind, fault: impl Into<Diagnostic>) -> Self {
-        Self { kind, diagnostics: vec![fault.into()] }
+        Self { kind, diagnostics: vec![fault.into()], run: None }
     }
 
     /// An error with one diagnostic, which concerns the file at `path`.
@@ -67,7 +102,7 @@ impl Error {
 
     /// An error with several diagnostics, so that one run shows all there is to fix. There must be at least one.
     pub(crate) fn listing(kind: ErrorKind, faults: Vec<impl Into<Diagnostic>>) -> Self {
-        Self { kind, diagnostics: faults.into_iter().map(Into::into).collect() }
+        Self { kind, diagnostics: faults.into_iter().map(Into::into).collect(), run: None }
     }
 
     /// Fails with all these diagnostics, unless there are none.
@@ -94,7 +129,7 @@ impl Error {
 
     /// Changes each of its diagnostics.
     pub(crate) fn map(self, change: impl Fn(Diagnostic) -> Diagnostic) -> Self {
-        Self { kind: self.kind, diagnostics: self.diagnostics.into_iter().map(change).collect() }
+        Self { diagnostics: self.diagnostics.into_iter().map(change).collect(), ..self }
     }
 
     /// Sets how its messages write the options that they name.

@@ -1,6 +1,7 @@
 //! The values that pass between the stages.
 
 mod atlas;
+mod borders;
 mod choices;
 mod code;
 mod description;
@@ -26,6 +27,7 @@ mod words;
 
 pub(crate) use atlas::round_for_printing;
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
+pub(crate) use borders::Borders;
 pub use choices::{Algorithm, Alpha, Direction, Effort, Filter, Format, HitArea, InputType, Oversize, PixelFormat};
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;
@@ -34,7 +36,7 @@ pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::diagnostic;
 pub(crate) use error::Result;
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Failure};
 pub(crate) use file::{File, Notes, SharedFile};
 pub(crate) use file_names::FileNames;
 pub(crate) use gdx::GdxEntry;

@@ -20,6 +20,8 @@ pub enum Pivot {
     Fraction(f64, f64),
     /// Pixels of the source, from the top left corner.
     Pixels(f64, f64),
+    /// No pivot, even if the art, an option or an earlier rule has set one.
+    None,
 }
 
 /// The pivots that have names, each with its fractions of the width and the height.
@@ -45,16 +47,29 @@ impl Pivot {
         let (x, y, limit) = match self {
             Self::Fraction(x, y) => (x, y, 100.0),
             Self::Pixels(x, y) => (x, y, 1e6),
+            Self::None => return Ok(()),
         };
         if x.abs() <= limit && y.abs() <= limit {
             return Ok(());
         }
-        Err(diagnostic!(InvalidValue, "expected fractions up to 100 or pixels up to 1000000px, found {x},{y}"))
+        let hint = self.meant_as_pixels().map(|pixels| format!("; for pixels, write {pixels}")).unwrap_or_default();
+        Err(diagnostic!(InvalidValue, "expected fractions up to 100 or pixels up to 1000000px, found {x},{y}{hint}"))
+    }
+
+    /// The same numbers written as pixels, if they are fractions so far outside the image that pixels are likelier.
+    pub(crate) fn meant_as_pixels(self) -> Option<String> {
+        let Self::Fraction(x, y) = self else { return None };
+        let distance = x.abs().max(y.abs());
+        let are_whole = x.fract() == 0.0 && y.fract() == 0.0;
+        (distance > 2.0 || (distance == 2.0 && are_whole)).then(|| format!("{x}px,{y}px"))
     }
 }
 
 impl FromWord for Pivot {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
+        if word.eq_ignore_ascii_case("none") {
+            return Ok(Self::None);
+        }
         if let Some(&(_, x, y)) = NAMED_PIVOTS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word)) {
             return Ok(Self::Fraction(x, y));
         }
@@ -63,7 +78,7 @@ impl FromWord for Pivot {
         } else if let Some((x, y)) = parse_pair("", word) {
             Self::Fraction(x, y)
         } else {
-            let expected = "expected a place like center, fractions like 0.5,1 or pixels like 12px,30px";
+            let expected = "expected a place like center, fractions like 0.5,1, pixels like 12px,30px, or none";
             let hint = suggestion(word, NAMED_PIVOTS.map(|(name, ..)| name));
             return Err(diagnostic!(InvalidValue, "{expected}, found `{word}`{hint}"));
         };

@@ -39,6 +39,9 @@ pub struct AtlasReport {
     pub written: Vec<String>,
     /// The files of an earlier run that the atlas no longer has, relative to `output`.
     pub removed: Vec<String>,
+    /// Whether a format or a script says where the sprites are on the pages.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the summary reads it"))]
+    pub(crate) has_data_files: bool,
 }
 
 /// One file of a page.

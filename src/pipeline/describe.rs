@@ -169,7 +169,7 @@ impl ScaledAtlas<'_> {
         let rotation = if placement.rotated { self.exporters.rotation } else { 0 };
         let scale_of_art = self.options.source_scale * self.inherited.scale.unwrap_or(1.0);
         let mut image = AtlasImage {
-            pivot: source.settings().pivot.or(self.options.pivot).map(|pivot| scaled_pivot(pivot, sprite)),
+            pivot: source.settings().pivot.or(self.options.pivot).and_then(|pivot| scaled_pivot(pivot, sprite)),
             nine_slice: sprite.nine_slice,
             content: scaled_content(source.settings(), sprite),
             content_marks: source.settings().content.map(|borders| borders.is_some()),
@@ -192,14 +192,15 @@ impl ScaledAtlas<'_> {
 }
 
 /// A pivot in pixels of the scaled, untrimmed sprite.
-fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> (f64, f64) {
+fn scaled_pivot(pivot: Pivot, sprite: &Sprite) -> Option<(f64, f64)> {
     let [across, down] = sprite.ratios();
     match pivot {
-        Pivot::Fraction(x, y) => (
+        Pivot::Fraction(x, y) => Some((
             round_for_printing(x * f64::from(sprite.canvas_size.w)),
             round_for_printing(y * f64::from(sprite.canvas_size.h)),
-        ),
-        Pivot::Pixels(x, y) => (round_for_printing(x * across), round_for_printing(y * down)),
+        )),
+        Pivot::Pixels(x, y) => Some((round_for_printing(x * across), round_for_printing(y * down))),
+        Pivot::None => None,
     }
 }
 

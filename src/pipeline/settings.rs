@@ -45,12 +45,10 @@ impl CheckedSettings {
         ProbeSettings { options: &self.options, rules: &self.rules, clips: &self.clips }
     }
 
-    /// The warning that it is unused, for each rule and each animation that `has_matched` a sprite so far, or has not.
-    ///
-    /// Tables that inherit a rule give equal warnings for it. So a caller can drop those of rules that match elsewhere.
-    pub fn unused_warnings(&self, has_matched: bool) -> impl Iterator<Item = Diagnostic> {
-        let of_rules = self.rules.filter_by_use(has_matched).map(|rule| rule.unused_warning());
-        let of_clips = self.clips.filter_by_use(has_matched).map(|clip| clip.unused_warning());
+    /// A warning for each rule and each animation that has matched no sprite of this table so far.
+    pub fn unused_warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let of_rules = self.rules.filter_by_use(false).map(|rule| rule.unused_warning());
+        let of_clips = self.clips.filter_by_use(false).map(|clip| clip.unused_warning());
         of_rules.chain(of_clips)
     }
 }

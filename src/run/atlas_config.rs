@@ -8,7 +8,7 @@ use crate::export::Custom;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::output;
 use crate::pipeline::CheckedSettings;
-use crate::source::{self, Listing, Selection, SourceFile, hints};
+use crate::source::{self, Listing, Selection, SharedSearch, SourceFile, hints};
 use crate::support::names;
 use crate::support::wording::suggestion;
 
@@ -51,9 +51,14 @@ impl AtlasConfig {
     }
 
     /// Checks the settings and searches the inputs. `outputs` are the real paths of the folders that the run writes to.
-    pub(super) fn find_art(&self, outputs: &BTreeSet<PathBuf>) -> Result<FoundArt<'_>> {
+    ///
+    /// `listed` is what the inputs hold, if a search that is shared with other tables has found that already.
+    pub(super) fn find_art(&self, outputs: &BTreeSet<PathBuf>, listed: Option<Listing>) -> Result<FoundArt<'_>> {
         let mut settings = self.check_settings()?;
-        let mut listing = self.list(outputs)?;
+        let mut listing = match listed {
+            Some(listing) => self.complete(listing)?,
+            None => self.list(outputs)?,
+        };
         for checked in &mut settings {
             let guess = source::inherit_alpha(&listing.files, &mut checked.options);
             listing.warnings.extend(guess.filter(|guess| !listing.warnings.contains(guess)));
@@ -91,7 +96,13 @@ impl AtlasConfig {
     /// Searches the inputs, and fails if they hold no art. `outputs` are as for [`Self::find_art`].
     pub fn list(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
         let selection = Selection::new(&self.settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
-        let mut listing = list_art(&self.settings, &selection, outputs)?;
+        self.complete(list_art(&self.settings, &selection, outputs)?)
+    }
+
+    /// Adds the warnings about skipped files to a listing, and fails if it holds no art.
+    fn complete(&self, mut listing: Listing) -> Result<Listing> {
+        listing.forget_exported_images();
+        listing.warnings.extend(listing.conflict_warning());
         listing
             .warnings
             .extend(hints::skipped_images_warning(&listing.other_images, &self.settings.options.input_types));
@@ -112,6 +123,20 @@ impl FoundArt<'_> {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.atlases.iter().flat_map(|atlas| &atlas.files).map(|file| &*file.disk_path)
     }
+}
+
+/// The listing of each table that can share its search with others, and `None` for the rest.
+pub(super) fn list_shared(configs: &[AtlasConfig], outputs: &BTreeSet<PathBuf>) -> Vec<Option<Listing>> {
+    let mut listings: Vec<Option<Listing>> = configs.iter().map(|_| None).collect();
+    for search in SharedSearch::among(configs.iter().map(|config| &config.settings)) {
+        // After a fault the tables search for themselves, and report it.
+        let Ok(selection) = Selection::new(&search.settings) else { continue };
+        let Ok(found) = list_art(&search.settings, &selection, outputs) else { continue };
+        for (&table, listing) in search.tables.iter().zip(search.divide(&found).unwrap_or_default()) {
+            listings[table] = Some(listing);
+        }
+    }
+    listings
 }
 
 /// Lists what the inputs hold, without the pages that earlier runs have written among them.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::atlas_config::FoundArt;
+use super::atlas_config::{FoundArt, list_shared};
 use super::folders::{Folders, GoneAtlas};
 use super::job::{Job, JobContext, JobOutcome};
 use super::memory_budget::MemoryBudget;
@@ -13,9 +13,10 @@ use super::outcome::Outcome;
 use super::protected::ProtectedFiles;
 use super::threads::{Workers, in_parallel};
 use super::{AtlasConfig, Owner, RunOptions, among_art};
-use crate::config::Config;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, Spelling, diagnostic};
+use crate::config::{Clip, Config, Rule, RuleSet};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling, diagnostic};
 use crate::output::Inputs;
+use crate::source::unused_exclude_warning;
 use crate::support::files;
 use crate::support::wording::suggestion;
 
@@ -76,7 +77,10 @@ impl Batch {
         // Tables that are not built are still searched, since their inputs need protecting and their names are taken.
         let (found, protected) = pool.install(|| self.find_art(&mut outcome));
         let all_jobs: Vec<Job> = found.iter().flat_map(|art| Job::all_of(art, &self.owner)).collect();
-        refuse_shared_names(&all_jobs)?;
+        // A table that is not built has no claim to a folder that only this run's `--output` sends it to.
+        let is_redirected = matches!(self.owner, Owner::Config { output: None, .. });
+        let claimants: Vec<&Job> = all_jobs.iter().filter(|job| !is_redirected || self.wants_job(job)).collect();
+        refuse_shared_names(&claimants, |job| self.wants_job(job))?;
         self.refuse_unknown_names(&all_jobs)?;
         let art_paths = found.iter().flat_map(FoundArt::paths);
         let inputs = Inputs::new(art_paths.chain(protected.paths.iter().map(PathBuf::as_path)).collect());
@@ -93,14 +97,13 @@ impl Batch {
             run,
             pool: &pool,
             inputs: &inputs,
-            all_jobs: &all_jobs,
+            claimants: Job::by_name(&claimants),
             folders: &folders,
             suspects: among_art::suspects(&found, &all_jobs),
             warnings_of_tables: if run.deny_warnings { warnings_of_tables() } else { Vec::new() },
             budget: MemoryBudget::default(),
         };
-        let jobs: Vec<&Job> =
-            all_jobs.iter().filter(|job| self.wants(&job.config.name) || self.wants(job.name)).collect();
+        let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants_job(job)).collect();
         let results = run_jobs(&jobs, &context);
         outcome.report.diagnostics = warnings_of_tables();
         for (job, JobOutcome { warnings, result }) in jobs.iter().zip(results) {
@@ -136,6 +139,11 @@ impl Batch {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
     }
 
+    /// Whether `--only` lets this atlas be built.
+    fn wants_job(&self, job: &Job) -> bool {
+        self.wants(&job.config.name) || self.wants(job.name)
+    }
+
     /// Whether `--only` lets any atlas of this table be built.
     fn wants_any_of(&self, art: &FoundArt) -> bool {
         self.wants(&art.config.name) || art.atlases.iter().any(|atlas| self.wants(&atlas.name))
@@ -144,7 +152,8 @@ impl Batch {
     /// Searches the inputs of every table. A table for which that fails becomes a failure of the `outcome`.
     fn find_art(&self, outcome: &mut Outcome) -> (Vec<FoundArt<'_>>, ProtectedFiles) {
         let outputs = self.output_folders();
-        let results: Vec<_> = self.configs.par_iter().map(|config| config.find_art(&outputs)).collect();
+        let searches = self.configs.par_iter().zip(list_shared(&self.configs, &outputs));
+        let results: Vec<_> = searches.map(|(config, listed)| config.find_art(&outputs, listed)).collect();
         let mut protected = ProtectedFiles::default();
         if let Some(file) = self.owner.config_file() {
             protected.add_file(file);
@@ -179,8 +188,17 @@ impl Batch {
     /// The warnings that concern no one atlas: those of the search, and those about rules that match nothing.
     fn warnings_of_tables(&self, found: &[FoundArt], jobs: &[Job]) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
+        let used_excludes: HashSet<&String> = found.iter().flat_map(|art| &art.listing.used_excludes).collect();
         for art in found.iter().filter(|art| self.wants_any_of(art)) {
-            let shown = art.listing.warnings.iter().filter(|warning| !art.config.settings.options.allows(warning));
+            let settings = &art.config.settings;
+            // An inherited glob need only match in one of the tables.
+            let inherited = settings.options.exclude.iter().filter(|glob| !settings.own_excludes.contains(glob));
+            let excused: HashSet<Diagnostic> = inherited
+                .filter(|glob| used_excludes.contains(glob))
+                .map(|glob| unused_exclude_warning(glob))
+                .collect();
+            let is_shown = |warning: &&Diagnostic| !settings.options.allows(warning) && !excused.contains(warning);
+            let shown = art.listing.warnings.iter().filter(is_shown);
             warnings.extend(shown.map(|warning| warning.clone().in_atlas(&art.config.name, self.configs.len() > 1)));
         }
         jobs.iter().for_each(Job::mark_rules_used_by_paths);
@@ -195,15 +213,22 @@ impl Batch {
 
     /// A warning for each rule and each animation that has matched nothing so far in any table that inherits it.
     fn unused_settings(&self, found: &[FoundArt]) -> Vec<Diagnostic> {
-        let mut unused = Vec::new();
-        for settings in found.iter().filter(|art| self.wants_any_of(art)).flat_map(|art| &art.settings) {
-            unused.extend(settings.unused_warnings(false).filter(|warning| !settings.options.allows(warning)));
-        }
-        if !unused.is_empty() {
-            let all_settings = found.iter().flat_map(|art| &art.settings);
-            let mut dealt_with: HashSet<Diagnostic> =
-                all_settings.flat_map(|settings| settings.unused_warnings(true)).collect();
-            unused.retain(|warning| dealt_with.insert(warning.clone()));
+        let wanted = || found.iter().filter(|art| self.wants_any_of(art)).flat_map(|art| &art.settings);
+        let all = || found.iter().flat_map(|art| &art.settings);
+
+        let showing =
+            wanted().filter(|settings| !settings.options.allow.iter().any(|code| code.0 == Code::UnusedRule.name()));
+        let rules =
+            RuleSet::unused_in_all(showing.map(|settings| &settings.rules), all().map(|settings| &settings.rules));
+        let mut unused: Vec<Diagnostic> = rules.into_iter().map(Rule::unused_warning).collect();
+
+        let used_clips = all().flat_map(|settings| settings.clips.filter_by_use(true));
+        let mut dealt_with: HashSet<Diagnostic> = used_clips.map(Clip::unused_warning).collect();
+        for settings in wanted() {
+            let warnings = settings.clips.filter_by_use(false).map(Clip::unused_warning);
+            unused.extend(
+                warnings.filter(|warning| !settings.options.allows(warning) && dealt_with.insert(warning.clone())),
+            );
         }
         unused
     }
@@ -281,13 +306,16 @@ fn refuse_broken_links_to_gone_atlases(found: &[FoundArt], folders: &Folders, ou
     }
 }
 
-/// Fails if two atlases have the same name and write to the same folder.
-fn refuse_shared_names(jobs: &[Job]) -> Result<()> {
+/// Fails if two atlases have the same name and write to the same folder, unless neither `is_built`.
+fn refuse_shared_names(jobs: &[&Job], is_built: impl Fn(&Job) -> bool) -> Result<()> {
     let mut seen = HashMap::new();
     let mut faults = Vec::new();
     for job in jobs {
         for dir in job.dirs() {
             let Some(earlier) = seen.insert((&dir.real_folder, job.name.to_lowercase()), job) else { continue };
+            if !is_built(earlier) && !is_built(job) {
+                continue;
+            }
             let extension =
                 if dir.is_for_previews { "html".to_owned() } else { job.settings.options.image_format[0].to_string() };
             let file = dir.folder.join(format!("{}.{extension}", job.name));

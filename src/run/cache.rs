@@ -44,8 +44,8 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
     for sequence in probe.listed_animations.iter().filter(|sequence| sequence.is_from_data_file()) {
         key.add_text(&format!("{:?}", sequence.animation));
     }
-    for rule in &settings.rules.list {
-        key.add_text(&format!("{:?} {:?}", rule.globs, rule.settings));
+    for hash in settings.rules.hashes() {
+        key.add_hash(hash);
     }
     for custom in &settings.exporters.customs {
         key.add_text(custom.cache_key.as_ref()?);

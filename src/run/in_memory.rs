@@ -20,14 +20,14 @@ pub(crate) struct InMemory {
 /// Builds the one atlas of a config that has no `per-folder`.
 pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<InMemory> {
     Workers::start(run.threads)?.install(|| {
-        let found = config.find_art(&BTreeSet::new())?;
+        let found = config.find_art(&BTreeSet::new(), None)?;
         let settings = &found.settings[0];
         let atlas = &found.atlases[0];
         let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
 
         let mut warnings = found.listing.warnings.clone();
         warnings.extend_from_slice(&atlas.warnings);
-        warnings.extend(settings.unused_warnings(false));
+        warnings.extend(settings.unused_warnings());
         warnings.append(&mut probe.warnings);
 
         let layouts = shared_files::read_layouts(settings, &atlas.name, run)?;

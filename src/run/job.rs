@@ -1,6 +1,7 @@
 //! One atlas of a run: probe its art, ask the cache, and otherwise build and write it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,7 +16,7 @@ use super::options::BuiltAtlas;
 use super::output_dir::{OutputDir, OutputDirState};
 use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
-use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, Summary, diagnostic};
+use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, Format, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
 use crate::pipeline::{self, BuildOutput, BuildRequest, CheckedSettings, MemoryCache, PreviousRun};
 use crate::source::{self, Probe};
@@ -38,13 +39,16 @@ pub(super) struct Job<'a> {
     has_unread_art: AtomicBool,
 }
 
+/// Atlases by their names in lower case.
+pub(super) type JobsByName<'a> = BTreeMap<String, Vec<&'a Job<'a>>>;
+
 /// What the jobs of a run have in common.
 pub(super) struct JobContext<'a> {
     pub run: &'a RunOptions,
     pub pool: &'a ThreadPool,
     pub inputs: &'a Inputs<'a>,
-    /// Also those that `--only` leaves out.
-    pub all_jobs: &'a [Job<'a>],
+    /// The atlases whose file names are taken, which includes those that `--only` leaves out.
+    pub claimants: JobsByName<'a>,
     pub folders: &'a Folders,
     pub suspects: Vec<Suspect<'a>>,
     /// The warnings about whole tables, if `--deny-warnings` needs them before any atlas is written.
@@ -92,6 +96,15 @@ impl<'a> Job<'a> {
         jobs
     }
 
+    /// Sorts jobs by name, so that those whose names start alike are quick to find.
+    pub fn by_name(jobs: &[&'a Self]) -> JobsByName<'a> {
+        let mut by_name = JobsByName::new();
+        for &job in jobs {
+            by_name.entry(job.name.to_lowercase()).or_default().push(job);
+        }
+        by_name
+    }
+
     /// The folders that it writes to.
     pub fn dirs(&self) -> impl Iterator<Item = &OutputDir<'a>> {
         [&self.output].into_iter().chain(&self.previews)
@@ -118,7 +131,7 @@ impl<'a> Job<'a> {
     pub fn mark_rules_used_by_contents(&self) {
         let CheckedSettings { options, rules, clips, .. } = self.settings;
         let has_only_plain_images = options.slice.is_none()
-            && !options.nine_patch
+            && self.art.files.iter().all(|file| file.stem_of_nine_patch().is_none())
             && !rules.has_file_keys
             && clips.list.is_empty()
             && !InputType::Apng.is_among(&options.input_types)
@@ -166,7 +179,7 @@ impl<'a> Job<'a> {
 
         if let Some(manifest) = self.manifest_if_up_to_date(context, &state) {
             // The other atlases are no part of the fingerprint.
-            self.refuse_names_of_others(manifest.files.iter().map(|file| file.path.as_str()), context.all_jobs)?;
+            self.refuse_names_of_others(manifest.files.iter().map(|file| file.path.as_str()), &context.claimants)?;
             self.warm_up(context, probe, memory)?;
             warnings.extend_from_slice(&manifest.summary.warnings);
             self.refuse_warnings(context, warnings)?;
@@ -278,7 +291,7 @@ impl<'a> Job<'a> {
         files.extend(data_files.into_iter().chain(output.index));
         warnings.extend(merged.warnings);
 
-        self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), context.all_jobs)?;
+        self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), &context.claimants)?;
         self.rehearse(context, state, &files, &preview_files, warnings)?;
         let mut changes = state.output.destination.update(&files, &shared_files, manifest)?;
         if let Some(previews) = &state.previews {
@@ -319,7 +332,10 @@ impl<'a> Job<'a> {
         if !context.run.deny_warnings {
             return Ok(());
         }
-        let unused: HashSet<Diagnostic> = self.settings.unused_warnings(false).collect();
+        let mut unused = HashSet::new();
+        if !context.warnings_of_tables.is_empty() {
+            unused.extend(self.settings.unused_warnings());
+        }
         let is_of_table =
             |warning: &&Diagnostic| warning.atlas() == Some(&self.config.name) || unused.contains(warning);
         let all = warnings.iter().chain(context.warnings_of_tables.iter().filter(is_of_table));
@@ -328,13 +344,18 @@ impl<'a> Job<'a> {
     }
 
     /// Fails if one of these files is named after another atlas in the folder, as the second page of `ui` is after `ui-2`.
-    fn refuse_names_of_others<'p>(&self, paths: impl Iterator<Item = &'p str> + Clone, all_jobs: &[Job]) -> Result<()> {
+    fn refuse_names_of_others<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p str> + Clone,
+        jobs: &JobsByName,
+    ) -> Result<()> {
         let name = self.name.to_lowercase();
         let mut faults = Vec::new();
-        for other in all_jobs.iter().filter(|other| other.name.len() > self.name.len()) {
+        // The names that continue this one come right after it.
+        let later = jobs.range::<String, _>((Bound::Excluded(&name), Bound::Unbounded));
+        for other in later.take_while(|(stem, _)| stem.starts_with(&name)).flat_map(|(_, others)| others) {
             let stem = other.name.to_lowercase();
-            if stem.starts_with(&name)
-                && other.output.real_folder == self.output.real_folder
+            if other.output.real_folder == self.output.real_folder
                 && let Some(path) = paths.clone().find(|path| has_stem(&path.to_lowercase(), &stem))
             {
                 faults.push(diagnostic!(
@@ -363,6 +384,7 @@ impl<'a> Job<'a> {
     fn report(&self, summary: Summary, changes: Option<Changes>) -> AtlasReport {
         let cached = changes.is_none();
         let changes = changes.unwrap_or_default();
+        let has_data_format = self.settings.options.format.iter().any(|&format| format != Format::Html);
         AtlasReport {
             name: self.name.to_owned(),
             output: self.settings.options.output.clone(),
@@ -370,6 +392,7 @@ impl<'a> Job<'a> {
             duplicates: summary.duplicates,
             pages: summary.pages,
             cached,
+            has_data_files: has_data_format || !self.settings.exporters.customs.is_empty(),
             written: changes.written,
             removed: changes.removed,
         }

@@ -28,5 +28,5 @@ pub(crate) use options::RunOptions;
 #[cfg(feature = "cli")]
 pub(crate) use options::{BuiltAtlas, Observer};
 #[cfg(feature = "cli")]
-pub(crate) use outcome::{Failure, Outcome};
+pub(crate) use outcome::Outcome;
 pub(crate) use owner::Owner;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Code, Error, Report, Result, Spelling};
+use crate::model::{Code, Error, Failure, Report, Result, Spelling};
 
 /// The result of a batch. One faulty atlas does not stop the others, so it can have both a report and failures.
 #[derive(Default)]
@@ -11,13 +11,6 @@ pub(crate) struct Outcome {
     pub failures: Vec<Failure>,
     /// The files that were read besides those in the input folders, such as the pages of existing atlases.
     pub other_inputs: Vec<PathBuf>,
-}
-
-/// An atlas that was not built.
-pub(crate) struct Failure {
-    /// The name of the atlas or, if its art was not even found, that of its table.
-    pub name: String,
-    pub error: Error,
 }
 
 impl Outcome {
@@ -35,7 +28,7 @@ impl Outcome {
         self
     }
 
-    /// The report if no atlas failed, and otherwise one error with the faults of all that did.
+    /// The report if no atlas failed, and otherwise one error with the faults of all that did, which holds the report.
     pub fn into_result(self) -> Result<Report> {
         let Some(first) = self.failures.first() else { return Ok(self.report) };
         let kind = first.error.kind();
@@ -44,9 +37,9 @@ impl Outcome {
         for Failure { name, error } in &self.failures {
             faults.extend(error.diagnostics().iter().map(|fault| fault.clone().in_atlas(name, has_other_atlases)));
         }
-        // The caller gets no report, and must still learn which warnings were denied.
+        // A caller that only prints the error must still learn which warnings were denied.
         let is_denied = faults.iter().any(|fault| fault.has_code(Code::WarningsDenied));
-        let warnings = if is_denied { self.report.diagnostics } else { Vec::new() };
-        Err(Error::listing(kind, faults).with_warnings(warnings))
+        let warnings = if is_denied { self.report.diagnostics.clone() } else { Vec::new() };
+        Err(Error::listing(kind, faults).with_warnings(warnings).with_run(self.report, self.failures))
     }
 }

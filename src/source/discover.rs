@@ -11,7 +11,7 @@ use super::{Listing, Selection, SourceFile};
 use crate::config::{MemoryImage, Settings, check_name, refuse_project};
 use crate::decode;
 use crate::import::{ImportedPage, Importer, InputPage, Region};
-use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic, setting};
+use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
 use crate::support::{files, limits, names};
 
 /// Lists the files of art in a table's inputs. `outputs` are the real paths of the folders that this run writes to.
@@ -48,9 +48,8 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
     selection.keep_maps_with_their_sprites(&mut listing);
     listing.set_pages_aside(pages);
     listing.files.extend(settings.images.iter().map(file_in_memory));
-    for glob in selection.unused_includes() {
-        listing.warnings.push(diagnostic!(UnusedInclude, "no image matches `{glob}` of {}", setting("include")));
-    }
+    listing.mark_ninth_frames();
+    selection.report_use_of_globs(&mut listing);
     Ok(listing)
 }
 
@@ -156,7 +155,7 @@ impl Search<'_> {
             self.pages.insert(files::resolve(&image));
             let page = Arc::new(InputPage::new(image, facts, animations));
             for (folder, regions) in self.admitted_by_top_folder(regions) {
-                let content = Content::Regions(Arc::clone(&page), regions);
+                let content = Content::Regions(Arc::clone(&page), regions.into());
                 self.listing.files.push(SourceFile::new(folder, &data_file, content));
             }
         }

@@ -9,6 +9,7 @@ use crate::model::{Diagnostic, Image, InputType};
 use crate::support::names;
 
 /// Something among the inputs that yields sprites: an image file, an image in memory, or regions of an existing atlas.
+#[derive(Clone)]
 pub(crate) struct SourceFile {
     /// The path inside the input folder, from which sprites get their names. For regions, it is the top folder that
     /// their names share, with its `/`.
@@ -19,23 +20,26 @@ pub(crate) struct SourceFile {
     /// name.
     pub disk_path: PathBuf,
     pub(super) content: Content,
+    /// Whether a `.9` in the name is the number of a frame, as in `run.9.png` beside `run.8.png`.
+    pub(super) is_ninth_frame: bool,
 }
 
 /// What a [`SourceFile`] stands for.
+#[derive(Clone)]
 pub(super) enum Content {
     /// An image file of this type.
     Image(InputType),
     /// An image that was handed to the library as pixels.
     Memory(Arc<Image>),
     /// Regions of an existing atlas, and the page that they are on.
-    Regions(Arc<InputPage>, Vec<Region>),
+    Regions(Arc<InputPage>, Arc<[Region]>),
     /// Something that cannot be packed, and why. It stays among the files, so that one run reports every fault.
     Faulty(Box<Diagnostic>),
 }
 
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, prefix_length: 0, disk_path: file.into(), content }
+        Self { path, prefix_length: 0, disk_path: file.into(), content, is_ninth_frame: false }
     }
 
     /// A file that cannot be packed. Probing it reports `fault`.
@@ -60,7 +64,7 @@ impl SourceFile {
 
     /// The path without `.9.png`, if the file is named as a nine-patch: `button` for `button.9.png`.
     pub fn stem_of_nine_patch(&self) -> Option<&str> {
-        names::strip_ending(&self.path, ".9.png")
+        if self.is_ninth_frame { None } else { names::strip_ending(&self.path, ".9.png") }
     }
 
     /// The stem by which sprites and maps are paired. It leaves out a nine-patch's `.9` if nine-patches are read.

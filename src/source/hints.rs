@@ -1,4 +1,4 @@
-//! Recognises art that needs an option, such as nine-patches and normal maps. A run without the option warns and says
+//! Recognises art that needs an option, such as sheets and normal maps. A run without the option warns and says
 //! what to set, and `init` sets it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -65,15 +65,6 @@ pub(crate) fn warnings(files: &[SourceFile], data_files: &[PathBuf], options: &O
             warnings.push(Diagnostic::new(code, format!("{cause}: {}; {fix}", first_few(&paths))).of_sprites(paths));
         }
     };
-    if !options.nine_patch {
-        let nine_patches = files.iter().filter(|file| file.stem_of_nine_patch().is_some());
-        warn(
-            Code::NinePatchAsSprite,
-            nine_patches.map(|file| file.path.as_str()).collect(),
-            "the frames of nine-patches are packed as art",
-            &format!("set {}", setting("nine-patch=true")),
-        );
-    }
     warn(
         Code::SheetAsSprite,
         sheets_with_data_file(files, data_files),
@@ -119,7 +110,7 @@ fn sheets_with_data_file<'a>(files: &'a [SourceFile], data_files: &[PathBuf]) ->
 }
 
 /// A path without any of its extensions: `art/ui` for both `art/ui.png` and `art/ui.atlas.txt`.
-fn without_extensions(file: &Path) -> PathBuf {
+pub(super) fn without_extensions(file: &Path) -> PathBuf {
     file.with_file_name(file.file_prefix().unwrap_or_default())
 }
 

@@ -4,8 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::SourceFile;
+use super::select::bare_stem;
 use crate::config::Settings;
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
+use crate::support::wording::{counted, first_few};
 use crate::support::{files, names};
 
 /// What the inputs of a table hold. Nothing may depend on the order of these lists.
@@ -22,6 +24,10 @@ pub(crate) struct Listing {
     pub warnings: Vec<Diagnostic>,
     /// The images that are skipped because their types are not asked for, or cannot be decoded.
     pub other_images: Vec<SourceFile>,
+    /// The images that are skipped because a sync program has made them in a conflict.
+    pub(super) conflict_copies: Vec<SourceFile>,
+    /// The globs of `exclude` that have matched something.
+    pub used_excludes: Vec<String>,
     /// The images that `include` leaves out but that are named as maps. Each is packed only if its sprite is.
     pub(super) spare_maps: Vec<SourceFile>,
     /// The paths of excluded images, so that their maps can be excluded too. It is empty if no maps are declared.
@@ -38,14 +44,54 @@ impl Listing {
         self.output_folders.extend(other.output_folders);
         self.broken_links.extend(other.broken_links);
         self.other_images.extend(other.other_images);
+        self.conflict_copies.extend(other.conflict_copies);
         self.data_files.extend(other.data_files);
         self.spare_maps.extend(other.spare_maps);
         self.excluded.extend(other.excluded);
     }
 
+    /// Every list of images, packed or not.
+    pub(super) fn images(&mut self) -> [&mut Vec<SourceFile>; 4] {
+        [&mut self.files, &mut self.spare_maps, &mut self.other_images, &mut self.conflict_copies]
+    }
+
+    /// Marks each `.9.png` that has a `.8.png` or a `.10.png` beside it as a frame of their animation. Its pixels could
+    /// not tell, since a black outline that touches the edge looks like the mark of a nine-patch.
+    pub(super) fn mark_ninth_frames(&mut self) {
+        if self.files.iter().all(|file| file.stem_of_nine_patch().is_none()) {
+            return;
+        }
+        let stem_of_neighbour = |file: &SourceFile| {
+            [".8.png", ".10.png"].iter().find_map(|ending| names::strip_ending(&file.path, ending)).map(str::to_owned)
+        };
+        let animations: HashSet<String> = self.files.iter().filter_map(stem_of_neighbour).collect();
+        for file in &mut self.files {
+            file.is_ninth_frame = file.stem_of_nine_patch().is_some_and(|stem| animations.contains(stem));
+        }
+    }
+
+    /// Forgets each skipped image whose export is packed, as `hero.png` is for `hero.psd`, since nothing is missing.
+    pub fn forget_exported_images(&mut self) {
+        if !self.other_images.is_empty() {
+            let packed: HashSet<&str> = self.files.iter().map(|file| bare_stem(&file.path)).collect();
+            self.other_images.retain(|image| !packed.contains(bare_stem(&image.path)));
+        }
+    }
+
+    /// The warning for the conflict copies that were skipped, if there are any.
+    pub fn conflict_warning(&self) -> Option<Diagnostic> {
+        if self.conflict_copies.is_empty() {
+            return None;
+        }
+        let paths: Vec<&String> = self.conflict_copies.iter().map(|file| &file.path).collect();
+        let count = counted(paths.len(), "image");
+        let cause = format!("skipped {count} that a sync program has copied in a conflict: {}", first_few(&paths));
+        Some(diagnostic!(ConflictCopy, "{cause}; keep the right version under the original name, and delete the copy"))
+    }
+
     /// Sorts the lists of files, so that their order is the same on every file system.
     pub(super) fn sort(&mut self) {
-        for images in [&mut self.files, &mut self.spare_maps, &mut self.other_images] {
+        for images in self.images() {
             images.sort_unstable_by(|a, b| {
                 names::natural_order(&a.path, &b.path).then_with(|| a.disk_path.cmp(&b.disk_path))
             });

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::open::{OpenFile, OpenFiles};
+use super::sheet::nine_patch;
 use super::{Part, Source, SourceFile, hash_with};
 use crate::config::Options;
 use crate::model::{Diagnostic, MapKind, SpriteId, diagnostic};
@@ -76,8 +77,8 @@ pub(crate) struct MapSources<'a> {
 
 impl Source<'_> {
     /// The stem of the whole file or region that the source is part of. Maps are paired with sprites by this.
-    fn picture_stem(&self) -> &str {
-        if matches!(self.part, Part::Inside(_) | Part::Region(_)) { self.path_stem() } else { self.file.stem() }
+    fn picture_stem(&self, options: &Options) -> &str {
+        if self.is_region() { self.path_stem() } else { self.file.picture_stem(options) }
     }
 }
 
@@ -89,13 +90,14 @@ pub(super) fn pair_with_sprites<'a>(
     maps: &[Source<'a>],
     map_files: Vec<OpenFile<'a>>,
     kind: &MapKind,
+    options: &Options,
     faults: &mut Vec<Diagnostic>,
 ) -> MapSources<'a> {
-    let frames_by_sprite = group_by_sprite_stem(maps, kind, faults);
+    let frames_by_sprite = group_by_sprite_stem(maps, kind, options, faults);
     let mut sources = Vec::new();
     let mut owners = Vec::new();
     for (id, sprite) in SpriteId::of_each(sprites) {
-        let Some(map_frames) = frames_by_sprite.get(sprite.picture_stem()) else { continue };
+        let Some(map_frames) = frames_by_sprite.get(sprite.picture_stem(options)) else { continue };
         match matching_part(sprite, sprite_files, map_frames) {
             Ok(map) => {
                 sources.push(map);
@@ -111,11 +113,12 @@ pub(super) fn pair_with_sprites<'a>(
 fn group_by_sprite_stem<'m, 'a>(
     maps: &'m [Source<'a>],
     kind: &MapKind,
+    options: &Options,
     faults: &mut Vec<Diagnostic>,
 ) -> HashMap<&'m str, Vec<&'m Source<'a>>> {
     let mut groups: HashMap<&str, Vec<&Source>> = HashMap::new();
     for map in maps {
-        let map_stem = map.picture_stem();
+        let map_stem = map.picture_stem(options);
         let sprite_stem = &map_stem[..map_stem.len() - kind.suffix.len()];
         let frames = groups.entry(sprite_stem).or_default();
         if let Some(first) = frames.first()
@@ -152,6 +155,14 @@ fn matching_part<'a>(
         ));
     }
     let map = map_frames[frame];
+    if map.part == Part::Whole
+        && map.file.stem_of_nine_patch().is_some()
+        && let Some(inside) = nine_patch::inside_frame(map.size)
+        && inside.size() == sprite.size
+    {
+        let part = Part::Inside(inside);
+        return Ok(Source { part, size: sprite.size, hash: hash_with(map.hash, part), ..map.clone() });
+    }
 
     let rect_in_sheet = match sprite.part {
         Part::Cell(rect) | Part::Island(_, rect) => Some(rect),

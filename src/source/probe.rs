@@ -1,6 +1,6 @@
 //! Finds the sprites in the files of one atlas: named, in natural order, within the limits and with the rules applied.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use super::totals::Totals;
 use super::{MapSources, OpenFiles, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
 use crate::decode;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
+use crate::model::{Borders, Diagnostic, Error, ErrorKind, Pivot, Result, diagnostic, setting};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
 
@@ -63,7 +63,15 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
         let (mut found_maps, map_files) = read_files(files, Pass { map_kind: Some(index), ..sprite_pass })?;
         let whole_maps = std::mem::take(&mut found_maps.sources);
         found.absorb(found_maps);
-        maps.push(maps::pair_with_sprites(&sources, &sprite_files, &whole_maps, map_files, kind, &mut found.faults));
+        maps.push(maps::pair_with_sprites(
+            &sources,
+            &sprite_files,
+            &whole_maps,
+            map_files,
+            kind,
+            options,
+            &mut found.faults,
+        ));
     }
 
     // Find the animations, unless a file has failed. It would be blamed once more, for the frames that are missing.
@@ -77,6 +85,7 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
 
     add_warnings_of_files(&mut found, &mut warnings);
     warn_of_file_rules_for_parts(&sources, rules, &mut warnings);
+    warn_of_distant_pivots(&sources, options, &mut warnings);
     Ok(Probe { sources, files: sprite_files, maps, listed_animations, faults: found.faults, warnings })
 }
 
@@ -130,17 +139,52 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
         decode::check_size(source.size.scaled(factor))
             .map_err(|fault| fault.prefixed(format_args!("at scale {scale}, ")))?;
     }
-    totals.add_pixels(source.pixel_cost(options));
-    if !rules.list.is_empty() {
+    apply_options(source, options);
+    if !rules.is_empty() {
         let mut settings = source.settings.take().unwrap_or_default();
         rules.apply(&source.aliases(), &mut settings);
         source.settings = Some(settings);
+    }
+    totals.add_pixels(source.pixel_cost(options));
+    if !source.settings().trim.unwrap_or(options.trim) {
+        totals.add_held_pixels(source.pixel_cost(options));
     }
     source.is_name_trimmed = options.trim_names;
     if source.name().is_empty() {
         source.is_name_trimmed = false;
     }
     Ok(())
+}
+
+/// Lays `pivot` and `nine-slice` of the options under what a sprite's file says. Only `none` wins over the file.
+fn apply_options(source: &mut Source, options: &Options) {
+    if options.pivot == Some(Pivot::None)
+        && let Some(settings) = &mut source.settings
+    {
+        settings.pivot = None;
+    }
+    if let Some(Borders(borders)) = options.nine_slice {
+        let settings = source.settings.get_or_insert_default();
+        if borders.is_none() || settings.nine_slice.is_none() {
+            settings.nine_slice = borders;
+        }
+    }
+}
+
+/// Warns of each pivot such as `8,16`, which counts as fractions of the image but is probably meant as pixels.
+fn warn_of_distant_pivots(sources: &[Source], options: &Options, warnings: &mut Vec<Diagnostic>) {
+    let mut names_by_pivot: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for source in sources {
+        if let Some(pixels) = source.settings().pivot.or(options.pivot).and_then(Pivot::meant_as_pixels) {
+            names_by_pivot.entry(pixels).or_default().push(source.name());
+        }
+    }
+    for (pixels, names) in names_by_pivot {
+        let fractions = pixels.replace("px", "");
+        let cause = format!("the pivot {fractions} counts in widths and heights, so it lies far outside");
+        let warning = diagnostic!(DistantPivot, "{cause} {}; for pixels, write {pixels}", first_few(&names));
+        warnings.push(warning.of_sprites(&names).of_option("pivot"));
+    }
 }
 
 /// Sorts the sources by name. Of several with one name, the first stays and each other becomes a fault.
@@ -232,7 +276,7 @@ fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &
 /// Marks the rules that match any of these files as used, without reading the files. It is for the atlases that a run
 /// does not probe, whose rules would otherwise be reported as unused.
 pub(crate) fn mark_used_rules(files: &[SourceFile], rules: &RuleSet) {
-    if rules.list.is_empty() {
+    if rules.is_empty() {
         return;
     }
     for file in files {

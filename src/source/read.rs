@@ -8,7 +8,8 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 use super::file::Content;
 use super::maps::MapNames;
 use super::open::{OpenFile, Pixels};
-use super::sheet::{grid, islands, nine_patch};
+use super::sheet::nine_patch::{self, Outline};
+use super::sheet::{grid, islands};
 use super::totals::Totals;
 use super::{Part, Source, hash_with};
 use crate::config::{Options, RuleSet, SpriteSettings};
@@ -127,7 +128,7 @@ impl<'a> FileReader<'_, 'a> {
         let kind = if is_read_as_apng { InputType::Apng } else { kind };
         let (encoded, headers) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
         self.open.pixels = Pixels::Encoded(encoded);
-        self.pass.totals.add_pixels(headers.extra_pixels);
+        self.pass.totals.add_file(&headers)?;
         for glob in only.iter().chain(hidden) {
             if headers.found_layers.contains(glob) {
                 self.found.matched_layer_globs.push(glob.clone());
@@ -160,16 +161,18 @@ impl<'a> FileReader<'_, 'a> {
 
         let cutting = self.pass.cutting(settings);
         let is_animated = frames.len() > 1;
+        // A map loses its frame later, once it is known whether its sprite had one.
         if self.pass.options.nine_patch
+            && self.pass.is_for_sprites()
+            && !is_animated
             && let Some(stem) = file.stem_of_nine_patch()
+            && let Some(nine_patch) = self.read_nine_patch(stem, size)?
         {
-            if is_animated {
-                return Err(diagnostic!(InvalidNineSlice, "a nine-patch cannot have frames; rename it"));
-            }
             if cutting != Cutting::None {
                 return Err(cannot_be_sliced("a nine-patch"));
             }
-            return self.add_nine_patch(stem, size);
+            self.found.sources.push(nine_patch);
+            return Ok(());
         }
         match cutting {
             Cutting::None => {
@@ -233,33 +236,37 @@ impl<'a> FileReader<'_, 'a> {
         Ok(())
     }
 
-    /// Decodes a `.9.png`, and adds what is inside its frame as a source with the borders that the frame marks.
-    fn add_nine_patch(&mut self, stem: &str, size: Size) -> Result<(), Diagnostic> {
-        let inside = nine_patch::inside_frame(size)?;
+    /// Decodes a `.9.png`, and returns what is inside its frame as a source with the borders that the frame marks.
+    /// Returns `None` if it has no frame, and so is a plain image.
+    fn read_nine_patch(&mut self, stem: &str, size: Size) -> Result<Option<Source<'a>>, Diagnostic> {
+        let Some(inside) = nine_patch::inside_frame(size) else { return Ok(None) };
         let image = self.decode_now(size)?;
-        let mut source = self.new_source(format!("{stem}.png").into(), Part::Inside(inside), inside.size());
-        if self.pass.is_for_sprites() {
-            let marks = nine_patch::read_marks(&image)?;
-            if marks.has_ignored_marks {
-                self.warn(diagnostic!(
-                    MarksIgnored,
-                    "an edge of its frame has several marks, and only the first counts"
-                ));
-            }
-            source.settings = Some(Box::new(SpriteSettings {
-                nine_slice: Some(marks.borders),
-                content: marks.content,
-                ..SpriteSettings::default()
-            }));
-        }
-        self.found.sources.push(source);
+        let outline = nine_patch::read_outline(&image);
         self.open.pixels = Pixels::decoded(image, None);
-        Ok(())
+        let marks = match outline {
+            Outline::Frame(marks) => marks,
+            Outline::Stained { edge, pixel } => {
+                let cause = format!("pixel {pixel} of its {edge} edge is not black, so it is packed as a plain image");
+                self.warn(diagnostic!(MarksIgnored, "{cause}; mark a nine-patch with opaque black on transparency"));
+                return Ok(None);
+            }
+            Outline::Art => return Ok(None),
+        };
+        if marks.has_ignored_marks {
+            self.warn(diagnostic!(MarksIgnored, "an edge of its frame has several marks, and only the first counts"));
+        }
+        let mut source = self.new_source(format!("{stem}.png").into(), Part::Inside(inside), inside.size());
+        source.settings = Some(Box::new(SpriteSettings {
+            nine_slice: Some(marks.borders),
+            content: marks.content,
+            ..SpriteSettings::default()
+        }));
+        Ok(Some(source))
     }
 
     /// Decodes the whole image if the limits allow it. The caller keeps it, so that the file is not decoded twice.
     fn decode_now(&self, size: Size) -> Result<Arc<Image>, Diagnostic> {
-        self.pass.totals.add_pixels(size.area());
+        self.pass.totals.add_held_pixels(size.area());
         if let Some(limit) = self.pass.totals.exceeded_limit() {
             return Err(diagnostic!(PastLimit, "it is past the limit of {limit}; split the atlas"));
         }

@@ -1,12 +1,12 @@
 //! Decides which files of the inputs are art: by their types, and by the globs of `include` and `exclude`.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::maps::split_map_suffix;
 use super::{Listing, SourceFile};
 use crate::config::{Globs, Options, Settings};
-use crate::model::{Diagnostic, InputType, MapKind};
+use crate::model::{Diagnostic, InputType, MapKind, diagnostic, setting};
 use crate::support::names;
 
 /// The filters that choose a table's files: its own, and one for each subfolder that has options of its own.
@@ -23,16 +23,32 @@ pub(super) struct FileFilter {
     pub types: Vec<InputType>,
     /// The declared kinds of map, whose suffixes mark a file as a map.
     maps: Vec<MapKind>,
-    excludes: Globs,
-    includes: Globs,
-    /// One entry for each glob of `includes`, in the same order.
-    include_usage: Vec<GlobUsage>,
+    excludes: TrackedGlobs,
+    includes: TrackedGlobs,
 }
 
-/// A glob as the user wrote it, and whether any file has matched it so far.
-struct GlobUsage {
-    glob: String,
-    has_matched: AtomicBool,
+/// The globs of one option, which record whether any file has matched each so far.
+struct TrackedGlobs {
+    globs: Globs,
+    /// The globs as the user wrote them.
+    texts: Vec<String>,
+    has_matched: Vec<AtomicBool>,
+}
+
+impl TrackedGlobs {
+    fn new(texts: &[String]) -> Result<Self, Diagnostic> {
+        let has_matched = texts.iter().map(|_| AtomicBool::new(false)).collect();
+        Ok(Self { globs: Globs::new(texts)?, texts: texts.to_vec(), has_matched })
+    }
+
+    /// Whether any glob matches the path. Those that do are marked as used.
+    fn matches(&self, path: InputPath) -> bool {
+        let matching = path.matching_globs(&self.globs);
+        for &index in &matching {
+            self.has_matched[index].store(true, Ordering::Relaxed);
+        }
+        !matching.is_empty()
+    }
 }
 
 /// A path as sprite names have it. A glob may match it with or without the name that `prefix-folder` puts before it.
@@ -54,7 +70,7 @@ impl<'a> InputPath<'a> {
     }
 
     /// The indexes of the globs that match the path, with its prefix or without.
-    fn matching_globs(self, globs: &Globs) -> Vec<usize> {
+    pub fn matching_globs(self, globs: &Globs) -> Vec<usize> {
         let mut indexes = Vec::new();
         globs.find(self.whole, &mut indexes);
         if self.prefix_length > 0 {
@@ -104,8 +120,9 @@ impl Selection {
         if spare_maps.is_empty() && excluded_paths.is_empty() {
             return;
         }
-        let packed: HashSet<String> = listing.files.iter().map(|file| bare_stem(&file.path).to_owned()).collect();
-        let excluded: HashSet<&str> = excluded_paths.iter().map(|path| bare_stem(path)).collect();
+        let packed: HashSet<String> =
+            listing.files.iter().flat_map(|file| stems_for_maps(&file.path)).map(str::to_owned).collect();
+        let excluded: HashSet<&str> = excluded_paths.iter().flat_map(|path| stems_for_maps(path)).collect();
 
         let is_left_out = |sprite: &str| excluded.contains(sprite) && !packed.contains(sprite);
         listing.files.retain(|file| !self.sprite_of_map(file).is_some_and(is_left_out));
@@ -122,18 +139,41 @@ impl Selection {
         self.filter_for(path).sprite_of_map(&file.path)
     }
 
-    /// The globs of `include` that have matched nothing so far, in any of the filters.
-    pub(super) fn unused_includes(&self) -> Vec<&str> {
-        let mut used = BTreeSet::new();
-        let mut unused = BTreeSet::new();
-        for filter in self.subfolders.values().chain([&self.table]) {
-            for usage in &filter.include_usage {
-                let set = if usage.has_matched.load(Ordering::Relaxed) { &mut used } else { &mut unused };
-                set.insert(usage.glob.as_str());
+    /// Warns of each glob that has matched nothing in any of the filters, and lists the excludes that have matched.
+    pub(super) fn report_use_of_globs(&self, listing: &mut Listing) {
+        for (glob, is_used) in self.use_of(|filter| &filter.includes) {
+            if !is_used {
+                listing.warnings.push(unused_include_warning(glob));
             }
         }
-        unused.difference(&used).copied().collect()
+        for (glob, is_used) in self.use_of(|filter| &filter.excludes) {
+            if is_used {
+                listing.used_excludes.push(glob.to_owned());
+            } else {
+                listing.warnings.push(unused_exclude_warning(glob));
+            }
+        }
     }
+
+    /// Each glob of one option, and whether it has matched in any of the filters.
+    fn use_of(&self, option: fn(&FileFilter) -> &TrackedGlobs) -> BTreeMap<&str, bool> {
+        let mut is_used = BTreeMap::new();
+        for globs in self.subfolders.values().chain([&self.table]).map(option) {
+            for (text, has_matched) in globs.texts.iter().zip(&globs.has_matched) {
+                *is_used.entry(text.as_str()).or_default() |= has_matched.load(Ordering::Relaxed);
+            }
+        }
+        is_used
+    }
+}
+
+pub(super) fn unused_include_warning(glob: &str) -> Diagnostic {
+    diagnostic!(UnusedInclude, "no image matches `{glob}` of {}", setting("include"))
+}
+
+pub(crate) fn unused_exclude_warning(glob: &str) -> Diagnostic {
+    let fix = "write a path inside the input folder, or remove it";
+    diagnostic!(UnusedExclude, "`{glob}` of {} leaves nothing out; {fix}", setting("exclude"))
 }
 
 impl Default for FileFilter {
@@ -144,28 +184,22 @@ impl Default for FileFilter {
 
 impl FileFilter {
     fn new(options: &Options) -> Result<Self, Diagnostic> {
-        let unmatched = |glob: &String| GlobUsage { glob: glob.clone(), has_matched: AtomicBool::new(false) };
         Ok(Self {
             types: options.input_types.clone(),
             maps: options.map.clone(),
-            excludes: Globs::new(&options.exclude)?,
-            includes: Globs::new(&options.include)?,
-            include_usage: options.include.iter().map(unmatched).collect(),
+            excludes: TrackedGlobs::new(&options.exclude)?,
+            includes: TrackedGlobs::new(&options.include)?,
         })
     }
 
-    /// Whether a glob of `exclude` matches the path.
+    /// Whether a glob of `exclude` matches the path. The globs that match are marked as used.
     pub fn excludes(&self, path: InputPath) -> bool {
-        !path.matching_globs(&self.excludes).is_empty()
+        self.excludes.matches(path)
     }
 
     /// Whether `include` is empty or one of its globs matches the path. The globs that match are marked as used.
     pub fn includes(&self, path: InputPath) -> bool {
-        let matching = path.matching_globs(&self.includes);
-        for &index in &matching {
-            self.include_usage[index].has_matched.store(true, Ordering::Relaxed);
-        }
-        self.include_usage.is_empty() || !matching.is_empty()
+        self.includes.texts.is_empty() || self.includes.matches(path)
     }
 
     /// Whether any kind of map is declared.
@@ -182,4 +216,9 @@ impl FileFilter {
 /// A path without its extension, and without the `.9` of a nine-patch.
 pub(super) fn bare_stem(path: &str) -> &str {
     names::strip_ending(path, ".9.png").unwrap_or(names::split_extension(path).0)
+}
+
+/// The stems that the maps of an image may be named after. They differ for a `.9.png`, which need not be a nine-patch.
+pub(super) fn stems_for_maps(path: &str) -> [&str; 2] {
+    [bare_stem(path), names::split_extension(path).0]
 }

@@ -11,7 +11,7 @@ use walkdir::{FileType, WalkDir};
 
 use super::file::Content;
 use super::select::{FileFilter, InputPath};
-use super::{Listing, Selection, SourceFile};
+use super::{Listing, Selection, SourceFile, litter};
 use crate::model::{Diagnostic, InputType, diagnostic};
 use crate::support::{files, limits, names};
 use crate::{decode, import};
@@ -44,6 +44,8 @@ struct Folder {
     prefix_length: usize,
     /// Whether every name in `path` was valid Unicode.
     is_unicode: bool,
+    /// Whether it is, or lies in, a copy that a sync program has made in a conflict.
+    is_conflict_copy: bool,
     listing: Listing,
 }
 
@@ -63,6 +65,8 @@ enum FileRole {
     SpareMap(InputType),
     /// An image whose type is not asked for, or cannot be decoded.
     OtherImage,
+    /// An image that would be packed, had a sync program not made it in a conflict.
+    ConflictCopy(InputType),
     /// A file that is named like the data file of an atlas.
     DataFile,
     /// A link that leads nowhere, and whose name does not suggest art.
@@ -83,6 +87,7 @@ impl<'a> Walker<'a> {
     /// Lists everything under an input folder. With `prefix_folder`, the paths start with the folder's own name.
     pub fn list(&mut self, input: &Path, prefix_folder: bool) -> Listing {
         let mut folders = vec![Folder::of_input(input, prefix_folder)];
+        self.try_excludes_on_outputs(&folders[0]);
         // For each depth, the index in `folders` of the folder that the walk is in.
         let mut ancestors = vec![0];
         let mut walk = WalkDir::new(input)
@@ -132,14 +137,20 @@ impl<'a> Walker<'a> {
         self.merge(folders)
     }
 
+    /// Lets `exclude` match the output folders inside an input, which do not exist before the first build.
+    fn try_excludes_on_outputs(&self, input: &Folder) {
+        for inside in self.outputs.iter().filter_map(|output| output.strip_prefix(&input.real_path).ok()) {
+            let page = format!("{}{}", input.path, inside.join("page.png").to_string_lossy().replace('\\', "/"));
+            let path = InputPath { whole: &page, prefix_length: input.prefix_length };
+            self.selection.filter_for(path).excludes(path);
+        }
+    }
+
     /// Records an entry in the listing of its folder. Returns the entry as a folder if the walk should descend into it.
     fn visit(&self, parent: &mut Folder, entry: &FolderEntry, depth: usize) -> Option<Folder> {
         let name = entry.name.to_string_lossy();
         if names::atlas_of_manifest(&name).is_some() {
             parent.mark_as_output();
-        }
-        if name.starts_with('.') || name == "__MACOSX" {
-            return None;
         }
 
         let path = [&parent.path, &*names::normalize(&name)].concat();
@@ -149,6 +160,9 @@ impl<'a> Walker<'a> {
             if filter.has_maps() && decode::type_of(&name).is_some() {
                 parent.listing.excluded.push(path);
             }
+            return None;
+        }
+        if litter::is_hidden(&name) {
             return None;
         }
 
@@ -178,7 +192,7 @@ impl<'a> Walker<'a> {
             if self.outputs.contains(&folder.real_path) {
                 folder.mark_as_output();
             }
-            for file in folder.listing.files.iter_mut().chain(&mut folder.listing.spare_maps) {
+            for file in folder.listing.images().into_iter().flatten() {
                 file.prefix_length = folder.prefix_length;
             }
             listing.absorb(folder.listing);
@@ -199,7 +213,16 @@ impl Folder {
             is_unicode = name.to_str().is_some();
         }
         let prefix_length = path.len();
-        Self { location: input.to_owned(), real_path, path, prefix_length, is_unicode, listing: Listing::default() }
+        let location = input.to_owned();
+        Self {
+            location,
+            real_path,
+            path,
+            prefix_length,
+            is_unicode,
+            is_conflict_copy: false,
+            listing: Listing::default(),
+        }
     }
 
     /// The folder that an entry of this one is or links to. `path` is the entry's path inside the input.
@@ -212,6 +235,7 @@ impl Folder {
             path: path + "/",
             prefix_length: self.prefix_length,
             is_unicode: self.is_unicode && entry.name.to_str().is_some(),
+            is_conflict_copy: self.is_conflict_copy || litter::is_conflict_copy(&entry.name.to_string_lossy()),
             listing: Listing::default(),
         }
     }
@@ -245,6 +269,9 @@ impl Folder {
         let name = &path.whole[self.path.len()..];
         let decodable_type = decode::type_of(name);
         let is_image = decodable_type.is_some() || is_undecodable_image(name);
+        if is_image && litter::is_backup(&self.location, name) {
+            return Ok(FileRole::Irrelevant);
+        }
         let is_included = is_image && filter.includes(path);
         let is_wanted = is_included || filter.sprite_of_map(path.whole).is_some();
         let art_type = decodable_type.filter(|kind| is_wanted && kind.is_among(&filter.types));
@@ -269,6 +296,9 @@ impl Folder {
                 FileRole::Irrelevant
             });
         };
+        if self.is_conflict_copy || litter::is_conflict_copy(name) {
+            return Ok(if is_included { FileRole::ConflictCopy(art_type) } else { FileRole::Irrelevant });
+        }
         if !file_type.is_file() {
             return Err(diagnostic!(UnreadableFile, "this is not a regular file; remove or exclude it"));
         }
@@ -293,6 +323,9 @@ impl Folder {
             Ok(FileRole::OtherImage) => {
                 let fault = diagnostic!(UnsupportedFile, "it is skipped");
                 listing.other_images.push(SourceFile::faulty(path, &location, fault));
+            }
+            Ok(FileRole::ConflictCopy(kind)) => {
+                listing.conflict_copies.push(SourceFile::new(path, location, Content::Image(kind)));
             }
             Ok(FileRole::DataFile) => listing.data_files.push(location),
             Ok(FileRole::BrokenLink) => listing.broken_links.push(location),

@@ -2,12 +2,14 @@
 
 use std::io;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::map::SpriteTemplate;
 use super::{MapImage, Recipe, Sprite, Store, scale};
 use crate::config::Options;
 use crate::model::{Diagnostic, Filter, Image, SpriteId, Stage, diagnostic};
 use crate::source::{MapSources, OpenFiles, Source};
+use crate::support::limits;
 use crate::support::pool::Pool;
 
 /// The sprites of one source, one for each scale.
@@ -54,14 +56,25 @@ impl<'a> SpriteBuilder<'a> {
         faults: &mut Vec<Diagnostic>,
     ) -> Vec<Option<Prepared>> {
         let may_blur = self.options.filter == Filter::Smooth && self.options.factors().any(|factor| factor > 1.0);
+        let kept_pixels = AtomicU64::new(0);
+        let images_per_sprite = 1 + self.options.map.len() as u64;
+        let is_past_limit = || kept_pixels.load(Ordering::Relaxed) * images_per_sprite > limits::TOTAL_PIXELS;
         let prepare = |id: SpriteId, canvas: &Image| {
             let sprites = self.at_every_scale(id, |_, factor, recipe, Scratch { trimmed, store }| {
                 Sprite::new(canvas, factor, recipe, trimmed, store)
             })?;
+            kept_pixels.fetch_add(sprites.iter().map(|sprite| sprite.crop.size().area()).sum(), Ordering::Relaxed);
             slots[id].get_or_init(|| Prepared { sprites, is_blurred: may_blur && scale::is_pixel_art(canvas) });
             Ok(())
         };
-        faults.extend(files.decode(self.sources, |id| slots[id].get().is_none(), prepare));
+        faults.extend(files.decode(self.sources, |id| slots[id].get().is_none() && !is_past_limit(), prepare));
+        if is_past_limit() {
+            let limit = limits::TOTAL_PIXELS;
+            faults.push(diagnostic!(
+                PastLimit,
+                "the trimmed sprites are past the limit of {limit} pixels; split the atlas"
+            ));
+        }
         slots.into_iter().map(OnceLock::into_inner).collect()
     }
 

@@ -4,8 +4,11 @@
 pub(crate) const IMAGE_SIDE: u32 = 16_384;
 /// The largest width or height of a page.
 pub(crate) const PAGE_SIDE: u32 = 16_384;
-/// The most untrimmed pixels in one atlas, over all its scales.
+/// The most pixels that one file may decode to, and that one atlas may keep after trimming, over all its scales. This
+/// bounds the memory.
 pub(crate) const TOTAL_PIXELS: u64 = 1 << 31;
+/// The most untrimmed pixels in one atlas, over all its scales. This bounds the time.
+pub(crate) const UNTRIMMED_PIXELS: u64 = 1 << 36;
 /// The most sprites in one atlas, and the most regions in one data file.
 pub(crate) const SPRITES: usize = 1_000_000;
 /// The most frames in all the animations of one atlas, with their repeats.

@@ -71,10 +71,14 @@ pub(crate) struct Numbered<'a> {
     pub name: &'a str,
     pub separator: &'a str,
     pub number: &'a str,
+    /// A mark such as `@2x` after the number, or nothing.
+    pub scale_mark: &'a str,
 }
 
-/// Splits off the number at the end of a stem, if there is one. It may be in brackets, as file managers write it.
+/// Splits off the number at the end of a stem, if there is one. It may be in brackets, as file managers write it,
+/// and before a scale mark.
 pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
+    let (stem, scale_mark) = stem.split_at(split_scale(stem).map_or(stem.len(), |(name, _)| name.len()));
     let (rest, bracket) = match stem.as_bytes().last()? {
         b')' => (&stem[..stem.len() - 1], "("),
         b']' => (&stem[..stem.len() - 1], "["),
@@ -83,7 +87,7 @@ pub(crate) fn split_number(stem: &str) -> Option<Numbered<'_>> {
     let prefix = rest.trim_end_matches(|c: char| c.is_ascii_digit());
     let name = prefix.strip_suffix(bracket)?.trim_end_matches(['_', '-', '/', ' ', '.']);
     let number = &rest[prefix.len()..];
-    (!number.is_empty()).then(|| Numbered { name, separator: &prefix[name.len()..], number })
+    (!number.is_empty()).then(|| Numbered { name, separator: &prefix[name.len()..], number, scale_mark })
 }
 
 /// Whether Windows opens a device for this name, as it does for `NUL` in any folder and with any extension.

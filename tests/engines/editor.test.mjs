@@ -256,11 +256,11 @@ test("every option has a control, and a change shows what it does to the sizes",
 });
 
 test("errors and warnings stand beside their sprites and settings", async (t) => {
-  const editor = await edit(t, TABLE, { ...ART, "button.9.png": ART["panel.png"] });
+  const editor = await edit(t, TABLE, { ...ART, "panel@2x.png": ART["panel.png"] });
   const { page } = editor;
-  assert.match(await editor.sprite("button.9.png").locator(".badge.warning").getAttribute("title"), /nine-patches/);
+  assert.match(await editor.sprite("panel@2x.png").locator(".badge.warning").getAttribute("title"), /larger copies/);
   await editor.tab("Settings");
-  await page.locator("[data-key=nine-patch] .problem.warning").waitFor();
+  await page.locator("[data-key=source-scale] .problem.warning").waitFor();
   await editor.type("padding", "wide");
   await page.locator("[data-key=padding] .problem", { hasText: "Not saved" }).waitFor();
   await editor.type("max-size", 50);

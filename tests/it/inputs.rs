@@ -170,8 +170,23 @@ fn too_many_pixels_are_refused_from_the_headers() {
     for at in 0..9 {
         sandbox.write(format!("art/{at}.png"), header_only(16_384, 16_384));
     }
-    sandbox.exits(1, "pack art").reports(&["past-limit"]).says(&["2147483648"]);
+    sandbox.exits(1, "pack art --no-trim").reports(&["past-limit"]).says(&["2147483648"]);
+    for at in 9..257 {
+        sandbox.write(format!("art/{at}.png"), header_only(16_384, 16_384));
+    }
+    sandbox.exits(1, "pack art").reports(&["past-limit"]).says(&["68719476736 untrimmed"]);
     sandbox.exits(1, "pack art/0.png --scale 2").reports(&["past-limit"]).says(&["0.png: ", "scale 2", "32768x32768"]);
+}
+
+#[test]
+fn a_long_film_of_nearly_empty_frames_is_within_the_limits() {
+    let sandbox = Sandbox::new();
+    let frame = png_bytes(&on_canvas(1920, 1080, 400, 400, &pattern(8, 8, 0)));
+    for at in 0..800 {
+        sandbox.write(format!("art/spark_{at}.png"), &frame);
+    }
+    sandbox.ok("pack art --scale 1,0.5,0.25 --filter nearest").says(&["800 sprites"]);
+    assert_eq!(sandbox.entry("out/atlas@0.25x.json", "spark_799.png")["cropX"], 100);
 }
 
 #[test]

@@ -25,6 +25,7 @@ mod released;
 mod rust_module;
 mod scripts;
 mod shapes;
+mod tables;
 mod team;
 mod variants;
 mod watch;

@@ -21,7 +21,7 @@ const OTHER_KEYS: [&str; 6] = ["input", "image", "rule", "animation", "folder", 
 /// The keys whose values are paths, in which `\` is taken for `/` on every system.
 const PATH_KEYS: [&str; 5] = ["input", "image", "output", "preview", "script"];
 /// The options whose value may be written as a table, such as `map = { normal = "_n" }`.
-const TABLE_VALUED_KEYS: [&str; 2] = ["slice", "map"];
+const TABLE_VALUED_KEYS: [&str; 3] = ["slice", "map", "nine-slice"];
 
 /// The kind of table that a key stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +92,9 @@ impl<'a> ConfigReader<'a> {
             }
             let faults_before = self.faults.len();
             self.read_keys(keys, &mut settings, Level::Atlas);
+            if keys.contains_key("exclude") {
+                settings.own_excludes.clone_from(&settings.options.exclude);
+            }
             if let Some(folders) = keys.get("folder") {
                 settings.subfolders = self.read_subfolders(folders, &settings);
             }

@@ -24,7 +24,7 @@ fn faults(text: &str) -> Vec<Diagnostic> {
 
 /// What a rule with just this line sets.
 fn rule_with(line: &str) -> SpriteSettings {
-    settings(&format!("input = 'art'\n[[rule]]\nmatch = 'a'\n{line}")).rules.remove(0).settings
+    settings(&format!("input = 'art'\n[[rule]]\nmatch = 'a'\n{line}")).rules.iter().next().unwrap().settings.clone()
 }
 
 fn globs_of_rules(settings: &Settings) -> Vec<String> {
@@ -82,7 +82,7 @@ fn inherited_rules_come_first_wherever_they_are_written() {
     );
     assert_eq!(globs_of_rules(&settings), ["first", "second", "atlas,too"]);
     assert_eq!(globs_of_rules(&settings.subfolders[0].settings), ["first", "second", "atlas,too", "folder"]);
-    assert_eq!(settings.rules[0].unused_warning().line(), Some(7));
+    assert_eq!(settings.rules.iter().next().unwrap().unused_warning().line(), Some(7));
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn refuse_pivots_of_rotated_sprites(audit: &mut Audit) {
     for source in audit.sources {
         let may_be_rotated = source.settings().nine_slice.is_none();
         let Some(pivot) = source.settings().pivot.or(audit.options.pivot) else { continue };
-        let is_named = matches!(pivot, Pivot::Fraction(0.0 | 0.5 | 1.0, 0.0 | 0.5 | 1.0));
+        let is_named = matches!(pivot, Pivot::None | Pivot::Fraction(0.0 | 0.5 | 1.0, 0.0 | 0.5 | 1.0));
         if may_be_rotated && !is_named {
             let cause = "Unreal misplaces such a pivot on a rotated sprite";
             let fix = format!("drop {}, or take one such as `center`", setting("rotate"));

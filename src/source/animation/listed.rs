@@ -35,7 +35,7 @@ pub(in crate::source) fn find_listed(
         return Err(faults);
     }
     let sequences = builder.sequences;
-    if !probe_settings.rules.list.is_empty() {
+    if !probe_settings.rules.is_empty() {
         apply_animation_rules_to_frames(sources, &sequences, probe_settings.rules);
     }
     Ok(sequences)

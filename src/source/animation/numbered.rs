@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::Sequence;
 use crate::model::{InputType, SpriteId};
 use crate::source::{Part, Source};
-use crate::support::names::{Numbered, natural_order, split_number};
+use crate::support::names::{Numbered, natural_order, split_number, split_scale};
 
 /// A sprite whose name ends in a number.
 #[derive(Clone, Copy)]
@@ -19,6 +19,18 @@ impl NumberedSprite<'_> {
     /// Whether the number has leading zeros, as in `run_01`.
     fn is_padded(&self) -> bool {
         self.numbered.number.len() > 1 && self.numbered.number.starts_with('0')
+    }
+
+    /// The scale that the name marks: 2 for `run_1@2x`, and 1 without a mark.
+    fn scale(&self) -> f64 {
+        split_scale(self.numbered.scale_mark).map_or(1.0, |(_, scale)| scale)
+    }
+
+    /// Whether the number is the width or the height of the image. The numbers of cells and islands only count them.
+    fn states_size_of(&self, source: &Source) -> bool {
+        let Ok(number) = self.numbered.number.parse::<f64>() else { return false };
+        let is_side = |length: f64| length == f64::from(source.size.w) || length == f64::from(source.size.h);
+        !matches!(source.part, Part::Cell(_) | Part::Island(..)) && (is_side(number) || is_side(number * self.scale()))
     }
 }
 
@@ -41,13 +53,34 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
         if frames.len() < 2 {
             continue;
         }
-        frames.sort_by(|a, b| natural_order(a.numbered.number, b.numbered.number));
-        for series in split_by_spelling(frames, sources) {
-            let sprites = series.iter().map(|frame| frame.sprite).collect();
-            sequences.push(numbered_sequence(name, sprites, sources));
+        frames.sort_by(|a, b| {
+            a.scale().total_cmp(&b.scale()).then_with(|| natural_order(a.numbered.number, b.numbered.number))
+        });
+        // The smallest copy of an animation has the plain name, and each larger one keeps its scale mark.
+        let copies = frames.chunk_by(|a, b| a.scale() == b.scale()).map(|copy| without_sizes(copy, sources));
+        for (index, frames) in copies.filter(|frames| frames.len() > 1).enumerate() {
+            let scale_mark = if index == 0 { "" } else { frames[0].numbered.scale_mark };
+            let name = format!("{name}{scale_mark}");
+            for series in split_by_spelling(frames, sources) {
+                let sprites = series.iter().map(|frame| frame.sprite).collect();
+                sequences.push(numbered_sequence(&name, sprites, sources));
+            }
         }
     }
     sequences
+}
+
+/// Leaves out the sprites whose numbers state their sizes, such as `icon16` and `icon32`.
+///
+/// That must hold for most of them, and their sizes must differ, since `run_16` may be 16 pixels wide by chance.
+fn without_sizes<'a>(frames: &[NumberedSprite<'a>], sources: &[Source]) -> Vec<NumberedSprite<'a>> {
+    let size_of = |frame: &NumberedSprite| sources[frame.sprite].size;
+    if frames.iter().all(|frame| size_of(frame) == size_of(&frames[0])) {
+        return frames.to_vec();
+    }
+    let others: Vec<NumberedSprite> =
+        frames.iter().filter(|frame| !frame.states_size_of(&sources[frame.sprite])).copied().collect();
+    if others.len() * 2 < frames.len() { others } else { frames.to_vec() }
 }
 
 /// Splits the frames of one name into series that are spelt differently. `walk/1` and `walk/2` beside `walk_1` and

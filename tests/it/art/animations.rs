@@ -37,6 +37,38 @@ fn numbers_in_brackets_count_and_two_series_stay_apart() {
 }
 
 #[test]
+fn a_number_that_states_the_size_is_no_frame_number() {
+    for (sprites, expected) in [
+        (&[("icon16", 16, 16), ("icon32", 32, 32)][..], Value::Null),
+        (&[("tile_16x16", 16, 16), ("tile_16x32", 16, 32)], Value::Null),
+        (&[("logo-24@2x", 48, 20), ("logo-32@2x", 64, 26)], Value::Null),
+        (&[("icon/16", 16, 16), ("icon/32", 32, 32), ("icon/48", 47, 47)], Value::Null),
+        (&[("run_15", 14, 14), ("run_16", 16, 16)], json!({ "run": ["run_15", "run_16"] })),
+        (&[("run_8", 8, 16), ("run_16", 8, 16)], json!({ "run": ["run_8", "run_16"] })),
+    ] {
+        let sandbox = Sandbox::new();
+        for &(name, w, h) in sprites {
+            sandbox.png(format!("art/{name}.png"), &pattern(w, h, 0));
+        }
+        let found = animations(&sandbox, "pack art");
+        assert_eq!(if found == json!({}) { Value::Null } else { found }, expected);
+    }
+}
+
+#[test]
+fn a_scale_mark_hides_no_frame_number() {
+    let sandbox = with_sprites(&["run_10@2x", "run_2@2x", "icon@2x", "icon@3x"]);
+    assert_eq!(animations(&sandbox, "pack art"), json!({ "run": ["run_2@2x", "run_10@2x"] }));
+    sandbox.config("format = 'json,libgdx'\n[[rule]]\nmatch = 'run'\nfps = 5").ok("build --force");
+    assert_eq!(sandbox.json("out/atlas.json")["animationSettings"]["run"]["fps"], 5);
+    assert!(sandbox.text("out/atlas.gdx.atlas").contains("index: 10"));
+    assert_eq!(
+        animations(&with_sprites(&["run_1", "run_2", "run_1@2x", "run_2@2x"]), "pack art"),
+        json!({ "run": ["run_1", "run_2"], "run@2x": ["run_1@2x", "run_2@2x"] })
+    );
+}
+
+#[test]
 fn frames_by_hand_repeat_turn_and_replace() {
     let sandbox = with_sprites(&["a_1", "a_2", "a_10", "b", "b/1", "icon_16", "icon_32"]);
     sandbox.config(

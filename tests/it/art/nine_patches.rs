@@ -27,11 +27,9 @@ fn the_frame_becomes_borders_and_a_content_area() {
     sandbox
         .png("art/bar.9.PNG", &nine_patch(["..#", "", "#####", ""]))
         .png("art/same.9.png", &nine_patch([".#", ".#", ".#", ".#"]));
-    sandbox
-        .ok("pack art")
-        .reports(&["nine-patch-as-sprite"])
-        .says(&[": bar.9.PNG, button.9.png, same.9.png;", "--nine-patch"]);
-    sandbox.ok("pack art --nine-patch --format json,libgdx").without_warnings();
+    sandbox.ok("pack art --no-nine-patch").without_warnings().says(&["3 sprites"]);
+    sandbox.assert_rebuilds("art", "out");
+    sandbox.ok("pack art --format json,libgdx").without_warnings();
     assert!(sandbox.sprite("button.png") == pattern(10, 8, 0));
     let button = sandbox.entry("out/atlas.json", "button.png");
     assert_eq!(button["nineSlice"], json!({ "left": 3, "top": 1, "right": 3, "bottom": 5 }));
@@ -44,12 +42,12 @@ fn the_frame_becomes_borders_and_a_content_area() {
     ] {
         assert!(gdx.contains(lines), "no {lines} in {gdx}");
     }
-    sandbox.ok("pack art --nine-patch");
+    sandbox.ok("pack art");
     for data_file in ["out/atlas.json", "out/atlas.atlas"] {
         sandbox.ok(&format!("pack {data_file} -o again"));
         assert_eq!(sandbox.entry("again/atlas.json", "button.png")["content"], button["content"]);
     }
-    sandbox.ok("pack art --nine-patch --scale 2 --filter nearest --trim-names");
+    sandbox.ok("pack art --scale 2 --filter nearest --trim-names");
     assert_eq!(
         sandbox.entry("out/atlas@2x.json", "button")["content"],
         json!({ "left": 2, "top": 4, "right": 4, "bottom": 2 })
@@ -57,28 +55,67 @@ fn the_frame_becomes_borders_and_a_content_area() {
 }
 
 #[test]
+fn an_image_without_a_frame_is_plain() {
+    let sandbox = Sandbox::new();
+    let outlined = |mut image: RgbaImage| {
+        image::imageops::replace(&mut image, &pattern(4, 4, 1), 1, 1);
+        image
+    };
+    sandbox.png("art/thin.9.png", &pattern(2, 5, 0)).png("art/full.9.png", &pattern(5, 5, 0));
+    sandbox.png("art/margin.9.png", &nine_patch([""; 4])).png("art/box.9.png", &outlined(solid(6, 6, BLACK)));
+    sandbox.ok("pack art").without_warnings();
+    sandbox.assert_rebuilds("art", "out");
+}
+
+#[test]
+fn the_ninth_frame_stays_in_its_animation_even_if_its_outline_looks_like_marks() {
+    for ninth in [pattern(12, 10, 9), nine_patch([""; 4]), nine_patch(["", "", "..###", ""])] {
+        let sandbox = Sandbox::new();
+        let names = Vec::from_iter((1..=12).map(|number| format!("run.{number}.png")));
+        for (seed, name) in (1..).zip(&names) {
+            sandbox.png(format!("art/{name}"), &pattern(12, 10, seed));
+        }
+        sandbox.png("art/run.9.png", &ninth).ok("pack art").without_warnings();
+        sandbox.assert_rebuilds("art", "out");
+        assert_eq!(sandbox.json("out/atlas.json")["animations"], json!({ "run": names }));
+        sandbox.png("art/run.9_n.png", &pattern(12, 10, 20));
+        sandbox.ok("pack art --map glow=_n --include run.?.png").without_warnings().says(&["9 sprites"]);
+        assert!(
+            rebuild(&sandbox.image("out/atlas_n.png"), &sandbox.entry("out/atlas.json", "run.9.png"))
+                .pixels()
+                .any(|pixel| pixel[3] > 0)
+        );
+    }
+}
+
+#[test]
+fn androids_red_marks_and_white_frames_are_understood() {
+    let sandbox = Sandbox::new();
+    let mut with_bounds = nine_patch(["...####", ".##", ".########", ""]);
+    for point in [(1, 9), (10, 9), (11, 1), (11, 8)] {
+        with_bounds[point].0 = RED;
+    }
+    let mut white = with_bounds.clone();
+    white.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [255; 4]);
+    sandbox.png("art/red.9.png", &with_bounds).png("art/white.9.png", &white).ok("pack art").without_warnings();
+    for name in ["red.png", "white.png"] {
+        let entry = sandbox.entry("out/atlas.json", name);
+        assert_eq!(entry["nineSlice"], json!({ "left": 3, "top": 1, "right": 3, "bottom": 5 }));
+        assert_eq!(entry["content"], json!({ "left": 1, "top": 1, "right": 1, "bottom": 5 }));
+        assert!(sandbox.sprite(name) == pattern(10, 8, 0));
+    }
+}
+
+#[test]
 fn a_faulty_frame_is_named() {
     let sandbox = Sandbox::new();
     let mut stained = nine_patch(["..####", "", "", ""]);
-    stained[(4, 0)].0 = RED;
-    sandbox.png("art/a.9.png", &stained).png("art/b.9.png", &pattern(2, 5, 0)).png("art/c.9.png", &pattern(5, 5, 0));
-    sandbox.exits(1, "pack art --nine-patch").reports(&["invalid-nine-slice"]).says(&[
-        "a.9.png: pixel 4",
-        "top",
-        "b.9.png: ",
-        "2x5",
-        "c.9.png: pixel 1",
-    ]);
-    sandbox
-        .png("two/a.9.png", &nine_patch([".##..##", "", "", ""]))
-        .ok("pack two --nine-patch")
-        .reports(&["marks-ignored"]);
+    stained[(4, 0)].0 = [9, 9, 9, 255];
+    sandbox.png("art/a.9.png", &stained).ok("pack art").reports(&["marks-ignored"]).says(&["a.9.png: pixel 4", "top"]);
+    sandbox.assert_rebuilds("art", "out");
+    sandbox.png("two/a.9.png", &nine_patch([".##..##", "", "", ""])).ok("pack two").reports(&["marks-ignored"]);
     assert_eq!(sandbox.entry("out/atlas.json", "a.png")["nineSlice"]["right"], 7);
-    sandbox
-        .png("two/a.png", &pattern(2, 2, 0))
-        .exits(1, "pack two --nine-patch")
-        .reports(&["duplicate-name"])
-        .says(&["`a.png`"]);
+    sandbox.png("two/a.png", &pattern(2, 2, 0)).exits(1, "pack two").reports(&["duplicate-name"]).says(&["`a.png`"]);
 }
 
 #[test]

@@ -36,11 +36,11 @@ fn an_error_has_its_atlas_sprites_and_options_as_fields() {
 #[test]
 fn a_warning_has_its_atlas_and_sprites_as_fields() {
     let sandbox = project(TABLE);
-    sandbox.png("art/button.9.png", &pattern(8, 8, 9));
-    let warning = problem(&Server::of(&sandbox), "nine-patch-as-sprite");
+    sandbox.png("art/button.png", &pattern(8, 8, 9)).png("art/button@2x.png", &pattern(16, 16, 9));
+    let warning = problem(&Server::of(&sandbox), "larger-copies");
     assert_eq!(warning["isError"], false);
     assert_eq!(warning["atlas"], "atlas");
-    assert_eq!(warning["sprites"], json!(["button.9.png"]));
+    assert_eq!(warning["sprites"], json!(["button@2x.png"]));
 }
 
 #[test]
