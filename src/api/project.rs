@@ -65,7 +65,7 @@ impl Project {
     }
 
     /// Writes the atlases, as `atlasmith build` does. If one fails, the others are still written, and the
-    /// error has [each failure](crate::Error::failures) and [the report](crate::Error::report) of the others.
+    /// error has each one in `failures()`, and the others in `report()`.
     pub fn run(&self) -> Result<Report> {
         self.batch.run(&self.run)?.into_result()
     }

@@ -37,6 +37,13 @@ impl OutputFolder {
     pub(super) fn neighbours(&self, atlas: &str) -> Vec<&str> {
         let name = fold_case(atlas);
         let may_collide = |other: &&str| {
+            // A folder may hold hundreds of atlases, and most names differ plainly.
+            if other.is_ascii()
+                && name.is_ascii()
+                && other.bytes().zip(name.bytes()).any(|(a, b)| !a.eq_ignore_ascii_case(&b))
+            {
+                return false;
+            }
             let other_name = fold_case(other);
             let is_related = other_name.starts_with(&name) || name.starts_with(&other_name);
             is_related && normalize(other) != normalize(atlas)

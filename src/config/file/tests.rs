@@ -133,6 +133,7 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         let field = match key {
             "loop" => "looping".to_owned(),
             "hit-area" => "hit".to_owned(),
+            "nine-slice" => "stated_borders".to_owned(),
             _ => key.replace('-', "_"),
         };
         let text = format!("{settings:?}");
@@ -141,7 +142,8 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         let mut overridden = SpriteSettings::default();
         overridden.override_with(&settings);
         overridden.override_with(&SpriteSettings::default());
-        assert_eq!(overridden, settings, "{key}");
+        let nine_slice = settings.stated_borders.and_then(|borders| borders.0);
+        assert_eq!(overridden, SpriteSettings { nine_slice, ..settings }, "{key}");
     }
 }
 

@@ -33,7 +33,7 @@ fn backups_and_thumbnails_are_skipped_but_art_with_similar_names_is_not() {
     for name in art.into_iter().chain(["run_2~.png", "@eaDir/run_2.png/SYNOFILE_THUMB_M.png", "#recycle/old.png"]) {
         sandbox.png(format!("art/{name}"), &pattern(4, 4, 0));
     }
-    sandbox.ok("pack art").without_warnings();
+    sandbox.ok("pack art --format json").without_warnings();
     assert_eq!(sandbox.sprite_names("out/atlas.json"), art);
 }
 
