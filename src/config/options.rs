@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::option_table;
 use super::value::{OptionKind, OptionValue};
 use crate::model::{
-    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, Engine, FileNames, Filter, Format, HitArea, ImageFormat,
-    InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, Code, CodeName, Diagnostic, Effort, Engine, FileNames, Filter, Format, HitArea,
+    ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// What an atlas's engines need and no option says.

@@ -26,6 +26,7 @@ mod released;
 mod rust_module;
 mod scripts;
 mod shapes;
+mod tables;
 mod team;
 mod variants;
 mod watch;

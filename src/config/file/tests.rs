@@ -24,7 +24,7 @@ fn faults(text: &str) -> Vec<Diagnostic> {
 
 /// What a rule with just this line sets.
 fn rule_with(line: &str) -> SpriteSettings {
-    settings(&format!("input = 'art'\n[[rule]]\nmatch = 'a'\n{line}")).rules.remove(0).settings
+    settings(&format!("input = 'art'\n[[rule]]\nmatch = 'a'\n{line}")).rules.iter().next().unwrap().settings.clone()
 }
 
 fn globs_of_rules(settings: &Settings) -> Vec<String> {
@@ -82,7 +82,7 @@ fn inherited_rules_come_first_wherever_they_are_written() {
     );
     assert_eq!(globs_of_rules(&settings), ["first", "second", "atlas,too"]);
     assert_eq!(globs_of_rules(&settings.subfolders[0].settings), ["first", "second", "atlas,too", "folder"]);
-    assert_eq!(settings.rules[0].unused_warning().line(), Some(7));
+    assert_eq!(settings.rules.iter().next().unwrap().unused_warning().line(), Some(7));
 }
 
 #[test]
@@ -133,6 +133,7 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         let field = match key {
             "loop" => "looping".to_owned(),
             "hit-area" => "hit".to_owned(),
+            "nine-slice" => "stated_borders".to_owned(),
             _ => key.replace('-', "_"),
         };
         let text = format!("{settings:?}");
@@ -141,7 +142,8 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         let mut overridden = SpriteSettings::default();
         overridden.override_with(&settings);
         overridden.override_with(&SpriteSettings::default());
-        assert_eq!(overridden, settings, "{key}");
+        let nine_slice = settings.stated_borders.and_then(|borders| borders.0);
+        assert_eq!(overridden, SpriteSettings { nine_slice, ..settings }, "{key}");
     }
 }
 
@@ -159,10 +161,10 @@ fn borders_and_hit_areas_have_several_forms() {
 #[test]
 fn the_reference_lists_every_key_of_a_rule() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/options.md")).unwrap();
-    let table = manual.lines().skip_while(|line| !line.starts_with("| Key of a rule |"));
-    let first_column: String = table.map_while(|row| row.strip_prefix('|')?.split('|').next()).collect();
+    let (_, rest) = manual.split_once("### Rules").unwrap();
+    let (section, _) = rest.split_once("\n## ").unwrap();
     for key in rule_keys() {
-        assert!(first_column.contains(&format!("`{key}`")), "{key}");
+        assert!(section.contains(&format!("`{key}`")) || section.contains(&format!("`{key} = ")), "{key}");
     }
 }
 
