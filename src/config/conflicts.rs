@@ -1,6 +1,6 @@
 //! Refuses settings that are each valid, but contradict one another.
 
-use super::{Options, Rule, Settings};
+use super::{Options, RuleList, Settings};
 use crate::model::{Algorithm, Diagnostic, ImageFormat, MapKind, Oversize, diagnostic, setting};
 
 /// Fails with the first contradiction among a table's `options`, or between those and the rest of its `settings`.
@@ -104,7 +104,7 @@ fn check_page_sizes(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Fails if the settings ask for something that the grid algorithm cannot do.
-fn check_grid(options: &Options, rules: &[Rule]) -> Result<(), Diagnostic> {
+fn check_grid(options: &Options, rules: &RuleList) -> Result<(), Diagnostic> {
     if options.keep_layout {
         return Err(diagnostic!(
             ConflictingOptions,
