@@ -57,7 +57,7 @@ mod support;
 pub use api::{Packed, Packer, Page, Project};
 pub use config::{Clip, Rule};
 pub use model::{
-    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, Diagnostic, Direction, Effort, Error, ErrorKind,
-    Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize, PageReport, Piece, Pivot,
-    PixelFormat, Progress, Report, Severity, Slice,
+    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, ColorProfile, Diagnostic, Direction, Effort, Error,
+    ErrorKind, Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize, PageReport, Piece,
+    Pivot, PixelFormat, Progress, Report, Severity, Slice,
 };

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Packer;
 use crate::config::{OptionValue, option_table};
 use crate::model::{
-    Algorithm, Alpha, CodeName, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize,
-    Pivot, PixelFormat, Size, Slice,
+    Algorithm, Alpha, CodeName, ColorProfile, Effort, Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory,
+    Oversize, Pivot, PixelFormat, Size, Slice,
 };
 
 macro_rules! declare_setters {

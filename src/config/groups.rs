@@ -9,7 +9,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "output", "name", "format", "scale", "filter", "max-size", "pivot", "trim-names", "per-folder", "effort", "preview",
         "allow",
     ]),
-    ("Art", &["input-types", "include", "exclude", "prefix-folder", "slice", "nine-patch", "map", "source-scale"]),
+    ("Art", &["input-types", "color-profile", "include", "exclude", "prefix-folder", "slice", "nine-patch", "map", "source-scale"]),
     ("Trimming and shapes", &[
         "trim", "trim-threshold", "trim-symmetric", "dedupe", "pieces", "piece-cost", "mesh", "vertex-cost", "hit-area",
         "hit-threshold",

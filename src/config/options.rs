@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use super::option_table;
 use super::value::{OptionKind, OptionValue};
 use crate::model::{
-    Algorithm, Alpha, Code, CodeName, Diagnostic, Effort, FileNames, Filter, Format, HitArea, ImageFormat, InputType,
-    MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Code, CodeName, ColorProfile, Diagnostic, Effort, FileNames, Filter, Format, HitArea,
+    ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// The fields of [`Options`] for which an existing atlas among the inputs has a value of its own. That value counts
 /// unless the user has set the option.
-const FIELDS_FROM_EXISTING_ATLASES: [&str; 6] = ["alpha", "filter", "mesh", "pixel_format", "source_scale", "trim"];
+const FIELDS_FROM_EXISTING_ATLASES: [&str; 7] =
+    ["alpha", "color_profile", "filter", "mesh", "pixel_format", "source_scale", "trim"];
 
 /// The description of one option, from which its flag, its config key and its control in the editor are made.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only --help reads the descriptions"))]

@@ -23,6 +23,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     preview: Option<PathBuf> = [] "DIR", assign(folder: impl Into<PathBuf>) => Some(folder.into());
     /// The types of files that are picked up in folders.
     input_types: Vec<InputType> = ["png"] "LIST", assign(types: impl IntoIterator<Item = InputType>) => types.into_iter().collect();
+    /// Whether art with another colour profile than sRGB keeps its stored values, or is converted.
+    color_profile: ColorProfile = ["keep"] "MODE", assign(mode: ColorProfile) => mode;
     /// Pack only the files and folders whose path inside the input folder matches. Repeatable.
     include: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
     /// Leave out files and folders whose path inside the input folder matches. Repeatable.

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, CodeName, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat, InputType, MapKind,
-    Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, CodeName, ColorProfile, Diagnostic, Effort, Filter, Format, FromWord, HitArea, ImageFormat,
+    InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
@@ -81,6 +81,7 @@ single_values!(
     HitArea,
     Memory,
     Oversize,
+    ColorProfile,
     Pivot,
     PixelFormat,
     Slice

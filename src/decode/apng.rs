@@ -3,7 +3,8 @@
 use super::damaged;
 use super::frame_sequence::{Disposal, EachPatch, FrameSequence, Patch};
 use super::guard::{transparent_image, zeroed_buffer};
-use super::png::{Chunk, chunks, new_decoder, png_size, samples_to_pixels, to_diagnostic, truncated, with_end_chunk};
+use super::png::{new_decoder, png_size, samples_to_pixels, to_diagnostic, truncated};
+use super::png_chunks::{check_frames, check_still_image, chunks, header_chunk, with_end_chunk};
 use crate::model::{Diagnostic, Rect, Size};
 
 /// The content of the `acTL` chunk, which makes a PNG an animation.
@@ -34,14 +35,8 @@ pub(super) fn frame_sequence(bytes: &[u8]) -> Result<FrameSequence, Diagnostic> 
     Ok(sequence)
 }
 
-/// Iterates over the chunks that come before the pixels of the still image.
-fn header_chunks(bytes: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
-    chunks(bytes).take_while(|chunk| chunk.kind != b"IDAT")
-}
-
 fn read_animation_control(bytes: &[u8]) -> Option<AnimationControl> {
-    let chunk = header_chunks(bytes).find(|chunk| chunk.kind == b"acTL")?;
-    let (fields, _) = chunk.data.as_chunks();
+    let (fields, _) = header_chunk(bytes, b"acTL")?.as_chunks();
     let [frame_count, plays] = fields.first_chunk()?.map(u32::from_be_bytes);
     Some(AnimationControl { frame_count, plays })
 }
@@ -75,11 +70,13 @@ fn read_frame_control(data: &[u8]) -> Option<Patch> {
 
 /// Decodes the pixels of each patch in order, and hands them to `each_patch`.
 fn decode_patches(bytes: &[u8], sequence: &FrameSequence, each_patch: EachPatch) -> Result<(), Diagnostic> {
+    check_still_image(bytes)?;
+    check_frames(bytes)?;
     let complete_file = with_end_chunk(bytes);
     let mut reader = new_decoder(&complete_file).read_info().map_err(to_diagnostic)?;
     let mut samples = zeroed_buffer(reader.output_buffer_size().unwrap_or(usize::MAX), sequence.size)?;
     // The still image is there for programs that know no animation. It is skipped unless it is also the first frame.
-    let is_still_image_a_frame = header_chunks(bytes).any(|chunk| chunk.kind == b"fcTL");
+    let is_still_image_a_frame = header_chunk(bytes, b"fcTL").is_some();
     if !is_still_image_a_frame {
         reader.next_frame(&mut samples).map_err(to_diagnostic)?;
     }

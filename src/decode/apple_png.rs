@@ -1,12 +1,13 @@
 //! Reads the PNGs inside iOS apps, which Xcode has rewritten: premultiplied BGRA, deflated without zlib's wrapper.
 
 use super::guard::transparent_image;
-use super::png::{SIGNATURE, chunks, new_decoder, png_size, read_pixels, to_diagnostic};
+use super::png::{SIGNATURE, new_decoder, png_size, read_pixels, to_diagnostic};
+use super::png_chunks::chunks;
 use crate::model::image::pixel_from_bgra;
 use crate::model::{Diagnostic, Image, Size};
 
 const ZLIB_HEADER: &[u8] = b"\x78\x9c";
-/// What stands in for the checksum of a chunk or of the zlib stream. The decoder is told to check neither.
+/// What stands in for the checksum of a chunk or of the zlib stream. The decoder checks neither.
 const DUMMY_CHECKSUM: &[u8] = &[0; 4];
 
 /// Whether a file is a PNG that starts with Apple's `CgBI` chunk.
@@ -23,9 +24,7 @@ pub(super) fn size(bytes: &[u8]) -> Result<Size, Diagnostic> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     let file = to_standard_png(bytes);
     let mut image = transparent_image(png_size(&file)?)?;
-    let mut decoder = new_decoder(&file);
-    decoder.ignore_checksums(true);
-    read_pixels(decoder, &mut image.pixels).map_err(to_diagnostic)?;
+    read_pixels(new_decoder(&file), None, &mut image.pixels).map_err(to_diagnostic)?;
     for pixel in &mut image.pixels {
         *pixel = pixel_from_bgra(pixel.to_ne_bytes());
     }

@@ -5,11 +5,13 @@ use crate::model::InputType;
 use crate::support::names;
 
 /// The extensions of the files that can be decoded, each with its type.
-const EXTENSIONS: [(&str, InputType); 11] = [
+const EXTENSIONS: [(&str, InputType); 13] = [
     ("png", InputType::Png),
     ("apng", InputType::Apng),
     ("jpg", InputType::Jpeg),
     ("jpeg", InputType::Jpeg),
+    ("jpe", InputType::Jpeg),
+    ("jfif", InputType::Jpeg),
     ("webp", InputType::Webp),
     ("gif", InputType::Gif),
     ("bmp", InputType::Bmp),
@@ -35,27 +37,30 @@ pub(crate) fn without_image_extension(name: &str) -> &str {
     stem
 }
 
-/// Recognises a PNG, JPEG, GIF or WebP by its first bytes. Every PNG counts as `Apng`, since it may have frames.
-pub(super) fn type_by_content(bytes: &[u8]) -> Option<InputType> {
-    let signatures: [(&[u8], InputType); 4] = [
+/// Recognises a file of any type but TGA by its first bytes. Every PNG counts as `Apng`, since it may have frames.
+pub(crate) fn type_by_content(bytes: &[u8]) -> Option<InputType> {
+    let signatures: [(&[u8], InputType); 6] = [
         (png::SIGNATURE, InputType::Apng),
         (b"\xff\xd8\xff", InputType::Jpeg),
         (b"GIF8", InputType::Gif),
         (b"RIFF", InputType::Webp),
+        (b"BM", InputType::Bmp),
+        (b"qoif", InputType::Qoi),
     ];
+    // An Aseprite file starts with its length, and has one mark after that and another in its first frame.
+    if bytes.get(4..6) == Some(b"\xe0\xa5") && bytes.get(132..134) == Some(b"\xfa\xf1") {
+        return Some(InputType::Aseprite);
+    }
     look_up_signature(bytes, &signatures)
 }
 
-/// Names the type of a file for a message, as in "a JPEG", if it is a picture of a common type other than PNG.
-pub(super) fn describe_other_than_png(bytes: &[u8]) -> Option<&'static str> {
-    let signatures: [(&[u8], &str); 5] = [
-        (b"\xff\xd8\xff", "a JPEG"),
-        (b"GIF8", "a GIF"),
-        (b"RIFF", "a WebP"),
-        (b"8BPS", "a Photoshop file"),
-        (b"BM", "a BMP"),
-    ];
-    look_up_signature(bytes, &signatures)
+/// Names a type of file for a message, as in "a JPEG".
+pub(super) fn describe(kind: InputType) -> String {
+    match kind {
+        InputType::Webp => "a WebP".to_owned(),
+        InputType::Aseprite => "an Aseprite file".to_owned(),
+        _ => format!("a {}", kind.to_string().to_uppercase()),
+    }
 }
 
 /// Whether a file is the short text that Git LFS leaves in place of a file that it has not downloaded.

@@ -9,7 +9,8 @@ use crate::model::image::cut;
 use crate::model::{Diagnostic, Image, Pixel, Rect, Size, diagnostic, round_for_printing};
 use crate::support::limits;
 
-/// The milliseconds for which a frame without a duration is shown. Browsers do the same.
+/// Browsers show a frame of at most this many milliseconds for [`DEFAULT_DURATION`] instead, and files rely on that.
+const LONGEST_IGNORED_DURATION: f64 = 10.0;
 const DEFAULT_DURATION: f64 = 100.0;
 
 /// What the headers of a GIF, APNG or WebP file say about its frames. The pixels stay in the file.
@@ -77,7 +78,8 @@ impl FrameSequence {
         let mut headers = FileHeaders { size: self.size, ..FileHeaders::default() };
         headers.tags.extend(Tag::of_all_frames(self.patches.len(), self.plays));
         for patch in &self.patches {
-            let duration = if patch.duration > 0.0 { round_for_printing(patch.duration) } else { DEFAULT_DURATION };
+            let is_ignored = patch.duration <= LONGEST_IGNORED_DURATION;
+            let duration = if is_ignored { DEFAULT_DURATION } else { round_for_printing(patch.duration) };
             headers.frames.push(FrameFacts { duration, ..FrameFacts::default() });
             headers.extra_pixels += patch.rect.size().area().saturating_sub(self.size.area());
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::color::Profile;
+use super::orientation::Orientation;
 use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
 
 /// What the headers of an image file say: its size, its frames and its animations.
@@ -9,6 +11,10 @@ use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
 pub(crate) struct FileHeaders {
     /// The size of the image, or of each of its frames.
     pub size: Size,
+    /// How the stored pixels are turned upright. Decoding does that, and `size` is that of the upright picture.
+    pub orientation: Orientation,
+    /// What the file says about its colours, or `None` if they are sRGB.
+    pub profile: Option<Profile>,
     /// One entry for each frame. The list is empty if the file is decoded as a still image.
     pub frames: Vec<FrameFacts>,
     /// The animations that the file defines.

@@ -6,40 +6,53 @@
 mod apng;
 mod apple_png;
 mod aseprite;
+mod color;
 mod file_type;
 mod frame_sequence;
 #[cfg(feature = "images")]
 mod gif;
 mod guard;
 mod headers;
+#[cfg(feature = "images")]
+mod jpeg;
+mod orientation;
 pub(crate) mod page;
 mod png;
+mod png_chunks;
 #[cfg(feature = "cocos")]
 mod pvr;
 #[cfg(feature = "images")]
 mod still;
 #[cfg(feature = "images")]
+mod tga;
+#[cfg(feature = "images")]
 mod webp;
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 pub(super) use self::aseprite::LayerChoice;
-use self::file_type::{is_git_lfs_pointer, type_by_content};
-pub(crate) use self::file_type::{type_of, without_image_extension};
+use self::color::{ColorSpace, Profile};
+use self::file_type::is_git_lfs_pointer;
+pub(crate) use self::file_type::{type_by_content, type_of, without_image_extension};
 use self::frame_sequence::FrameSequence;
 use self::guard::guarded;
 #[cfg(feature = "cli")]
 pub(crate) use self::guard::silence_guarded_panics;
 pub(super) use self::headers::{FileHeaders, FrameFacts, Tag};
+use self::orientation::Orientation;
 pub(super) use self::png::Rows;
 use self::png::{decode_png, png_size};
-use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
+use crate::model::{Diagnostic, Image, InputType, Size, diagnostic, setting};
 use crate::support::limits;
 
 /// An image file in memory, whose headers have been read but whose pixels have not been decoded.
 pub(super) struct Encoded {
     bytes: Vec<u8>,
     decoder: Decoder,
+    orientation: Orientation,
+    /// The colour space that the pixels are converted from, if they are to be converted to sRGB.
+    space: Option<Arc<ColorSpace>>,
 }
 
 /// Which code decodes a file, together with what that code has learnt from the headers.
@@ -49,7 +62,7 @@ enum Decoder {
     /// A GIF, or an animated PNG or WebP.
     FrameSequence(Box<FrameSequence>),
     Aseprite(Box<aseprite::Document>),
-    /// A file of one frame that the `image` crate decodes.
+    /// A file of one frame of any other type.
     #[cfg(feature = "images")]
     Still(InputType),
 }
@@ -62,27 +75,59 @@ impl Encoded {
     ///
     /// `kind` is the type that the file's name implies. An animated PNG gives its frames only if that is `Apng`.
     pub fn open(bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, FileHeaders), Diagnostic> {
-        let (decoder, headers) = guarded(|| read_headers(&bytes, kind, layers))?;
-        Ok((Self { bytes, decoder }, headers))
+        let (decoder, mut headers) = guarded(|| read_headers(&bytes, kind, layers))?;
+        let orientation = headers.orientation;
+        headers.size = orientation.upright_size(headers.size);
+        Ok((Self { bytes, decoder, orientation, space: None }, headers))
+    }
+
+    /// Makes decoding convert the colours from the file's profile to sRGB. Fails if the profile allows no conversion.
+    pub fn convert_to_srgb(&mut self, profile: &Profile) -> Result<(), Diagnostic> {
+        let Profile::Convertible(space) = profile else {
+            return Err(diagnostic!(
+                UnsupportedFile,
+                "its colour profile is of a kind that cannot be converted, such as CMYK or HDR; export it in sRGB, or set {}",
+                setting("color-profile=keep")
+            ));
+        };
+        self.space = Some(Arc::clone(space));
+        Ok(())
+    }
+
+    /// Whether decoding turns the stored pixels or converts their colours.
+    fn changes_pixels(&self) -> bool {
+        self.space.is_some() || !self.orientation.is_upright()
     }
 
     /// Decodes the file as a single picture into `image`, reusing that image's memory where it can.
     ///
     /// Of a file with several frames, this gives the first if it is an Aseprite file, and otherwise the last.
     pub fn decode_still(&self, image: &mut Image) -> Result<(), Diagnostic> {
-        self.decoder.decode_still(&self.bytes, image)
+        self.decoder.decode_still(&self.bytes, self.space.as_deref(), image)?;
+        if !self.orientation.is_upright() {
+            *image = self.orientation.turn_upright(image)?;
+        }
+        Ok(())
     }
 
     /// Starts to decode the file a few rows at a time. Returns `None` unless it can be decoded from the top down.
     pub fn rows(&self) -> Option<Rows<'_>> {
         match self.decoder {
-            Decoder::Png => Rows::new(&self.bytes),
+            Decoder::Png if !self.changes_pixels() => Rows::new(&self.bytes),
             _ => None,
         }
     }
 
     /// Decodes a file of several frames, and hands each to `each_frame`. Only a few are in memory at a time.
     pub fn decode_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
+        let change_frame = |index: u32, stored: &Image| {
+            let mut frame = self.orientation.turn_upright(stored)?;
+            if let Some(space) = &self.space {
+                space.convert(&mut frame.pixels);
+            }
+            each_frame(index, &frame)
+        };
+        let each_frame: EachFrame = if self.changes_pixels() { &change_frame } else { each_frame };
         match &self.decoder {
             Decoder::FrameSequence(sequence) => guarded(|| sequence.render_frames(&self.bytes, each_frame).map(drop)),
             Decoder::Aseprite(document) => guarded(|| document.painter(&self.bytes)?.paint_all_frames(each_frame)),
@@ -92,15 +137,22 @@ impl Encoded {
 }
 
 impl Decoder {
-    /// Does the work of [`Encoded::decode_still`], for bytes that the caller owns.
-    fn decode_still(&self, bytes: &[u8], image: &mut Image) -> Result<(), Diagnostic> {
+    /// Decodes a single picture as it is stored, and converts its colours from `space` to sRGB if that is given.
+    fn decode_still(&self, bytes: &[u8], space: Option<&ColorSpace>, image: &mut Image) -> Result<(), Diagnostic> {
         *image = match self {
-            Self::Png => return decode_png(bytes, image),
+            Self::Png => return decode_png(bytes, space, image),
             Self::FrameSequence(sequence) => guarded(|| sequence.render_frames(bytes, &|_, _| Ok(())))?,
             Self::Aseprite(document) => guarded(|| document.painter(bytes)?.paint_frame(0))?,
             #[cfg(feature = "images")]
-            Self::Still(kind) => guarded(|| still::decode(bytes, *kind))?,
+            Self::Still(kind) => guarded(|| match kind {
+                InputType::Jpeg => jpeg::decode(bytes),
+                InputType::Tga => tga::decode(bytes),
+                _ => still::decode(bytes, *kind),
+            })?,
         };
+        if let Some(space) = space {
+            space.convert(&mut image.pixels);
+        }
         Ok(())
     }
 }
@@ -123,12 +175,7 @@ fn read_headers(
         _ => type_by_content(bytes).unwrap_or(named_kind),
     };
     match kind {
-        InputType::Apng if apng::is_animated(bytes) => apng::frame_sequence(bytes)?.into_decoder(),
-        InputType::Png | InputType::Apng => {
-            let size = png_size(bytes)?;
-            let has_unread_frames = apng::is_animated(bytes);
-            Ok((Decoder::Png, FileHeaders { size, has_unread_frames, ..FileHeaders::default() }))
-        }
+        InputType::Png | InputType::Apng => read_png_headers(bytes, kind == InputType::Apng),
         InputType::Aseprite => {
             let (document, headers) = aseprite::open(bytes, layers)?;
             Ok((Decoder::Aseprite(Box::new(document)), headers))
@@ -137,17 +184,34 @@ fn read_headers(
     }
 }
 
+/// Reads the headers of a PNG, and those of its frames if it has any and they are wanted.
+fn read_png_headers(bytes: &[u8], wants_frames: bool) -> Result<(Decoder, FileHeaders), Diagnostic> {
+    let has_frames = apng::is_animated(bytes);
+    let (decoder, mut headers) = if has_frames && wants_frames {
+        apng::frame_sequence(bytes)?.into_decoder()?
+    } else {
+        (Decoder::Png, FileHeaders { size: png_size(bytes)?, has_unread_frames: has_frames, ..FileHeaders::default() })
+    };
+    headers.orientation = png_chunks::header_chunk(bytes, b"eXIf").map(Orientation::from_exif).unwrap_or_default();
+    headers.profile = color::profile_of_png(bytes);
+    Ok((decoder, headers))
+}
+
 /// Reads the headers of the types that need the feature `images`, which are all but PNG and Aseprite.
 #[cfg(feature = "images")]
 fn read_optional_type_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, FileHeaders), Diagnostic> {
-    match kind {
-        InputType::Gif => gif::frame_sequence(bytes)?.into_decoder(),
-        InputType::Webp if webp::is_animated(bytes) => webp::frame_sequence(bytes)?.into_decoder(),
-        _ => {
-            let size = still::upright_size(bytes, kind)?;
-            Ok((Decoder::Still(kind), FileHeaders { size, ..FileHeaders::default() }))
-        }
+    let still_of_size = |size| (Decoder::Still(kind), FileHeaders { size, ..FileHeaders::default() });
+    let (decoder, mut headers) = match kind {
+        InputType::Gif => gif::frame_sequence(bytes)?.into_decoder()?,
+        InputType::Webp if webp::is_animated(bytes) => webp::frame_sequence(bytes)?.into_decoder()?,
+        InputType::Jpeg => (Decoder::Still(kind), jpeg::headers(bytes)?),
+        InputType::Tga => still_of_size(tga::size(bytes)?),
+        _ => still_of_size(still::size(bytes, kind)?),
+    };
+    if kind == InputType::Webp {
+        headers.profile = webp::profile(bytes);
     }
+    Ok((decoder, headers))
 }
 
 /// Refuses the types that need the feature `images`, which this build lacks.
@@ -165,7 +229,7 @@ pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
             let (_, headers) = guarded(|| read_optional_type_headers(bytes, kind))?;
-            Ok(headers.size)
+            Ok(headers.orientation.upright_size(headers.size))
         }
         _ => png_size(bytes),
     }
@@ -178,9 +242,9 @@ pub(crate) fn decode_own_page(bytes: &[u8], image: &mut Image) -> Result<(), Dia
     match type_by_content(bytes) {
         Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
             let (decoder, _) = guarded(|| read_optional_type_headers(bytes, kind))?;
-            decoder.decode_still(bytes, image)
+            decoder.decode_still(bytes, None, image)
         }
-        _ => decode_png(bytes, image),
+        _ => decode_png(bytes, None, image),
     }
 }
 

@@ -1,5 +1,6 @@
-//! Reads animated WebP files. Each frame is stored as a still WebP without its header, and is decoded as one.
+//! Reads the chunks of WebP files. Each frame of an animation is stored as a still WebP without its header, and is decoded as one.
 
+use super::color::Profile;
 use super::frame_sequence::{Disposal, EachPatch, FrameSequence, Patch};
 use super::{damaged, still};
 use crate::model::{Diagnostic, InputType, Rect, Size};
@@ -22,6 +23,11 @@ pub(super) fn is_animated(bytes: &[u8]) -> bool {
         Some([flags, ..]) => flags & HAS_ANIMATION != 0,
         _ => false,
     }
+}
+
+/// The profile that a file embeds, unless it is sRGB.
+pub(super) fn profile(bytes: &[u8]) -> Option<Profile> {
+    Profile::from_icc(chunks_of_kind(bytes, b"ICCP").next()?)
 }
 
 /// Reads the headers of an animated file and of all its frames, without decoding any pixels.

@@ -39,6 +39,7 @@ impl ArtNeeds {
             && nine_patches.iter().any(|file| !file.path[input_length..].contains('/'));
         let mut types: BTreeSet<InputType> =
             art.iter().filter_map(SourceFile::input_type).chain([InputType::Png]).collect();
+        types.extend(of_type(art, InputType::Png).filter_map(hints::type_other_than_png));
         if of_type(art, InputType::Png).any(hints::has_frames) {
             types.insert(InputType::Apng);
         }

@@ -168,7 +168,7 @@ choice! {
         Png = "png",
         /// `.png` and `.apng`, with their frames.
         Apng = "apng",
-        /// `.jpg` and `.jpeg`. It needs the feature `images`.
+        /// `.jpg`, `.jpeg`, `.jpe` and `.jfif`. It needs the feature `images`.
         Jpeg = "jpeg",
         /// `.webp`, with its frames. It needs the feature `images`.
         Webp = "webp",
@@ -184,6 +184,16 @@ choice! {
         Aseprite = "aseprite",
         /// Every type above.
         All = "all",
+    }
+}
+
+choice! {
+    /// What becomes of art with another colour profile than sRGB.
+    ColorProfile {
+        /// The stored values are packed as they are.
+        Keep = "keep",
+        /// The colours are converted to sRGB. Maps are not.
+        Srgb = "srgb",
     }
 }
 

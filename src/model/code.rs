@@ -152,6 +152,8 @@ codes! {
         MapAsSprite = "map-as-sprite",
         LargerCopies = "larger-copies",
         AnimatedPngAsStill = "animated-png-as-still",
+        ColorProfileIgnored = "color-profile-ignored",
+        PixelsNotSquare = "pixels-not-square",
         MarksIgnored = "marks-ignored",
         AnimationRenamed = "animation-renamed",
 

@@ -26,7 +26,9 @@ mod words;
 
 pub(crate) use atlas::round_for_printing;
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
-pub use choices::{Algorithm, Alpha, Direction, Effort, Filter, Format, HitArea, InputType, Oversize, PixelFormat};
+pub use choices::{
+    Algorithm, Alpha, ColorProfile, Direction, Effort, Filter, Format, HitArea, InputType, Oversize, PixelFormat,
+};
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;
 pub(crate) use code::{Code, CodeName};

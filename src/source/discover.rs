@@ -143,7 +143,7 @@ impl Search<'_> {
         }
         let is_unicode = file.file_name().is_some_and(|name| name.to_str().is_some());
         self.listing.files.push(if is_unicode {
-            SourceFile::new(path, file, Content::Image(kind))
+            SourceFile { is_input: true, ..SourceFile::new(path, file, Content::Image(kind)) }
         } else {
             SourceFile::faulty(path, file, path_is_not_unicode())
         });

@@ -18,6 +18,8 @@ pub(crate) struct SourceFile {
     /// The path on the disk, which messages show. For regions it is their data file, and for an image in memory its
     /// name.
     pub disk_path: PathBuf,
+    /// Whether the file is itself an input, rather than found in a folder.
+    pub(super) is_input: bool,
     pub(super) content: Content,
 }
 
@@ -35,7 +37,7 @@ pub(super) enum Content {
 
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, prefix_length: 0, disk_path: file.into(), content }
+        Self { path, prefix_length: 0, disk_path: file.into(), is_input: false, content }
     }
 
     /// A file that cannot be packed. Probing it reports `fault`.

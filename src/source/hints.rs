@@ -203,6 +203,13 @@ fn decode_sample(file: &SourceFile) -> Option<Image> {
     Some(image)
 }
 
+/// The type that a file really has, if its content tells that it is no PNG.
+#[cfg(feature = "cli")]
+pub(crate) fn type_other_than_png(file: &SourceFile) -> Option<InputType> {
+    let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+    decode::type_by_content(&bytes).filter(|&kind| kind != InputType::Apng)
+}
+
 /// Whether a file is animated. An animated PNG counts, although its frames are only read on request.
 #[cfg(feature = "cli")]
 pub(crate) fn has_frames(file: &SourceFile) -> bool {

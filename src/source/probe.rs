@@ -12,7 +12,7 @@ use super::totals::Totals;
 use super::{MapSources, OpenFiles, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
 use crate::decode;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
+use crate::model::{Diagnostic, Error, ErrorKind, Oversize, Result, diagnostic, setting};
 use crate::support::names::natural_order;
 use crate::support::wording::{counted, first_few};
 
@@ -76,6 +76,7 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
     }
 
     add_warnings_of_files(&mut found, &mut warnings);
+    warn_of_color_profiles(&mut found.unconverted_files, options, &mut warnings);
     warn_of_file_rules_for_parts(&sources, rules, &mut warnings);
     Ok(Probe { sources, files: sprite_files, maps, listed_animations, faults: found.faults, warnings })
 }
@@ -136,9 +137,30 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
         rules.apply(&source.aliases(), &mut settings);
         source.settings = Some(settings);
     }
+    refuse_huge_untrimmed(source, options)?;
     source.is_name_trimmed = options.trim_names;
     if source.name().is_empty() {
         source.is_name_trimmed = false;
+    }
+    Ok(())
+}
+
+/// Fails if a sprite is huge, and its header already shows that it fits no page. Decoding it could exhaust the memory.
+/// Smaller sprites are left to the layout, which knows exactly how much room a page has.
+fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagnostic> {
+    const HUGE_PIXELS: u64 = 1 << 25;
+    let settings = source.settings();
+    let is_trimmed = settings.nine_slice.is_none() && settings.trim.unwrap_or(options.trim);
+    if is_trimmed || options.pieces || options.oversize == Oversize::OwnPage {
+        return Ok(());
+    }
+    let page = options.max_size;
+    for factor in options.factors() {
+        let size = source.size.scaled(factor);
+        if size.area() > HUGE_PIXELS && !size.fits(page) && !size.rotated_if(options.rotate).fits(page) {
+            let fix = format!("trim it, raise {}, or set {}", setting("max-size"), setting("oversize=own-page"));
+            return Err(diagnostic!(SpriteTooLarge, "{size} without trimming, but a page is at most {page}; {fix}"));
+        }
     }
     Ok(())
 }
@@ -195,6 +217,22 @@ fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>
     for glob in unmatched.difference(&matched) {
         warnings.push(diagnostic!(UnusedLayer, "no layer matches `{glob}` in the files that its rule is for"));
     }
+}
+
+/// Warns of the files whose colours are not sRGB, unless the user has chosen to keep their values.
+fn warn_of_color_profiles(paths: &mut [&str], options: &Options, warnings: &mut Vec<Diagnostic>) {
+    if paths.is_empty() || options.is_set("color_profile") {
+        return;
+    }
+    paths.sort_by(|a, b| natural_order(a, b));
+    let count = counted(paths.len(), "image");
+    let names = first_few(paths);
+    let fix = format!("set {} to convert, or {}", setting("color-profile=srgb"), setting("color-profile=keep"));
+    let warning = diagnostic!(
+        ColorProfileIgnored,
+        "a game will show other colours for {count} with another colour profile than sRGB: {names}; {fix}"
+    );
+    warnings.push(warning.of_sprites(&*paths));
 }
 
 /// Warns of rules that set `slice`, `layers` or `hide-layers` for a cell, a frame or a tag. Those keys decide how a

@@ -12,9 +12,9 @@ use super::sheet::{grid, islands, nine_patch};
 use super::totals::Totals;
 use super::{Part, Source, hash_with};
 use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::decode::{Encoded, FileHeaders, FrameFacts, LayerChoice, Tag};
+use crate::decode::{self, Encoded, FileHeaders, FrameFacts, LayerChoice, Tag};
 use crate::import::InputPage;
-use crate::model::{Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic};
+use crate::model::{ColorProfile, Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic};
 use crate::support::{files, limits, names};
 
 /// What reading some files has found.
@@ -28,6 +28,8 @@ pub(super) struct ProbeResult<'a> {
     pub warnings: Vec<Diagnostic>,
     /// The paths of the animated PNGs of which only the still image is read.
     pub animated_pngs: Vec<&'a str>,
+    /// The paths of the files whose colours are not sRGB, and are not converted.
+    pub unconverted_files: Vec<&'a str>,
     /// The rules' globs for layers that have matched in a file.
     pub matched_layer_globs: Vec<String>,
     /// The rules' globs for layers that have matched nothing in a file. They may have matched in another.
@@ -48,6 +50,7 @@ impl ProbeResult<'_> {
         self.faults.extend(other.faults);
         self.warnings.extend(other.warnings);
         self.animated_pngs.extend(other.animated_pngs);
+        self.unconverted_files.extend(other.unconverted_files);
         self.matched_layer_globs.extend(other.matched_layer_globs);
         self.unmatched_layer_globs.extend(other.unmatched_layer_globs);
     }
@@ -118,6 +121,7 @@ impl<'a> FileReader<'_, 'a> {
 
         let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
         self.pass.totals.add_bytes(bytes.len());
+        let kind = self.type_to_read(kind, &bytes);
         self.file_hash = xxh3_128(&bytes);
         if kind != InputType::Png {
             self.file_hash = hash_with(self.file_hash, (kind, only, hidden));
@@ -125,7 +129,18 @@ impl<'a> FileReader<'_, 'a> {
 
         let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
         let kind = if is_read_as_apng { InputType::Apng } else { kind };
-        let (encoded, headers) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
+        let (mut encoded, headers) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
+        // Maps hold numbers rather than colours, whatever their files say.
+        if let Some(profile) = &headers.profile
+            && self.pass.is_for_sprites()
+        {
+            if self.pass.options.color_profile == ColorProfile::Srgb {
+                encoded.convert_to_srgb(profile)?;
+                self.file_hash = hash_with(self.file_hash, ColorProfile::Srgb);
+            } else {
+                self.found.unconverted_files.push(&self.open.file.path);
+            }
+        }
         self.open.pixels = Pixels::Encoded(encoded);
         self.pass.totals.add_pixels(headers.extra_pixels);
         for glob in only.iter().chain(hidden) {
@@ -136,6 +151,16 @@ impl<'a> FileReader<'_, 'a> {
             }
         }
         self.add_sources(headers, &settings)
+    }
+
+    /// The type that a file is read as. A file of another type than its name says counts as what it is, if that type
+    /// is switched on or the file is itself an input.
+    fn type_to_read(&self, named_kind: InputType, bytes: &[u8]) -> InputType {
+        match decode::type_by_content(bytes) {
+            Some(InputType::Apng) | None => named_kind,
+            Some(kind) if kind.is_among(&self.pass.options.input_types) || self.open.file.is_input => kind,
+            Some(_) => named_kind,
+        }
     }
 
     /// Adds the sources of an image that was handed to the library.

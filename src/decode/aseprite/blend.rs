@@ -227,19 +227,5 @@ fn with_saturation(colour: Rgb, reference: Rgb) -> Rgb {
     let (min, max) = min_and_max(colour);
     let (reference_min, reference_max) = min_and_max(reference);
     let saturation = reference_max - reference_min;
-    let mut result = [0.0; 3];
-    if max > min {
-        result = colour.map(|value| (value - min) * saturation / (max - min));
-        if let Some(highest) = colour.iter().rposition(|&value| value == max) {
-            result[highest] = saturation;
-        }
-    }
-    // Where the two lowest channels are equal, Aseprite leaves the first as it was, in versions before August 2025.
-    let [red, green, blue] = colour;
-    if red == green && green <= blue {
-        result[0] = red;
-    } else if green == blue && blue < red {
-        result[1] = green;
-    }
-    result
+    if max > min { colour.map(|value| (value - min) * saturation / (max - min)) } else { [0.0; 3] }
 }

@@ -37,6 +37,11 @@ impl<'a> Cursor<'a> {
         self.take(length).map(drop)
     }
 
+    /// Reads the next `length` bytes as they are.
+    pub fn slice(&mut self, length: usize) -> Result<&'a [u8], Diagnostic> {
+        Ok(&self.file[self.take(length)?.unread])
+    }
+
     /// Reads the next `N` bytes as they are.
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N], Diagnostic> {
         Ok(self.file[self.take(N)?.unread].try_into().expect("N bytes were taken"))

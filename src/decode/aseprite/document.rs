@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::blend::BlendMode;
 use super::damaged;
-use crate::decode::{Tag, check_size};
+use crate::decode::{Profile, Tag, check_size};
 use crate::model::{Diagnostic, Pixel, Size, diagnostic};
 use crate::support::limits;
 use crate::support::wording::quoted;
@@ -16,6 +16,10 @@ use crate::support::wording::quoted;
 pub(in crate::decode) struct Document {
     /// The size of the canvas.
     pub(super) size: Size,
+    /// The width and the height of a pixel, in proportion to each other.
+    pub(super) pixel_ratio: [u8; 2],
+    /// What the file says about its colours, or `None` if they are sRGB.
+    pub(super) profile: Option<Profile>,
     /// The bytes of a stored pixel: 4 for RGBA, 2 for grey with alpha, and 1 for an index into the palette.
     pub(super) pixel_bytes: usize,
     /// The index of the palette that stands for transparency, on every layer but the background.
@@ -123,6 +127,13 @@ pub(super) struct SliceKey {
     pub centre: Option<[i64; 4]>,
 }
 
+impl Cel {
+    /// Whether the cel has no pixels. Aseprite skips such a cel.
+    pub fn is_empty(&self) -> bool {
+        self.content.size.area() == 0
+    }
+}
+
 impl AsepriteSlice {
     /// The key that is in force in a frame, which is the last one that starts at or before it.
     pub fn key_for_frame(&self, frame: u32) -> Option<&SliceKey> {
@@ -177,7 +188,7 @@ impl Document {
         }
         for (&layer_index, cel) in self.frames.iter().flat_map(|frame| &frame.cels) {
             let layer = &self.layers[layer_index];
-            if !layer.is_shown {
+            if !layer.is_shown || cel.is_empty() {
                 continue;
             }
             check_size(cel.content.size)

@@ -32,6 +32,16 @@ pub(super) fn open(bytes: &[u8], choice: LayerChoice) -> Result<(Document, FileH
     headers.found_layers = layers::mark_shown(&mut document.layers, choice)?;
     headers.extra_pixels = document.count_pixels_to_paint()?;
     headers.frames = frame_facts(&document, &mut headers.warnings);
+    headers.profile = document.profile.take();
+    // Old files have zeros here.
+    if let [w @ 1..=255, h @ 1..=255] = document.pixel_ratio
+        && w != h
+    {
+        headers.warnings.push(diagnostic!(
+            PixelsNotSquare,
+            "its pixels are {w}:{h} in Aseprite, but are packed as squares; stretch the sprite in the game, or resize it"
+        ));
+    }
     Ok((document, headers))
 }
 

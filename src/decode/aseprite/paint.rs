@@ -80,17 +80,17 @@ impl Painter<'_> {
 
     /// Paints the layers of a group on a new canvas. `None` stands for the whole frame.
     fn paint_group(&self, group: Option<usize>, frame: &Frame) -> Result<Image, Diagnostic> {
-        // A cel's z-index moves it up or down among the layers, and also breaks ties.
+        // A cel's z-index moves it up or down among the layers, and also breaks ties. The background stays below.
         let mut order = Vec::new();
         let layer_indexes = self.layers_by_canvas.get(&group).into_iter().flatten();
         for (position, &layer_index) in (0..).zip(layer_indexes) {
             let z_index = frame.cels.get(&layer_index).map_or(0, |cel| cel.z_index);
-            order.push((position + z_index, z_index, layer_index));
+            order.push((!self.document.layers[layer_index].is_background, position + z_index, z_index, layer_index));
         }
         order.sort_unstable();
 
         let mut canvas = transparent_image(self.document.size)?;
-        for (_, _, layer_index) in order {
+        for (.., layer_index) in order {
             let layer = &self.document.layers[layer_index];
             if self.layers_by_canvas.contains_key(&Some(layer_index)) {
                 let inner = self.paint_group(Some(layer_index), frame)?;
@@ -98,6 +98,7 @@ impl Painter<'_> {
                 paint_clipped(&mut canvas, [0, 0], inner.size, blender, |x, y| inner.row(y)[x as usize]);
             } else if layer.is_shown
                 && let Some(cel) = frame.cels.get(&layer_index)
+                && !cel.is_empty()
             {
                 self.paint_cel(&mut canvas, cel, layer, frame)?;
             }

@@ -1,4 +1,4 @@
-//! Parses the bytes of an Aseprite file into a [`Document`]. Colour profiles and user data are skipped.
+//! Parses the bytes of an Aseprite file into a [`Document`]. User data is skipped.
 //!
 //! A file is a header and a list of frames, and each frame is a header and a list of chunks.
 
@@ -12,7 +12,7 @@ use super::document::{
     AsepriteSlice, Cel, CelContent, Document, Frame, Layer, LayerKind, SliceKey, TileFormat, Tileset,
 };
 use super::palette::Palette;
-use crate::decode::Tag;
+use crate::decode::{Profile, Tag};
 use crate::model::{Diagnostic, Direction, diagnostic};
 use crate::support::limits;
 
@@ -25,6 +25,7 @@ const OLD_PALETTE_CHUNK: u16 = 0x0004;
 const SIX_BIT_PALETTE_CHUNK: u16 = 0x0011;
 const LAYER_CHUNK: u16 = 0x2004;
 const CEL_CHUNK: u16 = 0x2005;
+const PROFILE_CHUNK: u16 = 0x2007;
 const TAGS_CHUNK: u16 = 0x2018;
 const PALETTE_CHUNK: u16 = 0x2019;
 const SLICE_CHUNK: u16 = 0x2022;
@@ -76,6 +77,8 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let default_duration = header.u16()?;
     header.skip(8)?;
     let transparent_index = header.u8()?;
+    header.skip(5)?;
+    let pixel_ratio = header.bytes()?;
     if frame_count == 0 || !matches!(pixel_bits, 8 | 16 | 32) {
         return Err(damaged("it has no frames, or an unknown colour mode"));
     }
@@ -83,7 +86,8 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let pixel_bytes = usize::from(pixel_bits / 8);
     let has_layer_opacity = flags & 1 != 0;
     let composes_groups = flags & 2 != 0;
-    let document = Document { size, pixel_bytes, transparent_index, composes_groups, ..Document::default() };
+    let document =
+        Document { size, pixel_ratio, pixel_bytes, transparent_index, composes_groups, ..Document::default() };
     let mut parser =
         Parser { document, has_layer_opacity, default_duration, ancestors: Vec::new(), palette: Palette::new() };
     for _ in 0..frame_count {
@@ -113,6 +117,7 @@ impl Parser {
                     let (layer_index, cel) = self.read_cel(chunk)?;
                     cels.insert(layer_index, cel);
                 }
+                PROFILE_CHUNK => self.document.profile = read_profile(chunk)?,
                 TAGS_CHUNK => self.add_tags(chunk)?,
                 PALETTE_CHUNK => self.palette.read_chunk(chunk)?,
                 OLD_PALETTE_CHUNK => self.palette.read_old_chunk(chunk, |value| value)?,
@@ -228,6 +233,24 @@ impl Parser {
         }
         Ok(())
     }
+}
+
+/// Reads a colour profile chunk. Returns `None` if the colours are sRGB.
+fn read_profile(mut chunk: Cursor) -> Result<Option<Profile>, Diagnostic> {
+    const SRGB_PRIMARIES: u16 = 1;
+    const ICC_PROFILE: u16 = 2;
+    let kind = chunk.u16()?;
+    let has_gamma = chunk.u16()? & 1 != 0;
+    let gamma = f64::from(chunk.u32()?) / 65536.0;
+    chunk.skip(8)?;
+    Ok(match kind {
+        SRGB_PRIMARIES if has_gamma => Profile::from_gamma(gamma),
+        ICC_PROFILE => {
+            let length = chunk.u32()?;
+            Profile::from_icc(chunk.slice(length as usize)?)
+        }
+        _ => None,
+    })
 }
 
 /// Reads the part of a tilemap's cel chunk that says how each tile is stored.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::nested::InnerTags;
 use super::playback::Playback;
 use super::stated::{self, ResolvedAnimation};
 use super::{Origin, Sequence, Step, check_frame_count, clips, steps_with_own_durations};
@@ -24,8 +25,15 @@ pub(in crate::source) fn find_listed(
     let mut builder = SequenceBuilder { sources, rules: probe_settings.rules, sequences: Vec::new(), frame_count: 0 };
     // The order of the sprites decides, and not that of the files.
     tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
-    for FileTag { file_index, tag } in tags {
-        builder.add_tag(files.sources_of(file_index), &tag).map_err(|fault| vec![fault])?;
+    for FileTag { file_index, tag } in &mut tags {
+        // A tag can outlast frames that were deleted.
+        tag.frames.end = tag.frames.end.min(files.sources_of(*file_index).len());
+    }
+    for tags_of_file in tags.chunk_by(|a, b| a.file_index == b.file_index) {
+        let inner_tags = InnerTags::new(tags_of_file.iter().map(|file_tag| &file_tag.tag));
+        for FileTag { file_index, tag } in tags_of_file {
+            builder.add_tag(files.sources_of(*file_index), tag, &inner_tags).map_err(|fault| vec![fault])?;
+        }
     }
     for animation in stated::resolve(builder.sources, warnings) {
         builder.add_stated(animation).map_err(|fault| vec![fault])?;
@@ -52,24 +60,25 @@ struct SequenceBuilder<'b> {
 
 impl SequenceBuilder<'_> {
     /// Adds the animation that a tag makes of its file's frames, unless a rule turns it off.
-    fn add_tag(&mut self, frames_of_file: &[SpriteId], tag: &Tag) -> Result<(), Diagnostic> {
-        // A tag can outlast frames that were deleted.
-        let end = tag.frames.end.min(frames_of_file.len());
-        if tag.frames.start >= end {
+    fn add_tag(&mut self, frames_of_file: &[SpriteId], tag: &Tag, inner_tags: &InnerTags) -> Result<(), Diagnostic> {
+        if tag.frames.is_empty() {
             return Ok(());
         }
-        let frames = &frames_of_file[tag.frames.start..end];
-        let stem = self.sources[frames[0]].file.stem();
+        let first_frame = frames_of_file[tag.frames.start];
+        let file = self.sources[first_frame].file;
+        let stem = file.stem();
         let tag_name = names::normalize(tag.name.as_deref().unwrap_or_default().trim_matches('/'));
         let name = if tag_name.is_empty() { stem.to_owned() } else { format!("{stem}/{tag_name}") };
 
-        let settings = self.settings_of(&name, frames[0]);
+        let settings = self.settings_of(&name, first_frame);
         if settings.animation == Some(false) {
             return Ok(());
         }
         let playback = Playback::new(tag.direction, tag.plays, settings.looping);
-        let steps = steps_with_own_durations(frames, self.sources);
-        let sequence = self.add(&name, &steps, playback, settings.fps)?;
+        let indexes = inner_tags.play(tag.frames.clone(), playback).map_err(|fault| file.locate(fault))?;
+        let frames: Vec<SpriteId> = indexes.into_iter().map(|index| frames_of_file[index]).collect();
+        let steps = steps_with_own_durations(&frames, self.sources);
+        let sequence = self.add(&name, &steps, settings.fps)?;
         sequence.animation.looping = Some(playback.loops());
         Ok(())
     }
@@ -82,7 +91,7 @@ impl SequenceBuilder<'_> {
             return Ok(());
         }
         let playback = Playback::new(stated.direction, stated.plays, settings.looping);
-        let sequence = self.add(&name, &steps, playback, settings.fps.or(stated.fps))?;
+        let sequence = self.add(&name, &playback.expand(&steps), settings.fps.or(stated.fps))?;
         sequence.animation.looping = settings.looping.or(stated.looping);
         sequence.origin = Origin::DataFile;
         Ok(())
@@ -115,7 +124,7 @@ impl SequenceBuilder<'_> {
         let settings = self.settings_of(&clip.name, steps[0].sprite);
         let looping = clip.looping.or(settings.looping);
         let fps = if clip.durations.is_empty() { clip.fps.or(settings.fps) } else { None };
-        let sequence = self.add(&clip.name, steps, Playback::new(clip.direction, 0, looping), fps)?;
+        let sequence = self.add(&clip.name, &Playback::new(clip.direction, 0, looping).expand(steps), fps)?;
         sequence.animation.looping = looping;
         sequence.origin = Origin::ByHand;
         Ok(())
@@ -131,16 +140,9 @@ impl SequenceBuilder<'_> {
         settings
     }
 
-    /// Adds an animation that plays the steps in the order of `playback`, and returns it for the caller to complete.
+    /// Adds an animation that plays the steps in order, and returns it for the caller to complete.
     /// If `fps` is given, it replaces the steps' durations.
-    fn add(
-        &mut self,
-        name: &str,
-        steps: &[Step],
-        playback: Playback,
-        fps: Option<f64>,
-    ) -> Result<&mut Sequence, Diagnostic> {
-        let steps = playback.expand(steps);
+    fn add(&mut self, name: &str, steps: &[Step], fps: Option<f64>) -> Result<&mut Sequence, Diagnostic> {
         self.frame_count += steps.len();
         check_frame_count(self.frame_count)?;
         let mut sequence = Sequence::new(name, steps.iter().map(|step| step.sprite).collect(), self.sources);

@@ -3,6 +3,7 @@
 
 mod clips;
 mod listed;
+mod nested;
 mod numbered;
 mod playback;
 mod stated;

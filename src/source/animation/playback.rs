@@ -29,12 +29,28 @@ impl Playback {
         self.plays == 0
     }
 
+    /// The playback that starts at the other end.
+    pub fn reversed(self) -> Self {
+        let direction = match self.direction {
+            Direction::Forward => Direction::Reverse,
+            Direction::Reverse => Direction::Forward,
+            Direction::Pingpong => Direction::PingpongReverse,
+            Direction::PingpongReverse => Direction::Pingpong,
+        };
+        Self { direction, ..self }
+    }
+
     /// Lists the frames in the order in which they show, through all plays or through one round of a loop. Where a
     /// ping-pong turns, the frame at the turn shows once.
     pub fn expand<T: Copy>(self, frames: &[T]) -> Vec<T> {
-        let mut one_way = frames.to_vec();
+        self.expand_with_directions(frames).into_iter().map(|(frame, _)| frame).collect()
+    }
+
+    /// Does what [`Self::expand`] does, and tells of each frame whether it is reached on a way backwards.
+    pub fn expand_with_directions<T: Copy>(self, frames: &[T]) -> Vec<(T, bool)> {
+        let mut one_way: Vec<(T, bool)> = frames.iter().map(|&frame| (frame, false)).collect();
         if matches!(self.direction, Direction::Reverse | Direction::PingpongReverse) {
-            one_way.reverse();
+            turn_around(&mut one_way);
         }
         if !is_pingpong(self.direction) || one_way.len() == 1 {
             return one_way.repeat(self.plays.max(1));
@@ -42,7 +58,7 @@ impl Playback {
         let ways = if self.loops() { 2 } else { self.plays };
         let mut expanded = one_way.clone();
         for _ in 1..ways {
-            one_way.reverse();
+            turn_around(&mut one_way);
             expanded.extend(&one_way[1..]);
         }
         if self.loops() {
@@ -50,6 +66,14 @@ impl Playback {
             expanded.pop();
         }
         expanded
+    }
+}
+
+/// Reverses one way through the frames, and with it each frame's mark of whether the way leads backwards.
+fn turn_around<T>(way: &mut [(T, bool)]) {
+    way.reverse();
+    for (_, is_backwards) in way {
+        *is_backwards = !*is_backwards;
     }
 }
 

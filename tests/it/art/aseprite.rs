@@ -75,6 +75,56 @@ fn every_blend_mode_follows_its_textbook_formula() {
     }
 }
 
+#[test]
+fn hue_and_saturation_leave_a_colour_over_itself_as_it_is() {
+    for mode in [12, 13] {
+        for colour in [[255, 128, 128, 255], [128, 128, 255, 255], [90, 90, 90, 255]] {
+            let chunks = [layer("a"), Layer { mode, ..PLAIN }.named("b"), dot(0, 0, colour), dot(1, 0, colour)];
+            let found = pixels(&Sprite::new(1, 1).frame(100, chunks), "")[0];
+            assert!((0..4).all(|at| found[at].abs_diff(colour[at]) <= 1), "mode {mode}: {found:?}, not {colour:?}");
+        }
+    }
+}
+
+#[test]
+fn the_background_is_painted_first_and_empty_cels_are_skipped() {
+    let layers = [Layer { flags: VISIBLE | BACKGROUND, ..PLAIN }.named("back"), layer("a"), layer("b")];
+    let cels = [cel(0, &solid(2, 1, RED)), Cel { z: -1, ..on(1) }.samples(1, 1, &GREEN), on(2).samples(0, 0, &[])];
+    assert_eq!(pixels(&Sprite::new(2, 1).frame(100, layers.into_iter().chain(cels)), ""), [GREEN, RED]);
+}
+
+#[test]
+fn pixels_that_are_not_square_get_a_warning() {
+    let sandbox = Sandbox::new();
+    let mut file = hero([]).bytes();
+    file[34..36].copy_from_slice(&[2, 2]);
+    sandbox.write("a.ase", &file).ok("pack a.ase").without_warnings();
+    file[35] = 1;
+    sandbox.write("a.ase", &file).ok("pack a.ase").reports(&["pixels-not-square"]).says(&["a.ase: ", "2:1"]);
+}
+
+/// The expected orders are those in which Aseprite plays these tags.
+#[test]
+fn a_tag_inside_another_keeps_its_direction_and_repeats() {
+    let outer = |direction, repeats| ("outer", 1, 5, direction, repeats);
+    for (list, expected) in [
+        (vec![outer(0, 1), ("a", 2, 3, 0, 3)], "123232345"),
+        (vec![("a", 2, 4, 2, 3), outer(0, 2)], "123432345123432345"),
+        (vec![outer(2, 2), ("a", 2, 4, 1, 2)], "143243252342341"),
+        (vec![outer(3, 2), ("a", 3, 5, 2, 2)], "5434521234543"),
+        (vec![outer(1, 1), ("a", 3, 5, 3, 0)], "3454321"),
+        (vec![outer(0, 1), ("a", 2, 4, 0, 2), ("b", 3, 3, 0, 2)], "1233423345"),
+        (vec![outer(0, 1), ("a", 1, 3, 0, 2), ("b", 2, 4, 0, 2)], "1231232342345"),
+    ] {
+        let sprite = (0..6).fold(Sprite::new(1, 1).frame(100, [tags(&list)]), |sprite, _| sprite.frame(100, []));
+        let names: Vec<String> = expected.chars().map(|frame| format!("hero_{frame}.png")).collect();
+        assert_eq!(packed(&sprite, "").json("out/atlas.json")["animations"]["hero/outer"], json!(names), "{list:?}");
+    }
+    let endless: Vec<_> = (0..6).map(|first| ("a", first, 6, 0, 100)).collect();
+    let sprite = (0..6).fold(Sprite::new(1, 1).frame(100, [tags(&endless)]), |sprite, _| sprite.frame(100, []));
+    Sandbox::new().write("a.ase", sprite.bytes()).exits(1, "pack a.ase").reports(&["past-limit"]).says(&["a.ase: "]);
+}
+
 fn layered() -> Sprite {
     let layers = [
         layer("body"),
@@ -85,7 +135,7 @@ fn layered() -> Sprite {
         layer("guides"),
     ];
     let cels = [dot(0, 0, RED), dot(2, 1, GREEN), dot(3, 2, BLUE), dot(4, 3, RED), dot(5, 4, BLUE)];
-    Sprite::new(5, 1).frame(100, layers.into_iter().chain(cels).chain([colour_profile()]))
+    Sprite::new(5, 1).frame(100, layers.into_iter().chain(cels).chain([icc_profile(b"icc")]))
 }
 
 #[test]

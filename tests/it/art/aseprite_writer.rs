@@ -36,7 +36,7 @@ fn sized(parts: &[&[u8]]) -> Vec<u8> {
     [longs(&[body.len() as u32 + 4]), body].concat()
 }
 
-fn zlib(bytes: &[u8]) -> Vec<u8> {
+pub fn zlib(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -159,8 +159,8 @@ pub fn palette(colours: &[[u8; 4]]) -> Chunk {
     sized(&[&words(&[0x2019]), &longs(&[colours.len() as u32, 0, colours.len() as u32 - 1, 0, 0]), &entries])
 }
 
-pub fn colour_profile() -> Chunk {
-    sized(&[&words(&[0x2007, 2, 0]), &[0; 12], &longs(&[3]), b"icc"])
+pub fn icc_profile(profile: &[u8]) -> Chunk {
+    sized(&[&words(&[0x2007, 2, 0]), &[0; 12], &longs(&[profile.len() as u32]), profile])
 }
 
 /// Each is a name, the first and the last frame, a direction and a number of repeats.

@@ -1,9 +1,11 @@
 //! Art as studios keep it.
 
 mod animations;
+mod as_shown;
 pub mod aseprite;
 mod aseprite_writer;
 mod choosing;
+mod color_profiles;
 mod init;
 mod maps;
 mod mixed;

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn encoded(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
+pub fn encoded(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
     let (mut bytes, image) = (Cursor::new(Vec::new()), DynamicImage::from(image.clone()));
     let image = if format == ImageFormat::Jpeg { image.into_rgb8().into() } else { image };
     image.write_to(&mut bytes, format).unwrap();
@@ -16,7 +16,7 @@ fn encoded(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
 }
 
 /// Each frame has a duration in ms.
-fn gif(frames: &[(RgbaImage, u32)]) -> Vec<u8> {
+pub fn gif(frames: &[(RgbaImage, u32)]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = GifEncoder::new(&mut bytes);
     encoder.set_repeat(Repeat::Infinite).unwrap();
@@ -27,10 +27,26 @@ fn gif(frames: &[(RgbaImage, u32)]) -> Vec<u8> {
     bytes
 }
 
+/// A PNG with more chunks after its header.
+pub fn with_png_chunks(png: &[u8], chunks: &[(&[u8; 4], &[u8])]) -> Vec<u8> {
+    let (header, rest) = png.split_at(33);
+    let mut bytes = header.to_vec();
+    for &(kind, data) in chunks {
+        let body = [kind, data].concat();
+        bytes.extend([&(data.len() as u32).to_be_bytes()[..], &body, &crc32fast::hash(&body).to_be_bytes()].concat());
+    }
+    [&bytes, rest].concat()
+}
+
+/// Exif data that holds only an orientation.
+pub fn exif(orientation: u8) -> Vec<u8> {
+    [&b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[orientation], &[0; 6]].concat()
+}
+
 const PATCH: [u8; 4] = [0, 0, 255, 102];
 
 /// A red square; a translucent patch over it, which is then cleared; and a dot. It plays twice.
-fn apng(has_separate_still: bool) -> Vec<u8> {
+pub fn apng(has_separate_still: bool) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, 4, 4);
     encoder.set_color(png::ColorType::Rgba);
@@ -102,9 +118,7 @@ fn a_jpeg_stands_upright_by_its_exif() {
     for (orientation, expected) in
         [(1, &stored), (2, &mirrored), (6, &turned), (5, &imageops::flip_horizontal(&turned))]
     {
-        let exif =
-            [&b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"[..], &[orientation], &[0; 6]]
-                .concat();
+        let exif = [&b"\xff\xe1\0\x22Exif\0\0"[..], &exif(orientation)].concat();
         sandbox.write("a.jpeg", [&plain[..2], &exif, &plain[2..]].concat()).ok("pack a.jpeg");
         assert!(sandbox.sprite("a.jpeg") == *expected, "{orientation}");
     }
