@@ -76,7 +76,7 @@ fn whole_blocks(bytes: &[u8]) -> Result<Vec<u8>, Diagnostic> {
             [IMAGE, ..] => 11 + palette_length(*rest.get(9).ok_or_else(cut_short)?),
             [TRAILER, ..] => break,
             [] if expects_frame => return Err(cut_short()),
-            _ if expects_frame || rest.windows(FRAME_CONTROL.len()).any(|start| start == FRAME_CONTROL) => {
+            _ if expects_frame || may_hold_frames(rest) => {
                 return Err(damaged("GIF", "a frame has no header"));
             }
             _ => break,
@@ -96,6 +96,11 @@ fn whole_blocks(bytes: &[u8]) -> Result<Vec<u8>, Diagnostic> {
     }
     file.push(TRAILER);
     Ok(file)
+}
+
+/// Whether bytes that start no block look like more than junk: they have the start of a frame, or end as a file does.
+fn may_hold_frames(bytes: &[u8]) -> bool {
+    bytes.ends_with(&[0, TRAILER]) || bytes.windows(FRAME_CONTROL.len()).any(|start| start == FRAME_CONTROL)
 }
 
 /// The bytes of the palette that follows a header with these flags.

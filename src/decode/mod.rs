@@ -83,7 +83,7 @@ impl Encoded {
 
     /// Makes decoding convert the colours from the file's profile to sRGB. Fails if the profile allows no conversion.
     pub fn convert_to_srgb(&mut self, profile: &Profile) -> Result<(), Diagnostic> {
-        let Profile::Convertible(space) = profile else {
+        let (Profile::Convertible(space) | Profile::BareGamma(space)) = profile else {
             return Err(diagnostic!(
                 UnsupportedFile,
                 "its colour profile is of a kind that cannot be converted, such as CMYK or HDR; export it in sRGB, or set {}",

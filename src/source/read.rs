@@ -137,7 +137,7 @@ impl<'a> FileReader<'_, 'a> {
             if self.pass.options.color_profile == ColorProfile::Srgb {
                 encoded.convert_to_srgb(profile)?;
                 self.file_hash = hash_with(self.file_hash, ColorProfile::Srgb);
-            } else {
+            } else if profile.deserves_warning() {
                 self.found.unconverted_files.push(&self.open.file.path);
             }
         }

@@ -21,11 +21,19 @@ use self::space::{Chromaticities, Curve};
 pub(crate) enum Profile {
     /// A colour space that can be converted to sRGB.
     Convertible(Arc<ColorSpace>),
+    /// The space of a PNG that states only a gamma. Browsers apply that, but old programs wrote it unasked, and many
+    /// paint programs ignore it. So it does not show that the artist saw other colours than the stored ones.
+    BareGamma(Arc<ColorSpace>),
     /// A profile for print, for HDR or made of lookup tables.
     Unsupported,
 }
 
 impl Profile {
+    /// Whether the stored values are known to look other than their artist saw them, if they are taken as sRGB.
+    pub fn deserves_warning(&self) -> bool {
+        !matches!(self, Self::BareGamma(_))
+    }
+
     /// Reads an ICC profile. Returns `None` if it describes sRGB, or if it is malformed, since browsers then ignore it.
     pub(super) fn from_icc(profile: &[u8]) -> Option<Self> {
         remembered(profile, || icc::parse(profile))

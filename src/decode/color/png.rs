@@ -29,8 +29,14 @@ pub(in crate::decode) fn profile_of_png(bytes: &[u8]) -> Option<Profile> {
     if inverse_gamma == 0.0 {
         return None;
     }
-    let chromaticities = header_chunk(bytes, b"cHRM").and_then(read_chromaticities);
-    Profile::from_chromaticities_and_gamma(chromaticities.unwrap_or(Chromaticities::SRGB), 1.0 / inverse_gamma)
+    let gamma = 1.0 / inverse_gamma;
+    if let Some(chromaticities) = header_chunk(bytes, b"cHRM").and_then(read_chromaticities) {
+        return Profile::from_chromaticities_and_gamma(chromaticities, gamma);
+    }
+    match Profile::from_gamma(gamma) {
+        Some(Profile::Convertible(space)) => Some(Profile::BareGamma(space)),
+        other => other,
+    }
 }
 
 /// The space that two numbers of ITU-T H.273 stand for. Returns `None` for those of HDR, and for unknown ones.

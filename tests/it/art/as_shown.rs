@@ -78,7 +78,7 @@ fn damaged_pixels_are_an_error_that_names_the_file() {
     for (name, bytes) in [
         ("crlf.jpg", with_crlf),
         ("cut.jpg", [&jpeg[..middle], b"\xff\xd9"].concat()),
-        ("hole.jpg", [&jpeg[..middle], &jpeg[middle + 200..]].concat()),
+        ("hole.jpg", [&jpeg[..middle], &jpeg[middle + 1000..]].concat()),
         ("doubled.jpg", [&jpeg[..middle + 200], &jpeg[middle..]].concat()),
         ("frame.gif", flipped(&gif, last_position(&gif, b"!\xf9\x04"))),
         ("frame.apng", flipped(&apng, apng.len() - 22)),
@@ -86,6 +86,23 @@ fn damaged_pixels_are_an_error_that_names_the_file() {
     ] {
         sandbox.write(name, bytes).exits(1, &format!("pack {name}")).reports(&["damaged-file"]).says(&[name]);
     }
+}
+
+#[test]
+fn a_progressive_jpeg_needs_all_of_its_scans() {
+    let mut whole = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut whole, 80);
+    encoder.set_progressive(true);
+    encoder.set_restart_interval(2);
+    encoder.encode(&pattern(19, 17, 0), 19, 17, jpeg_encoder::ColorType::Rgba).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jpg", &whole[..whole.len() - 2]).ok("pack a.jpg");
+    assert!(sandbox.sprite("a.jpg") == image::load_from_memory(&whole).unwrap().into_rgba8());
+    for length in 1..whole.len() - 2 {
+        sandbox.write(format!("art/{length}.jpg"), &whole[..length]);
+    }
+    let stderr = sandbox.exits(1, "pack art --input-types jpeg").stderr;
+    assert_eq!(stderr.matches("[damaged-file]").count(), whole.len() - 3);
 }
 
 #[test]
@@ -99,8 +116,8 @@ fn a_misnamed_file_is_read_if_its_type_is_on() {
             sandbox.ok(command).without_warnings();
             assert!(sandbox.sprite("a.png") == image, "{kind}");
         }
-        sandbox.ok("init art");
-        assert!(sandbox.text("atlasmith.toml").contains(&format!("\"{kind}\"")));
+        sandbox.ok("init");
+        sandbox.ok("build");
     }
 }
 

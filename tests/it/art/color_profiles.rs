@@ -126,13 +126,11 @@ fn each_type_and_each_chunk_is_converted() {
         [webp_header, &(p3.len() as u32).to_le_bytes()[..], &p3, &encoded(&image, ImageFormat::WebP)[12..]].concat();
     let aseprite = Sprite::new(8, 8).frame(100, [icc_profile(&p3), layer("a"), cel(0, &image)]).frame(100, []);
     let p3_chromaticities = numbers(&[0.3127, 0.329, 0.68, 0.32, 0.265, 0.69, 0.15, 0.06], 1e5);
-    let linear = numbers(&[1.0], 1e5);
     for (file, sprite, bytes, expected) in [
         ("a.jpg", "a.jpg", [&jpeg[..2], &segment, &jpeg[2..]].concat(), FROM_P3),
         ("a.webp", "a.webp", [b"RIFF", &(webp.len() as u32).to_le_bytes()[..], &webp].concat(), FROM_P3),
         ("a.ase", "a_0.png", aseprite.bytes(), FROM_P3),
         ("a.png", "a.png", png(&[(b"cICP", &[12, 13, 0, 1])]), FROM_P3),
-        ("b.png", "b.png", png(&[(b"gAMA", &linear)]), [229, 168, 122, 255]),
         (
             "c.png",
             "c.png",
@@ -144,6 +142,16 @@ fn each_type_and_each_chunk_is_converted() {
         sandbox.write(file, bytes).ok(&format!("pack {file}")).reports(&["color-profile-ignored"]);
         sandbox.ok(&format!("pack {file} --color-profile srgb")).without_warnings();
         assert_near(&sandbox.sprite(sprite), expected, file);
+    }
+}
+
+#[test]
+fn a_bare_gamma_gets_no_warning_but_is_converted_on_request() {
+    let sandbox = Sandbox::new();
+    for (inverse_gamma, expected) in [(1.0, [229, 168, 122, 255]), (0.55556, [210, 119, 65, 255]), (0.45455, STORED)] {
+        sandbox.write("a.png", png(&[(b"gAMA", &numbers(&[inverse_gamma], 1e5))])).ok("pack a.png").without_warnings();
+        sandbox.ok("pack a.png --color-profile srgb");
+        assert_eq!(sandbox.sprite("a.png")[(0, 0)].0, expected);
     }
 }
 

@@ -177,6 +177,11 @@ fn a_file_that_is_cut_short_is_an_error_that_names_it() {
     for (sample, (extension, bytes)) in samples().into_iter().enumerate() {
         // The very end may hold no pixel.
         for length in (0..bytes.len() - 27).step_by(7) {
+            // A GIF that ends with a whole frame cannot be told from one that only lacks its trailer.
+            let rest = &bytes[length..];
+            if extension == "gif" && length > 60 && (rest.starts_with(b"!\xf9") || rest.starts_with(b"\0!\xf9")) {
+                continue;
+            }
             names.push(format!("art/s{sample}l{length}x.{extension}"));
             sandbox.write(names.last().unwrap(), &bytes[..length]);
         }
