@@ -24,6 +24,8 @@ const MAX_PIXELS_PER_BYTE: u64 = 512;
 /// The second byte of the marker that ends the picture.
 const END_OF_IMAGE: u8 = 0xd9;
 
+type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+
 /// Reads the size, the orientation and the colour profile of a file.
 pub(super) fn headers(bytes: &[u8]) -> Result<FileHeaders, Diagnostic> {
     let (decoder, size) = open(bytes)?;
@@ -52,7 +54,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
 }
 
 /// Reads the headers leniently, and returns the decoder with the image's size. Fails if that is past the limit.
-fn open(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, Size), Diagnostic> {
+fn open(bytes: &[u8]) -> Result<(Decoder<'_>, Size), Diagnostic> {
     // Sizes are checked against our own limits.
     let options = DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
