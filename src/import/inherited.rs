@@ -190,9 +190,6 @@ pub(crate) fn inherit_alpha<'a>(
     None
 }
 
-/// The options for which an existing atlas has a value of its own, which counts unless the user has set the option.
-pub(crate) const INHERITED_OPTIONS: [&str; 6] = ["alpha", "filter", "mesh", "pixel-format", "source-scale", "trim"];
-
 impl Region {
     /// The settings that the region's sprite starts with, from its data file. Rules are applied on top of them.
     pub fn sprite_settings(&self, options: &Options) -> SpriteSettings {

@@ -29,7 +29,8 @@ pub(crate) use atlas::round_for_printing;
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
 pub(crate) use borders::Borders;
 pub use choices::{
-    Algorithm, Alpha, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize, PixelFormat,
+    Algorithm, Alpha, ColorProfile, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize,
+    PixelFormat,
 };
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;

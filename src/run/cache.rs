@@ -14,12 +14,15 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::config::{Clip, Options};
 use crate::encode::EncodedPage;
-use crate::import::INHERITED_OPTIONS;
 use crate::model::{File, PageCacheEntry};
 use crate::output::{Entry, Manifest};
 use crate::pipeline::{BuildOutput, CacheKey, CheckedSettings, MemoryCache, OldLayout};
 use crate::source::Probe;
 use crate::support::{files, limits, line_ends, locks};
+
+/// The options for which the art or an existing atlas has a say unless the user has set them, even to their defaults.
+const OPTIONS_THAT_ART_MAY_DECIDE: [&str; 7] =
+    ["alpha", "color-profile", "filter", "mesh", "pixel-format", "source-scale", "trim"];
 
 /// A hash of everything that decides an atlas's output. It covers no path outside the inputs, so a project can move.
 ///
@@ -40,7 +43,7 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
     };
     let mut key = CacheKey::of_program(options.effort);
     key.add_text(&format!("{options:?} {}", settings.is_one_off));
-    key.add_numbers(INHERITED_OPTIONS.map(|option| settings.options.is_set(option).into()));
+    key.add_numbers(OPTIONS_THAT_ART_MAY_DECIDE.map(|option| settings.options.is_set(option).into()));
     for clip in &settings.clips.list {
         key.add_text(&format!("{:?}", Clip { place: None, ..clip.clone() }));
     }

@@ -19,6 +19,8 @@ pub(crate) struct SourceFile {
     /// The path on the disk, which messages show. For regions it is their data file, and for an image in memory its
     /// name.
     pub disk_path: PathBuf,
+    /// Whether the file is itself an input, rather than found in a folder.
+    pub(super) is_input: bool,
     pub(super) content: Content,
     /// Whether a `.9` in the name is the number of a frame, as in `run.9.png` beside `run.8.png`.
     pub(super) is_ninth_frame: bool,
@@ -39,7 +41,7 @@ pub(super) enum Content {
 
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, prefix_length: 0, disk_path: file.into(), content, is_ninth_frame: false }
+        Self { path, prefix_length: 0, disk_path: file.into(), content, is_input: false, is_ninth_frame: false }
     }
 
     /// A file that cannot be packed. Probing it reports `fault`.
