@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use crate::config::Stated;
 use crate::export;
 use crate::model::{Error, ErrorKind, Format, Report, Result, diagnostic};
 use crate::run::{Batch, RunOptions};
@@ -25,7 +26,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
         config.settings.change_all(|settings| {
             settings.options.format = export::formats_of(&settings.options);
             settings.options.format.push(Format::Rust);
-            settings.options.stated.insert("format");
+            settings.options.stated.insert("format", Stated::default());
             // The module is included by its plain name, and holds the pages.
             settings.options.file_name = None;
             // Places kept in `OUT_DIR` would make a build depend on the builds before it.

@@ -35,6 +35,14 @@ impl Project {
         self
     }
 
+    /// Builds just this target, and any others named so. In a build script, the files of a single target go to `OUT_DIR`
+    /// itself, and otherwise those of each go to a subfolder with its name.
+    #[must_use]
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.batch.targets.push(name.into());
+        self
+    }
+
     /// Packs even if the cache says that nothing changed, and replaces the files in the way that were changed since
     /// atlasmith wrote them, or that it did not write. It deletes nothing more, and never touches an input.
     #[must_use]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Packer;
-use crate::config::{OptionValue, option_table};
+use crate::config::{OptionValue, Quality, Stated, option_table};
 use crate::model::{
-    Algorithm, Alpha, Borders, CodeName, ColorProfile, Effort, Engine, Filter, Format, HitArea, ImageFormat, InputType,
-    MapKind, Memory, NineSlice, Oversize, Pivot, PixelFormat, Size, Slice,
+    Algorithm, Alpha, Borders, Budget, CodeName, ColorProfile, Effort, Engine, Filter, Format, HitArea, ImageFormat,
+    InputType, MapKind, Memory, NineSlice, Oversize, Pivot, PixelFormat, Size, Slice,
 };
 
 macro_rules! declare_setters {
@@ -23,7 +23,7 @@ macro_rules! declare_setters {
                 #[must_use]
                 pub fn $field(mut self, $($argument: $argument_type),+) -> Self {
                     self.config.settings.options.$field.$how($value);
-                    self.config.settings.options.stated.insert(stringify!($field));
+                    self.config.settings.options.stated.insert(stringify!($field), Stated::default());
                     self
                 }
             )+

@@ -30,7 +30,8 @@ pub(super) fn command() -> Command {
     let build = Command::new("build")
         .about("Build every atlas of atlasmith.toml; options given here override the file")
         .arg(path("CONFIG").help("The config file or its folder [default: atlasmith.toml, here or further up]"))
-        .arg(only.help("Build just this atlas. Repeatable"));
+        .arg(only.help("Build just this atlas. Repeatable"))
+        .arg(target_flag().help("Build just this target. Repeatable"));
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
     Command::new("atlasmith")
         .version(env!("CARGO_PKG_VERSION"))
@@ -46,6 +47,11 @@ pub(super) fn command() -> Command {
             super::unpack::command(),
         ])
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
+}
+
+/// `--target`, which may be repeated.
+pub(super) fn target_flag() -> Arg {
+    Arg::new("target").long("target").value_name("NAME").action(ArgAction::Append)
 }
 
 /// An argument whose value is a path.
@@ -106,7 +112,7 @@ fn flags(spec: &OptionSpec) -> Vec<Arg> {
     let flag = flag.action(if spec.shape == OptionKind::List { ArgAction::Append } else { ArgAction::Set });
     vec![match spec.key.as_str() {
         "output" => flag.short('o').value_hint(ValueHint::DirPath),
-        "preview" => flag.value_hint(ValueHint::DirPath),
+        "preview" | "overlay" => flag.value_hint(ValueHint::DirPath),
         "script" => flag.value_hint(ValueHint::FilePath),
         "pivot" => flag.allow_hyphen_values(true),
         _ => flag,

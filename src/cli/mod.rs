@@ -10,6 +10,7 @@ mod unpack;
 mod watch;
 mod wildcards;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -44,7 +45,10 @@ pub fn main() -> ExitCode {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     match matches.subcommand() {
         Some(("pack", matches)) => pack_or_build(matches, false, &|| batch_of_pack(matches)),
-        Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_build(matches)),
+        Some(("build", matches)) => {
+            let only: Vec<String> = matches.get_many("only").into_iter().flatten().cloned().collect();
+            pack_or_build(matches, true, &|| Ok(Batch { only: only.clone(), ..batch_of_config(matches, "CONFIG")? }))
+        }
         Some(("edit", matches)) => edit::run(&edit::Launch::of(matches)),
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
@@ -62,19 +66,22 @@ fn batch_of_pack(matches: &ArgMatches) -> Result<Batch> {
     Ok(Batch::of_one(config, Spelling::Flags))
 }
 
-/// The atlases of the config file, with the flags of `build` laid over them.
-fn batch_of_build(matches: &ArgMatches) -> Result<Batch> {
-    let mut batch = Batch::load(&find_config(matches.get_one("CONFIG"))?)?;
-    if let Some(output) = matches.get_one::<std::ffi::OsString>("output") {
-        batch.redirect(Path::new(output));
-    }
+/// The atlases of the config file, with the flags laid over them. `config_argument` names the argument for that file.
+fn batch_of_config(matches: &ArgMatches, config_argument: &str) -> Result<Batch> {
+    let mut batch = Batch::load(&find_config(matches.get_one(config_argument))?)?;
+    batch.targets = matches.get_many("target").into_iter().flatten().cloned().collect();
     for AtlasConfig { settings, .. } in &mut batch.configs {
         batch.spelling = Spelling::Keys { except: override_config(matches, settings)? };
         for subfolder in &mut settings.subfolders {
             override_config(matches, &mut subfolder.settings)?;
         }
     }
-    batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
+    if let Some(output) = matches.get_one::<OsString>("output") {
+        batch.redirect(Path::new(output));
+    }
+    if let Some(preview) = matches.get_one::<OsString>("preview") {
+        batch.send_to(Path::new(preview), |options, folder| options.preview = Some(folder));
+    }
     Ok(batch)
 }
 
@@ -86,6 +93,8 @@ fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<
     // No sprite moves for these options.
     let overridden = Options {
         allow: config.allow.clone(),
+        budget: config.budget,
+        output: config.output.clone(),
         effort: config.effort,
         quality: config.quality,
         preview: config.preview.clone(),

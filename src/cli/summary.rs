@@ -1,11 +1,13 @@
 //! Prints a run's outcome: its warnings and errors, and then a line or a table.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{console, json_report};
-use crate::model::{AtlasReport, Error, Failure, ImageFormat, Memory, PageReport, Result};
+use crate::model::{
+    AtlasReport, Error, Failure, ImageFormat, Memory, PageReport, Result, TargetReport, label_of_atlas,
+};
 use crate::run::Outcome;
 use crate::support::wording::{counted, first_few};
 
@@ -34,9 +36,7 @@ impl Printer {
         let Outcome { report, failures, .. } = outcome;
         let is_batch = self.table || !report.removed.is_empty() || report.atlases.len() + failures.len() > 1;
         report.diagnostics.iter().for_each(console::warning);
-        for Failure { name, error } in failures {
-            console::error(is_batch.then_some(name), error);
-        }
+        print_failures(failures, is_batch);
         if self.check {
             note_stale_files(outcome);
         }
@@ -47,7 +47,9 @@ impl Printer {
             _ => {}
         }
         if !self.quiet {
-            report.atlases.iter().for_each(note_page_files);
+            // With targets these lines would be many, and the totals are what counts.
+            report.atlases.iter().filter(|atlas| atlas.target.is_none()).for_each(note_page_files);
+            report.targets.iter().for_each(note_totals);
             note_missing_data_files(&report.atlases);
         }
         if self.json {
@@ -79,7 +81,7 @@ impl Printer {
         let mut rows = Vec::new();
         for atlas in &outcome.report.atlases {
             rows.push([
-                atlas.name.clone(),
+                label_of_atlas(atlas.target.as_deref(), &atlas.name),
                 status(atlas, self.check).to_owned(),
                 atlas.sprites.to_string(),
                 atlas.duplicates.to_string(),
@@ -88,8 +90,8 @@ impl Printer {
                 page_sizes(atlas),
             ]);
         }
-        for Failure { name, .. } in &outcome.failures {
-            rows.push([name, "failed", "", "", "", "", ""].map(str::to_owned));
+        for failure in &outcome.failures {
+            rows.push([&failure.label(), "failed", "", "", "", "", ""].map(str::to_owned));
         }
         if !rows.is_empty() {
             let size = if outcome.report.atlases.iter().all(has_pngs_alone) { "PNG" } else { "size" };
@@ -115,6 +117,36 @@ impl Printer {
         let names: Vec<_> = files.filter_map(Path::file_name).map(|name| name.to_string_lossy()).collect();
         if self.check || names.is_empty() { String::new() } else { format!(", removed {}", first_few(&names)) }
     }
+}
+
+/// Prints each error. One that an atlas has in several targets is printed once, with all their names.
+fn print_failures(failures: &[Failure], with_names: bool) {
+    let mut printed: Vec<(&Failure, Vec<String>)> = Vec::new();
+    let mut index_by_error = HashMap::new();
+    for failure in failures {
+        let index = *index_by_error.entry((&failure.name, failure.error.to_string())).or_insert(printed.len());
+        if index == printed.len() {
+            printed.push((failure, Vec::new()));
+        }
+        printed[index].1.push(failure.label());
+    }
+    for (failure, labels) in printed {
+        console::error(with_names.then_some(&labels.join(", ")), &failure.error);
+    }
+}
+
+/// Prints what a target costs a player, with its budget.
+fn note_totals(target: &TargetReport) {
+    let amount = |bytes: u64, budget: Option<u64>| match budget {
+        Some(budget) => format!("{} of {}", Memory(bytes), Memory(budget)),
+        None => Memory(bytes).to_string(),
+    };
+    console::note(format_args!(
+        "{}: {} to download, {} on the GPU",
+        target.name.as_deref().unwrap_or("all atlases"),
+        amount(target.download_bytes, target.download_budget),
+        amount(target.gpu_bytes, target.gpu_budget)
+    ));
 }
 
 /// The word for what a run did to an atlas or, for a `check`, found of it.

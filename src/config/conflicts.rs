@@ -1,7 +1,7 @@
 //! Refuses settings that are each valid, but contradict one another.
 
 use super::{Options, RuleList, Settings};
-use crate::model::{Algorithm, Diagnostic, ImageFormat, MapKind, Oversize, diagnostic, setting};
+use crate::model::{Algorithm, Diagnostic, MapKind, Oversize, diagnostic, setting};
 
 /// Fails with the first contradiction among a table's `options`, or between those and the rest of its `settings`.
 pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagnostic> {
@@ -48,7 +48,7 @@ fn or_drop_pot(options: &Options) -> String {
     if options.is_set("pot") { format!(", or drop {}", setting("pot")) } else { String::new() }
 }
 
-/// Fails if an option applies to none of the chosen image formats.
+/// Fails if `flip-y` applies to none of the chosen image formats.
 fn check_page_files(options: &Options) -> Result<(), Diagnostic> {
     let has_gpu_file = options.image_format.iter().any(|format| format.codec().is_some());
     if options.flip_y && !has_gpu_file {
@@ -57,16 +57,6 @@ fn check_page_files(options: &Options) -> Result<(), Diagnostic> {
             "{} applies to GPU files; add one to {}, or drop it",
             setting("flip-y"),
             setting("image-format")
-        ));
-    }
-    let has_lossy_file =
-        options.image_format.iter().any(|&format| matches!(format, ImageFormat::WEBP | ImageFormat::JPG));
-    if options.quality.is_some() && !has_lossy_file {
-        return Err(diagnostic!(
-            ConflictingOptions,
-            "{} applies to lossy pages; add {} or jpg, or drop it",
-            setting("quality"),
-            setting("image-format=webp")
         ));
     }
     Ok(())
@@ -139,7 +129,6 @@ mod tests {
     fn each_contradiction_is_refused_and_names_an_option() {
         for (keys, option) in [
             ("flip-y = true", "flip-y"),
-            ("quality = 80", "quality"),
             ("pot = true\nalign = 3", "align"),
             ("pot = true\nimage-format = 'astc6x6.ktx'", "pot"),
             ("pot-split = true", "pot-split"),

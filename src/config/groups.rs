@@ -10,8 +10,8 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "preview", "allow",
     ]),
     ("Art", &[
-        "input-types", "color-profile", "include", "exclude", "prefix-folder", "slice", "nine-patch", "nine-slice", "map",
-        "source-scale",
+        "input-types", "color-profile", "include", "exclude", "overlay", "prefix-folder", "slice", "nine-patch",
+        "nine-slice", "map", "source-scale",
     ]),
     ("Trimming and shapes", &[
         "trim", "trim-threshold", "trim-symmetric", "dedupe", "pieces", "piece-cost", "mesh", "vertex-cost", "hit-area",
@@ -23,6 +23,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ]),
     ("Pixels and page files", &[
         "image-format", "quality", "pixel-format", "dither", "alpha", "bleed", "mipmaps", "flip-y", "max-memory",
+        "budget",
     ]),
     ("Data files", &["file-name", "script", "pivot-relative"]),
 ];

@@ -32,7 +32,9 @@ pub(crate) use globs::escape_glob;
 pub(crate) use groups::grouped_specs;
 #[cfg(feature = "cli")]
 pub(crate) use options::OptionSpec;
-pub(crate) use options::Options;
+pub(crate) use options::{Options, Stated};
+#[cfg(feature = "cli")]
+pub(crate) use place::Place;
 pub(crate) use ranges::check_name;
 pub(crate) use rule_table::{ContentArea, SpriteSettings};
 pub use rules::Rule;
@@ -42,7 +44,7 @@ pub(crate) use shapes::{HitSource, Shapes};
 pub(crate) use table::option_table;
 #[cfg(feature = "cli")]
 pub(crate) use value::OptionKind;
-pub(crate) use value::OptionValue;
+pub(crate) use value::{OptionValue, Quality};
 
 /// The name of the config file that commands look for.
 #[cfg(feature = "cli")]

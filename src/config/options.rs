@@ -1,15 +1,25 @@
 //! The options of an atlas as one struct, made from the rows of `table.rs`, and the values that follow from them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::option_table;
-use super::value::{OptionKind, OptionValue};
+use super::place::Place;
+use super::value::{OptionKind, OptionValue, Quality};
 use crate::model::{
-    Algorithm, Alpha, Borders, Code, CodeName, ColorProfile, Diagnostic, Effort, Engine, FileNames, Filter, Format,
-    HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, Budget, Code, CodeName, ColorProfile, Diagnostic, Effort, Engine, FileNames, Filter,
+    Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
+
+/// How a user has set an option or a key of a rule.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Stated {
+    /// The value, as the words that would follow its flag. A setter leaves none.
+    pub words: Vec<String>,
+    /// The line of the config, unless a flag or a setter has set it.
+    pub place: Option<Place>,
+}
 
 /// What an atlas's engines need and no option says.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,8 +58,8 @@ macro_rules! declare_options {
         #[derive(Clone, Debug, PartialEq)]
         pub(crate) struct Options {
             $(pub $field: $type,)+
-            /// The names of the fields that the user has set. An engine or an existing atlas may decide the others.
-            pub stated: BTreeSet<&'static str>,
+            /// How the user has set each field, by its name. An engine or an existing atlas may decide the others.
+            pub stated: BTreeMap<&'static str, Stated>,
             pub derived: Derived,
         }
 
@@ -57,7 +67,7 @@ macro_rules! declare_options {
             fn default() -> Self {
                 Self {
                     $($field: OptionValue::from_words(&[$($default.into())?], Path::new("")).expect("defaults are valid"),)+
-                    stated: BTreeSet::new(),
+                    stated: BTreeMap::new(),
                     derived: Derived::default(),
                 }
             }
@@ -76,12 +86,21 @@ macro_rules! declare_options {
                 }),+]
             }
 
+            /// Takes over each option that a later `layer` of the config sets.
+            pub fn override_with(&mut self, layer: &Self) {
+                $(if let Some(stated) = layer.stated.get(stringify!($field)) {
+                    self.$field.override_with(layer.$field.clone());
+                    self.stated.insert(stringify!($field), stated.clone());
+                })+
+            }
+
             /// Reads `words` into the field of the option `key`, without checking the range of the value.
             fn set_unchecked(&mut self, key: &str, words: &[OsString], base: &Path) -> Result<(), Diagnostic> {
                 match key.replace('-', "_").as_str() {
                     $(stringify!($field) => {
                         self.$field.override_with(read_value(key, words, base)?);
-                        self.stated.insert(stringify!($field));
+                        let words = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+                        self.stated.insert(stringify!($field), Stated { words, place: None });
                     })+
                     _ => return Err(diagnostic!(UnknownKey, "no such option")),
                 }
@@ -117,7 +136,24 @@ impl Options {
 
     /// Whether the user has set the option `key`, even if to its default.
     pub fn is_set(&self, key: &str) -> bool {
-        self.stated.contains(key.replace('-', "_").as_str())
+        self.stated_as(key).is_some()
+    }
+
+    /// How the user has set the option `key`, if they have.
+    pub fn stated_as(&self, key: &str) -> Option<&Stated> {
+        self.stated.get(key.replace('-', "_").as_str())
+    }
+
+    /// The line of the config that sets the option `key`, if one does and no flag overrides it.
+    pub fn place_of(&self, key: &str) -> Option<&Place> {
+        self.stated_as(key)?.place.as_ref()
+    }
+
+    /// Records that the option `key`, which has just been set, stands at this place in a config.
+    pub(super) fn set_place(&mut self, key: &str, place: Place) {
+        if let Some(stated) = self.stated.get_mut(key.replace('-', "_").as_str()) {
+            stated.place = Some(place);
+        }
     }
 
     /// Whether the colours of pages of this type are multiplied by alpha.
@@ -231,6 +267,7 @@ mod tests {
             "pivot" => "center",
             "image-format" => "webp",
             "max-memory" => "32MB",
+            "budget" => "memory=32MB",
             "allow" => "unused-rule",
             _ if spec.default == ["true"] => "false",
             _ if spec.default == ["false"] => "true",

@@ -1,14 +1,14 @@
-//! The line of a config file that states a rule or an animation, for later messages about it.
+//! The line of a config file that states something, for later messages about it.
 
 use std::path::PathBuf;
 
 use crate::model::Diagnostic;
 
-/// Where a config file states a rule or an animation.
+/// Where a config file states an option, a rule or an animation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub file: PathBuf,
-    /// The line of the table's heading, counted from 1.
+    /// The line of the key or of the table's heading, counted from 1.
     pub line: usize,
 }
 

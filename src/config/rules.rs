@@ -29,12 +29,14 @@ pub struct Rule {
     pub(crate) settings: SpriteSettings,
     /// Where the config file states the rule, if it comes from one.
     pub(crate) place: Option<Place>,
+    /// Each key that the config gives the rule, besides `match`, with its value as it is written there and its line.
+    pub(crate) keys: Vec<(String, String, usize)>,
 }
 
 impl Rule {
     /// A rule that sets nothing yet.
     pub fn new(glob: impl Into<String>) -> Self {
-        Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: None }
+        Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: None, keys: Vec::new() }
     }
 
     /// The warning that the rule matches no sprite.
@@ -80,6 +82,11 @@ impl RuleList {
             }
             None => self.0.push(Arc::new(RuleGroup { rules: rules.into_iter().collect(), ..RuleGroup::default() })),
         }
+    }
+
+    /// Adds the rules of another list after these, and shares them with that list.
+    pub fn append(&mut self, other: &Self) {
+        self.0.extend(other.0.iter().cloned());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Rule> {
@@ -135,6 +142,11 @@ impl RuleSet {
 
     /// Overrides `settings` with each rule that matches any of a sprite's `names`, in the order of the rules.
     pub fn apply(&self, names: &[&str], settings: &mut SpriteSettings) {
+        self.for_each_match(names, |rule| settings.override_with(&rule.settings));
+    }
+
+    /// Calls `visit` with each rule that matches any of a sprite's `names`, in the order of the rules.
+    pub fn for_each_match<'a>(&'a self, names: &[&str], mut visit: impl FnMut(&'a Rule)) {
         for (group, has_matched) in &self.groups {
             let mut indexes = Vec::new();
             for name in names {
@@ -143,7 +155,7 @@ impl RuleSet {
             indexes.sort_unstable();
             indexes.dedup();
             for index in indexes {
-                settings.override_with(&group.rules[index].settings);
+                visit(&group.rules[index]);
                 has_matched[index].store(true, Ordering::Relaxed);
             }
         }

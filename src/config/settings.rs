@@ -68,10 +68,40 @@ impl Settings {
         }
     }
 
-    /// The folders and files that the user has named to be read: the inputs, the page and the scripts.
+    /// Takes over all that a later `layer` of the config states, such as a target.
+    pub(super) fn override_with(&mut self, layer: &Self) {
+        self.options.override_with(&layer.options);
+        if layer.options.is_set("exclude") {
+            self.own_excludes.clear();
+        }
+        if !layer.inputs.is_empty() {
+            self.inputs.clone_from(&layer.inputs);
+        }
+        if layer.page.is_some() {
+            self.page.clone_from(&layer.page);
+        }
+        self.rules.append(&layer.rules);
+        self.add_clips(layer.clips.clone());
+    }
+
+    /// Adds animations, which replace the inherited ones of the same names.
+    pub(super) fn add_clips(&mut self, clips: Vec<Clip>) {
+        self.clips.retain(|inherited| clips.iter().all(|own| own.name != inherited.name));
+        self.clips.extend(clips);
+    }
+
+    /// Turns the settings of a `per-folder` table into those that one of its subfolders starts from.
+    pub(super) fn make_subfolder(&mut self) {
+        self.options.per_folder = false;
+        for clip in &mut self.clips {
+            clip.is_shared = true;
+        }
+    }
+
+    /// The folders and files that the user has named to be read: the inputs, the overlays, the page and the scripts.
     pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
         let scripts = self.all().flat_map(|settings| &settings.options.script);
-        self.inputs.iter().chain(&self.page).chain(scripts).map(PathBuf::as_path)
+        self.inputs.iter().chain(&self.options.overlay).chain(&self.page).chain(scripts).map(PathBuf::as_path)
     }
 
     /// The folders that the table and its subfolders write to, including those for previews.

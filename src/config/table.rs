@@ -31,6 +31,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     include: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
     /// Leave out files and folders whose path inside the input folder matches. Repeatable.
     exclude: Vec<String> = [] "GLOB", push(glob: impl Into<String>) => glob.into();
+    /// A folder whose files replace those of the same name in the inputs, and add to them. Repeatable.
+    overlay: Vec<PathBuf> = [] "DIR", push(folder: impl Into<PathBuf>) => folder.into();
     /// Start sprite names with the input folder's own name.
     prefix_folder: bool = ["false"] "", assign(on: bool) => on;
     /// Drop the extension from sprite names: `load.png` becomes `load`.
@@ -107,14 +109,16 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     filter: Filter = ["smooth"] "NAME", assign(filter: Filter) => filter;
     /// The files that every page is written as: `png`, `webp`, `jpg`, or a GPU codec such as `bc7`. Data files name the first.
     image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => formats.into_iter().collect();
-    /// From 1 to 100, for `webp` and `jpg`. Without it WebP is lossless, and JPEG takes 90.
-    quality: Option<u32> = [] "N", assign(quality: u32) => Some(quality);
+    /// From 1 to 100, for `webp` and `jpg`. Without it, or with `lossless`, WebP is exact and JPEG takes 90.
+    quality: Quality = [] "N", assign(quality: u32) => Quality(Some(quality));
     /// The number of mip levels below the full size in which sprites stay apart.
     mipmaps: u32 = ["0"] "N", assign(levels: u32) => levels;
     /// Start GPU files with the bottom row.
     flip_y: bool = ["false"] "", assign(on: bool) => on;
     /// Fail if the pages of one scale take more than this on the GPU, such as `32MB`.
     max_memory: Option<Memory> = [] "SIZE", assign(bytes: u64) => Some(Memory(bytes));
+    /// Fail if all atlases together cost a player more than this, such as `download=4MB,memory=64MB`.
+    budget: Option<Budget> = [] "LIMITS", assign(download: Option<u64>, memory: Option<u64>) => Some(Budget { download: download.map(Memory), memory: memory.map(Memory) });
     /// The precision that the pages' values are reduced to.
     pixel_format: PixelFormat = ["RGBA8888"] "F", assign(format: PixelFormat) => format;
     /// Dither when the pixel format loses precision.

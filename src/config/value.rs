@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, Borders, CodeName, ColorProfile, Diagnostic, Effort, Engine, Filter, Format, FromWord, HitArea,
-    ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, Budget, CodeName, ColorProfile, Diagnostic, Effort, Engine, Filter, Format, FromWord,
+    HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
@@ -77,6 +77,7 @@ single_values!(
     Alpha,
     Algorithm,
     Borders,
+    Budget,
     Effort,
     Engine,
     Filter,
@@ -116,6 +117,21 @@ impl OptionValue for Vec<CodeName> {
     fn override_with(&mut self, codes: Self) {
         let inherited = std::mem::replace(self, codes);
         self.extend(inherited);
+    }
+}
+
+/// The quality of lossy pages. There is none if it is unset, or is set to `lossless`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Quality(pub Option<u32>);
+
+impl OptionValue for Quality {
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        let word = joined(words)?;
+        if words.is_empty() || word.eq_ignore_ascii_case("lossless") {
+            return Ok(Self(None));
+        }
+        let wrong = |_| diagnostic!(InvalidValue, "expected 1 to 100 or `lossless`, found `{word}`");
+        word.parse().map(|quality| Self(Some(quality))).map_err(wrong)
     }
 }
 

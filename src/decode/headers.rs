@@ -7,7 +7,7 @@ use super::orientation::Orientation;
 use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
 
 /// What the headers of an image file say: its size, its frames and its animations.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FileHeaders {
     /// The size of the image, or of each of its frames.
     pub size: Size,
@@ -39,6 +39,7 @@ pub(crate) struct FrameFacts {
 }
 
 /// An animation that a file defines over a range of its frames. Aseprite calls this a tag.
+#[derive(Clone)]
 pub(crate) struct Tag {
     /// The animation's own name. An animation without one is named after the file.
     pub name: Option<String>,

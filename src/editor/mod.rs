@@ -63,7 +63,9 @@ fn build_forever(session: &Session, warn: fn(&Diagnostic)) {
     let loaded_hash = Cell::new(0);
     let load = || {
         loaded_hash.set(history::hash_of_file(file));
-        Batch::load(file)
+        let mut batch = Batch::load(file)?;
+        batch.targets = batch.target_names().into_iter().take(1).map(str::to_owned).collect();
+        Ok(batch)
     };
     let views = Arc::new(Views::default());
     let mut live = loop {

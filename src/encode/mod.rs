@@ -65,20 +65,22 @@ impl Encoding {
             Some(kind) if kind.is_normal() => PageContent::Normals,
             Some(_) => PageContent::Data,
         };
+        // What cannot change a file is left out, so that targets which differ only in that share their pages.
+        let is_gpu_file = image_format.codec().is_some();
         let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);
         Self {
             image_format,
-            quality: if takes_quality { options.quality } else { None },
+            quality: if takes_quality { options.quality.0 } else { None },
             effort: options.effort,
             pixel_format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
             may_grow: options.keep_layout,
             content,
-            declares_srgb: content == PageContent::Colour,
+            declares_srgb: is_gpu_file && content == PageContent::Colour,
             premultiplied: options.is_premultiplied(image_format) && content != PageContent::Normals,
             has_straight_sprites: options.alpha != Alpha::Premultiply,
             mipmaps: options.mipmaps,
-            flip_y: options.flip_y,
+            flip_y: is_gpu_file && options.flip_y,
         }
     }
 

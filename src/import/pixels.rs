@@ -8,7 +8,7 @@ use crate::model::{AtlasImage, Image, Mesh, Size};
 use crate::shape::{Mask, polygon};
 
 /// One sprite of an existing atlas, with checked numbers. The `Debug` text goes into the hash of its source.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Region {
     /// The region's name, sizes and other data. Its `x` and `y` are not used, since `corner` replaces them.
     pub image: AtlasImage,

@@ -29,6 +29,7 @@ struct DiagnosticFields {
     code: Code,
     /// What is wrong and, after a semicolon, the fix. Its settings are not yet spelt out.
     cause: String,
+    target: Option<String>,
     atlas: Option<String>,
     /// Whether the message starts with the atlas's name, since the run has several.
     names_atlas: bool,
@@ -73,9 +74,15 @@ impl Diagnostic {
         self.0.code.name()
     }
 
-    /// The place, the cause and the fix as one sentence. Unlike `to_string`, it never starts with the atlas's name.
+    /// The place, the cause and the fix as one sentence. Unlike `to_string`, it never starts with the target
+    /// or the atlas.
     pub fn message(&self) -> String {
         self.place() + &self.0.spelling.apply(&self.0.cause)
+    }
+
+    /// The target that it concerns. A warning that holds for every target of the run has none.
+    pub fn target(&self) -> Option<&str> {
+        self.0.target.as_deref()
     }
 
     /// The name of the atlas that it concerns, or that of the config's table.
@@ -109,6 +116,7 @@ impl Diagnostic {
         Self(Box::new(DiagnosticFields {
             code,
             cause: cause.into(),
+            target: None,
             atlas: None,
             names_atlas: false,
             file: None,
@@ -155,6 +163,17 @@ impl Diagnostic {
     pub(crate) fn in_atlas(mut self, name: &str, is_one_of_several: bool) -> Self {
         self.0.atlas = Some(name.to_owned());
         self.0.names_atlas = is_one_of_several;
+        self
+    }
+
+    /// Has the printed message start with the target and the atlas, as far as it has those.
+    pub(crate) fn with_label(mut self) -> Self {
+        self.0.names_atlas = true;
+        self
+    }
+
+    pub(crate) fn in_target(mut self, target: Option<&str>) -> Self {
+        self.0.target = target.map(str::to_owned);
         self
     }
 
@@ -267,6 +286,14 @@ impl Diagnostic {
     }
 }
 
+/// How messages name an atlas of a target: `web/ui`.
+pub(crate) fn label_of_atlas(target: Option<&str>, atlas: &str) -> String {
+    match target {
+        Some(target) => format!("{target}/{atlas}"),
+        None => atlas.to_owned(),
+    }
+}
+
 impl From<ReadError> for Diagnostic {
     fn from(cause: ReadError) -> Self {
         let code = match cause {
@@ -280,7 +307,9 @@ impl From<ReadError> for Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(atlas) = self.atlas().filter(|_| self.0.names_atlas) {
-            write!(f, "{atlas}: ")?;
+            write!(f, "{}: ", label_of_atlas(self.target(), atlas))?;
+        } else if let Some(target) = self.target().filter(|_| self.0.names_atlas) {
+            write!(f, "{target}: ")?;
         }
         f.write_str(&self.message())
     }

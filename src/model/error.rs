@@ -28,14 +28,28 @@ struct PartialRun {
     failures: Vec<Failure>,
 }
 
-/// An atlas that was not built.
+/// An atlas that was not built, or a target that is over its budget.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Failure {
-    /// The name of the atlas or, if its art was not even found, that of its table.
+    /// The name of the atlas or, if its art was not even found, that of its table. It is empty for a budget.
     pub name: String,
+    /// The target, if the config has targets.
+    pub target: Option<String>,
     /// What is wrong with this atlas alone.
     pub error: Error,
+}
+
+impl Failure {
+    /// How messages name what has failed, such as `web/ui`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn label(&self) -> String {
+        match &self.target {
+            _ if !self.name.is_empty() => super::label_of_atlas(self.target.as_deref(), &self.name),
+            Some(target) => target.clone(),
+            None => "all atlases".to_owned(),
+        }
+    }
 }
 
 /// The stage at which a job failed.

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod borders;
+mod budget;
 mod choices;
 mod code;
 mod description;
@@ -28,6 +29,7 @@ mod words;
 pub(crate) use atlas::round_for_printing;
 pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
 pub(crate) use borders::Borders;
+pub(crate) use budget::{AtlasCost, Budget, Cost};
 pub use choices::{
     Algorithm, Alpha, ColorProfile, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize,
     PixelFormat,
@@ -37,7 +39,7 @@ pub use code::Severity;
 pub(crate) use code::{Code, CodeName};
 pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub use diagnostic::Diagnostic;
-pub(crate) use diagnostic::diagnostic;
+pub(crate) use diagnostic::{diagnostic, label_of_atlas};
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind, Failure};
 pub(crate) use file::{File, Notes, SharedFile};
@@ -54,7 +56,7 @@ pub(crate) use parts::Parts;
 pub use pivot::Pivot;
 pub use progress::Progress;
 pub(crate) use progress::{Callback, ProgressReporter, Stage};
-pub use report::{AtlasReport, PageReport, Report};
+pub use report::{AtlasReport, PageReport, Report, TargetReport};
 pub(crate) use report::{PageCacheEntry, Summary};
 pub(crate) use setting::{Spelling, setting};
 pub(crate) use shapes::Point;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Diagnostic, ImageFormat};
+use super::{AtlasCost, Diagnostic, ImageFormat};
 
 /// What a run did or, for a check, would do.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +10,8 @@ use super::{Diagnostic, ImageFormat};
 pub struct Report {
     /// The report of each atlas.
     pub atlases: Vec<AtlasReport>,
+    /// The totals of each target. A config without targets has one entry if it has a budget, and otherwise none.
+    pub targets: Vec<TargetReport>,
     /// The files that were removed because their atlases no longer exist.
     pub removed: Vec<PathBuf>,
     /// The warnings, each as one sentence.
@@ -18,12 +20,31 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// What all atlases of a target cost a player, each at its largest scale.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TargetReport {
+    /// The target's name, unless the config has no targets.
+    pub name: Option<String>,
+    /// The bytes of the data files, and of the pages and maps that those name.
+    pub download_bytes: u64,
+    /// The bytes that those pages and maps take on the GPU.
+    pub gpu_bytes: u64,
+    /// The budget's limit on `download_bytes`.
+    pub download_budget: Option<u64>,
+    /// The budget's limit on `gpu_bytes`.
+    pub gpu_budget: Option<u64>,
+}
+
 /// What a run did for one atlas.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AtlasReport {
     /// The atlas's name, which the names of its files start with.
     pub name: String,
+    /// The target that it was built for, if the config has targets.
+    pub target: Option<String>,
+    pub(crate) cost: AtlasCost,
     /// The folder of its files.
     pub output: PathBuf,
     /// How many sprites it has.
@@ -135,6 +156,7 @@ pub(crate) struct Summary {
     pub sprites: usize,
     pub duplicates: usize,
     pub pages: Vec<PageReport>,
+    pub cost: AtlasCost,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::entry::{Digest, Entry};
-use crate::model::{Diagnostic, File, Notes, PageCacheEntry, PageReport, SharedFile, Summary};
+use crate::model::{AtlasCost, Diagnostic, File, Notes, PageCacheEntry, PageReport, SharedFile, Summary};
 use crate::support::{PROGRAM_ID, files, line_ends, merge, names};
 
 const VERSION: u64 = 1;
@@ -198,6 +198,7 @@ impl Manifest {
             "sprites": self.summary.sprites,
             "duplicates": self.summary.duplicates,
             "pages": self.summary.pages.iter().map(PageReport::to_json).collect::<Value>(),
+            "cost": self.summary.cost.to_json(),
             "drawings": self.page_keys.iter().zip(&self.files).map(|(entry, page)| page_key_to_json(entry, page)).collect::<Value>(),
             "warnings": self.summary.warnings.iter().map(Diagnostic::to_stored).collect::<Value>(),
             "files": self.files.iter().map(entry_to_json).collect::<Value>(),
@@ -224,6 +225,7 @@ fn summary_from_json(root: &Value) -> Option<Summary> {
         sprites: root["sprites"].as_u64()? as usize,
         duplicates: root["duplicates"].as_u64()? as usize,
         pages: root["pages"].as_array()?.iter().map(PageReport::from_json).collect::<Option<_>>()?,
+        cost: AtlasCost::from_json(&root["cost"]).unwrap_or_default(),
         // Older manifests have plain text here. Their fingerprint never matches, so nobody needs it.
         warnings: root["warnings"].as_array()?.iter().filter_map(Diagnostic::from_stored).collect(),
     })

@@ -13,7 +13,7 @@ use crate::compose::Compositor;
 use crate::encode::{BlockCache, EncodedPage, Encoding};
 use crate::model::{Effort, TileId};
 use crate::pack::{Item, PackOptions, PageLayout};
-use crate::sprite::SpriteCache;
+use crate::sprite::{SharedSprites, SpriteCache};
 use crate::support::PROGRAM_ID;
 
 /// Returns the file of the page that has this key, if an earlier run has written one and it is still intact.
@@ -23,12 +23,27 @@ pub(crate) type FindPage<'a> = &'a (dyn Fn(u128) -> Option<EncodedPage> + Sync);
 pub(crate) struct PreviousRun<'a> {
     /// There is one only if the process has built the atlas before, as under `--watch`.
     pub memory: Option<&'a mut MemoryCache>,
+    /// There is one only if the run builds the atlas for several targets.
+    pub shared: Option<&'a mut SharedWork>,
     pub find_page: FindPage<'a>,
     /// With `keep-layout`, one for each scale, in order.
     pub layouts: VecDeque<OldLayout>,
 }
 
+/// The work that the targets of one atlas do for each other.
+#[derive(Default)]
+pub(crate) struct SharedWork {
+    pub sprites: SharedSprites,
+    layouts: LayoutCache,
+}
+
 impl PreviousRun<'_> {
+    /// Where fresh layouts are looked up and kept. A live build has those of its last run, which help it more.
+    pub(super) fn layout_cache(&mut self) -> Option<&mut LayoutCache> {
+        let of_live_build = self.memory.as_mut().map(|memory| &mut memory.layouts);
+        of_live_build.or(self.shared.as_mut().map(|shared| &mut shared.layouts))
+    }
+
     pub(super) fn encode_cache(&self) -> EncodeCache<'_> {
         EncodeCache { find_page: self.find_page, blocks: self.memory.as_ref().map(|memory| &memory.blocks) }
     }
@@ -63,7 +78,7 @@ impl LayoutCache {
     }
 
     pub(super) fn take(&mut self, key: u128) -> Option<Vec<PageLayout>> {
-        self.last_run.remove(&key)
+        self.last_run.remove(&key).or_else(|| self.this_run.remove(&key))
     }
 
     pub(super) fn keep(&mut self, key: u128, pages: &[PageLayout]) {

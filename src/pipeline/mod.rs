@@ -3,6 +3,7 @@
 //! Nothing here writes to the disk or decides what is cached. The caller hands in what earlier runs have left.
 
 mod cache;
+mod cost;
 mod describe;
 mod hashed;
 mod kept_layout;
@@ -15,7 +16,7 @@ mod settings;
 mod shapes;
 mod validate;
 
-pub(crate) use self::cache::{CacheKey, MemoryCache, PreviousRun};
+pub(crate) use self::cache::{CacheKey, FindPage, MemoryCache, PreviousRun, SharedWork};
 use self::describe::ScaledAtlas;
 pub(crate) use self::kept_layout::{OldLayout, layout_file_name};
 use self::layout::LayoutInput;
@@ -29,7 +30,7 @@ use crate::export::index_file;
 use crate::model::{Description, Diagnostic, File, ProgressReporter, Result, SharedFile, SpriteId, Summary};
 use crate::source::animation::{self, Sequence};
 use crate::source::{Inherited, Probe, Source};
-use crate::sprite::{self, Sprite};
+use crate::sprite::{self, SharedSprites, Sprite};
 
 /// What the pipeline is asked to build.
 #[derive(Clone, Copy)]
@@ -98,7 +99,9 @@ pub(crate) fn build<'a>(
 
     // Decode, scale and trim.
     let sprite_cache = previous.memory.as_mut().map(|memory| &mut memory.sprites);
-    let prepared = sprite::prepare(probe, options, sprite_cache, request.progress, &mut warnings)?;
+    let unshared = SharedSprites::default();
+    let shared = previous.shared.as_ref().map_or(&unshared, |shared| &shared.sprites);
+    let prepared = sprite::prepare(probe, options, sprite_cache, shared, request.progress, &mut warnings)?;
 
     // Pack, encode and export, one scale after the other.
     let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited };
@@ -133,7 +136,7 @@ fn build_scale(
     let old_layout = previous.layouts.pop_front();
     let placer = match &old_layout {
         Some(old_layout) => Placer::Around(old_layout),
-        None => Placer::Fresh(previous.memory.as_mut().map(|memory| &mut memory.layouts)),
+        None => Placer::Fresh(previous.layout_cache()),
     };
     let mut placed = pieces::lay_out(&whole, sprites, placer, warnings)?;
     let tiles = placed.pieces.as_ref().unwrap_or(&whole_tiles);
@@ -215,10 +218,13 @@ impl BuildOutput<'_> {
 
     /// The part of the report that follows from the art and the settings.
     pub fn summary(&self) -> Summary {
+        let scale_of = |output: &ScaleOutput| output.description.pages[0].atlas.scale;
+        let largest_scale = self.scales.iter().max_by(|a, b| scale_of(a).total_cmp(&scale_of(b)));
         Summary {
             sprites: self.sources.len(),
             duplicates: self.scales[0].duplicates,
             pages: self.pages().map(|page| page.report.clone()).collect(),
+            cost: largest_scale.map(cost::of).unwrap_or_default(),
             warnings: self.warnings.clone(),
         }
     }

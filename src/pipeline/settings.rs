@@ -44,7 +44,7 @@ impl CheckedSettings {
 
     /// The part of the settings that decides how art is read.
     pub fn probe_settings(&self) -> ProbeSettings<'_> {
-        ProbeSettings { options: &self.options, rules: &self.rules, clips: &self.clips }
+        ProbeSettings { options: &self.options, rules: &self.rules, clips: &self.clips, shared_reads: None }
     }
 
     /// A warning for each rule and each animation that has matched no sprite of this table so far.

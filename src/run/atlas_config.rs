@@ -8,7 +8,7 @@ use crate::export::Custom;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::output;
 use crate::pipeline::CheckedSettings;
-use crate::source::{self, Listing, Selection, SharedSearch, SourceFile, hints};
+use crate::source::{self, Listing, Selection, SourceFile, hints};
 use crate::support::names;
 use crate::support::wording::suggestion;
 
@@ -17,6 +17,8 @@ use crate::support::wording::suggestion;
 pub(crate) struct AtlasConfig {
     /// The name of its table, which `--only` takes.
     pub name: String,
+    /// The target whose settings are laid over those of the table, if the config has targets.
+    pub target: Option<String>,
     pub settings: Settings,
     /// The exporters that a program adds.
     pub closures: Vec<Custom>,
@@ -50,15 +52,16 @@ impl AtlasConfig {
         self.settings.all().map(|settings| CheckedSettings::new(settings, &self.closures)).collect()
     }
 
-    /// Checks the settings and searches the inputs. `outputs` are the real paths of the folders that the run writes to.
-    ///
-    /// `listed` is what the inputs hold, if a search that is shared with other tables has found that already.
-    pub(super) fn find_art(&self, outputs: &BTreeSet<PathBuf>, listed: Option<Listing>) -> Result<FoundArt<'_>> {
-        let mut settings = self.check_settings()?;
-        let mut listing = match listed {
-            Some(listing) => self.complete(listing)?,
-            None => self.list(outputs)?,
-        };
+    /// Lays the overlays over what a search has found in the inputs, and divides the art among the table's atlases.
+    /// `outputs` are the real paths of the folders that the run writes to.
+    pub(super) fn divide(
+        &self,
+        mut settings: Vec<CheckedSettings>,
+        mut listing: Listing,
+        outputs: &BTreeSet<PathBuf>,
+    ) -> Result<FoundArt<'_>> {
+        listing.lay_over(&self.settings, &settings[0].options, outputs)?;
+        let mut listing = self.complete(listing)?;
         for checked in &mut settings {
             let guess = source::inherit_alpha(&listing.files, &mut checked.options);
             listing.warnings.extend(guess.filter(|guess| !listing.warnings.contains(guess)));
@@ -93,10 +96,16 @@ impl AtlasConfig {
         Ok(FoundArt { config: self, settings, listing, atlases })
     }
 
-    /// Searches the inputs, and fails if they hold no art. `outputs` are as for [`Self::find_art`].
+    /// Searches the inputs, and fails if they hold no art. `outputs` are as for [`Self::divide`].
+    #[cfg(feature = "cli")]
     pub fn list(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
+        self.complete(self.search(outputs)?)
+    }
+
+    /// Lists what the inputs hold.
+    pub(super) fn search(&self, outputs: &BTreeSet<PathBuf>) -> Result<Listing> {
         let selection = Selection::new(&self.settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
-        self.complete(list_art(&self.settings, &selection, outputs)?)
+        list_art(&self.settings, &selection, outputs)
     }
 
     /// Adds the warnings about skipped files to a listing, and fails if it holds no art.
@@ -123,20 +132,6 @@ impl FoundArt<'_> {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.atlases.iter().flat_map(|atlas| &atlas.files).map(|file| &*file.disk_path)
     }
-}
-
-/// The listing of each table that can share its search with others, and `None` for the rest.
-pub(super) fn list_shared(configs: &[AtlasConfig], outputs: &BTreeSet<PathBuf>) -> Vec<Option<Listing>> {
-    let mut listings: Vec<Option<Listing>> = configs.iter().map(|_| None).collect();
-    for search in SharedSearch::among(configs.iter().map(|config| &config.settings)) {
-        // After a fault the tables search for themselves, and report it.
-        let Ok(selection) = Selection::new(&search.settings) else { continue };
-        let Ok(found) = list_art(&search.settings, &selection, outputs) else { continue };
-        for (&table, listing) in search.tables.iter().zip(search.divide(&found).unwrap_or_default()) {
-            listings[table] = Some(listing);
-        }
-    }
-    listings
 }
 
 /// Lists what the inputs hold, without the pages that earlier runs have written among them.

@@ -3,25 +3,21 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::atlas_config::{FoundArt, list_shared};
+use super::atlas_config::FoundArt;
 use super::folders::{Folders, GoneAtlas};
-use super::job::{Job, JobContext, JobOutcome};
+use super::job::{Job, JobContext};
 use super::memory_budget::MemoryBudget;
 use super::outcome::Outcome;
 use super::protected::ProtectedFiles;
-use super::threads::{Workers, in_parallel};
-use super::{AtlasConfig, Owner, RunOptions, among_art};
-use crate::config::{Clip, Config, Rule, RuleSet};
+use super::schedule::{self, Ended};
+use super::threads::Workers;
+use super::{AtlasConfig, Owner, RunOptions, among_art, search};
+use crate::config::{Clip, Config, Options, Rule, RuleSet};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling, diagnostic};
 use crate::output::Inputs;
 use crate::source::unused_exclude_warning;
 use crate::support::files;
 use crate::support::wording::suggestion;
-
-/// The most atlases that are built at once. More would take more memory without keeping the cores any busier.
-const MOST_AT_ONCE: usize = 4;
 
 /// Everything that one command, `Packer` or `Project` builds.
 #[derive(Clone)]
@@ -30,6 +26,8 @@ pub(crate) struct Batch {
     pub owner: Owner,
     /// The names of the tables or atlases to build, or none for all.
     pub only: Vec<String>,
+    /// The names of the targets to build, or none for all.
+    pub targets: Vec<String>,
     /// How messages name options.
     pub spelling: Spelling,
 }
@@ -38,28 +36,62 @@ impl Batch {
     /// The batch of a `pack` command or a `Packer`.
     pub fn of_one(mut config: AtlasConfig, spelling: Spelling) -> Self {
         config.name.clone_from(&config.settings.options.name);
-        Self { owner: Owner::of(&config.settings), configs: vec![config], only: Vec::new(), spelling }
+        Self {
+            owner: Owner::of(&config.settings),
+            configs: vec![config],
+            only: Vec::new(),
+            targets: Vec::new(),
+            spelling,
+        }
     }
 
     /// The batch of a config file.
     pub fn load(file: &Path) -> Result<Self> {
-        let Config { output, atlases } = Config::load(file).map_err(|error| error.spelt(&Spelling::KEYS))?;
-        let configs = atlases.into_iter().map(|(name, settings)| AtlasConfig { name, settings, closures: Vec::new() });
+        let Config { output, atlases, targets } = Config::load(file).map_err(|error| error.spelt(&Spelling::KEYS))?;
+        let mut versions: Vec<_> = targets.into_iter().map(|target| (Some(target.name), target.atlases)).collect();
+        if versions.is_empty() {
+            versions.push((None, atlases));
+        }
+        let mut configs = Vec::new();
+        for (target, atlases) in versions {
+            for (name, settings) in atlases {
+                configs.push(AtlasConfig { name, target: target.clone(), settings, closures: Vec::new() });
+            }
+        }
         let owner = Owner::Config { file: file.to_owned(), output: Some(output) };
-        Ok(Self { configs: configs.collect(), owner, only: Vec::new(), spelling: Spelling::KEYS })
+        Ok(Self { configs, owner, only: Vec::new(), targets: Vec::new(), spelling: Spelling::KEYS })
     }
 
     /// Sends every atlas to one folder, and leaves the folders that the config names alone.
     pub fn redirect(&mut self, folder: &Path) {
-        for config in &mut self.configs {
-            config.settings.change_all(|settings| {
-                settings.options.output = folder.to_owned();
-                settings.options.preview = None;
-            });
-        }
+        self.send_to(folder, |options, folder| {
+            options.output = folder;
+            options.preview = None;
+        });
         if let Owner::Config { output, .. } = &mut self.owner {
             *output = None;
         }
+    }
+
+    /// Calls `set` with the options of each atlas, and with the folder that stands for `folder` in its target. That is
+    /// `folder` itself for the one target that was asked for, and otherwise a subfolder with the target's name.
+    pub fn send_to(&mut self, folder: &Path, set: impl Fn(&mut Options, PathBuf)) {
+        for config in &mut self.configs {
+            let folder = match &config.target {
+                Some(target) if self.targets.is_empty() || self.targets.iter().any(|other| other != target) => {
+                    folder.join(target)
+                }
+                _ => folder.to_owned(),
+            };
+            config.settings.change_all(|settings| set(&mut settings.options, folder.clone()));
+        }
+    }
+
+    /// The names of the config's targets, in its order.
+    pub fn target_names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.configs.iter().filter_map(|config| config.target.as_deref()).collect();
+        names.dedup();
+        names
     }
 
     /// Builds the atlases. It fails only for a fault of the batch as a whole; those of one atlas are in the outcome.
@@ -71,6 +103,7 @@ impl Batch {
     }
 
     fn find_and_build(&self, run: &RunOptions) -> Result<Outcome> {
+        self.refuse_unknown_targets()?;
         let pool = Workers::start(run.threads)?;
         let mut outcome = Outcome::default();
 
@@ -104,21 +137,26 @@ impl Batch {
             budget: MemoryBudget::default(),
         };
         let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants_job(job)).collect();
-        let results = run_jobs(&jobs, &context);
+        let ended = schedule::run(&jobs, &all_jobs, &context, &mut outcome);
         outcome.report.diagnostics = warnings_of_tables();
-        for (job, JobOutcome { warnings, result }) in jobs.iter().zip(results) {
+        for (job, Ended { warnings, result }) in jobs.iter().zip(ended) {
             if run.check
-                && result.is_ok()
+                && matches!(result, Some(Ok(_)))
                 && let Err(error) = job.deny_warnings(&context, &warnings)
             {
-                outcome.fail(job.name, error);
+                outcome.fail(job.target(), job.name, error);
             }
-            let warnings = warnings.into_iter().map(|warning| warning.in_atlas(job.name, all_jobs.len() > 1));
-            outcome.report.diagnostics.extend(warnings);
+            let located = |warning: Diagnostic| warning.in_atlas(job.name, all_jobs.len() > 1).in_target(job.target());
+            outcome.report.diagnostics.extend(warnings.into_iter().map(located));
             match result {
-                Ok(report) => outcome.report.atlases.push(report),
-                Err(error) => outcome.fail(job.name, error),
+                Some(Ok(report)) => outcome.report.atlases.push(report),
+                Some(Err(error)) => outcome.fail(job.target(), job.name, error),
+                None => {}
             }
+        }
+        let built_targets = self.target_names().into_iter().filter(|&target| self.wants_target(Some(target))).count();
+        if built_targets > 1 {
+            outcome.merge_warnings_of_all_targets(built_targets);
         }
 
         refuse_broken_links_to_gone_atlases(&found, &folders, &mut outcome);
@@ -139,21 +177,26 @@ impl Batch {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
     }
 
-    /// Whether `--only` lets this atlas be built.
-    fn wants_job(&self, job: &Job) -> bool {
-        self.wants(&job.config.name) || self.wants(job.name)
+    /// Whether `--target` lets the atlases of this target be built.
+    fn wants_target(&self, target: Option<&str>) -> bool {
+        self.targets.is_empty() || self.targets.iter().any(|wanted| Some(wanted.as_str()) == target)
     }
 
-    /// Whether `--only` lets any atlas of this table be built.
+    /// Whether `--target` and `--only` let this atlas be built.
+    fn wants_job(&self, job: &Job) -> bool {
+        self.wants_target(job.target()) && (self.wants(&job.config.name) || self.wants(job.name))
+    }
+
+    /// Whether `--target` and `--only` let any atlas of this table be built.
     fn wants_any_of(&self, art: &FoundArt) -> bool {
-        self.wants(&art.config.name) || art.atlases.iter().any(|atlas| self.wants(&atlas.name))
+        let is_named = self.wants(&art.config.name) || art.atlases.iter().any(|atlas| self.wants(&atlas.name));
+        is_named && self.wants_target(art.config.target.as_deref())
     }
 
     /// Searches the inputs of every table. A table for which that fails becomes a failure of the `outcome`.
     fn find_art(&self, outcome: &mut Outcome) -> (Vec<FoundArt<'_>>, ProtectedFiles) {
         let outputs = self.output_folders();
-        let searches = self.configs.par_iter().zip(list_shared(&self.configs, &outputs));
-        let results: Vec<_> = searches.map(|(config, listed)| config.find_art(&outputs, listed)).collect();
+        let results = search::find_art(&self.configs, &outputs);
         let mut protected = ProtectedFiles::default();
         if let Some(file) = self.owner.config_file() {
             protected.add_file(file);
@@ -166,11 +209,28 @@ impl Batch {
                     outcome.other_inputs.extend_from_slice(&art.listing.other_inputs);
                     found.push(art);
                 }
-                Err(error) if self.wants(&config.name) => outcome.fail(&config.name, error),
+                Err(error) if self.wants(&config.name) && self.wants_target(config.target.as_deref()) => {
+                    outcome.fail(config.target.as_deref(), &config.name, error);
+                }
                 Err(_) => {}
             }
         }
         (found, protected)
+    }
+
+    /// Fails if `--target` names a target that the config does not have.
+    pub(super) fn refuse_unknown_targets(&self) -> Result<()> {
+        let known = self.target_names();
+        let mut faults = Vec::new();
+        for name in self.targets.iter().filter(|name| !known.contains(&name.as_str())) {
+            let fix = if known.is_empty() {
+                format!("add [target.{name}] to the config, or drop the flag")
+            } else {
+                format!("choose among {}", known.join(", "))
+            };
+            faults.push(diagnostic!(WrongUsage, "--target: there is no target `{name}`; {fix}"));
+        }
+        Error::unless_empty(ErrorKind::Config, faults)
     }
 
     /// Fails if `--only` names something that is neither a table nor an atlas.
@@ -199,7 +259,10 @@ impl Batch {
                 .collect();
             let is_shown = |warning: &&Diagnostic| !settings.options.allows(warning) && !excused.contains(warning);
             let shown = art.listing.warnings.iter().filter(is_shown);
-            warnings.extend(shown.map(|warning| warning.clone().in_atlas(&art.config.name, self.configs.len() > 1)));
+            for warning in shown.cloned() {
+                let warning = warning.in_atlas(&art.config.name, self.configs.len() > 1);
+                warnings.push(warning.in_target(art.config.target.as_deref()));
+            }
         }
         jobs.iter().for_each(Job::mark_rules_used_by_paths);
         if !self.unused_settings(found).is_empty() {
@@ -241,7 +304,10 @@ impl Batch {
         run: &RunOptions,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let is_wanted = |gone: &GoneAtlas| self.wants(&gone.table) || self.wants(&gone.name);
+        // A folder that no target writes to any more is cleared only by a run of all targets.
+        let is_wanted = |gone: &GoneAtlas| {
+            self.wants_target(gone.target.as_deref()) && (self.wants(&gone.table) || self.wants(&gone.name))
+        };
         // A gone atlas has no options any more, so a warning is hidden if every table allows it.
         let is_allowed =
             |warning: &Diagnostic| self.configs.iter().all(|config| config.settings.options.allows(warning));
@@ -256,11 +322,12 @@ impl Batch {
                     result = denial.map_or_else(|| remove(run.check), Err);
                 }
             }
+            let is_removed = result.is_ok();
             match result {
                 Ok(changes) => outcome.report.removed.extend(changes.removed.iter().map(|path| gone.folder.join(path))),
-                Err(error) => outcome.fail(&gone.name, error),
+                Err(error) => outcome.fail(gone.target.as_deref(), &gone.name, error),
             }
-            outcome.failures.last().is_none_or(|failure| failure.name != gone.name)
+            is_removed
         });
         if run.check { Ok(()) } else { folders.update_ledger() }
     }
@@ -277,23 +344,6 @@ fn forget_gone_atlases(jobs: &[Job], run: &RunOptions) {
     }
 }
 
-/// Runs the jobs side by side, and returns their outcomes in order.
-fn run_jobs(jobs: &[&Job], context: &JobContext) -> Vec<JobOutcome> {
-    let threads = context.pool.current_num_threads().min(MOST_AT_ONCE);
-    let mut outcomes = in_parallel(jobs, threads, |job| job.run(context));
-    // One atlas may have given up the name of a file just after another was refused it.
-    let has_removed_files =
-        |outcome: &JobOutcome| outcome.result.as_ref().is_ok_and(|report| !report.removed.is_empty());
-    if !context.run.check && outcomes.iter().any(has_removed_files) {
-        for (job, outcome) in jobs.iter().zip(&mut outcomes) {
-            if outcome.result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Output) {
-                *outcome = job.run(context);
-            }
-        }
-    }
-    outcomes
-}
-
 /// Fails each atlas that seems gone only because the link to its subfolder is broken, as when a drive is unplugged.
 ///
 /// The search passes over a broken link with a dot in its name, since that looks like a file of no interest.
@@ -301,7 +351,7 @@ fn refuse_broken_links_to_gone_atlases(found: &[FoundArt], folders: &Folders, ou
     for link in found.iter().flat_map(|art| &art.listing.broken_links) {
         if let Some(gone) = folders.gone.iter().find(|gone| link.ends_with(&gone.name)) {
             let fault = diagnostic!(UnreadableFile, "cannot follow this link; mend, remove or exclude it");
-            outcome.fail(&gone.name, Error::at(ErrorKind::Input, link, fault));
+            outcome.fail(gone.target.as_deref(), &gone.name, Error::at(ErrorKind::Input, link, fault));
         }
     }
 }

@@ -8,7 +8,7 @@
 //! | A layout | The search | Memory, in a live build |
 //! | A block of a GPU file | Compressing it | Memory, in a live build |
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
@@ -38,7 +38,10 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
         // The text of a script counts instead, below.
         script: Vec::new(),
         allow: Vec::new(),
-        stated: BTreeSet::new(),
+        stated: BTreeMap::new(),
+        // The files that they bring count instead.
+        overlay: Vec::new(),
+        budget: None,
         ..settings.options.clone()
     };
     let mut key = CacheKey::of_program(options.effort);
@@ -74,27 +77,32 @@ pub(super) fn fingerprint(settings: &CheckedSettings, probe: &Probe, layouts: &V
 /// The pages that the last run wrote to an output folder, by their keys.
 pub(super) struct WrittenPages<'a> {
     folder: &'a Path,
-    by_key: HashMap<u128, WrittenPage<'a>>,
+    by_key: HashMap<u128, WrittenPage>,
 }
 
-struct WrittenPage<'a> {
-    file: &'a Entry,
+struct WrittenPage {
+    file: Entry,
     cache_entry: PageCacheEntry,
     psnr: Option<f64>,
 }
 
 impl<'a> WrittenPages<'a> {
-    pub fn new(folder: &'a Path, manifest: Option<&'a Manifest>) -> Self {
+    pub fn new(folder: &'a Path, manifest: Option<&Manifest>) -> Self {
         let mut by_key = HashMap::new();
         if let Some(manifest) = manifest {
             // The pages are the first of the files.
             for ((&cache_entry, file), report) in
                 manifest.page_keys.iter().zip(&manifest.files).zip(&manifest.summary.pages)
             {
-                by_key.insert(cache_entry.key, WrittenPage { file, cache_entry, psnr: report.psnr });
+                by_key.insert(cache_entry.key, WrittenPage { file: file.clone(), cache_entry, psnr: report.psnr });
             }
         }
         Self { folder, by_key }
+    }
+
+    /// The pages that the manifest of `atlas` lists now.
+    pub fn in_folder(folder: &'a Path, atlas: &str) -> Self {
+        Self::new(folder, Manifest::read(folder, atlas).as_ref())
     }
 
     /// Reads the page with this key, if its file is still as it was written.
@@ -102,7 +110,7 @@ impl<'a> WrittenPages<'a> {
         let page = self.by_key.get(&key)?;
         let path = Some(self.folder.join(&page.file.path)).filter(|path| path.is_file())?;
         let file = File::new(page.file.path.clone(), files::read_bytes(&path, limits::OUTPUT_FILE_BYTES).ok()?);
-        if Entry::of(&file) != *page.file {
+        if Entry::of(&file) != page.file {
             return None;
         }
         Some(EncodedPage { chunks: file.chunks, lost_colours: page.cache_entry.lost_colours, psnr: page.psnr })

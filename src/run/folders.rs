@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Batch;
 use super::atlas_config::FoundArt;
 use super::job::Job;
 use super::owner::{self, Relation};
+use super::{AtlasConfig, Batch};
 use crate::model::Result;
 use crate::output::{self, Changes, Destination, Inputs, Ledger, Manifest, OutputFolder, OwnerMark};
+use crate::support::files;
 
 /// Every folder that a batch writes to, or has written to before.
 pub(super) struct Folders {
@@ -25,6 +26,8 @@ pub(super) struct GoneAtlas {
     pub name: String,
     /// The table that made it.
     pub table: String,
+    /// The target that writes to its folder now, if one does.
+    pub target: Option<String>,
 }
 
 impl Folders {
@@ -32,7 +35,8 @@ impl Folders {
     pub fn survey(batch: &Batch, jobs: &[Job], found: &[FoundArt]) -> Self {
         // Nobody knows which atlases such a table makes, so none of its old ones counts as gone.
         let has_failed = |table: &str| {
-            batch.configs.iter().any(|config| config.name == table) && found.iter().all(|art| art.config.name != table)
+            let versions = batch.configs.iter().filter(|config| config.name == table).count();
+            found.iter().filter(|art| art.config.name == table).count() < versions
         };
         let in_use = batch.output_folders();
         let ledger = batch.owner.ledger();
@@ -43,7 +47,14 @@ impl Folders {
             let writers = jobs.iter().filter(|job| job.dirs().any(|dir| dir.real_folder == *path));
             folder.planned = writers.map(|job| job.name.to_owned()).collect();
             if let Some(ours) = batch.owner.mark(path, "") {
-                let gone = gone_atlases(path, &folder, &ours);
+                let writes_here = |config: &&AtlasConfig| {
+                    config.settings.output_folders().any(|folder| files::resolve(folder) == *path)
+                };
+                let mut gone = gone_atlases(path, &folder, &ours);
+                if !gone.is_empty() {
+                    let target = batch.configs.iter().find(writes_here).and_then(|config| config.target.as_ref());
+                    gone.iter_mut().for_each(|gone| gone.target = target.cloned());
+                }
                 folder.gone =
                     gone.iter().filter(|gone| !has_failed(&gone.table)).map(|gone| gone.name.clone()).collect();
                 all_gone.extend(gone);
@@ -119,7 +130,7 @@ fn gone_atlases(path: &Path, folder: &OutputFolder, ours: &OwnerMark) -> Vec<Gon
             Relation::Other => false,
         };
         if is_ours {
-            gone.push(GoneAtlas { folder: path.to_owned(), name: name.clone(), table: theirs.table });
+            gone.push(GoneAtlas { folder: path.to_owned(), name: name.clone(), table: theirs.table, target: None });
         }
     }
     gone

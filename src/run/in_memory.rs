@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::budget::TargetCost;
 use super::threads::Workers;
-use super::{AtlasConfig, RunOptions, shared_files};
-use crate::model::{Diagnostic, File, Result};
+use super::{AtlasConfig, RunOptions, search, shared_files};
+use crate::model::{Diagnostic, Error, ErrorKind, File, Result};
 use crate::pipeline::{self, BuildRequest, PreviousRun, ScaleOutput};
 use crate::source;
 
@@ -20,7 +21,7 @@ pub(crate) struct InMemory {
 /// Builds the one atlas of a config that has no `per-folder`.
 pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<InMemory> {
     Workers::start(run.threads)?.install(|| {
-        let found = config.find_art(&BTreeSet::new(), None)?;
+        let found = search::find_art(std::slice::from_ref(config), &BTreeSet::new()).remove(0)?;
         let settings = &found.settings[0];
         let atlas = &found.atlases[0];
         let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
@@ -37,7 +38,12 @@ pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<
             wants_previews: false,
             progress: run.progress_reporter(&atlas.name),
         };
-        let mut output = pipeline::build(request, probe, PreviousRun { memory: None, find_page: &|_| None, layouts })?;
+        let mut output =
+            pipeline::build(request, probe, PreviousRun { memory: None, shared: None, find_page: &|_| None, layouts })?;
+        if let Some(budget) = settings.options.budget {
+            let cost = TargetCost { target: None, budget, atlases: vec![(&atlas.name, output.summary().cost)] };
+            Error::unless_empty(ErrorKind::DoesNotFit, cost.overruns())?;
+        }
         let merged = shared_files::merge(settings, &atlas.name, &output)?;
 
         warnings.append(&mut output.warnings);

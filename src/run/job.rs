@@ -18,9 +18,11 @@ use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
 use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, Format, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
-use crate::pipeline::{self, BuildOutput, BuildRequest, CheckedSettings, MemoryCache, PreviousRun};
-use crate::source::{self, Probe};
-use crate::sprite;
+use crate::pipeline::{
+    self, BuildOutput, BuildRequest, CheckedSettings, FindPage, MemoryCache, PreviousRun, SharedWork,
+};
+use crate::source::{self, Probe, ProbeSettings, SharedReads};
+use crate::sprite::{self, SharedSprites};
 use crate::support::files;
 
 /// One atlas that a batch makes.
@@ -56,10 +58,24 @@ pub(super) struct JobContext<'a> {
     pub budget: MemoryBudget,
 }
 
-/// How a job ended, with the warnings that it had found by then.
-pub(super) struct JobOutcome {
-    pub warnings: Vec<Diagnostic>,
-    pub result: Result<AtlasReport>,
+/// What a job finds when it starts.
+pub(super) enum Start<'a> {
+    /// The cache has shown that there is nothing to do.
+    UpToDate(AtlasReport),
+    Stale(Box<Stale<'a>>),
+}
+
+/// A job that has read its art, and has to be built.
+pub(super) struct Stale<'a> {
+    state: StartingState<'a>,
+    pub probe: Probe<'a>,
+}
+
+/// A job whose files are in memory, and are yet to be written.
+pub(super) struct Built<'a> {
+    state: StartingState<'a>,
+    pub output: BuildOutput<'a>,
+    pub summary: Summary,
 }
 
 /// The state of a job's folders, and of its art and settings, when it starts.
@@ -105,6 +121,11 @@ impl<'a> Job<'a> {
         by_name
     }
 
+    /// The target that it is built for, if the config has targets.
+    pub fn target(&self) -> Option<&'a str> {
+        self.config.target.as_deref()
+    }
+
     /// The folders that it writes to.
     pub fn dirs(&self) -> impl Iterator<Item = &OutputDir<'a>> {
         [&self.output].into_iter().chain(&self.previews)
@@ -148,31 +169,20 @@ impl<'a> Job<'a> {
         self.has_unread_art.load(Ordering::Relaxed)
     }
 
-    /// Brings the atlas's files up to date or, for a check, finds out whether they are.
-    pub fn run(&self, context: &JobContext) -> JobOutcome {
-        let mut warnings = self.art.warnings.clone();
-        let result = match &context.run.memory {
-            Some(caches) => {
-                caches.with(&self.key, |memory| self.bring_up_to_date(context, Some(memory), &mut warnings))
-            }
-            None => self.bring_up_to_date(context, None, &mut warnings),
-        };
-        warnings.retain(|warning| !self.settings.options.allows(warning));
-        JobOutcome { warnings, result }
-    }
-
-    fn bring_up_to_date(
-        &self,
-        context: &JobContext,
-        memory: Option<&mut MemoryCache>,
+    /// Reads the atlas's art, and asks the cache whether its files are up to date.
+    pub fn start(
+        &'a self,
+        context: &'a JobContext,
+        shared_reads: Option<&SharedReads>,
         warnings: &mut Vec<Diagnostic>,
-    ) -> Result<AtlasReport> {
+    ) -> Result<Start<'a>> {
         check_name(self.name).map_err(|fault| {
             Error::new(ErrorKind::Input, diagnostic!(InvalidName, "{}: {}; rename it", self.label(), fault.cause()))
         })?;
         among_art::refuse_suspects(self, &context.suspects)?;
 
-        let mut probe = context.pool.install(|| source::probe(&self.art.files, self.settings.probe_settings()))?;
+        let probe_settings = ProbeSettings { shared_reads, ..self.settings.probe_settings() };
+        let mut probe = context.pool.install(|| source::probe(&self.art.files, probe_settings))?;
         self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
         warnings.append(&mut probe.warnings);
         let state = self.starting_state(context, &probe)?;
@@ -180,16 +190,20 @@ impl<'a> Job<'a> {
         if let Some(manifest) = self.manifest_if_up_to_date(context, &state) {
             // The other atlases are no part of the fingerprint.
             self.refuse_names_of_others(manifest.files.iter().map(|file| file.path.as_str()), &context.claimants)?;
-            self.warm_up(context, probe, memory)?;
+            self.with_memory(context, |memory| self.warm_up(context, probe, memory))?;
             warnings.extend_from_slice(&manifest.summary.warnings);
             self.refuse_warnings(context, warnings)?;
-            return Ok(self.report(manifest.summary.clone(), None));
+            return Ok(Start::UpToDate(self.report(manifest.summary.clone(), None)));
         }
+        Ok(Start::Stale(Box::new(Stale { state, probe })))
+    }
 
-        let pixels = probe.sources.iter().map(|source| source.pixel_cost(&self.settings.options)).sum();
-        let _share_of_memory = context.budget.take(pixels);
-        let output = self.build(context, &state, probe, memory)?;
-        self.write(context, &state, output, warnings)
+    /// Lends `work` what a live build keeps in memory for this atlas.
+    fn with_memory<R>(&self, context: &JobContext, work: impl FnOnce(Option<&mut MemoryCache>) -> R) -> R {
+        match &context.run.memory {
+            Some(caches) => caches.with(&self.key, |memory| work(Some(memory))),
+            None => work(None),
+        }
     }
 
     fn starting_state<'s>(&'s self, context: &'s JobContext, probe: &Probe) -> Result<StartingState<'s>> {
@@ -223,55 +237,53 @@ impl<'a> Job<'a> {
     fn warm_up(&self, context: &JobContext, probe: Probe, memory: Option<&mut MemoryCache>) -> Result<()> {
         let Some(memory) = memory.filter(|memory| memory.sprites.is_empty()) else { return Ok(()) };
         let progress = context.run.progress_reporter(self.name);
-        let decode =
-            || sprite::prepare(probe, &self.settings.options, Some(&mut memory.sprites), progress, &mut Vec::new());
+        let options = &self.settings.options;
+        let cache = Some(&mut memory.sprites);
+        let decode = || sprite::prepare(probe, options, cache, &SharedSprites::default(), progress, &mut Vec::new());
         context.pool.install(decode).map(drop)
     }
 
-    /// Runs the pipeline with everything that earlier runs have left.
-    fn build<'p>(
+    /// Runs the pipeline with everything that earlier runs have left, and that earlier targets of this run have `shared`
+    /// or offer through `find_page`.
+    pub fn build(
         &self,
         context: &JobContext,
-        state: &StartingState,
-        probe: Probe<'p>,
-        mut memory: Option<&mut MemoryCache>,
-    ) -> Result<BuildOutput<'p>> {
+        Stale { state, probe }: Stale<'a>,
+        shared: Option<&mut SharedWork>,
+        find_page: FindPage,
+    ) -> Result<Built<'a>> {
         let run = context.run;
-        if let Some(memory) = &mut memory {
-            memory.layouts.start_run();
-        }
         let written_pages = WrittenPages::new(self.output.folder, state.output.manifest.as_ref());
-        let previous = PreviousRun {
-            memory: memory.as_deref_mut(),
-            find_page: &|key| written_pages.read(key),
-            layouts: shared_files::read_layouts(self.settings, self.name, run)?,
-        };
+        let layouts = shared_files::read_layouts(self.settings, self.name, run)?;
         let request = BuildRequest {
             name: self.name,
             settings: self.settings,
             wants_previews: run.observer.is_some(),
             progress: run.progress_reporter(self.name),
         };
-        let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
-        if let Some(memory) = memory {
-            cache::remember(memory, &output);
-        }
+        let output = self.with_memory(context, |mut memory| {
+            if let Some(memory) = &mut memory {
+                memory.layouts.start_run();
+            }
+            let find_page = &|key| written_pages.read(key).or_else(|| find_page(key));
+            let previous = PreviousRun { memory: memory.as_deref_mut(), shared, find_page, layouts };
+            let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
+            if let Some(memory) = memory {
+                cache::remember(memory, &output);
+            }
+            Ok::<_, Error>(output)
+        })?;
         if let Some(observer) = &run.observer {
-            observer.see(&self.identity(state), &output);
+            observer.see(&self.identity(&state), &output);
         }
-        Ok(output)
+        Ok(Built { state, summary: output.summary(), output })
     }
 
     /// Writes a built atlas to its output folder, and its previews to theirs.
-    fn write(
-        &self,
-        context: &JobContext,
-        state: &StartingState,
-        output: BuildOutput,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<AtlasReport> {
+    pub fn write(&self, context: &JobContext, built: Built, warnings: &mut Vec<Diagnostic>) -> Result<AtlasReport> {
+        let Built { state, output, summary } = built;
+        let state = &state;
         let merged = shared_files::merge(self.settings, self.name, &output)?;
-        let summary = output.summary();
         let page_keys = output.pages().map(|page| page.cache_entry).collect();
         let manifest = Manifest { page_keys, summary: summary.clone(), ..state.output.new_manifest(state.fingerprint) };
         warnings.extend(output.warnings);
@@ -336,8 +348,10 @@ impl<'a> Job<'a> {
         if !context.warnings_of_tables.is_empty() {
             unused.extend(self.settings.unused_warnings());
         }
-        let is_of_table =
-            |warning: &&Diagnostic| warning.atlas() == Some(&self.config.name) || unused.contains(warning);
+        let is_of_table = |warning: &&Diagnostic| {
+            (warning.atlas() == Some(&self.config.name) && warning.target() == self.target())
+                || unused.contains(warning)
+        };
         let all = warnings.iter().chain(context.warnings_of_tables.iter().filter(is_of_table));
         let denied: Vec<&Diagnostic> = all.filter(|warning| !self.settings.options.allows(warning)).collect();
         if denied.is_empty() { Ok(()) } else { Err(Error::warnings_denied(denied)) }
@@ -388,6 +402,8 @@ impl<'a> Job<'a> {
         let has_data_format = self.settings.options.format.iter().any(|&format| format != Format::Html);
         AtlasReport {
             name: self.name.to_owned(),
+            target: self.config.target.clone(),
+            cost: summary.cost,
             output: self.settings.options.output.clone(),
             sprites: summary.sprites,
             duplicates: summary.duplicates,

@@ -1,12 +1,15 @@
 //! Runs the pipeline: for every atlas of a config, side by side, with caches, and again whenever files change.
 //!
-//! A [`Batch`] is everything that one command builds. It has an [`AtlasConfig`] for each table of the config. Each of
-//! those makes one atlas or, with `per-folder`, several, and each atlas is a `Job`.
+//! A [`Batch`] is everything that one command builds. It has an [`AtlasConfig`] for each table of the config in each
+//! target. Each of those makes one atlas or, with `per-folder`, several, and each atlas is a `Job`. The jobs that make the
+//! same atlas for different targets are a family, and share their work.
 
 mod among_art;
 mod atlas_config;
 mod batch;
+mod budget;
 mod cache;
+mod family;
 mod folders;
 mod in_memory;
 mod job;
@@ -18,6 +21,8 @@ mod outcome;
 mod output_dir;
 mod owner;
 mod protected;
+mod schedule;
+mod search;
 mod shared_files;
 mod threads;
 

@@ -34,7 +34,7 @@ impl ProtectedFiles {
 
     fn add_listing(&mut self, listing: &Listing) {
         self.paths.extend(listing.files.iter().map(|found| found.disk_path.to_path_buf()));
-        self.paths.extend(listing.other_inputs.iter().cloned());
+        self.paths.extend(listing.other_inputs.iter().chain(&listing.replaced_files).cloned());
     }
 
     /// Adds what can be found of each input alone, so that one faulty input leaves the others protected.
@@ -45,7 +45,7 @@ impl ProtectedFiles {
                 Settings { inputs: vec![input.to_owned()], options: settings.options.clone(), ..Settings::default() };
             list_art(&alone, selection, outputs)
         };
-        for input in &settings.inputs {
+        for input in settings.inputs.iter().chain(&settings.options.overlay) {
             let listing = match (list(input, &selection), input.parent()) {
                 // A data file that cannot be read may name any image near it as its page.
                 (Err(_), Some(folder)) if input.is_file() => list(&files::resolve(folder), &Selection::default()),

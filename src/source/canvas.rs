@@ -64,10 +64,10 @@ impl CanvasDecoder<'_> {
     fn decode_file(&self, open: &OpenFile, ids: &[SpriteId]) -> Result<(), Diagnostic> {
         let result = match (&open.pixels, &open.file.content) {
             (_, Content::Regions(page, regions)) => self.visit_regions(page, regions, ids),
-            (Pixels::Encoded(encoded), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
-                encoded.decode_frames(&|number, image| self.visit_frame(number, image, ids))
+            (Pixels::Encoded(file), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
+                file.encoded.decode_frames(&|number, image| self.visit_frame(number, image, ids))
             }
-            (Pixels::Encoded(encoded), _) => self.decode_still(open, encoded, ids),
+            (Pixels::Encoded(file), _) => self.decode_still(open, &file.encoded, ids),
             (Pixels::Decoded(decoded), _) => self.visit_parts(open, &decoded.image, 0, ids),
             (Pixels::NotLoaded, _) => unreachable!("a file that was not read has no sources"),
         };

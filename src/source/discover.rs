@@ -100,7 +100,7 @@ impl Search<'_> {
             .map_err(|cause| diagnostic!(UnreadableFile, "cannot read this input: {cause}; check the path"))?;
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         if metadata.is_dir() {
-            self.listing.absorb(self.walker.list(input, self.settings.options.prefix_folder));
+            self.listing.absorb(self.walker.list(input, self.settings.options.prefix_folder.then_some(input)));
         } else if !metadata.is_file() {
             return Err(diagnostic!(UnreadableFile, "this is neither a file nor a folder"));
         } else if let Some(kind) = decode::type_of(&name) {

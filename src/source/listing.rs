@@ -11,12 +11,14 @@ use crate::support::wording::{counted, first_few};
 use crate::support::{files, names};
 
 /// What the inputs of a table hold. Nothing may depend on the order of these lists.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Listing {
     /// The files to pack, including those that are already known to be faulty.
     pub files: Vec<SourceFile>,
     /// The other files that the build reads: the targets of links, and data files with their pages.
     pub other_inputs: Vec<PathBuf>,
+    /// The files that an overlay has replaced.
+    pub replaced_files: Vec<PathBuf>,
     /// The folders among the inputs that this run writes to, or in which an earlier run has left a manifest.
     pub output_folders: Vec<PathBuf>,
     /// The links that lead nowhere, and that are no error because their names do not suggest art.

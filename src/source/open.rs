@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::shared_reads::ReadImage;
 use super::sheet::islands::Islands;
 use super::{Source, SourceFile};
-use crate::decode::Encoded;
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
 /// A file of art with what probing has read of it, so that decoding need not read it again.
@@ -27,7 +27,7 @@ pub(super) enum Pixels {
     /// It holds none: the file has not been read, or its pixels are on the page of an existing atlas.
     NotLoaded,
     /// The file's bytes, still to be decoded.
-    Encoded(Encoded),
+    Encoded(Arc<ReadImage>),
     /// The decoded image, if probing needed it or it was handed over in memory.
     Decoded(Box<DecodedImage>),
 }
@@ -47,11 +47,7 @@ impl Pixels {
     pub fn whole_image(&self) -> Result<Arc<Image>, Diagnostic> {
         match self {
             Self::NotLoaded => unreachable!("a page is never asked for as a whole"),
-            Self::Encoded(encoded) => {
-                let mut image = Image::default();
-                encoded.decode_still(&mut image)?;
-                Ok(Arc::new(image))
-            }
+            Self::Encoded(file) => file.whole_image(),
             Self::Decoded(decoded) => Ok(Arc::clone(&decoded.image)),
         }
     }

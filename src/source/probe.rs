@@ -9,7 +9,7 @@ use super::maps::{self, MapNames};
 use super::open::OpenFile;
 use super::read::{Pass, ProbeResult};
 use super::totals::Totals;
-use super::{MapSources, OpenFiles, Source, SourceFile};
+use super::{MapSources, OpenFiles, SharedReads, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
 use crate::decode;
 use crate::model::{Borders, Diagnostic, Error, ErrorKind, Oversize, Pivot, Result, diagnostic, setting};
@@ -39,18 +39,20 @@ pub(crate) struct ProbeSettings<'w> {
     pub rules: &'w RuleSet,
     /// The animations that are written by hand.
     pub clips: &'w ClipSet,
+    /// The files that other targets of the atlas have read, if it has several.
+    pub shared_reads: Option<&'w SharedReads>,
 }
 
 /// Reads the files, and finds their sprites, maps and listed animations. It fails only if the files together are past
 /// a limit. Other errors are collected in [`Probe::faults`].
 pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) -> Result<Probe<'a>> {
-    let ProbeSettings { options, rules, .. } = probe_settings;
+    let ProbeSettings { options, rules, shared_reads, .. } = probe_settings;
     let mut warnings = Vec::new();
     let totals = Totals::default();
     let map_names = MapNames::new(files, options, &mut warnings);
 
     // Read the sprites.
-    let sprite_pass = Pass { options, rules, totals: &totals, map_names: &map_names, map_kind: None };
+    let sprite_pass = Pass { options, rules, shared_reads, totals: &totals, map_names: &map_names, map_kind: None };
     let (mut found, open_files) = read_files(files, sprite_pass)?;
     let mut sources = std::mem::take(&mut found.sources);
     let tags = std::mem::take(&mut found.tags);

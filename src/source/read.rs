@@ -1,6 +1,7 @@
 //! Reads one file and finds the sources that it holds. Only islands and nine-patches must be decoded for that.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
@@ -8,6 +9,7 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 use super::file::Content;
 use super::maps::MapNames;
 use super::open::{OpenFile, Pixels};
+use super::shared_reads::{ImageAndHeaders, ReadImage, SharedReads};
 use super::sheet::nine_patch::{self, Outline};
 use super::sheet::{grid, islands};
 use super::totals::Totals;
@@ -62,6 +64,7 @@ impl ProbeResult<'_> {
 pub(super) struct Pass<'p> {
     pub options: &'p Options,
     pub rules: &'p RuleSet,
+    pub shared_reads: Option<&'p SharedReads>,
     pub totals: &'p Totals,
     pub map_names: &'p MapNames<'p>,
     /// The index in the options of the kind of map that this pass reads, or `None` if it reads the sprites.
@@ -120,29 +123,27 @@ impl<'a> FileReader<'_, 'a> {
         let only = settings.layers.as_deref().unwrap_or_default();
         let hidden = settings.hide_layers.as_deref().unwrap_or_default();
 
-        let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
-        self.pass.totals.add_bytes(bytes.len());
-        let kind = self.type_to_read(kind, &bytes);
-        self.file_hash = xxh3_128(&bytes);
-        if kind != InputType::Png {
-            self.file_hash = hash_with(self.file_hash, (kind, only, hidden));
-        }
-
-        let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
-        let kind = if is_read_as_apng { InputType::Apng } else { kind };
-        let (mut encoded, headers) = Encoded::open(bytes, kind, LayerChoice { only, hidden })?;
+        let layers = LayerChoice { only, hidden };
         // Maps hold numbers rather than colours, whatever their files say.
-        if let Some(profile) = &headers.profile
-            && self.pass.is_for_sprites()
-        {
-            if self.pass.options.color_profile == ColorProfile::Srgb {
-                encoded.convert_to_srgb(profile)?;
-                self.file_hash = hash_with(self.file_hash, ColorProfile::Srgb);
-            } else if profile.deserves_warning() {
-                self.found.unconverted_files.push(&self.open.file.path);
+        let converts = self.pass.is_for_sprites() && self.pass.options.color_profile == ColorProfile::Srgb;
+        let read = || self.read_from_disk(kind, layers, converts);
+        let (image, headers) = match self.pass.shared_reads {
+            Some(shared) => {
+                let how = (only, hidden, converts, &self.pass.options.input_types, self.open.file.is_input);
+                let how = BuildHasherDefault::<DefaultHasher>::default().hash_one(how);
+                shared.get_or_read((self.open.file.disk_path.clone(), how), read)?
             }
+            None => read()?,
+        };
+        self.pass.totals.add_bytes(image.length);
+        self.file_hash = image.hash;
+        self.open.pixels = Pixels::Encoded(image);
+        if self.pass.is_for_sprites()
+            && !converts
+            && headers.profile.as_ref().is_some_and(|profile| profile.deserves_warning())
+        {
+            self.found.unconverted_files.push(&self.open.file.path);
         }
-        self.open.pixels = Pixels::Encoded(encoded);
         self.pass.totals.add_file(&headers)?;
         for glob in only.iter().chain(hidden) {
             if headers.found_layers.contains(glob) {
@@ -152,6 +153,30 @@ impl<'a> FileReader<'_, 'a> {
             }
         }
         self.add_sources(headers, &settings)
+    }
+
+    /// Reads the file's bytes and its header. If it `converts`, decoding will give sRGB.
+    fn read_from_disk(
+        &self,
+        kind: InputType,
+        layers: LayerChoice,
+        converts: bool,
+    ) -> Result<ImageAndHeaders, Diagnostic> {
+        let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
+        let length = bytes.len();
+        let kind = self.type_to_read(kind, &bytes);
+        let mut hash = xxh3_128(&bytes);
+        if kind != InputType::Png {
+            hash = hash_with(hash, (kind, layers.only, layers.hidden));
+        }
+        let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
+        let kind = if is_read_as_apng { InputType::Apng } else { kind };
+        let (mut encoded, headers) = Encoded::open(bytes, kind, layers)?;
+        if converts && let Some(profile) = &headers.profile {
+            encoded.convert_to_srgb(profile)?;
+            hash = hash_with(hash, ColorProfile::Srgb);
+        }
+        Ok((Arc::new(ReadImage::new(encoded, hash, length)), headers))
     }
 
     /// The type that a file is read as. A file of another type than its name says counts as what it is, if that type

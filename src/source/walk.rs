@@ -84,9 +84,9 @@ impl<'a> Walker<'a> {
         self.entry_count > limits::FOLDER_ENTRIES
     }
 
-    /// Lists everything under an input folder. With `prefix_folder`, the paths start with the folder's own name.
-    pub fn list(&mut self, input: &Path, prefix_folder: bool) -> Listing {
-        let mut folders = vec![Folder::of_input(input, prefix_folder)];
+    /// Lists everything under an input folder. The paths start with the name of the folder `prefix_of`, if any.
+    pub fn list(&mut self, input: &Path, prefix_of: Option<&Path>) -> Listing {
+        let mut folders = vec![Folder::of_input(input, prefix_of)];
         self.try_excludes_on_outputs(&folders[0]);
         // For each depth, the index in `folders` of the folder that the walk is in.
         let mut ancestors = vec![0];
@@ -203,12 +203,13 @@ impl<'a> Walker<'a> {
 
 impl Folder {
     /// The input folder itself, where the walk starts.
-    fn of_input(input: &Path, prefix_folder: bool) -> Self {
+    fn of_input(input: &Path, prefix_of: Option<&Path>) -> Self {
         let real_path = files::resolve(input);
         let mut path = String::new();
         let mut is_unicode = true;
         // `.` and `..` have no name, so they take that of the real folder. A link keeps its own.
-        if prefix_folder && let Some(name) = input.file_name().or(real_path.file_name()) {
+        let name_of = |folder: &Path| folder.file_name().or(files::resolve(folder).file_name()).map(OsStr::to_owned);
+        if let Some(name) = prefix_of.and_then(name_of) {
             path = format!("{}/", names::normalize(&name.to_string_lossy()));
             is_unicode = name.to_str().is_some();
         }

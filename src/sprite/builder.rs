@@ -5,20 +5,16 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::map::SpriteTemplate;
-use super::{MapImage, Recipe, Sprite, Store, scale};
+use super::shared::{SharedSprites, SpriteKey};
+use super::{MapImage, Recipe, Sprite, Store};
 use crate::config::Options;
-use crate::model::{Diagnostic, Filter, Image, SpriteId, Stage, diagnostic};
+use crate::model::{Diagnostic, Image, SpriteId, Stage, diagnostic};
 use crate::source::{MapSources, OpenFiles, Source};
 use crate::support::limits;
 use crate::support::pool::Pool;
 
 /// The sprites of one source, one for each scale.
-#[derive(Clone)]
-pub(super) struct Prepared {
-    pub sprites: Vec<Sprite>,
-    /// Whether the source is pixel art that was enlarged smoothly.
-    pub is_blurred: bool,
-}
+pub(super) type Prepared = Vec<Sprite>;
 
 /// Makes the sprites and maps of an atlas, and holds what its threads share.
 ///
@@ -26,6 +22,8 @@ pub(super) struct Prepared {
 pub(super) struct SpriteBuilder<'a> {
     sources: &'a [Source<'a>],
     options: &'a Options,
+    /// What earlier targets have made for this one, and what it is to make for later ones.
+    shared: &'a SharedSprites,
     /// The stage of the progress report, which advances with each sprite and each map.
     stage: Stage<'a>,
     scratch_pool: Pool<Scratch>,
@@ -41,30 +39,44 @@ struct Scratch {
 
 impl<'a> SpriteBuilder<'a> {
     /// Makes a builder for these sources. `is_update` says whether most sprites are known from an earlier run.
-    pub fn new(sources: &'a [Source], options: &'a Options, is_update: bool, stage: Stage<'a>) -> Self {
+    pub fn new(
+        sources: &'a [Source],
+        options: &'a Options,
+        shared: &'a SharedSprites,
+        is_update: bool,
+        stage: Stage<'a>,
+    ) -> Self {
         // One sprite keeps its whole slab alive, so a slab for each change would add up in a live build.
         let expected_pixels = if is_update { 0 } else { sources.iter().map(|source| source.pixel_cost(options)).sum() };
-        Self { sources, options, stage, scratch_pool: Pool::new(), expected_pixels }
+        Self { sources, options, shared, stage, scratch_pool: Pool::new(), expected_pixels }
     }
 
-    /// Decodes each source whose slot is empty, and fills the slot with its sprites. The slot of a faulty source stays
-    /// empty.
+    /// Fills each empty slot with the sprites of its source, which is decoded unless an earlier target has made them.
+    /// The slot of a faulty source stays empty.
     pub fn build_sprites(
         &self,
         files: OpenFiles,
         slots: Vec<OnceLock<Prepared>>,
         faults: &mut Vec<Diagnostic>,
     ) -> Vec<Option<Prepared>> {
-        let may_blur = self.options.filter == Filter::Smooth && self.options.factors().any(|factor| factor > 1.0);
         let kept_pixels = AtomicU64::new(0);
         let images_per_sprite = 1 + self.options.map.len() as u64;
         let is_past_limit = || kept_pixels.load(Ordering::Relaxed) * images_per_sprite > limits::TOTAL_PIXELS;
-        let prepare = |id: SpriteId, canvas: &Image| {
-            let sprites = self.at_every_scale(id, |_, factor, recipe, Scratch { trimmed, store }| {
-                Sprite::new(canvas, factor, recipe, trimmed, store)
-            })?;
+        let fill = |id: SpriteId, sprites: Prepared| {
             kept_pixels.fetch_add(sprites.iter().map(|sprite| sprite.crop.size().area()).sum(), Ordering::Relaxed);
-            slots[id].get_or_init(|| Prepared { sprites, is_blurred: may_blur && scale::is_pixel_art(canvas) });
+            slots[id].get_or_init(|| sprites);
+            self.stage.step();
+        };
+        for (id, source) in SpriteId::of_each(self.sources) {
+            if slots[id].get().is_none()
+                && !self.shared.sprites_of(source.hash).is_empty()
+                && let Some(sprites) = self.keys(id).map(|key| self.shared.sprite(key).cloned()).collect()
+            {
+                fill(id, sprites);
+            }
+        }
+        let prepare = |id: SpriteId, canvas: &Image| {
+            fill(id, self.with_scratch(id, |scratch| self.make_sprites(id, canvas, scratch))?);
             Ok(())
         };
         faults.extend(files.decode(self.sources, |id| slots[id].get().is_none() && !is_past_limit(), prepare));
@@ -78,6 +90,26 @@ impl<'a> SpriteBuilder<'a> {
         slots.into_iter().map(OnceLock::into_inner).collect()
     }
 
+    /// Makes a source's sprite at each scale, and all that later targets want of it.
+    fn make_sprites(&self, id: SpriteId, canvas: &Image, scratch: &mut Scratch) -> io::Result<Prepared> {
+        let mut make =
+            |key: SpriteKey| Sprite::new(canvas, key.factor, key.recipe, &mut scratch.trimmed, &mut scratch.store);
+        for wanted in self.shared.sprites_of(self.sources[id].hash) {
+            if wanted.sprite.get().is_none() {
+                let sprite = make(wanted.key)?;
+                wanted.sprite.get_or_init(|| sprite);
+            }
+        }
+        let mut sprites = Vec::with_capacity(self.options.scale.len());
+        for key in self.keys(id) {
+            sprites.push(match self.shared.sprite(key) {
+                Some(sprite) => sprite.clone(),
+                None => make(key)?,
+            });
+        }
+        Ok(sprites)
+    }
+
     /// Gives the new sprites their maps of one kind, and empties the slot of any whose map is faulty.
     ///
     /// `kind` is an index into `Options::map`, and the kinds must be added in order.
@@ -89,61 +121,95 @@ impl<'a> SpriteBuilder<'a> {
         faults: &mut Vec<Diagnostic>,
     ) {
         // A sprite from the cache already has its maps of all kinds.
-        let lacks_map = |slot: &Option<Prepared>| match slot {
-            Some(prepared) => prepared.sprites[0].tile.maps.len() == kind,
-            None => false,
-        };
+        let lacks_map =
+            |slot: &Option<Prepared>| slot.as_ref().is_some_and(|sprites| sprites[0].tile.maps.len() == kind);
         let is_normal = self.options.map[kind].is_normal();
-        let built_maps = vec![OnceLock::new(); maps.sources.len()];
+        let mut built_maps: Vec<OnceLock<Vec<MapImage>>> = Vec::with_capacity(maps.sources.len());
+        for (map, &id) in maps.sources.iter().zip(&maps.sprites) {
+            let shared: Option<Vec<MapImage>> =
+                self.keys(id).map(|key| self.shared.map(map.hash, key, is_normal).cloned()).collect();
+            built_maps.push(shared.inspect(|_| self.stage.step()).map_or_else(OnceLock::new, OnceLock::from));
+        }
         let prepare = |map: SpriteId, canvas: &Image| {
             let id = maps.sprites[map];
-            let Some(Prepared { sprites, .. }) = &slots[id] else { return Ok(()) };
-            let images = self.at_every_scale(id, |scale_index, factor, recipe, Scratch { trimmed, store }| {
-                let template = SpriteTemplate { sprite: &sprites[scale_index], factor, recipe };
-                MapImage::new(canvas, template, is_normal, trimmed, store)
-            })?;
+            let Some(sprites) = &slots[id] else { return Ok(()) };
+            let source = MapSource { hash: maps.sources[map].hash, canvas, is_normal };
+            let images = self.with_scratch(id, |scratch| self.make_maps(id, sprites, source, scratch))?;
             built_maps[map].get_or_init(|| images);
+            self.stage.step();
             Ok(())
         };
-        faults.extend(maps.files.decode(&maps.sources, |map| lacks_map(&slots[maps.sprites[map]]), prepare));
+        let is_needed = |map: SpriteId| lacks_map(&slots[maps.sprites[map]]) && built_maps[map].get().is_none();
+        faults.extend(maps.files.decode(&maps.sources, is_needed, prepare));
 
         for (&id, images) in maps.sprites.iter().zip(built_maps) {
-            match (images.into_inner(), &mut slots[id]) {
-                (Some(images), Some(Prepared { sprites, .. })) => {
-                    for (sprite, image) in sprites.iter_mut().zip(images) {
-                        sprite.tile.maps.push(Some(image));
-                    }
-                }
-                (_, slot) if lacks_map(slot) => *slot = None,
-                _ => {}
+            if !lacks_map(&slots[id]) {
+                continue;
+            }
+            let Some(images) = images.into_inner() else {
+                slots[id] = None;
+                continue;
+            };
+            for (sprite, image) in slots[id].iter_mut().flatten().zip(images) {
+                sprite.tile.maps.push(Some(image));
             }
         }
         // The remaining sprites have no map of this kind.
-        for prepared in slots.iter_mut().filter(|slot| lacks_map(slot)).flatten() {
-            for sprite in &mut prepared.sprites {
-                sprite.tile.maps.push(None);
-            }
+        for sprite in slots.iter_mut().filter(|slot| lacks_map(slot)).flatten().flatten() {
+            sprite.tile.maps.push(None);
         }
     }
 
-    /// Calls `make` for one source at each scale, with the index and the factor of that scale, and collects the
-    /// results.
-    fn at_every_scale<T>(
+    /// Makes a map for each of the `sprites` of the source `id`, and all that later targets want of the map's source.
+    fn make_maps(
         &self,
         id: SpriteId,
-        make: impl Fn(usize, f64, Recipe, &mut Scratch) -> io::Result<T>,
-    ) -> Result<Vec<T>, Diagnostic> {
-        let recipe = Recipe::new(self.options, self.sources[id].settings());
-        let new_scratch = || Scratch { trimmed: Image::default(), store: Store::new(self.expected_pixels) };
-        let mut results = Vec::with_capacity(self.options.scale.len());
-        let out_of_memory = |cause: io::Error| {
-            self.sources[id].locate(diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
+        sprites: &[Sprite],
+        source: MapSource,
+        scratch: &mut Scratch,
+    ) -> io::Result<Vec<MapImage>> {
+        let mut make = |sprite: &Sprite, SpriteKey { recipe, factor, .. }: SpriteKey, is_normal: bool| {
+            let template = SpriteTemplate { sprite, factor, recipe };
+            MapImage::new(source.canvas, template, is_normal, &mut scratch.trimmed, &mut scratch.store)
         };
-        for (scale_index, factor) in self.options.factors().enumerate() {
-            let result = self.scratch_pool.with(new_scratch, |scratch| make(scale_index, factor, recipe, scratch));
-            results.push(result.map_err(out_of_memory)?);
+        for wanted in self.shared.maps_of(source.hash) {
+            if wanted.image.get().is_none()
+                && let Some(sprite) = self.shared.sprite(wanted.key)
+            {
+                let image = make(sprite, wanted.key, wanted.is_normal)?;
+                wanted.image.get_or_init(|| image);
+            }
         }
-        self.stage.step();
-        Ok(results)
+        let mut images = Vec::with_capacity(sprites.len());
+        for (sprite, key) in sprites.iter().zip(self.keys(id)) {
+            images.push(match self.shared.map(source.hash, key, source.is_normal) {
+                Some(image) => image.clone(),
+                None => make(sprite, key, source.is_normal)?,
+            });
+        }
+        Ok(images)
     }
+
+    /// The key of a source's sprite at each scale.
+    fn keys(&self, id: SpriteId) -> impl Iterator<Item = SpriteKey> {
+        let source_hash = self.sources[id].hash;
+        let recipe = Recipe::new(self.options, self.sources[id].settings());
+        self.options.factors().map(move |factor| SpriteKey { source_hash, recipe, factor })
+    }
+
+    /// Lends a thread's working memory to `make`, which works on the source `id`.
+    fn with_scratch<T>(&self, id: SpriteId, make: impl FnOnce(&mut Scratch) -> io::Result<T>) -> Result<T, Diagnostic> {
+        let new_scratch = || Scratch { trimmed: Image::default(), store: Store::new(self.expected_pixels) };
+        self.scratch_pool.with(new_scratch, make).map_err(|cause| {
+            self.sources[id].locate(diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
+        })
+    }
+}
+
+/// The decoded source of a map.
+#[derive(Clone, Copy)]
+struct MapSource<'m> {
+    hash: u128,
+    canvas: &'m Image,
+    is_normal: bool,
 }

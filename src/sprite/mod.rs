@@ -8,6 +8,7 @@ mod prepare;
 mod reduce;
 mod scale;
 mod share;
+mod shared;
 mod store;
 mod trim;
 
@@ -18,6 +19,7 @@ pub(crate) use cut::Cuts;
 pub(crate) use map::MapImage;
 pub(crate) use prepare::{SpriteCache, prepare};
 pub(crate) use share::{Tile, Tiles, whole_tiles};
+pub(crate) use shared::SharedSprites;
 pub(crate) use store::{Store, StoredImage};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -119,6 +121,8 @@ pub(crate) struct Sprite {
     pub hit_area: Option<Arc<HitShape>>,
     /// Whether the sprite uses transparency of a kind that the pixel format cannot hold.
     pub loses_alpha: bool,
+    /// Whether the source is pixel art that was enlarged smoothly.
+    is_blurred: bool,
 }
 
 impl Sprite {
@@ -184,6 +188,7 @@ impl Sprite {
             mesh: mesh.map(Arc::new),
             hit_area: hit_area.map(Arc::new),
             loses_alpha,
+            is_blurred: recipe.filter == Filter::Smooth && factor > 1.0 && scale::is_pixel_art(source),
         })
     }
 

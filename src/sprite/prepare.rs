@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::builder::{Prepared, SpriteBuilder};
-use super::{Recipe, Sprite};
+use super::{Recipe, SharedSprites, Sprite};
 use crate::config::Options;
 use crate::model::{Diagnostic, Error, ErrorKind, MapKind, ProgressReporter, Result, diagnostic, setting};
 use crate::source::{MapSources, Probe, Source};
@@ -79,6 +79,7 @@ pub(crate) fn prepare<'a>(
     probe: Probe<'a>,
     options: &Options,
     cache: Option<&mut SpriteCache>,
+    shared: &SharedSprites,
     progress: ProgressReporter,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Sprites<'a>> {
@@ -101,7 +102,7 @@ pub(crate) fn prepare<'a>(
     let missing_sprites = slots.iter().filter(|slot| slot.get().is_none()).count();
     let map_count: usize = maps.iter().map(|maps| maps.sources.len()).sum();
     let stage = progress.stage("decoding", missing_sprites + map_count);
-    let builder = SpriteBuilder::new(&sources, options, usable_cache.is_some(), stage);
+    let builder = SpriteBuilder::new(&sources, options, shared, usable_cache.is_some(), stage);
     let mut slots = builder.build_sprites(files, slots, &mut faults);
     for (kind, maps_of_kind) in maps.into_iter().enumerate() {
         builder.add_maps(kind, maps_of_kind, &mut slots, &mut faults);
@@ -118,7 +119,7 @@ pub(crate) fn prepare<'a>(
     let prepared: Vec<Prepared> = slots.into_iter().flatten().collect();
     warn_of_losses(&sources, &prepared, options, warnings);
     let mut by_scale: Vec<Vec<Sprite>> = options.scale.iter().map(|_| Vec::with_capacity(sources.len())).collect();
-    for Prepared { sprites, .. } in prepared {
+    for sprites in prepared {
         for (sprites_of_scale, sprite) in by_scale.iter_mut().zip(sprites) {
             sprites_of_scale.push(sprite);
         }
@@ -154,10 +155,10 @@ fn warn_of_losses(sources: &[Source], prepared: &[Prepared], options: &Options, 
     let mut blurred = Vec::new();
     let mut losing_alpha = Vec::new();
     for (source, prepared) in sources.iter().zip(prepared) {
-        if prepared.is_blurred {
+        if prepared.iter().any(|sprite| sprite.is_blurred) {
             blurred.push(source.name());
         }
-        if prepared.sprites.iter().any(|sprite| sprite.loses_alpha) {
+        if prepared.iter().any(|sprite| sprite.loses_alpha) {
             losing_alpha.push(source.name());
         }
     }

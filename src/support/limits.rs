@@ -9,6 +9,8 @@ pub(crate) const PAGE_SIDE: u32 = 16_384;
 pub(crate) const TOTAL_PIXELS: u64 = 1 << 31;
 /// The most untrimmed pixels in one atlas, over all its scales. This bounds the time.
 pub(crate) const UNTRIMMED_PIXELS: u64 = 1 << 36;
+/// The targets of one config.
+pub(crate) const TARGETS: usize = 256;
 /// The most sprites in one atlas, and the most regions in one data file.
 pub(crate) const SPRITES: usize = 1_000_000;
 /// The most frames in all the animations of one atlas, with their repeats.

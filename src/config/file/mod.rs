@@ -3,6 +3,7 @@
 mod entries;
 mod other_packers;
 mod reader;
+mod targets;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +25,16 @@ pub(crate) struct Config {
     /// The output folder of the atlases that name none.
     pub output: PathBuf,
     /// Each table's name and settings, in the file's order.
+    pub atlases: Vec<(String, Settings)>,
+    /// The targets, in the file's order. If there are any, their atlases are built in place of `atlases`.
+    pub targets: Vec<Target>,
+}
+
+/// A named version of all the atlases of a config, such as that for phones.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub name: String,
+    /// Each table's name, and its settings with those of the target laid over them.
     pub atlases: Vec<(String, Settings)>,
 }
 

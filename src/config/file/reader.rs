@@ -4,39 +4,43 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use toml::de::DeTable;
+use toml::Spanned;
+use toml::de::{DeString, DeTable};
 
 use super::Config;
 use super::entries::{read_clip_key, read_rule_key, rule_keys};
 use crate::config::options::OptionSpec;
 use crate::config::place::Place;
 use crate::config::toml_values::{TomlValue, table, words, words_or_pairs, wrong_type};
-use crate::config::{Clip, OptionValue, Options, Rule, Settings, SpriteSettings, Subfolder, check_name};
+use crate::config::{Clip, OptionValue, Options, Rule, Settings, Subfolder, check_name};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::support::names;
 use crate::support::wording::suggestion;
 
 /// The keys that a table has besides those of the options.
-const OTHER_KEYS: [&str; 6] = ["input", "image", "rule", "animation", "folder", "atlas"];
+const OTHER_KEYS: [&str; 8] = ["input", "image", "rule", "animation", "folder", "atlas", "target", "inherits"];
 /// The keys whose values are paths, in which `\` is taken for `/` on every system.
-const PATH_KEYS: [&str; 5] = ["input", "image", "output", "preview", "script"];
+const PATH_KEYS: [&str; 6] = ["input", "image", "overlay", "output", "preview", "script"];
 /// The options whose value may be written as a table, such as `map = { normal = "_n" }`.
-const TABLE_VALUED_KEYS: [&str; 3] = ["slice", "map", "nine-slice"];
+const TABLE_VALUED_KEYS: [&str; 4] = ["slice", "map", "budget", "nine-slice"];
 
 /// The kind of table that a key stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
+pub(super) enum Level {
     /// Before the first heading.
     Top,
-    /// `[atlas.NAME]`.
+    /// `[target.NAME]`.
+    Target,
+    /// `[atlas.NAME]`, also inside a target.
     Atlas,
-    /// `[atlas.NAME.folder.FOLDER]`.
+    /// `[atlas.NAME.folder.FOLDER]`, also inside a target.
     Subfolder,
 }
 
 /// Reads the tables of one config file. It keeps going after a fault, so that one run shows them all.
 pub(super) struct ConfigReader<'a> {
     path: &'a Path,
+    text: &'a str,
     /// The offset of each line feed in the file.
     line_ends: Vec<usize>,
     specs: Vec<OptionSpec>,
@@ -45,9 +49,9 @@ pub(super) struct ConfigReader<'a> {
 
 impl<'a> ConfigReader<'a> {
     /// A reader for the file at `path`, which holds `text`.
-    pub fn new(text: &str, path: &'a Path) -> Self {
+    pub fn new(text: &'a str, path: &'a Path) -> Self {
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        Self { path, line_ends, specs: Options::specs(), faults: Vec::new() }
+        Self { path, text, line_ends, specs: Options::specs(), faults: Vec::new() }
     }
 
     /// Reads the whole file, given its top level.
@@ -63,8 +67,9 @@ impl<'a> ConfigReader<'a> {
             // Without any `[atlas.NAME]`, the top level is the one atlas.
             None => vec![(top.options.name.clone(), top)],
         };
+        let targets = root.get("target").map(|tables| self.read_targets(tables, &atlases)).unwrap_or_default();
         Error::unless_empty(ErrorKind::Config, self.faults)?;
-        Ok(Config { output, atlases })
+        Ok(Config { output, atlases, targets })
     }
 
     /// Reads every `[atlas.NAME]` table, each starting from the settings of the `top` level.
@@ -95,9 +100,7 @@ impl<'a> ConfigReader<'a> {
             if keys.contains_key("exclude") {
                 settings.own_excludes.clone_from(&settings.options.exclude);
             }
-            if let Some(folders) = keys.get("folder") {
-                settings.subfolders = self.read_subfolders(folders, &settings);
-            }
+            settings.subfolders = self.read_subfolders(keys, &settings);
             // A fault in the table may be a misspelt `input`, which needs no second message.
             if settings.inputs.is_empty() && self.faults.len() == faults_before {
                 self.report(span, &heading, diagnostic!(InvalidConfig, "expected a key such as input = [\"art\"]"));
@@ -107,22 +110,13 @@ impl<'a> ConfigReader<'a> {
         atlases
     }
 
-    /// Reads every `[atlas.NAME.folder.FOLDER]` table of one atlas, each starting from the `inherited` settings.
-    fn read_subfolders(&mut self, tables: &TomlValue, inherited: &Settings) -> Vec<Subfolder> {
-        let expected = "a table such as [atlas.sprites.folder.ui]";
-        let Some(tables) = self.ok_or_report(tables.span(), "folder", section(tables, expected)) else {
-            return Vec::new();
-        };
+    /// Reads every `[atlas.NAME.folder.FOLDER]` table among the `keys` of an atlas, each starting from the `inherited`
+    /// settings.
+    fn read_subfolders(&mut self, keys: &DeTable, inherited: &Settings) -> Vec<Subfolder> {
         let mut subfolders = Vec::new();
-        for (folder, keys) in tables {
-            let Some(keys) = self.ok_or_report(folder.span(), folder.get_ref(), section(keys, expected)) else {
-                continue;
-            };
+        for (folder, keys) in self.subtables(keys, "folder", "a table such as [atlas.sprites.folder.ui]") {
             let mut settings = inherited.clone();
-            settings.options.per_folder = false;
-            for clip in &mut settings.clips {
-                clip.is_shared = true;
-            }
+            settings.make_subfolder();
             self.read_keys(keys, &mut settings, Level::Subfolder);
             let folder = names::normalize(folder.get_ref()).into_owned();
             let atlas = if keys.contains_key("name") { settings.options.name.clone() } else { folder.clone() };
@@ -131,8 +125,25 @@ impl<'a> ConfigReader<'a> {
         subfolders
     }
 
+    /// The name and the keys of each table under `key`. Anything else there is reported as not being what is `expected`.
+    pub(super) fn subtables<'t, 'text>(
+        &mut self,
+        keys: &'t DeTable<'text>,
+        key: &str,
+        expected: &str,
+    ) -> Vec<(&'t Spanned<DeString<'text>>, &'t DeTable<'text>)> {
+        let mut found = Vec::new();
+        let Some(tables) = keys.get(key) else { return found };
+        for (name, keys) in self.ok_or_report(tables.span(), key, section(tables, expected)).into_iter().flatten() {
+            if let Some(keys) = self.ok_or_report(name.span(), name.get_ref(), section(keys, expected)) {
+                found.push((name, keys));
+            }
+        }
+        found
+    }
+
     /// Reads the keys of one table into `settings`, which hold what the table inherits.
-    fn read_keys(&mut self, keys: &DeTable, settings: &mut Settings, level: Level) {
+    pub(super) fn read_keys(&mut self, keys: &DeTable, settings: &mut Settings, level: Level) {
         for (key, value) in keys {
             if let Err(fault) = self.read_key(key.get_ref(), value, settings, level) {
                 self.report(key.span(), key.get_ref(), fault);
@@ -149,11 +160,20 @@ impl<'a> ConfigReader<'a> {
     ) -> Result<(), Diagnostic> {
         match (key, level) {
             // The tables inside are read after all other keys, since they inherit those.
-            ("atlas", Level::Top) | ("folder", Level::Atlas) => {}
+            ("atlas" | "target", Level::Top) | ("atlas" | "inherits", Level::Target) | ("folder", Level::Atlas) => {}
+            ("target", _) => {
+                let fix = "write [target.NAME], and [target.NAME.atlas.ATLAS] for one of its atlases";
+                return Err(diagnostic!(InvalidConfig, "targets stand at the top level; {fix}"));
+            }
+            ("inherits", _) => return Err(diagnostic!(InvalidConfig, "this belongs in a [target.NAME] table")),
+            ("budget", Level::Atlas | Level::Subfolder) => {
+                let fix = "move it to a target or the top level, or set `max-memory` for one atlas";
+                return Err(diagnostic!(InvalidConfig, "a budget covers all atlases; {fix}"));
+            }
             ("folder", _) => {
                 return Err(diagnostic!(InvalidConfig, "this belongs to an atlas, as in [atlas.sprites.folder.ui]"));
             }
-            ("input" | "image" | "per-folder" | "prefix-folder", Level::Subfolder) => {
+            ("input" | "image" | "overlay" | "per-folder" | "prefix-folder", Level::Subfolder) => {
                 return Err(diagnostic!(
                     InvalidConfig,
                     "this applies to all subfolders; move it to the atlas's own table"
@@ -163,11 +183,7 @@ impl<'a> ConfigReader<'a> {
             ("animation", _) if value.get_ref().is_bool() => {
                 return Err(diagnostic!(InvalidConfig, "this belongs in a [[rule]] table"));
             }
-            ("animation", _) => {
-                let clips = self.read_clips(value)?;
-                settings.clips.retain(|inherited| clips.iter().all(|own| own.name != inherited.name));
-                settings.clips.extend(clips);
-            }
+            ("animation", _) => settings.add_clips(self.read_clips(value)?),
             ("input", _) => settings.inputs = Vec::<PathBuf>::from_words(&flag_words(key, value)?, self.base())?,
             ("image", _) => settings.page = Some(PathBuf::from_words(&flag_words(key, value)?, self.base())?),
             _ => self.read_option(key, value, &mut settings.options)?,
@@ -184,6 +200,7 @@ impl<'a> ConfigReader<'a> {
         // A rejected value must not stay, or it would be blamed on every later key too.
         let mut changed = options.clone();
         changed.set(key, &words, self.base())?;
+        changed.set_place(key, self.place_of(value));
         *options = changed;
         Ok(())
     }
@@ -206,11 +223,13 @@ impl<'a> ConfigReader<'a> {
         let mut rules = Vec::new();
         for item in sections(list, expected)? {
             let keys = section(item, expected)?;
-            let mut rule =
-                Rule { globs: Vec::new(), settings: SpriteSettings::default(), place: Some(self.place_of(item)) };
+            let mut rule = Rule { globs: Vec::new(), place: Some(self.place_of(item)), ..Rule::new("") };
             for (key, value) in keys {
                 if let Err(fault) = read_rule_key(key.get_ref(), value, &mut rule) {
                     self.report(key.span(), key.get_ref(), fault);
+                } else if key.get_ref() != "match" {
+                    let written = self.value_as_written(value);
+                    rule.keys.push((key.get_ref().to_string(), written, self.line_of(key.span().start)));
                 }
             }
             if !keys.contains_key("match") {
@@ -250,18 +269,39 @@ impl<'a> ConfigReader<'a> {
     }
 
     /// Records a fault of `key`, on the line where `span` starts.
-    fn report(&mut self, span: Range<usize>, key: &str, fault: Diagnostic) {
-        let line = self.line_of(span.start);
-        self.faults.push(fault.prefixed(format_args!("`{key}`: ")).in_file(self.path).at_line(line));
+    pub(super) fn report(&mut self, span: Range<usize>, key: &str, fault: Diagnostic) {
+        self.report_at_line(self.line_of(span.start), fault.prefixed(format_args!("`{key}`: ")));
+    }
+
+    pub(super) fn report_at_line(&mut self, line: usize, fault: Diagnostic) {
+        self.faults.push(fault.in_file(self.path).at_line(line));
+    }
+
+    /// A value on one line, as the file has it. A table may be spread over the file, so it is put together.
+    fn value_as_written(&self, value: &TomlValue) -> String {
+        match value.get_ref().as_table() {
+            Some(entries) => {
+                let pair = |(key, value): (&Spanned<DeString>, _)| {
+                    format!("{} = {}", key.get_ref(), self.value_as_written(value))
+                };
+                format!("{{ {} }}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))
+            }
+            None => self.text[value.span()].lines().map(str::trim).collect::<Vec<_>>().join(" "),
+        }
     }
 
     /// Returns the value of `result`, or else records its fault as [`Self::report`] does.
-    fn ok_or_report<T>(&mut self, span: Range<usize>, key: &str, result: Result<T, Diagnostic>) -> Option<T> {
+    pub(super) fn ok_or_report<T>(
+        &mut self,
+        span: Range<usize>,
+        key: &str,
+        result: Result<T, Diagnostic>,
+    ) -> Option<T> {
         result.map_err(|fault| self.report(span, key, fault)).ok()
     }
 
     /// The number of the line that holds the byte at `offset`, counted from 1.
-    fn line_of(&self, offset: usize) -> usize {
+    pub(super) fn line_of(&self, offset: usize) -> usize {
         self.line_ends.partition_point(|&end| end < offset) + 1
     }
 
@@ -276,7 +316,10 @@ impl<'a> ConfigReader<'a> {
 }
 
 /// Reads a table that is part of the file's structure, such as that of an atlas. `expected` describes it in the error.
-fn section<'a, 'text>(value: &'a TomlValue<'text>, expected: &str) -> Result<&'a DeTable<'text>, Diagnostic> {
+pub(super) fn section<'a, 'text>(
+    value: &'a TomlValue<'text>,
+    expected: &str,
+) -> Result<&'a DeTable<'text>, Diagnostic> {
     table(value, expected).map_err(|fault| fault.with_code(Code::InvalidConfig))
 }
 

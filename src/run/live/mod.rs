@@ -48,6 +48,7 @@ impl<'a> LiveBuild<'a> {
     /// Loads the batch, which is then due for a build with [`Change::Settings`]. With `poll`, it does without the system's events.
     pub fn new(load: &'a dyn Fn() -> Result<Batch>, run: RunOptions, poll: bool) -> Result<Self> {
         let mut batch = load()?;
+        batch.refuse_unknown_targets()?;
         if batch.owner.config_file().is_none() {
             // Flags cannot be mended while this runs.
             match batch.configs[0].check_settings() {
@@ -94,6 +95,8 @@ impl<'a> LiveBuild<'a> {
                     changed.push(config.name.clone());
                 }
             }
+            changed.sort();
+            changed.dedup();
             if !changed.is_empty() {
                 return Ok(Change::Art(changed));
             }

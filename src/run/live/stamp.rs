@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::output::{Manifest, OutputFolder};
 use crate::run::{AtlasConfig, Batch};
-use crate::source::{self, Selection};
+use crate::source::{self, Listing, Selection};
 
 /// Hashes that change whenever the config, the art or the outputs of a batch do.
 pub(super) struct Stamps {
@@ -55,7 +55,11 @@ fn of_inputs(table: &AtlasConfig, roots: &mut BTreeSet<PathBuf>) -> InputStamp {
     let settings = &table.settings;
     roots.extend(settings.named_paths().map(Path::to_owned));
     let mut stamp = InputStamp { hash: of_files(settings.named_paths().filter(|path| !path.is_dir())), art_files: 0 };
-    let more = match source::discover(settings, &Selection::new(settings).unwrap_or_default(), &BTreeSet::new()) {
+    let no_outputs = BTreeSet::new();
+    let listing = source::discover(settings, &Selection::new(settings).unwrap_or_default(), &no_outputs);
+    let with_overlays =
+        |mut listing: Listing| listing.lay_over(settings, &settings.options, &no_outputs).map(|()| listing);
+    let more = match listing.and_then(with_overlays) {
         Ok(listing) => {
             roots.extend(listing.other_inputs.iter().cloned());
             stamp.art_files = listing.files.len();

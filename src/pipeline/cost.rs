@@ -1,0 +1,50 @@
+//! What one scale of an atlas costs a player, and which sprites cost the most.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::ScaleOutput;
+use crate::model::{AtlasCost, AtlasImage, Cost, PageReport, Size};
+
+/// How many sprites are named for each kind of cost.
+const SPRITES_NAMED: usize = 3;
+
+/// Adds up what a game loads: the data files, and the pages and maps that those name.
+pub(super) fn of(scale: &ScaleOutput) -> AtlasCost {
+    let reports: HashMap<&String, &PageReport> =
+        scale.pages.iter().map(|page| (&page.report.file, &page.report)).collect();
+    let shipped = scale.data_files.iter().filter(|file| !file.path.ends_with(".html"));
+    let mut total = Cost { download: shipped.map(|file| file.len()).sum(), memory: 0 };
+    let mut sprites = Vec::new();
+    for page in &scale.description.pages {
+        let mut of_page = Cost::default();
+        for report in
+            [&page.atlas.name].into_iter().chain(page.atlas.maps.values()).filter_map(|file| reports.get(file))
+        {
+            of_page.add(Cost { download: report.bytes, memory: report.gpu_bytes });
+        }
+        total.add(of_page);
+        let area = Size::new(page.atlas.w, page.atlas.h).area();
+        sprites.extend(page.images.iter().map(|image| (image.name.as_str(), share_of(image, of_page, area))));
+    }
+    AtlasCost { total, largest_sprites: largest(sprites) }
+}
+
+/// A sprite's part of the cost of its page, by the area that it takes.
+fn share_of(image: &AtlasImage, page: Cost, page_area: u64) -> Cost {
+    let area: u64 = image.rects().map(|rect| rect.size().area()).sum();
+    Cost { download: page.download * area / page_area, memory: page.memory * area / page_area }
+}
+
+/// The sprites that are among the few largest by either kind of cost.
+fn largest(mut sprites: Vec<(&str, Cost)>) -> Vec<(String, Cost)> {
+    let mut largest = Vec::new();
+    for amount in [|cost: Cost| cost.memory, |cost: Cost| cost.download] {
+        let count = SPRITES_NAMED.min(sprites.len());
+        sprites.select_nth_unstable_by_key(count - 1, |&(name, cost)| (Reverse(amount(cost)), name));
+        largest.extend(sprites[..count].iter().map(|&(name, cost)| (name.to_owned(), cost)));
+    }
+    largest.sort_by(|a, b| a.0.cmp(&b.0));
+    largest.dedup();
+    largest
+}

@@ -1,0 +1,112 @@
+//! Overlays: folders whose files replace those of the same name in the inputs, and add to them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::file::Content;
+use super::walk::Walker;
+use super::{Listing, Selection, SourceFile};
+use crate::config::{Options, Settings};
+use crate::decode;
+use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
+use crate::support::{files, limits, names};
+
+impl Listing {
+    /// Drops the images in those of the `overlays` that lie inside one of the `inputs`. They are no art of their own.
+    pub fn leave_out_overlays<'p>(&mut self, inputs: &[PathBuf], overlays: impl Iterator<Item = &'p PathBuf>) {
+        let mut inner_folders = Vec::new();
+        for overlay in overlays.map(|overlay| files::resolve(overlay)) {
+            for input in inputs {
+                if let Ok(inside) = overlay.strip_prefix(files::resolve(input))
+                    && inside != Path::new("")
+                {
+                    inner_folders.push(input.join(inside));
+                }
+            }
+        }
+        for images in self.images() {
+            images.retain(|image| !inner_folders.iter().any(|folder| image.disk_path.starts_with(folder)));
+        }
+    }
+
+    /// Lays a table's overlays over what its inputs hold, one after the other. `options` are its settled ones, and
+    /// `outputs` the real paths of the folders that the run writes to.
+    pub fn lay_over(&mut self, settings: &Settings, options: &Options, outputs: &BTreeSet<PathBuf>) -> Result<()> {
+        if options.overlay.is_empty() {
+            return Ok(());
+        }
+        let selection = Selection::new(settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
+        let mut walker = Walker::new(&selection, outputs);
+        // With several inputs, the overlay has a subfolder for each, whose name is the prefix.
+        let prefix_of = if let [input] = &settings.inputs[..] { Some(input.as_path()) } else { None };
+        let prefix_of = prefix_of.filter(|_| options.prefix_folder);
+        for folder in &options.overlay {
+            if !folder.is_dir() {
+                return Err(Error::new(ErrorKind::Input, missing(folder, options)));
+            }
+            let mut overlay = walker.list(folder, prefix_of);
+            if walker.is_past_limit() {
+                let limit = limits::FOLDER_ENTRIES;
+                let fault =
+                    diagnostic!(PastLimit, "it holds more than the limit of {limit} files and folders; exclude some");
+                return Err(Error::at(ErrorKind::Input, folder, fault));
+            }
+            if options.prefix_folder && settings.inputs.len() > 1 {
+                for file in overlay.images().into_iter().flatten() {
+                    file.prefix_length = names::top_folder(&file.path).map_or(0, |top| top.len() + 1);
+                }
+            }
+            let replacing = overlay.files.iter().chain(&overlay.spare_maps);
+            self.drop_sprites(&replacing.map(|file| sprite_key(&file.path, options)).collect(), options);
+            self.absorb(overlay);
+            selection.keep_maps_with_their_sprites(self);
+        }
+        // A glob that matches only in an overlay is not unused.
+        let mut of_overlays = Self::default();
+        selection.report_use_of_globs(&mut of_overlays);
+        let is_about_a_glob =
+            |warning: &Diagnostic| warning.has_code(Code::UnusedInclude) || warning.has_code(Code::UnusedExclude);
+        self.warnings.retain(|warning| !is_about_a_glob(warning) || of_overlays.warnings.contains(warning));
+        self.used_excludes.extend(of_overlays.used_excludes);
+        self.mark_ninth_frames();
+        Ok(())
+    }
+
+    /// Drops the files, and the regions of existing atlases, that have one of these keys.
+    fn drop_sprites(&mut self, keys: &HashSet<String>, options: &Options) {
+        self.files.retain_mut(|SourceFile { path, content, disk_path, .. }| {
+            if let Content::Regions(_, regions) = content {
+                let kept = regions.iter().filter(|region| !keys.contains(&sprite_key(&region.image.name, options)));
+                *regions = kept.cloned().collect();
+                return !regions.is_empty();
+            }
+            let is_replaced = keys.contains(&sprite_key(path, options));
+            if is_replaced {
+                // It is still an input, which no output may replace.
+                self.replaced_files.push(disk_path.clone());
+            }
+            !is_replaced
+        });
+    }
+}
+
+/// What an overlay's file shares with the one that it replaces: the name that each would give its sprite.
+fn sprite_key(path: &str, options: &Options) -> String {
+    let nine_patch = names::strip_ending(path, ".9.png").filter(|_| options.nine_patch);
+    match (nine_patch, options.trim_names) {
+        (Some(stem), true) => stem.to_owned(),
+        (Some(stem), false) => format!("{stem}.png"),
+        (None, true) => decode::without_image_extension(path).to_owned(),
+        (None, false) => path.to_owned(),
+    }
+}
+
+/// The error for an overlay that is no folder, at the line of the config that names it.
+fn missing(folder: &Path, options: &Options) -> Diagnostic {
+    let fault =
+        diagnostic!(UnreadableFile, "{}: there is no folder {}; check the path", setting("overlay"), folder.display());
+    match options.place_of("overlay") {
+        Some(place) => fault.in_file(&place.file).at_line(place.line),
+        None => fault,
+    }
+}
