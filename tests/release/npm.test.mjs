@@ -1,15 +1,17 @@
 // A game with Vite and PixiJS that installs the packages as docs/web.md says.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
+import { promisify } from "node:util";
 import { launchBrowser, openFolder } from "../engines/browser.mjs";
-import { manual, pathOf } from "../engines/fixture.mjs";
+import { manual, pathOf, scratch } from "../engines/fixture.mjs";
 import { assertShows } from "../engines/screen.mjs";
 import { released } from "./installed.mjs";
 
@@ -59,6 +61,21 @@ test("npx runs the program, with its exit status", () => {
   assert.deepEqual(readdirSync(join(game, "node_modules/@atlasmith")), ["linux-x64"]);
 });
 
+test("without the file for this system, npm asks its registry for nothing, and the user learns what to install", async (t) => {
+  const asked = [];
+  const registry = createServer((request, response) => (asked.push(request.url), response.writeHead(404).end()));
+  await once(registry.listen(0, "127.0.0.1"), "listening");
+  t.after(() => registry.close());
+  const cwd = scratch(t);
+  writeFileSync(join(cwd, "package.json"), "{}");
+  const flags = ["--no-audit", "--no-fund", "--no-update-notifier", `--cache=${join(cwd, "cache")}`, `--registry=http://127.0.0.1:${registry.address().port}`];
+  await promisify(execFile)("npm", ["install", ...flags, released(/^atlasmith-[\d.]+\.tgz$/)], { cwd });
+  assert.deepEqual(asked, []);
+  const { status, stderr } = spawnSync("node", ["node_modules/.bin/atlasmith"], { cwd, encoding: "utf8" });
+  assert.equal(status, 1);
+  assert.match(stderr, /^error: .* get atlasmith-linux-x64-[\d.]+\.tgz/);
+});
+
 test("the plugin and its modules have types", () => {
   write("typed.ts", `/// <reference types="atlasmith/client" />
     import atlasmith from "atlasmith/vite";
@@ -70,7 +87,8 @@ test("the plugin and its modules have types", () => {
   assert.deepEqual(stdout.match(/^typed\.ts\(\d+/gm), ["typed.ts(5", "typed.ts(6"], stdout);
 });
 
-test("the built game draws its sprites from hashed files, under any base", async (t) => {
+/** Builds the game under a relative base, and plays it. */
+async function assertBuiltGameDraws(t) {
   resetArt();
   const built = npx("vite", "build", "--base", "./", "--outDir", "site/play");
   assert.equal(built.status, 0, built.stderr);
@@ -79,7 +97,9 @@ test("the built game draws its sprites from hashed files, under any base", async
   const page = await openFolder(t, browser, join(game, "site"));
   await page.goto(`${page.url()}play/index.html`);
   await assertDrawn(page);
-});
+}
+
+test("the built game draws its sprites from hashed files, under any base", assertBuiltGameDraws);
 
 test("faulty art, a faulty config and a wrong name fail the build", () => {
   const assertFails = (message) => {
@@ -146,3 +166,13 @@ test("under the dev server a save reloads the game, and a fault shows in the ove
   await ended;
   assert.equal(spawnSync("pgrep", ["--full", `${game}/node_modules/@atlasmith`]).status, 1, "the watcher still runs");
 });
+
+// These come last, since they replace the Vite that the other tests use.
+for (const older of ["7.1.12", "6.4.1"]) {
+  test(`a project on Vite ${older} installs the packages and builds the game`, async (t) => {
+    npmInstall(`vite@${older}`);
+    npmInstall("--save-dev", released(/^atlasmith-[\d.]+\.tgz$/));
+    assert(npx("vite", "--version").stdout.startsWith(`vite/${older} `));
+    await assertBuiltGameDraws(t);
+  });
+}
