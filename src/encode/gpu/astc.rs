@@ -3,15 +3,44 @@
 use ctt_astcenc::bindings::{astcenc_image, astcenc_type_ASTCENC_TYPE_U8};
 use ctt_astcenc::{Context, Error, Flags, Preset, Profile, Swizzle, config_init};
 
+use super::alpha::{alpha_of, error_at_ends, has_lost_bleed};
 use super::codecs::Compressor;
 use crate::encode::{Encoding, PageContent};
+use crate::model::image::COLOUR;
 use crate::model::{Codec, Effort, Image, Pixel, Size};
 use crate::support::pool::Pool;
 
-/// How much an error in alpha usually counts, compared with one in a colour channel.
-const ALPHA_WEIGHT: f32 = 4.0;
-/// The weight of alpha in the second try at a block whose transparent texels came out visible.
-const CAREFUL_ALPHA_WEIGHT: f32 = 64.0;
+/// The alpha above which a clear texel is seen as a speck, which is worth a loss of colour to remove.
+const SPECK_ALPHA: u8 = 24;
+/// The highest alpha that a clear texel may come out with, whatever that costs.
+const MOST_STRAY_ALPHA: u8 = 40;
+/// How many times its squared error a block may have for the sake of exact alpha.
+const PRICE_OF_EXACT_ALPHA: u32 = 2;
+
+/// How hard a try at a block works to keep its alpha.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Care {
+    Usual,
+    High,
+    Utmost,
+}
+
+impl Care {
+    /// How much an error in alpha counts, compared with one in a colour channel.
+    fn alpha_weight(self) -> f32 {
+        match self {
+            Self::Usual => 4.0,
+            Self::High => 64.0,
+            Self::Utmost => 1000.0,
+        }
+    }
+}
+
+/// One encoding of a block, and the pixels that it decodes to.
+struct Attempt {
+    bytes: Vec<u8>,
+    decoded: Vec<Pixel>,
+}
 
 /// The compressor for one block size of ASTC.
 ///
@@ -19,39 +48,38 @@ const CAREFUL_ALPHA_WEIGHT: f32 = 64.0;
 pub(super) struct Astc {
     codec: Codec,
     encoding: Encoding,
-    /// The contexts for the first try at a block.
-    usual: Pool<Context>,
-    /// The contexts for [`Compressor::encode_with_care`].
-    careful: Pool<Context>,
+    /// The contexts for each level of [`Care`].
+    contexts: [Pool<Context>; 3],
 }
 
 impl Astc {
     pub fn new(codec: Codec, encoding: Encoding) -> Self {
-        Self { codec, encoding, usual: Pool::new(), careful: Pool::new() }
+        Self { codec, encoding, contexts: std::array::from_fn(|_| Pool::new()) }
     }
 
-    /// Makes a context of the library, with the settings for a first or for a careful try.
-    fn new_context(&self, is_careful: bool) -> Context {
+    /// Makes a context of the library.
+    fn new_context(&self, care: Care) -> Context {
         let Encoding { effort, content, premultiplied, declares_srgb, .. } = self.encoding;
         let preset = match effort {
+            _ if care == Care::Utmost => Preset::Exhaustive,
             Effort::Fast => Preset::Fast,
             Effort::Default => Preset::Medium,
             Effort::Best => Preset::Thorough,
         };
         // Colour matters as much as it shows, but what has bled into a transparent block must stay too.
         let mut flags = Flags::USE_DECODE_UNORM8;
-        flags.set(Flags::USE_ALPHA_WEIGHT, content == PageContent::Colour && !premultiplied && !is_careful);
+        flags.set(Flags::USE_ALPHA_WEIGHT, content == PageContent::Colour && !premultiplied && care == Care::Usual);
         let profile = if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr };
         let block = self.codec.block();
         let mut config = config_init(profile, block.w, block.h, 1, preset, flags).expect("the block is one of ASTC's");
-        config.cw_a_weight = if is_careful { CAREFUL_ALPHA_WEIGHT } else { ALPHA_WEIGHT };
+        config.cw_a_weight = care.alpha_weight();
         Context::new(&config).expect("the configuration is valid")
     }
 
     /// Calls `work` with a pooled context, and with `pixels` as an image of the library's.
     fn with_context(
         &self,
-        is_careful: bool,
+        care: Care,
         pixels: &mut [Pixel],
         size: Size,
         work: impl FnOnce(&mut Context, &mut astcenc_image) -> Result<(), Error>,
@@ -60,36 +88,91 @@ impl Astc {
         let mut slice = pixels.as_mut_ptr().cast();
         let data_type = astcenc_type_ASTCENC_TYPE_U8;
         let mut image = astcenc_image { dim_x: size.w, dim_y: size.h, dim_z: 1, data_type, data: &raw mut slice };
-        let contexts = if is_careful { &self.careful } else { &self.usual };
-        contexts
-            .with(|| self.new_context(is_careful), |context| work(context, &mut image))
+        self.contexts[care as usize]
+            .with(|| self.new_context(care), |context| work(context, &mut image))
             .expect("the buffers fit the image");
     }
 
-    /// Compresses an image, with the settings for a first or for a careful try.
-    fn compress(&self, is_careful: bool, pixels: &[Pixel], size: Size) -> Vec<u8> {
+    /// Compresses an image.
+    fn compress(&self, care: Care, pixels: &[Pixel], size: Size) -> Vec<u8> {
         let mut bytes = vec![0; self.codec.bytes(size) as usize];
-        self.with_context(is_careful, &mut pixels.to_vec(), size, |context, image| {
+        self.with_context(care, &mut pixels.to_vec(), size, |context, image| {
             context.compress(image, Swizzle::IDENTITY, &mut bytes)
         });
         bytes
+    }
+
+    /// Compresses one block, and decodes it again.
+    fn attempt(&self, care: Care, block: &[Pixel]) -> Attempt {
+        let bytes = self.compress(care, block, self.codec.block());
+        Attempt { decoded: self.decode(&bytes, self.codec.block()).pixels, bytes }
+    }
+
+    /// A block with only two values, clear and the average of what is plainly visible. Every block size can hold that,
+    /// with one bit for each texel.
+    fn silhouette(&self, block: &[Pixel]) -> Vec<Pixel> {
+        let highest = block.iter().map(|&pixel| alpha_of(pixel)).max().unwrap_or(0);
+        let is_visible = |pixel: Pixel| alpha_of(pixel) >= highest / 3 && alpha_of(pixel) > 0;
+        let visible: Vec<Pixel> = block.iter().copied().filter(|&pixel| is_visible(pixel)).collect();
+        let average = Pixel::from_ne_bytes(std::array::from_fn(|channel| {
+            let sum: usize = visible.iter().map(|pixel| usize::from(pixel.to_ne_bytes()[channel])).sum();
+            (sum / visible.len().max(1)) as u8
+        }));
+        let clear = if self.encoding.premultiplied { 0 } else { average & COLOUR };
+        block.iter().map(|&pixel| if is_visible(pixel) { average } else { clear }).collect()
+    }
+
+    /// The sum of the squared errors of a decoded block, in which colour counts as much as it shows.
+    fn squared_error(&self, block: &[Pixel], decoded: &[Pixel]) -> u32 {
+        let shown = |pixel: Pixel| {
+            let [red, green, blue, alpha] = pixel.to_ne_bytes().map(u32::from);
+            let weight = if self.encoding.premultiplied { 255 } else { alpha };
+            [red * weight / 255, green * weight / 255, blue * weight / 255, alpha]
+        };
+        let channels = block.iter().zip(decoded).flat_map(|(&a, &b)| shown(a).into_iter().zip(shown(b)));
+        channels.map(|(a, b)| a.abs_diff(b).pow(2)).sum()
     }
 }
 
 impl Compressor for Astc {
     fn encode(&self, pixels: &[Pixel], size: Size) -> Vec<u8> {
-        self.compress(false, pixels, size)
+        self.compress(Care::Usual, pixels, size)
     }
 
     fn decode(&self, bytes: &[u8], size: Size) -> Image {
         let mut decoded = Image::transparent(size);
-        self.with_context(false, &mut decoded.pixels, size, |context, image| {
+        self.with_context(Care::Usual, &mut decoded.pixels, size, |context, image| {
             context.decompress(bytes, image, Swizzle::IDENTITY)
         });
         decoded
     }
 
-    fn encode_with_care(&self, block: &[Pixel]) -> Option<Vec<u8>> {
-        Some(self.compress(true, block, self.codec.block()))
+    /// Most blocks store their weights on a coarser grid than their texels, so ASTC cannot always be exact.
+    fn mend(&self, block: &[Pixel], decoded: &[Pixel], _: &[u8]) -> Option<Vec<u8>> {
+        let first_stray = stray_alpha(block, decoded);
+        let careful = self.attempt(Care::High, block);
+        let careful_stray = stray_alpha(block, &careful.decoded);
+        if first_stray.min(careful_stray) > MOST_STRAY_ALPHA {
+            let utmost = self.attempt(Care::Utmost, block);
+            if stray_alpha(block, &utmost.decoded) <= MOST_STRAY_ALPHA {
+                return Some(utmost.bytes);
+            }
+            return Some(self.attempt(Care::Utmost, &self.silhouette(block)).bytes);
+        }
+        let is_better = if first_stray > SPECK_ALPHA || has_lost_bleed(block, decoded) {
+            careful_stray <= first_stray
+        } else {
+            careful_stray <= SPECK_ALPHA
+                && error_at_ends(block, &careful.decoded) < error_at_ends(block, decoded)
+                && self.squared_error(block, &careful.decoded)
+                    <= PRICE_OF_EXACT_ALPHA * self.squared_error(block, decoded)
+        };
+        is_better.then_some(careful.bytes)
     }
+}
+
+/// The highest decoded alpha among the texels that should be clear.
+fn stray_alpha(exact: &[Pixel], decoded: &[Pixel]) -> u8 {
+    let clear = exact.iter().zip(decoded).filter(|&(&exact, _)| alpha_of(exact) == 0);
+    clear.map(|(_, &decoded)| alpha_of(decoded)).max().unwrap_or(0)
 }

@@ -3,6 +3,8 @@
 use block_compression::CompressionVariant;
 use dds::{ColorFormat, CompressionQuality, DecodeOptions, EncodeOptions, Format, ImageView, ImageViewMut};
 
+use super::alpha::error_at_ends;
+use super::bc7_alpha;
 use super::codecs::Compressor;
 use crate::model::{Codec, Image, Pixel, Size};
 
@@ -44,5 +46,10 @@ impl Compressor for Bcn {
             ImageViewMut::new(rgba, dds::Size::new(size.w, size.h), ColorFormat::RGBA_U8).expect("the size is its own");
         dds::decode(&mut bytes, view, self.format(), &DecodeOptions::default()).expect("every block is there");
         image
+    }
+
+    fn mend(&self, block: &[Pixel], decoded: &[Pixel], _: &[u8]) -> Option<Vec<u8>> {
+        // BC1 and BC3 keep both ends of alpha by themselves, and BC5 has no alpha.
+        (self.0 == Codec::Bc7 && error_at_ends(block, decoded) > 0).then(|| bc7_alpha::encode(block).to_vec())
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Most of a page is empty, or equal to some other part. So the pixels of each block are hashed, and only the distinct
 //! blocks that are not in the cache are encoded. Each of those is decoded again, to measure its loss and to retry it if
-//! its transparent texels have suffered.
+//! its clear or opaque texels have suffered.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
@@ -11,15 +11,13 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::STEPS;
+use super::alpha::{error_at_ends, has_lost_bleed};
 use super::codecs::{self, Compressor};
 use crate::encode::Encoding;
 use crate::encode::whole::Loss;
 use crate::model::image::cut;
-use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
+use crate::model::{Codec, Image, Pixel, Rect, Size, Stage};
 use crate::support::locks;
-
-/// The highest alpha that a transparent texel may come out with. Above it, the texel is seen as a speck.
-const MOST_STRAY_ALPHA: u8 = 24;
 
 /// One compressed block, and what it loses of its pixels.
 #[derive(Clone, Copy)]
@@ -173,17 +171,14 @@ impl<'a> BlockEncoder<'a> {
             .collect()
     }
 
-    /// Returns a block as it was encoded, or a more careful encoding of it if its transparent texels have come out
-    /// visible or have lost the colour that was bled into them.
+    /// Returns a block as it was encoded, or a better encoding of it if its clear or opaque texels have another alpha
+    /// now, or have lost the colour that was bled into them.
     fn retry_if_damaged(&self, exact: &[Pixel], decoded: &[Pixel], bytes: &[u8]) -> EncodedBlock {
-        let has_lost_bleed = exact.iter().all(|pixel| pixel & ALPHA == 0) && exact != decoded;
-        if (has_lost_bleed || stray_alpha(exact, decoded) > MOST_STRAY_ALPHA)
-            && let Some(careful) = self.compressor.encode_with_care(exact)
+        if (error_at_ends(exact, decoded) > 0 || has_lost_bleed(exact, decoded))
+            && let Some(mended) = self.compressor.mend(exact, decoded, bytes)
         {
-            let again = self.compressor.decode(&careful, self.codec.block()).pixels;
-            if stray_alpha(exact, &again) <= stray_alpha(exact, decoded) {
-                return self.measure(exact, &again, &careful);
-            }
+            let again = self.compressor.decode(&mended, self.codec.block());
+            return self.measure(exact, &again.pixels, &mended);
         }
         self.measure(exact, decoded, bytes)
     }
@@ -202,10 +197,4 @@ impl<'a> BlockEncoder<'a> {
         bytes[..stored.len()].copy_from_slice(stored);
         EncodedBlock { bytes, loss: Loss::between(exact, &decoded, self.premultiplied) }
     }
-}
-
-/// The highest decoded alpha among the texels that should be fully transparent.
-fn stray_alpha(exact: &[Pixel], decoded: &[Pixel]) -> u8 {
-    let transparent = exact.iter().zip(decoded).filter(|(exact, _)| *exact & ALPHA == 0);
-    transparent.map(|(_, decoded)| decoded.to_ne_bytes()[3]).max().unwrap_or(0)
 }

@@ -12,9 +12,9 @@ pub(super) trait Compressor: Sync {
     /// Decodes blocks to the pixels that a GPU would show.
     fn decode(&self, bytes: &[u8], size: Size) -> Image;
 
-    /// Encodes one block again, whose transparent texels have come out visible or have lost their colour. Returns
-    /// `None` if the codec has no better way.
-    fn encode_with_care(&self, _block: &[Pixel]) -> Option<Vec<u8>> {
+    /// Encodes one block again whose clear or opaque texels have suffered in its first `bytes`, which gave `decoded`.
+    /// Returns `None` if the codec has no better way.
+    fn mend(&self, _block: &[Pixel], _decoded: &[Pixel], _bytes: &[u8]) -> Option<Vec<u8>> {
         None
     }
 }

@@ -3,7 +3,9 @@
 
 use ctt_etcpak::{Surface, decode, etc2_rgba};
 
+use super::alpha::error_at_ends;
 use super::codecs::Compressor;
+use super::eac;
 use crate::model::{Image, Pixel, Size};
 
 /// The compressor for ETC2 with alpha.
@@ -26,5 +28,10 @@ impl Compressor for Etc2 {
         let rgba = bytemuck::cast_slice_mut(&mut image.pixels);
         decode::decode_rgba_into(bytemuck::cast_slice(&blocks), size.w, size.h, rgba);
         image
+    }
+
+    fn mend(&self, block: &[Pixel], decoded: &[Pixel], bytes: &[u8]) -> Option<Vec<u8>> {
+        // The first half of a block is its alpha, and the second its colour.
+        (error_at_ends(block, decoded) > 0).then(|| [&eac::encode(block), &bytes[8..]].concat())
     }
 }

@@ -3,13 +3,18 @@
 //! The page is drawn whole and halved for each level (`mipmaps`). Each level is compressed block by block (`blocks`)
 //! with a library's codec (`codecs`), and the levels are put in a container (`dds` or `ktx`).
 
+mod alpha;
 #[cfg(feature = "astc")]
 mod astc;
+#[cfg(feature = "bcn")]
+mod bc7_alpha;
 #[cfg(feature = "bcn")]
 mod bcn;
 mod blocks;
 mod codecs;
 mod dds;
+#[cfg(feature = "etc2")]
+mod eac;
 #[cfg(feature = "etc2")]
 mod etc2;
 mod ktx;
