@@ -49,7 +49,7 @@ pub(crate) struct Encoding {
 pub(crate) enum PageContent {
     /// Colours in sRGB, which are averaged in linear light.
     Colour,
-    /// The values of a map, which are averaged as they are.
+    /// The values of a map such as a mask, which are averaged as they are.
     Data,
     /// The vectors of a normal map, which are brought back to unit length after averaging.
     Normals,
@@ -61,6 +61,7 @@ impl Encoding {
         let content = match map {
             None => PageContent::Colour,
             Some(kind) if kind.is_normal() => PageContent::Normals,
+            Some(kind) if MapKind::holds_colours(&kind.name) => PageContent::Colour,
             Some(_) => PageContent::Data,
         };
         let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);

@@ -14,6 +14,7 @@ pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod losses;
 mod page_needs;
+mod recorded_places;
 #[cfg(feature = "lua")]
 mod script;
 mod shapes;
@@ -29,7 +30,8 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
-use self::formats::spec_of;
+use self::formats::{place_reader_of, spec_of};
+pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;
@@ -42,6 +44,22 @@ use crate::source::animation::Sequence;
 /// Whether one of these formats shares its files with another program, which makes the output folder an input.
 pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
     formats.iter().any(|&format| spec_of(format).is_shared())
+}
+
+/// Whether the engine of one of these formats loses a sprite that changes its page.
+pub(crate) fn ties_sprites_to_pages(formats: &[Format]) -> bool {
+    formats.iter().any(|&format| place_reader_of(format).is_some())
+}
+
+/// The places that the shared files of such a format give the sprites of an atlas at one scale.
+pub(crate) fn recorded_places(
+    folder: &SharedFolder,
+    options: &Options,
+    atlas: &str,
+    scale: f64,
+) -> Option<RecordedPlaces> {
+    let read = options.format.iter().find_map(|&format| place_reader_of(format))?;
+    Some(read(folder, options, atlas, scale))
 }
 
 /// The built-in formats and the user's exporters of one atlas, known to agree with its options and with each other.

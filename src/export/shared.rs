@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Notes, Result, SharedFile, diagnostic};
+use crate::decode;
+use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Image, Notes, Result, SharedFile, diagnostic};
 use crate::support::{files, limits, line_ends};
 
 /// The folder of an atlas's shared files, before the run writes to it.
@@ -12,6 +13,8 @@ pub(crate) struct SharedFolder<'a> {
     pub path: &'a Path,
     /// The notes that the last run has left on each shared file, by the file's name. It is empty without a manifest.
     pub notes: BTreeMap<&'a str, &'a Notes>,
+    /// The pages that the run is about to write.
+    pub new_pages: Vec<&'a File>,
 }
 
 /// The shared files with atlasmith's part merged into them, and the warnings that the merge has given.
@@ -55,6 +58,23 @@ impl SharedFolder<'_> {
             ));
         }
         Ok(Some(ExistingFile { path, bytes, text }))
+    }
+
+    /// The pixels of the page of this name that is on the disk, if it can be read.
+    pub(super) fn old_page(&self, name: &str) -> Option<Image> {
+        if !self.has(name) {
+            return None;
+        }
+        let path = self.path.join(name);
+        decode::page::decode(files::read_bytes(&path, limits::IMAGE_FILE_BYTES).ok()?, &path).ok()
+    }
+
+    /// The pixels of the page of this name that the run is about to write.
+    pub(super) fn new_page(&self, name: &str) -> Option<Image> {
+        let file = self.new_pages.iter().find(|file| file.path == name)?;
+        let mut image = Image::default();
+        decode::decode_own_page(&file.chunks.concat(), &mut image).ok()?;
+        Some(image)
     }
 
     /// The path by which a message names a file of this folder.

@@ -5,6 +5,11 @@ use super::{Diagnostic, FromWord, Pixel, diagnostic};
 /// The normal that points at the viewer.
 pub(crate) const FLAT_NORMAL: Pixel = Pixel::from_ne_bytes([128, 128, 255, 255]);
 
+/// The words that mark a kind of map as holding numbers for a shader, and not colours.
+const DATA_WORDS: &str = "ao bump cavity curvature data depth displacement distance distortion flow gloss glossiness \
+    height id index mask masks metal metallic metalness noise normal normals occlusion opacity orm parallax rough \
+    roughness sdf smoothness thickness";
+
 /// A kind of map, which users write as `normal=_n`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct MapKind {
@@ -17,6 +22,13 @@ impl MapKind {
     /// Whether this is the normal map, whose pixels are directions and not colours.
     pub fn is_normal(&self) -> bool {
         self.name == "normal"
+    }
+
+    /// Whether the kind of this name holds sRGB colours, as `glow` does. Kinds such as `height` and `team-mask` hold
+    /// linear data.
+    pub fn holds_colours(name: &str) -> bool {
+        let is_data = |word: &str| DATA_WORDS.split(' ').any(|data| data == word.trim_end_matches("map"));
+        !name.split(|c: char| !c.is_ascii_alphabetic()).any(is_data)
     }
 
     /// Fails unless the name and the suffix are plain words.

@@ -24,7 +24,7 @@ pub(crate) struct PreviousRun<'a> {
     /// There is one only if the process has built the atlas before, as under `--watch`.
     pub memory: Option<&'a mut MemoryCache>,
     pub find_page: FindPage<'a>,
-    /// With `keep-layout`, one for each scale, in order.
+    /// With `keep-layout` or a format that ties sprites to their pages, one for each scale, in order.
     pub layouts: VecDeque<OldLayout>,
 }
 

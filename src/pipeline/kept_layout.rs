@@ -5,7 +5,9 @@ use std::hash::Hash;
 use std::path::PathBuf;
 
 use super::layout::{Layout, LayoutInput};
+use super::same_pages;
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
+use crate::export::{self, RecordedPlaces};
 use crate::model::{Diagnostic, Effort, File, FileNames, Notes, PageId, Rect, SharedFile, SpriteId, diagnostic};
 use crate::pack::{self, Occupancy, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
 use crate::support::wording::{counted, first_few, quoted};
@@ -22,6 +24,8 @@ pub(crate) struct OldLayout {
     pub bytes: Vec<u8>,
     /// What the run starts from. With `--repack`, it has no places.
     pub file: LayoutFile,
+    /// The places that a format's shared files record. They are read only if `file` has none.
+    pub recorded: Option<RecordedPlaces>,
 }
 
 impl OldLayout {
@@ -41,6 +45,15 @@ impl OldLayout {
 
     /// Makes a layout in which as many sprites as possible stay where they were.
     pub(super) fn lay_out(&self, input: &LayoutInput) -> Result<Layout, PackError> {
+        let layout = if input.options.keep_layout { self.around_kept_places(input)? } else { input.lay_out(None)? };
+        match &self.recorded {
+            Some(recorded) => same_pages::lay_out(input, layout, recorded),
+            None => Ok(layout),
+        }
+    }
+
+    /// Makes a layout around the places of the file.
+    fn around_kept_places(&self, input: &LayoutInput) -> Result<Layout, PackError> {
         let items = input.items();
         let pack_options = input.pack_options();
         let preferred = preferred_placements(input, &self.file.places);
@@ -187,10 +200,16 @@ fn moved_sprites<'a>(input: &'a LayoutInput, preferred: &[PreferredPlacement], l
 pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -> Option<Diagnostic> {
     let file_names = input.options.file_names();
     let name = file_names.stem(atlas, None, input.scale, None);
+    let is_on_first_page = layout.numbers == [PageId(0)];
+    let (repack, price) = if export::ties_sprites_to_pages(&input.options.format) && !is_on_first_page {
+        ("--repack --force", ", but scenes lose the sprites that change their page")
+    } else {
+        ("--repack", "")
+    };
     if let Some((missing, _)) = PageId::of_each(&layout.numbers).find(|(page, number)| page != *number) {
         let page = file_names.stem(atlas, Some(missing), input.scale, None);
         let extension = input.options.image_format[0];
-        let fix = "--repack closes the gap";
+        let fix = format!("{repack} closes the gap{price}");
         return Some(diagnostic!(RepackAdvised, "{name} has no {page}.{extension}, since its sprites are gone; {fix}"));
     }
     let items = input.items();
@@ -205,7 +224,7 @@ pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -
     let fresh_area: u64 = fresh_pages.iter().map(|page| page.size.area()).sum();
     let percent = 100 - (fresh_area * 100).div_ceil(kept_area).min(100);
     saves_a_fifth(fresh_area).then(|| {
-        diagnostic!(RepackAdvised, "a fresh layout of {name} would save {percent}% of its pixels; use --repack")
+        diagnostic!(RepackAdvised, "a fresh layout of {name} would save {percent}% of its pixels; use {repack}{price}")
     })
 }
 

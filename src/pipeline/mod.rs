@@ -11,6 +11,7 @@ mod names;
 mod pages;
 mod pieces;
 mod preview;
+mod same_pages;
 mod settings;
 mod shapes;
 mod validate;
@@ -138,7 +139,7 @@ fn build_scale(
     let mut placed = pieces::lay_out(&whole, sprites, placer, warnings)?;
     let tiles = placed.pieces.as_ref().unwrap_or(&whole_tiles);
     let mut one_time_warnings = Vec::new();
-    let layout_file = old_layout.map(|old_layout| {
+    let layout_file = old_layout.filter(|_| options.keep_layout).map(|old_layout| {
         let input = LayoutInput { tiles, ..whole };
         warnings.extend(kept_layout::repack_advice(&input, name, &placed.layout));
         old_layout.updated_file(&input, name, &placed.layout, settings.is_one_off, &mut one_time_warnings)

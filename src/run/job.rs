@@ -15,6 +15,7 @@ use super::options::BuiltAtlas;
 use super::output_dir::{OutputDir, OutputDirState};
 use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
+use crate::export;
 use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
 use crate::pipeline::{self, BuildOutput, BuildRequest, CheckedSettings, MemoryCache, PreviousRun};
@@ -195,7 +196,8 @@ impl<'a> Job<'a> {
     /// The last run's manifest, if this run would only write the same files again.
     fn manifest_if_up_to_date<'s>(&self, context: &JobContext, state: &'s StartingState) -> Option<&'s Manifest> {
         let run = context.run;
-        if run.repack && self.settings.options.keep_layout {
+        let options = &self.settings.options;
+        if run.repack && (options.keep_layout || export::ties_sprites_to_pages(&options.format)) {
             return None;
         }
         if run.observer.as_ref().is_some_and(|observer| !observer.has_seen(&self.identity(state))) {

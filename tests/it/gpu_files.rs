@@ -139,12 +139,13 @@ fn every_codec_in_every_container_shows_the_page() {
 }
 
 #[test]
-fn colour_is_declared_as_srgb_unless_an_engine_minds_and_maps_never() {
+fn colour_is_declared_as_srgb_unless_an_engine_minds_and_data_never() {
     let sandbox = with_art();
     let formats =
         |stem: &str| ["dds", "ktx", "ktx2"].map(|container| read(&sandbox, &format!("{stem}.bc7.{container}")).format);
     let linear = ["BC7_UNORM", "0x8e8c", "BC7_UNORM_BLOCK"];
-    sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --map normal=_n");
+    sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --map normal=_n,glow=_e,team-mask=_m");
+    assert_eq!([formats("atlas_e"), formats("atlas_m")], [formats("atlas"), formats("atlas_n")]);
     assert_eq!(formats("atlas"), ["BC7_UNORM sRGB", "0x8e8d", "BC7_SRGB_BLOCK"]);
     assert_eq!(formats("atlas_n"), linear);
     sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --format pixi");
@@ -152,6 +153,49 @@ fn colour_is_declared_as_srgb_unless_an_engine_minds_and_maps_never() {
     assert_eq!(sandbox.names("out").len(), 4);
     sandbox.ok("pack art --image-format bc7.dds,bc7.ktx,bc7.ktx2 --format godot");
     assert_eq!(formats("atlas"), ["BC7_UNORM sRGB", linear[1], linear[2]]);
+}
+
+/// Noisy colours under hard edges, soft edges, noise between both ends of alpha, and noise near each end.
+fn with_edges() -> Sandbox {
+    let noise = |x: u32, y: u32, seed: u8| xxhash_rust::xxh3::xxh3_64(&[x as u8, y as u8, seed]) as u8;
+    let image = RgbaImage::from_fn(120, 24, |x, y| {
+        let distance = (f64::from(x % 24) - 11.5).hypot(f64::from(y) - 11.5);
+        let [random, choice] = [3, 4].map(|seed| noise(x, y, seed));
+        let alpha = match x / 24 {
+            0 => u8::from(distance < 10.0 && (x + 2 * y) % 7 > 0) * 255,
+            1 => ((11.0 - distance) * 90.0) as u8,
+            2 => [0, 255, random][usize::from(choice % 3)],
+            3 => 255 - choice % 2 * (random / 4),
+            _ => choice % 2 * (random / 2),
+        };
+        Rgba([noise(x, y, 0), noise(x, y, 1), noise(x, y, 2), alpha])
+    });
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &image);
+    sandbox
+}
+
+#[test]
+fn clear_and_opaque_pixels_are_exact_and_astc_makes_no_specks() {
+    let sandbox = with_edges();
+    for codec in CODECS.into_iter().filter(|&codec| codec != "bc5") {
+        for flags in ["", "--alpha premultiply --effort fast"] {
+            sandbox.ok(&format!("pack art --image-format png,{codec}.ktx {flags}"));
+            let decoded = read(&sandbox, &format!("atlas.{codec}.ktx")).level(codec, 0);
+            let mut error = 0;
+            for (exact, found) in sandbox.image("out/atlas.png").pixels().zip(decoded.pixels()) {
+                error += u32::from(exact[3].abs_diff(found[3]));
+                if codec.starts_with("astc") {
+                    assert!(exact[3] > 0 || found[3] <= 40, "{codec} {flags}: {found:?}");
+                } else if matches!(exact[3], 0 | 255) {
+                    assert_eq!(found[3], exact[3], "{codec} {flags}");
+                }
+            }
+            if matches!(codec, "etc2" | "bc7") {
+                assert!(error < 5 * decoded.width() * decoded.height(), "{codec} {flags}: {error}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -179,12 +223,16 @@ fn levels_are_averaged_in_linear_light_with_alpha_as_the_weight() {
         |left: [u8; 4], right: [u8; 4]| RgbaImage::from_fn(2, 2, |x, _| Rgba(if x == 0 { left } else { right }));
     let next_level = |image: RgbaImage, file: &str, flags: &str| {
         sandbox.png("art/a.png", &image).png("art/a_n.png", &image).png("art/a_e.png", &image);
-        sandbox.ok(&format!("pack art --no-trim --mipmaps 1 --image-format rgba8.dds --map normal=_n,glow=_e {flags}"));
+        sandbox.png("art/a_h.png", &image);
+        sandbox.ok(&format!(
+            "pack art --no-trim --mipmaps 1 --image-format rgba8.dds --map normal=_n,glow=_e,height=_h {flags}"
+        ));
         read(&sandbox, &format!("{file}.rgba8.dds")).level("rgba8", 1)[(0, 0)].0
     };
     let black_and_white = || stripes([0, 0, 0, 255], [255; 4]);
     assert_eq!(next_level(black_and_white(), "atlas", ""), [188, 188, 188, 255]);
-    assert_eq!(next_level(black_and_white(), "atlas_e", ""), [128, 128, 128, 255]);
+    assert_eq!(next_level(black_and_white(), "atlas_e", ""), [188, 188, 188, 255]);
+    assert_eq!(next_level(black_and_white(), "atlas_h", ""), [128, 128, 128, 255]);
     assert_eq!(next_level(stripes([37, 128, 218, 255], [218, 128, 218, 255]), "atlas_n", ""), [128, 128, 255, 255]);
     assert_eq!(next_level(stripes(RED, [0, 255, 0, 0]), "atlas", "--alpha keep"), [255, 0, 0, 128]);
     assert_eq!(next_level(stripes(RED, [0, 255, 0, 0]), "atlas", "--alpha premultiply"), [128, 0, 0, 128]);

@@ -7,6 +7,7 @@ mod json;
 mod tiled;
 mod unity;
 mod unity_merge;
+mod unity_takeover;
 
 use std::collections::BTreeMap;
 

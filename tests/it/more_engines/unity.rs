@@ -134,6 +134,16 @@ fn a_map_is_a_secondary_texture_for_as_long_as_it_exists() {
 }
 
 #[test]
+fn only_maps_of_data_are_imported_as_linear() {
+    let sandbox = with_art();
+    for (kind, is_srgb) in [("glow", 1), ("emissive", 1), ("mask", 0), ("heightmap", 0), ("ambient-occlusion", 0)] {
+        sandbox.ok(&format!("{PACK} --map {kind}=_{kind}"));
+        let importer = importer(&sandbox, &format!("out/atlas_{kind}.png.meta"));
+        assert_eq!(importer["mipmaps"]["sRGBTexture"].as_i64(), Some(is_srgb), "{kind}");
+    }
+}
+
+#[test]
 fn new_pages_and_scales_are_imported_as_the_first_is() {
     let sandbox = with_art();
     let settings = |file: &str| {
@@ -145,7 +155,10 @@ fn new_pages_and_scales_are_imported_as_the_first_is() {
     edit(&sandbox, META, "Units: 100", "Units: 16");
     sandbox.ok(&format!("{PACK} --scale 1,0.5 --max-size 30"));
     assert_eq!([settings("atlas-2.png"), settings("atlas@0.5x.png")], [[16.0, 0.0], [8.0, 0.0]]);
-    sandbox.ok(&format!("{PACK} --file-name {{name}}-{{page}}")).reports(&["references-lost"]).says(&["moved"]);
+    sandbox
+        .ok(&format!("{PACK} --file-name {{name}}-{{page}} --repack --force"))
+        .reports(&["references-lost"])
+        .says(&["moved"]);
     assert_eq!(settings("atlas-1.png"), [16.0, 0.0]);
     sandbox.ok(&format!("{PACK} --name photo --scale 2 --image-format jpg,png --pixel-format RGB888"));
     assert_eq!(settings("photo@2x.jpg"), [200.0, 1.0]);

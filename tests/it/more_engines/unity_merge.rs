@@ -217,19 +217,15 @@ fn what_is_set_in_the_sprite_editor_stays_on_the_image_when_the_trim_changes() {
 }
 
 #[test]
-fn a_sprite_that_changes_its_page_is_named_with_the_way_to_prevent_it() {
+fn a_sprite_that_changes_its_page_is_named() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &pattern(20, 20, 0)).png("art/b.png", &pattern(18, 18, 1));
     sandbox.ok(&format!("{PACK} --max-size 20 --scale 1,0.25"));
     let second = sprites(&sandbox, "out/atlas-2.png.meta").into_keys().next().unwrap();
     edit(&sandbox, "out/atlas-2.png.meta", "tessellationDetail: 0", "tessellationDetail: 1");
     let moved = format!(": {second};");
-    let finished = sandbox.ok(&format!("{PACK} --scale 1,0.25")).reports(&["references-lost"]).says(&[
-        "1 sprite",
-        "moved",
-        &moved,
-        "keep-layout",
-    ]);
+    let afresh = format!("{PACK} --scale 1,0.25 --repack --force");
+    let finished = sandbox.ok(&afresh).reports(&["references-lost"]).says(&["1 sprite", "moved", &moved]);
     assert_eq!(finished.stderr.matches("warning").count(), 1);
     assert_eq!(sprites(&sandbox, META)[&second]["tessellationDetail"].as_i64(), Some(1));
     assert!(sandbox.path("out/atlas-2.png.meta").exists() && !sandbox.path("out/atlas-2.png").exists());

@@ -35,7 +35,8 @@ impl SpriteFrame {
         }
     }
 
-    /// The likely frame of an earlier rectangle of this size: the whole canvas, or else one around the same centre.
+    /// The likely frame of an earlier rectangle of this size, where neither a note nor the old page tells: the whole
+    /// canvas, or else one around the same centre.
     pub fn guess_for(self, size: Pair) -> Self {
         let centred = [0, 1].map(|axis| self.corner[axis] + ((self.size[axis] - size[axis]) / 2.0).floor());
         Self { corner: if size == self.canvas { [0.0; 2] } else { centred }, size, ..self }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::yaml::YamlNode;
 use super::{ids, notes};
 use crate::export::shared::{ExistingFile, SharedFolder, shared_file};
-use crate::model::{Atlas, Description, Diagnostic, Notes, Result, SharedFile, diagnostic};
+use crate::model::{Atlas, Description, Diagnostic, MapKind, Notes, Result, SharedFile, diagnostic};
 
 const SUFFIX: &str = ".meta";
 /// The key under which a `.meta` holds the import settings of a texture.
@@ -137,8 +137,8 @@ impl Meta {
         importer.set_number("spriteMode", MULTIPLE);
     }
 
-    /// Makes Unity import the image as a map of `page`. A new map is filtered and compressed as its page is.
-    pub fn make_map(&mut self, page: &Self, is_normal: bool) {
+    /// Makes Unity import the image as this `kind` of map for `page`. A new map is filtered and compressed as its page is.
+    pub fn make_map(&mut self, page: &Self, kind: &str) {
         let is_new = !self.has_settings();
         let importer = self.importer_mut();
         if is_new {
@@ -146,13 +146,13 @@ impl Meta {
             for key in ["textureType", "spriteMode", "alphaIsTransparency"] {
                 importer.set_number(key, 0);
             }
-            importer.get_or_insert("mipmaps").set_number("sRGBTexture", 0);
+            importer.get_or_insert("mipmaps").set_number("sRGBTexture", MapKind::holds_colours(kind));
         }
         importer.set_number("nPOTScale", 0);
         // A user may prefer a plain texture that is not sRGB.
         let is_colour = importer.get("mipmaps").get("sRGBTexture").number() != Some(0.0);
         let is_marked_normal = importer.get("textureType").number() == Some(NORMAL_MAP.into());
-        if is_normal && (is_new || (is_colour && !is_marked_normal)) {
+        if kind == "normal" && (is_new || (is_colour && !is_marked_normal)) {
             importer.set_number("textureType", NORMAL_MAP);
             importer.get_or_insert("mipmaps").set_number("sRGBTexture", 0);
         }

@@ -4,6 +4,8 @@ mod frame;
 mod ids;
 mod meta;
 mod notes;
+mod old_frames;
+pub(super) mod places;
 mod sheets;
 mod sprite;
 mod sprite_note;
@@ -224,7 +226,7 @@ fn link_maps(
     let mut guids = Vec::new();
     for (kind, image) in &page.maps {
         let mut map = Meta::open(folder, image)?;
-        map.make_map(meta, kind == "normal");
+        map.make_map(meta, kind);
         raise_max_size(&mut map, page, folder, merged);
         let guid = map.guid();
         let name = shader_name(kind);

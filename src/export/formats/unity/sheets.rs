@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::ids::FileIds;
 use super::meta::Meta;
+use super::old_frames::OldFrames;
 use super::sprite;
 use super::sprite_note::SpriteNote;
 use super::yaml::YamlNode;
@@ -23,6 +24,8 @@ const MESH_TYPE_NOTE: &str = "/mesh-type";
 struct OldSprite {
     /// The name of that file.
     meta: String,
+    /// The name of its page.
+    page: String,
     node: YamlNode,
     note: Option<SpriteNote>,
     /// Whether the page of that file is on the disk. If not, the file may be left over from long ago.
@@ -37,6 +40,7 @@ pub(super) struct Sheets<'a> {
     description: &'a Description,
     /// By name, the old sprites that no page has taken yet.
     old: BTreeMap<String, Vec<OldSprite>>,
+    old_frames: OldFrames<'a>,
     /// The names of the atlas's sprites, without their extensions.
     stems: HashSet<&'a str>,
     /// The sprites that each warning is about.
@@ -50,7 +54,7 @@ impl<'a> Sheets<'a> {
     /// Collects the sprites of the `metas`. `last_pages` are the images that the atlas had when those were written.
     pub fn new<'m>(
         description: &'a Description,
-        folder: &SharedFolder,
+        folder: &'a SharedFolder<'a>,
         metas: impl Iterator<Item = &'m Meta>,
         last_pages: &[String],
     ) -> Self {
@@ -59,7 +63,8 @@ impl<'a> Sheets<'a> {
             let has_page = folder.has(meta.image());
             let is_current = last_pages.iter().any(|page| page == meta.image());
             let mut add = |name: String, node: YamlNode, note: Option<SpriteNote>, is_away: bool| {
-                let sprite = OldSprite { meta: meta.name.clone(), node, note, has_page, is_current, is_away };
+                let page = meta.image().to_owned();
+                let sprite = OldSprite { meta: meta.name.clone(), page, node, note, has_page, is_current, is_away };
                 old.entry(name).or_default().push(sprite);
             };
             for (key, text) in &meta.notes {
@@ -80,6 +85,7 @@ impl<'a> Sheets<'a> {
         Self {
             description,
             old,
+            old_frames: OldFrames::new(folder),
             stems: images.map(|image| description.stem_of(&image.name)).collect(),
             moved: Vec::new(),
             gone: Vec::new(),
@@ -96,8 +102,8 @@ impl<'a> Sheets<'a> {
             return stem.to_owned();
         }
         let is_known = |name: &str| self.old.contains_key(name) || file_ids.has(name);
-        let mut spellings = [image.name.clone(), stem.replace('/', "-"), image.name.replace('/', "-")].into_iter();
-        spellings
+        spellings(&image.name, stem)
+            .into_iter()
             .find(|other| is_known(other) && !self.stems.contains(other.as_str()))
             .unwrap_or_else(|| stem.to_owned())
     }
@@ -116,11 +122,14 @@ impl<'a> Sheets<'a> {
             }
             let old = self.old.remove(&name).and_then(|versions| newest(versions, &meta.name));
             let mut node = old.as_ref().map_or_else(|| sprite::blank(&name), |old| old.node.clone());
-            let updated =
-                sprite::update(&mut node, image, page.atlas.h, old.as_ref().and_then(|old| old.note.as_ref()));
+            let find_frame = |node: &YamlNode| {
+                let old = old.as_ref().filter(|old| !old.is_away)?;
+                self.old_frames.find(node, &old.page, image, &page.atlas.name)
+            };
+            let old_note = old.as_ref().and_then(|old| old.note.as_ref());
+            let updated = sprite::update(&mut node, image, page.atlas.h, old_note, find_frame);
             let has_moved = old.as_ref().is_some_and(|old| old.meta != meta.name && !old.is_away);
-            has_new_notes |=
-                old.as_ref().and_then(|old| old.note.as_ref()).is_none_or(|note| !note.agrees_with(&updated.note));
+            has_new_notes |= old_note.is_none_or(|note| !note.agrees_with(&updated.note));
             has_changed |= has_moved || old.is_none_or(|old| old.is_away || old.node != node);
             if has_moved {
                 self.moved.push(stem);
@@ -170,7 +179,7 @@ impl<'a> Sheets<'a> {
                 Code::ReferencesLost,
                 self.moved,
                 "moved to another page, so Unity's scenes lose them",
-                "assign them again, and set keep-layout against such moves",
+                "assign them again",
             ),
             (
                 Code::ReferencesLost,
@@ -202,6 +211,11 @@ impl<'a> Sheets<'a> {
             );
         }
     }
+}
+
+/// The names that a `.meta` may have for a sprite: ours, which is its `stem`, and then those of other packers.
+pub(super) fn spellings(name: &str, stem: &str) -> Vec<String> {
+    vec![stem.to_owned(), name.to_owned(), stem.replace('/', "-"), name.replace('/', "-")]
 }
 
 /// Outlines count only for the mesh type Tight, so the page's first outline sets that type. After that the type is the

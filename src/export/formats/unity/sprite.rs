@@ -36,23 +36,32 @@ pub(super) struct Updated {
 }
 
 /// Brings a sprite of the file, or a blank one, in line with its image. `old_note` is what the last run wrote for it.
+/// Where that does not give the old rectangle's frame, `find_frame` looks for it in the pixels.
 pub(super) fn update(
     sprite: &mut YamlNode,
     image: &AtlasImage,
     page_height: u32,
     old_note: Option<&SpriteNote>,
+    find_frame: impl FnOnce(&YamlNode) -> Option<SpriteFrame>,
 ) -> Updated {
     let now = SpriteFrame::of(image);
     let old_size = sprite.get("rect").numbers(["width", "height"]).filter(|size| size[0] > 0.0 && size[1] > 0.0);
     let noted_frame = old_note.map(|note| note.frame).filter(|frame| Some(frame.size) == old_size);
-    let before = noted_frame.unwrap_or_else(|| now.guess_for(old_size.unwrap_or(now.size)));
+    let found_frame = match noted_frame {
+        Some(_) => None,
+        None if old_size == Some(now.canvas) => Some(now.guess_for(now.canvas)),
+        None => find_frame(sprite),
+    };
+    // Another packer's values all count from its rectangle, so there is no doubt about them once that is found.
+    let is_taken_over = found_frame.is_some() && old_note.is_none() && !has_our_id(sprite);
+    let before = noted_frame.or(found_frame).unwrap_or_else(|| now.guess_for(old_size.unwrap_or(now.size)));
     let pivot = own_pivot(image).unwrap_or(CENTRE);
     let mut note = SpriteNote { frame: now, pivot, own_keys: Vec::new(), values_of_user: BTreeMap::new() };
     let mut is_in_doubt = false;
     for field in FIELDS {
         let own = own_value(field, image);
-        let mut users = value_of_user(sprite, field, old_note, before, now);
-        is_in_doubt |= noted_frame.is_none() && own.is_none() && users.is_some();
+        let mut users = value_of_user(sprite, field, old_note, before, if is_taken_over { before } else { now });
+        is_in_doubt |= noted_frame.is_none() && !is_taken_over && own.is_none() && users.is_some();
         // Without a note, the value of a sprite that atlasmith added may well be atlasmith's too.
         if old_note.is_none() && has_our_id(sprite) {
             let is_old_default = field == EditableField::Pivot && before != now && could_be_centre(sprite, before);
