@@ -14,6 +14,7 @@ pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod loader;
 mod losses;
+mod recorded_places;
 #[cfg(feature = "lua")]
 mod script;
 mod settle;
@@ -30,9 +31,10 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
-use self::formats::spec_of;
 use self::loader::Need;
 pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
+use self::formats::{place_reader_of, spec_of};
+pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;
@@ -53,6 +55,22 @@ pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
 #[cfg(feature = "cli")]
 pub(crate) fn holds_meshes(format: Format) -> bool {
     spec_of(format).shapes.mesh
+}
+
+/// Whether the engine of one of these formats loses a sprite that changes its page.
+pub(crate) fn ties_sprites_to_pages(formats: &[Format]) -> bool {
+    formats.iter().any(|&format| place_reader_of(format).is_some())
+}
+
+/// The places that the shared files of such a format give the sprites of an atlas at one scale.
+pub(crate) fn recorded_places(
+    folder: &SharedFolder,
+    options: &Options,
+    atlas: &str,
+    scale: f64,
+) -> Option<RecordedPlaces> {
+    let read = options.format.iter().find_map(|&format| place_reader_of(format))?;
+    Some(read(folder, options, atlas, scale))
 }
 
 /// The built-in formats and the user's exporters of one atlas, known to agree with its options and with each other.
