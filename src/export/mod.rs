@@ -180,7 +180,7 @@ impl Exporters {
     pub fn merge(&self, descriptions: &[Description], folder: &SharedFolder) -> Result<Merged> {
         let mut merged = Merged::default();
         for format in &self.formats {
-            if let Writer::Shared(merge) = format.writer {
+            if let Writer::Shared(merge) | Writer::Folder { merge, .. } = format.writer {
                 merge(descriptions, folder, &mut merged)?;
             }
         }
@@ -231,7 +231,7 @@ fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
             pages.map(|page| text_file(&page.stem, format.suffix, |out| write(out, description, page))).collect()
         }
         Writer::PerAtlas(write) => vec![text_file(&description.stem, format.suffix, |out| write(out, description))],
-        Writer::Folder(write) => {
+        Writer::Folder { write, .. } => {
             let mut files = write(description);
             for file in &mut files {
                 file.path = format!("{}{}/{}", description.stem, format.suffix, file.path);

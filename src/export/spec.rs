@@ -44,13 +44,20 @@ pub(super) enum Writer {
     },
     /// One file for all pages.
     PerAtlas(fn(&mut String, &Description) -> fmt::Result),
-    /// A folder of files. The function gives their paths inside it.
-    Folder(fn(&Description) -> Vec<File>),
-    /// Files that another program writes too. The function merges all scales into them.
-    Shared(fn(&[Description], &SharedFolder, &mut Merged) -> Result<()>),
+    /// A folder of files, and files beside the pages that another program writes too.
+    Folder {
+        /// Gives the files with their paths inside the folder.
+        write: fn(&Description) -> Vec<File>,
+        merge: Merge,
+    },
+    /// Files that another program writes too.
+    Shared(Merge),
     /// One file for people to look at, which no engine reads. It holds the pages too, so it waits for them.
     Preview(fn(&mut String, &Description, &[PreviewPage]) -> fmt::Result),
 }
+
+/// A function that merges all scales of an atlas into the files that another program writes too.
+pub(super) type Merge = fn(&[Description], &SharedFolder, &mut Merged) -> Result<()>;
 
 /// A file that names others by their paths from the root of the engine's project.
 pub(super) struct ProjectFile {
@@ -119,9 +126,9 @@ pub(super) enum Metadata {
 }
 
 impl FormatSpec {
-    /// Whether the format's files are also written by another program, and so are read before they are written.
+    /// Whether some of the format's files are also written by another program, and so are read before they are written.
     pub fn is_shared(&self) -> bool {
-        matches!(self.writer, Writer::Shared(_))
+        matches!(self.writer, Writer::Shared(_) | Writer::Folder { .. })
     }
 
     /// Whether the format is for people to look at, and not for an engine.

@@ -23,6 +23,8 @@ pub(crate) struct StatedAnimation {
     pub plays: u32,
     /// Whether its first frame is a region of the data file that states it.
     pub starts_in_own_file: bool,
+    /// Whether it is a tag of Aseprite, whose name is no path.
+    pub is_tag: bool,
 }
 
 impl StatedAnimation {
@@ -37,6 +39,7 @@ impl StatedAnimation {
             direction: Direction::Forward,
             plays: 0,
             starts_in_own_file: false,
+            is_tag: false,
         }
     }
 

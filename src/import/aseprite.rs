@@ -81,6 +81,7 @@ fn add_tag(tag: &Node, frames: &[SheetFrame], findings: &mut Findings) -> Result
             quoted(&name)
         ));
     }
+    animation.is_tag = true;
     let direction = tag.text("direction").unwrap_or_default().replace('_', "-");
     animation.direction = Direction::from_word(&direction).unwrap_or(Direction::Forward);
     animation.plays = tag.lenient_number("repeat").unwrap_or(0.0) as u32;

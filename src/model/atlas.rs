@@ -118,9 +118,22 @@ pub struct Animation {
     pub looping: Option<bool>,
     /// Whether the numbers in the frames' names say their order.
     pub(crate) is_numbered: bool,
+    /// Where in `name` the name of its tag starts, if it comes from one. A slash in a tag makes no folder.
+    pub(crate) tag_start: Option<usize>,
 }
 
 impl Animation {
+    /// The folders at the start of its name: `hero/run` gives `hero/`.
+    pub(crate) fn folder(&self) -> &str {
+        let after_last_slash = self.name.rfind('/').map_or(0, |slash| slash + 1);
+        &self.name[..self.tag_start.unwrap_or(after_last_slash)]
+    }
+
+    /// Its name after the [folder](Self::folder): `hero/run` gives `run`.
+    pub(crate) fn name_in_folder(&self) -> &str {
+        &self.name[self.folder().len()..]
+    }
+
     /// The frames per second, for formats that must state them. With durations, it is the average speed.
     pub(crate) fn fps_or_default(&self) -> f64 {
         if self.durations.is_empty() {

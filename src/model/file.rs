@@ -35,11 +35,17 @@ impl File {
 
 /// A file that holds work of the user's as well as ours: a kept layout, or a file that an engine's editor saves too.
 ///
-/// Its new content has taken in what was on the disk, so it may replace that. It is never deleted.
+/// Its new content has taken in what was on the disk, so it may replace that. It is never deleted, unless it has
+/// the note [`Self::ONLY_OURS`].
 pub(crate) struct SharedFile {
     pub file: File,
     /// A spare copy, for the manifest, of the notes that the file holds.
     pub notes: Notes,
+}
+
+impl SharedFile {
+    /// The key of the note that nobody else has saved the file yet. Until then it is deleted along with its page.
+    pub const ONLY_OURS: &str = "onlyOurs";
 }
 
 /// What a format records about a shared file, so that the next run can tell our values from the user's.

@@ -126,8 +126,8 @@ impl Destination<'_> {
             plan.delete.push(name);
         }
         let mut changes = self.changes(plan)?;
-        let shared = old.shared.iter().map(|shared| &shared.entry).filter(|entry| !entry.is_layout());
-        if let Some(file) = shared.map(|entry| self.folder.join(&entry.path)).find(|file| file.is_file()) {
+        let staying = old.shared.iter().filter(|shared| !shared.entry.is_layout() && !self.is_still_only_ours(shared));
+        if let Some(file) = staying.map(|shared| self.folder.join(&shared.entry.path)).find(|file| file.is_file()) {
             let fix = "if the atlas has a new name or folder, move this file over the new one and build again";
             changes.warnings.push(
                 diagnostic!(FileStays, "it stays with its ids and settings, though its atlas is gone; {fix}")
@@ -145,10 +145,12 @@ impl Destination<'_> {
         let Neighbours { claims, surrendered, mut merging } = self.neighbours();
         merging.extend(names_in_conflict(old));
         let shared: Vec<Entry> = new.shared.iter().map(|shared| shared.entry.clone()).collect();
-        let paths = old.files.iter().chain(&new.files).chain(&shared).map(|entry| entry.path.as_str());
+        let only_ours = old.shared.iter().filter(|shared| self.is_still_only_ours(shared)).map(|shared| &shared.entry);
+        let listed: Vec<Entry> = old.files.iter().chain(only_ours).cloned().collect();
+        let paths = listed.iter().chain(&new.files).chain(&shared).map(|entry| entry.path.as_str());
         let disk = survey(self.folder, paths, self.inputs);
         let situation = Situation {
-            listed: &old.files,
+            listed: &listed,
             merging: &merging,
             surrendered: &surrendered,
             claims: &claims,
@@ -160,6 +162,11 @@ impl Destination<'_> {
             is_check: self.check,
         };
         (plan(&situation), disk)
+    }
+
+    /// Whether a shared file holds no work of the user's, so that it may be deleted like any output.
+    fn is_still_only_ours(&self, shared: &SharedEntry) -> bool {
+        shared.is_only_ours() && shared.entry.is_intact(self.folder)
     }
 
     fn neighbours(&self) -> Neighbours<'_> {
@@ -295,7 +302,9 @@ fn interim_manifest(old: &Manifest, new: Manifest, changes: &Changes, disk: &Has
             files.extend(file.digests.first().map(|&digest| Entry { path: path.clone(), digest }));
         }
     }
-    Manifest { owner: new.owner, summary: new.summary, files, shared: old.shared.clone(), ..Manifest::default() }
+    let only_ours = new.shared.iter().filter(|shared| shared.is_only_ours());
+    let shared = old.shared.iter().chain(only_ours).cloned().collect();
+    Manifest { owner: new.owner, summary: new.summary, files, shared, ..Manifest::default() }
 }
 
 /// The error for an obstacle, without its file.

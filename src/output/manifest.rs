@@ -30,7 +30,7 @@ pub(crate) struct Manifest {
     pub page_keys: Vec<PageCacheEntry>,
     /// The pages, and then the data files. While a run is replacing files, a path is here with both its old and its new content.
     pub files: Vec<Entry>,
-    /// The files that hold work of the user's too. These entries serve the cache, and give no right to delete.
+    /// The files that hold work of the user's too. These entries serve the cache, and as a rule give no right to delete.
     pub shared: Vec<SharedEntry>,
     pub summary: Summary,
     /// Whether it was merged or edited. It then still says what was written, but not that this is all or is current.
@@ -55,6 +55,11 @@ impl SharedEntry {
         let unix =
             String::from_utf8(bytes).map_or_else(|binary| binary.into_bytes(), |text| line_ends::to_lf(&text).into());
         Self { entry: Entry::of(&File::new(file.path.clone(), unix)), notes: notes.clone() }
+    }
+
+    /// Whether the file held no work of the user's when it was recorded.
+    pub(super) fn is_only_ours(&self) -> bool {
+        self.notes.contains_key(SharedFile::ONLY_OURS)
     }
 
     fn from_json(shared: &Value) -> Option<Self> {

@@ -122,7 +122,7 @@ fn premultiplied_pages_get_a_warning_with_the_setting_of_each_engine_that_multip
     for (flags, setting) in [
         ("pixi", r#"alphaMode: "premultiplied-alpha""#),
         ("phaser", "`pma = false`"),
-        ("godot", "Fix Alpha Border"),
+        ("godot", "CanvasItemMaterial"),
         ("cocos", "setPNGPremultipliedAlphaEnabled(false)"),
         ("sparrow", "Starling"),
         ("love", r#"setBlendMode("alpha", "premultiplied")"#),

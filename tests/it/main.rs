@@ -12,6 +12,7 @@ mod engine_habits;
 mod existing;
 mod file_names;
 mod formats;
+mod godot_imports;
 mod gpu_files;
 mod inputs;
 mod layouts;

@@ -6,7 +6,7 @@ use super::{frames, texture_packer};
 use crate::config::Options;
 use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
-use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
+use crate::export::loader::{Loader, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
@@ -52,28 +52,18 @@ const LOADER: Loader = Loader {
     images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
     containers,
     allows_srgb: |_| false,
-    needs,
+    needs: upright_gpu_files,
     check: check_gpu_files,
 };
 
-/// The containers from which PixiJS loads a codec. In KTX 1 it takes every block for 4x4, and KTX2 needs a transcoder.
+/// The containers from which PixiJS loads a codec. In KTX 1 it takes every block for 4x4, and in KTX2 it knows no blocks.
 fn containers(codec: Codec) -> &'static [Container] {
     match codec {
-        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 => &[Container::Dds, Container::Ktx, Container::Ktx2],
-        Codec::Bc7 => &[Container::Dds, Container::Ktx],
+        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => &[Container::Dds, Container::Ktx],
         Codec::Rgba8 => &[Container::Dds, Container::Ktx2],
-        Codec::Etc2 | Codec::Astc4x4 => &[Container::Ktx, Container::Ktx2],
-        _ => &[Container::Ktx2],
+        Codec::Etc2 | Codec::Astc4x4 => &[Container::Ktx],
+        _ => &[],
     }
-}
-
-fn needs(options: &Options) -> Vec<Need> {
-    let mut needs = upright_gpu_files(options);
-    // Its loaders miscount the bytes of a level whose sides are not whole blocks.
-    if options.mipmaps > 0 && options.image_format[0].codec().is_some() {
-        needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
-    }
-    needs
 }
 
 /// Refuses premultiplied GPU files, which PixiJS cannot be told of.

@@ -71,6 +71,9 @@ impl SequenceBuilder<'_> {
         let steps = steps_with_own_durations(frames, self.sources);
         let sequence = self.add(&name, &steps, playback, settings.fps)?;
         sequence.animation.looping = Some(playback.loops());
+        if !tag_name.is_empty() {
+            sequence.animation.tag_start = Some(name.len() - tag_name.len());
+        }
         Ok(())
     }
 
@@ -84,6 +87,9 @@ impl SequenceBuilder<'_> {
         let playback = Playback::new(stated.direction, stated.plays, settings.looping);
         let sequence = self.add(&name, &steps, playback, settings.fps.or(stated.fps))?;
         sequence.animation.looping = settings.looping.or(stated.looping);
+        if stated.is_tag {
+            sequence.animation.tag_start = Some(name.len() - stated.name.len());
+        }
         sequence.origin = Origin::DataFile;
         Ok(())
     }

@@ -56,6 +56,7 @@ impl Sequence {
             durations: Vec::new(),
             looping: None,
             is_numbered: false,
+            tag_start: None,
         };
         Self { animation, frames, origin: Origin::Art }
     }

@@ -170,6 +170,26 @@ pub fn hero(first_chunks: impl IntoIterator<Item = Chunk>) -> Sprite {
 }
 
 #[test]
+fn a_slash_in_a_tag_does_not_take_it_out_of_the_sprite_frames_of_its_file() {
+    let list = [("idle", 0, 1, 0, 0), ("walk L/R", 2, 3, 0, 0), ("a/b/c", 0, 3, 0, 0), ("walk L/R", 1, 2, 0, 0)];
+    let sandbox = packed(&hero([tags(&list)]), "engine = 'godot'");
+    sandbox.write("art/foes/bat.aseprite", hero([tags(&[("up/down", 0, 1, 0, 0)])]).bytes()).ok("build");
+    let mut found = Vec::new();
+    for (path, bytes) in sandbox.files("out/atlas.godot") {
+        let text = String::from_utf8(bytes).unwrap();
+        found.extend(text.lines().filter_map(|line| Some(format!("{path} {}", line.strip_prefix("\"name\": &")?))));
+    }
+    let expected = [
+        r#"foes/bat/bat.frames.tres "up/down","#,
+        r#"hero/hero.frames.tres "a/b/c","#,
+        r#"hero/hero.frames.tres "idle","#,
+        r#"hero/hero.frames.tres "walk L/R","#,
+        r#"hero/hero.frames.tres "walk L/R-2","#,
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
 fn tags_are_animations_with_their_directions_and_repeats() {
     let list = [
         ("run", 0, 2, 0, 0),

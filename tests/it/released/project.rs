@@ -37,7 +37,8 @@ fn the_same_art_still_gives_the_same_files_and_every_sprite() {
     let sandbox = copy_of("released");
     let released = OUTPUTS.map(|folder| sandbox.files(folder));
     for (released, today) in released.iter().zip(build(&sandbox)) {
-        assert!(released.keys().eq(today.keys()));
+        // The release wrote no `.import` files for Godot.
+        assert!(released.keys().eq(today.keys().filter(|name| !name.ends_with(".import"))));
     }
     for name in sandbox.names("art/ui") {
         let sprite = rebuild(&sandbox.image("packed/lone.png"), &sandbox.entry("packed/lone.json", &name));

@@ -2,15 +2,18 @@
 //!
 //! Strings are written as in JSON, whose escapes Godot reads.
 
+mod import_file;
+mod paths;
 mod shapes;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
+use self::paths::{CANVAS_SUFFIX, canvas_path, frames_path, path_to_root, resource_path, unsupported_reason};
 use crate::config::Options;
-use crate::export::audit::Audit;
+use crate::export::audit::{Audit, DerivedName};
 use crate::export::engines::EngineSpec;
-use crate::export::loader::{Loader, upright_gpu_files};
+use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::shapes::mesh_of;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, rendered, separated};
@@ -18,20 +21,17 @@ use crate::model::{
     Animation, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, File, FileKind, Format,
     ImageFormat, NineSlice, diagnostic, setting,
 };
-use crate::support::names::{is_windows_device, without_png};
 
 /// What the format `godot` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".godot",
-    writer: Writer::Folder(write),
+    writer: Writer::Folder { write, merge: import_file::merge },
     project_file: None,
     check,
     rotation: Rotation::Never,
-    premultiplied_alpha: Premultiplied::TwiceByFile {
-        image: "Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha, \
-            and import the pages with Fix Alpha Border off",
-        gpu: Some("Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha"),
-    },
+    premultiplied_alpha: Premultiplied::Twice(
+        "Godot; draw with a CanvasItemMaterial whose blend mode is Premultiplied Alpha",
+    ),
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
     metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Content, Metadata::Data, Metadata::Animation],
     cannot_play_across_pages: None,
@@ -55,7 +55,7 @@ const LOADER: Loader = Loader {
     images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
     containers,
     allows_srgb,
-    needs: upright_gpu_files,
+    needs,
     check: check_gpu_files,
 };
 
@@ -69,9 +69,25 @@ fn containers(codec: Codec) -> &'static [Container] {
     }
 }
 
-/// Refuses ASTC in blocks of 8x8 that is not sRGB.
+fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    // Where the GPU lacks ASTC, as in the editor on most desktops, Godot decodes it. That fails on a level of odd area.
+    if options.mipmaps > 0 && options.image_format[0].codec().and_then(Codec::astc_number).is_some() {
+        let reason = "it decodes the mipmaps of ASTC only in powers of two";
+        needs.push(Need::Preferred(Setting { reason, ..Setting::POT_FOR_MIPMAPS }));
+    }
+    needs
+}
+
+/// Refuses BC1 for pages that may have transparent pixels, and ASTC in blocks of 8x8 that is not sRGB.
 fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
     let file = options.image_format[0];
+    if file.codec() == Some(Codec::Bc1) && !options.pixel_format.is_opaque() {
+        let cause = "Godot cannot draw bc1 with transparent pixels";
+        let fix =
+            format!("choose {}, or {} for opaque art", setting("image-format=bc3"), setting("pixel-format=RGB888"));
+        return Err(diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
+    }
     let has_linear_files = !crate::export::allows_srgb(options, file) || !options.map.is_empty();
     if file.codec() == Some(Codec::Astc8x8) && has_linear_files {
         let cause = "Godot loads astc8x8 only as sRGB, which a map or another format rules out";
@@ -88,64 +104,8 @@ fn allows_srgb(file: ImageFormat) -> bool {
     }
 }
 
-/// The longest name of a file or a folder that file systems take.
-const MAX_FILE_NAME_BYTES: usize = 255;
-/// What follows a page's stem in the name of its CanvasTexture.
-const CANVAS_SUFFIX: &str = ".canvas";
 /// The kinds of maps that a CanvasTexture has a place for.
 const LIGHT_MAPS: [&str; 2] = ["normal", "specular"];
-
-/// Makes one part of a name into a file name that every system takes, that Godot does not hide, and that is never `..`.
-fn portable_file_name(part: &str) -> String {
-    let mut safe = part.replace(|c: char| c.is_control() || r#"<>:"\|?*%"#.contains(c), "_");
-    let stem = safe.split('.').next().unwrap_or_default();
-    if is_windows_device(&safe) || stem.trim().is_empty() {
-        safe.insert(0, '_');
-    }
-    // A folder named like a resource could take the place of one.
-    if safe.ends_with(['.', ' ']) || safe.to_ascii_lowercase().ends_with(".tres") {
-        safe.push('_');
-    }
-    safe
-}
-
-/// The path of the `.tres` file for a name, inside the folder of all resources.
-fn resource_path(name: &str) -> String {
-    let parts: Vec<String> = name.split('/').map(portable_file_name).collect();
-    parts.join("/") + ".tres"
-}
-
-/// The path of the CanvasTexture that joins a page and its maps.
-fn canvas_path(page_stem: &str) -> String {
-    resource_path(&format!("{page_stem}{CANVAS_SUFFIX}"))
-}
-
-/// An animation's name up to its last slash: `hero/run` gives `hero/`.
-fn folder_of(animation: &str) -> &str {
-    &animation[..animation.rfind('/').map_or(0, |slash| slash + 1)]
-}
-
-/// An animation's name after its last slash: `hero/run` gives `run`.
-fn leaf_of(animation: &str) -> &str {
-    &animation[folder_of(animation).len()..]
-}
-
-/// The path of the SpriteFrames of a folder: `hero/` gives `hero/hero.frames.tres`, which the editor's lists
-/// tell apart.
-fn frames_path(folder: &str) -> String {
-    resource_path(&format!("{folder}{}.frames", folder.rsplit('/').nth(1).unwrap_or("root")))
-}
-
-/// The relative path from the resource at `path` up to the folder of all resources, such as `../../`.
-fn path_to_root(path: &str) -> String {
-    "../".repeat(path.matches('/').count())
-}
-
-/// Why a name cannot be that of a resource, if it cannot.
-fn unsupported_reason(sprite: &str) -> Option<&'static str> {
-    let is_too_long = resource_path(without_png(sprite)).split('/').any(|part| part.len() > MAX_FILE_NAME_BYTES);
-    is_too_long.then_some("it gives a file name of more than 255 bytes")
-}
 
 /// Refuses the names that give no file, or the same file as another, and warns of an atlas's name that Godot
 /// cannot import.
@@ -162,10 +122,11 @@ fn check(audit: &mut Audit) {
     }
     // Windows and macOS do not tell case apart.
     let mut paths = audit.sprite_names(|stem| resource_path(stem).to_lowercase());
-    for mut path in audit.animation_names(|name| frames_path(folder_of(name)).to_lowercase()) {
+    for sequence in audit.sequences {
         // The animations of one folder are meant to share a file.
-        path.name = folder_of(path.name);
-        paths.push(path);
+        let folder = sequence.animation.folder();
+        let source = &audit.sources[sequence.frames[0]];
+        paths.push(DerivedName { derived: frames_path(folder).to_lowercase(), name: folder, source });
     }
     audit.refuse_clashes("Godot file", &paths);
 }
@@ -187,7 +148,7 @@ fn write(description: &Description) -> Vec<File> {
     }
     let mut by_folder: BTreeMap<&str, Vec<&Animation>> = BTreeMap::new();
     for animation in &description.animations {
-        by_folder.entry(folder_of(&animation.name)).or_default().push(animation);
+        by_folder.entry(animation.folder()).or_default().push(animation);
     }
     for (folder, animations) in by_folder {
         let path = frames_path(folder);
@@ -276,7 +237,7 @@ fn write_frames(
     let mut ids = 1..;
     separated(out, ", ", animations, |out, animation| {
         out.push_str("{\n\"frames\": [\n");
-        let name = json_string(leaf_of(&animation.name));
+        let name = json_string(animation.name_in_folder());
         let (speed, steps) = animation.steps();
         separated(out, ",\n", steps.into_iter().zip(ids.by_ref()), |out, (duration, id)| {
             write!(out, r#"{{ "duration": {duration:?}, "texture": ExtResource("{id}") }}"#)
@@ -284,25 +245,4 @@ fn write_frames(
         write!(out, "\n],\n\"loop\": {},\n\"name\": &{name},\n\"speed\": {speed:?}\n}}", animation.loops())
     })?;
     out.write_str("]\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_name_leaves_the_folder_or_breaks_a_rule_of_windows() {
-        for (name, path) in [
-            ("../../a.png", "_.._/_.._/a.tres"),
-            ("/etc/a", "_/etc/a.tres"),
-            (r"C:\..\a", "C__.._a.tres"),
-            ("a//./b ", "a/_/_._/b _.tres"),
-            ("Nul.png", "_Nul.tres"),
-            ("com1.x/a?\n", "_com1.x/a__.tres"),
-            ("a.tres/b", "a.tres_/b.tres"),
-            (".png", "_.tres"),
-        ] {
-            assert_eq!(resource_path(without_png(name)), path);
-        }
-    }
 }

@@ -93,7 +93,7 @@ fn is_visible(path: &str) -> bool {
 }
 
 fn is_page_or_data(path: &str) -> bool {
-    is_visible(path) && !path.ends_with(".layout")
+    is_visible(path) && !path.ends_with(".layout") && !path.ends_with(".import")
 }
 
 pub fn is_manifest(path: &str) -> bool {
