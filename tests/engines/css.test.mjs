@@ -4,6 +4,7 @@ import { PNG } from "pngjs";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
 import { GEM, NAME, RUN, WALK, documented, packFixture, packManual, packOddSizes } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -51,6 +52,17 @@ for (const flags of [[], ["--scale", "2", "--filter", "nearest", "--max-size", "
     assert.deepEqual(origins, atlas.sprites.map(origin));
   });
 }
+
+test("Chromium shows every type of page that is accepted for CSS", async (t) => {
+  const { root, atlases } = packPairs(t, "css", { canShrink: false });
+  const page = await openFolder(t, browser, root, { viewport: BOARD });
+  await assertDrawsPairs(t, atlases, async ({ key, items }) => {
+    await page.setContent(`<!doctype html><link rel="stylesheet" href="${key}/atlas.css"><body>`);
+    await page.evaluate(showInPage, items.map((item) => ({ ...item, className: `atlas-${item.name.replace(".png", "")}` })));
+    await page.waitForFunction(hasLoadedBackgrounds);
+    return premultiplied(PNG.sync.read(await page.screenshot({ omitBackground: true })).data);
+  });
+});
 
 test("Chromium plays an animation and stays on its last frame", async (t) => {
   const atlas = packFixture(t, "--format", "json,css");

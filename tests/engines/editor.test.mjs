@@ -81,7 +81,7 @@ test("an artist starts on a bare folder, picks the engine and gets atlases", asy
   await editor.page.getByLabel("Phaser").check();
   await editor.button("Make atlases").click();
   await editor.settled();
-  assert.match(editor.config, /^format = \["phaser"\]$/m);
+  assert.match(editor.config, /^engine = "phaser"$/m);
   assert.equal(built(editor, "hero.phaser.json").anims[0].key, "hero/run");
   assert.deepEqual(await editor.page.locator("#atlases .name").allTextContents(), ["hero", "sprites"]);
 });

@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { PNG } from "pngjs";
 
 export const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const ATLASMITH = process.env.ATLASMITH || pathOf("../../target/debug/atlasmith");
+export const ATLASMITH = process.env.ATLASMITH || pathOf("../../target/debug/atlasmith");
 
 const ESCAPING_FORMATS = "json,rust,pixi,json-hash,json-array,phaser,libgdx,spine,sparrow,cocos,godot,css,love";
 /** The atlas's name, which needs an escape in URLs, strings and identifiers. */

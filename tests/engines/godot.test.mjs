@@ -1,14 +1,17 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { PNG } from "pngjs";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
-import { GEM, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented } from "./fixture.mjs";
+import { ATLASMITH, GEM, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented } from "./fixture.mjs";
 import { packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 import { skipWithout } from "./programs.mjs";
 
 const options = { skip: skipWithout("godot") };
+const skipWithoutVulkan = !existsSync("/usr/share/vulkan/icd.d") && "no driver for Vulkan: tests/engines/run installs one";
 /** Godot imports no file with a double quote in its name. */
 const NAME = "2d #1 é '50%'";
 const FORMATS = ["--format", "json,godot"];
@@ -31,12 +34,17 @@ function importFolders(t, folders) {
   const project = scratch(t);
   cpSync(pathOf("godot"), project, { recursive: true });
   for (const [name, folder] of Object.entries(folders)) cpSync(folder, join(project, name), { recursive: true });
+  return importProject(project);
+}
+
+/** Has Godot import a project. Returns a function that runs a task of board.gd. */
+function importProject(project) {
   godot(project, [], "--headless", "--import");
-  return (task, job) => {
+  return (task, job, ...flags) => {
     writeFileSync(join(project, "job.json"), JSON.stringify({ task, ...job }));
     rmSync(join(project, "result.json"), { force: true });
     const words = ["--audio-driver", "Dummy", "--fixed-fps", `${1000 / TICK_MS}`, "--quit-after", "400"];
-    godot(project, ["xvfb-run", "--auto-servernum"], ...words);
+    godot(project, ["xvfb-run", "--auto-servernum"], ...words, ...flags);
     return JSON.parse(readFileSync(join(project, "result.json"), "utf8"));
   };
 }
@@ -51,12 +59,12 @@ function importVariants(t, pack, variants) {
 const resource = (stem, name) => `res://${stem}.godot/${name.replace(/\.png$/i, "").replace(/[<>:"\\|?*%]/g, "_")}.tres`;
 const centre = ({ png }) => [png.width / 2, png.height / 2];
 
-function assertGodotDraws(run, stem, sprites, job, leastPsnr) {
+function assertGodotDraws(run, stem, sprites, job) {
   const draw = ({ items, ...size }) => {
     const located = items.map((item) => ({ ...item, path: resource(stem, item.name) }));
     return Buffer.from(run("draw_items", { ...size, ...job, items: located }), "base64");
   };
-  return assertDrawsExactly(sprites, centre, draw, leastPsnr);
+  return assertDrawsExactly(sprites, centre, draw);
 }
 
 /** As it looks when it is flipped both ways. */
@@ -64,16 +72,80 @@ const flipped = ({ name, png: { width, height, data } }) => ({ name, png: { widt
 
 for (const [label, pack, allFormats] of SETS) {
   test(`Godot draws ${label}`, options, async (t) => {
-    const gpuFiles = ["bc7.dds", "bc7.ktx", "bc3.ktx2", "rgba8.ktx", "astc4x4.ktx", "etc2.ktx"];
     const { run, sprites } = importVariants(t, pack, {
-      png: ["--format", allFormats, "--name", NAME],
-      ...Object.fromEntries(["webp", ...gpuFiles].map((file) => [file, [...FLAGS, "--image-format", file]])),
+      png: ["--format", allFormats, "--trim", "--name", NAME],
+      webp: [...FLAGS, "--image-format", "webp"],
     });
     for (const file of ["png", "webp"]) await t.test(`from ${file}`, () => assertGodotDraws(run, `${file}/${NAME}`, sprites));
     await t.test("flipped", () => assertGodotDraws(run, `png/${NAME}`, sprites.map(flipped), { flip: true }));
-    for (const file of gpuFiles) await t.test(`from ${file}`, () => assertGodotDraws(run, `${file}/${NAME}`, sprites, {}, 28));
   });
 }
+
+test("Godot draws every type of page that is accepted for it", options, async (t) => {
+  const { root, atlases } = packPairs(t, "godot");
+  const opaque = packPairs(t, "godot", { files: ["bc1.dds", "bc1.ktx", "bc1.ktx2"], flags: ["--pixel-format", "RGB888"] });
+  cpSync(opaque.root, root, { recursive: true });
+  atlases.push(...opaque.atlases);
+  const boards = atlases.map(({ key, items, hasMipmaps }) => ({
+    items: items.map((item) => ({ ...item, path: resource(`out/${key}/atlas`, item.name) })),
+    lines: hasMipmaps ? documented("godot", "Mipmaps") : "pass",
+  }));
+  const run = importFolders(t, { out: root });
+  for (const [renderer, skip] of [["gl_compatibility", false], ["forward_plus", skipWithoutVulkan]]) {
+    await t.test(renderer, { skip }, (t) => {
+      const pictures = run("draw_boards", { ...BOARD, boards }, "--rendering-method", renderer);
+      return assertDrawsPairs(t, atlases, (_, at) => Buffer.from(pictures[at], "base64"));
+    });
+  }
+});
+
+/** A project with a config, whose art is a red sprite with a faint green half. */
+function projectWithFaintArt(t) {
+  const project = scratch(t);
+  cpSync(pathOf("godot"), project, { recursive: true });
+  const png = new PNG({ width: 8, height: 8 });
+  for (let at = 0; at < 64; at++) png.data.set(at % 8 < 4 ? [255, 0, 0, 255] : [0, 255, 0, 15], at * 4);
+  mkdirSync(join(project, "art"));
+  writeFileSync(join(project, "art/.gdignore"), "");
+  writeFileSync(join(project, "art/glow.png"), PNG.sync.write(png));
+  writeFileSync(join(project, "atlasmith.toml"), 'engine = "godot"\n[atlas.atlas]\ninput = "art"\n');
+  const build = (...flags) => execFileSync(ATLASMITH, ["build", "--quiet", "--deny-warnings", ...flags], { cwd: project });
+  return { project, build, sprites: [{ name: "glow.png", png }] };
+}
+
+test("Godot imports a page by the settings that atlasmith has started, and the two leave each other's alone", options, async (t) => {
+  const { project, build, sprites } = projectWithFaintArt(t);
+  const importFile = join(project, "out/atlas.png.import");
+  const settings = () => readFileSync(importFile, "utf8");
+  appendFileSync(join(project, "project.godot"), '[importer_defaults]\ntexture={ "detect_3d/compress_to": 0 }\n');
+  build();
+  build("--check");
+  await assertGodotDraws(importProject(project), "out/atlas", sprites);
+  const imported = settings();
+  assert.match(imported, /^uid=.*^detect_3d\/compress_to=0$/ms, "the project's own defaults must apply too");
+  build("--check");
+  build("--force");
+  assert.equal(settings(), imported);
+
+  // The user asks for mipmaps, and for the recolouring that Godot does by default.
+  const edited = imported.replace("fix_alpha_border=false", "fix_alpha_border=true");
+  writeFileSync(importFile, edited);
+  build("--mipmaps", "2");
+  await assert.rejects(assertGodotDraws(importProject(project), "out/atlas", sprites), /has 15,0,0,15 at 4,0, not 0,15,0,15/);
+  assert.equal(settings(), edited.replace("mipmaps/generate=false", "mipmaps/generate=true"));
+  build("--mipmaps", "2", "--check");
+});
+
+test("Godot finds a tag with a slash among the other tags of its sheet", options, (t) => {
+  const folder = scratch(t);
+  const frames = [0, 1].map((at) => ({ filename: "ab"[at], frame: { x: 6 * at, y: 0, w: 6, h: 16 }, duration: 100 }));
+  const frameTags = ["idle", "walk L/R"].map((name, at) => ({ name, from: at, to: at }));
+  writeFileSync(join(folder, "hero.png"), PNG.sync.write(RUN[0].png));
+  writeFileSync(join(folder, "hero.json"), JSON.stringify({ frames, meta: { app: "https://www.aseprite.org/", image: "hero.png", frameTags } }));
+  execFileSync(ATLASMITH, ["pack", "hero.json", "--engine", "godot", "--name", "atlas", "--quiet"], { cwd: folder });
+  const [found] = importFolders(t, { out: join(folder, "out") })("describe", { paths: [resource("out/atlas", "root.frames")] });
+  assert.deepEqual(Object.keys(found), ["idle", "walk L/R"]);
+});
 
 for (const [label, pack] of SHAPE_SETS) {
   test(`Godot draws ${label} from MeshTextures`, options, async (t) => {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
 import { GEM, NAME, RUN, SCALES, SHAPE_SETS, TOO_DARK, documented, packFixture, packManual, pathOf } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 /**
  * `body` is that of a Lua function of `sprite`, `page`, `x` and `y`, which may call the documented ones.
@@ -28,6 +29,24 @@ const FLAGS = ["--format", "json,love", "--filter", "nearest"];
 const AS_PIECES = "drawPieces(sprite, page, x, y)";
 
 test("LÖVE draws the fixture", (t) => assertLoveDraws(packFixture(t, ...FLAGS), AS_PIECES));
+
+test("LÖVE draws every type of page that is accepted for it, by the manual's lines", async (t) => {
+  const { root, atlases } = packPairs(t, "love");
+  cpSync(pathOf("love/conf.lua"), join(root, "conf.lua"));
+  cpSync(pathOf("love/pairs.lua"), join(root, "main.lua"));
+  const lines = documented("love", "Load and draw").replace(/^local folder = .*/, "local folder = ...").split("local sprite")[0];
+  writeFileSync(join(root, "load.lua"), `${lines} return atlas, pages`);
+  const boards = atlases.map(({ key, items }) => {
+    const list = items.map(({ name, x, y, zoom }) => `{ name = "${name}", x = ${x}, y = ${y}, zoom = ${zoom} }`);
+    return `{ folder = "${key}/", width = ${BOARD.width}, height = ${BOARD.height}, items = { ${list} } }`;
+  });
+  writeFileSync(join(root, "boards.lua"), `return { ${boards} }`);
+  execFileSync("xvfb-run", ["--auto-servernum", "love", root], { timeout: 120_000 });
+  await assertDrawsPairs(t, atlases, ({ folder }) => {
+    assert.equal(readFileSync(join(folder, "error.txt"), "utf8"), "");
+    return readFileSync(join(folder, "drawn.rgba"));
+  });
+});
 
 for (const [scale, mark] of SCALES) {
   test(`The manual's lines for LÖVE draw from any page at scale ${scale}`, (t) => {

@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertDrawsExactly } from "./compare.mjs";
 import { NAME, documented, packShapes, pathOf } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const GAME = pathOf("../../examples/macroquad-game");
 
 /** Draws on black and on white, since macroquad keeps no true alpha. */
-const program = ({ width, height, items }) => `
+const program = (stem, { width, height, items }) => `
 use macroquad::prelude::*;
-#[path = r##"${NAME}.rs"##] mod sprites;
+#[path = r##"${stem}.rs"##] mod sprites;
 use sprites::{PAGES, Sprite};
 ${documented("rust", "macroquad")}
 #[macroquad::main("board")]
@@ -30,19 +31,24 @@ async fn main() {
     }
 }`;
 
-test("macroquad draws the shapes in pieces", async (t) => {
-  const { folder, sprites } = packShapes(t, "--format", "json,rust", "--pieces");
+/** Builds and runs a game that draws a board from the module `STEM.rs` in a folder. */
+function draw(folder, stem, board) {
   // The example game's dependencies, in its versions and its build folder.
   const dependencies = readFileSync(join(GAME, "Cargo.toml"), "utf8").match(/^macroquad = .*$/m)[0];
   const manifest = `[package]\nname = "board"\nedition = "2024"\n[[bin]]\nname = "board"\npath = "main.rs"\n[dependencies]\n${dependencies}`;
   writeFileSync(join(folder, "Cargo.toml"), manifest);
   cpSync(join(GAME, "Cargo.lock"), join(folder, "Cargo.lock"));
-  const draw = (board) => {
-    writeFileSync(join(folder, "main.rs"), program(board));
-    const command = ["--auto-servernum", "cargo", "run", "--quiet", "--target-dir", join(GAME, "target")];
-    execFileSync("xvfb-run", command, { cwd: folder, timeout: 500_000 });
-    const [black, white] = ["black.rgba", "white.rgba"].map((file) => readFileSync(join(folder, file)));
-    return black.map((value, at) => (at % 4 < 3 ? value : 255 - white[at - 1] + black[at - 1]));
-  };
-  await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw);
+  writeFileSync(join(folder, "main.rs"), program(stem, board));
+  const command = ["--auto-servernum", "cargo", "run", "--quiet", "--target-dir", join(GAME, "target")];
+  execFileSync("xvfb-run", command, { cwd: folder, timeout: 500_000 });
+  const [black, white] = ["black.rgba", "white.rgba"].map((file) => readFileSync(join(folder, file)));
+  return black.map((value, at) => (at % 4 < 3 ? value : 255 - white[at - 1] + black[at - 1]));
+}
+
+test("macroquad draws the shapes in pieces", (t) => {
+  const { folder, sprites } = packShapes(t, "--format", "json,rust", "--pieces");
+  return assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], (board) => draw(folder, NAME, board));
 });
+
+test("macroquad draws every type of page that is accepted for it", (t) =>
+  assertDrawsPairs(t, packPairs(t, "macroquad", { canShrink: false }).atlases, ({ folder, items }) => draw(folder, "atlas", { ...BOARD, items })));

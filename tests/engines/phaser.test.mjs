@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
 import { NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -54,22 +55,55 @@ const ANIMATIONS = ["animation", "animations", `${NAME}.phaser.json`];
 
 for (const [label, pack, allFormats] of SETS) {
   test(`Phaser draws ${label} from the multiatlas`, async (t) => {
-    const { folder, sprites } = pack(t, "--format", allFormats);
+    const { folder, sprites } = pack(t, "--format", allFormats, "--trim");
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
   });
-  for (const [file, family] of [["bc7.ktx", "BPTC"], ["astc4x4.ktx", "ASTC"]]) {
-    test(`Phaser draws ${label} from ${file}`, async (t) => {
-      const flags = ["--image-format", file, "--flip-y", "--alpha", "premultiply"];
-      const { folder, sprites } = pack(t, "--format", "json,phaser", ...flags);
-      const files = { [family]: { type: "KTX", multiAtlasURL: encodeURIComponent(`${NAME}.phaser.json`) } };
-      await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [["texture", NAME, files]])), 33);
-    });
-  }
   test(`Phaser draws ${label} from WebP pages`, async (t) => {
     const { folder, sprites } = pack(t, "--format", "json,phaser", "--image-format", "webp");
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
   });
 }
+
+/** Starts a game with the default config, after these lines have changed that. */
+function startInPage({ width, height, lines }) {
+  const { Game, WEBGL } = globalThis.Phaser;
+  const config = { type: WEBGL, width, height, transparent: true, audio: { noAudio: true } };
+  new Function("config", lines)(config);
+  return new Promise((started) => new Game({ ...config, scene: { create() { started(void (globalThis.scene = this)); } } }));
+}
+
+/** Loads one atlas with the manual's lines, draws its items, and forgets it again. */
+async function drawPairInPage({ width, height, items, lines }) {
+  const { scene } = globalThis;
+  scene.children.removeAll(true);
+  if (scene.textures.exists("atlas")) scene.textures.remove("atlas");
+  scene.cache.json.remove("atlas");
+  new Function(lines).call(scene);
+  await new Promise((done) => scene.load.once("complete", done).start());
+  for (const { name, x, y, zoom } of items) scene.add.image(x, y, "atlas", name).setOrigin(0).setScale(zoom);
+  const [{ gl }, pixels] = [scene.renderer, new Uint8Array(width * height * 4)];
+  const read = () => gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  await new Promise((done) => scene.game.events.once("postrender", () => done(read())));
+  return pixels.toBase64();
+}
+
+/** The manual's word for the family of each codec. */
+const FAMILIES = { bc1: "S3TC", bc3: "S3TC", bc5: "RGTC", bc7: "BPTC", etc: "ETC", ast: "ASTC" };
+
+test("Phaser draws every type of page that is accepted for it", async (t) => {
+  const { root, atlases } = packPairs(t, "phaser");
+  for (const hasMipmaps of [false, true]) {
+    const page = await openFolder(t, browser, root);
+    await page.addScriptTag({ path: pathOf("node_modules/phaser/dist/phaser.min.js") });
+    await page.evaluate(startInPage, { ...BOARD, lines: hasMipmaps ? documented("phaser", "Mipmaps") : "" });
+    await assertDrawsPairs(t, atlases.filter((atlas) => atlas.hasMipmaps === hasMipmaps), async ({ key, file, items, isGpuFile }) => {
+      const forImages = documented("phaser", "Load and draw").split("this.load.animation")[0];
+      const forGpu = documented("phaser", "GPU files").replace("BPTC", FAMILIES[file.slice(0, 3)]);
+      const lines = (isGpuFile ? forGpu : forImages).replaceAll('"assets', `"${key}`);
+      return fromWebGl(await page.evaluate(drawPairInPage, { ...BOARD, items, lines }), BOARD);
+    });
+  }
+});
 
 for (const [format, suffix, method, origin] of [
   ["json-hash", "hash.json", "atlas", pivotOrCentre],

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
 import { GEM, NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual, packFixture, packManual, packShapes, pathOf } from "./fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const browser = await launchBrowser();
 after(() => browser.close());
@@ -16,8 +18,6 @@ async function open(t, folder, options) {
 
 async function load(t, folder, files) {
   const page = await open(t, folder);
-  // What a game gets by importing `pixi.js/dds` and `pixi.js/ktx`.
-  await page.evaluate(({ extensions, loadDDS, loadKTX } = globalThis.PIXI) => void extensions.add(loadDDS, loadKTX));
   const loadAll = async (urls) => void (globalThis.sheets = Object.values(await globalThis.PIXI.Assets.load(urls)));
   await page.evaluate(loadAll, files.map(encodeURIComponent));
   return page;
@@ -41,7 +41,7 @@ async function drawInPage({ width, height, items }) {
 
 for (const [label, pack, allFormats] of SETS) {
   const variants = [["--rotate"], ["--image-format=webp"]].map((flags) => ["--format", "json,pixi", ...flags]);
-  for (const flags of [["--format", allFormats], ...variants]) {
+  for (const flags of [["--format", allFormats, "--trim"], ...variants]) {
     test(`PixiJS draws ${label} from the first file alone ${flags[2] ?? ""}`, async (t) => {
       const { folder, sprites } = pack(t, ...flags);
       const page = await load(t, folder, [`${NAME}.pixi.json`]);
@@ -53,16 +53,34 @@ for (const [label, pack, allFormats] of SETS) {
   }
 }
 
-for (const [label, pack] of SETS) {
-  for (const file of ["bc7.dds", "bc7.ktx", "astc4x4.ktx", "bc3.dds", "etc2.ktx"]) {
-    test(`PixiJS draws ${label} from ${file}`, async (t) => {
-      const { folder, sprites } = pack(t, "--format", "json,pixi", "--image-format", file);
-      const page = await load(t, folder, [`${NAME}.pixi.json`]);
-      const draw = async (board) => fromWebGl(await page.evaluate(drawInPage, board), board);
-      await assertDrawsExactly(sprites, ({ pivot }) => pivot ?? [0, 0], draw, /^(bc7|astc)/.test(file) ? 33 : 28);
-    });
-  }
+/** Loads one atlas with the manual's lines, draws its items, and forgets it again. */
+async function drawPairInPage({ width, height, key, items, lines }) {
+  const { Assets, Container, Sprite, autoDetectRenderer } = globalThis.PIXI;
+  const renderer = (globalThis.renderer ??= await autoDetectRenderer({ preference: "webgl", backgroundAlpha: 0, width, height }));
+  const url = `${key}/atlas.pixi.json`;
+  await new Function("Assets", `return (async () => { ${lines.replace("atlas.pixi.json", url)} })()`)(Assets);
+  const stage = new Container();
+  for (const { name, x, y, zoom } of items) stage.addChild(Object.assign(Sprite.from(name), { x, y, scale: zoom }));
+  renderer.render(stage);
+  const [{ gl }, pixels] = [renderer, new Uint8Array(width * height * 4)];
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  await Assets.unload(url);
+  return pixels.toBase64();
 }
+
+test("PixiJS draws every type of page that is accepted for it", async (t) => {
+  const { root, atlases } = packPairs(t, "pixi");
+  cpSync(pathOf("node_modules/pixi.js/transcoders/ktx"), join(root, "transcoder"), { recursive: true });
+  const page = await open(t, root);
+  // Each of the manual's imports adds one loader. That for KTX2 would fetch its transcoder from the internet.
+  const loaders = Array.from(documented("pixi", "GPU files").matchAll(/"pixi.js\/(\w+)"/g), ([, name]) => `PIXI.load${name.toUpperCase()}`);
+  await page.evaluate(`PIXI.extensions.add(${loaders});
+    PIXI.setKTXTranscoderPath({ jsUrl: origin + "/transcoder/libktx.js", wasmUrl: origin + "/transcoder/libktx.wasm" });`);
+  await assertDrawsPairs(t, atlases, async ({ key, items, hasMipmaps, isGpuFile }) => {
+    const lines = documented("pixi", hasMipmaps && !isGpuFile ? "Mipmaps" : "Load and draw").split("\n")[0];
+    return fromWebGl(await page.evaluate(drawPairInPage, { ...BOARD, key, items, lines }), BOARD);
+  });
+});
 
 test("PixiJS loads all pages at once, and finds animations, borders and sizes at another scale", async (t) => {
   const { folder, stems } = packFixture(t, "--format", "json,pixi", "--scale", "2", "--max-size", "88");

@@ -32,6 +32,22 @@ func draw_items(job: Dictionary) -> String:
 	return await _snapshot()
 
 
+## Draws each board alone, with the corner of each item at its place. The board's lines dress them.
+func draw_boards(job: Dictionary) -> Array[String]:
+	var pictures: Array[String] = []
+	for board: Dictionary in job.boards:
+		var script := _compile("static func dress(sprite: Sprite2D) -> void:", board.lines)
+		for item: Dictionary in board.items:
+			var sprite := _add_sprite(item.path, Vector2(item.x, item.y))
+			sprite.centered = false
+			sprite.scale *= item.zoom
+			script.call("dress", sprite)
+		pictures.append(await _snapshot())
+		for sprite: Node in _view.get_children():
+			sprite.free()
+	return pictures
+
+
 ## Runs the manual's lines on two nodes, and gives the picture after each tick.
 func film(job: Dictionary) -> Array[String]:
 	var scene := Node2D.new()

@@ -13,15 +13,15 @@
 int main(int count, char **words) {
     SDL_Surface *board = SDL_CreateRGBSurfaceWithFormat(0, atoi(words[1]), atoi(words[2]), 32, SDL_PIXELFORMAT_RGBA32);
     SDL_Renderer *renderer = SDL_CreateSoftwareRenderer(board);
-    SDL_Texture *textures[ATLAS_2D_1_50_NUM_PAGES];
-    load_pages(renderer, atlas_2d_1_50_pages, ATLAS_2D_1_50_NUM_PAGES, textures);
-    for (int at = 0; at < ATLAS_2D_1_50_NUM_PAGES; at++) {
+    SDL_Texture *textures[ATLAS_NUM_PAGES];
+    load_pages(renderer, atlas_pages, ATLAS_NUM_PAGES, textures);
+    for (int at = 0; at < ATLAS_NUM_PAGES; at++) {
         /* The software renderer rounds when it blends. */
         SDL_SetTextureBlendMode(textures[at], SDL_BLENDMODE_NONE);
     }
     for (int word = 3; word + 2 < count; word += 3) {
-        for (int at = 0; at < ATLAS_2D_1_50_NUM_SPRITES; at++) {
-            const AtlasmithSprite *sprite = &atlas_2d_1_50_sprites[at];
+        for (int at = 0; at < ATLAS_NUM_SPRITES; at++) {
+            const AtlasmithSprite *sprite = &atlas_sprites[at];
             if (strcmp(sprite->name, words[word]) == 0) {
                 draw_sprite(renderer, textures, sprite, strtof(words[word + 1], NULL), strtof(words[word + 2], NULL));
             }
