@@ -16,7 +16,7 @@ use super::view::View;
 use super::{keys, rules};
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
-use crate::migrate::survey;
+use crate::migrate::survey::Survey;
 use crate::model::{Diagnostic, Spelling, diagnostic};
 use crate::support::files;
 
@@ -61,7 +61,7 @@ fn text_field<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
 fn write_first_config(file: &Path, engine: &str) -> Result<(), Diagnostic> {
     let folder = files::folder_of(file);
     let engine = EngineSpec::named(engine)?;
-    let saved = survey::draft(folder, Some(engine)).and_then(|draft| draft.save(folder));
+    let saved = Survey::of(folder).and_then(|survey| survey.draft(Some(engine))).and_then(|draft| draft.save(folder));
     saved.map_err(|error| diagnostic!(ChangeRefused, "{}", error.spelt(&Spelling::KEYS)))
 }
 

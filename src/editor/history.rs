@@ -28,7 +28,7 @@ pub(super) fn read_config(file: &Path) -> Result<Vec<u8>, Diagnostic> {
     if !file.is_file() {
         return Err(diagnostic!(UnreadableFile, "there is no such file; put it back, or start again").in_file(file));
     }
-    files::read_bytes(file, limits::TEXT_FILE_BYTES).map_err(|cause| Diagnostic::from(cause).in_file(file))
+    files::read_bytes(file, limits::CONFIG_FILE_BYTES).map_err(|cause| Diagnostic::from(cause).in_file(file))
 }
 
 /// Which way a step through the history goes.
@@ -115,8 +115,8 @@ impl History {
 
 /// Fails if a build could not load this text as its config.
 fn refuse_unloadable(text: &str, file: &Path) -> Result<(), Diagnostic> {
-    if (BYTE_ORDER_MARK.len() + text.len()) as u64 > limits::TEXT_FILE_BYTES {
-        return Err(files::ReadError::TooLarge { limit: limits::TEXT_FILE_BYTES }.into());
+    if (BYTE_ORDER_MARK.len() + text.len()) as u64 > limits::CONFIG_FILE_BYTES {
+        return Err(files::ReadError::TooLarge { limit: limits::CONFIG_FILE_BYTES }.into());
     }
     match Config::parse(text, file) {
         Ok(_) => Ok(()),

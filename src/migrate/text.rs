@@ -1,11 +1,21 @@
 //! Formats strings, lists and comments for the text of a config.
 
+use crate::config::escape_glob;
+use crate::model::{Code, Diagnostic, Spelling};
+
 /// The width at which comments and lists are wrapped.
 const LINE_WIDTH: usize = 120;
 
 /// A text as a TOML string, in quotes and with escapes.
 pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+}
+
+/// A glob for one path. What a glob cannot spell, such as `\`, becomes a class without ASCII's letters, digits and `_-.`.
+pub(super) fn exact_glob(path: &str) -> String {
+    let glob = escape_glob(path);
+    let between_question_marks: Vec<String> = glob.split("[?]").map(|part| part.replace('?', "[!]-z -[]")).collect();
+    between_question_marks.join("[?]")
 }
 
 /// Texts as a TOML list of strings. A long list gets a line for each.
@@ -41,4 +51,13 @@ pub(super) fn first_free(stem: &str, separator: &str, is_free: impl Fn(&str) -> 
         name = format!("{stem}{separator}{number}");
     }
     name
+}
+
+/// What a diagnostic says is wrong, for a comment in the config. Options are spelt as keys.
+///
+/// Its place is left out, since that is in a trial config. So is its fix, which is about options that the user never
+/// set.
+pub(super) fn cause_without_fix(fault: &Diagnostic) -> String {
+    let message = Diagnostic::new(Code::NotCarriedOver, fault.cause()).spelt(&Spelling::KEYS).message();
+    message.split(';').next().unwrap_or_default().to_owned()
 }

@@ -11,6 +11,8 @@ mod names;
 mod pages;
 mod pieces;
 mod preview;
+#[cfg(feature = "cli")]
+mod rehearsal;
 mod settings;
 mod shapes;
 mod validate;
@@ -24,6 +26,8 @@ use self::pieces::Placer;
 pub(crate) use self::preview::PreviewPages;
 #[cfg(feature = "cli")]
 pub(crate) use self::preview::plain_png;
+#[cfg(feature = "cli")]
+pub(crate) use self::rehearsal::rehearse;
 pub(crate) use self::settings::CheckedSettings;
 use crate::export::index_file;
 use crate::model::{Description, Diagnostic, File, ProgressReporter, Result, SharedFile, SpriteId, Summary};

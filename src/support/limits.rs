@@ -37,7 +37,9 @@ pub(crate) const IMAGE_FILE_BYTES: u64 = 1 << 30;
 pub(crate) const OUTPUT_FILE_BYTES: u64 = 1 << 31;
 /// The most bytes in all the input files of one atlas.
 pub(crate) const TOTAL_FILE_BYTES: u64 = 1 << 33;
-/// The largest config file or script.
+/// The largest config file. It has room for a rule for each of half a million sprites.
+pub(crate) const CONFIG_FILE_BYTES: u64 = 1 << 26;
+/// The largest script, or other small file of text.
 pub(crate) const TEXT_FILE_BYTES: u64 = 1 << 20;
 /// The largest change that the editor's page may send. It may name every sprite of a selection.
 #[cfg(feature = "cli")]

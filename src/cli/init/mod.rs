@@ -12,7 +12,8 @@ use super::arguments::{Suggest, path};
 use super::console;
 use crate::config::CONFIG_NAME;
 use crate::export::engines::EngineSpec;
-use crate::migrate::{self, projects, survey};
+use crate::migrate::survey::Survey;
+use crate::migrate::{self, projects};
 use crate::model::{Engine, Error, ErrorKind, FromWord, Result};
 use crate::support::files;
 use crate::support::wording::counted;
@@ -36,14 +37,15 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let engine = matches.get_one::<OsString>("engine").map(|word| EngineSpec::named(&word.to_string_lossy()));
     let engine = engine.transpose().map_err(|fault| Error::new(ErrorKind::Options, fault.prefixed("--engine: ")))?;
     migrate::refuse_folder(folder)?;
-    let mut draft = match project {
+    let draft = match project {
         Some(project) => projects::draft(project, folder, engine)?,
-        None => survey::draft(folder, engine)?,
+        None => {
+            // The question waits until it is known that there is art.
+            let survey = Survey::of(folder)?;
+            let asks = engine.is_none() && prompt::has_terminal();
+            survey.draft(if asks { prompt::ask_for_engine()? } else { engine })?
+        }
     };
-    // The question waits until it is known that there is art.
-    if engine.is_none() && project.is_none() && prompt::has_terminal() {
-        draft = survey::draft(folder, prompt::ask_for_engine()?)?;
-    }
     draft.save(folder)?;
 
     draft.notes.iter().for_each(console::note);

@@ -33,7 +33,7 @@ impl Config {
         if let Some(fault) = refuse_project(path) {
             return Err(Error::at(ErrorKind::Config, path, fault));
         }
-        match files::read_text(path, limits::TEXT_FILE_BYTES) {
+        match files::read_text(path, limits::CONFIG_FILE_BYTES) {
             Ok(text) => Self::parse(&text, path),
             Err(cause) => Err(Error::at(ErrorKind::Config, path, cause)),
         }

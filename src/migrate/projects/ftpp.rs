@@ -88,7 +88,9 @@ pub(super) fn read(file: &Path, engine: Option<&'static EngineSpec>) -> Result<M
             && exports.as_deref() == Some(&*files::resolve(files::folder_of(&file.disk_path)))
     };
     art.leave_out(&mut migration, GlobReach::Series, is_old_page)?;
-    migration.atlases.push(AtlasDraft::new(&names::normalize(&name), art));
+    let atlases = vec![AtlasDraft::new(&names::normalize(&name), art)];
+    migration.set_nine_patches(&atlases, false);
+    migration.atlases = atlases;
     migration.lose_rest(top, HARMLESS, "");
     migration.lose_rest(fields, HARMLESS, "");
     Ok(migration)

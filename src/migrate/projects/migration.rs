@@ -11,8 +11,8 @@ use super::paths;
 use crate::config::{Config, Options, OtherPacker};
 use crate::export::engines::EngineSpec;
 use crate::export::{self, Implied, Settled};
-use crate::migrate::text::quoted;
-use crate::model::{Code, Diagnostic, Engine, Error, ErrorKind, Result, Spelling};
+use crate::migrate::text::{cause_without_fix, quoted};
+use crate::model::{Engine, Error, ErrorKind, Result};
 use crate::support::{files, limits, wording};
 
 /// Another packer's project on its way to a config: the options and atlases so far, and what has been lost.
@@ -181,6 +181,14 @@ impl Migration {
         }
     }
 
+    /// Sets `nine-patch` as the other packer has read the files that are named `.9.png`, if there are any.
+    pub fn set_nine_patches(&mut self, atlases: &[AtlasDraft], reads_frames: bool) {
+        let mut files = atlases.iter().flat_map(|atlas| &atlas.art.files);
+        if files.any(|file| file.stem_of_nine_patch().is_some()) {
+            self.set("nine-patch", reads_frames, "nine-patches");
+        }
+    }
+
     /// Makes the pages JPEGs without alpha. Other packers drop the alpha, where atlasmith would refuse it.
     pub fn set_jpeg(&mut self, quality: f64, origin: &str) {
         if self.set_text("image-format", "jpg", origin) {
@@ -240,13 +248,4 @@ fn trial(engine: &EngineSpec, options: &[(&str, String)]) -> Result<Settled> {
     let settled = export::settle(settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
     export::Exporters::new(&settled.options, &[])?;
     Ok(settled)
-}
-
-/// What a diagnostic says is wrong, for a comment in the config. Options are spelt as keys.
-///
-/// Its place is left out, since that is in a trial config. So is its fix, which is about options that the user never
-/// set.
-fn cause_without_fix(fault: &Diagnostic) -> String {
-    let message = Diagnostic::new(Code::NotCarriedOver, fault.cause()).spelt(&Spelling::KEYS).message();
-    message.split(';').next().unwrap_or_default().to_owned()
 }

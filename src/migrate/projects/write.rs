@@ -6,8 +6,8 @@ use std::path::Path;
 use super::inputs::SUBFOLDERS;
 use super::migration::{AtlasDraft, Migration};
 use crate::config::{CONFIG_NAME, Config, check_name};
-use crate::migrate::Draft;
 use crate::migrate::text::{comment, first_free, list, quoted};
+use crate::migrate::{Draft, free_folder_name};
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, Spelling, diagnostic};
 use crate::source::SourceFile;
 use crate::support::wording::{counted, first_few};
@@ -21,8 +21,8 @@ pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Res
     }
     finish_atlases(&mut migration);
     let home = files::resolve(folder);
-    let output = first_free("out", "-", |name| !folder.join(name).exists());
-    let preview = first_free("previews", "-", |name| !folder.join(name).exists());
+    let output = free_folder_name(folder, "out");
+    let preview = free_folder_name(folder, "previews");
     let advice = migration.engine.advice(&migration.atlases[0].name);
     let mut notes = Vec::new();
     notes.extend(note_on_moved_inputs(&migration, &home));
@@ -50,6 +50,7 @@ pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Res
     refuse_unloadable(&text, file)?;
     Ok(Draft {
         text,
+        preview,
         images: migration.atlases.iter().map(|atlas| atlas.art.files.len()).sum(),
         notes,
         warnings: warnings(&migration),
@@ -178,11 +179,11 @@ fn table(atlas: &AtlasDraft, home: &Path) -> String {
 /// Fails if a build could not load this text. A path can hold what a config cannot, and a project can be larger than a
 /// config may be.
 fn refuse_unloadable(text: &str, file: &Path) -> Result<()> {
-    let fault = if text.len() as u64 > limits::TEXT_FILE_BYTES {
+    let fault = if text.len() as u64 > limits::CONFIG_FILE_BYTES {
         diagnostic!(
             PastLimit,
             "its config would be past the limit of {} MiB; split the project",
-            limits::TEXT_FILE_BYTES >> 20
+            limits::CONFIG_FILE_BYTES >> 20
         )
     } else if let Err(error) = Config::parse(text, Path::new(CONFIG_NAME)) {
         let error = error.spelt(&Spelling::KEYS);

@@ -1,5 +1,6 @@
 //! `init` and then `build` on kinds of projects, and the folder of previews.
 
+mod any_folder;
 mod damage;
 mod engines;
 mod ftpp;
@@ -14,6 +15,7 @@ use super::aseprite_writer::tags;
 use super::maps::dome;
 use super::nine_patches::nine_patch;
 use crate::support::*;
+use crate::team::git::git;
 
 fn init_and_build(sandbox: &Sandbox) {
     sandbox.ok("init");
@@ -26,13 +28,13 @@ fn an_aseprite_project_is_packed_without_its_exports() {
     let sandbox = Sandbox::new();
     sandbox.write("art/hero.aseprite", hero([tags(&[("run", 0, 3, 0, 0)])]).bytes());
     sandbox
-        .png("art/hero_0.png", &pattern(8, 8, 0))
+        .png("art/hero_0.png", &on_canvas(8, 8, 0, 0, &pattern(6, 6, 0)))
         .png("art/hero.png", &pattern(32, 8, 0))
         .png("art/logo.png", &pattern(3, 3, 0));
     init_and_build(&sandbox);
     assert_eq!(
         sandbox.sprite_names("out/sprites.json"),
-        ["hero_0.png", "hero_1.png", "hero_2.png", "hero_3.png", "logo.png"]
+        ["hero.png", "hero_0.png", "hero_1.png", "hero_2.png", "hero_3.png", "logo.png"]
     );
     assert_eq!(
         sandbox.json("out/sprites.json")["animationSettings"]["hero/run"]["durations"],
@@ -94,6 +96,37 @@ fn previews_follow_the_atlases_in_a_folder_that_does_not_ship() {
     assert_eq!(sandbox.names("previews"), ["cave.html", "sea.html"]);
     sandbox.ok("pack art -o both --preview both");
     assert!(sandbox.path("both/atlas.html").is_file());
+}
+
+#[test]
+fn previews_stay_out_of_git_in_every_clone() {
+    for arguments in ["init", "init --from game.tps"] {
+        let sandbox = tps::with_art(&["art/a.png"]);
+        sandbox.write("game.tps", tps_writer::project("json", &["art"], &[]));
+        sandbox.write(".gitignore", "mine\n").write("previews/.gitignore", "mine too\n");
+        sandbox.ok(arguments);
+        sandbox.ok("build");
+        assert_eq!([sandbox.text(".gitignore"), sandbox.text("previews/.gitignore")], ["mine\n", "mine too\n"]);
+        assert!(git(&sandbox, "init") && git(&sandbox, "add --all") && git(&sandbox, "commit --message first"));
+        assert!(git(&sandbox, "clone . clone") && sandbox.names("clone/previews-2").is_empty());
+        sandbox.ok("build clone");
+        assert!(git(&sandbox, "-C clone add --all previews-2") && git(&sandbox, "-C clone diff --cached --quiet"));
+        assert_eq!(sandbox.names("clone/previews-2").len(), 1);
+    }
+}
+
+#[test]
+fn changing_the_line_of_the_engine_gives_the_config_of_that_engine() {
+    let config_for = |engine: &str| {
+        let sandbox = tps::with_art(&["art/ui/a.png", "art/ui/b.png", "art/hero/run_1.png"]);
+        sandbox.ok(&format!("init --engine {engine}"));
+        sandbox.text("atlasmith.toml").replace(&format!("engine = \"{engine}\""), "engine = \"\"")
+    };
+    let of_godot = config_for("godot");
+    // Spine gets one atlas for all folders.
+    for engine in engines::all_engines().iter().filter(|&engine| engine != "spine") {
+        assert_eq!(config_for(engine), of_godot, "{engine}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A repository that several people, branches and commands share.
 
 mod files;
-mod git;
+pub mod git;
 mod kept_layout;
 mod model;
 mod ownership;

@@ -113,9 +113,7 @@ impl AllSpriteSettings {
     /// Sets the default pivot, and adds rules for the pivots and nine-slices of single sprites to the atlases.
     pub fn carry(&self, migration: &mut Migration, atlases: &mut [AtlasDraft], exporter: &str) {
         let files = || atlases.iter().flat_map(|atlas| &atlas.art.files);
-        if self.reads_nine_patches && files().any(|file| file.stem_of_nine_patch().is_some()) {
-            migration.set("nine-patch", true, "scale9FromFile");
-        }
+        migration.set_nine_patches(atlases, self.reads_nine_patches);
         let packed: HashSet<PathBuf> = files().map(|file| resolve_folder(&file.disk_path)).collect();
         let unused = self.by_file.keys().filter(|&path| !packed.contains(path));
         let mut unused: Vec<String> = unused.map(|path| files::relative(path, &migration.base)).collect();

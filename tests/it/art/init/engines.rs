@@ -8,7 +8,7 @@ use crate::art::nine_patches::nine_patch;
 use crate::support::*;
 
 /// As the command lists them for an unknown one.
-fn all_engines() -> Vec<String> {
+pub fn all_engines() -> Vec<String> {
     let said = Sandbox::new().exits(2, "init --engine ?").stderr;
     let list = said.split_once("one of ").unwrap().1.split_once(", found").unwrap().0;
     let engines = Vec::from_iter(list.split(", ").map(str::to_owned));

@@ -69,6 +69,51 @@ fn pivots_that_the_project_does_not_export_move_no_sprite() {
 }
 
 #[test]
+fn fifty_thousand_sprites_keep_a_pivot_each() {
+    let sandbox = Sandbox::new();
+    let png = png_bytes(&pattern(1, 1, 0));
+    let name = |number: u32| format!("{}/sprite_{number}.png", number / 1000);
+    let point = |number: u32| (f64::from(number % 256) / 256.0, f64::from(number / 256) / 256.0);
+    let mut individuals = Vec::new();
+    for number in 0..50_000 {
+        let (x, y) = point(number);
+        sandbox.write(format!("art/{}", name(number)), &png);
+        individuals.push((format!("art/{}", name(number)), pivot(&format!("{x},{y}"))));
+    }
+    let individuals: Vec<(&str, String)> = individuals.iter().map(|(path, own)| (&**path, own.clone())).collect();
+    let settings = [pivots_on("1,1"), ("individualSpriteSettings", object(&individuals))];
+    convert_and_build(&sandbox, &project("pixijs4", &["art"], &settings));
+    assert!(sandbox.text("atlasmith.toml").len() > 1 << 20);
+    let found = pivots(&sandbox, "out/game.json");
+    for number in 0..50_000 {
+        let (x, y) = found[&name(number)].unwrap();
+        assert!((x - point(number).0).abs() < 1e-3 && (y - point(number).1).abs() < 1e-3, "{number}: {x},{y}");
+    }
+}
+
+#[test]
+fn a_nine_patch_keeps_its_frame_where_the_project_did_not_read_it() {
+    let from_file =
+        object(&[("art/ok.9.png", object(&[("scale9Enabled", flag(true)), ("scale9FromFile", flag(true))]))]);
+    let image = crate::art::nine_patches::nine_patch([".##"; 4]);
+    for (file, project, name, frame) in [
+        ("game.tps", project("pixijs4", &["art"], &[]), "ok.9.png", 0),
+        ("game.tps", project("pixijs4", &["art"], &[("individualSpriteSettings", from_file)]), "ok.png", 2),
+        (
+            "game.ftpp",
+            json!({ "folders": ["art"], "packOptions": { "textureName": "game" } }).to_string(),
+            "art/ok.9.png",
+            0,
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.png("art/ok.9.png", &image).write(file, project).ok(&format!("init --from {file}"));
+        sandbox.ok("build --format json");
+        assert_eq!(number(&sandbox.entry("out/game.json", name), "srcW"), image.width() - frame, "{name}");
+    }
+}
+
+#[test]
 fn version_3_has_one_named_pivot() {
     let sandbox = with_art(&["a.png"]);
     let settings = [("globalSpriteSettings", object(&[("pivotPoint", tag("enum", "BottomCenter"))]))];
