@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::cover::{self, GlobReach, RuleDraft, WantedLine};
 use super::migration::Migration;
-use super::paths::resolve_folder;
 use crate::config::{OtherPacker, Settings};
 use crate::decode;
 use crate::model::{Error, ErrorKind, InputType, Result};
@@ -74,7 +73,7 @@ impl AtlasInputs {
         let selection = Selection::new(&settings).map_err(|fault| Error::new(ErrorKind::Input, fault))?;
         let listing = source::discover(&settings, &selection, &BTreeSet::new())?;
         self.files = listing.files;
-        // A build reports those that it cannot read.
+        // Those that cannot be read are excluded when the config is tried.
         self.files.retain(|file| file.input_type().is_some());
         self.files.sort_by(|a, b| names::natural_order(&a.path, &b.path));
         Ok(listing.other_images)
@@ -182,34 +181,14 @@ impl AtlasInputs {
         self.inputs = inputs.filter(|&input| seen.insert(input)).map(Path::to_owned).collect();
     }
 
-    /// Messages about the files that a build would name in another way than the other packer, or would refuse.
-    pub fn naming_problems(&self, has_bare_names: bool) -> Vec<String> {
-        let mut naming_problems = Vec::new();
+    /// A message about the files with frames, if there are any. Other packers make one sprite of such a file.
+    pub fn note_on_animated_files(&self) -> Option<String> {
         let is_animated = |file: &&SourceFile| {
             matches!(file.input_type(), Some(InputType::Gif | InputType::Webp)) && hints::has_frames(file)
         };
         let animated: Vec<&String> = self.files.iter().filter(is_animated).map(|file| &file.path).collect();
-        if !animated.is_empty() {
-            naming_problems.push(format!("{}: each frame becomes a sprite, with its number", first_few(&animated)));
-        }
-        let mut file_by_name = HashMap::new();
-        let mut duplicates = BTreeSet::new();
-        for file in &self.files {
-            let name = if has_bare_names { file.stem() } else { &file.path };
-            if file_by_name
-                .insert(name, &file.disk_path)
-                .is_some_and(|other| resolve_folder(other) != resolve_folder(&file.disk_path))
-            {
-                duplicates.insert(name);
-            }
-        }
-        if !duplicates.is_empty() {
-            let duplicates: Vec<&str> = duplicates.into_iter().collect();
-            let duplicates = first_few(&duplicates);
-            naming_problems
-                .push(format!("{duplicates}: two files have this name, which a build refuses; rename or remove one"));
-        }
-        naming_problems
+        (!animated.is_empty())
+            .then(|| format!("{}: each frame becomes a sprite, with its number", first_few(&animated)))
     }
 }
 

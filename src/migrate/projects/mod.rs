@@ -7,6 +7,7 @@ mod indexes;
 mod inputs;
 mod lenient_json;
 mod libgdx;
+mod mending;
 mod migration;
 mod paths;
 mod scales;

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::inputs::SUBFOLDERS;
+use super::mending;
 use super::migration::{AtlasDraft, Migration};
 use crate::config::{CONFIG_NAME, Config, check_name};
 use crate::migrate::text::{comment, first_free, list, quoted};
@@ -13,22 +14,41 @@ use crate::source::SourceFile;
 use crate::support::wording::{counted, first_few};
 use crate::support::{files, limits};
 
-/// Writes the text of the config. `file` is the project that the user named, and `folder` is where the config goes.
+/// Drafts a config that builds. `file` is the project that the user named, and `folder` is where the config goes.
 pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Result<Draft> {
+    drop_empty_atlases(&mut migration, file)?;
+    finish_atlases(&mut migration);
+    loop {
+        let mut seen = HashSet::new();
+        migration.lost.retain(|item| seen.insert(item.clone()));
+        let draft = untried_draft(&migration, file, folder);
+        if mending::try_once(&mut migration, load(&draft.text, file)?)? {
+            return Ok(draft);
+        }
+        drop_empty_atlases(&mut migration, file)?;
+    }
+}
+
+/// Drops the atlases that have no art, and fails if none is left.
+fn drop_empty_atlases(migration: &mut Migration, file: &Path) -> Result<()> {
     migration.atlases.retain(|atlas| !atlas.art.files.is_empty());
     if migration.atlases.is_empty() {
-        return Err(Error::at(ErrorKind::Input, file, without_art(&migration)));
+        return Err(Error::at(ErrorKind::Input, file, without_art(migration)));
     }
-    finish_atlases(&mut migration);
+    Ok(())
+}
+
+/// The text of the config and its messages, for the project as it stands.
+fn untried_draft(migration: &Migration, file: &Path, folder: &Path) -> Draft {
     let home = files::resolve(folder);
     let output = free_folder_name(folder, "out");
     let preview = free_folder_name(folder, "previews");
     let advice = migration.engine.advice(&migration.atlases[0].name);
     let mut notes = Vec::new();
-    notes.extend(note_on_moved_inputs(&migration, &home));
+    notes.extend(note_on_moved_inputs(migration, &home));
     notes.extend_from_slice(&migration.notes);
 
-    let mut text = opening_comments(&migration, &path_from(&home, &files::resolve(file)));
+    let mut text = opening_comments(migration, &path_from(&home, &files::resolve(file)));
     text += "\n";
     if let Some(exports) = &migration.exports {
         let exports = quoted(&path_from(&home, exports));
@@ -47,15 +67,14 @@ pub(super) fn draft(mut migration: Migration, file: &Path, folder: &Path) -> Res
     for atlas in &migration.atlases {
         text += &table(atlas, &home);
     }
-    refuse_unloadable(&text, file)?;
-    Ok(Draft {
+    Draft {
         text,
         preview,
         images: migration.atlases.iter().map(|atlas| atlas.art.files.len()).sum(),
         notes,
-        warnings: warnings(&migration),
+        warnings: warnings(migration),
         advice: Some(advice),
-    })
+    }
 }
 
 /// The lists of what the config lacks, each with its heading. Empty lists are left out.
@@ -107,7 +126,6 @@ fn without_art(migration: &Migration) -> Diagnostic {
 
 /// Gives the atlases names that files can have, and notes what is wrong with their art.
 fn finish_atlases(migration: &mut Migration) {
-    let has_bare_names = migration.in_force.trim_names;
     let mut taken = HashSet::new();
     for atlas in &mut migration.atlases {
         let stem = if check_name(&atlas.name).is_ok() && atlas.name.len() < 190 { &atlas.name } else { "sprites" };
@@ -120,10 +138,8 @@ fn finish_atlases(migration: &mut Migration) {
         }
         atlas.name = name;
         atlas.art.merge_files_into_folders();
-        migration.lost.extend(atlas.art.naming_problems(has_bare_names));
+        migration.lost.extend(atlas.art.note_on_animated_files());
     }
-    let mut seen = HashSet::new();
-    migration.lost.retain(|item| seen.insert(item.clone()));
 }
 
 /// A note that some inputs were found elsewhere than the project says, with one example, if any were.
@@ -176,20 +192,18 @@ fn table(atlas: &AtlasDraft, home: &Path) -> String {
     text
 }
 
-/// Fails if a build could not load this text. A path can hold what a config cannot, and a project can be larger than a
-/// config may be.
-fn refuse_unloadable(text: &str, file: &Path) -> Result<()> {
-    let fault = if text.len() as u64 > limits::CONFIG_FILE_BYTES {
-        diagnostic!(
-            PastLimit,
-            "its config would be past the limit of {} MiB; split the project",
-            limits::CONFIG_FILE_BYTES >> 20
-        )
-    } else if let Err(error) = Config::parse(text, Path::new(CONFIG_NAME)) {
+/// Reads the text as a build would. A path can hold what a config cannot, and a project can be larger than a config may
+/// be.
+fn load(text: &str, file: &Path) -> Result<Config> {
+    if text.len() as u64 > limits::CONFIG_FILE_BYTES {
+        let limit = limits::CONFIG_FILE_BYTES >> 20;
+        let fault = diagnostic!(PastLimit, "its config would be past the limit of {limit} MiB; split the project");
+        return Err(Error::at(ErrorKind::Input, file, fault));
+    }
+    Config::parse(text, Path::new(CONFIG_NAME)).map_err(|error| {
         let error = error.spelt(&Spelling::KEYS);
-        diagnostic!(InvalidProject, "a config cannot hold one of its paths ({error}); rename the file or folder")
-    } else {
-        return Ok(());
-    };
-    Err(Error::at(ErrorKind::Input, file, fault))
+        let fault =
+            diagnostic!(InvalidProject, "a config cannot hold one of its paths ({error}); rename the file or folder");
+        Error::at(ErrorKind::Input, file, fault)
+    })
 }

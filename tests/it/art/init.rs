@@ -82,7 +82,9 @@ fn previews_follow_the_atlases_in_a_folder_that_does_not_ship() {
     assert!(sandbox.names("out").iter().all(|name| !name.ends_with(".html")));
     assert_eq!(sandbox.names("previews"), ["cave.html", "sky.html"]);
     let before = sandbox.files("previews");
-    std::fs::remove_dir_all(sandbox.path("previews")).unwrap();
+    for preview in sandbox.names("previews") {
+        std::fs::remove_file(sandbox.path("previews").join(preview)).unwrap();
+    }
     sandbox.ok("build --check");
     sandbox.ok("build");
     assert!(sandbox.files("previews") == before);

@@ -43,7 +43,7 @@ fn options_are_carried_over_or_listed_without_the_key_of_tinypng() {
     ]);
     let config = sandbox.text("atlasmith.toml");
     for line in [
-        "format = [\"phaser\"]",
+        "engine = \"phaser\"",
         "trim-threshold = 7",
         "padding = 6",
         "max-size = \"256x128\"",
@@ -52,5 +52,6 @@ fn options_are_carried_over_or_listed_without_the_key_of_tinypng() {
     ] {
         assert!(config.lines().any(|found| found == line), "{line} is not in {config}");
     }
+    sandbox.ok("build");
     assert!(!config.contains("c0ffee") && !said.stderr.contains("c0ffee"));
 }

@@ -114,6 +114,27 @@ fn a_nine_patch_keeps_its_frame_where_the_project_did_not_read_it() {
 }
 
 #[test]
+fn what_a_build_would_refuse_is_listed_and_the_rest_builds() {
+    for engine in ["json", "defold"] {
+        let sandbox = with_art(&["art/a.png"]);
+        sandbox.write("art/bad.png", "no picture").png("art/long.png", &pattern(2100, 1, 0));
+        let settings = [("multiPack", flag(false))];
+        sandbox.write("game.project", "").write("game.tps", project("json", &["art"], &settings));
+        let said = sandbox.ok(&format!("init --from game.tps --engine {engine}"));
+        said.reports(&["not-carried-over"]).says(&["bad.png: it is excluded", "`max-size` is larger", "for 2 images"]);
+        sandbox.ok("build");
+        sandbox.ok("build --format json");
+        assert_eq!(sandbox.sprite_names("out/game.json"), ["a.png", "long.png"]);
+    }
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(2048, 1100, 0)).png("art/b.png", &pattern(2047, 1100, 1));
+    sandbox.write("game.tps", project("json", &["art"], &[("multiPack", flag(false))]));
+    sandbox.ok("init --from game.tps").says(&["pages are added"]);
+    sandbox.ok("build --effort fast");
+    assert!(sandbox.path("out/game-2.png").is_file());
+}
+
+#[test]
 fn version_3_has_one_named_pivot() {
     let sandbox = with_art(&["a.png"]);
     let settings = [("globalSpriteSettings", object(&[("pivotPoint", tag("enum", "BottomCenter"))]))];
@@ -201,7 +222,7 @@ fn each_setting_has_its_counterpart_or_is_listed() {
         ("json", vec![pair("outputFormat", "RGBA5555")], "# - `outputFormat = RGBA5555`"),
         ("json", vec![pair("textureFormat", "jpg"), ("jpgQuality", tag("uint", 55))], "\nquality = 55\n"),
         ("json", vec![pair("textureFormat", "ktx"), pair("outputFormat", "ASTC_6x6")], "\"astc6x6.ktx\"\n"),
-        ("libgdx", vec![pair("textureFormat", "webp")], "# - `textureFormat = webp`: the libgdx format cannot"),
+        ("libgdx", vec![pair("textureFormat", "webp")], "# - `textureFormat = webp`: libGDX cannot load"),
         ("json", vec![pair("textureFormat", "pvr3ccz")], "# - `textureFormat = pvr3ccz`"),
         ("json", vec![("multiPack", flag(false))], "\nsingle-page = true\n"),
         ("json", vec![("autodetectAnimations", flag(false))], "\nanimation = false\n"),
