@@ -26,7 +26,7 @@ pub(crate) struct PreviousRun<'a> {
     /// There is one only if the run builds the atlas for several targets.
     pub shared: Option<&'a mut SharedWork>,
     pub find_page: FindPage<'a>,
-    /// With `keep-layout`, one for each scale, in order.
+    /// With `keep-layout` or a format that ties sprites to their pages, one for each scale, in order.
     pub layouts: VecDeque<OldLayout>,
 }
 

@@ -16,6 +16,7 @@ use super::options::BuiltAtlas;
 use super::output_dir::{OutputDir, OutputDirState};
 use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
+use crate::export;
 use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, Format, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
 use crate::pipeline::{
@@ -222,7 +223,8 @@ impl<'a> Job<'a> {
     /// The last run's manifest, if this run would only write the same files again.
     fn manifest_if_up_to_date<'s>(&self, context: &JobContext, state: &'s StartingState) -> Option<&'s Manifest> {
         let run = context.run;
-        if run.repack && self.settings.options.keep_layout {
+        let options = &self.settings.options;
+        if run.repack && (options.keep_layout || export::ties_sprites_to_pages(&options.format)) {
             return None;
         }
         if run.observer.as_ref().is_some_and(|observer| !observer.has_seen(&self.identity(state))) {

@@ -13,6 +13,7 @@ mod engine_needs;
 mod existing;
 mod file_names;
 mod formats;
+mod godot_imports;
 mod gpu_files;
 mod inputs;
 mod layouts;
