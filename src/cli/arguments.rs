@@ -15,6 +15,7 @@ const EXAMPLES: &str = "Examples:
   atlasmith pack art --per-folder --scale 1,0.5 --watch
   atlasmith edit art                                   see and change it all in a browser
   atlasmith init && atlasmith build                    every atlas of atlasmith.toml
+  atlasmith build --target web                         those of one target
   atlasmith init --from sprites.tps                    the same, from another packer's project
   atlasmith unpack out/atlas.json -o loose             back to loose PNGs
 
@@ -26,11 +27,10 @@ pub(super) fn command() -> Command {
         path("INPUT").required(true).num_args(1..).help("Folders, files of art, and data files of existing atlases"),
     );
     let pack = pack.arg(super::unpack::image_flag());
-    let only = Arg::new("only").long("only").value_name("NAME").action(ArgAction::Append);
     let build = Command::new("build")
         .about("Build every atlas of atlasmith.toml; options given here override the file")
         .arg(path("CONFIG").help("The config file or its folder [default: atlasmith.toml, here or further up]"))
-        .arg(only.help("Build just this atlas. Repeatable"))
+        .arg(only_flag().help("Build just this atlas. Repeatable"))
         .arg(target_flag().help("Build just this target. Repeatable"));
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
     Command::new("atlasmith")
@@ -42,11 +42,17 @@ pub(super) fn command() -> Command {
         .subcommands([
             with_packing_flags(pack),
             with_packing_flags(build),
+            super::explain::command(),
             super::edit::command(),
             super::init::command(),
             super::unpack::command(),
         ])
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
+}
+
+/// `--only`, which may be repeated.
+pub(super) fn only_flag() -> Arg {
+    Arg::new("only").long("only").value_name("NAME").action(ArgAction::Append)
 }
 
 /// `--target`, which may be repeated.
@@ -64,16 +70,19 @@ pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 
-/// Adds the flags that `pack` and `build` share: one for each option, and those of the run.
-fn with_packing_flags(command: Command) -> Command {
-    let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16));
+/// Adds a flag for each option of an atlas.
+pub(super) fn with_option_flags(command: Command) -> Command {
     let options = grouped_specs()
         .into_iter()
         .flat_map(|(group, spec)| flags(&spec).into_iter().map(move |flag| flag.help_heading(group)));
-    command
-        .args_override_self(true)
+    command.args_override_self(true).args(options)
+}
+
+/// Adds the flags that `pack` and `build` share: one for each option, and those of the run.
+fn with_packing_flags(command: Command) -> Command {
+    let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16));
+    with_option_flags(command)
         .after_help(format!("Every switch has a --no- form.\n\n{EXAMPLES}"))
-        .args(options)
         .next_help_heading("The run")
         .args([
             switch("quiet", "Print nothing but warnings and errors").short('q'),

@@ -3,6 +3,7 @@
 mod arguments;
 mod console;
 mod edit;
+mod explain;
 mod init;
 mod json_report;
 mod summary;
@@ -45,10 +46,8 @@ pub fn main() -> ExitCode {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     match matches.subcommand() {
         Some(("pack", matches)) => pack_or_build(matches, false, &|| batch_of_pack(matches)),
-        Some(("build", matches)) => {
-            let only: Vec<String> = matches.get_many("only").into_iter().flatten().cloned().collect();
-            pack_or_build(matches, true, &|| Ok(Batch { only: only.clone(), ..batch_of_config(matches, "CONFIG")? }))
-        }
+        Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_config(matches, "CONFIG")),
+        Some(("explain", matches)) => explain::run(matches),
         Some(("edit", matches)) => edit::run(&edit::Launch::of(matches)),
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
@@ -69,6 +68,7 @@ fn batch_of_pack(matches: &ArgMatches) -> Result<Batch> {
 /// The atlases of the config file, with the flags laid over them. `config_argument` names the argument for that file.
 fn batch_of_config(matches: &ArgMatches, config_argument: &str) -> Result<Batch> {
     let mut batch = Batch::load(&find_config(matches.get_one(config_argument))?)?;
+    batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
     batch.targets = matches.get_many("target").into_iter().flatten().cloned().collect();
     for AtlasConfig { settings, .. } in &mut batch.configs {
         batch.spelling = Spelling::Keys { except: override_config(matches, settings)? };

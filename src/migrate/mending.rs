@@ -55,7 +55,7 @@ fn try_once(plan: &mut Plan, passed: &mut HashSet<(usize, Vec<String>)>) -> Resu
     let mut last_error = None;
     for (table, (name, settings)) in config.atlases.into_iter().enumerate() {
         let checked = CheckedSettings::new(&settings, &[])?;
-        let config = AtlasConfig { name, settings, closures: Vec::new() };
+        let config = AtlasConfig { name, settings, ..AtlasConfig::default() };
         let files = match config.list(&BTreeSet::new()) {
             Err(error) if error.diagnostics()[0].has_code(Code::NoArt) => Vec::new(),
             listing => listing?.files,

@@ -7,7 +7,7 @@ use super::{BuildRequest, CheckedSettings, names};
 use crate::config::Options;
 use crate::model::{Diagnostic, Effort, Error, ProgressReporter, Result};
 use crate::source::{self, Source, SourceFile};
-use crate::sprite;
+use crate::sprite::{self, SharedSprites};
 
 /// Fails if a build of these files as the atlas `name` would. Each fault of a sprite names its file.
 pub(crate) fn rehearse(name: &str, settings: &CheckedSettings, files: &[SourceFile]) -> Result<()> {
@@ -20,7 +20,7 @@ pub(crate) fn rehearse(name: &str, settings: &CheckedSettings, files: &[SourceFi
     if let Err(error) = names::find_animations_and_check(request, &mut probe, &mut warnings) {
         return Err(with_files(error, &probe.sources));
     }
-    let prepared = sprite::prepare(probe, options, None, progress, &mut warnings)?;
+    let prepared = sprite::prepare(probe, options, None, &SharedSprites::default(), progress, &mut warnings)?;
     for (&scale, sprites) in options.scale.iter().zip(&prepared.by_scale) {
         let tiles = sprite::whole_tiles(sprites, options.dedupe);
         let input = LayoutInput { sources: &prepared.sources, groups: &[], tiles: &tiles, options, scale };

@@ -173,7 +173,7 @@ impl Batch {
     }
 
     /// Whether `--only` lets the table or the atlas of this name be built.
-    fn wants(&self, name: &str) -> bool {
+    pub(super) fn wants(&self, name: &str) -> bool {
         self.only.is_empty() || self.only.iter().any(|only| only == name)
     }
 
@@ -188,13 +188,13 @@ impl Batch {
     }
 
     /// Whether `--target` and `--only` let any atlas of this table be built.
-    fn wants_any_of(&self, art: &FoundArt) -> bool {
+    pub(super) fn wants_any_of(&self, art: &FoundArt) -> bool {
         let is_named = self.wants(&art.config.name) || art.atlases.iter().any(|atlas| self.wants(&atlas.name));
         is_named && self.wants_target(art.config.target.as_deref())
     }
 
     /// Searches the inputs of every table. A table for which that fails becomes a failure of the `outcome`.
-    fn find_art(&self, outcome: &mut Outcome) -> (Vec<FoundArt<'_>>, ProtectedFiles) {
+    pub(super) fn find_art(&self, outcome: &mut Outcome) -> (Vec<FoundArt<'_>>, ProtectedFiles) {
         let outputs = self.output_folders();
         let results = search::find_art(&self.configs, &outputs);
         let mut protected = ProtectedFiles::default();

@@ -9,6 +9,8 @@ mod atlas_config;
 mod batch;
 mod budget;
 mod cache;
+#[cfg(feature = "cli")]
+pub(crate) mod explain;
 mod family;
 mod folders;
 mod in_memory;

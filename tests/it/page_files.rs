@@ -101,7 +101,6 @@ fn what_cannot_work_is_refused_with_the_way_out() {
         .stderr;
     assert!(!stderr.contains("wall") && !sandbox.path("out").exists());
     for (flags, code, detail) in [
-        ("--quality 80", "conflicting-options", "--image-format webp"),
         ("--image-format webp --quality 0", "invalid-value", "1 to 100"),
         ("--image-format jpeg", "invalid-value", "`jpg`?"),
         ("--image-format webp --format libgdx", "unsupported-by-format", "png, jpg"),

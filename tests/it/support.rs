@@ -221,8 +221,14 @@ impl Sandbox {
     /// Asserts that the JSON files in `output` give back exactly the visible pixels of the PNGs in `input`.
     #[track_caller]
     pub fn assert_rebuilds(&self, input: &str, output: &str) {
+        self.assert_rebuilds_atlas(input, output, "");
+    }
+
+    /// As [`Self::assert_rebuilds`], for the files whose names start with `atlas`.
+    #[track_caller]
+    pub fn assert_rebuilds_atlas(&self, input: &str, output: &str, atlas: &str) {
         let mut rebuilt = BTreeMap::new();
-        for name in self.names(output).iter().filter(|name| name.ends_with(".json")) {
+        for name in self.names(output).iter().filter(|name| name.starts_with(atlas) && name.ends_with(".json")) {
             let data = self.json(&format!("{output}/{name}"));
             let Some(entries) = data["atlasImages"].as_array() else { continue };
             let page = self.image(&format!("{output}/{}", data["atlas"]["name"].as_str().unwrap()));

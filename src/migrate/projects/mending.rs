@@ -20,7 +20,7 @@ pub(super) fn try_once(migration: &mut Migration, config: Config) -> Result<bool
         // The config's own paths start from a folder that may not exist yet.
         settings.inputs.clone_from(&migration.atlases[index].art.inputs);
         let checked = CheckedSettings::new(&settings, &[])?;
-        let table = AtlasConfig { name, settings, closures: Vec::new() };
+        let table = AtlasConfig { name, settings, ..AtlasConfig::default() };
         let files = table.list(&BTreeSet::new())?.files;
         let Err(error) = rehearse(&table.name, &checked, &files) else { continue };
         if !make_room(migration, &error) {

@@ -1,0 +1,214 @@
+//! The settings that are in force for each atlas and sprite of a batch, each with what has set it. Nothing is packed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::atlas_config::{AtlasFiles, FoundArt};
+use super::{Batch, Outcome};
+use crate::config::{Options, Place};
+use crate::export::engines::EngineSpec;
+use crate::model::{Error, ErrorKind, Pivot, Result, diagnostic};
+use crate::pipeline::CheckedSettings;
+use crate::source::animation;
+use crate::source::{self, Source};
+use crate::support::wording::suggestion;
+
+/// The settings of one atlas of one target.
+pub(crate) struct ExplainedAtlas {
+    pub target: Option<String>,
+    pub name: String,
+    /// Every option, in the order of their table.
+    pub options: Vec<Explained>,
+    /// The sprites that were asked about.
+    pub sprites: Vec<ExplainedSprite>,
+}
+
+/// What rules and its own file say about a sprite. The options of its atlas cover the rest.
+pub(crate) struct ExplainedSprite {
+    pub name: String,
+    pub file: PathBuf,
+    pub settings: Vec<Explained>,
+}
+
+/// One setting that is in force.
+pub(crate) struct Explained {
+    pub key: String,
+    /// The value, in the syntax of a config. There is none if the option is unset.
+    pub value: Option<String>,
+    pub origin: Origin,
+}
+
+/// What has given a setting its value.
+pub(crate) enum Origin {
+    Default,
+    /// The name of an engine, and why it wants the value.
+    Engine(&'static str, &'static str),
+    Line(Place),
+    Flag,
+    /// The sprite's own file, as a nine-patch's frame.
+    Art,
+}
+
+impl Batch {
+    /// Explains the atlases that `--target` and `--only` select. With a `sprite`, it explains only those that have one of
+    /// that name, or with that path on the disk.
+    pub fn explain(&self, sprite: Option<&str>) -> Result<Vec<ExplainedAtlas>> {
+        self.explain_unspelt(sprite).map_err(|error| error.spelt(&self.spelling))
+    }
+
+    fn explain_unspelt(&self, sprite: Option<&str>) -> Result<Vec<ExplainedAtlas>> {
+        self.refuse_unknown_targets()?;
+        let mut outcome = Outcome::default();
+        let (found, _) = self.find_art(&mut outcome);
+        outcome.into_result()?;
+
+        let mut atlases = Vec::new();
+        let mut all_names = Vec::new();
+        for art in found.iter().filter(|art| self.wants_any_of(art)) {
+            for atlas in art.atlases.iter().filter(|atlas| self.wants(&art.config.name) || self.wants(&atlas.name)) {
+                let settings = &art.settings[atlas.settings_index];
+                let mut sprites = Vec::new();
+                if let Some(wanted) = sprite {
+                    sprites = explain_sprites(wanted, atlas, settings, &mut all_names)?;
+                    if sprites.is_empty() {
+                        continue;
+                    }
+                }
+                let options = explain_options(art, atlas);
+                atlases.push(ExplainedAtlas {
+                    target: art.config.target.clone(),
+                    name: atlas.name.clone(),
+                    options,
+                    sprites,
+                });
+            }
+        }
+        if let Some(wanted) = sprite.filter(|_| atlases.is_empty()) {
+            let hint = suggestion(wanted, all_names.iter().map(String::as_str));
+            return Err(Error::new(
+                ErrorKind::Input,
+                diagnostic!(WrongUsage, "no atlas has a sprite `{wanted}`{hint}"),
+            ));
+        }
+        Ok(atlases)
+    }
+}
+
+/// Every option of an atlas, after its inputs.
+fn explain_options(art: &FoundArt, atlas: &AtlasFiles) -> Vec<Explained> {
+    let settings = &art.settings[atlas.settings_index];
+    let options = &settings.options;
+    let mut explained = Vec::new();
+    for spec in Options::specs() {
+        let key = spec.key.as_str();
+        let implied = settings.implied.iter().find(|implied| implied.setting.key == key);
+        let mut words: Vec<String> = spec.default.iter().map(|&word| word.to_owned()).collect();
+        let mut origin = Origin::Default;
+        if let Some(stated) = options.stated_as(key) {
+            words.clone_from(&stated.words);
+            origin = stated.place.clone().map_or(Origin::Flag, Origin::Line);
+        } else if let Some(implied) = implied {
+            words = vec![implied.setting.value.to_owned()];
+            origin = Origin::Engine(implied.engine, implied.setting.reason);
+        } else if let Some(engine) = options.engine.filter(|_| key == "format") {
+            origin = Origin::Engine(EngineSpec::of(engine).label, "it reads these files");
+        }
+        // These have been completed since they were written.
+        let path = |path: &Path| path.display().to_string();
+        match key {
+            "output" => words = vec![path(&options.output)],
+            "preview" => words = options.preview.as_deref().map(path).into_iter().collect(),
+            "name" => words = vec![atlas.name.clone()],
+            "format" => words = options.format.iter().map(ToString::to_string).collect(),
+            "image-format" => words = options.image_format.iter().map(ToString::to_string).collect(),
+            "allow" => words = options.allow.iter().map(|code| code.0.clone()).collect(),
+            _ => {}
+        }
+        explained.push(Explained { key: key.to_owned(), value: as_toml(&words), origin });
+    }
+    explained
+}
+
+/// The words of a flag as the value of a key.
+fn as_toml(words: &[String]) -> Option<String> {
+    let literal = |word: &String| match serde_json::from_str(word) {
+        Ok(serde_json::Value::Bool(_) | serde_json::Value::Number(_)) => word.clone(),
+        _ => serde_json::Value::from(word.as_str()).to_string(),
+    };
+    match words {
+        [] => None,
+        [word] => Some(literal(word)),
+        _ => Some(format!("[{}]", words.iter().map(literal).collect::<Vec<_>>().join(", "))),
+    }
+}
+
+/// Explains the sprites of an atlas that `wanted` names, as a rule's `match` or a path on the disk would. The names of
+/// all its sprites are added to `all_names`.
+fn explain_sprites(
+    wanted: &str,
+    atlas: &AtlasFiles,
+    settings: &CheckedSettings,
+    all_names: &mut Vec<String>,
+) -> Result<Vec<ExplainedSprite>> {
+    let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
+    let listed = std::mem::take(&mut probe.listed_animations);
+    let mut aliases: Vec<Vec<&str>> = probe.sources.iter().map(Source::aliases).collect();
+    // Rules match the frames of a file's tags by the animation's name too.
+    let sequences = animation::all(&probe.sources, listed, &atlas.name, &mut Vec::new());
+    let mut animations: Vec<Vec<&str>> = vec![Vec::new(); aliases.len()];
+    for sequence in sequences.iter().filter(|sequence| !sequence.animation.is_numbered) {
+        for &frame in &sequence.frames {
+            animations[frame].push(&sequence.animation.name);
+        }
+    }
+    let on_disk = Path::new(wanted).canonicalize().ok();
+    let is_file = |file: &Path| {
+        file.file_name() == Path::new(wanted).file_name() && on_disk.is_some() && file.canonicalize().ok() == on_disk
+    };
+
+    let mut sprites = Vec::new();
+    for ((source, aliases), animations) in probe.sources.iter().zip(&mut aliases).zip(animations) {
+        all_names.push(source.name().to_owned());
+        aliases.extend(animations);
+        let file = &source.file().disk_path;
+        if aliases.contains(&wanted) || source.name() == wanted || is_file(file) {
+            let settings = explain_rules(source, aliases, settings);
+            sprites.push(ExplainedSprite { name: source.name().to_owned(), file: file.clone(), settings });
+        }
+    }
+    let is_about_it = |file: Option<&Path>, sprite: Option<&str>| file.is_some_and(is_file) || sprite == Some(wanted);
+    probe.faults.retain(|fault| is_about_it(fault.file(), fault.sprite()));
+    Error::unless_empty(ErrorKind::Input, probe.faults)?;
+    Ok(sprites)
+}
+
+/// What its file and the rules that match one of its `aliases` set for a sprite.
+fn explain_rules(source: &Source, aliases: &[&str], settings: &CheckedSettings) -> Vec<Explained> {
+    let mut by_key = BTreeMap::new();
+    let mut data = Vec::new();
+    let own = source.settings();
+    // Files of art state their pivots in pixels.
+    if let Some(Pivot::Pixels(x, y)) = own.pivot {
+        by_key.insert("pivot", (format!("\"{x}px,{y}px\""), Origin::Art));
+    }
+    if let Some(borders) =
+        own.nine_slice.filter(|_| settings.options.nine_slice.is_none_or(|of_all| of_all.0 != own.nine_slice))
+    {
+        let value = format!("[{}, {}, {}, {}]", borders.left, borders.top, borders.right, borders.bottom);
+        by_key.insert("nine-slice", (value, Origin::Art));
+    }
+    settings.rules.for_each_match(aliases, |rule| {
+        let Some(place) = &rule.place else { return };
+        for (key, value, line) in &rule.keys {
+            let origin = Origin::Line(Place { file: place.file.clone(), line: *line });
+            // The data of all rules is merged, so each counts.
+            if key == "data" {
+                data.push(Explained { key: key.clone(), value: Some(value.clone()), origin });
+            } else {
+                by_key.insert(key, (value.clone(), origin));
+            }
+        }
+    });
+    let explained = |(key, (value, origin)): (&str, _)| Explained { key: key.to_owned(), value: Some(value), origin };
+    by_key.into_iter().map(explained).chain(data).collect()
+}
