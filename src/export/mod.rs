@@ -31,7 +31,7 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
-use self::formats::{place_reader_of, spec_of};
+use self::formats::spec_of;
 use self::loader::Need;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
@@ -59,7 +59,7 @@ pub(crate) fn holds_meshes(format: Format) -> bool {
 
 /// Whether the engine of one of these formats loses a sprite that changes its page.
 pub(crate) fn ties_sprites_to_pages(formats: &[Format]) -> bool {
-    formats.iter().any(|&format| place_reader_of(format).is_some())
+    formats.iter().any(|&format| spec_of(format).place_reader().is_some())
 }
 
 /// The places that the shared files of such a format give the sprites of an atlas at one scale.
@@ -69,7 +69,7 @@ pub(crate) fn recorded_places(
     atlas: &str,
     scale: f64,
 ) -> Option<RecordedPlaces> {
-    let read = options.format.iter().find_map(|&format| place_reader_of(format))?;
+    let read = options.format.iter().find_map(|&format| spec_of(format).place_reader())?;
     Some(read(folder, options, atlas, scale))
 }
 
@@ -198,7 +198,7 @@ impl Exporters {
     pub fn merge(&self, descriptions: &[Description], folder: &SharedFolder) -> Result<Merged> {
         let mut merged = Merged::default();
         for format in &self.formats {
-            if let Writer::Shared(merge) | Writer::Folder { merge, .. } = format.writer {
+            if let Writer::Shared { merge, .. } | Writer::Folder { merge, .. } = format.writer {
                 merge(descriptions, folder, &mut merged)?;
             }
         }
@@ -256,7 +256,7 @@ fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
             }
             files
         }
-        Writer::Shared(_) | Writer::Preview(_) => Vec::new(),
+        Writer::Shared { .. } | Writer::Preview(_) => Vec::new(),
     }
 }
 

@@ -5,10 +5,12 @@
 use std::fmt;
 use std::path::Path;
 
+use super::RecordedPlaces;
 use super::audit::Audit;
 use super::loader::Loader;
 use super::shared::{Merged, SharedFolder};
 use super::viewer::PreviewPage;
+use crate::config::Options;
 use crate::model::{Description, File, PageDescription, Result};
 
 /// One format: the files that it writes, what those can express, and what its engine needs.
@@ -51,13 +53,20 @@ pub(super) enum Writer {
         merge: Merge,
     },
     /// Files that another program writes too.
-    Shared(Merge),
+    Shared {
+        merge: Merge,
+        /// Reads where the files place the sprites, if the engine loses a sprite that changes its page.
+        read_places: Option<PlaceReader>,
+    },
     /// One file for people to look at, which no engine reads. It holds the pages too, so it waits for them.
     Preview(fn(&mut String, &Description, &[PreviewPage]) -> fmt::Result),
 }
 
 /// A function that merges all scales of an atlas into the files that another program writes too.
 pub(super) type Merge = fn(&[Description], &SharedFolder, &mut Merged) -> Result<()>;
+
+/// A function that reads the places of an atlas's sprites at one scale from the files that another program writes too.
+pub(super) type PlaceReader = fn(&SharedFolder, &Options, &str, f64) -> RecordedPlaces;
 
 /// A file that names others by their paths from the root of the engine's project.
 pub(super) struct ProjectFile {
@@ -128,7 +137,15 @@ pub(super) enum Metadata {
 impl FormatSpec {
     /// Whether some of the format's files are also written by another program, and so are read before they are written.
     pub fn is_shared(&self) -> bool {
-        matches!(self.writer, Writer::Shared(_) | Writer::Folder { .. })
+        matches!(self.writer, Writer::Shared { .. } | Writer::Folder { .. })
+    }
+
+    /// The reader of the sprites' places, if the format's engine loses a sprite that changes its page.
+    pub fn place_reader(&self) -> Option<PlaceReader> {
+        match self.writer {
+            Writer::Shared { read_places, .. } => read_places,
+            _ => None,
+        }
     }
 
     /// Whether the format is for people to look at, and not for an engine.

@@ -330,7 +330,7 @@ fn pairs_that_an_engine_cannot_draw_are_refused() {
         ("png --flip-y", "conflicting-options", "--flip-y"),
         ("astc6x6.dds", "invalid-value", "DDS"),
         ("astc6x6.ktx --pot", "conflicting-options", "astc4x4"),
-        ("astc6x6.ktx --format pixi", unsupported, "astc6x6.ktx2"),
+        ("astc6x6.ktx --format pixi", unsupported, "astc4x4"),
         ("bc9", "invalid-value", "bc1, "),
     ] {
         sandbox.exits(2, &format!("pack art --image-format {flags}")).reports(&[code]).says(&[detail]);

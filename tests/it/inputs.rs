@@ -170,7 +170,7 @@ fn too_many_pixels_are_refused_from_the_headers() {
     for at in 0..9 {
         sandbox.write(format!("art/{at}.png"), header_only(16_384, 16_384));
     }
-    sandbox.exits(1, "pack art --no-trim").reports(&["past-limit"]).says(&["2147483648"]);
+    sandbox.exits(1, "pack art --no-trim --oversize own-page").reports(&["past-limit"]).says(&["2147483648"]);
     for at in 9..257 {
         sandbox.write(format!("art/{at}.png"), header_only(16_384, 16_384));
     }

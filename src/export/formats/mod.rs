@@ -27,8 +27,6 @@ pub(super) mod unreal;
 mod frames;
 
 use super::spec::FormatSpec;
-use super::{RecordedPlaces, SharedFolder};
-use crate::config::Options;
 use crate::model::Format;
 
 /// The format that the option `preview` writes.
@@ -59,12 +57,4 @@ pub(super) fn spec_of(format: Format) -> &'static FormatSpec {
         Format::Tiled => &tiled::SPEC,
         Format::C => &c_header::SPEC,
     }
-}
-
-/// Reads the places of an atlas's sprites at one scale from a format's shared files.
-type PlaceReader = fn(&SharedFolder, &Options, &str, f64) -> RecordedPlaces;
-
-/// The reader of a format whose engine loses a sprite that changes its page.
-pub(super) fn place_reader_of(format: Format) -> Option<PlaceReader> {
-    if format == Format::Unity { Some(unity::places::read) } else { None }
 }

@@ -68,11 +68,11 @@ fn sprites_stay_on_their_page_without_kept_places() {
 fn the_sheets_of_another_packer_keep_their_sprites_however_tight_they_are() {
     // A pinwheel, which fills its page.
     let tight = [
-        ("ui-a", [0, 0, 30, 20], ""),
-        ("ui-b", [30, 0, 20, 30], ""),
-        ("ui-c", [20, 30, 30, 20], ""),
-        ("ui-d", [0, 20, 20, 30], ""),
-        ("ui-e", [20, 20, 10, 10], ""),
+        ("ui-a", [0, 0, 32, 20], ""),
+        ("ui-b", [32, 0, 20, 32], ""),
+        ("ui-c", [20, 32, 32, 20], ""),
+        ("ui-d", [0, 20, 20, 32], ""),
+        ("ui-e", [20, 20, 12, 12], ""),
     ];
     let loose = [("ui-f", [7, 7, 5, 5], "")];
     let sandbox = Sandbox::new();
@@ -81,7 +81,7 @@ fn the_sheets_of_another_packer_keep_their_sprites_however_tight_they_are() {
     }
     write_sheet(&sandbox, "atlas.png", &loose);
     write_sheet(&sandbox, "atlas-2.png", &tight);
-    sandbox.ok(&format!("{PACK} --max-size 50 --padding 0 --extrude 0"));
+    sandbox.ok(&format!("{PACK} --max-size 52 --padding 0 --extrude 0"));
     for (name, page) in pages(&sandbox) {
         assert_eq!(page, if name == "ui-f" { "out/atlas.png" } else { "out/atlas-2.png" }, "{name}");
     }

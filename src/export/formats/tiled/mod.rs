@@ -23,7 +23,7 @@ use crate::support::wording::first_few;
 /// What the format `tiled` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".tsx",
-    writer: Writer::Shared(merge),
+    writer: Writer::Shared { merge, read_places: None },
     project_file: None,
     check,
     rotation: Rotation::Never,

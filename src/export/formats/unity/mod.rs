@@ -5,7 +5,7 @@ mod ids;
 mod meta;
 mod notes;
 mod old_frames;
-pub(super) mod places;
+mod places;
 mod sheets;
 mod sprite;
 mod sprite_note;
@@ -31,7 +31,7 @@ use crate::support::wording::first_few;
 /// What the format `unity` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".png.meta",
-    writer: Writer::Shared(merge),
+    writer: Writer::Shared { merge, read_places: Some(places::read) },
     project_file: None,
     check,
     rotation: Rotation::Never,

@@ -31,7 +31,10 @@ impl<'a> Rule<'a> {
             let sides = versions.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
             let sides = Vec::from_iter(sides.filter(|side| side["version"] == 1));
             let has_owner = sides.first().is_some_and(|side| is_whole_owner(&side["owner"]));
-            for entry in sides.iter().flat_map(|side| side["files"].as_array().into_iter().flatten()) {
+            let entries = |key| sides.iter().flat_map(move |side| side[key].as_array().into_iter().flatten());
+            // Godot's import files are outputs until Godot has saved them.
+            let unsaved = entries("shared").filter(|entry| entry["notes"]["onlyOurs"].is_string());
+            for entry in entries("files").chain(unsaved) {
                 if let (Some(path), Some(hash), true) =
                     (entry["path"].as_str(), entry["hash"].as_str(), entry["bytes"].is_u64())
                 {
