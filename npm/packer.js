@@ -5,7 +5,14 @@ import { EventEmitter } from "node:events";
 import { createInterface } from "node:readline";
 import { program } from "./program.js";
 
-/** @typedef {{ atlases: { status: string }[], removed: string[], warnings: string[], errors: { atlas?: string, message: string }[] }} Report */
+/**
+ * @typedef {object} Report
+ * @property {{ status: string }[]} atlases
+ * @property {{ name: string | null }[]} targets
+ * @property {string[]} removed
+ * @property {string[]} warnings
+ * @property {{ atlas?: string, message: string }[]} errors
+ */
 
 /** It emits `report` after each run, with whether any file changed. */
 export class Packer extends EventEmitter {
@@ -28,10 +35,14 @@ export class Packer extends EventEmitter {
     this.#child.stderr.setEncoding("utf8").on("data", (text) => (said += text));
     createInterface(this.#child.stdout).on("line", (line) => {
       /** @type {Report} */
-      const { atlases, removed, warnings, errors } = JSON.parse(line);
+      const { atlases, targets, removed, warnings, errors } = JSON.parse(line);
       [said, hasReported] = ["", true];
       warnings.forEach((warning) => warn(warning));
       this.fault = errors.map(({ atlas, message }) => (atlas ? `${atlas}: ${message}` : message)).join("\n");
+      const names = targets.flatMap(({ name }) => name ?? []);
+      if (names.length > 0 && args.filter((word) => /^--target(=|$)/.test(word)).length !== 1) {
+        this.fault = `the config has targets; set the plugin's option \`target\` to one of ${names.join(", ")}`;
+      }
       this.emit("report", removed.length > 0 || atlases.some(({ status }) => status === "written"));
     });
     this.#child.on("error", (error) => (said = error.message));

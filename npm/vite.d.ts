@@ -3,6 +3,8 @@ import type { Plugin } from "vite";
 export interface Options {
   /** The config file or its folder, from Vite's root. Without it, `atlasmith.toml` there or further up. */
   config?: string;
+  /** The config's target to build, or one target for the dev server and another for `vite build`. */
+  target?: string | { dev: string; build: string };
   /** Flags for `atlasmith build`, which override the config, such as `["--format", "pixi"]`. */
   args?: string[];
 }

@@ -17,7 +17,7 @@ const asUrl = (name) => name.replace(/[^@/]+/g, encodeURIComponent);
  * @param {import("./vite.d.ts").Options} options
  * @returns {import("vite").Plugin}
  */
-export default function atlasmith({ config, args = [] } = {}) {
+export default function atlasmith({ config, target, args = [] } = {}) {
   /** @type {import("vite").ResolvedConfig} */
   let vite;
   /** @type {Packer | undefined} */
@@ -27,6 +27,8 @@ export default function atlasmith({ config, args = [] } = {}) {
   /** @param {boolean} watch */
   function start(watch) {
     const own = ["--output", folder, "--file-name", "{name}{page}{scale}.{hash}", ...(watch ? ["--watch"] : [])];
+    const chosen = typeof target === "object" ? target[vite.command === "build" ? "build" : "dev"] : target;
+    if (chosen !== undefined) own.push(`--target=${chosen}`);
     const warn = (/** @type {string} */ warning) => vite.logger.warn(`atlasmith: ${warning}`);
     return (packer ??= new Packer([...args, ...own, ...(config ? ["--", config] : [])], vite.root, warn));
   }

@@ -54,6 +54,19 @@ async function assertDrawn(page, hero = "hero/run_1.png") {
   assertShows(await page.locator("canvas").screenshot(), [[example(hero), 0], [example("props/tree.png"), 64]]);
 }
 
+/** Starts `vite`, and waits for its address. */
+async function startDevServer(t) {
+  const server = spawn("node", ["node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", "0", "--base", "/play/"], {
+    cwd: game,
+    env: { ...process.env, NO_COLOR: "1" },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  const ended = once(server, "exit");
+  t.after(() => server.kill());
+  const address = await new Promise((resolve) => createInterface(server.stdout).on("line", (line) => /Local/.test(line) && resolve(line.match(/http\S+/)[0])));
+  return { address, server, ended };
+}
+
 test("npx runs the program, with its exit status", () => {
   resetArt();
   assert.match(npx("atlasmith", "build").stderr, /1 written/);
@@ -116,6 +129,33 @@ test("faulty art, a faulty config and a wrong name fail the build", () => {
   assertFails(/there is no atlas "game"; the config has other/);
 });
 
+test("the dev server and the build each take their own target", async (t) => {
+  resetArt();
+  write("atlasmith.toml", `${config}[target.dev]\neffort = "fast"\n[target.web]\nimage-format = "webp"\n`);
+  assert.match(npx("vite", "build").stderr, /option `target` to one of dev, web/);
+  const [withTargets] = manual("web", "Targets");
+  write("vite.config.js", viteConfig.replace(/^export default .*/m, withTargets));
+  t.after(() => write("vite.config.js", viteConfig));
+
+  /** The types of the pages that a game has loaded. */
+  async function pageTypes(page, address) {
+    const types = [];
+    page.context().on("request", (request) => types.push(...(request.url().match(/\.(png|webp)$/)?.slice(1) ?? [])));
+    await page.goto(address);
+    await assertDrawn(page);
+    return [...new Set(types)];
+  }
+  assert.equal(npx("vite", "build", "--base", "./", "--outDir", "shipped/play").status, 0);
+  const shipped = await openFolder(t, browser, join(game, "shipped"));
+  assert.deepEqual(await pageTypes(shipped, `${shipped.url()}play/index.html`), ["webp"]);
+  const { address, server, ended } = await startDevServer(t);
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  assert.deepEqual(await pageTypes(page, address), ["png"]);
+  server.kill();
+  await ended;
+});
+
 test("a build that watches recovers from a fault at its start", async (t) => {
   resetArt();
   write("art/hero/run_1.png", "not a picture");
@@ -133,14 +173,9 @@ test("a build that watches recovers from a fault at its start", async (t) => {
 
 test("under the dev server a save reloads the game, and a fault shows in the overlay until it is mended", async (t) => {
   resetArt();
-  const server = spawn("node", ["node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", "0", "--base", "/play/"], {
-    cwd: game,
-    env: { ...process.env, NO_COLOR: "1" },
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const [ended, page] = [once(server, "exit"), await browser.newPage()];
-  t.after(() => (server.kill(), page.close()));
-  const address = await new Promise((resolve) => createInterface(server.stdout).on("line", (line) => /Local/.test(line) && resolve(line.match(/http\S+/)[0])));
+  const { address, server, ended } = await startDevServer(t);
+  const page = await browser.newPage();
+  t.after(() => page.close());
   await page.goto(address);
   await assertDrawn(page);
 
