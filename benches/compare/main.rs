@@ -10,6 +10,7 @@ mod rules;
 mod sets;
 mod shapes;
 mod sheets;
+mod targets;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -78,7 +79,7 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages"])
+            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages", "targets"])
             .collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
@@ -98,6 +99,7 @@ fn compare(words: &[&str]) -> Result<()> {
                 blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
             }
             ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
+            ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,
             ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
             (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
             (_, None) => table(&label, &sets::folder(name)?, &peers)?,

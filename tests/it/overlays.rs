@@ -63,7 +63,9 @@ fn globs_subfolders_and_maps_apply_to_an_overlay_too() {
         .png("de/ui/ok.png", &pattern(8, 8, 7))
         .png("de/ui/wip.png", &pattern(2, 2, 8))
         .png("de/menu/a.png", &pattern(2, 2, 9));
-    sandbox.ok("pack art --per-folder --overlay de --exclude ui/wip.png --map normal=_n --format json").without_warnings();
+    sandbox
+        .ok("pack art --per-folder --overlay de --exclude ui/wip.png --map normal=_n --format json")
+        .without_warnings();
     assert_eq!(sandbox.sprite_names("out/ui.json"), ["ui/logo.png", "ui/ok.png"]);
     assert_eq!(sandbox.sprite_names("out/menu.json"), ["menu/a.png"]);
     assert!(sandbox.image("out/ui_n.png").pixels().any(|pixel| pixel[0] == 200));

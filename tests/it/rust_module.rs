@@ -162,7 +162,17 @@ fn cargo_repacks_exactly_when_a_sprite_changes() {
         assert_eq!(sandbox.text("assets/atlas/sprites.layout"), layout(x));
     }
 
-    // So do the ids of a tileset.
+    // A config's target goes straight to `OUT_DIR`, and Cargo watches its overlay.
+    let config = "[atlas.sprites]\ninput = 'sprites'\n[target.en]\n[target.de]\noverlay = 'de'";
+    let packer = r#"Packer::new("sprites").input("assets/sprites")"#;
+    let in_german = build_script.replace(packer, r#"Project::load("assets/atlasmith.toml")?.target("de")"#);
+    sandbox.write("assets/atlasmith.toml", config).write("build.rs", in_german).write("src/main.rs", program);
+    for width in [8, 9] {
+        sandbox.png("assets/de/hero/run_1.png", &pattern(width, 4, 0));
+        assert!(cargo(true).ends_with(&format!(r#"[("hero/deep/cape.png", 7), ("hero/run_1.png", {width})]"#)));
+    }
+
+    // The ids of a tileset come from the committed file too.
     let with_tiles =
         build_script.replace(".run_in", ".format([atlasmith::Format::Tiled]).output(\"assets/atlas\").run_in");
     let print_tiles = r#"fn main() { print!("{}", include_str!(concat!(env!("OUT_DIR"), "/sprites.tsx"))); "#;

@@ -233,3 +233,23 @@ fn blocks_that_it_has_kept_give_the_bytes_of_a_cold_run() {
         sandbox.ok(&format!("{command} --force --check --threads 1"));
     }
 }
+
+#[test]
+fn it_follows_the_overlays_and_the_tables_of_targets() {
+    let sandbox = crate::targets::game("[target.en]\n[target.de]\natlas.ui.overlay = 'de'\n");
+    sandbox.png("de/ok.png", &pattern(7, 7, 1));
+    let watcher = Watcher::start(&sandbox, "build");
+    watcher.until("world.png");
+    let english = sandbox.files("out/en");
+    sandbox.png("de/ja.png", &pattern(5, 5, 2));
+    watcher.until(r#""sprites":3,"duplicates":0,"pages":[{"file":"ui.png""#);
+    assert_eq!(sandbox.sprite_names("out/de/ui.json"), ["ja.png", "logo.png", "ok.png"]);
+    assert!(sandbox.files("out/en") == english);
+
+    sandbox
+        .write("atlasmith.toml", sandbox.text("atlasmith.toml").replace("[target.en]", "[target.half]\nscale = 0.5"));
+    watcher.until("world@0.5x.png");
+    assert!(sandbox.files("out/en").is_empty());
+    drop(watcher);
+    sandbox.ok("build --check");
+}

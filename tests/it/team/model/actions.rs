@@ -1,9 +1,10 @@
 //! What users, their editors and git do to a project.
 
-use super::world::{Tree, World};
+use super::world::{OVERLAY, Tree, World};
 use crate::support::png_bytes;
 
-const FOLDERS: [&str; 7] = ["art", "art/hero", "art/ui", "art/cave", "dlc/art/boss", "dlc/art/pets", "dlc/art/boss/x"];
+const FOLDERS: [&str; 8] =
+    ["art", "art/hero", "art/ui", "art/cave", "dlc/art/boss", OVERLAY, "dlc/art/pets", "dlc/art/boss/x"];
 const SPRITES: [&str; 6] = ["a.png", "b.png", "c.png", "run_1.png", "run_2.png", "run_3.png"];
 const TABLES: [&str; 5] = ["all", "ui", "hud", "hud-2", "world"];
 
@@ -20,11 +21,25 @@ const KEYS: [(&str, &[&str]); 9] = [
     ("pixel-format", &["'RGBA8888'", "'INDEXED8'"]),
 ];
 
+/// `ui` is also the name of a folder of art, and of a table.
+const TARGETS: [&str; 3] = ["dev", "web", "ui"];
+
+const TARGET_KEYS: [(&str, &[&str]); 8] = [
+    ("inherits", &["'dev'", "'web'"]),
+    ("output", &["'out'", "'data/deep'", "'out/web'"]),
+    ("overlay", &["'de/art'", "[]"]),
+    ("budget", &["{ memory = '1MB' }", "{ download = '1MB' }", "{ memory = '3kB' }"]),
+    ("format", &["'json'", "'pixi,libgdx'"]),
+    ("scale", &["1", "0.5"]),
+    ("keep-layout", &["true", "false"]),
+    ("image-format", &["'png'", "'png,webp'"]),
+];
+
 /// Returns what it did, if it could do it.
 type Action = fn(&mut World) -> Option<String>;
 
 /// Each with its weight.
-const ACTIONS: [(usize, Action); 22] = [
+const ACTIONS: [(usize, Action); 27] = [
     (12, save_sprite),
     (6, delete_sprite),
     (3, rename_sprite),
@@ -34,6 +49,11 @@ const ACTIONS: [(usize, Action); 22] = [
     (3, add_table),
     (3, rename_table),
     (3, delete_table),
+    (3, add_target),
+    (6, set_key_of_target),
+    (1, rename_target),
+    (3, delete_target),
+    (4, build_one_target),
     (3, delete_output),
     (1, rename_output),
     (2, copy_output),
@@ -66,11 +86,11 @@ pub fn mend(world: &mut World) {
             world.delete(&path);
         }
     }
-    for folder in &FOLDERS[1..5] {
+    for folder in &FOLDERS[1..6] {
         let picture = world.picture(12);
         world.save(&format!("{folder}/first.png"), picture);
     }
-    world.tables.clone_from(&world.good_tables);
+    (world.tables, world.targets) = world.good_config.clone();
     world.save_config();
     world.diary.push("mend".into());
 }
@@ -178,6 +198,51 @@ fn delete_table(world: &mut World) -> Option<String> {
     Some(format!("delete the table {name}"))
 }
 
+fn some_target(world: &mut World) -> Option<&'static str> {
+    world.dice.pick(world.targets.keys().copied())
+}
+
+fn unused_target_name(world: &mut World) -> Option<&'static str> {
+    world.dice.pick(TARGETS.into_iter().filter(|name| !world.targets.contains_key(name)))
+}
+
+fn add_target(world: &mut World) -> Option<String> {
+    let name = unused_target_name(world)?;
+    world.targets.insert(name, [].into());
+    world.save_config();
+    Some(format!("add the target {name}"))
+}
+
+fn set_key_of_target(world: &mut World) -> Option<String> {
+    let target = some_target(world)?;
+    let (key, values) = world.dice.pick(TARGET_KEYS)?;
+    let value = world.dice.pick(values)?;
+    world.targets.get_mut(target)?.insert(key, value);
+    world.save_config();
+    Some(format!("set target.{target}.{key} = {value}"))
+}
+
+fn rename_target(world: &mut World) -> Option<String> {
+    let old = some_target(world)?;
+    let new = unused_target_name(world)?;
+    let target = world.targets.remove(old)?;
+    world.targets.insert(new, target);
+    world.save_config();
+    Some(format!("rename the target {old} to {new}"))
+}
+
+fn delete_target(world: &mut World) -> Option<String> {
+    let name = some_target(world)?;
+    world.targets.remove(name);
+    world.save_config();
+    Some(format!("delete the target {name}"))
+}
+
+fn build_one_target(world: &mut World) -> Option<String> {
+    world.lone_target = some_target(world);
+    Some(format!("build the target {} first", world.lone_target?))
+}
+
 fn delete_output(world: &mut World) -> Option<String> {
     let path = some_output(world, is_visible)?;
     world.delete(&path);
@@ -195,7 +260,7 @@ fn rename_output(world: &mut World) -> Option<String> {
 
 /// A free name that an output may want, now or later. A file where Godot's folder goes stops a run half way.
 fn some_name_of_an_output(world: &mut World, extension: &str) -> Option<String> {
-    let folder = world.dice.pick(["out", "out", "art"])?;
+    let folder = world.dice.pick(["out", "out", "art", "out/web"])?;
     let atlas = world.dice.pick(TABLES.into_iter().chain(["hero", "boss"]))?;
     let mark = world.dice.pick(["", "", "-2", "-3", "@0.5x"])?;
     let path = format!("{folder}/{atlas}{mark}.{extension}");

@@ -20,6 +20,8 @@ pub enum Verdict {
 #[derive(Clone, Copy)]
 enum Owner {
     Config,
+    /// The config, with one of its targets chosen.
+    Target(&'static str),
     Command,
 }
 
@@ -28,8 +30,11 @@ const OWNERS: [Owner; 2] = [Owner::Config, Owner::Command];
 impl Owner {
     fn run(self, root: &Path, force: bool, check: bool) -> Result<Report, Error> {
         match self {
-            Self::Config => {
-                let project = Project::load(root.join(CONFIG)).unwrap().threads(1).force(force);
+            Self::Config | Self::Target(_) => {
+                let mut project = Project::load(root.join(CONFIG))?.threads(1).force(force);
+                if let Self::Target(name) = self {
+                    project = project.target(name);
+                }
                 if check { project.check() } else { project.run() }
             }
             Self::Command => {
@@ -46,6 +51,9 @@ const BLANK_MANIFEST: &str = r#"{"version":1,"sprites":0,"duplicates":0,"pages":
     "checksum":"99aa06d3014798d86001c324468d497f"}"#;
 
 pub fn build_and_judge(world: &mut World) -> Verdict {
+    if let Some(target) = world.lone_target.take() {
+        build_alone(world, target);
+    }
     let force = std::mem::take(&mut world.force);
     let before = world.tree();
     let rule = Rule::new(&before);
@@ -100,9 +108,26 @@ pub fn build_and_judge(world: &mut World) -> Verdict {
             world.delete(path);
         }
     }
-    world.good_tables.clone_from(&world.tables);
+    world.good_config = (world.tables.clone(), world.targets.clone());
     world.branches.push(world.outputs());
     if is_unchanged { Verdict::UpToDate } else { Verdict::Written }
+}
+
+/// Builds one target, and asserts that no file of another target changes.
+fn build_alone(world: &mut World, target: &'static str) {
+    let before = world.tree();
+    let rule = Rule::new(&before);
+    let result = run_within_the_rule(world, Owner::Target(target), false);
+    world.diary.push(format!("-- build {target}: {result:?}"));
+    let after = world.tree();
+    let own_folders: Vec<String> = match world.targets.keys().position(|name| *name == target) {
+        Some(index) => world.tables.values().map(|table| world.outputs_of(table).remove(index)).collect(),
+        None => Vec::new(),
+    };
+    for Listing { manifest, path, .. } in &rule.listings {
+        let is_own = own_folders.iter().any(|folder| Path::new(manifest).parent() == Some(Path::new(folder)));
+        assert!(is_own || before.get(path) == after.get(path), "{path} is of another target, and was touched");
+    }
 }
 
 /// Runs, and asserts what holds whether or not the run succeeds.
@@ -189,8 +214,8 @@ fn is_replaceable(world: &World, rule: &Rule, path: &str) -> bool {
 fn has_a_say(world: &World, listing: &Listing) -> bool {
     listing.has_owner
         || world.tables.iter().any(|(name, table)| {
-            let output = table.get("output").unwrap_or(&"out").trim_matches('\'');
-            table.get("per-folder") != Some(&"true") && listing.manifest == format!("{output}/.{name}.atlasmith")
+            let is_its_manifest = |output: &String| listing.manifest == format!("{output}/.{name}.atlasmith");
+            table.get("per-folder") != Some(&"true") && world.outputs_of(table).iter().any(is_its_manifest)
         })
 }
 

@@ -12,6 +12,9 @@ pub const CONFIG: &str = "atlasmith.toml";
 /// The input of a `--per-folder` command, which writes to `out` as the config does.
 pub const DLC: &str = "dlc/art";
 
+/// The folder that a target may lay over its inputs.
+pub const OVERLAY: &str = "de/art";
+
 /// SplitMix64.
 pub struct Dice(u64);
 
@@ -36,14 +39,19 @@ impl Dice {
 /// The keys of a table, with their values as TOML.
 pub type Table = BTreeMap<&'static str, &'static str>;
 
+pub type Tables = BTreeMap<&'static str, Table>;
+
 pub struct World {
     pub dice: Dice,
     pub diary: Vec<String>,
     scratch: Sandbox,
     folder: String,
-    pub tables: BTreeMap<&'static str, Table>,
-    /// The tables with which a build last succeeded.
-    pub good_tables: BTreeMap<&'static str, Table>,
+    pub tables: Tables,
+    pub targets: Tables,
+    /// The tables and the targets with which a build last succeeded.
+    pub good_config: (Tables, Tables),
+    /// A target that is built alone before the next full build.
+    pub lone_target: Option<&'static str>,
     /// The files that the user has made or edited.
     pub own: Tree,
     /// Those of the own files that make a run fail.
@@ -62,14 +70,16 @@ impl World {
             diary: Vec::new(),
             scratch: Sandbox::new(),
             folder: "game".into(),
-            good_tables: tables.clone(),
+            good_config: (tables.clone(), Tables::new()),
             tables,
+            targets: Tables::new(),
+            lone_target: None,
             own: Tree::new(),
             obstacles: Vec::new(),
             branches: Vec::new(),
             force: false,
         };
-        for path in ["art/hero/first.png", "art/ui/first.png", "dlc/art/boss/first.png"] {
+        for path in ["art/hero/first.png", "art/ui/first.png", "dlc/art/boss/first.png", "de/art/first.png"] {
             let picture = world.picture(12);
             world.save(path, picture);
         }
@@ -131,9 +141,11 @@ impl World {
 
     pub fn config_text(&self) -> String {
         let mut text = String::new();
-        for (name, keys) in &self.tables {
-            text += &format!("[atlas.{name}]\n");
-            text.extend(keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
+        for (kind, tables) in [("atlas", &self.tables), ("target", &self.targets)] {
+            for (name, keys) in tables {
+                text += &format!("[{kind}.{name}]\n");
+                text.extend(keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
+            }
         }
         text
     }
@@ -142,9 +154,22 @@ impl World {
         self.save(CONFIG, self.config_text().into());
     }
 
+    /// The output folders of a table, one for each target.
+    pub fn outputs_of(&self, table: &Table) -> Vec<String> {
+        let output = table.get("output").unwrap_or(&"out").trim_matches('\'');
+        if self.targets.is_empty() {
+            return vec![output.to_owned()];
+        }
+        let of_target = |(name, target): (&&str, &Table)| match target.get("output") {
+            Some(own) => own.trim_matches('\'').to_owned(),
+            None => format!("{output}/{name}"),
+        };
+        self.targets.iter().map(of_target).collect()
+    }
+
     /// Whether this is an image in a folder that a table or the command takes art from.
     pub fn is_among_art(&self, path: &str) -> bool {
         let inputs = self.tables.values().map(|table| table["input"].trim_matches('\''));
-        path.ends_with(".png") && inputs.chain([DLC]).any(|input| Path::new(path).starts_with(input))
+        path.ends_with(".png") && inputs.chain([DLC, OVERLAY]).any(|input| Path::new(path).starts_with(input))
     }
 }
