@@ -59,5 +59,5 @@ pub use config::{Clip, Rule};
 pub use model::{
     Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, ColorProfile, Diagnostic, Direction, Effort, Engine,
     Error, ErrorKind, Failure, Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize,
-    PageReport, Piece, Pivot, PixelFormat, Progress, Report, Severity, Slice,
+    PageReport, Piece, Pivot, PixelFormat, Progress, Report, Severity, Slice, Wrap,
 };

@@ -53,7 +53,7 @@ pub struct Page {
     pub atlas: Atlas,
     /// The sprites on it, in natural order.
     pub images: Vec<AtlasImage>,
-    /// Its file in the first image format, which by default is PNG.
+    /// The file that `atlas.name` names, which by default is a PNG.
     pub png: Vec<u8>,
 }
 

@@ -178,7 +178,7 @@ fn fill(atlas: &AtlasReport) -> String {
 
 /// The files that the data files name: one for each page.
 fn main_pages(atlas: &AtlasReport) -> impl Iterator<Item = &PageReport> {
-    atlas.pages.iter().filter(|page| page.is_main(&atlas.pages[0]))
+    PageReport::main_files(&atlas.pages).filter(|page| page.map.is_none())
 }
 
 fn has_pngs_alone(atlas: &AtlasReport) -> bool {
@@ -187,8 +187,7 @@ fn has_pngs_alone(atlas: &AtlasReport) -> bool {
 
 /// The size of the pages in the first image format, together.
 fn file_size(atlas: &AtlasReport) -> String {
-    let pages = atlas.pages.iter().filter(|page| page.format == atlas.pages[0].format);
-    Memory(pages.map(|page| page.bytes).sum()).to_string()
+    Memory(PageReport::main_files(&atlas.pages).map(|page| page.bytes).sum()).to_string()
 }
 
 /// Names the atlases that have pages alone, since an empty `format` may be a script's unset variable.
@@ -200,9 +199,14 @@ fn note_missing_data_files(atlases: &[AtlasReport]) {
     }
 }
 
-/// Prints a line for each file of a page, unless all are PNGs, so that the user can choose between the image formats.
+/// Prints a line for each encoded file of a page, unless all are PNGs, so that the user can choose between the image
+/// formats.
 fn note_page_files(atlas: &AtlasReport) {
-    for PageReport { file, bytes, gpu_bytes, psnr, .. } in atlas.pages.iter().filter(|_| !has_pngs_alone(atlas)) {
+    let encoded = atlas.pages.iter().filter(|page| !page.is_copied_jpeg());
+    if encoded.clone().all(|page| page.format == ImageFormat::PNG) {
+        return;
+    }
+    for PageReport { file, bytes, gpu_bytes, psnr, .. } in encoded {
         let quality = psnr.map_or("lossless".to_owned(), |psnr| format!("{psnr:.1} dB"));
         console::note(format_args!(
             "  {file}: {} to download, {} on the GPU, {quality}",

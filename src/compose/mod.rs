@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::model::{COLOUR, FLAT_NORMAL, Pixel, Rect, Sides, Size, dither_rank, image};
+use crate::model::{COLOUR, FLAT_NORMAL, Pixel, Rect, Sides, Size, Wrap, dither_rank, image};
 use crate::pack::{PageLayout, Placement};
 use crate::sprite::Tile;
 
@@ -50,6 +50,8 @@ pub(crate) struct Stamp<'a> {
     /// For each side, the bits of an edge pixel that are repeated. On an extruded side these are all bits. On another
     /// they are just the colour, under alpha 0, so that filtering finds no black beside the sprite.
     edge_masks: Sides<Pixel>,
+    /// Which pixels are repeated: those of the edge, or those that continue a tile.
+    wrap: Wrap,
     /// Whether it is turned clockwise, if it is turned.
     rotation: StampRotation,
     /// The column and the row of a palette's dither pattern at which the tile starts.
@@ -102,12 +104,12 @@ impl<'a> Compositor<'a> {
     fn stamp(self, placement: &Placement, page: Size) -> Option<Stamp<'a>> {
         let tile = &self.tiles[placement.tile];
         let mut pixels = self.pixels_of(tile)?;
-        let dither_phase = tile.dither_phase;
+        let Tile { dither_phase, wrap, .. } = *tile;
         if tile.ring > 0 {
             // A piece brings its surroundings with it, so no edge is repeated. It is never rotated.
             let inner = Rect::new(placement.x - tile.ring, placement.y - tile.ring, tile.image.size);
             let rotation = StampRotation::None;
-            return Some(Stamp { pixels, inner, outer: inner, edge_masks: [0; 4], rotation, dither_phase });
+            return Some(Stamp { pixels, inner, outer: inner, edge_masks: [0; 4], wrap, rotation, dither_phase });
         }
 
         let mut extrusion = tile.extrusion;
@@ -123,7 +125,7 @@ impl<'a> Compositor<'a> {
         let inner = Rect::new(placement.x, placement.y, tile.image.size.rotated_if(placement.rotated));
         let outer = self.with_repeated_edges(inner, extrusion, page);
         let edge_masks = extrusion.map(|depth| if depth > 0 { Pixel::MAX } else { COLOUR });
-        Some(Stamp { pixels, inner, outer, edge_masks, rotation, dither_phase })
+        Some(Stamp { pixels, inner, outer, edge_masks, wrap, rotation, dither_phase })
     }
 
     /// Grows an image's rectangle by its extrusion, or by the halo on a side that has none, within the page.
@@ -189,22 +191,35 @@ impl Stamp<'_> {
     /// Draws the page's row `y` of the stamp, with its repeated edges, into `target`, which is as wide as `outer`.
     fn draw_row(&self, y: u32, target: &mut [[u8; 4]]) {
         let [left_mask, top_mask, right_mask, bottom_mask] = self.edge_masks;
+        let beyond_edge = || self.wrap.source_index(y as i32 - self.inner.y as i32, self.inner.h);
         let (source_y, mask) = match y.checked_sub(self.inner.y) {
-            None => (0, top_mask),
-            Some(y) if y >= self.inner.h => (self.inner.h - 1, bottom_mask),
+            None => (beyond_edge(), top_mask),
+            Some(y) if y >= self.inner.h => (beyond_edge(), bottom_mask),
             Some(y) => (y, Pixel::MAX),
         };
         let row = &self.pixels[(source_y * self.inner.w) as usize..][..self.inner.w as usize];
         let (left, rest) = target.split_at_mut((self.inner.x - self.outer.x) as usize);
         let (middle, right) = rest.split_at_mut(row.len());
-        left.fill((row[0] & mask & left_mask).to_ne_bytes());
-        right.fill((row[row.len() - 1] & mask & right_mask).to_ne_bytes());
+        if self.wrap == Wrap::None {
+            left.fill((row[0] & mask & left_mask).to_ne_bytes());
+            right.fill((row[row.len() - 1] & mask & right_mask).to_ne_bytes());
+        } else {
+            self.continue_row(row, -(left.len() as i32), mask & left_mask, left);
+            self.continue_row(row, row.len() as i32, mask & right_mask, right);
+        }
         if mask == Pixel::MAX {
             middle.copy_from_slice(bytemuck::cast_slice(row));
         } else {
             for (target, pixel) in middle.iter_mut().zip(row) {
                 *target = (pixel & mask).to_ne_bytes();
             }
+        }
+    }
+
+    /// Fills `target` with the bits in `mask` of what a tile's `row` shows from the column `start` on.
+    fn continue_row(&self, row: &[Pixel], start: i32, mask: Pixel, target: &mut [[u8; 4]]) {
+        for (x, target) in (start..).zip(target) {
+            *target = (row[self.wrap.source_index(x, self.inner.w) as usize] & mask).to_ne_bytes();
         }
     }
 }

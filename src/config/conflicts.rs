@@ -10,12 +10,8 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagno
     if options.algorithm == Algorithm::Grid {
         check_grid(options, &settings.rules)?;
     }
-    if options.rotate && options.map.iter().any(MapKind::is_normal) {
-        return Err(diagnostic!(
-            ConflictingOptions,
-            "engines differ on whether the normals of a rotated sprite turn with it; drop {} or the normal map",
-            setting("rotate")
-        ));
+    if options.rotate {
+        options.check_rotation_of_normals()?;
     }
     if !options.per_folder
         && let Some(subfolder) = settings.subfolders.first()
@@ -28,6 +24,20 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagno
         ));
     }
     Ok(())
+}
+
+impl Options {
+    /// Fails if the atlas has normal maps, which rule out rotated sprites.
+    pub fn check_rotation_of_normals(&self) -> Result<(), Diagnostic> {
+        if self.map.iter().any(MapKind::is_normal) {
+            return Err(diagnostic!(
+                ConflictingOptions,
+                "engines differ on whether the normals of a rotated sprite turn with it; drop {} or the normal map",
+                setting("rotate")
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Fails if a page cannot be both a power of two and whole blocks of its codec. Call it once `align` covers the blocks.

@@ -5,6 +5,7 @@
 
 mod clips;
 mod conflicts;
+mod exceptions;
 mod file;
 mod globs;
 #[cfg(feature = "cli")]

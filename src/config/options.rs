@@ -8,7 +8,7 @@ use super::option_table;
 use super::value::{OptionKind, OptionValue};
 use crate::model::{
     Algorithm, Alpha, Borders, Code, CodeName, ColorProfile, Diagnostic, Effort, Engine, FileNames, Filter, Format,
-    HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, PageKind, Pivot, PixelFormat, Size, Slice, diagnostic,
 };
 
 /// What an atlas's engines need and no option says.
@@ -20,6 +20,12 @@ pub(crate) struct Derived {
     pub premultiplied_gpu_files: bool,
     /// Whether `trim-symmetric` also cuts as much from the top as from the bottom.
     pub symmetric_rows: bool,
+    /// Whether a sprite may be rotated only if its pivot is one of the nine named ones.
+    pub rotates_only_named_pivots: bool,
+    /// Whether an engine loads no JPEG.
+    pub lacks_jpeg: bool,
+    /// Whether an engine misreads a JPEG that has a single channel of grey.
+    pub lacks_grey_jpeg: bool,
 }
 
 /// The description of one option, from which its flag, its config key and its control in the editor are made.
@@ -135,9 +141,10 @@ impl Options {
         self.allow.iter().any(|code| code.0 == warning.code())
     }
 
-    /// How many pixels deep colour bleeds into transparency. It is 0 for a format without alpha, where it would show.
-    pub fn bleed_depth(&self) -> u32 {
-        if self.alpha == Alpha::Bleed && !self.pixel_format.is_opaque() { self.bleed } else { 0 }
+    /// How many pixels deep colour bleeds into transparency on this kind of page. It is 0 for a pixel format without
+    /// alpha, where it would show.
+    pub fn bleed_depth(&self, kind: PageKind) -> u32 {
+        if self.alpha == Alpha::Bleed && !self.pixel_format_of(kind).is_opaque() { self.bleed } else { 0 }
     }
 
     /// The pattern for the names of the output files: that of `file-name`, or else the usual one.
@@ -202,7 +209,7 @@ impl Options {
     }
 }
 
-fn least_common_multiple(a: u32, b: u32) -> u32 {
+pub(super) fn least_common_multiple(a: u32, b: u32) -> u32 {
     let mut multiple = a;
     while !multiple.is_multiple_of(b) {
         multiple += a;

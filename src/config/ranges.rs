@@ -20,7 +20,7 @@ impl Options {
             ("max-size", check_range(self.max_size.h, 1, limits::PAGE_SIDE)),
             ("scale", check_scales(&self.scale)),
             ("pivot", self.pivot.map_or(Ok(()), Pivot::check)),
-            ("source-scale", check_source_scale(self.source_scale)),
+            ("source-scale", check_scale(self.source_scale)),
             ("slice", self.slice.map_or(Ok(()), Slice::check)),
             ("quality", self.quality.map_or(Ok(()), |quality| check_range(quality, 1, 100))),
             ("image-format", check_image_formats(&self.image_format)),
@@ -91,7 +91,7 @@ fn check_scales(scales: &[f64]) -> Result<(), Diagnostic> {
     Err(diagnostic!(InvalidValue, "expected 1 to 16 numbers from 0.001 to {}, found {scales:?}", limits::SCALE))
 }
 
-fn check_source_scale(scale: f64) -> Result<(), Diagnostic> {
+pub(super) fn check_scale(scale: f64) -> Result<(), Diagnostic> {
     if !is_valid_scale(scale) {
         return Err(diagnostic!(InvalidValue, "expected a number from 0.001 to {}, found {scale}", limits::SCALE));
     }

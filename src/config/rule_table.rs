@@ -13,10 +13,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ranges::{check_fps, check_globs, check_shape_cost, check_spacing};
+use super::ranges::{check_fps, check_globs, check_scale, check_shape_cost, check_spacing};
 use super::toml_values::{self as read, TomlValue};
 use super::{HitSource, Rule};
-use crate::model::{Borders, Diagnostic, GdxEntry, HitArea, NineSlice, Pivot, Rect, Slice};
+use crate::model::{Borders, Diagnostic, Filter, GdxEntry, HitArea, NineSlice, OriginalFile, Pivot, Rect, Slice, Wrap};
 
 /// Makes a struct with a field for each row and then the `other_fields`, its methods, and the setters of [`Rule`].
 /// `found_by` names the method of `Rule` that gives the struct.
@@ -88,6 +88,27 @@ rule_keys! {
         /// Whether as much is cut left as right.
         "trim-symmetric" => trim_symmetric: Option<bool>, read: read::parsed,
             fn trim_symmetric(on: bool) => on;
+        /// Alpha at or below this counts as transparent when trimming.
+        "trim-threshold" => trim_threshold: Option<u8>, read: read::parsed,
+            fn trim_threshold(alpha: u8) => alpha;
+        /// The size of the sprites, as a multiple of what the atlas's scale makes it.
+        "scale" => scale: Option<f64>, read: read::parsed, check: |&scale| check_scale(scale),
+            fn scale(factor: f64) => factor;
+        /// How the sprites are resampled when they are scaled.
+        "filter" => filter: Option<Filter>, read: read::parsed,
+            fn filter(filter: Filter) => filter;
+        /// Whether the sprites may be stored turned by a quarter.
+        "rotate" => rotate: Option<bool>, read: read::parsed,
+            fn rotate(on: bool) => on;
+        /// Whether the sprites go on exact pages, whatever the image format, the quality and the pixel format are.
+        "lossless" => lossless: Option<bool>, read: read::parsed,
+            fn lossless(on: bool) => on;
+        /// Whether each sprite is a page by itself. A JPEG that needs no change is then copied.
+        "own-page" => own_page: Option<bool>, read: read::parsed,
+            fn own_page(on: bool) => on;
+        /// How the sprites are tiled. A tile is not trimmed, and its extrusion continues it.
+        "wrap" => wrap: Option<Wrap>, read: read::parsed,
+            fn wrap(wrap: Wrap) => wrap;
         /// Edge pixels repeated into the padding.
         "extrude" => extrude: Option<u32>, read: read::parsed, check: |&pixels| check_spacing(pixels),
             fn extrude(pixels: u32) => pixels;
@@ -133,6 +154,8 @@ rule_keys! {
         pub original_entry: Option<Arc<GdxEntry>>,
         /// The part of the canvas that trimming must keep, even where it is transparent.
         pub least_crop: Option<Rect>,
+        /// The sprite's file, if the sprite has its own page and the file could be that page.
+        pub original_file: Option<Arc<OriginalFile>>,
     }
 }
 

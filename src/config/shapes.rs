@@ -56,7 +56,7 @@ impl Shapes {
         let own = &sprite.shapes;
         // An engine draws a nine-slice from its rectangle.
         let needs_rectangle = sprite.nine_slice.is_some();
-        let has_pieces = !needs_rectangle && own.pieces.unwrap_or(options.pieces);
+        let has_pieces = !sprite.stays_whole() && own.pieces.unwrap_or(options.pieces);
         let has_mesh = !needs_rectangle && own.mesh.unwrap_or(options.mesh);
         Self {
             piece_cost: has_pieces.then(|| own.piece_cost.unwrap_or(options.piece_cost)),

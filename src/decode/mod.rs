@@ -31,6 +31,8 @@ mod webp;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 pub(super) use self::aseprite::LayerChoice;
 use self::color::{ColorSpace, Profile};
 use self::file_type::is_git_lfs_pointer;
@@ -43,7 +45,7 @@ pub(super) use self::headers::{FileHeaders, FrameFacts, Tag};
 use self::orientation::Orientation;
 pub(super) use self::png::Rows;
 use self::png::{decode_png, png_size};
-use crate::model::{Diagnostic, Image, InputType, Size, diagnostic, setting};
+use crate::model::{Diagnostic, Image, ImageFormat, InputType, OriginalFile, Size, diagnostic, setting};
 use crate::support::limits;
 
 /// An image file in memory, whose headers have been read but whose pixels have not been decoded.
@@ -97,6 +99,24 @@ impl Encoded {
     /// Whether decoding turns the stored pixels or converts their colours.
     fn changes_pixels(&self) -> bool {
         self.space.is_some() || !self.orientation.is_upright()
+    }
+
+    /// A copy of the file, if it is a JPEG or a PNG that an engine would show as it is decoded here. `size` is its own.
+    pub fn original_file(&self, size: Size) -> Option<OriginalFile> {
+        if self.changes_pixels() {
+            return None;
+        }
+        let bytes = &self.bytes;
+        let (format, is_grey) = match self.decoder {
+            // Browsers would apply a profile, which the other pages do not have.
+            Decoder::Png if png_chunks::is_common(bytes) && color::profile_of_png(bytes).is_none() => {
+                (ImageFormat::PNG, false)
+            }
+            #[cfg(feature = "images")]
+            Decoder::Still(InputType::Jpeg) => (ImageFormat::JPG, jpeg::greyness_if_common(bytes)?),
+            _ => return None,
+        };
+        Some(OriginalFile { format, size, is_grey, bytes: bytes.clone(), hash: xxh3_128(bytes) })
     }
 
     /// Decodes the file as a single picture into `image`, reusing that image's memory where it can.

@@ -62,6 +62,18 @@ pub(super) fn with_end_chunk(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned([&bytes[..SIGNATURE.len() + chunk_bytes], END_CHUNK].concat())
 }
 
+/// Whether every engine shows the stored pixels of the file: it is flawless, still, not interlaced, and in colour with
+/// at most 8 bits.
+pub(super) fn is_common(bytes: &[u8]) -> bool {
+    const RGB: u8 = 2;
+    const PALETTE: u8 = 3;
+    const RGBA: u8 = 6;
+    let header = header_chunk(bytes, b"IHDR").unwrap_or_default();
+    matches!(header, [.., 1..=8, RGB | PALETTE | RGBA, 0, 0, 0])
+        && bytes.ends_with(END_CHUNK)
+        && chunks(bytes).all(|chunk| chunk.kind != b"acTL" && chunk.has_right_checksum())
+}
+
 /// Fails if a chunk that the still image depends on is damaged.
 pub(super) fn check_still_image(bytes: &[u8]) -> Result<(), Diagnostic> {
     let mut pixel_chunks = Vec::new();

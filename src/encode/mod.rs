@@ -19,7 +19,7 @@ use crate::model::{
 };
 
 /// The settings that decide a page's file, besides its pixels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Encoding {
     /// The type of file to write.
     pub image_format: ImageFormat,
@@ -80,6 +80,11 @@ impl Encoding {
             mipmaps: options.mipmaps,
             flip_y: options.flip_y,
         }
+    }
+
+    /// This encoding without the settings that change pixels. The type of file must be one that can be lossless.
+    pub fn exact(self) -> Self {
+        Self { quality: None, pixel_format: PixelFormat::Rgba8888, ..self }
     }
 
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes

@@ -1,11 +1,13 @@
 //! Checks the options against what the chosen formats say that they can express.
 
+use std::collections::BTreeSet;
+
 use super::audit::Audit;
 use super::formats::spec_of;
 use super::settle::{disagreement, loaders_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
-use crate::model::{Alpha, Diagnostic, Format, ImageFormat, diagnostic, setting};
+use crate::model::{Alpha, Diagnostic, Format, ImageFormat, PageKind, diagnostic, setting};
 use crate::source::Source;
 
 /// Refuses the premultiplied alpha and the pieces that a chosen format cannot express.
@@ -42,11 +44,8 @@ fn check_pieces(formats: &[Format]) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The clockwise angle, in degrees, by which every chosen format can store a rotated sprite. It is 0 without `rotate`.
+/// The clockwise angle, in degrees, by which every chosen format can store a rotated sprite.
 pub(super) fn common_rotation(options: &Options) -> Result<u32, Diagnostic> {
-    if !options.rotate {
-        return Ok(0);
-    }
     let rotate = setting("rotate");
     let never = names_with(Rotation::Never, &options.format);
     if !never.is_empty() {
@@ -90,6 +89,16 @@ pub(super) fn refuse_pieces_of_rules(audit: &mut Audit) {
     }
 }
 
+/// Refuses the first sprite that a rule lets rotate, if the atlas could not have the option `rotate`.
+pub(super) fn refuse_rotation_of_rules(audit: &mut Audit) {
+    let options = audit.options;
+    if let Some(source) = audit.sources.iter().find(|source| source.settings().rotate == Some(true))
+        && let Err(fault) = options.check_rotation_of_normals().and_then(|()| common_rotation(options))
+    {
+        audit.refuse(source, fault);
+    }
+}
+
 /// Warns of meshes and hit areas that no chosen format holds. It is no error, since a sprite is drawn rightly without.
 pub(super) fn warn_of_lost_shapes(audit: &mut Audit) {
     let formats = &audit.options.format;
@@ -122,10 +131,23 @@ fn first_source_with<'a>(audit: &Audit<'a>, test: fn(&Shapes) -> bool) -> Option
 /// Most engines ignore the flag in their data file, so the game has to tell them.
 pub(super) fn warn_of_premultiplied_alpha(audit: &mut Audit) {
     let options = audit.options;
-    let page_type = options.image_format[0];
-    if options.alpha != Alpha::Premultiply || options.pixel_format.is_opaque() || page_type == ImageFormat::JPG {
+    if options.alpha != Alpha::Premultiply {
         return;
     }
+    let kinds: BTreeSet<PageKind> = audit.sources.iter().map(|source| options.page_kind(source.settings())).collect();
+    for kind in kinds {
+        if let Some(page_type) = options.image_formats_of(kind).next()
+            && page_type != ImageFormat::JPG
+            && !options.pixel_format_of(kind).is_opaque()
+        {
+            warn_of_premultiplied_pages(audit, page_type);
+        }
+    }
+}
+
+/// Warns of each engine that would multiply pages of this type by alpha again.
+fn warn_of_premultiplied_pages(audit: &mut Audit, page_type: ImageFormat) {
+    let options = audit.options;
     let premultiply = setting("alpha=premultiply");
     for &format in &options.format {
         let advice = match spec_of(format).premultiplied_alpha {

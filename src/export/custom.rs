@@ -71,7 +71,7 @@ pub(super) fn check_extensions(
 
 /// The suffixes of the files that atlasmith itself writes, each with the words by which a message names its owner.
 fn built_in_suffixes(formats: &[&FormatSpec], options: &Options) -> HashMap<String, String> {
-    let mut of_formats = vec![".png"];
+    let mut of_formats = vec![".png", ".jpg"];
     for format in formats {
         of_formats.push(format.suffix);
         if let Some(file) = &format.project_file {

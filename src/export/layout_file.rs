@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use super::text::{json_string, rendered};
-use crate::model::{Diagnostic, PageId, Rect, Size, diagnostic};
+use crate::model::{Diagnostic, PageId, PageKind, Rect, Size, diagnostic};
 use crate::support::{limits, merge};
 
 /// The end of a layout file's name.
@@ -20,6 +20,8 @@ const LEGEND: &str = "# name, page, x, y, size when upright, hash of the pixels"
 pub(crate) struct LayoutFile {
     /// The width of each page. Where a merge has left two, it is the larger.
     pub widths: BTreeMap<PageId, u32>,
+    /// The kind of each page. Where a merge has left two, it is the later in their order.
+    pub kinds: BTreeMap<PageId, PageKind>,
     /// The places of the sprites and pieces. After a merge, one of them may have two.
     pub places: Vec<KeptPlace>,
     /// The user's comments. Lines that cannot be read are kept among them, so that no text is lost.
@@ -56,9 +58,11 @@ impl LayoutFile {
         let mut file = Self { has_conflict: versions.len() > 1, ..Self::default() };
         let mut seen_lines = HashSet::from(["", HEADING, LEGEND]);
         for line in versions.iter().flat_map(|version| version.lines()).map(str::trim) {
-            if let Some((page, width)) = parse_width(line) {
+            if let Some((page, width, kind)) = parse_page_line(line) {
                 let widest = file.widths.entry(page).or_default();
                 *widest = width.max(*widest);
+                let latest = file.kinds.entry(page).or_default();
+                *latest = kind.max(*latest);
             } else if let Some(place) = parse_place(line) {
                 file.places.push(place);
             } else if !seen_lines.insert(line) {
@@ -88,7 +92,10 @@ impl LayoutFile {
                 writeln!(out, "{comment}")?;
             }
             for (page, width) in &self.widths {
-                writeln!(out, "page {} width {width}", page.0 + 1)?;
+                let kind = self.kinds.get(page).copied().unwrap_or_default();
+                let own = if kind.is_own { " own-page" } else { "" };
+                let exact = if kind.is_exact { " lossless" } else { "" };
+                writeln!(out, "page {} width {width}{own}{exact}", page.0 + 1)?;
             }
             for KeptPlace { name, piece, page, rect, rotated, pixel_hash } in &self.places {
                 let name = json_string(name);
@@ -102,11 +109,15 @@ impl LayoutFile {
     }
 }
 
-/// Reads a line such as `page 1 width 512`.
-fn parse_width(line: &str) -> Option<(PageId, u32)> {
+/// Reads a line such as `page 1 width 512`, which may go on with `own-page` and with `lossless`.
+fn parse_page_line(line: &str) -> Option<(PageId, u32, PageKind)> {
     let words: Vec<&str> = line.split_whitespace().collect();
-    let ["page", page, "width", width] = words[..] else { return None };
-    Some((parse_page(page)?, parse_pixels(width)?))
+    let ["page", page, "width", width, ref marks @ ..] = words[..] else { return None };
+    if !matches!(marks, [] | ["own-page" | "lossless"] | ["own-page", "lossless"]) {
+        return None;
+    }
+    let kind = PageKind { is_own: marks.contains(&"own-page"), is_exact: marks.contains(&"lossless") };
+    Some((parse_page(page)?, parse_pixels(width)?, kind))
 }
 
 /// Reads a line such as `"hero.png" 1 64 0 32x48 0badcafe`, which may go on with `rotated` and with `piece 2`.

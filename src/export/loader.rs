@@ -38,6 +38,10 @@ pub(super) enum Need {
     PremultipliedGpuFiles,
     /// `trim-symmetric` also cuts as much from the top as from the bottom.
     SymmetricRows,
+    /// A sprite stays upright unless its pivot is one of the nine named ones.
+    NamedPivotsForRotation,
+    /// A JPEG has three channels, even if it is grey.
+    JpegsInColour,
 }
 
 /// The value that an engine wants for an option.

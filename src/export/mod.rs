@@ -73,7 +73,11 @@ impl Exporters {
     pub fn new(options: &Options, closures: &[Custom]) -> Result<Self> {
         let wrong_options = |fault| Error::new(ErrorKind::Options, fault);
         checks::check_options(options).map_err(wrong_options)?;
-        let rotation = checks::common_rotation(options).map_err(wrong_options)?;
+        let rotation = match checks::common_rotation(options) {
+            Err(fault) if options.rotate => return Err(wrong_options(fault)),
+            // A rule that rotates is refused only once it is known to match a sprite.
+            rotation => rotation.unwrap_or(0),
+        };
 
         let mut formats: Vec<&FormatSpec> = options.format.iter().copied().map(spec_of).collect();
         if options.preview.is_some() && !formats.iter().any(|format| format.is_preview()) {
@@ -137,6 +141,7 @@ impl Exporters {
         // The user's own exporter may hold anything, so with one nothing counts as lost.
         let may_lose = self.customs.is_empty();
         checks::refuse_pieces_of_rules(&mut audit);
+        checks::refuse_rotation_of_rules(&mut audit);
         if may_lose {
             checks::warn_of_lost_shapes(&mut audit);
         }

@@ -73,6 +73,7 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
     options.format.sort();
     let loaders = loaders_of(&options);
     choose_containers(&mut options, &loaders)?;
+    options.derived.lacks_jpeg = loaders.iter().any(|chosen| !chosen.loader.loads(ImageFormat::JPG));
 
     let mut required = Vec::new();
     let mut preferred = Vec::new();
@@ -86,6 +87,8 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
                 Need::SidesOfWholeBlocks => options.derived.sides_of_whole_blocks = true,
                 Need::PremultipliedGpuFiles => premultiplying.push(chosen),
                 Need::SymmetricRows => options.derived.symmetric_rows = true,
+                Need::NamedPivotsForRotation => options.derived.rotates_only_named_pivots = true,
+                Need::JpegsInColour => options.derived.lacks_grey_jpeg = true,
                 // These concern the finished layout.
                 Need::PagesOfOneSize | Need::AtMostPages(..) => {}
             }

@@ -262,6 +262,18 @@ choice! {
 }
 
 choice! {
+    /// How a sprite goes on beyond its edges.
+    Wrap {
+        /// It is no tile, so its extrusion repeats its edge.
+        None = "none",
+        /// It is a tile that starts again from the opposite edge.
+        Repeat = "repeat",
+        /// It is a tile that goes on as its mirror image.
+        Mirror = "mirror",
+    }
+}
+
+choice! {
     /// The hit area that is traced from a sprite's alpha.
     HitArea {
         /// The sprite has no hit area.
@@ -350,5 +362,21 @@ impl PixelFormat {
     /// Whether the format has no alpha.
     pub(crate) fn is_opaque(self) -> bool {
         matches!(self, Self::Rgb888 | Self::Rgb565)
+    }
+}
+
+impl Wrap {
+    /// The column or row of a sprite that shows at `position`, which may lie outside the sprite's `side`.
+    pub(crate) fn source_index(self, position: i32, side: u32) -> u32 {
+        let side = side as i32;
+        let index = match self {
+            Self::None => position.clamp(0, side - 1),
+            Self::Repeat => position.rem_euclid(side),
+            Self::Mirror => {
+                let in_pair = position.rem_euclid(2 * side);
+                in_pair.min(2 * side - 1 - in_pair)
+            }
+        };
+        index as u32
     }
 }

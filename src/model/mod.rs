@@ -16,6 +16,7 @@ pub(crate) mod image;
 mod image_format;
 mod map;
 mod memory;
+mod page_kind;
 mod parts;
 mod pivot;
 mod progress;
@@ -30,7 +31,7 @@ pub use atlas::{Animation, Atlas, AtlasImage, NineSlice};
 pub(crate) use borders::Borders;
 pub use choices::{
     Algorithm, Alpha, ColorProfile, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize,
-    PixelFormat,
+    PixelFormat, Wrap,
 };
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;
@@ -50,6 +51,7 @@ pub(crate) use image_format::FileKind;
 pub use image_format::ImageFormat;
 pub(crate) use map::{FLAT_NORMAL, MapKind};
 pub(crate) use memory::Memory;
+pub(crate) use page_kind::{OriginalFile, PageKind};
 pub(crate) use parts::Parts;
 pub use pivot::Pivot;
 pub use progress::Progress;

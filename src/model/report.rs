@@ -86,11 +86,18 @@ impl AtlasReport {
 }
 
 impl PageReport {
-    /// Whether this is a file that data files name, and not a map or a further image format. `first` is the atlas's
-    /// first page.
+    /// The files among an atlas's `pages` that data files name: the first of each page and of each of its maps. The
+    /// others are in further image formats.
     #[cfg(feature = "cli")]
-    pub(crate) fn is_main(&self, first: &Self) -> bool {
-        self.map.is_none() && self.format == first.format
+    pub(crate) fn main_files(pages: &[Self]) -> impl Iterator<Item = &Self> {
+        let mut stems = std::collections::HashSet::new();
+        pages.iter().filter(move |page| stems.insert(ImageFormat::split(&page.file).map(|(stem, _)| stem)))
+    }
+
+    /// Whether the file is a JPEG of the art that was copied. One that is encoded has a measured loss.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_copied_jpeg(&self) -> bool {
+        self.format == ImageFormat::JPG && self.psnr.is_none()
     }
 
     /// The page as the manifest and the JSON report state it.

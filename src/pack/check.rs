@@ -17,7 +17,9 @@ pub(super) fn layout(items: &[Item], pages: &[PageLayout], rules: PageRules) -> 
         for placement in &page.placements {
             let item = items[placement.tile];
             let rect = Rect::new(placement.x, placement.y, item.size.rotated_if(placement.rotated));
-            if !is_allowed_place(rect, page.size, rules) || (placement.rotated && !item.may_rotate) {
+            if !is_allowed_place(rect, page.size, rules.with_border_for(&[item]))
+                || (placement.rotated && !item.may_rotate)
+            {
                 return Err(diagnostic!(Internal, "the sprite at {},{} is out of place", rect.x, rect.y));
             }
             is_placed[placement.tile] = true;
@@ -91,7 +93,7 @@ mod tests {
             pot: false,
             square: false,
         };
-        let items = [Item { size: Size::new(10, 10), may_rotate: false }; 2];
+        let items = [Item { size: Size::new(10, 10), ..Item::default() }; 2];
         let placements = TileId::of_each(corners).map(|(tile, &(x, y))| Placement { tile, x, y, rotated: false });
         layout(&items, &[PageLayout { size: Size::new(side, side), placements: placements.collect() }], rules)
     }

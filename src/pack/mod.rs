@@ -1,7 +1,8 @@
 //! The packing stage, which turns the sizes of tiles into places on pages. It sees no pixels, names or paths.
 //!
-//! [`arrange`] makes a fresh layout: `strategy` decides what to try, `paging` spreads the tiles over pages, and `fit`
-//! packs one page with the chosen algorithm. [`arrange_around`] adds to a layout that is kept. Both end with `check`.
+//! [`arrange`] makes a fresh layout: `kinds` parts the tiles by the kind of page that they need, `strategy` decides what
+//! to try, `paging` spreads the tiles over pages, and `fit` packs one page with the chosen algorithm. [`arrange_around`]
+//! adds to a layout that is kept. Both end with `check`.
 
 mod bundles;
 mod cell;
@@ -12,6 +13,7 @@ mod free_space;
 mod grid;
 mod guillotine;
 mod keep;
+mod kinds;
 mod occupancy;
 mod own_pages;
 mod page_rules;
@@ -35,15 +37,19 @@ pub(crate) use page_rules::PageRules;
 use places::Places;
 pub(crate) use sprites::SpriteItems;
 
-use crate::model::{Algorithm, Diagnostic, Effort, PageId, Size, SpriteId, TileId};
+use crate::model::{Algorithm, Diagnostic, Effort, PageId, PageKind, Size, SpriteId, TileId};
 use crate::support::limits;
 use size_needed::size_needed;
 
 /// What this stage knows of a tile. A list of items is indexed by [`TileId`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Item {
+    /// The size of the tile, or that of its page if it has one to itself.
     pub size: Size,
     pub may_rotate: bool,
+    pub page_kind: PageKind,
+    /// The distance that it needs from the page's edge, even if the rules ask for less.
+    pub border: u32,
 }
 
 impl Item {
@@ -106,6 +112,8 @@ pub(crate) enum PackError {
     NeedsLargerPage(Option<Size>),
     /// A single page was asked for, and is not enough unless kept sprites move.
     NoRoomAroundKept,
+    /// A single page was asked for, and this tile needs one apart from the others.
+    NeedsPageApart(TileId),
     /// There are more items than the guillotine algorithm's limit.
     TooManyForGuillotine,
     /// No page holds all the pieces of these sprites.
@@ -117,10 +125,23 @@ pub(crate) enum PackError {
 /// Places every item. The tiles of a group share a page whenever they fit on one; a tile that several groups
 /// hold is repeated on more than one page where nothing else achieves that.
 pub(crate) fn arrange(
+    items: &[Item],
+    groups: &[Vec<TileId>],
+    options: PackOptions,
+) -> Result<Vec<PageLayout>, PackError> {
+    if items.iter().all(|item| item.page_kind == PageKind::ORDINARY) {
+        return arrange_one_kind(items, groups, options);
+    }
+    kinds::arrange(items, groups, options)
+}
+
+/// As [`arrange`], for items that may all share pages.
+fn arrange_one_kind(
     real_items: &[Item],
     groups: &[Vec<TileId>],
     options: PackOptions,
 ) -> Result<Vec<PageLayout>, PackError> {
+    let options = PackOptions { rules: options.rules.with_border_for(real_items), ..options };
     let items = &*own_pages::stand_ins(real_items, options)?;
     if options.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
         return Err(PackError::TooManyForGuillotine);

@@ -22,7 +22,7 @@ pub(super) fn stand_ins(items: &[Item], options: PackOptions) -> Result<Cow<'_, 
             continue;
         }
         if options.own_pages && room.area() > 0 && item.size.fits(own_page_room) {
-            stand_ins.to_mut()[tile] = Item { size: room, may_rotate: false };
+            stand_ins.to_mut()[tile] = Item { size: room, may_rotate: false, border: options.rules.border, ..*item };
         } else {
             too_large.push(tile);
         }

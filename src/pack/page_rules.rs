@@ -3,6 +3,7 @@
 //! A cell is a sprite with the gap added to its right and below it, in units of the alignment. The last cell's
 //! gap may hang over the page's edge. So the algorithms know nothing of gaps, borders or alignment.
 
+use super::Item;
 use crate::model::{Rect, Size};
 
 /// What the options demand of a page and of the places on it. Lengths are in pixels.
@@ -25,6 +26,11 @@ pub(crate) struct PageRules {
 }
 
 impl PageRules {
+    /// These rules with a border that is wide enough for each of the items.
+    pub fn with_border_for(self, items: &[Item]) -> Self {
+        Self { border: items.iter().map(|item| item.border).fold(self.border, u32::max), ..self }
+    }
+
     /// The largest page that obeys every rule.
     pub fn largest(self) -> Size {
         let w = self.side_at_most(self.max.w);

@@ -107,7 +107,8 @@ pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], pack_options: P
     let mut key = CacheKey(Xxh3Default::new());
     key.add_text(&format!("{pack_options:?}"));
     for item in items {
-        key.add_numbers([item.size.w, item.size.h, item.may_rotate.into()]);
+        key.add_numbers([item.size.w, item.size.h, item.may_rotate.into(), item.border]);
+        item.page_kind.hash(&mut key.0);
     }
     groups.hash(&mut key.0);
     key.finish()
@@ -117,11 +118,12 @@ pub(super) fn layout_key(items: &[Item], groups: &[Vec<TileId>], pack_options: P
 pub(super) fn page_key(page: &PageLayout, compositor: Compositor, encoding: Encoding) -> u128 {
     let mut key = CacheKey::of_program(encoding.effort);
     key.add_text(&format!("{encoding:?} {:?}", compositor.layer));
-    key.add_numbers([page.size.w, page.size.h, compositor.halo, compositor.mip_texel, compositor.clockwise.into()]);
+    key.add_numbers([page.size.w, page.size.h, compositor.halo, compositor.mip_texel]);
     for placement in &page.placements {
         let tile = &compositor.tiles[placement.tile];
-        key.add_numbers([placement.x, placement.y, placement.rotated.into()]);
-        key.add_numbers([tile.ring, tile.image.size.w, tile.image.size.h]);
+        let is_clockwise = placement.rotated && compositor.clockwise;
+        key.add_numbers([placement.x, placement.y, placement.rotated.into(), is_clockwise.into()]);
+        key.add_numbers([tile.wrap as u32, tile.ring, tile.image.size.w, tile.image.size.h]);
         key.add_numbers(tile.extrusion);
         key.0.update(&tile.dither_phase);
         key.add_hash(compositor.hash_of(tile).unwrap_or(0).into());

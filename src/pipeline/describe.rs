@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::layout::Layout;
+use super::page_types::PageType;
 use super::shapes;
 use crate::config::{Options, Shapes, SpriteSettings};
 use crate::export::Exporters;
@@ -29,6 +30,8 @@ pub(super) struct ScaledAtlas<'a> {
     pub sprites: &'a [Sprite],
     pub tiles: &'a Tiles,
     pub layout: &'a Layout,
+    /// The files of each page of the layout.
+    pub page_types: &'a [PageType<'a>],
     /// The hashes that go into the names of files. Without them, names are plain.
     pub hashes: Option<&'a Hashes>,
 }
@@ -46,22 +49,29 @@ impl ScaledAtlas<'_> {
     pub fn describe(&self, warnings: &mut Vec<Diagnostic>) -> Description {
         let mut pages = self.pages_with_images();
         let mut split_animations = Vec::new();
+        let mut split_by_rules = Vec::new();
         for Sequence { animation, frames, .. } in self.sequences {
             // Only the page of the first frame lists an animation. If every page that it touches did, the files would
             // grow with the product of its length and their number.
             let page = self.page_of(frames[0]);
             pages[page].atlas.animations.push(animation.clone());
             if frames.iter().any(|&frame| self.page_of(frame) != page) {
-                split_animations.push(animation.name.as_str());
+                let kind = self.page_types[page].kind;
+                let is_by_rule = kind.is_own || frames.iter().any(|&frame| self.sprites[frame].tile.page_kind != kind);
+                let list = if is_by_rule { &mut split_by_rules } else { &mut split_animations };
+                list.push(animation.name.as_str());
             }
         }
 
         let hash = self.hashes.map(|hashes| hashes.of_atlas);
         let stem = self.options.file_names().stem(self.name, None, self.scale, hash);
-        if let Some(engine) = self.exporters.engine_that_cannot_play_across_pages()
-            && !split_animations.is_empty()
-        {
-            warnings.push(self.split_animation_warning(&stem, &split_animations, engine));
+        if let Some(engine) = self.exporters.engine_that_cannot_play_across_pages() {
+            if !split_animations.is_empty() {
+                warnings.push(self.split_animation_warning(&stem, &split_animations, engine));
+            }
+            if !split_by_rules.is_empty() {
+                warnings.push(split_by_rules_warning(&stem, &split_by_rules, engine));
+            }
         }
 
         let non_png_sources = self.sources.iter().filter(|source| source.has_other_extension());
@@ -146,12 +156,17 @@ impl ScaledAtlas<'_> {
     /// Describes a page without its sprites and animations.
     fn empty_page(&self, page: PageId) -> PageDescription {
         let size = self.layout.pages[page].size;
-        let format = self.options.image_format[0];
-        let maps = self.options.map.iter().map(|kind| (kind.name.clone(), self.page_file(page, Some(kind), format)));
+        let page_type = &self.page_types[page];
+        let encoding = page_type.colour[0].encoding;
+        let format = encoding.image_format;
+        let maps =
+            self.options.map.iter().zip(&page_type.maps).map(|(kind, files)| {
+                (kind.name.clone(), self.page_file(page, Some(kind), files[0].encoding.image_format))
+            });
         let atlas = Atlas {
             name: self.page_file(page, None, format),
             scale: self.inherited.scale.map_or(self.scale, |stated| round_for_printing(self.scale * stated)),
-            format: self.options.pixel_format,
+            format: encoding.pixel_format,
             w: size.w,
             h: size.h,
             premultiplied: self.options.is_premultiplied(format),
@@ -168,7 +183,8 @@ impl ScaledAtlas<'_> {
         let locations = &self.layout.locations[id];
         let placement = locations[0].placement;
         let rotation = if placement.rotated { self.exporters.rotation } else { 0 };
-        let scale_of_art = self.options.source_scale * self.inherited.scale.unwrap_or(1.0);
+        let scale_of_art =
+            self.options.source_scale * self.inherited.scale.unwrap_or(1.0) / source.settings().own_scale();
         let mut image = AtlasImage {
             pivot: source.settings().pivot.or(self.options.pivot).and_then(|pivot| scaled_pivot(pivot, sprite)),
             nine_slice: sprite.nine_slice,
@@ -190,6 +206,14 @@ impl ScaledAtlas<'_> {
         shapes::add_to_image(&mut image, sprite, &wanted_shapes, &self.tiles.windows[id], locations);
         image
     }
+}
+
+/// The warning that `own-page` or `lossless` puts the frames of these animations on several pages.
+fn split_by_rules_warning(stem: &str, animations: &[&str], engine: &str) -> Diagnostic {
+    let count = counted(animations.len(), "animation");
+    let cause = format!("{stem} has {count} whose frames a rule puts on several pages, which {engine} cannot play");
+    let fix = "drop `own-page` or `lossless` from the rule, or add `animation = false`";
+    diagnostic!(SplitAnimation, "{cause}: {}; {fix}", first_few(animations))
 }
 
 /// A pivot in pixels of the scaled, untrimmed sprite.

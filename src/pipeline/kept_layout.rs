@@ -43,7 +43,7 @@ impl OldLayout {
     pub(super) fn lay_out(&self, input: &LayoutInput) -> Result<Layout, PackError> {
         let items = input.items();
         let pack_options = input.pack_options();
-        let preferred = preferred_placements(input, &self.file.places);
+        let preferred = preferred_placements(input, &self.file);
         let kept = pack::arrange_around(input.sprites(&items), &preferred, &self.file.widths, pack_options)?;
         Ok(Layout::new(kept.pages, kept.locations, pack_options.rules.gap))
     }
@@ -81,7 +81,7 @@ impl OldLayout {
                 diagnostic!(UnreadableLayoutLine, "lines that name no place become comments: {}", first_few(&lines));
             warnings.push(warning.in_file(&self.path));
         }
-        let moved = moved_sprites(input, &preferred_placements(input, &self.file.places), layout);
+        let moved = moved_sprites(input, &preferred_placements(input, &self.file), layout);
         if !moved.is_empty() {
             let count = counted(moved.len(), "sprite");
             let cause = "as a merge or the options left no room in the kept place";
@@ -153,13 +153,17 @@ fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<PlaceClaim<'a
 }
 
 /// The claims in the form that the packing stage takes.
-fn preferred_placements(input: &LayoutInput, places: &[KeptPlace]) -> Vec<PreferredPlacement> {
-    let mut preferred = Vec::with_capacity(places.len());
-    for PlaceClaim { reason, sprite, part, place } in claims(input, places) {
+fn preferred_placements(input: &LayoutInput, file: &LayoutFile) -> Vec<PreferredPlacement> {
+    let is_atlas_exact = input.options.is_exact();
+    let mut preferred = Vec::with_capacity(file.places.len());
+    for PlaceClaim { reason, sprite, part, place } in claims(input, &file.places) {
+        let mut page_kind = file.kinds.get(&place.page).copied().unwrap_or_default();
+        // Once the whole atlas is exact, its exact pages are ordinary ones, and their sprites have no reason to move.
+        page_kind.is_exact &= !is_atlas_exact;
         let tile = input.tiles.of_sprite[sprite][part];
         let placement = Placement { tile, x: place.rect.x, y: place.rect.y, rotated: place.rotated };
         let location = SpriteLocation { page: place.page, placement };
-        preferred.push(PreferredPlacement { sprite, part, location, is_firm: reason == Reason::Unchanged });
+        preferred.push(PreferredPlacement { sprite, part, location, page_kind, is_firm: reason == Reason::Unchanged });
     }
     preferred
 }
@@ -169,6 +173,10 @@ fn moved_sprites<'a>(input: &'a LayoutInput, preferred: &[PreferredPlacement], l
     let mut moved = Vec::new();
     for of_sprite in preferred.chunk_by(|a, b| a.sprite == b.sprite && b.is_firm).filter(|group| group[0].is_firm) {
         let sprite = of_sprite[0].sprite;
+        // A sprite that has gained or lost an exception is meant to move.
+        if input.tiles.of(sprite).any(|tile| tile.page_kind != of_sprite[0].page_kind) {
+            continue;
+        }
         let locations = &layout.locations[sprite];
         let is_granted = |wanted: &PreferredPlacement| {
             let given = locations[wanted.part];
@@ -211,8 +219,11 @@ pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -
 
 /// The layout file that describes this layout.
 fn file_of(input: &LayoutInput, layout: &Layout) -> LayoutFile {
-    let widths = layout.numbers.iter().zip(&layout.pages).map(|(&number, page)| (number, page.size.w));
-    let mut file = LayoutFile { widths: widths.collect(), ..LayoutFile::default() };
+    let mut file = LayoutFile::default();
+    for (&number, page) in layout.numbers.iter().zip(&layout.pages) {
+        file.widths.insert(number, page.size.w);
+        file.kinds.insert(number, input.tiles.list[page.placements[0].tile].page_kind);
+    }
     for (sprite, locations) in layout.locations.by_sprite() {
         for (part, (location, tile)) in locations.iter().zip(input.tiles.of(sprite)).enumerate() {
             file.places.push(KeptPlace {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
 use crate::model::{
-    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Size, SpriteId, TileId, diagnostic, setting,
+    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Size, SpriteId, TileId, Wrap, diagnostic, setting,
 };
 use crate::pack::{self, Item, PackError, PackOptions, PageLayout, PageRules, SpriteItems, SpriteLocation};
 use crate::source::Source;
-use crate::sprite::Tiles;
+use crate::sprite::{Tile, Tiles};
 use crate::support::limits;
 
 /// An atlas at one scale, before it has a layout.
@@ -81,7 +81,14 @@ impl LayoutInput<'_> {
 
     /// What the packing stage needs to know of each tile.
     pub(super) fn items(&self) -> Vec<Item> {
-        self.tiles.list.iter().map(|tile| Item { size: tile.size, may_rotate: tile.may_rotate }).collect()
+        let item = |&Tile { size, may_rotate, page_kind, wrap, extrusion, .. }: &Tile| Item {
+            size: if page_kind.is_own { self.options.own_page_size(size, page_kind) } else { size },
+            may_rotate,
+            page_kind,
+            // At the edge of a page the GPU repeats the edge, which does not continue a tile.
+            border: if wrap == Wrap::None { 0 } else { extrusion[0] },
+        };
+        self.tiles.list.iter().map(item).collect()
     }
 
     /// Which tiles each sprite has, and which sprites should share a page.
@@ -92,7 +99,8 @@ impl LayoutInput<'_> {
     /// The options in the form that the packing stage takes.
     pub(super) fn pack_options(&self) -> PackOptions {
         let options = self.options;
-        let extrusions = self.sources.iter().map(|source| options.extrusion(source.settings().extrude));
+        let sharing = self.sources.iter().map(Source::settings).filter(|settings| !settings.has_own_page());
+        let extrusions = sharing.map(|settings| options.extrusion(settings.extrude));
         let rules = PageRules {
             max: options.max_size,
             gap: options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max)),
@@ -144,6 +152,13 @@ impl LayoutInput<'_> {
                 DoesNotFit,
                 "the new sprites{at_scale} do not fit one page of {page} around the kept ones; use --repack"
             ),
+            PackError::NeedsPageApart(tile) => {
+                let key = if self.tiles.list[tile].page_kind.is_own { "own-page" } else { "lossless" };
+                let cause = format!("its rule with `{key}` adds a page");
+                let fault = diagnostic!(ConflictingOptions, "{cause}; drop that or {}", setting("single-page"));
+                let sprite = self.tiles.of_sprite.by_sprite().find(|(_, tiles)| tiles.contains(&tile));
+                self.sources[sprite.expect("every tile has a sprite").0].locate(fault)
+            }
             PackError::TooManyForGuillotine => diagnostic!(
                 PastLimit,
                 "{} distinct sprites are past the guillotine algorithm's limit of {}; use {}",
@@ -161,7 +176,11 @@ impl LayoutInput<'_> {
     /// An error for each sprite that has one of these tiles, which are in ascending order and larger than a page.
     fn faults_of_large_sprites(&self, too_large: &[TileId]) -> Vec<Diagnostic> {
         let at_scale = self.at_scale();
-        let room = self.pack_options().rules.room();
+        let items = self.items();
+        // The tiles of one error all have their own pages, or are all of one kind.
+        let kind = items[too_large[0]].page_kind;
+        let of_kind: Vec<Item> = items.iter().copied().filter(|item| item.page_kind == kind).collect();
+        let room = self.pack_options().rules.with_border_for(&of_kind).room();
         let fix = match self.options.oversize {
             Oversize::Error => format!("raise {}, or set {}", setting("max-size"), setting("oversize=own-page")),
             Oversize::OwnPage => "no page can be large enough, so make it or the border smaller".to_owned(),
@@ -170,10 +189,19 @@ impl LayoutInput<'_> {
         for (source, (_, tiles)) in self.sources.iter().zip(self.tiles.of_sprite.by_sprite()) {
             if let Some(&tile) = tiles.iter().find(|tile| too_large.binary_search(tile).is_ok()) {
                 let size = self.tiles.list[tile].size;
-                let fault = diagnostic!(
-                    SpriteTooLarge,
-                    "{size} after trimming{at_scale}, but a page has room for {room}; {fix}"
-                );
+                let fault = if kind.is_own {
+                    let cause = format!("its page{at_scale} would be {}", items[tile].size);
+                    diagnostic!(
+                        SpriteTooLarge,
+                        "{cause}, past the limit of {} a side; make it smaller",
+                        limits::PAGE_SIDE
+                    )
+                } else {
+                    diagnostic!(
+                        SpriteTooLarge,
+                        "{size} after trimming{at_scale}, but a page has room for {room}; {fix}"
+                    )
+                };
                 faults.push(source.locate(fault));
             }
         }

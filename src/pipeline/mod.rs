@@ -8,6 +8,7 @@ mod hashed;
 mod kept_layout;
 pub(crate) mod layout;
 mod names;
+mod page_types;
 mod pages;
 mod pieces;
 mod preview;
@@ -19,6 +20,7 @@ pub(crate) use self::cache::{CacheKey, MemoryCache, PreviousRun};
 use self::describe::ScaledAtlas;
 pub(crate) use self::kept_layout::{OldLayout, layout_file_name};
 use self::layout::LayoutInput;
+use self::page_types::PageType;
 pub(crate) use self::pages::PageFile;
 use self::pieces::Placer;
 pub(crate) use self::preview::PreviewPages;
@@ -147,6 +149,7 @@ fn build_scale(
         placed.layout.grow_pages_to_one_size();
     }
 
+    let page_types = PageType::of_each(&placed.layout.pages, &LayoutInput { tiles, ..whole });
     let atlas = ScaledAtlas {
         name,
         scale,
@@ -158,6 +161,7 @@ fn build_scale(
         sprites,
         tiles,
         layout: &placed.layout,
+        page_types: &page_types,
         hashes: None,
     };
     validate::validate(&atlas)?;

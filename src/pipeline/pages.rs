@@ -6,10 +6,9 @@ use rayon::prelude::*;
 
 use super::cache::{self, EncodeCache};
 use super::describe::ScaledAtlas;
+use super::page_types::FileType;
 use crate::compose::{Compositor, PageLayer};
-use crate::config::Options;
 use crate::encode::{EncodedPage, Encoder, Encoding};
-use crate::export;
 use crate::model::{
     Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId, PageReport,
     ProgressReporter, Result, Size, diagnostic, setting,
@@ -23,6 +22,8 @@ pub(crate) struct PageFile {
     pub file: File,
     pub report: PageReport,
     pub cache_entry: PageCacheEntry,
+    pub(super) page: PageId,
+    pub(super) encoding: Encoding,
 }
 
 /// One file of a page as it comes from the encoder. Its name may still get a hash.
@@ -36,111 +37,126 @@ pub(super) struct EncodedFile<'a> {
     pub cache_entry: PageCacheEntry,
 }
 
-/// One kind of file that every page gets: its colour or one of its maps, in one image format.
+/// One file that is to be encoded, unless it is copied or the cache has it.
 #[derive(Clone, Copy)]
-struct PageVariant<'a> {
-    /// The kind of map, with its index in the options.
-    map: Option<(usize, &'a MapKind)>,
-    encoding: Encoding,
-}
-
-/// One file that is to be encoded, unless the cache has it.
-struct Task<'a, 'e> {
-    kind: PageVariant<'a>,
-    encoder: &'e Encoder,
+struct Task<'a> {
     page: PageId,
-    key: u128,
+    /// The index in the options of the kind of map, unless it is the page of colour.
+    map: Option<usize>,
+    file_type: FileType<'a>,
 }
 
-/// How a page or a map is encoded in this image format, given what the atlas's engines expect.
-pub(super) fn encoding(options: &Options, format: ImageFormat, map: Option<&MapKind>) -> Encoding {
-    let mut encoding = Encoding::of(options, format, map);
-    encoding.declares_srgb &= export::allows_srgb(options, encoding.image_format);
-    encoding
-}
-
-/// Encodes every page and every map in every image format. The files that data files name come first.
+/// Encodes every page and every map in every image format. The files that data files name come first, page by page.
 pub(super) fn encode<'a>(
     atlas: &ScaledAtlas<'a>,
     cache: EncodeCache,
     progress: ProgressReporter,
 ) -> Result<Vec<EncodedFile<'a>>> {
     let options = atlas.options;
-    let mut kinds = Vec::new();
-    for map in [None].into_iter().chain(options.map.iter().enumerate().map(Some)) {
-        for &format in &options.image_format {
-            kinds.push(PageVariant { map, encoding: encoding(options, format, map.map(|(_, kind)| kind)) });
+    let mut tasks = Vec::new();
+    for map in [None].into_iter().chain((0..options.map.len()).map(Some)) {
+        for rank in 0..options.image_format.len() {
+            for (page, page_type) in PageId::of_each(atlas.page_types) {
+                tasks.extend(page_type.files(map).get(rank).map(|&file_type| Task { page, map, file_type }));
+            }
         }
     }
-    encode_kinds(atlas, &kinds, cache, progress)
+    run_tasks(atlas, &tasks, cache, progress)
 }
 
-/// Encodes the pages of colour as PNGs, for a preview that has no exact file to show.
+/// Encodes the colour of these pages as PNGs, for a preview that has no exact file of them to show.
 pub(super) fn encode_for_preview<'a>(
     atlas: &ScaledAtlas<'a>,
+    pages: &[PageId],
     progress: ProgressReporter,
 ) -> Result<Vec<EncodedFile<'a>>> {
     let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, None) };
-    let no_cache = EncodeCache { find_page: &|_| None, blocks: None };
-    encode_kinds(atlas, &[PageVariant { map: None, encoding }], no_cache, progress)
+    let file_type = FileType { encoding, original: None };
+    let tasks: Vec<Task> = pages.iter().map(|&page| Task { page, map: None, file_type }).collect();
+    run_tasks(atlas, &tasks, EncodeCache { find_page: &|_| None, blocks: None }, progress)
 }
 
-fn encode_kinds<'a>(
+fn run_tasks<'a>(
     atlas: &ScaledAtlas<'a>,
-    kinds: &[PageVariant<'a>],
+    tasks: &[Task<'a>],
     cache: EncodeCache,
     progress: ProgressReporter,
 ) -> Result<Vec<EncodedFile<'a>>> {
-    let encoders: Result<Vec<Encoder>, _> = kinds.iter().map(|kind| Encoder::new(kind.encoding)).collect();
-    let encoders = encoders.map_err(|fault| Error::new(ErrorKind::Options, fault))?;
+    let encoders = Encoders::for_tasks(tasks)?;
     let layouts = &atlas.layout.pages;
-    let mut tasks = Vec::new();
-    for (&kind, encoder) in kinds.iter().zip(&encoders) {
-        for (page, layout) in PageId::of_each(layouts) {
-            tasks.push(Task {
-                kind,
-                encoder,
-                page,
-                key: cache::page_key(layout, kind.compositor(atlas), kind.encoding),
-            });
-        }
-    }
-    let cached: Vec<Option<EncodedPage>> = tasks.par_iter().map(|task| (cache.find_page)(task.key)).collect();
-    let missing = tasks.iter().zip(&cached).filter(|(_, cached)| cached.is_none());
-    let stage = progress.stage("encoding", missing.map(|(task, _)| task.encoder.steps(layouts[task.page].size)).sum());
+    let ready: Vec<(u128, Option<EncodedPage>)> =
+        tasks.par_iter().map(|task| task.key_and_file(atlas, cache)).collect();
+    let missing = tasks.iter().zip(&ready).filter(|(_, (_, file))| file.is_none());
+    let steps = missing.map(|(task, _)| encoders.of(task).steps(layouts[task.page].size));
+    let stage = progress.stage("encoding", steps.sum());
 
-    let run = |(Task { kind, encoder, page, key }, cached): (Task<'a, '_>, Option<EncodedPage>)| {
-        let map = kind.map.map(|(_, map)| map);
-        let path = atlas.page_file(page, map, kind.encoding.image_format);
-        let encoded = match cached {
-            Some(cached) => cached,
-            None => encoder
-                .encode(kind.compositor(atlas).scene(&layouts[page]), cache.blocks, &stage)
+    let run = |(task, (key, ready)): (&Task<'a>, (u128, Option<EncodedPage>))| {
+        let Task { page, file_type: FileType { encoding, .. }, .. } = *task;
+        let map = task.map.map(|index| &atlas.options.map[index]);
+        let path = atlas.page_file(page, map, encoding.image_format);
+        let encoded = match ready {
+            Some(ready) => ready,
+            None => encoders
+                .of(task)
+                .encode(task.compositor(atlas).scene(&layouts[page]), cache.blocks, &stage)
                 .map_err(|fault| Error::at(ErrorKind::Export, Path::new(&path), fault))?,
         };
         Ok(EncodedFile {
             page,
             map,
-            encoding: kind.encoding,
+            encoding,
             psnr: encoded.psnr,
             file: File { path, chunks: encoded.chunks },
             cache_entry: PageCacheEntry { key, lost_colours: encoded.lost_colours },
         })
     };
     // Not every encoder spreads a page over the threads, so the files go side by side.
-    let results: Vec<Result<EncodedFile>> = tasks.into_par_iter().zip(cached).with_max_len(1).map(run).collect();
+    let results: Vec<Result<EncodedFile>> = tasks.par_iter().zip(ready).with_max_len(1).map(run).collect();
     // Collecting in two steps reports the first error in order, whichever thread was quickest.
     results.into_iter().collect()
 }
 
-impl PageVariant<'_> {
-    /// What draws the pages for this kind of file.
-    fn compositor<'a>(self, atlas: &ScaledAtlas<'a>) -> Compositor<'a> {
+/// One encoder for each encoding, which all pages share.
+struct Encoders(Vec<(Encoding, Encoder)>);
+
+impl Encoders {
+    /// Makes the encoders for the tasks that copy no file.
+    fn for_tasks(tasks: &[Task]) -> Result<Self> {
+        let mut encoders = Vec::new();
+        for FileType { encoding, original } in tasks.iter().map(|task| task.file_type) {
+            if original.is_none() && encoders.iter().all(|(other, _)| *other != encoding) {
+                let encoder = Encoder::new(encoding).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
+                encoders.push((encoding, encoder));
+            }
+        }
+        Ok(Self(encoders))
+    }
+
+    fn of(&self, task: &Task) -> &Encoder {
+        let found = self.0.iter().find(|(encoding, _)| *encoding == task.file_type.encoding);
+        &found.expect("every file that is not copied has an encoder").1
+    }
+}
+
+impl Task<'_> {
+    /// The file's key in the cache, and the file itself if it needs no encoding.
+    fn key_and_file(&self, atlas: &ScaledAtlas, cache: EncodeCache) -> (u128, Option<EncodedPage>) {
+        if let Some(original) = self.file_type.original {
+            let copy = EncodedPage { chunks: vec![original.bytes.clone()], lost_colours: false, psnr: None };
+            return (original.hash, Some(copy));
+        }
+        let key = cache::page_key(&atlas.layout.pages[self.page], self.compositor(atlas), self.file_type.encoding);
+        (key, (cache.find_page)(key))
+    }
+
+    /// What draws the page for this file.
+    fn compositor<'a>(&self, atlas: &ScaledAtlas<'a>) -> Compositor<'a> {
         let options = atlas.options;
+        let bleed_depth = options.bleed_depth(atlas.page_types[self.page].kind);
         let (layer, bleed) = match self.map {
-            None => (PageLayer::Colour, options.bleed_depth()),
-            Some((index, kind)) if kind.is_normal() => (PageLayer::Normals(index), options.bleed.max(1)),
-            Some((index, _)) => (PageLayer::Map(index), options.bleed_depth()),
+            None => (PageLayer::Colour, bleed_depth),
+            Some(index) if options.map[index].is_normal() => (PageLayer::Normals(index), options.bleed.max(1)),
+            Some(index) => (PageLayer::Map(index), bleed_depth),
         };
         let mip_texel = options.mip_texel();
         let halo = bleed.min(atlas.layout.gap / 2) / mip_texel * mip_texel;
@@ -172,21 +188,21 @@ pub(super) fn with_reports(
                 "{path} differs visibly from the art, at {psnr} dB; {fix}, or for pixel art take a lossless format"
             ));
         }
-        let page = &description.pages[page];
-        let size = Size::new(page.atlas.w, page.atlas.h);
+        let described = &description.pages[page];
+        let size = Size::new(described.atlas.w, described.atlas.h);
         let report = PageReport {
             file: path.clone(),
-            scale: page.atlas.scale,
+            scale: described.atlas.scale,
             w: size.w,
             h: size.h,
-            fill: (description.fill(page) * 1e4).round() / 1e4,
+            fill: (description.fill(described) * 1e4).round() / 1e4,
             bytes: file.len(),
             map: map.map(|kind| kind.name.clone()),
             format: encoding.image_format,
             gpu_bytes: encoding.gpu_bytes(size),
             psnr,
         };
-        pages.push(PageFile { file, report, cache_entry });
+        pages.push(PageFile { file, report, cache_entry, page, encoding });
     }
     pages
 }

@@ -9,7 +9,7 @@ use super::pages::{self, PageFile};
 use crate::decode::decode_own_page;
 use crate::encode::gpu;
 use crate::export::viewer::PreviewPage;
-use crate::model::{Error, ErrorKind, Image, ProgressReporter, Result, Size};
+use crate::model::{Error, ErrorKind, Image, PageId, ProgressReporter, Result, Size};
 
 /// The pages of one scale, for a browser.
 #[derive(Clone)]
@@ -32,29 +32,29 @@ pub(super) fn for_pages(
         return Ok(same.clone());
     }
     let mut pages: Vec<PreviewPage> = atlas.layout.pages.iter().map(|_| PreviewPage::default()).collect();
-    // The files come as all pages in one image format, and then all in the next.
-    let colour_files = files.iter().filter(|file| file.report.map.is_none());
-    for (index, file) in (0..pages.len()).cycle().zip(colour_files) {
-        let page = &mut pages[index];
+    for file in files.iter().filter(|file| file.report.map.is_none()) {
+        let page = &mut pages[file.page];
         page.reports.push(file.report.clone());
         if file.report.psnr.is_some() {
-            page.lossy.push((file.report.format, convert(atlas, file)?));
+            page.lossy.push((file.report.format, convert(file)?));
         } else if page.exact.is_empty() {
-            page.exact = convert(atlas, file)?;
+            page.exact = convert(file)?;
         }
     }
-    if pages[0].exact.is_empty() {
-        for (page, png) in pages.iter_mut().zip(pages::encode_for_preview(atlas, progress)?) {
-            page.exact = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
+    let only_lossy: Vec<PageId> =
+        PageId::of_each(&pages).filter(|(_, page)| page.exact.is_empty()).map(|(id, _)| id).collect();
+    if !only_lossy.is_empty() {
+        for png in pages::encode_for_preview(atlas, &only_lossy, progress)? {
+            pages[png.page].exact = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
         }
     }
     Ok(PreviewPages { key, pages: pages.into() })
 }
 
 /// A page's file as one that a browser shows with the same pixels.
-fn convert(atlas: &ScaledAtlas, PageFile { file, report, .. }: &PageFile) -> Result<Vec<u8>> {
+fn convert(page: &PageFile) -> Result<Vec<u8>> {
+    let PageFile { ref file, ref report, encoding, .. } = *page;
     let bytes = file.chunks.concat();
-    let encoding = pages::encoding(atlas.options, report.format, None);
     let decoded = gpu::decode(&bytes, encoding, Size::new(report.w, report.h));
     with_straight_alpha(bytes, decoded, encoding.premultiplied)
 }

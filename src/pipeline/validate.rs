@@ -1,7 +1,6 @@
 //! The checks that need a layout, and that come before any page is encoded.
 
 use super::describe::ScaledAtlas;
-use crate::encode::Encoding;
 use crate::model::{ALPHA, Diagnostic, Error, ErrorKind, ImageFormat, Memory, Result, diagnostic, setting};
 use crate::sprite::{StoredImage, Tile};
 
@@ -16,10 +15,12 @@ pub(super) fn validate(atlas: &ScaledAtlas) -> Result<()> {
     Ok(())
 }
 
-/// Refuses the sprites that still have transparency after trimming, since a JPEG has none.
+/// Refuses the sprites that still have transparency after trimming, since a JPEG has none. An exact page is no JPEG.
 fn refuse_alpha(atlas: &ScaledAtlas) -> Result<()> {
     let mut faults = Vec::new();
-    for (source, sprite) in atlas.sources.iter().zip(atlas.sprites) {
+    for (source, sprite) in
+        atlas.sources.iter().zip(atlas.sprites).filter(|(_, sprite)| !sprite.tile.page_kind.is_exact)
+    {
         if let Some(fault) = alpha_fault(&sprite.tile, atlas.options.pixel_format.is_opaque()) {
             faults.push(source.locate(fault));
         }
@@ -34,7 +35,7 @@ fn alpha_fault(tile: &Tile, drops_alpha: bool) -> Option<Diagnostic> {
     if !drops_alpha && has_alpha(&tile.image) {
         return Some(diagnostic!(
             UnsupportedByFormat,
-            "it {}, or drop it with {}",
+            "it {}, give it a rule with `lossless = true`, or drop the alpha with {}",
             cause(),
             setting("pixel-format=RGB888")
         ));
@@ -45,11 +46,11 @@ fn alpha_fault(tile: &Tile, drops_alpha: bool) -> Option<Diagnostic> {
 
 /// Compares the budget with what a game loads: one scale, and the first image format of each page and map.
 fn check_memory(atlas: &ScaledAtlas, budget: Memory) -> Result<()> {
-    let options = atlas.options;
     let mut needed = Memory(0);
-    for map in [None].into_iter().chain(options.map.iter().map(Some)) {
-        let encoding = Encoding::of(options, options.image_format[0], map);
-        needed.0 += atlas.layout.pages.iter().map(|page| encoding.gpu_bytes(page.size)).sum::<u64>();
+    for (page, page_type) in atlas.layout.pages.iter().zip(atlas.page_types) {
+        for files in page_type.maps.iter().chain([&page_type.colour]) {
+            needed.0 += files[0].encoding.gpu_bytes(page.size);
+        }
     }
     if needed <= budget {
         return Ok(());

@@ -110,12 +110,15 @@ impl SourceFile {
 
     /// What the rules that match the whole file say about how to read it: its slicing and its layers.
     pub(super) fn settings(&self, rules: &RuleSet) -> SpriteSettings {
+        if rules.has_file_keys { self.all_settings(rules) } else { SpriteSettings::default() }
+    }
+
+    /// All that the rules that match the whole file say.
+    pub(super) fn all_settings(&self, rules: &RuleSet) -> SpriteSettings {
+        let mut aliases = Vec::new();
+        self.add_aliases(&self.path, self.stem(), &mut aliases);
         let mut settings = SpriteSettings::default();
-        if rules.has_file_keys {
-            let mut aliases = Vec::new();
-            self.add_aliases(&self.path, self.stem(), &mut aliases);
-            rules.apply(&aliases, &mut settings);
-        }
+        rules.apply(&aliases, &mut settings);
         settings
     }
 

@@ -132,6 +132,11 @@ impl Source<'_> {
         self.settings.as_deref().unwrap_or(&EMPTY)
     }
 
+    /// Puts the sprite on an exact page, as a rule with `lossless` would.
+    pub fn make_lossless(&mut self) {
+        self.settings.get_or_insert_default().lossless = Some(true);
+    }
+
     /// The file that the sprite comes from.
     #[cfg(feature = "cli")]
     pub fn file(&self) -> &SourceFile {
@@ -174,7 +179,8 @@ impl Source<'_> {
 
     /// How many pixels decoding and scaling the sprite will make, those of its maps included.
     pub fn pixel_cost(&self, options: &Options) -> u64 {
-        let at_all_scales: u64 = options.factors().map(|factor| self.size.scaled(factor).area()).sum();
+        let own_scale = self.settings().own_scale();
+        let at_all_scales: u64 = options.factors().map(|factor| self.size.scaled(factor * own_scale).area()).sum();
         let images = 1 + options.map.len() as u64;
         at_all_scales.max(self.size.area()) * images
     }

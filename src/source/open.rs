@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::sheet::islands::Islands;
-use super::{Source, SourceFile};
+use super::{Part, Source, SourceFile};
 use crate::decode::Encoded;
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
@@ -61,6 +61,17 @@ impl<'a> OpenFile<'a> {
     /// An entry for a file of which nothing has been read yet.
     pub fn unread(file: &'a SourceFile, index: u32) -> Self {
         Self { file, index, pixels: Pixels::NotLoaded, size: Size::default(), covered: None, source_range: 0..0 }
+    }
+
+    /// Gives a source of this file a copy of the file, if the source is all of it and it could be the source's own page.
+    pub fn offer_as_page(&self, source: &mut Source) {
+        if let Some(settings) = &mut source.settings
+            && settings.has_own_page()
+            && source.part == Part::Whole
+            && let Pixels::Encoded(encoded) = &self.pixels
+        {
+            settings.original_file = encoded.original_file(self.size).map(Arc::new);
+        }
     }
 }
 

@@ -118,6 +118,7 @@ fn read_batch<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<
             {
                 found.faults.push(source.locate(fault));
             } else {
+                file.offer_as_page(&mut source);
                 sources.push(source);
             }
         }
@@ -133,18 +134,19 @@ fn read_batch<'a>(files: &mut [OpenFile<'a>], pass: Pass) -> Result<ProbeResult<
     Ok(ProbeResult { sources, ..found })
 }
 
-/// Checks a sprite's size at every scale, counts its pixels, applies the rules to it, and trims its name if asked to.
+/// Applies the rules to a sprite, checks its size at every scale, counts its pixels, and trims its name if asked to.
 fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
     let Pass { options, rules, totals, .. } = pass;
-    for (scale, factor) in options.scale.iter().zip(options.factors()) {
-        decode::check_size(source.size.scaled(factor))
-            .map_err(|fault| fault.prefixed(format_args!("at scale {scale}, ")))?;
-    }
     apply_options(source, options);
     if !rules.is_empty() {
         let mut settings = source.settings.take().unwrap_or_default();
         rules.apply(&source.aliases(), &mut settings);
         source.settings = Some(settings);
+    }
+    let own_scale = source.settings().own_scale();
+    for (scale, factor) in options.scale.iter().zip(options.factors()) {
+        decode::check_size(source.size.scaled(factor * own_scale))
+            .map_err(|fault| fault.prefixed(format_args!("at scale {}, ", scale * own_scale)))?;
     }
     refuse_huge_untrimmed(source, options)?;
     totals.add_pixels(source.pixel_cost(options));
@@ -194,14 +196,13 @@ fn warn_of_distant_pivots(sources: &[Source], options: &Options, warnings: &mut 
 fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagnostic> {
     const HUGE_PIXELS: u64 = 1 << 25;
     let settings = source.settings();
-    let is_trimmed = settings.nine_slice.is_none() && settings.trim.unwrap_or(options.trim);
-    if is_trimmed || options.pieces || options.oversize == Oversize::OwnPage {
+    if options.trims(settings) || settings.has_own_page() || options.pieces || options.oversize == Oversize::OwnPage {
         return Ok(());
     }
     let page = options.max_size;
     for factor in options.factors() {
-        let size = source.size.scaled(factor);
-        if size.area() > HUGE_PIXELS && !size.fits(page) && !size.rotated_if(options.rotate).fits(page) {
+        let size = source.size.scaled(factor * settings.own_scale());
+        if size.area() > HUGE_PIXELS && !size.fits(page) && !size.rotated_if(options.may_rotate(settings)).fits(page) {
             let fix = format!("trim it, raise {}, or set {}", setting("max-size"), setting("oversize=own-page"));
             return Err(diagnostic!(SpriteTooLarge, "{size} without trimming, but a page is at most {page}; {fix}"));
         }

@@ -249,7 +249,8 @@ impl<'a> FileReader<'_, 'a> {
 
     /// Decodes the image, and adds a source for each group of touching pixels.
     fn add_islands(&mut self, size: Size) -> Result<(), Diagnostic> {
-        let threshold = self.pass.options.trim_threshold;
+        let of_rule = self.open.file.all_settings(self.pass.rules).trim_threshold;
+        let threshold = of_rule.unwrap_or(self.pass.options.trim_threshold);
         let image = self.decode_now(size)?;
         let islands = islands::find(&image, threshold)?;
         self.pass.totals.add_parts(islands.rects().count() as u64)?;

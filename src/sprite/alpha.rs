@@ -1,7 +1,7 @@
 //! Sets the colour under transparency: clears it, premultiplies it, or bleeds it outwards from the visible pixels.
 
-use crate::model::image::multiply_by_alpha;
-use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel};
+use crate::model::image::{cut, multiply_by_alpha};
+use crate::model::{ALPHA, Alpha, COLOUR, Image, Pixel, Rect, Size, Wrap};
 use crate::shape::visible_bits;
 
 /// Applies an alpha mode to pixels, except for the bleeding, which [`bleed`] does afterwards.
@@ -13,6 +13,11 @@ pub(super) fn clear_or_premultiply(mode: Alpha, pixels: &mut [Pixel]) {
     }
 }
 
+/// Whether no pixel has any transparency.
+pub(super) fn is_opaque(pixels: &[Pixel]) -> bool {
+    pixels.iter().fold(ALPHA, |common, pixel| common & pixel) == ALPHA
+}
+
 /// Sets the colour of every fully transparent pixel to black.
 fn clear(pixels: &mut [Pixel]) {
     let mut index = 0;
@@ -20,6 +25,22 @@ fn clear(pixels: &mut [Pixel]) {
         pixels[index] = if pixels[index] & ALPHA == 0 { 0 } else { pixels[index] };
         index += 1;
     }
+}
+
+/// As [`bleed`], but in a tile that repeats, colour also comes in from the opposite edge, which is its neighbour there.
+pub(super) fn bleed_wrapped(image: &mut Image, depth: u32, wrap: Wrap) {
+    if wrap != Wrap::Repeat || depth == 0 {
+        return bleed(image, depth);
+    }
+    let Size { w, h } = image.size;
+    let margin = depth as i32;
+    let mut surrounded = Image { size: Size::new(w + 2 * depth, h + 2 * depth), pixels: Vec::new() };
+    for y in -margin..h as i32 + margin {
+        let row = image.row(wrap.source_index(y, h));
+        surrounded.pixels.extend((-margin..w as i32 + margin).map(|x| row[wrap.source_index(x, w) as usize]));
+    }
+    bleed(&mut surrounded, depth);
+    cut(&surrounded, Rect { x: depth, y: depth, w, h }, image);
 }
 
 /// Gives transparent pixels the colour of their nearest neighbour that has one, ring by ring. The rings are found

@@ -5,7 +5,7 @@ use std::io;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Recipe, Scaling, Sprite, Store, StoredImage, alpha};
+use super::{Recipe, Sprite, Store, StoredImage, alpha};
 use crate::model::image::{cut, unit_normal};
 use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image};
 
@@ -36,7 +36,7 @@ impl MapImage {
         store: &mut Store,
     ) -> io::Result<Self> {
         let SpriteTemplate { sprite, factor, recipe } = template;
-        let canvas = Scaling::new(source.size, recipe.nine_slice, factor).apply(source, recipe.filter);
+        let canvas = recipe.scaling(source.size, factor).apply(source, recipe.filter, recipe.wrap);
         cut(&canvas, sprite.crop, scratch);
         let was_resized = matches!(canvas, Cow::Owned(_));
         // Averaging makes normals shorter.
@@ -50,10 +50,10 @@ impl MapImage {
                 *pixel = FLAT_NORMAL & COLOUR;
             }
             // Normals bleed even where the alpha mode clears or premultiplies colours.
-            alpha::bleed(scratch, 2 * recipe.mip_texel);
+            alpha::bleed_wrapped(scratch, 2 * recipe.mip_texel, recipe.wrap);
         } else {
             alpha::clear_or_premultiply(recipe.alpha, &mut scratch.pixels);
-            alpha::bleed(scratch, recipe.bleed_depth);
+            alpha::bleed_wrapped(scratch, recipe.bleed_depth, recipe.wrap);
         }
         Ok(Self { hash: xxh3_64(scratch.bytes()), image: store.keep(scratch)? })
     }

@@ -2,6 +2,7 @@
 
 mod alpha;
 mod builder;
+mod copy;
 mod cut;
 mod map;
 mod prepare;
@@ -21,15 +22,18 @@ pub(crate) use share::{Tile, Tiles, whole_tiles};
 pub(crate) use store::{Store, StoredImage};
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::copy::FileCopy;
 use self::scale::Scaling;
 use crate::config::{HitSource, Options, Shapes, SpriteSettings};
-use crate::model::{self, Alpha, Filter, HitArea, HitShape, Image, NineSlice, PixelFormat, Rect, Size};
+use crate::model::{self, Alpha, Filter, HitArea, HitShape, Image, NineSlice, PageKind, PixelFormat, Rect, Size, Wrap};
 use crate::shape::Mask;
 use crate::shape::polygon::{self, TriangleMesh};
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Recipe {
+    /// The bits of the `f64` that the sprite is scaled by on top of the scale of its atlas. Unlike it, they can be hashed.
+    own_scale_bits: u64,
     /// The alpha at or below which borders are trimmed off, or `None` if the sprite is not trimmed.
     trim_threshold: Option<u8>,
     /// A part of the unscaled canvas that trimming keeps, even where it is transparent.
@@ -42,6 +46,10 @@ pub(crate) struct Recipe {
     /// The side of a texel of the last mip level, in pixels.
     mip_texel: u32,
     may_rotate: bool,
+    wrap: Wrap,
+    page_kind: PageKind,
+    /// How the source's file is copied as its page, if it is whenever the sprite is opaque and keeps its size.
+    copy: Option<FileCopy>,
     filter: Filter,
     alpha: Alpha,
     /// How many pixels deep colour bleeds into transparency.
@@ -57,23 +65,28 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// Combines an atlas's options with the settings that one sprite has of its own.
     pub fn new(options: &Options, settings: &SpriteSettings) -> Self {
-        // Engines draw a nine-slice wrongly if it is trimmed or rotated.
-        let is_plain = settings.nine_slice.is_none();
-        let is_trimmed = is_plain && settings.trim.unwrap_or(options.trim);
+        let page_kind = options.page_kind(settings);
+        let trim_threshold = settings.trim_threshold.unwrap_or(options.trim_threshold);
+        // The spare pixels of a page that had to grow are of use only to a tile.
+        let is_extruded = !page_kind.is_own || settings.is_tiled();
         let is_symmetric = settings.trim_symmetric.unwrap_or(options.trim_symmetric);
         let Shapes { vertex_cost, hit, hit_threshold, .. } = Shapes::of(options, settings);
         Self {
-            trim_threshold: is_trimmed.then_some(options.trim_threshold),
+            own_scale_bits: settings.own_scale().to_bits(),
+            trim_threshold: options.trims(settings).then_some(trim_threshold),
             least_crop: if settings.trim.is_none() { settings.least_crop } else { None },
             is_symmetric: [is_symmetric, is_symmetric && options.derived.symmetric_rows],
             nine_slice: settings.nine_slice,
-            extrude: options.extrusion(settings.extrude),
+            extrude: if is_extruded { options.extrusion(settings.extrude) } else { 0 },
             mip_texel: options.mip_texel(),
-            may_rotate: is_plain && options.rotate,
-            filter: options.filter,
+            may_rotate: options.may_rotate(settings),
+            wrap: settings.wrap.unwrap_or(Wrap::None),
+            page_kind,
+            copy: FileCopy::of(options, settings),
+            filter: settings.filter.unwrap_or(options.filter),
             alpha: options.alpha,
-            bleed_depth: options.bleed_depth(),
-            format: options.pixel_format,
+            bleed_depth: options.bleed_depth(page_kind),
+            format: options.pixel_format_of(page_kind),
             dither: options.dither,
             vertex_cost,
             hit_area: match hit {
@@ -81,6 +94,11 @@ impl Recipe {
                 HitSource::Traced(kind) => Some((kind, hit_threshold)),
             },
         }
+    }
+
+    /// How a canvas of this size is scaled, when its atlas has this factor.
+    fn scaling(&self, size: Size, factor: f64) -> Scaling {
+        Scaling::new(size, self.nine_slice, factor * f64::from_bits(self.own_scale_bits))
     }
 
     /// The part of the scaled canvas that must be kept, if any. `original` is the size before scaling.
@@ -133,9 +151,15 @@ impl Sprite {
         store: &mut Store,
     ) -> io::Result<Self> {
         // Scale and trim.
-        let scaling = Scaling::new(source.size, recipe.nine_slice, factor);
-        let canvas = scaling.apply(source, recipe.filter);
+        let scaling = recipe.scaling(source.size, factor);
         let size = scaling.size();
+        let copy = recipe.copy.filter(|_| size == source.size && alpha::is_opaque(&source.pixels));
+        if let Some(copy) = copy
+            && !copy.needs_pixels
+        {
+            return Ok(copy.sprite_without_pixels(size, recipe));
+        }
+        let canvas = scaling.apply(source, recipe.filter, recipe.wrap);
         let bounds = recipe.bounds_to_keep(&canvas, source.size);
         let crop = trim::crop_around(bounds, size, recipe.mip_texel, recipe.is_symmetric);
         match bounds {
@@ -155,7 +179,7 @@ impl Sprite {
         reduce::round_alpha(scratch, recipe.format, dither_origin);
         alpha::clear_or_premultiply(recipe.alpha, &mut scratch.pixels);
         reduce::round_colour(scratch, recipe.format, dither_origin);
-        alpha::bleed(scratch, recipe.bleed_depth);
+        alpha::bleed_wrapped(scratch, recipe.bleed_depth, recipe.wrap);
 
         let dithers_a_palette = recipe.dither && recipe.format == PixelFormat::Indexed8;
         let untrimmed_sides = [crop.x == 0, crop.y == 0, crop.right() == size.w, crop.bottom() == size.h];
@@ -171,6 +195,9 @@ impl Sprite {
             // Any other tile would, once rotated, start with a part of a texel, and so sit differently on the grid of
             // texels than the other frames of its animation.
             may_rotate: recipe.may_rotate && is_whole_texels,
+            wrap: recipe.wrap,
+            page_kind: recipe.page_kind,
+            copied_file: copy.map(|copy| copy.hash),
         };
         let trim_threshold = recipe.trim_threshold.unwrap_or(0);
         let mesh = recipe.vertex_cost.map(|cost| polygon::mesh(&visible_mask(scratch, trim_threshold), cost));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::model::image::cut;
-use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size};
+use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size, Wrap};
 
 /// How a canvas changes its size. The nine parts of a nine-slice do so apart, so that none runs into another.
 #[derive(Clone, Copy)]
@@ -66,20 +66,20 @@ impl Scaling {
     }
 
     /// Resizes an image. The image is only borrowed if nothing changes.
-    pub fn apply(self, image: &Image, filter: Filter) -> Cow<'_, Image> {
+    pub fn apply(self, image: &Image, filter: Filter, wrap: Wrap) -> Cow<'_, Image> {
         if [self.across, self.down].iter().all(|axis| axis.from == axis.to) {
             return Cow::Borrowed(image);
         }
         let middle = Size::new(self.across.from[1], self.down.from[1]);
         if middle == image.size {
-            return Cow::Owned(resize(image, self.size(), filter));
+            return Cow::Owned(resize(image, self.size(), filter, wrap));
         }
         let mut result = Image::transparent(self.size());
         let mut part = Image::default();
         for [(y, h), (new_y, new_h)] in self.down.parts() {
             for [(x, w), (new_x, new_w)] in self.across.parts() {
                 cut(image, Rect { x, y, w, h }, &mut part);
-                result.paste(&resize(&part, Size::new(new_w, new_h), filter), new_x, new_y);
+                result.paste(&resize(&part, Size::new(new_w, new_h), filter, Wrap::None), new_x, new_y);
             }
         }
         Cow::Owned(result)
@@ -101,10 +101,10 @@ pub(super) fn is_pixel_art(image: &Image) -> bool {
     colours.len() > 1 && colours.len() * 3 <= image.pixels.len()
 }
 
-fn resize(image: &Image, size: Size, filter: Filter) -> Image {
+fn resize(image: &Image, size: Size, filter: Filter, wrap: Wrap) -> Image {
     match filter {
         Filter::Nearest => resize_nearest(image, size),
-        Filter::Smooth => resize_smooth(image, size),
+        Filter::Smooth => resize_smooth(image, size, wrap),
     }
 }
 
@@ -122,7 +122,9 @@ fn resize_nearest(image: &Image, size: Size) -> Image {
 
 /// For each target pixel along an axis, its source pixels and their weights: the area that it covers when
 /// shrinking, and its two neighbours when growing. No weight is negative, so nothing rings or leaves the outline.
-fn taps(from: u32, to: u32) -> Vec<Vec<(u32, f32)>> {
+///
+/// At the edges, `wrap` says which pixel is the outer neighbour.
+fn taps(from: u32, to: u32, wrap: Wrap) -> Vec<Vec<(u32, f32)>> {
     let shrinking_taps = |index: u32| {
         let start = index * from;
         let end = (index + 1) * from;
@@ -130,10 +132,13 @@ fn taps(from: u32, to: u32) -> Vec<Vec<(u32, f32)>> {
         (start / to..end.div_ceil(to)).map(|source| (source, weight(source))).collect()
     };
     let growing_taps = |index: u32| {
-        let centre = ((2 * index + 1) * from).saturating_sub(to);
+        let position = (2 * index + 1) * from;
+        // A centre that lies before that of the first pixel is, in a tile that repeats, after that of the last.
+        let before_first = if wrap == Wrap::Repeat { position + 2 * to * from - to } else { 0 };
+        let centre = position.checked_sub(to).unwrap_or(before_first);
         let source = centre / (2 * to);
         let fraction = (centre % (2 * to)) as f32 / (2 * to) as f32;
-        vec![(source, 1.0 - fraction), ((source + 1).min(from - 1), fraction)]
+        vec![(source, 1.0 - fraction), (wrap.source_index(source as i32 + 1, from), fraction)]
     };
     (0..to).map(|index| if to <= from { shrinking_taps(index) } else { growing_taps(index) }).collect()
 }
@@ -141,11 +146,11 @@ fn taps(from: u32, to: u32) -> Vec<Vec<(u32, f32)>> {
 /// Resizes an image by averaging the old pixels that [`taps`] gives for each new one.
 ///
 /// Colours are weighted by alpha, so what lies under transparency never darkens an edge.
-fn resize_smooth(image: &Image, size: Size) -> Image {
-    let column_taps = taps(image.size.w, size.w);
+fn resize_smooth(image: &Image, size: Size, wrap: Wrap) -> Image {
+    let column_taps = taps(image.size.w, size.w, wrap);
     let mut blended_row = vec![[0f32; 4]; image.size.w as usize];
     let mut pixels = Vec::with_capacity(size.area() as usize);
-    for row_taps in taps(image.size.h, size.h) {
+    for row_taps in taps(image.size.h, size.h, wrap) {
         blended_row.fill([0.0; 4]);
         for (y, weight) in row_taps {
             for (sum, pixel) in blended_row.iter_mut().zip(image.row(y)) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
 use super::{MapImage, Sprite, StoredImage};
-use crate::model::{Parts, Pixel, Rect, Sides, Size, SpriteId, TileId};
+use crate::model::{PageKind, Parts, Pixel, Rect, Sides, Size, SpriteId, TileId, Wrap};
 
 /// Pixels that take one rectangle on a page, for one sprite or piece, or for several equal ones.
 #[derive(Clone)]
@@ -24,6 +24,11 @@ pub(crate) struct Tile {
     /// How many times the edge is repeated on each side, which is the most that any sprite of the tile needs.
     pub extrusion: Sides<u32>,
     pub may_rotate: bool,
+    /// What the extrusion shows.
+    pub wrap: Wrap,
+    pub page_kind: PageKind,
+    /// The hash of the file of art that is copied as the tile's page, if one is.
+    pub copied_file: Option<u128>,
 }
 
 /// All tiles of an atlas at one scale, and which of them each sprite uses.
@@ -59,7 +64,9 @@ impl<'a> TileKey<'a> {
 
 impl PartialEq for TileKey<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let facts = |Self(tile): &Self| (tile.hash, tile.size, tile.ring, tile.dither_phase);
+        let facts = |Self(tile): &Self| {
+            (tile.hash, tile.size, tile.ring, tile.dither_phase, tile.wrap, tile.page_kind, tile.copied_file)
+        };
         facts(self) == facts(other) && self.0.image.pixels() == other.0.image.pixels() && self.maps().eq(other.maps())
     }
 }

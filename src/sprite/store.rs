@@ -29,6 +29,11 @@ enum Storage {
 }
 
 impl StoredImage {
+    /// A stand-in for an image that is never drawn. Its list of pixels is empty.
+    pub fn without_pixels(size: Size) -> Self {
+        Self { size, storage: Storage::OwnAllocation(Arc::default()) }
+    }
+
     /// The pixels, row by row. This may panic if their store has not been dropped yet.
     pub fn pixels(&self) -> &[Pixel] {
         match &self.storage {

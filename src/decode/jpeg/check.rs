@@ -48,6 +48,15 @@ pub(super) fn has_end_marker(bytes: &[u8]) -> bool {
     segments(bytes).any(|segment| segment.marker == END_OF_IMAGE)
 }
 
+/// How many channels the picture has, if the file has what every decoder needs: samples of 8 bits, a baseline or
+/// progressive frame, Huffman tables of its own, and its end.
+pub(super) fn channels_if_common(bytes: &[u8]) -> Option<u8> {
+    let frame = segments(bytes).find(|segment| (BASELINE_FRAME..=PROGRESSIVE_FRAME).contains(&segment.marker))?;
+    let [8, _, _, _, _, channels, ..] = *frame.data else { return None };
+    let has_tables = segments(bytes).any(|segment| segment.marker == HUFFMAN_TABLES);
+    (has_tables && has_end_marker(bytes)).then_some(channels)
+}
+
 /// Fails if a file of this size is damaged in a way that its decoder does not report.
 pub(super) fn check(bytes: &[u8], size: Size) -> Result<(), Diagnostic> {
     let mut checker = Checker { size, ..Checker::default() };

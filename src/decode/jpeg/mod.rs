@@ -34,6 +34,15 @@ pub(super) fn headers(bytes: &[u8]) -> Result<FileHeaders, Diagnostic> {
     Ok(FileHeaders { size, orientation, profile, ..FileHeaders::default() })
 }
 
+/// Whether the file is grey, or `None` if it is of a kind that some engines do not load, such as CMYK.
+pub(super) fn greyness_if_common(bytes: &[u8]) -> Option<bool> {
+    match check::channels_if_common(bytes)? {
+        1 => Some(true),
+        3 => Some(false),
+        _ => None,
+    }
+}
+
 /// Decodes a file to RGBA8, as it is stored.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     let has_end_marker = check::has_end_marker(bytes);

@@ -80,7 +80,7 @@ fn folder_in_project(folder: &Path) -> Option<String> {
     Some(if root == folder { "/".to_owned() } else { format!("/{}/", files::relative(&folder, root)) })
 }
 
-/// Refuses two sprites with the same id, and the options that give pages of different sizes.
+/// Refuses two sprites with the same id, and the settings that give pages of different sizes.
 fn check(audit: &mut Audit) {
     audit.refuse_clashes("Defold id", &audit.sprite_names(str::to_owned));
     let fault = |key| diagnostic!(UnsupportedByFormat, "Defold takes only pages of one size; drop {}", setting(key));
@@ -89,6 +89,10 @@ fn check(audit: &mut Audit) {
     }
     if audit.options.oversize == Oversize::OwnPage {
         audit.faults.push(fault("oversize"));
+    }
+    if let Some(source) = audit.sources.iter().find(|source| source.settings().has_own_page()) {
+        let cause = "Defold takes only pages of one size; drop own-page = true from its rule, or exclude it";
+        audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}"));
     }
 }
 

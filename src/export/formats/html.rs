@@ -33,10 +33,10 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
         // Without a `<`, no name can end the element or open a comment.
         let data = viewer::atlas_json(description, pages).to_string().replace('<', "\\u003c");
         write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
-        for page in pages {
-            write_file(out, "exact", &page.exact)?;
+        for (index, page) in pages.iter().enumerate() {
+            write_file(out, index, "exact", &page.exact)?;
             for (format, file) in &page.lossy {
-                write_file(out, &format.to_string(), file)?;
+                write_file(out, index, &format.to_string(), file)?;
             }
         }
         // The modules share one scope, since a `file:` page cannot load them.
@@ -47,7 +47,12 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
 }
 
 /// Embeds one file of a page in Base64. `version` is `exact`, or the lossy image format whose look the file shows.
-fn write_file(out: &mut String, version: &str, file: &[u8]) -> fmt::Result {
+fn write_file(out: &mut String, page: usize, version: &str, file: &[u8]) -> fmt::Result {
     let base64 = STANDARD.encode(file);
-    write_element(out, "script", &format!(r#" type="text/plain" data-version="{version}""#), [base64.as_str()])
+    write_element(
+        out,
+        "script",
+        &format!(r#" type="text/plain" data-page="{page}" data-version="{version}""#),
+        [base64.as_str()],
+    )
 }

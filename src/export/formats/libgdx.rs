@@ -56,6 +56,8 @@ pub(super) const LOADER: Loader = Loader {
 
 pub(super) fn needs(options: &Options) -> Vec<Need> {
     let mut needs = upright_gpu_files(options);
+    // It takes a single channel for alpha.
+    needs.push(Need::JpegsInColour);
     // On phones and in browsers libGDX uses OpenGL ES 2, which draws other mipmapped pages black.
     if options.mipmaps > 0 {
         needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));

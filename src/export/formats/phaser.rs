@@ -12,6 +12,7 @@ use crate::export::text::{json_string, relative_url, separated};
 use crate::model::{
     Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, diagnostic, setting,
 };
+use crate::source::Source;
 
 /// What the format `phaser` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -78,9 +79,27 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Refuses the names that Phaser reserves.
+/// Refuses the names that Phaser reserves, and GPU files beside images.
 fn check(audit: &mut Audit) {
+    refuse_exact_pages_beside_gpu_files(audit);
     audit.refuse_names("phaser", |name| RESERVED_NAMES.contains(&name).then_some("Phaser reserves it"));
+}
+
+/// Refuses the first sprite that needs an exact page while others are in GPU files. Phaser loads all pages of an atlas
+/// with one call, and has one call for images and another for GPU files.
+fn refuse_exact_pages_beside_gpu_files(audit: &mut Audit) {
+    let options = audit.options;
+    let is_exact = |source: &Source| options.page_kind(source.settings()).is_exact;
+    if options.image_format[0].codec().is_some()
+        && let Some(source) = audit.sources.iter().find(|source| is_exact(source))
+        && !audit.sources.iter().all(is_exact)
+    {
+        let cause = "Phaser cannot load GPU files and an exact page as one atlas";
+        audit.refuse(
+            source,
+            diagnostic!(UnsupportedByFormat, "{cause}; give the lossless sprites an atlas of their own"),
+        );
+    }
 }
 
 /// The names that Phaser, or JavaScript, keeps for itself among the frames of a texture.

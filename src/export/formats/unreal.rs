@@ -6,7 +6,7 @@ use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
-use crate::model::{Engine, Format, ImageFormat, Pivot, diagnostic, setting};
+use crate::model::{Engine, Format, ImageFormat, diagnostic, setting};
 
 /// What the format `unreal` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -45,13 +45,14 @@ const LOADER: Loader = Loader {
 
 fn needs(_: &Options) -> Vec<Need> {
     let reason = "a sprite that moves to another page becomes a new asset";
-    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason })]
+    // The importer turns only the named pivots with their sprite.
+    vec![Need::Preferred(Setting { key: "keep-layout", value: "true", reason }), Need::NamedPivotsForRotation]
 }
 
 /// The longest name that Unreal takes, in units of UTF-16.
 const MAX_NAME_LENGTH: usize = 1023;
 
-/// Refuses the names and pivots that Paper2D cannot import, and warns of a normal map that it would not find.
+/// Refuses the names that Paper2D cannot import, and warns of a normal map that it would not find.
 fn check(audit: &mut Audit) {
     audit.refuse_names("unreal", |name| {
         if name.eq_ignore_ascii_case("none") {
@@ -65,32 +66,11 @@ fn check(audit: &mut Audit) {
         name.derived = name.name.to_lowercase();
     }
     audit.refuse_clashes("Unreal name", &names);
-    refuse_pivots_of_rotated_sprites(audit);
     for kind in audit.options.map.iter().filter(|kind| kind.is_normal()) {
         if !["_n", "_normal"].contains(&kind.suffix.to_ascii_lowercase().as_str()) {
             let cause = format!("Unreal finds a normal page by the suffix `_N` or `_Normal`, not `{}`", kind.suffix);
             let fix = format!("change {}, or add the suffix to Paper2D's import settings", setting("map"));
             audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
-        }
-    }
-}
-
-/// Refuses the first sprite that may be rotated and whose pivot is not one of the nine named ones.
-///
-/// The importer turns only those pivots with their sprite.
-fn refuse_pivots_of_rotated_sprites(audit: &mut Audit) {
-    if !audit.options.rotate {
-        return;
-    }
-    for source in audit.sources {
-        let may_be_rotated = source.settings().nine_slice.is_none();
-        let Some(pivot) = source.settings().pivot.or(audit.options.pivot) else { continue };
-        let is_named = matches!(pivot, Pivot::None | Pivot::Fraction(0.0 | 0.5 | 1.0, 0.0 | 0.5 | 1.0));
-        if may_be_rotated && !is_named {
-            let cause = "Unreal misplaces such a pivot on a rotated sprite";
-            let fix = format!("drop {}, or take one such as `center`", setting("rotate"));
-            audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
-            return;
         }
     }
 }

@@ -7,7 +7,9 @@ import { Panels } from "./panels.js";
 
 setAtlas(JSON.parse(byId("atlas", HTMLScriptElement).text));
 setPageFiles(async (page, version) => {
-  const binary = atob(document.querySelectorAll(`[data-version="${version}"]`)[page].textContent ?? "");
+  const find = (/** @type {string} */ wanted) => document.querySelector(`[data-page="${page}"][data-version="${wanted}"]`);
+  // An exact page has no lossy version.
+  const binary = atob((find(version) ?? find("exact"))?.textContent ?? "");
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Blob([bytes]);

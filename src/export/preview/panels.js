@@ -65,7 +65,8 @@ export class Panels {
   }
 
   #offerVersions() {
-    const lossy = atlas.pages[0].files.filter(({ psnr }) => psnr !== null).map(({ format }) => format);
+    const lossyFiles = atlas.pages.flatMap(({ files }) => files).filter(({ psnr }) => psnr !== null);
+    const lossy = [...new Set(lossyFiles.map(({ format }) => format))];
     const version = lossy.includes(this.#versions.value) ? this.#versions.value : "exact";
     this.#versions.replaceChildren(new Option("Exact", "exact"), ...lossy.map((format) => new Option(`As ${format.toUpperCase()}`, format)));
     Object.assign(this.#versions, { value: version, hidden: lossy.length === 0 });

@@ -40,7 +40,7 @@ export class SpriteList {
   /** @param {Sprite[]} matches in natural order @param {boolean} keepsPlace */
   showMatches(matches, keepsPlace) {
     this.#highestCost = atlas.sprites.reduce((highest, sprite) => Math.max(highest, costOf(sprite)), 0);
-    this.#wholeCost = gpuBytes(atlas.pages, atlas.pages[0].format);
+    this.#wholeCost = atlas.pages.reduce((sum, page) => sum + gpuBytes([page], page.format), 0);
     this.list.show(this.order.value === "cost" ? [...matches].sort((a, b) => costOf(b) - costOf(a)) : matches, keepsPlace);
     byId("sprite-count", HTMLElement).textContent = shownOf(matches, atlas.sprites);
     hideDetails();

@@ -62,7 +62,7 @@ impl LayoutBuilder<'_> {
         let mut least = Size::new(u32::MAX, u32::MAX);
         for (&tile, location) in self.sprites.tiles.all.iter().zip(&self.locations.all) {
             if location.is_none() {
-                let Item { size, may_rotate } = self.sprites.items[tile];
+                let Item { size, may_rotate, .. } = self.sprites.items[tile];
                 let other_way = size.rotated_if(may_rotate);
                 least.w = least.w.min(size.w).min(other_way.w);
                 least.h = least.h.min(size.h).min(other_way.h);

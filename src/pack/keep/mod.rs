@@ -5,13 +5,15 @@
 //! afresh on new pages.
 
 mod holes;
+mod kinds;
 mod new_pages;
+mod subset;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::occupancy::Occupancy;
-use super::{PackError, PackOptions, PageLayout, Placement, SpriteItems, SpriteLocation, check, own_pages};
-use crate::model::{PageId, Parts, Rect, Size, SpriteId, TileId};
+use super::{PackError, PackOptions, PageLayout, PageRules, Placement, SpriteItems, SpriteLocation, check, own_pages};
+use crate::model::{PageId, PageKind, Parts, Rect, Size, SpriteId, TileId};
 
 /// A place that a sprite had, or that it may inherit.
 #[derive(Clone, Copy)]
@@ -21,6 +23,8 @@ pub(crate) struct PreferredPlacement {
     pub part: usize,
     /// The page and the position that the part should get.
     pub location: SpriteLocation,
+    /// The kind that the page had.
+    pub page_kind: PageKind,
     /// Whether the sprite is unchanged. Any other shares an equal tile if it can, and does not widen a page.
     pub is_firm: bool,
 }
@@ -43,7 +47,24 @@ pub(crate) fn arrange_around(
     widths: &BTreeMap<PageId, u32>,
     options: PackOptions,
 ) -> Result<KeptLayout, PackError> {
+    let are_items_ordinary = sprites.items.iter().all(|item| item.page_kind == PageKind::ORDINARY);
+    if are_items_ordinary && preferred.iter().all(|wanted| wanted.page_kind == PageKind::ORDINARY) {
+        return around_one_kind(sprites, preferred, widths, &BTreeSet::new(), options);
+    }
+    kinds::arrange_around(sprites, preferred, widths, options)
+}
+
+/// As [`arrange_around`], for sprites that may all share pages. No new page takes one of the `reserved` numbers.
+fn around_one_kind(
+    sprites: SpriteItems,
+    preferred: &[PreferredPlacement],
+    widths: &BTreeMap<PageId, u32>,
+    reserved: &BTreeSet<PageId>,
+    options: PackOptions,
+) -> Result<KeptLayout, PackError> {
     let real_items = sprites.items;
+    let kept_rules = options.rules;
+    let options = PackOptions { rules: kept_rules.with_border_for(real_items), ..options };
     let items = &*own_pages::stand_ins(real_items, options)?;
 
     // A page of its own is as wide as its sprite is now.
@@ -57,7 +78,9 @@ pub(crate) fn arrange_around(
     let mut builder = LayoutBuilder {
         sprites: SpriteItems { items, ..sprites },
         options,
+        kept_rules,
         widths,
+        reserved,
         locations: sprites.tiles.map(|_| None),
         copies: vec![Vec::new(); items.len()],
     };
@@ -70,7 +93,7 @@ pub(crate) fn arrange_around(
     let mut layout = builder.finish();
 
     let pages: Vec<PageLayout> = layout.pages.values().cloned().collect();
-    check::layout(items, &pages, options.rules).map_err(PackError::Invalid)?;
+    check::layout(items, &pages, kept_rules).map_err(PackError::Invalid)?;
     own_pages::enlarge(layout.pages.values_mut(), real_items, options.rules);
     Ok(layout)
 }
@@ -78,9 +101,14 @@ pub(crate) fn arrange_around(
 /// A kept layout in the making, in which some parts may have no place yet.
 struct LayoutBuilder<'a> {
     sprites: SpriteItems<'a>,
+    /// The options for new places, whose border suits every item.
     options: PackOptions,
+    /// The rules for places that are kept. With these, an item that needs a wider border moves no other.
+    kept_rules: PageRules,
     /// The width that each page keeps.
     widths: BTreeMap<PageId, u32>,
+    /// The numbers of the pages of other kinds.
+    reserved: &'a BTreeSet<PageId>,
     /// The location of each part that has one. Those of one sprite are all on one page.
     locations: Parts<Option<SpriteLocation>>,
     /// For each tile, its places so far.
@@ -104,6 +132,18 @@ impl LayoutBuilder<'_> {
         self.options.rules.footprint(placement.x, placement.y, self.rect(placement).size())
     }
 
+    /// The distance that a tile must have from the page's edge.
+    fn border(&self, tile: TileId) -> u32 {
+        self.kept_rules.border.max(self.sprites.items[tile].border)
+    }
+
+    /// The size that a page must have for a placed tile and its border.
+    fn reach(&self, placement: Placement) -> Size {
+        let rect = self.rect(placement);
+        let border = self.border(placement.tile);
+        Size::new(rect.right() + border, rect.bottom() + border)
+    }
+
     /// Gives a part its location, and records that as a place of its tile.
     fn set_location(&mut self, sprite: SpriteId, part: usize, location: SpriteLocation) {
         self.locations[sprite][part] = Some(location);
@@ -123,7 +163,7 @@ impl LayoutBuilder<'_> {
         let items = self.sprites.items;
         let area: u64 = items.iter().map(|item| self.options.rules.footprint(0, 0, item.size).size().area()).sum();
         let mut taken = Occupancy::new(area / items.len().max(1) as u64);
-        for &PreferredPlacement { sprite, part, location, is_firm } in preferred {
+        for &PreferredPlacement { sprite, part, location, is_firm, .. } in preferred {
             let SpriteLocation { page, placement } = location;
             let is_placed = self.locations[sprite][part].is_some();
             if is_placed || self.page_of(sprite).is_some_and(|own_page| own_page != page) {
@@ -145,8 +185,8 @@ impl LayoutBuilder<'_> {
         let SpriteLocation { page, placement } = location;
         let rules = self.options.rules;
         let rect = self.rect(placement);
-        let reach = Size::new(rect.right() + rules.border, rect.bottom() + rules.border);
-        let may_start_at = |edge: u32| edge >= rules.border && edge.is_multiple_of(rules.align);
+        let reach = self.reach(placement);
+        let may_start_at = |edge: u32| edge >= self.border(placement.tile) && edge.is_multiple_of(rules.align);
         may_start_at(rect.x)
             && may_start_at(rect.y)
             && reach.fits(rules.largest())
@@ -161,16 +201,16 @@ impl LayoutBuilder<'_> {
         for location in self.locations.all.iter().flatten() {
             placements_by_page.entry(location.page).or_default().push(location.placement);
         }
-        let rules = self.options.rules;
+        // The reach of each tile includes its border.
+        let rules = PageRules { border: 0, ..self.options.rules };
         let mut pages = BTreeMap::new();
         for (page, mut placements) in placements_by_page {
             placements.sort_unstable_by_key(|placement| (placement.y, placement.x));
             placements.dedup();
             let kept_width = self.widths.get(&page).map_or(0, |&width| width.min(rules.largest().w));
-            let mut extent = Size::new(kept_width.saturating_sub(rules.border), 0);
+            let mut extent = Size::new(kept_width, 0);
             for &placement in &placements {
-                let rect = self.rect(placement);
-                extent = Size::covering([extent, Size::new(rect.right(), rect.bottom())]);
+                extent = Size::covering([extent, self.reach(placement)]);
             }
             pages.insert(page, PageLayout { size: rules.page_around(extent), placements });
         }

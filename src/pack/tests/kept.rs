@@ -26,7 +26,13 @@ fn place(tile: usize, x: u32, y: u32) -> SpriteLocation {
 }
 
 fn firm(sprite: usize, location: SpriteLocation) -> PreferredPlacement {
-    PreferredPlacement { sprite: SpriteId(sprite), part: 0, location, is_firm: true }
+    PreferredPlacement {
+        sprite: SpriteId(sprite),
+        part: 0,
+        location,
+        page_kind: crate::model::PageKind::ORDINARY,
+        is_firm: true,
+    }
 }
 
 fn loose(sprite: usize, location: SpriteLocation) -> PreferredPlacement {

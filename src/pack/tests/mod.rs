@@ -34,13 +34,13 @@ fn options(rules: PageRules) -> PackOptions {
 
 /// Items of these sizes that may not rotate.
 fn items(sizes: &[(u32, u32)]) -> Vec<Item> {
-    sizes.iter().map(|&(w, h)| Item { size: Size::new(w, h), may_rotate: false }).collect()
+    sizes.iter().map(|&(w, h)| Item { size: Size::new(w, h), ..Item::default() }).collect()
 }
 
 /// Items that each fit a page under any of [`any_rules`].
 fn any_items() -> impl Strategy<Value = Vec<Item>> {
     let item = (1..=24_u32, 1..=24_u32, any::<bool>());
-    let item = item.prop_map(|(w, h, may_rotate)| Item { size: Size::new(w, h), may_rotate });
+    let item = item.prop_map(|(w, h, may_rotate)| Item { size: Size::new(w, h), may_rotate, ..Item::default() });
     prop::collection::vec(item, 1..30)
 }
 

@@ -52,6 +52,7 @@ pub(super) fn cut_tile(
     let h = window.h.next_multiple_of(options.mip_texel()) + 2 * ring;
     let left = window.x as i32 - ring as i32;
     let top = window.y as i32 - ring as i32;
+    let bleed_depth = options.bleed_depth(whole.page_kind);
     let mut cut_with_ring = |source: &StoredImage, is_normal: bool| {
         // As on a page of whole sprites, normals are repeated on every side.
         let masks = if is_normal { [Pixel::MAX; 4] } else { edge_masks(whole) };
@@ -61,9 +62,9 @@ pub(super) fn cut_tile(
             append_row(&mut scratch.pixels, source, masks, y, left..left + w as i32);
         }
         // Colour that has bled in from further away would keep equal pieces apart.
-        if !is_normal && options.bleed_depth() > 0 {
+        if !is_normal && bleed_depth > 0 {
             alpha::clear_or_premultiply(Alpha::Clear, &mut scratch.pixels);
-            alpha::bleed(scratch, options.bleed_depth());
+            alpha::bleed(scratch, bleed_depth);
         }
         io::Result::Ok(MapImage { hash: xxh3_64(scratch.bytes()), image: store.keep(scratch)? })
     };
@@ -76,7 +77,17 @@ pub(super) fn cut_tile(
         }
     }
     let dither_phase = dither_phase_at(whole, [left, top], options);
-    Ok(Tile { size: window.size(), ring, image, hash, maps, dither_phase, extrusion: [0; 4], may_rotate: false })
+    Ok(Tile {
+        size: window.size(),
+        ring,
+        image,
+        hash,
+        maps,
+        dither_phase,
+        extrusion: [0; 4],
+        may_rotate: false,
+        ..*whole
+    })
 }
 
 /// The `dither_phase` of an image that starts at `corner` of a whole tile. It is 0 unless a palette is dithered.
