@@ -14,6 +14,7 @@ pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod loader;
 mod losses;
+mod recorded_places;
 #[cfg(feature = "lua")]
 mod script;
 mod settle;
@@ -30,8 +31,9 @@ use rayon::prelude::*;
 use self::audit::Audit;
 pub(crate) use self::checks::allows_srgb;
 pub(crate) use self::custom::Custom;
-use self::formats::spec_of;
+use self::formats::{place_reader_of, spec_of};
 use self::loader::Need;
+pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
@@ -53,6 +55,22 @@ pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
 #[cfg(feature = "cli")]
 pub(crate) fn holds_meshes(format: Format) -> bool {
     spec_of(format).shapes.mesh
+}
+
+/// Whether the engine of one of these formats loses a sprite that changes its page.
+pub(crate) fn ties_sprites_to_pages(formats: &[Format]) -> bool {
+    formats.iter().any(|&format| place_reader_of(format).is_some())
+}
+
+/// The places that the shared files of such a format give the sprites of an atlas at one scale.
+pub(crate) fn recorded_places(
+    folder: &SharedFolder,
+    options: &Options,
+    atlas: &str,
+    scale: f64,
+) -> Option<RecordedPlaces> {
+    let read = options.format.iter().find_map(|&format| place_reader_of(format))?;
+    Some(read(folder, options, atlas, scale))
 }
 
 /// The built-in formats and the user's exporters of one atlas, known to agree with its options and with each other.
@@ -185,7 +203,7 @@ impl Exporters {
     pub fn merge(&self, descriptions: &[Description], folder: &SharedFolder) -> Result<Merged> {
         let mut merged = Merged::default();
         for format in &self.formats {
-            if let Writer::Shared(merge) = format.writer {
+            if let Writer::Shared(merge) | Writer::Folder { merge, .. } = format.writer {
                 merge(descriptions, folder, &mut merged)?;
             }
         }
@@ -236,7 +254,7 @@ fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
             pages.map(|page| text_file(&page.stem, format.suffix, |out| write(out, description, page))).collect()
         }
         Writer::PerAtlas(write) => vec![text_file(&description.stem, format.suffix, |out| write(out, description))],
-        Writer::Folder(write) => {
+        Writer::Folder { write, .. } => {
             let mut files = write(description);
             for file in &mut files {
                 file.path = format!("{}{}/{}", description.stem, format.suffix, file.path);

@@ -122,7 +122,7 @@ fn premultiplied_pages_get_a_warning_with_the_setting_of_each_engine_that_multip
     for (flags, setting) in [
         ("pixi", r#"alphaMode: "premultiplied-alpha""#),
         ("phaser", "`pma = false`"),
-        ("godot", "Fix Alpha Border"),
+        ("godot", "CanvasItemMaterial"),
         ("cocos", "setPNGPremultipliedAlphaEnabled(false)"),
         ("love", r#"setBlendMode("alpha", "premultiplied")"#),
         ("love --image-format rgba8.dds", "setBlendMode"),
