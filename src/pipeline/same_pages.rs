@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Layout, LayoutInput};
 use crate::export::{RecordedPlace, RecordedPlaces};
-use crate::model::{PageId, SpriteId, TileId};
+use crate::model::{PageId, PageKind, SpriteId, TileId};
 use crate::pack::{self, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
 
 /// Sprites with the places that they had.
@@ -100,9 +100,10 @@ fn at_old_positions(input: &LayoutInput, of_page: &Places) -> Vec<PreferredPlace
     preferred
 }
 
-/// The request that a whole sprite gets this very place.
+/// The request that a whole sprite gets this very place. No kind of page is recorded, so the sprites decide it.
 fn firmly(sprite: SpriteId, page: PageId, placement: Placement) -> PreferredPlacement {
-    PreferredPlacement { sprite, part: 0, location: SpriteLocation { page, placement }, is_firm: true }
+    let location = SpriteLocation { page, placement };
+    PreferredPlacement { sprite, part: 0, location, page_kind: PageKind::ORDINARY, is_firm: true }
 }
 
 /// The place of every sprite in a layout.

@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
 import { NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
+import { MIXED_IMAGES, assertDrawsMixed, packMixed } from "./mixed.mjs";
 import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const browser = await launchBrowser();
@@ -61,6 +62,13 @@ for (const [label, pack, allFormats] of SETS) {
   test(`Phaser draws ${label} from WebP pages`, async (t) => {
     const { folder, sprites } = pack(t, "--format", "json,phaser", "--image-format", "webp");
     await assertDrawsExactly(sprites, pivotOrCentre, drawWith(await load(t, folder, [MULTIATLAS])));
+  });
+}
+
+for (const [flags, pages] of MIXED_IMAGES) {
+  test(`Phaser draws an atlas of mixed pages: ${pages.join(", ")}`, async (t) => {
+    const folder = packMixed(t, ["--engine", "phaser", ...flags], pages);
+    await assertDrawsMixed(centre, drawWith(await load(t, folder, [["multiatlas", "atlas", "atlas.phaser.json"]])));
   });
 }
 

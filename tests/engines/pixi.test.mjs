@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
 import { GEM, NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual, packFixture, packManual, packShapes, pathOf } from "./fixture.mjs";
+import { MIXED_IMAGES, assertDrawsMixed, packMixed } from "./mixed.mjs";
 import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
 const browser = await launchBrowser();
@@ -81,6 +82,14 @@ test("PixiJS draws every type of page that is accepted for it", async (t) => {
     return fromWebGl(await page.evaluate(drawPairInPage, { ...BOARD, key, items, lines }), BOARD);
   });
 });
+
+for (const [flags, pages] of [...MIXED_IMAGES, [["--image-format", "bc3"], ["atlas-2.png", "atlas-3.bc3.dds", "atlas.bc3.dds"]]]) {
+  test(`PixiJS draws an atlas of mixed pages: ${pages.join(", ")}`, async (t) => {
+    const page = await open(t, packMixed(t, ["--engine", "pixi", ...flags], pages));
+    await page.evaluate(`PIXI.extensions.add(PIXI.loadDDS); PIXI.Assets.load("atlas.pixi.json").then(() => {})`);
+    await assertDrawsMixed(() => [0, 0], async (board) => fromWebGl(await page.evaluate(drawInPage, board), board));
+  });
+}
 
 test("PixiJS loads all pages at once, and finds animations, borders and sizes at another scale", async (t) => {
   const { folder, stems } = packFixture(t, "--format", "json,pixi", "--scale", "2", "--max-size", "88");

@@ -285,6 +285,20 @@ test("a page can be switched between the exact pixels and those of its lossy fil
   await coloursUntil(isExact);
 });
 
+test("an exact page is shown as it is while the lossy files of the others are", async (t) => {
+  const config = 'image-format = "jpg"\nquality = 5\n[[rule]]\nmatch = "b"\nlossless = true\n';
+  const sprites = [["a.png", block([40, 40], [0, 0, 40, 40], 100)], ["b.png", block([40, 40], [0, 0, 40, 40], 33)]];
+  const page = await open(t, join(build(t, sprites, config), "art.html"));
+  await page.selectOption("#version", "jpg");
+  await page.locator(".page").nth(1).click();
+  for (let tries = 0; tries < 200; tries++) {
+    const { data } = await pixelsOf(page, "#view");
+    const blues = new Set(data.filter((_, at) => at % 4 === 2 && data[at - 2] > 60 && data[at + 1] === 255));
+    if (blues.size === 1 && blues.has(33)) return;
+  }
+  assert.fail("the exact page is not shown");
+});
+
 test("thousands of sprites take few elements, and the last is in reach", async (t) => {
   const png = block([2, 2], [0, 0, 2, 2], 1);
   const sprites = Array.from({ length: 3000 }, (_, at) => [`unit${Math.floor(at / 3)}-walk_${at % 3}.png`, png]);

@@ -10,6 +10,7 @@ mod diagnostics;
 mod editor;
 mod engine_habits;
 mod engine_needs;
+mod exceptions;
 mod existing;
 mod file_names;
 mod formats;

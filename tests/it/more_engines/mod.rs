@@ -99,7 +99,6 @@ fn what_an_engine_cannot_take_is_refused_with_the_fix() {
         ("defold --alpha premultiply", &["a"], 2, unsupported, "premultipl"),
         ("unreal", &["Hero", "hero"], 1, duplicate, "`hero.png`"),
         ("unreal --trim-names", &["None"], 1, unsupported, "None"),
-        ("unreal --rotate --pivot 0.25,1", &["a"], 1, unsupported, "--rotate"),
         ("c", &["a-b", "a/b"], 1, duplicate, "`A_B`"),
         ("c", &["e", "é"], 1, duplicate, "`E`"),
     ] {

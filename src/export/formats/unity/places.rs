@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::meta::Meta;
 use super::sheets::spellings;
-use super::{PAGES_NOTE, SCALE_NOTE, notes};
+use super::{LOADER, PAGES_NOTE, SCALE_NOTE, notes};
 use crate::config::Options;
 use crate::export::recorded_places::{RecordedPlace, RecordedPlaces};
 use crate::export::shared::SharedFolder;
@@ -41,11 +41,15 @@ fn all_metas(folder: &SharedFolder, options: &Options, atlas: &str, scale: f64) 
     let mut number = 0;
     while number < end {
         let page = PageId(number);
-        let image = format!("{}.{}", file_names.stem(atlas, Some(page), scale, None), options.image_format[0]);
+        let stem = file_names.stem(atlas, Some(page), scale, None);
         number += 1;
-        if folder.has(&format!("{image}.meta")) {
-            metas.extend(Meta::open(folder, &image).ok().map(|meta| (page, meta)));
-            end = number + LONGEST_GAP;
+        // Rules can give any page either type.
+        for format in LOADER.images {
+            let image = format!("{stem}.{format}");
+            if folder.has(&format!("{image}.meta")) {
+                metas.extend(Meta::open(folder, &image).ok().map(|meta| (page, meta)));
+                end = number + LONGEST_GAP;
+            }
         }
     }
     metas

@@ -153,12 +153,6 @@ impl AllSpriteSettings {
             return;
         }
         migration.set_text("pivot", &pivot_word(self.default_pivot), "defaultPivotPoint");
-        let mut pivots = self.by_file.values().filter_map(|sprite| sprite.pivot).chain([self.default_pivot]);
-        let is_unnamed = |point| NAMED_PIVOTS.iter().all(|(_, named)| *named != point);
-        if migration.engine.formats.contains(&Format::Unreal) && migration.in_force.rotate && pivots.any(is_unnamed) {
-            migration.set("rotate", false, "allowRotation");
-            migration.lose("allowRotation", "Unreal misplaces the project's pivots on rotated sprites");
-        }
         if matches!(migration.engine.formats[0], Format::Libgdx | Format::Spine | Format::Tiled) {
             migration.lose("pivotPoint", format_args!("the format {} holds no pivots", migration.engine.formats[0]));
         } else if exporter.starts_with("json") && migration.is_for_plain_json() {

@@ -206,7 +206,7 @@ fn each_setting_has_its_counterpart_or_is_listed() {
         ("cocos2d-x", vec![("allowRotation", flag(true))], "\nrotate = true\n"),
         ("phaser", vec![("allowRotation", flag(true))], "# - `allowRotation`: phaser cannot express rotation"),
         ("phaser-json-hash", vec![("allowRotation", flag(true))], "# - `allowRotation`: Phaser draws"),
-        ("unreal-paper2d", vec![("allowRotation", flag(true)), pivots_on("0.3,1")], "# - `allowRotation`: Unreal"),
+        ("unreal-paper2d", vec![("allowRotation", flag(true)), pivots_on("0.3,1")], "\nrotate = true\n"),
         ("json", vec![sprites("trimMode", word("Polygon"))], "\nmesh = true\n"),
         ("libgdx", vec![sprites("trimMode", word("Polygon"))], "# - `trimMode = Polygon`"),
         ("json", vec![sprites("trimMode", word("Crop"))], "# - `trimMode = Crop`"),
