@@ -16,7 +16,8 @@ fn every_format_names_each_page_by_its_own_type() {
         let mut files = sandbox.files("out");
         assert_eq!(files["atlas-3.jpg"], sandbox.files("art")["sky.jpg"]);
         files.retain(|name, _| !name.starts_with('.') && !name.ends_with(".png") && !name.ends_with(".jpg"));
-        let text: String = files.iter().map(|(name, bytes)| format!("{name} {}", String::from_utf8_lossy(bytes))).collect();
+        let text: String =
+            files.iter().map(|(name, bytes)| format!("{name} {}", String::from_utf8_lossy(bytes))).collect();
         // MLEM's file names no page.
         for page in ["atlas.jpg", "atlas-2.png", "atlas-3.jpg"].iter().filter(|_| format != "mlem") {
             assert!(text.contains(page), "{format} does not name {page}");
@@ -63,7 +64,8 @@ fn an_exact_page_stays_straight_beside_premultiplied_gpu_files() {
 fn unity_keeps_its_sprites_on_mixed_pages_without_a_layout_file() {
     let (sandbox, rules) = mixed_art();
     configure(&sandbox, "format = 'json,unity'\npixel-format = 'RGBA4444'\nkeep-layout = false", &rules).ok("build");
-    let files = |sandbox: &Sandbox| ["hero.png", "font.png", "sky.jpg"].map(|name| placed(sandbox)[name].file().to_owned());
+    let files =
+        |sandbox: &Sandbox| ["hero.png", "font.png", "sky.jpg"].map(|name| placed(sandbox)[name].file().to_owned());
     let before = files(&sandbox);
     let meta = sandbox.text("out/atlas-3.jpg.meta");
     assert!(meta.contains("name: sky") || meta.contains("name: \"sky\""), "{meta}");

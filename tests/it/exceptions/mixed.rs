@@ -64,7 +64,8 @@ const OPTIONS: &[&str] = &[
 ];
 
 /// Options for pages that are exact, and then for some that are not.
-const PAGES: &[&str] = &["", "pixel-format = 'RGBA4444'", "image-format = 'webp'\nquality = 70", "image-format = 'bc3'"];
+const PAGES: &[&str] =
+    &["", "pixel-format = 'RGBA4444'", "image-format = 'webp'\nquality = 70", "image-format = 'bc3'"];
 
 fn build(sandbox: &Sandbox, options: &str, art: &[Art]) {
     let mut rules = String::new();

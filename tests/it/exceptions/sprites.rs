@@ -45,7 +45,8 @@ fn a_scaled_sprite_is_what_the_option_would_make_it_and_the_others_stay() {
 fn a_bad_value_is_refused_with_its_line() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &pattern(300, 2, 0));
-    for line in ["scale = 0", "scale = nan", "scale = [1, 2]", "wrap = 'tile'", "trim-threshold = 256", "own-page = 3"] {
+    for line in ["scale = 0", "scale = nan", "scale = [1, 2]", "wrap = 'tile'", "trim-threshold = 256", "own-page = 3"]
+    {
         sandbox.config(&rule("a", line)).exits(1, "build").reports(&["invalid-value"]).says(&["atlasmith.toml:5"]);
     }
     sandbox.config(&rule("a", "scale = 64")).exits(1, "build").reports(&["past-limit"]).says(&["a.png", "19200x128"]);
