@@ -120,7 +120,7 @@ fn a_bad_config_gives_the_line_what_was_expected_and_the_nearest_word() {
         ("= 4", "= {}", "invalid-value", &[":3:", "text"]),
         ("\"mlem\"", "\"melm\"", "invalid-value", &[":8:", "`mlem`"]),
         ("bottom-center", "bottom-centre", "invalid-value", &[":12:", "`bottom-center`"]),
-        ("fps = 8", "scale = 2", "invalid-config", &[":14:", "`scale`", "above"]),
+        ("fps = 8", "border = 2", "invalid-config", &[":14:", "`border`", "above"]),
         ("fps = 8", "fsp = 8", "unknown-key", &[":14:", "`fsp`", "nine-slice"]),
         ("fps = 8", "nine-slice = [1, 2]", "invalid-value", &[":14:", "[left, top, right, bottom]"]),
         ("match = \"hero/**\"", "", "invalid-config", &[":10:", "match ="]),

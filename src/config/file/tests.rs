@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Config;
 use super::entries::rule_keys;
 use crate::config::{HitSource, Rule, Settings, SpriteSettings};
-use crate::model::{Diagnostic, Direction, FromWord, HitArea, NineSlice, Pivot, Slice};
+use crate::model::{Diagnostic, Direction, Filter, FromWord, HitArea, NineSlice, Pivot, Slice, Wrap};
 
 const PATH: &str = "game/atlasmith.toml";
 
@@ -109,6 +109,13 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         ("pivot", "[0.5, 1]", rule().pivot(Pivot::Fraction(0.5, 1.0))),
         ("trim", "false", rule().trim(false)),
         ("trim-symmetric", "true", rule().trim_symmetric(true)),
+        ("trim-threshold", "4", rule().trim_threshold(4)),
+        ("scale", "0.5", rule().scale(0.5)),
+        ("filter", "'nearest'", rule().filter(Filter::Nearest)),
+        ("rotate", "true", rule().rotate(true)),
+        ("lossless", "true", rule().lossless(true)),
+        ("own-page", "true", rule().own_page(true)),
+        ("wrap", "'mirror'", rule().wrap(Wrap::Mirror)),
         ("extrude", "3", rule().extrude(3)),
         ("nine-slice", "[1, 2, 3, 4]", rule().nine_slice(NineSlice { left: 1, top: 2, right: 3, bottom: 4 })),
         ("data", "{ team = 'blue', hp = 3 }", rule().data("team", "blue").data("hp", "3")),
