@@ -24,7 +24,6 @@ pub(crate) struct Encoding {
     /// The type of file to write.
     pub image_format: ImageFormat,
     /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
-    #[cfg_attr(not(any(feature = "jpeg", feature = "webp")), expect(dead_code, reason = "no encoder is lossy"))]
     pub quality: Option<u32>,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
