@@ -19,12 +19,11 @@ use crate::model::{
 };
 
 /// The settings that decide a page's file, besides its pixels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Encoding {
     /// The type of file to write.
     pub image_format: ImageFormat,
     /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
-    #[cfg_attr(not(any(feature = "jpeg", feature = "webp")), expect(dead_code, reason = "no encoder is lossy"))]
     pub quality: Option<u32>,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
@@ -83,6 +82,11 @@ impl Encoding {
             mipmaps: options.mipmaps,
             flip_y: is_gpu_file && options.flip_y,
         }
+    }
+
+    /// This encoding without the settings that change pixels. The type of file must be one that can be lossless.
+    pub fn exact(self) -> Self {
+        Self { quality: None, pixel_format: PixelFormat::Rgba8888, ..self }
     }
 
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes

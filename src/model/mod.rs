@@ -17,6 +17,7 @@ pub(crate) mod image;
 mod image_format;
 mod map;
 mod memory;
+mod page_kind;
 mod parts;
 mod pivot;
 mod progress;
@@ -32,7 +33,7 @@ pub(crate) use borders::Borders;
 pub(crate) use budget::{AtlasCost, Budget, Cost};
 pub use choices::{
     Algorithm, Alpha, ColorProfile, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize,
-    PixelFormat,
+    PixelFormat, Wrap,
 };
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;
@@ -52,6 +53,7 @@ pub(crate) use image_format::FileKind;
 pub use image_format::ImageFormat;
 pub(crate) use map::{FLAT_NORMAL, MapKind};
 pub(crate) use memory::Memory;
+pub(crate) use page_kind::{OriginalFile, PageKind};
 pub(crate) use parts::Parts;
 pub use pivot::Pivot;
 pub use progress::Progress;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::shared_reads::ReadImage;
 use super::sheet::islands::Islands;
-use super::{Source, SourceFile};
+use super::{Part, Source, SourceFile};
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
 /// A file of art with what probing has read of it, so that decoding need not read it again.
@@ -57,6 +57,17 @@ impl<'a> OpenFile<'a> {
     /// An entry for a file of which nothing has been read yet.
     pub fn unread(file: &'a SourceFile, index: u32) -> Self {
         Self { file, index, pixels: Pixels::NotLoaded, size: Size::default(), covered: None, source_range: 0..0 }
+    }
+
+    /// Gives a source of this file a copy of the file, if the source is all of it and it could be the source's own page.
+    pub fn offer_as_page(&self, source: &mut Source) {
+        if let Some(settings) = &mut source.settings
+            && settings.has_own_page()
+            && source.part == Part::Whole
+            && let Pixels::Encoded(read) = &self.pixels
+        {
+            settings.original_file = read.encoded.original_file(self.size).map(Arc::new);
+        }
     }
 }
 

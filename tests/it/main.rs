@@ -11,6 +11,7 @@ mod diagnostics;
 mod editor;
 mod engine_habits;
 mod engine_needs;
+mod exceptions;
 mod existing;
 mod explain;
 mod file_names;
