@@ -61,7 +61,8 @@ fn text_field<'a>(change: &'a Json, key: &str) -> Result<&'a str, Diagnostic> {
 fn write_first_config(file: &Path, engine: &str) -> Result<(), Diagnostic> {
     let folder = files::folder_of(file);
     let engine = EngineSpec::named(engine)?;
-    let saved = Survey::of(folder).and_then(|survey| survey.draft(Some(engine))).and_then(|draft| draft.save(folder));
+    let saved =
+        Survey::of(folder).and_then(|survey| survey.draft(Some(engine), false)).and_then(|draft| draft.save(folder));
     saved.map_err(|error| diagnostic!(ChangeRefused, "{}", error.spelt(&Spelling::KEYS)))
 }
 

@@ -4,23 +4,13 @@ use super::libwebp::{self, WebpMethod};
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::model::{Diagnostic, Effort, Size, Stage, diagnostic, setting};
+use crate::model::{Diagnostic, Effort, Stage};
 
 /// The steps of progress for one page. libwebp reports its progress in percent.
 pub(super) const STEPS: usize = 100;
-/// The most pixels that WebP allows in a width or a height.
-const LONGEST_SIDE: u32 = 16_383;
 
 /// Draws a page and encodes it as a WebP file, which is lossy only if the encoding has a quality.
 pub(super) fn encode(scene: Scene, encoding: Encoding, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
-    if !scene.size.fits(Size::new(LONGEST_SIDE, LONGEST_SIDE)) {
-        return Err(diagnostic!(
-            PastLimit,
-            "a page of {} is past WebP's limit of {LONGEST_SIDE} pixels a side; lower {}",
-            scene.size,
-            setting("max-size")
-        ));
-    }
     let method = match (encoding.quality, encoding.effort) {
         (None, Effort::Fast) => WebpMethod::Lossless { level: 0 },
         (None, Effort::Default) => WebpMethod::Lossless { level: 3 },

@@ -4,7 +4,8 @@ use super::formats::{
     c_header, cocos, css, defold, godot, json, libgdx, love, mlem, monogame_extended, phaser, pixi, rust, sparrow,
     spine, texture_packer, tiled, unity, unreal,
 };
-use super::loader::{Loader, Setting};
+use super::loader::{Loader, Need, Setting};
+use crate::config::Options;
 use crate::model::{Diagnostic, Engine, Format, FromWord};
 
 /// A game engine or a tool, with the formats and the conventions that the option `engine` brings for it.
@@ -18,10 +19,21 @@ pub(crate) struct EngineSpec {
     pub(super) conventions: &'static [Setting],
     /// What it needs of the pages, or `None` if the word stands for many engines.
     pub(super) loader: Option<&'static Loader>,
+    /// The platforms for which it is worth giving it another type of page than PNG. An engine that compresses its
+    /// textures as it imports them has none.
+    pub platforms: &'static [Platform],
     /// Whether it looks all sprites up in one atlas, so that subfolders get none of their own.
     pub wants_one_atlas: bool,
     /// What to do with the files that are built. `NAME` stands for the name of an atlas.
     pub(super) next_step: &'static str,
+}
+
+/// A kind of device that a game ships to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Platform {
+    Desktop,
+    Phone,
+    Web,
 }
 
 impl EngineSpec {
@@ -65,6 +77,12 @@ impl EngineSpec {
             Some(spec) => Ok(spec),
             None => Engine::from_word(name).map(Self::of),
         }
+    }
+
+    /// Whether it can draw from pages of different sizes, and so from a sprite's own page.
+    pub fn takes_own_pages(&self) -> bool {
+        let needs = self.loader.map(|loader| (loader.needs)(&Options::default())).unwrap_or_default();
+        !needs.iter().any(|need| matches!(need, Need::PagesOfOneSize))
     }
 
     /// A sentence that tells the user how the engine loads the files of the atlas of this name.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::slice;
 
 use super::plan::{LargeSprites, Plan};
+use super::targets::TargetDraft;
 use super::text::cause_without_fix;
 use crate::config::{CONFIG_NAME, Config};
 use crate::model::{Code, Error, ErrorKind, Result, diagnostic};
@@ -56,16 +57,8 @@ fn try_once(plan: &mut Plan, passed: &mut HashSet<(usize, Vec<String>)>) -> Resu
     for (table, (name, settings)) in config.atlases.into_iter().enumerate() {
         let checked = CheckedSettings::new(&settings, &[])?;
         let config = AtlasConfig { name, settings, ..AtlasConfig::default() };
-        let files = match config.list(&BTreeSet::new()) {
-            Err(error) if error.diagnostics()[0].has_code(Code::NoArt) => Vec::new(),
-            listing => listing?.files,
-        };
-        let mut atlases: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
-        for file in files {
-            found.insert(file.path.clone());
-            let subfolder = file.subfolder().filter(|_| checked.options.per_folder);
-            atlases.entry(subfolder.map(str::to_owned)).or_default().push(file);
-        }
+        let atlases = files_by_subfolder(&config)?;
+        found.extend(atlases.values().flatten().map(|file| file.path.clone()));
         for (subfolder, files) in &atlases {
             let key = (table, files.iter().map(|file| file.path.clone()).collect());
             if passed.contains(&key) {
@@ -92,6 +85,41 @@ fn try_once(plan: &mut Plan, passed: &mut HashSet<(usize, Vec<String>)>) -> Resu
         plan.moved.clear();
     }
     Ok(plan.has_choices_of(&before))
+}
+
+/// The files of each atlas of a table, by the subfolder that the atlas is made of.
+fn files_by_subfolder(config: &AtlasConfig) -> Result<BTreeMap<Option<String>, Vec<SourceFile>>> {
+    let files = match config.list(&BTreeSet::new()) {
+        Err(error) if error.diagnostics()[0].has_code(Code::NoArt) => Vec::new(),
+        listing => listing?.files,
+    };
+    let mut atlases: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
+    for file in files {
+        let subfolder = file.subfolder().filter(|_| config.settings.options.per_folder);
+        atlases.entry(subfolder.map(str::to_owned)).or_default().push(file);
+    }
+    Ok(atlases)
+}
+
+/// Adds a target to a plan that builds, unless the target would not. The error is the cause.
+pub(super) fn add_target(plan: &mut Plan, target: TargetDraft) -> std::result::Result<(), String> {
+    let alone = Plan { targets: vec![target], ..plan.clone() };
+    try_targets(&alone).map_err(|error| cause_without_fix(&error.diagnostics()[0]))?;
+    plan.targets.push(target);
+    Ok(())
+}
+
+/// Tries every atlas of every target of the plan's config.
+fn try_targets(plan: &Plan) -> Result<()> {
+    let config = Config::parse(&plan.config_text(), &plan.folder.join(CONFIG_NAME))?;
+    for (name, settings) in config.targets.into_iter().flat_map(|target| target.atlases) {
+        let checked = CheckedSettings::new(&settings, &[])?;
+        let config = AtlasConfig { name, settings, ..AtlasConfig::default() };
+        for (subfolder, files) in files_by_subfolder(&config)? {
+            rehearse(subfolder.as_ref().unwrap_or(&config.name), &checked, &files)?;
+        }
+    }
+    Ok(())
 }
 
 /// Finds a place for the files that no table has `found`. A map is excluded with its sprite, for example.

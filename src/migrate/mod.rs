@@ -1,12 +1,14 @@
 //! Writes a first config, with comments: for the art in a folder, or for the project of another packer.
 
 mod atlas_names;
+mod backgrounds;
 mod copies;
 mod mending;
 mod needs;
 mod plan;
 pub(crate) mod projects;
 pub(crate) mod survey;
+mod targets;
 mod text;
 
 use std::path::Path;

@@ -1,10 +1,12 @@
 //! What a first config does with each file of a folder, and the text that says so.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::atlas_names::AtlasNames;
+use super::backgrounds;
 use super::needs::ArtNeeds;
+use super::targets::{self, TargetDraft};
 use super::text::{comment, exact_glob, list, quoted};
 use crate::export::engines::EngineSpec;
 use crate::model::{Engine, FromWord, InputType};
@@ -30,11 +32,14 @@ pub(super) struct Plan<'a> {
     pub needs: &'a ArtNeeds,
     /// The files that show nothing but what another does, each with that original.
     pub copies: &'a BTreeMap<&'a str, &'a str>,
+    /// The large opaque pictures, which get pages of their own.
+    pub backgrounds: &'a HashSet<&'a str>,
     /// The files that cannot be packed at all, each with the reason.
     pub unusable: BTreeMap<String, String>,
     /// The files that cannot be in the first table, each with the index of the one that they are in.
     pub moved: BTreeMap<String, usize>,
     pub large_sprites: LargeSprites,
+    pub targets: Vec<TargetDraft>,
 }
 
 /// How a config makes room for sprites that are larger than a page.
@@ -95,6 +100,10 @@ impl<'a> Plan<'a> {
         if !copies.is_empty() {
             notes.push(format!("copies of other files, pixel for pixel, are excluded: {}", first_few(&copies)));
         }
+        let backgrounds: Vec<&str> = self.packed().filter(|path| self.backgrounds.contains(path)).collect();
+        if !backgrounds.is_empty() {
+            notes.push(format!("large opaque pictures get pages of their own: {}", first_few(&backgrounds)));
+        }
         for (folder, name) in &names.renamed {
             notes.push(format!(
                 "the atlas of the folder `{folder}` is `{name}`, so that its files have names of their own"
@@ -135,7 +144,7 @@ impl<'a> Plan<'a> {
             table = self.first_table(&names),
             glob = quoted(&example_glob),
         );
-        text + &self.further_tables(&names)
+        text + &self.further_tables(&names) + &targets::tables(&self.targets)
     }
 
     /// Whether a file is a copy of one that is packed.
@@ -184,7 +193,9 @@ impl<'a> Plan<'a> {
             text += &comment(&format!("One atlas for each subfolder: {}.", first_few(&names.subfolders)));
             text += "per-folder = true\n";
         }
-        text + &self.needs.type_lines() + &self.needs.lines(&names.tables[0])
+        text += &self.needs.type_lines();
+        text += &self.needs.lines(&names.tables[0]);
+        text + &backgrounds::rule(&names.tables[0], &self.files_of(0), self.backgrounds)
     }
 
     /// The tables that rename the atlases of folders, and those of the files that have moved.
@@ -204,6 +215,7 @@ impl<'a> Plan<'a> {
             text += &format!("[atlas.{name}]\ninput = [{}]\ninclude = {}\n", quoted(self.input), list(&globs));
             text += &exclude_lines(&self.common_excludes());
             text += &self.needs.type_lines();
+            text += &backgrounds::rule(name, &self.files_of(table), self.backgrounds);
         }
         text
     }

@@ -1,11 +1,11 @@
 //! Drafts a first config from the art in a folder and the engine that it is for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::needs::ArtNeeds;
 use super::plan::{LargeSprites, NOT_ART, Plan};
-use super::{Draft, copies, free_folder_name, mending};
+use super::{Draft, backgrounds, copies, free_folder_name, mending, targets};
 use crate::export::engines::EngineSpec;
 use crate::model::{Diagnostic, InputType, Result, diagnostic};
 use crate::run::AtlasConfig;
@@ -45,7 +45,12 @@ impl<'a> Survey<'a> {
     }
 
     /// Drafts a config that builds. It reads all the art, and writes and prints nothing.
-    pub fn draft(&self, engine: Option<&EngineSpec>) -> Result<Draft> {
+    pub fn draft(&self, engine: Option<&EngineSpec>, with_targets: bool) -> Result<Draft> {
+        let needs = ArtNeeds::of(&self.art, engine);
+        let mut backgrounds = HashSet::new();
+        if engine.is_none_or(EngineSpec::takes_own_pages) {
+            backgrounds = backgrounds::find(&self.art, &needs.map_suffixes());
+        }
         let preview = free_folder_name(self.folder, "previews");
         let mut plan = Plan {
             folder: self.folder,
@@ -54,23 +59,33 @@ impl<'a> Survey<'a> {
             preview: &preview,
             engine,
             art: &self.art,
-            needs: &ArtNeeds::of(&self.art, engine),
+            needs: &needs,
             copies: &copies::find(&self.art),
+            backgrounds: &backgrounds,
             unusable: BTreeMap::new(),
             moved: BTreeMap::new(),
             large_sprites: LargeSprites::Absent,
+            targets: Vec::new(),
         };
         // Two names on the disk may be one after Unicode normalisation.
         for pair in self.art.windows(2).filter(|pair| pair[0].path == pair[1].path) {
             plan.leave_out_as_ambiguous(&pair[0].path);
         }
         mending::mend(&mut plan)?;
+        let mut notes = plan.notes();
+        if with_targets {
+            for target in targets::suiting(engine) {
+                if let Err(cause) = mending::add_target(&mut plan, target) {
+                    notes.push(format!("there is no target `{}`, since it would not build: {cause}", target.name));
+                }
+            }
+        }
         let images = plan.packed().count();
         Ok(Draft {
             text: plan.config_text(),
             preview: preview.clone(),
             images,
-            notes: plan.notes(),
+            notes,
             warnings: plan.unusable.iter().map(|(path, reason)| self.left_out(path, reason)).collect(),
             advice: engine.map(|engine| engine.advice(&plan.first_atlas())),
         })

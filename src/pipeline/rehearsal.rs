@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::layout::LayoutInput;
-use super::{BuildRequest, CheckedSettings, names};
+use super::page_types::PageType;
+use super::{BuildRequest, CheckedSettings, names, validate};
 use crate::config::Options;
 use crate::model::{Diagnostic, Effort, Error, ProgressReporter, Result};
 use crate::source::{self, Source, SourceFile};
@@ -24,7 +25,8 @@ pub(crate) fn rehearse(name: &str, settings: &CheckedSettings, files: &[SourceFi
     for (&scale, sprites) in options.scale.iter().zip(&prepared.by_scale) {
         let tiles = sprite::whole_tiles(sprites, options.dedupe);
         let input = LayoutInput { sources: &prepared.sources, groups: &[], tiles: &tiles, options, scale };
-        input.lay_out(None).map_err(|error| input.explain(error))?;
+        let layout = input.lay_out(None).map_err(|error| input.explain(error))?;
+        validate::refuse_large_webp(&layout.pages, &PageType::of_each(&layout.pages, &input))?;
     }
     Ok(())
 }

@@ -1,16 +1,34 @@
 //! The checks that need a layout, and that come before any page is encoded.
 
 use super::describe::ScaledAtlas;
+use super::page_types::PageType;
 use crate::model::{ALPHA, Diagnostic, Error, ErrorKind, ImageFormat, Memory, Result, diagnostic, setting};
+use crate::pack::PageLayout;
 use crate::sprite::{StoredImage, Tile};
+use crate::support::limits;
 
-/// Fails if the pages could not hold the sprites' alpha, or would take too much memory.
+/// Fails if the pages are too large for their files, could not hold the sprites' alpha, or take too much memory.
 pub(super) fn validate(atlas: &ScaledAtlas) -> Result<()> {
+    refuse_large_webp(&atlas.layout.pages, atlas.page_types)?;
     if atlas.options.image_format.contains(&ImageFormat::JPG) {
         refuse_alpha(atlas)?;
     }
     if let Some(budget) = atlas.options.max_memory {
         check_memory(atlas, budget)?;
+    }
+    Ok(())
+}
+
+/// Fails if a page that is written as WebP is larger than that format allows.
+pub(super) fn refuse_large_webp(pages: &[PageLayout], page_types: &[PageType]) -> Result<()> {
+    const SIDE: u32 = limits::WEBP_SIDE;
+    for (PageLayout { size, .. }, page_type) in pages.iter().zip(page_types) {
+        let mut files = page_type.maps.iter().flatten().chain(&page_type.colour);
+        if size.w.max(size.h) > SIDE && files.any(|file| file.encoding.image_format == ImageFormat::WEBP) {
+            let fix = format!("lower {}, or choose another {}", setting("max-size"), setting("image-format"));
+            let fault = diagnostic!(PastLimit, "a page of {size} is past WebP's limit of {SIDE} pixels a side; {fix}");
+            return Err(Error::new(ErrorKind::Export, fault));
+        }
     }
     Ok(())
 }

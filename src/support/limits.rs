@@ -4,6 +4,9 @@
 pub(crate) const IMAGE_SIDE: u32 = 16_384;
 /// The largest width or height of a page.
 pub(crate) const PAGE_SIDE: u32 = 16_384;
+
+/// The most pixels that WebP allows in a width or a height.
+pub(crate) const WEBP_SIDE: u32 = 16_383;
 /// The most pixels that one file may decode to, and that one atlas may keep after trimming, over all its scales. This
 /// bounds the memory.
 pub(crate) const TOTAL_PIXELS: u64 = 1 << 31;

@@ -192,7 +192,7 @@ impl Sandbox {
 
     /// The names of the files under `folder` that are not hidden.
     pub fn names(&self, folder: &str) -> Vec<String> {
-        self.files(folder).into_keys().filter(|name| !name.starts_with('.') && !name.contains("/.")).collect()
+        self.files(folder).into_keys().filter(|name| !name.starts_with('.') && !name.ends_with(".atlasmith")).collect()
     }
 
     /// The command, with `arguments` split at spaces, to be run in this folder.

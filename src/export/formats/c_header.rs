@@ -40,6 +40,7 @@ pub(in crate::export) const RAYLIB: EngineSpec = EngineSpec {
     formats: &[Format::C],
     conventions: &[],
     loader: Some(&RAYLIB_LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `DrawTexturePro`",
 };
@@ -51,6 +52,7 @@ pub(in crate::export) const SDL: EngineSpec = EngineSpec {
     formats: &[Format::C],
     conventions: &[],
     loader: Some(&SDL_LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `SDL_RenderTexture`",
 };

@@ -45,6 +45,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Cocos],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.plist with `addSpriteFramesWithFile`",
 };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use crate::export::audit::Audit;
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, no_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{relative_url, rendered};
@@ -32,6 +32,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Css],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[Platform::Web],
     wants_one_atlas: false,
     next_step: "link NAME.css, and give an element a class: `NAME-icons-gem` for `icons/gem.png`",
 };

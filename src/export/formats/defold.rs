@@ -39,6 +39,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Defold],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "keep `output` inside the project, add the TexturePacker extension, and use NAME.tpatlas as an atlas",
 };

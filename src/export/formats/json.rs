@@ -38,6 +38,7 @@ pub(in crate::export) const OWN_ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Json],
     conventions: &[],
     loader: None,
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "read each sprite's rectangle on NAME.png from NAME.json",
 };

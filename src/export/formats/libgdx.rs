@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use crate::config::Options;
 use crate::export::audit::{Audit, DerivedName};
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
@@ -40,6 +40,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Libgdx],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[Platform::Phone],
     wants_one_atlas: false,
     next_step: "load NAME.gdx.atlas as a TextureAtlas, and draw with `createSprite`",
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, upright_gpu_files};
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
@@ -42,6 +42,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Love],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
     next_step: "load NAME.lua with `love.filesystem.load`, and make a quad of each sprite's x, y, w and h",
 };

@@ -43,6 +43,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Mlem, Format::Json],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "in the content project, build NAME.png and copy NAME.atlas; then call `Content.LoadTextureAtlas`",
 };

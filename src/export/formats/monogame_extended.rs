@@ -34,6 +34,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::MonogameExtended],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "add NAME.png and NAME.mge.json to the content project, and load a Texture2DAtlas",
 };

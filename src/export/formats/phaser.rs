@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::frames;
 use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, Setting};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
@@ -39,6 +39,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Phaser],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[Platform::Web],
     wants_one_atlas: false,
     next_step: "load NAME.phaser.json with `this.load.multiatlas`",
 };

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::{frames, texture_packer};
 use crate::config::Options;
 use crate::export::audit::Audit;
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
@@ -42,6 +42,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Pixi],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[Platform::Web],
     wants_one_atlas: false,
     next_step: "load NAME.pixi.json with `Assets.load`",
 };

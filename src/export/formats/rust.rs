@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::export::audit::Audit;
-use crate::export::engines::EngineSpec;
+use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Setting, no_gpu_files, upright_gpu_files};
 use crate::export::shapes::piece_numbers;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
@@ -49,6 +49,7 @@ pub(in crate::export) const BEVY: EngineSpec = EngineSpec {
         reason: "a TextureAtlasLayout has no place for trimmed borders",
     }],
     loader: Some(&BEVY_LOADER),
+    platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, and fill a TextureAtlasLayout from its frames",
 };
@@ -60,6 +61,7 @@ pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
     formats: &[Format::Rust],
     conventions: &[],
     loader: Some(&MACROQUAD_LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, which has the pages and each sprite's frame",
 };

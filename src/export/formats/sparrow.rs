@@ -33,6 +33,7 @@ pub(in crate::export) const STARLING: EngineSpec = EngineSpec {
     formats: &[Format::Sparrow],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "make a TextureAtlas of NAME.png and NAME.xml",
 };

@@ -32,6 +32,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Spine],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: true,
     next_step: "load NAME.spine.atlas as the skeleton's atlas",
 };

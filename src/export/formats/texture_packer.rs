@@ -56,6 +56,7 @@ pub(in crate::export) const FLIXEL: EngineSpec = EngineSpec {
     formats: &[Format::JsonHash],
     conventions: &[],
     loader: Some(&FLIXEL_LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json with `FlxAtlasFrames.fromTexturePackerJson`",
 };
@@ -67,6 +68,7 @@ pub(in crate::export) const ANY_HASH_READER: EngineSpec = EngineSpec {
     formats: &[Format::JsonHash],
     conventions: &[],
     loader: None,
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json",
 };
@@ -78,6 +80,7 @@ pub(in crate::export) const ANY_ARRAY_READER: EngineSpec = EngineSpec {
     formats: &[Format::JsonArray],
     conventions: &[],
     loader: None,
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.array.json",
 };

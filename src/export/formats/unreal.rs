@@ -29,6 +29,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Unreal],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "import NAME.paper2dsprites in the Content Browser",
 };

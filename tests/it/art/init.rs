@@ -5,6 +5,7 @@ mod damage;
 mod engines;
 mod ftpp;
 mod libgdx;
+mod shipping;
 mod tps;
 mod tps_writer;
 

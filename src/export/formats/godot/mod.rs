@@ -45,6 +45,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Godot],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "keep `output` inside the project, and use the .tres files in NAME.godot",
 };

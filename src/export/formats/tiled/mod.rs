@@ -41,6 +41,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Tiled],
     conventions: &[],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "add NAME.tsx to a map as an external tileset",
 };

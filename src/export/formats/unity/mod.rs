@@ -49,6 +49,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     formats: &[Format::Unity],
     conventions: &[Setting::TRIM_NAMES],
     loader: Some(&LOADER),
+    platforms: &[],
     wants_one_atlas: false,
     next_step: "set `output` to a folder inside Assets, and commit NAME.png.meta and NAME.layout with the page",
 };

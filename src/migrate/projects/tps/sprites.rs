@@ -1,4 +1,4 @@
-//! Carries over the pivots and nine-slices of a `.tps`.
+//! Carries over the pivots, nine-slices and scales of the sprites of a `.tps`.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::xml::KEY_SEPARATOR;
 use crate::decode;
 use crate::migrate::projects::cover::GlobReach;
-use crate::migrate::projects::fields::{Fields, Harmless};
+use crate::migrate::projects::fields::Fields;
 use crate::migrate::projects::migration::{AtlasDraft, Migration};
 use crate::migrate::projects::paths::resolve_folder;
 use crate::model::Format;
@@ -35,10 +35,7 @@ const NAMED_PIVOTS: [(&str, FractionalPoint); 9] = [
     ("bottom-right", [1.0, 1.0]),
 ];
 
-/// The settings of a sprite that may be dropped without a warning.
-const HARMLESS: &Harmless = &[("spriteScale", &["1"])];
-
-/// The pivots and nine-slices of all sprites of a project.
+/// The pivots, nine-slices and scales of all sprites of a project.
 pub(super) struct AllSpriteSettings {
     default_pivot: FractionalPoint,
     /// Whether the project exports its pivots. It holds pivots in any case, and exporting them anew would move a game's
@@ -57,6 +54,8 @@ struct OwnSpriteSettings {
     pivot: Option<FractionalPoint>,
     /// The part of a nine-slice that stretches, as x, y, width and height.
     centre: Option<[f64; 4]>,
+    /// Its scale, if that is not 1.
+    scale: Option<f64>,
 }
 
 impl AllSpriteSettings {
@@ -102,15 +101,21 @@ impl AllSpriteSettings {
         if centre.is_some() && content.is_some() && content != centre {
             migration.lost.push(format!("`scale9Paddings`{place}: only a .9.png can mark the area for content"));
         }
-        migration.lose_rest(fields, HARMLESS, &place);
-        if pivot.is_some() || centre.is_some() {
+        let mut scale = fields.number("spriteScale").filter(|&scale| scale != 1.0);
+        if let Some(scale) = scale.take_if(|&mut scale| !(scale > 0.0 && scale <= limits::SCALE)) {
+            migration
+                .lost
+                .push(format!("`spriteScale = {scale}`{place}: a scale is above 0 and at most {}", limits::SCALE));
+        }
+        migration.lose_rest(fields, &[], &place);
+        if pivot.is_some() || centre.is_some() || scale.is_some() {
             for path in paths {
-                self.by_file.insert(migration.path_on_disk(path), OwnSpriteSettings { pivot, centre });
+                self.by_file.insert(migration.path_on_disk(path), OwnSpriteSettings { pivot, centre, scale });
             }
         }
     }
 
-    /// Sets the default pivot, and adds rules for the pivots and nine-slices of single sprites to the atlases.
+    /// Sets the default pivot, and adds rules for the settings of single sprites to the atlases.
     pub fn carry(&self, migration: &mut Migration, atlases: &mut [AtlasDraft], exporter: &str) {
         let files = || atlases.iter().flat_map(|atlas| &atlas.art.files);
         migration.set_nine_patches(atlases, self.reads_nine_patches);
@@ -119,7 +124,9 @@ impl AllSpriteSettings {
         let mut unused: Vec<String> = unused.map(|path| files::relative(path, &migration.base)).collect();
         unused.sort();
         if !unused.is_empty() {
-            migration.lost.push(format!("the pivots or nine-slices of {}: these are not packed", first_few(&unused)));
+            migration
+                .lost
+                .push(format!("the pivots, nine-slices or scales of {}: these are not packed", first_few(&unused)));
         }
         self.carry_default_pivot(migration, exporter);
         for AtlasDraft { art, rules, .. } in atlases {
@@ -141,6 +148,8 @@ impl AllSpriteSettings {
                 }
             }
             rules.extend(art.rules(migration, GlobReach::Series, None, |file| lines.get(&file.disk_path).cloned()));
+            let scale = |file: &SourceFile| sprite(file)?.scale.map(|scale| format!("scale = {scale}"));
+            rules.extend(art.rules(migration, GlobReach::Series, None, scale));
         }
     }
 

@@ -227,7 +227,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn what_init_writes_builds_and_loses_no_picture_in_silence(files in folder(), engine in proptest::option::weighted(0.9, select(all_engines()))) {
+    fn what_init_writes_builds_and_loses_no_picture_in_silence(files in folder(), engine in proptest::option::weighted(0.9, select(all_engines())), with_targets in proptest::bool::weighted(0.2)) {
         let sandbox = Sandbox::new();
         sandbox.png("good.png", &picture(255));
         let mut pictures_by_path = BTreeMap::from([("good.png".to_owned(), vec![255])]);
@@ -236,7 +236,8 @@ proptest! {
             sandbox.write(format!("{stem}.{extension}"), bytes);
             pictures_by_path.insert(format!("{stem}.{extension}"), numbers);
         }
-        let said = sandbox.ok(&engine.map_or("init".to_owned(), |engine| format!("init --engine {engine}"))).stderr;
+        let engine = engine.map(|engine| format!("--engine {engine}")).unwrap_or_default();
+        let said = sandbox.ok(&format!("init {engine} {}", if with_targets { "--targets" } else { "" })).stderr;
         sandbox.ok("build --effort fast");
 
         let config = sandbox.text("atlasmith.toml");

@@ -34,6 +34,17 @@ fn pivots(sandbox: &Sandbox, data_file: &str) -> BTreeMap<String, Option<(f64, f
 }
 
 #[test]
+fn the_scale_of_one_sprite_is_carried_over() {
+    let sandbox = with_art(&["art/glow.png", "art/hero.png", "art/odd.png"]);
+    let scaled = |scale: f64| object(&[("spriteScale", tag("double", scale))]);
+    let individuals = [("art/glow.png", scaled(0.5)), ("art/hero.png", scaled(1.0)), ("art/odd.png", scaled(0.0))];
+    let settings = [("individualSpriteSettings", object(&individuals))];
+    convert_and_build(&sandbox, &project("json", &["art"], &settings)).says(&["`spriteScale = 0` of art/odd.png"]);
+    let widths = ["glow.png", "hero.png", "odd.png"].map(|name| number(&sandbox.entry("out/game.json", name), "w"));
+    assert_eq!(widths, [4, 8, 8]);
+}
+
+#[test]
 fn names_pivots_and_nine_slices_reach_the_engines_file() {
     let sandbox = with_art(&["src/art/hero/a.png", "src/art/hero/b.png", "src/art/panel.png", "extra/logo.png"]);
     let panel = [("scale9Enabled", flag(true)), ("scale9Borders", tag("rect", "1,2,4,1"))];
