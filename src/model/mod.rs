@@ -40,7 +40,9 @@ pub use code::Severity;
 pub(crate) use code::{Code, CodeName};
 pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub use diagnostic::Diagnostic;
-pub(crate) use diagnostic::{diagnostic, label_of_atlas};
+pub(crate) use diagnostic::diagnostic;
+#[cfg(feature = "cli")]
+pub(crate) use diagnostic::label_of_atlas;
 pub(crate) use error::Result;
 pub use error::{Error, ErrorKind, Failure};
 pub(crate) use file::{File, Notes, SharedFile};

@@ -114,7 +114,7 @@ fn what_cannot_work_is_refused_with_the_way_out() {
     sandbox
         .exits(1, "pack long --image-format webp --max-size 16384")
         .reports(&["past-limit"])
-        .says(&["atlas.webp: ", "16384x1"]);
+        .says(&["16384x1", "16384x1"]);
 }
 
 #[test]

@@ -192,7 +192,7 @@ fn the_library_picks_a_target() {
 }
 
 /// Settings for a target, which between them change every stage that targets share.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 16] = [
     "scale = 0.5",
     "scale = [1, 2]",
     "trim = false",
@@ -206,9 +206,8 @@ const LAYERS: [&str; 17] = [
     "overlay = 'de'",
     "exclude = 'run_2.png'",
     "budget = { memory = '1MB' }",
-    "rule = [{ match = 'tree', extrude = 3, pivot = 'center' }]",
+    "rule = [{ match = 'tree', own-page = true, pivot = 'center' }, { match = 'run', lossless = true, scale = 0.5 }]",
     "quality = 60",
-    "atlas.world.rule = [{ match = 'run_1', lossless = true, scale = 0.5 }, { match = 'tree', own-page = true }]",
     "pixel-format = 'RGBA4444'",
 ];
 
