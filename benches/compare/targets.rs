@@ -10,6 +10,9 @@ use crate::{Result, contender, scratch};
 const ALIKE: &str = "[target.a]\nformat = 'json'\n[target.b]\nformat = 'pixi'\n[target.c]\nformat = 'phaser'\n";
 /// Targets that share nothing but the decoded files. The last is the largest.
 const UNLIKE: &str = "[target.a]\nscale = 0.5\n[target.b]\nscale = 0.75\n[target.c]\n";
+/// Targets of one size that each need other pixels.
+const MANY: &str = "[target.a]\n[target.b]\nalpha = 'premultiply'\n[target.c]\nalpha = 'clear'\n[target.d]\nbleed = 4\n\
+    [target.e]\npixel-format = 'RGBA4444'\n[target.f]\nextrude = 0\n";
 
 pub fn several_and_one(art: &Path) -> Result<()> {
     let runs = [
@@ -17,6 +20,7 @@ pub fn several_and_one(art: &Path) -> Result<()> {
         ("no targets", ""),
         ("three data formats", ALIKE),
         ("three scales", UNLIKE),
+        ("six kinds of pixels", MANY),
     ];
     fs::create_dir_all(scratch(""))?;
     let mut contenders = Vec::new();

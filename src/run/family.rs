@@ -3,6 +3,7 @@
 //! Each file is read once and decoded once. Equal layouts are searched for once, and equal pages encoded once.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 use super::cache::WrittenPages;
 use super::job::{Built, Job, JobContext, Start};
@@ -10,6 +11,7 @@ use crate::encode::EncodedPage;
 use crate::model::{AtlasReport, Diagnostic, Result};
 use crate::pipeline::SharedWork;
 use crate::source::SharedReads;
+use crate::support::locks::lock;
 
 /// How far a job has come, with the warnings that it had found by then.
 pub(super) struct JobOutcome<'a> {
@@ -67,8 +69,9 @@ pub(super) fn run<'a>(jobs: &[&'a Job<'a>], context: &'a JobContext<'a>) -> Vec<
     // Build and write each in turn.
     let mut outcomes: Vec<JobOutcome> = Vec::new();
     let mut written_pages = Vec::new();
+    let last_pages = Mutex::new(HashMap::new());
     for (turn, (job, (start, mut warnings))) in jobs.iter().zip(started).enumerate() {
-        let find_page = |key| find_page(key, &outcomes, &written_pages);
+        let find_page = |key| take_page(key, &last_pages).or_else(|| find_page(key, &outcomes, &written_pages));
         let result = start.and_then(|start| match start {
             Start::UpToDate(report) => Ok(Reached::Done(report)),
             Start::Stale(stale) => {
@@ -77,7 +80,9 @@ pub(super) fn run<'a>(jobs: &[&'a Job<'a>], context: &'a JobContext<'a>) -> Vec<
                 if job.settings.options.budget.is_some() {
                     Ok(Reached::Held(Box::new(built)))
                 } else {
-                    job.write(context, built, &mut warnings).map(Reached::Done)
+                    let written = job.write(context, built, &mut warnings)?;
+                    *lock(&last_pages) = written.pages;
+                    Ok(Reached::Done(written.report))
                 }
             }
         });
@@ -87,6 +92,16 @@ pub(super) fn run<'a>(jobs: &[&'a Job<'a>], context: &'a JobContext<'a>) -> Vec<
         outcomes.push(JobOutcome { warnings, result });
     }
     outcomes
+}
+
+/// Takes a page of the target that was written last. If it has no such page, the others are freed before one is encoded.
+fn take_page(key: u128, last_pages: &Mutex<HashMap<u128, EncodedPage>>) -> Option<EncodedPage> {
+    let mut pages = lock(last_pages);
+    let page = pages.remove(&key);
+    if page.is_none() {
+        pages.clear();
+    }
+    page
 }
 
 /// The page with this key, if an earlier target of the family holds it or has written it.

@@ -1,6 +1,6 @@
 //! One atlas of a run: probe its art, ask the cache, and otherwise build and write it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +16,7 @@ use super::options::BuiltAtlas;
 use super::output_dir::{OutputDir, OutputDirState};
 use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
+use crate::encode::EncodedPage;
 use crate::export;
 use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, Format, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
@@ -77,6 +78,13 @@ pub(super) struct Built<'a> {
     state: StartingState<'a>,
     pub output: BuildOutput<'a>,
     pub summary: Summary,
+}
+
+/// A job whose files are on the disk.
+pub(super) struct Written {
+    pub report: AtlasReport,
+    /// Its pages by their cache keys, which the next target may need too.
+    pub pages: HashMap<u128, EncodedPage>,
 }
 
 /// The state of a job's folders, and of its art and settings, when it starts.
@@ -282,12 +290,13 @@ impl<'a> Job<'a> {
     }
 
     /// Writes a built atlas to its output folder, and its previews to theirs.
-    pub fn write(&self, context: &JobContext, built: Built, warnings: &mut Vec<Diagnostic>) -> Result<AtlasReport> {
+    pub fn write(&self, context: &JobContext, built: Built, warnings: &mut Vec<Diagnostic>) -> Result<Written> {
         let Built { state, output, summary } = built;
         let state = &state;
         let merged = shared_files::merge(self.settings, self.name, &output)?;
-        let page_keys = output.pages().map(|page| page.cache_entry).collect();
-        let manifest = Manifest { page_keys, summary: summary.clone(), ..state.output.new_manifest(state.fingerprint) };
+        let page_keys: Vec<_> = output.pages().map(|page| page.cache_entry).collect();
+        let blank = state.output.new_manifest(state.fingerprint);
+        let manifest = Manifest { page_keys: page_keys.clone(), summary: summary.clone(), ..blank };
         warnings.extend(output.warnings);
 
         // The manifest expects the pages before all other files.
@@ -314,7 +323,15 @@ impl<'a> Job<'a> {
             changes.add(of_previews, &files::relative(&previews.dir.real_folder, &self.output.real_folder));
         }
         warnings.append(&mut changes.warnings);
-        Ok(self.report(summary, Some(changes)))
+
+        let mut pages = HashMap::new();
+        for ((file, entry), report) in files.into_iter().zip(page_keys).zip(&summary.pages) {
+            pages.insert(
+                entry.key,
+                EncodedPage { chunks: file.chunks, lost_colours: entry.lost_colours, psnr: report.psnr },
+            );
+        }
+        Ok(Written { report: self.report(summary, Some(changes)), pages })
     }
 
     /// Fails before anything is written if the previews could not be, or if there would be a warning that is denied.

@@ -51,7 +51,7 @@ pub(super) fn run<'a>(
     let end = |job: &'a Job<'a>, JobOutcome { mut warnings, result }: JobOutcome<'a>| {
         let result = match result {
             Ok(Reached::Held(_)) if over_budget.contains(&job.target()) => None,
-            Ok(Reached::Held(built)) => Some(job.write(context, *built, &mut warnings)),
+            Ok(Reached::Held(built)) => Some(job.write(context, *built, &mut warnings).map(|written| written.report)),
             Ok(Reached::Done(report)) => Some(Ok(report)),
             Err(error) => Some(Err(error)),
         };

@@ -4,6 +4,8 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use rayon::prelude::*;
+
 use super::map::SpriteTemplate;
 use super::shared::{SharedSprites, SpriteKey};
 use super::{MapImage, Recipe, Sprite, Store};
@@ -79,7 +81,7 @@ impl<'a> SpriteBuilder<'a> {
             fill(id, self.with_scratch(id, |scratch| self.make_sprites(id, canvas, scratch))?);
             Ok(())
         };
-        faults.extend(files.decode(self.sources, |id| slots[id].get().is_none() && !is_past_limit(), prepare));
+        faults.extend(self.decode(files, self.sources, |id| slots[id].get().is_none() && !is_past_limit(), prepare));
         if is_past_limit() {
             let limit = limits::TOTAL_PIXELS;
             faults.push(diagnostic!(
@@ -90,15 +92,40 @@ impl<'a> SpriteBuilder<'a> {
         slots.into_iter().map(OnceLock::into_inner).collect()
     }
 
-    /// Makes a source's sprite at each scale, and all that later targets want of it.
+    /// Calls `take` with the canvas of each source that `is_needed`, which must be false once it has been taken.
+    /// A canvas that an earlier target has kept is not decoded again.
+    fn decode(
+        &self,
+        files: OpenFiles,
+        sources: &[Source],
+        is_needed: impl Fn(SpriteId) -> bool + Sync,
+        take: impl Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync,
+    ) -> Vec<Diagnostic> {
+        let mut faults = Vec::new();
+        if self.shared.has_canvases() {
+            let ids = (0..sources.len()).into_par_iter().map(SpriteId).filter(|&id| is_needed(id));
+            faults.par_extend(ids.filter_map(|id| take(id, &self.shared.canvas(sources[id].hash)?.restore()).err()));
+        }
+        if faults.is_empty() { files.decode(sources, is_needed, take) } else { faults }
+    }
+
+    /// Makes a source's sprite at each scale, and provides for what later targets want of it.
     fn make_sprites(&self, id: SpriteId, canvas: &Image, scratch: &mut Scratch) -> io::Result<Prepared> {
+        let hash = self.sources[id].hash;
+        let is_own = |key: SpriteKey| self.keys(id).any(|own| own == key);
+        let missing = || self.shared.sprites_of(hash).iter().filter(|wanted| wanted.sprite.get().is_none());
+        let later_area: f64 =
+            missing().filter(|wanted| !is_own(wanted.key)).map(|wanted| wanted.key.relative_area()).sum();
+        let keeps_canvas = later_area >= 1.0 || (later_area > 0.0 && self.shared.canvas(hash).is_some());
+        if keeps_canvas {
+            self.shared.keep_canvas(hash, canvas);
+        }
+
         let mut make =
             |key: SpriteKey| Sprite::new(canvas, key.factor, key.recipe, &mut scratch.trimmed, &mut scratch.store);
-        for wanted in self.shared.sprites_of(self.sources[id].hash) {
-            if wanted.sprite.get().is_none() {
-                let sprite = make(wanted.key)?;
-                wanted.sprite.get_or_init(|| sprite);
-            }
+        for wanted in missing().filter(|wanted| !keeps_canvas || is_own(wanted.key)) {
+            let sprite = make(wanted.key)?;
+            wanted.sprite.get_or_init(|| sprite);
         }
         let mut sprites = Vec::with_capacity(self.options.scale.len());
         for key in self.keys(id) {
@@ -140,7 +167,7 @@ impl<'a> SpriteBuilder<'a> {
             Ok(())
         };
         let is_needed = |map: SpriteId| lacks_map(&slots[maps.sprites[map]]) && built_maps[map].get().is_none();
-        faults.extend(maps.files.decode(&maps.sources, is_needed, prepare));
+        faults.extend(self.decode(maps.files, &maps.sources, is_needed, prepare));
 
         for (&id, images) in maps.sprites.iter().zip(built_maps) {
             if !lacks_map(&slots[id]) {
@@ -160,7 +187,7 @@ impl<'a> SpriteBuilder<'a> {
         }
     }
 
-    /// Makes a map for each of the `sprites` of the source `id`, and all that later targets want of the map's source.
+    /// Makes a map for each of the `sprites` of the source `id`, and provides for what later targets want of it.
     fn make_maps(
         &self,
         id: SpriteId,
@@ -172,12 +199,13 @@ impl<'a> SpriteBuilder<'a> {
             let template = SpriteTemplate { sprite, factor, recipe };
             MapImage::new(source.canvas, template, is_normal, &mut scratch.trimmed, &mut scratch.store)
         };
-        for wanted in self.shared.maps_of(source.hash) {
-            if wanted.image.get().is_none()
-                && let Some(sprite) = self.shared.sprite(wanted.key)
-            {
-                let image = make(sprite, wanted.key, wanted.is_normal)?;
-                wanted.image.get_or_init(|| image);
+        for wanted in self.shared.maps_of(source.hash).iter().filter(|wanted| wanted.image.get().is_none()) {
+            match self.shared.sprite(wanted.key) {
+                Some(sprite) => {
+                    let image = make(sprite, wanted.key, wanted.is_normal)?;
+                    wanted.image.get_or_init(|| image);
+                }
+                None => self.shared.keep_canvas(source.hash, source.canvas),
             }
         }
         let mut images = Vec::with_capacity(sprites.len());

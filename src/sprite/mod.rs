@@ -4,6 +4,7 @@ mod alpha;
 mod builder;
 mod copy;
 mod cut;
+mod kept_canvas;
 mod map;
 mod prepare;
 mod reduce;

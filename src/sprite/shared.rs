@@ -1,20 +1,25 @@
 //! The sprites that several targets make of the same art.
 //!
-//! The first target that decodes a source also makes every sprite that later targets want of it. So a file is decoded
-//! once, and no untrimmed canvas has to wait in memory.
+//! A file is decoded once. The first target that decodes a source also makes the sprites that later targets want of it,
+//! or keeps its canvas for them if that takes less memory.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::kept_canvas::KeptCanvas;
 use super::{MapImage, Recipe, Sprite};
 use crate::config::Options;
+use crate::model::Image;
 use crate::source::Probe;
+use crate::support::locks::lock;
 
 /// The sprites and maps that targets have asked for in advance, by the hashes of their sources.
 #[derive(Default)]
 pub(crate) struct SharedSprites {
     sprites: HashMap<u128, Vec<WantedSprite>>,
     maps: HashMap<u128, Vec<WantedMap>>,
+    /// The canvases of the sources and maps whose sprites are not made in advance.
+    canvases: Mutex<HashMap<u128, Arc<KeptCanvas>>>,
 }
 
 /// Everything that decides a sprite.
@@ -25,7 +30,14 @@ pub(super) struct SpriteKey {
     pub factor: f64,
 }
 
-/// A sprite that a target will need, and that is made when its source is first decoded.
+impl SpriteKey {
+    /// How many times as many pixels the sprite has as its source.
+    pub fn relative_area(&self) -> f64 {
+        (self.factor * f64::from_bits(self.recipe.own_scale_bits)).powi(2)
+    }
+}
+
+/// A sprite that a target will need.
 pub(super) struct WantedSprite {
     pub key: SpriteKey,
     pub sprite: OnceLock<Sprite>,
@@ -80,6 +92,26 @@ impl SharedSprites {
     pub fn end_turn(&mut self, turn: usize) {
         self.sprites.values_mut().for_each(|wanted| wanted.retain(|wanted| wanted.last_turn > turn));
         self.maps.values_mut().for_each(|wanted| wanted.retain(|wanted| wanted.last_turn > turn));
+        lock(&self.canvases).retain(|&hash, _| {
+            self.sprites_of(hash).iter().any(|wanted| wanted.sprite.get().is_none())
+                || self.maps_of(hash).iter().any(|wanted| wanted.image.get().is_none())
+        });
+    }
+
+    /// Keeps the canvas of the source with this hash, unless that has been done.
+    pub(super) fn keep_canvas(&self, hash: u128, canvas: &Image) {
+        if self.canvas(hash).is_none() {
+            let kept = Arc::new(KeptCanvas::of(canvas));
+            lock(&self.canvases).insert(hash, kept);
+        }
+    }
+
+    pub(super) fn canvas(&self, hash: u128) -> Option<Arc<KeptCanvas>> {
+        lock(&self.canvases).get(&hash).cloned()
+    }
+
+    pub(super) fn has_canvases(&self) -> bool {
+        !lock(&self.canvases).is_empty()
     }
 
     /// The sprites that are wanted of the source with this hash.

@@ -180,6 +180,19 @@ fn a_tga_has_the_alpha_that_its_writer_meant() {
 }
 
 #[test]
+fn a_bmp_whose_alpha_is_zero_everywhere_is_opaque() {
+    let sandbox = Sandbox::new();
+    let unused = [255, 0, 0, 0];
+    for (pixels, expected) in [([unused, unused], [RED, RED]), ([unused, RED], [CLEAR, RED])] {
+        let image = |pixels: [[u8; 4]; 2]| RgbaImage::from_raw(2, 1, pixels.concat()).unwrap();
+        let mut file = std::io::Cursor::new(Vec::new());
+        image(pixels).write_to(&mut file, ImageFormat::Bmp).unwrap();
+        sandbox.write("a.bmp", file.into_inner()).ok("pack a.bmp");
+        assert!(visible(&sandbox.sprite("a.bmp")) == image(expected));
+    }
+}
+
+#[test]
 fn a_huge_canvas_that_is_not_trimmed_is_refused_from_its_header() {
     let mut file = two_frames();
     file[6..10].copy_from_slice(&[0, 64, 0, 64]);
