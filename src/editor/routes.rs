@@ -108,8 +108,7 @@ fn page_file(session: &Session, key: &str, page_index: &str, version: &str) -> O
     let key = u128::from_str_radix(key, 16).ok()?;
     let preview = views.iter().flat_map(|view| &view.previews).find(|preview| preview.key == key)?;
     let page = preview.pages.get(page_index.parse::<usize>().ok()?)?;
-    let lossy = page.lossy.iter().find(|(format, _)| format.to_string() == version);
-    Some(Reply::ok("application/octet-stream", lossy.map_or(&page.exact, |(_, file)| file).clone()))
+    Some(Reply::ok("application/octet-stream", page.file(version)))
 }
 
 /// A file of art as a plain PNG, so that the page sees it as the build does, whatever its type and its colour profile.

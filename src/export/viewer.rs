@@ -36,6 +36,15 @@ pub(crate) struct PreviewPage {
     pub reports: Vec<PageReport>,
 }
 
+impl PreviewPage {
+    /// The file that the page asks for as `version`. That names a lossy format, and any other word gives the exact pixels.
+    #[cfg(feature = "cli")]
+    pub fn file(&self, version: &str) -> &[u8] {
+        let lossy = self.lossy.iter().find(|(format, _)| format.to_string() == version);
+        lossy.map_or(&self.exact, |(_, file)| file)
+    }
+}
+
 /// Writes the viewer's HTML. `head` is markup for the end of its head, and `body` writes that for the end of its body.
 pub(crate) fn write_page(out: &mut String, head: &str, body: impl FnOnce(&mut String) -> fmt::Result) -> fmt::Result {
     // Going by lines gives the same bytes from a checkout with CRLF.
