@@ -101,6 +101,7 @@ impl Clip {
     /// The warning that no atlas has the animation's frames.
     pub(crate) fn unused_warning(&self) -> Diagnostic {
         self.locate(diagnostic!(UnusedAnimation, "no atlas has its frames, such as `{}`", self.frames[0]))
+            .of_sprites(&self.frames)
     }
 }
 

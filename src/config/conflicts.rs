@@ -1,6 +1,6 @@
 //! Refuses settings that are each valid, but contradict one another.
 
-use super::{Options, RuleList, Settings};
+use super::{Options, RuleList, Settings, Subfolder};
 use crate::model::{Algorithm, Diagnostic, MapKind, Oversize, diagnostic, setting};
 
 /// Fails with the first contradiction among a table's `options`, or between those and the rest of its `settings`.
@@ -22,6 +22,18 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagno
             subfolder.folder,
             setting("per-folder=true")
         ));
+    }
+    check_merged_folders(&settings.subfolders)
+}
+
+/// Fails if a subfolder is merged into one that has no atlas itself.
+fn check_merged_folders(subfolders: &[Subfolder]) -> Result<(), Diagnostic> {
+    let merged = || subfolders.iter().filter_map(|one| Some((&one.folder, one.settings.merge_into.as_ref()?)));
+    for (folder, host) in merged() {
+        if let Some((_, further)) = merged().find(|(other, _)| *other == host) {
+            let cause = format!("the folder `{folder}` is merged into `{host}`, which is merged into `{further}`");
+            return Err(diagnostic!(ConflictingOptions, "{cause}; name a folder that has an atlas in `merge-into`"));
+        }
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ pub(crate) use ranges::check_name;
 pub(crate) use rule_table::{ContentArea, SpriteSettings};
 pub use rules::Rule;
 pub(crate) use rules::{RuleList, RuleSet};
-pub(crate) use settings::{MemoryImage, Settings, Subfolder};
+pub(crate) use settings::{LOOSE_FILES, MemoryImage, Settings, Subfolder};
 pub(crate) use shapes::{HitSource, Shapes};
 pub(crate) use table::option_table;
 #[cfg(feature = "cli")]

@@ -42,6 +42,10 @@ macro_rules! rule_keys {
             /// The config keys of the rows.
             const KEYS: &[&str] = &[$($key),+];
 
+            /// The help of each row, in the order of the keys.
+            #[cfg(feature = "cli")]
+            const HELP: &[&str] = &[$($help),+];
+
             /// Reads `value` into the field of `key`. Returns whether a row has that key.
             fn read_row(&mut self, key: &str, value: &TomlValue) -> Result<bool, Diagnostic> {
                 match key {
@@ -191,8 +195,13 @@ pub(crate) type ContentArea = [Option<[u32; 2]>; 2];
 
 impl Rule {
     /// A hit area of your own: points around it, in pixels of the untrimmed image.
-    pub fn hit_points(mut self, points: impl IntoIterator<Item = [i32; 2]>) -> Self {
-        self.settings.shapes.hit = Some(HitSource::Points(points.into_iter().collect()));
+    pub fn hit_points(self, points: impl IntoIterator<Item = [i32; 2]>) -> Self {
+        self.hit_parts([points])
+    }
+
+    /// A hit area of your own in several parts, each with the points around it.
+    pub fn hit_parts(mut self, parts: impl IntoIterator<Item = impl IntoIterator<Item = [i32; 2]>>) -> Self {
+        self.settings.shapes.hit = Some(HitSource::Parts(parts.into_iter().map(Vec::from_iter).collect()));
         self
     }
 
@@ -209,6 +218,13 @@ impl SpriteSettings {
     /// The config keys of everything that a rule can set.
     pub(super) fn keys() -> impl Iterator<Item = &'static str> {
         Self::KEYS.iter().chain(ShapeSettings::KEYS).copied()
+    }
+
+    /// What a key of a rule means.
+    #[cfg(feature = "cli")]
+    pub fn help(key: &str) -> &'static str {
+        let mut rows = Self::keys().zip(Self::HELP.iter().chain(ShapeSettings::HELP));
+        rows.find(|&(other, _)| other == key).map_or("", |(_, help)| help.trim_start())
     }
 
     /// Reads `value` into the field of `key`, without checking its range. Returns whether a rule has that key.

@@ -1,7 +1,6 @@
 //! Rules, which give settings to the sprites that match a glob. `rule_table.rs` declares what they can set.
 
 use std::collections::HashSet;
-use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::place::{Place, at_place};
 use super::{Globs, SpriteSettings};
 use crate::model::{Code, Diagnostic, diagnostic};
+use crate::support::wording::first_few;
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
 ///
@@ -39,14 +39,28 @@ impl Rule {
         Self { globs: vec![glob.into()], settings: SpriteSettings::default(), place: None, keys: Vec::new() }
     }
 
-    /// The warning that the rule matches no sprite.
-    pub(crate) fn unused_warning(&self) -> Diagnostic {
-        at_place(diagnostic!(UnusedRule, "{} matches no sprite", self.label()), self.place.as_ref())
+    /// The warning about those of its globs that have not matched, if it deserves one. `has_matched` takes the index of
+    /// a glob. A wildcard may be meant for later art, so it counts only if the whole rule matches nothing.
+    pub(super) fn unused_warning(&self, has_matched: impl Fn(usize) -> bool) -> Option<Diagnostic> {
+        let mut unused: Vec<&String> =
+            self.globs.iter().enumerate().filter(|&(index, _)| !has_matched(index)).map(|(_, glob)| glob).collect();
+        let warning = if unused.len() == self.globs.len() {
+            diagnostic!(UnusedRule, "{} matches no sprite", self.label())
+        } else {
+            unused.retain(|glob| !glob.contains(['*', '?', '{']));
+            unused.first()?;
+            diagnostic!(
+                UnusedRule,
+                "no sprite is called {}; correct or remove that name in the rule",
+                first_few(&unused)
+            )
+        };
+        Some(at_place(warning.of_sprites(unused), self.place.as_ref()))
     }
 
     /// How a message names the rule.
     fn label(&self) -> String {
-        format!("the rule for `{}`", self.globs.join(", "))
+        format!("the rule for `{}`", first_few(&self.globs))
     }
 }
 
@@ -66,8 +80,10 @@ struct RuleGroup {
 #[derive(Debug)]
 struct CompiledGroup {
     rules: Vec<Rule>,
-    /// The globs of all rules, each numbered with the index of its rule.
+    /// The globs of all rules, numbered on from one rule to the next.
     globs: Globs,
+    /// The index of the rule of each glob.
+    rule_of_glob: Vec<usize>,
     has_file_keys: bool,
     hash: u128,
 }
@@ -97,6 +113,7 @@ impl RuleList {
 impl CompiledGroup {
     fn new(rules: &[Rule]) -> Result<Self, Diagnostic> {
         let mut globs = Globs::default();
+        let mut rule_of_glob = Vec::new();
         let mut hasher = Xxh3::new();
         for (index, rule) in rules.iter().enumerate() {
             let in_rule =
@@ -104,11 +121,23 @@ impl CompiledGroup {
             rule.settings.check().map_err(in_rule)?;
             hasher.update(format!("{:?} {:?}", rule.globs, rule.settings).as_bytes());
             for glob in &rule.globs {
-                globs.add(glob, index).map_err(in_rule)?;
+                globs.add(glob, rule_of_glob.len()).map_err(in_rule)?;
+                rule_of_glob.push(index);
             }
         }
         let has_file_keys = rules.iter().any(|rule| rule.settings.has_file_keys());
-        Ok(Self { rules: rules.to_vec(), globs, has_file_keys, hash: hasher.digest128() })
+        Ok(Self { rules: rules.to_vec(), globs, rule_of_glob, has_file_keys, hash: hasher.digest128() })
+    }
+
+    /// The warnings about the rules, given whether the glob of each number has matched.
+    fn unused_warnings(&self, has_matched: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        let mut first_number = 0;
+        for rule in &self.rules {
+            warnings.extend(rule.unused_warning(|index| has_matched(first_number + index)));
+            first_number += rule.globs.len();
+        }
+        warnings
     }
 }
 
@@ -116,7 +145,7 @@ impl CompiledGroup {
 pub(crate) struct RuleSet {
     /// Whether any rule changes how a file is read, as `slice` and `layers` do.
     pub has_file_keys: bool,
-    /// Each group, and for each of its rules whether that has matched so far.
+    /// Each group, and for each of its globs whether that has matched so far.
     groups: Vec<(Arc<CompiledGroup>, Vec<AtomicBool>)>,
 }
 
@@ -126,7 +155,8 @@ impl RuleSet {
         let mut groups = Vec::new();
         for group in &list.0 {
             let compiled = group.compiled.get_or_init(|| CompiledGroup::new(&group.rules).map(Arc::new)).clone()?;
-            groups.push((compiled, group.rules.iter().map(|_| AtomicBool::new(false)).collect()));
+            let has_matched = compiled.rule_of_glob.iter().map(|_| AtomicBool::new(false)).collect();
+            groups.push((compiled, has_matched));
         }
         Ok(Self { has_file_keys: groups.iter().any(|(group, _)| group.has_file_keys), groups })
     }
@@ -152,30 +182,34 @@ impl RuleSet {
             for name in names {
                 group.globs.find(name, &mut indexes);
             }
+            for index in &mut indexes {
+                has_matched[*index].store(true, Ordering::Relaxed);
+                *index = group.rule_of_glob[*index];
+            }
             indexes.sort_unstable();
             indexes.dedup();
             for index in indexes {
                 visit(&group.rules[index]);
-                has_matched[index].store(true, Ordering::Relaxed);
             }
         }
     }
 
-    /// The rules that have matched so far if `used` is true, and else those that have not.
-    pub fn filter_by_use(&self, used: bool) -> impl Iterator<Item = &Rule> {
-        let rules = self.groups.iter().flat_map(|(group, has_matched)| group.rules.iter().zip(has_matched));
-        rules.filter(move |(_, has_matched)| has_matched.load(Ordering::Relaxed) == used).map(|(rule, _)| rule)
-    }
-
-    /// The rules of `sets` that have matched in none of `all_sets` so far. One that is inherited comes only once.
-    pub fn unused_in_all<'a>(
+    /// The warnings about the globs of `sets` that have matched in none of `all_sets` so far. A rule that is inherited
+    /// gets only one.
+    pub fn unused_warnings<'a>(
         sets: impl Iterator<Item = &'a Self>,
         all_sets: impl Iterator<Item = &'a Self>,
-    ) -> Vec<&'a Rule> {
-        let used: HashSet<*const Rule> = all_sets.flat_map(|set| set.filter_by_use(true)).map(ptr::from_ref).collect();
+    ) -> Vec<Diagnostic> {
+        let mut used = HashSet::new();
+        for (group, has_matched) in all_sets.flat_map(|set| &set.groups) {
+            let numbers = (0..has_matched.len()).filter(|&number| has_matched[number].load(Ordering::Relaxed));
+            used.extend(numbers.map(|number| (Arc::as_ptr(group), number)));
+        }
         let mut seen = HashSet::new();
         let groups = sets.flat_map(|set| &set.groups).filter(|(group, _)| seen.insert(Arc::as_ptr(group)));
-        groups.flat_map(|(group, _)| &group.rules).filter(|&rule| !used.contains(&ptr::from_ref(rule))).collect()
+        groups
+            .flat_map(|(group, _)| group.unused_warnings(|number| used.contains(&(Arc::as_ptr(group), number))))
+            .collect()
     }
 }
 
@@ -222,7 +256,10 @@ mod tests {
     fn the_set_knows_which_rules_have_matched() {
         let rules = rule_set(&[Rule::new("a"), Rule::new("b")]).unwrap();
         settings_of(&rules, &["b"]);
-        let unused: Vec<String> = rules.filter_by_use(false).map(|rule| rule.unused_warning().message()).collect();
+        let unused: Vec<String> = RuleSet::unused_warnings([&rules].into_iter(), [&rules].into_iter())
+            .iter()
+            .map(Diagnostic::message)
+            .collect();
         assert_eq!(unused, ["the rule for `a` matches no sprite"]);
     }
 

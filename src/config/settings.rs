@@ -9,6 +9,9 @@ use super::{Clip, Options, RuleList, conflicts};
 use crate::model::{Diagnostic, Format, Image, setting};
 use crate::support::files;
 
+/// What `merge-into` calls the atlas of the files that are in no subfolder.
+pub(crate) const LOOSE_FILES: &str = ".";
+
 /// What a user asks for, through a table of the config file, flags or a `Packer`. It is not yet checked as a whole.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -27,6 +30,8 @@ pub(crate) struct Settings {
     pub own_excludes: Vec<String>,
     /// The subfolders that have settings of their own.
     pub subfolders: Vec<Subfolder>,
+    /// For a subfolder, the other subfolder whose atlas takes its files, or [`LOOSE_FILES`].
+    pub merge_into: Option<String>,
     /// Where kept layouts are read from, if not from the output folder.
     pub layout_folder: Option<PathBuf>,
     /// Whether flags override a config that keeps its layout. The kept places are the config's, so such a run may add
@@ -79,6 +84,9 @@ impl Settings {
         }
         if layer.page.is_some() {
             self.page.clone_from(&layer.page);
+        }
+        if layer.merge_into.is_some() {
+            self.merge_into.clone_from(&layer.merge_into);
         }
         self.rules.append(&layer.rules);
         self.add_clips(layer.clips.clone());

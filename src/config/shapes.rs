@@ -12,24 +12,26 @@ use crate::support::limits;
 pub(crate) enum HitSource {
     /// It is traced from the sprite's alpha. With `HitArea::None` there is no hit area.
     Traced(HitArea),
-    /// The user has listed its corners, in pixels of the untrimmed source.
-    Points(Arc<[Point]>),
+    /// The user has listed the corners of each of its parts, in pixels of the untrimmed source.
+    Parts(Arc<[Vec<Point>]>),
 }
 
 impl HitSource {
-    /// Fails if the user's points are too few, too many or too far out, or if their outline crosses itself.
+    /// Fails if the user's points are too few, too many or too far out, or if the outline of a part crosses itself.
     pub(super) fn check(&self) -> Result<(), Diagnostic> {
-        let Self::Points(points) = self else { return Ok(()) };
+        let Self::Parts(parts) = self else { return Ok(()) };
+        let points = parts.concat();
         let most_points = limits::HIT_POINTS;
         let reach = limits::IMAGE_SIDE;
         let is_too_far = points.as_flattened().iter().any(|coordinate| coordinate.unsigned_abs() > reach);
-        if !(3..=most_points).contains(&points.len()) || is_too_far {
+        if parts.iter().any(|part| part.len() < 3) || !(3..=most_points).contains(&points.len()) || is_too_far {
             return Err(diagnostic!(
                 InvalidValue,
-                "expected a hit area of 3 to {most_points} points, each within {reach} pixels of the corner"
+                "expected a hit area of 3 to {most_points} points, each within {reach} pixels of the corner, and at \
+                least 3 in each part"
             ));
         }
-        if !polygon::is_simple(&polygon::without_repeats(points.to_vec())) {
+        if !parts.iter().all(|part| polygon::is_simple(&polygon::without_repeats(part.clone()))) {
             return Err(diagnostic!(
                 InvalidValue,
                 "the hit area's line crosses or touches itself; list its points in order around it"

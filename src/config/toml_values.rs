@@ -81,13 +81,22 @@ pub(super) fn custom_data(value: &TomlValue) -> Result<BTreeMap<String, String>,
     Ok(data)
 }
 
-/// Reads a hit area: the kind to trace, or a list of points.
+/// Reads a hit area: the kind to trace, a list of points, or a list of such lists.
 pub(super) fn hit_area(value: &TomlValue) -> Result<HitSource, Diagnostic> {
     let Some(items) = value.get_ref().as_array() else { return parsed(value).map(HitSource::Traced) };
-    match items.iter().map(point).collect() {
-        Some(points) => Ok(HitSource::Points(points)),
-        None => Err(diagnostic!(InvalidValue, "expected points in whole pixels, such as [[0, 0], [16, 0], [8, 12]]")),
-    }
+    let parts = match outline(value) {
+        Some(only_part) => Some([only_part].into()),
+        None => items.iter().map(outline).collect(),
+    };
+    parts.map(HitSource::Parts).ok_or_else(|| {
+        let example = "[[0, 0], [16, 0], [8, 12]]";
+        diagnostic!(InvalidValue, "expected points in whole pixels, such as {example}, or a list of such lists")
+    })
+}
+
+/// Reads a list of points.
+fn outline(value: &TomlValue) -> Option<Vec<Point>> {
+    value.get_ref().as_array()?.iter().map(point).collect()
 }
 
 /// Reads a list of two whole numbers.

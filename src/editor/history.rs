@@ -4,7 +4,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::config::Config;
+use super::protocol::AtlasId;
 use crate::model::{Diagnostic, diagnostic};
 use crate::output;
 use crate::support::{files, limits, line_ends};
@@ -38,13 +38,19 @@ pub(super) enum Direction {
     Redo,
 }
 
+/// A text of the config, and the atlas that differs between it and the next text.
+struct Step {
+    bytes: Vec<u8>,
+    atlas: Option<AtlasId>,
+}
+
 /// The texts of the config that undo and redo lead to.
 #[derive(Default)]
 pub(super) struct History {
     /// The texts for undo, with the next one last.
-    past: Vec<Vec<u8>>,
+    past: Vec<Step>,
     /// The texts for redo, with the next one last.
-    future: Vec<Vec<u8>>,
+    future: Vec<Step>,
     /// The hash of the text that the editor wrote last. If the file has any other, a step would undo someone else's
     /// work.
     present_hash: u64,
@@ -60,69 +66,48 @@ impl History {
         hash == self.present_hash && !texts.is_empty()
     }
 
-    /// Replaces the file, whose bytes are `old`, with what `change` makes of its text, as a step that can be undone.
-    ///
-    /// `change` takes and gives text with Unix line ends. The file keeps its own line ends and its byte order mark.
-    /// A result that would not load is not written.
-    pub fn edit(
-        &mut self,
-        file: &Path,
-        old: Vec<u8>,
-        change: impl FnOnce(&str) -> Result<String, Diagnostic>,
-    ) -> Result<(), Diagnostic> {
-        let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
-        // A build reads UTF-16 too, but that would be written back in another encoding.
-        let Some(old_text) = files::decode_text(&old).ok().filter(|text| text.as_bytes() == &old[mark.len()..]) else {
-            return Err(
-                diagnostic!(ChangeRefused, "the editor changes only UTF-8 text; save it as UTF-8").in_file(file)
-            );
-        };
-        let new_text = with_line_ends_of(&old_text, &change(&line_ends::to_lf(&old_text))?);
-        if new_text == old_text {
-            return Ok(());
-        }
-        refuse_unloadable(&new_text, file)?;
-        let new = [mark, new_text.as_bytes()].concat();
-        output::replace_config(file, &old, &new)?;
-
+    /// Replaces the file, whose bytes are `old`, as a step that can be undone. `atlas` is the one that this changes.
+    pub fn save(&mut self, file: &Path, old: Vec<u8>, new: &[u8], atlas: Option<AtlasId>) -> Result<(), Diagnostic> {
+        output::replace_config(file, &old, new)?;
         if hash_of(&old) != self.present_hash {
             self.past.clear();
         }
-        self.past.push(old);
+        self.past.push(Step { bytes: old, atlas });
         self.past.drain(..self.past.len().saturating_sub(MOST_STEPS));
         self.future.clear();
-        self.present_hash = hash_of(&new);
+        self.present_hash = hash_of(new);
         Ok(())
     }
 
-    /// Undoes or redoes one edit of the file, whose bytes are `old`.
-    pub fn step(&mut self, file: &Path, old: Vec<u8>, direction: Direction) -> Result<(), Diagnostic> {
-        if !self.can_step(direction, hash_of(&old)) {
-            return Err(diagnostic!(ChangeRefused, "there is no such step"));
-        }
+    /// Undoes or redoes one edit of the file, whose bytes are `old`. [`Self::can_step`] must hold.
+    /// Returns the atlas that this changes.
+    pub fn step(&mut self, file: &Path, old: Vec<u8>, direction: Direction) -> Result<Option<AtlasId>, Diagnostic> {
         let (from, to) = match direction {
             Direction::Undo => (&mut self.past, &mut self.future),
             Direction::Redo => (&mut self.future, &mut self.past),
         };
-        let new = from.last().expect("there is a step");
+        let new = &from.last().expect("there is a step").bytes;
         output::replace_config(file, &old, new)?;
         self.present_hash = hash_of(new);
-        from.pop();
-        to.push(old);
-        Ok(())
+        let atlas = from.pop().and_then(|step| step.atlas);
+        to.push(Step { bytes: old, atlas: atlas.clone() });
+        Ok(atlas)
     }
 }
 
-/// Fails if a build could not load this text as its config.
-fn refuse_unloadable(text: &str, file: &Path) -> Result<(), Diagnostic> {
-    if (BYTE_ORDER_MARK.len() + text.len()) as u64 > limits::CONFIG_FILE_BYTES {
+/// The bytes for a `new` text with Unix line ends, in the style of the file's `old` bytes: with their line ends, and with
+/// their byte order mark.
+pub(super) fn in_style_of(old: &[u8], new: &str) -> Result<Vec<u8>, Diagnostic> {
+    let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
+    // A build reads UTF-16 too, but that would be written back in another encoding.
+    let Some(old_text) = str::from_utf8(&old[mark.len()..]).ok().filter(|text| !text.contains('\0')) else {
+        return Err(diagnostic!(ChangeRefused, "the editor changes only UTF-8 text; save it as UTF-8"));
+    };
+    let bytes = [mark, with_line_ends_of(old_text, new).as_bytes()].concat();
+    if bytes.len() as u64 > limits::CONFIG_FILE_BYTES {
         return Err(files::ReadError::TooLarge { limit: limits::CONFIG_FILE_BYTES }.into());
     }
-    match Config::parse(text, file) {
-        Ok(_) => Ok(()),
-        // The place is left out, since it is a line of a text that the user never sees.
-        Err(error) => Err(diagnostic!(ChangeRefused, "{}", error.diagnostics()[0].cause())),
-    }
+    Ok(bytes)
 }
 
 /// Gives `new` the line ends of `old`, which may be mixed.

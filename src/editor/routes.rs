@@ -1,12 +1,17 @@
-//! Answers each request of the page. No path of a request is a path on the disk.
+//! Answers each request of the page. No request can name a file to be read.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use hyper::StatusCode;
-use serde_json::{Value, json};
+use percent_encoding::percent_decode_str;
+use serde::Serialize;
+use serde_json::json;
 
+use super::project::Project;
+use super::protocol::Action;
 use super::session::Session;
-use super::{changes, state};
+use super::{actions, art, folders, problems, state};
 use crate::decode;
 use crate::export::viewer::{self, modules};
 use crate::model::Diagnostic;
@@ -31,8 +36,8 @@ impl Reply {
         Self { status: StatusCode::OK, content_type, body: body.into() }
     }
 
-    fn json(value: &Value) -> Self {
-        Self::ok("application/json", value.to_string())
+    fn json(value: &impl Serialize) -> Self {
+        Self::ok("application/json", serde_json::to_vec(value).expect("keys are text"))
     }
 
     /// An answer that refuses the request, with a reason for the page to show.
@@ -42,7 +47,7 @@ impl Reply {
 
     /// A refusal whose reason is a diagnostic.
     fn conflict(session: &Session, diagnostic: &Diagnostic) -> Self {
-        Self::refusal(StatusCode::CONFLICT, &state::message_for_page(diagnostic, session.config_file()))
+        Self::refusal(StatusCode::CONFLICT, &problems::message_for_page(diagnostic, session.config_file()))
     }
 }
 
@@ -55,7 +60,11 @@ pub(super) fn get(session: &Session, path: &str) -> Reply {
         ["editor", "page", name] => module(MODULES, name),
         ["state"] => Some(project_state(session, None)),
         ["state", seen_revision] => Some(project_state(session, seen_revision.parse().ok())),
-        ["atlas", id, scale_index] => atlas(session, id, scale_index),
+        ["catalog"] => Some(Reply::json(&art::catalog())),
+        ["art", key] => art_of_atlas(session, key),
+        ["folders", path] => folders_inside(session, path),
+        ["new-folders"] => project(session).map(|project| Reply::json(&folders::with_new_art(&project))),
+        ["atlas", key, scale_index] => built_atlas(session, key, scale_index),
         ["page", key, page_index, version] => page_file(session, key, page_index, version),
         ["sheet", id] => sheet_image(session, id),
         _ => None,
@@ -63,13 +72,10 @@ pub(super) fn get(session: &Session, path: &str) -> Reply {
     reply.unwrap_or_else(|| Reply::refusal(StatusCode::NOT_FOUND, "there is no such thing, or not any more"))
 }
 
-/// Makes the change that the page has posted, and answers with the state after it.
-pub(super) fn post_change(session: &Session, body: &[u8]) -> Reply {
-    let Ok(change) = serde_json::from_slice(body) else {
-        return Reply::refusal(StatusCode::BAD_REQUEST, "the change is not JSON");
-    };
-    match changes::apply(session, &change) {
-        Ok(()) => project_state(session, None),
+/// Carries out the action that the page has posted, and answers with the state after it.
+pub(super) fn post(session: &Session, action: &Action) -> Reply {
+    match actions::carry_out(session, action) {
+        Ok(answer) => Reply::json(&answer),
         Err(diagnostic) => Reply::conflict(session, &diagnostic),
     }
 }
@@ -93,18 +99,42 @@ fn module(modules: &[(&str, &'static str)], name: &str) -> Option<Reply> {
 
 /// The state of the project. If the page has seen the present revision, this waits a while for the next.
 fn project_state(session: &Session, seen_revision: Option<u64>) -> Reply {
-    Reply::json(&state::of_project(session, &session.snapshot_after(seen_revision)))
+    session.wait_for_news(seen_revision);
+    Reply::json(&state::of(session, &mut session.workspace()))
 }
 
-/// The pages, sprites and animations of one scale of an atlas.
-fn atlas(session: &Session, id: &str, scale_index: &str) -> Option<Reply> {
-    let view = session.snapshot().views.into_iter().find(|view| state::id_of_atlas(view) == id)?;
-    Some(Reply::json(&state::of_atlas(&view, scale_index.parse().ok()?)?))
+/// The project as the page was last told of it.
+fn project(session: &Session) -> Option<Arc<Project>> {
+    session.workspace().project.clone()
+}
+
+/// The sprites and animations of an atlas, unless the project has changed since the page got the key.
+fn art_of_atlas(session: &Session, key: &str) -> Option<Reply> {
+    let (generation, index) = key.split_once('-')?;
+    let workspace = session.workspace();
+    let project = workspace.project.clone().filter(|_| generation.parse() == Ok(workspace.generation))?;
+    drop(workspace);
+    Some(Reply::json(&art::of(&project, project.atlases.get(index.parse::<usize>().ok()?)?)))
+}
+
+fn folders_inside(session: &Session, path: &str) -> Option<Reply> {
+    let path = percent_decode_str(path).decode_utf8().ok()?;
+    Some(Reply::json(&folders::inside(&*project(session)?, &path)?))
+}
+
+/// One scale of a built atlas as the viewer reads it, with the key of its pages' images.
+fn built_atlas(session: &Session, key: &str, scale_index: &str) -> Option<Reply> {
+    let view = session.status().results.views.iter().find(|view| view.key == key).cloned()?;
+    let scale_index: usize = scale_index.parse().ok()?;
+    let preview = view.previews.get(scale_index)?;
+    let mut atlas = viewer::atlas_json(view.descriptions.get(scale_index)?, &preview.pages);
+    atlas["pixels"] = format!("{:x}", preview.key).into();
+    Some(Reply::json(&atlas))
 }
 
 /// The image of one page of an atlas. `version` names a lossy format, and any other word gives the exact pixels.
 fn page_file(session: &Session, key: &str, page_index: &str, version: &str) -> Option<Reply> {
-    let views = session.snapshot().views;
+    let views = session.status().results.views.clone();
     let key = u128::from_str_radix(key, 16).ok()?;
     let preview = views.iter().flat_map(|view| &view.previews).find(|preview| preview.key == key)?;
     let page = preview.pages.get(page_index.parse::<usize>().ok()?)?;
@@ -113,7 +143,9 @@ fn page_file(session: &Session, key: &str, page_index: &str, version: &str) -> O
 
 /// A file of art as a plain PNG, so that the page sees it as the build does, whatever its type and its colour profile.
 fn sheet_image(session: &Session, id: &str) -> Option<Reply> {
-    let file = session.snapshot().find_sheet(id)?.file;
+    let project = project(session)?;
+    let sheets = project.atlases.iter().flat_map(|atlas| &atlas.sheets);
+    let file = sheets.map(|sheet| &sheet.disk_path).find(|file| art::id_of_sheet(file) == id)?.clone();
     let bytes = files::read_bytes(&file, limits::IMAGE_FILE_BYTES).map_err(Diagnostic::from);
     Some(match bytes.and_then(|bytes| decode::page::decode(bytes, &file)) {
         Ok(image) => Reply::ok("image/png", plain_png(&image)),

@@ -2,59 +2,74 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::history::History;
-use super::snapshot::{self, Problem, Snapshot};
-use super::view::View;
-use crate::model::Error;
-use crate::run::live::{Change, Waker};
+use super::builder::{Order, Results};
+use super::workspace::Workspace;
+use crate::run::live::Waker;
 use crate::support::locks;
-use crate::support::names::natural_order;
 
 /// How long a request for the next revision waits, before it is answered with the present one.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// How long after its last request the page counts as closed. An open page asks far more often.
 const PAGE_CLOSED_AFTER: Duration = Duration::from_secs(600);
-/// How long the program stays after the session has ended, so that the answer to Quit reaches the page.
-const DELAY_BEFORE_EXIT: Duration = Duration::from_millis(200);
 
 /// One run of the editor, for one config file.
 pub(super) struct Session {
     config_file: PathBuf,
-    history: Mutex<History>,
+    /// Take this lock before that of `status`.
+    workspace: Mutex<Workspace>,
     status: Mutex<Status>,
-    /// Signalled for each new revision of the snapshot, and when the session ends.
+    /// Signalled for each new revision, and when the session ends.
     status_changed: Condvar,
-    /// Makes the live build look at its files at once. It is set when that build has started.
+    /// Starts the live build at once. It is set when that build has started.
     waker: OnceLock<Waker>,
 }
 
 /// The part of a session that other threads wait on.
-struct Status {
-    snapshot: Snapshot,
-    /// When the page last asked for the snapshot.
+pub(super) struct Status {
+    /// A number that grows whenever something happens that the page should hear of.
+    pub revision: u64,
+    /// How often a build has been asked for.
+    pub requests: u64,
+    /// What the next build is to do besides its usual work.
+    pub orders: Vec<Order>,
+    /// The target that the next build is for.
+    pub wanted_target: Option<String>,
+    pub is_building: bool,
+    /// Whether the build has seen art change since the workspace last read it.
+    pub has_new_art: bool,
+    pub results: Results,
+    /// When the page last asked for the state.
     last_request: Instant,
     /// What the program is to exit with, once the session has ended.
     exit_code: Option<ExitCode>,
 }
 
-/// Ends the session as a failure when it is dropped, as it is when its thread panics.
-pub(super) struct EndOnDrop<'a>(pub &'a Session);
-
-impl Drop for EndOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.end(ExitCode::FAILURE);
+impl Status {
+    /// Whether the results are those of a finished build that has read the config with this hash.
+    pub fn is_built(&self, config_hash: u64) -> bool {
+        !self.is_building && self.results.requests == self.requests && self.results.config_hash == Some(config_hash)
     }
 }
 
 impl Session {
     pub fn new(config_file: PathBuf) -> Self {
-        let status = Status { snapshot: Snapshot::default(), last_request: Instant::now(), exit_code: None };
+        let status = Status {
+            revision: 0,
+            requests: 0,
+            orders: Vec::new(),
+            wanted_target: None,
+            is_building: false,
+            has_new_art: false,
+            results: Results::default(),
+            last_request: Instant::now(),
+            exit_code: None,
+        };
         Self {
+            workspace: Mutex::new(Workspace::new(&config_file)),
             config_file,
-            history: Mutex::default(),
             status: Mutex::new(status),
             status_changed: Condvar::new(),
             waker: OnceLock::new(),
@@ -65,69 +80,57 @@ impl Session {
         &self.config_file
     }
 
-    /// Locks the history of the config. Only the holder of this lock may change the file.
-    pub fn history(&self) -> MutexGuard<'_, History> {
-        locks::lock(&self.history)
+    /// Locks the workspace, and tells it of any art that has changed.
+    pub fn workspace(&self) -> MutexGuard<'_, Workspace> {
+        let mut workspace = locks::lock(&self.workspace);
+        if std::mem::take(&mut self.status().has_new_art) {
+            workspace.forget_art();
+        }
+        workspace
     }
 
-    /// A copy of the snapshot as it is now, for a request of the page.
-    pub fn snapshot(&self) -> Snapshot {
-        self.snapshot_after(None)
+    pub fn status(&self) -> MutexGuard<'_, Status> {
+        locks::lock(&self.status)
     }
 
-    /// As [`Self::snapshot`], but it first waits a while for a revision other than the one that the page has `seen`.
-    pub fn snapshot_after(&self, seen: Option<u64>) -> Snapshot {
+    /// Waits a while for a revision other than the one that the page has `seen`.
+    pub fn wait_for_news(&self, seen: Option<u64>) {
         let mut status = self.status();
         status.last_request = Instant::now();
-        let is_unchanged = |status: &mut Status| Some(status.snapshot.revision) == seen;
-        let waited = self.status_changed.wait_timeout_while(status, LONGEST_WAIT, is_unchanged);
-        let (status, _) = locks::ignore_poison(waited);
-        status.snapshot.clone()
+        drop(self.status_changed.wait_timeout_while(status, LONGEST_WAIT, |status| Some(status.revision) == seen));
+    }
+
+    /// Waits until every build that has been asked for has ended.
+    pub fn wait_for_the_build(&self) {
+        let is_busy = |status: &mut Status| {
+            status.exit_code.is_none() && (status.is_building || status.results.requests != status.requests)
+        };
+        drop(self.status_changed.wait_while(self.status(), is_busy));
     }
 
     /// Sets the means to wake the live build.
     pub fn set_waker(&self, waker: Waker) {
-        self.waker.get_or_init(|| waker);
+        self.waker.get_or_init(|| waker).reload();
     }
 
-    /// Tells the build and the page that the config file may have changed.
-    pub fn note_config_changed(&self) {
+    /// Asks for a build of the workspace as it is now.
+    pub fn request_build(&self, workspace: &Workspace, order: Option<Order>) {
+        self.publish(|status| {
+            status.requests += 1;
+            status.orders.extend(order);
+            status.wanted_target.clone_from(&workspace.wanted_target);
+        });
         if let Some(waker) = self.waker.get() {
-            waker.wake();
-        }
-        self.publish(|_| {});
-    }
-
-    /// Tells the page that the config with this hash does not load.
-    pub fn note_config_error(&self, config_hash: u64, error: &Error) {
-        let problems = snapshot::problems_of_error(error, &[]);
-        self.publish(|snapshot| {
-            snapshot.config_hash = Some(config_hash);
-            snapshot.config_errors = problems;
-        });
-    }
-
-    /// Tells the page that a build has started, unless that is only a routine check.
-    pub fn note_build_started(&self, change: &Change) {
-        match change {
-            Change::Settings => self.publish(|snapshot| {
-                snapshot.is_building = true;
-                snapshot.config_errors.clear();
-            }),
-            Change::Art(_) => self.publish(|snapshot| snapshot.is_building = true),
-            Change::Recheck => {}
+            waker.reload();
         }
     }
 
-    /// Tells the page what a build of the config with this hash has given.
-    pub fn note_build_finished(&self, config_hash: u64, mut views: Vec<Arc<View>>, problems: Vec<Problem>) {
-        views.sort_by(|a, b| natural_order(&a.name, &b.name).then_with(|| a.table.cmp(&b.table)));
-        self.publish(|snapshot| {
-            snapshot.config_hash = Some(config_hash);
-            snapshot.is_building = false;
-            snapshot.views = views;
-            snapshot.problems = problems;
-        });
+    /// Changes the status, gives it the next revision, and wakes the requests that wait for one.
+    pub fn publish(&self, change: impl FnOnce(&mut Status)) {
+        let mut status = self.status();
+        change(&mut status);
+        status.revision += 1;
+        self.status_changed.notify_all();
     }
 
     /// Ends the session, so that [`Self::wait_for_the_end`] returns this code.
@@ -137,36 +140,20 @@ impl Session {
     }
 
     /// Blocks until the session is ended or, if it `ends_with_its_page`, until the page has been closed for a while.
-    ///
-    /// It does not wait for a build. One that is cut off leaves whole files, and the next one mends the rest.
     pub fn wait_for_the_end(&self, ends_with_its_page: bool) -> ExitCode {
         let mut status = self.status();
         let code = loop {
             if let Some(code) = status.exit_code {
                 break code;
             }
-            if ends_with_its_page && status.last_request.elapsed() > PAGE_CLOSED_AFTER {
+            if ends_with_its_page && status.last_request.elapsed() > PAGE_CLOSED_AFTER && !status.is_building {
                 break ExitCode::SUCCESS;
             }
             status = locks::ignore_poison(self.status_changed.wait_timeout(status, LONGEST_WAIT)).0;
         };
         drop(status);
-        // The answer to Quit needs the history's lock, so the delay comes before taking it.
-        std::thread::sleep(DELAY_BEFORE_EXIT);
-        // Taking the lock waits for a change that is being written.
-        drop(self.history());
+        // Taking the lock waits for an edit that is being written.
+        drop(self.workspace());
         code
-    }
-
-    fn status(&self) -> MutexGuard<'_, Status> {
-        locks::lock(&self.status)
-    }
-
-    /// Changes the snapshot, gives it the next revision, and wakes the requests that wait for one.
-    fn publish(&self, change: impl FnOnce(&mut Snapshot)) {
-        let mut status = self.status();
-        change(&mut status.snapshot);
-        status.snapshot.revision += 1;
-        self.status_changed.notify_all();
     }
 }

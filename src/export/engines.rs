@@ -7,6 +7,7 @@ use super::formats::{
 use super::loader::{Loader, Need, Setting};
 use crate::config::Options;
 use crate::model::{Diagnostic, Engine, Format, FromWord};
+use crate::support::names;
 
 /// A game engine or a tool, with the formats and the conventions that the option `engine` brings for it.
 pub(crate) struct EngineSpec {
@@ -26,6 +27,9 @@ pub(crate) struct EngineSpec {
     pub wants_one_atlas: bool,
     /// What to do with the files that are built. `NAME` stands for the name of an atlas.
     pub(super) next_step: &'static str,
+    /// The lines that load an atlas, if the engine needs any. They may hold `{folder}`, `{name}`, and a sprite's name as
+    /// `{sprite}` or, without its extension, as `{bare}`.
+    pub(super) loading_code: &'static [&'static str],
 }
 
 /// A kind of device that a game ships to.
@@ -83,6 +87,17 @@ impl EngineSpec {
     pub fn takes_own_pages(&self) -> bool {
         let needs = self.loader.map(|loader| (loader.needs)(&Options::default())).unwrap_or_default();
         !needs.iter().any(|need| matches!(need, Need::PagesOfOneSize))
+    }
+
+    /// The code that loads the atlas whose files start with `stem`, and uses one sprite. `folder` is empty or ends in `/`.
+    pub fn loading_code(&self, folder: &str, stem: &str, sprite: &str) -> String {
+        let mut code = self.loading_code.join("\n");
+        let bare = names::without_png(sprite);
+        for (mark, text) in [("{folder}", folder), ("{name}", stem), ("{bare}", bare), ("{sprite}", sprite)] {
+            // The texts stand in string literals, whose escapes these languages share.
+            code = code.replace(mark, &text.replace('\\', "\\\\").replace('"', "\\\""));
+        }
+        code
     }
 
     /// A sentence that tells the user how the engine loads the files of the atlas of this name.

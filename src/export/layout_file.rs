@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use super::text::{json_string, rendered};
-use crate::model::{Diagnostic, PageId, PageKind, Rect, Size, diagnostic};
+use crate::model::{Diagnostic, PageId, PageKind, Rect, Remedy, Size, diagnostic};
 use crate::support::{limits, merge};
 
 /// The end of a layout file's name.
@@ -51,7 +51,8 @@ impl LayoutFile {
     /// Reads the text of a layout file, which may be empty. It takes the lines of both sides of a conflict.
     pub fn parse(text: String) -> Result<Self, Diagnostic> {
         if !text.trim().is_empty() && text.lines().all(|line| line.trim() != HEADING) {
-            let fix = "restore it, or move it away to start afresh, or replace it with --repack --force";
+            let fix =
+                format!("restore it, or move it away to start afresh, or replace it with {}", Remedy::RepackAndForce);
             return Err(diagnostic!(InvalidSharedFile, "this is no layout that atlasmith can read; {fix}"));
         }
         let versions = merge::versions(text);

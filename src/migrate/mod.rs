@@ -13,6 +13,7 @@ mod text;
 
 use std::path::Path;
 
+pub(crate) use self::plan::NOT_ART;
 use self::text::first_free;
 use crate::config::{CONFIG_NAME, refuse_project};
 use crate::model::{Diagnostic, Error, ErrorKind, File, Result, diagnostic};

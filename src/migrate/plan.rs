@@ -15,7 +15,7 @@ use crate::support::names::{natural_order, top_folder};
 use crate::support::wording::{counted, first_few};
 
 /// Folders that hold other programs' PNGs.
-pub(super) const NOT_ART: [&str; 2] = ["target", "node_modules"];
+pub(crate) const NOT_ART: [&str; 2] = ["target", "node_modules"];
 
 /// The choices from which a config is written. All paths of files are those inside the input.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::setting::keys_in;
+use super::setting::{Remedy, keys_in};
 use super::{Code, Severity, Spelling};
 use crate::support::files::ReadError;
 use crate::support::wording::quoted;
@@ -145,7 +145,13 @@ impl Diagnostic {
 
     /// The keys of all options that it concerns or names. One may come twice.
     pub(crate) fn options(&self) -> impl Iterator<Item = &str> {
-        self.0.option.as_deref().into_iter().chain(keys_in(&self.0.cause))
+        self.0.option.as_deref().into_iter().chain(keys_in(&self.0.cause).filter(|key| Remedy::of(key).is_none()))
+    }
+
+    /// The remedy that the message suggests, if any.
+    #[cfg(feature = "cli")]
+    pub(crate) fn remedy(&self) -> Option<Remedy> {
+        keys_in(&self.0.cause).find_map(Remedy::of)
     }
 
     /// A diagnostic with the same code and no place, to end a list that was cut short.

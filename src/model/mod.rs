@@ -62,7 +62,7 @@ pub use progress::Progress;
 pub(crate) use progress::{Callback, ProgressReporter, Stage};
 pub use report::{AtlasReport, PageReport, Report, TargetReport};
 pub(crate) use report::{PageCacheEntry, Summary};
-pub(crate) use setting::{Spelling, setting};
+pub(crate) use setting::{Remedy, Spelling, setting};
 pub(crate) use shapes::Point;
 pub use shapes::{HitShape, Mesh, Piece};
 pub use slice::Slice;

@@ -1,5 +1,7 @@
 //! Settings inside messages. A message names an option as a flag or as a config key, whichever its user is looking at.
 
+use std::fmt;
+
 /// These enclose a setting in the text of a message. Unicode reserves them for use inside a program, so a user's text
 /// is never taken for a setting.
 const START: char = '\u{fdd0}';
@@ -19,6 +21,45 @@ pub(crate) fn setting(key_and_value: &str) -> String {
     format!("{START}{key_and_value}{END}")
 }
 
+/// A way to run once more that mends a fault. It is a flag on the command line, and a button in the editor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Remedy {
+    Force,
+    Repack,
+    RepackAndForce,
+}
+
+impl Remedy {
+    fn flags(self) -> &'static str {
+        match self {
+            Self::Force => "--force",
+            Self::Repack => "--repack",
+            Self::RepackAndForce => "--repack --force",
+        }
+    }
+
+    /// The label of the editor's button.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Force => "Replace",
+            Self::Repack => "Repack",
+            Self::RepackAndForce => "Start afresh",
+        }
+    }
+
+    /// The remedy that a part of a message stands for, if that is no option.
+    pub(super) fn of(setting: &str) -> Option<Self> {
+        [Self::Force, Self::Repack, Self::RepackAndForce].into_iter().find(|remedy| remedy.flags() == setting)
+    }
+}
+
+/// As with [`setting`], the text is only for a `Diagnostic`.
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&setting(self.flags()))
+    }
+}
+
 /// How the user of a run has written its options.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Spelling {
@@ -27,6 +68,9 @@ pub(crate) enum Spelling {
     Flags,
     /// As keys of a config, or as setters of the same names. Flags of `build` have overridden those in `except`.
     Keys { except: Vec<String> },
+    /// As keys, with remedies as the editor's buttons.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the editor has buttons"))]
+    Editor,
 }
 
 impl Spelling {
@@ -45,10 +89,14 @@ impl Spelling {
     }
 
     fn spell(&self, setting: &str) -> String {
+        if let Some(remedy) = Remedy::of(setting) {
+            return if *self == Self::Editor { format!("the button {}", remedy.label()) } else { setting.to_owned() };
+        }
         let key = key_of(setting);
         let value = setting.split_once('=').map(|(_, value)| value);
         let is_flag = match self {
             Self::Flags => true,
+            Self::Editor => false,
             Self::Keys { except } => except.iter().any(|flag| flag == key),
         };
         match value {
@@ -64,7 +112,7 @@ impl Spelling {
     }
 }
 
-/// The keys of the settings in the text of a message, in order.
+/// The keys of the settings, and the flags of the remedies, in the text of a message, in order.
 pub(super) fn keys_in(message: &str) -> impl Iterator<Item = &str> {
     let settings = std::iter::successors(next_setting(message), |&(_, _, after)| next_setting(after));
     settings.map(|(_, setting, _)| key_of(setting))

@@ -9,7 +9,7 @@ use super::plan::{Claim, Found, Obstacle, Plan, Situation, Spared, plan};
 use super::staging::Lock;
 use super::survey::survey;
 use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
-use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Result, SharedFile, diagnostic, setting};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Remedy, Result, SharedFile, diagnostic, setting};
 use crate::support::files;
 use crate::support::names::{self, fold_case};
 
@@ -311,16 +311,17 @@ fn interim_manifest(old: &Manifest, new: Manifest, changes: &Changes, disk: &Has
 fn explain(obstacle: &Obstacle) -> Diagnostic {
     let output = setting("output");
     let name = setting("name");
+    let force = Remedy::Force;
     match obstacle {
         Obstacle::Unlisted => diagnostic!(
             FileInTheWay,
             "this file was not written by atlasmith, as far as its manifest knows; \
-             move it, choose another {name}, or replace it with --force"
+             move it, choose another {name}, or replace it with {force}"
         ),
         Obstacle::Changed => {
             diagnostic!(
                 FileInTheWay,
-                "this file was changed after atlasmith wrote it; move it, or replace it with --force"
+                "this file was changed after atlasmith wrote it; move it, or replace it with {force}"
             )
         }
         Obstacle::ReadOnly => diagnostic!(ReadOnlyFile, "this file is read-only; check it out, or make it writable"),

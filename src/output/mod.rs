@@ -13,6 +13,8 @@ mod ledger;
 mod manifest;
 mod plan;
 mod private_manifest;
+#[cfg(feature = "cli")]
+mod redirect;
 mod staging;
 mod survey;
 
@@ -23,5 +25,7 @@ pub(crate) use entry::Entry;
 pub(crate) use folder::{OutputFolder, pages_among};
 pub(crate) use ledger::Ledger;
 pub(crate) use manifest::{Manifest, OwnerMark, Whereabouts};
+#[cfg(feature = "cli")]
+pub(crate) use redirect::write_redirect;
 pub(crate) use staging::{remove_stale_staging, write_files};
 pub(crate) use survey::Inputs;

@@ -9,7 +9,7 @@ use crate::config::{Options, Shapes, SpriteSettings};
 use crate::export::Exporters;
 use crate::model::{
     Atlas, AtlasImage, Description, Diagnostic, ImageFormat, MapKind, NineSlice, PageDescription, PageId, Pivot,
-    SpriteId, diagnostic, round_for_printing, setting,
+    Remedy, SpriteId, diagnostic, round_for_printing, setting,
 };
 use crate::source::animation::Sequence;
 use crate::source::{Inherited, Source};
@@ -115,7 +115,7 @@ impl ScaledAtlas<'_> {
     fn split_animation_warning(&self, stem: &str, animations: &[&str], engine: &str) -> Diagnostic {
         let count = counted(animations.len(), "animation");
         let cause = format!("{stem} has {count} with too many frames for one page, which {engine} cannot play");
-        let repack = if self.options.keep_layout { ", or use --repack" } else { "" };
+        let repack = if self.options.keep_layout { format!(", or use {}", Remedy::Repack) } else { String::new() };
         diagnostic!(SplitAnimation, "{cause}: {}; raise {}{repack}", first_few(animations), setting("max-size"))
     }
 

@@ -8,7 +8,9 @@ use super::layout::{Layout, LayoutInput};
 use super::same_pages;
 use crate::export::layout_file::{self, KeptPlace, LayoutFile};
 use crate::export::{self, RecordedPlaces};
-use crate::model::{Diagnostic, Effort, File, FileNames, Notes, PageId, Rect, SharedFile, SpriteId, diagnostic};
+use crate::model::{
+    Diagnostic, Effort, File, FileNames, Notes, PageId, Rect, Remedy, SharedFile, SpriteId, diagnostic,
+};
 use crate::pack::{self, Occupancy, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
 use crate::support::wording::{counted, first_few, quoted};
 
@@ -210,15 +212,14 @@ pub(super) fn repack_advice(input: &LayoutInput, atlas: &str, layout: &Layout) -
     let name = file_names.stem(atlas, None, input.scale, None);
     let is_on_first_page = layout.numbers == [PageId(0)];
     let (repack, price) = if export::ties_sprites_to_pages(&input.options.format) && !is_on_first_page {
-        ("--repack --force", ", but scenes lose the sprites that change their page")
+        (Remedy::RepackAndForce, ", but scenes lose the sprites that change their page")
     } else {
-        ("--repack", "")
+        (Remedy::Repack, "")
     };
     if let Some((missing, _)) = PageId::of_each(&layout.numbers).find(|(page, number)| page != *number) {
         let page = file_names.stem(atlas, Some(missing), input.scale, None);
-        let extension = input.options.image_format[0];
         let fix = format!("{repack} closes the gap{price}");
-        return Some(diagnostic!(RepackAdvised, "{name} has no {page}.{extension}, since its sprites are gone; {fix}"));
+        return Some(diagnostic!(RepackAdvised, "{name} has no page {page}, since its sprites are gone; {fix}"));
     }
     let items = input.items();
     let kept_area = layout.area();

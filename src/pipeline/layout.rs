@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
 use crate::model::{
-    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Size, SpriteId, TileId, Wrap, diagnostic, setting,
+    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Remedy, Size, SpriteId, TileId, Wrap, diagnostic, setting,
 };
 use crate::pack::{self, Item, PackError, PackOptions, PageLayout, PageRules, SpriteItems, SpriteLocation};
 use crate::source::Source;
@@ -150,7 +150,8 @@ impl LayoutInput<'_> {
             }
             PackError::NoRoomAroundKept => diagnostic!(
                 DoesNotFit,
-                "the new sprites{at_scale} do not fit one page of {page} around the kept ones; use --repack"
+                "the new sprites{at_scale} do not fit one page of {page} around the kept ones; use {}",
+                Remedy::Repack
             ),
             PackError::NeedsPageApart(tile) => {
                 let key = if self.tiles.list[tile].page_kind.is_own { "own-page" } else { "lossless" };

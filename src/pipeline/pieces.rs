@@ -4,7 +4,7 @@ use super::OldLayout;
 use super::cache::LayoutCache;
 use super::layout::{Layout, LayoutInput};
 use crate::config::Shapes;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
+use crate::model::{Diagnostic, Error, ErrorKind, Remedy, Result, diagnostic};
 use crate::pack::PackError;
 use crate::sprite::{Cuts, Sprite, Tiles};
 
@@ -57,7 +57,8 @@ pub(super) fn lay_out(
             let at_scale = whole.at_scale();
             warnings.push(diagnostic!(
                 SpritesNotCut,
-                "the kept layout{at_scale} has whole sprites; use --repack to cut them"
+                "the kept layout{at_scale} has whole sprites; use {} to cut them",
+                Remedy::Repack
             ));
         }
         return place_whole(whole, &mut placer);

@@ -1,5 +1,6 @@
 //! Settings that are in range and agree with each other. No art is read before they have been checked.
 
+use std::iter;
 use std::path::PathBuf;
 
 use crate::config::{ClipSet, Options, RuleSet, Settings};
@@ -49,8 +50,8 @@ impl CheckedSettings {
 
     /// A warning for each rule and each animation that has matched no sprite of this table so far.
     pub fn unused_warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let of_rules = self.rules.filter_by_use(false).map(|rule| rule.unused_warning());
+        let of_rules = RuleSet::unused_warnings(iter::once(&self.rules), iter::once(&self.rules));
         let of_clips = self.clips.filter_by_use(false).map(|clip| clip.unused_warning());
-        of_rules.chain(of_clips)
+        of_rules.into_iter().chain(of_clips)
     }
 }

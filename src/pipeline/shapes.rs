@@ -1,7 +1,7 @@
 //! Adds a sprite's pieces, mesh and hit area to its description.
 
 use crate::config::{HitSource, Shapes};
-use crate::model::{AtlasImage, HitShape, Mesh, Piece, Rect};
+use crate::model::{AtlasImage, HitShape, Mesh, Piece, Point, Rect};
 use crate::pack::SpriteLocation;
 use crate::shape::polygon::{self, TriangleMesh};
 use crate::sprite::Sprite;
@@ -48,8 +48,8 @@ fn mesh_from_outline(outline: &TriangleMesh, image: &AtlasImage) -> Mesh {
 
 /// The sprite's hit area: the points that the user has given, scaled, or else the one that was traced, if any.
 fn hit_area(sprite: &Sprite, hit: &HitSource) -> Option<HitShape> {
-    let HitSource::Points(points) = hit else { return sprite.hit_area.as_deref().cloned() };
+    let HitSource::Parts(parts) = hit else { return sprite.hit_area.as_deref().cloned() };
     let ratios = sprite.ratios();
-    let scaled = points.iter().map(|point| [0, 1].map(|axis| (f64::from(point[axis]) * ratios[axis]).round() as i32));
-    Some(polygon::drawn_hit_area(scaled.collect()))
+    let scaled = |point: &Point| [0, 1].map(|axis| (f64::from(point[axis]) * ratios[axis]).round() as i32);
+    Some(polygon::drawn_hit_area(parts.iter().map(|part| part.iter().map(scaled).collect())))
 }

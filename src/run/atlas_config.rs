@@ -1,9 +1,9 @@
 //! One table of the config file, or the one `pack` command or `Packer`, and the atlases that its inputs make.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::config::{Settings, Subfolder};
+use crate::config::{LOOSE_FILES, Settings, Subfolder};
 use crate::export::Custom;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::output;
@@ -37,8 +37,10 @@ pub(super) struct FoundArt<'a> {
 /// The files of art that make one atlas.
 pub(super) struct AtlasFiles {
     pub name: String,
-    /// Whether it is named after a subfolder of the inputs.
-    pub is_subfolder: bool,
+    /// The subfolder of the inputs that it is the atlas of, if its table has `per-folder`.
+    pub subfolder: Option<String>,
+    /// Whether it has the files of other subfolders too.
+    has_merged_folders: bool,
     /// Which of the settings of its [`FoundArt`] apply to it.
     pub settings_index: usize,
     pub files: Vec<SourceFile>,
@@ -67,30 +69,23 @@ impl AtlasConfig {
             listing.warnings.extend(guess.filter(|guess| !listing.warnings.contains(guess)));
         }
         let files = std::mem::take(&mut listing.files);
-        let name = settings[0].options.name.clone();
-        let mut atlases = if settings[0].options.per_folder {
-            divide_by_folder(files, &name, &self.settings.subfolders)
-        } else {
-            vec![AtlasFiles { name, is_subfolder: false, settings_index: 0, files, warnings: Vec::new() }]
-        };
+        let mut atlases = divide_files(files, &self.settings);
         // Each skipped image is told of with the atlas that it would have belonged to, if there is one.
         listing.warnings.retain(|warning| !warning.has_code(Code::SkippedImages));
-        let mut skipped = group_by_folder(std::mem::take(&mut listing.other_images), settings[0].options.per_folder);
+        let mut skipped = group_by_folder(std::mem::take(&mut listing.other_images), &self.settings);
         for atlas in &mut atlases {
             let options = &settings[atlas.settings_index].options;
-            let folder = atlas.subfolder().map(str::to_owned);
-            let skipped_here = skipped.remove(&folder).unwrap_or_default();
+            let skipped_here = skipped.remove(&atlas.subfolder).unwrap_or_default();
             atlas.warnings.extend(hints::skipped_images_warning(&skipped_here, &options.input_types));
             atlas.warnings.extend(hints::warnings(&atlas.files, &listing.data_files, options));
         }
         let skipped_elsewhere: Vec<SourceFile> = skipped.into_values().flatten().collect();
         listing.warnings.extend(hints::skipped_images_warning(&skipped_elsewhere, &settings[0].options.input_types));
-        for (settings_index, Subfolder { folder, .. }) in (1..).zip(&self.settings.subfolders) {
-            if atlases.iter().all(|atlas| atlas.settings_index != settings_index) {
+        for Subfolder { folder, .. } in &self.settings.subfolders {
+            if !atlases.iter().any(|atlas| atlas.has_folder(folder)) {
                 let hint = suggestion(folder, atlases.iter().map(|atlas| atlas.name.as_str()));
-                listing
-                    .warnings
-                    .push(diagnostic!(UnusedFolder, "the folder `{folder}` has settings, but no sprites{hint}"));
+                let warning = diagnostic!(UnusedFolder, "the folder `{folder}` has settings, but no sprites{hint}");
+                listing.warnings.push(warning.of_sprite(folder));
             }
         }
         Ok(FoundArt { config: self, settings, listing, atlases })
@@ -121,9 +116,10 @@ impl AtlasConfig {
 }
 
 impl AtlasFiles {
-    /// The subfolder of the inputs that it is made from, if its table has `per-folder`.
-    pub fn subfolder(&self) -> Option<&str> {
-        self.files[0].subfolder().filter(|_| self.is_subfolder)
+    /// Whether it is the atlas of this subfolder, or has files of one that is merged into it.
+    fn has_folder(&self, folder: &str) -> bool {
+        self.subfolder.as_deref() == Some(folder)
+            || (self.has_merged_folders && self.files.iter().any(|file| file.subfolder() == Some(folder)))
     }
 }
 
@@ -149,37 +145,36 @@ pub(super) fn list_art(settings: &Settings, selection: &Selection, outputs: &BTr
     Ok(listing)
 }
 
-/// Makes one atlas of each direct subfolder, under its name. The files beside them make the atlas `name`.
-fn divide_by_folder(files: Vec<SourceFile>, name: &str, subfolders: &[Subfolder]) -> Vec<AtlasFiles> {
+/// Divides a table's files among its atlases. With `per-folder`, each direct subfolder makes one under its name, and
+/// the files beside them make one under the table's.
+pub(super) fn divide_files(files: Vec<SourceFile>, table: &Settings) -> Vec<AtlasFiles> {
     let mut atlases = Vec::new();
-    for (folder, files) in group_by_folder(files, true) {
-        let is_subfolder = folder.is_some();
-        atlases.push(match subfolders.iter().position(|subfolder| Some(&subfolder.folder) == folder.as_ref()) {
-            Some(index) => AtlasFiles {
-                name: subfolders[index].atlas.clone(),
-                is_subfolder,
-                settings_index: index + 1,
-                files,
-                warnings: Vec::new(),
-            },
-            None => AtlasFiles {
-                name: folder.unwrap_or_else(|| name.to_owned()),
-                is_subfolder,
-                settings_index: 0,
-                files,
-                warnings: Vec::new(),
-            },
+    for (subfolder, files) in group_by_folder(files, table) {
+        let index = table.subfolders.iter().position(|other| Some(&other.folder) == subfolder.as_ref());
+        let name = index.map(|index| &table.subfolders[index].atlas).or(subfolder.as_ref());
+        let host = subfolder.as_deref().unwrap_or(LOOSE_FILES);
+        atlases.push(AtlasFiles {
+            name: name.unwrap_or(&table.options.name).clone(),
+            has_merged_folders: table.subfolders.iter().any(|other| other.settings.merge_into.as_deref() == Some(host)),
+            settings_index: index.map_or(0, |index| index + 1),
+            subfolder,
+            files,
+            warnings: Vec::new(),
         });
     }
     atlases.sort_by(|a, b| names::natural_order(&a.name, &b.name));
     atlases
 }
 
-/// Groups files by the direct subfolder that they are in. Unless `per_folder` is set, all are in the group `None`.
-fn group_by_folder(files: Vec<SourceFile>, per_folder: bool) -> BTreeMap<Option<String>, Vec<SourceFile>> {
+/// Groups files by the subfolder whose atlas they go to. Unless `per-folder` is set, all are in the group `None`.
+fn group_by_folder(files: Vec<SourceFile>, table: &Settings) -> BTreeMap<Option<String>, Vec<SourceFile>> {
+    let merged = table.subfolders.iter().filter_map(|one| Some((&*one.folder, one.settings.merge_into.as_deref()?)));
+    let hosts: HashMap<&str, &str> = merged.collect();
     let mut groups: BTreeMap<Option<String>, Vec<SourceFile>> = BTreeMap::new();
     for file in files {
-        groups.entry(file.subfolder().filter(|_| per_folder).map(str::to_owned)).or_default().push(file);
+        let own = file.subfolder().filter(|_| table.options.per_folder);
+        let folder = own.map(|own| hosts.get(own).copied().unwrap_or(own)).filter(|&folder| folder != LOOSE_FILES);
+        groups.entry(folder.map(str::to_owned)).or_default().push(file);
     }
     groups
 }

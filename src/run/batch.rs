@@ -12,7 +12,7 @@ use super::protected::ProtectedFiles;
 use super::schedule::{self, Ended};
 use super::threads::Workers;
 use super::{AtlasConfig, Owner, RunOptions, among_art, search};
-use crate::config::{Clip, Config, Options, Rule, RuleSet};
+use crate::config::{Clip, Config, Options, RuleSet};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling, diagnostic};
 use crate::output::Inputs;
 use crate::source::unused_exclude_warning;
@@ -26,6 +26,8 @@ pub(crate) struct Batch {
     pub owner: Owner,
     /// The names of the tables or atlases to build, or none for all.
     pub only: Vec<String>,
+    /// The table and the subfolder of the one atlas to build. Unlike a name, they cannot stand for a whole table.
+    pub only_atlas: Option<(String, Option<String>)>,
     /// The names of the targets to build, or none for all.
     pub targets: Vec<String>,
     /// How messages name options.
@@ -40,6 +42,7 @@ impl Batch {
             owner: Owner::of(&config.settings),
             configs: vec![config],
             only: Vec::new(),
+            only_atlas: None,
             targets: Vec::new(),
             spelling,
         }
@@ -47,7 +50,12 @@ impl Batch {
 
     /// The batch of a config file.
     pub fn load(file: &Path) -> Result<Self> {
-        let Config { output, atlases, targets } = Config::load(file).map_err(|error| error.spelt(&Spelling::KEYS))?;
+        let config = Config::load(file).map_err(|error| error.spelt(&Spelling::KEYS))?;
+        Ok(Self::of_config(config, file))
+    }
+
+    /// The batch of a config that has been read as the text of `file`.
+    pub fn of_config(Config { output, atlases, targets }: Config, file: &Path) -> Self {
         let mut versions: Vec<_> = targets.into_iter().map(|target| (Some(target.name), target.atlases)).collect();
         if versions.is_empty() {
             versions.push((None, atlases));
@@ -59,7 +67,7 @@ impl Batch {
             }
         }
         let owner = Owner::Config { file: file.to_owned(), output: Some(output) };
-        Ok(Self { configs, owner, only: Vec::new(), targets: Vec::new(), spelling: Spelling::KEYS })
+        Self { configs, owner, only: Vec::new(), only_atlas: None, targets: Vec::new(), spelling: Spelling::KEYS }
     }
 
     /// Sends every atlas to one folder, and leaves the folders that the config names alone.
@@ -184,7 +192,10 @@ impl Batch {
 
     /// Whether `--target` and `--only` let this atlas be built.
     fn wants_job(&self, job: &Job) -> bool {
-        self.wants_target(job.target()) && (self.wants(&job.config.name) || self.wants(job.name))
+        let is_it = |(table, subfolder): &(String, _)| *table == job.config.name && *subfolder == job.art.subfolder;
+        self.wants_target(job.target())
+            && (self.wants(&job.config.name) || self.wants(job.name))
+            && self.only_atlas.as_ref().is_none_or(is_it)
     }
 
     /// Whether `--target` and `--only` let any atlas of this table be built.
@@ -281,9 +292,8 @@ impl Batch {
 
         let showing =
             wanted().filter(|settings| !settings.options.allow.iter().any(|code| code.0 == Code::UnusedRule.name()));
-        let rules =
-            RuleSet::unused_in_all(showing.map(|settings| &settings.rules), all().map(|settings| &settings.rules));
-        let mut unused: Vec<Diagnostic> = rules.into_iter().map(Rule::unused_warning).collect();
+        let mut unused =
+            RuleSet::unused_warnings(showing.map(|settings| &settings.rules), all().map(|settings| &settings.rules));
 
         let used_clips = all().flat_map(|settings| settings.clips.filter_by_use(true));
         let mut dealt_with: HashSet<Diagnostic> = used_clips.map(Clip::unused_warning).collect();

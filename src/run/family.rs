@@ -31,7 +31,7 @@ pub(super) fn families(jobs: &[&Job]) -> Vec<Vec<usize>> {
     let mut families: Vec<Vec<usize>> = Vec::new();
     let mut index_by_atlas = HashMap::new();
     for (index, job) in jobs.iter().enumerate() {
-        let family = *index_by_atlas.entry((&job.config.name, job.art.subfolder())).or_insert(families.len());
+        let family = *index_by_atlas.entry((&job.config.name, &job.art.subfolder)).or_insert(families.len());
         if family == families.len() {
             families.push(Vec::new());
         }

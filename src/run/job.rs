@@ -142,7 +142,7 @@ impl<'a> Job<'a> {
 
     /// How a message names the atlas.
     pub fn label(&self) -> String {
-        if self.art.is_subfolder {
+        if self.art.subfolder.is_some() {
             format!("the subfolder `{}` of `{}`", self.name, self.config.name)
         } else {
             format!("the atlas `{}`", self.config.name)
@@ -365,11 +365,11 @@ impl<'a> Job<'a> {
         }
         let mut unused = HashSet::new();
         if !context.warnings_of_tables.is_empty() {
-            unused.extend(self.settings.unused_warnings());
+            unused.extend(self.settings.unused_warnings().map(|warning| (warning.code(), warning.line())));
         }
         let is_of_table = |warning: &&Diagnostic| {
             (warning.atlas() == Some(&self.config.name) && warning.target() == self.target())
-                || unused.contains(warning)
+                || unused.contains(&(warning.code(), warning.line()))
         };
         let all = warnings.iter().chain(context.warnings_of_tables.iter().filter(is_of_table));
         let denied: Vec<&Diagnostic> = all.filter(|warning| !self.settings.options.allows(warning)).collect();
@@ -407,9 +407,9 @@ impl<'a> Job<'a> {
             key: &self.key,
             name: self.name,
             table: &self.config.name,
-            subfolder: self.art.subfolder(),
+            subfolder: self.art.subfolder.as_deref(),
             options: &self.settings.options,
-            implied: &self.settings.implied,
+            target: self.target(),
             fingerprint: state.fingerprint,
         }
     }

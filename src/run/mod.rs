@@ -23,6 +23,8 @@ mod outcome;
 mod output_dir;
 mod owner;
 mod protected;
+#[cfg(feature = "cli")]
+pub(crate) mod resolved;
 mod schedule;
 mod search;
 mod shared_files;

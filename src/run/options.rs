@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::cache::MemoryCaches;
 use crate::config::Options;
-use crate::export::Implied;
 use crate::model::{Callback, ProgressReporter};
 use crate::pipeline::BuildOutput;
 
@@ -56,12 +55,11 @@ pub(crate) struct BuiltAtlas<'a> {
     /// It tells the atlas from every other, also from one run to the next.
     pub key: &'a Path,
     pub name: &'a str,
+    pub target: Option<&'a str>,
     /// The name of its table in the config.
     pub table: &'a str,
     /// The subfolder of the inputs that it is made from, if its table has `per-folder`.
     pub subfolder: Option<&'a str>,
     pub options: &'a Options,
-    /// The options whose values an engine has asked for.
-    pub implied: &'a [Implied],
     pub fingerprint: Option<u128>,
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::job::{Job, JobContext};
 use super::{Owner, owner};
-use crate::model::{Error, ErrorKind, Result, diagnostic};
+use crate::model::{Error, ErrorKind, Remedy, Result, diagnostic};
 use crate::output::{Destination, Manifest, OwnerMark};
 use crate::support::files;
 
@@ -44,7 +44,7 @@ impl<'a> OutputDir<'a> {
         let rival = their_mark.and_then(|theirs| owner::rival(self.owner.as_ref(), theirs, inputs, &self.real_folder));
         // Two owners of one atlas would replace each other's work at every run.
         if let Some(rival) = rival.as_ref().filter(|_| !run.force) {
-            let fix = "give one another name or output, or take it over with --force";
+            let fix = format!("give one another name or output, or take it over with {}", Remedy::Force);
             let fault = diagnostic!(OtherOwner, "the atlas `{}` in this folder belongs to {rival}; {fix}", job.name);
             return Err(Error::at(ErrorKind::Output, self.folder, fault));
         }

@@ -13,6 +13,15 @@ use crate::source::{Listing, Selection, SharedSearch};
 
 /// Finds the art of each table. `outputs` are the real paths of the folders that the run writes to.
 pub(super) fn find_art<'a>(configs: &'a [AtlasConfig], outputs: &BTreeSet<PathBuf>) -> Vec<Result<FoundArt<'a>>> {
+    let complete = |(config, listing): (&'a AtlasConfig, Result<Listing>)| {
+        let settings = config.check_settings()?;
+        config.divide(settings, listing?, outputs)
+    };
+    configs.par_iter().zip(list_all(configs, outputs)).map(complete).collect()
+}
+
+/// Lists what the inputs of each table hold, whether or not its settings are right. The overlays are not yet among that.
+pub(super) fn list_all(configs: &[AtlasConfig], outputs: &BTreeSet<PathBuf>) -> Vec<Result<Listing>> {
     // A table is searched once for all targets that leave its inputs alone.
     let mut searchers: Vec<&AtlasConfig> = Vec::new();
     let mut index_by_key = HashMap::new();
@@ -32,14 +41,13 @@ pub(super) fn find_art<'a>(configs: &'a [AtlasConfig], outputs: &BTreeSet<PathBu
     if searchers.len() < configs.len() {
         listings = searches.par_iter().map(|&index| listings[index].clone()).collect();
     }
-
-    let complete = |(config, listing): (&'a AtlasConfig, Result<Listing>)| {
-        let settings = config.check_settings()?;
-        let mut listing = listing?;
-        listing.leave_out_overlays(&config.settings.inputs, overlays_by_table[config.name.as_str()].iter().copied());
-        config.divide(settings, listing, outputs)
-    };
-    configs.par_iter().zip(listings).map(complete).collect()
+    for (config, listing) in configs.iter().zip(&mut listings) {
+        if let Ok(listing) = listing {
+            listing
+                .leave_out_overlays(&config.settings.inputs, overlays_by_table[config.name.as_str()].iter().copied());
+        }
+    }
+    listings
 }
 
 /// A text that is the same for two versions of a table exactly if a search finds the same files for both.

@@ -109,7 +109,7 @@ impl SourceFile {
     }
 
     /// What the rules that match the whole file say about how to read it: its slicing and its layers.
-    pub(super) fn settings(&self, rules: &RuleSet) -> SpriteSettings {
+    pub fn settings(&self, rules: &RuleSet) -> SpriteSettings {
         if rules.has_file_keys { self.all_settings(rules) } else { SpriteSettings::default() }
     }
 

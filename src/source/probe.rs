@@ -76,13 +76,12 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
         ));
     }
 
-    // Find the animations, unless a file has failed. It would be blamed once more, for the frames that are missing.
-    let mut listed_animations = Vec::new();
+    // Find the animations. A file that has failed is not blamed once more, for the frames that are missing.
+    let mut faults = Vec::new();
+    let listed = animation::find_listed(&mut sources, &sprite_files, tags, probe_settings, &mut faults, &mut warnings);
+    let listed_animations = listed.map_err(|fault| faults.push(fault)).unwrap_or_default();
     if found.faults.is_empty() {
-        match animation::find_listed(&mut sources, &sprite_files, tags, probe_settings, &mut warnings) {
-            Ok(sequences) => listed_animations = sequences,
-            Err(faults) => found.faults = faults,
-        }
+        found.faults = faults;
     }
 
     add_warnings_of_files(&mut found, &mut warnings);

@@ -93,7 +93,7 @@ impl Recipe {
             dither: options.dither,
             vertex_cost,
             hit_area: match hit {
-                HitSource::Traced(HitArea::None) | HitSource::Points(_) => None,
+                HitSource::Traced(HitArea::None) | HitSource::Parts(_) => None,
                 HitSource::Traced(kind) => Some((kind, hit_threshold)),
             },
         }

@@ -48,10 +48,10 @@ impl Launch {
 /// Starts the editor, and waits until it ends.
 pub(super) fn run(launch: &Launch) -> Result<ExitCode> {
     let editor = Editor::listen(config_at(launch.place.as_ref())?, launch.port)?;
-    console::note(format_args!("the editor is at {}", editor.address));
+    console::note(format_args!("the editor is at {}", editor.address()));
     console::note("stop it with Ctrl+C, or with Quit on its page");
     if launch.opens_browser
-        && let Err(cause) = open::that_detached(&editor.address)
+        && let Err(cause) = editor.open_browser()
     {
         console::note(format_args!("cannot open a browser: {cause}; paste the address into one"));
     }

@@ -11,14 +11,15 @@ use super::Config;
 use super::entries::{read_clip_key, read_rule_key, rule_keys};
 use crate::config::options::OptionSpec;
 use crate::config::place::Place;
-use crate::config::toml_values::{TomlValue, table, words, words_or_pairs, wrong_type};
+use crate::config::toml_values::{TomlValue, table, word, words, words_or_pairs, wrong_type};
 use crate::config::{Clip, OptionValue, Options, Rule, Settings, Subfolder, check_name};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::support::names;
 use crate::support::wording::suggestion;
 
 /// The keys that a table has besides those of the options.
-const OTHER_KEYS: [&str; 8] = ["input", "image", "rule", "animation", "folder", "atlas", "target", "inherits"];
+const OTHER_KEYS: [&str; 9] =
+    ["input", "image", "rule", "animation", "folder", "atlas", "target", "inherits", "merge-into"];
 /// The keys whose values are paths, in which `\` is taken for `/` on every system.
 const PATH_KEYS: [&str; 6] = ["input", "image", "overlay", "output", "preview", "script"];
 /// The options whose value may be written as a table, such as `map = { normal = "_n" }`.
@@ -118,6 +119,11 @@ impl<'a> ConfigReader<'a> {
             let mut settings = inherited.clone();
             settings.make_subfolder();
             self.read_keys(keys, &mut settings, Level::Subfolder);
+            if let Some(host) = keys.get("merge-into").filter(|_| keys.len() > 1) {
+                let fault =
+                    diagnostic!(InvalidConfig, "a merged folder takes the settings of the other; move its keys there");
+                self.report(host.span(), "merge-into", fault);
+            }
             let folder = names::normalize(folder.get_ref()).into_owned();
             let atlas = if keys.contains_key("name") { settings.options.name.clone() } else { folder.clone() };
             subfolders.push(Subfolder { folder, atlas, settings });
@@ -178,6 +184,12 @@ impl<'a> ConfigReader<'a> {
                     InvalidConfig,
                     "this applies to all subfolders; move it to the atlas's own table"
                 ));
+            }
+            ("merge-into", Level::Subfolder) => {
+                settings.merge_into = Some(names::normalize(&word(value)?).into_owned())
+            }
+            ("merge-into", _) => {
+                return Err(diagnostic!(InvalidConfig, "this belongs to a subfolder, as in [atlas.sprites.folder.ui]"));
             }
             ("rule", _) => settings.rules.extend(self.read_rules(value)?),
             ("animation", _) if value.get_ref().is_bool() => {

@@ -82,7 +82,7 @@ fn inherited_rules_come_first_wherever_they_are_written() {
     );
     assert_eq!(globs_of_rules(&settings), ["first", "second", "atlas,too"]);
     assert_eq!(globs_of_rules(&settings.subfolders[0].settings), ["first", "second", "atlas,too", "folder"]);
-    assert_eq!(settings.rules.iter().next().unwrap().unused_warning().line(), Some(7));
+    assert_eq!(settings.rules.iter().next().unwrap().unused_warning(|_| false).unwrap().line(), Some(7));
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn borders_and_hit_areas_have_several_forms() {
         rule_with("nine-slice = { top = 2, left = 1, bottom = 4, right = 3 }"),
         rule_with("nine-slice = [1, 2, 3, 4]")
     );
-    let points = HitSource::Points([[0, 0], [16, -1], [8, 12]].into());
+    let points = HitSource::Parts([vec![[0, 0], [16, -1], [8, 12]]].into());
     assert_eq!(rule_with("hit-area = [[0, 0], [16, -1], [8, 12]]").shapes.hit, Some(points));
 }
 

@@ -43,6 +43,7 @@ pub(in crate::export) const RAYLIB: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `DrawTexturePro`",
+    loading_code: &[r#"#include "{folder}{name}.h""#],
 };
 
 /// The formats and conventions that suit SDL.
@@ -55,6 +56,7 @@ pub(in crate::export) const SDL: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "include NAME.h, and draw its rectangles with `SDL_RenderTexture`",
+    loading_code: &[r#"#include "{folder}{name}.h""#],
 };
 
 /// What SDL_image loads.

@@ -48,6 +48,10 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.plist with `addSpriteFramesWithFile`",
+    loading_code: &[
+        r#"SpriteFrameCache::getInstance()->addSpriteFramesWithFile("{folder}{name}.plist");"#,
+        r#"auto sprite = Sprite::createWithSpriteFrameName("{sprite}");"#,
+    ],
 };
 
 /// What Cocos2d-x and Axmol need of the pages.

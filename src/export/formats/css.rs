@@ -35,6 +35,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[Platform::Web],
     wants_one_atlas: false,
     next_step: "link NAME.css, and give an element a class: `NAME-icons-gem` for `icons/gem.png`",
+    loading_code: &[r#"<link rel="stylesheet" href="{folder}{name}.css">"#],
 };
 
 /// What a browser shows as a background.

@@ -42,6 +42,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "keep `output` inside the project, add the TexturePacker extension, and use NAME.tpatlas as an atlas",
+    loading_code: &[],
 };
 
 /// What Defold needs of the pages. Its editor imports pictures, and makes its own GPU files of them.

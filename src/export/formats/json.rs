@@ -41,6 +41,7 @@ pub(in crate::export) const OWN_ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "read each sprite's rectangle on NAME.png from NAME.json",
+    loading_code: &[],
 };
 
 /// Writes the file of one page, with the animations that start on it.

@@ -43,6 +43,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[Platform::Phone],
     wants_one_atlas: false,
     next_step: "load NAME.gdx.atlas as a TextureAtlas, and draw with `createSprite`",
+    loading_code: &[r#"TextureAtlas atlas = new TextureAtlas("{folder}{name}.gdx.atlas");"#],
 };
 
 /// What libGDX needs of the pages.

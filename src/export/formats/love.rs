@@ -45,6 +45,10 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
     next_step: "load NAME.lua with `love.filesystem.load`, and make a quad of each sprite's x, y, w and h",
+    loading_code: &[
+        r#"local atlas = love.filesystem.load("{folder}{name}.lua")()"#,
+        r#"local page = love.graphics.newImage("{folder}" .. atlas.pages[1].image, { dpiscale = 1 })"#,
+    ],
 };
 
 /// What LÖVE needs of the pages.

@@ -46,6 +46,10 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "in the content project, build NAME.png and copy NAME.atlas; then call `Content.LoadTextureAtlas`",
+    loading_code: &[
+        r#"var atlas = Content.LoadTextureAtlas("{name}");"#,
+        r#"spriteBatch.Draw(atlas["{sprite}"], position, Color.White);"#,
+    ],
 };
 
 /// What MonoGame needs of the pages, and MLEM of the sprites.

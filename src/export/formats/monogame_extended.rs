@@ -37,6 +37,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "add NAME.png and NAME.mge.json to the content project, and load a Texture2DAtlas",
+    loading_code: &[r#"var atlas = Content.Load<Texture2DAtlas>("{name}.mge");"#],
 };
 
 /// What MonoGame's content pipeline needs of the pages.

@@ -42,6 +42,11 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[Platform::Web],
     wants_one_atlas: false,
     next_step: "load NAME.phaser.json with `this.load.multiatlas`",
+    loading_code: &[
+        r#"this.load.multiatlas("{name}", "{folder}{name}.phaser.json", "{folder}");"#,
+        "// in create():",
+        r#"this.add.sprite(x, y, "{name}", "{sprite}");"#,
+    ],
 };
 
 /// What Phaser needs of the pages.

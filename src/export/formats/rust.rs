@@ -52,6 +52,7 @@ pub(in crate::export) const BEVY: EngineSpec = EngineSpec {
     platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, and fill a TextureAtlasLayout from its frames",
+    loading_code: &[r#"#[path = "../{folder}{name}.rs"]"#, "mod sprites;"],
 };
 
 /// The formats and conventions that suit macroquad.
@@ -64,6 +65,7 @@ pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "take NAME.rs as a module, which has the pages and each sprite's frame",
+    loading_code: &[r#"#[path = "../{folder}{name}.rs"]"#, "mod sprites;"],
 };
 
 /// What Bevy loads, with the feature for each type of file.

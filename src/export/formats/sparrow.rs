@@ -36,6 +36,7 @@ pub(in crate::export) const STARLING: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "make a TextureAtlas of NAME.png and NAME.xml",
+    loading_code: &[r#"assets.enqueue("{folder}{name}.png", "{folder}{name}.xml");"#],
 };
 
 /// What Starling needs of the pages.

@@ -35,6 +35,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: true,
     next_step: "load NAME.spine.atlas as the skeleton's atlas",
+    loading_code: &[],
 };
 
 /// What Spine's runtimes need of the pages. The one for libGDX is the reference, and those for the web also load WebP.

@@ -59,6 +59,9 @@ pub(in crate::export) const FLIXEL: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json with `FlxAtlasFrames.fromTexturePackerJson`",
+    loading_code: &[
+        r#"frames = FlxAtlasFrames.fromTexturePackerJson("{folder}{name}.png", "{folder}{name}.hash.json");"#,
+    ],
 };
 
 /// The formats and conventions that suit any other engine which reads the frames by name.
@@ -71,6 +74,7 @@ pub(in crate::export) const ANY_HASH_READER: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.hash.json",
+    loading_code: &[],
 };
 
 /// The formats and conventions that suit any engine which reads the frames as a list.
@@ -83,6 +87,7 @@ pub(in crate::export) const ANY_ARRAY_READER: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "load NAME.png and NAME.array.json",
+    loading_code: &[],
 };
 
 /// What HaxeFlixel needs of the pages.

@@ -32,6 +32,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "import NAME.paper2dsprites in the Content Browser",
+    loading_code: &[],
 };
 
 /// What Unreal needs of the pages. Its editor imports pictures, and makes its own GPU files of them.

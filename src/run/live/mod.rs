@@ -9,7 +9,7 @@ mod watcher;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{AtlasConfig, Batch, Outcome, RunOptions};
+use super::{Batch, Outcome, RunOptions};
 use crate::model::{Callback, Diagnostic, ErrorKind, Result};
 use stamp::Stamps;
 pub(crate) use watcher::Waker;
@@ -73,7 +73,12 @@ impl<'a> LiveBuild<'a> {
     pub fn next_change(&mut self) -> Result<Change> {
         let mut cost_of_looking = Duration::ZERO;
         loop {
-            self.watcher.wait(cost_of_looking);
+            if !self.watcher.is_reload_due() {
+                self.watcher.wait(cost_of_looking);
+            }
+            if self.watcher.take_reload() {
+                return self.reload(stamp::of_config(&self.batch));
+            }
             let start = Instant::now();
             // A new config has files of its own to look at.
             if let Some(config) = stamp::of_config(&self.batch).filter(|&config| Some(config) != self.seen.config) {
@@ -114,12 +119,16 @@ impl<'a> LiveBuild<'a> {
         Ok(Change::Settings)
     }
 
-    pub fn configs(&self) -> &[AtlasConfig] {
-        &self.batch.configs
-    }
-
     pub fn waker(&self) -> Waker {
         self.watcher.waker()
+    }
+
+    /// Runs once on a variant of the batch and with other flags, which `change` sets.
+    pub fn build_once(&self, change: impl FnOnce(&mut Batch, &mut RunOptions)) -> Result<Outcome> {
+        let mut batch = self.batch.clone();
+        let mut run = self.run.clone();
+        change(&mut batch, &mut run);
+        batch.run(&run)
     }
 
     /// Builds the atlases that the change may have touched.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -25,6 +27,7 @@ pub(super) struct Watcher {
     /// The channel holds one wakeup at most, however many events come during a run.
     sender: SyncSender<Wakeup>,
     wakeups: Receiver<Wakeup>,
+    is_reload_due: Arc<AtomicBool>,
     watcher: Option<RecommendedWatcher>,
     watched: BTreeMap<PathBuf, Watch>,
 }
@@ -38,12 +41,17 @@ enum Wakeup {
     Done,
 }
 
-/// Lets another thread make a live build look at its files at once.
-pub(crate) struct Waker(SyncSender<Wakeup>);
+/// Lets another thread start a live build at once.
+pub(crate) struct Waker {
+    sender: SyncSender<Wakeup>,
+    is_reload_due: Arc<AtomicBool>,
+}
 
 impl Waker {
-    pub fn wake(&self) {
-        let _ = self.0.try_send(Wakeup::Done);
+    /// Makes the build load its config and run, whether or not anything has changed.
+    pub fn reload(&self) {
+        self.is_reload_due.store(true, Ordering::SeqCst);
+        let _ = self.sender.try_send(Wakeup::Done);
     }
 }
 
@@ -58,11 +66,21 @@ struct Watch {
 impl Watcher {
     pub fn new(polls: bool) -> Self {
         let (sender, wakeups) = mpsc::sync_channel(1);
-        Self { polls, sender, wakeups, watcher: None, watched: BTreeMap::new() }
+        Self { polls, sender, wakeups, is_reload_due: Arc::default(), watcher: None, watched: BTreeMap::new() }
     }
 
     pub fn waker(&self) -> Waker {
-        Waker(self.sender.clone())
+        Waker { sender: self.sender.clone(), is_reload_due: Arc::clone(&self.is_reload_due) }
+    }
+
+    /// Whether a [`Waker`] has asked for a reload.
+    pub fn is_reload_due(&self) -> bool {
+        self.is_reload_due.load(Ordering::SeqCst)
+    }
+
+    /// As [`Self::is_reload_due`], but it then counts as done.
+    pub fn take_reload(&self) -> bool {
+        self.is_reload_due.swap(false, Ordering::SeqCst)
     }
 
     /// Watches these files and folders from now on. If the system cannot, it polls instead, and returns a warning.
@@ -116,7 +134,7 @@ impl Watcher {
 
     /// Waits until events have come and settled, or until `pause` has passed without any.
     pub fn wait_at_most(&self, pause: Duration) {
-        if self.wakeups.recv_timeout(pause) == Ok(Wakeup::Event) {
+        if self.wakeups.recv_timeout(pause) == Ok(Wakeup::Event) && !self.is_reload_due() {
             let start = Instant::now();
             while self.wakeups.recv_timeout(QUIET) == Ok(Wakeup::Event) && start.elapsed() < LONGEST_SETTLING {}
         }

@@ -119,11 +119,16 @@ pub(crate) fn traced_hit_area(solid: Mask, kind: HitArea, corner: Point) -> HitS
     with_convex_parts(outlines)
 }
 
-/// Makes a hit area from the points that a user gave.
+/// Makes a hit area from the points that a user gave for each of its parts.
+pub(crate) fn drawn_hit_area(parts: impl Iterator<Item = Vec<Point>>) -> HitShape {
+    with_convex_parts(parts.map(drawn_outline).collect())
+}
+
+/// Makes an outline from the points that a user gave.
 ///
 /// Scaling may have run the points together. A polygon that touches itself is replaced by its hull, and one with no
 /// area left by a box of at least a pixel.
-pub(crate) fn drawn_hit_area(points: Vec<Point>) -> HitShape {
+fn drawn_outline(points: Vec<Point>) -> Polygon {
     let mut points = without_repeats(points);
     if !is_simple(&points) {
         let hull = convex::hull(points.clone());
@@ -132,7 +137,7 @@ pub(crate) fn drawn_hit_area(points: Vec<Point>) -> HitShape {
     if double_area(&points) < 0 {
         points[1..].reverse();
     }
-    with_convex_parts(vec![points])
+    points
 }
 
 /// Makes a hit shape of outlines, together with the convex polygons that they split into.

@@ -47,8 +47,10 @@ pub(super) fn match_frames(clips: &ClipSet, sources: &[Source]) -> Result<Vec<Ve
 pub(super) fn steps_of(clip: &Clip, matches: &[Vec<SpriteId>], sources: &[Source]) -> Result<Vec<Step>, Diagnostic> {
     if let Some(index) = matches.iter().position(Vec::is_empty) {
         let entry = &clip.frames[index];
+        let dead = clip.frames.iter().zip(matches).filter(|(_, sprites)| sprites.is_empty()).map(|(entry, _)| entry);
         let hint = suggestion(entry, sources.iter().map(Source::name));
-        return Err(diagnostic!(InvalidAnimation, "no sprite matches the frame `{entry}`; check its name{hint}"));
+        return Err(diagnostic!(InvalidAnimation, "no sprite matches the frame `{entry}`; check its name{hint}")
+            .of_sprites(dead));
     }
     let frames = matches.concat();
     let duration_count = clip.durations.len();

@@ -15,13 +15,16 @@ use crate::support::names;
 
 /// Builds the animations of the files' tags, of data files and of clips. A rule that matches the name of one of them is
 /// then applied to its frames too.
+///
+/// A faulty clip is left out, and adds to `faults`. It fails as a whole only for a fault that ends the search.
 pub(in crate::source) fn find_listed(
     sources: &mut [Source],
     files: &OpenFiles,
     mut tags: Vec<FileTag>,
     probe_settings: ProbeSettings,
+    faults: &mut Vec<Diagnostic>,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<Sequence>, Vec<Diagnostic>> {
+) -> Result<Vec<Sequence>, Diagnostic> {
     let mut builder = SequenceBuilder { sources, rules: probe_settings.rules, sequences: Vec::new(), frame_count: 0 };
     // The order of the sprites decides, and not that of the files.
     tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
@@ -32,16 +35,13 @@ pub(in crate::source) fn find_listed(
     for tags_of_file in tags.chunk_by(|a, b| a.file_index == b.file_index) {
         let inner_tags = InnerTags::new(tags_of_file.iter().map(|file_tag| &file_tag.tag));
         for FileTag { file_index, tag } in tags_of_file {
-            builder.add_tag(files.sources_of(*file_index), tag, &inner_tags).map_err(|fault| vec![fault])?;
+            builder.add_tag(files.sources_of(*file_index), tag, &inner_tags)?;
         }
     }
     for animation in stated::resolve(builder.sources, warnings) {
-        builder.add_stated(animation).map_err(|fault| vec![fault])?;
+        builder.add_stated(animation)?;
     }
-    let faults = builder.add_clips(probe_settings.clips).map_err(|fault| vec![fault])?;
-    if !faults.is_empty() {
-        return Err(faults);
-    }
+    faults.extend(builder.add_clips(probe_settings.clips)?);
     let sequences = builder.sequences;
     if !probe_settings.rules.is_empty() {
         apply_animation_rules_to_frames(sources, &sequences, probe_settings.rules);

@@ -67,6 +67,12 @@ impl Sequence {
         self.origin == Origin::DataFile
     }
 
+    /// Whether the config or a call to the library defines the animation.
+    #[cfg(feature = "cli")]
+    pub fn is_by_hand(&self) -> bool {
+        self.origin == Origin::ByHand
+    }
+
     fn has_same_name(&self, other: &Self) -> bool {
         self.animation.name == other.animation.name
     }

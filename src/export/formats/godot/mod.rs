@@ -48,6 +48,10 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "keep `output` inside the project, and use the .tres files in NAME.godot",
+    loading_code: &[
+        r#"var atlas := "res://{folder}{name}.godot""#,
+        r#"$Sprite2D.texture = load(atlas + "/{bare}.tres")"#,
+    ],
 };
 
 /// What Godot needs of the pages.

@@ -44,6 +44,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "add NAME.tsx to a map as an external tileset",
+    loading_code: &[],
 };
 
 /// What Tiled needs of the pages and the sprites.

@@ -52,6 +52,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     platforms: &[],
     wants_one_atlas: false,
     next_step: "set `output` to a folder inside Assets, and commit NAME.png.meta and NAME.layout with the page",
+    loading_code: &[],
 };
 
 /// What Unity needs of the pages. Its editor imports pictures, and makes its own GPU files of them.

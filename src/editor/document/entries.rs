@@ -5,8 +5,8 @@ use toml_edit::{Array, ArrayOfTables, Item, Table, TableLike, Value};
 
 use super::keys::{self, text_of};
 
-/// The rules or the animations of one scope, whether they are written in double brackets or in braces.
-pub(super) struct Entries<'a> {
+/// The rules or the animations of one layer, whether they are written in double brackets or in braces.
+pub(in crate::editor) struct Entries<'a> {
     /// The table that holds the list, or will hold it.
     pub parent: &'a mut Item,
     /// `rule` or `animation`.
@@ -45,51 +45,32 @@ impl Entries<'_> {
         }
     }
 
-    /// Removes an entry unless it has a comment. Returns whether it was removed.
+    /// Removes an entry unless it has a comment, which would then seem to be about the next. Returns whether it did.
     pub fn remove_unless_commented(&mut self, index: usize) -> bool {
-        if !self.comments(index).is_empty() {
+        let entry = &self.parent[self.key][index];
+        let above = entry.as_table().map_or("", |table| text_of(table.decor().prefix()));
+        if above.contains('#') || entry.to_string().contains('#') {
             return false;
         }
         self.remove(index);
         true
     }
 
-    /// Removes an entry, and returns the comments that it had.
-    pub fn remove(&mut self, index: usize) -> String {
-        let comments = self.comments(index);
+    pub fn remove(&mut self, index: usize) {
         match self.list_mut() {
             Some(Item::ArrayOfTables(tables)) => drop(tables.remove(index)),
             Some(Item::Value(Value::Array(items))) => drop(items.remove(index)),
             _ => {}
         }
-        comments
+        if self.tables().is_empty()
+            && let Some(parent) = self.parent.as_table_like_mut()
+        {
+            parent.remove(self.key);
+        }
     }
 
     fn list_mut(&mut self) -> Option<&mut Item> {
         self.parent.as_table_like_mut()?.get_mut(self.key)
-    }
-
-    /// All comments in and around an entry, each on a line of its own.
-    fn comments(&self, index: usize) -> String {
-        let Some(entry) = self.parent.get(self.key).and_then(|list| list.get(index)) else { return String::new() };
-        let mut decors = Vec::new();
-        decors.extend(entry.as_table().map(Table::decor).or(entry.as_value().map(Value::decor)));
-        for (dotted_key, value) in entry.as_table_like().map(TableLike::get_values).unwrap_or_default() {
-            decors.extend(dotted_key.into_iter().map(|key| key.leaf_decor()));
-            decors.push(value.decor());
-            if let Some(list) = value.as_array() {
-                decors.extend(list.iter().map(Value::decor));
-            }
-        }
-        let mut comments = String::new();
-        for decor in decors {
-            let lines = text_of(decor.prefix()).lines().chain(text_of(decor.suffix()).lines());
-            for line in lines.filter(|line| line.contains('#')) {
-                comments += line.trim();
-                comments.push('\n');
-            }
-        }
-        comments
     }
 }
 

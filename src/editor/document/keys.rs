@@ -1,4 +1,4 @@
-//! Sets and removes single keys of a TOML table without losing a comment, and converts their values from and to JSON.
+//! Sets and removes single keys of a TOML table, and converts their values from and to JSON.
 
 use serde_json::Value as Json;
 use toml_edit::{Array, InlineTable, Item, RawString, TableLike, Value};
@@ -6,13 +6,9 @@ use toml_edit::{Array, InlineTable, Item, RawString, TableLike, Value};
 /// The most characters that a list may have on one line. A longer list gets a line for each item.
 const LONGEST_LIST: usize = 90;
 
-/// A temporary key that holds the comments of a table's last key after its removal, until [`reattach_comments`] is
-/// called. It cannot be an option's key, since none has a space.
-const DETACHED_COMMENTS: &str = " comments";
-
-/// Gives the key a value, or removes it if the value is null. Its comments stay either way.
-pub(super) fn set(table: &mut dyn TableLike, key: &str, value: &Json) {
-    let Some(mut new) = to_toml(value) else { return remove(table, key) };
+/// Gives the key a value, or removes it if the value is null.
+pub(in crate::editor) fn set(table: &mut dyn TableLike, key: &str, value: &Json) {
+    let Some(mut new) = to_toml(value) else { return drop(table.remove(key)) };
     if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
         *new.decor_mut() = old.decor().clone();
         *old = new;
@@ -27,52 +23,13 @@ pub(super) fn set(table: &mut dyn TableLike, key: &str, value: &Json) {
     table.insert(key, Item::Value(new));
 }
 
-/// Removes a key. The comments above and beside it move to the next key, or else to the one before.
-pub(super) fn remove(table: &mut dyn TableLike, key: &str) {
-    let Some((old_key, old)) = table.get_key_value(key) else { return };
-    let mut comments = text_of(old_key.leaf_decor().prefix()).to_owned();
-    let beside = old.as_value().map_or("", |value| text_of(value.decor().suffix())).trim_start();
-    if !beside.is_empty() {
-        comments += beside;
-        comments.push('\n');
-    }
-    let keys: Vec<String> = table.iter().filter(|(_, item)| item.is_value()).map(|(key, _)| key.to_owned()).collect();
-    let index = keys.iter().position(|other| other == key).unwrap_or(0);
-    table.remove(key);
-    if !comments.contains('#') {
-        return;
-    }
-    if let Some(mut next) = keys.get(index + 1).and_then(|next| table.key_mut(next)) {
-        let prefix = format!("{comments}{}", text_of(next.leaf_decor().prefix()));
-        next.leaf_decor_mut().set_prefix(prefix);
-    } else if index > 0
-        && let Some(previous) = table.get_mut(&keys[index - 1]).and_then(Item::as_value_mut)
-    {
-        let suffix = format!("{}\n{}", text_of(previous.decor().suffix()), comments.trim_end());
-        previous.decor_mut().set_suffix(suffix);
-    } else {
-        table.insert(DETACHED_COMMENTS, toml_edit::value(comments));
-    }
-}
-
-/// Moves the comments that [`remove`] had no other key for to the lines above the table's header.
-pub(super) fn reattach_comments(item: &mut Item) {
-    let Some(comments) = item.as_table_like_mut().and_then(|table| table.remove(DETACHED_COMMENTS)) else { return };
-    if let Some(table) = item.as_table_mut()
-        && let Some(comments) = comments.as_str()
-    {
-        let prefix = format!("{}{comments}", text_of(table.decor().prefix()));
-        table.decor_mut().set_prefix(prefix);
-    }
-}
-
 /// The spaces and comments that stand before or after an item, or "" if there are none.
 pub(super) fn text_of(decoration: Option<&RawString>) -> &str {
     decoration.and_then(RawString::as_str).unwrap_or("")
 }
 
 /// Converts a value from the page to TOML. Null gives `None`, and is left out of lists and tables.
-fn to_toml(json: &Json) -> Option<Value> {
+pub(in crate::editor) fn to_toml(json: &Json) -> Option<Value> {
     Some(match json {
         Json::Null => return None,
         Json::Bool(flag) => (*flag).into(),
@@ -97,7 +54,7 @@ fn to_toml(json: &Json) -> Option<Value> {
 }
 
 /// Converts a value of the config to JSON. Dates and lists in double brackets become null.
-pub(super) fn to_json(item: &Item) -> Json {
+pub(in crate::editor) fn to_json(item: &Item) -> Json {
     if let Some(table) = item.as_table_like() {
         return table.iter().map(|(key, item)| (key.to_owned(), to_json(item))).collect();
     }
@@ -108,5 +65,30 @@ pub(super) fn to_json(item: &Item) -> Json {
         Some(Value::Float(number)) => (*number.value()).into(),
         Some(Value::Boolean(flag)) => (*flag.value()).into(),
         _ => Json::Null,
+    }
+}
+
+/// The texts of a value that is a text or a list of them, such as a rule's `match`.
+pub(in crate::editor) fn texts(item: Option<&Item>) -> Vec<String> {
+    let as_text = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match item.map(to_json) {
+        Some(Json::Array(items)) => items.into_iter().map(as_text).collect(),
+        other => other.into_iter().map(as_text).collect(),
+    }
+}
+
+/// Sets a key to one text, or to a list of several.
+///
+/// A list with comments is edited in place, so that the texts which stay keep their lines and comments.
+pub(in crate::editor) fn set_texts(table: &mut dyn TableLike, key: &str, mut texts: Vec<String>) {
+    let list = table.get_mut(key).and_then(Item::as_array_mut);
+    let Some(list) = list.filter(|list| list.to_string().contains('#')) else {
+        return set(table, key, &if texts.len() == 1 { texts.remove(0).into() } else { texts.into() });
+    };
+    list.retain(|old| texts.iter().any(|text| old.as_str() == Some(text)));
+    for text in texts {
+        if !list.iter().any(|old| old.as_str() == Some(&text)) {
+            list.push(text);
+        }
     }
 }

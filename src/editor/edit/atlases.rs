@@ -1,0 +1,170 @@
+//! Edits that add, rename and remove atlases, and choose their folders.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::difference::What;
+use super::draft::{Draft, overruled};
+use crate::config::{LOOSE_FILES, Settings, check_name, escape_glob};
+use crate::editor::document::Document;
+use crate::editor::folders;
+use crate::editor::project::{Project, id_of};
+use crate::editor::protocol::{AtlasId, Layer};
+use crate::model::{Diagnostic, diagnostic};
+use crate::support::names::normalize;
+
+/// Adds a table. Returns its first atlas.
+pub(super) fn add(
+    draft: &mut Draft,
+    name: &str,
+    folders: &[String],
+    per_folder: bool,
+) -> Result<Option<AtlasId>, Diagnostic> {
+    check_name(name)?;
+    let old = draft.old;
+    refuse_missing(old, folders)?;
+    // The table of an atlas that was renamed may have this name.
+    let mut names = (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") });
+    let table = names.find(|table| old.table(table).is_err()).expect("some name is free");
+    let layer = Layer::of_table(&table);
+    draft.change(|document, _| {
+        document.give_atlas_a_table(&old.config.atlases[0].0);
+        document.set(&layer, "input", &json!(folders));
+        document.set(&layer, "name", &json!((table != name).then_some(name)));
+    })?;
+
+    // It may inherit options that do not suit it.
+    let options = draft.now.table(&table)?.options.clone();
+    let types: BTreeSet<_> =
+        folders.iter().flat_map(|folder| folders::image_types(&old.folder().join(folder))).collect();
+    draft.change(|document, _| {
+        if options.per_folder != per_folder {
+            document.set(&layer, "per-folder", &json!(per_folder));
+        }
+        if !types.is_empty() && !types.iter().any(|kind| kind.is_among(&options.input_types)) {
+            document.set(&layer, "input-types", &types.iter().map(ToString::to_string).collect());
+        }
+    })?;
+    draft.refuse_other_differences(|difference| difference.atlas.table == table)?;
+    Ok(draft.now.atlases.iter().find(|atlas| atlas.table == table).map(id_of))
+}
+
+/// Renames an atlas through its option `name`, so that its table and its [`AtlasId`] stay.
+pub(super) fn rename(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diagnostic> {
+    check_name(name)?;
+    draft.old.atlas(atlas)?;
+    let name_without_option = atlas.folder.as_ref().unwrap_or(&atlas.table);
+    draft.change(|document, _| {
+        document.give_atlas_a_table(&atlas.table);
+        document.set(&Layer::of(atlas), "name", &json!((name != name_without_option).then_some(name)));
+    })?;
+    if draft.now.atlas(atlas)?.name != name {
+        return Err(overruled());
+    }
+    // Sprites that are named by a number alone make an animation with the name of their atlas.
+    let names = [&*draft.old.atlas(atlas)?.name, name];
+    draft.refuse_other_differences(|difference| {
+        difference.atlas == *atlas
+            && match &difference.what {
+                What::Option(key) => key == "name",
+                What::Animation(animation) => names.contains(animation),
+                _ => false,
+            }
+    })
+}
+
+/// Removes an atlas's table or, if that makes other atlases too, excludes its art.
+pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    let removed = old.atlas(atlas)?;
+    if old.atlases.len() == 1 {
+        return Err(diagnostic!(ChangeRefused, "a project needs an atlas; add another first"));
+    }
+    if old.atlases.iter().filter(|other| other.table == atlas.table).count() == 1 {
+        draft.change(|document, _| remove_everywhere(document, &Layer::of_table(&atlas.table)))?;
+    } else {
+        let table = old.table(&atlas.table)?;
+        let folders: Vec<&str> = atlas.folder.as_deref().into_iter().chain(merged_into(table, atlas)).collect();
+        let mut excludes = table.options.exclude.clone();
+        excludes.extend(folders.iter().map(|folder| format!("{}/**", escape_glob(folder))));
+        // No glob stands for just the files outside of all subfolders.
+        let is_loose =
+            |path: &&String| !path.contains('/') || table.options.prefix_folder && path.matches('/').count() == 1;
+        let loose: BTreeSet<&String> =
+            removed.sprites.iter().map(|sprite| &sprite.file_path).filter(is_loose).collect();
+        excludes.extend(loose.into_iter().map(|path| escape_glob(path)));
+        draft.change(|document, _| {
+            for folder in &folders {
+                remove_everywhere(document, &folder_layer(&atlas.table, folder));
+            }
+            document.set(&Layer::of_table(&atlas.table), "exclude", &json!(excludes));
+        })?;
+    }
+    if draft.now.find(atlas).is_some() {
+        return Err(overruled());
+    }
+    draft.refuse_other_differences(|difference| match &difference.what {
+        What::Option(key) => difference.atlas.table == atlas.table && key == "exclude",
+        _ => difference.atlas == *atlas,
+    })
+}
+
+pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    // What the table has already may stay, even if it is a file or is missing.
+    let present: Vec<String> = old.table(table)?.inputs.iter().map(|input| old.relative(input)).collect();
+    let new: Vec<String> = folders.iter().filter(|folder| !present.contains(folder)).cloned().collect();
+    if folders.is_empty() || !new.is_empty() {
+        refuse_missing(old, &new)?;
+    }
+    draft.change(|document, _| document.set(&Layer::of_table(table), "input", &json!(folders)))?;
+    let inputs = &draft.now.table(table)?.inputs;
+    if draft.now.atlases.iter().any(|atlas| atlas.table == table && atlas.inputs != *inputs) {
+        return Err(overruled());
+    }
+    draft.refuse_other_differences(|difference| {
+        difference.atlas.table == table && !matches!(&difference.what, What::Option(key) if key != "input")
+    })
+}
+
+pub(super) fn reset_folder(draft: &mut Draft, table: &str, folder: &str) -> Result<(), Diagnostic> {
+    let own = draft.old.table(table)?.subfolders.iter().find(|subfolder| subfolder.folder == folder);
+    let host = own.and_then(|subfolder| subfolder.settings.merge_into.as_deref());
+    draft.change(|document, _| remove_everywhere(document, &folder_layer(table, folder)))?;
+    draft.refuse_other_differences(|difference| {
+        let changed = difference.atlas.folder.as_deref().unwrap_or(LOOSE_FILES);
+        difference.atlas.table == table && (changed == folder || Some(changed) == host)
+    })
+}
+
+/// The subfolders whose sprites are merged into an atlas.
+pub(super) fn merged_into<'s>(table: &'s Settings, atlas: &AtlasId) -> Vec<&'s str> {
+    let host = atlas.folder.as_deref().unwrap_or(LOOSE_FILES);
+    let merged = table.subfolders.iter().filter(|subfolder| subfolder.settings.merge_into.as_deref() == Some(host));
+    merged.map(|subfolder| subfolder.folder.as_str()).collect()
+}
+
+pub(super) fn folder_layer(table: &str, folder: &str) -> Layer {
+    Layer { folder: Some(folder.to_owned()), ..Layer::of_table(table) }
+}
+
+/// Removes a layer, and the same one from each target.
+pub(super) fn remove_everywhere(document: &mut Document, layer: &Layer) {
+    for found in document.layers() {
+        if found.table == layer.table && found.folder.as_deref().map(normalize).as_deref() == layer.folder.as_deref() {
+            document.remove(&found);
+        }
+    }
+}
+
+/// Fails unless these are folders. A file is no choice, since an error about it could quote from it.
+fn refuse_missing(project: &Project, folders: &[String]) -> Result<(), Diagnostic> {
+    if folders.is_empty() {
+        return Err(diagnostic!(ChangeRefused, "an atlas needs a folder; choose one"));
+    }
+    match folders.iter().find(|folder| !project.folder().join(folder.replace('\\', "/")).is_dir()) {
+        Some(folder) => Err(diagnostic!(ChangeRefused, "there is no folder {folder}")),
+        None => Ok(()),
+    }
+}

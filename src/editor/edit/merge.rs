@@ -1,0 +1,137 @@
+//! The edit that makes one atlas of two.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::atlases::{folder_layer, merged_into, remove_everywhere};
+use super::difference::{self, Timeline, What};
+use super::draft::{Draft, overruled};
+use super::sprites;
+use crate::config::LOOSE_FILES;
+use crate::editor::document::{Document, keys};
+use crate::editor::protocol::{AtlasId, Layer};
+use crate::model::{Diagnostic, diagnostic};
+use crate::run::resolved::ResolvedAtlas;
+
+/// Moves the sprites of `from` to `into`. They keep their names, their settings and their animations.
+pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    let moved = old.atlas(from)?;
+    let host = old.atlas(into)?;
+    if from == into {
+        return Err(diagnostic!(ChangeRefused, "choose two different atlases"));
+    }
+    refuse_shared_names(moved, host)?;
+    if from.table == into.table {
+        // The loose files have no table of their own to say it in.
+        if from.folder.is_none() {
+            let cause = format!("`{}` holds the files outside of all subfolders", moved.name);
+            return Err(diagnostic!(ChangeRefused, "{cause}; merge `{}` into it instead, and rename it", host.name));
+        }
+        merge_folders(draft, from, into)?;
+    } else if old.table(&from.table)?.options.per_folder || old.table(&into.table)?.options.per_folder {
+        let cause = "one is made of a subfolder and the other of other folders, so sprites would get other names";
+        return Err(diagnostic!(ChangeRefused, "{cause}; move the art into the other's folder instead"));
+    } else {
+        merge_tables(draft, from, into)?;
+    }
+    for atlas in [moved, host] {
+        sprites::restore_settings(draft, atlas, into)?;
+    }
+
+    let now = draft.now.atlas(into)?;
+    if draft.now.find(from).is_some() || now.sprites.len() != moved.sprites.len() + host.sprites.len() {
+        return Err(diagnostic!(
+            ChangeRefused,
+            "the two atlases choose their files differently, so sprites would come or go"
+        ));
+    }
+    for atlas in [moved, host] {
+        let own: HashSet<&str> = atlas.sprites.iter().map(|sprite| sprite.path()).collect();
+        let is_of_other = |what: &What| matches!(what, What::Sprite(sprite) if !own.contains(sprite.path()));
+        if !difference::sprites(atlas, now).iter().all(is_of_other) {
+            return Err(overruled());
+        }
+        for animation in &atlas.animations {
+            let name = &animation.animation.name;
+            if Timeline::named(now, name) != Some(Timeline::of(atlas, animation)) {
+                return Err(diagnostic!(ChangeRefused, "that would change the animation `{name}`; rename it first"));
+            }
+        }
+    }
+    draft.refuse_other_differences(|difference| difference.atlas == *from || difference.atlas == *into)
+}
+
+fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagnostic> {
+    let paths: HashSet<&str> = a.sprites.iter().map(|sprite| sprite.path()).collect();
+    if let Some(sprite) = b.sprites.iter().find(|sprite| paths.contains(sprite.path())) {
+        return Err(diagnostic!(ChangeRefused, "both atlases have a sprite {}; rename one file first", sprite.path()));
+    }
+    let names: HashSet<&String> = a.animations.iter().map(|one| &one.animation.name).collect();
+    match b.animations.iter().map(|one| &one.animation.name).find(|name| names.contains(name)) {
+        Some(name) => Err(diagnostic!(ChangeRefused, "both atlases have an animation `{name}`; rename one first")),
+        None => Ok(()),
+    }
+}
+
+/// Merges two atlases of one `per-folder` table.
+fn merge_folders(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    let table = draft.old.table(&from.table)?;
+    let folders: Vec<&str> = from.folder.as_deref().into_iter().chain(merged_into(table, from)).collect();
+    let host = json!(into.folder.as_deref().unwrap_or(LOOSE_FILES));
+    draft.change(|document, _| {
+        move_entries(document, from, into);
+        for folder in folders {
+            document.set(&folder_layer(&from.table, folder), "merge-into", &host);
+        }
+    })
+}
+
+/// Merges two tables that each make one atlas.
+fn merge_tables(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    let moved = old.table(&from.table)?;
+    let host = old.table(&into.table)?;
+    let united = |first: Vec<String>, second: Vec<String>| -> Value {
+        let mut seen = HashSet::new();
+        first.into_iter().chain(second).filter(|text| seen.insert(text.clone())).collect()
+    };
+    let [our_inputs, their_inputs] =
+        [host, moved].map(|table| table.inputs.iter().map(|input| old.relative(input)).collect());
+    let [our_types, their_types] =
+        [host, moved].map(|table| table.options.input_types.iter().map(ToString::to_string).collect::<Vec<_>>());
+    let layer = Layer::of(into);
+    draft.change(|document, _| {
+        document.set(&layer, "input", &united(our_inputs, their_inputs));
+        if their_types.iter().any(|kind| !our_types.contains(kind)) {
+            document.set(&layer, "input-types", &united(our_types, their_types));
+        }
+        if moved.options.exclude != host.options.exclude {
+            document.set(&layer, "exclude", &united(host.options.exclude.clone(), moved.options.exclude.clone()));
+        }
+        if moved.options.include != host.options.include {
+            let has_both = !moved.options.include.is_empty() && !host.options.include.is_empty();
+            let both = united(host.options.include.clone(), moved.options.include.clone());
+            document.set(&layer, "include", &if has_both { both } else { json!([]) });
+        }
+        move_entries(document, from, into);
+    })
+}
+
+/// Moves the rules and animations of one atlas to the layers of another, in each target too, and removes its own layers.
+fn move_entries(document: &mut Document, from: &AtlasId, into: &AtlasId) {
+    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
+        for key in ["rule", "animation"] {
+            let mut moved: Vec<Vec<(String, Value)>> = Vec::new();
+            for table in document.entries(&layer, key).tables() {
+                moved.push(table.iter().map(|(key, item)| (key.to_owned(), keys::to_json(item))).collect());
+            }
+            for entry in &moved {
+                let entry: Vec<(&str, &Value)> = entry.iter().map(|(key, value)| (key.as_str(), value)).collect();
+                document.entries(&Layer::of(into).in_target(layer.target.as_deref()), key).push(&entry);
+            }
+        }
+    }
+    remove_everywhere(document, &Layer::of(from));
+}

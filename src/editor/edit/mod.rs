@@ -1,0 +1,79 @@
+//! Turns what the user has done into a new text of the config.
+//!
+//! Each kind of edit changes a [`Draft`], and then checks that the resolved project differs from the old one in what was
+//! asked and in nothing else. If it does not, nothing is saved.
+
+mod animations;
+mod atlases;
+mod difference;
+mod draft;
+mod matching;
+mod merge;
+mod names;
+mod options;
+mod rules;
+mod sprites;
+
+use std::sync::Arc;
+
+use self::draft::Draft;
+use super::project::Project;
+use super::protocol::{AtlasId, Edit};
+use crate::model::Diagnostic;
+use crate::source::SharedReads;
+
+/// The result of an edit, which is yet to be saved.
+pub(super) struct Edited {
+    pub project: Arc<Project>,
+    /// The atlas that it changes or makes, if it is one.
+    pub atlas: Option<AtlasId>,
+    pub notice: Option<String>,
+}
+
+/// Works out the project after an edit. An error says why the edit is refused.
+pub(super) fn apply(old: &Arc<Project>, edit: &Edit, reads: &SharedReads) -> Result<Edited, Diagnostic> {
+    let mut draft = Draft::new(old, reads);
+    let mut changed = atlas_of(edit);
+    let mut notice = None;
+    match edit {
+        Edit::SetOption { layer, key, value } => notice = options::set(&mut draft, layer, key, value)?,
+        Edit::AddTarget { name, inherits } => options::add_target(&mut draft, name, inherits.as_deref())?,
+        Edit::RemoveTarget { name } => options::remove_target(&mut draft, name)?,
+        Edit::SetSprites { atlas, selection, key, value, only_for_target } => {
+            sprites::set(&mut draft, atlas, selection, key, value, *only_for_target)?;
+        }
+        Edit::Slice { atlas, sheets, value } => sprites::slice(&mut draft, atlas, sheets, value)?,
+        Edit::AddAnimation { atlas, name, frames } => animations::add(&mut draft, atlas, name, frames)?,
+        Edit::ChangeAnimation { atlas, name, change } => notice = animations::change(&mut draft, atlas, name, change)?,
+        Edit::RemoveAnimation { atlas, name } => animations::remove(&mut draft, atlas, name)?,
+        Edit::AddAtlas { name, folders, per_folder } => changed = atlases::add(&mut draft, name, folders, *per_folder)?,
+        Edit::RenameAtlas { atlas, name } => atlases::rename(&mut draft, atlas, name)?,
+        Edit::RemoveAtlas { atlas } => atlases::remove(&mut draft, atlas)?,
+        Edit::SetFolders { table, folders } => atlases::set_folders(&mut draft, table, folders)?,
+        Edit::ResetFolder { table, folder } => atlases::reset_folder(&mut draft, table, folder)?,
+        Edit::MergeAtlases { from, into } => merge::merge(&mut draft, from, into)?,
+        Edit::MendNames { names } => names::mend(&mut draft, names)?,
+    }
+    draft.refuse_new_clash()?;
+    Ok(Edited { project: draft.now, atlas: changed, notice })
+}
+
+/// The one atlas that an edit is about, if it is about one that exists.
+fn atlas_of(edit: &Edit) -> Option<AtlasId> {
+    match edit {
+        Edit::SetSprites { atlas, .. }
+        | Edit::Slice { atlas, .. }
+        | Edit::AddAnimation { atlas, .. }
+        | Edit::ChangeAnimation { atlas, .. }
+        | Edit::RemoveAnimation { atlas, .. }
+        | Edit::RenameAtlas { atlas, .. }
+        | Edit::RemoveAtlas { atlas }
+        | Edit::MergeAtlases { into: atlas, .. } => Some(atlas.clone()),
+        Edit::SetOption { layer, .. } => {
+            layer.table.clone().map(|table| AtlasId { table, folder: layer.folder.clone() })
+        }
+        Edit::ResetFolder { table, folder } => Some(AtlasId { table: table.clone(), folder: Some(folder.clone()) }),
+        Edit::SetFolders { table, .. } => Some(AtlasId { table: table.clone(), folder: None }),
+        Edit::AddAtlas { .. } | Edit::AddTarget { .. } | Edit::RemoveTarget { .. } | Edit::MendNames { .. } => None,
+    }
+}

@@ -1,0 +1,76 @@
+//! Edits of options and of the list of targets.
+
+use serde_json::Value;
+
+use super::difference::What;
+use super::draft::Draft;
+use crate::config::{Options, check_name};
+use crate::editor::project::id_of;
+use crate::editor::protocol::Layer;
+use crate::model::{Diagnostic, diagnostic};
+use crate::support::names::{fold_case, strip_ending};
+
+/// Sets or removes an option in one layer. Returns a notice if that changes nothing of what is shown.
+pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) -> Result<Option<String>, Diagnostic> {
+    if !Options::specs().iter().any(|spec| spec.key == key) {
+        return Err(diagnostic!(UnknownKey, "there is no option `{key}`"));
+    }
+    if key == "script" && !value.is_null() && !names_lua_files(value) {
+        // The error for another file could quote from it.
+        return Err(diagnostic!(ChangeRefused, "the name of a script must end in .lua"));
+    }
+    let old = draft.old;
+    let is_gone = layer.target.as_ref().is_some_and(|target| !old.has_target(target))
+        || (layer.folder.is_some() && layer.table.is_none())
+        || !(old.document().get(layer).is_some() || old.atlases.iter().any(|atlas| layer.covers(&id_of(atlas))))
+        || layer.table.as_ref().is_some_and(|table| old.table(table).is_err());
+    if is_gone {
+        return Err(diagnostic!(ChangeRefused, "there is no such atlas or target any more"));
+    }
+    draft.change(|document, project| {
+        // In a file without tables, the name is also that by which the atlas is known.
+        if key == "name" {
+            document.give_atlas_a_table(&project.config.atlases[0].0);
+        }
+        document.set(layer, key, value);
+    })?;
+    // A folder's options can make or empty the atlas that it is in, and no other.
+    draft.refuse_other_differences(|difference| {
+        layer.covers(&difference.atlas) && !matches!(&difference.what, What::Option(other) if other != key)
+    })?;
+    let is_hidden = draft.now.text != old.text && draft.differences().is_empty();
+    Ok(is_hidden.then(|| format!("Saved, but what is shown takes `{key}` from somewhere else.")))
+}
+
+fn names_lua_files(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(names_lua_files),
+        other => other.as_str().is_some_and(|path| strip_ending(path, ".lua").is_some()),
+    }
+}
+
+pub(super) fn add_target(draft: &mut Draft, name: &str, inherits: Option<&str>) -> Result<(), Diagnostic> {
+    check_name(name)?;
+    if draft.old.config.targets.iter().any(|target| fold_case(&target.name) == fold_case(name)) {
+        return Err(diagnostic!(ChangeRefused, "there is a target `{name}` already; choose another name"));
+    }
+    draft.change(|document, _| {
+        document.create_target(&Layer::of_target(name));
+        document.set(&Layer::of_target(name), "inherits", &inherits.into());
+    })?;
+    draft.refuse_other_differences(|_| false)
+}
+
+pub(super) fn remove_target(draft: &mut Draft, name: &str) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    let document = old.document();
+    if !old.has_target(name) {
+        return Err(diagnostic!(ChangeRefused, "there is no target `{name}` any more"));
+    }
+    if let Some(heir) = old.config.targets.iter().find(|target| document.parent_of(&target.name) == Some(name)) {
+        return Err(diagnostic!(ChangeRefused, "the target `{}` inherits from it; remove that first", heir.name));
+    }
+    draft.change(|document, _| drop(document.remove(&Layer::of_target(name))))?;
+    // Another target is shown in place of the removed one.
+    draft.refuse_other_differences(|_| old.target.as_deref() == Some(name))
+}
