@@ -2,13 +2,16 @@
 //!
 //! The preview embeds the page with its data, and the editor serves it and adds its tools.
 
+mod figures;
+
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
 
+use self::figures::{Figures, SpriteFigures};
 use super::shapes::piece_numbers;
-use crate::model::{Animation, Description, ImageFormat, NineSlice, PageDescription, PageReport, PlacedImage};
+use crate::model::{Animation, Description, NineSlice, PageDescription, PageReport, PixelFormat, PlacedImage};
 
 /// Embeds files from a folder relative to the caller, as a list of pairs of a file's name and its text.
 macro_rules! modules {
@@ -25,23 +28,43 @@ pub(crate) const MODULES: &[(&str, &str)] = modules!("preview":
     "pages.js", "sprites.js", "animations.js", "panels.js"
 );
 
-/// One page, in files that a browser decodes, with straight alpha.
+/// The version of a page or a map that has no loss.
+pub(crate) const EXACT: &str = "exact";
+
+/// One page and its maps, in files that a browser decodes, with straight alpha.
 #[derive(Default)]
 pub(crate) struct PreviewPage {
-    /// The page without loss.
-    pub exact: Vec<u8>,
-    /// How the page looks in each lossy image format.
-    pub lossy: Vec<(ImageFormat, Vec<u8>)>,
-    /// The reports on the page's files among the outputs.
+    /// Each picture, after the word that [`version_word`] gives it.
+    pub pictures: Vec<(String, Vec<u8>)>,
+    /// The reports on the files of the page and its maps among the outputs.
     pub reports: Vec<PageReport>,
+    /// The bytes on the GPU of the files that a game loads, which are the first of the page and of each map.
+    pub memory: u64,
+    /// What `memory` would be if the atlas had each pixel format and no codec.
+    pub uncompressed: Vec<(PixelFormat, u64)>,
+}
+
+/// The word by which the viewer asks for a picture. `look` is [`EXACT`], or a lossy image format.
+pub(crate) fn version_word(map: Option<&str>, look: &str) -> String {
+    match map {
+        Some(kind) => format!("{kind}~{look}"),
+        None => look.to_owned(),
+    }
 }
 
 impl PreviewPage {
-    /// The file that the page asks for as `version`. That names a lossy format, and any other word gives the exact pixels.
+    /// The picture with exactly this version word.
+    pub fn picture(&self, version: &str) -> Option<&[u8]> {
+        self.pictures.iter().find(|(word, _)| word == version).map(|(_, file)| file.as_slice())
+    }
+
+    /// The file that the page asks for as `version`. A format that it lacks gives the exact pixels, and a map that it
+    /// lacks gives the colour.
     #[cfg(feature = "cli")]
     pub fn file(&self, version: &str) -> &[u8] {
-        let lossy = self.lossy.iter().find(|(format, _)| format.to_string() == version);
-        lossy.map_or(&self.exact, |(_, file)| file)
+        let map = version.split_once('~').map(|(kind, _)| kind);
+        let words = [version, &version_word(map, EXACT), EXACT];
+        words.into_iter().find_map(|word| self.picture(word)).unwrap_or_default()
     }
 }
 
@@ -85,10 +108,13 @@ pub(crate) fn atlas_json(description: &Description, files: &[PreviewPage]) -> Va
     }
     let pages = description.pages.iter().zip(files).map(|(page, files)| page_json(description, page, files));
     let animations = description.animations.iter().map(|animation| animation_json(animation, &index_of));
-    let mut atlas = json!({ "name": description.stem });
+    let figures = Figures::of(description, &images, files);
+    let sprites = images.iter().zip(&figures.sprites).map(|(placed, figures)| sprite_json(placed, figures));
+    let mut atlas =
+        json!({ "name": description.stem, "piecesShare": figures.pieces_share, "meshShare": figures.mesh_share });
     // Inside the macro, each list would be copied.
     atlas["pages"] = pages.collect();
-    atlas["sprites"] = images.iter().map(sprite_json).collect();
+    atlas["sprites"] = sprites.collect();
     atlas["animations"] = animations.collect();
     atlas
 }
@@ -96,6 +122,11 @@ pub(crate) fn atlas_json(description: &Description, files: &[PreviewPage]) -> Va
 /// A page as the viewer reads it.
 fn page_json(description: &Description, page: &PageDescription, preview: &PreviewPage) -> Value {
     let files: Vec<Value> = preview.reports.iter().map(file_json).collect();
+    let uncompressed: Vec<_> = preview.uncompressed.iter().map(|(format, bytes)| (format.to_string(), bytes)).collect();
+    let storage = match preview.reports.first().and_then(|report| report.format.codec()) {
+        Some(codec) => codec.to_string().to_uppercase(),
+        None => page.atlas.format.to_string(),
+    };
     json!({
         "name": page.atlas.name,
         "w": page.atlas.w,
@@ -103,6 +134,9 @@ fn page_json(description: &Description, page: &PageDescription, preview: &Previe
         "format": page.atlas.format.to_string(),
         "premultiplied": page.atlas.premultiplied,
         "fill": description.fill(page),
+        "storage": storage,
+        "memory": preview.memory,
+        "uncompressed": uncompressed,
         "files": files,
     })
 }
@@ -111,6 +145,7 @@ fn page_json(description: &Description, page: &PageDescription, preview: &Previe
 fn file_json(report: &PageReport) -> Value {
     json!({
         "format": report.format.to_string(),
+        "map": report.map,
         "bytes": report.bytes,
         "gpuBytes": report.gpu_bytes,
         "psnr": report.psnr,
@@ -131,12 +166,16 @@ fn animation_json(animation: &Animation, index_of: &HashMap<&str, usize>) -> Val
 }
 
 /// A sprite as the viewer reads it. The viewer has keys and shapes of its own, so this does not go through `fields`.
-fn sprite_json(&PlacedImage { page, image }: &PlacedImage) -> Value {
+fn sprite_json(&PlacedImage { page, image }: &PlacedImage, figures: &SpriteFigures) -> Value {
     let data: Vec<_> = image.data.iter().collect();
     let pieces: Vec<_> = image.pieces.iter().map(piece_numbers).collect();
     json!({
         "name": image.name,
         "page": page.0,
+        "cost": figures.cost,
+        "duplicateOf": figures.duplicate_of,
+        "sharedPieces": figures.shared_pieces,
+        "storedPixels": figures.stored_pixels,
         "rect": [image.x, image.y, image.w, image.h],
         "crop": [image.crop_x, image.crop_y, image.crop_w, image.crop_h],
         "source": [image.src_w, image.src_h],

@@ -1,6 +1,6 @@
 //! A whole atlas as the exporters read it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Animation, Atlas, AtlasImage, PageId, Rect, Size};
 use crate::support::names::{natural_order, split_extension, without_png};
@@ -29,6 +29,10 @@ pub(crate) struct Description {
     pub animations: Vec<Animation>,
     /// The least distance between two sprites.
     pub gap: u32,
+    /// The width of the ring of pixels that is stored around each piece.
+    pub piece_ring: u32,
+    /// For the name of each duplicate, that of the first sprite with the same pixels.
+    pub duplicates: HashMap<String, String>,
     /// Whether the user asked for nearest filtering, which some formats pass on to the engine.
     pub pixel_art: bool,
     /// Whether the layout is made for mipmaps, which some formats then ask the engine for.

@@ -29,6 +29,8 @@ pub(super) struct ScaledAtlas<'a> {
     pub sequences: &'a [Sequence],
     pub sprites: &'a [Sprite],
     pub tiles: &'a Tiles,
+    /// The tiles before any sprite is cut into pieces.
+    pub whole_tiles: &'a Tiles,
     pub layout: &'a Layout,
     /// The files of each page of the layout.
     pub page_types: &'a [PageType<'a>],
@@ -82,6 +84,8 @@ impl ScaledAtlas<'_> {
             pages,
             animations: self.sequences.iter().map(|sequence| sequence.animation.clone()).collect(),
             gap: self.layout.gap,
+            piece_ring: self.tiles.ring,
+            duplicates: self.duplicates(),
             pixel_art: self.inherited.is_pixel_art(self.options),
             inherited_filter: self.inherited.filter.clone(),
             inherited_pixel_format: self.inherited.pixel_format.clone(),
@@ -89,6 +93,19 @@ impl ScaledAtlas<'_> {
             pivot_relative: self.options.pivot_relative,
             non_png_names: non_png_sources.map(|source| source.name().to_owned()).collect(),
         }
+    }
+
+    /// For the name of each duplicate, that of the first sprite with the same pixels.
+    fn duplicates(&self) -> HashMap<String, String> {
+        let mut first_users = vec![None; self.whole_tiles.list.len()];
+        let mut duplicates = HashMap::new();
+        for (sprite, tiles) in self.whole_tiles.of_sprite.by_sprite() {
+            let first = *first_users[tiles[0].0].get_or_insert(sprite);
+            if first != sprite {
+                duplicates.insert(self.sources[sprite].name().to_owned(), self.sources[first].name().to_owned());
+            }
+        }
+        duplicates
     }
 
     /// The page that a sprite is on.

@@ -168,6 +168,7 @@ fn build_scale(
         sequences: art.sequences,
         sprites,
         tiles,
+        whole_tiles: &whole_tiles,
         layout: &placed.layout,
         page_types: &page_types,
         hashes: None,

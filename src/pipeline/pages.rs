@@ -64,15 +64,18 @@ pub(super) fn encode<'a>(
     run_tasks(atlas, &tasks, cache, progress)
 }
 
-/// Encodes the colour of these pages as PNGs, for a preview that has no exact file of them to show.
+/// Encodes PNGs for a preview that has no exact file to show. Each is of a page's colour, or of the map with that index.
 pub(super) fn encode_for_preview<'a>(
     atlas: &ScaledAtlas<'a>,
-    pages: &[PageId],
+    pages: &[(PageId, Option<usize>)],
     progress: ProgressReporter,
 ) -> Result<Vec<EncodedFile<'a>>> {
-    let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, None) };
-    let file_type = FileType { encoding, original: None };
-    let tasks: Vec<Task> = pages.iter().map(|&page| Task { page, map: None, file_type }).collect();
+    let mut tasks = Vec::new();
+    for &(page, map) in pages {
+        let kind = map.map(|index| &atlas.options.map[index]);
+        let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, kind) };
+        tasks.push(Task { page, map, file_type: FileType { encoding, original: None } });
+    }
     run_tasks(atlas, &tasks, EncodeCache { find_page: &|_| None, blocks: None }, progress)
 }
 

@@ -1,20 +1,31 @@
-//! The pages in a form that a browser can show: each as it should be, and as each lossy file renders it.
+//! The pages and their maps in a form that a browser can show: each as it should be, and as each lossy file renders it.
 
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::describe::ScaledAtlas;
+use super::page_types::PageType;
 use super::pages::{self, PageFile};
 use crate::decode::decode_own_page;
-use crate::encode::gpu;
-use crate::export::viewer::PreviewPage;
-use crate::model::{Error, ErrorKind, Image, PageId, ProgressReporter, Result, Size};
+use crate::encode::{Encoding, gpu};
+use crate::export::viewer::{EXACT, PreviewPage, version_word};
+use crate::model::{Error, ErrorKind, Image, ImageFormat, PageId, PixelFormat, ProgressReporter, Result, Size};
+
+/// The pixel formats whose memory the preview compares.
+const PIXEL_FORMATS: [PixelFormat; 6] = [
+    PixelFormat::Rgba8888,
+    PixelFormat::Rgb888,
+    PixelFormat::Rgba4444,
+    PixelFormat::Rgba5551,
+    PixelFormat::Rgb565,
+    PixelFormat::Indexed8,
+];
 
 /// The pages of one scale, for a browser.
 #[derive(Clone)]
 pub(crate) struct PreviewPages {
-    /// A hash that changes with the files of the pages, and with nothing else.
+    /// A hash that changes with the files of the pages and their figures, and with nothing else.
     pub key: u128,
     pub pages: Arc<[PreviewPage]>,
 }
@@ -26,29 +37,79 @@ pub(super) fn for_pages(
     known: &[PreviewPages],
     progress: ProgressReporter,
 ) -> Result<PreviewPages> {
-    let keys: Vec<u8> = files.iter().flat_map(|file| file.cache_entry.key.to_le_bytes()).collect();
-    let key = xxh3_128(&keys);
+    let mut pages: Vec<PreviewPage> = Vec::new();
+    for (page_type, layout) in atlas.page_types.iter().zip(&atlas.layout.pages) {
+        pages.push(with_memory(page_type, layout.size));
+    }
+    let key = key_of(files, &pages);
     if let Some(same) = known.iter().find(|known| known.key == key) {
         return Ok(same.clone());
     }
-    let mut pages: Vec<PreviewPage> = atlas.layout.pages.iter().map(|_| PreviewPage::default()).collect();
-    for file in files.iter().filter(|file| file.report.map.is_none()) {
-        let page = &mut pages[file.page];
-        page.reports.push(file.report.clone());
-        if file.report.psnr.is_some() {
-            page.lossy.push((file.report.format, convert(file)?));
-        } else if page.exact.is_empty() {
-            page.exact = convert(file)?;
+    for file in files {
+        let PageFile { page, report, .. } = file;
+        let look = if report.psnr.is_some() { report.format.to_string() } else { EXACT.to_owned() };
+        let version = version_word(report.map.as_deref(), &look);
+        let page = &mut pages[*page];
+        page.reports.push(report.clone());
+        if page.picture(&version).is_none() {
+            page.pictures.push((version, convert(file)?));
         }
     }
-    let only_lossy: Vec<PageId> =
-        PageId::of_each(&pages).filter(|(_, page)| page.exact.is_empty()).map(|(id, _)| id).collect();
-    if !only_lossy.is_empty() {
-        for png in pages::encode_for_preview(atlas, &only_lossy, progress)? {
-            pages[png.page].exact = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
-        }
-    }
+    add_exact_pictures(atlas, &mut pages, progress)?;
     Ok(PreviewPages { key, pages: pages.into() })
+}
+
+/// Hashes all that the previews follow from. `pages` need only their figures of memory.
+fn key_of(files: &[PageFile], pages: &[PreviewPage]) -> u128 {
+    let mut bytes = Vec::new();
+    for file in files {
+        bytes.extend(file.cache_entry.key.to_le_bytes());
+        bytes.extend(file.report.map.as_deref().unwrap_or_default().as_bytes());
+    }
+    for (_, memory) in pages.iter().flat_map(|page| &page.uncompressed) {
+        bytes.extend(memory.to_le_bytes());
+    }
+    xxh3_128(&bytes)
+}
+
+/// A page that has only its figures of memory.
+fn with_memory(page_type: &PageType, size: Size) -> PreviewPage {
+    let colour = page_type.colour[0];
+    let is_copied_jpeg = colour.original.is_some_and(|original| original.format == ImageFormat::JPG);
+    let maps = || page_type.maps.iter().map(|files| files[0].encoding);
+    let without_codec = |encoding: Encoding| Encoding { image_format: ImageFormat::PNG, ..encoding }.gpu_bytes(size);
+    let mut uncompressed = Vec::new();
+    for format in PIXEL_FORMATS {
+        let mut encoding = Encoding { pixel_format: format, ..colour.encoding };
+        if page_type.kind.is_exact || (is_copied_jpeg && format != PixelFormat::Rgb888) {
+            encoding = encoding.exact();
+        }
+        uncompressed.push((format, without_codec(encoding) + maps().map(without_codec).sum::<u64>()));
+    }
+    let memory = colour.encoding.gpu_bytes(size) + maps().map(|map| map.gpu_bytes(size)).sum::<u64>();
+    PreviewPage { memory, uncompressed, ..PreviewPage::default() }
+}
+
+/// Gives an exact picture to each page and map that has only lossy files.
+fn add_exact_pictures(atlas: &ScaledAtlas, pages: &mut [PreviewPage], progress: ProgressReporter) -> Result<()> {
+    let kinds = &atlas.options.map;
+    let mut missing = Vec::new();
+    for (id, page) in PageId::of_each(&*pages) {
+        for map in [None].into_iter().chain((0..kinds.len()).map(Some)) {
+            if page.picture(&version_word(map.map(|index| kinds[index].name.as_str()), EXACT)).is_none() {
+                missing.push((id, map));
+            }
+        }
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    for png in pages::encode_for_preview(atlas, &missing, progress)? {
+        let version = version_word(png.map.map(|kind| kind.name.as_str()), EXACT);
+        let picture = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
+        pages[png.page].pictures.push((version, picture));
+    }
+    Ok(())
 }
 
 /// A page's file as one that a browser shows with the same pixels.

@@ -417,3 +417,55 @@ test("a long name, half a screen and a reload leave everything usable", async (t
   const overhang = await page.locator(".page .name").nth(1).evaluate((label) => label.firstChild.getBoundingClientRect().right - label.getBoundingClientRect().right);
   assert(overhang <= 0.5, `${overhang} pixels are cut off`);
 });
+
+/** Opens a preview with `show(atlas, keepsPlace)`, which freezes an atlas and shows it as the editor does, and `built`. */
+function openAsEditor(t, file) {
+  const script = `
+    const freeze = (value) => {
+      if (value?.constructor === Object || Array.isArray(value)) Object.values(Object.freeze(value)).forEach(freeze);
+      return value;
+    };
+    window.built = atlas;
+    window.show = (next, keepsPlace) => (setAtlas(freeze(next)), panels.show(keepsPlace));`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/<\/script>\n<\/body>/, `${script}\n$&`));
+  return open(t, file);
+}
+
+/** Waits until a canvas has a colour. */
+async function showsColour(page, selector, colour) {
+  for (let tries = 0; tries < 100; tries++) {
+    await nextFrame(page);
+    const found = extentOf(await pixelsOf(page, selector), colour);
+    if (found) return found;
+  }
+  assert.fail(`${selector} does not show the colour ${colour}`);
+}
+
+test("sprites on no page and an atlas without pages are shown, and the selection is kept by name", async (t) => {
+  const page = await openAsEditor(t, join(build(t, SNOWBALLS), "art.html"));
+  await page.locator(".sprite", { hasText: "melting-1" }).click();
+  await page.evaluate(async () => {
+    const loose = await createImageBitmap(new ImageData(new Uint8ClampedArray([1, 2, 3, 255]), 1));
+    const fresh = { page: null, source: [12, 6], pivot: null, nineSlice: null, data: [], pieces: [], mesh: null, hitArea: null };
+    const sprites = [...structuredClone(window.built.sprites), { ...fresh, name: "new.png" }, { ...fresh, name: "loose.png", loose }];
+    window.show({ ...window.built, sprites }, true);
+    window.unpacked = { ...window.built, pages: [], sprites: sprites.map((sprite) => ({ ...sprite, page: null })) };
+  });
+  assert.deepEqual(await selected(page), ["snowball/melting-1.png"]);
+  assert.deepEqual((await texts(page, ".sprite")).slice(3), ["new.png12 × 6not packed", "loose.png12 × 6not packed"]);
+  const { w, h } = await showsColour(page, ".sprite:has-text('loose') canvas", [1, 2, 3, 255]);
+  assert.equal(w, 2 * h);
+
+  for (const keepsPlace of [true, false]) await page.evaluate((keeps) => window.show(window.unpacked, keeps), keepsPlace);
+  assert.equal(await page.textContent("#summary"), "5 sprites · 0 duplicates · 1 animation · 0 pages");
+  await showTime(page, 0.1, "2/2 · 12 fps");
+  await page.click(".animation");
+  await page.fill("#search", "new");
+  await page.keyboard.press("Enter");
+  await page.hover(".sprite");
+  assert.deepEqual(await texts(page, "#details :is(h3, dd)"), ["new.png", "12 × 6", "not packed"]);
+  await page.evaluate(() => window.show({ name: "", pages: [], sprites: [], animations: [] }, true));
+  await page.evaluate(() => window.show(window.built, true));
+  await page.fill("#search", "");
+  await findInView(page, colourAt(SNOWBALLS[0][1], 5, 5));
+});

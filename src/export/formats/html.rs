@@ -34,9 +34,8 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
         let data = viewer::atlas_json(description, pages).to_string().replace('<', "\\u003c");
         write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
         for (index, page) in pages.iter().enumerate() {
-            write_file(out, index, "exact", &page.exact)?;
-            for (format, file) in &page.lossy {
-                write_file(out, index, &format.to_string(), file)?;
+            for (version, file) in &page.pictures {
+                write_file(out, index, version, file)?;
             }
         }
         // The modules share one scope, since a `file:` page cannot load them.
@@ -46,7 +45,7 @@ fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> 
     })
 }
 
-/// Embeds one file of a page in Base64. `version` is `exact`, or the lossy image format whose look the file shows.
+/// Embeds one file of a page in Base64. `version` is the word by which the viewer asks for it.
 fn write_file(out: &mut String, page: usize, version: &str, file: &[u8]) -> fmt::Result {
     let base64 = STANDARD.encode(file);
     write_element(

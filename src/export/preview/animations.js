@@ -1,6 +1,6 @@
 // The animations, each playing around its pivot. Only those in sight are drawn.
 
-import { atlas, framesOf } from "./atlas.js";
+import { atlas, cropOf, framesOf } from "./atlas.js";
 import { byId, element, nameLabel, shownOf } from "./dom.js";
 import { LongList } from "./list.js";
 import { Picture, bitmapOf } from "./paint.js";
@@ -123,9 +123,10 @@ function boundsAroundPivot(frames) {
   const include = (x, y) => {
     [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(bottom, y)];
   };
-  for (const { crop, pivot, source } of frames) {
+  for (const frame of frames) {
+    const { pivot, source } = frame;
     const [pivotX, pivotY] = pivot ?? [0, 0];
-    const [x, y, w, h] = crop;
+    const [x, y, w, h] = cropOf(frame);
     include(x - pivotX, y - pivotY);
     include(x + w - pivotX, y + h - pivotY);
     // Making room for a pivot far outside the image would shrink the frames to nothing.

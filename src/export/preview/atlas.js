@@ -11,13 +11,30 @@
  * @property {keyof typeof PIXEL_FORMATS} format
  * @property {boolean} premultiplied
  * @property {number} fill
- * @property {{ format: string, bytes: number, gpuBytes: number, psnr: number | null }[]} files with the dB of the lossy ones
+ * @property {string} storage the codec or the pixel format in which the GPU holds it
+ * @property {number} memory the bytes that it takes on the GPU, with its maps and mip levels
+ * @property {[format: keyof typeof PIXEL_FORMATS, bytes: number][]} uncompressed the same, if the atlas had no codec
+ * @property {PageFile[]} files of the colour and then of each map. The first of each is the one that the game loads
+ */
+
+/**
+ * @typedef {object} PageFile
+ * @property {string} format
+ * @property {string | null} map the kind of map, unless it holds the colour
+ * @property {number} bytes
+ * @property {number} gpuBytes
+ * @property {number | null} psnr in dB, if it is lossy
  */
 
 /**
  * @typedef {object} Sprite
  * @property {string} name
- * @property {number} page
+ * @property {number | null} page null if it is not packed yet. Its `rect`, `crop`, `rotation` and `cost` are then not read
+ * @property {ImageBitmap} [loose] the whole untrimmed image of a sprite that is on no page
+ * @property {number} [cost] its part of the GPU memory of its page and that page's maps, in bytes
+ * @property {string | null} [duplicateOf] the name of the first sprite with the same pixels, unless it is that one
+ * @property {number} [sharedPieces] how many of its pieces are used more than once
+ * @property {number} [storedPixels] the area of its pieces with their rings
  * @property {Rect} rect on the page; empty if it is in pieces
  * @property {Rect} crop what was kept of the untrimmed image
  * @property {[w: number, h: number]} source the untrimmed size
@@ -40,42 +57,34 @@
  */
 
 export const PIXEL_FORMATS = {
-  RGBA8888: { bytes: 4, note: "Every colour, exactly" },
-  RGB888: { bytes: 3, note: "No alpha. Many GPUs store it in four bytes all the same" },
-  RGBA4444: { bytes: 2, note: "16 levels for each colour and for alpha" },
-  RGBA5551: { bytes: 2, note: "Alpha is on or off" },
-  RGB565: { bytes: 2, note: "No alpha" },
-  INDEXED8: { bytes: 1, note: "256 colours. Only with a palette shader: most engines expand it to RGBA8888" },
+  RGBA8888: { note: "Every colour, exactly" },
+  RGB888: { note: "No alpha. Many GPUs store it in four bytes all the same" },
+  RGBA4444: { note: "16 levels for each colour and for alpha" },
+  RGBA5551: { note: "Alpha is on or off" },
+  RGB565: { note: "No alpha" },
+  INDEXED8: { note: "256 colours. Only with a palette shader: most engines expand it to RGBA8888" },
 };
 
-/** @typedef {{ name: string, pages: Page[], sprites: Sprite[], animations: Sequence[] }} Atlas */
+/**
+ * @typedef {object} Atlas
+ * @property {string} name
+ * @property {Page[]} pages
+ * @property {Sprite[]} sprites
+ * @property {Sequence[]} animations
+ * @property {number | null} [piecesShare] the pixels stored, rings included, for each pixel that whole sprites would take
+ * @property {number | null} [meshShare] the pixels that meshes draw for each pixel of their rectangles
+ */
 
 /** @type {Atlas} */
 export let atlas = { name: "", pages: [], sprites: [], animations: [] };
 /** @type {Map<string, Sprite>} */
 const spritesByName = new Map();
-/** @type {Map<string, Sprite[]>} */
-const spritesByPlace = new Map();
-/** The first user of a shared rectangle pays. @type {Map<Sprite, number>} */
-const paidPixels = new Map();
 
-/** @param {Atlas} next */
+/** The viewer never changes the atlas, so it may be frozen. @param {Atlas} next */
 export function setAtlas(next) {
   atlas = next;
-  for (const known of [spritesByName, spritesByPlace, paidPixels]) known.clear();
-  const paidPlaces = new Set();
-  for (const sprite of atlas.sprites) {
-    spritesByName.set(sprite.name, sprite);
-    const sharers = spritesByPlace.get(placeKey(sprite)) ?? [];
-    sharers.push(sprite);
-    spritesByPlace.set(placeKey(sprite), sharers);
-    let pixels = 0;
-    for (const rect of rectsOf(sprite)) {
-      if (!paidPlaces.has(`${sprite.page} ${rect}`)) pixels += rect[2] * rect[3];
-      paidPlaces.add(`${sprite.page} ${rect}`);
-    }
-    paidPixels.set(sprite, pixels);
-  }
+  spritesByName.clear();
+  for (const sprite of atlas.sprites) spritesByName.set(sprite.name, sprite);
 }
 
 /** @param {string} name */
@@ -84,26 +93,42 @@ export function spriteNamed(name) {
 }
 
 /** Where its pixels are on its page. @param {Sprite} sprite @returns {Rect[]} */
-export function rectsOf({ rect, pieces }) {
+export function rectsOf({ page, rect, pieces }) {
+  if (page === null) return [];
   return pieces.length > 0 ? pieces.map(([x, y, w, h]) => [x, y, w, h]) : [rect];
 }
 
-/** @param {Sprite} sprite */
-const placeKey = (sprite) => `${sprite.page} ${rectsOf(sprite)}`;
+/** What is drawn of the untrimmed image, which is all of it for a sprite on no page. @param {Sprite} sprite @returns {Rect} */
+export function cropOf({ page, crop, source }) {
+  return page === null ? [0, 0, ...source] : crop;
+}
 
-/** The sprites that share this one's rectangle, itself included. @param {Sprite} sprite */
+/** The sprites that have the same pixels as this one, itself included. @param {Sprite} sprite */
 export function sharersOf(sprite) {
-  return spritesByPlace.get(placeKey(sprite)) ?? [sprite];
+  const original = sprite.duplicateOf ?? sprite.name;
+  return atlas.sprites.filter((other) => (other.duplicateOf ?? other.name) === original);
 }
 
 /** The bytes of GPU memory that a sprite adds. @param {Sprite} sprite */
-export function costOf(sprite) {
-  return (paidPixels.get(sprite) ?? 0) * PIXEL_FORMATS[atlas.pages[sprite.page].format].bytes;
+export function costOf({ page, cost }) {
+  return page === null ? 0 : (cost ?? 0);
 }
 
-/** @param {Page[]} pages @param {Page["format"]} format */
+/** The bytes that pages take on the GPU as they are built, or else uncompressed in a format. @param {Page[]} pages @param {Page["format"]} [format] */
 export function gpuBytes(pages, format) {
-  return pages.reduce((sum, page) => sum + page.w * page.h * PIXEL_FORMATS[format].bytes, 0);
+  let bytes = 0;
+  for (const page of pages) bytes += page.uncompressed.find(([other]) => other === format)?.[1] ?? page.memory;
+  return bytes;
+}
+
+/** The kinds of map that the atlas has. */
+export function mapKinds() {
+  return [...new Set(atlas.pages.flatMap(({ files }) => files.flatMap(({ map }) => map ?? [])))];
+}
+
+/** The codecs and pixel formats of the pages, such as "BC7 + RGBA8888". */
+export function storageOfAtlas() {
+  return [...new Set(atlas.pages.map(({ storage }) => storage))].join(" + ");
 }
 
 /** @param {Sequence} animation */
@@ -111,8 +136,14 @@ export function framesOf(animation) {
   return animation.frames.map((at) => atlas.sprites[at]);
 }
 
+/** A text without the differences that a search ignores: case, the width of letters, and the dot of a Turkish I. @param {string} text */
+export function folded(text) {
+  const lower = text.normalize("NFKC").toLowerCase();
+  return lower.replace(/i\u0307|ı/g, "i").replaceAll("ς", "σ");
+}
+
 /** A test for names that hold every word of the query, in any case. @param {string} query */
 export function nameFilter(query) {
-  const words = query.normalize().toLowerCase().split(" ");
-  return (/** @type {{ name: string }} */ { name }) => words.every((word) => name.toLowerCase().includes(word));
+  const words = folded(query).split(/\s+/).filter(Boolean);
+  return (/** @type {{ name: string }} */ { name }) => words.every((word) => folded(name).includes(word));
 }

@@ -1,6 +1,6 @@
 // The card that describes the sprite under the pointer.
 
-import { atlas, costOf, rectsOf, sharersOf } from "./atlas.js";
+import { atlas, costOf, cropOf, rectsOf, sharersOf } from "./atlas.js";
 import { byId, byteSize, element } from "./dom.js";
 import { ACCENT, GUIDE, HIT, MESH, Picture } from "./paint.js";
 import { shapeFacts, trianglesOf } from "./shapes.js";
@@ -44,7 +44,7 @@ function untrimmedView(sprite) {
       picture.outline([left, 0, w - left - right, h], GUIDE);
       picture.outline([0, top, w, h - top - bottom], GUIDE);
     }
-    picture.outline(sprite.crop, ACCENT);
+    picture.outline(cropOf(sprite), ACCENT);
     for (const [, , width, height, x, y] of sprite.pieces) picture.outline([x, y, width, height], GUIDE);
     picture.trace(trianglesOf(sprite), `${MESH}aa`);
     picture.trace(sprite.hitArea?.outlines ?? [], HIT);
@@ -54,22 +54,28 @@ function untrimmedView(sprite) {
 }
 
 /** @param {Sprite} sprite */
-function factsOf(sprite) {
+function positionOf(sprite) {
+  if (sprite.page === null) return "not packed";
   const [[x, y]] = rectsOf(sprite);
-  const [cropX, cropY, cropW, cropH] = sprite.crop;
+  return `${x}, ${y} on ${atlas.pages[sprite.page].name}`;
+}
+
+/** @param {Sprite} sprite */
+function factsOf(sprite) {
+  const [cropX, cropY, cropW, cropH] = cropOf(sprite);
   const [w, h] = sprite.source;
   const sharers = sharersOf(sprite);
-  const others = sharers.filter((other) => other !== sprite).map((other) => other.name);
+  const others = sharers.map(({ name }) => name).filter((name) => name !== sprite.name);
   const unnamed = others.splice(MOST_SHARERS_NAMED).length;
   return [
     ["Size", `${w} × ${h}`],
     ["Trimmed to", cropW * cropH < w * h ? `${cropW} × ${cropH} at ${cropX}, ${cropY}` : ""],
-    ["Position", `${x}, ${y} on ${atlas.pages[sprite.page].name}`],
-    ["Rotated", sprite.rotation ? `${sprite.rotation}° clockwise` : ""],
+    ["Position", positionOf(sprite)],
+    ["Rotated", sprite.page !== null && sprite.rotation ? `${sprite.rotation}° clockwise` : ""],
     ["Pivot", sprite.pivot?.join(", ") ?? ""],
     ["Nine-slice", sprite.nineSlice?.join(", ") ?? ""],
     ...shapeFacts(sprite),
-    ["GPU memory", byteSize(costOf(sharers[0]))],
+    ["GPU memory", sprite.page === null ? "" : byteSize(costOf(sprite) || costOf(sharers[0] ?? sprite))],
     ["Shared with", others.join("\n") + (unnamed ? `\nand ${unnamed} more` : "")],
   ].filter(([, text]) => text);
 }

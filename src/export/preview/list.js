@@ -52,6 +52,11 @@ export class LongList {
     this.#update();
   }
 
+  /** Makes the cells anew. */
+  redraw() {
+    this.show(this.items, true);
+  }
+
   /** @param {number} at */
   cellAt(at) {
     return this.#cells.get(at);

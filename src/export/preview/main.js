@@ -8,11 +8,13 @@ import { Panels } from "./panels.js";
 setAtlas(JSON.parse(byId("atlas", HTMLScriptElement).text));
 setPageFiles(async (page, version) => {
   const find = (/** @type {string} */ wanted) => document.querySelector(`[data-page="${page}"][data-version="${wanted}"]`);
-  // An exact page has no lossy version.
-  const binary = atob((find(version) ?? find("exact"))?.textContent ?? "");
+  // A page without loss has only its exact version.
+  const exact = version.replace(/[^~]+$/, "exact");
+  const binary = atob((find(version) ?? find(exact))?.textContent ?? "");
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Blob([bytes]);
 });
 document.title = `${atlas.name} · atlas preview`;
-new Panels().show(false);
+const panels = new Panels();
+panels.show(false);

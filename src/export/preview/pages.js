@@ -1,6 +1,6 @@
 // The list of pages, and what they take of the GPU's memory.
 
-import { PIXEL_FORMATS, atlas, gpuBytes } from "./atlas.js";
+import { PIXEL_FORMATS, atlas, gpuBytes, mapKinds, storageOfAtlas } from "./atlas.js";
 import { bar, byId, byteSize, element, nameLabel, percent } from "./dom.js";
 
 /** @import { Page, Sprite } from "./atlas.js" */
@@ -22,8 +22,7 @@ export class PageList {
         "button",
         "page",
         nameLabel(page.name),
-        element("div", "", found, `${page.w} × ${page.h}`),
-        element("div", "faint", `${percent(page.fill)} full`),
+        element("div", "facts", element("span", "", found, `${page.w} × ${page.h}`), element("span", "faint", `${percent(page.fill)} full`)),
         ...page.files.map((file) => element("div", "faint file", fileSummary(file))),
         bar(page.fill),
       );
@@ -38,30 +37,47 @@ export class PageList {
   /** @param {number} current */
   markCurrent(current) {
     this.rows.forEach(({ button }, at) => button.setAttribute("aria-current", String(at === current)));
-    this.rows[current].button.scrollIntoView({ block: "nearest" });
-    const formats = /** @type {Page["format"][]} */ (Object.keys(PIXEL_FORMATS));
-    const rows = formats.map((format) => memoryRow(atlas.pages[current], format));
-    byId("memory-rows", HTMLElement).replaceChildren(...rows);
+    this.rows[current]?.button.scrollIntoView({ block: "nearest" });
+    const page = atlas.pages.at(current);
+    byId("memory", HTMLElement).hidden = !page;
+    byId("memory-rows", HTMLElement).replaceChildren(...(page ? memoryRows(page) : []));
   }
 
   /** @param {Sprite[]} matches */
   showMatches(matches) {
     const counts = atlas.pages.map(() => 0);
-    if (matches.length < atlas.sprites.length) matches.forEach((sprite) => counts[sprite.page]++);
+    if (matches.length < atlas.sprites.length) {
+      for (const { page } of matches) if (page !== null) counts[page]++;
+    }
     this.rows.forEach(({ found }, at) => (found.textContent = counts[at] ? `${counts[at]} found · ` : ""));
   }
 }
 
 /** @param {Page["files"][number]} file */
-function fileSummary({ format, bytes, gpuBytes: inMemory, psnr }) {
-  return `GPU ${byteSize(inMemory)} · ${format.toUpperCase()} ${byteSize(bytes)}${psnr === null ? "" : `, ${psnr} dB`}`;
+function fileSummary({ format, map, bytes, gpuBytes: inMemory, psnr }) {
+  const kind = map ? `${map}: ` : "";
+  const loss = psnr === null ? "" : `, ${psnr} dB`;
+  return `${kind}GPU ${byteSize(inMemory)} · ${format.toUpperCase()} ${byteSize(bytes)}${loss}`;
 }
 
-/** @param {Page} page @param {Page["format"]} format */
-function memoryRow(page, format) {
-  const texts = [format, byteSize(gpuBytes([page], format)), byteSize(gpuBytes(atlas.pages, format))];
-  const row = element("tr", "", ...texts.map((text) => element("td", "", text)));
-  row.title = PIXEL_FORMATS[format].note;
-  row.setAttribute("aria-current", String(format === page.format));
-  return row;
+/** The memory as it is built, each map's part of that, and what it would be in the other pixel formats. @param {Page} page */
+function memoryRows(page) {
+  /** @param {string} label @param {string} note @param {(pages: Page[]) => number} bytesOf */
+  const row = (label, note, bytesOf) => {
+    const texts = [label, byteSize(bytesOf([page])), byteSize(bytesOf(atlas.pages))];
+    return Object.assign(element("tr", "", ...texts.map((text) => element("td", "", text))), { title: note });
+  };
+  const storage = storageOfAtlas();
+  const rows = [row(storage, "As it is built, with maps and mip levels", (pages) => gpuBytes(pages))];
+  rows[0].setAttribute("aria-current", "true");
+  for (const kind of mapKinds()) rows.push(row(`of which ${kind}`, `The ${kind} map`, (pages) => mapBytes(pages, kind)));
+  for (const [format] of page.uncompressed) {
+    if (format !== storage) rows.push(row(`if ${format}`, PIXEL_FORMATS[format].note, (pages) => gpuBytes(pages, format)));
+  }
+  return rows;
+}
+
+/** The GPU memory of one kind of map. @param {Page[]} pages @param {string} kind */
+function mapBytes(pages, kind) {
+  return pages.reduce((sum, { files }) => sum + (files.find(({ map }) => map === kind)?.gpuBytes ?? 0), 0);
 }

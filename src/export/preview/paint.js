@@ -8,12 +8,15 @@ export const ACCENT = "#ffb347";
 export const GUIDE = "#7fd1ff";
 export const MESH = "#7dff9e";
 export const HIT = "#ff6bd6";
+const PLACEHOLDER = "#9aa1b255";
 
-/** @type {Map<number, Promise<ImageBitmap>>} */
+/** @type {Map<number | null, Promise<ImageBitmap>>} */
 const bitmaps = new Map();
 /** @type {(page: number, version: string) => Promise<Blob>} */
 let fileOfPage;
 let shownVersion = "exact";
+/** @type {(() => void)[]} */
+const versionListeners = [];
 
 /** Where the pixels of the pages come from, from now on. @param {typeof fileOfPage} source */
 export function setPageFiles(source) {
@@ -21,17 +24,33 @@ export function setPageFiles(source) {
   bitmaps.clear();
 }
 
-/** From now on, pages are decoded from their files of this lossy format, or the exact ones. @param {string} version */
+/**
+ * From now on, pages are decoded from their files of this lossy format, or the exact ones. For a map, its kind and a `~`
+ * come first, as in `normal~exact`.
+ * @param {string} version
+ */
 export function chooseVersion(version) {
-  if (version !== shownVersion) bitmaps.clear();
+  if (version === shownVersion) return;
+  bitmaps.clear();
   shownVersion = version;
+  for (const listener of versionListeners) listener();
 }
 
-/** Decodes a page when it is first needed. @param {number} page */
+/** Calls back when what has been drawn from the pages must be drawn again. @param {() => void} listener */
+export function onVersion(listener) {
+  versionListeners.push(listener);
+}
+
+/** Decodes a page when it is first needed. No page is one clear pixel. @param {number | null} page */
 export function bitmapOf(page) {
-  const bitmap = bitmaps.get(page) ?? fileOfPage(page, shownVersion).then((file) => createImageBitmap(file));
+  const bitmap = bitmaps.get(page) ?? decodePage(page);
   bitmaps.set(page, bitmap);
   return bitmap;
+}
+
+/** @param {number | null} page */
+async function decodePage(page) {
+  return createImageBitmap(page === null ? new ImageData(1, 1) : await fileOfPage(page, shownVersion));
 }
 
 /**
@@ -41,11 +60,18 @@ export function bitmapOf(page) {
  * @param {number[]} corner @param {number} zoom
  */
 export function drawSprite(context, bitmap, sprite, [left, top], zoom) {
-  const [cropX, cropY, cropW, cropH] = sprite.crop;
-  const [, , w, h] = sprite.rect;
   context.save();
   context.imageSmoothingEnabled = zoom < 1;
   context.setTransform(zoom, 0, 0, zoom, left, top);
+  if (sprite.page === null) {
+    context.fillStyle = PLACEHOLDER;
+    if (sprite.loose) context.drawImage(sprite.loose, 0, 0, ...sprite.source);
+    else context.fillRect(0, 0, ...sprite.source);
+    context.restore();
+    return;
+  }
+  const [cropX, cropY, cropW, cropH] = sprite.crop;
+  const [, , w, h] = sprite.rect;
   context.translate(cropX + cropW / 2, cropY + cropH / 2);
   context.rotate((-sprite.rotation * Math.PI) / 180);
   context.drawImage(bitmap, ...sprite.rect, -w / 2, -h / 2, w, h);

@@ -1,16 +1,17 @@
 // Puts the panels together and connects the controls.
 
 import { AnimationList } from "./animations.js";
-import { atlas, framesOf, nameFilter, sharersOf } from "./atlas.js";
+import { atlas, costOf, folded, framesOf, gpuBytes, mapKinds, nameFilter, storageOfAtlas } from "./atlas.js";
 import { hideDetails } from "./details.js";
-import { byId, counted, isTyping } from "./dom.js";
-import { chooseVersion } from "./paint.js";
+import { byId, byteSize, counted, isTyping, percent } from "./dom.js";
+import { chooseVersion, onVersion } from "./paint.js";
 import { PageList } from "./pages.js";
 import { select } from "./selection.js";
 import { shapeSavings } from "./shapes.js";
 import { SpriteList } from "./sprites.js";
 import { Viewer } from "./viewer.js";
 
+/** @import { Sprite } from "./atlas.js" */
 /** @import { Surface } from "./surface.js" */
 
 /** What the address remembers through a reload. */
@@ -26,6 +27,7 @@ export function remember(key, value) {
 export class Panels {
   #search = byId("search", HTMLInputElement);
   #versions = byId("version", HTMLSelectElement);
+  #maps = byId("map", HTMLSelectElement);
   /** @type {PageList} */
   pageList = new PageList((page) => this.viewer.showPage(page));
   /** @type {Viewer} */
@@ -43,34 +45,39 @@ export class Panels {
     this.#search.value = remembered.get("search") ?? "";
     this.#connectSearch();
     this.#connectToolbar();
+    onVersion(() => {
+      this.viewer.loadPixels();
+      for (const { list } of [this.spriteList, this.animationList]) list.redraw();
+    });
   }
 
   /** Shows the atlas that has been set. @param {boolean} keepsPlace whether it is a new build of the last one */
   show(keepsPlace) {
     showSummary();
-    this.#offerVersions();
     this.pageList.refresh();
     if (keepsPlace) this.viewer.refresh();
     else this.viewer.showPage(0);
     this.applySearch(keepsPlace);
+    this.#offerVersions();
   }
 
   /** @param {boolean} keepsPlace */
   applySearch(keepsPlace) {
-    if (atlas.pages.length === 0) return;
     const isMatch = nameFilter(this.#search.value);
     const matches = atlas.sprites.filter(isMatch);
+    showFound(matches);
     for (const panel of [this.viewer, this.pageList, this.spriteList]) panel.showMatches(matches, keepsPlace);
     this.animationList.showMatches(atlas.animations.filter((one) => isMatch(one) || framesOf(one).some(isMatch)), keepsPlace);
   }
 
+  /** Offers the colour and each map, and the lossy files of the one that is chosen. */
   #offerVersions() {
-    const lossyFiles = atlas.pages.flatMap(({ files }) => files).filter(({ psnr }) => psnr !== null);
-    const lossy = [...new Set(lossyFiles.map(({ format }) => format))];
-    const version = lossy.includes(this.#versions.value) ? this.#versions.value : "exact";
-    this.#versions.replaceChildren(new Option("Exact", "exact"), ...lossy.map((format) => new Option(`As ${format.toUpperCase()}`, format)));
-    Object.assign(this.#versions, { value: version, hidden: lossy.length === 0 });
-    chooseVersion(version);
+    offer(this.#maps, [["", "Colour"], ...mapKinds().map((kind) => [kind, `Map: ${kind}`])]);
+    const kind = this.#maps.value;
+    const files = atlas.pages.flatMap((page) => page.files).filter(({ map }) => (map ?? "") === kind);
+    const lossy = new Set(files.filter(({ psnr }) => psnr !== null).map(({ format }) => format));
+    offer(this.#versions, [["exact", "Exact"], ...[...lossy].map((format) => [format, `As ${format.toUpperCase()}`])]);
+    chooseVersion(kind ? `${kind}~${this.#versions.value}` : this.#versions.value);
   }
 
   #connectSearch() {
@@ -96,9 +103,10 @@ export class Panels {
 
   /** The sprite of that very name, and else the top row. */
   #bestMatch() {
-    const [query, rows] = [this.#search.value.trim().normalize(), this.spriteList.list.items];
-    const isNamed = (/** @type {string} */ name) => [name, name.replace(/\.\w+$/, "")].includes(query.toLowerCase());
-    return rows.find(({ name }) => name === query) ?? rows.find(({ name }) => isNamed(name.toLowerCase())) ?? rows.at(0);
+    const query = this.#search.value.trim().normalize();
+    const rows = this.spriteList.list.items;
+    const isNamed = (/** @type {string} */ name) => [name, name.replace(/\.\w+$/, "")].includes(folded(query));
+    return rows.find(({ name }) => name === query) ?? rows.find(({ name }) => isNamed(folded(name))) ?? rows.at(0);
   }
 
   #connectToolbar() {
@@ -127,24 +135,41 @@ export class Panels {
       document.body.dataset.backdrop = backdrop.value;
       this.surface.repaint();
     });
-    this.#versions.addEventListener("change", () => {
-      chooseVersion(this.#versions.value);
-      this.viewer.loadPixels();
-    });
+    for (const menu of [this.#maps, this.#versions]) menu.addEventListener("change", () => this.#offerVersions());
   }
 }
 
+/** Fills a menu, which keeps its value if it can, and hides if it leaves no choice. @param {HTMLSelectElement} menu @param {string[][]} choices pairs of a value and a label */
+function offer(menu, choices) {
+  const [value] = choices.find(([other]) => other === menu.value) ?? choices[0];
+  menu.replaceChildren(...choices.map(([word, label]) => new Option(label, word)));
+  menu.value = value;
+  menu.hidden = choices.length < 2;
+}
+
+/** @param {Sprite[]} sprites */
+function countedDuplicates(sprites) {
+  return counted(sprites.filter(({ duplicateOf }) => duplicateOf).length, "duplicate");
+}
+
 function showSummary() {
-  const duplicates = atlas.sprites.filter((sprite) => sharersOf(sprite)[0] !== sprite).length;
-  const [{ format, premultiplied }] = atlas.pages;
-  const summary = byId("summary", HTMLElement);
+  const { sprites, animations, pages } = atlas;
+  const facts = [counted(sprites.length, "sprite"), countedDuplicates(sprites), counted(animations.length, "animation"), counted(pages.length, "page")];
+  const maps = mapKinds();
+  if (maps.length > 0) facts.push(counted(maps.length, "map"));
+  if (pages.length > 0) {
+    const alpha = pages.some(({ premultiplied }) => premultiplied) ? ", premultiplied" : "";
+    facts.push(`${storageOfAtlas()}${alpha}`, `GPU ${byteSize(gpuBytes(pages))}`);
+  }
   byId("title", HTMLElement).textContent = atlas.name;
-  summary.textContent = summary.title = [
-    counted(atlas.sprites.length, "sprite"),
-    counted(duplicates, "duplicate"),
-    counted(atlas.animations.length, "animation"),
-    counted(atlas.pages.length, "page"),
-    premultiplied ? `${format}, premultiplied` : format,
-    ...shapeSavings(),
-  ].join(" · ");
+  byId("summary", HTMLElement).textContent = [...facts, ...shapeSavings()].join(" · ");
+}
+
+/** Shows the figures of the sprites that a search has found, since the summary is that of the whole atlas. @param {Sprite[]} matches */
+function showFound(matches) {
+  const found = byId("found", HTMLElement);
+  found.hidden = matches.length === atlas.sprites.length || matches.length === 0 || atlas.pages.length === 0;
+  if (found.hidden) return;
+  const cost = matches.reduce((sum, sprite) => sum + costOf(sprite), 0);
+  found.textContent = `GPU ${byteSize(cost)} · ${percent(cost / gpuBytes(atlas.pages))} · ${countedDuplicates(matches)}`;
 }

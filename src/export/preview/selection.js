@@ -29,7 +29,7 @@ export function select(sprites, current = sprites.at(0), animation = "") {
 
 /** Adds a sprite, or takes it out. @param {Sprite} sprite */
 export function toggle(sprite) {
-  const others = selectedSprites().filter((other) => other !== sprite);
+  const others = selectedSprites().filter((other) => other.name !== sprite.name);
   if (selection.names.has(sprite.name)) select(others);
   else select([...others, sprite], sprite);
 }

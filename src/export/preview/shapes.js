@@ -1,6 +1,6 @@
 // A sprite's pieces, mesh and hit area, and what they save.
 
-import { atlas, rectsOf } from "./atlas.js";
+import { atlas, cropOf } from "./atlas.js";
 import { counted, percent } from "./dom.js";
 
 /** @import { Point, Sprite } from "./atlas.js" */
@@ -31,35 +31,28 @@ export function onPage({ rect: [left, top], crop: [cropX, cropY, w, h], rotation
   return rotation === 270 ? [left + y, top + w - x] : [left + x, top + y];
 }
 
-/** @param {Sprite} sprite */
-const cropArea = ({ crop }) => crop[2] * crop[3];
-/** @param {Sprite} sprite */
-const storedArea = (sprite) => sumOf(rectsOf(sprite), ([, , w, h]) => w * h);
-/** @param {Sprite} sprite */
-const drawnArea = (sprite) => sumOf(trianglesOf(sprite), areaOf);
+/** A share of 0.6 as "40.0% less", and one of 1.5 as "50.0% more". @param {number} share @param {string} less */
+function difference(share, less) {
+  return `${percent(Math.abs(1 - share))} ${share > 1 ? "more" : less}`;
+}
 
 /** The rows of a sprite's card, with no text for the shapes that it lacks. @param {Sprite} sprite */
 export function shapeFacts(sprite) {
-  const { pieces, mesh, hitArea } = sprite;
-  const less = (/** @type {number} */ area) => `${percent(1 - area / cropArea(sprite))} less than its rectangle`;
+  const { pieces, sharedPieces, storedPixels, mesh, hitArea } = sprite;
+  const [, , w, h] = cropOf(sprite);
+  const compared = (/** @type {number} */ area) => `${difference(Math.abs(area) / (w * h), "less")} than its rectangle`;
   return [
-    ["Pieces", pieces.length > 0 ? `${pieces.length}, ${less(storedArea(sprite))}` : ""],
-    ["Mesh", mesh ? `${mesh.vertices.length} vertices, ${less(drawnArea(sprite))}` : ""],
-    ["Hit area", hitArea ? `${counted(hitArea.convex.length, "convex part")}, ${less(sumOf(hitArea.outlines, areaOf))}` : ""],
+    ["Pieces", pieces.length > 0 && storedPixels ? `${pieces.length}, ${compared(storedPixels)}` : ""],
+    ["Shared pieces", sharedPieces ? `${sharedPieces} of ${pieces.length || 1}` : ""],
+    ["Mesh", mesh ? `${mesh.vertices.length} vertices, ${compared(sumOf(trianglesOf(sprite), areaOf))}` : ""],
+    ["Hit area", hitArea ? `${counted(hitArea.convex.length, "convex part")}, ${compared(sumOf(hitArea.outlines, areaOf))}` : ""],
   ];
 }
 
 /** What the shapes of the whole atlas save, for those that it has. */
 export function shapeSavings() {
-  const { sprites } = atlas;
   const savings = [];
-  if (sprites.some(({ pieces }) => pieces.length > 0)) {
-    // What is shared counts once: whole, equal sprites; and in pieces, equal pieces.
-    const wholes = new Map(sprites.map((sprite) => [`${sprite.page} ${rectsOf(sprite)}`, cropArea(sprite)]));
-    const parts = new Map(sprites.flatMap((sprite) => rectsOf(sprite).map((rect) => [`${sprite.page} ${rect}`, rect[2] * rect[3]])));
-    savings.push(`pieces store ${percent(1 - sumOf([...parts.values()], Number) / sumOf([...wholes.values()], Number))} fewer pixels`);
-  }
-  const meshed = sprites.filter(({ mesh }) => mesh);
-  if (meshed.length > 0) savings.push(`meshes draw ${percent(1 - sumOf(meshed, drawnArea) / sumOf(meshed, cropArea))} fewer pixels`);
+  if (atlas.piecesShare) savings.push(`pieces store ${difference(atlas.piecesShare, "fewer")} pixels`);
+  if (atlas.meshShare) savings.push(`meshes draw ${difference(atlas.meshShare, "fewer")} pixels`);
   return savings;
 }

@@ -1,6 +1,6 @@
 // The list of sprites, by cost or by name.
 
-import { atlas, costOf, gpuBytes } from "./atlas.js";
+import { atlas, costOf, cropOf, gpuBytes } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
 import { bar, byId, byteSize, element, nameLabel, percent, shownOf } from "./dom.js";
 import { LongList } from "./list.js";
@@ -40,7 +40,7 @@ export class SpriteList {
   /** @param {Sprite[]} matches in natural order @param {boolean} keepsPlace */
   showMatches(matches, keepsPlace) {
     this.#highestCost = atlas.sprites.reduce((highest, sprite) => Math.max(highest, costOf(sprite)), 0);
-    this.#wholeCost = atlas.pages.reduce((sum, page) => sum + gpuBytes([page], page.format), 0);
+    this.#wholeCost = gpuBytes(atlas.pages);
     this.list.show(this.order.value === "cost" ? [...matches].sort((a, b) => costOf(b) - costOf(a)) : matches, keepsPlace);
     byId("sprite-count", HTMLElement).textContent = shownOf(matches, atlas.sprites);
     hideDetails();
@@ -48,7 +48,7 @@ export class SpriteList {
 
   /** Scrolls to a sprite, if the list has it. @param {Sprite} sprite */
   goTo(sprite) {
-    const at = this.list.items.indexOf(sprite);
+    const at = this.list.items.findIndex(({ name }) => name === sprite.name);
     if (at >= 0) this.list.moveTo((this.#anchor = at));
   }
 
@@ -76,18 +76,25 @@ export class SpriteList {
   }
 
   /** @param {Sprite} sprite */
-  #row(sprite) {
+  #costText(sprite) {
     const cost = costOf(sprite);
-    const [, , w, h] = sprite.crop;
-    const thumbnail = new Picture(38, 38, sprite.crop);
+    if (sprite.page === null) return "not packed";
+    if (sprite.duplicateOf && cost === 0) return "duplicate, free";
+    return `${byteSize(cost)} · ${percent(cost / this.#wholeCost)}`;
+  }
+
+  /** @param {Sprite} sprite */
+  #row(sprite) {
+    const [, , w, h] = cropOf(sprite);
+    const thumbnail = new Picture(38, 38, cropOf(sprite));
     thumbnail.draw(sprite);
     const text = element(
       "div",
       "",
       nameLabel(sprite.name),
       element("div", "faint", `${w} × ${h}`),
-      element("div", "faint", cost ? `${byteSize(cost)} · ${percent(cost / this.#wholeCost)}` : "duplicate, free"),
-      bar(cost / this.#highestCost),
+      element("div", "faint", this.#costText(sprite)),
+      bar(costOf(sprite) / (this.#highestCost || 1)),
     );
     const row = element("button", "sprite", thumbnail.canvas, text, ...this.badgesOf(sprite));
     const enter = () => {

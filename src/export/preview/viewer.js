@@ -46,16 +46,17 @@ export class Viewer extends Surface {
     return [0, 0, w, h];
   }
 
-  /** @param {number} page */
+  /** @param {number | null} page null to stay on the one that shows */
   showPage(page) {
-    [this.#page, this.#bitmap] = [page, undefined];
+    this.#page = page ?? this.#page;
+    this.#bitmap = undefined;
     this.refresh();
     this.fit();
   }
 
   /** Takes the page anew from the atlas, and stays where it is. */
   refresh() {
-    this.#page = Math.min(this.#page, atlas.pages.length - 1);
+    this.#page = Math.max(0, Math.min(this.#page, atlas.pages.length - 1));
     this.#sprites = atlas.sprites.filter((sprite) => sprite.page === this.#page);
     this.#highlighted = [];
     this.loadPixels();
@@ -65,16 +66,18 @@ export class Viewer extends Surface {
 
   /** The old ones stay until then, so that two versions of a page can be compared by flipping between them. */
   async loadPixels() {
-    const loading = bitmapOf(this.#page);
+    const load = () => bitmapOf(this.#page < atlas.pages.length ? this.#page : null);
+    const loading = load();
     const bitmap = await loading;
-    if (loading === bitmapOf(this.#page)) this.#bitmap = bitmap;
+    if (loading === load()) this.#bitmap = bitmap;
     this.repaint();
   }
 
   /** Dims all other sprites, and turns to a page that has a match. @param {Sprite[]} matches @param {boolean} keepsPlace */
   showMatches(matches, keepsPlace) {
     this.#matches = matches.length < atlas.sprites.length ? matches : undefined;
-    if (!keepsPlace && matches.length > 0 && !matches.some((sprite) => sprite.page === this.#page)) this.showPage(matches[0].page);
+    const packed = matches.filter(({ page }) => page !== null);
+    if (!keepsPlace && packed.length > 0 && !packed.some(({ page }) => page === this.#page)) this.showPage(packed[0].page);
     this.repaint();
   }
 
@@ -88,6 +91,7 @@ export class Viewer extends Surface {
 
   /** Turns to a sprite's page and zooms in on it. @param {Sprite} sprite */
   reveal(sprite) {
+    if (sprite.page === null) return;
     if (sprite.page !== this.#page) this.showPage(sprite.page);
     const rects = rectsOf(sprite);
     const [x, y] = [0, 1].map((axis) => Math.min(...rects.map((rect) => rect[axis])));
