@@ -24,8 +24,8 @@ pub(crate) use modules;
 
 /// The name and the text of each JavaScript module of the viewer. Each comes after those that it imports.
 pub(crate) const MODULES: &[(&str, &str)] = modules!("preview":
-    "dom.js", "list.js", "atlas.js", "selection.js", "shapes.js", "paint.js", "details.js", "surface.js", "viewer.js",
-    "pages.js", "sprites.js", "animations.js", "panels.js"
+    "dom.js", "lines.js", "list.js", "atlas.js", "selection.js", "shapes.js", "paint.js", "details.js",
+    "surface.js", "viewer.js", "pages.js", "sprites.js", "animations.js", "panels.js"
 );
 
 /// The version of a page or a map that has no loss.

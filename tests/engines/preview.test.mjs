@@ -239,9 +239,10 @@ test("pages show their fill and memory, sprites their cost, and a search turns t
   const fills = pages.map(({ fill }) => `${(100 * fill).toFixed(1)}% full`);
   assert.deepEqual(await page.getByText(/% full$/).allTextContents(), fills);
   const kilobytes = (some, size) => `${(some.reduce((sum, { w, h }) => sum + w * h * size, 0) / 1e3).toFixed(1)} kB`;
-  const sizes = { RGBA8888: 4, RGB888: 3, RGBA4444: 2, RGBA5551: 2, RGB565: 2, INDEXED8: 1 };
-  const row = ([format, size]) => [format, kilobytes([pages[0]], size), kilobytes(pages, size)];
-  assert.deepEqual(await texts(page, "#memory td"), Object.entries(sizes).flatMap(row));
+  const sizes = { RGBA8888: 4, RGB888: 3, RGBA5551: 2, RGB565: 2, INDEXED8: 1 };
+  const row = (label, size) => [label, kilobytes([pages[0]], size), kilobytes(pages, size)];
+  const others = Object.entries(sizes).flatMap(([format, size]) => row(`if ${format}`, size));
+  assert.deepEqual(await texts(page, "#memory td"), [...row("RGBA4444", 2), ...others]);
   assert.deepEqual(await texts(page, "#memory [aria-current=true] td:first-child"), ["RGBA4444"]);
 
   assert.deepEqual(await texts(page, ".sprite .name"), ["B.png", "d.png", "a.png", "c.png"]);
@@ -326,7 +327,8 @@ test("a sprite in pieces is shown whole, with its shapes and what they save", as
   for (let at = 0; at < 40 * 40; at++) if (at % 40 >= 8 && at >= 8 * 40) hook.data[at * 4 + 3] = 0;
   const sprites = [["hook.png", hook], ["square.png", block([26, 26], [0, 0, 26, 26], 9)]];
   const page = await open(t, join(build(t, sprites, "", "--pieces", "--mesh", "--hit-area", "outline"), "art.html"));
-  assert.match(await page.textContent("#summary"), /pieces store 45(\.0)?% fewer pixels · meshes draw 45(\.0)?% fewer pixels/);
+  // With their rings, the pieces are 42 × 10 and 10 × 34, which is 760 pixels in place of 1,600. The square has 676.
+  assert.match(await page.textContent("#summary"), /pieces store 36\.9% fewer pixels · meshes draw 45\.0% fewer pixels/);
 
   // Either piece leads to the card, in which the two ends of the hook are as far apart as in the art.
   const [right, bottom] = [colourAt(hook, 36, 3), colourAt(hook, 3, 36)];
@@ -336,11 +338,22 @@ test("a sprite in pieces is shown whole, with its shapes and what they save", as
     assert.equal(await page.textContent("#details h3"), "hook.png");
   }
   const facts = await texts(page, "#details dd");
-  assert.equal(facts.filter((fact) => /^(2|9 vertices|2 convex parts), 64(\.0)?% less than its rectangle$/.test(fact)).length, 3, `${facts}`);
+  assert.equal(facts.filter((fact) => /^(2, 52\.5|(9 vertices|2 convex parts), 64\.0)% less than its rectangle$/.test(fact)).length, 3, `${facts}`);
   await nextFrame(page);
   const card = await pixelsOf(page, "#details canvas");
   const [a, b] = [right, bottom].map((colour) => extentOf(card, colour));
   assert.deepEqual([a.x - b.x, b.y - a.y], [33 * 3, 33 * 3]);
+
+  // Chosen in the list, it fills the view, until the user asks for the page again.
+  await page.click(".sprite:has-text('hook')");
+  const ends = [await findInView(page, right), await findInView(page, bottom)];
+  const zoom = ends[0].w;
+  assert(zoom >= 10);
+  assert.deepEqual([ends[0].x - ends[1].x, ends[1].y - ends[0].y], [33 * zoom, 33 * zoom]);
+  const squareColour = colourAt(sprites[1][1], 5, 5);
+  assert.equal(extentOf(await pixelsOf(page, "#view"), squareColour), undefined);
+  await page.uncheck("#alone");
+  await findInView(page, squareColour);
 });
 
 test("a faint glow looks the same premultiplied as straight", async (t) => {
@@ -413,9 +426,7 @@ test("a long name, half a screen and a reload leave everything usable", async (t
     const { x, width } = await page.locator(part).boundingBox();
     assert(x >= 0 && x + width <= 640 && width > 120, `${part} is ${width} wide at ${x}`);
   }
-  // The end of the name, with the page's number, lies inside its label.
-  const overhang = await page.locator(".page .name").nth(1).evaluate((label) => label.firstChild.getBoundingClientRect().right - label.getBoundingClientRect().right);
-  assert(overhang <= 0.5, `${overhang} pixels are cut off`);
+  assert.deepEqual(await misprints(page), []);
 });
 
 /** Opens a preview with `show(atlas, keepsPlace)`, which freezes an atlas and shows it as the editor does, and `built`. */
@@ -468,4 +479,174 @@ test("sprites on no page and an atlas without pages are shown, and the selection
   await page.evaluate(() => window.show(window.built, true));
   await page.fill("#search", "");
   await findInView(page, colourAt(SNOWBALLS[0][1], 5, 5));
+});
+
+const reportOf = (out) => JSON.parse(atlasmith("build", dirname(out), "--json")).atlases[0];
+const sizeText = (bytes) => (bytes < 1e3 ? `${bytes} bytes` : `${(bytes / 1e3).toFixed(1)} kB`);
+const memoryOf = (files) => files.reduce((sum, { gpuBytes }) => sum + gpuBytes, 0);
+const tile = (side, blue) => block([side, side], [0, 0, side, side], blue);
+
+for (const mipmaps of [0, 2]) {
+  test(`memory is that of the report, with a codec, a map, an exact page and ${mipmaps} mip levels`, async (t) => {
+    const sprites = [["a.png", tile(40, 1)], ["a_n.png", tile(40, 250)], ["b.png", tile(24, 2)], ["font.png", tile(32, 3)]];
+    const config = `image-format = ["bc7.dds", "png"]\nmipmaps = ${mipmaps}\nmap = { normal = "_n" }\n[[rule]]\nmatch = "font"\nlossless = true\n`;
+    const out = build(t, sprites, config);
+    // The first file of each name is the one that the data files name.
+    const stemOf = ({ file }) => file.split(".")[0];
+    const loaded = reportOf(out).pages.filter((file, at, all) => all.findIndex((other) => stemOf(other) === stemOf(file)) === at);
+    const compressed = loaded.filter(({ file }) => file.endsWith(".dds"));
+    const exact = loaded.filter((file) => !compressed.includes(file));
+    assert.deepEqual([compressed.length, exact.length], [2, 2]);
+    const page = await open(t, join(out, "art.html"));
+
+    assert((await page.textContent("#summary")).endsWith(`2 pages · 1 map · BC7 + RGBA8888 · GPU ${sizeText(memoryOf(loaded))}`));
+    const maps = (files) => files.filter(({ map }) => map);
+    assert.deepEqual((await texts(page, "#memory td")).slice(0, 6), [
+      ...["BC7 + RGBA8888", sizeText(memoryOf(compressed)), sizeText(memoryOf(loaded))],
+      ...["of which normal", sizeText(memoryOf(maps(compressed))), sizeText(memoryOf(maps(loaded)))],
+    ]);
+    const cost = (side, files) => Math.ceil((side * side * memoryOf(files)) / (files[0].w * files[0].h));
+    const figures = (bytes) => `${sizeText(bytes)} · ${((100 * bytes) / memoryOf(loaded)).toFixed(1)}%`;
+    for (const [name, bytes] of [["a.png", cost(40, compressed)], ["b.png", cost(24, compressed)], ["font.png", cost(32, exact)]]) {
+      await page.fill("#search", name);
+      assert.deepEqual(await texts(page, ".sprite .facts :last-child"), [figures(bytes)]);
+      assert.equal(await page.textContent("#found"), `GPU ${figures(bytes)} · 0 duplicates`);
+    }
+
+    // What the table foretells is what a build in that format reports. A codec would give the pages other sizes.
+    const plain = await open(t, join(build(t, sprites, config.replace(/.*/, "")), "art.html"));
+    const foretold = await plain.textContent("#memory tr:has-text('if RGB565') td:last-child");
+    const other = build(t, sprites, config.replace(/.*/, 'pixel-format = "RGB565"'));
+    assert.equal(foretold, sizeText(memoryOf(reportOf(other).pages)));
+  });
+}
+
+test("the page, thumbnails and paused animations follow the choice of a map and of a version", async (t) => {
+  const sprites = [1, 2].flatMap((at) => [[`run_${at}.png`, tile(16, 10 * at)], [`run_${at}_glow.png`, tile(16, 200 + at)]]);
+  const page = await open(t, join(build(t, sprites, 'image-format = "jpg"\nquality = 5\nmap = { glow = "_glow" }\n'), "art.html"));
+  await page.click("#pause");
+  assert.deepEqual(await texts(page, "#map option"), ["Colour", "Map: glow"]);
+  const canvases = ["#view", ".sprite:has-text('run_1') canvas", ".animation canvas"];
+  for (const [map, art] of [["glow", sprites[1][1]], ["", sprites[0][1]]]) {
+    const colour = colourAt(art, 5, 5);
+    await page.selectOption("#map", map);
+    await page.selectOption("#version", "exact");
+    for (const canvas of canvases) await showsColour(page, canvas, colour);
+    await page.selectOption("#version", "jpg");
+    await showTime(page, 0, "1/2 · 12 fps");
+    for (const canvas of canvases.slice(1)) {
+      const drawn = await pixelsOf(page, canvas);
+      const [, , blue, alpha] = colourAt(drawn, drawn.width >> 1, drawn.height >> 1);
+      assert.deepEqual([extentOf(drawn, colour), alpha, blue > 120], [undefined, 255, map === "glow"]);
+    }
+  }
+});
+
+test("sprites that share their pieces split the cost, and only those that the command counts are duplicates", async (t) => {
+  /** The same two blocks, some way apart. */
+  const pair = (distance) => {
+    const png = new PNG({ width: 200, height: 200 });
+    PNG.bitblt(tile(32, 1), png, 0, 0, 32, 32, 0, 0);
+    PNG.bitblt(tile(32, 2), png, 0, 0, 32, 32, distance, distance);
+    return png;
+  };
+  const out = build(t, [["far.png", pair(160)], ["near.png", pair(96)], ["twin.png", pair(96)]], "pieces = true\n");
+  const { duplicates, pages } = reportOf(out);
+  assert.equal(duplicates, 1);
+  assert(pages[0].w * pages[0].h < 4 * 32 * 32, "the blocks are stored once");
+  const page = await open(t, join(out, "art.html"));
+  const saving = (100 * (1 - (2 * 34 * 34) / (192 * 192 + 128 * 128))).toFixed(1);
+  assert.match(await page.textContent("#summary"), new RegExp(`^3 sprites · 1 duplicate .* pieces store ${saving}% fewer pixels$`));
+  const costs = (await texts(page, ".sprite .facts :last-child")).map((text) => text.split(" · ")[0]);
+  assert.deepEqual(costs, [sizeText(32 * 32 * 4), sizeText(32 * 32 * 4), "duplicate, free"]);
+  await page.locator(".sprite").first().hover();
+  assert.deepEqual(await texts(page, "#details dt:has-text('Shared') + dd"), ["2 of 2"]);
+});
+
+test("a hit area that is larger than the trimmed sprite reads as more", async (t) => {
+  const config = '[[rule]]\nmatch = "**"\nhit-area = [[0, 0], [20, 0], [20, 15], [0, 15]]\n';
+  const page = await open(t, join(build(t, [["a.png", block([20, 20], [5, 5, 10, 10], 1)]], config), "art.html"));
+  await page.hover(".sprite");
+  assert.deepEqual(await texts(page, "#details dt:has-text('Hit area') + dd"), ["1 convex part, 200.0% more than its rectangle"]);
+});
+
+test("buttons and keys step an animation through its frames, both ways and around its ends", async (t) => {
+  const sprites = [1, 2, 3].map((at) => [`run_${at}.png`, tile(8, at)]);
+  const page = await open(t, join(build(t, sprites), "art.html"));
+  await showTime(page, 0.1, "2/3 · 12 fps");
+  for (const [control, frame] of [["#step-on", 3], [".", 1], [",", 3], ["#step-back", 2], [",", 1], [",", 3]]) {
+    await (control.startsWith("#") ? page.click(control) : page.keyboard.press(control));
+    await showTime(page, 0.2, `${frame}/3 · 12 fps`);
+    await showsColour(page, ".animation canvas", colourAt(sprites[frame - 1][1], 2, 2));
+  }
+  assert.equal(await page.textContent("#pause"), "Play");
+});
+
+test("a search ignores the width of spaces and letters, and the dot of a Turkish I", async (t) => {
+  const names = ["İstanbul kapı.png", "ice door.png", "勇者 走る.png"];
+  const page = await open(t, join(build(t, names.map((name, at) => [name, tile(4, at)])), "art.html"));
+  const cases = [["istanbul", 0], ["ISTANBUL KAPI", 0], ["İCE", 1], ["door\u3000ice", 1], ["ｉｃｅ", 1], ["走る\u3000勇者\u3000", 2]];
+  for (const [query, at] of cases) {
+    await page.fill("#search", query);
+    assert.deepEqual(await texts(page, ".sprite .name"), [names[at]], query);
+  }
+});
+
+/** The texts that reach out of their row, card or panel, are clipped, or lie over another text there. */
+function misprints(page) {
+  return page.evaluate(() => {
+    const faults = [];
+    for (const box of document.querySelectorAll("header, h2, nav, #memory, .page, .sprite, .animation")) {
+      const room = box.getBoundingClientRect();
+      const seen = [];
+      const walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) {
+        const { data, parentElement } = walker.currentNode;
+        const range = document.createRange();
+        range.selectNodeContents(walker.currentNode);
+        for (const line of data.trim() ? range.getClientRects() : []) {
+          const isOutside = line.left < room.left - 1 || line.right > Math.min(room.right, innerWidth) + 1 || line.top < room.top - 1 || line.bottom > room.bottom + 1;
+          const isOver = seen.some((other) => line.left < other.right - 1 && other.left < line.right - 1 && line.top < other.bottom - 3 && other.top < line.bottom - 3);
+          const isClipped = line.right > parentElement.closest("div, p, h1, h2, td, th, nav").getBoundingClientRect().right + 1;
+          if (isOutside || isOver || isClipped) faults.push(data);
+          seen.push(line);
+        }
+      }
+    }
+    return faults;
+  });
+}
+
+test("no name or figure is cut or overprinted, from a phone to a large screen", async (t) => {
+  const stems = ["a", "mr_iceblock/smart_block/waking-left", `world two/${"WM".repeat(40)}/x`, "l".repeat(90), "とても長い名前の/キャラクターが左に向かって走るアニメーション"];
+  const sprites = stems.flatMap((stem, at) => [10, 11].flatMap((frame) => ["", "_n"].map((map) => [`${stem}-${frame}${map}.png`, tile(20 + at, frame)])));
+  const name = "the_atlas_of_all_the_creatures_in_the_second_world";
+  const config = `name = "${name}"\nimage-format = ["bc7.dds", "webp"]\nquality = 80\nmax-size = 64\nmap = { normal = "_n" }\n[[rule]]\nmatch = "**"\nloop = false\nfps = 11.25\n`;
+  const page = await open(t, join(build(t, sprites, config), `${name}.html`));
+  for (const [width, height] of [[1280, 720], [1920, 1080], [700, 800], [390, 844]]) {
+    await page.setViewportSize({ width, height });
+    for (const panel of width < 600 ? ["Animations", "Pages", "Sprites"] : [""]) {
+      if (panel) await page.locator("#panel-choice").getByText(panel).click();
+      for (const share of [0, 0.25, 0.5, 0.75, 1]) {
+        await page.locator(".list").evaluateAll((lists, share) => lists.forEach((list) => list.scrollTo(0, share * list.scrollHeight)), share);
+        for (let frames = 0; frames < 3; frames++) await nextFrame(page);
+        assert.deepEqual(await misprints(page), [], `at ${width} × ${height}`);
+      }
+      if (panel) assert((await page.locator(`#${panel.toLowerCase()}`).boundingBox()).width > 350);
+    }
+  }
+  const view = await page.locator("#view").boundingBox();
+  assert(view.width === 390 && view.height > 300, `the picture is ${view.width} × ${view.height}`);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
+test("two fingers zoom", async (t) => {
+  const page = await open(t, join(build(t, SNOWBALLS), "art.html"));
+  await page.click("#zoom-reset");
+  const device = await page.context().newCDPSession(page);
+  const touch = (type, ...xs) => device.send("Input.dispatchTouchEvent", { type, touchPoints: xs.map((x, id) => ({ x, y: 300, id })) });
+  await touch("touchStart", 600, 700);
+  await touch("touchMove", 550, 750);
+  await touch("touchEnd");
+  await page.locator("#zoom-reset", { hasText: "200%" }).waitFor();
 });

@@ -2,6 +2,7 @@
 
 import { atlas, cropOf, framesOf } from "./atlas.js";
 import { byId, element, nameLabel, shownOf } from "./dom.js";
+import { LINE_HEIGHT, linesOfName, widthOf } from "./lines.js";
 import { LongList } from "./list.js";
 import { Picture, bitmapOf } from "./paint.js";
 import { onSelection, select, selection } from "./selection.js";
@@ -11,10 +12,15 @@ import { onSelection, select, selection } from "./selection.js";
 
 /** An animation that does not loop rests on its last frame for this long, and is then shown again. */
 const REST_SECONDS = 1;
+/** The height of a card that its picture does not get, with one line each for the name and the caption. */
+const BELOW_PICTURE = 50;
+const CARD_PADDING = 12;
+/** The size of a caption's font, relative to that of a name. */
+const CAPTION_SCALE = 11.5 / 13;
 
 /** The frame that shows at a time. @param {Sequence} animation @param {number} seconds */
 export function frameAt({ durations, loops }, seconds) {
-  let left = (1000 * seconds) % (durations.reduce((sum, one) => sum + one) + (loops ? 0 : 1000 * REST_SECONDS));
+  let left = (1000 * seconds) % (durations.reduce((sum, one) => sum + one, 0) + (loops ? 0 : 1000 * REST_SECONDS));
   return durations.findIndex((duration, at) => (left -= duration) < 0 || at === durations.length - 1);
 }
 
@@ -22,6 +28,8 @@ export class AnimationList {
   #pause = byId("pause", HTMLElement);
   #isPaused = false;
   #seconds = 0;
+  /** How many frames the user has stepped since the pause began. */
+  #steps = 0;
   /** @type {Set<Player>} */
   #players = new Set();
 
@@ -32,8 +40,10 @@ export class AnimationList {
     choose: (at) => {
       const frames = framesOf(this.list.items[at]);
       select(frames, frames[0], this.list.items[at].name);
-      this.viewer.showPage(frames[0].page);
+      this.viewer.showPage(frames.at(0)?.page ?? null);
     },
+    layOut: () => this.#layOut(),
+    extraHeight: (animation) => this.#extraHeight(animation),
   });
 
   /** @param {Viewer} viewer */
@@ -42,20 +52,41 @@ export class AnimationList {
     onSelection(() => this.list.mark());
     this.#setPaused(matchMedia("(prefers-reduced-motion: reduce)").matches);
     this.#pause.addEventListener("click", () => this.#setPaused(!this.#isPaused));
+    byId("step-back", HTMLElement).addEventListener("click", () => this.step(-1));
+    byId("step-on", HTMLElement).addEventListener("click", () => this.step(1));
     requestAnimationFrame((now) => this.#tick(now, now));
   }
 
   /** @param {Sequence[]} matches @param {boolean} keepsPlace */
   showMatches(matches, keepsPlace) {
     document.body.classList.toggle("without-animations", atlas.animations.length === 0);
-    // A few animations have the room to be large.
-    this.list.grid = atlas.animations.length > 4 ? { columns: 2, rowHeight: 172 } : { columns: 1, rowHeight: 196 };
     this.list.show(matches, keepsPlace);
     byId("animation-count", HTMLElement).textContent = shownOf(matches, atlas.animations);
   }
 
+  /** Pauses, and moves every animation by one of its frames. @param {1 | -1} direction */
+  step(direction) {
+    this.#setPaused(true);
+    this.#steps += direction;
+  }
+
+  #layOut() {
+    // A few animations have the room to be large.
+    const isPaired = atlas.animations.length > 4 && this.list.scroller.offsetWidth > 270;
+    this.list.grid = isPaired ? { columns: 2, rowHeight: 172 } : { columns: 1, rowHeight: 196 };
+  }
+
+  /** @param {Sequence} animation */
+  #extraHeight(animation) {
+    const room = this.list.cellWidth - CARD_PADDING;
+    const slowest = animation.durations.indexOf(animation.durations.reduce((most, one) => Math.max(most, one), 0));
+    const isCaptionLong = CAPTION_SCALE * widthOf(captionOf(animation, slowest)) > room;
+    return LINE_HEIGHT * (linesOfName(animation.name, room) - 1 + Number(isCaptionLong));
+  }
+
   /** @param {boolean} isPaused */
   #setPaused(isPaused) {
+    if (!isPaused) this.#steps = 0;
     this.#isPaused = isPaused;
     this.#pause.textContent = isPaused ? "Play" : "Pause";
   }
@@ -64,7 +95,7 @@ export class AnimationList {
   #tick(before, now) {
     if (!this.#isPaused) this.#seconds += (now - before) / 1000;
     for (const player of this.#players) {
-      if (player.picture.canvas.isConnected) player.showTime(this.#seconds);
+      if (player.picture.canvas.isConnected) player.showTime(this.#seconds, this.#steps);
       else this.#players.delete(player);
     }
     requestAnimationFrame((next) => this.#tick(now, next));
@@ -72,10 +103,9 @@ export class AnimationList {
 
   /** @param {Sequence} animation */
   #card(animation) {
-    const player = new Player(animation, Math.max(this.list.cellWidth - 12, 24), this.list.grid.rowHeight - 50);
+    const player = new Player(animation, Math.max(this.list.cellWidth - CARD_PADDING, 24), this.list.grid.rowHeight - BELOW_PICTURE);
     this.#players.add(player);
     const card = element("button", "animation", player.picture.canvas, nameLabel(animation.name), player.caption);
-    card.title = animation.name;
     card.addEventListener("pointerenter", () => this.viewer.highlight(player.frames));
     card.addEventListener("pointerleave", () => this.viewer.highlight([]));
     return card;
@@ -89,31 +119,36 @@ class Player {
 
   /** @param {Sequence} animation @param {number} width @param {number} height */
   constructor(animation, width, height) {
-    // A copy, since the editor changes an animation in place a moment before its card is made anew.
-    this.animation = structuredClone(animation);
+    this.animation = animation;
     this.frames = framesOf(animation);
-    this.isEven = animation.durations.every((duration) => duration === animation.durations[0]);
     this.picture = new Picture(width, height, boundsAroundPivot(this.frames));
     // With every page decoded, frames cannot arrive out of order.
     Promise.all(this.frames.map((frame) => bitmapOf(frame.page))).then(() => (this.#isReady = true));
   }
 
-  /** @param {number} seconds */
-  async showTime(seconds) {
-    const { fps, durations, loops } = this.animation;
+  /** Shows the frame that is some steps away from the one at a time. @param {number} seconds @param {number} steps */
+  async showTime(seconds, steps) {
     const count = this.frames.length;
-    const at = frameAt(this.animation, seconds);
+    if (count === 0) return;
+    const at = (frameAt(this.animation, seconds) + (steps % count) + count) % count;
     if (at === this.#shown || !this.#isReady) return;
     this.#shown = at;
     const frame = this.frames[at];
     const [x, y] = frame.pivot ?? [0, 0];
     await this.picture.draw(frame, -x, -y);
     if (frame.pivot) this.picture.markPivot(0, 0);
-    // Figure spaces keep the line still as the number grows.
-    const number = String(at + 1).padStart(String(count).length, "\u2007");
-    const speed = this.isEven ? `${Number(fps.toFixed(2))} fps` : `${Math.round(durations[at])} ms`;
-    this.caption.textContent = `${number}/${count} · ${speed}${loops ? "" : " · once"}`;
+    this.caption.textContent = captionOf(this.animation, at);
   }
+}
+
+/** The line under an animation while it shows a frame. @param {Sequence} animation @param {number} at */
+function captionOf({ fps, durations, loops }, at) {
+  const count = durations.length;
+  const isEven = durations.every((duration) => duration === durations[0]);
+  // Figure spaces keep the line still as the number grows.
+  const number = String(at + 1).padStart(String(count).length, "\u2007");
+  const speed = isEven ? `${Number(fps.toFixed(2))} fps` : `${Math.round(durations[at])} ms`;
+  return `${number}/${count} · ${speed}${loops ? "" : " · once"}`;
 }
 
 /** What the frames cover when each has its pivot at 0, 0. @param {Sprite[]} frames @returns {Rect} */

@@ -30,7 +30,7 @@ export function showDetails(sprite, x, y) {
   const { offsetWidth, offsetHeight } = card;
   const gap = 18;
   card.style.left = `${x + gap + offsetWidth < innerWidth ? x + gap : Math.max(0, x - gap - offsetWidth)}px`;
-  card.style.top = `${Math.min(y + gap, innerHeight - offsetHeight - 8)}px`;
+  card.style.top = `${Math.max(0, Math.min(y + gap, innerHeight - offsetHeight - 8))}px`;
 }
 
 /** The sprite as the artist drew it, with what was kept, its nine-slice, shapes and pivot. @param {Sprite} sprite */

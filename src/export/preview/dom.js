@@ -25,9 +25,14 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-/** A name on one line, cut short if it must be. @param {string} name */
+/** The parts of a name that stay on one line if they can: each folder, and the rest. @param {string} name */
+export function partsOfName(name) {
+  return name.split(/(?<=\/)/);
+}
+
+/** A whole name, on as many lines as it needs. @param {string} name */
 export function nameLabel(name) {
-  return element("div", "name", element("bdi", "", name));
+  return element("div", "name", ...partsOfName(name).map((part) => element("bdi", "", part)));
 }
 
 /** @param {number} share from 0 to 1 */

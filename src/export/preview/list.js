@@ -2,6 +2,9 @@
 
 import { arrowOf, clamp, element } from "./dom.js";
 
+/** The padding and the scroll bar beside the cells. */
+const SCROLL_BAR_ROOM = 20;
+
 /**
  * It is one stop of the Tab key, and the arrows move a cursor inside it.
  * @template Item
@@ -15,12 +18,15 @@ export class LongList {
   /** Before the first key, it is above the first item. */
   #cursor = -1;
   #width = 0;
+  /** The top of each row, and then the bottom of the last. */
+  #tops = [0];
 
   /**
    * @param {HTMLElement} scroller
-   * @param {{ columns: number, rowHeight: number }} grid
+   * @param {{ columns: number, rowHeight: number }} grid with the least height of a row
    * @param {{ makeCell: (item: Item) => HTMLElement, isSelected: (item: Item) => boolean,
-   *   choose: (at: number, event: MouseEvent | KeyboardEvent) => void }} owner
+   *   choose: (at: number, event: MouseEvent | KeyboardEvent) => void,
+   *   layOut?: () => void, extraHeight?: (item: Item) => number }} owner `layOut` may fit `grid` to a new width
    */
   constructor(scroller, grid, owner) {
     this.scroller = scroller;
@@ -39,15 +45,18 @@ export class LongList {
   }
 
   get cellWidth() {
-    return Math.floor((this.scroller.offsetWidth - 18) / this.grid.columns);
+    return Math.floor((this.#width - SCROLL_BAR_ROOM) / this.grid.columns);
   }
 
   /** @param {Item[]} items @param {boolean} keepsPlace */
   show(items, keepsPlace) {
-    [this.items, this.#width] = [items, this.scroller.offsetWidth];
+    this.items = items;
+    this.#width = this.scroller.offsetWidth;
+    this.owner.layOut?.();
+    this.#measureRows();
     this.#cells.clear();
     this.#content.replaceChildren();
-    this.#content.style.height = `${Math.ceil(items.length / this.grid.columns) * this.grid.rowHeight}px`;
+    this.#content.style.height = `${this.#tops.at(-1)}px`;
     if (!keepsPlace) [this.scroller.scrollTop, this.#cursor] = [0, -1];
     this.#update();
   }
@@ -65,9 +74,9 @@ export class LongList {
   /** @param {number} at */
   moveTo(at) {
     const { scroller, grid } = this;
-    const top = Math.floor(at / grid.columns) * grid.rowHeight;
+    const row = Math.floor(at / grid.columns);
     this.#cursor = at;
-    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, top + grid.rowHeight - scroller.clientHeight), top);
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, this.#tops[row + 1] - scroller.clientHeight), this.#tops[row]);
     this.#update();
   }
 
@@ -94,11 +103,28 @@ export class LongList {
     this.owner.choose(this.#cursor, event);
   }
 
-  #update() {
+  #measureRows() {
     const { columns, rowHeight } = this.grid;
+    const tops = [0];
+    for (let first = 0; first < this.items.length; first += columns) {
+      let extra = 0;
+      for (const item of this.items.slice(first, first + columns)) extra = Math.max(extra, this.owner.extraHeight?.(item) ?? 0);
+      tops.push(tops[tops.length - 1] + rowHeight + extra);
+    }
+    this.#tops = tops;
+  }
+
+  /** The row at a height, or the number of rows if that is below them. @param {number} y */
+  #rowAt(y) {
+    const next = this.#tops.findIndex((top) => top > y);
+    return next < 0 ? this.#tops.length - 1 : Math.max(next - 1, 0);
+  }
+
+  #update() {
+    const { columns } = this.grid;
     const { scrollTop, clientHeight, id } = this.scroller;
-    const first = Math.floor(scrollTop / rowHeight) * columns;
-    const end = Math.min(this.items.length, (Math.ceil((scrollTop + clientHeight) / rowHeight) + 1) * columns);
+    const first = this.#rowAt(scrollTop) * columns;
+    const end = Math.min(this.items.length, (this.#rowAt(scrollTop + clientHeight) + 2) * columns);
     for (const [at, cell] of this.#cells) {
       if (at >= first && at < end) continue;
       cell.remove();
@@ -107,11 +133,12 @@ export class LongList {
     for (let at = end - 1; at >= first; at--) {
       if (this.#cells.has(at)) continue;
       const cell = Object.assign(this.owner.makeCell(this.items[at]), { id: `${id}-${at}`, tabIndex: -1, role: "option" });
+      const row = Math.floor(at / columns);
       Object.assign(cell.style, {
-        top: `${Math.floor(at / columns) * rowHeight}px`,
+        top: `${this.#tops[row]}px`,
         left: `${((at % columns) * 100) / columns}%`,
         width: `${100 / columns}%`,
-        height: `${rowHeight}px`,
+        height: `${this.#tops[row + 1] - this.#tops[row]}px`,
       });
       cell.addEventListener("click", (event) => {
         this.moveTo(at);

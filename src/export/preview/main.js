@@ -1,7 +1,7 @@
 // The preview: the atlas and the pages that html.rs has put into the file itself.
 
 import { atlas, setAtlas } from "./atlas.js";
-import { byId } from "./dom.js";
+import { byId, isTyping } from "./dom.js";
 import { setPageFiles } from "./paint.js";
 import { Panels } from "./panels.js";
 
@@ -18,3 +18,7 @@ setPageFiles(async (page, version) => {
 document.title = `${atlas.name} · atlas preview`;
 const panels = new Panels();
 panels.show(false);
+addEventListener("keydown", (event) => {
+  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "," || event.key === ".") panels.animationList.step(event.key === "," ? -1 : 1);
+});

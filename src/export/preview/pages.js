@@ -60,7 +60,7 @@ function fileSummary({ format, map, bytes, gpuBytes: inMemory, psnr }) {
   return `${kind}GPU ${byteSize(inMemory)} · ${format.toUpperCase()} ${byteSize(bytes)}${loss}`;
 }
 
-/** The memory as it is built, each map's part of that, and what it would be in the other pixel formats. @param {Page} page */
+/** The memory as it is built, each map's part of that, and what pages of the same size would take in other pixel formats. @param {Page} page */
 function memoryRows(page) {
   /** @param {string} label @param {string} note @param {(pages: Page[]) => number} bytesOf */
   const row = (label, note, bytesOf) => {

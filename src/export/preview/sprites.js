@@ -3,12 +3,18 @@
 import { atlas, costOf, cropOf, gpuBytes } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
 import { bar, byId, byteSize, element, nameLabel, percent, shownOf } from "./dom.js";
+import { LINE_HEIGHT, linesOfName } from "./lines.js";
 import { LongList } from "./list.js";
 import { Picture } from "./paint.js";
 import { onSelection, select, selection, toggle } from "./selection.js";
 
 /** @import { Sprite } from "./atlas.js" */
 /** @import { Viewer } from "./viewer.js" */
+
+/** The width of a row that its text does not get: the padding, the thumbnail and a badge. */
+const BESIDE_TEXT = 12 + 47 + 30;
+/** In less room than this, the size and the cost may need a line each. */
+const FIGURES_WIDTH = 160;
 
 export class SpriteList {
   order = byId("order", HTMLSelectElement);
@@ -23,6 +29,7 @@ export class SpriteList {
     makeCell: (sprite) => this.#row(sprite),
     isSelected: (sprite) => selection.names.has(sprite.name),
     choose: (at, event) => this.#choose(at, event),
+    extraHeight: (sprite) => this.#extraHeight(sprite),
   });
 
   /** @param {Viewer} viewer */
@@ -76,6 +83,12 @@ export class SpriteList {
   }
 
   /** @param {Sprite} sprite */
+  #extraHeight({ name }) {
+    const room = this.list.cellWidth - BESIDE_TEXT;
+    return LINE_HEIGHT * (linesOfName(name, room) - 1 + Number(room < FIGURES_WIDTH));
+  }
+
+  /** @param {Sprite} sprite */
   #costText(sprite) {
     const cost = costOf(sprite);
     if (sprite.page === null) return "not packed";
@@ -92,8 +105,7 @@ export class SpriteList {
       "div",
       "",
       nameLabel(sprite.name),
-      element("div", "faint", `${w} × ${h}`),
-      element("div", "faint", this.#costText(sprite)),
+      element("div", "facts faint", element("span", "", `${w} × ${h}`), element("span", "", this.#costText(sprite))),
       bar(costOf(sprite) / (this.#highestCost || 1)),
     );
     const row = element("button", "sprite", thumbnail.canvas, text, ...this.badgesOf(sprite));
@@ -105,7 +117,8 @@ export class SpriteList {
       hideDetails();
       this.viewer.highlight([]);
     };
-    row.addEventListener("pointerenter", enter);
+    // Under a finger, the card would only flash.
+    row.addEventListener("pointerenter", ({ pointerType }) => pointerType === "touch" || enter());
     row.addEventListener("focus", enter);
     row.addEventListener("pointerleave", leave);
     row.addEventListener("blur", leave);

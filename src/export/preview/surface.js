@@ -69,8 +69,9 @@ export class Surface {
 
   fit(margin = 24) {
     const [[width, height], bounds] = [this.room(), this.bounds()];
+    const around = margin * devicePixelRatio;
     // The toolbar covers the bottom.
-    const [around, toolbar] = [margin * devicePixelRatio, 44 * devicePixelRatio];
+    const toolbar = Math.max(44, byId("toolbar", HTMLElement).offsetHeight + 6) * devicePixelRatio;
     this.centre(bounds, Math.min((width - around) / bounds[2], (height - around - toolbar) / bounds[3]));
     this.#top -= toolbar / 2;
     this.isFitted = true;
@@ -148,16 +149,34 @@ export class Surface {
     return { move: (_, to) => this.#place(this.zoom, left + to.offsetX * devicePixelRatio, top + to.offsetY * devicePixelRatio) };
   }
 
+  /** Zooms by how far two fingers have moved apart. @param {PointerEvent[]} before @param {PointerEvent[]} after */
+  #pinch(before, after) {
+    const spread = (/** @type {PointerEvent[]} */ [a, b]) => Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY));
+    const [a, b] = after;
+    const x = ((a.offsetX + b.offsetX) / 2) * devicePixelRatio;
+    const y = ((a.offsetY + b.offsetY) / 2) * devicePixelRatio;
+    hideDetails();
+    this.zoomTo((this.zoom * spread(after)) / spread(before), x, y);
+  }
+
   #followPointer() {
     const { canvas } = this;
     /** @type {{ start: PointerEvent, drag?: Drag } | undefined} */
     let press;
+    /** The last event of each pointer that is down. @type {Map<number, PointerEvent>} */
+    const fingers = new Map();
     canvas.addEventListener("pointerdown", (start) => {
       if (start.button === 2) return;
-      press = { start };
+      fingers.set(start.pointerId, start);
+      press?.drag?.end?.();
+      // A second finger turns the press into a pinch.
+      press = fingers.size === 1 ? { start } : undefined;
       canvas.setPointerCapture(start.pointerId);
     });
     canvas.addEventListener("pointermove", (event) => {
+      const before = [...fingers.values()];
+      if (fingers.has(event.pointerId)) fingers.set(event.pointerId, event);
+      if (fingers.size > 1) return this.#pinch(before, [...fingers.values()]);
       if (!press) return this.hover(this.#pointOf(event), event);
       const { start } = press;
       if (!press.drag && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < TREMBLE) return;
@@ -166,7 +185,8 @@ export class Surface {
       press.drag.move(this.#pointOf(event), event);
       this.repaint();
     });
-    canvas.addEventListener("lostpointercapture", () => {
+    canvas.addEventListener("lostpointercapture", ({ pointerId }) => {
+      fingers.delete(pointerId);
       if (press?.drag) press.drag.end?.();
       else if (press?.start.button === 0) this.tap(this.#pointOf(press.start), press.start);
       press = undefined;

@@ -1,10 +1,10 @@
-// One page on a checkerboard, to point at and select from.
+// One page on a checkerboard, to point at and select from. It can show the selected sprite alone instead.
 
-import { atlas, rectsOf } from "./atlas.js";
+import { atlas, rectsOf, spriteNamed } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
 import { byId } from "./dom.js";
-import { ACCENT, GUIDE, HIT, MESH, bitmapOf, strokePolygons } from "./paint.js";
-import { onSelection, select, selectedSprites, toggle } from "./selection.js";
+import { ACCENT, GUIDE, HIT, MESH, bitmapOf, drawCross, drawSprite, strokePolygons } from "./paint.js";
+import { onSelection, select, selectedSprites, selection, toggle } from "./selection.js";
 import { onPage, trianglesOf } from "./shapes.js";
 import { Surface } from "./surface.js";
 
@@ -14,6 +14,9 @@ const VEIL = "#15161bcc";
 
 export class Viewer extends Surface {
   #outlines = byId("outlines", HTMLInputElement);
+  #alone = byId("alone", HTMLInputElement);
+  /** Whether the user has asked for sprites alone, and not only for one that no page shows whole. */
+  #prefersAlone = false;
   #page = 0;
   /** @type {ImageBitmap | undefined} */
   #bitmap;
@@ -29,7 +32,12 @@ export class Viewer extends Surface {
     super(byId("view", HTMLCanvasElement));
     this.listeners = listeners;
     this.#outlines.addEventListener("change", () => this.repaint());
-    onSelection(() => this.repaint());
+    this.#alone.addEventListener("change", () => {
+      this.#prefersAlone = this.#alone.checked;
+      this.#followSelection();
+      this.fit();
+    });
+    onSelection(() => this.#followSelection());
     this.canvas.addEventListener("pointerleave", () => {
       hideDetails();
       this.highlight([]);
@@ -40,15 +48,37 @@ export class Viewer extends Surface {
     return this.#page;
   }
 
+  /** The sprite that shows in place of the page, if one does. */
+  get #soloist() {
+    return this.#alone.checked ? spriteNamed(selection.current) : undefined;
+  }
+
+  #followSelection() {
+    const wasAlone = this.#alone.checked;
+    this.#alone.disabled = !spriteNamed(selection.current);
+    if (this.#alone.disabled) this.#alone.checked = false;
+    const page = this.#soloist?.page ?? this.#page;
+    if (page !== this.#page) this.#turnTo(page);
+    if (wasAlone) this.fit();
+    this.repaint();
+  }
+
   /** @returns {Rect} */
   bounds() {
+    if (this.#soloist) return [0, 0, ...this.#soloist.source];
     const { w, h } = atlas.pages[this.#page] ?? { w: 0, h: 0 };
     return [0, 0, w, h];
   }
 
   /** @param {number | null} page null to stay on the one that shows */
   showPage(page) {
-    this.#page = page ?? this.#page;
+    this.#alone.checked = false;
+    this.#turnTo(page ?? this.#page);
+  }
+
+  /** @param {number} page */
+  #turnTo(page) {
+    this.#page = page;
     this.#bitmap = undefined;
     this.refresh();
     this.fit();
@@ -56,7 +86,7 @@ export class Viewer extends Surface {
 
   /** Takes the page anew from the atlas, and stays where it is. */
   refresh() {
-    this.#page = Math.max(0, Math.min(this.#page, atlas.pages.length - 1));
+    this.#page = Math.max(0, Math.min(this.#soloist?.page ?? this.#page, atlas.pages.length - 1));
     this.#sprites = atlas.sprites.filter((sprite) => sprite.page === this.#page);
     this.#highlighted = [];
     this.loadPixels();
@@ -89,13 +119,13 @@ export class Viewer extends Surface {
     this.repaint();
   }
 
-  /** Turns to a sprite's page and zooms in on it. @param {Sprite} sprite */
+  /** Turns to a sprite's page and zooms in on it. One that is not whole there is shown alone. @param {Sprite} sprite */
   reveal(sprite) {
-    if (sprite.page === null) return;
-    if (sprite.page !== this.#page) this.showPage(sprite.page);
-    const rects = rectsOf(sprite);
-    const [x, y] = [0, 1].map((axis) => Math.min(...rects.map((rect) => rect[axis])));
-    const [w, h] = [x, y].map((start, axis) => Math.max(...rects.map((rect) => rect[axis] + rect[axis + 2])) - start);
+    const needsAlone = this.#prefersAlone || sprite.page === null || sprite.pieces.length > 0;
+    this.#alone.checked = needsAlone && sprite.name === selection.current;
+    if (sprite.page !== null && sprite.page !== this.#page) this.#turnTo(sprite.page);
+    if (needsAlone) return this.fit();
+    const [x, y, w, h] = sprite.rect;
     const [width, height] = this.room();
     this.centre([x, y, w, h], Math.min(width / w / 2, height / h / 2, 8 * devicePixelRatio));
   }
@@ -110,6 +140,7 @@ export class Viewer extends Surface {
 
   /** @param {Point} point @param {MouseEvent} event */
   tap(point, event) {
+    if (this.#soloist) return this.hover(point, event);
     const sprite = this.#spriteAt(point);
     if (sprite && (event.shiftKey || event.ctrlKey || event.metaKey)) toggle(sprite);
     else select(sprite ? [sprite] : []);
@@ -121,6 +152,7 @@ export class Viewer extends Surface {
   /** @param {Point} point */
   #spriteAt([across, down]) {
     const holdsPoint = (/** @type {Rect} */ [x, y, w, h]) => across >= x && across < x + w && down >= y && down < y + h;
+    if (this.#soloist) return holdsPoint(this.bounds()) ? this.#soloist : undefined;
     const hits = this.#sprites.filter((sprite) => rectsOf(sprite).some(holdsPoint));
     return hits.find((sprite) => this.#matches?.includes(sprite)) ?? hits.at(0);
   }
@@ -133,6 +165,29 @@ export class Viewer extends Surface {
   }
 
   paint() {
+    if (this.#soloist) this.#paintAlone(this.#soloist);
+    else this.#paintPage();
+  }
+
+  /** Paints a sprite upright and untrimmed, with its pieces put together. @param {Sprite} sprite */
+  #paintAlone(sprite) {
+    const context = this.context;
+    const area = this.onScreen(this.bounds());
+    const [left, top] = area;
+    context.fillStyle = this.checkerboard(left, top);
+    context.fillRect(...area);
+    if (this.#bitmap) drawSprite(context, this.#bitmap, sprite, [left, top], this.zoom);
+    if (!this.#outlines.checked) return;
+    const toCanvas = (/** @type {Point} */ point) => this.onScreen([...point, 0, 0]);
+    context.lineWidth = 1;
+    context.strokeStyle = GUIDE;
+    for (const [, , w, h, x, y] of sprite.pieces) context.strokeRect(...this.onScreen([x, y, w, h]));
+    strokePolygons(context, trianglesOf(sprite), `${MESH}99`, toCanvas);
+    strokePolygons(context, sprite.hitArea?.outlines ?? [], HIT, toCanvas);
+    if (sprite.pivot) drawCross(context, toCanvas(sprite.pivot));
+  }
+
+  #paintPage() {
     const context = this.context;
     const page = this.onScreen(this.bounds());
     if (this.#matches) {
