@@ -513,11 +513,11 @@ for (const mipmaps of [0, 2]) {
       assert.equal(await page.textContent("#found"), `GPU ${figures(bytes)} · 0 duplicates`);
     }
 
-    // What the table foretells is what a build in that format reports. A codec would give the pages other sizes.
-    const plain = await open(t, join(build(t, sprites, config.replace(/.*/, "")), "art.html"));
-    const foretold = await plain.textContent("#memory tr:has-text('if RGB565') td:last-child");
-    const other = build(t, sprites, config.replace(/.*/, 'pixel-format = "RGB565"'));
-    assert.equal(foretold, sizeText(memoryOf(reportOf(other).pages)));
+    // What the table foretells is what a build in that format reports, given the same layout.
+    const inFormat = (format) => build(t, sprites, config.replace(/.*/, `pixel-format = "${format}"`));
+    const plain = await open(t, join(inFormat("INDEXED8"), "art.html"));
+    const foretold = await plain.textContent("#memory tr:has-text('if RGBA4444') td:last-child");
+    assert.equal(foretold, sizeText(memoryOf(reportOf(inFormat("RGBA4444")).pages)));
   });
 }
 

@@ -3,7 +3,7 @@
 import { PIXEL_FORMATS, atlas, gpuBytes, mapKinds, storageOfAtlas } from "./atlas.js";
 import { bar, byId, byteSize, element, nameLabel, percent } from "./dom.js";
 
-/** @import { Page, Sprite } from "./atlas.js" */
+/** @import { Page, PageFile, Sprite } from "./atlas.js" */
 
 export class PageList {
   /** @type {{ button: HTMLElement, found: HTMLElement }[]} */
@@ -23,7 +23,7 @@ export class PageList {
         "page",
         nameLabel(page.name),
         element("div", "facts", element("span", "", found, `${page.w} × ${page.h}`), element("span", "faint", `${percent(page.fill)} full`)),
-        ...page.files.map((file) => element("div", "faint file", fileSummary(file))),
+        ...page.files.map((file) => element("div", "faint file", ...fileSummary(file))),
         bar(page.fill),
       );
       button.addEventListener("click", () => this.onChoice(at));
@@ -53,11 +53,11 @@ export class PageList {
   }
 }
 
-/** @param {Page["files"][number]} file */
+/** A file's figures, in two halves that each stay on one line. @param {PageFile} file */
 function fileSummary({ format, map, bytes, gpuBytes: inMemory, psnr }) {
   const kind = map ? `${map}: ` : "";
   const loss = psnr === null ? "" : `, ${psnr} dB`;
-  return `${kind}GPU ${byteSize(inMemory)} · ${format.toUpperCase()} ${byteSize(bytes)}${loss}`;
+  return [element("span", "", `${kind}GPU ${byteSize(inMemory)} ·`), " ", element("span", "", `${format.toUpperCase()} ${byteSize(bytes)}${loss}`)];
 }
 
 /** The memory as it is built, each map's part of that, and what pages of the same size would take in other pixel formats. @param {Page} page */
@@ -72,7 +72,7 @@ function memoryRows(page) {
   rows[0].setAttribute("aria-current", "true");
   for (const kind of mapKinds()) rows.push(row(`of which ${kind}`, `The ${kind} map`, (pages) => mapBytes(pages, kind)));
   for (const [format] of page.uncompressed) {
-    if (format !== storage) rows.push(row(`if ${format}`, PIXEL_FORMATS[format].note, (pages) => gpuBytes(pages, format)));
+    if (format !== storage) rows.push(row(`if ${format}`, `With the same layout. ${PIXEL_FORMATS[format].note}`, (pages) => gpuBytes(pages, format)));
   }
   return rows;
 }
