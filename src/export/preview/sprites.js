@@ -1,14 +1,20 @@
 // The list of sprites, by cost or by name.
 
-import { atlas, costOf, gpuBytes } from "./atlas.js";
+import { atlas, costOf, cropOf, gpuBytes } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
 import { bar, byId, byteSize, element, nameLabel, percent, shownOf } from "./dom.js";
+import { LINE_HEIGHT, linesOfName } from "./lines.js";
 import { LongList } from "./list.js";
 import { Picture } from "./paint.js";
 import { onSelection, select, selection, toggle } from "./selection.js";
 
 /** @import { Sprite } from "./atlas.js" */
 /** @import { Viewer } from "./viewer.js" */
+
+/** The width of a row that its text does not get: the padding, the thumbnail and a badge. */
+const BESIDE_TEXT = 12 + 47 + 30;
+/** In less room than this, the size and the cost may need a line each. */
+const FIGURES_WIDTH = 160;
 
 export class SpriteList {
   order = byId("order", HTMLSelectElement);
@@ -23,6 +29,7 @@ export class SpriteList {
     makeCell: (sprite) => this.#row(sprite),
     isSelected: (sprite) => selection.names.has(sprite.name),
     choose: (at, event) => this.#choose(at, event),
+    extraHeight: (sprite) => this.#extraHeight(sprite),
   });
 
   /** @param {Viewer} viewer */
@@ -40,7 +47,7 @@ export class SpriteList {
   /** @param {Sprite[]} matches in natural order @param {boolean} keepsPlace */
   showMatches(matches, keepsPlace) {
     this.#highestCost = atlas.sprites.reduce((highest, sprite) => Math.max(highest, costOf(sprite)), 0);
-    this.#wholeCost = atlas.pages.reduce((sum, page) => sum + gpuBytes([page], page.format), 0);
+    this.#wholeCost = gpuBytes(atlas.pages);
     this.list.show(this.order.value === "cost" ? [...matches].sort((a, b) => costOf(b) - costOf(a)) : matches, keepsPlace);
     byId("sprite-count", HTMLElement).textContent = shownOf(matches, atlas.sprites);
     hideDetails();
@@ -48,7 +55,7 @@ export class SpriteList {
 
   /** Scrolls to a sprite, if the list has it. @param {Sprite} sprite */
   goTo(sprite) {
-    const at = this.list.items.indexOf(sprite);
+    const at = this.list.items.findIndex(({ name }) => name === sprite.name);
     if (at >= 0) this.list.moveTo((this.#anchor = at));
   }
 
@@ -76,18 +83,30 @@ export class SpriteList {
   }
 
   /** @param {Sprite} sprite */
-  #row(sprite) {
+  #extraHeight({ name }) {
+    const room = this.list.cellWidth - BESIDE_TEXT;
+    return LINE_HEIGHT * (linesOfName(name, room) - 1 + Number(room < FIGURES_WIDTH));
+  }
+
+  /** @param {Sprite} sprite */
+  #costText(sprite) {
     const cost = costOf(sprite);
-    const [, , w, h] = sprite.crop;
-    const thumbnail = new Picture(38, 38, sprite.crop);
+    if (sprite.page === null) return "not packed";
+    if (sprite.duplicateOf && cost === 0) return "duplicate, free";
+    return `${byteSize(cost)} · ${percent(cost / this.#wholeCost)}`;
+  }
+
+  /** @param {Sprite} sprite */
+  #row(sprite) {
+    const [, , w, h] = cropOf(sprite);
+    const thumbnail = new Picture(38, 38, cropOf(sprite));
     thumbnail.draw(sprite);
     const text = element(
       "div",
       "",
       nameLabel(sprite.name),
-      element("div", "faint", `${w} × ${h}`),
-      element("div", "faint", cost ? `${byteSize(cost)} · ${percent(cost / this.#wholeCost)}` : "duplicate, free"),
-      bar(cost / this.#highestCost),
+      element("div", "facts faint", element("span", "", `${w} × ${h}`), element("span", "", this.#costText(sprite))),
+      bar(costOf(sprite) / (this.#highestCost || 1)),
     );
     const row = element("button", "sprite", thumbnail.canvas, text, ...this.badgesOf(sprite));
     const enter = () => {
@@ -98,7 +117,8 @@ export class SpriteList {
       hideDetails();
       this.viewer.highlight([]);
     };
-    row.addEventListener("pointerenter", enter);
+    // Under a finger, the card would only flash.
+    row.addEventListener("pointerenter", ({ pointerType }) => pointerType === "touch" || enter());
     row.addEventListener("focus", enter);
     row.addEventListener("pointerleave", leave);
     row.addEventListener("blur", leave);
