@@ -84,7 +84,7 @@ pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<
         let id = id_of(atlas);
         let found = match (old.find(&id), new.find(&id)) {
             (Some(old), Some(new)) => {
-                options(old, new, &keys).chain(sprites(old, new)).chain(animations(old, new)).collect()
+                options(old, new, &keys).into_iter().chain(sprites(old, new)).chain(animations(old, new)).collect()
             }
             _ => vec![What::Existence],
         };
@@ -97,12 +97,12 @@ pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<
     differences
 }
 
-fn options<'p>(old: &ResolvedAtlas, new: &ResolvedAtlas, keys: &[String]) -> impl Iterator<Item = What<'p>> {
+fn options<'p>(old: &ResolvedAtlas, new: &ResolvedAtlas, keys: &[String]) -> Vec<What<'p>> {
     let words = |atlas: &ResolvedAtlas, key: &str| atlas.options.stated_as(key).map(|stated| stated.words.clone());
     let differs =
         |key: &&String| if *key == "name" { old.name != new.name } else { words(old, key) != words(new, key) };
     let input = (old.inputs != new.inputs).then(|| "input".to_owned());
-    keys.iter().filter(differs).cloned().chain(input).map(What::Option)
+    keys.iter().filter(differs).cloned().chain(input).map(What::Option).collect()
 }
 
 /// The sprites that only one atlas has, and the settings of those that both have.
