@@ -67,7 +67,7 @@ fn batch_of_pack(matches: &ArgMatches) -> Result<Batch> {
 
 /// The atlases of the config file, with the flags laid over them. `config_argument` names the argument for that file.
 fn batch_of_config(matches: &ArgMatches, config_argument: &str) -> Result<Batch> {
-    let mut batch = Batch::load(&find_config(matches.get_one(config_argument))?)?;
+    let mut batch = load_config(matches.get_one(config_argument))?;
     batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
     batch.targets = matches.get_many("target").into_iter().flatten().cloned().collect();
     for AtlasConfig { settings, .. } in &mut batch.configs {
@@ -103,6 +103,18 @@ fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<
     };
     settings.is_one_off = keeps_layout && overridden != config;
     Ok(keys)
+}
+
+/// Reads the config that [`find_config`] finds. If what is `given` is no config but a target, the error says so.
+fn load_config(given: Option<&PathBuf>) -> Result<Batch> {
+    let file = find_config(given)?;
+    if let Some(word) = given.and_then(|path| path.to_str()).filter(|_| !file.exists())
+        && let Ok(nearest) = find_config(None).and_then(|nearest| Batch::load(&nearest))
+        && let Some(hint) = nearest.hint_at_target(word)
+    {
+        return Err(Error::at(ErrorKind::Config, &file, diagnostic!(WrongUsage, "there is no such config{hint}")));
+    }
+    Batch::load(&file)
 }
 
 /// The config file that the user has `given`, by itself or by its folder, or else the nearest one here or further up.

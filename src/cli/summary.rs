@@ -9,6 +9,7 @@ use crate::model::{
     AtlasReport, Error, Failure, ImageFormat, Memory, PageReport, Result, TargetReport, label_of_atlas,
 };
 use crate::run::Outcome;
+use crate::support::files;
 use crate::support::wording::{counted, first_few};
 
 /// The flags that decide what is printed.
@@ -185,7 +186,10 @@ fn note_stale_files(Outcome { report, .. }: &Outcome) {
         }
         needless.extend(atlas.removed.iter().map(|file| atlas.output.join(file)));
     }
-    for path in needless.iter().chain(&report.removed) {
+    // The files of gone atlases have their real paths.
+    let here = files::resolve(Path::new("."));
+    needless.extend(report.removed.iter().map(|path| files::relative(path, &here).into()));
+    for path in needless {
         console::note(format_args!("{}: stale, and no longer needed", path.display()));
     }
 }

@@ -27,6 +27,14 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<(), Diagno
 }
 
 impl Options {
+    /// The end of a fix that suggests `oversize = "own-page"`. It is empty if that would be refused.
+    pub fn or_set_oversize(&self) -> String {
+        if self.derived.pages_of_one_size || self.single_page || self.algorithm == Algorithm::Grid {
+            return String::new();
+        }
+        format!(", or set {}", setting("oversize=own-page"))
+    }
+
     /// Fails if the atlas has normal maps, which rule out rotated sprites.
     pub fn check_rotation_of_normals(&self) -> Result<(), Diagnostic> {
         if self.map.iter().any(MapKind::is_normal) {

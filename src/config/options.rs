@@ -37,6 +37,10 @@ pub(crate) struct Derived {
     pub lacks_jpeg: bool,
     /// Whether an engine misreads a JPEG that has a single channel of grey.
     pub lacks_grey_jpeg: bool,
+    /// Whether the names of GPU files have `_2x` in place of `@2x`.
+    pub unmarked_gpu_files: bool,
+    /// Whether all pages must have one size, so that no sprite can have its own.
+    pub pages_of_one_size: bool,
 }
 
 /// The description of one option, from which its flag, its config key and its control in the editor are made.

@@ -116,6 +116,8 @@ impl CompiledGroup {
 pub(crate) struct RuleSet {
     /// Whether any rule changes how a file is read, as `slice` and `layers` do.
     pub has_file_keys: bool,
+    /// Whether `own-page` has no effect, because the engine needs pages of one size.
+    pub ignores_own_page: bool,
     /// Each group, and for each of its rules whether that has matched so far.
     groups: Vec<(Arc<CompiledGroup>, Vec<AtomicBool>)>,
 }
@@ -128,7 +130,7 @@ impl RuleSet {
             let compiled = group.compiled.get_or_init(|| CompiledGroup::new(&group.rules).map(Arc::new)).clone()?;
             groups.push((compiled, group.rules.iter().map(|_| AtomicBool::new(false)).collect()));
         }
-        Ok(Self { has_file_keys: groups.iter().any(|(group, _)| group.has_file_keys), groups })
+        Ok(Self { has_file_keys: groups.iter().any(|(group, _)| group.has_file_keys), ignores_own_page: false, groups })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -143,6 +145,9 @@ impl RuleSet {
     /// Overrides `settings` with each rule that matches any of a sprite's `names`, in the order of the rules.
     pub fn apply(&self, names: &[&str], settings: &mut SpriteSettings) {
         self.for_each_match(names, |rule| settings.override_with(&rule.settings));
+        if self.ignores_own_page {
+            settings.own_page = None;
+        }
     }
 
     /// Calls `visit` with each rule that matches any of a sprite's `names`, in the order of the rules.

@@ -118,7 +118,7 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     /// Fail if the pages of one scale take more than this on the GPU, such as `32MB`.
     max_memory: Option<Memory> = [] "SIZE", assign(bytes: u64) => Some(Memory(bytes));
     /// Fail if all atlases together cost a player more than this, such as `download=4MB,memory=64MB`.
-    budget: Option<Budget> = [] "LIMITS", assign(download: Option<u64>, memory: Option<u64>) => Some(Budget { download: download.map(Memory), memory: memory.map(Memory) });
+    budget: Option<Budget> = [] "LIMITS", assign(download: Option<u64>, memory: Option<u64>) => Some(Budget { download: download.map(Memory), memory: memory.map(Memory), drops_inherited: true });
     /// The precision that the pages' values are reduced to.
     pixel_format: PixelFormat = ["RGBA8888"] "F", assign(format: PixelFormat) => format;
     /// Dither when the pixel format loses precision.

@@ -77,7 +77,6 @@ single_values!(
     Alpha,
     Algorithm,
     Borders,
-    Budget,
     Effort,
     Engine,
     Filter,
@@ -120,6 +119,17 @@ impl OptionValue for Vec<CodeName> {
     }
 }
 
+impl OptionValue for Budget {
+    fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
+        Self::from_word(&joined(words)?)
+    }
+
+    /// Keeps the inherited limit that the new budget does not name.
+    fn override_with(&mut self, later: Self) {
+        *self = self.merged_with(later);
+    }
+}
+
 /// The quality of lossy pages. There is none if it is unset, or is set to `lossless`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Quality(pub Option<u32>);
@@ -157,6 +167,13 @@ impl<T: OptionValue> OptionValue for Option<T> {
 
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         if words.is_empty() { Ok(None) } else { T::from_words(words, base).map(Some) }
+    }
+
+    fn override_with(&mut self, value: Self) {
+        match (self, value) {
+            (Some(inherited), Some(value)) => inherited.override_with(value),
+            (slot, value) => *slot = value,
+        }
     }
 }
 

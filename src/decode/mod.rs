@@ -107,16 +107,18 @@ impl Encoded {
             return None;
         }
         let bytes = &self.bytes;
-        let (format, is_grey) = match self.decoder {
+        let (format, is_grey, copy) = match self.decoder {
             // Browsers would apply a profile, which the other pages do not have.
             Decoder::Png if png_chunks::is_common(bytes) && color::profile_of_png(bytes).is_none() => {
-                (ImageFormat::PNG, false)
+                (ImageFormat::PNG, false, bytes.clone())
             }
             #[cfg(feature = "images")]
-            Decoder::Still(InputType::Jpeg) => (ImageFormat::JPG, jpeg::greyness_if_common(bytes)?),
+            Decoder::Still(InputType::Jpeg) => {
+                (ImageFormat::JPG, jpeg::greyness_if_common(bytes)?, jpeg::copy_as_stored(bytes))
+            }
             _ => return None,
         };
-        Some(OriginalFile { format, size, is_grey, bytes: bytes.clone(), hash: xxh3_128(bytes) })
+        Some(OriginalFile { format, size, is_grey, hash: xxh3_128(&copy), bytes: copy })
     }
 
     /// Decodes the file as a single picture into `image`, reusing that image's memory where it can.

@@ -96,8 +96,13 @@ impl<'a> Audit<'a> {
                     first = earlier.name.to_owned();
                     second = later.name.to_owned();
                 }
-                let fault =
-                    diagnostic!(DuplicateName, "{first} and {second} both give the {what} `{derived}`; rename one");
+                let differ_in_extension =
+                    earlier.source.stem() == later.source.stem() && earlier.source.path() != later.source.path();
+                let reason = if differ_in_extension { ", since that drops extensions" } else { "" };
+                let fault = diagnostic!(
+                    DuplicateName,
+                    "{first} and {second} both give the {what} `{derived}`{reason}; rename one"
+                );
                 self.faults.push(fault.of_sprite(later.source.name()));
             }
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::audit::Audit;
 use super::formats::spec_of;
-use super::settle::{disagreement, loaders_of};
+use super::loader::Need;
+use super::settle::{disagreement, loaders_of, needs_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
 use crate::model::{Alpha, Diagnostic, Format, ImageFormat, PageKind, diagnostic, setting};
@@ -16,7 +17,7 @@ pub(super) fn check_options(options: &Options) -> Result<(), Diagnostic> {
         check_premultiplied_alpha(&options.format)?;
     }
     if options.pieces {
-        check_pieces(&options.format)?;
+        check_pieces(options)?;
     }
     Ok(())
 }
@@ -32,16 +33,31 @@ fn check_premultiplied_alpha(formats: &[Format]) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Fails if one of the formats cannot hold a sprite that is cut into pieces.
-fn check_pieces(formats: &[Format]) -> Result<(), Diagnostic> {
-    for &format in formats {
+/// Fails if one of the formats cannot hold a sprite that is cut into pieces, or an engine cannot draw one.
+fn check_pieces(options: &Options) -> Result<(), Diagnostic> {
+    for &format in &options.format {
         if !spec_of(format).shapes.pieces {
-            let fix =
-                format!("drop {}, or choose other formats, such as {}", setting("pieces"), setting("format=json"));
+            let fix = drop_or_change_formats(options, "pieces", "json");
             return Err(diagnostic!(UnsupportedByFormat, "{format} cannot express a sprite in pieces; {fix}"));
         }
     }
+    for need in needs_of(options) {
+        if let Need::WholeSprites(cause) = need {
+            return Err(diagnostic!(UnsupportedByFormat, "{cause}; drop {}", setting("pieces")));
+        }
+    }
     Ok(())
+}
+
+/// The fix for an option that a format cannot express, though `other_formats` can. Those would not serve an engine.
+fn drop_or_change_formats(options: &Options, key: &str, other_formats: &str) -> String {
+    match options.engine {
+        Some(_) => format!("drop {}", setting(key)),
+        None => {
+            let formats = setting(&format!("format={other_formats}"));
+            format!("drop {}, or choose other formats, such as {formats}", setting(key))
+        }
+    }
 }
 
 /// The clockwise angle, in degrees, by which every chosen format can store a rotated sprite.
@@ -49,8 +65,13 @@ pub(super) fn common_rotation(options: &Options) -> Result<u32, Diagnostic> {
     let rotate = setting("rotate");
     let never = names_with(Rotation::Never, &options.format);
     if !never.is_empty() {
-        let fix = format!("drop {rotate}, or choose other formats, such as {}", setting("format=json,pixi"));
+        let fix = drop_or_change_formats(options, "rotate", "json,pixi");
         return Err(diagnostic!(UnsupportedByFormat, "{never} cannot express rotation; {fix}"));
+    }
+    for need in needs_of(options) {
+        if let Need::UprightSprites(cause) = need {
+            return Err(diagnostic!(UnsupportedByFormat, "{cause}; drop {rotate}"));
+        }
     }
     let clockwise = names_with(Rotation::Clockwise, &options.format);
     let counter_clockwise = names_with(Rotation::CounterClockwise, &options.format);
@@ -75,6 +96,11 @@ fn names_with(rotation: Rotation, formats: &[Format]) -> String {
     names.join(", ")
 }
 
+/// Whether all of an atlas's engines load pages of this type.
+pub(crate) fn engines_load(options: &Options, file: ImageFormat) -> bool {
+    loaders_of(options).iter().all(|chosen| chosen.loader.loads(file))
+}
+
 /// Whether all of an atlas's engines allow a GPU file of colour to say that it is sRGB.
 pub(crate) fn allows_srgb(options: &Options, file: ImageFormat) -> bool {
     loaders_of(options).iter().all(|chosen| (chosen.loader.allows_srgb)(file))
@@ -82,7 +108,7 @@ pub(crate) fn allows_srgb(options: &Options, file: ImageFormat) -> bool {
 
 /// Refuses the first sprite that a rule cuts into pieces, if a chosen format cannot hold pieces.
 pub(super) fn refuse_pieces_of_rules(audit: &mut Audit) {
-    if let Err(fault) = check_pieces(&audit.options.format)
+    if let Err(fault) = check_pieces(audit.options)
         && let Some(source) = first_source_with(audit, |shapes| shapes.piece_cost.is_some())
     {
         audit.refuse(source, fault);

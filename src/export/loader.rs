@@ -42,6 +42,12 @@ pub(super) enum Need {
     NamedPivotsForRotation,
     /// A JPEG has three channels, even if it is grey.
     JpegsInColour,
+    /// The names of GPU files have no mark such as `@2x`, by which the engine would multiply their size.
+    GpuFilesWithoutScaleMarks,
+    /// No sprite is rotated, in any format. The text says what the engine would do.
+    UprightSprites(&'static str),
+    /// No sprite is cut into pieces, in any format. The text says what the engine would do.
+    WholeSprites(&'static str),
 }
 
 /// The value that an engine wants for an option.

@@ -29,7 +29,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use self::audit::Audit;
-pub(crate) use self::checks::allows_srgb;
+pub(crate) use self::checks::{allows_srgb, engines_load};
 pub(crate) use self::custom::Custom;
 use self::formats::spec_of;
 use self::loader::Need;
@@ -111,11 +111,6 @@ impl Exporters {
 
         let folder_in_project = project_files(&formats).find_map(|file| (file.folder_in_project)(&options.output));
         Ok(Self { formats, needs: settle::needs_of(options), customs, rotation, folder_in_project })
-    }
-
-    /// Whether a format needs all pages to have the same size.
-    pub fn need_pages_of_one_size(&self) -> bool {
-        self.needs.iter().any(|need| matches!(need, Need::PagesOfOneSize))
     }
 
     /// The warning that an engine does not draw from so many pages as it comes, if one does not.

@@ -89,8 +89,10 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
                 Need::SymmetricRows => options.derived.symmetric_rows = true,
                 Need::NamedPivotsForRotation => options.derived.rotates_only_named_pivots = true,
                 Need::JpegsInColour => options.derived.lacks_grey_jpeg = true,
-                // These concern the finished layout.
-                Need::PagesOfOneSize | Need::AtMostPages(..) => {}
+                Need::GpuFilesWithoutScaleMarks => options.derived.unmarked_gpu_files = true,
+                Need::PagesOfOneSize => options.derived.pages_of_one_size = true,
+                // These are checked once the sprites or the pages are known.
+                Need::UprightSprites(_) | Need::WholeSprites(_) | Need::AtMostPages(..) => {}
             }
         }
     }
@@ -131,12 +133,20 @@ fn require(options: &mut Options, required: &[(&ChosenLoader, Setting)]) -> Resu
         let changed = options.with_implied(wanted.key, wanted.value);
         if options.is_set(wanted.key) && changed != *options {
             let need = need_text(chosen.loader.name, wanted);
-            return Err(diagnostic!(UnsupportedByFormat, "{need}; leave {} unset", setting(wanted.key)));
+            return Err(diagnostic!(UnsupportedByFormat, "{need}; drop {}", contradicting_setting(wanted)));
         }
         *options = changed;
         implied.push(Implied { engine: chosen.loader.name, setting: wanted });
     }
     Ok(implied)
+}
+
+/// What a user has written who contradicts a setting, such as `--no-pot` for `pot = true`.
+fn contradicting_setting(Setting { key, value, .. }: Setting) -> String {
+    match value.parse::<bool>() {
+        Ok(is_on) => setting(&format!("{key}={}", !is_on)),
+        Err(_) => setting(key),
+    }
 }
 
 /// Has GPU files premultiplied, if some of the `loaders` are `premultiplying`. Fails if another would then draw too
@@ -152,7 +162,7 @@ fn premultiply_gpu_files(
     }
     let need = format!("{} takes GPU files only premultiplied", chosen.loader.name);
     if options.is_set("alpha") && options.image_format.iter().all(|file| file.codec().is_some()) {
-        return Err(diagnostic!(UnsupportedByFormat, "{need}; leave {} unset", setting("alpha")));
+        return Err(diagnostic!(UnsupportedByFormat, "{need}; drop {}", setting("alpha")));
     }
     let is_straight = |other: &&ChosenLoader| premultiplying.iter().all(|chosen| chosen.choice != other.choice);
     if options.image_format[0].codec().is_some()
@@ -241,7 +251,9 @@ fn unloadable(file: ImageFormat, loader: &Loader) -> Diagnostic {
             format!("write just {codec} in {image_format}, which gives {codec}.{}", (loader.containers)(codec)[0])
         }
         _ => {
-            let codecs = Codec::ALL.iter().map(|&codec| ImageFormat(FileKind::BareCodec(codec)));
+            // BC5 has no blue and no alpha, so it is no way out.
+            let of_colour = Codec::ALL.iter().filter(|&&codec| codec != Codec::Bc5);
+            let codecs = of_colour.map(|&codec| ImageFormat(FileKind::BareCodec(codec)));
             let loaded = loader.images.iter().copied().chain(codecs.filter(|&codec| loader.loads(codec)));
             let names: Vec<String> = loaded.map(|file| file.to_string()).collect();
             format!("put one that it can load first in {image_format}: {}", names.join(", "))

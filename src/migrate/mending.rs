@@ -168,7 +168,7 @@ impl TrialAtlas<'_> {
     /// The next way to make room for a sprite that is larger than a page, if there is one.
     fn more_room(&self) -> Option<LargeSprites> {
         let options = &self.settings.options;
-        if self.settings.exporters.need_pages_of_one_size() {
+        if options.derived.pages_of_one_size {
             let side = options.max_size.w * 2;
             (side <= limits::PAGE_SIDE).then_some(LargeSprites::LargerPages(side))
         } else {

@@ -15,7 +15,12 @@ use crate::support::names::{natural_order, top_folder};
 use crate::support::wording::{counted, first_few};
 
 /// Folders that hold other programs' PNGs.
-pub(super) const NOT_ART: [&str; 2] = ["target", "node_modules"];
+const NOT_ART: [&str; 2] = ["target", "node_modules"];
+
+/// Those of the folders for other programs' files that `folder` has.
+pub(super) fn folders_without_art(folder: &Path) -> impl Iterator<Item = String> {
+    NOT_ART.into_iter().filter(|name| folder.join(name).symlink_metadata().is_ok()).map(str::to_owned)
+}
 
 /// The choices from which a config is written. All paths of files are those inside the input.
 #[derive(Clone)]
@@ -223,8 +228,8 @@ impl<'a> Plan<'a> {
     /// The globs that every table excludes, each with the reason.
     fn common_excludes(&self) -> Vec<(String, String)> {
         let mut excludes = Vec::new();
-        if self.input == "." && NOT_ART.iter().any(|name| self.folder.join(name).symlink_metadata().is_ok()) {
-            excludes.extend(NOT_ART.map(|name| (name.to_owned(), "Another program's files.".to_owned())));
+        if self.input == "." {
+            excludes.extend(folders_without_art(self.folder).map(|name| (name, "Another program's files.".to_owned())));
         }
         for (path, reason) in &self.unusable {
             excludes.push((exact_glob(path), format!("It cannot be packed: {reason}.")));

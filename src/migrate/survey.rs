@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::needs::ArtNeeds;
-use super::plan::{LargeSprites, NOT_ART, Plan};
+use super::plan::{LargeSprites, Plan, folders_without_art};
 use super::{Draft, backgrounds, copies, free_folder_name, mending, targets};
 use crate::export::engines::EngineSpec;
 use crate::model::{Diagnostic, InputType, Result, diagnostic};
@@ -27,7 +27,7 @@ impl<'a> Survey<'a> {
     pub fn of(folder: &'a Path) -> Result<Self> {
         let mut table = AtlasConfig::default();
         table.settings.inputs = vec![folder.to_owned()];
-        table.settings.options.exclude = NOT_ART.map(str::to_owned).into();
+        table.settings.options.exclude = folders_without_art(folder).collect();
         table.settings.options.input_types = vec![InputType::All];
         let mut art = table.list(&BTreeSet::new())?.files;
         art.sort_by(|a, b| natural_order(&a.path, &b.path));

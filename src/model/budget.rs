@@ -54,14 +54,39 @@ impl AtlasCost {
 pub(crate) struct Budget {
     pub download: Option<Memory>,
     pub memory: Option<Memory>,
+    /// Whether it says `none`, which removes the limits of earlier layers.
+    pub drops_inherited: bool,
+}
+
+impl Budget {
+    /// This budget under that of a later layer, which wins limit by limit.
+    pub fn merged_with(self, later: Self) -> Self {
+        if later.drops_inherited {
+            return later;
+        }
+        Self { download: later.download.or(self.download), memory: later.memory.or(self.memory), ..self }
+    }
+
+    /// The words that would follow its flag.
+    #[cfg(feature = "cli")]
+    pub fn words(self) -> Vec<String> {
+        let mut words = Vec::new();
+        words.extend(self.download.map(|limit| format!("download={}", limit.exact_word())));
+        words.extend(self.memory.map(|limit| format!("memory={}", limit.exact_word())));
+        if words.is_empty() {
+            words.push("none".to_owned());
+        }
+        words
+    }
 }
 
 impl FromWord for Budget {
     /// Reads `download=4MB,memory=64MB`, either half of that, or `none`.
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let mut budget = Self::default();
-        for pair in word.split(',').map(str::trim).filter(|pair| !pair.is_empty() && *pair != "none") {
+        for pair in word.split(',').map(str::trim).filter(|pair| !pair.is_empty()) {
             match pair.split_once('=') {
+                None if pair == "none" => budget.drops_inherited = true,
                 Some(("download", amount)) => budget.download = Some(Memory::from_word(amount)?),
                 Some(("memory", amount)) => budget.memory = Some(Memory::from_word(amount)?),
                 _ => {

@@ -2,12 +2,18 @@
 
 use std::fmt;
 
-use super::{Diagnostic, FromWord, diagnostic};
+use super::{Diagnostic, FromWord, diagnostic, setting};
 use crate::support::wording::suggestion;
 
 /// The error for a word that is none of the choices. `known` has their aliases too.
 fn not_one_of(word: &str, choices: &[&str], known: &[&str]) -> Diagnostic {
-    let hint = suggestion(word, known.iter().copied());
+    let hint = if choices == Format::CHOICES
+        && let Ok(engine) = Engine::from_word(word)
+    {
+        format!("; that is an engine, so write {}", setting(&format!("engine={engine}")))
+    } else {
+        suggestion(word, known.iter().copied())
+    };
     diagnostic!(InvalidValue, "expected one of {}, found `{word}`{hint}", choices.join(", "))
 }
 

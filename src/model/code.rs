@@ -143,6 +143,7 @@ codes! {
         UnusedRule = "unused-rule",
         UnusedAnimation = "unused-animation",
         UnusedFolder = "unused-folder",
+        OddOverlay = "odd-overlay",
         UnusedLayer = "unused-layer",
         RuleForPartOfFile = "rule-for-part-of-file",
         DistantPivot = "distant-pivot",

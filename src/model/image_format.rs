@@ -136,6 +136,12 @@ impl FromWord for ImageFormat {
 
 /// The error for a word that names no image format.
 fn unknown_format(word: &str) -> Diagnostic {
+    if let Ok(container) = Container::from_word(word) {
+        return diagnostic!(
+            InvalidValue,
+            "{container} is a container, which needs a codec; write one such as bc7.{container}"
+        );
+    }
     let codecs = Codec::CHOICES.join(", ");
     let containers = Container::CHOICES.join(", ");
     let names: Vec<String> = ImageFormat::all().map(|format| format.to_string()).collect();

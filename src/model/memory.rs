@@ -19,6 +19,17 @@ const UNITS: [(&str, f64); 7] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Memory(pub u64);
 
+impl Memory {
+    /// The amount as a user would write it, in the largest unit that it is a whole number of.
+    #[cfg(feature = "cli")]
+    pub fn exact_word(self) -> String {
+        let units =
+            [("GB", 1_000_000_000), ("GiB", 1 << 30), ("MB", 1_000_000), ("MiB", 1 << 20), ("kB", 1000), ("KiB", 1024)];
+        let (unit, bytes) = units.into_iter().find(|&(_, bytes)| self.0.is_multiple_of(bytes)).unwrap_or(("B", 1));
+        format!("{}{unit}", self.0 / bytes)
+    }
+}
+
 impl FromWord for Memory {
     fn from_word(word: &str) -> Result<Self, Diagnostic> {
         let lower = word.to_ascii_lowercase();

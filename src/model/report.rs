@@ -11,6 +11,7 @@ pub struct Report {
     /// The report of each atlas.
     pub atlases: Vec<AtlasReport>,
     /// The totals of each target. A config without targets has one entry if it has a budget, and otherwise none.
+    /// A target in which an atlas has failed has none.
     pub targets: Vec<TargetReport>,
     /// The files that were removed because their atlases no longer exist.
     pub removed: Vec<PathBuf>,
@@ -112,7 +113,11 @@ impl PageReport {
     #[cfg(feature = "cli")]
     pub(crate) fn main_files(pages: &[Self]) -> impl Iterator<Item = &Self> {
         let mut stems = std::collections::HashSet::new();
-        pages.iter().filter(move |page| stems.insert(ImageFormat::split(&page.file).map(|(stem, _)| stem)))
+        // A page's GPU file may spell its scale otherwise than its other files do.
+        let stem_of = |page: &Self| {
+            ImageFormat::split(&page.file).map(|(stem, _)| crate::support::names::without_scale_marks(stem))
+        };
+        pages.iter().filter(move |page| stems.insert(stem_of(page)))
     }
 
     /// Whether the file is a JPEG of the art that was copied. One that is encoded has a measured loss.

@@ -12,6 +12,7 @@ use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
 use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Result, SharedFile, diagnostic, setting};
 use crate::support::files;
 use crate::support::names::{self, fold_case};
+use crate::support::wording::first_few;
 
 /// Where one atlas goes. Nothing here may run on the thread pool, where waiting for the lock could block its holder.
 pub(crate) struct Destination<'a> {
@@ -113,8 +114,8 @@ impl Destination<'_> {
         Ok(self.changes(plan)?.warnings)
     }
 
-    /// Deletes an atlas that no longer exists.
-    pub fn remove(&self) -> Result<Changes> {
+    /// Deletes an atlas that no longer exists. `new_folders` are those that an atlas of its name goes to now.
+    pub fn remove(&self, new_folders: &[String]) -> Result<Changes> {
         let lock = self.lock()?;
         let old = Manifest::read(self.folder, self.atlas).unwrap_or_default();
         let (mut plan, _) = self.plan(&old, &Manifest::default());
@@ -126,18 +127,33 @@ impl Destination<'_> {
             plan.delete.push(name);
         }
         let mut changes = self.changes(plan)?;
-        let staying = old.shared.iter().filter(|shared| !shared.entry.is_layout() && !self.is_still_only_ours(shared));
-        if let Some(file) = staying.map(|shared| self.folder.join(&shared.entry.path)).find(|file| file.is_file()) {
-            let fix = "if the atlas has a new name or folder, move this file over the new one and build again";
-            changes.warnings.push(
-                diagnostic!(FileStays, "it stays with its ids and settings, though its atlas is gone; {fix}")
-                    .in_file(&file),
-            );
+        if !is_reused {
+            changes.warnings.extend(self.warnings_of_staying_files(&old, new_folders));
         }
         if let Some(lock) = lock {
             self.commit(&lock, &[], &changes.removed, None)?;
         }
         Ok(changes)
+    }
+
+    /// The warnings for the files of a gone atlas that hold work: one for each layout, and one for all others.
+    fn warnings_of_staying_files(&self, old: &Manifest, new_folders: &[String]) -> Vec<Diagnostic> {
+        let fix = match new_folders {
+            [] => "if the atlas has a new name or folder, move this file over the new one".to_owned(),
+            [folder] => format!("to keep them, move this file over the new one in {folder},"),
+            _ => format!("to keep them, move this file over the new one in one of {},", first_few(new_folders)),
+        };
+        let warning = |entry: &Entry, work: &str| {
+            let file = self.folder.join(&entry.path);
+            let cause = format!("it stays with {work}, though its atlas is gone from this folder");
+            file.is_file().then(|| diagnostic!(FileStays, "{cause}; {fix} and build again").in_file(&file))
+        };
+        let layouts = old.shared.iter().map(|shared| &shared.entry).chain(&old.files).filter(|entry| entry.is_layout());
+        let mut warnings: Vec<_> = layouts.filter_map(|entry| warning(entry, "the places of the sprites")).collect();
+        let mut others =
+            old.shared.iter().filter(|shared| !shared.entry.is_layout() && !self.is_still_only_ours(shared));
+        warnings.extend(others.find_map(|shared| warning(&shared.entry, "its ids and settings")));
+        warnings
     }
 
     /// The plan for going from the `old` manifest to the `new` one, and what it found on the disk.

@@ -23,5 +23,5 @@ pub(crate) use entry::Entry;
 pub(crate) use folder::{OutputFolder, pages_among};
 pub(crate) use ledger::Ledger;
 pub(crate) use manifest::{Manifest, OwnerMark, Whereabouts};
-pub(crate) use staging::{remove_stale_staging, write_files};
+pub(crate) use staging::{remove_folder_if_empty, remove_stale_staging, write_files};
 pub(crate) use survey::Inputs;

@@ -21,6 +21,11 @@ pub(crate) fn remove_stale_staging(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Removes a folder that nothing is written to any more, unless something is in it.
+pub(crate) fn remove_folder_if_empty(folder: &Path) {
+    let _ = fs::remove_dir(folder);
+}
+
 /// The sole right to change an output folder. The system takes it back when the process ends, however it ends.
 pub(super) struct Lock<'a> {
     folder: &'a Path,

@@ -13,7 +13,10 @@ const SPRITES_NAMED: usize = 3;
 pub(super) fn of(scale: &ScaleOutput) -> AtlasCost {
     let reports: HashMap<&String, &PageReport> =
         scale.pages.iter().map(|page| (&page.report.file, &page.report)).collect();
-    let shipped = scale.data_files.iter().filter(|file| !file.path.ends_with(".html"));
+    // A game loads either the first page's data file or its copy with the mark of the scale.
+    let copy = scale.description.stem_with_scale_mark.as_ref().map(|stem| format!("{stem}."));
+    let is_copy = |path: &str| copy.as_ref().is_some_and(|start| path.starts_with(start));
+    let shipped = scale.data_files.iter().filter(|file| !file.path.ends_with(".html") && !is_copy(&file.path));
     let mut total = Cost { download: shipped.map(|file| file.len()).sum(), memory: 0 };
     let mut sprites = Vec::new();
     for page in &scale.description.pages {

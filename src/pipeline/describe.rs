@@ -14,6 +14,7 @@ use crate::model::{
 use crate::source::animation::Sequence;
 use crate::source::{Inherited, Source};
 use crate::sprite::{Sprite, Tiles};
+use crate::support::names::without_scale_marks;
 use crate::support::wording::{counted, first_few};
 
 /// One atlas at one scale, ready to be described.
@@ -150,7 +151,12 @@ impl ScaledAtlas<'_> {
 
     /// The name of the file of a page, or of one of its maps, in an image format.
     pub fn page_file(&self, page: PageId, map: Option<&MapKind>, format: ImageFormat) -> String {
-        format!("{}{}.{format}", self.stem(page), map.map_or("", |kind| &kind.suffix))
+        let name = format!("{}{}.{format}", self.stem(page), map.map_or("", |kind| &kind.suffix));
+        if self.options.derived.unmarked_gpu_files && format.codec().is_some() {
+            without_scale_marks(&name)
+        } else {
+            name
+        }
     }
 
     /// Describes a page without its sprites and animations.

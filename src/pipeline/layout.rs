@@ -182,9 +182,13 @@ impl LayoutInput<'_> {
         let of_kind: Vec<Item> = items.iter().copied().filter(|item| item.page_kind == kind).collect();
         let room = self.pack_options().rules.with_border_for(&of_kind).room();
         let fix = match self.options.oversize {
-            Oversize::Error => format!("raise {}, or set {}", setting("max-size"), setting("oversize=own-page")),
+            Oversize::Error => {
+                let largest = Size::covering(too_large.iter().map(|&tile| items[tile].size));
+                self.larger_pages_fix(largest, room) + &self.options.or_set_oversize()
+            }
             Oversize::OwnPage => "no page can be large enough, so make it or the border smaller".to_owned(),
         };
+        let rounding = self.rounding_of_max_size();
         let mut faults = Vec::new();
         for (source, (_, tiles)) in self.sources.iter().zip(self.tiles.of_sprite.by_sprite()) {
             if let Some(&tile) = tiles.iter().find(|tile| too_large.binary_search(tile).is_ok()) {
@@ -199,12 +203,37 @@ impl LayoutInput<'_> {
                 } else {
                     diagnostic!(
                         SpriteTooLarge,
-                        "{size} after trimming{at_scale}, but a page has room for {room}; {fix}"
+                        "{size} after trimming{at_scale}, but a page has room for {room}{rounding}; {fix}"
                     )
                 };
                 faults.push(source.locate(fault));
             }
         }
         faults
+    }
+
+    /// The clause that says that pages are smaller than `max-size` for being powers of two. It is empty if they are not.
+    fn rounding_of_max_size(&self) -> String {
+        let Options { pot, max_size, .. } = *self.options;
+        if !pot || (max_size.w.is_power_of_two() && max_size.h.is_power_of_two()) {
+            return String::new();
+        }
+        let who = if self.options.is_set("pot") { setting("pot") } else { "the engine".to_owned() };
+        format!(", since {who} rounds {} down to a power of two", setting("max-size"))
+    }
+
+    /// The advice to raise `max-size` for a tile of this size, where a page has less `room`. For powers of two it names
+    /// the side, since a smaller step would change nothing.
+    fn larger_pages_fix(&self, tile: Size, room: Size) -> String {
+        let raise = format!("raise {}", setting("max-size"));
+        if !self.options.pot {
+            return raise;
+        }
+        let page = self.pack_options().rules.largest();
+        let needed = (page.w + tile.w.saturating_sub(room.w)).max(page.h + tile.h.saturating_sub(room.h));
+        match needed.next_power_of_two() {
+            side if side <= limits::PAGE_SIDE => format!("{raise} to {side}"),
+            _ => "make it smaller".to_owned(),
+        }
     }
 }

@@ -153,7 +153,7 @@ fn build_scale(
         warnings.extend(kept_layout::repack_advice(&input, name, &placed.layout));
         old_layout.updated_file(&input, name, &placed.layout, settings.is_one_off, &mut one_time_warnings)
     });
-    if exporters.need_pages_of_one_size() {
+    if options.derived.pages_of_one_size {
         placed.layout.grow_pages_to_one_size();
     }
 
@@ -173,6 +173,7 @@ fn build_scale(
         hashes: None,
     };
     validate::validate(&atlas)?;
+    warnings.extend(validate::alpha_lost_to_bc5(&atlas));
 
     // Encode the pages while the data files are written.
     let encode_cache = previous.encode_cache();
@@ -229,11 +230,13 @@ impl BuildOutput<'_> {
     pub fn summary(&self) -> Summary {
         let scale_of = |output: &ScaleOutput| output.description.pages[0].atlas.scale;
         let largest_scale = self.scales.iter().max_by(|a, b| scale_of(a).total_cmp(&scale_of(b)));
+        let mut cost = largest_scale.map(cost::of).unwrap_or_default();
+        cost.total.download += self.index.as_ref().map_or(0, File::len);
         Summary {
             sprites: self.sources.len(),
             duplicates: self.scales[0].duplicates,
             pages: self.pages().map(|page| page.report.clone()).collect(),
-            cost: largest_scale.map(cost::of).unwrap_or_default(),
+            cost,
             warnings: self.warnings.clone(),
         }
     }

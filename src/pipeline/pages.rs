@@ -8,10 +8,10 @@ use super::cache::{self, EncodeCache};
 use super::describe::ScaledAtlas;
 use super::page_types::FileType;
 use crate::compose::{Compositor, PageLayer};
-use crate::encode::{EncodedPage, Encoder, Encoding};
+use crate::encode::{EncodedPage, Encoder, Encoding, PageContent};
 use crate::model::{
-    Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId, PageReport,
-    ProgressReporter, Result, Size, diagnostic, setting,
+    Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId,
+    PageReport, ProgressReporter, Result, Size, diagnostic, setting,
 };
 
 /// The PSNR, in dB, below which edges and colours are seen to change.
@@ -180,6 +180,9 @@ pub(super) fn with_reports(
         }
         if let Some(psnr) = psnr.filter(|&psnr| psnr < VISIBLE_LOSS) {
             let fix = match encoding.image_format.codec() {
+                Some(Codec::Bc5) if encoding.content == PageContent::Colour => {
+                    format!("choose a codec with more than red and green as {}", setting("image-format"))
+                }
                 Some(_) => format!("choose a finer codec as {}", setting("image-format")),
                 None => format!("raise {}", setting("quality")),
             };

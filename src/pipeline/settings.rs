@@ -31,8 +31,10 @@ impl CheckedSettings {
             Encoder::new(Encoding::of(&options, format, None)).map_err(wrong_options)?;
         }
         let exporters = Exporters::new(&options, closures)?;
+        let mut rules = RuleSet::new(&settings.rules).map_err(wrong_options)?;
+        rules.ignores_own_page = options.derived.pages_of_one_size;
         Ok(Self {
-            rules: RuleSet::new(&settings.rules).map_err(wrong_options)?,
+            rules,
             clips: ClipSet::new(&settings.clips, options.per_folder).map_err(wrong_options)?,
             exporters,
             implied,

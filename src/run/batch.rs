@@ -233,13 +233,20 @@ impl Batch {
         Error::unless_empty(ErrorKind::Config, faults)
     }
 
+    /// The advice to write `--target`, for a `word` such as `web` or `web/ui` that starts with the name of a target.
+    pub fn hint_at_target(&self, word: &str) -> Option<String> {
+        let (target, atlas) = word.split_once('/').unwrap_or((word, ""));
+        let only = if atlas.is_empty() { String::new() } else { format!(" --only {atlas}") };
+        self.target_names().contains(&target).then(|| format!("; for the target, write --target {target}{only}"))
+    }
+
     /// Fails if `--only` names something that is neither a table nor an atlas.
     fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
         let tables = self.configs.iter().map(|config| config.name.as_str());
         let known: Vec<&str> = tables.chain(jobs.iter().map(|job| job.name)).collect();
         let mut faults = Vec::new();
         for only in self.only.iter().filter(|only| !known.contains(&only.as_str())) {
-            let hint = suggestion(only, known.iter().copied());
+            let hint = self.hint_at_target(only).unwrap_or_else(|| suggestion(only, known.iter().copied()));
             faults.push(diagnostic!(WrongUsage, "--only: there is no atlas `{only}`{hint}"));
         }
         Error::unless_empty(ErrorKind::Config, faults)

@@ -7,7 +7,7 @@ use super::atlas_config::{AtlasFiles, FoundArt};
 use super::{Batch, Outcome};
 use crate::config::{Options, Place};
 use crate::export::engines::EngineSpec;
-use crate::model::{Error, ErrorKind, Pivot, Result, diagnostic};
+use crate::model::{Budget, Engine, Error, ErrorKind, Pivot, Result, diagnostic};
 use crate::pipeline::CheckedSettings;
 use crate::source::animation;
 use crate::source::{self, Source};
@@ -49,6 +49,14 @@ pub(crate) enum Origin {
     Art,
 }
 
+/// What a user may have meant who asks about a sprite that no atlas has.
+#[derive(Default)]
+struct OtherSprites {
+    names: Vec<String>,
+    /// The sprite whose map was asked about.
+    owner_of_map: Option<String>,
+}
+
 impl Batch {
     /// Explains the atlases that `--target` and `--only` select. With a `sprite`, it explains only those that have one of
     /// that name, or with that path on the disk.
@@ -63,13 +71,13 @@ impl Batch {
         outcome.into_result()?;
 
         let mut atlases = Vec::new();
-        let mut all_names = Vec::new();
+        let mut others = OtherSprites::default();
         for art in found.iter().filter(|art| self.wants_any_of(art)) {
             for atlas in art.atlases.iter().filter(|atlas| self.wants(&art.config.name) || self.wants(&atlas.name)) {
                 let settings = &art.settings[atlas.settings_index];
                 let mut sprites = Vec::new();
                 if let Some(wanted) = sprite {
-                    sprites = explain_sprites(wanted, atlas, settings, &mut all_names)?;
+                    sprites = explain_sprites(wanted, atlas, settings, &mut others)?;
                     if sprites.is_empty() {
                         continue;
                     }
@@ -84,11 +92,14 @@ impl Batch {
             }
         }
         if let Some(wanted) = sprite.filter(|_| atlases.is_empty()) {
-            let hint = suggestion(wanted, all_names.iter().map(String::as_str));
-            return Err(Error::new(
-                ErrorKind::Input,
-                diagnostic!(WrongUsage, "no atlas has a sprite `{wanted}`{hint}"),
-            ));
+            let hint = suggestion(wanted, others.names.iter().map(String::as_str));
+            let fault = match others.owner_of_map {
+                Some(sprite) => {
+                    diagnostic!(WrongUsage, "`{wanted}` is a map, which follows its sprite; explain `{sprite}`")
+                }
+                None => diagnostic!(WrongUsage, "no atlas has a sprite `{wanted}`{hint}"),
+            };
+            return Err(Error::new(ErrorKind::Input, fault));
         }
         Ok(atlases)
     }
@@ -111,7 +122,9 @@ fn explain_options(art: &FoundArt, atlas: &AtlasFiles) -> Vec<Explained> {
             words = vec![implied.setting.value.to_owned()];
             origin = Origin::Engine(implied.engine, implied.setting.reason);
         } else if let Some(engine) = options.engine.filter(|_| key == "format") {
-            origin = Origin::Engine(EngineSpec::of(engine).label, "it reads these files");
+            // That label is no name, and has its capital only to start a line.
+            let label = if engine == Engine::Json { "your own engine" } else { EngineSpec::of(engine).label };
+            origin = Origin::Engine(label, "it reads these files");
         }
         // These have been completed since they were written.
         let path = |path: &Path| path.display().to_string();
@@ -121,6 +134,7 @@ fn explain_options(art: &FoundArt, atlas: &AtlasFiles) -> Vec<Explained> {
             "name" => words = vec![atlas.name.clone()],
             "format" => words = options.format.iter().map(ToString::to_string).collect(),
             "image-format" => words = options.image_format.iter().map(ToString::to_string).collect(),
+            "budget" => words = options.budget.map(Budget::words).unwrap_or_default(),
             "allow" => words = options.allow.iter().map(|code| code.0.clone()).collect(),
             _ => {}
         }
@@ -142,13 +156,13 @@ fn as_toml(words: &[String]) -> Option<String> {
     }
 }
 
-/// Explains the sprites of an atlas that `wanted` names, as a rule's `match` or a path on the disk would. The names of
-/// all its sprites are added to `all_names`.
+/// Explains the sprites of an atlas that `wanted` names, as a rule's `match` or a path on the disk would. All its sprites
+/// are added to `others`.
 fn explain_sprites(
     wanted: &str,
     atlas: &AtlasFiles,
     settings: &CheckedSettings,
-    all_names: &mut Vec<String>,
+    others: &mut OtherSprites,
 ) -> Result<Vec<ExplainedSprite>> {
     let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
     let listed = std::mem::take(&mut probe.listed_animations);
@@ -168,12 +182,17 @@ fn explain_sprites(
 
     let mut sprites = Vec::new();
     for ((source, aliases), animations) in probe.sources.iter().zip(&mut aliases).zip(animations) {
-        all_names.push(source.name().to_owned());
+        others.names.push(source.name().to_owned());
         aliases.extend(animations);
         let file = &source.file().disk_path;
         if aliases.contains(&wanted) || source.name() == wanted || is_file(file) {
             let settings = explain_rules(source, aliases, settings);
             sprites.push(ExplainedSprite { name: source.name().to_owned(), file: file.clone(), settings });
+        }
+    }
+    for (map, &sprite) in probe.maps.iter().flat_map(|maps| maps.sources.iter().zip(&maps.sprites)) {
+        if map.aliases().contains(&wanted) || is_file(&map.file().disk_path) {
+            others.owner_of_map.get_or_insert_with(|| probe.sources[sprite].name().to_owned());
         }
     }
     let is_about_it = |file: Option<&Path>, sprite: Option<&str>| file.is_some_and(is_file) || sprite == Some(wanted);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::atlas_config::FoundArt;
 use super::job::Job;
 use super::owner::{self, Relation};
-use super::{AtlasConfig, Batch};
+use super::{AtlasConfig, Batch, Owner};
 use crate::model::Result;
 use crate::output::{self, Changes, Destination, Inputs, Ledger, Manifest, OutputFolder, OwnerMark};
 use crate::support::files;
@@ -16,6 +16,8 @@ pub(super) struct Folders {
     by_real_path: BTreeMap<PathBuf, OutputFolder>,
     /// The real paths of those that the tables name now.
     in_use: BTreeSet<PathBuf>,
+    /// The real paths of the folders in which targets get folders of their own.
+    homes_of_targets: BTreeSet<PathBuf>,
     pub gone: Vec<GoneAtlas>,
     ledger: Option<Ledger>,
 }
@@ -28,6 +30,8 @@ pub(super) struct GoneAtlas {
     pub table: String,
     /// The target that writes to its folder now, if one does.
     pub target: Option<String>,
+    /// The folders that an atlas of its name goes to now, as the user has written them.
+    new_folders: Vec<String>,
 }
 
 impl Folders {
@@ -53,7 +57,11 @@ impl Folders {
                 let mut gone = gone_atlases(path, &folder, &ours);
                 if !gone.is_empty() {
                     let target = batch.configs.iter().find(writes_here).and_then(|config| config.target.as_ref());
-                    gone.iter_mut().for_each(|gone| gone.target = target.cloned());
+                    for gone in &mut gone {
+                        let namesakes = jobs.iter().filter(|job| job.name == gone.name);
+                        gone.new_folders = namesakes.map(|job| job.output.folder.display().to_string()).collect();
+                        gone.target = target.cloned();
+                    }
                 }
                 folder.gone =
                     gone.iter().filter(|gone| !has_failed(&gone.table)).map(|gone| gone.name.clone()).collect();
@@ -61,7 +69,7 @@ impl Folders {
             }
             by_real_path.insert(path.clone(), folder);
         }
-        Self { by_real_path, in_use, gone: all_gone, ledger }
+        Self { by_real_path, in_use, homes_of_targets: homes_of_targets(batch), gone: all_gone, ledger }
     }
 
     pub fn get(&self, real_path: &Path) -> &OutputFolder {
@@ -76,7 +84,8 @@ impl Folders {
         self.update_ledger()
     }
 
-    /// Calls `remove` for each atlas that is certainly gone and `is_wanted`, and forgets it if that returns true.
+    /// Calls `remove` for each atlas that is certainly gone and `is_wanted`, and forgets it if that returns true. The
+    /// folder of a gone target goes with its last file.
     pub fn remove_gone(
         &mut self,
         is_wanted: impl Fn(&GoneAtlas) -> bool,
@@ -84,7 +93,12 @@ impl Folders {
     ) {
         self.gone.retain(|gone| {
             let folder = &self.by_real_path[&gone.folder];
-            !(folder.gone.contains(&gone.name) && is_wanted(gone) && remove(gone, folder))
+            let is_removed = folder.gone.contains(&gone.name) && is_wanted(gone) && remove(gone, folder);
+            let is_of_target = gone.folder.parent().is_some_and(|home| self.homes_of_targets.contains(home));
+            if is_removed && is_of_target && !self.in_use.contains(&gone.folder) {
+                output::remove_folder_if_empty(&gone.folder);
+            }
+            !is_removed
         });
     }
 
@@ -108,8 +122,22 @@ impl GoneAtlas {
             is_private: false,
             takes_over: false,
         };
-        destination.remove()
+        destination.remove(&self.new_folders)
     }
+}
+
+/// The real paths of the config's output folder, and of the folders that hold one named after a target.
+fn homes_of_targets(batch: &Batch) -> BTreeSet<PathBuf> {
+    let mut homes = BTreeSet::new();
+    if let Owner::Config { output: Some(output), .. } = &batch.owner {
+        homes.insert(output.as_path());
+    }
+    for config in &batch.configs {
+        let is_named_after_target =
+            |folder: &&Path| config.target.as_ref().is_some_and(|target| folder.ends_with(target));
+        homes.extend(config.settings.output_folders().filter(is_named_after_target).filter_map(Path::parent));
+    }
+    homes.into_iter().map(files::resolve).collect()
 }
 
 /// The atlases in a folder that the owner `ours` wrote, and that this run does not make.
@@ -130,7 +158,13 @@ fn gone_atlases(path: &Path, folder: &OutputFolder, ours: &OwnerMark) -> Vec<Gon
             Relation::Other => false,
         };
         if is_ours {
-            gone.push(GoneAtlas { folder: path.to_owned(), name: name.clone(), table: theirs.table, target: None });
+            gone.push(GoneAtlas {
+                folder: path.to_owned(),
+                name: name.clone(),
+                table: theirs.table,
+                target: None,
+                new_folders: Vec::new(),
+            });
         }
     }
     gone

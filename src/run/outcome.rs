@@ -15,8 +15,9 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// Records that the atlas or the table `name` has failed.
+    /// Records that the atlas or the table `name` has failed. Its target then has no totals.
     pub(super) fn fail(&mut self, target: Option<&str>, name: &str, error: Error) {
+        self.report.targets.retain(|totals| totals.name.as_deref() != target);
         let error = error.map(|fault| fault.in_atlas(name, false).in_target(target));
         self.failures.push(Failure { name: name.to_owned(), target: target.map(str::to_owned), error });
     }

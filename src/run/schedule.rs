@@ -41,7 +41,10 @@ pub(super) fn run<'a>(
 
     let mut over_budget = HashSet::new();
     for cost in costs(jobs, &reached, all_jobs) {
-        outcome.report.targets.push(cost.report());
+        // A table whose search has failed has no jobs, so the totals would lack it.
+        if outcome.failures.iter().all(|failure| failure.target.as_deref() != cost.target) {
+            outcome.report.targets.push(cost.report());
+        }
         if let Err(error) = Error::unless_empty(ErrorKind::DoesNotFit, cost.overruns()) {
             outcome.fail_target(cost.target, error);
             over_budget.insert(cost.target);

@@ -21,6 +21,8 @@ pub(crate) struct SourceFile {
     pub disk_path: PathBuf,
     /// Whether the file is itself an input, rather than found in a folder.
     pub(super) is_input: bool,
+    /// Whether the file was found in an overlay.
+    pub(super) is_in_overlay: bool,
     pub(super) content: Content,
     /// Whether a `.9` in the name is the number of a frame, as in `run.9.png` beside `run.8.png`.
     pub(super) is_ninth_frame: bool,
@@ -41,7 +43,15 @@ pub(super) enum Content {
 
 impl SourceFile {
     pub(super) fn new(path: String, file: impl Into<PathBuf>, content: Content) -> Self {
-        Self { path, prefix_length: 0, disk_path: file.into(), content, is_input: false, is_ninth_frame: false }
+        Self {
+            path,
+            prefix_length: 0,
+            disk_path: file.into(),
+            content,
+            is_input: false,
+            is_in_overlay: false,
+            is_ninth_frame: false,
+        }
     }
 
     /// A file that cannot be packed. Probing it reports `fault`.

@@ -73,10 +73,11 @@ impl Listing {
     }
 
     /// Forgets each skipped image whose export is packed, as `hero.png` is for `hero.psd`, since nothing is missing.
+    /// One from an overlay stays, since it was meant to replace the packed one.
     pub fn forget_exported_images(&mut self) {
         if !self.other_images.is_empty() {
             let packed: HashSet<&str> = self.files.iter().map(|file| bare_stem(&file.path)).collect();
-            self.other_images.retain(|image| !packed.contains(bare_stem(&image.path)));
+            self.other_images.retain(|image| image.is_in_overlay || !packed.contains(bare_stem(&image.path)));
         }
     }
 
@@ -127,7 +128,8 @@ impl Listing {
         let inputs = inputs.join(", ");
         let warnings: String = self.warnings.iter().map(|warning| format!(" ({})", warning.cause())).collect();
         let art = if settings.options.input_types == [InputType::Png] { "PNG files" } else { "images" };
-        let fault = diagnostic!(NoArt, "no {art} in {inputs}{warnings}; check the path and the excludes");
+        let excludes = if settings.options.is_set("exclude") { " and the excludes" } else { "" };
+        let fault = diagnostic!(NoArt, "no {art} in {inputs}{warnings}; check the path{excludes}");
         Err(Error::new(ErrorKind::Input, fault))
     }
 }

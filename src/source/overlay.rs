@@ -1,15 +1,20 @@
 //! Overlays: folders whose files replace those of the same name in the inputs, and add to them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::file::Content;
+use super::select::bare_stem;
 use super::walk::Walker;
 use super::{Listing, Selection, SourceFile};
 use crate::config::{Options, Settings};
 use crate::decode;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
+use crate::support::wording::first_few;
 use crate::support::{files, limits, names};
+
+/// The paths of an overlay's files, by their [`sprite_key`].
+type PathsByKey<'a> = HashMap<String, &'a str>;
 
 impl Listing {
     /// Drops the images in those of the `overlays` that lie inside one of the `inputs`. They are no art of their own.
@@ -56,8 +61,18 @@ impl Listing {
                     file.prefix_length = names::top_folder(&file.path).map_or(0, |top| top.len() + 1);
                 }
             }
-            let replacing = overlay.files.iter().chain(&overlay.spare_maps);
-            self.drop_sprites(&replacing.map(|file| sprite_key(&file.path, options)).collect(), options);
+            overlay.forget_exported_images();
+            overlay.images().into_iter().flatten().for_each(|file| file.is_in_overlay = true);
+            let replacing: HashMap<String, &str> = (overlay.files.iter().chain(&overlay.spare_maps))
+                .map(|file| (sprite_key(&file.path, options), file.path.as_str()))
+                .collect();
+            let warnings = [
+                if replacing.is_empty() { emptiness_warning(folder, outputs) } else { None },
+                self.near_miss_warning(&replacing, options),
+                self.nine_patch_warning(&replacing, options),
+            ];
+            self.warnings.extend(warnings.into_iter().flatten().map(|warning| warning.in_file(folder)));
+            self.drop_sprites(&replacing, options);
             self.absorb(overlay);
             selection.keep_maps_with_their_sprites(self);
         }
@@ -72,15 +87,52 @@ impl Listing {
         Ok(())
     }
 
+    /// The warning for the files of an overlay that add a sprite, though they differ from one that stays only in case or
+    /// extension.
+    fn near_miss_warning(&self, replacing: &PathsByKey, options: &Options) -> Option<Diagnostic> {
+        let loose_key = |path: &str| names::fold_case(bare_stem(path));
+        let mut adding = replacing.clone();
+        let mut staying = HashMap::new();
+        for (path, _) in self.files.iter().flat_map(SourceFile::listed_paths) {
+            let key = sprite_key(path, options);
+            if replacing.contains_key(&key) {
+                adding.remove(&key);
+            } else {
+                staying.insert(loose_key(path), path);
+            }
+        }
+        let pair = |path: &str| Some(format!("{path} beside {}", staying.get(&loose_key(path))?));
+        let mut pairs: Vec<String> = adding.into_values().filter_map(pair).collect();
+        pairs.sort();
+        let fix = "to replace a file, match its case and its extension";
+        (!pairs.is_empty()).then(|| diagnostic!(OddOverlay, "this overlay adds {}; {fix}", first_few(&pairs)))
+    }
+
+    /// The warning for the nine-patches that an overlay replaces with plain images.
+    fn nine_patch_warning(&self, replacing: &PathsByKey, options: &Options) -> Option<Diagnostic> {
+        let mut pairs = Vec::new();
+        for file in self.files.iter().filter(|file| options.nine_patch && file.stem_of_nine_patch().is_some()) {
+            if let Some(path) = replacing.get(&sprite_key(&file.path, options))
+                && names::strip_ending(path, ".9.png").is_none()
+            {
+                pairs.push(format!("{} with {path}", file.path));
+            }
+        }
+        let fix = "make the new file a .9.png with marks";
+        (!pairs.is_empty()).then(|| {
+            diagnostic!(OddOverlay, "this overlay replaces {}, which loses the nine-slice; {fix}", first_few(&pairs))
+        })
+    }
+
     /// Drops the files, and the regions of existing atlases, that have one of these keys.
-    fn drop_sprites(&mut self, keys: &HashSet<String>, options: &Options) {
+    fn drop_sprites(&mut self, keys: &PathsByKey, options: &Options) {
         self.files.retain_mut(|SourceFile { path, content, disk_path, .. }| {
             if let Content::Regions(_, regions) = content {
-                let kept = regions.iter().filter(|region| !keys.contains(&sprite_key(&region.image.name, options)));
+                let kept = regions.iter().filter(|region| !keys.contains_key(&sprite_key(&region.image.name, options)));
                 *regions = kept.cloned().collect();
                 return !regions.is_empty();
             }
-            let is_replaced = keys.contains(&sprite_key(path, options));
+            let is_replaced = keys.contains_key(&sprite_key(path, options));
             if is_replaced {
                 // It is still an input, which no output may replace.
                 self.replaced_files.push(disk_path.clone());
@@ -99,6 +151,13 @@ fn sprite_key(path: &str, options: &Options) -> String {
         (None, true) => decode::without_image_extension(path).to_owned(),
         (None, false) => path.to_owned(),
     }
+}
+
+/// The warning for an overlay without any image. One whose images the globs leave out may serve another table.
+fn emptiness_warning(folder: &Path, outputs: &BTreeSet<PathBuf>) -> Option<Diagnostic> {
+    let unfiltered = Walker::new(&Selection::default(), outputs).list(folder, None);
+    let is_empty = unfiltered.files.is_empty() && unfiltered.other_images.is_empty();
+    is_empty.then(|| diagnostic!(OddOverlay, "this overlay holds no art, so it changes nothing; check the path"))
 }
 
 /// The error for an overlay that is no folder, at the line of the config that names it.

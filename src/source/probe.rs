@@ -56,7 +56,7 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
     let (mut found, open_files) = read_files(files, sprite_pass)?;
     let mut sources = std::mem::take(&mut found.sources);
     let tags = std::mem::take(&mut found.tags);
-    sort_and_refuse_duplicates(&mut sources, &mut found.faults);
+    sort_and_refuse_duplicates(&mut sources, options, &mut found.faults);
     let sprite_files = OpenFiles::new(open_files, &sources);
 
     // Read their maps, one kind after the other.
@@ -205,7 +205,7 @@ fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagn
     for factor in options.factors() {
         let size = source.size.scaled(factor * settings.own_scale());
         if size.area() > HUGE_PIXELS && !size.fits(page) && !size.rotated_if(options.may_rotate(settings)).fits(page) {
-            let fix = format!("trim it, raise {}, or set {}", setting("max-size"), setting("oversize=own-page"));
+            let fix = format!("trim it, or raise {}{}", setting("max-size"), options.or_set_oversize());
             return Err(diagnostic!(SpriteTooLarge, "{size} without trimming, but a page is at most {page}; {fix}"));
         }
     }
@@ -213,7 +213,7 @@ fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagn
 }
 
 /// Sorts the sources by name. Of several with one name, the first stays and each other becomes a fault.
-fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, faults: &mut Vec<Diagnostic>) {
+fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, options: &Options, faults: &mut Vec<Diagnostic>) {
     sources.par_sort_by(|a, b| {
         natural_order(a.name(), b.name())
             .then_with(|| (&a.file.disk_path, &a.path, a.part).cmp(&(&b.file.disk_path, &b.path, b.part)))
@@ -221,17 +221,22 @@ fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, faults: &mut Vec<Diagno
     sources.dedup_by(|later, first| {
         let is_duplicate = later.name() == first.name();
         if is_duplicate {
-            faults.push(duplicate_name(later, first));
+            faults.push(duplicate_name(later, first, options));
         }
         is_duplicate
     });
 }
 
 /// The error for a source that has the same name as `first`.
-fn duplicate_name(source: &Source, first: &Source) -> Diagnostic {
+fn duplicate_name(source: &Source, first: &Source, options: &Options) -> Diagnostic {
+    let mut reason = String::new();
+    if source.path() != first.path() {
+        let who = if options.is_set("trim-names") { setting("trim-names") } else { "the engine".to_owned() };
+        reason = format!(", since {who} drops extensions");
+    }
     let mut fault = diagnostic!(
         DuplicateName,
-        "{} has the sprite name `{}` too; rename or exclude one",
+        "{} has the sprite name `{}` too{reason}; rename or exclude one",
         first.label(),
         first.name()
     );

@@ -47,6 +47,19 @@ pub(crate) fn split_scale(stem: &str) -> Option<(&str, f64)> {
     Some((name, scale.parse().ok()?))
 }
 
+/// A name with `_2x` in place of each mark such as `@2x`, wherever that stands.
+pub(crate) fn without_scale_marks(name: &str) -> String {
+    let mut unmarked = name.to_owned();
+    for (at, _) in name.match_indices('@') {
+        let after = &name[at + 1..];
+        let after_number = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if after_number.len() < after.len() && after_number.starts_with('x') {
+            unmarked.replace_range(at..=at, "_");
+        }
+    }
+    unmarked
+}
+
 /// The name without `.png`, or none if it does not end so.
 pub(crate) fn strip_png(name: &str) -> Option<&str> {
     strip_ending(name, ".png")

@@ -55,10 +55,10 @@ for (const [label, pack, allFormats] of SETS) {
 }
 
 /** Loads one atlas with the manual's lines, draws its items, and forgets it again. */
-async function drawPairInPage({ width, height, key, items, lines }) {
+async function drawPairInPage({ width, height, key, items, lines, file = "atlas.pixi.json" }) {
   const { Assets, Container, Sprite, autoDetectRenderer } = globalThis.PIXI;
   const renderer = (globalThis.renderer ??= await autoDetectRenderer({ preference: "webgl", backgroundAlpha: 0, width, height }));
-  const url = `${key}/atlas.pixi.json`;
+  const url = `${key}/${file}`;
   await new Function("Assets", `return (async () => { ${lines.replace("atlas.pixi.json", url)} })()`)(Assets);
   const stage = new Container();
   for (const { name, x, y, zoom } of items) stage.addChild(Object.assign(Sprite.from(name), { x, y, scale: zoom }));
@@ -73,15 +73,31 @@ test("PixiJS draws every type of page that is accepted for it", async (t) => {
   const { root, atlases } = packPairs(t, "pixi");
   cpSync(pathOf("node_modules/pixi.js/transcoders/ktx"), join(root, "transcoder"), { recursive: true });
   const page = await open(t, root);
-  // Each of the manual's imports adds one loader. That for KTX2 would fetch its transcoder from the internet.
+  // Each of the manual's imports adds one loader. That for rgba8.ktx2 would fetch its transcoder from the internet.
   const loaders = Array.from(documented("pixi", "GPU files").matchAll(/"pixi.js\/(\w+)"/g), ([, name]) => `PIXI.load${name.toUpperCase()}`);
-  await page.evaluate(`PIXI.extensions.add(${loaders});
+  await page.evaluate(`PIXI.extensions.add(${loaders}, PIXI.loadKTX2);
     PIXI.setKTXTranscoderPath({ jsUrl: origin + "/transcoder/libktx.js", wasmUrl: origin + "/transcoder/libktx.wasm" });`);
   await assertDrawsPairs(t, atlases, async ({ key, items, hasMipmaps, isGpuFile }) => {
     const lines = documented("pixi", hasMipmaps && !isGpuFile ? "Mipmaps" : "Load and draw").split("\n")[0];
     return fromWebGl(await page.evaluate(drawPairInPage, { ...BOARD, key, items, lines }), BOARD);
   });
 });
+
+for (const [scale, name, ...pattern] of [[2, "atlas"], [0.5, "atlas"], [2, "atlas", "--file-name", "{name}@{scale}x"], [1, "ui@2x"]]) {
+  const file = scale === 1 ? `${name}.pixi.json` : `${name}@${scale}x.pixi.json`;
+  test(`PixiJS draws GPU files at other scales: ${file} ${pattern.join(" ")}`, async (t) => {
+    // The art counts as being of this scale, and is drawn at that zoom, so that nothing is resampled.
+    const flags = [`--source-scale=${scale}`, `--scale=${scale}`, "--name", name, ...pattern];
+    const { root, atlases } = packPairs(t, "pixi", { files: ["bc7.dds", "bc3.ktx", "etc2.ktx", "rgba8.dds"], canShrink: false, flags });
+    const page = await open(t, root);
+    await page.evaluate("PIXI.extensions.add(PIXI.loadDDS, PIXI.loadKTX)");
+    const lines = documented("pixi", "Load and draw").split("\n")[0];
+    await assertDrawsPairs(t, atlases, async ({ key, items }) => {
+      const zoomed = items.map((item) => ({ ...item, zoom: scale }));
+      return fromWebGl(await page.evaluate(drawPairInPage, { ...BOARD, key, items: zoomed, lines, file }), BOARD);
+    });
+  });
+}
 
 for (const [flags, pages] of [...MIXED_IMAGES, [["--image-format", "bc3"], ["atlas-2.png", "atlas-3.bc3.dds", "atlas.bc3.dds"]]]) {
   test(`PixiJS draws an atlas of mixed pages: ${pages.join(", ")}`, async (t) => {

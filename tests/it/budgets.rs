@@ -1,6 +1,7 @@
 //! Budgets: limits on what all atlases of a target cost together.
 
 use atlasmith::Packer;
+use serde_json::{Value, json};
 
 use crate::support::*;
 use crate::targets::{ATLASES, game, report};
@@ -78,4 +79,49 @@ fn a_budget_is_inherited_and_works_without_targets() {
     let packer = Packer::new("a").input(sandbox.path("art"));
     assert_eq!(packer.clone().budget(None, Some(1000)).pack().unwrap_err().diagnostics()[0].code(), "over-budget");
     assert!(packer.budget(Some(1 << 20), None).pack().is_ok());
+}
+
+#[test]
+fn each_limit_is_inherited_by_itself_and_none_removes_both() {
+    let sandbox = game("");
+    let targets = "[target.a]\nbudget = { memory = '2MiB' }\n[target.b]\ninherits = 'a'\nbudget = { download = '3MB' }
+        [target.c]\nbudget = 'none'\n[target.d]\ninherits = 'c'\nbudget = { memory = '4MB' }";
+    sandbox.write("atlasmith.toml", format!("budget = {{ download = '1MB' }}\n{ATLASES}{targets}"));
+    let limits = |flags: &str| -> Value {
+        let targets = report(sandbox.ok(&format!("build --json {flags}")))["targets"].take();
+        targets
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|target| json!([target["downloadBudget"], target["gpuBudget"]]))
+            .collect()
+    };
+    assert_eq!(limits(""), json!([[1_000_000, 2 << 20], [3_000_000, 2 << 20], [null, null], [null, 4_000_000]]));
+    assert_eq!(limits("--target a --budget memory=5MB"), json!([[1_000_000, 5_000_000]]));
+    assert_eq!(limits("--target a --budget none"), json!([[null, null]]));
+    let explained = sandbox.ok("explain --target a").stdout;
+    assert!(explained.contains(r#"budget = ["download=1MB", "memory=2MiB"]"#), "{explained}");
+}
+
+#[test]
+fn the_download_has_the_index_and_no_copy_of_a_data_file() {
+    let sandbox =
+        game("[target.a]\nformat = 'pixi'\nscale = [1, 0.5]\n[target.b]\ninherits = 'a'\nfile-name = '{name}.{hash}'");
+    let totals = report(sandbox.ok("build --json"))["targets"].take();
+    assert!(sandbox.path("out/a/ui@1x.pixi.json").exists() && sandbox.path("out/b/ui.index.json").exists());
+    for (index, folder) in ["out/a", "out/b"].into_iter().enumerate() {
+        assert_eq!(totals[index]["downloadBytes"], measured(&sandbox, folder, |name| !name.contains('@'))[0]);
+    }
+}
+
+#[test]
+fn a_target_with_a_failed_atlas_has_no_totals() {
+    let sandbox = game(
+        "[target.good]\n[target.over]\nbudget = { memory = '1kB' }
+        [target.small]\natlas.world.max-size = 16\n[target.lost]\natlas.ui.input = 'nowhere'",
+    );
+    let run = sandbox.exits(1, "build --json");
+    assert_eq!(run.stderr.matches("to download").count(), 2, "{}", run.stderr);
+    let targets = report(run)["targets"].take();
+    assert_eq!(Vec::from_iter(targets.as_array().unwrap().iter().map(|target| &target["name"])), ["good", "over"]);
 }

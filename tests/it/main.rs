@@ -18,6 +18,7 @@ mod file_names;
 mod formats;
 mod godot_imports;
 mod gpu_files;
+mod hints;
 mod inputs;
 mod layouts;
 mod mipmaps;

@@ -83,3 +83,29 @@ fn neither_an_overlay_nor_what_it_replaces_is_ever_overwritten() {
     }
     assert!([sandbox.files("art"), sandbox.files("de")] == before);
 }
+
+#[test]
+fn an_overlay_that_does_not_do_what_it_seems_to_gets_a_warning() {
+    let nine_patch = on_canvas(6, 6, 2, 0, &solid(1, 1, [0, 0, 0, 255]));
+    for (files, flags, warning) in [
+        (&["ok.bmp"][..], "", Some(("skipped-images", "ok.bmp"))),
+        (&["ok.bmp", "ok.png"], "", None),
+        (&["ok.bmp"], "--input-types all", Some(("odd-overlay", "adds ok.bmp beside ok.png"))),
+        (&["ok.bmp"], "--input-types all --trim-names", None),
+        (&["OK.png"], "", Some(("odd-overlay", "adds OK.png beside ok.png"))),
+        (&["button.png"], "", Some(("odd-overlay", "replaces button.9.png with button.png"))),
+        (&[], "", Some(("odd-overlay", "de: this overlay holds no art"))),
+        (&["wip.png"], "--exclude wip.png", None),
+    ] {
+        let sandbox = game("");
+        sandbox.png("art/ui/button.9.png", &nine_patch).write("de/notes.txt", "");
+        for file in files {
+            pattern(3, 3, 7).save(sandbox.path("de").join(file)).unwrap();
+        }
+        let run = sandbox.ok(&format!("pack art/ui --overlay de {flags}"));
+        assert_eq!(run.stderr.matches("warning").count(), usize::from(warning.is_some()), "{}", run.stderr);
+        if let Some((code, phrase)) = warning {
+            run.reports(&[code]).says(&[phrase]);
+        }
+    }
+}

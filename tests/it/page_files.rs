@@ -187,3 +187,30 @@ fn the_library_hands_over_every_file() {
             == solid(1, 1, RED)
     );
 }
+
+#[test]
+fn bc5_warns_of_the_blue_and_the_alpha_that_it_drops() {
+    let sandbox = Sandbox::new();
+    let pack = |image| sandbox.png("art/a.png", &image).ok("pack art --image-format bc5 --json");
+    let run = pack(solid(8, 8, [40, 80, 255, 255])).reports(&["visible-loss"]).says(&["red and green"]);
+    // One channel in four is as wrong as it can be: 10 log10(4).
+    assert_eq!(crate::targets::report(run)["atlases"][0]["pages"][0]["psnr"], 6.0);
+    pack(solid(8, 8, [40, 80, 0, 128])).reports(&["visible-loss", "alpha-dropped"]);
+    let mut holed = solid(8, 8, RED);
+    holed[(4, 4)].0 = CLEAR;
+    pack(holed).reports(&["alpha-dropped"]).says(&["a.png"]);
+
+    sandbox.png("art/a.png", &solid(8, 8, RED)).png("art/a_n.png", &solid(8, 8, [128, 128, 255, 255]));
+    sandbox.ok("pack art --image-format bc5 --map normal=_n").without_warnings();
+}
+
+#[test]
+fn only_gpu_files_for_pixi_lose_the_mark_of_their_scale() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &solid(8, 8, RED));
+    sandbox.ok("pack art --engine pixi --scale 2 --image-format bc7,png").says(&["1 page "]);
+    assert_eq!(sandbox.names("out"), ["atlas@2x.pixi.json", "atlas@2x.png", "atlas_2x.bc7.dds"]);
+    assert_eq!(sandbox.json("out/atlas@2x.pixi.json")["meta"]["image"], "atlas_2x.bc7.dds");
+    sandbox.ok("pack art --engine love --scale 2 --image-format bc7");
+    assert_eq!(sandbox.names("out"), ["atlas@2x.bc7.dds", "atlas@2x.lua"]);
+}

@@ -113,6 +113,51 @@ fn a_removed_target_is_cleaned_up_by_a_run_of_all_and_a_users_file_stays() {
 }
 
 #[test]
+fn a_removed_target_takes_its_empty_folder_along() {
+    let sandbox = game("[target.a]\n[target.b]\n[target.c]\noutput = 'public'");
+    sandbox.ok("build");
+    sandbox.write("atlasmith.toml", format!("{ATLASES}[target.a]"));
+    sandbox.exits(1, "build --check").says(&["\nout/b/ui.png: stale"]);
+    sandbox.ok("build");
+    assert_eq!(["out/a", "out/b", "public"].map(|folder| sandbox.path(folder).exists()), [true, false, true]);
+}
+
+#[test]
+fn an_empty_input_leaves_an_atlas_out_of_a_target() {
+    let sandbox = game("[target.a]\n[target.b]");
+    sandbox.ok("build");
+    let with = |targets: &str| sandbox.write("atlasmith.toml", format!("{ATLASES}{targets}"));
+    with(
+        "[target.a]\n[target.b]\natlas.ui.input = []\n[target.c]\ninherits = 'b'
+        [target.d]\ninherits = 'b'\natlas.ui.input = 'art/ui'",
+    );
+    sandbox.ok("build --target b").without_warnings();
+    assert_eq!(sandbox.names("out/b"), ["world.json", "world.png"]);
+    assert_eq!(built(&sandbox, "build"), ["a/ui", "a/world", "b/world", "c/world", "d/ui", "d/world"]);
+
+    for keys in ["input = []", "atlas.ui.input = []\natlas.world.input = []"] {
+        with(&format!("[target.a]\n{keys}")).exits(1, "build").reports(&["invalid-config"]).says(&["every atlas"]);
+    }
+}
+
+#[test]
+fn a_layout_that_is_left_behind_gets_a_warning_whose_fix_keeps_the_places() {
+    let sandbox = game("");
+    let with = |targets: &str| sandbox.write("atlasmith.toml", format!("keep-layout = true\n{ATLASES}{targets}"));
+    with("").ok("build");
+    sandbox.png("art/ui/banner.png", &pattern(40, 30, 9)).ok("build");
+    let kept = sandbox.text("out/ui.json");
+    for (old, target) in [("out", "web"), ("out/web", "site")] {
+        let run = with(&format!("[target.{target}]")).ok("build").reports(&["file-stays"]);
+        run.says(&[&format!("{old}/ui.layout: "), "world.layout: ", &format!("the new one in out/{target},")]);
+        assert_ne!(sandbox.text(&format!("out/{target}/ui.json")), kept);
+        std::fs::rename(sandbox.path(old).join("ui.layout"), sandbox.path(format!("out/{target}/ui.layout"))).unwrap();
+        sandbox.ok("build");
+        assert_eq!(sandbox.text(&format!("out/{target}/ui.json")), kept);
+    }
+}
+
+#[test]
 fn quality_can_be_undone_and_exact_formats_ignore_it() {
     let targets = "[target.web]\nimage-format = 'webp'\nquality = 50
         [target.exact]\ninherits = 'web'\nquality = 'lossless'\n[target.png]\ninherits = 'web'\nimage-format = 'png'";

@@ -22,7 +22,7 @@ const OTHER_KEYS: [&str; 8] = ["input", "image", "rule", "animation", "folder", 
 /// The keys whose values are paths, in which `\` is taken for `/` on every system.
 const PATH_KEYS: [&str; 6] = ["input", "image", "overlay", "output", "preview", "script"];
 /// The options whose value may be written as a table, such as `map = { normal = "_n" }`.
-const TABLE_VALUED_KEYS: [&str; 4] = ["slice", "map", "budget", "nine-slice"];
+pub(super) const TABLE_VALUED_KEYS: [&str; 4] = ["slice", "map", "budget", "nine-slice"];
 
 /// The kind of table that a key stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,7 +173,11 @@ impl<'a> ConfigReader<'a> {
             ("folder", _) => {
                 return Err(diagnostic!(InvalidConfig, "this belongs to an atlas, as in [atlas.sprites.folder.ui]"));
             }
-            ("input" | "image" | "overlay" | "per-folder" | "prefix-folder", Level::Subfolder) => {
+            ("overlay", Level::Subfolder) => {
+                let fix = "move it to the table that has `per-folder`, and give the overlay a subfolder of this name";
+                return Err(diagnostic!(InvalidConfig, "an overlay covers all subfolders; {fix}"));
+            }
+            ("input" | "image" | "per-folder" | "prefix-folder", Level::Subfolder) => {
                 return Err(diagnostic!(
                     InvalidConfig,
                     "this applies to all subfolders; move it to the atlas's own table"

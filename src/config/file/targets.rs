@@ -1,12 +1,12 @@
 //! Reads the `[target.NAME]` tables of a config, and lays each over the atlases.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use toml::de::DeTable;
 
 use super::Target;
-use super::reader::{ConfigReader, Level, section};
+use super::reader::{ConfigReader, Level, TABLE_VALUED_KEYS, section};
 use crate::config::toml_values::{TomlValue, word};
 use crate::config::{Settings, Subfolder, check_name};
 use crate::model::{Diagnostic, diagnostic};
@@ -30,6 +30,8 @@ struct Layers {
     of_all_atlases: Settings,
     /// By the name of an atlas's table, and then of one of its subfolders if it is for that alone.
     of_one_atlas: HashMap<(String, Option<String>), Settings>,
+    /// The names of the tables that `input = []` leaves out.
+    left_out: HashSet<String>,
 }
 
 impl ConfigReader<'_> {
@@ -39,15 +41,20 @@ impl ConfigReader<'_> {
         let mut layers: Vec<Option<Layers>> = vec![None; tables.len()];
         for (index, parent) in self.in_order_of_inheritance(&tables) {
             let mut own = parent.and_then(|parent| layers[parent].clone()).unwrap_or_default();
-            self.read_layers(tables[index].keys, &mut own, atlases);
+            self.read_layers(&tables[index], &mut own, atlases);
             layers[index] = Some(own);
         }
         let mut targets = Vec::new();
         for (table, layers) in tables.iter().zip(layers) {
             let layers = layers.unwrap_or_default();
-            let changed =
-                atlases.iter().map(|(name, settings)| (name.clone(), layers.applied(table.name, name, settings)));
-            targets.push(Target { name: table.name.to_owned(), atlases: changed.collect() });
+            let kept = atlases.iter().filter(|(name, _)| !layers.left_out.contains(name));
+            let changed: Vec<_> =
+                kept.map(|(name, settings)| (name.clone(), layers.applied(table.name, name, settings))).collect();
+            if changed.is_empty() && !atlases.is_empty() {
+                let cause = format!("the target `{}` leaves out every atlas", table.name);
+                self.report_at_line(table.line, diagnostic!(InvalidConfig, "{cause}; keep one, or remove the target"));
+            }
+            targets.push(Target { name: table.name.to_owned(), atlases: changed });
         }
         self.refuse_shared_folders(&tables, &targets);
         targets
@@ -101,22 +108,49 @@ impl ConfigReader<'_> {
         order
     }
 
-    /// Reads a target's own `keys` into the `layers` that it inherits.
-    fn read_layers(&mut self, keys: &DeTable, layers: &mut Layers, atlases: &[(String, Settings)]) {
+    /// Reports the keys of a target that are meant for one atlas, and returns the others.
+    fn keys_for_all_atlases<'t>(&mut self, target: &TargetTable<'t>, atlases: &[(String, Settings)]) -> DeTable<'t> {
+        let mut others = DeTable::new();
+        for (key, value) in target.keys {
+            let name = key.get_ref().as_ref();
+            let is_misplaced_table =
+                value.get_ref().is_table() && name != "atlas" && !TABLE_VALUED_KEYS.contains(&name);
+            if is_misplaced_table && atlases.iter().any(|(table, _)| table == name) {
+                let fault =
+                    diagnostic!(UnknownKey, "unknown key; for the atlas, write [target.{}.atlas.{name}]", target.name);
+                self.report(key.span(), name, fault);
+            } else if name == "input" && is_empty_list(value) {
+                let fix = format!("to leave one out, move it to [target.{}.atlas.NAME]", target.name);
+                self.report(key.span(), name, diagnostic!(InvalidConfig, "this would leave out every atlas; {fix}"));
+            } else {
+                others.insert(key.clone(), value.clone());
+            }
+        }
+        others
+    }
+
+    /// Reads a target's own keys into the `layers` that it inherits.
+    fn read_layers(&mut self, target: &TargetTable, layers: &mut Layers, atlases: &[(String, Settings)]) {
         for layer in layers.of_one_atlas.values_mut().chain([&mut layers.of_all_atlases]) {
             layer.options.stated.retain(|field, _| !FOLDER_KEYS.contains(field));
         }
+        let keys = &self.keys_for_all_atlases(target, atlases);
         self.read_keys(keys, &mut layers.of_all_atlases, Level::Target);
         for clip in &mut layers.of_all_atlases.clips {
             clip.is_shared = atlases.len() > 1;
         }
         for (name, keys) in self.subtables(keys, "atlas", "a table such as [target.web.atlas.ui]") {
             let table = name.get_ref().to_string();
-            if let Err(fault) = check_atlas_exists(&table, atlases) {
+            if let Err(fault) = check_atlas_exists(&table, keys, atlases) {
                 self.report(name.span(), &format!("atlas.{table}"), fault);
                 continue;
             }
             self.read_keys(keys, layers.of_one_atlas.entry((table.clone(), None)).or_default(), Level::Atlas);
+            match keys.get("input") {
+                Some(input) if is_empty_list(input) => layers.left_out.insert(table.clone()),
+                Some(_) => layers.left_out.remove(&table),
+                None => false,
+            };
             for (folder, keys) in self.subtables(keys, "folder", "a table such as [target.web.atlas.levels.folder.sky]")
             {
                 let folder = names::normalize(folder.get_ref()).into_owned();
@@ -201,16 +235,28 @@ fn parent_index(value: &TomlValue, tables: &[TargetTable]) -> Result<usize, Diag
     })
 }
 
-/// Fails unless the config has a table of this name.
-fn check_atlas_exists(name: &str, atlases: &[(String, Settings)]) -> Result<(), Diagnostic> {
-    if atlases.iter().any(|(table, _)| table == name) {
+fn is_empty_list(value: &TomlValue) -> bool {
+    value.get_ref().as_array().is_some_and(|items| items.is_empty())
+}
+
+/// Fails unless the config has a table of this name. `keys` are what a target sets for it.
+fn check_atlas_exists(name: &str, keys: &DeTable, atlases: &[(String, Settings)]) -> Result<(), Diagnostic> {
+    let tables: Vec<&str> = atlases.iter().map(|(table, _)| table.as_str()).collect();
+    if tables.contains(&name) {
         return Ok(());
     }
-    let mut hint = suggestion(name, atlases.iter().map(|(table, _)| table.as_str()));
+    let mut hint = suggestion(name, tables.iter().copied());
     if hint.is_empty()
         && let Some((table, _)) = atlases.iter().find(|(_, settings)| settings.options.per_folder)
     {
-        hint = format!("; for a subfolder, write atlas.{table}.folder.{name}");
+        hint = if keys.contains_key("overlay") {
+            format!("; for a subfolder, write atlas.{table}.overlay, and give that overlay a subfolder `{name}`")
+        } else if keys.get("input").is_some_and(is_empty_list) {
+            format!("; to leave out a subfolder, add `{name}` to atlas.{table}.exclude")
+        } else {
+            format!("; for a subfolder, write atlas.{table}.folder.{name}")
+        };
     }
-    Err(diagnostic!(InvalidConfig, "the config has no [atlas.{name}]{hint}"))
+    let known = if tables.is_empty() { String::new() } else { format!(", only {}", tables.join(", ")) };
+    Err(diagnostic!(InvalidConfig, "the config has no [atlas.{name}]{known}{hint}"))
 }

@@ -12,10 +12,13 @@ const HUFFMAN_TABLES: u8 = 0xc4;
 const START_OF_SCAN: u8 = 0xda;
 const QUANTIZATION_TABLES: u8 = 0xdb;
 const RESTART_INTERVAL: u8 = 0xdd;
+const APPLICATION_2: u8 = 0xe2;
 
 /// One segment of a file.
 struct Segment<'a> {
     marker: u8,
+    /// All of it, from its marker on.
+    whole: &'a [u8],
     data: &'a [u8],
     /// What lies between the segment and the next marker. After the header of a scan, that is its data.
     following: &'a [u8],
@@ -57,10 +60,25 @@ pub(super) fn channels_if_common(bytes: &[u8]) -> Option<u8> {
     (has_tables && has_end_marker(bytes)).then_some(channels)
 }
 
+/// The file without the segments that hold its ICC profile. All other bytes stay as they are.
+pub(super) fn without_profile(bytes: &[u8]) -> Vec<u8> {
+    let (start, mut rest) = split_at_marker(bytes);
+    let mut kept = start.to_vec();
+    for Segment { marker, whole, data, following } in segments(bytes).take_while(|next| next.marker != START_OF_SCAN) {
+        if marker != APPLICATION_2 || !data.starts_with(b"ICC_PROFILE\0") {
+            kept.extend_from_slice(whole);
+        }
+        kept.extend_from_slice(following);
+        rest = &rest[whole.len() + following.len()..];
+    }
+    kept.extend_from_slice(rest);
+    kept
+}
+
 /// Fails if a file of this size is damaged in a way that its decoder does not report.
 pub(super) fn check(bytes: &[u8], size: Size) -> Result<(), Diagnostic> {
     let mut checker = Checker { size, ..Checker::default() };
-    for Segment { marker, data, following } in segments(bytes) {
+    for Segment { marker, data, following, .. } in segments(bytes) {
         let is_padding = |&byte: &u8| byte == 0 || byte == 0xff;
         if matches!(marker, HUFFMAN_TABLES | QUANTIZATION_TABLES) && !following.iter().all(is_padding) {
             return Err(damaged("JPEG", "a table is longer than it says"));
@@ -165,8 +183,9 @@ fn segments(bytes: &[u8]) -> impl Iterator<Item = Segment<'_>> {
         let length = if marker == END_OF_IMAGE { 0 } else { u16::from_be_bytes(*after_marker.first_chunk()?) };
         let (body, after_body) = after_marker.split_at_checked(length.into())?;
         let (following, next) = split_at_marker(after_body);
+        let whole = &rest[..2 + body.len()];
         rest = next;
-        Some(Segment { marker, data: body.get(2..).unwrap_or_default(), following })
+        Some(Segment { marker, whole, data: body.get(2..).unwrap_or_default(), following })
     })
 }
 

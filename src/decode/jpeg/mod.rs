@@ -43,6 +43,12 @@ pub(super) fn greyness_if_common(bytes: &[u8]) -> Option<bool> {
     }
 }
 
+/// A copy of the file that browsers show with its stored values. It lacks the profile, unless that is sRGB.
+pub(super) fn copy_as_stored(bytes: &[u8]) -> Vec<u8> {
+    let has_other_profile = headers(bytes).is_ok_and(|headers| headers.profile.is_some());
+    if has_other_profile { check::without_profile(bytes) } else { bytes.to_vec() }
+}
+
 /// Decodes a file to RGBA8, as it is stored.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
     let has_end_marker = check::has_end_marker(bytes);

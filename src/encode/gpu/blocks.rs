@@ -13,10 +13,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 use super::STEPS;
 use super::alpha::{error_at_ends, has_lost_bleed};
 use super::codecs::{self, Compressor};
-use crate::encode::Encoding;
 use crate::encode::whole::Loss;
+use crate::encode::{Encoding, PageContent};
 use crate::model::image::cut;
-use crate::model::{Codec, Image, Pixel, Rect, Size, Stage};
+use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
 use crate::support::locks;
 
 /// One compressed block, and what it loses of its pixels.
@@ -50,6 +50,7 @@ pub(super) struct BlockEncoder<'a> {
     codec: Codec,
     compressor: Box<dyn Compressor>,
     premultiplied: bool,
+    content: PageContent,
     cache: Option<&'a BlockCache>,
     /// A hash of the encoding. It seeds the hash of each block, so that other settings give other keys in the cache.
     seed: u64,
@@ -67,7 +68,7 @@ impl<'a> BlockEncoder<'a> {
     pub fn new(codec: Codec, encoding: Encoding, cache: Option<&'a BlockCache>) -> Self {
         let compressor = codecs::compressor_for(codec, encoding);
         let seed = xxh3_64(format!("{encoding:?}").as_bytes());
-        Self { codec, compressor, premultiplied: encoding.premultiplied, cache, seed }
+        Self { codec, compressor, premultiplied: encoding.premultiplied, content: encoding.content, cache, seed }
     }
 
     /// Compresses a level, and returns its blocks row by row with their total loss. `stage` advances by [`STEPS`].
@@ -185,14 +186,14 @@ impl<'a> BlockEncoder<'a> {
 
     /// Pairs the bytes of a block with what they lose of its pixels.
     fn measure(&self, exact: &[Pixel], decoded: &[Pixel], stored: &[u8]) -> EncodedBlock {
-        // BC5 is not meant to hold the other two channels.
-        let stored_channels =
-            if self.codec == Codec::Bc5 { Pixel::from_ne_bytes([255, 255, 0, 0]) } else { Pixel::MAX };
-        let decoded: Vec<Pixel> = decoded
-            .iter()
-            .zip(exact)
-            .map(|(decoded, exact)| decoded & stored_channels | exact & !stored_channels)
-            .collect();
+        const RED_AND_GREEN: Pixel = Pixel::from_ne_bytes([255, 255, 0, 0]);
+        let as_seen = |(&decoded, &exact): (&Pixel, &Pixel)| match (self.codec, self.content) {
+            (Codec::Bc5, PageContent::Colour) => decoded & RED_AND_GREEN | ALPHA,
+            // A shader reads only the two channels of such a map.
+            (Codec::Bc5, _) => decoded & RED_AND_GREEN | exact & !RED_AND_GREEN,
+            _ => decoded,
+        };
+        let decoded: Vec<Pixel> = decoded.iter().zip(exact).map(as_seen).collect();
         let mut bytes = [0; 16];
         bytes[..stored.len()].copy_from_slice(stored);
         EncodedBlock { bytes, loss: Loss::between(exact, &decoded, self.premultiplied) }

@@ -89,11 +89,8 @@ fn check(audit: &mut Audit) {
         audit.faults.push(fault("pot-split"));
     }
     if audit.options.oversize == Oversize::OwnPage {
-        audit.faults.push(fault("oversize"));
-    }
-    if let Some(source) = audit.sources.iter().find(|source| source.settings().has_own_page()) {
-        let cause = "Defold takes only pages of one size; drop own-page = true from its rule, or exclude it";
-        audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}"));
+        let more_room = format!(", and set {} to a power of two that holds the largest sprite", setting("max-size"));
+        audit.faults.push(fault("oversize").suffixed(more_room));
     }
 }
 

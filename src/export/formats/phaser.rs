@@ -56,17 +56,14 @@ const LOADER: Loader = Loader {
 
 /// A game gives Phaser a GPU file for each kind of device, so all that it can load count, and not only the first.
 fn needs(options: &Options) -> Vec<Need> {
-    let has_mipmaps = options.mipmaps > 0;
-    let mut needs = Vec::new();
+    let mut needs = vec![Need::UprightSprites("Phaser draws rotated frames wrongly")];
     if options.image_format.iter().any(|&file| file.codec().is_some() && LOADER.loads(file)) {
         let reason = "it takes GPU files from the bottom row";
         needs.push(Need::Required(Setting { key: "flip-y", value: "true", reason }));
         needs.push(Need::PremultipliedGpuFiles);
-        if has_mipmaps {
-            needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
-        }
-    } else if has_mipmaps {
-        needs.push(Need::Preferred(Setting::POT_FOR_MIPMAPS));
+    }
+    if options.mipmaps > 0 {
+        needs.push(Need::Required(Setting::POT_FOR_MIPMAPS));
     }
     needs
 }

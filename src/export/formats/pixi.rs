@@ -6,13 +6,14 @@ use super::{frames, texture_packer};
 use crate::config::Options;
 use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
-use crate::export::loader::{Loader, upright_gpu_files};
+use crate::export::loader::{Loader, Need, upright_gpu_files};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
     Alpha, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, Format, ImageFormat, NineSlice,
     PageDescription, diagnostic, round_for_printing, setting,
 };
+use crate::support::names::without_scale_marks;
 
 /// What the format `pixi` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -53,9 +54,16 @@ const LOADER: Loader = Loader {
     images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
     containers,
     allows_srgb: |_| false,
-    needs: upright_gpu_files,
+    needs,
     check: check_gpu_files,
 };
+
+/// PixiJS takes the size in a GPU file for one in points, and multiplies it by the `@2x` in the file's URL.
+fn needs(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    needs.push(Need::GpuFilesWithoutScaleMarks);
+    needs
+}
 
 /// The containers from which PixiJS loads a codec. In KTX 1 it takes every block for 4x4, and in KTX2 it knows no blocks.
 fn containers(codec: Codec) -> &'static [Container] {
@@ -81,19 +89,11 @@ fn check(audit: &mut Audit) {
     let unsupported_reason = |name: &str| (name == "__proto__").then_some("JavaScript reserves it");
     audit.refuse_names("pixi", unsupported_reason);
     audit.refuse_animation_names("pixi", unsupported_reason);
-    if audit.options.scale.len() > 1 && has_scale_mark(audit.atlas) {
+    if audit.options.scale.len() > 1 && without_scale_marks(audit.atlas) != audit.atlas {
         let cause = format!("PixiJS reads one scale for all files from the name {}", audit.atlas);
         let fix = format!("choose another {}, or give each file its `resolution` in the game", setting("name"));
         audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
     }
-}
-
-/// Whether a name holds something like `@2x`.
-fn has_scale_mark(name: &str) -> bool {
-    name.split('@').skip(1).any(|after| {
-        let rest = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        rest.len() < after.len() && rest.starts_with('x')
-    })
 }
 
 /// Writes the spritesheet of one page.

@@ -5,9 +5,10 @@ use std::fmt::{self, Write};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::config::Options;
 use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
-use crate::export::loader::{Loader, Setting, no_gpu_files, upright_gpu_files};
+use crate::export::loader::{Loader, Need, Setting, no_gpu_files, upright_gpu_files};
 use crate::export::shapes::piece_numbers;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
@@ -72,9 +73,15 @@ const BEVY_LOADER: Loader = Loader {
     images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
     containers: |codec| if codec.is_mobile() { &[Container::Ktx2] } else { &[Container::Ktx2, Container::Dds] },
     allows_srgb: |_| true,
-    needs: upright_gpu_files,
+    needs: needs_of_bevy,
     check: |_| Ok(()),
 };
+
+fn needs_of_bevy(options: &Options) -> Vec<Need> {
+    let mut needs = upright_gpu_files(options);
+    needs.push(Need::WholeSprites("Bevy's TextureAtlasLayout has one rectangle for each sprite"));
+    needs
+}
 
 /// What macroquad loads as it is built by default.
 const MACROQUAD_LOADER: Loader = Loader {

@@ -180,3 +180,24 @@ fn maps_are_left_alone_and_hdr_is_refused() {
     sandbox.write("hdr.png", png(&[(b"cICP", &[9, 16, 0, 1])]));
     sandbox.exits(1, "pack hdr.png --color-profile srgb").reports(&["unsupported-file"]).says(&["hdr.png: ", "HDR"]);
 }
+
+#[test]
+fn a_jpeg_is_its_own_page_without_a_profile_that_browsers_would_apply() {
+    let plain = encoded(&solid(8, 8, STORED), ImageFormat::Jpeg);
+    // The profile is in two segments, with a comment between them.
+    let comment = b"\xff\xfe\0\x04hi";
+    let with_profile = |primaries| {
+        let profile = rgb_profile(primaries, &srgb_formula());
+        let segment = |number: u8, part: &[u8]| {
+            [&b"\xff\xe2"[..], &(part.len() as u16 + 16).to_be_bytes(), b"ICC_PROFILE\0", &[number, 2], part].concat()
+        };
+        [&plain[..2], &segment(1, &profile[..99]), comment, &segment(2, &profile[99..]), &plain[2..]].concat()
+    };
+    let without_profile = [&plain[..2], comment, &plain[2..]].concat();
+    for (file, page) in [(with_profile(P3), without_profile), (with_profile(HP_SRGB), with_profile(HP_SRGB))] {
+        let sandbox = Sandbox::new();
+        sandbox.write("art/sky.jpg", file).config("input-types = 'all'\n[[rule]]\nmatch = '*'\nown-page = true");
+        sandbox.ok("build");
+        assert_eq!(sandbox.files("out")["atlas.jpg"], page);
+    }
+}

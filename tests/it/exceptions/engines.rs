@@ -4,13 +4,9 @@ use super::*;
 
 #[test]
 fn every_format_names_each_page_by_its_own_type() {
-    for format in all_formats() {
+    for format in all_formats().into_iter().filter(|format| format != "defold") {
         let (sandbox, rules) = mixed_art();
         configure(&sandbox, &format!("format = '{format}'\nimage-format = 'jpg'"), &rules);
-        if format == "defold" {
-            sandbox.exits(1, "build").reports(&["unsupported-by-format"]).says(&["sky.jpg", "pages of one size"]);
-            continue;
-        }
         sandbox.ok("build");
         assert_eq!(page_files(&sandbox), "atlas-2.png atlas-3.jpg atlas.jpg", "{format}");
         let mut files = sandbox.files("out");
@@ -27,6 +23,16 @@ fn every_format_names_each_page_by_its_own_type() {
         }
         sandbox.ok("build --check");
     }
+}
+
+#[test]
+fn for_defold_a_background_goes_on_an_ordinary_page() {
+    let (sandbox, rules) = mixed_art();
+    let run = configure(&sandbox, "format = 'json,defold'", &rules).ok("build");
+    assert!(!run.stderr.contains("unused-rule"), "{}", run.stderr);
+    assert_eq!(page_files(&sandbox), "atlas.png");
+    let sky = placed(&sandbox)["sky.jpg"].pixels(&sandbox);
+    assert!(sky.iter().zip(sandbox.image("art/sky.jpg").iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
 }
 
 #[test]
