@@ -27,5 +27,5 @@ pub(crate) use ledger::Ledger;
 pub(crate) use manifest::{Manifest, OwnerMark, Whereabouts};
 #[cfg(feature = "cli")]
 pub(crate) use redirect::write_redirect;
-pub(crate) use staging::{remove_stale_staging, write_files};
+pub(crate) use staging::{remove_folder_if_empty, remove_stale_staging, write_files};
 pub(crate) use survey::Inputs;
