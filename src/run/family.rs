@@ -21,7 +21,7 @@ pub(super) struct JobOutcome<'a> {
 
 /// The end of a job that has not failed.
 pub(super) enum Reached<'a> {
-    Done(AtlasReport),
+    Done(Box<AtlasReport>),
     /// Its files wait in memory, until it is known whether its target keeps to its budget.
     Held(Box<Built<'a>>),
 }
@@ -82,7 +82,7 @@ pub(super) fn run<'a>(jobs: &[&'a Job<'a>], context: &'a JobContext<'a>) -> Vec<
                 } else {
                     let written = job.write(context, built, &mut warnings)?;
                     *lock(&last_pages) = written.pages;
-                    Ok(Reached::Done(written.report))
+                    Ok(Reached::Done(Box::new(written.report)))
                 }
             }
         });

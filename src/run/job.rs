@@ -63,7 +63,7 @@ pub(super) struct JobContext<'a> {
 /// What a job finds when it starts.
 pub(super) enum Start<'a> {
     /// The cache has shown that there is nothing to do.
-    UpToDate(AtlasReport),
+    UpToDate(Box<AtlasReport>),
     Stale(Box<Stale<'a>>),
 }
 
@@ -202,7 +202,7 @@ impl<'a> Job<'a> {
             self.with_memory(context, |memory| self.warm_up(context, probe, memory))?;
             warnings.extend_from_slice(&manifest.summary.warnings);
             self.refuse_warnings(context, warnings)?;
-            return Ok(Start::UpToDate(self.report(manifest.summary.clone(), None)));
+            return Ok(Start::UpToDate(Box::new(self.report(manifest.summary.clone(), None))));
         }
         Ok(Start::Stale(Box::new(Stale { state, probe })))
     }

@@ -55,7 +55,7 @@ pub(super) fn run<'a>(
         let result = match result {
             Ok(Reached::Held(_)) if over_budget.contains(&job.target()) => None,
             Ok(Reached::Held(built)) => Some(job.write(context, *built, &mut warnings).map(|written| written.report)),
-            Ok(Reached::Done(report)) => Some(Ok(report)),
+            Ok(Reached::Done(report)) => Some(Ok(*report)),
             Err(error) => Some(Err(error)),
         };
         warnings.retain(|warning| !job.settings.options.allows(warning));
