@@ -52,8 +52,6 @@ pub(crate) struct BuildRequest<'a> {
 /// A finished atlas in memory.
 pub(crate) struct BuildOutput<'a> {
     pub sources: Vec<Source<'a>>,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the editor reads them"))]
-    pub sequences: Vec<Sequence>,
     pub scales: Vec<ScaleOutput>,
     /// The file that leads from plain names to those with hashes, if names have hashes.
     pub index: Option<File>,
@@ -119,7 +117,7 @@ pub(crate) fn build<'a>(
 
     let hashed_names: Vec<_> = scales.iter().flat_map(|scale| &scale.hashed_names).cloned().collect();
     let index = (!hashed_names.is_empty()).then(|| index_file::file(request.name, hashed_names));
-    Ok(BuildOutput { sources: prepared.sources, sequences, scales, index, warnings })
+    Ok(BuildOutput { sources: prepared.sources, scales, index, warnings })
 }
 
 /// The stages that each scale goes through.

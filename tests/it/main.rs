@@ -8,6 +8,7 @@ mod budgets;
 mod command;
 mod config;
 mod diagnostics;
+mod dice;
 mod editor;
 mod engine_habits;
 mod engine_needs;

@@ -3,7 +3,7 @@
 mod animations;
 mod as_shown;
 pub mod aseprite;
-mod aseprite_writer;
+pub mod aseprite_writer;
 mod choosing;
 mod color_profiles;
 mod init;

@@ -1,13 +1,8 @@
 //! What a change makes of the config file.
 
-use std::collections::BTreeMap;
 use std::fs;
 
-use proptest::prelude::*;
-use serde_json::{Value, json};
-
-use super::{SPRITES, Server, TABLE, project};
-use crate::support::{Sandbox, pattern, seeded};
+use super::*;
 
 const RUN: [&str; 3] = ["hero/run_1.png", "hero/run_2.png", "hero/run_3.png"];
 
@@ -32,20 +27,20 @@ fn rules_stay_few_and_readable() {
     assert_rules(&sandbox, &["match = \"a.png\"\npivot = \"center\""]);
     server.pivot(&["b[1].png"], "center");
     server.pivot(&["hero/run_2.png"], "3px,3px");
-    server.pivot(&RUN, "bottom-center");
-    server.change(json!({ "kind": "animation", "name": "hero/run", "keys": { "fps": 8, "durations": null } }));
+    server.edit(set_sprites(id(None), animation("hero/run"), "pivot", json!("bottom-center")));
+    server.edit(change_animation(id(None), "hero/run", json!({ "kind": "setSpeed", "fps": 8 })));
     let of_run = "match = \"hero/run\"\npivot = \"bottom-center\"\nfps = 8";
     assert_rules(&sandbox, &["match = [\"a.png\", \"b[[]1[]].png\"]\npivot = \"center\"", of_run]);
     assert!(sandbox.entry("out/atlas.json", "b1.png")["pivotX"].is_null());
-    server.pivot(&["a.png", "b[1].png"], Value::Null);
-    server.pivot(&SPRITES[3..], "top");
-    assert_rules(&sandbox, &["match = \"hero/run\"\nfps = 8", "match = \"hero/**\"\npivot = \"top\""]);
+    server.pivot(&["a.png", "b[1].png"], "none");
+    server.edit(set_sprites(id(None), json!({ "kind": "folder", "path": "hero" }), "pivot", json!("top")));
+    assert_rules(&sandbox, &[of_run, "match = \"hero/**\"\npivot = \"top\""]);
 }
 
 #[test]
 fn comments_order_spelling_and_line_ends_stay() {
     let config = "# The game.\noutput = 'out'  # shipped\n\n[atlas.atlas] # all\ninput = [ 'art' ]\n# Wide.\npadding = 4 # for now\n\
-        extrude=0x1\n\n# Feet.\n[[atlas.atlas.rule]]\nmatch = 'hero/run_*'\npivot = [0.5, 1] # so\n\n# The end.\n";
+        extrude=0x1\n\n# Feet.\n[[atlas.atlas.rule]]\nmatch = 'hero/run'\npivot = [0.5, 1] # so\n\n# The end.\n";
     let expected = config
         .replace("[0.5, 1]", "\"top\"")
         .replace("padding = 4 # for now\n", "# for now\n")
@@ -57,14 +52,14 @@ fn comments_order_spelling_and_line_ends_stay() {
     ] {
         let sandbox = project(&as_saved(config));
         let server = Server::of(&sandbox);
-        server.pivot(&RUN, "top");
-        server.change(json!({ "kind": "option", "key": "padding", "value": null }));
-        server.change(json!({ "kind": "option", "key": "pot", "value": true }));
+        server.edit(set_sprites(id(None), animation("hero/run"), "pivot", json!("top")));
+        server.edit(set_option(id(None), "padding", json!(null)));
+        server.edit(set_option(id(None), "pot", json!(true)));
         assert_eq!(sandbox.text("atlasmith.toml"), as_saved(&expected));
         for (kind, text) in [("undo", config), ("redo", &expected)] {
-            (0..3).for_each(|_| server.change(json!({ "kind": kind })));
+            (0..3).for_each(|_| assert_eq!(server.step(kind)["atlas"], id(None)));
             assert_eq!(sandbox.text("atlasmith.toml"), as_saved(text));
-            assert!(server.try_change(json!({ "kind": kind })).is_some());
+            assert_eq!(server.step(kind)["notice"], format!("There is nothing to {kind}."));
         }
     }
 }
@@ -82,8 +77,8 @@ fn every_way_to_write_a_table_takes_changes() {
         let sandbox = project(config);
         let server = Server::of(&sandbox);
         server.pivot(&["a.png"], "3px,4px");
-        server.change(json!({ "kind": "option", "key": "scale", "value": [1, 0.5] }));
-        server.change(json!({ "kind": "animation", "name": "it's \"new\"", "keys": { "frames": ["a.png", "b[1].png"], "fps": 3 } }));
+        server.edit(set_option(id(None), "scale", json!([1, 0.5])));
+        server.edit(json!({ "kind": "addAnimation", "atlas": id(None), "name": "it's \"new\"", "frames": ["a.png", "b[1].png"] }));
         assert_eq!(sandbox.entry("out/atlas@0.5x.json", "a.png")["pivotY"], 2, "{config}");
         assert_eq!(sandbox.json("out/atlas.json")["animations"]["it's \"new\""], json!(["a.png", "b[1].png"]));
         assert_eq!(sandbox.text("atlasmith.toml").contains("# keep"), config.contains("# keep"));
@@ -94,8 +89,8 @@ fn every_way_to_write_a_table_takes_changes() {
 fn one_folder_of_a_table_gets_options_and_rules_of_its_own() {
     let sandbox = project(&format!("{TABLE}per-folder = true\n"));
     let server = Server::of(&sandbox);
-    server.change(json!({ "kind": "option", "subfolder": "hero", "key": "scale", "value": [2] }));
-    server.change(json!({ "kind": "rule", "atlas": "hero", "sprites": SPRITES[3..], "key": "nine-slice", "value": 2 }));
+    server.edit(set_option(id(Some("hero")), "scale", json!([2])));
+    server.edit(set_sprites(id(Some("hero")), json!({ "kind": "folder", "path": "hero" }), "nine-slice", json!(2)));
     let added = "\n[atlas.atlas.folder.hero]\nscale = [2]\n".to_owned() + &rule("match = \"hero/**\"\nnine-slice = 2");
     assert_eq!(sandbox.text("atlasmith.toml"), format!("{TABLE}per-folder = true\n{added}"));
     assert_eq!(sandbox.entry("out/hero@2x.json", RUN[0])["nineSlice"]["top"], 4);
@@ -109,9 +104,11 @@ fn an_edit_by_another_program_is_never_overwritten() {
     let (base, theirs) =
         (server.built()["base"].take(), sandbox.text("atlasmith.toml").replace("top", "left") + "# theirs\n");
     sandbox.write("atlasmith.toml", &theirs);
-    let stale = json!({ "kind": "rule", "base": base, "sprites": ["a.png"], "key": "pivot", "value": "right" });
-    assert!(server.try_change(stale).unwrap().contains("another program"));
-    assert!(server.try_change(json!({ "kind": "undo" })).is_some() && server.built()["canUndo"] == false);
+    let edit = set_sprites(id(None), sprites(&["a.png"]), "pivot", json!("right"));
+    assert!(
+        server.act(&json!({ "kind": "edit", "base": base, "edit": edit })).unwrap_err().contains("another program")
+    );
+    assert!(server.step("undo")["notice"].is_string() && server.built()["canUndo"] == false);
     assert_eq!(
         (sandbox.text("atlasmith.toml"), sandbox.entry("out/atlas.json", "a.png")["pivotX"].take()),
         (theirs.clone(), json!(0))
@@ -123,12 +120,10 @@ fn an_edit_by_another_program_is_never_overwritten() {
         state["isConfigFaulty"] == true
             && state["problems"][0]["text"].as_str().unwrap().starts_with("atlasmith.toml:1:")
     );
-    assert!(
-        server.try_change(json!({ "kind": "option", "key": "pot", "value": true })).unwrap().contains("text editor")
-    );
+    assert!(server.try_edit(set_option(id(None), "pot", json!(true))).unwrap_err().contains("text editor"));
     sandbox.write("atlasmith.toml", &theirs);
     server.pivot(&["b1.png"], "top");
-    server.change(json!({ "kind": "undo" }));
+    server.step("undo");
     assert_eq!((sandbox.text("atlasmith.toml"), server.built()["canUndo"].take()), (theirs, json!(false)));
 }
 
@@ -136,18 +131,13 @@ fn an_edit_by_another_program_is_never_overwritten() {
 fn what_would_not_load_or_cannot_be_written_is_refused() {
     let sandbox = project(TABLE);
     let server = Server::of(&sandbox);
-    let crossed =
-        json!({ "kind": "rule", "sprites": ["a.png"], "key": "hit-area", "value": [[0, 0], [8, 8], [8, 0], [0, 8]] });
-    assert!(server.try_change(crossed).unwrap().contains("crosses"));
-    assert!(
-        server.try_change(json!({ "kind": "option", "key": "padding", "value": -1 })).unwrap().contains("`padding`")
-    );
+    let crossed = set_sprites(id(None), sprites(&["a.png"]), "hit-area", json!([[0, 0], [8, 8], [8, 0], [0, 8]]));
+    assert!(server.try_edit(crossed).unwrap_err().contains("crosses"));
+    assert!(server.try_edit(set_option(id(None), "padding", json!(-1))).unwrap_err().contains("`padding`"));
     let mut permissions = fs::metadata(sandbox.path("atlasmith.toml")).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(sandbox.path("atlasmith.toml"), permissions).unwrap();
-    assert!(
-        server.try_change(json!({ "kind": "option", "key": "padding", "value": 1 })).unwrap().contains("read-only")
-    );
+    assert!(server.try_edit(set_option(id(None), "padding", json!(1))).unwrap_err().contains("read-only"));
     assert_eq!((sandbox.text("atlasmith.toml"), server.built()["canUndo"].take()), (TABLE.to_owned(), json!(false)));
     assert!(sandbox.files("").keys().all(|name| !name.starts_with('.')));
 }
@@ -173,34 +163,12 @@ fn a_sheet_that_is_too_large_can_be_sliced_from_its_error() {
     let sandbox = Sandbox::new();
     sandbox.png("art/sheet.png", &pattern(32, 8, 1)).config("max-size = 24");
     let server = Server::of(&sandbox);
-    let sheet = server.built()["problems"][0]["sheet"]["id"].take();
+    let sheet = server.built()["problems"][0]["sheet"].take();
+    let slice = |value: Value| json!({ "kind": "slice", "atlas": id(None), "sheets": [sheet], "value": value });
     let before = sandbox.text("atlasmith.toml");
-    server.change(json!({ "kind": "slice", "sheet": sheet, "value": { "columns": 4, "rows": 1 } }));
-    server.change(json!({ "kind": "slice", "sheet": sheet, "value": "16x8" }));
+    server.edit(slice(json!({ "columns": 4, "rows": 1 })));
+    server.edit(slice(json!("16x8")));
     assert_eq!(sandbox.text("atlasmith.toml"), before.clone() + &rule("match = \"sheet.png\"\nslice = \"16x8\""));
-    assert_eq!(server.try_change(json!({ "kind": "slice", "sheet": sheet, "value": null })), None);
+    server.try_edit(slice(Value::Null)).unwrap();
     assert_eq!(sandbox.text("atlasmith.toml"), before);
-}
-
-proptest! {
-    #![proptest_config(seeded(8))]
-
-    /// Whatever rules there were, each sprite has the last pivot that it was given, and no others change.
-    #[test]
-    fn after_any_drags_the_atlas_has_the_pivots_that_were_set(drags in prop::collection::vec((1u8..128, 1..4), 1..10)) {
-        let by_hand = rule("match = 'hero/**' # wide\npivot = '7px,0px'") + &rule("match = ['a.png', 'hero/run_2.png']\npivot = '6px,0px'\nextrude = 0");
-        let sandbox = project(&(TABLE.to_owned() + &by_hand));
-        let server = Server::of(&sandbox);
-        let pivots = || BTreeMap::from(SPRITES.map(|name| (name, sandbox.entry("out/atlas.json", name)["pivotX"].take())));
-        let mut expected = pivots();
-        for (bits, x) in drags {
-            let sprites = Vec::from_iter(SPRITES.into_iter().enumerate().filter(|(at, _)| bits >> at & 1 == 1).map(|(_, name)| name));
-            server.pivot(&sprites, format!("{x}px,0px"));
-            expected.extend(sprites.iter().map(|&name| (name, json!(x))));
-            prop_assert_eq!(&pivots(), &expected, "{}", sandbox.text("atlasmith.toml"));
-        }
-        let config = sandbox.text("atlasmith.toml");
-        prop_assert!(config.contains("# wide") && config.contains("extrude = 0"), "{config}");
-        sandbox.ok("build --check");
-    }
 }

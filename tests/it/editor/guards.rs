@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{Server, TABLE, project};
+use super::{Server, TABLE, id, list, project, set_option, text};
 use crate::support::{Sandbox, pattern};
 
 #[test]
@@ -12,7 +12,8 @@ fn a_request_needs_the_secret_and_no_foreign_host_or_origin() {
     let sandbox = project(TABLE);
     let server = Server::of(&sandbox);
     let (port, near_miss) = (server.port, format!("{}x", &server.secret[..31]));
-    let body = json!({ "kind": "option", "key": "padding", "value": 9, "base": server.built()["base"] }).to_string();
+    let edit = set_option(id(None), "padding", json!(9));
+    let body = json!({ "kind": "edit", "base": server.built()["base"], "edit": edit }).to_string();
     let post = format!("Content-Type: application/json\nContent-Length: {}", body.len());
     for (start, headers) in [
         ("", "Host: HOST".to_owned()),
@@ -36,18 +37,18 @@ fn a_request_needs_the_secret_and_no_foreign_host_or_origin() {
                 "{start} {headers}"
             );
         }
-        let answer = server.ask(&format!("POST {start}/change HTTP/1.1\n{headers}\n{post}"), body.as_bytes());
+        let answer = server.ask(&format!("POST {start}/action HTTP/1.1\n{headers}\n{post}"), body.as_bytes());
         assert_eq!(answer.status, 403, "{start} {headers}");
     }
     let as_form = post.replace("application/json", "text/plain");
     assert_eq!(
-        server.ask(&format!("POST /SECRET/change HTTP/1.1\nHost: HOST\n{as_form}"), body.as_bytes()).status,
+        server.ask(&format!("POST /SECRET/action HTTP/1.1\nHost: HOST\n{as_form}"), body.as_bytes()).status,
         405
     );
     assert_eq!(sandbox.text("atlasmith.toml"), TABLE);
 
     let own = format!("Host: localhost:{port}\nOrigin: http://localhost:{port}");
-    assert_eq!(server.ask(&format!("POST /SECRET/change HTTP/1.1\n{own}\n{post}"), body.as_bytes()).status, 200);
+    assert_eq!(server.ask(&format!("POST /SECRET/action HTTP/1.1\n{own}\n{post}"), body.as_bytes()).status, 200);
     assert!(server.get("").head.contains("frame-ancestors 'none'"));
     assert_ne!(server.secret, Server::of(&sandbox).secret);
 }
@@ -69,14 +70,14 @@ fn it_listens_on_the_loopback_address_alone() {
 fn a_body_past_the_limit_is_refused_unread() {
     let sandbox = project(TABLE);
     let server = Server::of(&sandbox);
-    let head = "POST /SECRET/change HTTP/1.1\nHost: HOST\nContent-Type: application/json";
+    let head = "POST /SECRET/action HTTP/1.1\nHost: HOST\nContent-Type: application/json";
     let answer = server.ask(&format!("{head}\nContent-Length: 4194305"), b"");
     assert!(answer.status == 413 && String::from_utf8(answer.body).unwrap().contains("4 MiB"));
     let chunks = format!("400001\r\n{}", " ".repeat(0x40_0001));
     assert_eq!(server.ask(&format!("{head}\nTransfer-Encoding: chunked"), chunks.as_bytes()).status, 413);
     assert_eq!(server.ask(&format!("{head}\nContent-Length: 3"), b"{x}").status, 400);
-    for change in [json!({}), json!({ "kind": "rule" }), json!({ "kind": "option", "key": "input", "value": "/" })] {
-        assert!(server.try_change(change).is_some());
+    for edit in [json!({}), json!({ "kind": "setSprites" }), set_option(id(None), "input", json!("/"))] {
+        assert!(server.try_edit(edit).is_err());
     }
     assert_eq!(sandbox.text("atlasmith.toml"), TABLE);
 }
@@ -86,12 +87,12 @@ fn it_gives_the_art_and_the_pages_and_no_other_file() {
     let sandbox = project(TABLE);
     sandbox.png("private.png", &pattern(2, 2, 1)).write("notes.txt", "private");
     let server = Server::of(&sandbox);
-    let atlas = server.json(&format!("atlas/{}/0", server.built()["atlases"][0]["id"].as_str().unwrap()));
+    let atlas = server.json(&format!("atlas/{}/0", text(&server.atlas("atlas")["build"]["key"])));
     assert_eq!(
         server.get(&format!("page/{}/0/exact", atlas["pixels"].as_str().unwrap())).body,
         sandbox.files("out")["atlas.png"]
     );
-    let sheet = server.get(&format!("sheet/{}", atlas["sheets"][0]["id"].as_str().unwrap())).body;
+    let sheet = server.get(&format!("sheet/{}", text(&server.art("atlas")["sheets"][0]["id"]))).body;
     assert!(image::load_from_memory(&sheet).unwrap().into_rgba8() == sandbox.image("art/a.png"));
     for path in [
         "notes.txt",
@@ -106,16 +107,38 @@ fn it_gives_the_art_and_the_pages_and_no_other_file() {
 }
 
 #[test]
+fn choosing_folders_tells_nothing_of_files_that_are_not_art() {
+    let sandbox = project(TABLE);
+    sandbox.write("notes/diary.txt", "secret words").write("notes/diary.json", "secret words");
+    let server = Server::of(&sandbox);
+    let listed = server.json("folders/.");
+    let notes = list(&listed["folders"]).iter().find(|folder| folder["name"] == "notes").unwrap();
+    assert_eq!(notes["images"], 0);
+    assert!(!server.json("folders/notes").to_string().contains("diary"));
+    assert_eq!(server.get("folders/notes%2Fdiary.txt").status, 404);
+    for edit in [
+        json!({ "kind": "setFolders", "table": "atlas", "folders": ["notes/diary.json"] }),
+        json!({ "kind": "addAtlas", "name": "notes", "folders": ["notes/diary.json"], "perFolder": false }),
+        set_option(id(None), "script", json!("notes/diary.txt")),
+    ] {
+        assert!(!server.try_edit(edit).unwrap_err().contains("secret"));
+    }
+    server.try_edit(json!({ "kind": "setFolders", "table": "atlas", "folders": ["notes"] })).unwrap();
+    assert!(!server.built().to_string().contains("secret"));
+}
+
+#[test]
 fn a_folder_without_a_config_is_left_alone_until_an_engine_is_chosen() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &pattern(4, 4, 1));
     let mut server = Server::start(sandbox.command("edit art --no-open"));
-    assert!(server.built()["engines"].as_array().unwrap().contains(&json!(["godot", "Godot 4"])));
+    assert!(list(&server.json("catalog")["engines"]).contains(&json!(["godot", "Godot 4"])));
     assert_eq!(sandbox.files("").len(), 1);
-    server.change(json!({ "kind": "start", "engine": "godot" }));
+    server.act(&json!({ "kind": "start", "engine": "godot" })).unwrap();
+    assert_eq!(server.built()["problems"], json!([]));
     assert!(sandbox.path("art/out/sprites.godot/a.tres").exists());
-    assert!(server.try_change(json!({ "kind": "start", "engine": "pixi" })).unwrap().contains("exists"));
-    assert_eq!(server.try_change(json!({ "kind": "quit" })), None);
+    assert!(server.act(&json!({ "kind": "start", "engine": "pixi" })).unwrap_err().contains("exists"));
+    server.act(&json!({ "kind": "quit" })).unwrap();
     assert!(server.child.wait().unwrap().success());
     sandbox.ok("build art --check");
 }
@@ -150,9 +173,15 @@ fn a_dropped_folder_and_a_double_click_open_the_browser() {
         command.arg(env!("CARGO_BIN_EXE_atlasmith")).args(arguments).current_dir(sandbox.path(""));
         command.env_clear().env("PATH", &path).env("DISPLAY", ":0");
         let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        let address = sandbox.text("opened");
-        let (port, secret) = address.trim().trim_end_matches('/').rsplit_once(':').unwrap().1.split_once('/').unwrap();
+        // The browser's command line, which everybody can read, names only a file that nobody else can.
+        let redirect = sandbox.text("opened").trim().to_owned();
+        assert_eq!(fs::metadata(&redirect).unwrap().permissions().mode() & 0o077, 0);
+        let page = fs::read_to_string(&redirect).unwrap();
+        let (port, rest) = page.split_once("http://127.0.0.1:").unwrap().1.split_once('/').unwrap();
+        let secret = &rest[..32];
+        assert!(!redirect.contains(secret));
         let server = Server { child, port: port.parse().unwrap(), secret: secret.to_owned() };
         assert_eq!(server.built()["atlases"][0]["sprites"], 7);
+        assert!(!fs::exists(&redirect).unwrap());
     }
 }

@@ -2,6 +2,9 @@
 
 mod changes;
 mod guards;
+mod lost_edits;
+mod managing;
+mod model;
 mod problems;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -10,6 +13,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::art::aseprite_writer;
 use crate::support::{Sandbox, pattern};
 
 /// It stops when it is dropped.
@@ -77,28 +81,71 @@ impl Server {
         panic!("no build: {state}");
     }
 
-    /// Returns the refusal, if there is one. The change is for the table and the atlas `atlas` unless it says otherwise.
-    fn try_change(&self, change: Value) -> Option<String> {
-        let mut whole = json!({ "base": self.built()["base"], "table": "atlas", "atlas": "atlas" });
-        whole.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
-        let body = whole.to_string();
-        let head = format!(
-            "POST /SECRET/change HTTP/1.1\nHost: HOST\nContent-Type: application/json\nContent-Length: {}",
-            body.len()
-        );
-        let answer: Value = serde_json::from_slice(&self.ask(&head, body.as_bytes()).body).unwrap();
-        answer["error"].as_str().map(str::to_owned)
+    /// Posts an action. The error is the reason why it was refused.
+    fn act(&self, action: &Value) -> Result<Value, String> {
+        let body = action.to_string();
+        let head = "POST /SECRET/action HTTP/1.1\nHost: HOST\nContent-Type: application/json";
+        let answer = self.ask(&format!("{head}\nContent-Length: {}", body.len()), body.as_bytes());
+        let content: Value = serde_json::from_slice(&answer.body).unwrap();
+        assert_ne!(answer.status, 500, "{action}");
+        if answer.status == 200 { Ok(content) } else { Err(text(&content["error"])) }
     }
 
+    /// Tells the editor that files have changed, as its page does on getting the focus. Returns the built state.
+    fn refresh(&self) -> Value {
+        self.act(&json!({ "kind": "refresh" })).unwrap();
+        self.built()
+    }
+
+    /// Makes an edit on the present state.
+    fn try_edit(&self, edit: Value) -> Result<Value, String> {
+        let state = self.json("state");
+        self.act(&json!({ "kind": "edit", "base": state["base"], "target": state["target"], "edit": edit }))
+    }
+
+    /// Makes an edit that must be saved and leave no problem.
     #[track_caller]
-    fn change(&self, change: Value) {
-        assert_eq!(self.try_change(change), None);
+    fn edit(&self, edit: Value) -> Value {
+        let answer = self.try_edit(edit).unwrap();
         assert_eq!(self.built()["problems"], json!([]));
+        answer
+    }
+
+    /// Takes one step through the history. `kind` is `undo` or `redo`.
+    #[track_caller]
+    fn step(&self, kind: &str) -> Value {
+        self.act(&json!({ "kind": kind, "base": self.json("state")["base"] })).unwrap()
+    }
+
+    /// What the list says about the atlas of this name.
+    #[track_caller]
+    fn atlas(&self, name: &str) -> Value {
+        let state = self.built();
+        let found = list(&state["atlases"]).iter().find(|atlas| atlas["name"] == name);
+        found.unwrap_or_else(|| panic!("no atlas {name} in {}", state["atlases"])).clone()
+    }
+
+    fn atlas_names(&self) -> Vec<String> {
+        list(&self.built()["atlases"]).iter().map(|atlas| text(&atlas["name"])).collect()
+    }
+
+    /// The sprites and animations of the atlas of this name.
+    #[track_caller]
+    fn art(&self, name: &str) -> Value {
+        self.json(&format!("art/{}", text(&self.atlas(name)["art"])))
+    }
+
+    /// The first problem with this code.
+    #[track_caller]
+    fn problem(&self, code: &str) -> Value {
+        let state = self.built();
+        let found = list(&state["problems"]).iter().find(|problem| problem["code"] == code);
+        found.unwrap_or_else(|| panic!("no {code} in {}", state["problems"])).clone()
     }
 
     #[track_caller]
-    fn pivot(&self, sprites: &[&str], value: impl Into<Value>) {
-        self.change(json!({ "kind": "rule", "sprites": sprites, "key": "pivot", "value": value.into() }));
+    fn pivot(&self, paths: &[&str], value: &str) {
+        self.edit(set_sprites(id(None), sprites(paths), "pivot", json!(value)));
     }
 }
 
@@ -120,4 +167,48 @@ fn project(config: &str) -> Sandbox {
     }
     sandbox.write("atlasmith.toml", config);
     sandbox
+}
+
+/// An Aseprite file of three frames, whose tags `walk` and `dash` both have the first two.
+fn knight() -> Vec<u8> {
+    use aseprite_writer::{Sprite, cel, layer, tags};
+    let both = tags(&[("walk", 0, 1, 0, 0), ("dash", 0, 1, 0, 0)]);
+    let file = Sprite::new(8, 8).frame(100, [layer("body"), both, cel(0, &pattern(8, 8, 50))]);
+    file.frame(100, [cel(0, &pattern(8, 8, 51))]).frame(300, [cel(0, &pattern(8, 8, 52))]).bytes()
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+}
+
+#[track_caller]
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no text")).to_owned()
+}
+
+/// The atlas of the table `atlas`, or that of one of its subfolders.
+fn id(folder: Option<&str>) -> Value {
+    json!({ "table": "atlas", "folder": folder })
+}
+
+fn sprites(paths: &[&str]) -> Value {
+    json!({ "kind": "sprites", "paths": paths })
+}
+
+fn animation(name: &str) -> Value {
+    json!({ "kind": "animation", "name": name })
+}
+
+fn set_sprites(atlas: Value, selection: Value, key: &str, value: Value) -> Value {
+    json!({ "kind": "setSprites", "atlas": atlas, "selection": selection, "key": key, "value": value, "onlyForTarget": false })
+}
+
+/// `layer` may be an atlas's id.
+fn set_option(layer: Value, key: &str, value: Value) -> Value {
+    json!({ "kind": "setOption", "layer": layer, "key": key, "value": value })
+}
+
+fn change_animation(atlas: Value, name: &str, change: Value) -> Value {
+    json!({ "kind": "changeAnimation", "atlas": atlas, "name": name, "change": change })
 }

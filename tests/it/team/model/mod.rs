@@ -12,11 +12,9 @@ use std::panic::{self, AssertUnwindSafe};
 use verdict::Verdict;
 use world::World;
 
-const STEPS_IN_A_SEQUENCE: u64 = 50;
+use crate::dice::setting;
 
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+const STEPS_IN_A_SEQUENCE: u64 = 50;
 
 #[test]
 fn whatever_users_do_their_files_stay_and_the_output_is_that_of_a_cold_run() {
