@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::protocol::AtlasId;
-use crate::model::{Description, PageReport};
+use crate::model::{Description, PageReport, SharedFile};
 use crate::pipeline::{BuildOutput, PreviewPages};
 use crate::run::{BuiltAtlas, Observer};
 use crate::support::locks;
@@ -52,9 +52,10 @@ impl Observer for Views {
         self.lock().get(atlas.key).is_some_and(|view| view.key == key_of(atlas))
     }
 
-    fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput) {
+    fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput, shared_files: &[SharedFile]) {
         let data_files = output.scales.iter().flat_map(|scale| &scale.data_files).chain(&output.index);
         let paths = output.pages().map(|page| &page.file).chain(data_files).map(|file| &file.path);
+        let paths = paths.chain(shared_files.iter().map(|shared| &shared.file.path));
         let mut files: Vec<String> =
             paths.filter_map(|path| Some(path.split_inclusive('/').next()?.to_owned())).collect();
         files.dedup();

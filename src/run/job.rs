@@ -284,7 +284,9 @@ impl<'a> Job<'a> {
             Ok::<_, Error>(output)
         })?;
         if let Some(observer) = &run.observer {
-            observer.see(&self.identity(&state), &output);
+            // Writing merges them again, and reports any fault.
+            let shared = shared_files::merge(self.settings, self.name, &output).unwrap_or_default();
+            observer.see(&self.identity(&state), &output, &shared.files);
         }
         Ok(Built { state, summary: output.summary(), output })
     }

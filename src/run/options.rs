@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::cache::MemoryCaches;
 use crate::config::Options;
+use crate::model::SharedFile;
 use crate::model::{Callback, ProgressReporter};
 use crate::pipeline::BuildOutput;
 
@@ -43,7 +44,7 @@ pub(crate) trait Observer: Send + Sync {
     fn has_seen(&self, atlas: &BuiltAtlas) -> bool;
 
     /// Shows it an atlas that has been built, and whose files are about to be written.
-    fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput);
+    fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput, shared_files: &[SharedFile]);
 
     /// Tells it the keys of the atlases that still exist.
     fn keep_only(&self, keys: &HashSet<PathBuf>);

@@ -73,6 +73,13 @@ pub(crate) struct Sheet {
     pub slice: Option<Slice>,
 }
 
+impl ResolvedAtlas {
+    /// The animations that are written by hand for it, with or without a fault.
+    pub fn clips(&self) -> impl Iterator<Item = &Clip> {
+        self.animations.iter().filter_map(|animation| animation.clip.as_ref()).chain(&self.faulty_clips)
+    }
+}
+
 impl ResolvedSprite {
     /// Its path inside the input folder, which stays the same whatever `trim-names` says.
     pub fn path(&self) -> &str {

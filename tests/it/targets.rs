@@ -285,3 +285,13 @@ proptest! {
         sandbox.ok("build --check");
     }
 }
+
+#[test]
+fn a_folders_own_animation_needs_its_frames_in_a_target_too() {
+    let own = "[[atlas.atlas.folder.ui.animation]]\nname = 'blink'\nframes = ['nothing']";
+    for target in ["", "[target.web]"] {
+        let sandbox = Sandbox::new();
+        sandbox.png("art/ui/ok.png", &pattern(4, 4, 1)).config(&format!("per-folder = true\n{own}\n{target}"));
+        sandbox.exits(1, "build").reports(&["invalid-animation"]);
+    }
+}

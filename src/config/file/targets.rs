@@ -197,9 +197,15 @@ impl Layers {
             let options = &mut settings.options;
             options.output.push(target);
             options.preview.iter_mut().for_each(|preview| preview.push(target));
-            settings.override_with(&self.of_all_atlases);
-            of_table.inspect(|layer| settings.override_with(layer));
         });
+        for layer in [&self.of_all_atlases].into_iter().chain(of_table) {
+            settings.override_with(layer);
+            let mut inherited = layer.clone();
+            inherited.make_subfolder();
+            for subfolder in &mut settings.subfolders {
+                subfolder.settings.override_with(&inherited);
+            }
+        }
         for subfolder in &mut settings.subfolders {
             if let Some(layer) = self.of_one_atlas.get(&(table.to_owned(), Some(subfolder.folder.clone()))) {
                 subfolder.settings.override_with(layer);
@@ -207,7 +213,6 @@ impl Layers {
                     subfolder.atlas.clone_from(&layer.options.name);
                 }
             }
-            subfolder.settings.make_subfolder();
         }
         settings
     }
@@ -219,7 +224,8 @@ impl Layers {
         folders.retain(|&folder| base.subfolders.iter().all(|known| known.folder != *folder));
         folders.sort();
         let new = |folder: &String| {
-            let settings = Settings { subfolders: Vec::new(), ..base.clone() };
+            let mut settings = Settings { subfolders: Vec::new(), ..base.clone() };
+            settings.make_subfolder();
             Subfolder { folder: folder.clone(), atlas: folder.clone(), settings }
         };
         folders.into_iter().map(new).collect()

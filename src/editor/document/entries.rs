@@ -30,11 +30,16 @@ impl Entries<'_> {
         self.tables().swap_remove(index)
     }
 
+    /// What one entry says.
+    pub fn keys_and_values(&mut self, index: usize) -> Vec<(String, Json)> {
+        self.table(index).iter().map(|(key, item)| (key.to_owned(), keys::to_json(item))).collect()
+    }
+
     /// Adds an entry with these keys and values to the end, written in the style of the others.
-    pub fn push(&mut self, keys_and_values: &[(&str, &Json)]) {
+    pub fn push(&mut self, keys_and_values: &[(impl AsRef<str>, Json)]) {
         let mut table = Table::new();
         for (key, value) in keys_and_values {
-            keys::set(&mut table, key, value);
+            keys::set(&mut table, key.as_ref(), value);
         }
         let empty = if self.parent.is_table() { ArrayOfTables::new().into() } else { Item::Value(Array::new().into()) };
         let Some(parent) = self.parent.as_table_like_mut() else { return };

@@ -122,15 +122,19 @@ impl<'t> Document<'t> {
     }
 
     /// Turns a file whose top is its one atlas into one with a table of this name, so that there can be more.
+    /// Its rules and animations go along, since they are not meant for the art of other atlases.
     pub fn give_atlas_a_table(&mut self, table: &str) {
         if self.root.contains_key("atlas") {
             return;
         }
         let mut own = Table::new();
-        for key in ["input", "image"] {
-            if let Some(value) = self.root.remove(key) {
-                own.insert(key, value);
+        for key in ["input", "image", "name", "rule", "animation"] {
+            let Some((key, mut item)) = self.root.remove_entry(key) else { continue };
+            // Without a position, an entry follows the table that it is in.
+            for entry in item.as_array_of_tables_mut().into_iter().flat_map(|entries| entries.iter_mut()) {
+                entry.set_position(None);
             }
+            own.insert_formatted(&key, item);
         }
         let mut tables = empty_table_for(self.root.as_item());
         tables[table] = Item::Table(own);

@@ -50,11 +50,7 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(
         None => find(old, name)?.clip.as_ref(),
     };
     if let Some(clip) = clip {
-        draft.change(|document, project| {
-            if let Some((layer, index)) = entry_of(document, clip, atlas, project.target.as_deref()) {
-                document.entries(&layer, "animation").remove(index);
-            }
-        })?;
+        remove_entry(draft, atlas, clip)?;
     }
     // The animation that a faulty entry was meant to replace is what the user sees, and so it stays.
     if faulty.is_none() {
@@ -62,6 +58,26 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(
     }
     sprites::restore_settings(draft, old, atlas)?;
     refuse_all_but(draft, atlas, &[name])
+}
+
+/// Removes the `[[animation]]` that a clip of an atlas was read from.
+pub(super) fn remove_entry(draft: &mut Draft, atlas: &AtlasId, clip: &Clip) -> Result<(), Diagnostic> {
+    draft.change(|document, project| {
+        if let Some((layer, index)) = entry_of(document, clip, atlas, project.target.as_deref()) {
+            document.entries(&layer, "animation").remove(index);
+        }
+    })
+}
+
+/// Moves the `[[animation]]` that a clip of one atlas was read from to the layer of another.
+pub(super) fn move_entry(draft: &mut Draft, clip: &Clip, from: &AtlasId, to: &AtlasId) -> Result<(), Diagnostic> {
+    draft.change(|document, project| {
+        let Some((layer, index)) = entry_of(document, clip, from, project.target.as_deref()) else { return };
+        let mut entries = document.entries(&layer, "animation");
+        let moved = entries.keys_and_values(index);
+        entries.remove(index);
+        document.entries(&Layer::of(to).in_target(layer.target.as_deref()), "animation").push(&moved);
+    })
 }
 
 /// Changes one animation. Returns a notice if it no longer follows the art.
@@ -227,8 +243,7 @@ fn write(draft: &mut Draft, atlas: &AtlasId, animation: &ResolvedAnimation, way:
 }
 
 fn push(document: &mut Document, atlas: &AtlasId, keys: &[(&'static str, Value)]) {
-    let keys: Vec<(&str, &Value)> = keys.iter().map(|(key, value)| (*key, value)).collect();
-    document.entries(&Layer::of(atlas), "animation").push(&keys);
+    document.entries(&Layer::of(atlas), "animation").push(keys);
 }
 
 /// Sees to it that the atlas has no animation of this name any more, and that no rule is left for nothing.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use super::animations;
 use super::difference::What;
 use super::draft::{Draft, overruled};
-use crate::config::{LOOSE_FILES, Settings, check_name, escape_glob};
+use crate::config::{Clip, LOOSE_FILES, Settings, check_name, escape_glob};
 use crate::editor::document::Document;
 use crate::editor::folders;
 use crate::editor::project::{Project, id_of};
@@ -81,6 +82,15 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnosti
     if old.atlases.len() == 1 {
         return Err(diagnostic!(ChangeRefused, "a project needs an atlas; add another first"));
     }
+    // An animation of a wider layer would be left without frames.
+    let is_elsewhere = |clip: &Clip| {
+        let others = old.atlases.iter().filter(|other| id_of(other) != *atlas);
+        let mut clips = others.flat_map(|other| other.clips());
+        clips.any(|other| other.name == clip.name && other.frames == clip.frames)
+    };
+    for clip in removed.clips().filter(|clip| !is_elsewhere(clip)) {
+        animations::remove_entry(draft, atlas, clip)?;
+    }
     if old.atlases.iter().filter(|other| other.table == atlas.table).count() == 1 {
         draft.change(|document, _| remove_everywhere(document, &Layer::of_table(&atlas.table)))?;
     } else {
@@ -128,10 +138,18 @@ pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) ->
     })
 }
 
+/// Removes the settings of a subfolder. One that was merged into another atlas becomes an atlas again.
 pub(super) fn reset_folder(draft: &mut Draft, table: &str, folder: &str) -> Result<(), Diagnostic> {
     let own = draft.old.table(table)?.subfolders.iter().find(|subfolder| subfolder.folder == folder);
     let host = own.and_then(|subfolder| subfolder.settings.merge_into.as_deref());
     draft.change(|document, _| remove_everywhere(document, &folder_layer(table, folder)))?;
+    if let Some(host) = host {
+        let id = |folder: &str| AtlasId {
+            table: table.to_owned(),
+            folder: (folder != LOOSE_FILES).then(|| folder.to_owned()),
+        };
+        super::merge::take_back(draft, &id(folder), &id(host))?;
+    }
     draft.refuse_other_differences(|difference| {
         let changed = difference.atlas.folder.as_deref().unwrap_or(LOOSE_FILES);
         difference.atlas.table == table && (changed == folder || Some(changed) == host)

@@ -1,4 +1,4 @@
-//! The edit that makes one atlas of two.
+//! Makes one atlas of two, and parts them again.
 
 use std::collections::HashSet;
 
@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::atlases::{folder_layer, merged_into, remove_everywhere};
 use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
-use super::sprites;
+use super::{animations, sprites};
 use crate::config::LOOSE_FILES;
-use crate::editor::document::{Document, keys};
+use crate::editor::document::Document;
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
@@ -61,6 +61,29 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
         }
     }
     draft.refuse_other_differences(|difference| difference.atlas == *from || difference.atlas == *into)
+}
+
+/// Gives an atlas that has just left its `host` the settings and the animations that its sprites had there.
+pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> Result<(), Diagnostic> {
+    let now = draft.now.clone();
+    let (Some(merged), Some(parted)) = (draft.old.find(host), now.find(atlas)) else { return Ok(()) };
+    let own: HashSet<&str> = parted.sprites.iter().map(|sprite| sprite.path()).collect();
+    for animation in &merged.animations {
+        let name = &animation.animation.name;
+        let timeline = Timeline::of(merged, animation);
+        let Some(clip) = &animation.clip else { continue };
+        if timeline.paths().all(|path| own.contains(path)) {
+            if Timeline::named(parted, name) != Some(timeline) {
+                animations::move_entry(draft, clip, host, atlas)?;
+            }
+        } else if timeline.paths().any(|path| own.contains(path)) {
+            return Err(diagnostic!(
+                ChangeRefused,
+                "the animation `{name}` has frames of both; change or delete it first"
+            ));
+        }
+    }
+    sprites::restore_settings(draft, merged, atlas)
 }
 
 fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagnostic> {
@@ -123,12 +146,8 @@ fn merge_tables(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(),
 fn move_entries(document: &mut Document, from: &AtlasId, into: &AtlasId) {
     for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
         for key in ["rule", "animation"] {
-            let mut moved: Vec<Vec<(String, Value)>> = Vec::new();
-            for table in document.entries(&layer, key).tables() {
-                moved.push(table.iter().map(|(key, item)| (key.to_owned(), keys::to_json(item))).collect());
-            }
-            for entry in &moved {
-                let entry: Vec<(&str, &Value)> = entry.iter().map(|(key, value)| (key.as_str(), value)).collect();
+            for index in 0..document.entries(&layer, key).tables().len() {
+                let entry = document.entries(&layer, key).keys_and_values(index);
                 document.entries(&Layer::of(into).in_target(layer.target.as_deref()), key).push(&entry);
             }
         }

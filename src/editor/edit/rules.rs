@@ -69,7 +69,7 @@ pub(super) fn set(entries: &mut Entries, matchables: &Matchables, subject: &Subj
             None => {
                 let globs =
                     if let [glob] = &subject.globs[..] { glob.as_str().into() } else { subject.globs.clone().into() };
-                entries.push(&[("match", &globs), (key, value)]);
+                entries.push(&[("match", globs), (key, value.clone())]);
             }
         }
     }

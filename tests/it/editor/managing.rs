@@ -37,6 +37,19 @@ fn an_atlas_is_added_renamed_merged_and_removed() {
 }
 
 #[test]
+fn a_second_atlas_gets_no_rule_of_the_first() {
+    let sandbox = project("input = 'art'\nname = 'atlas'\n");
+    sandbox.png("ui/a.png", &pattern(8, 8, 20));
+    let server = Server::of(&sandbox);
+    server.pivot(&["a.png"], "top");
+    server.edit(json!({ "kind": "addAtlas", "name": "ui", "folders": ["ui"], "perFolder": false }));
+    assert!(sandbox.entry("out/ui.json", "a.png")["pivotX"].is_null());
+    let first =
+        "[atlas.atlas]\ninput = 'art'\nname = 'atlas'\n\n[[atlas.atlas.rule]]\nmatch = \"a.png\"\npivot = \"top\"\n";
+    assert_eq!(sandbox.text("atlasmith.toml"), format!("{first}\n[atlas.ui]\ninput = [\"ui\"]\n"));
+}
+
+#[test]
 fn atlases_of_subfolders_are_merged_parted_and_removed() {
     let sandbox = project(&format!("{TABLE}per-folder = true\n"));
     sandbox.png("art/foe/up.png", &pattern(8, 8, 20));
@@ -65,6 +78,8 @@ fn an_atlas_that_has_never_built_is_listed() {
 #[test]
 fn each_engine_says_where_its_files_are_and_how_to_load_them() {
     let sandbox = project(&format!("output = 'game/sprites'\n{TABLE}"));
+    // Its name would be that of `b1.png` in generated code.
+    std::fs::remove_file(sandbox.path("art/b[1].png")).unwrap();
     let server = Server::of(&sandbox);
     for engine in list(&server.json("catalog")["engines"]) {
         server.try_edit(set_option(json!({}), "engine", engine[0].clone())).unwrap();

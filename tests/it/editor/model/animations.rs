@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::facts::{Fact, Item, Owner};
+use super::facts::{Fact, Facts, Item, Owner};
 use super::world::World;
 use crate::editor::{change_animation, list};
 
@@ -27,8 +27,8 @@ fn some_animation(world: &mut World) -> Option<(Owner, String)> {
     world.dice.pick(facts.atlases().into_iter().flat_map(of_atlas))
 }
 
-fn has_fault(world: &World, atlas: &Owner, name: &str) -> bool {
-    world.facts.get(atlas, Item::Animation(name.to_owned()), "fault") == true
+pub fn has_fault(facts: &Facts, atlas: &Owner, name: &str) -> bool {
+    facts.get(atlas, Item::Animation(name.to_owned()), "fault") == true
 }
 
 pub fn remove(world: &mut World) -> bool {
@@ -36,13 +36,14 @@ pub fn remove(world: &mut World) -> bool {
     let is_its = |fact: &Fact| fact.owner == atlas && fact.item == Item::Animation(name.clone());
     let expected = world.facts.mapped(|fact| (!is_its(&fact)).then_some(fact));
     // Without a faulty entry, the art may give an animation of that name.
-    let was_faulty = has_fault(world, &atlas, &name);
+    let was_faulty = has_fault(&world.facts, &atlas, &name);
     let is_free = |fact: &Fact| was_faulty && is_its(fact) && fact.key != "fault";
     world.edit(json!({ "kind": "removeAnimation", "atlas": atlas.id(), "name": name }), &expected, &is_free, &[])
 }
 
 pub fn change(world: &mut World) -> bool {
-    let Some((atlas, name)) = some_animation(world).filter(|(atlas, name)| !has_fault(world, atlas, name)) else {
+    let Some((atlas, name)) = some_animation(world).filter(|(atlas, name)| !has_fault(&world.facts, atlas, name))
+    else {
         return false;
     };
     let item = Item::Animation(name.clone());

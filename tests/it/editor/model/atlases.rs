@@ -132,7 +132,19 @@ pub fn reset_folder(world: &mut World) -> bool {
     let expected = world.facts.mapped(|fact| (fact.owner != level || !is_layer(&fact)).then_some(fact));
     let is_free = |fact: &Fact| !is_layer(fact) && (fact.owner == level || Some(&fact.owner) == host.as_ref());
     let edit = json!({ "kind": "resetFolder", "table": level.table, "folder": level.folder });
-    world.edit(edit, &expected, &is_free, &["two atlases"])
+    let old = world.facts.clone();
+    if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both"]) {
+        return false;
+    }
+    // Parting two atlases changes nothing of their sprites and animations.
+    if let Some(host) =
+        host.filter(|host| old.animations(host).iter().all(|name| !super::animations::has_fault(&old, host, name)))
+    {
+        let is_art = |fact: &Fact| matches!(fact.item, Item::Sprite(_) | Item::Animation(_));
+        let rejoin = |fact: Fact| Some(if fact.owner == level { Fact { owner: host.clone(), ..fact } } else { fact });
+        world.facts.mapped(rejoin).assert_are(&old, &|fact| !is_art(fact));
+    }
+    true
 }
 
 pub fn target(world: &mut World) -> bool {

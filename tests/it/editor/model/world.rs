@@ -18,7 +18,7 @@ const ART: [&str; 17] = [
     "art/foe/idle.png",
     "art/foe/fly/1.png",
     "art/foe/fly/2.png",
-    "art/sky/a {b}.png",
+    "art/sky/a{b}.png",
     "ui/ok.png",
     "ui/icons/é.png",
     "ui/icons/tick.png",
