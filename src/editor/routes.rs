@@ -20,8 +20,11 @@ use crate::support::{files, limits};
 
 /// The name and the text of each script and style sheet of the editor's page.
 const MODULES: &[(&str, &str)] = modules!("page":
-    "main.js", "link.js", "project.js", "controls.js", "header.js", "problems.js", "start.js", "settings.js", "stage.js",
-    "subject.js", "tools.js", "pivot.js", "nine-slice.js", "hit-area.js", "slice.js", "timeline.js", "editor.css"
+    "actions.js", "animation-edits.js", "art.js", "atlas-list.js", "chosen.js", "controls.js", "drawer.js",
+    "editor.css", "exceptions.js", "fields.js", "figures.js", "files.js", "folders.js", "grid.js", "header.js",
+    "hit-area.js", "ids.js", "keys.js", "layers.js", "main.js", "nine-slice.js", "pictures.js", "pivot.js",
+    "problems.js", "project.js", "server.js", "settings.js", "slice.js", "stage.js", "start.js", "store.js", "strip.js",
+    "subject.js", "sync.js", "targets.js", "timeline.js", "tools.js"
 );
 
 /// The answer to a request, without the headers that all answers have.

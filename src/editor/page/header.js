@@ -1,86 +1,81 @@
-// Shows whether all is saved, the buttons for undo and redo, and the list of atlases.
+// The target that is shown, whether all is saved, the buttons for undo, redo and quit, and the program's messages.
 
-import { bar, byId, byteSize, counted, element, isTyping, nameLabel, percent } from "../../export/preview/dom.js";
-import { replaceKeepingFocus } from "./controls.js";
-import { link, send } from "./link.js";
-import { badge, problemsOfAtlas } from "./problems.js";
-import { openAtlas, project } from "./project.js";
+import { byId } from "../../export/preview/dom.js";
+import { act, isSaving, showTarget, step } from "./actions.js";
+import { offer, say } from "./controls.js";
+import { shownProblems } from "./problems.js";
+import { store, update } from "./store.js";
 
-/** @import { State, Summary } from "./project.js" */
+/** @import { State } from "./protocol.js" */
 
+const part = (/** @type {string} */ id) => byId(id, HTMLElement);
 const [undo, redo, quit] = ["undo", "redo", "quit"].map((id) => byId(id, HTMLButtonElement));
+const targets = byId("target", HTMLSelectElement);
 
 export function connectHeader() {
-  undo.addEventListener("click", () => send({ kind: "undo" }));
-  redo.addEventListener("click", () => send({ kind: "redo" }));
-  quit.addEventListener("click", () => send({ kind: "quit" }));
-  addEventListener("keydown", (event) => {
-    const key = event.key.toLowerCase();
-    // A box that is being typed in has an undo of its own.
-    const isForBox = isTyping(event) && event.target instanceof HTMLElement && event.target.matches("[data-typed], [type=search]");
-    if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isForBox) return;
-    event.preventDefault();
-    (key === "y" || event.shiftKey ? redo : undo).click();
+  undo.addEventListener("click", () => step("undo"));
+  redo.addEventListener("click", () => step("redo"));
+  quit.addEventListener("click", () => act({ kind: "quit" }));
+  targets.addEventListener("change", () => showTarget(targets.value));
+  part("dismiss").addEventListener("click", () => update({ refusal: null, notice: null }));
+  addEventListener("beforeunload", (event) => {
+    if (store.program === "running" && (isSaving() || document.querySelector("[data-typed]"))) event.preventDefault();
   });
 }
 
-/** The GPU memory and the download size of these atlases, at the first scale of each. @param {Summary[]} atlases */
-export function totalsOf(atlases) {
-  const sum = (/** @type {"memory" | "bytes"} */ key) => atlases.reduce((all, { scales }) => all + scales[0][key], 0);
-  return { memory: sum("memory"), bytes: sum("bytes") };
+/** @param {State} project */
+export function showHeader(project) {
+  undo.disabled = !project.canUndo && !isSaving();
+  redo.disabled = !project.canRedo;
+  quit.disabled = isPending("quit");
+  const [kind, text] = statusOf(project);
+  part("status").className = kind;
+  say(part("status"), text);
+  part("target-label").hidden = project.target === null;
+  offer(targets, project.targets.map(({ name }) => [name ?? "", name ?? ""]));
+  if (!isPending("showTarget")) targets.value = project.target ?? "";
+  showMessages(project);
+  showStopped();
 }
 
-/** @param {State} state */
-export function showHeader(state) {
-  undo.disabled = !(state.canUndo || link.pending > 0) || link.isStopped;
-  redo.disabled = !state.canRedo || link.isStopped;
-  const status = byId("status", HTMLElement);
-  const [kind, text] = statusOf(state);
-  Object.assign(status, { className: kind, textContent: text, title: `${state.folder}/${state.file}` });
-  const alert = byId("alert", HTMLElement);
-  const stuck = state.isConfigFaulty ? `${state.file} has a fault, named below. Until it is mended in a text editor, this is the last good build.` : "";
-  alert.textContent = link.refusal ? `Not saved: ${link.refusal}` : stuck;
-  alert.hidden = !alert.textContent;
-  showAtlases(state);
+/** @param {string} wanted */
+function isPending(wanted) {
+  return store.pending.some(({ kind }) => kind === wanted);
 }
 
-/** @param {State} state */
-function statusOf(state) {
-  if (link.isStopped) return ["bad", "Stopped"];
-  if (link.pending > 0) return ["busy", "Saving…"];
-  if (link.refusal) return ["bad", "Not saved"];
-  if (!state.isBuilt) return ["busy", link.hasSaved ? "Saved, packing…" : "Packing…"];
-  if (state.problems.some(({ isError }) => isError)) return ["bad", "Not packed"];
-  return ["good", link.hasSaved ? "Saved and packed" : "Packed"];
+function hasErrors() {
+  return shownProblems().some(({ isError }) => isError);
 }
 
-let listed = "";
-
-/** @param {State} state */
-function showAtlases({ atlases, problems }) {
-  const now = JSON.stringify([atlases, problems, project.open?.id, project.scale]);
-  if (now === listed) return;
-  listed = now;
-  const { memory, bytes } = totalsOf(atlases);
-  const totals = byId("totals", HTMLElement);
-  totals.textContent = atlases.length > 1 ? `GPU ${byteSize(memory)} · download ${byteSize(bytes)}` : "";
-  totals.title = "Of all atlases, each at its first scale";
-  replaceKeepingFocus(byId("atlases", HTMLElement), atlases.flatMap((one) => one.scales.map((_, at) => atlasRow(one, at))));
+/** @param {State} project */
+function statusOf(project) {
+  if (store.program !== "running") return ["bad", "Stopped"];
+  if (isSaving()) return ["busy", "Saving…"];
+  if (isPending("quit")) return ["busy", "Packing, to quit…"];
+  if (store.refusal) return ["bad", "Not saved"];
+  if (!project.isBuilt || store.pending.length > 0) return ["busy", store.hasSaved ? "Saved, packing…" : "Packing…"];
+  if (hasErrors()) return ["bad", "Not packed"];
+  return ["good", store.hasSaved ? "Saved and packed" : "Packed"];
 }
 
-/** @param {Summary} summary @param {number} at */
-function atlasRow(summary, at) {
-  const { scale, pages, fill, memory, bytes } = summary.scales[at];
-  const row = element(
-    "button",
-    "page",
-    nameLabel(scale === 1 ? summary.name : `${summary.name}@${scale}x`),
-    element("div", "", ...badge(problemsOfAtlas(summary.name)), `${counted(summary.sprites, "sprite")}, ${counted(pages, "page")}`),
-    element("div", "faint", `${percent(fill)} full`),
-    element("div", "faint", `GPU ${byteSize(memory)} · download ${byteSize(bytes)}`),
-    bar(fill),
-  );
-  row.ariaCurrent = String(summary.table === project.open?.table && summary.name === project.open.name && at === project.scale);
-  row.addEventListener("click", () => openAtlas(summary, at));
-  return row;
+/** @param {State} project */
+function showMessages({ file, isConfigFaulty }) {
+  const { refusal, notice } = store;
+  say(part("faulty"), isConfigFaulty ? `${file} has a fault. Nothing can be saved until it is mended in a text editor.` : "");
+  say(part("alert"), refusal ? `Not saved: ${refusal.text}` : "");
+  say(part("notice"), notice ?? "");
+  part("messages").hidden = !refusal && !notice;
+}
+
+/** Covers the page once the program is gone, and says what state it has left the files in. */
+function showStopped() {
+  const cover = part("stopped");
+  cover.hidden = store.program === "running";
+  for (const child of document.body.children) if (child instanceof HTMLElement) child.inert = !cover.hidden && child !== cover;
+  let outcome = "Nothing more can be saved from this page.";
+  if (store.program === "quit") {
+    outcome = store.refusal ? `Your last change was not saved: ${store.refusal.text}.` : "Everything is saved.";
+    outcome += hasErrors() ? " There were errors, so the files of some atlases are out of date." : " Every atlas is packed.";
+  }
+  say(part("outcome"), outcome);
 }

@@ -1,34 +1,100 @@
-// The shape that a game collides with: traced from the alpha, or drawn point by point.
+// The shape that a game collides with: traced from the alpha, or drawn point by point. It may have several parts.
 
-import { element } from "../../export/preview/dom.js";
+import { cropOf, spriteNamed } from "../../export/preview/atlas.js";
+import { counted, element } from "../../export/preview/dom.js";
 import { ACCENT, HIT, strokePolygons } from "../../export/preview/paint.js";
-import { selectedSprites } from "../../export/preview/selection.js";
+import { SpriteEdit } from "./chosen.js";
 import { button, hint, labelled, menu, numberBox, row, show } from "./controls.js";
-import { artOf, saveRule } from "./project.js";
 import { SpriteTool } from "./subject.js";
 
-/** @import { Point } from "../../export/preview/atlas.js" */
+/** @import { Point, Rect } from "../../export/preview/atlas.js" */
+/** @import { Drag } from "../../export/preview/surface.js" */
+/** @import { Sprite } from "./protocol.js" */
 /** @import { Handle, Stage } from "./stage.js" */
+
+/** @typedef {Point[][]} Parts */
+/** @typedef {{ part: number, at: number }} Place of a point among the parts */
 
 const KINDS = [["none", "None"], ["outline", "Traced outline"], ["hull", "Traced, convex"], ["box", "Traced box"], ["points", "Drawn by hand"]];
 
 /** @param {number[]} point @returns {Point} */
 const whole = ([x, y]) => [Math.round(x), Math.round(y)];
 
+/** A point of a sprite's picture, in pixels of the art. @param {Sprite} sprite @param {number[]} point @returns {Point} */
+function unscaled({ name, size }, point) {
+  const source = spriteNamed(name)?.source ?? size;
+  const [x, y] = point.map((along, axis) => Number(((along * size[axis]) / source[axis]).toFixed(2)));
+  return [x, y];
+}
+
+/** The parts of a sprite's hit area. Those that are traced come from its last build. @param {Sprite} sprite @returns {Parts} */
+function partsOf(sprite) {
+  if (Array.isArray(sprite.hitArea)) return sprite.hitArea;
+  const traced = sprite.hitArea === "none" ? undefined : spriteNamed(sprite.name)?.hitArea;
+  return traced?.outlines.map((outline) => outline.map((point) => unscaled(sprite, point))) ?? [];
+}
+
+/** The corners of a box around what is visible of a sprite. @param {Sprite} sprite */
+function boxAround(sprite) {
+  const picture = spriteNamed(sprite.name);
+  const [x, y, w, h] = picture ? cropOf(picture) : [0, 0, ...sprite.size];
+  return [[x, y], [x + w, y], [x + w, y + h], [x, y + h]].map((corner) => whole(unscaled(sprite, corner)));
+}
+
+/** @param {Parts} parts @returns {Place[]} */
+function placesOf(parts) {
+  return parts.flatMap((points, part) => points.map((_, at) => ({ part, at })));
+}
+
+/** The parts with `count` points from a place on replaced by others. @param {Parts} parts @param {Place} place @param {number} count @param {Point[]} others */
+function spliced(parts, { part, at }, count, ...others) {
+  return parts.map((points, index) => (index === part ? [...points.slice(0, at), ...others, ...points.slice(at + count)] : points));
+}
+
+/** The middle of the edge that starts at a point. @param {Parts} parts @param {Place} place @returns {Point} */
+function middleAfter(parts, { part, at }) {
+  const [x, y] = parts[part][at];
+  const [nextX, nextY] = parts[part][(at + 1) % parts[part].length];
+  return [(x + nextX) / 2, (y + nextY) / 2];
+}
+
+/** @param {Parts} parts */
+function saveParts(parts, edit = new SpriteEdit("hit-area")) {
+  if (parts.length === 0) edit.save("none", () => ({ hitArea: "none" }));
+  else edit.save(parts.length === 1 ? parts[0] : parts, () => ({ hitArea: parts }));
+}
+
+/** @param {Parts} start @param {Place} place @returns {Drag} */
+function dragPoint(start, place) {
+  const edit = new SpriteEdit("hit-area");
+  let parts = start;
+  return {
+    move: (to) => {
+      const hitArea = spliced(start, place, 1, whole(to));
+      parts = hitArea;
+      edit.show(() => ({ hitArea }));
+    },
+    end: () => saveParts(parts, edit),
+  };
+}
+
 export class HitAreaTool extends SpriteTool {
   label = "Hit area";
   key = "h";
-  #kind = menu(KINDS, (kind) => this.#commit(kind === "points" ? this.#firstPoints() : kind));
-  #number = numberBox((value) => this.#choose(value - 1), { min: "1" });
-  #boxes = [0, 1].map((axis) => numberBox((value) => this.#commit(this.#with(axis ? [this.#point[0], value] : [value, this.#point[1]]))));
-  #remove = button("Remove point", () => this.#removePoint(), "( Delete )");
+  #kind = menu(KINDS, (kind) => this.#setKind(kind));
+  #number = numberBox(() => (value) => this.#choose(Math.round(value) - 1), { min: "1" });
+  #boxes = [0, 1].map((axis) => numberBox(() => this.#beginTyping(axis)));
+  #removePoint = button("Remove point", () => this.press("Delete"), "( Delete )");
+  #removePart = button("Remove part", () => saveParts(this.#parts.filter((_, part) => part !== this.#place.part)));
   #forPoints = element(
     "div",
     "stack",
     element("div", "pairs three", labelled("Point", this.#number), labelled("X", this.#boxes[0]), labelled("Y", this.#boxes[1])),
-    row(button("Add point", () => this.#commit(this.#withOneAfter(this.#at))), this.#remove),
+    row(button("Add point", () => saveParts(this.#withOneAfter(this.#index))), this.#removePoint),
+    row(button("Add part", () => this.#addPart()), this.#removePart),
     hint("Drag a point to move it, and a small one to add it. The arrows move the orange point, and [ and ] choose another."),
   );
+  /** The orange point, counted through all parts. */
   #chosen = 0;
 
   /** @param {Stage} stage */
@@ -38,119 +104,125 @@ export class HitAreaTool extends SpriteTool {
     this.panel.append(labelled("Shape", this.#kind), this.#forPoints);
   }
 
-  /** The outlines of the hit area, in pixels of the art. The first is the one that can be edited. @returns {Point[][]} */
-  get #outlines() {
-    const { hit, size } = this.art;
-    const { hitArea, source } = this.sprite;
-    if (Array.isArray(hit) || hit === "none") return Array.isArray(hit) ? [hit] : [];
-    const unscaled = (/** @type {Point} */ point) => whole(point.map((along, axis) => (along * size[axis]) / source[axis]));
-    return (hitArea?.outlines ?? []).map((outline) => outline.map(unscaled)).sort((a, b) => b.length - a.length);
+  /** @returns {Rect} */
+  bounds() {
+    return [0, 0, ...this.sprite.size];
   }
 
-  get #points() {
-    return this.#outlines.at(0) ?? [];
+  get #parts() {
+    return partsOf(this.sprite);
   }
 
-  get #at() {
-    return Math.min(this.#chosen, this.#points.length - 1);
+  get #index() {
+    return Math.min(this.#chosen, this.#parts.flat().length - 1);
   }
 
-  get #point() {
-    return this.#points[this.#at];
+  /** Where the orange point is. Read it only if there are any parts. */
+  get #place() {
+    return placesOf(this.#parts)[this.#index];
   }
 
   refresh() {
     super.refresh();
-    this.#kind.value = Array.isArray(this.art.hit) ? "points" : this.art.hit;
-    this.#forPoints.hidden = this.#points.length === 0;
-    this.#remove.disabled = this.#points.length <= 3;
-    show(this.#number, this.#at + 1);
-    this.#boxes.forEach((box, axis) => show(box, this.#point?.[axis] ?? ""));
+    const { hitArea } = this.sprite;
+    const parts = this.#parts;
+    this.#kind.value = Array.isArray(hitArea) ? "points" : hitArea;
+    this.#forPoints.hidden = parts.length === 0;
+    if (parts.length === 0) return;
+    const { part, at } = this.#place;
+    this.#removePoint.disabled = parts[part].length <= 3;
+    this.#removePart.disabled = parts.length === 1;
+    show(this.#number, this.#index + 1);
+    this.#boxes.forEach((box, axis) => show(box, parts[part][at][axis]));
   }
 
-  /** The points to edit: those that were traced, or else a box around what is visible. @returns {Point[]} */
-  #firstPoints() {
-    const [x, y, w, h] = this.sprite.crop;
-    const ratio = this.art.size[0] / this.sprite.source[0];
-    const box = [[x, y], [x + w, y], [x + w, y + h], [x, y + h]].map((corner) => whole(corner.map((along) => along * ratio)));
-    return this.#points.length > 0 ? this.#points : box;
+  /** @param {string} kind */
+  #setKind(kind) {
+    if (kind === "points") saveParts(this.#parts.length > 0 ? this.#parts : [boxAround(this.sprite)]);
+    else new SpriteEdit("hit-area").save(kind, () => ({ hitArea: kind }));
   }
 
-  /** @param {number} at */
-  #choose(at) {
-    this.#chosen = (at + this.#points.length) % this.#points.length;
+  /** @param {number} axis */
+  #beginTyping(axis) {
+    const edit = new SpriteEdit("hit-area");
+    const parts = this.#parts;
+    const place = this.#place;
+    const [x, y] = parts[place.part][place.at];
+    return (/** @type {number} */ value) => saveParts(spliced(parts, place, 1, axis === 0 ? [value, y] : [x, value]), edit);
+  }
+
+  /** @param {number} index */
+  #choose(index) {
+    const count = this.#parts.flat().length;
+    this.#chosen = (index + count) % count;
     this.refresh();
     this.stage.repaint();
   }
 
-  /** @param {Point} point */
-  #with(point) {
-    return this.#points.map((old, at) => (at === this.#at ? whole(point) : old));
+  /** The parts with a new point in the middle of an edge, which becomes the orange one. @param {number} index */
+  #withOneAfter(index) {
+    const parts = this.#parts;
+    const { part, at } = placesOf(parts)[index];
+    this.#chosen = index + 1;
+    return spliced(parts, { part, at: at + 1 }, 0, middleAfter(parts, { part, at }));
   }
 
-  /** @param {number} at @returns {Point} */
-  #middleAfter(at) {
-    const [x, y] = this.#points[at];
-    const [nextX, nextY] = this.#points[(at + 1) % this.#points.length];
-    return [(x + nextX) / 2, (y + nextY) / 2];
-  }
-
-  /** @param {number} at */
-  #withOneAfter(at) {
-    const points = [...this.#points.slice(0, at + 1), whole(this.#middleAfter(at)), ...this.#points.slice(at + 1)];
-    this.#chosen = at + 1;
-    return points;
-  }
-
-  #removePoint() {
-    if (this.#points.length > 3) this.#commit(this.#points.filter((_, at) => at !== this.#at));
-  }
-
-  /** @param {string | Point[]} hit */
-  #move(hit) {
-    for (const sprite of selectedSprites()) artOf(sprite).hit = hit;
-  }
-
-  /** @param {string | Point[]} hit */
-  #commit(hit) {
-    this.#move(hit);
-    saveRule("hit-area", hit);
+  /** Adds a small triangle in the middle of the sprite. */
+  #addPart() {
+    const [w, h] = this.sprite.size;
+    const reach = Math.max(1, Math.min(w, h) / 8);
+    const corners = [[0, -reach], [reach, reach], [-reach, reach]].map(([x, y]) => whole([w / 2 + x, h / 2 + y]));
+    this.#chosen = this.#parts.flat().length;
+    saveParts([...this.#parts, corners]);
   }
 
   /** @returns {Handle[]} */
   handles() {
-    const drag = { move: (/** @type {Point} */ to) => this.#move(this.#with(to)), end: () => this.#commit(this.#points) };
-    return this.#points.flatMap((point, at) => [
-      { rect: [...point, 0, 0], cursor: "move", tap: () => this.#choose(at), grab: () => (this.#choose(at), drag) },
-      { rect: [...this.#middleAfter(at), 0, 0], cursor: "copy", grab: () => (this.#move(this.#withOneAfter(at)), drag) },
-    ]);
+    const parts = this.#parts;
+    return placesOf(parts).flatMap(({ part, at }, index) => {
+      const tap = () => this.#choose(index);
+      const grab = () => {
+        tap();
+        return dragPoint(parts, { part, at });
+      };
+      return [
+        { rect: [...parts[part][at], 0, 0], cursor: "move", tap, grab },
+        { rect: [...middleAfter(parts, { part, at }), 0, 0], cursor: "copy", grab: () => dragPoint(this.#withOneAfter(index), { part, at: at + 1 }) },
+      ];
+    });
   }
 
   /** @param {Point} step */
   nudge([across, down]) {
-    if (this.#point) this.#commit(this.#with([this.#point[0] + across, this.#point[1] + down]));
+    const parts = this.#parts;
+    if (parts.length === 0) return;
+    const [x, y] = parts.flat()[this.#index];
+    saveParts(spliced(parts, this.#place, 1, whole([x + across, y + down])));
   }
 
   /** @param {string} key */
   press(key) {
-    if (!this.#point || !["[", "]", "Delete", "Backspace"].includes(key)) return super.press(key);
-    if (key.length > 1) this.#removePoint();
-    else this.#choose(this.#at + (key === "]" ? 1 : -1));
+    const parts = this.#parts;
+    if (parts.length === 0 || !["[", "]", "Delete", "Backspace"].includes(key)) return super.press(key);
+    if (key === "[" || key === "]") this.#choose(this.#index + (key === "]" ? 1 : -1));
+    else if (parts[this.#place.part].length > 3) saveParts(spliced(parts, this.#place, 1));
     return true;
   }
 
   /** @param {Stage} stage */
   paint(stage) {
     const { context } = stage;
+    const parts = this.#parts;
+    const points = parts.flat();
+    const chosen = this.#index;
     stage.backdrop(this.bounds());
     stage.sprite(this.sprite);
     Object.assign(context, { lineWidth: 2 * devicePixelRatio, fillStyle: `${HIT}33` });
-    strokePolygons(context, this.#outlines, HIT, (point) => stage.pointOnScreen(point));
+    strokePolygons(context, parts, HIT, (point) => stage.pointOnScreen(point));
     context.fill();
-    const points = this.#points;
-    const chosen = this.#at;
-    points.forEach((_, at) => stage.knob(this.#middleAfter(at), "#fff", 2.5));
-    points.forEach((point, at) => stage.knob(point, at === chosen ? ACCENT : HIT));
-    stage.caption(points.length > 0 ? `${points.length} points` : "No hit area yet: choose a shape", [0, 0]);
+    for (const place of placesOf(parts)) stage.knob(middleAfter(parts, place), "#fff", 2.5);
+    points.forEach((point, index) => stage.knob(point, index === chosen ? ACCENT : HIT));
+    const missing = this.sprite.hitArea === "none" ? "No hit area yet: choose a shape" : "It is traced when the atlas is packed";
+    stage.caption(parts.length > 0 ? `${counted(points.length, "point")} in ${counted(parts.length, "part")}` : missing, [0, 0]);
   }
 }

@@ -1,14 +1,22 @@
-// Starts the editor: puts its tools around the preview's panels, and updates both whenever the program's state changes.
+// Starts the editor: puts its parts around the preview's panels, and shows the store in both whenever it is replaced.
 
-import { atlas } from "../../export/preview/atlas.js";
+import { spriteNamed } from "../../export/preview/atlas.js";
 import { byId } from "../../export/preview/dom.js";
 import { Panels } from "../../export/preview/panels.js";
 import { select } from "../../export/preview/selection.js";
+import { act } from "./actions.js";
+import { AtlasList } from "./atlas-list.js";
+import { followArt } from "./chosen.js";
+import { offer } from "./controls.js";
+import { showDrawer } from "./drawer.js";
+import { FolderDialog } from "./folders.js";
 import { connectHeader, showHeader } from "./header.js";
-import { follow, link } from "./link.js";
-import { badge, problemsOfSprite, showProblems } from "./problems.js";
-import { catchUp, onAtlas } from "./project.js";
-import { showStart } from "./start.js";
+import { connectKeys } from "./keys.js";
+import { followBuild, followLoose, hasLastBuild, setViewerAtlas } from "./pictures.js";
+import { badge, problemsOfSprite } from "./problems.js";
+import { connectStart, showStart } from "./start.js";
+import { changeDetector, onUpdate, openSummary, store, update } from "./store.js";
+import { follow } from "./sync.js";
 import { Tools } from "./tools.js";
 
 /** Moves the parts of editor.html to their places among the preview's. */
@@ -17,24 +25,31 @@ function arrange() {
   const main = /** @type {HTMLElement} */ (part("view").parentElement);
   document.body.classList.add("editor");
   document.title = part("title").textContent = "atlasmith";
-  part("search").after(part("actions"));
-  part("sprite-panel").prepend(part("atlas-list"));
+  part("search").replaceWith(part("actions"), part("search"));
+  part("sprite-panel").before(part("atlas-panel"));
+  part("sprites-heading").after(part("search"));
   part("view").after(part("stage"), part("stage-note"));
-  main.replaceWith(part("centre"), part("side"));
-  part("alert").after(main);
+  part("map").before(part("scale"));
+  main.replaceWith(part("work"));
+  part("centre").prepend(main);
   part("side").append(part("animation-panel"));
   byId("order", HTMLSelectElement).value = "name";
 }
 
 arrange();
-connectHeader();
+const scales = byId("scale", HTMLSelectElement);
 const panels = new Panels();
-const tools = new Tools(panels);
-panels.spriteList.badgesOf = (/** @type {import("../../export/preview/atlas.js").Sprite} */ sprite) => badge(problemsOfSprite(sprite));
+const folders = new FolderDialog();
+const tools = new Tools(panels, folders);
+const atlasList = new AtlasList();
+panels.spriteList.badgesOf = (/** @type {{ name: string }} */ { name }) => badge(problemsOfSprite(name));
 
-/** @type {import("./problems.js").Navigation} */
+/** @type {import("./drawer.js").Navigation} */
 const goTo = {
-  sprite(sprite) {
+  sprite(name) {
+    const sprite = spriteNamed(name);
+    if (!sprite) return;
+    if (tools.current.isWide) tools.choose(tools.all[0]);
     select([sprite]);
     panels.viewer.reveal(sprite);
     panels.spriteList.goTo(sprite);
@@ -43,37 +58,80 @@ const goTo = {
     tools.choose(tools.settings);
     tools.settings.goTo(key);
   },
-  sheet(sheet) {
-    tools.slice.open(sheet);
+  sheet(path) {
+    tools.slice.open([path]);
     tools.choose(tools.slice);
   },
+  animations: () => tools.choose(tools.timeline),
 };
 
-onAtlas((keepsPlace) => {
-  const isEmpty = atlas.pages.length === 0;
-  document.body.classList.toggle("without-atlas", isEmpty);
-  document.title = isEmpty ? "atlasmith" : `${atlas.name} · atlasmith`;
-  showProblems(goTo);
-  if (!isEmpty) panels.show(keepsPlace);
-  if (link.state) showHeader(link.state);
-  tools.refresh();
-});
+const hasAtlasChanged = changeDetector();
+const havePicturesChanged = changeDetector();
+const haveProblemsChanged = changeDetector();
 
-let shownProblems = "";
-document.body.classList.add("without-atlas");
-follow(() => {
-  const { state, isStopped } = link;
-  const stopped = byId("stopped", HTMLElement);
-  stopped.hidden = !isStopped;
-  for (const part of document.body.children) if (part instanceof HTMLElement) part.inert = isStopped && part !== stopped;
-  if (!state) return;
-  showStart(state);
-  if (shownProblems !== JSON.stringify(state.problems)) {
-    shownProblems = JSON.stringify(state.problems);
-    showProblems(goTo);
-    panels.applySearch(true);
+/** Shows the open atlas in the preview's panels. */
+function showViewer() {
+  const { open, art, built, loose, scale, project } = store;
+  const summary = openSummary();
+  const isOtherAtlas = hasAtlasChanged(open);
+  if (havePicturesChanged(open, art, built, loose)) {
+    setViewerAtlas();
+    if (isOtherAtlas) {
+      tools.reset();
+      select([]);
+    }
+    panels.show(!isOtherAtlas);
+    followArt();
   }
-  showHeader(state);
+  if (haveProblemsChanged(project?.problems)) panels.spriteList.list.redraw();
+  document.title = summary ? `${summary.name} · atlasmith` : "atlasmith";
+  offer(scales, summary?.build?.scales.map((one, at) => [String(at), `Scale ${one.scale}`]) ?? []);
+  scales.selectedIndex = Math.min(scale, scales.length - 1);
+  scales.hidden = scales.length < 2;
+}
+
+/** Whether something is being clicked. It must not be replaced or moved until the click has ended, or that would be lost. */
+let isPressed = false;
+
+function render() {
+  const { project } = store;
+  if (!project || isPressed) return;
+  showStart(project);
+  showHeader(project);
+  atlasList.show();
+  showViewer();
+  showDrawer(goTo);
   tools.refresh();
-  catchUp();
+  folders.showOffer();
+  document.body.ariaBusy = String(store.opening !== null || store.pending.length > 0 || !hasLastBuild());
+  followBuild();
+  followLoose();
+}
+
+function release() {
+  if (!isPressed) return;
+  isPressed = false;
+  render();
+}
+
+addEventListener("pointerdown", ({ target, button }) => {
+  const isOnField = target instanceof Element && target.closest(".field") !== null;
+  isPressed = button === 0 && !isOnField && target instanceof Element && target.closest("button, label, summary, [role=option]") !== null;
 });
+// A tick reports its change after its click, and must not be set back before that.
+for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => setTimeout(release));
+addEventListener("change", release);
+addEventListener("click", ({ target }) => target instanceof Element && !target.closest("label") && release());
+
+// Art may have changed where no watcher sees it, as in a folder that no atlas takes yet.
+addEventListener("focus", () => {
+  if (store.program !== "running" || !store.project?.hasConfig) return;
+  act({ kind: "refresh" });
+  folders.showOffer(true);
+});
+scales.addEventListener("change", () => update({ scale: scales.selectedIndex }));
+connectHeader();
+connectKeys(tools);
+connectStart(() => tools.choose(tools.files));
+onUpdate(render);
+follow();

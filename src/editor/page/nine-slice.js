@@ -2,24 +2,74 @@
 
 import { clamp, element } from "../../export/preview/dom.js";
 import { ACCENT, GUIDE } from "../../export/preview/paint.js";
-import { selectedSprites } from "../../export/preview/selection.js";
+import { SpriteEdit, chosenSprites } from "./chosen.js";
 import { button, hint, labelled, numberBox, row, show } from "./controls.js";
-import { artOf, saveRule } from "./project.js";
 import { SpriteTool } from "./subject.js";
 
 /** @import { Point, Rect } from "../../export/preview/atlas.js" */
+/** @import { Drag } from "../../export/preview/surface.js" */
+/** @import { Sprite } from "./protocol.js" */
 /** @import { Handle, Stage } from "./stage.js" */
 
 /** @typedef {[left: number, top: number, right: number, bottom: number]} Borders */
 
 const SIDES = ["Left", "Top", "Right", "Bottom"];
 
+/** @param {Sprite} sprite @returns {Borders} */
+const bordersOf = ({ nineSlice }) => nineSlice ?? [0, 0, 0, 0];
+
+/** The size that every sprite of an edit has at least. @param {SpriteEdit} edit */
+function roomOf({ sprites }) {
+  return [0, 1].map((axis) => sprites.reduce((least, { size }) => Math.min(least, size[axis]), Infinity));
+}
+
+/** The borders with one of them moved, but only so far that a pixel is left to stretch. @param {SpriteEdit} edit @param {number} side @param {number} wanted */
+function withSide(edit, side, wanted) {
+  const borders = /** @type {Borders} */ ([...bordersOf(edit.current)]);
+  borders[side] = clamp(Math.round(wanted), 0, Math.max(0, roomOf(edit)[side % 2] - borders[(side + 2) % 4] - 1));
+  return borders;
+}
+
+/** @param {SpriteEdit} edit @param {Borders} borders */
+function saveBorders(edit, borders) {
+  edit.save(borders.every((border) => border === borders[0]) ? borders[0] : borders, () => ({ nineSlice: borders }));
+}
+
+function addBorders() {
+  const edit = new SpriteEdit("nine-slice");
+  const border = Math.floor(Math.min(...roomOf(edit)) / 4);
+  saveBorders(edit, [border, border, border, border]);
+}
+
+/** @param {number} side */
+function borderBox(side) {
+  const begin = () => {
+    const edit = new SpriteEdit("nine-slice");
+    return (/** @type {number} */ value) => saveBorders(edit, withSide(edit, side, value));
+  };
+  return numberBox(begin, { min: "0" });
+}
+
+/** @param {number} side @returns {Drag} */
+function dragBorder(side) {
+  const edit = new SpriteEdit("nine-slice");
+  let borders = bordersOf(edit.current);
+  return {
+    move: (to) => {
+      const nineSlice = withSide(edit, side, side < 2 ? to[side] : edit.current.size[side - 2] - to[side - 2]);
+      borders = nineSlice;
+      edit.show(() => ({ nineSlice }));
+    },
+    end: () => saveBorders(edit, borders),
+  };
+}
+
 export class NineSliceTool extends SpriteTool {
   label = "Nine-slice";
   key = "n";
-  #boxes = SIDES.map((_, side) => numberBox((value) => this.#commit(this.#with(side, value)), { min: "0" }));
-  #add = button("Add borders", () => this.#commit(this.#quarters()));
-  #remove = button("Remove borders", () => this.#commit(null));
+  #boxes = SIDES.map((_, side) => borderBox(side));
+  #add = button("Add borders", addBorders);
+  #remove = button("Remove borders", () => new SpriteEdit("nine-slice").save("none", () => ({ nineSlice: null })));
   /** The size of the stretched panel, as multiples of the sprite's. */
   #stretch = [2.2, 1.6];
 
@@ -32,106 +82,75 @@ export class NineSliceTool extends SpriteTool {
     );
   }
 
-  /** @returns {Borders} */
-  get #borders() {
-    return this.art.nineSlice ?? [0, 0, 0, 0];
-  }
-
-  /** The size that every selected sprite has at least. */
-  get #room() {
-    return [0, 1].map((axis) => selectedSprites().reduce((least, sprite) => Math.min(least, artOf(sprite).size[axis]), Infinity));
-  }
-
   /** @returns {Rect} */
   get #stretched() {
-    const [w, h] = this.art.size;
-    const [left, top, right, bottom] = this.#borders;
-    return [Math.ceil(w + Math.max(w, h) / 3), 0, Math.max(Math.round(w * this.#stretch[0]), left + right), Math.max(Math.round(h * this.#stretch[1]), top + bottom)];
+    const [w, h] = this.sprite.size;
+    const [left, top, right, bottom] = bordersOf(this.sprite);
+    const width = Math.max(Math.round(w * this.#stretch[0]), left + right);
+    const height = Math.max(Math.round(h * this.#stretch[1]), top + bottom);
+    return [Math.ceil(w + Math.max(w, h) / 3), 0, width, height];
   }
 
   /** @returns {Rect} */
   bounds() {
     const [x, , w, h] = this.#stretched;
-    return [0, 0, x + w, Math.max(h, this.art.size[1])];
+    return [0, 0, x + w, Math.max(h, this.sprite.size[1])];
   }
 
   refresh() {
     super.refresh();
-    this.#boxes.forEach((box, side) => show(box, this.art.nineSlice?.[side] ?? ""));
-    [this.#add.hidden, this.#remove.hidden] = [Boolean(this.art.nineSlice), !this.art.nineSlice];
-  }
-
-  /** @returns {Borders} */
-  #quarters() {
-    const border = Math.floor(Math.min(...this.#room) / 4);
-    return [border, border, border, border];
-  }
-
-  /** The borders with one of them moved, but only so far that at least one pixel is left to stretch. @param {number} side @param {number} wanted */
-  #with(side, wanted) {
-    const borders = /** @type {Borders} */ ([...this.#borders]);
-    borders[side] = clamp(Math.round(wanted), 0, Math.max(0, this.#room[side % 2] - borders[(side + 2) % 4] - 1));
-    return borders;
-  }
-
-  /** @param {Borders | null} borders */
-  #move(borders) {
-    for (const sprite of selectedSprites()) artOf(sprite).nineSlice = borders;
-  }
-
-  /** @param {Borders | null} borders */
-  #commit(borders) {
-    this.#move(borders);
-    saveRule("nine-slice", borders?.every((border) => border === borders[0]) ? borders[0] : borders);
+    const { nineSlice } = this.sprite;
+    this.#boxes.forEach((box, side) => show(box, nineSlice?.[side] ?? ""));
+    this.#add.hidden = Boolean(nineSlice);
+    this.#remove.hidden = chosenSprites().every((sprite) => !sprite.nineSlice);
   }
 
   /** @returns {Rect[]} */
   #lines() {
-    const [w, h] = this.art.size;
-    const [left, top, right, bottom] = this.#borders;
+    const [w, h] = this.sprite.size;
+    const [left, top, right, bottom] = bordersOf(this.sprite);
     return [[left, 0, 0, h], [0, top, w, 0], [w - right, 0, 0, h], [0, h - bottom, w, 0]];
   }
 
   /** @returns {Handle[]} */
   handles() {
-    const { size } = this.art;
+    const { size } = this.sprite;
     const [x, , w, h] = this.#stretched;
-    /** @type {Handle[]} */
-    const borders = this.#lines().map((rect, side) => ({
-      rect,
-      cursor: side % 2 ? "ns-resize" : "ew-resize",
-      grab: () => ({
-        move: (to) => this.#move(this.#with(side, side < 2 ? to[side] : size[side - 2] - to[side - 2])),
-        end: () => this.#commit(this.art.nineSlice),
-      }),
-    }));
+    const borders = this.#lines().map((rect, side) => ({ rect, cursor: side % 2 ? "ns-resize" : "ew-resize", grab: () => dragBorder(side) }));
     const move = (/** @type {Point} */ to) => (this.#stretch = [(to[0] - x) / size[0], to[1] / size[1]].map((share) => Math.max(share, 0.2)));
     return [...borders, { rect: [x + w, h, 0, 0], cursor: "nwse-resize", grab: () => ({ move }) }];
   }
 
   /** @param {Stage} stage */
   paint(stage) {
-    const image = stage.imageOf(this.sprite);
+    const { sprite } = this;
+    const image = stage.imageOf(sprite);
     const panel = this.#stretched;
-    const { size } = this.art;
-    const borders = this.#borders;
-    stage.backdrop([0, 0, ...size]);
+    stage.backdrop([0, 0, ...sprite.size]);
     stage.backdrop(panel);
-    stage.sprite(this.sprite);
+    stage.sprite(sprite);
+    if (image) this.#paintStretched(stage, image);
+    stage.lines(this.#lines(), GUIDE);
+    for (const [x, y, w, h] of this.#lines()) stage.knob([x + w / 2, y + h / 2], GUIDE);
+    stage.knob([panel[0] + panel[2], panel[3]], ACCENT, 6);
+    stage.caption(sprite.nineSlice ? "Borders" : "No borders yet", [0, 0]);
+    stage.caption(`Stretched to ${panel[2]} × ${panel[3]}`, [panel[0], 0]);
+  }
+
+  /** @param {Stage} stage @param {HTMLCanvasElement} image */
+  #paintStretched(stage, image) {
+    const { size } = this.sprite;
+    const panel = this.#stretched;
+    const borders = bordersOf(this.sprite);
     const edges = (/** @type {number} */ axis, /** @type {number} */ length) => [0, borders[axis], length - borders[axis + 2], length];
-    const from = [0, 1].map((axis) => edges(axis, size[axis]).map((edge) => (edge * this.sprite.source[axis]) / size[axis]));
+    const from = [image.width, image.height].map((length, axis) => edges(axis, size[axis]).map((edge) => (edge * length) / size[axis]));
     const to = [0, 1].map((axis) => edges(axis, panel[axis + 2]).map((edge) => edge + panel[axis]));
-    for (let part = 0; part < 9 && image; part++) {
+    for (let part = 0; part < 9; part++) {
       const column = part % 3;
       const line = Math.floor(part / 3);
       /** @returns {Rect} */
       const cell = (/** @type {number[][]} */ [xs, ys]) => [xs[column], ys[line], xs[column + 1] - xs[column], ys[line + 1] - ys[line]];
       stage.draw(image, cell(from), cell(to));
     }
-    stage.lines(this.#lines(), GUIDE);
-    for (const [x, y, w, h] of this.#lines()) stage.knob([x + w / 2, y + h / 2], GUIDE);
-    stage.knob([panel[0] + panel[2], panel[3]], ACCENT, 6);
-    stage.caption(this.art.nineSlice ? "Borders" : "No borders yet", [0, 0]);
-    stage.caption(`Stretched to ${panel[2]} × ${panel[3]}`, [panel[0], 0]);
   }
 }

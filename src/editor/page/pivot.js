@@ -2,13 +2,14 @@
 
 import { element } from "../../export/preview/dom.js";
 import { GUIDE, drawCross } from "../../export/preview/paint.js";
-import { selectedSprites } from "../../export/preview/selection.js";
+import { SpriteEdit, chosenSprites } from "./chosen.js";
 import { button, hint, labelled, menu, numberBox, row, show, tick } from "./controls.js";
-import { artOf, saveRule } from "./project.js";
 import { SpriteTool, fellowsOfCurrent } from "./subject.js";
 
-/** @import { Point } from "../../export/preview/atlas.js" */
-/** @import { Art } from "./project.js" */
+/** @import { Point, Rect } from "../../export/preview/atlas.js" */
+/** @import { Drag } from "../../export/preview/surface.js" */
+/** @import { Patch } from "./chosen.js" */
+/** @import { JsonValue, Sprite } from "./protocol.js" */
 /** @import { Handle, Stage } from "./stage.js" */
 
 const ANCHORS = ["top", "center", "bottom"].flatMap((down, y) =>
@@ -18,17 +19,51 @@ const ANCHORS = ["top", "center", "bottom"].flatMap((down, y) =>
 /** @param {number} value @param {number} step */
 const rounded = (value, step) => Number((Math.round(value / step) * step).toFixed(4));
 
-/** @param {number[]} share @param {Art} art @returns {Point} */
+/** @param {number[]} share @param {Sprite} sprite @returns {Point} */
 const pixelsOf = ([x, y], { size: [w, h] }) => [x * w, y * h];
+
+/** The pivot to show, which is the middle of a sprite that has none. @param {Sprite} sprite */
+const pivotOf = (sprite) => sprite.pivot ?? pixelsOf([0.5, 0.5], sprite);
+
+/** @param {Point | null} point @param {Sprite} sprite */
+const anchorAt = (point, sprite) => ANCHORS.find(({ share }) => String(pixelsOf(share, sprite)) === String(point));
+
+/**
+ * The value and the patch that put the pivot at a point of the current sprite. Sprites of several sizes get the same share of each.
+ * @param {SpriteEdit} edit @param {Point} point @returns {[JsonValue, Patch]}
+ */
+function pivotAt({ sprites, current }, point) {
+  const anchor = anchorAt(point, current);
+  if (!anchor && sprites.every(({ size }) => String(size) === String(current.size))) {
+    return [point.map((along) => `${rounded(along, 0.0001)}px`).join(","), () => ({ pivot: point })];
+  }
+  const share = anchor?.share ?? point.map((along, axis) => rounded(along / current.size[axis], 0.001));
+  return [anchor?.name ?? share, (sprite) => ({ pivot: pixelsOf(share, sprite) })];
+}
+
+/** @param {Point} point */
+function savePivot(point, edit = new SpriteEdit("pivot")) {
+  edit.save(...pivotAt(edit, point));
+}
+
+/** @param {number} axis */
+function coordinateBox(axis) {
+  const begin = () => {
+    const edit = new SpriteEdit("pivot");
+    const [x, y] = pivotOf(edit.current);
+    return (/** @type {number} */ value) => savePivot(axis === 0 ? [value, y] : [x, value], edit);
+  };
+  return numberBox(begin, { step: "any" });
+}
 
 export class PivotTool extends SpriteTool {
   label = "Pivot";
   key = "p";
-  #boxes = [0, 1].map((axis) => numberBox((value) => this.#commit(axis ? [this.#pivot[0], value] : [value, this.#pivot[1]]), { step: "any" }));
+  #boxes = [0, 1].map(coordinateBox);
   #snap = menu([["1", "Pixels and anchors"], ["0.5", "Half pixels and anchors"], ["0", "Nothing"]], () => {});
-  #ghosts = tick("Show the frames before and after as ghosts", () => this.stage.repaint(), true);
-  #anchors = ANCHORS.map(({ name, share }) => Object.assign(button("", () => this.#commit(pixelsOf(share, this.art)), name), { ariaLabel: name }));
-  #remove = button("Remove pivot", () => this.#commit(null));
+  #ghosts = tick("Show the frames before and after", () => this.stage.repaint(), true);
+  #anchors = ANCHORS.map(({ name, share }) => Object.assign(button("", () => savePivot(pixelsOf(share, this.sprite)), name), { ariaLabel: name }));
+  #remove = button("Remove pivot", () => new SpriteEdit("pivot").save("none", () => ({ pivot: null })));
 
   /** @param {Stage} stage */
   constructor(stage) {
@@ -43,84 +78,72 @@ export class PivotTool extends SpriteTool {
     );
   }
 
-  /** The pivot to show, which is the middle of a sprite that has none. */
-  get #pivot() {
-    return this.art.pivot ?? pixelsOf([0.5, 0.5], this.art);
-  }
-
-  /** @param {Point | null} point */
-  #anchorAt(point) {
-    return ANCHORS.find(({ share }) => String(pixelsOf(share, this.art)) === String(point));
+  /** @returns {Rect} */
+  bounds() {
+    return [0, 0, ...this.sprite.size];
   }
 
   refresh() {
     super.refresh();
-    this.#boxes.forEach((box, axis) => show(box, this.art.pivot ? rounded(this.art.pivot[axis], 0.01) : ""));
-    this.#anchors.forEach((anchor, at) => (anchor.ariaPressed = String(ANCHORS[at] === this.#anchorAt(this.art.pivot))));
-    this.#remove.disabled = !this.art.pivot;
+    const { pivot } = this.sprite;
+    const anchor = anchorAt(pivot, this.sprite);
+    this.#boxes.forEach((box, axis) => show(box, pivot ? rounded(pivot[axis], 0.01) : ""));
+    this.#anchors.forEach((one, at) => (one.ariaPressed = String(ANCHORS[at] === anchor)));
+    this.#remove.disabled = chosenSprites().every((sprite) => !sprite.pivot);
   }
 
   /** @returns {Handle[]} */
   handles() {
-    const drag = {
-      move: (/** @type {Point} */ to, /** @type {PointerEvent} */ event) => this.#move(this.#snapped(to, event.altKey)),
-      end: () => this.#commit(this.art.pivot),
+    return [{ rect: [...pivotOf(this.sprite), 0, 0], cursor: "move", grab: () => this.#drag() }];
+  }
+
+  /** @returns {Drag} */
+  #drag() {
+    const edit = new SpriteEdit("pivot");
+    let point = pivotOf(edit.current);
+    return {
+      move: (to, event) => {
+        point = this.#snapped(to, edit.current, event.altKey);
+        edit.show(pivotAt(edit, point)[1]);
+      },
+      end: () => savePivot(point, edit),
     };
-    return [{ rect: [...this.#pivot, 0, 0], cursor: "move", grab: () => drag }];
   }
 
   /** @param {Point} step */
   nudge([across, down]) {
     const step = Number(this.#snap.value) || 1;
-    this.#commit([this.#pivot[0] + across * step, this.#pivot[1] + down * step]);
+    const [x, y] = pivotOf(this.sprite);
+    savePivot([x + across * step, y + down * step]);
   }
 
-  /** @param {Point} point @param {boolean} isFree @returns {Point} */
-  #snapped([x, y], isFree) {
+  /** @param {Point} point @param {Sprite} sprite @param {boolean} isFree @returns {Point} */
+  #snapped([x, y], sprite, isFree) {
     const step = isFree ? 0 : Number(this.#snap.value);
-    const anchors = step ? ANCHORS.map(({ share }) => pixelsOf(share, this.art)) : [];
+    const anchors = step ? ANCHORS.map(({ share }) => pixelsOf(share, sprite)) : [];
     const near = anchors.find(([across, down]) => Math.hypot(across - x, down - y) <= this.stage.reach);
     return near ?? [rounded(x, step || 0.1), rounded(y, step || 0.1)];
   }
 
-  /** Sets the pivot of the selected sprites, and returns it as the config writes it. Sprites of several sizes get the same share of each. @param {Point | null} point */
-  #move(point) {
-    const sprites = selectedSprites();
-    const { size } = this.art;
-    const anchor = this.#anchorAt(point);
-    const share = point && (anchor?.share ?? point.map((along, axis) => rounded(along / size[axis], 0.001)));
-    const isInPixels = !anchor && sprites.every((sprite) => String(artOf(sprite).size) === String(size));
-    for (const sprite of sprites) {
-      const art = artOf(sprite);
-      art.pivot = isInPixels || !share ? point : pixelsOf(share, art);
-      sprite.pivot = art.pivot && [(art.pivot[0] * sprite.source[0]) / art.size[0], (art.pivot[1] * sprite.source[1]) / art.size[1]];
-    }
-    return anchor?.name ?? (point && isInPixels ? `${point[0]}px,${point[1]}px` : share);
-  }
-
-  /** @param {Point | null} point */
-  #commit(point) {
-    saveRule("pivot", this.#move(point));
-  }
-
   /** @param {Stage} stage */
   paint(stage) {
-    const [x, y] = this.#pivot;
-    const [, , w, h] = this.bounds();
+    const { sprite } = this;
+    const [x, y] = pivotOf(sprite);
+    const [w, h] = sprite.size;
     const fellows = fellowsOfCurrent();
     stage.backdrop(this.bounds());
-    const neighbours = new Set([-1, 1].map((step) => fellows.at((fellows.indexOf(this.sprite) + step) % fellows.length)));
+    const neighbours = new Set([-1, 1].map((step) => fellows.at((fellows.indexOf(sprite) + step) % fellows.length)));
     for (const ghost of this.#ghosts.box.checked ? neighbours : []) {
-      if (!ghost || ghost === this.sprite) continue;
+      if (!ghost || ghost === sprite) continue;
       // A game puts the pivots of all frames on one spot.
-      const own = (this.art.pivot && artOf(ghost).pivot) ?? [x, y];
+      const own = (sprite.pivot && ghost.pivot) ?? [x, y];
       stage.sprite(ghost, [x - own[0], y - own[1]], 0.3);
     }
-    stage.sprite(this.sprite);
-    for (const { share } of ANCHORS) stage.knob(pixelsOf(share, this.art), "#9aa1b2", 2.5);
-    if (this.art.pivot) stage.lines([[x, 0, 0, h], [0, y, w, 0]], GUIDE, "#0000");
+    stage.sprite(sprite);
+    for (const { share } of ANCHORS) stage.knob(pixelsOf(share, sprite), "#9aa1b2", 2.5);
+    if (sprite.pivot) stage.lines([[x, 0, 0, h], [0, y, w, 0]], GUIDE, "#0000");
     stage.knob([x, y], "#15161b99", 12);
     drawCross(stage.context, stage.pointOnScreen([x, y]), 8);
-    stage.caption(this.art.pivot ? `Pivot at ${rounded(x, 0.01)}, ${rounded(y, 0.01)}` : "No pivot yet: drag the cross", [0, 0]);
+    stage.caption(sprite.pivot ? `Pivot at ${rounded(x, 0.01)}, ${rounded(y, 0.01)}` : "No pivot yet: drag the cross", [0, 0]);
   }
 }

@@ -1,95 +1,60 @@
-// Shows errors and warnings: all in one list, and each beside the atlas, the sprites and the settings that it concerns.
+// Finds the errors and warnings of an atlas, a sprite or a setting, to show them beside it.
 
-import { spriteNamed } from "../../export/preview/atlas.js";
-import { byId, counted, element } from "../../export/preview/dom.js";
-import { button } from "./controls.js";
-import { link } from "./link.js";
-import { project } from "./project.js";
+import { element } from "../../export/preview/dom.js";
+import { covers, isSameAtlas } from "./ids.js";
+import { changeDetector, store } from "./store.js";
 
-/** @import { Sprite } from "../../export/preview/atlas.js" */
-/** @import { Problem, Sheet } from "./project.js" */
+/** @import { AtlasId, Layer, Problem } from "./protocol.js" */
 
-/** @typedef {{ sprite: (sprite: Sprite) => void, option: (key: string) => void, sheet: (sheet: Sheet) => void }} Navigation takes the user to what a problem concerns */
+const hasChanged = changeDetector();
+/** The problems of each sprite of the open atlas, by its name. @type {Map<string, Problem[]>} */
+let bySprite = new Map();
 
-/** The problems of each sprite of the open atlas. @type {Map<Sprite, Problem[]>} */
-const bySprite = new Map();
-let hadErrors = false;
-
-const all = () => link.state?.problems ?? [];
-
-/** @param {Sprite | undefined} sprite */
-export function problemsOfSprite(sprite) {
-  return (sprite && bySprite.get(sprite)) ?? [];
+/** The problems of the config and of the target that is shown. */
+export function shownProblems() {
+  return store.project?.problems.filter(({ target }) => target === null) ?? [];
 }
 
-/** @param {string} name */
-export function problemsOfAtlas(name) {
-  return all().filter(({ atlas }) => atlas === name);
+/** @param {AtlasId | null} id */
+export function problemsOfAtlas(id) {
+  return shownProblems().filter(({ atlases }) => atlases.some((other) => isSameAtlas(other, id)));
 }
 
-/** @param {string} key */
-export function problemsOfOption(key) {
-  return all().filter(({ options }) => options.includes(key));
+/** The problems with an option in the atlases of a layer. @param {string} key @param {Layer} layer */
+export function problemsOfOption(key, layer) {
+  return shownProblems().filter(({ options, atlases }) => options.includes(key) && (atlases.length === 0 || atlases.some((id) => covers(layer, id))));
+}
+
+/** @param {string} name of a sprite of the open atlas */
+export function problemsOfSprite(name) {
+  if (hasChanged(store.project?.problems, store.art)) bySprite = problemsBySprite();
+  return bySprite.get(name) ?? [];
+}
+
+function problemsBySprite() {
+  /** @type {Map<string, Problem[]>} */
+  const byAlias = new Map();
+  for (const problem of problemsOfAtlas(store.open)) {
+    for (const alias of problem.sprites) byAlias.set(alias, [...(byAlias.get(alias) ?? []), problem]);
+  }
+  /** @type {Map<string, Problem[]>} */
+  const byName = new Map();
+  if (!store.art || byAlias.size === 0) return byName;
+  for (const { name, path, sheet } of store.art.sprites) {
+    const aliases = [name, path, sheet === null ? path : store.art.sheets[sheet].path];
+    byName.set(name, [...new Set(aliases.flatMap((alias) => byAlias.get(alias) ?? []))]);
+  }
+  return byName;
 }
 
 /** A sign whose tooltip lists the problems. It comes in a list, which is empty if there are none. @param {Problem[]} problems */
 export function badge(problems) {
+  if (problems.length === 0) return [];
   const sign = element("span", `badge ${problems.some(({ isError }) => isError) ? "error" : "warning"}`, "!");
-  Object.assign(sign, { role: "img", title: problems.map(({ text }) => text).join("\n") });
-  return problems.length > 0 ? [sign] : [];
+  return [Object.assign(sign, { role: "img", title: problems.map(({ text }) => text).join("\n") })];
 }
 
 /** @param {Pick<Problem, "isError" | "text">} problem @param {HTMLElement[]} more */
 export function problemLine({ isError, text }, ...more) {
   return element("p", `problem ${isError ? "error" : "warning"}`, element("span", "", text), ...more);
-}
-
-/** The names of the open atlas's sprites, by their own path and by that of the sheet that they are cut from. */
-function spriteNamesByPath() {
-  /** @type {Map<string, string[]>} */
-  const byPath = new Map();
-  for (const { name, path, sheet } of project.art.values()) {
-    const sheetPath = sheet === null ? path : project.sheets[sheet]?.path;
-    for (const key of new Set([path, sheetPath])) {
-      const names = byPath.get(key) ?? [];
-      names.push(name);
-      byPath.set(key, names);
-    }
-  }
-  return byPath;
-}
-
-/** The sprites of the open atlas that a problem concerns. @param {Problem} problem @param {Map<string, string[]>} byPath */
-function spritesOf({ atlas, sprites }, byPath) {
-  if (atlas !== null && ![project.open?.name, project.open?.table].includes(atlas)) return [];
-  const names = sprites.flatMap((nameOrPath) => byPath.get(nameOrPath) ?? [nameOrPath]);
-  return [...new Set(names.flatMap((name) => spriteNamed(name) ?? []))];
-}
-
-/** Fills the list of problems, and notes which sprites have any. @param {Navigation} goTo */
-export function showProblems(goTo) {
-  const byPath = all().length > 0 ? spriteNamesByPath() : new Map();
-  // A problem may also name a key that has no control, such as `input`.
-  const keysWithControls = new Set(link.state?.options.map(({ key }) => key));
-  bySprite.clear();
-  const lines = all().map((problem) => {
-    const { sheet, options } = problem;
-    const sprites = spritesOf(problem, byPath);
-    for (const sprite of sprites) bySprite.set(sprite, [...problemsOfSprite(sprite), problem]);
-    const buttons = [];
-    if (sprites.length > 0) buttons.push(button("Show", () => goTo.sprite(sprites[0])));
-    if (sheet) buttons.push(button("Open the image", () => goTo.sheet(sheet)));
-    for (const key of options) {
-      if (keysWithControls.has(key)) buttons.push(button(key, () => goTo.option(key), "Go to this setting"));
-    }
-    return problemLine(problem, ...buttons);
-  });
-  const errors = all().filter(({ isError }) => isError).length;
-  const counts = [errors && counted(errors, "error"), all().length > errors && counted(all().length - errors, "warning")];
-  const drawer = byId("problems", HTMLDetailsElement);
-  Object.assign(drawer, { hidden: all().length === 0, className: errors ? "error" : "warning" });
-  if (errors > 0 !== hadErrors) drawer.open = errors > 0;
-  hadErrors = errors > 0;
-  byId("problem-count", HTMLElement).textContent = counts.filter(Boolean).join(" and ");
-  byId("problem-list", HTMLElement).replaceChildren(...lines);
 }

@@ -1,34 +1,68 @@
-// A grid over a sheet, which cuts it into sprites.
+// A grid over a sheet, which cuts it and the other selected sheets into sprites.
 
-import { counted, element, nameLabel } from "../../export/preview/dom.js";
+import { element, nameLabel } from "../../export/preview/dom.js";
 import { ACCENT, GUIDE } from "../../export/preview/paint.js";
 import { onSelection } from "../../export/preview/selection.js";
-import { hint, labelled, menu, numberBox, show } from "./controls.js";
-import { link, request } from "./link.js";
-import { problemLine } from "./problems.js";
-import { artOf, currentSprite, project, save } from "./project.js";
+import { refuse, save, sight } from "./actions.js";
+import { shownArt } from "./art.js";
+import { chosenSprites, currentSprite } from "./chosen.js";
+import { hint, labelled, menu, numberBox, say, show } from "./controls.js";
+import { axesOf, firstGrid, flawOf, spelt } from "./grid.js";
+import { problemLine, problemsOfAtlas } from "./problems.js";
+import { sheetImage } from "./server.js";
+import { changeDetector, store, update } from "./store.js";
 
 /** @import { Point, Rect } from "../../export/preview/atlas.js" */
-/** @import { Grid, Sheet } from "./project.js" */
+/** @import { Drag } from "../../export/preview/surface.js" */
+/** @import { Grid } from "./grid.js" */
+/** @import { AtlasId, Sheet, Slicing } from "./protocol.js" */
 /** @import { Handle, Stage } from "./stage.js" */
+/** @import { Overlay } from "./store.js" */
 
 const WAYS = [["whole", "Not sliced"], ["cell", "Cells of a size"], ["count", "Columns and rows"], ["islands", "Islands of pixels"]];
-/** The most cells of a grid. A slip of the hand should not start a build of a million sprites. */
-const MOST_CELLS = 20000;
+const PAIRS = /** @type {const} */ (["cell", "count", "margin", "spacing"]);
+
+/** A change to the slicing of some sheets. Make it when the gesture or the typing starts. */
+class SliceEdit {
+  #seen = sight();
+  #atlas = /** @type {AtlasId} */ (store.open);
+
+  /** @param {string[]} paths @param {Point} size of the sheet that shows */
+  constructor(paths, size) {
+    this.paths = paths;
+    this.size = size;
+  }
+
+  /** @param {Slicing | null} slice @returns {Overlay} */
+  overlay(slice) {
+    const sliced = (/** @type {Sheet} */ sheet) => (this.paths.includes(sheet.path) ? { ...sheet, slice } : sheet);
+    return { atlas: this.#atlas, apply: (art) => ({ ...art, sheets: art.sheets.map(sliced) }) };
+  }
+
+  /** @param {Slicing | null} slice */
+  save(slice) {
+    const flaw = slice?.kind === "grid" ? flawOf(slice, this.size) : "";
+    update({ drag: null });
+    if (flaw) refuse(flaw);
+    else save({ kind: "slice", atlas: this.#atlas, sheets: this.paths, value: spelt(slice) }, this.#seen, this.overlay(slice));
+  }
+}
 
 export class SliceTool {
   label = "Slice";
   key = "s";
-  /** The image that is being sliced. It stays open when its one sprite has become many. @type {Sheet | undefined} */
-  #sheet;
-  /** @type {{ build: string, image?: ImageBitmap, fault?: string } | undefined} */
+  /** The paths of the open sheets, starting with the one that shows. They stay open when their sprites become others. @type {string[]} */
+  #paths = [];
+  /** @type {{ id: string, image?: ImageBitmap, fault?: string } | undefined} */
   #picture;
-  /** Whether the grid is one that the file does not have. */
-  #isDraft = false;
+  #hasSheetChanged = changeDetector();
   #name = element("div", "subject");
-  #way = menu(WAYS, (way) => this.#commit(this.#sliceOf(way)));
+  #reach = hint("");
+  #way = menu(WAYS, (way) => this.#begin().save(this.#slicingFor(way)));
   #boxes = { cell: this.#pair("cell", "1"), count: this.#pair("count", "1"), margin: this.#pair("margin", "0"), spacing: this.#pair("spacing", "0") };
-  #order = menu([["rows", "Along the rows"], ["columns", "Down the columns"]], (order) => this.#change({ byColumns: order === "columns" }));
+  #order = menu([["rows", "Along the rows"], ["columns", "Down the columns"]], (order) => {
+    if (this.#grid) this.#begin().save({ ...this.#grid, byColumns: order === "columns" });
+  });
   #cell = element("div", "pairs", labelled("Width", this.#boxes.cell[0]), labelled("Height", this.#boxes.cell[1]));
   #count = element("div", "pairs", labelled("Columns", this.#boxes.count[0]), labelled("Rows", this.#boxes.count[1]));
   #forGrids = element(
@@ -42,142 +76,130 @@ export class SliceTool {
     hint("Drag the corner of the first cell to size all of them."),
   );
   #problems = element("div", "");
-  panel = element("div", "tool", this.#name, labelled("Slice into", this.#way), this.#forGrids, this.#problems);
+  panel = element("div", "tool", this.#name, this.#reach, labelled("Slice into", this.#way), this.#forGrids, this.#problems);
 
   /** @param {Stage} stage @param {() => void} onPicture */
   constructor(stage, onPicture) {
     this.stage = stage;
     this.onPicture = onPicture;
     onSelection(() => {
-      const sprite = currentSprite();
-      this.open(project.sheets[(sprite && artOf(sprite).sheet) ?? -1]);
+      const current = currentSprite();
+      if (!current) return;
+      const { sheets } = shownArt();
+      this.open([current, ...chosenSprites()].flatMap(({ sheet }) => (sheet === null ? [] : sheets[sheet].path)));
     });
   }
 
-  /** @param {Sheet | undefined} sheet */
-  open(sheet) {
-    if (sheet?.id !== this.#sheet?.id) [this.#sheet, this.#picture, this.#isDraft] = [sheet && { ...sheet }, undefined, false];
+  /** @param {string[]} paths */
+  open(paths) {
+    this.#paths = [...new Set(paths)];
+  }
+
+  reset() {
+    this.open([]);
+  }
+
+  get #sheet() {
+    return shownArt().sheets.find(({ path }) => path === this.#paths[0]);
+  }
+
+  get #grid() {
+    const slice = this.#sheet?.slice;
+    return slice?.kind === "grid" ? slice : undefined;
+  }
+
+  /** @returns {Point} */
+  get #size() {
+    return [this.#picture?.image?.width ?? 1, this.#picture?.image?.height ?? 1];
   }
 
   lack() {
-    if (!this.#sheet) return currentSprite() ? "Only a still image can be sliced." : "Select the sheet in the list of sprites.";
-    const build = project.open?.id ?? "";
-    const { id } = this.#sheet;
-    if (this.#picture?.build !== build) this.#load(id, (this.#picture = { build, image: this.#picture?.image }));
-    return this.#picture.image ? "" : (this.#picture.fault ?? "Loading…");
+    const sheet = this.#sheet;
+    if (!sheet) return currentSprite()?.sheet === null ? "Only a still image can be sliced." : "Select the sheet in the list of sprites.";
+    if (this.#hasSheetChanged(sheet.id, store.art)) this.#load(sheet.id);
+    return this.#picture?.image ? "" : (this.#picture?.fault ?? "Loading…");
   }
 
-  /** @param {string} id @param {{ build: string, image?: ImageBitmap, fault?: string }} picture */
-  async #load(id, picture) {
-    try {
-      picture.image = await createImageBitmap(await (await request(`sheet/${id}`)).blob());
-    } catch (fault) {
-      picture.fault = fault instanceof Error ? fault.message : "";
-    }
+  /** Fetches a sheet. Its old image stays meanwhile. @param {string} id */
+  async #load(id) {
+    const loading = { id, image: this.#picture?.id === id ? this.#picture.image : undefined };
+    this.#picture = loading;
+    const loaded = await sheetImage(id).then((image) => ({ id, image }), (fault) => ({ id, fault: String(fault.message) }));
+    if (this.#picture !== loading) return;
+    this.#picture = loaded;
     this.onPicture();
   }
 
   /** @returns {Rect} */
   bounds() {
-    return [0, 0, this.#picture?.image?.width ?? 1, this.#picture?.image?.height ?? 1];
-  }
-
-  get #grid() {
-    return typeof this.#sheet?.slice === "object" ? this.#sheet.slice : null;
-  }
-
-  /** The cells across and down, as the program lays them out. A count that does not divide gives a fraction. @param {Grid} grid */
-  #axes({ cell, count, margin, spacing }) {
-    return [0, 1].map((axis) => {
-      const side = this.bounds()[axis + 2];
-      const start = margin[axis];
-      const gap = spacing[axis];
-      const given = count[axis];
-      const size = cell?.[axis] ?? (side - 2 * start - ((given ?? 1) - 1) * gap) / (given ?? 1);
-      return { size, start, step: size + gap, count: given ?? (cell ? Math.floor((side + gap - start) / (size + gap)) : 1) };
-    });
-  }
-
-  /** Why the file should not get this grid. @param {Grid} grid */
-  #flaw(grid) {
-    const [across, down] = this.#axes(grid);
-    if ([across, down].some(({ size, count }) => size < 1 || count < 1)) return "The cells do not fit the image.";
-    if (!Number.isInteger(across.size) || !Number.isInteger(down.size)) return "The image does not divide into so many equal cells.";
-    return across.count * down.count > MOST_CELLS ? `That would make more than ${counted(MOST_CELLS, "sprite")}.` : "";
+    return [0, 0, ...this.#size];
   }
 
   refresh() {
     const sheet = /** @type {Sheet} */ (this.#sheet);
-    const errors = (link.state?.problems ?? []).filter((problem) => problem.sheet?.id === sheet.id);
-    const built = project.sheets.find(({ id }) => id === sheet.id);
-    // After an error the atlas is an older one, and says nothing of the grid that caused it.
-    if (built && !this.#isDraft && link.pending === 0 && errors.length === 0) sheet.slice = built.slice;
     const grid = this.#grid;
     this.#name.replaceChildren(nameLabel(sheet.path));
-    this.#way.value = grid ? (grid.cell ? "cell" : "count") : String(sheet.slice ?? "whole");
-    [this.#forGrids.hidden, this.#cell.hidden, this.#count.hidden] = [!grid, !grid?.cell, Boolean(grid?.cell)];
-    for (const key of /** @type {const} */ (["cell", "count", "margin", "spacing"])) {
-      this.#boxes[key].forEach((box, axis) => show(box, grid?.[key]?.[axis] ?? 1));
-    }
+    say(this.#reach, this.#paths.length > 1 ? `A change is for all ${this.#paths.length} selected sheets.` : "");
+    if (grid) this.#way.value = grid.cell ? "cell" : "count";
+    else this.#way.value = sheet.slice ? "islands" : "whole";
+    this.#forGrids.hidden = !grid;
+    this.#cell.hidden = !grid?.cell;
+    this.#count.hidden = Boolean(grid?.cell);
+    for (const key of PAIRS) this.#boxes[key].forEach((box, axis) => show(box, grid?.[key]?.[axis] ?? 1));
     this.#order.value = grid?.byColumns ? "columns" : "rows";
-    const flaw = grid && this.#flaw(grid);
-    this.#problems.replaceChildren(...(flaw ? [{ isError: true, text: `Not saved. ${flaw}` }] : errors).map((one) => problemLine(one)));
+    const problems = problemsOfAtlas(store.open).filter((problem) => this.#paths.includes(problem.sheet ?? ""));
+    this.#problems.replaceChildren(...problems.map((problem) => problemLine(problem)));
   }
 
-  /** @param {"cell" | "count" | "margin" | "spacing"} key @param {string} min */
+  #begin() {
+    return new SliceEdit(this.#paths, this.#size);
+  }
+
+  /** The boxes for a pair of numbers of the grid. @param {typeof PAIRS[number]} key @param {string} min */
   #pair(key, min) {
-    const take = (/** @type {number} */ axis, /** @type {number} */ value) =>
-      this.#change({ [key]: this.#grid?.[key]?.map((old, at) => (at === axis ? Math.round(value) : old)) });
-    return [0, 1].map((axis) => numberBox((value) => take(axis, value), { min }));
+    const begin = (/** @type {number} */ axis) => {
+      const edit = this.#begin();
+      const grid = /** @type {Grid} */ (this.#grid);
+      return (/** @type {number} */ value) => edit.save({ ...grid, [key]: grid[key]?.map((old, at) => (at === axis ? Math.round(value) : old)) });
+    };
+    return [0, 1].map((axis) => numberBox(() => begin(axis), { min }));
   }
 
-  /** @param {Partial<Grid>} keys */
-  #change(keys) {
-    if (this.#grid) this.#commit({ ...this.#grid, ...keys });
-  }
-
-  /** The first grid has the largest square cells that fill the image, or else is one cell. @param {string} way @returns {Sheet["slice"]} */
-  #sliceOf(way) {
-    if (way === "whole" || way === "islands") return way === "islands" ? way : null;
-    const [, , w, h] = this.bounds();
-    let side = w;
-    let rest = h;
-    while (rest) [side, rest] = [rest, side % rest];
-    /** @type {Grid} */
-    const grid = this.#grid ?? { cell: side >= 8 ? [side, side] : [w, h], count: [null, null], margin: [0, 0], spacing: [0, 0], byColumns: false };
-    const [across, down] = this.#axes(grid);
+  /** @param {string} way @returns {Slicing | null} */
+  #slicingFor(way) {
+    if (way === "whole") return null;
+    if (way === "islands") return { kind: "islands" };
+    const grid = this.#grid ?? firstGrid(this.#size);
+    const [across, down] = axesOf(grid, this.#size);
     if (way === "count") return { ...grid, cell: null, count: [across.count, down.count] };
     return { ...grid, cell: [Math.floor(across.size), Math.floor(down.size)], count: [null, null] };
-  }
-
-  /** @param {Sheet["slice"]} slice */
-  #commit(slice) {
-    const sheet = /** @type {Sheet} */ (this.#sheet);
-    const built = project.sheets.find(({ id }) => id === sheet.id);
-    sheet.slice = slice;
-    this.#isDraft = Boolean(this.#grid && this.#flaw(this.#grid));
-    if (built && !this.#isDraft) built.slice = slice;
-    if (!this.#isDraft) save({ kind: "slice", sheet: sheet.id, value: this.#grid ? spelt(this.#grid) : slice });
-    this.refresh();
-    this.stage.repaint();
   }
 
   /** @returns {Handle[]} */
   handles() {
     const grid = this.#grid;
-    const sheet = this.#sheet;
-    if (!grid || !sheet) return [];
-    const [across, down] = this.#axes(grid);
-    const move = (/** @type {Point} */ to) => {
-      const [w, h] = [0, 1].map((axis) => this.#snapped(to[axis] - grid.margin[axis], axis, grid));
-      [sheet.slice, this.#isDraft] = [{ ...grid, cell: [w, h], count: [null, null] }, true];
+    if (!grid) return [];
+    const [across, down] = axesOf(grid, this.#size);
+    return [{ rect: [across.start + across.size, down.start + down.size, 0, 0], cursor: "nwse-resize", grab: () => this.#dragCorner(grid) }];
+  }
+
+  /** @param {Grid} start @returns {Drag} */
+  #dragCorner(start) {
+    const edit = this.#begin();
+    let grid = start;
+    return {
+      move: (to) => {
+        const [w, h] = [0, 1].map((axis) => this.#snapped(to[axis] - start.margin[axis], axis, start));
+        grid = { ...start, cell: [w, h], count: [null, null] };
+        update({ drag: edit.overlay(grid) });
+      },
+      end: () => edit.save(grid),
     };
-    return [{ rect: [across.start + across.size, down.start + down.size, 0, 0], cursor: "nwse-resize", grab: () => ({ move, end: () => this.#commit(sheet.slice) }) }];
   }
 
   /** A size that fills the image, if one is near. @param {number} size @param {number} axis @param {Grid} grid */
   #snapped(size, axis, { margin, spacing }) {
-    const room = this.bounds()[axis + 2] - 2 * margin[axis] + spacing[axis];
+    const room = this.#size[axis] - 2 * margin[axis] + spacing[axis];
     const filling = room / Math.max(1, Math.round(room / (Math.max(size, 1) + spacing[axis]))) - spacing[axis];
     return Number.isInteger(filling) && Math.abs(filling - size) <= this.stage.reach ? filling : Math.max(1, Math.round(size));
   }
@@ -190,7 +212,7 @@ export class SliceTool {
     stage.backdrop(bounds);
     if (image) stage.draw(image, bounds, bounds);
     if (!grid) return stage.caption(`${bounds[2]} × ${bounds[3]} pixels`, [0, 0]);
-    const [across, down] = this.#axes(grid);
+    const [across, down] = axesOf(grid, this.#size);
     const [xs, ys] = [across, down].map(({ start, step, size, count }) =>
       Array.from({ length: 2 * Math.max(count, 1) }, (_, at) => start + Math.floor(at / 2) * step + (at % 2) * size));
     const w = xs[xs.length - 1] - xs[0];
@@ -199,12 +221,4 @@ export class SliceTool {
     stage.knob([xs[1], ys[1]], ACCENT, 6);
     stage.caption(`${across.count} × ${down.count} cells of ${Number(across.size.toFixed(1))} × ${Number(down.size.toFixed(1))} pixels`, [0, 0]);
   }
-}
-
-/** The shortest value of `slice` that gives this grid. @param {Grid} grid */
-function spelt({ cell, count: [columns, rows], margin, spacing, byColumns }) {
-  const size = (/** @type {Point} */ [w, h]) => (w === h ? w || null : `${w}x${h}`);
-  const keys = { cell: cell?.join("x"), columns, rows, margin: size(margin), spacing: size(spacing), order: byColumns ? "columns" : null };
-  const set = Object.entries(keys).filter(([, value]) => value !== null && value !== undefined);
-  return cell && set.length === 1 ? cell.join("x") : Object.fromEntries(set);
 }

@@ -1,12 +1,13 @@
 // The canvas that the tools draw on, in pixels of the art as it was drawn.
 
+import { spriteNamed } from "../../export/preview/atlas.js";
 import { arrowOf, element } from "../../export/preview/dom.js";
 import { bitmapOf, contextOf, drawSprite } from "../../export/preview/paint.js";
 import { Surface } from "../../export/preview/surface.js";
-import { artOf, hold } from "./project.js";
 
-/** @import { Point, Rect, Sprite } from "../../export/preview/atlas.js" */
+/** @import { Point, Rect, Sprite as Picture } from "../../export/preview/atlas.js" */
 /** @import { Drag } from "../../export/preview/surface.js" */
+/** @import { Sprite } from "./protocol.js" */
 
 /**
  * @typedef {object} Handle something to drag
@@ -22,6 +23,9 @@ import { artOf, hold } from "./project.js";
  * @property {string} key
  * @property {HTMLElement} panel
  * @property {() => void} refresh
+ * @property {boolean} [isWide] whether its panel takes the place of the canvas
+ * @property {boolean} [alwaysShows] whether its panel shows even while it lacks something
+ * @property {() => void} [reset] forgets what it had open, when another atlas is opened
  * @property {() => string} [lack] what the user must do before it has anything to show
  * @property {() => Rect} [bounds] without it, the page stays in view
  * @property {(stage: Stage) => void} [paint]
@@ -37,7 +41,7 @@ export const REACH = 9;
 export class Stage extends Surface {
   /** @type {Tool | undefined} */
   tool;
-  /** Each sprite on its untrimmed canvas, once its page is decoded. @type {WeakMap<Sprite, HTMLCanvasElement | null>} */
+  /** Each sprite on its untrimmed canvas, once its page is decoded. @type {WeakMap<Picture, HTMLCanvasElement | null>} */
   #images = new WeakMap();
   /** The last image of each sprite, by its name. These stand in while a new build's page is on its way. @type {Map<string, HTMLCanvasElement>} */
   #lastImages = new Map();
@@ -86,19 +90,7 @@ export class Stage extends Surface {
 
   /** @param {Point} point @returns {Drag | undefined} */
   grab(point) {
-    const drag = this.#handleAt(point)?.grab();
-    if (!drag) return undefined;
-    hold(true);
-    return {
-      move: (to, event) => {
-        drag.move(to, event);
-        this.tool?.refresh();
-      },
-      end: () => {
-        drag.end?.();
-        hold(false);
-      },
-    };
+    return this.#handleAt(point)?.grab();
   }
 
   /** Passes a key to the tool. With Ctrl, the arrows pan instead. @param {KeyboardEvent} event */
@@ -116,21 +108,31 @@ export class Stage extends Surface {
     return this.onScreen([x, y, 0, 0]);
   }
 
-  /** @param {Sprite} sprite */
-  imageOf(sprite) {
-    if (!this.#images.has(sprite)) {
-      this.#images.set(sprite, null);
-      bitmapOf(sprite.page).then((bitmap) => {
-        const [width, height] = sprite.source;
+  /** Drops the images that it has kept, when they are of another atlas or of another version of its pages. */
+  forgetImages() {
+    this.#images = new WeakMap();
+    this.#lastImages.clear();
+  }
+
+  /** The sprite on its untrimmed canvas, at the scale that is shown. @param {Sprite} sprite */
+  imageOf({ name }) {
+    const picture = spriteNamed(name);
+    if (!picture) return undefined;
+    const images = this.#images;
+    if (!images.has(picture)) {
+      images.set(picture, null);
+      bitmapOf(picture.page).then((bitmap) => {
+        if (images !== this.#images) return;
+        const [width, height] = picture.source;
         const image = Object.assign(element("canvas", ""), { width, height });
-        drawSprite(contextOf(image), bitmap, sprite, [0, 0], 1);
+        drawSprite(contextOf(image), bitmap, picture, [0, 0], 1);
         if (this.#lastImages.size > 64) this.#lastImages.clear();
-        this.#images.set(sprite, image);
-        this.#lastImages.set(sprite.name, image);
+        images.set(picture, image);
+        this.#lastImages.set(name, image);
         this.repaint();
       });
     }
-    return this.#images.get(sprite) ?? this.#lastImages.get(sprite.name);
+    return images.get(picture) ?? this.#lastImages.get(name);
   }
 
   /** @param {Rect} rect */
@@ -151,7 +153,7 @@ export class Stage extends Surface {
   /** Draws a sprite with its untrimmed corner at a point. @param {Sprite} sprite @param {Point} corner */
   sprite(sprite, corner = [0, 0], alpha = 1) {
     const image = this.imageOf(sprite);
-    if (image) this.draw(image, [0, 0, image.width, image.height], [...corner, ...artOf(sprite).size], alpha);
+    if (image) this.draw(image, [0, 0, image.width, image.height], [...corner, ...sprite.size], alpha);
   }
 
   /** Draws lines across or down, each given as a rectangle. Their dark edges show on any art. @param {Rect[]} lines @param {string} colour */

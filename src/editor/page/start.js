@@ -1,27 +1,33 @@
 // The first screen for a folder that has no config.
 
 import { byId, element } from "../../export/preview/dom.js";
-import { link, send } from "./link.js";
+import { act, isSaving } from "./actions.js";
+import { say } from "./controls.js";
+import { store } from "./store.js";
 
-/** @import { State } from "./project.js" */
+/** @import { State } from "./protocol.js" */
 
 const form = byId("start", HTMLFormElement);
 const engines = byId("engines", HTMLElement);
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  if (link.pending > 0) return;
-  const refusal = await send({ kind: "start", engine: String(new FormData(form).get("engine")) });
-  Object.assign(byId("start-fault", HTMLElement), { textContent: refusal, hidden: !refusal });
-});
+/** @param {() => void} onStarted */
+export function connectStart(onStarted) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (!isSaving() && (await act({ kind: "start", engine: String(new FormData(form).get("engine")) }))) onStarted();
+  });
+}
 
-/** @param {State} state */
-export function showStart(state) {
-  form.hidden = !state.engines;
-  document.body.classList.toggle("starting", !form.hidden);
-  byId("start-folder", HTMLElement).textContent = state.folder;
-  if (!state.engines || engines.querySelector("input")) return;
-  for (const [value, label] of state.engines) {
+/** @param {State} project */
+export function showStart({ hasConfig, folder }) {
+  form.hidden = hasConfig;
+  document.body.classList.toggle("starting", !hasConfig);
+  if (hasConfig) return;
+  say(byId("start-folder", HTMLElement), folder);
+  say(byId("start-fault", HTMLElement), store.refusal?.text ?? "");
+  Object.assign(byId("make", HTMLButtonElement), { disabled: isSaving(), textContent: isSaving() ? "Reading the art…" : "Make atlases" });
+  if (engines.querySelector("input")) return;
+  for (const [value, label] of store.catalog.engines) {
     engines.append(element("label", "", Object.assign(element("input", ""), { type: "radio", name: "engine", value, required: true }), label));
   }
   engines.querySelector("input")?.focus();

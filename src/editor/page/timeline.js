@@ -1,80 +1,99 @@
 // An animation frame by frame: to make one, reorder it, time it and step through it.
 
 import { frameAt } from "../../export/preview/animations.js";
-import { atlas, framesOf } from "../../export/preview/atlas.js";
-import { arrowOf, byId, clamp, counted, element } from "../../export/preview/dom.js";
-import { Picture, drawCross } from "../../export/preview/paint.js";
-import { onSelection, selectedSprites, selection } from "../../export/preview/selection.js";
+import { arrowOf, counted, element } from "../../export/preview/dom.js";
+import { drawCross } from "../../export/preview/paint.js";
+import { onSelection, selection } from "../../export/preview/selection.js";
+import { refuse } from "./actions.js";
+import { AnimationEdit, addAnimation, isNameTaken, removeAnimation, speedOf } from "./animation-edits.js";
+import { animationNamed, shownArt, spritesOf } from "./art.js";
+import { chooseAnimation, chosenSprites, currentAnimation } from "./chosen.js";
 import { button, committing, hint, labelled, numberBox, row, show, tick } from "./controls.js";
-import { animationOf, artOf, currentSprite, placeOfAtlas, save } from "./project.js";
+import { problemLine } from "./problems.js";
+import { changeDetector } from "./store.js";
+import { Strip } from "./strip.js";
 
-/** @import { Point, Rect, Sequence } from "../../export/preview/atlas.js" */
-/** @import { Value } from "./link.js" */
+/** @import { Point, Rect } from "../../export/preview/atlas.js" */
+/** @import { Animation, Sprite } from "./protocol.js" */
 /** @import { Stage } from "./stage.js" */
 
-/** @typedef {{ frame: number, duration: number }} Step */
-
-const USUAL_FPS = 12;
 const short = (/** @type {number} */ value) => Number(value.toFixed(2));
 
 export class Timeline {
   label = "Animation";
   key = "m";
-  strip = byId("frames", HTMLElement);
+  alwaysShows = true;
+  strip = new Strip({ choose: (at) => this.#choose(at), beginMove: (from) => this.#beginMove(from) });
   /** The name of the open animation. It stays open while the user selects sprites to add to it. */
   #name = "";
-  #at = 0;
-  /** When it began to play, in ms. @type {number | undefined} */
-  #playingSince;
-  /** What the strip shows. @type {{ animation?: Sequence, steps?: string }} */
-  #listed = {};
-  #nameBox = committing(element("input", ""), (name) => this.#rename(name.trim()));
-  #fps = numberBox((fps) => this.#setSpeed(fps), { min: "0.01", step: "any" });
-  #loops = tick("Loop", (loops) => this.#save({ loop: (this.#animation.loops = loops) }));
-  #duration = numberBox((duration) => this.#edit((steps) => (steps[this.#at].duration = duration)), { min: "1", step: "any" });
-  #play = button("Play", () => this.#setPlaying(this.#playingSince === undefined), "( Space )");
+  /** The index of the frame that edits are for. Playing does not move it. */
+  #chosen = 0;
+  /** When it began to play, in ms, and the frame that shows. @type {{ since: number, at: number } | undefined} */
+  #playing;
+  #nameBox = committing(element("input", ""), () => this.#beginRename());
+  #fps = numberBox(() => this.#beginSpeed(), { min: "0.01", step: "any" });
+  #duration = numberBox(() => this.#beginDuration(), { min: "1", step: "any" });
+  #loops = tick("Loop", (loops) => this.#edit().save({ kind: "setLoop", loops }));
+  #play = button("Play", () => this.#togglePlaying(), "( Space )");
   #frameTitle = element("h3", "");
-  #removeFrame = button("Remove", () => this.#remove(), "( Delete )");
-  #add = button("", () => this.#edit((steps) => steps.splice(++this.#at, 0, ...this.#selectedSteps(steps[this.#at - 1].duration))));
+  #removeFrame = button("Remove", () => this.press("Delete"), "( Delete )");
+  #add = button("", () => this.#insert(chosenSprites()));
   #create = button("", () => this.#createFromSelection());
   #forOne = element(
     "div",
     "stack",
     labelled("Name", this.#nameBox),
     row(labelled("Frames a second", this.#fps), this.#loops.label),
-    row(button("‹", () => this.#step(-1), "The frame before ( ← )"), this.#play, button("›", () => this.#step(1), "The next frame ( → )"), this.#frameTitle),
+    row(button("‹", () => this.nudge([-1, 0]), "The frame before ( ← )"), this.#play, button("›", () => this.nudge([1, 0]), "The next frame ( → )"), this.#frameTitle),
     labelled("This frame lasts, in ms", this.#duration),
     row(
-      button("Earlier", () => this.#move(this.#at, this.#at - 1), "Move the frame ( Alt+← )"),
-      button("Later", () => this.#move(this.#at, this.#at + 1), "Move the frame ( Alt+→ )"),
-      button("Repeat", () => this.#edit((steps) => steps.splice(this.#at, 0, { ...steps[this.#at++] }))),
+      button("Earlier", () => this.#moveBy(-1), "Move the frame ( Alt+← )"),
+      button("Later", () => this.#moveBy(1), "Move the frame ( Alt+→ )"),
+      button("Repeat", () => this.#insert([spritesOf(this.#animation)[this.#at]])),
       this.#removeFrame,
     ),
-    row(this.#add, button("Delete animation", () => this.#delete())),
+    row(this.#add, button("Delete animation", () => removeAnimation(this.#name))),
   );
   #advice = hint("Select sprites in the list, with Ctrl or Shift, to make an animation of them.");
-  panel = element("div", "tool", this.#forOne, row(this.#create), this.#advice);
+  #faulty = element("div", "");
+  #haveFaultyChanged = changeDetector();
+  panel = element("div", "tool", this.#faulty, this.#forOne, row(this.#create), this.#advice);
 
   /** @param {Stage} stage @param {() => void} onChange */
   constructor(stage, onChange) {
     this.stage = stage;
     this.onChange = onChange;
     onSelection(() => {
-      const name = selection.animation || (this.strip.hidden ? (animationOf(currentSprite())?.name ?? "") : this.#name);
-      if (name !== this.#name) [this.#name, this.#at] = [name, 0];
+      if (selection.animation) this.#open(selection.animation);
+      else if (this.strip.element.hidden) this.#open(currentAnimation()?.name ?? "");
     });
-    this.strip.addEventListener("keydown", (event) => {
+    this.strip.element.addEventListener("keydown", (event) => {
       const [across] = arrowOf(event) ?? [0];
-      if (across && event.altKey) this.#move(this.#at, this.#at + across);
-      else if (across) this.#step(across);
+      if (across && event.altKey) this.#moveBy(across);
+      else if (across) this.nudge([across, 0]);
       else if (!this.press(event.key)) return;
       event.preventDefault();
     });
   }
 
+  /** @param {string} name */
+  #open(name) {
+    if (name === this.#name) return;
+    this.#name = name;
+    this.#chosen = 0;
+  }
+
+  reset() {
+    this.#open("");
+  }
+
   /** The open animation. Read it only while `lack` asks for nothing. */
   get #animation() {
-    return /** @type {Sequence} */ (atlas.animations.find(({ name }) => name === this.#name));
+    return /** @type {Animation} */ (animationNamed(this.#name));
+  }
+
+  get #at() {
+    return Math.min(this.#chosen, this.#animation.frames.length - 1);
   }
 
   lack() {
@@ -83,8 +102,8 @@ export class Timeline {
 
   /** What the frames cover with their pivots at 0, 0. @returns {Rect} */
   bounds() {
-    const arts = framesOf(this.#animation).map(artOf);
-    const most = (/** @type {(art: typeof arts[0]) => number} */ measure) => arts.reduce((all, art) => Math.max(all, measure(art)), -Infinity);
+    const frames = spritesOf(this.#animation);
+    const most = (/** @type {(sprite: Sprite) => number} */ measure) => frames.reduce((all, sprite) => Math.max(all, measure(sprite)), -Infinity);
     const [left, top] = [0, 1].map((axis) => -most(({ pivot }) => pivot?.[axis] ?? 0));
     const [right, bottom] = [0, 1].map((axis) => most(({ pivot, size }) => size[axis] - (pivot?.[axis] ?? 0)));
     return [left, top, right - left, bottom - top];
@@ -92,178 +111,158 @@ export class Timeline {
 
   refresh() {
     const animation = this.#animation;
-    const count = selectedSprites().length;
-    const isOwnSelection = selection.animation !== "" && selection.animation === this.#name;
+    const count = selection.animation && animation ? 0 : chosenSprites().length;
+    this.#showFaulty();
     this.#forOne.hidden = !animation;
-    Object.assign(this.#create, { textContent: `New animation of ${counted(count, "sprite")}`, hidden: count === 0 || isOwnSelection });
-    Object.assign(this.#add, { textContent: `Add ${counted(count, "sprite")}`, hidden: this.#create.hidden });
-    this.#advice.hidden = !this.#create.hidden;
+    Object.assign(this.#create, { textContent: `New animation of ${counted(count, "sprite")}`, hidden: count === 0 });
+    Object.assign(this.#add, { textContent: `Add ${counted(count, "sprite")}`, hidden: count === 0 });
+    this.#advice.hidden = count > 0;
     if (!animation) return;
-    const { frames, durations, name, fps, loops } = animation;
-    this.#at = clamp(this.#at, 0, frames.length - 1);
-    show(this.#nameBox, name);
-    show(this.#fps, short(fps));
-    show(this.#duration, short(durations[this.#at]));
-    this.#loops.box.checked = loops;
-    this.#removeFrame.disabled = frames.length === 1;
-    this.#frameTitle.textContent = `Frame ${this.#at + 1} of ${frames.length}`;
-    this.#showStrip(animation);
+    show(this.#nameBox, animation.name);
+    show(this.#fps, short(speedOf(animation)));
+    show(this.#duration, short(animation.durations[this.#at]));
+    this.#loops.box.checked = animation.loops;
+    this.#play.textContent = this.#playing ? "Pause" : "Play";
+    this.#removeFrame.disabled = animation.frames.length === 1;
+    this.#frameTitle.textContent = `Frame ${this.#at + 1} of ${animation.frames.length}`;
+    this.strip.show(animation, this.#at, this.#playing?.at);
   }
 
-  /** @param {Sequence} animation */
-  #showStrip(animation) {
-    const steps = `${animation.frames} ${animation.durations}`;
-    if (this.#listed.animation !== animation || this.#listed.steps !== steps) {
-      this.#listed = { animation, steps };
-      this.strip.replaceChildren(...framesOf(animation).map((_, at) => this.#cell(animation, at)));
-    }
-    [...this.strip.children].forEach((cell, at) => (cell.ariaSelected = String(at === this.#at)));
-    this.strip.setAttribute("aria-activedescendant", `frame-${this.#at}`);
+  #showFaulty() {
+    const names = shownArt().faultyAnimations;
+    if (!this.#haveFaultyChanged(...names)) return;
+    const line = (/** @type {string} */ name) =>
+      problemLine({ isError: true, text: `The config's animation ${name} has a fault.` }, button("Delete it", () => removeAnimation(name)));
+    this.#faulty.replaceChildren(...names.map(line));
   }
 
-  /** @param {Sequence} animation @param {number} at */
-  #cell({ frames, durations }, at) {
-    const sprite = atlas.sprites[frames[at]];
-    const picture = new Picture(56, 56, sprite.crop);
-    picture.draw(sprite);
-    const cell = element("div", "frame", picture.canvas, element("div", "faint", `${Math.round(durations[at])} ms`));
-    Object.assign(cell, { id: `frame-${at}`, role: "option", title: sprite.name, draggable: true });
-    cell.addEventListener("click", () => this.#step(at - this.#at));
-    cell.addEventListener("dragstart", (event) => event.dataTransfer?.setData("text/x-frame", String(at)));
-    cell.addEventListener("dragover", (event) => event.preventDefault());
-    cell.addEventListener("drop", (event) => {
-      const from = event.dataTransfer?.getData("text/x-frame");
-      event.preventDefault();
-      if (from) this.#move(Number(from), at);
-    });
-    return cell;
-  }
-
-  /** @param {number} step */
-  #step(step) {
-    const count = this.#animation.frames.length;
-    this.#setPlaying(false);
-    this.#at = (this.#at + step + count * 10) % count;
+  /** @param {number} at */
+  #choose(at) {
+    this.#playing = undefined;
+    this.#chosen = at;
     this.onChange();
-    this.strip.children[this.#at].scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.strip.reveal(at);
   }
 
   /** @param {Point} step */
   nudge([across]) {
-    this.#step(across);
+    const count = this.#animation.frames.length;
+    this.#choose((this.#at + across + count * 10) % count);
   }
 
   /** @param {string} key */
   press(key) {
-    if (key === " ") this.#play.click();
+    if (key === " ") this.#togglePlaying();
+    else if (key === "," || key === ".") this.nudge([key === "," ? -1 : 1, 0]);
     else if (key === "Delete" || key === "Backspace") this.#remove();
-    else if (key === "," || key === ".") this.#step(key === "," ? -1 : 1);
     else return false;
     return true;
   }
 
-  /** @param {boolean} on */
-  #setPlaying(on) {
-    const since = (this.#playingSince = on ? performance.now() : undefined);
-    this.#play.textContent = on ? "Pause" : "Play";
+  /** Plays, or pauses on the frame that shows. */
+  #togglePlaying() {
+    if (this.#playing) return this.#choose(this.#playing.at);
+    const since = performance.now();
     const advance = () => {
-      if (since === undefined || this.#playingSince !== since) return;
-      if (this.strip.hidden || !this.#animation) return this.#setPlaying(false);
+      if (this.#playing?.since !== since) return;
+      if (this.strip.element.hidden || !this.#animation) {
+        this.#playing = undefined;
+        return;
+      }
       const at = frameAt(this.#animation, (performance.now() - since) / 1000);
-      if (at !== this.#at) {
-        this.#at = at;
-        this.onChange();
+      if (at !== this.#playing.at) {
+        this.#playing = { since, at };
+        this.strip.show(this.#animation, this.#at, at);
+        this.stage.repaint();
       }
       requestAnimationFrame(advance);
     };
+    this.#playing = { since, at: 0 };
+    this.onChange();
     advance();
   }
 
-  /** @param {number} duration @returns {Step[]} */
-  #selectedSteps(duration) {
-    const places = new Map(atlas.sprites.map((sprite, at) => [sprite, at]));
-    return selectedSprites().map((sprite) => ({ frame: places.get(sprite) ?? 0, duration }));
+  #edit(at = this.#at) {
+    return new AnimationEdit(this.#animation, at);
   }
 
-  #createFromSelection() {
-    const folder = selectedSprites()[0].name.replace(/[^/]*$/, "");
-    let name = `${folder}animation`;
-    for (let number = 2; atlas.animations.some((other) => other.name === name); number++) name = `${folder}animation-${number}`;
-    atlas.animations.push({ name, frames: [], fps: USUAL_FPS, durations: [], loops: true });
-    [this.#name, this.#at] = [name, 0];
-    this.#edit((steps) => steps.push(...this.#selectedSteps(1000 / USUAL_FPS)));
-    this.#nameBox.focus();
-    this.#nameBox.select();
+  #beginSpeed() {
+    const edit = this.#edit();
+    return (/** @type {number} */ fps) => edit.save({ kind: "setSpeed", fps });
   }
 
-  /** @param {number} from @param {number} to */
-  #move(from, to) {
-    if (from === to || !(to in this.#animation.frames)) return;
-    this.#at = to;
-    this.#edit((steps) => steps.splice(to, 0, ...steps.splice(from, 1)));
+  #beginDuration() {
+    const edit = this.#edit();
+    return (/** @type {number} */ milliseconds) => edit.save({ kind: "setDuration", frame: edit.frame, milliseconds });
+  }
+
+  #beginRename() {
+    const edit = this.#edit();
+    return async (/** @type {string} */ text) => {
+      const to = text.trim().normalize();
+      if (!to) return refuse("an animation needs a name");
+      const wasSelected = selection.animation === edit.name;
+      // The program refuses a name that is taken, and the other animation must not open meanwhile.
+      const follows = this.#name === edit.name && !isNameTaken(to);
+      if (follows) this.#name = to;
+      const isSaved = await edit.save({ kind: "rename", to });
+      if (!follows || this.#name !== to) return;
+      if (!isSaved) this.#name = edit.name;
+      if (wasSelected) chooseAnimation(this.#name);
+      this.onChange();
+    };
+  }
+
+  /** @param {number} from */
+  #beginMove(from) {
+    const edit = this.#edit(from);
+    return (/** @type {number} */ to) => {
+      if (to === from) return;
+      this.#chosen = to;
+      edit.save({ kind: "moveFrame", frame: edit.frame, to });
+    };
+  }
+
+  /** @param {number} step */
+  #moveBy(step) {
+    if (this.#at + step in this.#animation.frames) this.#beginMove(this.#at)(this.#at + step);
+  }
+
+  /** @param {Sprite[]} sprites */
+  #insert(sprites) {
+    const edit = this.#edit();
+    this.#chosen = this.#at + 1;
+    edit.save({ kind: "insertFrames", after: edit.frame, paths: sprites.map(({ path }) => path) });
   }
 
   #remove() {
-    if (this.#animation.frames.length > 1) this.#edit((steps) => steps.splice(this.#at, 1));
+    const edit = this.#edit();
+    edit.save({ kind: "removeFrame", frame: edit.frame });
   }
 
-  /** @param {(steps: Step[]) => void} change */
-  #edit(change) {
-    const animation = this.#animation;
-    const steps = animation.frames.map((frame, at) => ({ frame, duration: animation.durations[at] }));
-    change(steps);
-    [animation.frames, animation.durations] = [steps.map(({ frame }) => frame), steps.map(({ duration }) => duration)];
-    animation.fps = (1000 * steps.length) / animation.durations.reduce((sum, one) => sum + one);
-    this.#save(this.#allKeys());
-  }
-
-  /** @returns {Record<string, Value>} */
-  #allKeys() {
-    const { durations, fps, loops } = this.#animation;
-    const isEven = durations.every((duration) => short(duration) === short(durations[0]));
-    const frames = framesOf(this.#animation).map((sprite) => artOf(sprite).path);
-    return { frames, fps: isEven ? short(fps) : null, durations: isEven ? null : durations.map(short), ...(loops ? {} : { loop: false }) };
-  }
-
-  /** @param {number} fps */
-  #setSpeed(fps) {
-    Object.assign(this.#animation, { fps, durations: this.#animation.frames.map(() => 1000 / fps) });
-    this.#save({ fps, durations: null });
-  }
-
-  /** @param {string} name */
-  #rename(name) {
-    const isTaken = atlas.animations.some((other) => other.name === name);
-    if (!name || isTaken) return this.refresh();
-    const [animation, keys] = [this.#animation, { name, ...this.#allKeys() }];
-    const old = animation.name;
-    this.#name = animation.name = name;
-    this.#save(keys, old);
-  }
-
-  #delete() {
-    const name = this.#name;
-    atlas.animations.splice(atlas.animations.indexOf(this.#animation), 1);
-    save({ kind: "remove-animation", ...placeOfAtlas(), name });
-  }
-
-  /** @param {Record<string, Value>} keys */
-  #save(keys, name = this.#name) {
-    this.#setPlaying(false);
-    save({ kind: "animation", ...placeOfAtlas(), name, keys });
+  #createFromSelection() {
+    const sprites = chosenSprites();
+    const folder = sprites[0].name.replace(/[^/]*$/, "");
+    let name = `${folder}animation`;
+    for (let number = 2; isNameTaken(name); number++) name = `${folder}animation-${number}`;
+    addAnimation(name, sprites.map(({ path }) => path));
+    this.#open(name);
+    this.onChange();
+    this.#nameBox.focus();
+    this.#nameBox.select();
   }
 
   /** @param {Stage} stage */
   paint(stage) {
     const bounds = this.bounds();
-    const frames = framesOf(this.#animation);
-    const sprite = frames[Math.min(this.#at, frames.length - 1)];
-    const { pivot } = artOf(sprite);
+    const frames = spritesOf(this.#animation);
+    const at = Math.min(this.#playing?.at ?? this.#at, frames.length - 1);
+    const { name, pivot } = frames[at];
     // Ask for the next frame early, so that it is ready when its turn comes.
-    stage.imageOf(frames[(this.#at + 1) % frames.length]);
+    stage.imageOf(frames[(at + 1) % frames.length]);
     stage.backdrop(bounds);
-    stage.sprite(sprite, pivot ? [-pivot[0], -pivot[1]] : [0, 0]);
+    stage.sprite(frames[at], pivot ? [-pivot[0], -pivot[1]] : [0, 0]);
     if (pivot) drawCross(stage.context, stage.pointOnScreen([0, 0]));
-    stage.caption(sprite.name, [bounds[0], bounds[1]]);
+    stage.caption(name, [bounds[0], bounds[1]]);
   }
 }

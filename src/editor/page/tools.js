@@ -1,89 +1,124 @@
-// The tabs above the canvas. Each shows a tool's panel, and either the page or the stage.
+// The tabs above the canvas. Each shows a tool's panel, with the page, with the stage, or by itself.
 
-import { atlas } from "../../export/preview/atlas.js";
 import { hideDetails } from "../../export/preview/details.js";
-import { arrowOf, byId, element, isTyping } from "../../export/preview/dom.js";
+import { arrowOf, byId, element } from "../../export/preview/dom.js";
+import { onVersion } from "../../export/preview/paint.js";
 import { remember, remembered } from "../../export/preview/panels.js";
 import { onSelection } from "../../export/preview/selection.js";
-import { button } from "./controls.js";
+import { button, say } from "./controls.js";
+import { ExceptionsTool } from "./exceptions.js";
+import { FilesView } from "./files.js";
 import { HitAreaTool } from "./hit-area.js";
-import { link } from "./link.js";
 import { NineSliceTool } from "./nine-slice.js";
 import { PivotTool } from "./pivot.js";
+import { ProjectView } from "./project.js";
 import { Settings } from "./settings.js";
 import { SliceTool } from "./slice.js";
 import { Stage } from "./stage.js";
+import { openSummary, store } from "./store.js";
 import { Timeline } from "./timeline.js";
 
 /** @import { Panels } from "../../export/preview/panels.js" */
+/** @import { FolderDialog } from "./folders.js" */
 /** @import { Tool } from "./stage.js" */
+
+/** Says that the open atlas is gone, if it is. */
+function noteOnAbsence() {
+  const { open, project } = store;
+  if (openSummary()) return "";
+  if (!open) return "There is no atlas to show. The reason stands below.";
+  return `${open.folder ?? open.table} is no atlas of this ${project?.target ? "target" : "project"} now. Choose one in the list.`;
+}
+
+/** Says why the pages of the open atlas are missing or old, if they are. */
+function noteOnPages() {
+  if (openSummary()?.status !== "failed") return store.built ? "" : "Packing…";
+  return store.built ? "It has failed, and these are its last pages. The reason stands below." : "It is not packed. The reason stands below.";
+}
 
 export class Tools {
   stage = new Stage(byId("stage", HTMLCanvasElement));
   slice = new SliceTool(this.stage, () => this.refresh());
   timeline = new Timeline(this.stage, () => this.refresh());
   settings = new Settings();
-  /** @type {Tool[]} */
-  #all = [
-    { label: "Atlas", key: "a", panel: element("div", ""), refresh: () => {} },
-    new PivotTool(this.stage),
-    new NineSliceTool(),
-    new HitAreaTool(this.stage),
-    this.slice,
-    this.timeline,
-    this.settings,
-  ];
-  #tabs = this.#all.map((tool) => Object.assign(button(tool.label, () => this.choose(tool), `( ${tool.key.toUpperCase()} )`), { role: "tab" }));
-  #tool = this.#all[0];
   /** What the stage was last fitted to. */
   #fitted = "";
 
-  /** @param {Panels} panels */
-  constructor(panels) {
+  /** @param {Panels} panels @param {FolderDialog} folders */
+  constructor(panels, folders) {
     this.panels = panels;
-    const tabs = byId("tabs", HTMLElement);
-    tabs.append(...this.#tabs);
-    tabs.addEventListener("keydown", (event) => {
+    this.files = new FilesView(folders);
+    /** @type {Tool[]} */
+    this.all = [
+      { label: "Atlas", key: "a", panel: element("div", ""), refresh: () => {} },
+      new PivotTool(this.stage),
+      new NineSliceTool(),
+      new HitAreaTool(this.stage),
+      this.slice,
+      this.timeline,
+      new ExceptionsTool(),
+      this.settings,
+      this.files,
+      new ProjectView(),
+    ];
+    this.current = this.all[0];
+    this.tabs = this.all.map((tool) => Object.assign(button(tool.label, () => this.choose(tool), `( ${tool.key.toUpperCase()} )`), { role: "tab" }));
+    const tabList = byId("tabs", HTMLElement);
+    tabList.append(...this.tabs);
+    tabList.addEventListener("keydown", (event) => {
       const [across] = arrowOf(event) ?? [0];
-      const next = this.#tabs.at((this.#all.indexOf(this.#tool) + across) % this.#tabs.length);
       if (!across) return;
+      const next = this.tabs.at((this.all.indexOf(this.current) + across) % this.tabs.length);
       next?.click();
       next?.focus();
     });
-    addEventListener("keydown", (event) => {
-      const tool = this.#all.find(({ key }) => key === event.key);
-      if (event.key === "Escape" && isTyping(event)) this.panels.surface.canvas.focus();
-      if (!tool || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || link.state?.engines) return;
-      this.choose(tool);
-      this.panels.surface.canvas.focus();
-    });
     onSelection(() => this.refresh(true));
-    this.choose(this.#all.find(({ label }) => label === remembered.get("tool")) ?? this.#tool);
+    onVersion(() => {
+      this.stage.forgetImages();
+      this.timeline.strip.forget();
+    });
+    this.choose(this.all.find(({ label }) => label === remembered.get("tool")) ?? this.current);
+  }
+
+  /** What gets the keys that no control has a use for. */
+  get keyTaker() {
+    return this.current.isWide ? byId("inspector", HTMLElement) : this.panels.surface.canvas;
   }
 
   /** @param {Tool} tool */
   choose(tool) {
     const { panels, stage } = this;
-    this.#tool = stage.tool = tool;
-    remember("tool", tool === this.#all[0] ? "" : tool.label);
-    this.#tabs.forEach((tab, at) => Object.assign(tab, { ariaSelected: String(this.#all[at] === tool), tabIndex: this.#all[at] === tool ? 0 : -1 }));
+    this.current = tool;
+    stage.tool = tool;
+    remember("tool", tool === this.all[0] ? "" : tool.label);
+    this.tabs.forEach((tab, at) => Object.assign(tab, { ariaSelected: String(this.all[at] === tool), tabIndex: this.all[at] === tool ? 0 : -1 }));
     document.body.dataset.tool = tool.label;
     byId("inspector", HTMLElement).replaceChildren(tool.panel);
     panels.surface = tool.bounds ? stage : panels.viewer;
     for (const surface of [stage, panels.viewer]) surface.canvas.hidden = surface !== panels.surface;
+    document.body.classList.toggle("on-stage", panels.surface === stage);
+    // The stage has no menus for maps and lossy files.
+    if (panels.surface === stage) panels.showExactColour();
     hideDetails();
     this.#fitted = "";
     this.refresh(true);
   }
 
+  /** Makes the tools forget what they had open, when another atlas is opened. */
+  reset() {
+    for (const tool of this.all) tool.reset?.();
+    this.stage.forgetImages();
+  }
+
   /** @param {boolean} mayMove whether the stage may be fitted to something of another size */
   refresh(mayMove = false) {
-    const tool = this.#tool;
-    const nothing = link.state?.isBuilt ? "There is no atlas yet. The reason stands below." : "Packing…";
-    const lack = tool.lack?.() ?? (atlas.pages.length === 0 ? nothing : "");
-    Object.assign(byId("stage-note", HTMLElement), { textContent: lack, hidden: !lack });
-    tool.panel.hidden = Boolean(lack) && tool !== this.timeline && tool !== this.settings;
-    this.timeline.strip.hidden = tool !== this.timeline || Boolean(lack);
+    if (!store.project) return;
+    const tool = this.current;
+    const lack = noteOnAbsence() || (tool.lack?.() ?? "");
+    say(byId("stage-note", HTMLElement), lack || (tool.bounds ? "" : noteOnPages()));
+    tool.panel.hidden = Boolean(lack) && !tool.alwaysShows;
+    document.body.classList.toggle("wide-panel", Boolean(tool.isWide) && !tool.panel.hidden);
+    this.timeline.strip.element.hidden = tool !== this.timeline || Boolean(lack);
     if (!tool.panel.hidden) tool.refresh();
     const bounds = lack ? "" : String(tool.bounds?.());
     if (bounds !== this.#fitted && (mayMove || !this.#fitted || tool === this.timeline)) {

@@ -70,6 +70,13 @@ export class Panels {
     this.animationList.showMatches(atlas.animations.filter((one) => isMatch(one) || framesOf(one).some(isMatch)), keepsPlace);
   }
 
+  /** Turns from a map or a lossy file back to the exact colour. */
+  showExactColour() {
+    this.#maps.value = "";
+    this.#versions.value = "exact";
+    this.#offerVersions();
+  }
+
   /** Offers the colour and each map, and the lossy files of the one that is chosen. */
   #offerVersions() {
     offer(this.#maps, [["", "Colour"], ...mapKinds().map((kind) => [kind, `Map: ${kind}`])]);

@@ -11,6 +11,8 @@ export const selection = {
   current: "",
   /** If they were selected as its frames. */
   animation: "",
+  /** The path of a folder, if they were selected as all that is in it. @type {string | null} */
+  folder: null,
 };
 
 /** @type {(() => void)[]} */
@@ -21,9 +23,9 @@ export function onSelection(listener) {
   selectionListeners.push(listener);
 }
 
-/** @param {Sprite[]} sprites @param {Sprite | undefined} current */
-export function select(sprites, current = sprites.at(0), animation = "") {
-  Object.assign(selection, { names: new Set(sprites.map(({ name }) => name)), current: current?.name ?? "", animation });
+/** @param {Sprite[]} sprites @param {Sprite | undefined} current @param {string | null} folder */
+export function select(sprites, current = sprites.at(0), animation = "", folder = null) {
+  Object.assign(selection, { names: new Set(sprites.map(({ name }) => name)), current: current?.name ?? "", animation, folder });
   for (const listener of selectionListeners) listener();
 }
 

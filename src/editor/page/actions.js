@@ -1,0 +1,95 @@
+// Sends what the user has done to the program, in order, and takes each answer into the store.
+
+import { findAtlas } from "./ids.js";
+import { Refusal, get, post } from "./server.js";
+import { store, update } from "./store.js";
+import { changesFor, enqueue } from "./sync.js";
+
+/** @import { Action, Answer, Edit } from "./protocol.js" */
+/** @import { Overlay, Pending, Store } from "./store.js" */
+
+/** @typedef {{ base: string, target: string | null, outsideChanges: number }} Sight the config as the user saw it */
+
+/** The actions that change the config. @type {Action["kind"][]} */
+const SAVING = ["start", "edit", "undo", "redo"];
+/** The actions and edits after which the page shows the atlas that they have changed. @type {(Action | Edit)["kind"][]} */
+const OPENING = ["undo", "redo", "addAtlas", "mergeAtlases"];
+
+/** The refusal that showed when the user last moved. One that came in the middle of a click is yet to be read. @type {Store["refusal"]} */
+let readRefusal = null;
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (readRefusal = store.refusal), { capture: true });
+addEventListener("blur", () => (readRefusal = store.refusal));
+
+/** What the user sees now. Take it when a gesture or typing starts. @returns {Sight} */
+export function sight() {
+  return { base: store.project?.base ?? "", target: store.project?.target ?? null, outsideChanges: store.outsideChanges };
+}
+
+/** The base for an action. It moves on with the page's own edits, since the user saw those overlaid. @param {Sight} seen */
+function baseOf(seen) {
+  return seen.outsideChanges === store.outsideChanges ? sight().base : seen.base;
+}
+
+/** Saves an edit, and tells whether that worked. The overlay shows it until then. @param {Edit} edit @param {Overlay} [overlay] */
+export function save(edit, seen = sight(), overlay = undefined) {
+  return carryOut({ kind: "edit", edit, overlay }, () => ({ kind: "edit", base: baseOf(seen), target: seen.target, edit }));
+}
+
+/** @param {"undo" | "redo"} kind */
+export function step(kind) {
+  const seen = sight();
+  return carryOut({ kind }, () => ({ kind, base: baseOf(seen) }));
+}
+
+/** Sends an action that does not build on the config's text. @param {Action} action */
+export function act(action) {
+  return carryOut({ kind: action.kind }, () => action);
+}
+
+/** Shows another target. Settings that went to a target go to this one from now on. @param {string} name */
+export async function showTarget(name) {
+  const isShown = await act({ kind: "showTarget", name });
+  if (isShown && store.layer.target !== null) update({ layer: { ...store.layer, target: name } });
+}
+
+/** Says why something is not saved, without asking the program. @param {string} text */
+export function refuse(text) {
+  update({ refusal: { text }, notice: null, drag: null });
+}
+
+export function isSaving() {
+  return store.pending.some(({ kind }) => SAVING.includes(kind));
+}
+
+/** @param {Pending} entry @param {() => Action} actionNow is called when the earlier actions have been answered */
+async function carryOut(entry, actionNow) {
+  update({
+    pending: [...store.pending, entry],
+    refusal: store.refusal === readRefusal ? null : store.refusal,
+    notice: entry.kind === "refresh" ? store.notice : null,
+  });
+  const isDone = await enqueue(async () => {
+    /** @type {Partial<Store>} */
+    let changes = {};
+    try {
+      changes = await changesAfter(entry, await post(actionNow()));
+      return true;
+    } catch (fault) {
+      if (!(fault instanceof Refusal)) throw fault;
+      changes = { ...(await changesFor(await get("state"))), refusal: { text: fault.message, edit: entry.edit } };
+      return false;
+    } finally {
+      update({ ...changes, pending: store.pending.filter((other) => other !== entry) });
+    }
+  });
+  return isDone === true;
+}
+
+/** @param {Pending} entry @param {Answer} answer @returns {Promise<Partial<Store>>} */
+async function changesAfter({ kind, edit }, { state, notice, atlas }) {
+  if (kind === "quit") return { project: state, program: "quit" };
+  const hasSaved = SAVING.includes(kind);
+  const opens = OPENING.includes(edit?.kind ?? kind) && findAtlas(state, atlas);
+  const changes = await changesFor(state, opens ? atlas : store.open, hasSaved ? state.base : store.project?.base);
+  return { ...changes, notice: notice ?? store.notice, hasSaved: store.hasSaved || hasSaved };
+}
