@@ -43,14 +43,26 @@ export class Editor {
   }
 
   /** Waits until all is saved and built, and the page shows that build. */
-  async settled(status = /packed$/i) {
-    await this.page.locator("#status", { hasText: status }).waitFor();
-    await this.page.locator("body:not([aria-busy=true])").waitFor();
+  async settled(status = /^(Saved and packed|Packed)$/) {
+    await this.page.locator("body:not([aria-busy=true]) #status", { hasText: status }).waitFor();
     await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   }
 
   tab(name) {
     return this.page.getByRole("tab", { name, exact: true }).click();
+  }
+
+  atlas(name) {
+    return this.page.locator(".atlas", { has: this.page.getByText(name, { exact: true }) });
+  }
+
+  async openAtlas(name) {
+    await this.atlas(name).click();
+    await this.page.locator("body:not([aria-busy=true]) h1", { hasText: name }).waitFor();
+  }
+
+  atlasNames() {
+    return this.page.locator("#atlases .name").allTextContents();
   }
 
   sprite(name) {
@@ -65,8 +77,28 @@ export class Editor {
     return this.page.getByRole("button", { name, exact: true });
   }
 
+  /** A control of the open tool. */
+  field(label) {
+    return this.page.locator("#inspector").getByLabel(label, { exact: true });
+  }
+
+  /** The text of the entry that a menu of the open tool shows. */
+  chosenIn(label) {
+    return this.field(label).evaluate((menu) => menu.selectedOptions[0].text);
+  }
+
+  /** Waits until a box of the open tool shows a text. */
+  async shows(label, text) {
+    await this.page.waitForFunction(([box, wanted]) => box.value === wanted, [await this.field(label).elementHandle(), String(text)]);
+  }
+
+  /** Waits for the message that something was not saved, and why. */
+  refused(reason) {
+    return this.page.locator("#alert", { hasText: reason }).waitFor();
+  }
+
   async type(label, text) {
-    const box = this.page.locator("#inspector").getByLabel(label, { exact: true });
+    const box = this.field(label);
     await box.fill(String(text));
     await box.press("Enter");
   }

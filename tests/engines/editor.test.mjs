@@ -1,90 +1,12 @@
-// The editor, used with the mouse and the keys. Each test then reads the config and the atlas that was built.
+// The editor's tools, used with the mouse and the keys. Each test then reads the config and the atlas that was built.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { after, before, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { PNG } from "pngjs";
-import { launchBrowser } from "./browser.mjs";
-import { Editor } from "./editor.mjs";
-
-const ATLASMITH = process.env.ATLASMITH || fileURLToPath(new URL("../../target/debug/atlasmith", import.meta.url));
-const TABLE = '# By hand.\n[atlas.game]\ninput = ["art"]\n';
-const [RED, GREEN, BLUE] = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
-
-let browser;
-before(async () => (browser = await launchBrowser()));
-after(() => browser.close());
-
-/** Rectangles of a colour each, on a transparent canvas. */
-function image([width, height], ...blocks) {
-  const png = new PNG({ width, height });
-  for (const [colour, left, top, w, h] of blocks) {
-    for (let at = 0; at < w * h; at++) png.data.set(colour, ((top + Math.floor(at / w)) * width + left + (at % w)) * 4);
-  }
-  return png;
-}
-
-const ART = {
-  "gem.png": image([20, 20], [GREEN, 4, 4, 12, 12]),
-  "panel.png": image([24, 24], [RED, 0, 0, 24, 24], [BLUE, 5, 5, 14, 14]),
-  "sheet.png": image([64, 32], ...[0, 1, 2, 3].map((at) => [[50 * at, 90, 200, 255], 16 * at + 2, 2, 10, 24 + at])),
-  "hero/run_1.png": image([40, 40], [RED, 2, 2, 10, 10]),
-  "hero/run_2.png": image([40, 40], [GREEN, 26, 2, 10, 10]),
-  "hero/run_3.png": image([40, 40], [BLUE, 2, 26, 10, 10]),
-};
-
-function paint(folder, name, png) {
-  mkdirSync(dirname(join(folder, "art", name)), { recursive: true });
-  writeFileSync(join(folder, "art", name), PNG.sync.write(png));
-}
-
-/** At the end, the command line must agree with what the editor has built, unless the test has spoilt the project. */
-async function edit(t, config = TABLE, art = ART, { endsSound = true } = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "atlasmith-"));
-  for (const [name, png] of Object.entries(art)) paint(folder, name, png);
-  if (config) writeFileSync(join(folder, "atlasmith.toml"), config);
-  const editor = await Editor.open(browser, ATLASMITH, folder);
-  t.after(async () => {
-    await editor.close();
-    assert.deepEqual(editor.faults, []);
-    if (endsSound) execFileSync(ATLASMITH, ["build", folder, "--check"], { stdio: "pipe" });
-    rmSync(folder, { recursive: true });
-  });
-  if (config) await editor.settled();
-  return editor;
-}
-
-const built = ({ folder }, file = "game.json") => JSON.parse(readFileSync(join(folder, "out", file), "utf8"));
-const entry = (editor, name, file) => built(editor, file).atlasImages.find((one) => one.name === name);
-const pivotOf = (editor, name) => [entry(editor, name).pivotX, entry(editor, name).pivotY];
-const rule = (keys) => `\n[[atlas.game.rule]]\n${keys}\n`;
-
-/** Waits until a canvas shows a colour at a point of what it shows. */
-function showsAt(page, canvas, point, [colour, tolerance = 0]) {
-  const check = ([id, [x, y], colour, tolerance]) => {
-    const canvas = document.getElementById(id);
-    // It has not been drawn yet.
-    if (!canvas.dataset.place) return false;
-    const [left, top, zoom] = canvas.dataset.place.split(" ").map(Number);
-    const { data } = canvas.getContext("2d").getImageData(left + x * zoom, top + y * zoom, 1, 1);
-    return colour.every((value, at) => Math.abs(value - data[at]) <= tolerance);
-  };
-  return page.waitForFunction(check, [canvas, point, colour, tolerance]);
-}
-
-test("an artist starts on a bare folder, picks the engine and gets atlases", async (t) => {
-  const editor = await edit(t, null);
-  await editor.page.getByLabel("Phaser").check();
-  await editor.button("Make atlases").click();
-  await editor.settled();
-  assert.match(editor.config, /^engine = "phaser"$/m);
-  assert.equal(built(editor, "hero.phaser.json").anims[0].key, "hero/run");
-  assert.deepEqual(await editor.page.locator("#atlases .name").allTextContents(), ["hero", "sprites"]);
-});
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ART, BLUE, GREEN, RED, TABLE, built, edit, entry, image, paint, pivotOf, rule, showsAt, writeConfig } from "./editor.fixture.mjs";
+import { ATLASMITH } from "./fixture.mjs";
 
 test("every atlas, scale and page shows its sizes, and a saved sprite keeps the view", async (t) => {
   const editor = await edit(t, `${TABLE}scale = [1, 0.5]\nmax-size = 64\n[atlas.other]\ninput = ["art/hero"]\n`);
@@ -92,12 +14,16 @@ test("every atlas, scale and page shows its sizes, and a saved sprite keeps the 
   const report = JSON.parse(execFileSync(ATLASMITH, ["build", editor.folder, "--check", "--json"], { stdio: "pipe" }));
   const pages = report.atlases[0].pages.filter(({ scale }) => scale === 1);
   const [memory, bytes] = ["gpuBytes", "bytes"].map((key) => pages.reduce((sum, one) => sum + one[key], 0));
-  assert.deepEqual(await page.locator("#atlases .name").allTextContents(), ["game", "game@0.5x", "other"]);
-  assert.match(await page.locator("#atlases button").first().textContent(), new RegExp(`% fullGPU ${(memory / 1e3).toFixed(1)} kB · download ${bytes} bytes`));
+  assert.deepEqual(await editor.atlasNames(), ["game", "other"]);
+  assert.equal(await editor.atlas("game").locator(".figure").textContent(), `${(memory / 1e3).toFixed(1)} kB`);
+  await page.getByLabel("Order of the atlases").selectOption("bytes");
+  assert.equal(await editor.atlas("game").locator(".figure").textContent(), `${bytes} bytes`);
   assert.deepEqual(await page.locator("#pages .name").allTextContents(), pages.map(({ file }) => file));
 
-  await page.locator("#atlases button").nth(2).click();
-  await editor.settled();
+  await page.getByLabel("Scale").selectOption("Scale 0.5");
+  await page.locator("#pages .name", { hasText: "game@0.5x.png" }).waitFor();
+
+  await editor.openAtlas("other");
   await page.fill("#search", "run_2");
   await page.keyboard.press("Enter");
   await page.keyboard.press("-");
@@ -178,7 +104,7 @@ test("a hit area is traced, and then edited point by point", async (t) => {
 
   const saved = editor.config;
   await editor.drag([4, 4], [20, 10]);
-  await editor.page.getByRole("alert").getByText(/Not saved.*crosses/).waitFor();
+  await editor.refused(/crosses/);
   assert.deepEqual([editor.config, saved.match(/\[\[atlas/g).length], [saved, 1]);
 });
 
@@ -194,7 +120,8 @@ test("a grid is laid over a sheet", async (t) => {
   assert.deepEqual(built(editor).animations.sheet, [0, 1, 2, 3].map((at) => `sheet_${at}.png`));
   await editor.page.getByLabel("Slice into").selectOption("count");
   await editor.type("Columns", 5);
-  await editor.page.getByText("does not divide").waitFor();
+  await editor.refused(/does not divide/);
+  await editor.shows("Columns", 4);
   await editor.type("Columns", 2);
   await editor.settled();
   assert.equal(editor.config, TABLE + rule('match = "sheet.png"\nslice = { columns = 2, rows = 1 }'));
@@ -218,15 +145,15 @@ test("an animation is made of frames, reordered, timed and stepped through", asy
   await page.getByLabel("Loop").uncheck();
   await editor.settled();
   const frames = ["hero/run_1.png", "hero/run_3.png", "gem.png"];
-  assert.equal(editor.config, `${TABLE}\n[[atlas.game.animation]]\nname = "hero/hop"\nframes = ${JSON.stringify(frames).replaceAll(",", ", ")}\ndurations = [250, 83.33, 83.33]\nloop = false\n`);
+  assert.equal(editor.config, `${TABLE}\n[[atlas.game.animation]]\nname = "hero/hop"\nframes = ${JSON.stringify(frames).replaceAll(",", ", ")}\ndurations = [250, 83.333333, 83.333333]\nloop = false\n`);
   const { animations, animationSettings } = built(editor);
-  assert.deepEqual([animations["hero/hop"], animationSettings["hero/hop"].durations], [frames, [250, 83.33, 83.33]]);
+  assert.deepEqual([animations["hero/hop"], animationSettings["hero/hop"].durations], [frames, [250, 83.333333, 83.333333]]);
 
   await showsAt(page, "stage", [7, 7], [RED]);
   await page.getByTitle("The next frame ( → )").click();
   await showsAt(page, "stage", [7, 31], [BLUE]);
   await page.locator("#inspector").getByRole("button", { name: "Play" }).click();
-  await page.getByText("Frame 3 of 3").waitFor();
+  await page.locator("#frame-2.playing").waitFor();
   await editor.button("Delete animation").click();
   await editor.settled();
   assert.equal(editor.config, TABLE);
@@ -276,28 +203,34 @@ test("errors and warnings stand beside their sprites and settings", async (t) =>
 test("the page follows a text editor, and claims nothing that was not saved", async (t) => {
   const editor = await edit(t, TABLE, ART, { endsSound: false });
   const { page } = editor;
-  const [file, x] = [join(editor.folder, "atlasmith.toml"), page.getByLabel("X", { exact: true })];
-  const hasX = (value) => page.waitForFunction((value) => document.querySelector("#inspector [type=number]").value === value, value);
+  const file = join(editor.folder, "atlasmith.toml");
   await editor.sprite("gem.png").click();
   await editor.tab("Pivot");
   const theirs = TABLE + rule('match = "gem.png"\npivot = "2px,4px"');
   await editor.drag([10, 10], [15, 15], async () => {
-    writeFileSync(file, theirs);
-    await page.waitForResponse(/state/);
+    await Promise.all([page.waitForResponse(/art/), writeConfig(editor, theirs)]);
+    await editor.shows("X", 15);
   });
-  await page.getByRole("alert").getByText(/Not saved.*another program/).waitFor();
-  await hasX("2");
+  await editor.refused(/another program/);
+  await editor.shows("X", 2);
   assert.equal(editor.config, theirs);
 
   chmodSync(file, 0o444);
   await editor.type("X", 9);
-  await page.getByRole("alert").getByText(/Not saved.*read-only/).waitFor();
-  await hasX("2");
+  await editor.refused(/read-only/);
+  await editor.shows("X", 2);
   assert.equal(await page.textContent("#status"), "Not saved");
+
+  // The user mends the cause in another window, and comes back.
+  await page.evaluate(() => dispatchEvent(new Event("blur")));
+  chmodSync(file, 0o644);
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await editor.settled();
+  assert(await page.locator("#alert").isHidden());
 
   await editor.stop();
   await page.getByRole("heading", { name: "atlasmith has stopped" }).waitFor();
-  assert.deepEqual([await page.textContent("#status"), await x.evaluate((box) => Boolean(box.closest("[inert]")))], ["Stopped", true]);
+  assert.deepEqual([await page.textContent("#status"), await editor.field("X").evaluate((box) => Boolean(box.closest("[inert]")))], ["Stopped", true]);
   assert.equal(editor.config, theirs);
 });
 

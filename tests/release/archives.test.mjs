@@ -52,7 +52,7 @@ for (const system of ["linux", "windows"]) {
     const editor = await Editor.open(browser, [command, ...first], join(folder, "assets-example"));
     try {
       await editor.settled();
-      await editor.page.locator("#atlases button", { hasText: "world" }).click();
+      await editor.openAtlas("world");
       await editor.sprite("hero/idle_1.png").click();
       await editor.tab("Pivot");
       await editor.type("X", 7);
