@@ -20,7 +20,7 @@ use crate::support::{files, limits};
 
 /// The name and the text of each script and style sheet of the editor's page.
 const MODULES: &[(&str, &str)] = modules!("page":
-    "actions.js", "animation-edits.js", "art.js", "atlas-list.js", "chosen.js", "controls.js", "drawer.js",
+    "actions.js", "animation-edits.js", "art.js", "atlas-list.js", "chosen.js", "clicks.js", "controls.js", "drawer.js",
     "editor.css", "exceptions.js", "fields.js", "figures.js", "files.js", "folders.js", "grid.js", "header.js",
     "hit-area.js", "ids.js", "keys.js", "layers.js", "main.js", "nine-slice.js", "pictures.js", "pivot.js",
     "problems.js", "project.js", "server.js", "settings.js", "slice.js", "stage.js", "start.js", "store.js", "strip.js",

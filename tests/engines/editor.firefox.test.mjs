@@ -24,8 +24,15 @@ class User {
     return this.page.waitForFunction(search, {}, selector, text);
   }
 
-  async click(selector, text) {
-    await (await this.find(selector, text)).click();
+  /** Clicks where an element is. A list may make its rows anew at any time, so the element is not held. */
+  async click(selector, text = "") {
+    const locate = (selector, text) => {
+      const found = [...document.querySelectorAll(selector)].find((one) => one.checkVisibility() && one.textContent.startsWith(text));
+      found?.scrollIntoView({ block: "nearest" });
+      const box = found?.getBoundingClientRect();
+      return box && [box.x + box.width / 2, box.y + box.height / 2];
+    };
+    await this.page.mouse.click(...(await (await this.page.waitForFunction(locate, {}, selector, text)).jsonValue()));
   }
 
   async type(label, text) {

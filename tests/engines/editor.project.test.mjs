@@ -104,7 +104,7 @@ test("the settings of a folder that is gone are removed", async (t) => {
 });
 
 test("targets are added, switched, given budgets, built and removed", async (t) => {
-  const editor = await edit(t, PER_FOLDER, FOLDERS);
+  const editor = await edit(t, PER_FOLDER, FOLDERS, { endsSound: false });
   const { page } = editor;
   const rowOf = (name) => page.locator(".targets tr", { has: page.locator("th", { hasText: new RegExp(`^${name}`) }) });
   await editor.openAtlas("tux");

@@ -44,6 +44,7 @@ test("the settings stay with an atlas that is renamed, and with one whose folder
   await editor.button("Carry over to penguin").click();
   await editor.settled();
   assert.equal(editor.config, config.replace("folder.tux", "folder.penguin"));
+  assert.equal(await editor.chosenIn("For"), "Only auk");
 });
 
 test("a value of several lines keeps the comments in it", async (t) => {

@@ -4,7 +4,7 @@ import { byId, counted } from "../../export/preview/dom.js";
 import { act, save, showTarget } from "./actions.js";
 import { shownArt } from "./art.js";
 import { button } from "./controls.js";
-import { isSameAtlas } from "./ids.js";
+import { findAtlas, isSameAtlas } from "./ids.js";
 import { problemLine, problemsOfSprite } from "./problems.js";
 import { changeDetector, store } from "./store.js";
 import { openAtlas } from "./sync.js";
@@ -73,7 +73,7 @@ function buttonsForNames(deadNames) {
   if (renamed.length > 0) {
     const label = `Carry over to ${renamed.length === 1 ? renamed[0].successor : `${renamed.length} new names`}`;
     const title = renamed.map(({ name, successor }) => `${name} is now ${successor}`).join("\n");
-    buttons.push(button(label, () => save({ kind: "mendNames", names: renamed }), title));
+    buttons.push(button(label, () => carryOver(renamed), title));
   }
   if (deadNames.length > 0) {
     const names = deadNames.map(({ name }) => ({ name, successor: null }));
@@ -81,4 +81,13 @@ function buttonsForNames(deadNames) {
     buttons.push(button(label, () => save({ kind: "mendNames", names }), "Take it out of the config"));
   }
   return buttons;
+}
+
+/** Gives renamed art its old settings. If it is the folder of the open atlas, that opens under its new name. @param {DeadName[]} names */
+async function carryOver(names) {
+  const { open } = store;
+  const folder = names.find(({ name }) => name === open?.folder)?.successor;
+  const isSaved = await save({ kind: "mendNames", names });
+  const successor = open && folder ? findAtlas(store.project, { table: open.table, folder }) : undefined;
+  if (isSaved && successor && store.open === open && !store.opening) openAtlas(successor.id);
 }

@@ -35,7 +35,7 @@ export function showHeader(project) {
   offer(targets, project.targets.map(({ name }) => [name ?? "", name ?? ""]));
   if (!isPending("showTarget")) targets.value = project.target ?? "";
   showMessages(project);
-  showStopped();
+  showStopped(project);
 }
 
 /** @param {string} wanted */
@@ -67,15 +67,18 @@ function showMessages({ file, isConfigFaulty }) {
   part("messages").hidden = !refusal && !notice;
 }
 
-/** Covers the page once the program is gone, and says what state it has left the files in. */
-function showStopped() {
+/** Covers the page once the program is gone, and says what state it has left the files in. @param {State} project */
+function showStopped(project) {
   const cover = part("stopped");
   cover.hidden = store.program === "running";
   for (const child of document.body.children) if (child instanceof HTMLElement) child.inert = !cover.hidden && child !== cover;
-  let outcome = "Nothing more can be saved from this page.";
-  if (store.program === "quit") {
-    outcome = store.refusal ? `Your last change was not saved: ${store.refusal.text}.` : "Everything is saved.";
-    outcome += hasErrors() ? " There were errors, so the files of some atlases are out of date." : " Every atlas is packed.";
-  }
-  say(part("outcome"), outcome);
+  say(part("outcome"), store.program === "quit" ? outcomeOf(project) : "Nothing more can be saved from this page.");
+}
+
+/** @param {State} project as it was when the user quit */
+function outcomeOf({ target, targets: all }) {
+  const saved = store.refusal ? `Your last change was not saved: ${store.refusal.text}.` : "Everything is saved.";
+  if (hasErrors()) return `${saved} There were errors, so the files of some atlases are out of date.`;
+  const others = all.filter(({ name, isCurrent, totals }) => name !== target && !(isCurrent && totals)).map(({ name }) => name);
+  return others.length > 0 ? `${saved} The target ${target} is packed, but not ${others.join(" or ")}.` : `${saved} Every atlas is packed.`;
 }

@@ -7,6 +7,7 @@ import { select } from "../../export/preview/selection.js";
 import { act } from "./actions.js";
 import { AtlasList } from "./atlas-list.js";
 import { followArt } from "./chosen.js";
+import { betweenClicks } from "./clicks.js";
 import { offer } from "./controls.js";
 import { showDrawer } from "./drawer.js";
 import { FolderDialog } from "./folders.js";
@@ -90,12 +91,9 @@ function showViewer() {
   scales.hidden = scales.length < 2;
 }
 
-/** Whether something is being clicked. It must not be replaced or moved until the click has ended, or that would be lost. */
-let isPressed = false;
-
 function render() {
   const { project } = store;
-  if (!project || isPressed) return;
+  if (!project) return;
   showStart(project);
   showHeader(project);
   atlasList.show();
@@ -108,21 +106,6 @@ function render() {
   followLoose();
 }
 
-function release() {
-  if (!isPressed) return;
-  isPressed = false;
-  render();
-}
-
-addEventListener("pointerdown", ({ target, button }) => {
-  const isOnField = target instanceof Element && target.closest(".field") !== null;
-  isPressed = button === 0 && !isOnField && target instanceof Element && target.closest("button, label, summary, [role=option]") !== null;
-});
-// A tick reports its change after its click, and must not be set back before that.
-for (const type of ["pointerup", "pointercancel", "blur"]) addEventListener(type, () => setTimeout(release));
-addEventListener("change", release);
-addEventListener("click", ({ target }) => target instanceof Element && !target.closest("label") && release());
-
 // Art may have changed where no watcher sees it, as in a folder that no atlas takes yet.
 addEventListener("focus", () => {
   if (store.program !== "running" || !store.project?.hasConfig) return;
@@ -133,5 +116,5 @@ scales.addEventListener("change", () => update({ scale: scales.selectedIndex }))
 connectHeader();
 connectKeys(tools);
 connectStart(() => tools.choose(tools.files));
-onUpdate(render);
+onUpdate(betweenClicks(render));
 follow();
