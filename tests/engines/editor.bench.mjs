@@ -24,9 +24,9 @@ async function timed(page, act) {
     addEventListener("keydown", () => ((times.start = Date.now()), painted("moved")), { once: true, capture: true });
     new MutationObserver(() => {
       if (status.textContent.startsWith("Saved")) times.saved ??= Date.now();
-      if (times.saved && status.textContent.endsWith("packed")) times.built ??= Date.now();
+      if (status.textContent === "Saved and packed") times.built ??= Date.now();
     }).observe(status, { childList: true });
-    new MutationObserver(() => body.ariaBusy === "false" && painted("loaded")).observe(body, { attributeFilter: ["aria-busy"] });
+    new MutationObserver(() => times.built && body.ariaBusy === "false" && painted("loaded")).observe(body, { attributeFilter: ["aria-busy"] });
     window.decode ??= window.createImageBitmap.bind(window);
     window.createImageBitmap = (file) => window.decode(file).then((bitmap) => (painted("decoded"), bitmap));
   });
@@ -47,6 +47,7 @@ for (const set of sets) {
   const cold = (Date.now() - start) / 1000;
   const editor = await Editor.open(browser, atlasmith, folder);
   const { page } = editor;
+  page.setDefaultTimeout(600_000);
   await editor.settled();
   await editor.button("Pause").click();
   const file = join(folder, "art", await page.locator(".sprite .name").first().textContent());

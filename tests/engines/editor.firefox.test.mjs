@@ -143,6 +143,7 @@ test("in Firefox, an artist starts a project, uses each tool, manages atlases an
   await user.find("h1", "icons");
   await user.click("[role=tab]", "Project");
   await user.type("New target", "web");
+  await user.click("button", "Build all targets");
   await user.click("button", "Quit");
   await user.find("#outcome", "Everything is saved. Every atlas is packed.");
   assert.deepEqual([await server.ended, faults], [[0, null], []]);

@@ -50,6 +50,18 @@ test("a new folder of art is offered when the user comes back, and becomes an at
   await page.locator("#new-art").waitFor({ state: "hidden" });
 });
 
+test("art that starts with one subfolder gains an atlas for a second", async (t) => {
+  const editor = await edit(t, null, { "../owl/body.png": FOLDERS["owl/body.png"] });
+  await editor.page.locator("#engines input[value=json]").check();
+  await editor.button("Make atlases").click();
+  await editor.settled();
+  paint(editor.folder, "../tux/body.png", FOLDERS["tux/body.png"]);
+  await editor.page.evaluate(() => dispatchEvent(new Event("focus")));
+  await editor.atlas("tux").waitFor();
+  await editor.settled();
+  assert.deepEqual([namesIn(editor, "owl.json"), namesIn(editor, "tux.json")], [["owl/body.png"], ["tux/body.png"]]);
+});
+
 test("the folders of an atlas are chosen by browsing", async (t) => {
   const editor = await edit(t, OWL, { ...FOLDERS, "../more/deep/gem.png": ART["gem.png"] });
   const { page } = editor;
@@ -104,7 +116,7 @@ test("the settings of a folder that is gone are removed", async (t) => {
 });
 
 test("targets are added, switched, given budgets, built and removed", async (t) => {
-  const editor = await edit(t, PER_FOLDER, FOLDERS, { endsSound: false });
+  const editor = await edit(t, PER_FOLDER, FOLDERS);
   const { page } = editor;
   const rowOf = (name) => page.locator(".targets tr", { has: page.locator("th", { hasText: new RegExp(`^${name}`) }) });
   await editor.openAtlas("tux");
@@ -131,9 +143,9 @@ test("targets are added, switched, given budgets, built and removed", async (t) 
   await rowOf("phone").locator(".over").waitFor();
   assert.match(editor.config, /budget = \{ download = "1MB", memory = "1kB" \}/);
   await rowOf("phone").getByRole("button", { name: "Remove" }).click();
+  await editor.button("Build all targets").click();
   await editor.settled();
-  await editor.button("Build all targets").waitFor({ state: "hidden" });
-  assert.doesNotMatch(editor.config, /phone/);
+  assert.deepEqual([editor.config.includes("phone"), isWritten(editor, "phone/owl.json")], [false, false]);
 });
 
 test("a file in the way is replaced with a button, and the message names no flag", async (t) => {

@@ -47,6 +47,16 @@ test("the settings stay with an atlas that is renamed, and with one whose folder
   assert.equal(await editor.chosenIn("For"), "Only auk");
 });
 
+test("one button carries over the settings, the rules and the animations of a renamed folder", async (t) => {
+  const hop = '\n[[atlas.game.folder.tux.animation]]\nname = "hop"\nframes = ["tux/body.png", "tux/foot.png"]\n';
+  const config = `${PER_FOLDER}${rule('match = "tux/foot.png"\npivot = "center"')}${ONLY_TUX}padding = 6\n${hop}`;
+  const editor = await edit(t, config, FOLDERS);
+  renameSync(join(editor.folder, "art/tux"), join(editor.folder, "art/penguin"));
+  await editor.button("Carry all over").click();
+  await editor.settled(/packed$/i);
+  assert.equal(editor.config, config.replaceAll("tux", "penguin"));
+});
+
 test("a value of several lines keeps the comments in it", async (t) => {
   const editor = await edit(t, `${TABLE}exclude = [\n  "gem.png",  # not drawn yet\n  # too large\n  "sheet.png",\n]\n`);
   await editor.tab("Settings");

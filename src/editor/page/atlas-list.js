@@ -16,7 +16,7 @@ import { openAtlas } from "./sync.js";
 const whole = (/** @type {number} */ count) => count.toLocaleString("en");
 /** The figures that the list can be sorted by, under the values of its menu. @type {Record<string, Figure>} */
 const FIGURES = {
-  memory: { heading: "GPU memory", of: (summary) => figuresOf(summary)?.memory, text: byteSize },
+  memory: { heading: "Memory", of: (summary) => figuresOf(summary)?.memory, text: byteSize },
   bytes: { heading: "Page files", of: (summary) => figuresOf(summary)?.bytes, text: byteSize },
   sprites: { heading: "Sprites", of: ({ sprites }) => sprites, text: whole },
   pages: { heading: "Pages", of: (summary) => figuresOf(summary)?.pages, text: whole },
@@ -35,12 +35,14 @@ export class AtlasList {
   /** In the order of the rows. @type {AtlasSummary[]} */
   #listed = [];
   #haveRowsChanged = changeDetector();
-  #hasOrderChanged = changeDetector();
   #hasCursorMoved = changeDetector();
 
   constructor() {
     this.#search.addEventListener("input", () => this.show());
-    this.#order.addEventListener("change", () => this.show());
+    this.#order.addEventListener("change", () => {
+      this.show();
+      this.#list.scrollTop = 0;
+    });
     this.#search.addEventListener("keydown", (event) => {
       if (!["Enter", "ArrowDown"].includes(event.key) || this.#listed.length === 0) return;
       event.preventDefault();
@@ -65,8 +67,7 @@ export class AtlasList {
     const cursor = this.#cursor;
     [...this.#list.children].forEach((row, at) => (row.ariaSelected = String(at === cursor)));
     this.#list.setAttribute("aria-activedescendant", this.#list.children[cursor]?.id ?? "");
-    if (this.#hasOrderChanged(this.#order.value)) this.#list.scrollTop = 0;
-    if (this.#hasCursorMoved(JSON.stringify(store.opening ?? store.open), this.#search.value)) this.#list.children[cursor]?.scrollIntoView({ block: "nearest" });
+    if (this.#hasCursorMoved(cursor)) this.#list.children[cursor]?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {AtlasSummary[]} atlases */
@@ -81,7 +82,7 @@ export class AtlasList {
     const total = (/** @type {string} */ label, /** @type {number} */ sum) => element("div", "facts", element("span", "faint", label), byteSize(sum));
     const totals = byId("totals", HTMLElement);
     totals.replaceChildren(total("GPU memory", memory), total("Page files", bytes));
-    if (uncounted > 0) totals.append(element("div", "faint", `Not counting ${uncounted} not packed`));
+    if (uncounted > 0) totals.append(element("div", "faint", `${uncounted} not packed, so not counted`));
     totals.hidden = memory === 0;
   }
 

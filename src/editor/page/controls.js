@@ -31,6 +31,11 @@ export function labelled(text, control) {
   return element("label", "field", element("span", "", text), control);
 }
 
+/** The parts of a message of the program, in which backticks mark code. @param {string} text */
+export function withCode(text) {
+  return text.split(/`([^`]*)`/).map((part, at) => (at % 2 === 1 ? element("code", "", part) : part));
+}
+
 /** Shows a text in an element, which is hidden without one. @param {HTMLElement} place @param {string} text */
 export function say(place, text) {
   if (place.textContent !== text) place.textContent = text;

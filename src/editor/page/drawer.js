@@ -36,7 +36,16 @@ export function showDrawer(goTo) {
   Object.assign(drawer, { hidden: problems.length === 0, className: errors ? "error" : "warning" });
   if (hasUrgencyChanged(isUrgent)) drawer.open = isUrgent;
   byId("problem-count", HTMLElement).textContent = counts.filter(Boolean).join(" and ");
-  byId("problem-list", HTMLElement).replaceChildren(...problems.map((problem) => problemLine(problem, ...buttonsFor(problem, goTo))));
+  const lines = problems.map((problem) => problemLine(problem, ...buttonsFor(problem, goTo)));
+  byId("problem-list", HTMLElement).replaceChildren(...offerForAll(problems), ...lines);
+}
+
+/** A line that carries all settings over at once, if renamed art has caused several problems. @param {Problem[]} problems */
+function offerForAll(problems) {
+  const lists = problems.map(({ deadNames }) => deadNames.filter(({ successor }) => successor !== null)).filter((names) => names.length > 0);
+  if (lists.length < 2) return [];
+  const text = "Art has been renamed, and the config still has its old names.";
+  return [problemLine({ isError: false, text }, button("Carry all over", () => carryOver(lists.flat())))];
 }
 
 /** @param {Problem} problem @param {Navigation} goTo */

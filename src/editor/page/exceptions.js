@@ -26,7 +26,8 @@ export class ExceptionsTool extends SpriteTool {
   constructor() {
     super();
     this.#onlyForTarget.label.append(this.#targetName);
-    this.panel.append(this.#onlyForTarget.label, this.#form);
+    // What a change is for stays in sight while the form scrolls.
+    this.panel.replaceChildren(element("div", "pinned", ...this.panel.children, this.#onlyForTarget.label), this.#form);
   }
 
   refresh() {

@@ -2,15 +2,16 @@
 
 import { byId } from "../../export/preview/dom.js";
 import { act, isSaving, showTarget, step } from "./actions.js";
-import { offer, say } from "./controls.js";
+import { offer, say, withCode } from "./controls.js";
 import { shownProblems } from "./problems.js";
-import { store, update } from "./store.js";
+import { changeDetector, store, update } from "./store.js";
 
 /** @import { State } from "./protocol.js" */
 
 const part = (/** @type {string} */ id) => byId(id, HTMLElement);
 const [undo, redo, quit] = ["undo", "redo", "quit"].map((id) => byId(id, HTMLButtonElement));
 const targets = byId("target", HTMLSelectElement);
+const haveMessagesChanged = changeDetector();
 
 export function connectHeader() {
   undo.addEventListener("click", () => step("undo"));
@@ -62,8 +63,11 @@ function statusOf(project) {
 function showMessages({ file, isConfigFaulty }) {
   const { refusal, notice } = store;
   say(part("faulty"), isConfigFaulty ? `${file} has a fault. Nothing can be saved until it is mended in a text editor.` : "");
-  say(part("alert"), refusal ? `Not saved: ${refusal.text}` : "");
-  say(part("notice"), notice ?? "");
+  if (!haveMessagesChanged(refusal, notice)) return;
+  part("alert").replaceChildren(...withCode(refusal ? `Not saved: ${refusal.text}` : ""));
+  part("alert").hidden = !refusal;
+  part("notice").replaceChildren(...withCode(notice ?? ""));
+  part("notice").hidden = !notice;
   part("messages").hidden = !refusal && !notice;
 }
 

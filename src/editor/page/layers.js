@@ -14,7 +14,8 @@ export function atlasesOf(layer) {
 export function labelOf(layer) {
   const { target, table, folder } = layer;
   const atlases = atlasesOf(layer);
-  const suffix = target === null ? "" : `, in ${target}`;
+  const hasTarget = store.project?.targets.some(({ name }) => name === target);
+  const suffix = target === null ? "" : `, in ${target}${hasTarget ? "" : " (gone)"}`;
   if (table === null) return `All atlases${suffix}`;
   if (folder === null && atlases.some(({ id }) => id.folder !== null)) return `All folders of ${table}${suffix}`;
   return `Only ${findAtlas(store.project, { table, folder })?.name ?? `${folder ?? table} (gone)`}${suffix}`;

@@ -85,6 +85,8 @@ function showViewer() {
     followArt();
   }
   if (haveProblemsChanged(project?.problems)) panels.spriteList.list.redraw();
+  document.body.classList.toggle("without-sprites", !art?.sprites.length);
+  document.body.classList.toggle("without-pages", !art || !built);
   document.title = summary ? `${summary.name} · atlasmith` : "atlasmith";
   offer(scales, summary?.build?.scales.map((one, at) => [String(at), `Scale ${one.scale}`]) ?? []);
   scales.selectedIndex = Math.min(scale, scales.length - 1);

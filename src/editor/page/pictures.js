@@ -81,8 +81,11 @@ export function setViewerAtlas() {
     animations: art?.animations ?? [],
   });
   if (!data || !havePixelsChanged(data.pixels, store.open)) return;
-  // Pages that a newer build has replaced never arrive, and nothing waits for them.
-  const never = () => /** @type {Promise<Blob>} */ (new Promise(() => {}));
+  // A page that a newer build has replaced never arrives. That build asks for its pages anew, even if they are the same.
+  const never = () => {
+    havePixelsChanged();
+    return /** @type {Promise<Blob>} */ (new Promise(() => {}));
+  };
   setPageFiles((page, version) => request(`page/${data.pixels}/${page}/${version}`).then((file) => file.blob()).catch(never));
   bitmapOf(0);
 }

@@ -1,6 +1,7 @@
 // Finds the errors and warnings of an atlas, a sprite or a setting, to show them beside it.
 
 import { element } from "../../export/preview/dom.js";
+import { withCode } from "./controls.js";
 import { covers, isSameAtlas } from "./ids.js";
 import { changeDetector, store } from "./store.js";
 
@@ -56,5 +57,5 @@ export function badge(problems) {
 
 /** @param {Pick<Problem, "isError" | "text">} problem @param {HTMLElement[]} more */
 export function problemLine({ isError, text }, ...more) {
-  return element("p", `problem ${isError ? "error" : "warning"}`, element("span", "", text), ...more);
+  return element("p", `problem ${isError ? "error" : "warning"}`, element("span", "", ...withCode(text)), ...more);
 }

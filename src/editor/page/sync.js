@@ -20,8 +20,10 @@ let lastJob = Promise.resolve();
  * @template T @param {() => Promise<T>} job
  */
 export function enqueue(job) {
-  const done = lastJob.then(job).catch(() => {
-    if (store.program === "running") update({ program: "lost" });
+  const done = lastJob.then(job).catch((fault) => {
+    if (store.program !== "running") return undefined;
+    console.error(fault);
+    update({ program: "lost" });
     return undefined;
   });
   lastJob = done;
@@ -114,7 +116,8 @@ function layerFor(id, art) {
   const { layer, open } = store;
   if (open && layer.table === null) return layer;
   const isNarrowest = !open || layer.folder === open.folder;
-  const wanted = { target: layer.target, table: id.table, folder: isNarrowest ? id.folder : null };
+  const target = art?.layers.some((other) => other.target === layer.target) ? layer.target : null;
+  const wanted = { target, table: id.table, folder: isNarrowest ? id.folder : null };
   // A config without tables has only its top.
   return !art || art.layers.some((other) => isSameLayer(other, wanted)) ? wanted : { ...wanted, table: null, folder: null };
 }

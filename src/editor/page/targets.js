@@ -96,8 +96,8 @@ export class TargetTable {
     }
     targets.forEach((target, at) => this.#rows[at].show(target));
     this.#parentField.hidden = names.length === 0;
-    this.#buildAll.hidden = names.length < 2;
+    this.#buildAll.hidden = names.length === 0;
     const about = "A target is a version of the same atlases with settings of its own, and its files go to a subfolder with its name.";
-    say(this.#advice, `${names.length > 1 ? "Only the target that is shown is built on each change." : about} Write a budget as 20MB.`);
+    say(this.#advice, `${names.length > 0 ? "Only the target that is shown is built on each change." : about} Write a budget as 20MB.`);
   }
 }

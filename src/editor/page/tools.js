@@ -33,7 +33,7 @@ function noteOnAbsence() {
 /** Says why the pages of the open atlas are missing or old, if they are. */
 function noteOnPages() {
   if (openSummary()?.status !== "failed") return store.built ? "" : "Packing…";
-  return store.built ? "It has failed, and these are its last pages. The reason stands below." : "It is not packed. The reason stands below.";
+  return store.built ? "It has failed. These are its last pages." : "It has failed, and has no pages yet.";
 }
 
 export class Tools {

@@ -11,8 +11,9 @@ import { onSelection, select, selection, toggle } from "./selection.js";
 /** @import { Sprite } from "./atlas.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-/** The width of a row that its text does not get: the padding, the thumbnail and a badge. */
-const BESIDE_TEXT = 12 + 47 + 30;
+/** The width of a row that its text does not get: the padding and the thumbnail, and then each badge. */
+const BESIDE_TEXT = 12 + 47;
+const BADGE_WIDTH = 30;
 /** In less room than this, the size and the cost may need a line each. */
 const FIGURES_WIDTH = 160;
 
@@ -83,9 +84,9 @@ export class SpriteList {
   }
 
   /** @param {Sprite} sprite */
-  #extraHeight({ name }) {
-    const room = this.list.cellWidth - BESIDE_TEXT;
-    return LINE_HEIGHT * (linesOfName(name, room) - 1 + Number(room < FIGURES_WIDTH));
+  #extraHeight(sprite) {
+    const room = this.list.cellWidth - BESIDE_TEXT - BADGE_WIDTH * this.badgesOf(sprite).length;
+    return LINE_HEIGHT * (linesOfName(sprite.name, room) - 1 + Number(room < FIGURES_WIDTH));
   }
 
   /** @param {Sprite} sprite */
