@@ -3,6 +3,8 @@
 //! One that comes from the art stays so for as long as a rule can say the change. Only then do its frames go into an
 //! `[[animation]]`, which no longer follows the art.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::difference::{Timeline, What};
@@ -302,9 +304,17 @@ fn refuse_unknown(atlas: &ResolvedAtlas, paths: &[String]) -> Result<(), Diagnos
     super::matching::selected(atlas, &Selection::Sprites { paths: paths.to_vec() }).map(drop)
 }
 
-/// Fails if anything but the animations of these names has changed.
+/// Fails if anything but the animations of these names has changed. Their frames may gain the data of their rules.
 fn refuse_all_but(draft: &Draft, atlas: &AtlasId, names: &[&str]) -> Result<(), Diagnostic> {
+    let now = draft.now.atlas(atlas)?;
+    let timelines: Vec<Timeline> = names.iter().filter_map(|name| Timeline::named(now, name)).collect();
+    let frames: HashSet<&str> = timelines.iter().flat_map(Timeline::paths).collect();
     draft.refuse_other_differences(|difference| {
-        difference.atlas == *atlas && matches!(difference.what, What::Animation(name) if names.contains(&name))
+        difference.atlas == *atlas
+            && match difference.what {
+                What::Animation(name) => names.contains(&name),
+                What::Setting(sprite, "data") => frames.contains(sprite.path()),
+                _ => false,
+            }
     })
 }

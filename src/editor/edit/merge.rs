@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::atlases::{folder_layer, merged_into, remove_everywhere};
 use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
+use super::matching::Matchables;
 use super::{animations, sprites};
 use crate::config::LOOSE_FILES;
-use crate::editor::document::Document;
+use crate::editor::document::{Document, keys};
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
@@ -65,8 +66,13 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
 
 /// Gives an atlas that has just left its `host` the settings and the animations that its sprites had there.
 pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> Result<(), Diagnostic> {
+    let (Some(merged), Some(_)) = (draft.old.find(host), draft.now.find(atlas)) else { return Ok(()) };
+    // The rules of the loose files are those of the table, which reach every subfolder.
+    if host.folder.is_some() {
+        take_rules_back(draft, merged, atlas, host)?;
+    }
     let now = draft.now.clone();
-    let (Some(merged), Some(parted)) = (draft.old.find(host), now.find(atlas)) else { return Ok(()) };
+    let parted = now.atlas(atlas)?;
     let own: HashSet<&str> = parted.sprites.iter().map(|sprite| sprite.path()).collect();
     for animation in &merged.animations {
         let name = &animation.animation.name;
@@ -84,6 +90,51 @@ pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> R
         }
     }
     sprites::restore_settings(draft, merged, atlas)
+}
+
+/// Gives an atlas the rules of its former host that match its sprites. The host keeps the globs that it needs itself.
+fn take_rules_back(
+    draft: &mut Draft,
+    merged: &ResolvedAtlas,
+    atlas: &AtlasId,
+    host: &AtlasId,
+) -> Result<(), Diagnostic> {
+    let own: HashSet<String> = draft.now.atlas(atlas)?.sprites.iter().map(|sprite| sprite.path().to_owned()).collect();
+    let matchables = Matchables::of_sprites([merged].into_iter());
+    let is_own = |&index: &usize| own.contains(merged.sprites[index].path());
+    draft.change(|document, _| {
+        for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(host)) {
+            let mut taken_rules = Vec::new();
+            let mut rules = document.entries(&layer, "rule");
+            for index in (0..rules.tables().len()).rev() {
+                let mut taken = Vec::new();
+                let mut kept = Vec::new();
+                for glob in keys::texts(rules.table(index).get("match")) {
+                    let matched = matchables.matched_by(&[vec![glob.clone()]]).remove(0);
+                    if matched.iter().any(is_own) {
+                        taken.push(glob.clone());
+                    }
+                    if matched.is_empty() || !matched.iter().all(is_own) {
+                        kept.push(glob);
+                    }
+                }
+                if taken.is_empty() {
+                    continue;
+                }
+                let mut rule = rules.keys_and_values(index);
+                rule.iter_mut().filter(|(key, _)| key == "match").for_each(|(_, globs)| *globs = json!(taken));
+                taken_rules.push(rule);
+                if kept.is_empty() {
+                    rules.remove(index);
+                } else {
+                    keys::set_texts(rules.table(index), "match", kept);
+                }
+            }
+            for rule in taken_rules.iter().rev() {
+                document.entries(&Layer::of(atlas).in_target(layer.target.as_deref()), "rule").push(rule);
+            }
+        }
+    })
 }
 
 fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagnostic> {

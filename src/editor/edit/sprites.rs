@@ -15,7 +15,7 @@ use crate::editor::effective::{self, EXCEPTION_KEYS, TOOL_KEYS};
 use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer, Selection};
 use crate::model::{Diagnostic, Slice, diagnostic};
-use crate::run::resolved::ResolvedAtlas;
+use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
 
 /// What a rule is to say, and about what.
 pub(super) struct Statement<'a> {
@@ -115,8 +115,12 @@ pub(super) fn concerns(what: &What, paths: &HashSet<&str>, old: &ResolvedAtlas, 
 /// A rule can match a sprite by its animation or its table, so a sprite may lose or gain values along with those.
 pub(super) fn restore_settings(draft: &mut Draft, old: &ResolvedAtlas, atlas: &AtlasId) -> Result<(), Diagnostic> {
     let mut groups: BTreeMap<(&str, String), (Value, Vec<String>)> = BTreeMap::new();
-    for what in difference::sprites(old, draft.now.atlas(atlas)?) {
+    let now = draft.now.atlas(atlas)?;
+    for what in difference::sprites(old, now) {
         if let What::Setting(sprite, key) = what {
+            if key == "data" && has_kept_data(sprite, now) {
+                continue;
+            }
             let value = effective::value(&old.options, &sprite.settings, key);
             groups.entry((key, value.to_string())).or_insert((value, Vec::new())).1.push(sprite.path().to_owned());
         }
@@ -128,6 +132,12 @@ pub(super) fn restore_settings(draft: &mut Draft, old: &ResolvedAtlas, atlas: &A
         state(draft, &statement, false, |now| has_value(now, &paths, key, &value))?;
     }
     Ok(())
+}
+
+/// Whether a sprite still has all of its custom data. It may have gained more, which no rule can take away.
+fn has_kept_data(sprite: &ResolvedSprite, now: &ResolvedAtlas) -> bool {
+    let same = now.sprites.iter().find(|other| other.path() == sprite.path());
+    same.is_some_and(|same| sprite.settings.data.iter().all(|(key, value)| same.settings.data.get(key) == Some(value)))
 }
 
 /// Writes a rule for all targets or, if `only_for_target`, for the one that is shown. Where the shown target has rules

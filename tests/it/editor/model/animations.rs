@@ -21,6 +21,11 @@ pub fn add(world: &mut World) -> bool {
     !frames.is_empty() && world.edit(edit, &expected, &is_timing, reasons)
 }
 
+/// Whether a fact is the custom data of one of these frames, which gain what a rule gives their animation.
+fn is_data_of(fact: &Fact, frames: &[String]) -> bool {
+    fact.key == "data" && matches!(&fact.item, Item::Sprite(path) if frames.contains(path))
+}
+
 fn some_animation(world: &mut World) -> Option<(Owner, String)> {
     let facts = &world.facts;
     let of_atlas = |atlas: Owner| facts.animations(&atlas).into_iter().map(move |name| (atlas.clone(), name));
@@ -98,6 +103,10 @@ pub fn change(world: &mut World) -> bool {
     expected.set(&atlas, new_item, "loops", loops.into());
     // A ping-pong that stops ends with its first frame, which one that loops does not repeat.
     let may_change_length = change["kind"] == "setLoop" && world.config().contains("pingpong");
-    let is_free = |fact: &Fact| may_change_length && fact.owner == atlas && fact.item == item && fact.key != "loops";
-    world.edit(change_animation(atlas.id(), &name, change), &expected, &is_free, &[])
+    let paths: Vec<String> = frames.into_iter().map(|(path, _)| path).collect();
+    let is_free = |fact: &Fact| {
+        let is_length = may_change_length && fact.item == item && fact.key != "loops";
+        fact.owner == atlas && (is_length || change["kind"] == "insertFrames" && is_data_of(fact, &paths))
+    };
+    world.edit(change_animation(atlas.id(), &name, change.clone()), &expected, &is_free, &[])
 }
