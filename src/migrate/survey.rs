@@ -12,6 +12,13 @@ use crate::run::AtlasConfig;
 use crate::source::SourceFile;
 use crate::support::names::natural_order;
 
+/// The usual names of a folder that holds all of a game's art.
+#[rustfmt::skip]
+const ART_FOLDERS: [&str; 15] = [
+    "art", "assets", "content", "gfx", "graphics", "images", "img", "raw", "res", "resources", "source", "sprites", "src",
+    "static", "textures",
+];
+
 /// The art that has been found in a folder.
 pub(crate) struct Survey<'a> {
     /// The folder that the config goes to.
@@ -101,7 +108,8 @@ impl<'a> Survey<'a> {
 
 /// The deepest folder in `root` that holds all files, and that a config can name. It is empty, or ends in `/`.
 ///
-/// It becomes the input, so that with art in `assets/art/…` the atlases are the folders inside `art`.
+/// It becomes the input, so that with art in `assets/art/…` the atlases are the folders inside `art`. It stops
+/// above a folder that is the first of those.
 fn common_folder<'a>(root: &Path, art: &'a [SourceFile]) -> &'a str {
     let first = &art[0].path;
     let mut common = "";
@@ -110,10 +118,25 @@ fn common_folder<'a>(root: &Path, art: &'a [SourceFile]) -> &'a str {
         let holds_all = art.iter().all(|file| file.path.len() > folder.len() && file.path.starts_with(folder));
         // A config reads `\` as `/`, and the name on the disk may be in another form of Unicode.
         let can_be_named = !folder.contains(|c: char| c == '\\' || c.is_control()) && root.join(folder).is_dir();
-        if !holds_all || !can_be_named {
+        if !holds_all || !can_be_named || is_first_atlas(root, folder, art) {
             break;
         }
         common = folder;
     }
     common
+}
+
+/// Whether the folder that holds all files is one atlas, such as `art/hero`, beside which others will come.
+///
+/// It has no subfolders and no name for all of the art. It lies in a folder that has such a name, or that holds nothing else.
+fn is_first_atlas(root: &Path, folder: &str, art: &[SourceFile]) -> bool {
+    let has_name_for_art = |path: &Path| {
+        path.file_name().is_some_and(|name| ART_FOLDERS.iter().any(|usual| name.eq_ignore_ascii_case(usual)))
+    };
+    let path = std::path::absolute(root.join(folder)).unwrap_or_default();
+    let Some(parent) = path.parent() else { return false };
+    let entries = parent.read_dir().into_iter().flatten().flatten();
+    let is_alone = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).count() == 1;
+    let has_subfolders = art.iter().any(|file| file.path[folder.len()..].contains('/'));
+    !has_subfolders && !has_name_for_art(&path) && (has_name_for_art(parent) || is_alone)
 }

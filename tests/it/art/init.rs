@@ -44,6 +44,25 @@ fn an_aseprite_project_is_packed_without_its_exports() {
 }
 
 #[test]
+fn art_in_one_subfolder_gains_an_atlas_for_the_next() {
+    for (parent, has_code) in [("art/", true), ("", false), ("game/Assets/", true)] {
+        let sandbox = Sandbox::new();
+        sandbox.png(&format!("{parent}hero/a.png"), &pattern(3, 3, 0));
+        if has_code {
+            sandbox.write("main.lua", "");
+        }
+        init_and_build(&sandbox);
+        sandbox.png(&format!("{parent}foe/b.png"), &pattern(3, 3, 1)).ok("build");
+        let names = ["hero", "foe"].map(|atlas| sandbox.sprite_names(&format!("out/{atlas}.json")));
+        assert_eq!(names, [["hero/a.png"], ["foe/b.png"]], "{parent}");
+    }
+    // Beside the game's code, a folder of any name holds all of the art.
+    let sandbox = Sandbox::new();
+    init_and_build(sandbox.png("pics/a.png", &pattern(3, 3, 0)).write("main.lua", ""));
+    assert_eq!(sandbox.sprite_names("out/sprites.json"), ["a.png"]);
+}
+
+#[test]
 fn the_raw_folder_of_a_skin_gives_the_regions_that_libgdx_would() {
     let sandbox = Sandbox::new();
     sandbox
