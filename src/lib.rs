@@ -18,7 +18,8 @@
 //! | `cli` | on | The `atlasmith` command, and all below |
 //! | `images` | through `cli` | JPEG, WebP, GIF, BMP, TGA and QOI as [inputs](InputType) |
 //! | `bcn`, `jpeg` | through `cli` | Pages in these [formats](ImageFormat) |
-//! | `astc`, `etc2`, `webp` | through `cli` | The same; they compile C or C++ |
+//! | `astc`, `etc2` | through `cli` | The same; they compile C++ |
+//! | `webp` | through `cli` | Lossy WebP pages, and smaller exact ones at [`Effort::Best`]; compiles C |
 //! | `lua` | through `cli` | [`Packer::script`]; compiles C |
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]

@@ -12,6 +12,7 @@ mod shapes;
 mod sheets;
 mod targets;
 mod watch;
+mod webp;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -79,7 +80,7 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages", "targets"])
+            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages", "webp", "targets"])
             .collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
@@ -92,6 +93,11 @@ fn compare(words: &[&str]) -> Result<()> {
             ("pages", _) => {
                 for set in ["creatures", "units"] {
                     page_files::sizes(set, &sets::folder(set)?)?;
+                }
+            }
+            ("webp", _) => {
+                for set in &sets::REAL {
+                    webp::against_png(set.name, &sets::folder(set.name)?)?;
                 }
             }
             ("blocks", _) => {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use atlasmith::ImageFormat;
-use atlasmith::{Effort, Packer};
+use atlasmith::Packer;
 
 use crate::{Result, scratch};
 
@@ -14,9 +14,7 @@ pub fn sizes(name: &str, art: &Path) -> Result<()> {
     let mut png = None;
     for (label, packer) in [
         ("`png`", plain.clone().image_format([ImageFormat::PNG])),
-        ("`webp`, `fast`", plain.clone().image_format([ImageFormat::WEBP]).effort(Effort::Fast)),
         ("`webp`", plain.clone().image_format([ImageFormat::WEBP])),
-        ("`webp`, `best`", plain.clone().image_format([ImageFormat::WEBP]).effort(Effort::Best)),
         ("`webp`, `quality = 90`", plain.clone().image_format([ImageFormat::WEBP]).quality(90)),
         ("`bc1.dds`", plain.clone().image_format(["bc1.dds".parse()?])),
         ("`bc3.dds`", plain.clone().image_format(["bc3.dds".parse()?])),

@@ -1,12 +1,10 @@
 //! Encodes pages as image files. [`Encoder`] chooses among the modules, of which each type of file has one.
 
 pub(crate) mod gpu;
+mod huffman;
 #[cfg(feature = "jpeg")]
 mod jpeg;
-#[cfg(feature = "webp")]
-mod libwebp;
 pub(crate) mod png;
-#[cfg(feature = "webp")]
 mod webp;
 mod whole;
 
@@ -16,6 +14,7 @@ use crate::compose::Scene;
 use crate::config::Options;
 use crate::model::{
     Alpha, Codec, Container, Diagnostic, Effort, FileKind, ImageFormat, MapKind, PixelFormat, Size, Stage, diagnostic,
+    setting,
 };
 
 /// The settings that decide a page's file, besides its pixels.
@@ -25,6 +24,8 @@ pub(crate) struct Encoding {
     pub image_format: ImageFormat,
     /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
     pub quality: Option<u32>,
+    /// Whether a lossy WebP may give any colour to the transparent pixels that lie beside no visible one.
+    pub may_recolour_unseen: bool,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
     pub pixel_format: PixelFormat,
@@ -68,16 +69,21 @@ impl Encoding {
         // What cannot change a file is left out, so that targets which differ only in that share their pages.
         let is_gpu_file = image_format.codec().is_some();
         let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);
+        let quality = if takes_quality { options.quality.0 } else { None };
+        // Mipmaps and a deeper bleed are reasons to keep the colours further out.
+        let has_usual_bleed = options.alpha == Alpha::Bleed && (1..=2).contains(&options.bleed) && options.mipmaps == 0;
+        let premultiplied = options.is_premultiplied(image_format) && content != PageContent::Normals;
         Self {
             image_format,
-            quality: if takes_quality { options.quality.0 } else { None },
+            quality,
+            may_recolour_unseen: quality.is_some() && has_usual_bleed && !premultiplied && map.is_none(),
             effort: options.effort,
             pixel_format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
             may_grow: options.keep_layout,
             content,
             declares_srgb: is_gpu_file && content == PageContent::Colour,
-            premultiplied: options.is_premultiplied(image_format) && content != PageContent::Normals,
+            premultiplied,
             has_straight_sprites: options.alpha != Alpha::Premultiply,
             mipmaps: options.mipmaps,
             flip_y: is_gpu_file && options.flip_y,
@@ -86,7 +92,7 @@ impl Encoding {
 
     /// This encoding without the settings that change pixels. The type of file must be one that can be lossless.
     pub fn exact(self) -> Self {
-        Self { quality: None, pixel_format: PixelFormat::Rgba8888, ..self }
+        Self { quality: None, may_recolour_unseen: false, pixel_format: PixelFormat::Rgba8888, ..self }
     }
 
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes
@@ -125,7 +131,6 @@ pub(crate) enum Encoder {
     Gpu(Encoding, Codec, Container),
     #[cfg(feature = "jpeg")]
     Jpeg(Encoding),
-    #[cfg(feature = "webp")]
     Webp(Encoding),
 }
 
@@ -151,10 +156,13 @@ impl Encoder {
             FileKind::Jpg => Ok(Self::Jpeg(encoding)),
             #[cfg(not(feature = "jpeg"))]
             FileKind::Jpg => Err(missing("jpeg")),
-            #[cfg(feature = "webp")]
+            FileKind::Webp if encoding.quality.is_some() && !cfg!(feature = "webp") => Err(diagnostic!(
+                MissingFeature,
+                "this build of atlasmith writes only exact WebP; turn on its feature `webp`, or drop {}",
+                setting("quality")
+            )
+            .of_option("quality")),
             FileKind::Webp => Ok(Self::Webp(encoding)),
-            #[cfg(not(feature = "webp"))]
-            FileKind::Webp => Err(missing("webp")),
         }
     }
 
@@ -165,7 +173,6 @@ impl Encoder {
             Self::Gpu(..) => gpu::STEPS,
             #[cfg(feature = "jpeg")]
             Self::Jpeg(_) => 1,
-            #[cfg(feature = "webp")]
             Self::Webp(_) => webp::STEPS,
         }
     }
@@ -177,7 +184,6 @@ impl Encoder {
             &Self::Gpu(encoding, codec, container) => Ok(gpu::encode(scene, encoding, codec, container, blocks, stage)),
             #[cfg(feature = "jpeg")]
             Self::Jpeg(encoding) => jpeg::encode(scene, *encoding, stage),
-            #[cfg(feature = "webp")]
             Self::Webp(encoding) => webp::encode(scene, *encoding, stage),
         }
     }

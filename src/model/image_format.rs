@@ -32,7 +32,7 @@ pub(crate) enum FileKind {
 impl ImageFormat {
     /// PNG, which is lossless and read by every engine.
     pub const PNG: Self = Self(FileKind::Png);
-    /// WebP, which is lossless unless a quality is set. It needs the feature `webp`.
+    /// WebP, which is lossless unless a quality is set. A quality needs the feature `webp`.
     pub const WEBP: Self = Self(FileKind::Webp);
     /// JPEG, which is lossy and has no alpha. It needs the feature `jpeg`.
     pub const JPG: Self = Self(FileKind::Jpg);

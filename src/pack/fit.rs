@@ -5,9 +5,12 @@
 
 use super::cell::{Cell, total_area};
 use super::search::{self, Goal};
-use super::strips::Strips;
+use super::strips::{Joining, Strips};
 use super::{Item, PackOptions, PageLayout, PageRules, Placement, grid, guillotine, shelves};
 use crate::model::{Algorithm, Effort, Size, TileId};
+
+/// How much more area a layout may take for compressing better, in thousandths.
+const MOST_EXTRA_PER_MILLE: u64 = 15;
 
 /// When an item that may rotate does so.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,11 +157,7 @@ impl Fitter {
         if self.options.effort == Effort::Fast {
             return Some(placements);
         }
-        let extent = Size::covering(placements.iter().map(|&Placement { tile, x, y, rotated }| {
-            let size = self.cells[tile].size.rotated_if(rotated);
-            Size::new(x + size.w, y + size.h)
-        }));
-        shelves::smaller_than(extent.area(), cells, self.capacity).or(Some(placements))
+        shelves::smaller_than(self.area_of(&placements), cells, self.capacity).or(Some(placements))
     }
 
     /// Runs the skyline's search on the cells joined into strips, and on the loose cells if the strips do not fit.
@@ -170,12 +169,31 @@ impl Fitter {
             // The caller makes several such attempts.
             Goal::AnyFit => budget / 4,
         };
-        if let Some(strips) = Strips::new(cells, capacity, pixels)
-            && let Some(placed) = search::run(&strips.cells, capacity, goal, steps / steps_of_a_pass(&strips.cells))
-        {
-            return Some(strips.take_apart(placed));
+        let run = |cells: &[Cell]| search::run(cells, capacity, goal, steps / steps_of_a_pass(cells));
+        let in_strips = |joining| {
+            let strips = Strips::new(cells, capacity, pixels, joining)?;
+            Some(strips.take_apart(run(&strips.cells)?))
+        };
+        let tight = || in_strips(Joining::EquallyTall).or_else(|| run(cells));
+        let Some(compressible) = self.options.neighbours_are_alike.then(|| in_strips(Joining::AboutAsTall)).flatten()
+        else {
+            return tight();
+        };
+        let is_affordable = |least: u64| self.area_of(&compressible) * 1000 <= least * (1000 + MOST_EXTRA_PER_MILLE);
+        // No layout is smaller than its cells, which often saves the second search.
+        if goal == Goal::AnyFit || is_affordable(total_area(cells)) {
+            return Some(compressible);
         }
-        search::run(cells, capacity, goal, steps / steps_of_a_pass(cells))
+        tight().filter(|tight| !is_affordable(self.area_of(tight))).or(Some(compressible))
+    }
+
+    /// The area of the rectangle that some placed cells reach.
+    fn area_of(&self, placements: &[Placement]) -> u64 {
+        let corners = placements.iter().map(|&Placement { tile, x, y, rotated }| {
+            let size = self.cells[tile].size.rotated_if(rotated);
+            Size::new(x + size.w, y + size.h)
+        });
+        Size::covering(corners).area()
     }
 
     /// How many steps the search may spend. The number follows the size of the job, as the cost of the other stages

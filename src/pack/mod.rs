@@ -76,6 +76,8 @@ pub(crate) struct PackOptions {
     pub pot_split: bool,
     /// Whether an item that is larger than a page gets one to itself.
     pub own_pages: bool,
+    /// Whether the page's file gets smaller if neighbours in name order lie side by side, which is then worth some area.
+    pub neighbours_are_alike: bool,
 }
 
 /// The position of a tile's top left corner on a page. It is in pixels, except that the algorithms work in units of the

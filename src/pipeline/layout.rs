@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
 use crate::model::{
-    Diagnostic, Error, ErrorKind, Oversize, PageId, Parts, Remedy, Size, SpriteId, TileId, Wrap, diagnostic, setting,
+    Diagnostic, Error, ErrorKind, ImageFormat, Oversize, PageId, Parts, Remedy, Size, SpriteId, TileId, Wrap,
+    diagnostic, setting,
 };
 use crate::pack::{self, Item, PackError, PackOptions, PageLayout, PageRules, SpriteItems, SpriteLocation};
 use crate::source::Source;
@@ -61,7 +62,10 @@ impl LayoutInput<'_> {
     /// Searches for a fresh layout, unless the cache has one for the same sizes.
     pub fn lay_out(&self, mut cache: Option<&mut LayoutCache>) -> Result<Layout, PackError> {
         let items = self.items();
-        let pack_options = self.pack_options();
+        // The blocks of a GPU file and of a JPEG gain nothing from what lies beside them.
+        let copies_pixels = matches!(self.options.image_format[0], ImageFormat::PNG | ImageFormat::WEBP);
+        let neighbours_are_alike = copies_pixels && self.tiles.are_alike_in_name_order();
+        let pack_options = PackOptions { neighbours_are_alike, ..self.pack_options() };
         let groups = self.sprites(&items).tile_groups();
         let key = cache::layout_key(&items, &groups, pack_options);
         let pages = match cache.as_mut().and_then(|cache| cache.take(key)) {
@@ -117,6 +121,7 @@ impl LayoutInput<'_> {
             single_page: options.single_page,
             pot_split: options.pot_split,
             own_pages: options.oversize == Oversize::OwnPage,
+            neighbours_are_alike: false,
         }
     }
 

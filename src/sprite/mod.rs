@@ -5,6 +5,7 @@ mod builder;
 mod copy;
 mod cut;
 mod kept_canvas;
+mod likeness;
 mod map;
 mod prepare;
 mod reduce;

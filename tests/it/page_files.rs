@@ -11,6 +11,16 @@ fn painting(w: u32, h: u32, seed: u32) -> RgbaImage {
     RgbaImage::from_fn(w, h, |x, y| Rgba([(x * 3 + seed * 20) as u8, (y * 3 + 20) as u8, 140, 255]))
 }
 
+/// A painting with grain, which takes fewer bytes in a lossy file than in an exact one.
+fn grainy(w: u32, h: u32, seed: u32) -> RgbaImage {
+    let mut dice = crate::dice::Dice(seed.into());
+    let mut image = painting(w, h, seed);
+    for pixel in image.pixels_mut() {
+        pixel.0[..3].iter_mut().for_each(|value| *value = value.saturating_add(dice.below(8) as u8));
+    }
+    image
+}
+
 fn with_art() -> Sandbox {
     let sandbox = Sandbox::new();
     let mut soft = on_canvas(30, 30, 3, 4, &painting(20, 20, 0));
@@ -52,7 +62,7 @@ fn a_lossless_webp_has_every_value_of_the_png_under_alpha_0_too() {
 #[test]
 fn the_report_has_the_true_loss_of_each_file() {
     let sandbox = Sandbox::new();
-    sandbox.png("art/a.png", &painting(48, 40, 0)).png("art/b.png", &on_canvas(50, 50, 5, 5, &painting(30, 30, 3)));
+    sandbox.png("art/a.png", &grainy(48, 40, 0)).png("art/b.png", &on_canvas(50, 50, 5, 5, &grainy(30, 30, 3)));
     let command = "pack art --image-format png,webp,jpg --quality 85";
     let (report, exact) = (pages(&sandbox, command), sandbox.image("out/atlas.png"));
     assert!(report[0]["psnr"].is_null());
@@ -78,6 +88,37 @@ fn the_report_has_the_true_loss_of_each_file() {
         " dB",
     ]);
     sandbox.png("art/a.png", &pattern(48, 40, 0)).ok(command).reports(&["visible-loss"]).says(&["atlas.webp"]);
+}
+
+#[test]
+fn a_page_is_exact_where_a_lossy_one_would_be_larger() {
+    let sandbox = Sandbox::new();
+    let chequered = RgbaImage::from_fn(64, 64, |x, y| Rgba([RED, [0, 90, 255, 255]][(x + y / 2) as usize % 2]));
+    sandbox.png("art/a.png", &chequered).png("photo/a.png", &grainy(64, 64, 0));
+    for effort in ["fast", "default", "best"] {
+        let [lossy, exact] = ["80", "lossless"].map(|quality| {
+            ["art", "photo"].map(|folder| {
+                let command = format!("pack {folder} --image-format webp --effort {effort} --quality {quality}");
+                (pages(&sandbox, &command)[0].take(), sandbox.image("out/atlas.webp"))
+            })
+        });
+        assert!(lossy[0] == exact[0] && lossy[0].0["psnr"].is_null() && lossy[0].1 == chequered);
+        assert!(lossy[1].0["psnr"].is_number() && lossy[1].0["bytes"].as_u64() < exact[1].0["bytes"].as_u64());
+    }
+}
+
+#[test]
+fn a_lossy_page_keeps_its_alpha_and_the_colour_beside_its_sprites() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &on_canvas(120, 120, 27, 29, &grainy(64, 64, 0)));
+    for flags in ["", "--alpha premultiply"] {
+        sandbox.ok(&format!("pack art --no-trim --image-format webp,png --quality 90 {flags}"));
+        let [lossy, exact] = ["webp", "png"].map(|kind| sandbox.image(&format!("out/atlas.{kind}")));
+        assert!(lossy != exact && lossy.pixels().zip(exact.pixels()).all(|(a, b)| a[3] == b[3]));
+        // Under premultiplied alpha, colour far from the sprite would be drawn as light.
+        let checked = if flags.is_empty() { (26, 60) } else { (3, 3) };
+        assert!((0..3).all(|at| lossy[checked][at].abs_diff(exact[checked][at]) < 24), "{flags}");
+    }
 }
 
 #[test]

@@ -4,7 +4,12 @@
 //! a [`Tally`], which counts the symbols and keeps the matches. The tally then makes the codes and writes what it has
 //! kept. That leaves an open [`Block`], which writes any further output of the matcher at once, with the same codes.
 
-use super::huffman::{self, BitCode, BitWriter, DISTANCE_SYMBOLS, LITERAL_SYMBOLS, LONGEST_CODE, Symbol};
+use crate::encode::huffman::{self, BitCode, BitWriter, CodedLengths, LONGEST_CODE, Symbol};
+
+/// The size of the alphabet that holds the literal bytes, the end of a block, and the lengths of matches.
+const LITERAL_SYMBOLS: usize = 286;
+/// The size of the alphabet for the distances of matches.
+const DISTANCE_SYMBOLS: usize = 30;
 
 /// The longest match, in pixels.
 pub(super) const MAX_MATCH_PIXELS: usize = 64;
@@ -87,7 +92,7 @@ impl Tally {
     /// With `expects_more`, every symbol gets a code, so that the block can go on with data that was not tallied.
     pub fn write<'a>(&self, mut writer: BitWriter<'a>, data: &[u8], mut start: usize, expects_more: bool) -> Block<'a> {
         let codes = self.codes(u32::from(expects_more));
-        huffman::write_header(&mut writer, &codes.symbols, &codes.distances);
+        write_header(&mut writer, &codes.symbols, &codes.distances);
         // A local copy stays in registers.
         let mut writer = { writer };
         for &Match { position, pixels, distance } in &self.matches {
@@ -212,4 +217,30 @@ fn length_symbol(pixels: usize) -> Symbol {
 #[inline(always)]
 fn concat_codes(first: BitCode, second: BitCode) -> BitCode {
     BitCode { bits: first.bits | second.bits << first.length, length: first.length + second.length }
+}
+
+/// Writes the header of a block that has dynamic codes and is not the final one.
+fn write_header(
+    writer: &mut BitWriter,
+    literals: &[BitCode; LITERAL_SYMBOLS],
+    distances: &[BitCode; DISTANCE_SYMBOLS],
+) {
+    const DYNAMIC_NOT_FINAL: u64 = 0b100;
+    writer.put(DYNAMIC_NOT_FINAL, 3);
+    // HLIT and HDIST of RFC 1951: the size of each alphabet, less the least that it can be.
+    writer.put(LITERAL_SYMBOLS as u64 - 257, 5);
+    writer.put(DISTANCE_SYMBOLS as u64 - 1, 5);
+    let lengths = CodedLengths::of(literals.iter().chain(distances));
+    lengths.write_alphabet(writer, [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15]);
+    lengths.write_lengths(writer);
+}
+
+/// Writes an empty stored block, so that the stream ends on a byte and more blocks can be appended.
+pub(super) fn sync_flush(writer: &mut BitWriter) {
+    const STORED_NOT_FINAL: u64 = 0b000;
+    const NO_LENGTH_AND_ITS_COMPLEMENT: u64 = 0xffff_0000;
+    writer.put(STORED_NOT_FINAL, 3);
+    let padding = writer.bits_written().next_multiple_of(8) - writer.bits_written();
+    writer.put(0, padding as u32);
+    writer.put(NO_LENGTH_AND_ITS_COMPLEMENT, 32);
 }

@@ -8,7 +8,7 @@
 //! also allows writing the four codes of a literal pixel at once.
 
 use super::block::{MAX_MATCH_PIXELS, Sink, Tally};
-use super::huffman::BitWriter;
+use crate::encode::huffman::BitWriter;
 
 /// How many bytes back deflate allows a match to refer.
 const WINDOW_BYTES: usize = 32_768;
@@ -97,7 +97,7 @@ impl Deflater {
             matcher.find(data, tallied.len(), stride, method, &mut block);
             writer = block.end();
         }
-        writer.sync_flush();
+        super::block::sync_flush(&mut writer);
         let length = writer.bytes_written;
         &output[..length]
     }

@@ -1,8 +1,8 @@
 //! Encodes pages as PNG files.
 //!
 //! A page is split into bands of rows. Each band is drawn, filtered and compressed by itself (`band`), in parallel, and
-//! the results are joined into one zlib stream (`chunks`). RGBA goes through our own compressor (`deflate`, `block` and
-//! `huffman`), and other pixel formats and `best` effort through a library's (`library`). The bands depend on the
+//! the results are joined into one zlib stream (`chunks`). RGBA goes through our own compressor (`deflate` and
+//! `block`), and other pixel formats and `best` effort through a library's (`library`). The bands depend on the
 //! page's size alone, which keeps the bytes the same on any number of threads.
 
 mod band;
@@ -10,7 +10,6 @@ mod block;
 mod chunks;
 pub(crate) mod deflate;
 mod filter;
-mod huffman;
 mod library;
 pub(super) mod palette;
 

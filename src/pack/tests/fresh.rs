@@ -115,6 +115,22 @@ fn a_largely_empty_power_of_two_page_is_split_unless_that_parts_a_group() {
     assert_eq!(sizes(&pack(&items, &[group(&[0, 1])], options)), [(512, 256)]);
 }
 
+#[test]
+fn alike_neighbours_share_their_rows_for_little_area() {
+    // Animations of eight frames, whose heights differ by a pixel or two.
+    let frame = |index: u32| (30 + index * 7 % 23, 40 + index / 8 * 37 % 50 + index * 5 % 3);
+    let items = items(&Vec::from_iter((0..2400).map(frame)));
+    for rules in [rules(4096, 4096), PageRules { square: true, ..rules(4096, 4096) }] {
+        let [tight, alike] = [false, true].map(|neighbours_are_alike| {
+            let mut page = pack(&items, &[], PackOptions { neighbours_are_alike, ..options(rules) }).remove(0);
+            page.placements.sort_by_key(|placed| placed.tile);
+            (page.size.area(), page.placements.windows(2).filter(|pair| pair[0].y == pair[1].y).count())
+        });
+        assert!(alike.0 * 1000 <= tight.0 * 1015, "{alike:?} against {tight:?}");
+        assert!(rules.square || alike.1 > tight.1 + items.len() / 10, "{alike:?} against {tight:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

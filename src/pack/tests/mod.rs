@@ -29,6 +29,7 @@ fn options(rules: PageRules) -> PackOptions {
         single_page: false,
         pot_split: false,
         own_pages: false,
+        neighbours_are_alike: false,
     }
 }
 

@@ -1,15 +1,11 @@
-//! Writes deflate's bit stream, builds its Huffman codes, and writes the block header that describes them.
+//! The bit streams and Huffman codes that deflate and lossless WebP have in common.
 //!
 //! The length of each code is the depth of its symbol in a Huffman tree. Codes past the limit are cut to it, and others
-//! are lengthened to make room. The bits then follow from the lengths, as RFC 1951 lays down, so the header only holds
+//! are lengthened to make room. The bits then follow from the lengths, as RFC 1951 lays down, so a header only holds
 //! the lengths, run-length encoded.
 
-/// The most bits that deflate allows in a code.
+/// The most bits that either format allows in a code.
 pub(super) const LONGEST_CODE: usize = 15;
-/// The size of the alphabet that holds the literal bytes, the end of a block, and the lengths of matches.
-pub(super) const LITERAL_SYMBOLS: usize = 286;
-/// The size of the alphabet for the distances of matches.
-pub(super) const DISTANCE_SYMBOLS: usize = 30;
 /// The size of the alphabet in which a header gives the lengths of the other codes.
 const HEADER_SYMBOLS: usize = 19;
 /// The most bits in a code of the header's alphabet.
@@ -72,14 +68,9 @@ impl<'a> BitWriter<'a> {
         self.put(first.bits as u64 | (second.bits as u64) << first.length, first.length + second.length);
     }
 
-    /// Writes an empty stored block, so that the stream ends on a byte and more blocks can be appended.
-    pub fn sync_flush(&mut self) {
-        const STORED_NOT_FINAL: u64 = 0b000;
-        const NO_LENGTH_AND_ITS_COMPLEMENT: u64 = 0xffff_0000;
-        self.put(STORED_NOT_FINAL, 3);
-        let padding = (8 - self.pending_count) % 8;
-        self.put(0, padding);
-        self.put(NO_LENGTH_AND_ITS_COMPLEMENT, 32);
+    /// The number of bits that are written so far.
+    pub fn bits_written(&self) -> usize {
+        self.bytes_written * 8 + self.pending_count as usize
     }
 }
 
@@ -106,7 +97,7 @@ pub(super) fn build_codes<const N: usize>(counts: &[u32; N], limit: usize) -> [B
         start = end;
     }
 
-    // Codes of one length count up in the order of their symbols. Deflate writes their highest bit first.
+    // Codes of one length count up in the order of their symbols. Their highest bit is written first.
     let mut next_code = PerLength::default();
     for length in 2..=limit {
         next_code[length] = (next_code[length - 1] + per_length[length - 1]) << 1;
@@ -179,34 +170,38 @@ fn leaf_depths(rarest_first: &[Leaf]) -> Vec<usize> {
     depths
 }
 
-/// Writes the header of a block that has dynamic codes and is not the final one.
-pub(super) fn write_header(
-    writer: &mut BitWriter,
-    literals: &[BitCode; LITERAL_SYMBOLS],
-    distances: &[BitCode; DISTANCE_SYMBOLS],
-) {
-    const DYNAMIC_NOT_FINAL: u64 = 0b100;
-    /// The order in which a header lists the code lengths of its own alphabet.
-    const ORDER: [usize; HEADER_SYMBOLS] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
-    let lengths: Vec<usize> = literals.iter().chain(distances).map(|code| code.length as usize).collect();
-    let runs = run_length_encode(&lengths);
-    let mut counts = [0; HEADER_SYMBOLS];
-    for run in &runs {
-        counts[run.number] += 1;
-    }
-    let run_codes = build_codes(&counts, LONGEST_HEADER_CODE);
+/// The lengths of a code's symbols as a header holds them: run-length encoded, and then Huffman coded themselves.
+pub(super) struct CodedLengths {
+    runs: Vec<Symbol>,
+    run_codes: [BitCode; HEADER_SYMBOLS],
+}
 
-    writer.put(DYNAMIC_NOT_FINAL, 3);
-    // HLIT, HDIST and HCLEN of RFC 1951: the size of each alphabet, less the least that it can be.
-    writer.put(LITERAL_SYMBOLS as u64 - 257, 5);
-    writer.put(DISTANCE_SYMBOLS as u64 - 1, 5);
-    writer.put(HEADER_SYMBOLS as u64 - 4, 4);
-    for symbol in ORDER {
-        writer.put(run_codes[symbol].length.into(), 3);
+impl CodedLengths {
+    pub fn of<'c>(codes: impl IntoIterator<Item = &'c BitCode>) -> Self {
+        let lengths: Vec<usize> = codes.into_iter().map(|code| code.length as usize).collect();
+        let runs = run_length_encode(&lengths);
+        let mut counts = [0; HEADER_SYMBOLS];
+        for run in &runs {
+            counts[run.number] += 1;
+        }
+        Self { runs, run_codes: build_codes(&counts, LONGEST_HEADER_CODE) }
     }
-    for run in runs {
-        writer.put_code(run_codes[run.number]);
-        writer.put_code(run.extra);
+
+    /// Writes how many symbols the header's own alphabet has, and the lengths of their codes in the format's `order`.
+    pub fn write_alphabet(&self, writer: &mut BitWriter, order: [usize; HEADER_SYMBOLS]) {
+        const FEWEST: usize = 4;
+        let last_used = order.iter().rposition(|&symbol| self.run_codes[symbol].length > 0);
+        let count = last_used.map_or(0, |index| index + 1).max(FEWEST);
+        writer.put((count - FEWEST) as u64, 4);
+        for &symbol in &order[..count] {
+            writer.put(self.run_codes[symbol].length.into(), 3);
+        }
+    }
+
+    pub fn write_lengths(&self, writer: &mut BitWriter) {
+        for run in &self.runs {
+            writer.put_two(self.run_codes[run.number], run.extra);
+        }
     }
 }
 

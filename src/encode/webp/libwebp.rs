@@ -10,6 +10,7 @@ use libwebp_sys::{
     WebPConfig, WebPConfigLosslessPreset, WebPEncode, WebPPicture, WebPPictureFree, WebPPictureImportRGBA,
 };
 
+use super::Progress;
 use crate::model::{Diagnostic, Image, diagnostic, setting};
 
 /// How libwebp compresses. A higher level is slower, and gives a smaller file.
@@ -22,15 +23,11 @@ pub(super) enum WebpMethod {
 /// What the callbacks write to. Without threads, the library calls them one at a time, on the calling thread.
 struct CallbackState<'a> {
     file: Vec<u8>,
-    progress: &'a mut dyn FnMut(usize),
+    progress: Progress<'a>,
 }
 
 /// Encodes an image as a WebP file, and calls `progress` with the percentage that is done.
-pub(super) fn encode(
-    image: &Image,
-    method: WebpMethod,
-    progress: &mut dyn FnMut(usize),
-) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn encode(image: &Image, method: WebpMethod, progress: Progress) -> Result<Vec<u8>, Diagnostic> {
     let mut config = WebPConfig::new().expect("the library is built with its headers");
     let mut picture = WebPPicture::new().expect("the library is built with its headers");
     match method {
@@ -40,6 +37,8 @@ pub(super) fn encode(
             config.quality = quality as f32;
             config.method = level;
             config.use_sharp_yuv = 1;
+            // Noise shaping moves errors into busy areas, and on a page those are the sprites.
+            config.sns_strength = 0;
         }
     }
     // Keep the colour under alpha 0.
@@ -95,4 +94,15 @@ unsafe extern "C" fn report(percent: c_int, picture: *const WebPPicture) -> c_in
         (sink.progress)(percent.max(0) as usize);
     }
     1
+}
+
+/// Decodes a file as RGBA, as a second opinion on our own writer's files.
+#[cfg(test)]
+pub(super) fn decode(file: &[u8], into: &mut Image) -> bool {
+    let stride = into.size.w as c_int * 4;
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut into.pixels);
+    // SAFETY: each pointer goes with the length of its slice.
+    let written =
+        unsafe { libwebp_sys::WebPDecodeRGBAInto(file.as_ptr(), file.len(), bytes.as_mut_ptr(), bytes.len(), stride) };
+    !written.is_null()
 }
