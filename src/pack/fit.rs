@@ -124,7 +124,9 @@ impl Fitter {
             return None;
         }
         match self.options.algorithm {
-            Algorithm::Skyline => self.search(cells, capacity, Goal::AnyFit),
+            Algorithm::Skyline => self
+                .search_compressible(cells, capacity, Goal::AnyFit)
+                .or_else(|| self.search(cells, capacity, Goal::AnyFit)),
             Algorithm::Guillotine => guillotine::within(cells, capacity),
             Algorithm::Grid => grid::within(cells, capacity),
         }
@@ -151,8 +153,21 @@ impl Fitter {
         Some(self.to_page(&self.tightest(cells)?))
     }
 
-    /// The layout of least area on a page of any shape: the skyline's, unless that of the shelves is smaller.
+    /// The layout on a page of any shape: one that compresses well, unless it takes too much more area than the tightest.
     fn smallest_rectangle(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
+        let Some(compressible) = self.search_compressible(cells, self.capacity, Goal::LeastArea) else {
+            return self.least_area(cells);
+        };
+        let is_affordable = |least: u64| self.area_of(&compressible) * 1000 <= least * (1000 + MOST_EXTRA_PER_MILLE);
+        // No layout is smaller than its cells, which often saves the second search.
+        if is_affordable(total_area(cells)) {
+            return Some(compressible);
+        }
+        self.least_area(cells).filter(|tight| !is_affordable(self.area_of(tight))).or(Some(compressible))
+    }
+
+    /// The layout of least area on a page of any shape: the skyline's, unless that of the shelves is smaller.
+    fn least_area(&self, cells: &[Cell]) -> Option<Vec<Placement>> {
         let placements = self.search(cells, self.capacity, Goal::LeastArea)?;
         if self.options.effort == Effort::Fast {
             return Some(placements);
@@ -162,29 +177,33 @@ impl Fitter {
 
     /// Runs the skyline's search on the cells joined into strips, and on the loose cells if the strips do not fit.
     fn search(&self, cells: &[Cell], capacity: Size, goal: Goal) -> Option<Vec<Placement>> {
-        let pixels = total_area(cells) * u64::from(self.options.rules.align).pow(2);
-        let budget = self.budget(cells, pixels);
-        let steps = match goal {
+        self.search_strips(cells, capacity, goal, Joining::EquallyTall)
+            .or_else(|| search::run(cells, capacity, goal, self.steps(cells, goal) / steps_of_a_pass(cells)))
+    }
+
+    /// Runs the search on strips that give up some area, if that makes the page's file smaller.
+    fn search_compressible(&self, cells: &[Cell], capacity: Size, goal: Goal) -> Option<Vec<Placement>> {
+        self.options.neighbours_are_alike.then(|| self.search_strips(cells, capacity, goal, Joining::AboutAsTall))?
+    }
+
+    fn search_strips(&self, cells: &[Cell], capacity: Size, goal: Goal, joining: Joining) -> Option<Vec<Placement>> {
+        let strips = Strips::new(cells, capacity, self.pixels_of(cells), joining)?;
+        let passes = self.steps(cells, goal) / steps_of_a_pass(&strips.cells);
+        Some(strips.take_apart(search::run(&strips.cells, capacity, goal, passes)?))
+    }
+
+    fn pixels_of(&self, cells: &[Cell]) -> u64 {
+        total_area(cells) * u64::from(self.options.rules.align).pow(2)
+    }
+
+    /// The part of the budget that one search may spend.
+    fn steps(&self, cells: &[Cell], goal: Goal) -> u64 {
+        let budget = self.budget(cells, self.pixels_of(cells));
+        match goal {
             Goal::LeastArea => budget,
             // The caller makes several such attempts.
             Goal::AnyFit => budget / 4,
-        };
-        let run = |cells: &[Cell]| search::run(cells, capacity, goal, steps / steps_of_a_pass(cells));
-        let in_strips = |joining| {
-            let strips = Strips::new(cells, capacity, pixels, joining)?;
-            Some(strips.take_apart(run(&strips.cells)?))
-        };
-        let tight = || in_strips(Joining::EquallyTall).or_else(|| run(cells));
-        let Some(compressible) = self.options.neighbours_are_alike.then(|| in_strips(Joining::AboutAsTall)).flatten()
-        else {
-            return tight();
-        };
-        let is_affordable = |least: u64| self.area_of(&compressible) * 1000 <= least * (1000 + MOST_EXTRA_PER_MILLE);
-        // No layout is smaller than its cells, which often saves the second search.
-        if goal == Goal::AnyFit || is_affordable(total_area(cells)) {
-            return Some(compressible);
         }
-        tight().filter(|tight| !is_affordable(self.area_of(tight))).or(Some(compressible))
     }
 
     /// The area of the rectangle that some placed cells reach.

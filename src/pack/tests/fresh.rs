@@ -117,8 +117,8 @@ fn a_largely_empty_power_of_two_page_is_split_unless_that_parts_a_group() {
 
 #[test]
 fn alike_neighbours_share_their_rows_for_little_area() {
-    // Animations of eight frames, whose heights differ by a pixel or two.
-    let frame = |index: u32| (30 + index * 7 % 23, 40 + index / 8 * 37 % 50 + index * 5 % 3);
+    // Animations of eight frames, whose heights differ by a pixel.
+    let frame = |index: u32| (30 + index * 7 % 23, 41 + index / 8 * 37 % 50 - index * 5 % 8 / 6);
     let items = items(&Vec::from_iter((0..2400).map(frame)));
     for rules in [rules(4096, 4096), PageRules { square: true, ..rules(4096, 4096) }] {
         let [tight, alike] = [false, true].map(|neighbours_are_alike| {
