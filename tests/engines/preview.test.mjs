@@ -267,7 +267,10 @@ test("a premultiplied page shows the colours that were drawn", async (t) => {
 
 test("a page can be switched between the exact pixels and those of its lossy file", async (t) => {
   const config = 'image-format = ["webp", "jpg"]\nquality = 5\n';
-  const page = await open(t, join(build(t, [["a.png", block([40, 40], [0, 0, 40, 40], 100)]], config), "art.html"));
+  const grainy = block([40, 40], [0, 0, 40, 40], 100);
+  // Without grain, the exact WebP would be the smaller one.
+  for (let at = 0; at < 1600; at++) grainy.data[at * 4 + 1] += (at * at * 7919) % 13;
+  const page = await open(t, join(build(t, [["a.png", grainy]], config), "art.html"));
   assert.deepEqual(await texts(page, "#version option"), ["Exact", "As WEBP", "As JPG"]);
   assert.match((await texts(page, ".page"))[0], /GPU 6.4 kB · WEBP \d+ bytes, [\d.]+ dBGPU 6.4 kB · JPG \d+ bytes, [\d.]+ dB/);
   const coloursUntil = async (isRight) => {

@@ -12,7 +12,7 @@ fn painting(w: u32, h: u32, seed: u32) -> RgbaImage {
 }
 
 /// A painting with grain, which takes fewer bytes in a lossy file than in an exact one.
-fn grainy(w: u32, h: u32, seed: u32) -> RgbaImage {
+pub fn grainy(w: u32, h: u32, seed: u32) -> RgbaImage {
     let mut dice = crate::dice::Dice(seed.into());
     let mut image = painting(w, h, seed);
     for pixel in image.pixels_mut() {

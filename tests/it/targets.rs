@@ -4,6 +4,7 @@ use atlasmith::Project;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::page_files::grainy;
 use crate::support::*;
 
 pub const ATLASES: &str = "format = 'json'\n[atlas.ui]\ninput = 'art/ui'\n[atlas.world]\ninput = 'art/world'\n";
@@ -161,7 +162,7 @@ fn a_layout_that_is_left_behind_gets_a_warning_whose_fix_keeps_the_places() {
 fn quality_can_be_undone_and_exact_formats_ignore_it() {
     let targets = "[target.web]\nimage-format = 'webp'\nquality = 50
         [target.exact]\ninherits = 'web'\nquality = 'lossless'\n[target.png]\ninherits = 'web'\nimage-format = 'png'";
-    let report = report(game(targets).ok("build --only ui --json"));
+    let report = report(game(targets).png("art/ui/logo.png", &grainy(48, 48, 1)).ok("build --only ui --json"));
     let is_lossy = |index: usize| report["atlases"][index]["pages"][0]["psnr"].is_number();
     assert_eq!([0, 1, 2].map(is_lossy), [true, false, false]);
 }
