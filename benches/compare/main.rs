@@ -3,6 +3,7 @@
 
 mod baselines;
 mod blocks;
+mod codecs;
 mod kept;
 mod measure;
 mod page_files;
@@ -79,7 +80,7 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "blocks", "team", "sheets", "shapes", "pages", "targets"])
+            .chain(["growth", "blocks", "codecs", "team", "sheets", "shapes", "pages", "targets"])
             .collect();
     }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
@@ -88,6 +89,11 @@ fn compare(words: &[&str]) -> Result<()> {
         let label = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
         match (name, earlier_build) {
             ("growth", _) => growth()?,
+            ("codecs", _) => {
+                for set in ["creatures", "units"] {
+                    codecs::quality_and_size(set, &sets::folder(set)?)?;
+                }
+            }
             ("team", _) => team()?,
             ("pages", _) => {
                 for set in ["creatures", "units"] {

@@ -37,6 +37,8 @@ pub(crate) enum PageLayer {
 pub(crate) struct Scene<'a> {
     pub size: Size,
     pub stamps: Vec<Stamp<'a>>,
+    /// The other pages that its animations go on to or come from, if its encoder must keep in step with those.
+    pub neighbours: Vec<Self>,
 }
 
 /// A tile's image as it lies on the page, with the way that its edges are repeated.
@@ -77,7 +79,7 @@ impl<'a> Compositor<'a> {
     /// Makes the scene of one page from its placements.
     pub fn scene(self, page: &PageLayout) -> Scene<'a> {
         let stamps = page.placements.iter().filter_map(|placement| self.stamp(placement, page.size)).collect();
-        Scene { size: page.size, stamps }
+        Scene { size: page.size, stamps, neighbours: Vec::new() }
     }
 
     /// The hash of a tile's pixels in this layer, or `None` if the tile lacks that map.

@@ -22,8 +22,8 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "keep-layout", "rotate",
     ]),
     ("Pixels and page files", &[
-        "image-format", "quality", "pixel-format", "dither", "alpha", "bleed", "mipmaps", "flip-y", "max-memory",
-        "budget",
+        "image-format", "quality", "gpu-quality", "pixel-format", "dither", "alpha", "bleed", "mipmaps", "flip-y",
+        "max-memory", "budget",
     ]),
     ("Data files", &["file-name", "script", "pivot-relative"]),
 ];

@@ -23,6 +23,7 @@ impl Options {
             ("source-scale", check_scale(self.source_scale)),
             ("slice", self.slice.map_or(Ok(()), Slice::check)),
             ("quality", self.quality.0.map_or(Ok(()), |quality| check_range(quality, 1, 100))),
+            ("gpu-quality", check_range(self.gpu_quality, 1, 100)),
             ("image-format", check_image_formats(&self.image_format)),
             ("mipmaps", check_range(self.mipmaps, 0, limits::MIP_LEVELS)),
             ("map", check_maps(&self.map)),

@@ -111,6 +111,8 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     image_format: Vec<ImageFormat> = ["png"] "LIST", assign(formats: impl IntoIterator<Item = ImageFormat>) => formats.into_iter().collect();
     /// From 1 to 100, for `webp` and `jpg`. Without it, or with `lossless`, WebP is exact and JPEG takes 90.
     quality: Quality = [] "N", assign(quality: u32) => Quality(Some(quality));
+    /// From 1 to 100, for `bc7` and ASTC. Below 100, they take more error for a file that compresses better.
+    gpu_quality: u32 = ["100"] "N", assign(quality: u32) => quality;
     /// The number of mip levels below the full size in which sprites stay apart.
     mipmaps: u32 = ["0"] "N", assign(levels: u32) => levels;
     /// Start GPU files with the bottom row.

@@ -25,6 +25,8 @@ pub(crate) struct Encoding {
     pub image_format: ImageFormat,
     /// The quality of a JPEG or a lossy WebP, if the user has set one. Without it, a WebP is lossless.
     pub quality: Option<u32>,
+    /// Below 100, the blocks of BC7 and ASTC take more error for a file that compresses better.
+    pub gpu_quality: u32,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
     pub pixel_format: PixelFormat,
@@ -57,6 +59,9 @@ pub(crate) enum PageContent {
 }
 
 impl Encoding {
+    /// The `gpu-quality` at which every block is as close to its pixels as its encoder gets it.
+    pub const BEST_GPU_QUALITY: u32 = 100;
+
     /// The encoding of an atlas's pages as this type of file. `map` is `None` for the pages of the sprites themselves.
     pub fn of(options: &Options, image_format: ImageFormat, map: Option<&MapKind>) -> Self {
         let content = match map {
@@ -68,9 +73,12 @@ impl Encoding {
         // What cannot change a file is left out, so that targets which differ only in that share their pages.
         let is_gpu_file = image_format.codec().is_some();
         let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);
+        let takes_gpu_quality =
+            image_format.codec().is_some_and(|codec| codec == Codec::Bc7 || codec.astc_number().is_some());
         Self {
             image_format,
             quality: if takes_quality { options.quality.0 } else { None },
+            gpu_quality: if takes_gpu_quality { options.gpu_quality } else { Self::BEST_GPU_QUALITY },
             effort: options.effort,
             pixel_format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
@@ -87,6 +95,11 @@ impl Encoding {
     /// This encoding without the settings that change pixels. The type of file must be one that can be lossless.
     pub fn exact(self) -> Self {
         Self { quality: None, pixel_format: PixelFormat::Rgba8888, ..self }
+    }
+
+    /// Whether a pixel's colour shows only as much as its alpha lets it, so that an error in a faint one matters less.
+    pub fn is_straight_colour(self) -> bool {
+        self.content == PageContent::Colour && !self.premultiplied
     }
 
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes

@@ -110,7 +110,7 @@ impl ScaledAtlas<'_> {
     }
 
     /// The page that a sprite is on.
-    fn page_of(&self, sprite: SpriteId) -> PageId {
+    pub fn page_of(&self, sprite: SpriteId) -> PageId {
         self.layout.locations[sprite][0].page
     }
 

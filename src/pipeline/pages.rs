@@ -1,13 +1,14 @@
 //! Turns a layout into the files of its pages. A page whose pixels an earlier run has encoded is not encoded again.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::cache::{self, EncodeCache};
+use super::cache::{self, CacheKey, EncodeCache};
 use super::describe::ScaledAtlas;
 use super::page_types::FileType;
-use crate::compose::{Compositor, PageLayer};
+use crate::compose::{Compositor, PageLayer, Scene};
 use crate::encode::{EncodedPage, Encoder, Encoding, PageContent};
 use crate::model::{
     Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId,
@@ -101,7 +102,7 @@ fn run_tasks<'a>(
             Some(ready) => ready,
             None => encoders
                 .of(task)
-                .encode(task.compositor(atlas).scene(&layouts[page]), cache.blocks, &stage)
+                .encode(task.scene(atlas), cache.blocks, &stage)
                 .map_err(|fault| Error::at(ErrorKind::Export, Path::new(&path), fault))?,
         };
         Ok(EncodedFile {
@@ -148,8 +149,44 @@ impl Task<'_> {
             let copy = EncodedPage { chunks: vec![original.bytes.clone()], lost_colours: false, psnr: None };
             return (original.hash, Some(copy));
         }
-        let key = cache::page_key(&atlas.layout.pages[self.page], self.compositor(atlas), self.file_type.encoding);
+        let encoding = self.file_type.encoding;
+        let key_of = |task: &Self| cache::page_key(&atlas.layout.pages[task.page], task.compositor(atlas), encoding);
+        let mut key = key_of(self);
+        for neighbour in self.neighbours(atlas) {
+            let mut both = CacheKey::of_program(encoding.effort);
+            both.add_hash(key);
+            both.add_hash(key_of(&neighbour));
+            key = both.finish();
+        }
         (key, (cache.find_page)(key))
+    }
+
+    /// The same file of each other page that holds the frame before or after one of this page's frames.
+    ///
+    /// They matter only under `gpu-quality`, where equal pixels on two pages would otherwise get different errors.
+    fn neighbours(&self, atlas: &ScaledAtlas) -> Vec<Self> {
+        let encoding = self.file_type.encoding;
+        if encoding.gpu_quality == Encoding::BEST_GPU_QUALITY {
+            return Vec::new();
+        }
+        let mut pages = BTreeSet::new();
+        for sequence in atlas.sequences {
+            let frame_pages = sequence.frames.iter().map(|&frame| atlas.page_of(frame));
+            for (page, next) in frame_pages.clone().zip(frame_pages.cycle().skip(1)) {
+                if page == self.page || next == self.page {
+                    pages.extend([page, next]);
+                }
+            }
+        }
+        pages.remove(&self.page);
+        pages.retain(|&page| atlas.page_types[page].files(self.map).iter().any(|file| file.encoding == encoding));
+        pages.into_iter().map(|page| Self { page, ..*self }).collect()
+    }
+
+    /// The page as this file shows it.
+    fn scene<'a>(&self, atlas: &ScaledAtlas<'a>) -> Scene<'a> {
+        let scene_of = |task: &Self| task.compositor(atlas).scene(&atlas.layout.pages[task.page]);
+        Scene { neighbours: self.neighbours(atlas).iter().map(scene_of).collect(), ..scene_of(self) }
     }
 
     /// What draws the page for this file.
@@ -185,6 +222,9 @@ pub(super) fn with_reports(
             let fix = match encoding.image_format.codec() {
                 Some(Codec::Bc5) if encoding.content == PageContent::Colour => {
                     format!("choose a codec with more than red and green as {}", setting("image-format"))
+                }
+                Some(_) if encoding.gpu_quality < Encoding::BEST_GPU_QUALITY => {
+                    format!("raise {} or choose a finer codec as {}", setting("gpu-quality"), setting("image-format"))
                 }
                 Some(_) => format!("choose a finer codec as {}", setting("image-format")),
                 None => format!("raise {}", setting("quality")),

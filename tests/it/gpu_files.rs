@@ -205,16 +205,16 @@ fn blocks_hold_one_sprite_and_are_those_of_the_whole_page() {
     for seed in 0..9 {
         sandbox.png(format!("art/{seed}x.png"), &pattern(3 + seed, 14 - seed, seed % 2));
     }
-    sandbox.ok("pack art --image-format bc7.dds,png --align 3");
+    sandbox.ok("pack art --image-format bc1.dds,png --align 3");
     for entry in sandbox.json("out/atlas.json")["atlasImages"].as_array().unwrap() {
         assert!(["x", "y"].iter().all(|key| number(entry, key).is_multiple_of(12)), "{entry}");
     }
     let (page, mut whole, mut options) = (sandbox.image("out/atlas.png"), Vec::new(), dds::EncodeOptions::default());
-    options.quality = dds::CompressionQuality::Fast;
+    options.quality = dds::CompressionQuality::Normal;
     let view =
         dds::ImageView::new(&page, dds::Size::new(page.width(), page.height()), dds::ColorFormat::RGBA_U8).unwrap();
-    dds::encode(&mut whole, view, dds::Format::BC7_UNORM, None, &options).unwrap();
-    assert!(read(&sandbox, "atlas.bc7.dds").levels == [whole]);
+    dds::encode(&mut whole, view, dds::Format::BC1_UNORM, None, &options).unwrap();
+    assert!(read(&sandbox, "atlas.bc1.dds").levels == [whole]);
 }
 
 #[test]

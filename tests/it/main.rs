@@ -19,6 +19,7 @@ mod file_names;
 mod formats;
 mod godot_imports;
 mod gpu_files;
+mod gpu_quality;
 mod hints;
 mod inputs;
 mod layouts;

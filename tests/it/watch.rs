@@ -224,7 +224,7 @@ fn it_follows_sheets_maps_and_aseprite_files_as_a_cold_run_would() {
 fn blocks_that_it_has_kept_give_the_bytes_of_a_cold_run() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &on_canvas(30, 30, 3, 3, &pattern(21, 18, 0)));
-    let command = "pack art --mipmaps 1 --image-format astc4x4.ktx2,astc6x6.ktx,bc7.dds,etc2.ktx";
+    let command = "pack art --mipmaps 1 --image-format astc4x4.ktx2,astc6x6.ktx,bc7.dds,etc2.ktx --gpu-quality 80";
     let watcher = Watcher::start(&sandbox, command);
     watcher.until(r#""sprites":1"#);
     for count in 2..5 {

@@ -5,7 +5,7 @@ use ctt_astcenc::{Context, Error, Flags, Preset, Profile, Swizzle, config_init};
 
 use super::alpha::{alpha_of, error_at_ends, has_lost_bleed};
 use super::codecs::Compressor;
-use crate::encode::{Encoding, PageContent};
+use crate::encode::Encoding;
 use crate::model::image::COLOUR;
 use crate::model::{Codec, Effort, Image, Pixel, Size};
 use crate::support::pool::Pool;
@@ -26,9 +26,11 @@ enum Care {
 }
 
 impl Care {
-    /// How much an error in alpha counts, compared with one in a colour channel.
-    fn alpha_weight(self) -> f32 {
+    /// How much an error in alpha counts, compared with one in a colour channel. Straight alpha counts more, since it
+    /// also changes how much of the colour shows.
+    fn alpha_weight(self, premultiplied: bool) -> f32 {
         match self {
+            Self::Usual if premultiplied => 1.5,
             Self::Usual => 4.0,
             Self::High => 64.0,
             Self::Utmost => 1000.0,
@@ -59,20 +61,22 @@ impl Astc {
 
     /// Makes a context of the library.
     fn new_context(&self, care: Care) -> Context {
-        let Encoding { effort, content, premultiplied, declares_srgb, .. } = self.encoding;
+        let Encoding { effort, premultiplied, declares_srgb, .. } = self.encoding;
         let preset = match effort {
             _ if care == Care::Utmost => Preset::Exhaustive,
             Effort::Fast => Preset::Fast,
+            // Premultiplied colours get as close with this as straight ones do with the next, in a third of the time.
+            Effort::Default if premultiplied => Preset::Fast,
             Effort::Default => Preset::Medium,
             Effort::Best => Preset::Thorough,
         };
         // Colour matters as much as it shows, but what has bled into a transparent block must stay too.
         let mut flags = Flags::USE_DECODE_UNORM8;
-        flags.set(Flags::USE_ALPHA_WEIGHT, content == PageContent::Colour && !premultiplied && care == Care::Usual);
+        flags.set(Flags::USE_ALPHA_WEIGHT, self.encoding.is_straight_colour() && care == Care::Usual);
         let profile = if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr };
         let block = self.codec.block();
         let mut config = config_init(profile, block.w, block.h, 1, preset, flags).expect("the block is one of ASTC's");
-        config.cw_a_weight = care.alpha_weight();
+        config.cw_a_weight = care.alpha_weight(premultiplied);
         Context::new(&config).expect("the configuration is valid")
     }
 
@@ -145,6 +149,19 @@ impl Compressor for Astc {
             context.decompress(bytes, image, Swizzle::IDENTITY)
         });
         decoded
+    }
+
+    fn layout_of(&self, block: u128) -> Option<u32> {
+        let header = block as u32;
+        let is_solid = header & 0x1ff == 0x1fc;
+        let has_one_partition = header >> 11 & 3 == 0;
+        // Partitions that differ in their kind of endpoints name those kinds in the middle of the block.
+        let has_one_kind_of_endpoints = header >> 23 & 3 == 0;
+        match (is_solid, has_one_partition) {
+            (true, _) => None,
+            (_, true) => Some(header & ((1 << 17) - 1)),
+            _ => has_one_kind_of_endpoints.then_some(header & ((1 << 29) - 1)),
+        }
     }
 
     /// Most blocks store their weights on a coarser grid than their texels, so ASTC cannot always be exact.

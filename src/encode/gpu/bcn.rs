@@ -1,10 +1,9 @@
-//! Compresses and decodes BC1, BC3, BC5 and BC7 blocks. `block_compression` encodes BC3, and `dds` does the rest.
+//! Compresses BC1, BC3 and BC5 blocks, and decodes those and BC7. `block_compression` encodes BC3, and `dds` does the
+//! rest.
 
 use block_compression::CompressionVariant;
 use dds::{ColorFormat, CompressionQuality, DecodeOptions, EncodeOptions, Format, ImageView, ImageViewMut};
 
-use super::alpha::error_at_ends;
-use super::bc7_alpha;
 use super::codecs::Compressor;
 use crate::model::{Codec, Image, Pixel, Size};
 
@@ -33,8 +32,7 @@ impl Compressor for Bcn {
         }
         let image = ImageView::new(rgba, dds::Size::new(w, h), ColorFormat::RGBA_U8).expect("the size is its own");
         let mut options = EncodeOptions::default();
-        // At higher qualities, BC7 gains under a decibel and turns some transparent texels nearly opaque.
-        options.quality = if self.0 == Codec::Bc7 { CompressionQuality::Fast } else { CompressionQuality::Normal };
+        options.quality = CompressionQuality::Normal;
         dds::encode(&mut &mut bytes[..], image, self.format(), None, &options).expect("there is room for every block");
         bytes
     }
@@ -46,10 +44,5 @@ impl Compressor for Bcn {
             ImageViewMut::new(rgba, dds::Size::new(size.w, size.h), ColorFormat::RGBA_U8).expect("the size is its own");
         dds::decode(&mut bytes, view, self.format(), &DecodeOptions::default()).expect("every block is there");
         image
-    }
-
-    fn mend(&self, block: &[Pixel], decoded: &[Pixel], _: &[u8]) -> Option<Vec<u8>> {
-        // BC1 and BC3 keep both ends of alpha by themselves, and BC5 has no alpha.
-        (self.0 == Codec::Bc7 && error_at_ends(block, decoded) > 0).then(|| bc7_alpha::encode(block).to_vec())
     }
 }

@@ -1,4 +1,4 @@
-//! One interface for the crates that compress GPU blocks, each of which is behind a feature.
+//! One interface for the encoders of GPU blocks, each of which is behind a feature.
 
 use crate::encode::Encoding;
 use crate::model::{Codec, Image, Pixel, Size};
@@ -15,6 +15,12 @@ pub(super) trait Compressor: Sync {
     /// Encodes one block again whose clear or opaque texels have suffered in its first `bytes`, which gave `decoded`.
     /// Returns `None` if the codec has no better way.
     fn mend(&self, _block: &[Pixel], _decoded: &[Pixel], _bytes: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// A number that two blocks of 16 bytes share if their fields lie in the same places. Then the start of one and
+    /// the end of the other make a valid block. Returns `None` for a block that cannot be joined to another.
+    fn layout_of(&self, _block: u128) -> Option<u32> {
         None
     }
 }
@@ -44,10 +50,15 @@ pub(in crate::encode) fn missing_feature(codec: Codec) -> Option<&'static str> {
 }
 
 /// Makes the compressor for a codec, whose feature must be on.
-#[cfg_attr(not(feature = "astc"), expect(unused_variables, reason = "the others have no settings"))]
+#[cfg_attr(
+    not(any(feature = "astc", feature = "bcn")),
+    expect(unused_variables, reason = "the others have no settings")
+)]
 pub(super) fn compressor_for(codec: Codec, encoding: Encoding) -> Box<dyn Compressor> {
     match codec {
         Codec::Rgba8 => Box::new(Uncompressed),
+        #[cfg(feature = "bcn")]
+        Codec::Bc7 => Box::new(super::bc7::Bc7(encoding)),
         #[cfg(feature = "bcn")]
         _ if !codec.is_mobile() => Box::new(super::bcn::Bcn(codec)),
         #[cfg(feature = "etc2")]

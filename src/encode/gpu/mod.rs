@@ -1,13 +1,14 @@
 //! Encodes pages as files that a GPU takes as they are, with their mip levels.
 //!
 //! The page is drawn whole and halved for each level (`mipmaps`). Each level is compressed block by block (`blocks`)
-//! with a library's codec (`codecs`), and the levels are put in a container (`dds` or `ktx`).
+//! by its codec (`codecs`), and may then give up some quality for a smaller download (`reuse`). The
+//! levels are put in a container (`dds` or `ktx`).
 
 mod alpha;
 #[cfg(feature = "astc")]
 mod astc;
 #[cfg(feature = "bcn")]
-mod bc7_alpha;
+mod bc7;
 #[cfg(feature = "bcn")]
 mod bcn;
 mod blocks;
@@ -19,12 +20,15 @@ mod eac;
 mod etc2;
 mod ktx;
 mod mipmaps;
+mod reuse;
+mod weights;
 
 use std::borrow::Cow;
 
 pub(crate) use self::blocks::BlockCache;
 use self::blocks::BlockEncoder;
 pub(super) use self::codecs::missing_feature;
+use self::reuse::Reuse;
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
@@ -47,24 +51,33 @@ struct Texture {
 
 /// Draws a page and encodes it with its mip levels. The page's sides must be whole blocks.
 pub(super) fn encode(
-    scene: Scene,
+    mut scene: Scene,
     encoding: Encoding,
     codec: Codec,
     container: Container,
     cache: Option<&BlockCache>,
     stage: &Stage,
 ) -> EncodedPage {
+    let reuse = Reuse::new(codec, encoding, std::mem::take(&mut scene.neighbours));
     let WholePage { mut image, lost_colours, premultiplied } = WholePage::draw(scene, encoding);
     if encoding.flip_y {
         flip_vertically(&mut image);
     }
-    let encoder = BlockEncoder::new(codec, encoding, cache);
-    let (first_level, loss) = encoder.encode_level(&image, Some(stage));
+    // The cache holds blocks as they are before `reuse`, so every quality shares them.
+    let encoder = BlockEncoder::new(codec, Encoding { gpu_quality: Encoding::BEST_GPU_QUALITY, ..encoding }, cache);
+    let encode_level = |level: &Image, stage| {
+        let (mut bytes, mut loss) = encoder.encode_level(level, stage);
+        if let Some(reuse) = &reuse {
+            loss = reuse.apply(level, &mut bytes);
+        }
+        (bytes, loss)
+    };
+    let (first_level, loss) = encode_level(&image, Some(stage));
     let size = image.size;
     let mut levels = vec![first_level];
     for level_size in encoding.level_sizes(size).skip(1) {
         image = mipmaps::shrunk(&image, level_size, encoding.content, premultiplied);
-        let (level, _) = encoder.encode_level(&extended(&image, codec.in_whole_blocks(level_size)), None);
+        let (level, _) = encode_level(&extended(&image, codec.in_whole_blocks(level_size)), None);
         levels.push(level);
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
