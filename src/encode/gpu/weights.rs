@@ -6,6 +6,9 @@ use crate::model::Pixel;
 /// The weight of a colour that no texel of its block lets through. A filter can still mix it with the next block.
 const LEAST_WEIGHT: f32 = 1.0 / 32.0;
 
+/// The weight of alpha where every colour has the weight 1. An error in it changes all three channels of the background.
+pub(super) const PLAIN_ALPHA_WEIGHT: f32 = 2.0;
+
 /// Fills `weights` with the factor for the squared error in each texel's colour, where alpha is straight.
 ///
 /// A colour shows as much as its own alpha lets it. Under a bilinear filter it also shows through the alpha of its

@@ -6,7 +6,7 @@ use super::lanes::Lanes;
 use super::line::{Pins, Points};
 use super::partitions::Mask;
 use crate::encode::gpu::alpha::alpha_of;
-use crate::encode::gpu::weights::{alpha_weight, colour_weights};
+use crate::encode::gpu::weights::{PLAIN_ALPHA_WEIGHT, alpha_weight, colour_weights};
 use crate::model::Pixel;
 
 pub(super) struct Texels {
@@ -29,7 +29,7 @@ impl Texels {
         let mut texels = Self {
             channels: from_fn(channel),
             colour_weights: Lanes::splat(1.0),
-            alpha_weights: Lanes::splat(1.0),
+            alpha_weights: Lanes::splat(PLAIN_ALPHA_WEIGHT),
             clear: with_alpha(0),
             opaque: with_alpha(255),
         };

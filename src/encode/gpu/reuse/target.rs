@@ -2,7 +2,7 @@
 
 use crate::encode::Encoding;
 use crate::encode::gpu::alpha::alpha_of;
-use crate::encode::gpu::weights::{alpha_weight, colour_weights};
+use crate::encode::gpu::weights::{PLAIN_ALPHA_WEIGHT, alpha_weight, colour_weights};
 use crate::model::{Image, Pixel};
 
 /// The error of one channel of one opaque texel that is off by one. Weights are whole numbers in this unit.
@@ -46,15 +46,15 @@ impl Target {
         let area = exact.pixels.len();
         self.pixels.clone_from(&exact.pixels);
         self.weights.clear();
+        let whole = |weight: f32| (weight * ERROR_UNIT as f32 + 0.5) as i16;
         if self.encoding.is_straight_colour() && exact.pixels.iter().any(|&pixel| alpha_of(pixel) < 255) {
             self.colour_weights.resize(area, 0.0);
             colour_weights(&exact.pixels, exact.size.w as usize, &mut self.colour_weights);
-            let whole = |weight: f32| (weight * ERROR_UNIT as f32 + 0.5) as i16;
             for (&colour, &pixel) in self.colour_weights.iter().zip(&exact.pixels) {
                 self.weights.push([colour, colour, colour, alpha_weight(pixel)].map(whole));
             }
         } else {
-            self.weights.resize(area, [ERROR_UNIT as i16; 4]);
+            self.weights.resize(area, [1.0, 1.0, 1.0, PLAIN_ALPHA_WEIGHT].map(whole));
         }
         self.allowed_at_ends = self.errors_at_ends(decoded);
         self.looks = looks(&exact.pixels);
