@@ -26,6 +26,8 @@ pub(crate) struct Encoding {
     pub quality: Option<u32>,
     /// Whether a lossy WebP may give any colour to the transparent pixels that lie beside no visible one.
     pub may_recolour_unseen: bool,
+    /// Below 100, the blocks of BC7 and ASTC take more error for a file that compresses better.
+    pub gpu_quality: u32,
     pub effort: Effort,
     /// The channels and the precision that the pixels are reduced to.
     pub pixel_format: PixelFormat,
@@ -58,6 +60,9 @@ pub(crate) enum PageContent {
 }
 
 impl Encoding {
+    /// The `gpu-quality` at which every block is as close to its pixels as its encoder gets it.
+    pub const BEST_GPU_QUALITY: u32 = 100;
+
     /// The encoding of an atlas's pages as this type of file. `map` is `None` for the pages of the sprites themselves.
     pub fn of(options: &Options, image_format: ImageFormat, map: Option<&MapKind>) -> Self {
         let content = match map {
@@ -70,6 +75,8 @@ impl Encoding {
         let is_gpu_file = image_format.codec().is_some();
         let takes_quality = matches!(image_format, ImageFormat::WEBP | ImageFormat::JPG);
         let quality = if takes_quality { options.quality.0 } else { None };
+        let takes_gpu_quality =
+            image_format.codec().is_some_and(|codec| codec == Codec::Bc7 || codec.astc_number().is_some());
         // Mipmaps and a deeper bleed are reasons to keep the colours further out.
         let has_usual_bleed = options.alpha == Alpha::Bleed && (1..=2).contains(&options.bleed) && options.mipmaps == 0;
         let premultiplied = options.is_premultiplied(image_format) && content != PageContent::Normals;
@@ -77,6 +84,7 @@ impl Encoding {
             image_format,
             quality,
             may_recolour_unseen: quality.is_some() && has_usual_bleed && !premultiplied && map.is_none(),
+            gpu_quality: if takes_gpu_quality { options.gpu_quality } else { Self::BEST_GPU_QUALITY },
             effort: options.effort,
             pixel_format: if map.is_some() { PixelFormat::Rgba8888 } else { options.pixel_format },
             dither: options.dither,
@@ -93,6 +101,11 @@ impl Encoding {
     /// This encoding without the settings that change pixels. The type of file must be one that can be lossless.
     pub fn exact(self) -> Self {
         Self { quality: None, may_recolour_unseen: false, pixel_format: PixelFormat::Rgba8888, ..self }
+    }
+
+    /// Whether a pixel's colour shows only as much as its alpha lets it, so that an error in a faint one matters less.
+    pub fn is_straight_colour(self) -> bool {
+        self.content == PageContent::Colour && !self.premultiplied
     }
 
     /// The bytes of GPU memory that a page takes with its mip levels, whether the file holds those or the engine makes
