@@ -1,7 +1,10 @@
-//! BC7 and ASTC beside the same encoders over the whole page, and as an independent decoder sees them.
+//! BC7 and ASTC beside the same encoders over the whole page, and as an independent decoder sees them. Then their
+//! downloads, and what the block cache costs and saves.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, bindings};
@@ -9,10 +12,12 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::measure::{Figures, race};
-use crate::{Result, atlasmith, scratch, watch};
+use crate::{Result, atlasmith, scratch, sets, watch};
 
 const FILES: [&str; 2] = ["bc7.ktx", "astc4x4.ktx"];
 const ROUNDS: usize = 5;
+/// The atlases of other projects in a full cache. Each adds a file, and the cache holds 4,096 of those.
+const OTHER_ATLASES: u32 = 4000;
 const BAND_ROWS: usize = 64;
 
 pub fn against_whole_pages(art: &Path, icon: &Path) -> Result<()> {
@@ -45,6 +50,81 @@ pub fn against_whole_pages(art: &Path, icon: &Path) -> Result<()> {
         println!("| `{file}` | {:.2} | {time:.2} | {memory:.2} | {psnr:.1} | {stray} | {live:.2} |", run.seconds);
     }
     Ok(())
+}
+
+/// Each ratio is the median of several rounds, in each of which a copy of the art gains one more icon.
+pub fn downloads_and_cache(art: &Path, icon: &Path) -> Result<()> {
+    let project = tempfile::tempdir_in(scratch(""))?;
+    let project = project.path();
+    sets::copy_pngs(art, &project.join("art"))?;
+    fill_cache(project, "full")?;
+    let mut icon = image::open(icon)?.into_rgba8();
+    println!(
+        "\n| | MB | `downloadBytes`, MB | gzip, MB | cold seconds | ÷ `--no-cache` | a new run after one more sprite ÷ cold | the same with a full cache |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+    );
+    for (number, file) in (0..).zip(["bc7.ktx2", "bc7.zst.ktx2", "astc4x4.ktx2", "astc4x4.zst.ktx2"]) {
+        // Each cache has an output folder of its own.
+        let run = |cache: &str, flags: &str| {
+            pack(project, cache, &format!("art -o out/{cache} --image-format {file} {flags}"))
+        };
+        let (_, page) = run("warm", "")?;
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+        gzip.write_all(&fs::read(project.join(format!("out/warm/atlas.{file}")))?)?;
+        let sizes = [page["bytes"].as_f64(), page["downloadBytes"].as_f64(), Some(gzip.finish()?.len() as f64)];
+        let [bytes, download, gzipped] = sizes.map(|size| size.unwrap_or(f64::NAN) / 1e6);
+        run("full", "")?;
+
+        let mut rounds = Vec::new();
+        for round in 0..ROUNDS as u8 {
+            icon.pixels_mut().for_each(|pixel| pixel[0] = pixel[0].wrapping_add(1));
+            icon.save(project.join(format!("art/{number}-{round}x.png")))?;
+            for folder in ["cache/cold", "out/cold", "out/none"] {
+                let _ = fs::remove_dir_all(project.join(folder));
+            }
+            let cold = run("cold", "")?.0;
+            rounds.push([
+                cold,
+                cold / run("none", "--no-cache")?.0,
+                run("warm", "")?.0 / cold,
+                run("full", "")?.0 / cold,
+            ]);
+        }
+        let [cold, writing, warm, full] = std::array::from_fn(|column| {
+            rounds.sort_by(|a, b| a[column].total_cmp(&b[column]));
+            rounds[ROUNDS / 2][column]
+        });
+        println!(
+            "| `{file}` | {bytes:.2} | {download:.2} | {gzipped:.2} | {cold:.2} | {writing:.2} | {warm:.2} | {full:.2} |"
+        );
+        for round in 0..ROUNDS {
+            fs::remove_file(project.join(format!("art/{number}-{round}x.png")))?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs `pack` in a project, with one of its caches. Returns the seconds, and the report of the first page.
+fn pack(project: &Path, cache: &str, arguments: &str) -> Result<(f64, serde_json::Value)> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_atlasmith"));
+    command.args(["pack", "--json"]).args(arguments.split_whitespace()).current_dir(project);
+    let start = Instant::now();
+    let output = command.env("ATLASMITH_CACHE_DIR", project.join("cache").join(cache)).output()?;
+    let seconds = start.elapsed().as_secs_f64();
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into());
+    }
+    Ok((seconds, serde_json::from_slice::<serde_json::Value>(&output.stdout)?["atlases"][0]["pages"][0].take()))
+}
+
+/// Fills a cache with the blocks of many small atlases of noise.
+fn fill_cache(project: &Path, cache: &str) -> Result<()> {
+    for atlas in 0..OTHER_ATLASES {
+        let noise = |x: u32, y: u32| xxhash_rust::xxh3::xxh3_64(&(atlas << 16 | y << 8 | x).to_le_bytes()) as u32;
+        let folder = project.join(format!("others/{atlas}x"));
+        fs::create_dir_all(&folder)?;
+        RgbaImage::from_fn(32, 32, |x, y| image::Rgba(noise(x, y).to_le_bytes())).save(folder.join("noise.png"))?;
+    }
+    pack(project, cache, "others -o out/others --per-folder --format json --image-format etc2").map(drop)
 }
 
 fn whole_bc7(rows: &[u8], width: u32) {

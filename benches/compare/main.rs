@@ -97,6 +97,7 @@ fn compare(words: &[&str]) -> Result<()> {
             ("blocks", _) => {
                 let icon = &baselines::png_files(&sets::folder("icons")?)[0];
                 blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
+                blocks::downloads_and_cache(&sets::folder("creatures")?, icon)?;
             }
             ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
             ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,

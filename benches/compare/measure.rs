@@ -20,7 +20,7 @@ pub struct Contender {
     pub name: String,
     pub program: PathBuf,
     pub arguments: String,
-    /// Whether the output of one round stays for the next.
+    /// Whether the output and the cache of one round stay for the next.
     pub keeps_output: bool,
     pub is_peer: bool,
 }
@@ -61,8 +61,10 @@ pub fn race(contenders: &[Contender], input: &Path, outputs: &Path) -> Result<Ve
 
 impl Contender {
     fn run(&self, input: &Path, output: &Path) -> Result<Verdict<Figures>> {
+        let cache = output.with_added_extension("cache");
         if !self.keeps_output {
             let _ = fs::remove_dir_all(output);
+            let _ = fs::remove_dir_all(&cache);
         }
         fs::create_dir_all(output)?;
         let argument = |word: &str| match word {
@@ -71,6 +73,7 @@ impl Contender {
             word => word.strip_prefix("SCRATCH/").map_or(word.into(), scratch),
         };
         let mut command = Command::new(&self.program);
+        command.env("ATLASMITH_CACHE_DIR", cache);
         command.args(self.arguments.split_whitespace().map(argument)).stdout(Stdio::null()).stderr(Stdio::null());
         let start = Instant::now();
         let mut child = command.spawn()?;

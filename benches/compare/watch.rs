@@ -23,6 +23,7 @@ impl Watcher {
     fn start(project: TempDir, flags: &[&str]) -> Result<Self> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_atlasmith"));
         command.args(["pack", "art", "--watch", "--json"]).args(flags).current_dir(&project);
+        command.env("ATLASMITH_CACHE_DIR", project.path().join("cache"));
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let mut reports = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
         reports.next();

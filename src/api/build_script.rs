@@ -35,6 +35,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     }
     batch.redirect(Path::new(&out_dir));
     run.owns_folder = true;
+    run.own_cache_folder = Some(Path::new(&out_dir).join(".cache"));
     if run.threads == 0 {
         run.threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(0);
     }

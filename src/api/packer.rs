@@ -129,6 +129,13 @@ impl Packer {
         self
     }
 
+    /// Whether to use the cache of GPU blocks that all runs share, which is the default. The output is the same either way.
+    #[must_use]
+    pub fn cache(mut self, on: bool) -> Self {
+        self.run.no_cache = !on;
+        self
+    }
+
     /// With [`keep_layout`](Self::keep_layout), starts the layout afresh.
     #[must_use]
     pub fn repack(mut self, on: bool) -> Self {

@@ -51,6 +51,13 @@ impl Project {
         self
     }
 
+    /// Whether to use the cache of GPU blocks that all runs share, which is the default. The output is the same either way.
+    #[must_use]
+    pub fn cache(mut self, on: bool) -> Self {
+        self.run.no_cache = !on;
+        self
+    }
+
     /// Starts the layouts of the tables with `keep-layout` afresh.
     #[must_use]
     pub fn repack(mut self, on: bool) -> Self {

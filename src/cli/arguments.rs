@@ -46,6 +46,7 @@ pub(super) fn command() -> Command {
             super::edit::command(),
             super::init::command(),
             super::unpack::command(),
+            super::cache::command(),
         ])
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
 }
@@ -89,6 +90,7 @@ fn with_packing_flags(command: Command) -> Command {
             switch("json", "Print the report as JSON on standard output"),
             switch("check", "Write nothing; fail if the outputs are missing or stale").conflicts_with("watch"),
             switch("force", "Ignore the cache, and replace files in the way that were changed or are not atlasmith's"),
+            switch("no-cache", "Neither read nor write the cache of GPU blocks that all runs share"),
             switch("deny-warnings", "Fail, and write nothing, where there is a warning that --allow does not list"),
             switch("repack", "With keep-layout, start the layout afresh"),
             switch("watch", "Keep running, and pack again whenever an input changes"),

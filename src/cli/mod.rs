@@ -1,6 +1,7 @@
 //! The `atlasmith` command. It is public only for the binary's sake and is no part of the library's API.
 
 mod arguments;
+mod cache;
 mod console;
 mod edit;
 mod explain;
@@ -51,6 +52,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(("edit", matches)) => edit::run(&edit::Launch::of(matches)),
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
+        Some(("cache", matches)) => cache::run(matches),
         Some(("completions", matches)) => completions(matches),
         _ => unreachable!("clap requires a known command"),
     }
@@ -144,6 +146,7 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
     let printer = Printer { quiet, check, json: matches.get_flag("json"), table: is_build };
     let run = RunOptions {
         force: matches.get_flag("force"),
+        no_cache: matches.get_flag("no-cache"),
         repack: matches.get_flag("repack"),
         check,
         deny_warnings: matches.get_flag("deny-warnings"),

@@ -242,11 +242,12 @@ fn note_page_files(atlas: &AtlasReport) {
     if encoded.clone().all(|page| page.format == ImageFormat::PNG) {
         return;
     }
-    for PageReport { file, bytes, gpu_bytes, psnr, .. } in encoded {
+    for PageReport { file, bytes, download_bytes, gpu_bytes, psnr, .. } in encoded {
         let quality = psnr.map_or("lossless".to_owned(), |psnr| format!("{psnr:.1} dB"));
+        let condition = if download_bytes < bytes { " with gzip" } else { "" };
         console::note(format_args!(
-            "  {file}: {} to download, {} on the GPU, {quality}",
-            Memory(*bytes),
+            "  {file}: {} to download{condition}, {} on the GPU, {quality}",
+            Memory(*download_bytes),
             Memory(*gpu_bytes)
         ));
     }

@@ -10,7 +10,7 @@ pub(crate) mod png;
 mod webp;
 mod whole;
 
-pub(crate) use self::gpu::BlockCache;
+pub(crate) use self::gpu::{BlockCache, BlockCaches};
 use self::png::PngEncoder;
 use crate::compose::Scene;
 use crate::config::Options;
@@ -142,6 +142,7 @@ impl Encoder {
         };
         match encoding.image_format.0 {
             FileKind::Png => Ok(Self::Png(PngEncoder::new(encoding))),
+            FileKind::Gpu(_, Container::ZstdKtx2) if !cfg!(feature = "zstd") => Err(missing("zstd")),
             FileKind::Gpu(codec, container) => match gpu::missing_feature(codec) {
                 Some(feature) => Err(missing(feature)),
                 None => Ok(Self::Gpu(encoding, codec, container)),
@@ -171,7 +172,7 @@ impl Encoder {
     }
 
     /// Draws a page and encodes it. `blocks` holds the GPU blocks of earlier runs, and gains the new ones.
-    pub fn encode(&self, scene: Scene, blocks: Option<&BlockCache>, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
+    pub fn encode(&self, scene: Scene, blocks: BlockCaches, stage: &Stage) -> Result<EncodedPage, Diagnostic> {
         match self {
             Self::Png(encoder) => Ok(encoder.encode(scene, stage)),
             &Self::Gpu(encoding, codec, container) => Ok(gpu::encode(scene, encoding, codec, container, blocks, stage)),

@@ -85,6 +85,16 @@ impl Loss {
         loss
     }
 
+    /// The loss of one GPU block as a single number. Its errors take at most 40 bits.
+    pub fn to_bits(self) -> u64 {
+        self.squared_errors << 16 | self.samples
+    }
+
+    /// Reads what [`Self::to_bits`] has made.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { squared_errors: bits >> 16, samples: bits & 0xffff }
+    }
+
     /// Adds the loss of other pixels to this one.
     pub fn add(&mut self, other: Self) {
         self.squared_errors += other.squared_errors;

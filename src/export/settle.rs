@@ -233,7 +233,14 @@ fn best_container(codec: Codec, loaders: &[ChosenLoader]) -> Result<Container, D
             narrowest = chosen;
         }
     }
-    Ok(common[0])
+    Ok(first_writable(&common))
+}
+
+/// The first of some containers that this build of atlasmith can write. A build script may do without Zstandard, and
+/// every loader that reads that reads plain KTX2 too.
+fn first_writable(containers: &[Container]) -> Container {
+    let is_writable = |container: &Container| cfg!(feature = "zstd") || *container != Container::ZstdKtx2;
+    containers.iter().copied().find(is_writable).unwrap_or(Container::Ktx2)
 }
 
 /// The types of files in which a loader takes a codec, such as "bc7.dds or bc7.ktx".
@@ -248,7 +255,8 @@ fn unloadable(file: ImageFormat, loader: &Loader) -> Diagnostic {
     let image_format = setting("image-format");
     let fix = match file.codec() {
         Some(codec) if loader.loads(ImageFormat(FileKind::BareCodec(codec))) => {
-            format!("write just {codec} in {image_format}, which gives {codec}.{}", (loader.containers)(codec)[0])
+            let container = first_writable((loader.containers)(codec));
+            format!("write just {codec} in {image_format}, which gives {codec}.{container}")
         }
         _ => {
             // BC5 has no blue and no alpha, so it is no way out.
@@ -259,5 +267,10 @@ fn unloadable(file: ImageFormat, loader: &Loader) -> Diagnostic {
             format!("put one that it can load first in {image_format}: {}", names.join(", "))
         }
     };
-    diagnostic!(UnsupportedByFormat, "{} cannot load {file} pages; {fix}", loader.name)
+    let has_zstd = |codec: &Codec| loader.loads(ImageFormat(FileKind::Gpu(*codec, Container::ZstdKtx2)));
+    let reason = match file.0 {
+        FileKind::Gpu(_, Container::ZstdKtx2) if !Codec::ALL.iter().any(has_zstd) => ", since it reads no Zstandard",
+        _ => "",
+    };
+    diagnostic!(UnsupportedByFormat, "{} cannot load {file} pages{reason}; {fix}", loader.name)
 }

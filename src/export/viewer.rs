@@ -147,6 +147,7 @@ fn file_json(report: &PageReport) -> Value {
         "format": report.format.to_string(),
         "map": report.map,
         "bytes": report.bytes,
+        "downloadBytes": report.download_bytes,
         "gpuBytes": report.gpu_bytes,
         "psnr": report.psnr,
     })

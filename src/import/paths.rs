@@ -13,7 +13,7 @@ use crate::support::{limits, names};
 pub(super) const PAGE_ENDINGS: [&str; 10] =
     [".png", ".webp", ".jpg", ".jpeg", ".gif", ".bmp", ".tga", ".pvr.ccz", ".pvr.gz", ".pvr"];
 /// Other endings that data files give their pages. A file of the same stem may stand in for such a page.
-const UNDECODABLE_PAGE_ENDINGS: [&str; 6] = [".atf", ".dds", ".ktx", ".ktx2", ".pkm", ".svg"];
+const UNDECODABLE_PAGE_ENDINGS: [&str; 7] = [".atf", ".dds", ".ktx", ".zst.ktx2", ".ktx2", ".pkm", ".svg"];
 
 /// Fails unless the path leads to a regular file. Opening a pipe or a device could wait for ever.
 pub(super) fn check_is_file(path: &Path) -> Result<(), Diagnostic> {

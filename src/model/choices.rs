@@ -344,6 +344,8 @@ choice! {
         Ktx = "ktx",
         /// The file type of Vulkan.
         Ktx2 = "ktx2",
+        /// KTX2 whose levels are compressed with Zstandard.
+        ZstdKtx2 = "zst.ktx2",
     }
 }
 

@@ -7,8 +7,9 @@ use super::{Codec, Container, Diagnostic, Error, ErrorKind, FromWord, Size, diag
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
-/// (`bc1`, `bc3`, `bc5`, `bc7`, `etc2`, `astc4x4` to `astc8x8`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`). A codec
-/// alone takes the container that the engine loads best. Each family of codecs needs its feature: `bcn`, `etc2` or `astc`.
+/// (`bc1`, `bc3`, `bc5`, `bc7`, `etc2`, `astc4x4` to `astc8x8`, `rgba8`) and a container (`dds`, `ktx`, `ktx2`,
+/// `zst.ktx2`). A codec alone takes the container that the engine loads best. Each family of codecs needs its feature:
+/// `bcn`, `etc2` or `astc`. The container `zst.ktx2` needs the feature `zstd`.
 ///
 /// ```
 /// use atlasmith::{ImageFormat, Packer};
@@ -54,10 +55,12 @@ impl ImageFormat {
         if let Some(index) = plain {
             return Some((stem, Self::PLAIN[index]));
         }
-        let container = Container::CHOICES.iter().position(|&known| known == extension)?;
-        let (stem, codec) = stem.rsplit_once('.')?;
-        let codec = Codec::CHOICES.iter().position(|&known| known == codec)?;
-        Some((stem, Self(FileKind::Gpu(Codec::ALL[codec], Container::ALL[container]))))
+        let in_container = |(&container, ending): (&Container, &&str)| {
+            let (stem, codec) = file_name.strip_suffix(ending)?.strip_suffix('.')?.rsplit_once('.')?;
+            let codec = Codec::CHOICES.iter().position(|&known| known == codec)?;
+            Some((stem, Self(FileKind::Gpu(Codec::ALL[codec], container))))
+        };
+        Container::ALL.iter().zip(Container::CHOICES).find_map(in_container)
     }
 
     /// The codec, if this is a GPU file.

@@ -27,7 +27,7 @@ pub struct Report {
 pub struct TargetReport {
     /// The target's name, unless the config has no targets.
     pub name: Option<String>,
-    /// The bytes of the data files, and of the pages and maps that those name.
+    /// The bytes of the data files, and the [`PageReport::download_bytes`] of the pages and maps that those name.
     pub download_bytes: u64,
     /// The bytes that those pages and maps take on the GPU.
     pub gpu_bytes: u64,
@@ -82,6 +82,9 @@ pub struct PageReport {
     pub fill: f64,
     /// The size of the file in bytes.
     pub bytes: u64,
+    /// What a player downloads for it. That is `bytes`, or an estimate of the size after gzip for a GPU file that is not
+    /// compressed already.
+    pub download_bytes: u64,
     /// The kind of map, unless it is a page of colour.
     pub map: Option<String>,
     /// The type of the file.
@@ -128,9 +131,10 @@ impl PageReport {
 
     /// The page as the manifest and the JSON report state it.
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let Self { file, scale, w, h, fill, bytes, map, gpu_bytes, psnr, .. } = self;
+        let Self { file, scale, w, h, fill, bytes, download_bytes, map, gpu_bytes, psnr, .. } = self;
         let mut page =
             serde_json::json!({ "file": file, "scale": scale, "w": w, "h": h, "fill": fill, "bytes": bytes });
+        page["downloadBytes"] = (*download_bytes).into();
         page["gpuBytes"] = (*gpu_bytes).into();
         if let Some(psnr) = psnr {
             page["psnr"] = (*psnr).into();
@@ -147,6 +151,7 @@ impl PageReport {
         let file = page["file"].as_str()?.to_owned();
         let scale = page["scale"].as_f64()?;
         let (_, format) = ImageFormat::split(&file)?;
+        let bytes = page["bytes"].as_u64()?;
         Some(Self {
             format,
             gpu_bytes: page["gpuBytes"].as_u64().unwrap_or(0),
@@ -156,7 +161,8 @@ impl PageReport {
             w: side("w")?,
             h: side("h")?,
             fill: page["fill"].as_f64()?,
-            bytes: page["bytes"].as_u64()?,
+            bytes,
+            download_bytes: page["downloadBytes"].as_u64().unwrap_or(bytes),
             map: page["map"].as_str().map(str::to_owned),
         })
     }

@@ -1,9 +1,11 @@
-//! The only code that writes or deletes files.
+//! The only code that writes or deletes files, apart from the block cache in `support/disk_cache.rs`.
 //!
 //! A manifest records what an atlas wrote. `survey` looks at the disk, `plan` decides from the two and the new files
 //! what to do, and `commit` carries that out.
 
 mod busy;
+#[cfg(feature = "cli")]
+mod cache_folder;
 mod commit;
 #[cfg(feature = "cli")]
 mod config_file;
@@ -18,6 +20,8 @@ mod redirect;
 mod staging;
 mod survey;
 
+#[cfg(feature = "cli")]
+pub(crate) use cache_folder::clean_cache;
 pub(crate) use commit::{Changes, Destination};
 #[cfg(feature = "cli")]
 pub(crate) use config_file::replace_config;

@@ -10,11 +10,12 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{OldLayout, PreviewPages};
 use crate::compose::Compositor;
-use crate::encode::{BlockCache, EncodedPage, Encoding};
+use crate::encode::{BlockCache, BlockCaches, EncodedPage, Encoding};
 use crate::model::{Effort, TileId};
 use crate::pack::{Item, PackOptions, PageLayout};
 use crate::sprite::{SharedSprites, SpriteCache};
 use crate::support::PROGRAM_ID;
+use crate::support::disk_cache::DiskCache;
 
 /// Returns the file of the page that has this key, if an earlier run has written one and it is still intact.
 pub(crate) type FindPage<'a> = &'a (dyn Fn(u128) -> Option<EncodedPage> + Sync);
@@ -26,6 +27,8 @@ pub(crate) struct PreviousRun<'a> {
     /// There is one only if the run builds the atlas for several targets.
     pub shared: Option<&'a mut SharedWork>,
     pub find_page: FindPage<'a>,
+    /// The blocks of GPU files that any run has encoded, unless this one does without them.
+    pub blocks_on_disk: Option<&'a DiskCache>,
     /// With `keep-layout` or a format that ties sprites to their pages, one for each scale, in order.
     pub layouts: VecDeque<OldLayout>,
 }
@@ -45,7 +48,8 @@ impl PreviousRun<'_> {
     }
 
     pub(super) fn encode_cache(&self) -> EncodeCache<'_> {
-        EncodeCache { find_page: self.find_page, blocks: self.memory.as_ref().map(|memory| &memory.blocks) }
+        let memory = self.memory.as_ref().map(|memory| &memory.blocks);
+        EncodeCache { find_page: self.find_page, blocks: BlockCaches { memory, disk: self.blocks_on_disk } }
     }
 }
 
@@ -53,7 +57,7 @@ impl PreviousRun<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct EncodeCache<'a> {
     pub find_page: FindPage<'a>,
-    pub blocks: Option<&'a BlockCache>,
+    pub blocks: BlockCaches<'a>,
 }
 
 /// The results of the stages that a process keeps from one run of an atlas to the next.

@@ -24,7 +24,7 @@ pub(super) fn of(scale: &ScaleOutput) -> AtlasCost {
         for report in
             [&page.atlas.name].into_iter().chain(page.atlas.maps.values()).filter_map(|file| reports.get(file))
         {
-            of_page.add(Cost { download: report.bytes, memory: report.gpu_bytes });
+            of_page.add(Cost { download: report.download_bytes, memory: report.gpu_bytes });
         }
         total.add(of_page);
         let area = Size::new(page.atlas.w, page.atlas.h).area();

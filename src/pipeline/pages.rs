@@ -8,7 +8,7 @@ use super::cache::{self, EncodeCache};
 use super::describe::ScaledAtlas;
 use super::page_types::FileType;
 use crate::compose::{Compositor, PageLayer};
-use crate::encode::{EncodedPage, Encoder, Encoding, PageContent};
+use crate::encode::{BlockCaches, EncodedPage, Encoder, Encoding, PageContent, gpu};
 use crate::model::{
     Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId,
     PageReport, ProgressReporter, Result, Size, diagnostic, setting,
@@ -33,6 +33,7 @@ pub(super) struct EncodedFile<'a> {
     pub map: Option<&'a MapKind>,
     pub encoding: Encoding,
     pub psnr: Option<f64>,
+    pub download_bytes: u64,
     pub file: File,
     pub cache_entry: PageCacheEntry,
 }
@@ -76,7 +77,7 @@ pub(super) fn encode_for_preview<'a>(
         let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, kind) };
         tasks.push(Task { page, map, file_type: FileType { encoding, original: None } });
     }
-    run_tasks(atlas, &tasks, EncodeCache { find_page: &|_| None, blocks: None }, progress)
+    run_tasks(atlas, &tasks, EncodeCache { find_page: &|_| None, blocks: BlockCaches::default() }, progress)
 }
 
 fn run_tasks<'a>(
@@ -109,6 +110,7 @@ fn run_tasks<'a>(
             map,
             encoding,
             psnr: encoded.psnr,
+            download_bytes: gpu::download_bytes(encoding.image_format, &encoded.chunks),
             file: File { path, chunks: encoded.chunks },
             cache_entry: PageCacheEntry { key, lost_colours: encoded.lost_colours },
         })
@@ -174,7 +176,7 @@ pub(super) fn with_reports(
     warnings: &mut Vec<Diagnostic>,
 ) -> Vec<PageFile> {
     let mut pages = Vec::new();
-    for EncodedFile { page, map, encoding, psnr, file, cache_entry } in files {
+    for EncodedFile { page, map, encoding, psnr, download_bytes, file, cache_entry } in files {
         let path = &file.path;
         if cache_entry.lost_colours {
             warnings.push(
@@ -203,6 +205,7 @@ pub(super) fn with_reports(
             h: size.h,
             fill: (description.fill(described) * 1e4).round() / 1e4,
             bytes: file.len(),
+            download_bytes,
             map: map.map(|kind| kind.name.clone()),
             format: encoding.image_format,
             gpu_bytes: encoding.gpu_bytes(size),

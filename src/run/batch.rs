@@ -143,6 +143,7 @@ impl Batch {
             suspects: among_art::suspects(&found, &all_jobs),
             warnings_of_tables: if run.deny_warnings { warnings_of_tables() } else { Vec::new() },
             budget: MemoryBudget::default(),
+            blocks_on_disk: run.blocks_on_disk(),
         };
         let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants_job(job)).collect();
         let ended = schedule::run(&jobs, &all_jobs, &context, &mut outcome);

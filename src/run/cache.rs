@@ -6,7 +6,7 @@
 //! | A page | Drawing and encoding | The manifest |
 //! | A sprite's pixels | Decoding, scaling and trimming | Memory, in a live build |
 //! | A layout | The search | Memory, in a live build |
-//! | A block of a GPU file | Compressing it | Memory, in a live build |
+//! | A block of a GPU file | Compressing it | The user's cache folder, and memory in a live build |
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};

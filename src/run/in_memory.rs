@@ -38,8 +38,8 @@ pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<
             wants_previews: false,
             progress: run.progress_reporter(&atlas.name),
         };
-        let mut output =
-            pipeline::build(request, probe, PreviousRun { memory: None, shared: None, find_page: &|_| None, layouts })?;
+        let previous = PreviousRun { memory: None, shared: None, find_page: &|_| None, blocks_on_disk: None, layouts };
+        let mut output = pipeline::build(request, probe, previous)?;
         if let Some(budget) = settings.options.budget {
             let cost = TargetCost { target: None, budget, atlases: vec![(&atlas.name, output.summary().cost)] };
             Error::unless_empty(ErrorKind::DoesNotFit, cost.overruns())?;

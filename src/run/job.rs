@@ -25,6 +25,7 @@ use crate::pipeline::{
 };
 use crate::source::{self, Probe, ProbeSettings, SharedReads};
 use crate::sprite::{self, SharedSprites};
+use crate::support::disk_cache::DiskCache;
 use crate::support::files;
 
 /// One atlas that a batch makes.
@@ -58,6 +59,7 @@ pub(super) struct JobContext<'a> {
     /// The warnings about whole tables, if `--deny-warnings` needs them before any atlas is written.
     pub warnings_of_tables: Vec<Diagnostic>,
     pub budget: MemoryBudget,
+    pub blocks_on_disk: Option<DiskCache>,
 }
 
 /// What a job finds when it starts.
@@ -276,7 +278,8 @@ impl<'a> Job<'a> {
                 memory.layouts.start_run();
             }
             let find_page = &|key| written_pages.read(key).or_else(|| find_page(key));
-            let previous = PreviousRun { memory: memory.as_deref_mut(), shared, find_page, layouts };
+            let blocks_on_disk = context.blocks_on_disk.as_ref();
+            let previous = PreviousRun { memory: memory.as_deref_mut(), shared, find_page, blocks_on_disk, layouts };
             let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
             if let Some(memory) = memory {
                 cache::remember(memory, &output);

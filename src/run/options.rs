@@ -9,12 +9,18 @@ use crate::config::Options;
 use crate::model::SharedFile;
 use crate::model::{Callback, ProgressReporter};
 use crate::pipeline::BuildOutput;
+use crate::support::disk_cache::DiskCache;
+use crate::support::files;
 
 /// The flags of a run, and what its caller wants to be told.
 #[derive(Clone, Default)]
 pub(crate) struct RunOptions {
     /// Ignore the cache, and replace the files in the way.
     pub force: bool,
+    /// Neither read nor write the block cache on the disk.
+    pub no_cache: bool,
+    /// The cache folder of a build script, unless the user has named one.
+    pub own_cache_folder: Option<PathBuf>,
     /// Start kept layouts afresh.
     pub repack: bool,
     /// Write nothing, and only report what would change.
@@ -32,6 +38,15 @@ pub(crate) struct RunOptions {
 }
 
 impl RunOptions {
+    /// The block cache on the disk, if the run is to use one.
+    pub(super) fn blocks_on_disk(&self) -> Option<DiskCache> {
+        if self.no_cache || self.force {
+            return None;
+        }
+        let folder = files::named_cache_folder().or(self.own_cache_folder.clone()).or_else(files::cache_folder)?;
+        Some(DiskCache::new(&folder, self.check))
+    }
+
     /// What reports the progress of one atlas.
     pub(super) fn progress_reporter<'a>(&'a self, atlas: &'a str) -> ProgressReporter<'a> {
         ProgressReporter { atlas, callback: self.progress.as_ref() }

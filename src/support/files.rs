@@ -74,10 +74,15 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The folder that `ATLASMITH_CACHE_DIR` names.
+pub(crate) fn named_cache_folder() -> Option<PathBuf> {
+    std::env::var_os("ATLASMITH_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from)
+}
+
 /// The folder for atlasmith's caches: `ATLASMITH_CACHE_DIR`, or else one in the user's cache folder, if there is one.
 pub(crate) fn cache_folder() -> Option<PathBuf> {
-    if let Some(folder) = std::env::var_os("ATLASMITH_CACHE_DIR").filter(|folder| !folder.is_empty()) {
-        return Some(folder.into());
+    if let Some(folder) = named_cache_folder() {
+        return Some(folder);
     }
     #[cfg(feature = "cli")]
     if let Ok(folders) = etcetera::base_strategy::choose_native_strategy() {

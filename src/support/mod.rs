@@ -1,6 +1,8 @@
 //! Plumbing that knows nothing of atlases.
 
+pub(crate) mod disk_cache;
 pub(crate) mod files;
+pub(crate) mod key_set;
 pub(crate) mod limits;
 pub(crate) mod line_ends;
 pub(crate) mod locks;

@@ -11,6 +11,11 @@ import { PNG } from "pngjs";
 export const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const ATLASMITH = process.env.ATLASMITH || pathOf("../../target/debug/atlasmith");
 
+// Each file of tests starts with an empty cache of its own, which the programs that it starts inherit.
+const CACHE = mkdtempSync(join(tmpdir(), "atlasmith-cache-"));
+process.env.ATLASMITH_CACHE_DIR = CACHE;
+process.on("exit", () => rmSync(CACHE, { recursive: true, force: true }));
+
 const ESCAPING_FORMATS = "json,rust,pixi,json-hash,json-array,phaser,libgdx,spine,sparrow,cocos,godot,css,love";
 /** The atlas's name, which needs an escape in URLs, strings and identifiers. */
 export const NAME = '2d #1 "50%"';
@@ -62,7 +67,7 @@ const atlasmith = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"]);
 /** What the tests need of an output folder: the stems of the pages, and whether anything is rotated. */
 function packed(folder, sprites, flags) {
   const pages = readdirSync(folder).filter((file) => /\.(png|webp|dds|ktx2?)$/.test(file));
-  const stems = pages.map((file) => file.replace(/(\.(bc|astc|etc|rgba)\w+)?\.\w+$/, "")).sort((a, b) => a.length - b.length);
+  const stems = pages.map((file) => file.replace(/(\.(bc|astc|etc|rgba)\w+(\.zst)?)?\.\w+$/, "")).sort((a, b) => a.length - b.length);
   const hasKey = (key) => stems.some((stem) => readFileSync(join(folder, `${stem}.json`), "utf8").includes(`"${key}"`));
   assert.equal(hasKey("pieces"), flags.includes("--pieces"));
   return { folder, sprites, stems, isRotated: hasKey("rotation") };

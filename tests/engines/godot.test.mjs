@@ -83,7 +83,7 @@ for (const [label, pack, allFormats] of SETS) {
 
 test("Godot draws every type of page that is accepted for it", options, async (t) => {
   const { root, atlases } = packPairs(t, "godot");
-  const opaque = packPairs(t, "godot", { files: ["bc1.dds", "bc1.ktx", "bc1.ktx2"], flags: ["--pixel-format", "RGB888"] });
+  const opaque = packPairs(t, "godot", { files: ["bc1.dds", "bc1.ktx", "bc1.ktx2", "bc1.zst.ktx2"], flags: ["--pixel-format", "RGB888"] });
   cpSync(opaque.root, root, { recursive: true });
   atlases.push(...opaque.atlases);
   const boards = atlases.map(({ key, items, hasMipmaps }) => ({

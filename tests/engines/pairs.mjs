@@ -66,7 +66,7 @@ export function packPairs(t, engine, { canShrink = true, files = imageFormats(),
     mkdirSync(join(art, file));
     for (const sprite of SPRITES) writeFileSync(join(art, file, sprite.name), PNG.sync.write(paint(sprite, { file, isOpaque })));
     for (const hasMipmaps of [false, true]) {
-      const key = file.replace(".", "-") + (hasMipmaps ? "-mipmaps" : "");
+      const key = file.replaceAll(".", "-") + (hasMipmaps ? "-mipmaps" : "");
       const folder = join(root, key);
       const chosen = [...(engine ? ["--engine", engine] : []), "--image-format", file, ...(hasMipmaps ? ["--mipmaps", "2"] : [])];
       const { status, stderr } = spawnSync(ATLASMITH, ["pack", join(art, file), "--output", folder, ...chosen, ...flags], { encoding: "utf8" });

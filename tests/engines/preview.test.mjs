@@ -9,9 +9,9 @@ import { after, before, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { PNG } from "pngjs";
 import { launchBrowser } from "./browser.mjs";
+import { ATLASMITH } from "./fixture.mjs";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
-const ATLASMITH = process.env.ATLASMITH || join(REPOSITORY, "target/debug/atlasmith");
 const PIVOT_COLOUR = [0x7f, 0xd1, 0xff, 255];
 
 let browser;

@@ -37,9 +37,9 @@ async function drawInPage({ width, height, url, quads }) {
   return { pixels: pixels.toBase64(), colorSpace: map.colorSpace, size: [map.image.width, map.image.height] };
 }
 
-test("three.js draws each codec that it knows from the KTX2 that is written without an engine", async (t) => {
-  const { root, atlases } = packPairs(t, null, { files: CODECS });
-  assert.equal(atlases.length, 2 * CODECS.length);
+test("three.js draws each codec that it knows, from the KTX2 that is written without an engine and with Zstandard", async (t) => {
+  const { root, atlases } = packPairs(t, null, { files: CODECS.flatMap((codec) => [codec, `${codec}.zst.ktx2`]) });
+  assert.equal(atlases.length, 4 * CODECS.length);
   symlinkSync(pathOf("node_modules/three"), join(root, "three"));
   const page = await openFolder(t, browser, root);
   await page.setContent('<script type="importmap">{ "imports": { "three": "/three/build/three.module.js" } }</script>');
@@ -49,8 +49,9 @@ test("three.js draws each codec that it knows from the KTX2 that is written with
       const image = atlasImages.find((image) => image.name === name);
       return { ...image, zoom, left: x + image.cropX * zoom, top: y + image.cropY * zoom };
     });
-    const { pixels, colorSpace, size } = await page.evaluate(drawInPage, { ...BOARD, url: `${key}/atlas.${file}.ktx2`, quads });
-    assert.equal(colorSpace, file === "bc5" ? "srgb-linear" : "srgb");
+    const url = `${key}/atlas.${file.endsWith(".ktx2") ? file : `${file}.ktx2`}`;
+    const { pixels, colorSpace, size } = await page.evaluate(drawInPage, { ...BOARD, url, quads });
+    assert.equal(colorSpace, file.startsWith("bc5") ? "srgb-linear" : "srgb");
     assert(size.some((side) => !Number.isInteger(Math.log2(side))), "the art must give a page that is no power of two");
     return premultiplied(fromWebGl(pixels, BOARD));
   });

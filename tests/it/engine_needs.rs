@@ -148,7 +148,9 @@ fn a_codec_takes_the_container_that_the_engine_loads_best() {
         ("bc3 --engine spine", "bc3.ktx"),
         ("bc3 --engine cocos", "bc3.dds"),
         ("etc2 --engine cocos", "etc2.ktx"),
-        ("bc7 --engine bevy", "bc7.ktx2"),
+        ("bc7 --engine bevy", "bc7.zst.ktx2"),
+        ("astc4x4 --engine godot", "astc4x4.zst.ktx2"),
+        ("bc7 --format godot,love", "bc7.dds"),
         ("bc7 --format love,libgdx", "bc7.ktx"),
         ("png,bc7 --engine unity", "bc7.ktx2"),
     ] {

@@ -1,5 +1,7 @@
 //! Pages for GPUs. Each container is parsed, and each codec decoded, by other code than what wrote it.
 
+use std::io::{Read, Write};
+
 use block_compression::{BC7Settings, CompressionVariant};
 use dds::DataRegion;
 use image::{Rgba, RgbaImage, imageops};
@@ -50,7 +52,19 @@ fn read_ktx2(bytes: &[u8]) -> Texture {
     let (header, format) = (reader.header(), reader.header().format.unwrap());
     assert_eq!(reader.basic_dfd(), Some(&ktx2::dfd::Basic::from_format(format).unwrap().0), "{format:?}");
     assert_eq!(Vec::from_iter(reader.key_value_data().map(|(key, _)| key)), ["KTXorientation", "KTXwriter"]);
-    let levels = reader.levels().map(|level| level.data.to_vec()).collect();
+    let unpack = |level: ktx2::Level| {
+        let mut rest = level.data;
+        let mut blocks = Vec::new();
+        if header.supercompression_scheme == Some(ktx2::SupercompressionScheme::Zstandard) {
+            // This is how Bevy reads a level. It stops after one frame.
+            ruzstd::decoding::StreamingDecoder::new(&mut rest).unwrap().read_to_end(&mut blocks).unwrap();
+        } else {
+            rest.read_to_end(&mut blocks).unwrap();
+        }
+        assert_eq!((blocks.len() as u64, rest.len()), (level.uncompressed_byte_length, 0));
+        blocks
+    };
+    let levels = reader.levels().map(unpack).collect();
     Texture { size: [header.pixel_width, header.pixel_height], format: format!("{format:?}"), levels }
 }
 
@@ -109,7 +123,9 @@ fn with_art() -> Sandbox {
 fn every_codec_in_every_container_shows_the_page() {
     let sandbox = with_art();
     let formats = Vec::from_iter(
-        CODECS.iter().flat_map(|codec| ["dds", "ktx", "ktx2"].map(|container| format!("{codec}.{container}"))),
+        CODECS
+            .iter()
+            .flat_map(|codec| ["dds", "ktx", "ktx2", "zst.ktx2"].map(|container| format!("{codec}.{container}"))),
     );
     // DDS holds no ETC2 or ASTC.
     for format in formats.iter().filter(|format| !format.ends_with("dds") || format.starts_with(['b', 'r'])) {
@@ -315,6 +331,9 @@ fn pairs_that_an_engine_cannot_draw_are_refused() {
     let unsupported = "unsupported-by-format";
     for (flags, code, detail) in [
         ("bc7.ktx2 --format pixi", unsupported, "PixiJS"),
+        ("bc7.zst.ktx2 --format pixi", unsupported, "gives bc7.dds"),
+        ("bc7.zst.ktx2 --format phaser", unsupported, "reads no Zstandard"),
+        ("zst.ktx2", "invalid-value", "bc7.zst.ktx2"),
         ("bc7.dds --format pixi --flip-y", unsupported, "--no-flip-y"),
         ("bc7.dds --format pixi --alpha premultiply", unsupported, "straight alpha"),
         ("bc7.dds --format phaser", unsupported, "bc7.ktx"),
@@ -334,5 +353,82 @@ fn pairs_that_an_engine_cannot_draw_are_refused() {
         ("bc9", "invalid-value", "bc1, "),
     ] {
         sandbox.exits(2, &format!("pack art --image-format {flags}")).reports(&[code]).says(&[detail]);
+    }
+}
+
+/// A page of 6 MB in `rgba8`, of plain, smooth, noisy and repeated parts.
+fn with_large_page() -> Sandbox {
+    let image = RgbaImage::from_fn(1200, 1280, |x, y| {
+        let noise = xxhash_rust::xxh3::xxh3_64(&(x % 500 + (y << 16)).to_le_bytes()) as u8;
+        let grain = [0, noise / 64, noise / 8][(x / 300 + y / 170) as usize % 3];
+        Rgba([(x / 8) as u8 + grain, (y / 8) as u8 + grain, 90, 255])
+    });
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &image);
+    sandbox
+}
+
+#[test]
+fn zstandard_holds_the_same_blocks_in_fewer_bytes_whatever_the_threads() {
+    let sandbox = with_large_page();
+    for effort in ["fast", "default"] {
+        let command = format!("pack art --image-format rgba8.zst.ktx2,rgba8.ktx2 --mipmaps 1 --effort {effort}");
+        sandbox.ok(&format!("{command} --threads 1"));
+        sandbox.ok(&format!("{command} --threads 5 -o other"));
+        let files = sandbox.files("out");
+        assert!(files["atlas.rgba8.zst.ktx2"] == sandbox.files("other")["atlas.rgba8.zst.ktx2"], "{effort}");
+        assert!(files["atlas.rgba8.zst.ktx2"].len() < files["atlas.rgba8.ktx2"].len() / 2, "{effort}");
+        assert!(read(&sandbox, "atlas.rgba8.zst.ktx2").levels == read(&sandbox, "atlas.rgba8.ktx2").levels, "{effort}");
+    }
+}
+
+#[test]
+fn the_preview_and_unpack_treat_zstandard_like_plain_ktx2() {
+    let sandbox = with_edges();
+    let mut seen = Vec::new();
+    for container in ["ktx2", "zst.ktx2"] {
+        let flags = format!("--image-format bc7.{container},png --mipmaps 1 --flip-y --effort best -o {container}");
+        sandbox.ok(&format!("pack art {flags} --format json,html --file-name {{name}}-{{page}}"));
+        sandbox.ok(&format!("unpack {container}/atlas-1.json -o loose-{container}"));
+        let html = sandbox.files(container).into_iter().find(|(name, _)| name.ends_with(".html")).unwrap().1;
+        // The pictures are PNGs in base64.
+        let pictures = String::from_utf8(html).unwrap();
+        let pictures =
+            pictures.split("iVBORw0KGgo").skip(1).map(|rest| rest.split(['"', '<']).next().unwrap().to_owned());
+        seen.push((pictures.collect::<Vec<_>>(), sandbox.files(&format!("loose-{container}"))));
+    }
+    assert_eq!((seen[0].0.len(), seen[0].1.len()), (2, 1));
+    assert!(seen[0] == seen[1]);
+}
+
+#[test]
+fn the_download_of_a_gpu_file_is_its_size_after_gzip_unless_it_is_compressed_already() {
+    for sandbox in [with_art(), with_large_page()] {
+        let command = "pack art --image-format rgba8.dds,etc2.ktx,etc2.zst.ktx2,png --budget download=9MB --json";
+        let run = || sandbox.ok(command).says(&["to download with gzip"]).stdout;
+        let report: serde_json::Value = serde_json::from_str(&run()).unwrap();
+        let pages = &report["atlases"][0]["pages"];
+        let files = sandbox.files("out");
+        for page in pages.as_array().unwrap() {
+            let name = page["file"].as_str().unwrap();
+            let download = number(page, "downloadBytes") as usize;
+            if name.ends_with(".png") || name.ends_with(".zst.ktx2") {
+                assert_eq!(download, files[name].len(), "{name}");
+            } else {
+                let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+                gzip.write_all(&files[name]).unwrap();
+                let gzipped = gzip.finish().unwrap().len();
+                assert!(download.abs_diff(gzipped) < gzipped / 10, "{name}: {download}, not {gzipped}");
+            }
+        }
+        let data_bytes = (files["atlas.json"].len() + files["atlas.atlas"].len()) as u32;
+        assert_eq!(report["targets"][0]["downloadBytes"], number(&pages[0], "downloadBytes") + data_bytes);
+
+        // The first of these runs has nothing to do, and the second takes the pages as they are.
+        let cached: serde_json::Value = serde_json::from_str(&sandbox.ok(command).stdout).unwrap();
+        assert_eq!(cached["atlases"][0]["cached"], true);
+        assert_eq!((&cached["atlases"][0]["pages"], &cached["targets"]), (pages, &report["targets"]));
+        let moved = sandbox.ok(&format!("{command} --pivot center")).stdout;
+        assert_eq!(&serde_json::from_str::<serde_json::Value>(&moved).unwrap()["atlases"][0]["pages"], pages);
     }
 }

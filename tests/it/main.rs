@@ -4,6 +4,7 @@ mod support;
 
 mod architecture;
 mod art;
+mod block_cache;
 mod budgets;
 mod command;
 mod config;

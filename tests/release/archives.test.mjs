@@ -35,7 +35,7 @@ test("Windows writes the bytes that Linux writes, and finds Linux's up to date",
   const runs = [
     "build assets-example",
     "build assets-example -o out/engines --format pixi,phaser,libgdx,spine,sparrow,cocos,godot,css,love,rust,unity,defold,unreal,monogame-extended,tiled,c --keep-layout",
-    "pack assets-example -o out/pages --format json --image-format png,webp,bc7.ktx,astc4x4.ktx,etc2.ktx --scale 1,0.7",
+    "pack assets-example -o out/pages --format json --image-format png,webp,bc7.ktx,bc7.zst.ktx2,astc4x4.ktx,etc2.ktx --scale 1,0.7",
     "pack assets-example -o out/shapes --format json,pixi --pieces --mesh --hit-area hull --effort best --file-name {name}.{hash}",
     "pack assets-example -o out/few --per-folder --pixel-format INDEXED8",
     "unpack out/example/world.json -o out/loose",

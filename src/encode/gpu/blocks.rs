@@ -1,49 +1,21 @@
 //! Compresses one mip level into GPU blocks.
 //!
 //! Most of a page is empty, or equal to some other part. So the pixels of each block are hashed, and only the distinct
-//! blocks that are not in the cache are encoded. Each of those is decoded again, to measure its loss and to retry it if
+//! blocks that are in no cache are encoded. Each of those is decoded again, to measure its loss and to retry it if
 //! its clear or opaque texels have suffered.
-
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::STEPS;
 use super::alpha::{error_at_ends, has_lost_bleed};
+use super::block_cache::{self, BlockCaches, EncodedBlock};
 use super::codecs::{self, Compressor};
 use crate::encode::whole::Loss;
 use crate::encode::{Encoding, PageContent};
 use crate::model::image::cut;
 use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
-use crate::support::locks;
-
-/// One compressed block, and what it loses of its pixels.
-#[derive(Clone, Copy)]
-struct EncodedBlock {
-    /// The compressed bytes. A block of fewer than 16 has them at the start.
-    bytes: [u8; 16],
-    loss: Loss,
-}
-
-/// The blocks that a live build has encoded, by a hash of their pixels and of how they were encoded.
-#[derive(Default)]
-pub(crate) struct BlockCache(Mutex<HashMap<u128, EncodedBlock>>);
-
-impl BlockCache {
-    /// Empties the cache if it holds more than `blocks` blocks, so that memory stays flat.
-    pub fn limit_to(&self, blocks: u64) {
-        if self.lock().len() as u64 > blocks {
-            self.lock().clear();
-        }
-    }
-
-    /// Locks the cache.
-    fn lock(&self) -> MutexGuard<'_, HashMap<u128, EncodedBlock>> {
-        locks::lock(&self.0)
-    }
-}
+use crate::support::key_set::KeySet;
 
 /// Compresses the mip levels of a page with one codec.
 pub(super) struct BlockEncoder<'a> {
@@ -51,24 +23,28 @@ pub(super) struct BlockEncoder<'a> {
     compressor: Box<dyn Compressor>,
     premultiplied: bool,
     content: PageContent,
-    cache: Option<&'a BlockCache>,
-    /// A hash of the encoding. It seeds the hash of each block, so that other settings give other keys in the cache.
+    caches: BlockCaches<'a>,
+    /// It seeds the hash of each block, so that another encoder or other settings give other keys in the caches.
     seed: u64,
 }
 
-/// One of the distinct blocks of a level.
-struct DistinctBlock {
-    /// The hash of the block's pixels and of the encoding.
-    key: u128,
-    /// Where the block first occurs in the level.
-    place: Rect,
+/// The blocks of a level, without their repeats.
+struct DistinctBlocks {
+    /// For each distinct block, the hash of its pixels and of the encoder.
+    keys: KeySet,
+    /// For each distinct block, the number of the level's first block that equals it.
+    first_places: Vec<u32>,
+    /// For each block of the level, row by row, its index among the distinct ones.
+    indexes: Vec<u32>,
 }
 
 impl<'a> BlockEncoder<'a> {
-    pub fn new(codec: Codec, encoding: Encoding, cache: Option<&'a BlockCache>) -> Self {
+    pub fn new(codec: Codec, encoding: Encoding, caches: BlockCaches<'a>) -> Self {
+        // The compressor gets no setting that the seed lacks.
+        let encoding = block_cache::settings_of_blocks(codec, encoding);
         let compressor = codecs::compressor_for(codec, encoding);
-        let seed = xxh3_64(format!("{encoding:?}").as_bytes());
-        Self { codec, compressor, premultiplied: encoding.premultiplied, content: encoding.content, cache, seed }
+        let seed = xxh3_64(block_cache::encoder_id(codec, encoding, &*compressor).as_bytes());
+        Self { codec, compressor, premultiplied: encoding.premultiplied, content: encoding.content, caches, seed }
     }
 
     /// Compresses a level, and returns its blocks row by row with their total loss. `stage` advances by [`STEPS`].
@@ -85,81 +61,77 @@ impl<'a> BlockEncoder<'a> {
             return (self.compressor.encode(&level.pixels, level.size), Loss::default());
         }
 
-        // Find the distinct blocks that the cache lacks.
-        let (distinct, block_indexes) = self.distinct_blocks(level);
-        let cached: Vec<Option<EncodedBlock>> = match self.cache.map(BlockCache::lock) {
-            Some(cache) => distinct.iter().map(|block| cache.get(&block.key).copied()).collect(),
-            None => vec![None; distinct.len()],
-        };
-        let mut missing = Vec::new();
-        for (block, cached) in distinct.iter().zip(&cached) {
-            if cached.is_none() {
-                missing.push(block);
-            }
-        }
+        // Find the distinct blocks that the caches lack.
+        let DistinctBlocks { keys, first_places, indexes } = self.distinct_blocks(level);
+        let mut blocks = self.caches.find(&keys);
+        let missing: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].is_none()).collect();
 
         // Encode those, in one batch for each step of progress.
         let encode_batch = |batch: usize| {
             let start = missing.len() * batch / STEPS;
             let end = missing.len() * (batch + 1) / STEPS;
-            let encoded = self.encode_blocks(level, &missing[start..end]);
+            let places: Vec<Rect> =
+                missing[start..end].iter().map(|&index| self.place(level, first_places[index])).collect();
+            let encoded = self.encode_blocks(level, &places);
             step();
             encoded
         };
-        let new: Vec<EncodedBlock> = (0..STEPS).into_par_iter().with_max_len(1).flat_map_iter(encode_batch).collect();
-        if let Some(cache) = self.cache {
-            let keys = missing.iter().map(|block| block.key);
-            cache.lock().extend(keys.zip(new.iter().copied()));
+        let new: Vec<Vec<EncodedBlock>> = (0..STEPS).into_par_iter().with_max_len(1).map(encode_batch).collect();
+        for (&index, block) in missing.iter().zip(new.into_iter().flatten()) {
+            blocks[index] = Some(block);
         }
+        self.caches.keep(&keys, &blocks, &missing);
 
         // Copy each block to every place where it occurs.
-        let mut new = new.into_iter();
-        let blocks: Vec<EncodedBlock> = cached.into_iter().filter_map(|cached| cached.or_else(|| new.next())).collect();
         let mut bytes = Vec::with_capacity(self.codec.bytes(level.size) as usize);
         let mut loss = Loss::default();
-        for index in block_indexes {
-            let block = &blocks[index as usize];
+        for index in indexes {
+            let block = blocks[index as usize].as_ref().expect("every block is cached or encoded");
             bytes.extend_from_slice(&block.bytes[..self.codec.block_bytes()]);
             loss.add(block.loss);
         }
         (bytes, loss)
     }
 
-    /// Returns the distinct blocks of a level, and for each block of the level, row by row, its index among them.
-    fn distinct_blocks(&self, level: &Image) -> (Vec<DistinctBlock>, Vec<u32>) {
+    /// The pixels of a level's block, given its number. Blocks count row by row.
+    fn place(&self, level: &Image, number: u32) -> Rect {
         let block = self.codec.block();
         let columns = level.size.w / block.w;
-        let place = |index: u32| Rect::new(index % columns * block.w, index / columns * block.h, block);
-        let rows = level.size.h / block.h;
-        let key_of = |pixels: &mut Image, index: u32| {
-            cut(level, place(index), pixels);
+        Rect::new(number % columns * block.w, number / columns * block.h, block)
+    }
+
+    /// Hashes the blocks of a level, and finds those that are equal.
+    fn distinct_blocks(&self, level: &Image) -> DistinctBlocks {
+        let count = (level.size.area() / self.codec.block().area()) as u32;
+        let key_of = |pixels: &mut Image, number: u32| {
+            cut(level, self.place(level, number), pixels);
             xxh3_128_with_seed(pixels.bytes(), self.seed)
         };
-        let keys: Vec<u128> = (0..columns * rows).into_par_iter().map_init(Image::default, key_of).collect();
+        let all_keys: Vec<u128> = (0..count).into_par_iter().map_init(Image::default, key_of).collect();
 
-        let mut distinct = Vec::new();
-        let mut block_indexes = Vec::new();
-        let mut index_by_key = HashMap::new();
-        for (index, key) in (0..).zip(keys) {
-            let distinct_index = *index_by_key.entry(key).or_insert_with(|| {
-                distinct.push(DistinctBlock { key, place: place(index) });
-                distinct.len() as u32 - 1
-            });
-            block_indexes.push(distinct_index);
+        let mut keys = KeySet::with_capacity(all_keys.len());
+        let mut first_places = Vec::with_capacity(all_keys.len());
+        let mut indexes = Vec::with_capacity(all_keys.len());
+        for (number, key) in (0..).zip(all_keys) {
+            let index = keys.insert(key);
+            if index == first_places.len() {
+                first_places.push(number);
+            }
+            indexes.push(index as u32);
         }
-        (distinct, block_indexes)
+        DistinctBlocks { keys, first_places, indexes }
     }
 
     /// Compresses some blocks of a level in one call, by stacking them into an image that is one block wide.
-    fn encode_blocks(&self, level: &Image, blocks: &[&DistinctBlock]) -> Vec<EncodedBlock> {
+    fn encode_blocks(&self, level: &Image, blocks: &[Rect]) -> Vec<EncodedBlock> {
         if blocks.is_empty() {
             return Vec::new();
         }
         let block = self.codec.block();
         let mut part = Image::default();
         let mut pixels = Vec::new();
-        for distinct in blocks {
-            cut(level, distinct.place, &mut part);
+        for &place in blocks {
+            cut(level, place, &mut part);
             pixels.extend_from_slice(&part.pixels);
         }
         let size = Size::new(block.w, block.h * blocks.len() as u32);

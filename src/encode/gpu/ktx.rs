@@ -18,6 +18,8 @@ const NO_LAYERS: u32 = 0;
 const ONE_FACE: u32 = 1;
 /// The size in bytes of the units whose byte order a loader may have to swap.
 const TYPE_SIZE: u32 = 1;
+/// The bytes before the index of levels in version 2.
+const KTX2_HEADER_BYTES: usize = 80;
 
 /// The numbers by which the two versions of KTX identify a codec.
 struct CodecIds {
@@ -79,36 +81,56 @@ pub(super) fn ktx1_file(texture: &Texture) -> Vec<u8> {
     file
 }
 
-/// Makes a KTX file of version 2. Its index lists the levels from the largest down, but they are stored from the
-/// smallest up.
+/// Makes a KTX file of version 2.
 pub(super) fn ktx2_file(texture: &Texture) -> Vec<u8> {
-    const HEADER_BYTES: usize = 80;
-    const INDEX_ENTRY_BYTES: usize = 24;
     const NO_SUPERCOMPRESSION: u32 = 0;
+    ktx2_file_of(texture, &texture.levels, NO_SUPERCOMPRESSION, texture.codec.block_bytes())
+}
+
+/// Makes a KTX file of version 2 in which each level is compressed with Zstandard.
+#[cfg(feature = "zstd")]
+pub(super) fn zstd_ktx2_file(texture: &Texture, effort: crate::model::Effort) -> Vec<u8> {
+    const ZSTANDARD: u32 = 2;
+    let stored: Vec<Vec<u8>> = texture.levels.iter().map(|level| super::zstandard::compress(level, effort)).collect();
+    // The specification allows no padding before a compressed level.
+    ktx2_file_of(texture, &stored, ZSTANDARD, 1)
+}
+
+/// The blocks of the largest level in a file from [`zstd_ktx2_file`].
+#[cfg(feature = "zstd")]
+pub(super) fn first_level_of_zstd(file: &[u8]) -> Option<Vec<u8>> {
+    let start = u64::from_le_bytes(*file.get(KTX2_HEADER_BYTES..)?.first_chunk()?);
+    zstd::decode_all(file.get(start as usize..)?).ok()
+}
+
+/// Lays out a file of version 2, given its levels as they are `stored` under a scheme of supercompression. Its index
+/// lists the levels from the largest down, but they are stored from the smallest up, from a multiple of `alignment`.
+fn ktx2_file_of(texture: &Texture, stored: &[Vec<u8>], scheme: u32, alignment: usize) -> Vec<u8> {
+    const INDEX_ENTRY_BYTES: usize = 24;
     let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
     let format = codec_ids(*codec).vulkan_formats[usize::from(*is_srgb)];
     let descriptor = descriptor(texture);
     let metadata = metadata(if *is_bottom_up { "ru" } else { "rd" });
-    let descriptor_offset = HEADER_BYTES + INDEX_ENTRY_BYTES * levels.len();
+    let descriptor_offset = KTX2_HEADER_BYTES + INDEX_ENTRY_BYTES * levels.len();
     let metadata_offset = descriptor_offset + descriptor.len();
-    let levels_offset = (metadata_offset + metadata.len()).next_multiple_of(codec.block_bytes());
+    let levels_offset = (metadata_offset + metadata.len()).next_multiple_of(alignment);
 
     let mut file = b"\xabKTX 20\xbb\r\n\x1a\n".to_vec();
     file.extend(words(&[format, TYPE_SIZE, size.w, size.h]));
-    file.extend(words(&[NO_DEPTH, NO_LAYERS, ONE_FACE, levels.len() as u32, NO_SUPERCOMPRESSION]));
+    file.extend(words(&[NO_DEPTH, NO_LAYERS, ONE_FACE, levels.len() as u32, scheme]));
     // The offset and the length of each section. The zeros are for the data of supercompression.
     let sections = [descriptor_offset, descriptor.len(), metadata_offset, metadata.len(), 0, 0, 0, 0];
     file.extend(words(&sections.map(|value| value as u32)));
     for (index, level) in levels.iter().enumerate() {
-        let start = levels_offset + levels[index + 1..].iter().map(Vec::len).sum::<usize>();
+        let start = levels_offset + stored[index + 1..].iter().map(Vec::len).sum::<usize>();
         // The length is given twice: with and without supercompression.
-        for value in [start, level.len(), level.len()] {
+        for value in [start, stored[index].len(), level.len()] {
             file.extend((value as u64).to_le_bytes());
         }
     }
     file.extend([descriptor, metadata].concat());
     file.resize(levels_offset, 0);
-    for level in levels.iter().rev() {
+    for level in stored.iter().rev() {
         file.extend_from_slice(level);
     }
     file

@@ -10,21 +10,26 @@ mod astc;
 mod bc7_alpha;
 #[cfg(feature = "bcn")]
 mod bcn;
+mod block_cache;
 mod blocks;
 mod codecs;
 mod dds;
+mod download;
 #[cfg(feature = "etc2")]
 mod eac;
 #[cfg(feature = "etc2")]
 mod etc2;
 mod ktx;
 mod mipmaps;
+#[cfg(feature = "zstd")]
+mod zstandard;
 
 use std::borrow::Cow;
 
-pub(crate) use self::blocks::BlockCache;
+pub(crate) use self::block_cache::{BlockCache, BlockCaches};
 use self::blocks::BlockEncoder;
 pub(super) use self::codecs::missing_feature;
+pub(crate) use self::download::download_bytes;
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
@@ -51,7 +56,7 @@ pub(super) fn encode(
     encoding: Encoding,
     codec: Codec,
     container: Container,
-    cache: Option<&BlockCache>,
+    cache: BlockCaches,
     stage: &Stage,
 ) -> EncodedPage {
     let WholePage { mut image, lost_colours, premultiplied } = WholePage::draw(scene, encoding);
@@ -73,6 +78,10 @@ pub(super) fn encode(
         Container::Dds => dds::file(&texture),
         Container::Ktx => ktx::ktx1_file(&texture),
         Container::Ktx2 => ktx::ktx2_file(&texture),
+        #[cfg(feature = "zstd")]
+        Container::ZstdKtx2 => ktx::zstd_ktx2_file(&texture, encoding.effort),
+        #[cfg(not(feature = "zstd"))]
+        Container::ZstdKtx2 => unreachable!("`Encoder::new` refuses it without its feature"),
     };
     EncodedPage { chunks: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
@@ -86,8 +95,11 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
     let from_end = match container {
         Container::Dds => all_levels_bytes,
         Container::Ktx => all_levels_bytes + 4 * (encoding.level_sizes(size).count() - 1),
-        Container::Ktx2 => first_level_bytes,
+        Container::Ktx2 | Container::ZstdKtx2 => first_level_bytes,
     };
+    #[cfg(feature = "zstd")]
+    let file =
+        &*if container == Container::ZstdKtx2 { Cow::Owned(ktx::first_level_of_zstd(file)?) } else { file.into() };
     let first_level = &file[file.len() - from_end..][..first_level_bytes];
     let mut image = codecs::compressor_for(codec, encoding).decode(first_level, size);
     if encoding.flip_y {

@@ -70,7 +70,7 @@ fn needs(options: &Options) -> Vec<Need> {
 fn containers(codec: Codec) -> &'static [Container] {
     match codec {
         Codec::Bc1 | Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => &[Container::Dds, Container::Ktx],
-        Codec::Rgba8 => &[Container::Dds, Container::Ktx2],
+        Codec::Rgba8 => &[Container::Dds, Container::Ktx2, Container::ZstdKtx2],
         Codec::Etc2 | Codec::Astc4x4 => &[Container::Ktx],
         _ => &[],
     }

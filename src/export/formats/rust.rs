@@ -73,7 +73,13 @@ pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
 const BEVY_LOADER: Loader = Loader {
     name: "Bevy",
     images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
-    containers: |codec| if codec.is_mobile() { &[Container::Ktx2] } else { &[Container::Ktx2, Container::Dds] },
+    containers: |codec| {
+        if codec.is_mobile() {
+            &[Container::ZstdKtx2, Container::Ktx2]
+        } else {
+            &[Container::ZstdKtx2, Container::Ktx2, Container::Dds]
+        }
+    },
     allows_srgb: |_| true,
     needs: needs_of_bevy,
     check: |_| Ok(()),

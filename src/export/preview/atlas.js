@@ -22,6 +22,7 @@
  * @property {string} format
  * @property {string | null} map the kind of map, unless it holds the colour
  * @property {number} bytes
+ * @property {number} downloadBytes less than `bytes` for a GPU file that gzip would compress
  * @property {number} gpuBytes
  * @property {number | null} psnr in dB, if it is lossy
  */

@@ -54,10 +54,11 @@ export class PageList {
 }
 
 /** A file's figures, in two halves that each stay on one line. @param {PageFile} file */
-function fileSummary({ format, map, bytes, gpuBytes: inMemory, psnr }) {
+function fileSummary({ format, map, bytes, downloadBytes, gpuBytes: inMemory, psnr }) {
   const kind = map ? `${map}: ` : "";
+  const size = downloadBytes < bytes ? `${byteSize(downloadBytes)} gzipped` : byteSize(bytes);
   const loss = psnr === null ? "" : `, ${psnr} dB`;
-  return [element("span", "", `${kind}GPU ${byteSize(inMemory)} ·`), " ", element("span", "", `${format.toUpperCase()} ${byteSize(bytes)}${loss}`)];
+  return [element("span", "", `${kind}GPU ${byteSize(inMemory)} ·`), " ", element("span", "", `${format.toUpperCase()} ${size}${loss}`)];
 }
 
 /** The memory as it is built, each map's part of that, and what pages of the same size would take in other pixel formats. @param {Page} page */

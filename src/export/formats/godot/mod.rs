@@ -67,9 +67,11 @@ const LOADER: Loader = Loader {
 /// The containers from which Godot loads a codec. It draws plain pixels in KTX2 too dark.
 fn containers(codec: Codec) -> &'static [Container] {
     match codec {
-        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => &[Container::Dds, Container::Ktx, Container::Ktx2],
+        Codec::Bc1 | Codec::Bc3 | Codec::Bc5 | Codec::Bc7 => {
+            &[Container::ZstdKtx2, Container::Dds, Container::Ktx, Container::Ktx2]
+        }
         Codec::Rgba8 => &[Container::Dds, Container::Ktx],
-        Codec::Etc2 | Codec::Astc4x4 | Codec::Astc8x8 => &[Container::Ktx, Container::Ktx2],
+        Codec::Etc2 | Codec::Astc4x4 | Codec::Astc8x8 => &[Container::ZstdKtx2, Container::Ktx, Container::Ktx2],
         _ => &[],
     }
 }
@@ -104,7 +106,7 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
 /// Whether a page file may say that it is sRGB. Of the KTX files that do, Godot draws only ASTC rightly.
 fn allows_srgb(file: ImageFormat) -> bool {
     match file.0 {
-        FileKind::Gpu(codec, Container::Ktx | Container::Ktx2) => codec.astc_number().is_some(),
+        FileKind::Gpu(codec, Container::Ktx | Container::Ktx2 | Container::ZstdKtx2) => codec.astc_number().is_some(),
         _ => true,
     }
 }

@@ -47,7 +47,7 @@ fn the_targets_of_every_engine_build() {
         let (expected, page) = match &*engine.to_string() {
             "pixi" | "phaser" | "css" => (&["dev", "web"][..], "web/sprites.webp"),
             "love" => (&["dev", "desktop", "phone"][..], "desktop/sprites.bc7.dds"),
-            "bevy" => (&["dev", "desktop", "phone"][..], "phone/sprites.astc4x4.ktx2"),
+            "bevy" => (&["dev", "desktop", "phone"][..], "phone/sprites.astc4x4.zst.ktx2"),
             "libgdx" => (&["dev", "release", "phone"][..], "phone/sprites.astc4x4.ktx"),
             _ => (&["dev", "release"][..], "release/sprites.png"),
         };
