@@ -90,10 +90,13 @@ impl DiskCache {
                 continue;
             }
             let Some(bytes) = self.read(pack) else { continue };
+            // Keys mostly come in the order in which they were stored.
+            let mut next = 0;
             for record in bytes.as_chunks::<RECORD_BYTES>().0 {
                 let (key, value) = record.split_first_chunk().expect("a record starts with its key");
-                if let Some(index) = keys.index_of(u128::from_le_bytes(*key)) {
+                if let Some(index) = keys.index_of(u128::from_le_bytes(*key), next) {
                     values[index] = value.as_array().map(&parse);
+                    next = index + 1;
                 }
             }
         }
@@ -285,9 +288,7 @@ mod tests {
     /// How many of the numbers the cache has. It asserts that their values are right.
     fn count_found(cache: &DiskCache, numbers: Range<u32>) -> usize {
         let mut keys = KeySet::with_capacity(numbers.len());
-        for number in numbers.clone() {
-            keys.insert(record(&number).0);
-        }
+        keys.insert_all(&numbers.clone().map(|number| record(&number).0).collect::<Vec<_>>(), &mut Vec::new());
         let mut values = vec![None; numbers.len()];
         cache.fill(&keys, &mut values, |value| *value);
         for (number, value) in numbers.zip(&values) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::hint::black_box;
 
 /// A map whose keys are hashes, and need no second hashing.
 pub(crate) type KeyMap<K, V> = HashMap<K, V, BuildHasherDefault<KeyHasher>>;
@@ -39,18 +40,30 @@ impl KeySet {
         Self { keys: Vec::with_capacity(capacity), slots: vec![FREE; (2 * capacity).next_power_of_two()] }
     }
 
-    /// Adds a key unless it is there, and returns its index.
-    pub fn insert(&mut self, key: u128) -> usize {
-        let slot = self.slot_of(key);
-        if self.slots[slot] == FREE {
-            assert!(self.keys.len() < self.slots.len() / 2, "the set is full");
-            self.slots[slot] = self.keys.len() as u32;
-            self.keys.push(key);
+    /// Adds each key unless it is there, and appends its index to `indexes`.
+    pub fn insert_all(&mut self, keys: &[u128], indexes: &mut Vec<u32>) {
+        const BATCH: usize = 64;
+        for batch in keys.chunks(BATCH) {
+            // This loop has no branches, so the processor fetches all of the batch's slots from memory at once.
+            let mask = self.slots.len() - 1;
+            black_box(batch.iter().fold(0, |all, &key| all ^ self.slots[key as usize & mask]));
+            for &key in batch {
+                let slot = self.slot_of(key);
+                if self.slots[slot] == FREE {
+                    assert!(self.keys.len() < self.slots.len() / 2, "the set is full");
+                    self.slots[slot] = self.keys.len() as u32;
+                    self.keys.push(key);
+                }
+                indexes.push(self.slots[slot]);
+            }
         }
-        self.slots[slot] as usize
     }
 
-    pub fn index_of(&self, key: u128) -> Option<usize> {
+    /// The index of a key. It is found much sooner if it is the `likely` one.
+    pub fn index_of(&self, key: u128, likely: usize) -> Option<usize> {
+        if self.keys.get(likely) == Some(&key) {
+            return Some(likely);
+        }
         let index = self.slots[self.slot_of(key)];
         (index != FREE).then_some(index as usize)
     }

@@ -404,7 +404,8 @@ fn the_preview_and_unpack_treat_zstandard_like_plain_ktx2() {
 #[test]
 fn the_download_of_a_gpu_file_is_its_size_after_gzip_unless_it_is_compressed_already() {
     for sandbox in [with_art(), with_large_page()] {
-        let command = "pack art --image-format rgba8.dds,etc2.ktx,etc2.zst.ktx2,png --budget download=9MB --json";
+        let command =
+            "pack art --image-format rgba8.dds,etc2.ktx,etc2.zst.ktx2,png --mipmaps 1 --budget download=9MB --json";
         let run = || sandbox.ok(command).says(&["to download with gzip"]).stdout;
         let report: serde_json::Value = serde_json::from_str(&run()).unwrap();
         let pages = &report["atlases"][0]["pages"];

@@ -83,11 +83,14 @@ impl<'a> BlockEncoder<'a> {
         self.caches.keep(&keys, &blocks, &missing);
 
         // Copy each block to every place where it occurs.
-        let mut bytes = Vec::with_capacity(self.codec.bytes(level.size) as usize);
+        let mut bytes = Vec::with_capacity(self.codec.bytes(level.size) as usize + size_of::<u128>());
         let mut loss = Loss::default();
+        let block_bytes = self.codec.block_bytes();
         for index in indexes {
             let block = blocks[index as usize].as_ref().expect("every block is cached or encoded");
-            bytes.extend_from_slice(&block.bytes[..self.codec.block_bytes()]);
+            // Copying a constant length is quicker, even if half of it is cut off again.
+            bytes.extend_from_slice(&block.bytes);
+            bytes.truncate(bytes.len() - block.bytes.len() + block_bytes);
             loss.add(block.loss);
         }
         (bytes, loss)
@@ -102,22 +105,32 @@ impl<'a> BlockEncoder<'a> {
 
     /// Hashes the blocks of a level, and finds those that are equal.
     fn distinct_blocks(&self, level: &Image) -> DistinctBlocks {
-        let count = (level.size.area() / self.codec.block().area()) as u32;
-        let key_of = |pixels: &mut Image, number: u32| {
-            cut(level, self.place(level, number), pixels);
-            xxh3_128_with_seed(pixels.bytes(), self.seed)
-        };
-        let all_keys: Vec<u128> = (0..count).into_par_iter().map_init(Image::default, key_of).collect();
+        /// About this many blocks are hashed at a time, so that their keys stay in the processor's cache.
+        const BAND_BLOCKS: usize = 1 << 15;
+        let block = self.codec.block();
+        let columns = (level.size.w / block.w) as usize;
+        let row_pixels = (level.size.w * block.h) as usize;
+        let count = level.pixels.len() / block.area() as usize;
 
-        let mut keys = KeySet::with_capacity(all_keys.len());
-        let mut first_places = Vec::with_capacity(all_keys.len());
-        let mut indexes = Vec::with_capacity(all_keys.len());
-        for (number, key) in (0..).zip(all_keys) {
-            let index = keys.insert(key);
-            if index == first_places.len() {
+        let mut keys = KeySet::with_capacity(count);
+        let mut indexes = Vec::with_capacity(count);
+        let mut band_keys = Vec::new();
+        for band in level.pixels.chunks(row_pixels * BAND_BLOCKS.div_ceil(columns)) {
+            band_keys.resize(band.len() / row_pixels * columns, 0);
+            let rows = band.par_chunks(row_pixels).zip(band_keys.par_chunks_mut(columns));
+            rows.for_each(|(row, keys)| match block {
+                // With a constant size, the copies of the usual block are single instructions.
+                Size { w: 4, h: 4 } => hash_row(row, Size::new(4, 4), self.seed, keys),
+                _ => hash_row(row, block, self.seed, keys),
+            });
+            keys.insert_all(&band_keys, &mut indexes);
+        }
+
+        let mut first_places = Vec::with_capacity(keys.as_slice().len());
+        for (number, &index) in (0..).zip(&indexes) {
+            if index as usize == first_places.len() {
                 first_places.push(number);
             }
-            indexes.push(index as u32);
         }
         DistinctBlocks { keys, first_places, indexes }
     }
@@ -169,5 +182,20 @@ impl<'a> BlockEncoder<'a> {
         let mut bytes = [0; 16];
         bytes[..stored.len()].copy_from_slice(stored);
         EncodedBlock { bytes, loss: Loss::between(exact, &decoded, self.premultiplied) }
+    }
+}
+
+/// Writes the key of each block in one row of blocks.
+#[inline(always)]
+fn hash_row(row: &[Pixel], block: Size, seed: u64, keys: &mut [u128]) {
+    const MOST_BLOCK_PIXELS: usize = 64;
+    let width = block.w as usize;
+    let stride = keys.len() * width;
+    let pixels = &mut [0; MOST_BLOCK_PIXELS][..block.area() as usize];
+    for (column, key) in keys.iter_mut().enumerate() {
+        for (y, line) in pixels.chunks_exact_mut(width).enumerate() {
+            line.copy_from_slice(&row[y * stride + column * width..][..width]);
+        }
+        *key = xxh3_128_with_seed(bytemuck::cast_slice(pixels), seed);
     }
 }

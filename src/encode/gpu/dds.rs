@@ -30,12 +30,12 @@ const TEXTURE_2D: u32 = 3;
 const ALPHA_MODE_STRAIGHT: u32 = 1;
 const ALPHA_MODE_PREMULTIPLIED: u32 = 2;
 
-/// Makes a DDS file of a texture.
+/// Makes a DDS file of a texture, in chunks.
 ///
 /// A codec that has a four-character code of its own keeps the old header, which more loaders read, but which names no
 /// colour space. The others get a DX10 header too.
-pub(super) fn file(texture: &Texture) -> Vec<u8> {
-    let Texture { codec, size, levels, is_srgb, premultiplied, .. } = texture;
+pub(super) fn file(texture: Texture) -> Vec<Vec<u8>> {
+    let Texture { codec, size, levels, is_srgb, premultiplied, .. } = &texture;
     let (four_cc, dxgi_format) = match codec {
         Codec::Bc1 => (b"DXT1", None),
         Codec::Bc3 => (b"DXT5", None),
@@ -60,8 +60,5 @@ pub(super) fn file(texture: &Texture) -> Vec<u8> {
         let alpha_mode = if *premultiplied { ALPHA_MODE_PREMULTIPLIED } else { ALPHA_MODE_STRAIGHT };
         file.extend(words(&[format, TEXTURE_2D, 0, array_size, alpha_mode]));
     }
-    for level in levels {
-        file.extend_from_slice(level);
-    }
-    file
+    [file].into_iter().chain(texture.levels).collect()
 }

@@ -61,9 +61,9 @@ fn metadata(orientation: &str) -> Vec<u8> {
     bytes
 }
 
-/// Makes a KTX file of version 1.
-pub(super) fn ktx1_file(texture: &Texture) -> Vec<u8> {
-    let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
+/// Makes a KTX file of version 1, in chunks.
+pub(super) fn ktx1_file(texture: Texture) -> Vec<Vec<u8>> {
+    let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = &texture;
     let metadata = metadata(if *is_bottom_up { "S=r,T=u" } else { "S=r,T=d" });
     let (sample_type, format) = if *codec == Codec::Rgba8 { (GL_UNSIGNED_BYTE, GL_RGBA) } else { (0, 0) };
     let base_format = if *codec == Codec::Bc5 { GL_RG } else { GL_RGBA };
@@ -74,26 +74,29 @@ pub(super) fn ktx1_file(texture: &Texture) -> Vec<u8> {
     file.extend(words(&[byte_order_mark, sample_type, TYPE_SIZE, format, internal_format, base_format]));
     file.extend(words(&[size.w, size.h, NO_DEPTH, NO_LAYERS, ONE_FACE, levels.len() as u32, metadata.len() as u32]));
     file.extend(metadata);
-    for level in levels {
-        file.extend(words(&[level.len() as u32]));
-        file.extend_from_slice(level);
+    let mut chunks = vec![file];
+    for level in texture.levels {
+        chunks.extend([words(&[level.len() as u32]), level]);
     }
-    file
+    chunks
 }
 
-/// Makes a KTX file of version 2.
-pub(super) fn ktx2_file(texture: &Texture) -> Vec<u8> {
+/// Makes a KTX file of version 2, in chunks.
+pub(super) fn ktx2_file(texture: Texture) -> Vec<Vec<u8>> {
     const NO_SUPERCOMPRESSION: u32 = 0;
-    ktx2_file_of(texture, &texture.levels, NO_SUPERCOMPRESSION, texture.codec.block_bytes())
+    let header = ktx2_header(&texture, &texture.levels, NO_SUPERCOMPRESSION, texture.codec.block_bytes());
+    [header].into_iter().chain(texture.levels.into_iter().rev()).collect()
 }
 
-/// Makes a KTX file of version 2 in which each level is compressed with Zstandard.
+/// Makes a KTX file of version 2 in which each level is compressed with Zstandard, in chunks.
 #[cfg(feature = "zstd")]
-pub(super) fn zstd_ktx2_file(texture: &Texture, effort: crate::model::Effort) -> Vec<u8> {
+pub(super) fn zstd_ktx2_file(texture: Texture, effort: crate::model::Effort) -> Vec<Vec<u8>> {
+    use rayon::prelude::*;
     const ZSTANDARD: u32 = 2;
-    let stored: Vec<Vec<u8>> = texture.levels.iter().map(|level| super::zstandard::compress(level, effort)).collect();
+    let stored: Vec<_> = texture.levels.par_iter().map(|level| super::zstandard::compress(level, effort)).collect();
     // The specification allows no padding before a compressed level.
-    ktx2_file_of(texture, &stored, ZSTANDARD, 1)
+    let header = ktx2_header(&texture, &stored, ZSTANDARD, 1);
+    [header].into_iter().chain(stored.into_iter().rev()).collect()
 }
 
 /// The blocks of the largest level in a file from [`zstd_ktx2_file`].
@@ -103,9 +106,9 @@ pub(super) fn first_level_of_zstd(file: &[u8]) -> Option<Vec<u8>> {
     zstd::decode_all(file.get(start as usize..)?).ok()
 }
 
-/// Lays out a file of version 2, given its levels as they are `stored` under a scheme of supercompression. Its index
-/// lists the levels from the largest down, but they are stored from the smallest up, from a multiple of `alignment`.
-fn ktx2_file_of(texture: &Texture, stored: &[Vec<u8>], scheme: u32, alignment: usize) -> Vec<u8> {
+/// All that comes before the levels in version 2, given those as they are `stored` under a scheme of supercompression.
+/// The index lists the levels from the largest down, but they follow from the smallest up, at a multiple of `alignment`.
+fn ktx2_header(texture: &Texture, stored: &[Vec<u8>], scheme: u32, alignment: usize) -> Vec<u8> {
     const INDEX_ENTRY_BYTES: usize = 24;
     let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
     let format = codec_ids(*codec).vulkan_formats[usize::from(*is_srgb)];
@@ -130,9 +133,6 @@ fn ktx2_file_of(texture: &Texture, stored: &[Vec<u8>], scheme: u32, alignment: u
     }
     file.extend([descriptor, metadata].concat());
     file.resize(levels_offset, 0);
-    for level in stored.iter().rev() {
-        file.extend_from_slice(level);
-    }
     file
 }
 

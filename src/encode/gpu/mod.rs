@@ -74,16 +74,16 @@ pub(super) fn encode(
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
-    let file = match container {
-        Container::Dds => dds::file(&texture),
-        Container::Ktx => ktx::ktx1_file(&texture),
-        Container::Ktx2 => ktx::ktx2_file(&texture),
+    let chunks = match container {
+        Container::Dds => dds::file(texture),
+        Container::Ktx => ktx::ktx1_file(texture),
+        Container::Ktx2 => ktx::ktx2_file(texture),
         #[cfg(feature = "zstd")]
-        Container::ZstdKtx2 => ktx::zstd_ktx2_file(&texture, encoding.effort),
+        Container::ZstdKtx2 => ktx::zstd_ktx2_file(texture, encoding.effort),
         #[cfg(not(feature = "zstd"))]
         Container::ZstdKtx2 => unreachable!("`Encoder::new` refuses it without its feature"),
     };
-    EncodedPage { chunks: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
+    EncodedPage { chunks, lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
 
 /// Decodes the largest level of a file that [`encode`] wrote, upright. Returns `None` if the encoding is not for a GPU.
