@@ -11,9 +11,11 @@ mod astc;
 mod bc7;
 #[cfg(feature = "bcn")]
 mod bcn;
+mod block_cache;
 mod blocks;
 mod codecs;
 mod dds;
+mod download;
 #[cfg(feature = "etc2")]
 mod eac;
 #[cfg(feature = "etc2")]
@@ -22,12 +24,15 @@ mod ktx;
 mod mipmaps;
 mod reuse;
 mod weights;
+#[cfg(feature = "zstd")]
+mod zstandard;
 
 use std::borrow::Cow;
 
-pub(crate) use self::blocks::BlockCache;
+pub(crate) use self::block_cache::{BlockCache, BlockCaches};
 use self::blocks::BlockEncoder;
 pub(super) use self::codecs::missing_feature;
+pub(crate) use self::download::download_bytes;
 use self::reuse::Reuse;
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
@@ -55,7 +60,7 @@ pub(super) fn encode(
     encoding: Encoding,
     codec: Codec,
     container: Container,
-    cache: Option<&BlockCache>,
+    cache: BlockCaches,
     stage: &Stage,
 ) -> EncodedPage {
     let reuse = Reuse::new(codec, encoding, std::mem::take(&mut scene.neighbours));
@@ -82,12 +87,16 @@ pub(super) fn encode(
     }
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
-    let file = match container {
-        Container::Dds => dds::file(&texture),
-        Container::Ktx => ktx::ktx1_file(&texture),
-        Container::Ktx2 => ktx::ktx2_file(&texture),
+    let chunks = match container {
+        Container::Dds => dds::file(texture),
+        Container::Ktx => ktx::ktx1_file(texture),
+        Container::Ktx2 => ktx::ktx2_file(texture),
+        #[cfg(feature = "zstd")]
+        Container::ZstdKtx2 => ktx::zstd_ktx2_file(texture, encoding.effort),
+        #[cfg(not(feature = "zstd"))]
+        Container::ZstdKtx2 => unreachable!("`Encoder::new` refuses it without its feature"),
     };
-    EncodedPage { chunks: vec![file], lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
+    EncodedPage { chunks, lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
 }
 
 /// Decodes the largest level of a file that [`encode`] wrote, upright. Returns `None` if the encoding is not for a GPU.
@@ -99,8 +108,11 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
     let from_end = match container {
         Container::Dds => all_levels_bytes,
         Container::Ktx => all_levels_bytes + 4 * (encoding.level_sizes(size).count() - 1),
-        Container::Ktx2 => first_level_bytes,
+        Container::Ktx2 | Container::ZstdKtx2 => first_level_bytes,
     };
+    #[cfg(feature = "zstd")]
+    let file =
+        &*if container == Container::ZstdKtx2 { Cow::Owned(ktx::first_level_of_zstd(file)?) } else { file.into() };
     let first_level = &file[file.len() - from_end..][..first_level_bytes];
     let mut image = codecs::compressor_for(codec, encoding).decode(first_level, size);
     if encoding.flip_y {
