@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::builder::{Results, TargetResult};
+use super::edit;
 use super::project::{Project, id_of};
-use super::protocol::{self, DeadName, Problem};
+use super::protocol::{self, Problem, Rename};
 use super::state::has_built;
 use super::workspace::Workspace;
 use crate::model::{Code, Diagnostic, Remedy, Severity, Spelling};
@@ -21,9 +22,10 @@ pub(super) fn all(workspace: &Workspace, results: &Results, config_file: &Path) 
     let config_errors = workspace.config_error.iter().flat_map(|error| error.diagnostics());
     let mut problems: Vec<Problem> = config_errors.map(|fault| plain(fault, config_file)).collect();
     let Some(project) = &workspace.project else { return problems };
+    problems.extend(renamed_art(edit::offers(project, &workspace.renames)));
     if let Some(result) = results.targets.get(&project.target) {
         let shown = result.diagnostics.iter().take(MOST_PROBLEMS);
-        problems.extend(shown.map(|diagnostic| of_shown_target(diagnostic, result, project, workspace)));
+        problems.extend(shown.map(|diagnostic| of_shown_target(diagnostic, result, project)));
     }
     for name in project.config.targets.iter().map(|target| Some(target.name.clone())) {
         let Some(result) = results.targets.get(&name).filter(|result| result.is_current && name != project.target)
@@ -49,28 +51,31 @@ fn plain(diagnostic: &Diagnostic, config_file: &Path) -> Problem {
         is_error: diagnostic.severity() == Severity::Error,
         code: diagnostic.code().to_owned(),
         text: message_for_page(diagnostic, config_file),
-        target: None,
-        atlases: Vec::new(),
-        sprites: Vec::new(),
         options,
-        sheet: None,
-        remedy: None,
-        dead_names: Vec::new(),
+        ..Problem::default()
     }
 }
 
-fn of_shown_target(
-    diagnostic: &Diagnostic,
-    result: &TargetResult,
-    project: &Project,
-    workspace: &Workspace,
-) -> Problem {
+/// The offer to carry settings over, if art has been renamed that the config names.
+fn renamed_art(renames: Vec<Rename>) -> Option<Problem> {
+    let Rename { from, to } = renames.first()?;
+    let more = if renames.len() > 1 { format!(", and {} more", renames.len() - 1) } else { String::new() };
+    Some(Problem {
+        code: "renamed-art".to_owned(),
+        text: format!(
+            "Art has been renamed, and its settings are still under the old name: `{from}` is now `{to}`{more}."
+        ),
+        renames,
+        ..Problem::default()
+    })
+}
+
+fn of_shown_target(diagnostic: &Diagnostic, result: &TargetResult, project: &Project) -> Problem {
     let mut problem = plain(&diagnostic.clone().in_target(None), &project.file);
     let atlases = atlases_of(diagnostic, result, project);
     problem.atlases = atlases.iter().map(|atlas| id_of(atlas)).collect();
     if DEAD_NAME_CODES.iter().any(|&code| diagnostic.has_code(code)) {
-        let dead = |name: &String| DeadName { name: name.clone(), successor: workspace.renames.successor(name) };
-        problem.dead_names = diagnostic.sprites().iter().map(dead).collect();
+        problem.dead_names = diagnostic.sprites().to_vec();
     } else {
         problem.sprites = diagnostic.sprites().to_vec();
     }

@@ -73,6 +73,8 @@ messages! {
         SetOption { layer: Layer, key: String, value: Value },
         /// Gives sprites a value for a key of a rule, as a config spells it. Null stands for the usual value.
         SetSprites { atlas: AtlasId, selection: Selection, key: String, value: Value, only_for_target: bool },
+        /// Gives groups of sprites each their own value for one key, as one step.
+        SetEach { atlas: AtlasId, key: String, values: Vec<SharedValue> },
         /// Slices the images with these paths. Null leaves them whole.
         Slice { atlas: AtlasId, sheets: Vec<String>, value: Value },
         /// Makes an animation of the sprites with these paths.
@@ -92,8 +94,10 @@ messages! {
         ResetFolder { table: String, folder: String },
         AddTarget { name: String, inherits: Option<String> },
         RemoveTarget { name: String },
-        /// Replaces names that match nothing, or removes those that have no successor.
-        MendNames { names: Vec<DeadName> },
+        /// Gives renamed art its settings again. `renames` are those of the problem that offers it.
+        CarryOver { renames: Vec<Rename> },
+        /// Takes names that match nothing out of the config.
+        ForgetNames { names: Vec<String> },
     }
 
     /// What the user has chosen. Only an animation or a folder includes art that is added later.
@@ -103,6 +107,12 @@ messages! {
         Animation { name: String },
         /// A folder as the paths of the sprites have it, without a final slash. The empty path stands for all sprites.
         Folder { path: String },
+    }
+
+    /// A value for the sprites with these paths.
+    struct SharedValue {
+        pub paths: Vec<String>,
+        pub value: Value,
     }
 
     #[serde(tag = "kind")]
@@ -125,11 +135,11 @@ messages! {
         pub path: String,
     }
 
-    /// A name or a glob in the config that matches nothing, as after a file was renamed.
-    struct DeadName {
-        pub name: String,
-        /// What the art that it matched is called now.
-        pub successor: Option<String>,
+    /// A name or a glob in the config, and what it must become to mean the same art after that was renamed.
+    #[derive(Eq, PartialOrd, Ord)]
+    struct Rename {
+        pub from: String,
+        pub to: String,
     }
 
     #[derive(Copy)]
@@ -247,6 +257,7 @@ messages! {
     }
 
     /// An error or a warning. What it concerns is in fields, so that the page never has to read its text.
+    #[derive(Default)]
     struct Problem {
         pub is_error: bool,
         pub code: String,
@@ -262,7 +273,10 @@ messages! {
         pub sheet: Option<String>,
         /// What its text offers as a button, for its first atlas.
         pub remedy: Option<Remedy>,
-        pub dead_names: Vec<DeadName>,
+        /// The names in the config that it says match nothing.
+        pub dead_names: Vec<String>,
+        /// What it offers to carry over.
+        pub renames: Vec<Rename>,
     }
 
     struct LayerValues {

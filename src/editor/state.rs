@@ -113,7 +113,15 @@ fn build(view: &View, atlas: &ResolvedAtlas, output: &str) -> Build {
     let mut advice = engine.map(|engine| engine.advice(&first.stem));
     let mut code =
         engine.map(|engine| engine.loading_code(&folder, &first.stem, sprite)).filter(|code| !code.is_empty());
-    if view.has_hashes {
+    if let Some(engine) =
+        engine.filter(|engine| !engine.formats.iter().all(|format| atlas.options.format.contains(format)))
+    {
+        advice = Some(format!(
+            "The setting `format` replaces the files for {}. Reset it to see how they are loaded.",
+            engine.label
+        ));
+        code = None;
+    } else if view.has_hashes {
         advice = Some(format!("The names of its files hold hashes. Look them up in {}.index.json.", first.name));
         code = None;
     }

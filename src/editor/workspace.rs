@@ -66,7 +66,7 @@ impl Workspace {
             let text = bytes.clone().and_then(|bytes| Ok(files::decode_text(&bytes)?));
             let text = text.map_err(|fault| Error::at(ErrorKind::Config, &self.file, fault));
             let resolve = |text: String| {
-                Project::resolve(&self.file, line_ends::to_lf(&text).into(), self.wanted_target.as_deref(), &self.reads)
+                Project::resolve(&self.file, line_ends::to_lf(&text), self.wanted_target.as_deref(), &self.reads)
             };
             match text.and_then(resolve) {
                 Ok(project) => self.take(Arc::new(project)),
@@ -78,12 +78,10 @@ impl Workspace {
 
     fn take(&mut self, project: Arc<Project>) {
         self.config_error = None;
-        if let Some(old) = &self.project {
-            if old.equals(&project) {
-                return;
-            }
-            self.renames.note(old, &project);
+        if self.project.as_ref().is_some_and(|old| old.equals(&project)) {
+            return;
         }
+        self.renames.note(&project, self.project.as_ref().is_some_and(|old| old.text != project.text));
         self.project = Some(project);
         self.generation += 1;
     }
@@ -127,7 +125,7 @@ impl Workspace {
         if project.target.as_deref() != target {
             return Err(diagnostic!(ChangeRefused, "another target is shown now; try again"));
         }
-        edit::apply(project, edit, &self.reads)
+        edit::apply(project, edit, &self.reads, &self.renames)
     }
 
     /// Undoes or redoes one edit. Returns the atlas that this changes, or `None` if there is no such step.
@@ -143,7 +141,7 @@ impl Workspace {
     fn bytes_seen_as(&mut self, base: &str) -> Result<Vec<u8>, Diagnostic> {
         let bytes = self.refresh()?;
         if base != self.base() {
-            let cause = "another program has changed it, and the page now shows that; try again";
+            let cause = "another program or tab has changed it, and the page now shows that; try again";
             return Err(diagnostic!(ChangeRefused, "{cause}").in_file(&self.file));
         }
         Ok(bytes)

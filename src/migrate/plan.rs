@@ -230,6 +230,8 @@ impl<'a> Plan<'a> {
         let mut excludes = Vec::new();
         if self.input == "." {
             excludes.extend(folders_without_art(self.folder).map(|name| (name, "Another program's files.".to_owned())));
+            // So that what is exported there stays out of the art when `output` is changed.
+            excludes.push((exact_glob(self.output), "The atlases.".to_owned()));
         }
         for (path, reason) in &self.unusable {
             excludes.push((exact_glob(path), format!("It cannot be packed: {reason}.")));

@@ -15,7 +15,7 @@ use crate::config::{Clip, ClipSet, Options, RuleSet, Settings, SpriteSettings};
 use crate::export::{self, Implied, Settled};
 use crate::model::{Animation, Oversize, Result, Size, Slice, SpriteId};
 use crate::source::animation::{self, Sequence};
-use crate::source::{self, Listing, Probe, ProbeSettings, SharedReads, Source};
+use crate::source::{self, Listing, OpenFiles, Probe, ProbeSettings, SharedReads, Source};
 
 /// One atlas of one target.
 pub(crate) struct ResolvedAtlas {
@@ -52,6 +52,8 @@ pub(crate) struct ResolvedSprite {
     pub size: Size,
     /// A hash of what decides its pixels.
     pub hash: u128,
+    /// The same for its whole file, which slicing does not change. A region of another atlas has none.
+    pub file_hash: Option<u128>,
     /// What its file and the rules say about it.
     pub settings: Arc<SpriteSettings>,
 }
@@ -144,11 +146,11 @@ impl AtlasConfig {
         let options =
             &Options { scale: vec![1.0], source_scale: 1.0, oversize: Oversize::OwnPage, ..atlas.options.clone() };
         let probe_settings = ProbeSettings { options, rules: &rules, clips: &clips, shared_reads: Some(reads) };
-        let Ok(Probe { sources, listed_animations, .. }) = source::probe(&art.files, probe_settings) else {
+        let Ok(Probe { sources, files, listed_animations, .. }) = source::probe(&art.files, probe_settings) else {
             return atlas;
         };
         let sequences = animation::all(&sources, listed_animations, &atlas.name, &mut Vec::new());
-        atlas.sprites = sprites(&sources, &sequences);
+        atlas.sprites = sprites(&sources, &files, &sequences);
 
         let unsliceable: BTreeSet<&str> =
             sources.iter().filter(|source| !source.is_from_sheet()).map(|source| &*source.file().path).collect();
@@ -174,7 +176,7 @@ fn settled(settings: &Settings) -> Settled {
     })
 }
 
-fn sprites(sources: &[Source], sequences: &[Sequence]) -> Vec<ResolvedSprite> {
+fn sprites(sources: &[Source], files: &OpenFiles, sequences: &[Sequence]) -> Vec<ResolvedSprite> {
     let no_settings = Arc::new(SpriteSettings::default());
     let resolve = |source: &Source| ResolvedSprite {
         name: source.name().to_owned(),
@@ -183,6 +185,7 @@ fn sprites(sources: &[Source], sequences: &[Sequence]) -> Vec<ResolvedSprite> {
         disk_path: source.file().disk_path.clone(),
         size: source.size,
         hash: source.hash,
+        file_hash: files.hash_of_file(source),
         settings: if *source.settings() == *no_settings {
             Arc::clone(&no_settings)
         } else {

@@ -14,6 +14,8 @@ pub(super) struct OpenFile<'a> {
     /// The index of `file` among the files that are probed.
     pub index: u32,
     pub pixels: Pixels,
+    /// A hash of what decides its pixels before it is sliced, if it is an image on the disk.
+    pub hash: Option<u128>,
     /// The size of the image, or of each of its frames.
     pub size: Size,
     /// If the file is sliced by a grid, the part of it that the grid accounts for. Nothing may be visible beyond that.
@@ -56,7 +58,15 @@ impl Pixels {
 impl<'a> OpenFile<'a> {
     /// An entry for a file of which nothing has been read yet.
     pub fn unread(file: &'a SourceFile, index: u32) -> Self {
-        Self { file, index, pixels: Pixels::NotLoaded, size: Size::default(), covered: None, source_range: 0..0 }
+        Self {
+            file,
+            index,
+            pixels: Pixels::NotLoaded,
+            hash: None,
+            size: Size::default(),
+            covered: None,
+            source_range: 0..0,
+        }
     }
 
     /// Gives a source of this file a copy of the file, if the source is all of it and it could be the source's own page.
@@ -97,6 +107,12 @@ impl<'a> OpenFiles<'a> {
     pub(super) fn sources_of(&self, file_index: u32) -> &[SpriteId] {
         let Range { start, end } = self.files[file_index as usize].source_range;
         &self.sources_by_file[start as usize..end as usize]
+    }
+
+    /// A hash of the image file that holds a source.
+    #[cfg(feature = "cli")]
+    pub fn hash_of_file(&self, source: &Source) -> Option<u128> {
+        self.files[source.file_index as usize].hash
     }
 
     /// The size of a file's whole image.

@@ -137,6 +137,7 @@ impl<'a> FileReader<'_, 'a> {
         };
         self.pass.totals.add_bytes(image.length);
         self.file_hash = image.hash;
+        self.open.hash = Some(image.hash);
         self.open.pixels = Pixels::Encoded(image);
         if self.pass.is_for_sprites()
             && !converts

@@ -287,3 +287,37 @@ test("two selected sheets are both sliced", async (t) => {
   await editor.settled();
   assert.deepEqual(["sheet", "strip"].map((name) => built(editor).animations[name].length), [4, 4]);
 });
+
+test("one border, or one axis of a pivot, leaves the rest of each selected sprite's as it is", async (t) => {
+  const own = (name, n) => rule(`match = "${name}"\nnine-slice = [${n}, ${n}, 1, 1]\npivot = "${n}px,${n}px"`);
+  const editor = await edit(t, TABLE + own("gem.png", 2) + own("panel.png", 3));
+  await editor.sprite("gem.png").click();
+  await editor.sprite("panel.png").click({ modifiers: ["Control"] });
+  await editor.tab("Nine-slice");
+  await editor.type("Left", 19);
+  await editor.refused(/up to 18/);
+  await editor.type("Left", 7);
+  await editor.tab("Pivot");
+  await editor.field("X").fill("");
+  await editor.field("X").pressSequentially("1,5\n");
+  await editor.settled();
+  const values = (name) => [entry(editor, name).nineSlice.left, entry(editor, name).nineSlice.top, ...pivotOf(editor, name)];
+  assert.deepEqual(["gem.png", "panel.png"].map(values), [[7, 2, 1.5, 2], [7, 3, 1.5, 3]]);
+});
+
+test("a double click removes one target, and a refused budget stays marked", async (t) => {
+  const editor = await edit(t, `${TABLE}[target.a]\n[target.b]\n[target.c]\n`, ART, { endsSound: false });
+  await editor.tab("Project");
+  await editor.page.getByLabel("Download budget of c").fill("plenty");
+  await editor.page.keyboard.press("Enter");
+  await editor.refused(/plenty/);
+  const box = await editor.button("Remove").first().boundingBox();
+  await editor.page.mouse.move(box.x + 5, box.y + 5);
+  for (const clickCount of [1, 2]) {
+    await editor.page.mouse.down({ clickCount });
+    await editor.page.mouse.up({ clickCount });
+    await editor.settled();
+  }
+  assert.deepEqual(editor.config.match(/target\.\w/g), ["target.b", "target.c"]);
+  await editor.page.locator("#inspector .problem", { hasText: "plenty" }).waitFor();
+});

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::animations;
-use super::difference::What;
+use super::difference::{Difference, What};
 use super::draft::{Draft, overruled};
 use crate::config::{Clip, LOOSE_FILES, Settings, check_name, escape_glob};
 use crate::editor::document::Document;
@@ -13,6 +13,7 @@ use crate::editor::folders;
 use crate::editor::project::{Project, id_of};
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
+use crate::support::files;
 use crate::support::names::normalize;
 
 /// Adds a table. Returns its first atlas.
@@ -25,6 +26,12 @@ pub(super) fn add(
     check_name(name)?;
     let old = draft.old;
     refuse_missing(old, folders)?;
+    if let [folder] = folders
+        && !per_folder
+        && let Some(atlas) = removed_atlas_in(old, folder)
+    {
+        return bring_back(draft, &atlas, name).map(|()| Some(atlas));
+    }
     // The table of an atlas that was renamed may have this name.
     let mut names = (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") });
     let table = names.find(|table| old.table(table).is_err()).expect("some name is free");
@@ -49,6 +56,45 @@ pub(super) fn add(
     })?;
     draft.refuse_other_differences(|difference| difference.atlas.table == table)?;
     Ok(draft.now.atlases.iter().find(|atlas| atlas.table == table).map(id_of))
+}
+
+/// The atlas that a folder would make, if it is a subfolder of a `per-folder` table that [`remove`] has excluded.
+fn removed_atlas_in(project: &Project, folder: &str) -> Option<AtlasId> {
+    let path = files::resolve(&project.folder().join(folder));
+    let subfolder = normalize(path.file_name()?.to_str()?).into_owned();
+    let (table, _) = project.config.atlases.iter().find(|(_, settings)| {
+        settings.options.per_folder
+            && settings.options.exclude.contains(&glob_of_folder(&subfolder))
+            && settings.inputs.iter().any(|input| Some(&*files::resolve(input)) == path.parent())
+    })?;
+    Some(AtlasId { table: table.clone(), folder: Some(subfolder) })
+}
+
+/// Lifts the exclusion of a subfolder, so that its sprites get the names and the rules that they had.
+fn bring_back(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diagnostic> {
+    let folder = atlas.folder.as_deref().expect("it is the atlas of a subfolder");
+    let mut excludes = draft.old.table(&atlas.table)?.options.exclude.clone();
+    excludes.retain(|glob| *glob != glob_of_folder(folder));
+    draft.change(|document, _| {
+        document.set(&Layer::of_table(&atlas.table), "exclude", &json!(excludes));
+        if name != folder {
+            document.set(&Layer::of(atlas), "name", &json!(name));
+        }
+    })?;
+    draft.now.find(atlas).ok_or_else(overruled)?;
+    draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))
+}
+
+fn glob_of_folder(folder: &str) -> String {
+    format!("{}/**", escape_glob(folder))
+}
+
+/// Whether a difference is one that excluding an atlas's art makes.
+fn is_of_exclusion(difference: &Difference, atlas: &AtlasId) -> bool {
+    match &difference.what {
+        What::Option(key) => difference.atlas.table == atlas.table && key == "exclude",
+        _ => difference.atlas == *atlas,
+    }
 }
 
 /// Renames an atlas through its option `name`, so that its table and its [`AtlasId`] stay.
@@ -97,7 +143,7 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnosti
         let table = old.table(&atlas.table)?;
         let folders: Vec<&str> = atlas.folder.as_deref().into_iter().chain(merged_into(table, atlas)).collect();
         let mut excludes = table.options.exclude.clone();
-        excludes.extend(folders.iter().map(|folder| format!("{}/**", escape_glob(folder))));
+        excludes.extend(folders.iter().map(|folder| glob_of_folder(folder)));
         // No glob stands for just the files outside of all subfolders.
         let is_loose =
             |path: &&String| !path.contains('/') || table.options.prefix_folder && path.matches('/').count() == 1;
@@ -114,10 +160,7 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnosti
     if draft.now.find(atlas).is_some() {
         return Err(overruled());
     }
-    draft.refuse_other_differences(|difference| match &difference.what {
-        What::Option(key) => difference.atlas.table == atlas.table && key == "exclude",
-        _ => difference.atlas == *atlas,
-    })
+    draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))
 }
 
 pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) -> Result<(), Diagnostic> {

@@ -46,6 +46,15 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// Takes the steps of `edit`, for which the project as it is now is the old one.
+    pub fn as_own_edit(&mut self, edit: impl FnOnce(&mut Draft) -> Result<(), Diagnostic>) -> Result<(), Diagnostic> {
+        let start = Arc::clone(&self.now);
+        let mut inner = Draft::new(&start, self.reads);
+        edit(&mut inner)?;
+        self.now = inner.now;
+        Ok(())
+    }
+
     pub fn differences(&self) -> Vec<Difference<'_>> {
         difference::between(self.old, &self.now)
     }

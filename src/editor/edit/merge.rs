@@ -9,8 +9,9 @@ use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
 use super::matching::Matchables;
 use super::{animations, sprites};
-use crate::config::LOOSE_FILES;
+use crate::config::{LOOSE_FILES, Options};
 use crate::editor::document::{Document, keys};
+use crate::editor::effective;
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
@@ -24,6 +25,7 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
         return Err(diagnostic!(ChangeRefused, "choose two different atlases"));
     }
     refuse_shared_names(moved, host)?;
+    refuse_lost_options(&old.document(), from, into)?;
     if from.table == into.table {
         // The loose files have no table of their own to say it in.
         if from.folder.is_none() {
@@ -79,7 +81,7 @@ pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> R
         let timeline = Timeline::of(merged, animation);
         let Some(clip) = &animation.clip else { continue };
         if timeline.paths().all(|path| own.contains(path)) {
-            if Timeline::named(parted, name) != Some(timeline) {
+            if !parted.clips().any(|other| other.name == clip.name && other.frames == clip.frames) {
                 animations::move_entry(draft, clip, host, atlas)?;
             }
         } else if timeline.paths().any(|path| own.contains(path)) {
@@ -147,6 +149,27 @@ fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagn
         Some(name) => Err(diagnostic!(ChangeRefused, "both atlases have an animation `{name}`; rename one first")),
         None => Ok(()),
     }
+}
+
+/// Fails if a layer of `from` sets an option which the same layer of `into` does not, and which no rule can take over.
+fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    const CARRIED_KEYS: [&str; 6] = ["name", "input-types", "include", "exclude", "per-folder", "merge-into"];
+    let is_of_sprites = |key: &str| key != "scale" && effective::keys().any(|other| other == key);
+    let options: Vec<String> = Options::specs().into_iter().map(|spec| spec.key).collect();
+    // The loose files of a table share its layer with the subfolders, which keep it.
+    let stays = |layer: &Layer| layer.table.as_ref() == Some(&into.table) && layer.folder.is_none();
+    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from) && !stays(layer))
+    {
+        let host_layers = document.layers_of(into, layer.target.as_deref());
+        for key in options.iter().filter(|key| !CARRIED_KEYS.contains(&key.as_str()) && !is_of_sprites(key)) {
+            let value_in = |layer: &Layer| Some(keys::to_json(document.get(layer)?.get(key)?));
+            if value_in(&layer).is_some_and(|own| host_layers.iter().rev().find_map(value_in) != Some(own)) {
+                let cause = format!("this atlas has a `{key}` of its own, which would be lost");
+                return Err(diagnostic!(ChangeRefused, "{cause}; reset that, or give the other atlas the same"));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Merges two atlases of one `per-folder` table.

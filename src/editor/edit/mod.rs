@@ -5,6 +5,7 @@
 
 mod animations;
 mod atlases;
+mod carry;
 mod difference;
 mod draft;
 mod matching;
@@ -13,12 +14,15 @@ mod names;
 mod options;
 mod rules;
 mod sprites;
+mod successors;
 
 use std::sync::Arc;
 
+pub(super) use self::carry::offers;
 use self::draft::Draft;
 use super::project::Project;
 use super::protocol::{AtlasId, Edit};
+use super::renames::Renames;
 use crate::model::Diagnostic;
 use crate::source::SharedReads;
 
@@ -31,7 +35,12 @@ pub(super) struct Edited {
 }
 
 /// Works out the project after an edit. An error says why the edit is refused.
-pub(super) fn apply(old: &Arc<Project>, edit: &Edit, reads: &SharedReads) -> Result<Edited, Diagnostic> {
+pub(super) fn apply(
+    old: &Arc<Project>,
+    edit: &Edit,
+    reads: &SharedReads,
+    renames: &Renames,
+) -> Result<Edited, Diagnostic> {
     let mut draft = Draft::new(old, reads);
     let mut changed = atlas_of(edit);
     let mut notice = None;
@@ -40,8 +49,9 @@ pub(super) fn apply(old: &Arc<Project>, edit: &Edit, reads: &SharedReads) -> Res
         Edit::AddTarget { name, inherits } => options::add_target(&mut draft, name, inherits.as_deref())?,
         Edit::RemoveTarget { name } => options::remove_target(&mut draft, name)?,
         Edit::SetSprites { atlas, selection, key, value, only_for_target } => {
-            sprites::set(&mut draft, atlas, selection, key, value, *only_for_target)?;
+            notice = sprites::set(&mut draft, atlas, selection, key, value, *only_for_target)?;
         }
+        Edit::SetEach { atlas, key, values } => sprites::set_each(&mut draft, atlas, key, values)?,
         Edit::Slice { atlas, sheets, value } => sprites::slice(&mut draft, atlas, sheets, value)?,
         Edit::AddAnimation { atlas, name, frames } => animations::add(&mut draft, atlas, name, frames)?,
         Edit::ChangeAnimation { atlas, name, change } => notice = animations::change(&mut draft, atlas, name, change)?,
@@ -52,7 +62,8 @@ pub(super) fn apply(old: &Arc<Project>, edit: &Edit, reads: &SharedReads) -> Res
         Edit::SetFolders { table, folders } => atlases::set_folders(&mut draft, table, folders)?,
         Edit::ResetFolder { table, folder } => atlases::reset_folder(&mut draft, table, folder)?,
         Edit::MergeAtlases { from, into } => merge::merge(&mut draft, from, into)?,
-        Edit::MendNames { names } => names::mend(&mut draft, names)?,
+        Edit::CarryOver { renames: offered } => carry::carry_over(&mut draft, renames, offered)?,
+        Edit::ForgetNames { names } => names::forget(&mut draft, names)?,
     }
     draft.refuse_new_clash()?;
     Ok(Edited { project: draft.now, atlas: changed, notice })
@@ -62,6 +73,7 @@ pub(super) fn apply(old: &Arc<Project>, edit: &Edit, reads: &SharedReads) -> Res
 fn atlas_of(edit: &Edit) -> Option<AtlasId> {
     match edit {
         Edit::SetSprites { atlas, .. }
+        | Edit::SetEach { atlas, .. }
         | Edit::Slice { atlas, .. }
         | Edit::AddAnimation { atlas, .. }
         | Edit::ChangeAnimation { atlas, .. }
@@ -74,6 +86,10 @@ fn atlas_of(edit: &Edit) -> Option<AtlasId> {
         }
         Edit::ResetFolder { table, folder } => Some(AtlasId { table: table.clone(), folder: Some(folder.clone()) }),
         Edit::SetFolders { table, .. } => Some(AtlasId { table: table.clone(), folder: None }),
-        Edit::AddAtlas { .. } | Edit::AddTarget { .. } | Edit::RemoveTarget { .. } | Edit::MendNames { .. } => None,
+        Edit::AddAtlas { .. }
+        | Edit::AddTarget { .. }
+        | Edit::RemoveTarget { .. }
+        | Edit::CarryOver { .. }
+        | Edit::ForgetNames { .. } => None,
     }
 }

@@ -38,7 +38,10 @@ pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) ->
     draft.refuse_other_differences(|difference| {
         layer.covers(&difference.atlas) && !matches!(&difference.what, What::Option(other) if other != key)
     })?;
-    let is_hidden = draft.now.text != old.text && draft.differences().is_empty();
+    let document = old.document();
+    let is_for_shown =
+        old.atlases.iter().any(|atlas| document.layers_of(&id_of(atlas), old.target.as_deref()).contains(layer));
+    let is_hidden = is_for_shown && draft.now.text != old.text && draft.differences().is_empty();
     Ok(is_hidden.then(|| format!("Saved, but what is shown takes `{key}` from somewhere else.")))
 }
 

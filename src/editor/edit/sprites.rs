@@ -13,7 +13,7 @@ use crate::config::{Config, RuleSet, SpriteSettings};
 use crate::editor::document::keys;
 use crate::editor::effective::{self, EXCEPTION_KEYS, TOOL_KEYS};
 use crate::editor::project::Project;
-use crate::editor::protocol::{AtlasId, Layer, Selection};
+use crate::editor::protocol::{AtlasId, Layer, Selection, SharedValue};
 use crate::model::{Diagnostic, Slice, diagnostic};
 use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
 
@@ -31,7 +31,7 @@ pub(super) enum About<'a> {
     Sheets(&'a [String]),
 }
 
-/// Gives the selected sprites a value, and nothing else.
+/// Gives the selected sprites a value, and nothing else. Returns a notice if later art will not follow, as was asked.
 pub(super) fn set(
     draft: &mut Draft,
     atlas: &AtlasId,
@@ -39,12 +39,12 @@ pub(super) fn set(
     key: &str,
     value: &Value,
     only_for_target: bool,
-) -> Result<(), Diagnostic> {
+) -> Result<Option<String>, Diagnostic> {
     if !TOOL_KEYS.contains(&key) && !EXCEPTION_KEYS.contains(&key) {
         return Err(diagnostic!(UnknownKey, "a sprite has no setting `{key}`"));
     }
     let old = draft.old.atlas(atlas)?;
-    let (indexes, _) = matching::selected(old, selection)?;
+    let (indexes, wide_glob) = matching::selected(old, selection)?;
     let paths: HashSet<&str> = indexes.iter().map(|&index| old.sprites[index].path()).collect();
     let usual = effective::usual_value(&old.options, key);
     let value = if value.is_null() { &usual } else { value };
@@ -65,7 +65,26 @@ pub(super) fn set(
     draft.refuse_other_differences(|difference| {
         difference.atlas == *atlas
             && matches!(difference.what, What::Setting(sprite, other) if other == key && paths.contains(sprite.path()))
-    })
+    })?;
+    let matchables = Matchables::of_sprites(matching::table_from(draft.old, atlas));
+    let is_listed = wide_glob.is_some() && !matchables.subject(indexes, wide_glob).is_wide;
+    let notice =
+        "Saved for the sprites that are there now. Later art will not follow, since other sprites share that name.";
+    Ok(is_listed.then(|| notice.to_owned()))
+}
+
+/// Gives each group of sprites its value. Each group is checked as an edit of its own.
+pub(super) fn set_each(
+    draft: &mut Draft,
+    atlas: &AtlasId,
+    key: &str,
+    values: &[SharedValue],
+) -> Result<(), Diagnostic> {
+    for SharedValue { paths, value } in values {
+        let selection = Selection::Sprites { paths: paths.clone() };
+        draft.as_own_edit(|draft| set(draft, atlas, &selection, key, value, false).map(drop))?;
+    }
+    Ok(())
 }
 
 /// Slices some images, or leaves them whole if `value` is null.

@@ -1,6 +1,6 @@
 // Sends what the user has done to the program, in order, and takes each answer into the store.
 
-import { findAtlas } from "./ids.js";
+import { findAtlas, isSameLayer } from "./ids.js";
 import { Refusal, get, post } from "./server.js";
 import { store, update } from "./store.js";
 import { changesFor, enqueue } from "./sync.js";
@@ -76,13 +76,21 @@ async function carryOut(entry, actionNow) {
       return true;
     } catch (fault) {
       if (!(fault instanceof Refusal)) throw fault;
-      changes = { ...(await changesFor(await get("state"))), refusal: { text: fault.message, edit: entry.edit } };
+      changes = { ...(await changesFor(await get("state"))), refusal: { text: fault.message } };
       return false;
     } finally {
-      update({ ...changes, pending: store.pending.filter((other) => other !== entry) });
+      update({ ...changes, unsaved: unsavedAfter(entry, changes.refusal), pending: store.pending.filter((other) => other !== entry) });
     }
   });
   return isDone === true;
+}
+
+/** A refused setting stays marked in its place, since the message at the top goes with the next action. @param {Pending} entry @param {Store["refusal"] | undefined} refusal */
+function unsavedAfter({ edit }, refusal) {
+  if (edit?.kind !== "setOption") return store.unsaved;
+  const { layer, key } = edit;
+  const others = store.unsaved.filter((other) => other.key !== key || !isSameLayer(other.layer, layer));
+  return refusal ? [...others, { layer, key, text: refusal.text }] : others;
 }
 
 /** @param {Pending} entry @param {Answer} answer @returns {Promise<Partial<Store>>} */

@@ -86,6 +86,23 @@ export class SpriteEdit {
     save({ kind: "setSprites", atlas: this.#atlas, selection: this.#selection, key, value, onlyForTarget }, this.#seen, this.#overlay(patch));
   }
 
+  /**
+   * Saves a change that leaves the rest of each sprite's value as it is, such as one border of four.
+   * @param {(sprite: Sprite) => JsonValue} valueOf as the config writes it @param {Patch} patch
+   */
+  saveEach(valueOf, patch) {
+    /** @type {Map<string, Sprite[]>} */
+    const groups = new Map();
+    for (const sprite of this.sprites) {
+      const key = JSON.stringify(valueOf(sprite));
+      groups.set(key, groups.get(key) ?? []).get(key)?.push(sprite);
+    }
+    if (groups.size === 1) return this.save(valueOf(this.current), patch);
+    update({ drag: null });
+    const values = [...groups.values()].map((sprites) => ({ paths: sprites.map(({ path }) => path), value: valueOf(sprites[0]) }));
+    save({ kind: "setEach", atlas: this.#atlas, key: this.key, values }, this.#seen, this.#overlay(patch));
+  }
+
   /** @param {Patch} patch @returns {Overlay} */
   #overlay(patch) {
     const paths = new Set(this.sprites.map(({ path }) => path));

@@ -10,6 +10,16 @@ export function button(label, act, title = "") {
   return made;
 }
 
+/**
+ * A button that ignores the second click of a double click. By then, what it would remove is the next thing in line.
+ * @param {string} label @param {() => void} act
+ */
+export function onceButton(label, act, title = "") {
+  const made = button(label, () => {}, title);
+  made.addEventListener("click", ({ detail }) => detail > 1 || act());
+  return made;
+}
+
 /** @param {(Node | string)[]} children */
 export function row(...children) {
   return element("div", "row", ...children);
@@ -86,6 +96,14 @@ export function show(box, value) {
 /** @param {() => (value: number) => void} begin as for `committing` */
 export function numberBox(begin, { min = "", step = "1" } = {}) {
   const box = Object.assign(element("input", ""), { type: "number", min, step });
+  // To scroll past a box must not change it.
+  box.addEventListener("wheel", (event) => document.activeElement === box && event.preventDefault(), { passive: false });
+  // A browser in English drops a comma, and so makes 15 of 1,5.
+  box.addEventListener("beforeinput", (event) => {
+    if (!event.data?.includes(",")) return;
+    event.preventDefault();
+    document.execCommand("insertText", false, event.data.replaceAll(",", "."));
+  });
   return committing(box, () => {
     const take = begin();
     return (text) => {

@@ -3,13 +3,13 @@
 import { byId, counted } from "../../export/preview/dom.js";
 import { act, save, showTarget } from "./actions.js";
 import { shownArt } from "./art.js";
-import { button } from "./controls.js";
+import { button, onceButton } from "./controls.js";
 import { findAtlas, isSameAtlas } from "./ids.js";
 import { problemLine, problemsOfSprite } from "./problems.js";
 import { changeDetector, store } from "./store.js";
 import { openAtlas } from "./sync.js";
 
-/** @import { DeadName, Problem } from "./protocol.js" */
+/** @import { Problem, Rename } from "./protocol.js" */
 
 /**
  * @typedef {object} Navigation takes the user to something in the open atlas
@@ -31,34 +31,26 @@ export function showDrawer(goTo) {
   if (!hasChanged(store.project?.problems)) return;
   const errors = problems.filter(({ isError }) => isError).length;
   const counts = [errors && counted(errors, "error"), problems.length > errors && counted(problems.length - errors, "warning")];
-  const isUrgent = errors > 0 || problems.some(({ deadNames }) => deadNames.some(({ successor }) => successor));
+  const isUrgent = errors > 0 || problems.some(({ renames }) => renames.length > 0);
   const drawer = byId("problems", HTMLDetailsElement);
   Object.assign(drawer, { hidden: problems.length === 0, className: errors ? "error" : "warning" });
   if (hasUrgencyChanged(isUrgent)) drawer.open = isUrgent;
   byId("problem-count", HTMLElement).textContent = counts.filter(Boolean).join(" and ");
   const lines = problems.map((problem) => problemLine(problem, ...buttonsFor(problem, goTo)));
-  byId("problem-list", HTMLElement).replaceChildren(...offerForAll(problems), ...lines);
-}
-
-/** A line that carries all settings over at once, if renamed art has caused several problems. @param {Problem[]} problems */
-function offerForAll(problems) {
-  const lists = problems.map(({ deadNames }) => deadNames.filter(({ successor }) => successor !== null)).filter((names) => names.length > 0);
-  if (lists.length < 2) return [];
-  const text = "Art has been renamed, and the config still has its old names.";
-  return [problemLine({ isError: false, text }, button("Carry all over", () => carryOver(lists.flat())))];
+  byId("problem-list", HTMLElement).replaceChildren(...lines);
 }
 
 /** @param {Problem} problem @param {Navigation} goTo */
 function buttonsFor(problem, goTo) {
-  const { target, atlases, sheet, remedy, options, deadNames } = problem;
+  const { target, atlases, sheet, remedy, options } = problem;
   if (target !== null) return [button(`Show ${target}`, () => showTarget(target))];
   const inItsAtlas = (/** @type {() => void} */ go) => async () => {
     const isOpen = atlases.length === 0 || atlases.some((id) => isSameAtlas(id, store.open));
     if (!isOpen) await openAtlas(atlases[0]);
     go();
   };
-  const buttons = buttonsForNames(deadNames);
-  if (remedy) buttons.push(button(REMEDIES[remedy], () => act({ kind: "rebuild", atlas: atlases[0], remedy })));
+  const buttons = buttonsForNames(problem);
+  if (remedy) buttons.push(onceButton(REMEDIES[remedy], () => act({ kind: "rebuild", atlas: atlases[0], remedy })));
   if (atlases.length > 0) buttons.push(button("Show", inItsAtlas(() => reveal(problem, goTo))));
   if (sheet) buttons.push(button("Open the image", inItsAtlas(() => goTo.sheet(sheet))));
   // A problem may also name a key that has no control, such as `input`.
@@ -75,28 +67,25 @@ function reveal({ code, text }, goTo) {
   if (sprite) goTo.sprite(sprite.name);
 }
 
-/** @param {DeadName[]} deadNames */
-function buttonsForNames(deadNames) {
-  const renamed = deadNames.filter(({ successor }) => successor !== null);
+/** @param {Problem} problem */
+function buttonsForNames({ renames, deadNames: names }) {
   const buttons = [];
-  if (renamed.length > 0) {
-    const label = `Carry over to ${renamed.length === 1 ? renamed[0].successor : `${renamed.length} new names`}`;
-    const title = renamed.map(({ name, successor }) => `${name} is now ${successor}`).join("\n");
-    buttons.push(button(label, () => carryOver(renamed), title));
+  if (renames.length > 0) {
+    const title = renames.map(({ from, to }) => `${from} is now ${to}`).join("\n");
+    buttons.push(onceButton(renames.length === 1 ? `Carry over to ${renames[0].to}` : "Carry all over", () => carryOver(renames), title));
   }
-  if (deadNames.length > 0) {
-    const names = deadNames.map(({ name }) => ({ name, successor: null }));
-    const label = `Forget ${names.length === 1 ? names[0].name : `${names.length} names`}`;
-    buttons.push(button(label, () => save({ kind: "mendNames", names }), "Take it out of the config"));
+  if (names.length > 0) {
+    const label = `Forget ${names.length === 1 ? names[0] : `${names.length} names`}`;
+    buttons.push(onceButton(label, () => save({ kind: "forgetNames", names }), "Take it out of the config"));
   }
   return buttons;
 }
 
-/** Gives renamed art its old settings. If it is the folder of the open atlas, that opens under its new name. @param {DeadName[]} names */
-async function carryOver(names) {
+/** Gives renamed art its old settings. If it is the folder of the open atlas, that opens under its new name. @param {Rename[]} renames */
+async function carryOver(renames) {
   const { open } = store;
-  const folder = names.find(({ name }) => name === open?.folder)?.successor;
-  const isSaved = await save({ kind: "mendNames", names });
+  const folder = renames.find(({ from }) => from === open?.folder)?.to;
+  const isSaved = await save({ kind: "carryOver", renames });
   const successor = open && folder ? findAtlas(store.project, { table: open.table, folder }) : undefined;
   if (isSaved && successor && store.open === open && !store.opening) openAtlas(successor.id);
 }

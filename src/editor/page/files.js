@@ -2,7 +2,7 @@
 
 import { counted, element } from "../../export/preview/dom.js";
 import { save, sight } from "./actions.js";
-import { button, committing, hint, labelled, menu, offer, row, say, section, show } from "./controls.js";
+import { button, committing, hint, labelled, menu, offer, onceButton, row, say, section, show } from "./controls.js";
 import { isSameAtlas } from "./ids.js";
 import { atlasesOf } from "./layers.js";
 import { changeDetector, openSummary, store, update } from "./store.js";
@@ -54,10 +54,10 @@ export class FilesView {
   });
   #sharedNote = hint("Its folder also holds work of yours, such as a kept layout. That stays behind under the old name.");
   #host = menu([], () => this.refresh());
-  #merge = button("Merge", () => save({ kind: "mergeAtlases", from: summary().id, into: JSON.parse(this.#host.value) }));
+  #merge = onceButton("Merge", () => save({ kind: "mergeAtlases", from: summary().id, into: JSON.parse(this.#host.value) }));
   #merging = row(labelled("Merge into", this.#host), this.#merge);
-  #reset = button("Reset its settings", () => save({ kind: "resetFolder", table: summary().id.table, folder: summary().id.folder ?? "" }));
-  #remove = button("Remove the atlas", () => save({ kind: "removeAtlas", atlas: summary().id }));
+  #reset = onceButton("Reset its settings", () => save({ kind: "resetFolder", table: summary().id.table, folder: summary().id.folder ?? "" }));
+  #remove = onceButton("Remove the atlas", () => save({ kind: "removeAtlas", atlas: summary().id }));
   #haveListsChanged = changeDetector();
 
   /** @param {FolderDialog} folders */

@@ -18,7 +18,7 @@ export function connectHeader() {
   redo.addEventListener("click", () => step("redo"));
   quit.addEventListener("click", () => act({ kind: "quit" }));
   targets.addEventListener("change", () => showTarget(targets.value));
-  part("dismiss").addEventListener("click", () => update({ refusal: null, notice: null }));
+  part("dismiss").addEventListener("click", () => update({ refusal: null, unsaved: [], notice: null }));
   addEventListener("beforeunload", (event) => {
     if (store.program === "running" && (isSaving() || document.querySelector("[data-typed]"))) event.preventDefault();
   });

@@ -4,7 +4,7 @@ import { cropOf, spriteNamed } from "../../export/preview/atlas.js";
 import { counted, element } from "../../export/preview/dom.js";
 import { ACCENT, HIT, strokePolygons } from "../../export/preview/paint.js";
 import { SpriteEdit } from "./chosen.js";
-import { button, hint, labelled, menu, numberBox, row, show } from "./controls.js";
+import { button, hint, labelled, menu, numberBox, onceButton, row, show } from "./controls.js";
 import { SpriteTool } from "./subject.js";
 
 /** @import { Point, Rect } from "../../export/preview/atlas.js" */
@@ -84,8 +84,8 @@ export class HitAreaTool extends SpriteTool {
   #kind = menu(KINDS, (kind) => this.#setKind(kind));
   #number = numberBox(() => (value) => this.#choose(Math.round(value) - 1), { min: "1" });
   #boxes = [0, 1].map((axis) => numberBox(() => this.#beginTyping(axis)));
-  #removePoint = button("Remove point", () => this.press("Delete"), "( Delete )");
-  #removePart = button("Remove part", () => saveParts(this.#parts.filter((_, part) => part !== this.#place.part)));
+  #removePoint = onceButton("Remove point", () => this.press("Delete"), "( Delete )");
+  #removePart = onceButton("Remove part", () => saveParts(this.#parts.filter((_, part) => part !== this.#place.part)));
   #forPoints = element(
     "div",
     "stack",

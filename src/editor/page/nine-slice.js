@@ -2,6 +2,7 @@
 
 import { clamp, element } from "../../export/preview/dom.js";
 import { ACCENT, GUIDE } from "../../export/preview/paint.js";
+import { refuse } from "./actions.js";
 import { SpriteEdit, chosenSprites } from "./chosen.js";
 import { button, hint, labelled, numberBox, row, show } from "./controls.js";
 import { SpriteTool } from "./subject.js";
@@ -23,29 +24,38 @@ function roomOf({ sprites }) {
   return [0, 1].map((axis) => sprites.reduce((least, { size }) => Math.min(least, size[axis]), Infinity));
 }
 
-/** The borders with one of them moved, but only so far that a pixel is left to stretch. @param {SpriteEdit} edit @param {number} side @param {number} wanted */
-function withSide(edit, side, wanted) {
-  const borders = /** @type {Borders} */ ([...bordersOf(edit.current)]);
-  borders[side] = clamp(Math.round(wanted), 0, Math.max(0, roomOf(edit)[side % 2] - borders[(side + 2) % 4] - 1));
-  return borders;
+/** The borders of a sprite with one of them moved. One that has none starts from the current sprite's. @param {SpriteEdit} edit @param {number} side @param {number} width */
+function withSide({ current }, side, width) {
+  return (/** @type {Sprite} */ sprite) => /** @type {Borders} */ (bordersOf(sprite.nineSlice ? sprite : current).with(side, width));
 }
 
-/** @param {SpriteEdit} edit @param {Borders} borders */
-function saveBorders(edit, borders) {
-  edit.save(borders.every((border) => border === borders[0]) ? borders[0] : borders, () => ({ nineSlice: borders }));
+/** The widest border on one side that leaves every sprite a pixel to stretch. @param {SpriteEdit} edit @param {number} side */
+function widestAt(edit, side) {
+  const room = (/** @type {Sprite} */ sprite) => sprite.size[side % 2] - withSide(edit, side, 0)(sprite)[(side + 2) % 4] - 1;
+  return Math.max(0, edit.sprites.reduce((least, sprite) => Math.min(least, room(sprite)), Infinity));
+}
+
+/** @param {SpriteEdit} edit @param {(sprite: Sprite) => Borders} bordersFor */
+function saveBorders(edit, bordersFor) {
+  const written = (/** @type {Borders} */ borders) => (borders.every((border) => border === borders[0]) ? borders[0] : borders);
+  edit.saveEach((sprite) => written(bordersFor(sprite)), (sprite) => ({ nineSlice: bordersFor(sprite) }));
 }
 
 function addBorders() {
   const edit = new SpriteEdit("nine-slice");
   const border = Math.floor(Math.min(...roomOf(edit)) / 4);
-  saveBorders(edit, [border, border, border, border]);
+  saveBorders(edit, (sprite) => sprite.nineSlice ?? [border, border, border, border]);
 }
 
 /** @param {number} side */
 function borderBox(side) {
   const begin = () => {
     const edit = new SpriteEdit("nine-slice");
-    return (/** @type {number} */ value) => saveBorders(edit, withSide(edit, side, value));
+    const widest = widestAt(edit, side);
+    return (/** @type {number} */ value) => {
+      if (Number.isInteger(value) && value <= widest) saveBorders(edit, withSide(edit, side, value));
+      else refuse(`${SIDES[side]} takes a whole number up to ${widest}, so that a pixel is left to stretch`);
+    };
   };
   return numberBox(begin, { min: "0" });
 }
@@ -53,14 +63,16 @@ function borderBox(side) {
 /** @param {number} side @returns {Drag} */
 function dragBorder(side) {
   const edit = new SpriteEdit("nine-slice");
-  let borders = bordersOf(edit.current);
+  const widest = widestAt(edit, side);
+  let bordersFor = withSide(edit, side, bordersOf(edit.current)[side]);
   return {
     move: (to) => {
-      const nineSlice = withSide(edit, side, side < 2 ? to[side] : edit.current.size[side - 2] - to[side - 2]);
-      borders = nineSlice;
-      edit.show(() => ({ nineSlice }));
+      const wanted = side < 2 ? to[side] : edit.current.size[side - 2] - to[side - 2];
+      const moved = withSide(edit, side, clamp(Math.round(wanted), 0, widest));
+      bordersFor = moved;
+      edit.show((sprite) => ({ nineSlice: moved(sprite) }));
     },
-    end: () => saveBorders(edit, borders),
+    end: () => saveBorders(edit, bordersFor),
   };
 }
 

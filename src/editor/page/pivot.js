@@ -30,7 +30,7 @@ const anchorAt = (point, sprite) => ANCHORS.find(({ share }) => String(pixelsOf(
 
 /**
  * The value and the patch that put the pivot at a point of the current sprite. Sprites of several sizes get the same share of each.
- * @param {SpriteEdit} edit @param {Point} point @returns {[JsonValue, Patch]}
+ * @param {Pick<SpriteEdit, "sprites" | "current">} edit @param {Point} point @returns {[JsonValue, Patch]}
  */
 function pivotAt({ sprites, current }, point) {
   const anchor = anchorAt(point, current);
@@ -46,12 +46,24 @@ function savePivot(point, edit = new SpriteEdit("pivot")) {
   edit.save(...pivotAt(edit, point));
 }
 
+/**
+ * Moves the pivots of the selection. Sprites with pivots of their own, which differ, each move from where theirs is.
+ * @param {SpriteEdit} edit @param {(point: Point) => Point} moved
+ */
+function moveEach(edit, moved) {
+  const { sprites, current } = edit;
+  const shared = pivotAt(edit, pivotOf(current))[1];
+  const isAlike = (/** @type {Sprite} */ sprite) => !sprite.pivot || sprite.pivot.every((along, axis) => Math.abs(along - (shared(sprite).pivot?.[axis] ?? NaN)) < 0.1);
+  if (sprites.every(isAlike)) return savePivot(moved(pivotOf(current)), edit);
+  const own = (/** @type {Sprite} */ sprite) => pivotAt({ sprites: [sprite], current: sprite }, moved(pivotOf(sprite)));
+  edit.saveEach((sprite) => own(sprite)[0], (sprite) => own(sprite)[1](sprite));
+}
+
 /** @param {number} axis */
 function coordinateBox(axis) {
   const begin = () => {
     const edit = new SpriteEdit("pivot");
-    const [x, y] = pivotOf(edit.current);
-    return (/** @type {number} */ value) => savePivot(axis === 0 ? [value, y] : [x, value], edit);
+    return (/** @type {number} */ value) => moveEach(edit, (point) => /** @type {Point} */ (point.with(axis, value)));
   };
   return numberBox(begin, { step: "any" });
 }
@@ -113,8 +125,7 @@ export class PivotTool extends SpriteTool {
   /** @param {Point} step */
   nudge([across, down]) {
     const step = Number(this.#snap.value) || 1;
-    const [x, y] = pivotOf(this.sprite);
-    savePivot([x + across * step, y + down * step]);
+    moveEach(new SpriteEdit("pivot"), ([x, y]) => [x + across * step, y + down * step]);
   }
 
   /** @param {Point} point @param {Sprite} sprite @param {boolean} isFree @returns {Point} */

@@ -2,7 +2,7 @@
 
 import { element } from "../../export/preview/dom.js";
 import { withCode } from "./controls.js";
-import { covers, isSameAtlas } from "./ids.js";
+import { covers, isSameAtlas, isSameLayer } from "./ids.js";
 import { changeDetector, store } from "./store.js";
 
 /** @import { AtlasId, Layer, Problem } from "./protocol.js" */
@@ -24,6 +24,12 @@ export function problemsOfAtlas(id) {
 /** The problems with an option in the atlases of a layer. @param {string} key @param {Layer} layer */
 export function problemsOfOption(key, layer) {
   return shownProblems().filter(({ options, atlases }) => options.includes(key) && (atlases.length === 0 || atlases.some((id) => covers(layer, id))));
+}
+
+/** A line that says why the last change to an option was refused. It comes in a list, which is empty if none was. @param {string} key @param {Layer} layer */
+export function refusalOfOption(key, layer) {
+  const refused = store.unsaved.filter((one) => one.key === key && isSameLayer(one.layer, layer));
+  return refused.map(({ text }) => problemLine({ isError: true, text: `Not saved: ${text}` }));
 }
 
 /** @param {string} name of a sprite of the open atlas */

@@ -2,7 +2,7 @@
 
 import { element } from "../../export/preview/dom.js";
 import { save } from "./actions.js";
-import { button, hint, labelled, menu, offer, row, say, section } from "./controls.js";
+import { hint, labelled, menu, offer, onceButton, row, say, section } from "./controls.js";
 import { TOP, findAtlas, isSameLayer } from "./ids.js";
 import { labelOf, layersThatSet, valueIn } from "./layers.js";
 import { problemLine } from "./problems.js";
@@ -17,7 +17,7 @@ function obstaclesToEngine() {
   const formats = valueIn(TOP, "engine") ? layersThatSet("format").map((layer) => ({ layer, key: "format" })) : [];
   return [...engines, ...formats].map(({ layer, key }) => {
     const text = `“${labelOf(layer)}” sets ${key} to ${[valueIn(layer, key)].flat().join(", ")}, which wins.`;
-    return problemLine({ isError: false, text }, button("Reset", () => save({ kind: "setOption", layer, key, value: null })));
+    return problemLine({ isError: false, text }, onceButton("Reset", () => save({ kind: "setOption", layer, key, value: null })));
   });
 }
 
@@ -30,7 +30,7 @@ function subfolderLines(project) {
     const host = valueIn({ target: null, table, folder }, "merge-into");
     let state = findAtlas(project, { table, folder }) ? "" : "makes no atlas now";
     if (host) state = `is merged into ${host === "." ? table : host}`;
-    const reset = Object.assign(button("Reset", () => save({ kind: "resetFolder", table, folder })), { ariaLabel: `Reset ${folder}` });
+    const reset = Object.assign(onceButton("Reset", () => save({ kind: "resetFolder", table, folder })), { ariaLabel: `Reset ${folder}` });
     lines.set(JSON.stringify([table, folder]), row(reset, element("span", "", folder), element("span", "faint", state)));
   }
   return [...lines.values()];

@@ -28,12 +28,17 @@ export type Action = { "kind": "start", engine: string, } | { "kind": "edit", ba
 /**
  * One thing that the user has done to the project.
  */
-export type Edit = { "kind": "setOption", layer: Layer, key: string, value: JsonValue, } | { "kind": "setSprites", atlas: AtlasId, selection: Selection, key: string, value: JsonValue, onlyForTarget: boolean, } | { "kind": "slice", atlas: AtlasId, sheets: Array<string>, value: JsonValue, } | { "kind": "addAnimation", atlas: AtlasId, name: string, frames: Array<string>, } | { "kind": "changeAnimation", atlas: AtlasId, name: string, change: AnimationChange, } | { "kind": "removeAnimation", atlas: AtlasId, name: string, } | { "kind": "addAtlas", name: string, folders: Array<string>, perFolder: boolean, } | { "kind": "renameAtlas", atlas: AtlasId, name: string, } | { "kind": "mergeAtlases", from: AtlasId, into: AtlasId, } | { "kind": "removeAtlas", atlas: AtlasId, } | { "kind": "setFolders", table: string, folders: Array<string>, } | { "kind": "resetFolder", table: string, folder: string, } | { "kind": "addTarget", name: string, inherits: string | null, } | { "kind": "removeTarget", name: string, } | { "kind": "mendNames", names: Array<DeadName>, };
+export type Edit = { "kind": "setOption", layer: Layer, key: string, value: JsonValue, } | { "kind": "setSprites", atlas: AtlasId, selection: Selection, key: string, value: JsonValue, onlyForTarget: boolean, } | { "kind": "setEach", atlas: AtlasId, key: string, values: Array<SharedValue>, } | { "kind": "slice", atlas: AtlasId, sheets: Array<string>, value: JsonValue, } | { "kind": "addAnimation", atlas: AtlasId, name: string, frames: Array<string>, } | { "kind": "changeAnimation", atlas: AtlasId, name: string, change: AnimationChange, } | { "kind": "removeAnimation", atlas: AtlasId, name: string, } | { "kind": "addAtlas", name: string, folders: Array<string>, perFolder: boolean, } | { "kind": "renameAtlas", atlas: AtlasId, name: string, } | { "kind": "mergeAtlases", from: AtlasId, into: AtlasId, } | { "kind": "removeAtlas", atlas: AtlasId, } | { "kind": "setFolders", table: string, folders: Array<string>, } | { "kind": "resetFolder", table: string, folder: string, } | { "kind": "addTarget", name: string, inherits: string | null, } | { "kind": "removeTarget", name: string, } | { "kind": "carryOver", renames: Array<Rename>, } | { "kind": "forgetNames", names: Array<string>, };
 
 /**
  * What the user has chosen. Only an animation or a folder includes art that is added later.
  */
 export type Selection = { "kind": "sprites", paths: Array<string>, } | { "kind": "animation", name: string, } | { "kind": "folder", path: string, };
+
+/**
+ * A value for the sprites with these paths.
+ */
+export type SharedValue = { paths: Array<string>, value: JsonValue, };
 
 export type AnimationChange = { "kind": "rename", to: string, } | { "kind": "setSpeed", fps: number, } | { "kind": "setLoop", loops: boolean, } | { "kind": "setDuration", frame: Frame, milliseconds: number, } | { "kind": "moveFrame", frame: Frame, to: number, } | { "kind": "removeFrame", frame: Frame, } | { "kind": "insertFrames", after: Frame, paths: Array<string>, };
 
@@ -43,13 +48,9 @@ export type AnimationChange = { "kind": "rename", to: string, } | { "kind": "set
 export type Frame = { index: number, path: string, };
 
 /**
- * A name or a glob in the config that matches nothing, as after a file was renamed.
+ * A name or a glob in the config, and what it must become to mean the same art after that was renamed.
  */
-export type DeadName = { name: string,
-/**
- * What the art that it matched is called now.
- */
-successor: string | null, };
+export type Rename = { from: string, to: string, };
 
 export type Remedy = "replace" | "repack" | "startAfresh";
 
@@ -197,7 +198,15 @@ sheet: string | null,
 /**
  * What its text offers as a button, for its first atlas.
  */
-remedy: Remedy | null, deadNames: Array<DeadName>, };
+remedy: Remedy | null,
+/**
+ * The names in the config that it says match nothing.
+ */
+deadNames: Array<string>,
+/**
+ * What it offers to carry over.
+ */
+renames: Array<Rename>, };
 
 export type LayerValues = { layer: Layer,
 /**

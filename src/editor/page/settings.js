@@ -8,7 +8,7 @@ import { fieldFor, helpOf } from "./fields.js";
 import { totalsOf } from "./figures.js";
 import { TOP, isSameLayer } from "./ids.js";
 import { atlasesOf, labelOf, standingOf, valueIn } from "./layers.js";
-import { problemLine, problemsOfOption } from "./problems.js";
+import { problemLine, problemsOfOption, refusalOfOption } from "./problems.js";
 import { openSummary, store, update } from "./store.js";
 
 /** @import { Field } from "./fields.js" */
@@ -98,7 +98,7 @@ export class Settings {
   /** @param {Row} row @param {Layer[]} layers */
   #showRow({ control, row, field, origin, reset, notes }, layers) {
     const { key } = control;
-    const { layer, refusal } = store;
+    const { layer } = store;
     const { source, winners } = standingOf(layer, layers, key);
     const isOwn = source !== undefined && isSameLayer(source, layer);
     const [value, from] = source ? [valueIn(source, key), `From “${labelOf(source)}”`] : valueWithoutLayer(control, layers);
@@ -106,10 +106,9 @@ export class Settings {
     say(origin, isOwn ? "" : from);
     reset.hidden = !isOwn;
     row.classList.toggle("set", isOwn);
-    const isRefused = refusal?.edit?.kind === "setOption" && refusal.edit.key === key;
     notes.replaceChildren(
       ...winners.map((winner) => problemLine({ isError: false, text: `“${labelOf(winner)}” has a value of its own, which wins.` })),
-      ...(isRefused ? [problemLine({ isError: true, text: `Not saved: ${refusal.text}` })] : []),
+      ...refusalOfOption(key, layer),
       ...problemsOfOption(key, layer).slice(0, 2).map((problem) => problemLine(problem)),
     );
   }

@@ -24,7 +24,8 @@ import { TOP, findAtlas } from "./ids.js";
  * @property {Folder[]} newFolders the folders with art that no atlas takes
  * @property {Pending[]} pending
  * @property {Overlay | null} drag what the drag in progress would change
- * @property {{ text: string, edit?: Edit } | null} refusal why an action was not carried out
+ * @property {{ text: string } | null} refusal why an action was not carried out
+ * @property {{ layer: Layer, key: string, text: string }[]} unsaved the settings whose last change was refused, with the reason
  * @property {string | null} notice
  * @property {boolean} hasSaved
  * @property {"running" | "lost" | "quit"} program
@@ -46,6 +47,7 @@ export let store = frozen({
   pending: [],
   drag: null,
   refusal: null,
+  unsaved: [],
   notice: null,
   hasSaved: false,
   program: "running",

@@ -2,9 +2,10 @@
 
 import { byteSize, element } from "../../export/preview/dom.js";
 import { act, save, showTarget, sight } from "./actions.js";
-import { button, committing, hint, labelled, menu, offer, row, say, section, show } from "./controls.js";
+import { button, committing, hint, labelled, menu, offer, onceButton, row, say, section, show } from "./controls.js";
 import { TOP } from "./ids.js";
 import { valueIn } from "./layers.js";
+import { refusalOfOption } from "./problems.js";
 import { changeDetector, store } from "./store.js";
 
 /** @import { JsonValue, Layer, Target } from "./protocol.js" */
@@ -27,7 +28,7 @@ class TargetRow {
     this.parent = element("div", "faint");
     this.costs = COSTS.map(([key, label]) => ({ key, total: element("td", ""), budget: this.#budgetBox(key, `${label} budget of ${name ?? "the project"}`) }));
     this.showButton = button("Show", () => showTarget(name ?? ""));
-    const buttons = name === null ? [] : [this.showButton, " ", button("Remove", () => save({ kind: "removeTarget", name }))];
+    const buttons = name === null ? [] : [this.showButton, " ", onceButton("Remove", () => save({ kind: "removeTarget", name }))];
     const cells = this.costs.flatMap(({ total, budget }) => [total, element("td", "", budget)]);
     this.element = element("tr", "", element("th", "", name ?? "All atlases", this.parent), ...cells, element("td", "", ...buttons));
   }
@@ -73,9 +74,10 @@ export class TargetTable {
   #parentField = labelled("Like", this.#parent);
   #buildAll = button("Build all targets", () => act({ kind: "buildAll" }));
   #advice = hint("");
+  #refusals = element("div", "");
   #form = element("form", "row", labelled("New target", this.#name), this.#parentField, element("button", "", "Add the target"));
   #headings = element("tr", "", ...["", "Download", "Budget", "GPU memory", "Budget", ""].map((text) => element("th", "", text)));
-  element = section("Targets and budgets", element("table", "targets", element("thead", "", this.#headings), this.#body), row(this.#buildAll, this.#advice), this.#form);
+  element = section("Targets and budgets", element("table", "targets", element("thead", "", this.#headings), this.#body), this.#refusals, row(this.#buildAll, this.#advice), this.#form);
 
   constructor() {
     this.#form.addEventListener("submit", async (event) => {
@@ -95,6 +97,7 @@ export class TargetTable {
       offer(this.#parent, [["", "No other"], ...names.map((name) => [name, name])]);
     }
     targets.forEach((target, at) => this.#rows[at].show(target));
+    this.#refusals.replaceChildren(...this.#rows.flatMap(({ layer }) => refusalOfOption("budget", layer)));
     this.#parentField.hidden = names.length === 0;
     this.#buildAll.hidden = names.length === 0;
     const about = "A target is a version of the same atlases with settings of its own, and its files go to a subfolder with its name.";

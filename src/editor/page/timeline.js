@@ -8,7 +8,7 @@ import { refuse } from "./actions.js";
 import { AnimationEdit, addAnimation, isNameTaken, removeAnimation, speedOf } from "./animation-edits.js";
 import { animationNamed, shownArt, spritesOf } from "./art.js";
 import { chooseAnimation, chosenSprites, currentAnimation } from "./chosen.js";
-import { button, committing, hint, labelled, numberBox, row, show, tick } from "./controls.js";
+import { button, committing, hint, labelled, numberBox, onceButton, row, show, tick } from "./controls.js";
 import { problemLine } from "./problems.js";
 import { changeDetector } from "./store.js";
 import { Strip } from "./strip.js";
@@ -36,7 +36,7 @@ export class Timeline {
   #loops = tick("Loop", (loops) => this.#edit().save({ kind: "setLoop", loops }));
   #play = button("Play", () => this.#togglePlaying(), "( Space )");
   #frameTitle = element("h3", "");
-  #removeFrame = button("Remove", () => this.press("Delete"), "( Delete )");
+  #removeFrame = onceButton("Remove", () => this.press("Delete"), "( Delete )");
   #add = button("", () => this.#insert(chosenSprites()));
   #create = button("", () => this.#createFromSelection());
   #forOne = element(
@@ -52,7 +52,7 @@ export class Timeline {
       button("Repeat", () => this.#insert([spritesOf(this.#animation)[this.#at]])),
       this.#removeFrame,
     ),
-    row(this.#add, button("Delete animation", () => removeAnimation(this.#name))),
+    row(this.#add, onceButton("Delete animation", () => removeAnimation(this.#name))),
   );
   #advice = hint("Select sprites in the list, with Ctrl or Shift, to make an animation of them.");
   #faulty = element("div", "");
@@ -132,7 +132,7 @@ export class Timeline {
     const names = shownArt().faultyAnimations;
     if (!this.#haveFaultyChanged(...names)) return;
     const line = (/** @type {string} */ name) =>
-      problemLine({ isError: true, text: `The config's animation ${name} has a fault.` }, button("Delete it", () => removeAnimation(name)));
+      problemLine({ isError: true, text: `The config's animation ${name} has a fault.` }, onceButton("Delete it", () => removeAnimation(name)));
     this.#faulty.replaceChildren(...names.map(line));
   }
 

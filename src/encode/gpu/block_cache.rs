@@ -121,7 +121,12 @@ pub(super) fn encoder_id(codec: Codec, encoding: Encoding, compressor: &dyn Comp
         let noise = xxh3_64(&index.to_le_bytes()).to_le_bytes();
         let channel =
             |channel: usize| (index as u8).wrapping_mul(channel as u8).wrapping_add(noise[channel] >> (7 - number / 2));
-        Pixel::from_ne_bytes([channel(0), channel(1), channel(2), if number % 2 == 0 { 255 } else { channel(3) }])
+        Pixel::from_ne_bytes([
+            channel(0),
+            channel(1),
+            channel(2),
+            if number.is_multiple_of(2) { 255 } else { channel(3) },
+        ])
     };
     let probe: Vec<Pixel> = (0..size.w * size.h).map(pixel).collect();
     format!("{PROGRAM_ID} {OS} {ARCH} {encoding:?} {:x}", xxh3_128(&compressor.encode(&probe, size)))

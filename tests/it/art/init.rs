@@ -47,12 +47,12 @@ fn an_aseprite_project_is_packed_without_its_exports() {
 fn art_in_one_subfolder_gains_an_atlas_for_the_next() {
     for (parent, has_code) in [("art/", true), ("", false), ("game/Assets/", true)] {
         let sandbox = Sandbox::new();
-        sandbox.png(&format!("{parent}hero/a.png"), &pattern(3, 3, 0));
+        sandbox.png(format!("{parent}hero/a.png"), &pattern(3, 3, 0));
         if has_code {
             sandbox.write("main.lua", "");
         }
         init_and_build(&sandbox);
-        sandbox.png(&format!("{parent}foe/b.png"), &pattern(3, 3, 1)).ok("build");
+        sandbox.png(format!("{parent}foe/b.png"), &pattern(3, 3, 1)).ok("build");
         let names = ["hero", "foe"].map(|atlas| sandbox.sprite_names(&format!("out/{atlas}.json")));
         assert_eq!(names, [["hero/a.png"], ["foe/b.png"]], "{parent}");
     }

@@ -113,8 +113,7 @@ fn a_renamed_file_is_reported_and_can_take_its_settings_along() {
     fs::rename(sandbox.path("art/b[1].png"), sandbox.path("art/c[2].png")).unwrap();
     server.refresh();
     sandbox.ok("build").reports(&["unused-rule"]).says(&["b[[]1[]].png"]);
-    let names = server.problem("unused-rule")["deadNames"].take();
-    server.edit(json!({ "kind": "mendNames", "names": names }));
+    server.carry_over();
     assert_eq!(["a.png", "c[2].png", "hero/idle.png"].map(|name| pivot_x(&sandbox, name)), [3, 3, 3]);
     sandbox.ok("build --check").without_warnings();
 }
@@ -234,9 +233,7 @@ fn a_renamed_atlas_keeps_its_id_and_a_renamed_folder_can_take_its_settings_along
 
     fs::rename(sandbox.path("art/hero"), sandbox.path("art/knight")).unwrap();
     server.refresh();
-    let names = server.problem("unused-folder")["deadNames"].take();
-    assert_eq!(names, json!([{ "name": "hero", "successor": "knight" }]));
-    server.edit(json!({ "kind": "mendNames", "names": names }));
+    assert_eq!(server.carry_over(), json!([{ "from": "hero", "to": "knight" }]));
     assert_eq!(sandbox.entry("out/player.json", "knight/idle.png")["pivotX"], 4);
 }
 

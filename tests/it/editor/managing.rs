@@ -135,3 +135,33 @@ fn the_figures_are_those_of_the_report() {
     assert_eq!([&build["scales"][0]["memory"], &build["scales"][0]["bytes"]], [sum("gpuBytes"), sum("bytes")]);
     assert_eq!(build["duplicates"], report["atlases"][0]["duplicates"]);
 }
+
+#[test]
+fn a_merge_that_would_lose_an_option_is_refused() {
+    let sandbox = project(&format!("{TABLE}[atlas.ui]\ninput = 'ui'\nscale = [1, 2]\n"));
+    sandbox.png("ui/ok.png", &pattern(8, 8, 20));
+    let server = Server::of(&sandbox);
+    let merge = json!({ "kind": "mergeAtlases", "from": table("ui"), "into": id(None) });
+    assert!(server.try_edit(merge.clone()).unwrap_err().contains("`scale` of its own"));
+    server.edit(set_option(id(None), "scale", json!([1, 2])));
+    server.edit(merge);
+}
+
+#[test]
+fn the_atlas_of_a_subfolder_that_was_removed_comes_back_with_its_names() {
+    let sandbox = project(&format!("{TABLE}per-folder = true\n"));
+    let server = Server::of(&sandbox);
+    let names = sandbox.sprite_names("out/hero.json");
+    server.edit(json!({ "kind": "removeAtlas", "atlas": id(Some("hero")) }));
+    let added = server.edit(json!({ "kind": "addAtlas", "name": "hero", "folders": ["art/hero"], "perFolder": false }));
+    assert_eq!((&added["atlas"], sandbox.sprite_names("out/hero.json")), (&id(Some("hero")), names));
+}
+
+#[test]
+fn no_loading_lines_are_shown_for_files_that_are_not_written() {
+    let sandbox = project(&format!("engine = 'phaser'\n{TABLE}"));
+    let server = Server::of(&sandbox);
+    assert!(server.atlas("atlas")["build"]["code"].is_string());
+    server.edit(set_option(id(None), "format", json!(["json"])));
+    assert!(server.atlas("atlas")["build"]["code"].is_null());
+}

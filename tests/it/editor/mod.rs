@@ -6,6 +6,7 @@ mod lost_edits;
 mod managing;
 mod model;
 mod problems;
+mod renamed_art;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -141,6 +142,14 @@ impl Server {
         let state = self.built();
         let found = list(&state["problems"]).iter().find(|problem| problem["code"] == code);
         found.unwrap_or_else(|| panic!("no {code} in {}", state["problems"])).clone()
+    }
+
+    /// Takes the offer to carry the settings of renamed art over. Returns the names that it has replaced.
+    #[track_caller]
+    fn carry_over(&self) -> Value {
+        let renames = self.problem("renamed-art")["renames"].take();
+        self.edit(json!({ "kind": "carryOver", "renames": renames }));
+        renames
     }
 
     #[track_caller]

@@ -78,7 +78,13 @@ pub fn merge(world: &mut World) -> bool {
         _ => None,
     });
     let is_free = |fact: &Fact| fact.key == "merge-into" || fact.owner == into && fact.key == "inputs";
-    let reasons = ["both atlases have", "outside of all subfolders", "one is made of a subfolder", "rename it first"];
+    let reasons = [
+        "both atlases have",
+        "outside of all subfolders",
+        "one is made of a subfolder",
+        "rename it first",
+        "would be lost",
+    ];
     world.edit(json!({ "kind": "mergeAtlases", "from": from.id(), "into": into.id() }), &expected, &is_free, &reasons)
 }
 

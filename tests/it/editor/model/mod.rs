@@ -20,7 +20,8 @@ const STEPS_IN_A_SEQUENCE: u64 = 50;
 type Step = fn(&mut World) -> bool;
 
 /// The name of each kind of step, and how often it is chosen.
-const STEPS: [(&str, usize, Step); 19] = [
+const STEPS: [(&str, usize, Step); 20] = [
+    ("set each sprite", 1, sprites::set_each),
     ("set sprites", 14, sprites::set),
     ("slice", 2, sprites::slice),
     ("add an animation", 3, animations::add),

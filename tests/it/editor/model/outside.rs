@@ -92,12 +92,13 @@ pub fn rename_art(world: &mut World) -> bool {
     fs::rename(world.sandbox.path(&file), world.sandbox.path(file.replace(&path, &new_path))).unwrap();
     world.look_at_files();
 
-    let offers = list(&world.state["problems"]).iter().flat_map(|problem| list(&problem["deadNames"]));
-    let names: Vec<Value> = offers.filter(|name| name["successor"].is_string()).cloned().collect();
+    let Some(offer) = list(&world.state["problems"]).iter().find(|problem| problem["code"] == "renamed-art") else {
+        return false;
+    };
+    let carry_over = json!({ "kind": "carryOver", "renames": offer["renames"] });
     let is_of_renamed = |fact: &Fact| matches!(&fact.item, Item::Sprite(path) if *path == new_path);
     let is_free = |fact: &Fact| !was_sound || is_of_renamed(fact) || matches!(fact.item, Item::Animation(_));
-    let mend = json!({ "kind": "mendNames", "names": names });
-    if names.is_empty() || !world.edit(mend, &world.facts.clone(), &is_free, &["would also change"]) {
+    if !world.edit(carry_over, &world.facts.clone(), &is_free, &["would also change"]) {
         return false;
     }
     // A numbered frame leaves its animation, and a wildcard may miss the new name.

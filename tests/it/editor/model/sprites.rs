@@ -52,6 +52,19 @@ fn some_selection(world: &mut World, atlas: &Owner) -> Option<(Value, Vec<String
     }
 }
 
+/// Gives some sprites pivots of their own, in one edit.
+pub fn set_each(world: &mut World) -> bool {
+    let atlas = world.some_atlas();
+    let mut expected = world.facts.clone();
+    let mut values = Vec::new();
+    for (x, path) in BTreeSet::from_iter(world.some_sprites(&atlas)).into_iter().enumerate() {
+        expected.set(&atlas, Item::Sprite(path.clone()), "pivot", json!([x, 1]));
+        values.push(json!({ "paths": [path], "value": format!("{x}px,1px") }));
+    }
+    let edit = json!({ "kind": "setEach", "atlas": atlas.id(), "key": "pivot", "values": values });
+    world.edit(edit, &expected, &|_| false, &[])
+}
+
 pub fn set(world: &mut World) -> bool {
     let atlas = world.some_atlas();
     let Some((selection, paths)) = some_selection(world, &atlas).filter(|(_, paths)| !paths.is_empty()) else {

@@ -1,0 +1,104 @@
+//! Art that is renamed while the editor runs keeps its settings, at the press of one button.
+
+use std::fs;
+
+use super::*;
+
+const OUT: &str = "out/atlas.json";
+
+fn rename(sandbox: &Sandbox, from: &str, to: &str) {
+    fs::rename(sandbox.path(format!("art/{from}")), sandbox.path(format!("art/{to}"))).unwrap();
+}
+
+fn pivot_x(sandbox: &Sandbox, name: &str) -> Value {
+    sandbox.entry(OUT, name)["pivotX"].take()
+}
+
+#[test]
+fn renumbered_frames_keep_their_pivots_and_the_new_frame_gets_none() {
+    for looks_after_each in [false, true] {
+        let sandbox = project(TABLE);
+        let server = Server::of(&sandbox);
+        for number in 1..=3 {
+            server.pivot(&[&format!("hero/run_{number}.png")], &format!("{number}px,0px"));
+        }
+        for number in [3, 2] {
+            rename(&sandbox, &format!("hero/run_{number}.png"), &format!("hero/run_{}.png", number + 1));
+            if looks_after_each {
+                server.refresh();
+            }
+        }
+        sandbox.png("art/hero/run_2.png", &pattern(8, 8, 40));
+        server.refresh();
+        server.carry_over();
+        let pivots = [1, 2, 3, 4].map(|number| pivot_x(&sandbox, &format!("hero/run_{number}.png")));
+        assert_eq!(pivots, [json!(1), Value::Null, json!(2), json!(3)]);
+    }
+}
+
+#[test]
+fn a_file_is_followed_through_a_copy_a_repainting_another_edit_and_a_second_name() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    server.pivot(&["a.png"], "3px,0px");
+    fs::copy(sandbox.path("art/a.png"), sandbox.path("art/copy.png")).unwrap();
+    assert_eq!(server.refresh()["problems"], json!([]));
+    fs::remove_file(sandbox.path("art/a.png")).unwrap();
+    server.refresh();
+    sandbox.png("art/copy.png", &pattern(8, 8, 40));
+    server.refresh();
+    server.try_edit(set_option(json!({}), "padding", json!(3))).unwrap();
+    rename(&sandbox, "copy.png", "last.png");
+    server.refresh();
+    assert_eq!(server.carry_over(), json!([{ "from": "a.png", "to": "last.png" }]));
+    assert_eq!(pivot_x(&sandbox, "last.png"), 3);
+}
+
+#[test]
+fn a_sheet_keeps_its_slicing_and_the_settings_of_its_cells() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    server.edit(json!({ "kind": "slice", "atlas": id(None), "sheets": ["a.png"], "value": "4x8" }));
+    server.pivot(&["a_1.png"], "3px,0px");
+    rename(&sandbox, "a.png", "strip.png");
+    server.refresh();
+    server.carry_over();
+    assert_eq!(["strip_0.png", "strip_1.png"].map(|name| pivot_x(&sandbox, name)), [Value::Null, json!(3)]);
+}
+
+#[test]
+fn an_animation_that_replaces_one_of_the_art_follows_its_folder() {
+    let frames = "frames = ['hero/run_3.png', 'hero/run_1.png']";
+    let rule = "[[atlas.atlas.rule]]\nmatch = 'hero/run'\npivot = 'top'";
+    let sandbox = project(&format!("{TABLE}[[atlas.atlas.animation]]\nname = 'hero/run'\n{frames}\n{rule}\n"));
+    let server = Server::of(&sandbox);
+    rename(&sandbox, "hero", "knight");
+    server.refresh();
+    server.carry_over();
+    assert_eq!(sandbox.json(OUT)["animations"], json!({ "knight/run": ["knight/run_3.png", "knight/run_1.png"] }));
+    assert_eq!(pivot_x(&sandbox, "knight/run_1.png"), 4);
+}
+
+#[test]
+fn a_rule_above_the_tables_stays_for_the_atlas_that_still_has_the_name() {
+    let sandbox = project(&format!("[[rule]]\nmatch = 'a.png'\npivot = 'top'\n{TABLE}[atlas.ui]\ninput = 'ui'\n"));
+    sandbox.png("ui/a.png", &pattern(8, 8, 0));
+    let server = Server::of(&sandbox);
+    rename(&sandbox, "a.png", "z.png");
+    server.refresh();
+    server.carry_over();
+    assert_eq!([pivot_x(&sandbox, "z.png"), sandbox.entry("out/ui.json", "a.png")["pivotX"].take()], [4, 4]);
+}
+
+#[test]
+fn an_offer_that_the_art_has_outdated_is_refused() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    server.pivot(&["a.png"], "top");
+    rename(&sandbox, "a.png", "y.png");
+    server.refresh();
+    let renames = server.problem("renamed-art")["renames"].take();
+    rename(&sandbox, "y.png", "z.png");
+    server.refresh();
+    assert!(server.try_edit(json!({ "kind": "carryOver", "renames": renames })).unwrap_err().contains("meanwhile"));
+}
