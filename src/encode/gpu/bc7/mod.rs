@@ -174,6 +174,6 @@ mod tests {
     #[test]
     fn the_bytes_are_the_same_everywhere() {
         let bytes: Vec<[u8; 16]> = (0..2000).map(|seed| encoded(block(seed), seed % 2 == 0)).collect();
-        assert_eq!(xxh3_64(bytes.as_flattened()), 0);
+        assert_eq!(xxh3_64(bytes.as_flattened()), 14_057_292_983_044_351_845);
     }
 }
