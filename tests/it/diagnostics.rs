@@ -32,7 +32,7 @@ fn the_report_says_what_each_diagnostic_concerns_also_from_the_cache() {
     let sandbox = with_odd_name();
     sandbox.config("[[rule]]\nmatch = 'nothing'\ntrim = false");
     let warnings = json!([
-        { "severity": "warning", "code": "unused-rule", "file": "atlasmith.toml", "line": 3 },
+        { "severity": "warning", "code": "unused-rule", "file": "atlasmith.toml", "line": 3, "sprites": ["nothing"] },
         { "severity": "warning", "code": "name-troubles-engine", "atlas": "atlas", "sprites": ["my hero.png"] },
     ]);
     for _ in 0..2 {

@@ -97,7 +97,8 @@ fn a_lower_quality_compresses_better_and_reports_what_it_loses() {
 /// The frames of an animation have the same paint in their lower half. Above it, each has its own.
 fn write_frames(sandbox: &Sandbox, count: u32) {
     for frame in 0..count {
-        let image = RgbaImage::from_fn(48, 48, |x, y| paint(x, y, if y < 24 { 1 + frame } else { 0 }));
+        let pixel = |x: u32, y: u32| if y < 24 { paint(x + 160 * frame, y, 1 + frame) } else { paint(x, y, 0) };
+        let image = RgbaImage::from_fn(48, 48, pixel);
         sandbox.png(format!("art/idle_{frame}.png"), &image);
     }
 }

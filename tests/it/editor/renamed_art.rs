@@ -75,7 +75,9 @@ fn an_animation_that_replaces_one_of_the_art_follows_its_folder() {
     rename(&sandbox, "hero", "knight");
     server.refresh();
     server.carry_over();
-    assert_eq!(sandbox.json(OUT)["animations"], json!({ "knight/run": ["knight/run_3.png", "knight/run_1.png"] }));
+    let animations = &sandbox.json(OUT)["animations"];
+    assert_eq!(animations["knight/run"], json!(["knight/run_3.png", "knight/run_1.png"]));
+    assert_eq!(animations.get("hero/run"), None);
     assert_eq!(pivot_x(&sandbox, "knight/run_1.png"), 4);
 }
 

@@ -117,10 +117,17 @@ pub fn set_folders(world: &mut World) -> bool {
     if !world.edit(edit, &old, &is_art_of_table, &["two atlases"]) {
         return false;
     }
-    // Sprites come and go, and those that stay keep their values.
+    // Sprites come and go, and those that stay keep their values. But an animation that has lost a frame is an error,
+    // and its rules reach no sprite until that is mended.
     let now = &world.facts;
-    now.assert_are(&old, &|fact| {
-        !matches!(fact.item, Item::Sprite(_)) || !old.0.contains_key(fact) || !now.0.contains_key(fact)
+    let is_of_broken_animation = |owner: &Owner, path: &String| {
+        let mut broken = old.animations(owner).into_iter().filter(|name| now.frames(owner, name).is_empty());
+        broken.any(|name| old.frames(owner, &name).contains(path))
+    };
+    now.assert_are(&old, &|fact| match &fact.item {
+        Item::Sprite(path) if is_of_broken_animation(&fact.owner, path) => true,
+        Item::Sprite(_) => !old.0.contains_key(fact) || !now.0.contains_key(fact),
+        _ => true,
     });
     let mut of_table = now.atlases().into_iter().filter(|other| other.table == atlas.table);
     assert!(of_table.all(|other| *now.get(&other, Item::Atlas, "inputs") == json!(folders)));
