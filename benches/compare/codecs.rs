@@ -33,9 +33,11 @@ pub fn quality_and_size(name: &str, art: &Path) -> Result<()> {
     }
     for is_premultiplied in [false, true] {
         let alpha = if is_premultiplied { "premultiply" } else { "bleed" };
-        let png = atlasmith("png", &format!("--align 4 --alpha {alpha}"));
-        let png_seconds = race(&[png], art, &scratch("out/codecs-page"))?.remove(0)?.seconds;
-        let image = image::open(scratch("out/codecs-page/png/atlas.png"))?.into_rgba8();
+        let png = atlasmith("png", &format!("--alpha {alpha}"));
+        // A PNG by itself may have another layout than one beside a GPU file.
+        let beside = atlasmith("beside", &format!("--alpha {alpha} --image-format etc2.ktx,png"));
+        let png_seconds = race(&[png, beside], art, &scratch("out/codecs-page"))?.remove(0)?.seconds;
+        let image = image::open(scratch("out/codecs-page/beside/atlas.png"))?.into_rgba8();
         let page = Page { image, is_premultiplied, png_seconds };
 
         let mut rows = own_rows(alpha);
@@ -82,7 +84,7 @@ fn own_rows(alpha: &str) -> Vec<Row> {
 fn astcenc_row(preset: &str, is_premultiplied: bool) -> Row {
     let file = format!("{preset}/atlas.astc");
     let weighting = if is_premultiplied { "" } else { "-a 0" };
-    let files = format!("SCRATCH/out/codecs-page/png/atlas.png SCRATCH/{OUTPUT}/{file}");
+    let files = format!("SCRATCH/out/codecs-page/beside/atlas.png SCRATCH/{OUTPUT}/{file}");
     let contender = contender(preset, "astcenc", &format!("-cs {files} 4x4 -{preset} {weighting}"));
     Row { label: format!("`astcenc -{preset}`"), contender, file, decoder: ASTC }
 }

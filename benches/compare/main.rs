@@ -84,39 +84,48 @@ fn compare(words: &[&str]) -> Result<()> {
             .chain(["growth", "blocks", "codecs", "team", "sheets", "shapes", "pages", "webp", "targets"])
             .collect();
     }
+    if chosen.len() > 1 {
+        // A child's peak memory starts at that of its parent, so each part gets a fresh one.
+        let flags = words.iter().filter(|word| word.starts_with("--"));
+        for name in chosen {
+            if !Command::new(env::current_exe()?).args(flags.clone()).arg(name).status()?.success() {
+                return Err(format!("the benchmark `{name}` failed").into());
+            }
+        }
+        return Ok(());
+    }
     let peers = if words.contains(&"--no-peers") { Vec::new() } else { peers() };
     let earlier_build = words.iter().find_map(|word| word.strip_prefix("--against="));
-    for name in chosen {
-        let label = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
-        match (name, earlier_build) {
-            ("growth", _) => growth()?,
-            ("codecs", _) => {
-                for set in ["creatures", "units"] {
-                    codecs::quality_and_size(set, &sets::folder(set)?)?;
-                }
+    let name = chosen[0];
+    let label = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+    match (name, earlier_build) {
+        ("growth", _) => growth()?,
+        ("codecs", _) => {
+            for set in ["creatures", "units"] {
+                codecs::quality_and_size(set, &sets::folder(set)?)?;
             }
-            ("team", _) => team()?,
-            ("pages", _) => {
-                for set in ["creatures", "units"] {
-                    page_files::sizes(set, &sets::folder(set)?)?;
-                }
-            }
-            ("webp", _) => {
-                for set in &sets::REAL {
-                    webp::against_png(set.name, &sets::folder(set.name)?)?;
-                }
-            }
-            ("blocks", _) => {
-                let icon = &baselines::png_files(&sets::folder("icons")?)[0];
-                blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
-                blocks::downloads_and_cache(&sets::folder("creatures")?, icon)?;
-            }
-            ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
-            ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,
-            ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
-            (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
-            (_, None) => table(&label, &sets::folder(name)?, &peers)?,
         }
+        ("team", _) => team()?,
+        ("pages", _) => {
+            for set in ["creatures", "units"] {
+                page_files::sizes(set, &sets::folder(set)?)?;
+            }
+        }
+        ("webp", _) => {
+            for set in &sets::REAL {
+                webp::against_png(set.name, &sets::folder(set.name)?)?;
+            }
+        }
+        ("blocks", _) => {
+            let icon = &baselines::png_files(&sets::folder("icons")?)[0];
+            blocks::against_whole_pages(&sets::folder("creatures")?, icon)?;
+            blocks::downloads_and_cache(&sets::folder("creatures")?, icon)?;
+        }
+        ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
+        ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,
+        ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
+        (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
+        (_, None) => table(&label, &sets::folder(name)?, &peers)?,
     }
     Ok(())
 }

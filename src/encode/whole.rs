@@ -23,26 +23,11 @@ pub(super) struct WholePage {
 }
 
 impl WholePage {
-    /// Draws a page in parallel, with the same pixel values that a PNG of it would have.
-    pub fn draw(mut scene: Scene, encoding: Encoding) -> Self {
-        let Encoding { pixel_format, dither, premultiplied, has_straight_sprites, .. } = encoding;
-        let mut lost_colours = false;
-        if pixel_format == PixelFormat::Indexed8 {
-            lost_colours = palette::fit(&mut scene, dither).1;
-        }
+    /// Draws a page, as [`draw_into`] does.
+    pub fn draw(scene: Scene, encoding: Encoding) -> Self {
         let mut image = Image::transparent(scene.size);
-        let width = scene.size.w as usize;
-        let canvases = image.pixels.par_chunks_mut(width * BAND_ROWS as usize);
-        canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
-            band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
-            if pixel_format.is_opaque() {
-                canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
-            }
-            if premultiplied && has_straight_sprites {
-                multiply_by_alpha(canvas);
-            }
-        });
-        Self { image, lost_colours, premultiplied }
+        let lost_colours = draw_into(&mut image.pixels, scene, encoding);
+        Self { image, lost_colours, premultiplied: encoding.premultiplied }
     }
 
     /// Makes the result from the encoded `file`. A lossy file is decoded again, to measure what it loses of the page.
@@ -56,6 +41,28 @@ impl WholePage {
         }
         Ok(super::EncodedPage { chunks: vec![file], lost_colours: self.lost_colours, psnr })
     }
+}
+
+/// Draws a page in parallel onto transparent `pixels`, with the same values that a PNG of it would have. Returns whether it
+/// had to be quantised to fit a palette.
+pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encoding) -> bool {
+    let Encoding { pixel_format, dither, premultiplied, has_straight_sprites, .. } = encoding;
+    let mut lost_colours = false;
+    if pixel_format == PixelFormat::Indexed8 {
+        lost_colours = palette::fit(&mut scene, dither).1;
+    }
+    let width = scene.size.w as usize;
+    let canvases = pixels.par_chunks_mut(width * BAND_ROWS as usize);
+    canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
+        band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
+        if pixel_format.is_opaque() {
+            canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
+        }
+        if premultiplied && has_straight_sprites {
+            multiply_by_alpha(canvas);
+        }
+    });
+    lost_colours
 }
 
 /// How far decoded pixels are from the exact ones, in premultiplied RGBA over the visible pixels.

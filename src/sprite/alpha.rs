@@ -117,15 +117,25 @@ fn fill_word(
         (left_of(below), down - 1),
         (right_of(below), down + 1),
     ];
+    // Each pixel's direction is a number of three bits, so that one loop with one mispredicted end fills them all.
+    let mut direction_bits = [0u64; 3];
     let mut waiting = uncoloured;
-    for (has_colour, offset) in neighbours {
-        let mut to_fill = waiting & has_colour;
-        waiting &= !has_colour;
-        while to_fill != 0 {
-            let target = first_pixel + to_fill.trailing_zeros() as usize;
-            pixels[target] = pixels[target.wrapping_add_signed(offset)] & COLOUR;
-            to_fill &= to_fill - 1;
+    for (direction, (has_colour, _)) in neighbours.into_iter().enumerate() {
+        for (place, bits) in direction_bits.iter_mut().enumerate() {
+            if direction >> place & 1 == 1 {
+                *bits |= waiting & has_colour;
+            }
         }
+        waiting &= !has_colour;
+    }
+    let mut to_fill = uncoloured & !waiting;
+    while to_fill != 0 {
+        let column = to_fill.trailing_zeros();
+        let [low, middle, high] = direction_bits.map(|bits| (bits >> column & 1) as usize);
+        let (_, offset) = neighbours[low | middle << 1 | high << 2];
+        let target = first_pixel + column as usize;
+        pixels[target] = pixels[target.wrapping_add_signed(offset)] & COLOUR;
+        to_fill &= to_fill - 1;
     }
     uncoloured & !waiting
 }

@@ -1,7 +1,6 @@
 //! Keeps the trimmed pixels of sprites in large slabs of memory.
 //!
-//! Thousands of small allocations would cost a page fault for every 4 KiB, which is about a tenth of a run. Slabs
-//! that the system backs with huge pages cost one for every 2 MiB.
+//! Thousands of small allocations would cost a page fault for every 4 KiB, which is about a tenth of a run.
 
 use std::io;
 use std::ops::Range;
@@ -10,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use memmap2::MmapMut;
 
 use crate::model::{Image, Pixel, Size};
+use crate::support::huge_pages;
 
 /// The size of a slab, unless fewer pixels are expected or a single image needs more.
 const MAX_SLAB_BYTES: usize = 8 << 20;
@@ -78,11 +78,7 @@ impl Store {
             Some(slab) if self.used_bytes + length <= slab.len() => slab,
             _ => {
                 self.seal();
-                let slab = MmapMut::map_anon(self.slab_bytes.max(length))?;
-                // Only a hint, which some systems have turned off.
-                #[cfg(target_os = "linux")]
-                let _ = slab.advise(memmap2::Advice::HugePage);
-                self.open_slab.insert(slab)
+                self.open_slab.insert(huge_pages::zeroed(self.slab_bytes.max(length))?)
             }
         };
         let bytes = self.used_bytes..self.used_bytes + length;

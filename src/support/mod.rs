@@ -2,6 +2,7 @@
 
 pub(crate) mod disk_cache;
 pub(crate) mod files;
+pub(crate) mod huge_pages;
 pub(crate) mod key_set;
 pub(crate) mod limits;
 pub(crate) mod line_ends;

@@ -127,7 +127,9 @@ pub(crate) fn reason_system_refuses(file_name: &str) -> Option<&'static str> {
 /// Compares runs of digits by value, so `run_2` comes before `run_10`. Only equal names compare equal.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     // Names in one folder share a long prefix. Skip it, up to the number that it may end in.
-    let same = a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count();
+    let words = a.as_bytes().as_chunks::<8>().0.iter().zip(b.as_bytes().as_chunks().0);
+    let mut same = 8 * words.take_while(|(x, y)| x == y).count();
+    same += a.as_bytes()[same..].iter().zip(&b.as_bytes()[same..]).take_while(|(x, y)| x == y).count();
     let start = a.as_bytes()[..same].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |index| index + 1);
     let mut left = &a.as_bytes()[start..];
     let mut right = &b.as_bytes()[start..];

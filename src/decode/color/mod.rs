@@ -51,7 +51,10 @@ impl Profile {
         if means_srgb || gamma <= 0.0 {
             return None;
         }
-        Self::from_space(ColorSpace::new(to_xyz, [&Curve::power(gamma); 3]))
+        let numbers = [to_xyz.as_flattened(), &[gamma]].concat();
+        remembered(bytemuck::cast_slice(&numbers), || {
+            Self::from_space(ColorSpace::new(to_xyz, [&Curve::power(gamma); 3]))
+        })
     }
 
     fn from_space(space: ColorSpace) -> Option<Self> {

@@ -30,14 +30,14 @@ pub(super) fn smallest_file(
 
 fn exact_file(image: &Image, effort: Effort, progress: Progress) -> Result<Vec<u8>, Diagnostic> {
     if effort < Effort::Best {
-        return Ok(lossless::encode(image.clone(), effort, progress));
+        return Ok(lossless::encode(&mut image.pixels.clone(), image.size, effort, progress));
     }
     // libwebp wins on soft gradients, and there its quickest level can beat the thorough one.
     let (thorough, (quick, ours)) = rayon::join(
         || libwebp::encode(image, WebpMethod::Lossless { level: 7 }, progress),
         || {
             let quick = libwebp::encode(image, WebpMethod::Lossless { level: 0 }, &|_| {});
-            (quick, lossless::encode(image.clone(), effort, &|_| {}))
+            (quick, lossless::encode(&mut image.pixels.clone(), image.size, effort, &|_| {}))
         },
     );
     Ok(min_by_key(ours, min_by_key(thorough?, quick?, Vec::len), Vec::len))

@@ -100,10 +100,16 @@ impl<'p, const DEPTH: usize> Matcher<'p, DEPTH> {
     #[inline(always)]
     pub fn pass_over(&mut self, copied: Range<usize>) {
         for at in copied.start + 1..copied.end {
-            if let Some(key) = self.pixels[at..].first_chunk::<LONG_KEY>() {
-                self.long.insert(key, at);
-                self.short.insert(&key[..2], at);
-            }
+            self.note(at);
+        }
+    }
+
+    /// Notes the pixels at an index, so that later ones can find them.
+    #[inline(always)]
+    pub fn note(&mut self, at: usize) {
+        if let Some(key) = self.pixels[at..].first_chunk::<LONG_KEY>() {
+            self.long.insert(key, at);
+            self.short.insert(&key[..2], at);
         }
     }
 

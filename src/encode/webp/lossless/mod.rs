@@ -25,23 +25,22 @@ use self::parse::parse;
 use self::tokens::{SQUARE_SIDE, Tokens, counts_of};
 use self::transform::{Predictor, Transform};
 use super::Progress;
-use crate::model::{ALPHA, Effort, Image, Pixel};
+use crate::model::{ALPHA, Effort, Pixel, Size};
 
 /// The rows of each slice of the page on which the transforms are tried.
 const SLICE_ROWS: usize = 16;
 
-/// Encodes an image, and calls `progress` with the percentage that is done.
-pub(super) fn encode(image: Image, effort: Effort, progress: Progress) -> Vec<u8> {
-    let transform = best_transform(&image, effort);
-    encode_with(image, &transform, effort, progress)
+/// Encodes the pixels of a page, which it overwrites, and calls `progress` with the percentage that is done.
+pub(super) fn encode(pixels: &mut [Pixel], size: Size, effort: Effort, progress: Progress) -> Vec<u8> {
+    let transform = best_transform(pixels, size.w as usize, effort);
+    encode_with(pixels, size, &transform, effort, progress)
 }
 
-fn encode_with(image: Image, transform: &Transform, effort: Effort, progress: Progress) -> Vec<u8> {
-    let Image { size, mut pixels } = image;
+fn encode_with(pixels: &mut [Pixel], size: Size, transform: &Transform, effort: Effort, progress: Progress) -> Vec<u8> {
     let width = size.w as usize;
     let height = size.h as usize;
     let has_alpha = pixels.iter().any(|pixel| pixel & ALPHA != ALPHA);
-    transform.apply(&mut pixels, width);
+    transform.apply(pixels, width);
 
     // Each band first has to look through the rows above it, so larger ones waste less. A small page still gets several.
     let band_pixels = (pixels.len() / 4).clamp(1 << 16, 1 << 20);
@@ -50,7 +49,7 @@ fn encode_with(image: Image, transform: &Transform, effort: Effort, progress: Pr
     let bands_done = AtomicUsize::new(0);
     let parse_band = |band: usize| {
         let [top, bottom] = [band, band + 1].map(|edge| height.min(edge * band_rows));
-        let rows = parse(&pixels, width, top..bottom, effort);
+        let rows = parse(pixels, width, top..bottom, effort);
         progress((bands_done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / (band_count + 1));
         rows
     };
@@ -63,14 +62,13 @@ fn encode_with(image: Image, transform: &Transform, effort: Effort, progress: Pr
 /// Chooses the transform by trying each on a few slices of the page.
 ///
 /// A guess from the pixels' differences would be far off on pixel art, which a predictor makes half as large again.
-fn best_transform(image: &Image, effort: Effort) -> Transform {
-    let width = image.size.w as usize;
-    let slices: Vec<&[Pixel]> = image.pixels.chunks(SLICE_ROWS * width).collect();
+fn best_transform(page: &[Pixel], width: usize, effort: Effort) -> Transform {
+    let slices: Vec<&[Pixel]> = page.chunks(SLICE_ROWS * width).collect();
     let wanted_slices = if effort == Effort::Best { 24 } else { 5 };
     let stride = slices.len().div_ceil(wanted_slices);
     let sample = slices.into_iter().skip(stride / 2).step_by(stride).collect::<Vec<_>>().concat();
 
-    let unpredicted = Transform::palette_of(&image.pixels).unwrap_or(Transform::None);
+    let unpredicted = Transform::palette_of(page).unwrap_or(Transform::None);
     let candidates = [unpredicted, Transform::Predict(Predictor::Select), Transform::Predict(Predictor::Gradient)];
     let cost_with = |transform: &Transform| {
         let mut pixels = sample.clone();

@@ -16,6 +16,10 @@ const PIXEL_COST: i32 = 4 * BIT as i32;
 const UPDATE_TOKENS: usize = 1 << 13;
 /// At `best` effort, a copy that is shorter than this gives way to a better one at the next pixel.
 const LAZY_LENGTH: usize = 32;
+/// After this many pixels without a copy from afar, the art is taken to be too noisy for those. Looking for one mostly
+/// waits for memory, so below `best` effort that is then done only once in [`NOISY_STRIDE`] pixels.
+const NOISY_PIXELS: usize = 96;
+const NOISY_STRIDE: usize = 4;
 
 /// Turns these rows of a page into tokens, with one list for each row of squares.
 pub(super) fn parse(page: &[Argb], width: usize, rows: Range<usize>, effort: Effort) -> Vec<Tokens<'_>> {
@@ -48,6 +52,8 @@ struct Parser<'p, const DEPTH: usize> {
     distance_codes: DistanceCodes,
     /// The distance of the last copy from afar. A frame often goes on like another after a few changed pixels.
     last_distance: usize,
+    /// The index after that copy.
+    end_of_far_copy: usize,
     /// The decoder's colour cache, as far as this band has filled it. Other entries hold a pixel that does not belong
     /// there, and so match none.
     cache: [Argb; 1 << CACHE_BITS],
@@ -66,6 +72,7 @@ impl<'p, const DEPTH: usize> Parser<'p, DEPTH> {
             matcher: Matcher::new(pixels, rows.start * width, effort),
             distance_codes: DistanceCodes::new(width),
             last_distance: 1,
+            end_of_far_copy: rows.start * width,
             cache,
             counts: [0; _],
             costs: [6 * BIT as u8; _],
@@ -117,6 +124,7 @@ impl<'p, const DEPTH: usize> Parser<'p, DEPTH> {
         self.matcher.pass_over(noted);
         if copy.distance != 1 && copy.distance != self.width {
             self.last_distance = copy.distance;
+            self.end_of_far_copy = *at;
         }
         Token::Copy { length: copy.length as u32, distance_code: self.distance_codes.of(copy.distance) }
     }
@@ -124,7 +132,13 @@ impl<'p, const DEPTH: usize> Parser<'p, DEPTH> {
     #[inline(always)]
     fn best_copy(&mut self, at: usize) -> Candidate {
         let mut best = Candidate::NONE;
-        let [long, short] = self.matcher.distances(at);
+        let is_noisy = DEPTH == 1 && at - self.end_of_far_copy > NOISY_PIXELS;
+        let [long, short] = if is_noisy && !at.is_multiple_of(NOISY_STRIDE) {
+            self.matcher.note(at);
+            [[0; DEPTH]; 2]
+        } else {
+            self.matcher.distances(at)
+        };
         for distance in [1, self.width, self.last_distance] {
             self.consider(at, distance, &mut best);
         }

@@ -50,7 +50,7 @@ fn assert_holds(file: &[u8], page: &Image) {
 fn assert_each_transform_holds(page: &Image, effort: Effort) {
     let always = [Transform::None, Transform::Predict(Predictor::Select), Transform::Predict(Predictor::Gradient)];
     for transform in always.into_iter().chain(Transform::palette_of(&page.pixels)) {
-        assert_holds(&encode_with(page.clone(), &transform, effort, &|_| {}), page);
+        assert_holds(&encode_with(&mut page.pixels.clone(), page.size, &transform, effort, &|_| {}), page);
     }
 }
 
@@ -71,7 +71,7 @@ proptest! {
             page.pixels.iter_mut().for_each(|pixel| *pixel |= ALPHA);
         }
         assert_each_transform_holds(&page, effort);
-        assert_holds(&encode(page.clone(), effort, &|_| {}), &page);
+        assert_holds(&encode(&mut page.pixels.clone(), page.size, effort, &|_| {}), &page);
     }
 }
 
@@ -83,7 +83,7 @@ fn pages_at_the_limits_of_the_format_decode_exactly() {
         .zip(EFFORTS.into_iter().cycle().skip(1))
     {
         let page = page(size, size.w, Pixel::MAX, 300);
-        assert_holds(&encode(page.clone(), effort, &|_| {}), &page);
+        assert_holds(&encode(&mut page.pixels.clone(), page.size, effort, &|_| {}), &page);
     }
     let window = super::symbols::WINDOW;
     for period in [window, window + 1] {
@@ -92,7 +92,7 @@ fn pages_at_the_limits_of_the_format_decode_exactly() {
             page.pixels[index] = noise(index as u32);
             page.pixels[period + index] = page.pixels[index];
         }
-        let file = encode_with(page.clone(), &Transform::None, Effort::Default, &|_| {});
+        let file = encode_with(&mut page.pixels.clone(), page.size, &Transform::None, Effort::Default, &|_| {});
         assert_holds(&file, &page);
         assert_eq!(file.len() < 14_000, period == window, "{} bytes", file.len());
     }
@@ -103,7 +103,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
     let page = page(Size::new(500, 700), 7, Pixel::MAX, 20);
     let [alone, shared] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| encode(page.clone(), Effort::Default, &|_| {}))
+        pool.install(|| encode(&mut page.pixels.clone(), page.size, Effort::Default, &|_| {}))
     });
     assert!(alone == shared);
 }
