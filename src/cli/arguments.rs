@@ -40,8 +40,9 @@ pub(super) fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands([
-            with_packing_flags(pack),
-            with_packing_flags(build),
+            // Only the subcommand that runs needs its many flags, which take a noticeable time to make.
+            pack.defer(with_packing_flags),
+            build.defer(with_packing_flags),
             super::explain::command(),
             super::edit::command(),
             super::init::command(),

@@ -22,7 +22,7 @@ pub(super) fn command() -> Command {
         switch("all", "Also show the options that have their defaults"),
         switch("json", "Print every setting as JSON"),
     ]);
-    with_option_flags(command).after_help("It takes the options of build too, and shows what they would change.")
+    command.defer(with_option_flags).after_help("It takes the options of build too, and shows what they would change.")
 }
 
 pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {

@@ -118,11 +118,12 @@ pub fn set_folders(world: &mut World) -> bool {
         return false;
     }
     // Sprites come and go, and those that stay keep their values. But an animation that has lost a frame is an error,
-    // and its rules reach no sprite until that is mended.
+    // and its rules do not reach its frames until that is mended.
     let now = &world.facts;
     let is_of_broken_animation = |owner: &Owner, path: &String| {
-        let mut broken = old.animations(owner).into_iter().filter(|name| now.frames(owner, name).is_empty());
-        broken.any(|name| old.frames(owner, &name).contains(path))
+        let is_broken = |name: &String| *now.get(owner, Item::Animation(name.clone()), "fault") == true;
+        let mut broken = old.animations(owner).into_iter().filter(is_broken);
+        broken.any(|name| old.frames(owner, &name).contains(path) || now.frames(owner, &name).contains(path))
     };
     now.assert_are(&old, &|fact| match &fact.item {
         Item::Sprite(path) if is_of_broken_animation(&fact.owner, path) => true,
