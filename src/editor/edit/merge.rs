@@ -101,9 +101,19 @@ fn take_rules_back(
     atlas: &AtlasId,
     host: &AtlasId,
 ) -> Result<(), Diagnostic> {
-    let own: HashSet<String> = draft.now.atlas(atlas)?.sprites.iter().map(|sprite| sprite.path().to_owned()).collect();
-    let matchables = Matchables::of_sprites([merged].into_iter());
-    let is_own = |&index: &usize| own.contains(merged.sprites[index].path());
+    // Ownership goes by files, since a sheet's cells exist only once its rule is back.
+    let parted = draft.now.atlas(atlas)?;
+    let of_sprites = parted.sprites.iter().map(|sprite| &sprite.file_path);
+    let own: HashSet<String> = of_sprites.chain(parted.sheets.iter().map(|sheet| &sheet.path)).cloned().collect();
+    let sprites = Matchables::of_sprites([merged].into_iter());
+    let sheets = Matchables::of_sheets([merged].into_iter());
+    let files_matched_by = |glob: &String| -> Vec<&String> {
+        let globs = [vec![glob.clone()]];
+        let of_sprites = sprites.matched_by(&globs).remove(0).into_iter().map(|index| &merged.sprites[index].file_path);
+        let of_sheets = sheets.matched_by(&globs).remove(0).into_iter().map(|index| &merged.sheets[index].path);
+        of_sprites.chain(of_sheets).collect()
+    };
+    let is_own = |file: &&String| own.contains(*file);
     draft.change(|document, _| {
         for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(host)) {
             let mut taken_rules = Vec::new();
@@ -112,7 +122,7 @@ fn take_rules_back(
                 let mut taken = Vec::new();
                 let mut kept = Vec::new();
                 for glob in keys::texts(rules.table(index).get("match")) {
-                    let matched = matchables.matched_by(&[vec![glob.clone()]]).remove(0);
+                    let matched = files_matched_by(&glob);
                     if matched.iter().any(is_own) {
                         taken.push(glob.clone());
                     }

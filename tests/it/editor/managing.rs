@@ -66,6 +66,21 @@ fn atlases_of_subfolders_are_merged_parted_and_removed() {
 }
 
 #[test]
+fn a_sheet_that_was_sliced_in_a_merged_atlas_stays_sliced_when_they_part() {
+    let rules = "[[atlas.atlas.folder.hero.rule]]\nmatch = 'foe/up.png'\nslice = '4x8'\n\
+        [[atlas.atlas.folder.hero.rule]]\nmatch = 'foe/up_1.png'\npivot = '3px,0px'\n";
+    let sandbox = project(&format!("{TABLE}per-folder = true\n[atlas.atlas.folder.foe]\nmerge-into = 'hero'\n{rules}"));
+    sandbox.png("art/foe/up.png", &pattern(8, 8, 9));
+    let server = Server::of(&sandbox);
+    server.edit(json!({ "kind": "resetFolder", "table": "atlas", "folder": "foe" }));
+    assert_eq!(sandbox.sprite_names("out/foe.json"), ["foe/up_0.png", "foe/up_1.png"]);
+    let json = sandbox.json("out/foe.json");
+    let with_pivot = list(&json["atlasImages"]).iter().filter(|entry| entry["pivotX"] == 3);
+    assert_eq!(with_pivot.map(|entry| text(&entry["name"])).collect::<Vec<_>>(), ["foe/up_1.png"]);
+    sandbox.ok("build --check").without_warnings();
+}
+
+#[test]
 fn an_atlas_that_has_never_built_is_listed() {
     let sandbox = project(&format!("{TABLE}max-size = 4\n[atlas.gone]\ninput = 'nowhere'\n"));
     let server = Server::of(&sandbox);
