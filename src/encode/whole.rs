@@ -47,14 +47,15 @@ impl WholePage {
 /// had to be quantised to fit a palette.
 pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encoding) -> bool {
     let Encoding { pixel_format, dither, premultiplied, has_straight_sprites, .. } = encoding;
-    let mut lost_colours = false;
-    if pixel_format == PixelFormat::Indexed8 {
-        lost_colours = palette::fit(&mut scene, dither).1;
-    }
+    let (palette, lost_colours) =
+        (pixel_format == PixelFormat::Indexed8).then(|| palette::fit(&mut scene, dither)).unzip();
     let width = scene.size.w as usize;
     let canvases = pixels.par_chunks_mut(width * BAND_ROWS as usize);
     canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
         band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
+        if let Some(palette) = &palette {
+            canvas.iter_mut().filter(|pixel| **pixel & ALPHA == 0).for_each(|pixel| *pixel = palette.entry_for(*pixel));
+        }
         if pixel_format.is_opaque() {
             canvas.iter_mut().for_each(|pixel| *pixel |= ALPHA);
         }
@@ -62,7 +63,7 @@ pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encodi
             multiply_by_alpha(canvas);
         }
     });
-    lost_colours
+    lost_colours == Some(true)
 }
 
 /// How far decoded pixels are from the exact ones, in premultiplied RGBA over the visible pixels.

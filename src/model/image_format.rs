@@ -148,7 +148,8 @@ fn unknown_format(word: &str) -> Diagnostic {
     let codecs = Codec::CHOICES.join(", ");
     let containers = Container::CHOICES.join(", ");
     let names: Vec<String> = ImageFormat::all().map(|format| format.to_string()).collect();
-    let hint = suggestion(word, names.iter().map(String::as_str));
+    // Of equally near names the last one is suggested, and the usual codecs stand first.
+    let hint = suggestion(&word.replace(".ktx2.zst", ".zst.ktx2"), names.iter().rev().map(String::as_str));
     let expected =
         format!("expected png, webp, jpg, or a codec ({codecs}), perhaps with a dot and a container ({containers})");
     diagnostic!(InvalidValue, "{expected}, found `{word}`{hint}")

@@ -28,10 +28,10 @@ impl TargetCost<'_> {
 
     /// An error for each limit of the budget that the atlases exceed together.
     pub fn overruns(&self) -> Vec<Diagnostic> {
-        let download_fix =
-            format!("choose a smaller {}, {} or {}", setting("scale"), setting("quality"), setting("image-format"));
-        let memory_fix =
-            format!("choose a smaller {}, or a GPU codec as {}", setting("scale"), setting("image-format"));
+        let [scale, quality, gpu_quality, image_format] =
+            ["scale", "quality", "gpu-quality", "image-format"].map(setting);
+        let download_fix = format!("choose a smaller {scale}, {quality}, {gpu_quality} or {image_format}");
+        let memory_fix = format!("choose a smaller {scale}, or a GPU codec as {image_format}");
         let download = self.overrun(self.budget.download, "download", |cost| cost.download, &download_fix);
         let memory = self.overrun(self.budget.memory, "GPU memory", |cost| cost.memory, &memory_fix);
         download.into_iter().chain(memory).collect()

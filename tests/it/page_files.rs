@@ -45,6 +45,7 @@ fn a_lossless_webp_has_every_value_of_the_png_under_alpha_0_too() {
         "--effort fast",
         "--effort best --alpha premultiply",
         "--pixel-format RGB565",
+        "--pixel-format INDEXED8",
         "--map normal=_n --scale 0.5,1",
     ] {
         sandbox.ok(&format!("pack art --image-format webp,png {flags}"));
@@ -55,8 +56,6 @@ fn a_lossless_webp_has_every_value_of_the_png_under_alpha_0_too() {
         }
     }
     assert_eq!(sandbox.json("out/atlas.json")["atlas"]["maps"]["normal"], "atlas_n.webp");
-    sandbox.ok("pack art --image-format webp,png --pixel-format INDEXED8");
-    assert!(visible(&sandbox.image("out/atlas.webp")) == visible(&sandbox.image("out/atlas.png")));
 }
 
 #[test]

@@ -32,6 +32,11 @@ impl Palette {
         self.0.binary_search(&pixel.to_le()).unwrap_or(0) as u8
     }
 
+    /// The colour that a pixel has in a file with this palette.
+    pub fn entry_for(&self, pixel: Pixel) -> Pixel {
+        Pixel::from_le(self.0[usize::from(self.index_of(pixel))])
+    }
+
     /// Collects the distinct colours of the pixels. Returns `None` if there are too many for a palette.
     fn of(pixels: impl Iterator<Item = Pixel>) -> Option<Self> {
         let mut colours = Vec::new();
