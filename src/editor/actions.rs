@@ -35,6 +35,7 @@ pub(super) fn carry_out(session: &Session, action: &Action) -> Result<Answer, Di
             Action::ShowTarget { name } => workspace.show_target(name)?,
             Action::BuildAll => order = Some(Order::BuildAll),
             Action::Rebuild { atlas, remedy } => order = Some(Order::Rebuild(atlas.clone(), *remedy)),
+            Action::KeepNames => workspace.renames.forget(),
             Action::Refresh => workspace.forget_art(),
             Action::Quit => {}
         }

@@ -60,6 +60,8 @@ messages! {
         BuildAll,
         /// Builds an atlas once more, with the remedy that a problem offers.
         Rebuild { atlas: AtlasId, remedy: Remedy },
+        /// Declines the offer to carry the settings of renamed art over.
+        KeepNames,
         /// Looks at all files again.
         Refresh,
         /// Finishes the build, answers, and ends.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::history::hash_of;
 use super::project::Project;
 
 /// Every file that the editor has seen, by the name of its table.
@@ -10,6 +11,8 @@ pub(super) struct Renames {
     tables: HashMap<String, Vec<Tracked>>,
     /// How many states of the project have been noted.
     clock: u64,
+    /// The last time at which the config had each text, by its hash.
+    texts: HashMap<u64, u64>,
 }
 
 /// A file that is now called otherwise. Paths are those inside the input folder.
@@ -31,10 +34,18 @@ struct Tracked {
     has_parts: bool,
     /// The time at which it was first seen.
     born: u64,
-    /// Its path when the config last changed.
+    names: Names,
+}
+
+/// The paths by which the config may know a file.
+#[derive(Clone)]
+struct Names {
+    /// The path that means this file in the present text of the config.
     known_as: String,
     /// Its paths before that. The config may still have those, unless they have come to mean another file.
     former_paths: Vec<String>,
+    /// Each earlier `known_as`, after the time at which it was replaced, since an undo brings an earlier text back.
+    replaced: Vec<(u64, String)>,
 }
 
 /// A file as one state of the project has it.
@@ -46,8 +57,12 @@ struct Seen {
 
 impl Renames {
     /// Takes note of a new state of the project.
-    pub fn note(&mut self, project: &Project, has_config_changed: bool) {
+    ///
+    /// A new text of the config is taken to call the files by their present paths, unless it `keeps_old_names`. A text
+    /// that has been there before means what it meant then.
+    pub fn note(&mut self, project: &Project, keeps_old_names: bool) {
         self.clock += 1;
+        let text_last_seen = self.texts.insert(hash_of(project.text.as_bytes()), self.clock);
         let mut seen: HashMap<&str, BTreeMap<&str, Seen>> = HashMap::new();
         for atlas in &project.atlases {
             self.tables.entry(atlas.table.clone()).or_default();
@@ -59,17 +74,32 @@ impl Renames {
         }
         for (table, tracked) in &mut self.tables {
             follow(tracked, seen.remove(table.as_str()).unwrap_or_default(), self.clock);
-            if has_config_changed {
-                take_paths_as_known(tracked);
+            match text_last_seen {
+                Some(then) => tracked.iter_mut().for_each(|file| file.names.go_back(then, self.clock)),
+                None if keeps_old_names => {}
+                None => take_paths_as_known(tracked, self.clock),
             }
+        }
+    }
+
+    /// Notes that the config now calls every file by its present path.
+    pub fn note_carry_over(&mut self) {
+        for tracked in self.tables.values_mut() {
+            take_paths_as_known(tracked, self.clock);
+        }
+    }
+
+    /// Forgets all renames, so that every text of the config means the files that have those names now.
+    pub fn forget(&mut self) {
+        for file in self.tables.values_mut().flatten() {
+            file.names = Names::new(&file.path);
         }
     }
 
     /// The files of a table that the config may know by other names.
     pub fn moves(&self, table: &str) -> Vec<Move<'_>> {
         let tracked = self.tables.get(table).map_or(&[][..], Vec::as_slice);
-        let has_moved =
-            |file: &&Tracked| file.is_there && (file.path != file.known_as || !file.former_paths.is_empty());
+        let has_moved = |file: &&Tracked| file.is_there && (file.is_renamed() || !file.names.former_paths.is_empty());
         let moved: Vec<&Tracked> = tracked.iter().filter(has_moved).collect();
         if moved.is_empty() {
             return Vec::new();
@@ -77,8 +107,8 @@ impl Renames {
         let present = present_paths(tracked);
         let mut moves = Vec::new();
         for file in moved {
-            let former = file.former_paths.iter().filter(|path| !present.contains(path.as_str()));
-            for from in former.chain([&file.known_as]).filter(|from| **from != file.path) {
+            let former = file.names.former_paths.iter().filter(|path| !present.contains(path.as_str()));
+            for from in former.chain([&file.names.known_as]).filter(|from| **from != file.path) {
                 let is_taken = present.contains(from.as_str());
                 moves.push(Move { from, to: &file.path, is_taken, has_parts: file.has_parts });
             }
@@ -87,7 +117,29 @@ impl Renames {
     }
 }
 
+impl Names {
+    fn new(path: &str) -> Self {
+        Self { known_as: path.to_owned(), former_paths: Vec::new(), replaced: Vec::new() }
+    }
+
+    fn replace(&mut self, path: String, now: u64) {
+        self.replaced.push((now, std::mem::replace(&mut self.known_as, path)));
+    }
+
+    /// Makes the file known by the path that it was known by `then`.
+    fn go_back(&mut self, then: u64, now: u64) {
+        if let Some((_, path)) = self.replaced.iter().find(|(time, _)| *time > then).cloned() {
+            self.former_paths.retain(|former| *former != path);
+            self.replace(path, now);
+        }
+    }
+}
+
 impl Tracked {
+    fn is_renamed(&self) -> bool {
+        self.path != self.names.known_as
+    }
+
     fn see(&mut self, path: &str, seen: Seen) {
         path.clone_into(&mut self.path);
         self.is_there = true;
@@ -137,8 +189,7 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
         hash,
         has_parts,
         born: now,
-        known_as: path.to_owned(),
-        former_paths: Vec::new(),
+        names: Names::new(path),
     }));
 }
 
@@ -150,11 +201,10 @@ fn join_copies(tracked: &mut Vec<Tracked>) {
     for index in 0..tracked.len() {
         let copy = &tracked[index];
         let Some(&original) = gone.get(&copy.hash) else { continue };
-        if copy.is_there && copy.born > tracked[original].born && copy.path == copy.known_as {
+        if copy.is_there && copy.born > tracked[original].born && !copy.is_renamed() {
             gone.remove(&copy.hash);
             originals.insert(original);
-            tracked[index].known_as = tracked[original].known_as.clone();
-            tracked[index].former_paths = tracked[original].former_paths.clone();
+            tracked[index].names = tracked[original].names.clone();
         }
     }
     let mut indexes = 0..;
@@ -164,17 +214,17 @@ fn join_copies(tracked: &mut Vec<Tracked>) {
 /// Notes that the config has changed while the files had their present paths.
 ///
 /// If paths have passed from one file to another, nobody can tell any more which file the config means by them.
-fn take_paths_as_known(tracked: &mut [Tracked]) {
-    if tracked.iter().all(|file| file.path == file.known_as) {
+fn take_paths_as_known(tracked: &mut [Tracked], now: u64) {
+    if !tracked.iter().any(Tracked::is_renamed) {
         return;
     }
     let present = present_paths(tracked);
-    let is_unclear = tracked.iter().any(|file| file.path != file.known_as && present.contains(file.known_as.as_str()));
-    for file in tracked.iter_mut().filter(|file| file.path != file.known_as) {
-        let earlier = std::mem::replace(&mut file.known_as, file.path.clone());
+    let is_unclear = tracked.iter().any(|file| file.is_renamed() && present.contains(file.names.known_as.as_str()));
+    for file in tracked.iter_mut().filter(|file| file.is_renamed()) {
         if !is_unclear {
-            file.former_paths.push(earlier);
+            file.names.former_paths.push(file.names.known_as.clone());
         }
+        file.names.replace(file.path.clone(), now);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::edit::{self, Edited};
+use super::edit::{self, Edited, Effect};
 use super::history::{self, Direction, History};
 use super::project::Project;
 use super::protocol::{AtlasId, Edit};
@@ -81,7 +81,9 @@ impl Workspace {
         if self.project.as_ref().is_some_and(|old| old.equals(&project)) {
             return;
         }
-        self.renames.note(&project, self.project.as_ref().is_some_and(|old| old.text != project.text));
+        let changed_config = self.project.as_ref().filter(|old| old.text != project.text);
+        let effect = changed_config.map(|old| edit::effect_on_offer(old, &project, &self.renames));
+        self.renames.note(&project, effect == Some(Effect::KeepsOffer));
         self.project = Some(project);
         self.generation += 1;
     }
@@ -112,6 +114,9 @@ impl Workspace {
             self.hash = history::hash_of(&new_bytes);
             self.take(Arc::clone(&edited.project));
             self.wanted_target.clone_from(&edited.project.target);
+        }
+        if matches!(edit, Edit::CarryOver { .. }) {
+            self.renames.note_carry_over();
         }
         Ok(edited)
     }

@@ -157,6 +157,27 @@ test("a name that is taken is refused aloud, and the other animation stays as it
   assert.equal(editor.config, config);
 });
 
+test("a refusal stays while the user types on in other fields", async (t) => {
+  const editor = await edit(t, TABLE + animation('name = "hop"\nframes = ["gem.png"]'));
+  await editor.animation("hop").click();
+  await editor.tab("Animation");
+  await editor.type("Name", "hero/run");
+  await editor.refused(/there is an animation/);
+  await editor.type("Frames a second", 7);
+  assert.match(await editor.page.locator("#alert").textContent(), /there is an animation/);
+  await editor.type("Name", "skip");
+  await editor.settled();
+  assert.match(editor.config, /fps = 7/);
+});
+
+test("the offer to carry settings over can be declined", async (t) => {
+  const editor = await edit(t, `${TABLE}[[rule]]\nmatch = "gem.png"\npivot = "top"\n`);
+  moveArt(editor, "gem.png", "ruby.png");
+  await editor.button("Leave as is").click();
+  await editor.button("Carry over to ruby.png").waitFor({ state: "detached" });
+  assert.match(editor.config, /"gem.png"/);
+});
+
 test("the settings of a renamed file are carried over", async (t) => {
   const names = Array.from({ length: 40 }, (_, at) => `${at}th.png`);
   const editor = await edit(t, TABLE, Object.fromEntries(names.map((name, at) => [name, image([8, 8], [[at, 9, 9, 255], 0, 0, 8, 8])])));

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::json;
 
-use super::difference::What;
+use super::difference::{self, What};
 use super::draft::Draft;
 use super::sprites;
 use super::successors::Successors;
 use crate::config::escape_glob;
 use crate::editor::document::{Document, keys};
-use crate::editor::project::Project;
+use crate::editor::project::{Project, id_of};
 use crate::editor::protocol::{Layer, Rename};
 use crate::editor::renames::Renames;
 use crate::model::{Diagnostic, diagnostic};
@@ -23,6 +23,39 @@ const NAMING_KEYS: [(&str, &str); 3] = [("rule", "match"), ("animation", "frames
 pub(in crate::editor) fn offers(project: &Project, renames: &Renames) -> Vec<Rename> {
     let has_moves = project.config.atlases.iter().any(|(table, _)| !renames.moves(table).is_empty());
     if has_moves { rewrite(&mut project.document(), project, renames).made.into_iter().collect() } else { Vec::new() }
+}
+
+/// What a change of the config does while names have passed from one file to another, and settings have not followed.
+#[derive(PartialEq)]
+pub(in crate::editor) enum Effect {
+    /// There is no such offer.
+    NoOffer,
+    /// It leaves those files alone, so the offer still holds.
+    KeepsOffer,
+    /// It changes one of them, by a name that means another file in the rest of the config.
+    MixesNames,
+}
+
+pub(in crate::editor) fn effect_on_offer(old: &Project, new: &Project, renames: &Renames) -> Effect {
+    let moves: BTreeMap<&String, _> =
+        old.config.atlases.iter().map(|(table, _)| (table, renames.moves(table))).collect();
+    if !moves.values().flatten().any(|one| one.is_taken) || offers(old, renames).is_empty() {
+        return Effect::NoOffer;
+    }
+    for before in &old.atlases {
+        let Some(after) = new.find(&id_of(before)) else { continue };
+        let files: HashSet<&str> = moves[&before.table].iter().flat_map(|one| [one.from, one.to]).collect();
+        let moved = before.sprites.iter().chain(&after.sprites).filter(|sprite| files.contains(&*sprite.file_path));
+        let paths: HashSet<&str> = moved.map(|sprite| sprite.path()).collect();
+        let changes = [difference::sprites(before, after), difference::animations(before, after)];
+        // An option changes sprites without naming them.
+        if difference::options(before, after).is_empty()
+            && changes.iter().flatten().any(|what| sprites::concerns(what, &paths, before, after))
+        {
+            return Effect::MixesNames;
+        }
+    }
+    Effect::KeepsOffer
 }
 
 /// Replaces all names of renamed art at once, so that files can swap their names. `offered` is what the user has seen.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::sync::LazyLock;
 
 use crate::config::Options;
 use crate::editor::effective;
@@ -77,14 +78,13 @@ impl fmt::Display for Difference<'_> {
 }
 
 pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<'p>> {
-    let keys: Vec<String> = Options::specs().into_iter().map(|spec| spec.key).collect();
     let mut differences = Vec::new();
     let added = new.atlases.iter().filter(|atlas| old.find(&id_of(atlas)).is_none());
     for atlas in old.atlases.iter().chain(added) {
         let id = id_of(atlas);
         let found = match (old.find(&id), new.find(&id)) {
             (Some(old), Some(new)) => {
-                options(old, new, &keys).into_iter().chain(sprites(old, new)).chain(animations(old, new)).collect()
+                options(old, new).into_iter().chain(sprites(old, new)).chain(animations(old, new)).collect()
             }
             _ => vec![What::Existence],
         };
@@ -97,12 +97,14 @@ pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<
     differences
 }
 
-fn options<'p>(old: &ResolvedAtlas, new: &ResolvedAtlas, keys: &[String]) -> Vec<What<'p>> {
+/// The options that differ.
+pub(super) fn options<'p>(old: &ResolvedAtlas, new: &ResolvedAtlas) -> Vec<What<'p>> {
+    static KEYS: LazyLock<Vec<String>> = LazyLock::new(|| Options::specs().into_iter().map(|spec| spec.key).collect());
     let words = |atlas: &ResolvedAtlas, key: &str| atlas.options.stated_as(key).map(|stated| stated.words.clone());
     let differs =
         |key: &&String| if *key == "name" { old.name != new.name } else { words(old, key) != words(new, key) };
     let input = (old.inputs != new.inputs).then(|| "input".to_owned());
-    keys.iter().filter(differs).cloned().chain(input).map(What::Option).collect()
+    KEYS.iter().filter(differs).cloned().chain(input).map(What::Option).collect()
 }
 
 /// The sprites that only one atlas has, and the settings of those that both have.

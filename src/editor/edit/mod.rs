@@ -18,12 +18,12 @@ mod successors;
 
 use std::sync::Arc;
 
-pub(super) use self::carry::offers;
+pub(super) use self::carry::{Effect, effect_on_offer, offers};
 use self::draft::Draft;
 use super::project::Project;
 use super::protocol::{AtlasId, Edit};
 use super::renames::Renames;
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, diagnostic};
 use crate::source::SharedReads;
 
 /// The result of an edit, which is yet to be saved.
@@ -66,6 +66,13 @@ pub(super) fn apply(
         Edit::ForgetNames { names } => names::forget(&mut draft, names)?,
     }
     draft.refuse_new_clash()?;
+    if !matches!(edit, Edit::CarryOver { .. }) && effect_on_offer(old, &draft.now, renames) == Effect::MixesNames {
+        return Err(diagnostic!(
+            ChangeRefused,
+            "names have passed from one file to another; first carry their settings over or leave them as they are, with \
+            the buttons at the bottom"
+        ));
+    }
     Ok(Edited { project: draft.now, atlas: changed, notice })
 }
 

@@ -20,6 +20,26 @@ let readRefusal = null;
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (readRefusal = store.refusal), { capture: true });
 addEventListener("blur", () => (readRefusal = store.refusal));
 
+/** The label of the field that the user has typed in since the last action. @type {string | null} */
+let typedField = null;
+addEventListener("input", ({ target }) => (typedField = target instanceof HTMLElement ? target.ariaLabel : null), { capture: true });
+
+function takeTypedField() {
+  const field = typedField;
+  typedField = null;
+  return field;
+}
+
+/**
+ * The refusal that stays when another action starts. One who types through a row of fields does not look up in between.
+ * @param {string | null} field the one whose text the action saves
+ */
+function refusalKept(field) {
+  const { refusal } = store;
+  const isTypingOn = field && refusal?.field && field !== refusal.field;
+  return refusal === readRefusal && !isTypingOn ? null : refusal;
+}
+
 /** What the user sees now. Take it when a gesture or typing starts. @returns {Sight} */
 export function sight() {
   return { base: store.project?.base ?? "", target: store.project?.target ?? null, outsideChanges: store.outsideChanges };
@@ -54,7 +74,7 @@ export async function showTarget(name) {
 
 /** Says why something is not saved, without asking the program. @param {string} text */
 export function refuse(text) {
-  update({ refusal: { text }, notice: null, drag: null });
+  update({ refusal: { text, field: takeTypedField() }, notice: null, drag: null });
 }
 
 export function isSaving() {
@@ -63,9 +83,10 @@ export function isSaving() {
 
 /** @param {Pending} entry @param {() => Action} actionNow is called when the earlier actions have been answered */
 async function carryOut(entry, actionNow) {
+  const field = takeTypedField();
   update({
     pending: [...store.pending, entry],
-    refusal: store.refusal === readRefusal ? null : store.refusal,
+    refusal: refusalKept(field),
     notice: entry.kind === "refresh" ? store.notice : null,
   });
   const isDone = await enqueue(async () => {
@@ -76,7 +97,7 @@ async function carryOut(entry, actionNow) {
       return true;
     } catch (fault) {
       if (!(fault instanceof Refusal)) throw fault;
-      changes = { ...(await changesFor(await get("state"))), refusal: { text: fault.message } };
+      changes = { ...(await changesFor(await get("state"))), refusal: { text: fault.message, field } };
       return false;
     } finally {
       update({ ...changes, unsaved: unsavedAfter(entry, changes.refusal), pending: store.pending.filter((other) => other !== entry) });

@@ -73,6 +73,7 @@ function buttonsForNames({ renames, deadNames: names }) {
   if (renames.length > 0) {
     const title = renames.map(({ from, to }) => `${from} is now ${to}`).join("\n");
     buttons.push(onceButton(renames.length === 1 ? `Carry over to ${renames[0].to}` : "Carry all over", () => carryOver(renames), title));
+    buttons.push(onceButton("Leave as is", () => act({ kind: "keepNames" }), "The settings stay with the names"));
   }
   if (names.length > 0) {
     const label = `Forget ${names.length === 1 ? names[0] : `${names.length} names`}`;

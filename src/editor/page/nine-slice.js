@@ -4,7 +4,7 @@ import { clamp, element } from "../../export/preview/dom.js";
 import { ACCENT, GUIDE } from "../../export/preview/paint.js";
 import { refuse } from "./actions.js";
 import { SpriteEdit, chosenSprites } from "./chosen.js";
-import { button, hint, labelled, numberBox, row, show } from "./controls.js";
+import { hint, labelled, numberBox, onceButton, row, show } from "./controls.js";
 import { SpriteTool } from "./subject.js";
 
 /** @import { Point, Rect } from "../../export/preview/atlas.js" */
@@ -80,8 +80,8 @@ export class NineSliceTool extends SpriteTool {
   label = "Nine-slice";
   key = "n";
   #boxes = SIDES.map((_, side) => borderBox(side));
-  #add = button("Add borders", addBorders);
-  #remove = button("Remove borders", () => new SpriteEdit("nine-slice").save("none", () => ({ nineSlice: null })));
+  #add = onceButton("Add borders", addBorders);
+  #remove = onceButton("Remove borders", () => new SpriteEdit("nine-slice").save("none", () => ({ nineSlice: null })));
   /** The size of the stretched panel, as multiples of the sprite's. */
   #stretch = [2.2, 1.6];
 

@@ -3,7 +3,7 @@
 import { element } from "../../export/preview/dom.js";
 import { GUIDE, drawCross } from "../../export/preview/paint.js";
 import { SpriteEdit, chosenSprites } from "./chosen.js";
-import { button, hint, labelled, menu, numberBox, row, show, tick } from "./controls.js";
+import { button, hint, labelled, menu, numberBox, onceButton, row, show, tick } from "./controls.js";
 import { SpriteTool, fellowsOfCurrent } from "./subject.js";
 
 /** @import { Point, Rect } from "../../export/preview/atlas.js" */
@@ -75,7 +75,7 @@ export class PivotTool extends SpriteTool {
   #snap = menu([["1", "Pixels and anchors"], ["0.5", "Half pixels and anchors"], ["0", "Nothing"]], () => {});
   #ghosts = tick("Show the frames before and after", () => this.stage.repaint(), true);
   #anchors = ANCHORS.map(({ name, share }) => Object.assign(button("", () => savePivot(pixelsOf(share, this.sprite)), name), { ariaLabel: name }));
-  #remove = button("Remove pivot", () => new SpriteEdit("pivot").save("none", () => ({ pivot: null })));
+  #remove = onceButton("Remove pivot", () => new SpriteEdit("pivot").save("none", () => ({ pivot: null })));
 
   /** @param {Stage} stage */
   constructor(stage) {

@@ -23,7 +23,7 @@ export type Layer = { target: string | null, table: string | null, folder: strin
 /**
  * What the page posts to `action`.
  */
-export type Action = { "kind": "start", engine: string, } | { "kind": "edit", base: string, target: string | null, edit: Edit, } | { "kind": "undo", base: string, } | { "kind": "redo", base: string, } | { "kind": "showTarget", name: string, } | { "kind": "buildAll" } | { "kind": "rebuild", atlas: AtlasId, remedy: Remedy, } | { "kind": "refresh" } | { "kind": "quit" };
+export type Action = { "kind": "start", engine: string, } | { "kind": "edit", base: string, target: string | null, edit: Edit, } | { "kind": "undo", base: string, } | { "kind": "redo", base: string, } | { "kind": "showTarget", name: string, } | { "kind": "buildAll" } | { "kind": "rebuild", atlas: AtlasId, remedy: Remedy, } | { "kind": "keepNames" } | { "kind": "refresh" } | { "kind": "quit" };
 
 /**
  * One thing that the user has done to the project.

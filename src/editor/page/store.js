@@ -24,7 +24,7 @@ import { TOP, findAtlas } from "./ids.js";
  * @property {Folder[]} newFolders the folders with art that no atlas takes
  * @property {Pending[]} pending
  * @property {Overlay | null} drag what the drag in progress would change
- * @property {{ text: string } | null} refusal why an action was not carried out
+ * @property {{ text: string, field: string | null } | null} refusal why an action was not carried out, and the field that it came from
  * @property {{ layer: Layer, key: string, text: string }[]} unsaved the settings whose last change was refused, with the reason
  * @property {string | null} notice
  * @property {boolean} hasSaved

@@ -104,3 +104,62 @@ fn an_offer_that_the_art_has_outdated_is_refused() {
     server.refresh();
     assert!(server.try_edit(json!({ "kind": "carryOver", "renames": renames })).unwrap_err().contains("meanwhile"));
 }
+
+const FIRST: &str = "hero/run_1.png";
+const SECOND: &str = "hero/run_2.png";
+
+/// Gives two frames the pivots 1 and 2, and then lets their files swap names.
+fn swap_frames(sandbox: &Sandbox, server: &Server) {
+    server.pivot(&[FIRST], "1px,0px");
+    server.pivot(&[SECOND], "2px,0px");
+    rename(sandbox, FIRST, "hero/spare.png");
+    rename(sandbox, SECOND, FIRST);
+    rename(sandbox, "hero/spare.png", SECOND);
+    server.refresh();
+}
+
+#[test]
+fn the_offer_for_swapped_art_outlasts_other_edits_and_comes_back_with_an_undo() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    swap_frames(&sandbox, &server);
+    server.try_edit(set_option(json!({}), "trim", json!(false))).unwrap();
+    server.try_edit(set_sprites(id(None), sprites(&["a.png"]), "pivot", json!("top"))).unwrap();
+    server.step("undo");
+    sandbox.write("atlasmith.toml", format!("# A note\n{}", sandbox.text("atlasmith.toml")));
+    server.refresh();
+
+    let offered = server.carry_over();
+    server.step("undo");
+    assert_eq!(server.problem("renamed-art")["renames"], offered);
+    server.step("redo");
+    assert_eq!(server.built()["problems"], json!([]));
+    assert_eq!([FIRST, SECOND].map(|name| pivot_x(&sandbox, name)), [2, 1]);
+}
+
+#[test]
+fn swapped_art_cannot_be_changed_until_the_offer_is_answered() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    swap_frames(&sandbox, &server);
+    let edit = set_sprites(id(None), sprites(&[FIRST]), "pivot", json!("5px,0px"));
+    assert!(server.try_edit(edit.clone()).unwrap_err().contains("names have passed"));
+
+    server.act(&json!({ "kind": "keepNames" })).unwrap();
+    server.edit(edit);
+    assert_eq!([FIRST, SECOND].map(|name| pivot_x(&sandbox, name)), [5, 2]);
+    server.step("undo");
+    assert_eq!(server.built()["problems"], json!([]));
+}
+
+#[test]
+fn the_offer_goes_when_the_names_are_mended_in_a_text_editor() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    swap_frames(&sandbox, &server);
+    let config = sandbox.text("atlasmith.toml");
+    sandbox
+        .write("atlasmith.toml", config.replace("run_1", "spare").replace("run_2", "run_1").replace("spare", "run_2"));
+    assert_eq!(server.refresh()["problems"], json!([]));
+    assert_eq!([FIRST, SECOND].map(|name| pivot_x(&sandbox, name)), [2, 1]);
+}

@@ -141,7 +141,8 @@ pub fn slice(world: &mut World) -> bool {
                 Item::Sprite(path) => touched.contains(path),
                 Item::Animation(name) => {
                     let frames = old.frames(&atlas, name);
-                    frames.is_empty() || frames.iter().any(|frame| touched.contains(frame))
+                    let may_gain_frames = touched.iter().any(|path| path.starts_with(name));
+                    frames.is_empty() || may_gain_frames || frames.iter().any(|frame| touched.contains(frame))
                 }
                 _ => false,
             }
