@@ -191,8 +191,10 @@ test("errors and warnings stand beside their sprites and settings", async (t) =>
   await editor.type("padding", "wide");
   await page.locator("[data-key=padding] .problem", { hasText: "Not saved" }).waitFor();
   await editor.type("max-size", 50);
-  await editor.settled(/Not packed/);
   await page.locator("[data-key=max-size] .problem.error", { hasText: "art/sheet.png" }).waitFor();
+  assert.equal(await page.textContent("#status"), "Not saved", "typing on in another field keeps the refusal in sight");
+  await editor.type("padding", 3);
+  await editor.settled(/Not packed/);
   assert.deepEqual(await page.locator(".sprite:has(.badge.error) .name").allTextContents(), ["sheet.png"]);
   await editor.button("Open the image").click();
   await page.getByLabel("Slice into").selectOption("cell");

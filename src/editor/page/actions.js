@@ -81,6 +81,11 @@ export function isSaving() {
   return store.pending.some(({ kind }) => SAVING.includes(kind));
 }
 
+/** Whether a change is yet to reach the config. One that is saved stays pending until the page has its art. */
+export function hasUnsavedChange() {
+  return store.pending.some((entry) => SAVING.includes(entry.kind) && entry !== store.lastSaved);
+}
+
 /** @param {Pending} entry @param {() => Action} actionNow is called when the earlier actions have been answered */
 async function carryOut(entry, actionNow) {
   const field = takeTypedField();
@@ -93,7 +98,9 @@ async function carryOut(entry, actionNow) {
     /** @type {Partial<Store>} */
     let changes = {};
     try {
-      changes = await changesAfter(entry, await post(actionNow()));
+      const answer = await post(actionNow());
+      if (SAVING.includes(entry.kind)) update({ lastSaved: entry });
+      changes = await changesAfter(entry, answer);
       return true;
     } catch (fault) {
       if (!(fault instanceof Refusal)) throw fault;
@@ -117,8 +124,7 @@ function unsavedAfter({ edit }, refusal) {
 /** @param {Pending} entry @param {Answer} answer @returns {Promise<Partial<Store>>} */
 async function changesAfter({ kind, edit }, { state, notice, atlas }) {
   if (kind === "quit") return { project: state, program: "quit" };
-  const hasSaved = SAVING.includes(kind);
   const opens = OPENING.includes(edit?.kind ?? kind) && findAtlas(state, atlas);
-  const changes = await changesFor(state, opens ? atlas : store.open, hasSaved ? state.base : store.project?.base);
-  return { ...changes, notice: notice ?? store.notice, hasSaved: store.hasSaved || hasSaved };
+  const changes = await changesFor(state, opens ? atlas : store.open, SAVING.includes(kind) ? state.base : store.project?.base);
+  return { ...changes, notice: notice ?? store.notice };
 }

@@ -1,7 +1,7 @@
 // The target that is shown, whether all is saved, the buttons for undo, redo and quit, and the program's messages.
 
 import { byId } from "../../export/preview/dom.js";
-import { act, isSaving, showTarget, step } from "./actions.js";
+import { act, hasUnsavedChange, isSaving, showTarget, step } from "./actions.js";
 import { offer, say, withCode } from "./controls.js";
 import { shownProblems } from "./problems.js";
 import { changeDetector, store, update } from "./store.js";
@@ -20,7 +20,7 @@ export function connectHeader() {
   targets.addEventListener("change", () => showTarget(targets.value));
   part("dismiss").addEventListener("click", () => update({ refusal: null, unsaved: [], notice: null }));
   addEventListener("beforeunload", (event) => {
-    if (store.program === "running" && (isSaving() || document.querySelector("[data-typed]"))) event.preventDefault();
+    if (store.program === "running" && (hasUnsavedChange() || document.querySelector("[data-typed]"))) event.preventDefault();
   });
 }
 
@@ -51,12 +51,12 @@ function hasErrors() {
 /** @param {State} project */
 function statusOf(project) {
   if (store.program !== "running") return ["bad", "Stopped"];
-  if (isSaving()) return ["busy", "Saving…"];
+  if (hasUnsavedChange()) return ["busy", "Saving…"];
   if (isPending("quit")) return ["busy", "Packing, to quit…"];
   if (store.refusal) return ["bad", "Not saved"];
-  if (!project.isBuilt || store.pending.length > 0) return ["busy", store.hasSaved ? "Saved, packing…" : "Packing…"];
+  if (!project.isBuilt || store.pending.length > 0) return ["busy", store.lastSaved ? "Saved, packing…" : "Packing…"];
   if (hasErrors()) return ["bad", "Not packed"];
-  return ["good", store.hasSaved ? "Saved and packed" : "Packed"];
+  return ["good", store.lastSaved ? "Saved and packed" : "Packed"];
 }
 
 /** @param {State} project */

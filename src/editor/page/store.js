@@ -6,7 +6,7 @@ import { TOP, findAtlas } from "./ids.js";
 /** @import { Action, Art, AtlasId, Catalog, Edit, Folder, Layer, State } from "./protocol.js" */
 
 /** @typedef {{ atlas: AtlasId, apply: (art: Art) => Art }} Overlay shows an edit that the art does not have yet */
-/** @typedef {{ kind: Action["kind"], edit?: Edit, overlay?: Overlay }} Pending an action that is not answered yet */
+/** @typedef {{ kind: Action["kind"], edit?: Edit, overlay?: Overlay }} Pending an action whose result the store does not have yet */
 /** @typedef {{ path: string, data: Atlas & { pixels: string } }} Built one scale of a build, and where it was fetched */
 
 /**
@@ -27,7 +27,7 @@ import { TOP, findAtlas } from "./ids.js";
  * @property {{ text: string, field: string | null } | null} refusal why an action was not carried out, and the field that it came from
  * @property {{ layer: Layer, key: string, text: string }[]} unsaved the settings whose last change was refused, with the reason
  * @property {string | null} notice
- * @property {boolean} hasSaved
+ * @property {Pending | null} lastSaved the last action that the program has saved
  * @property {"running" | "lost" | "quit"} program
  */
 
@@ -49,7 +49,7 @@ export let store = frozen({
   refusal: null,
   unsaved: [],
   notice: null,
-  hasSaved: false,
+  lastSaved: null,
   program: "running",
 });
 
