@@ -69,7 +69,6 @@ pub(crate) enum Spelling {
     /// As keys of a config, or as setters of the same names. Flags of `build` have overridden those in `except`.
     Keys { except: Vec<String> },
     /// As keys, with remedies as the editor's buttons.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the editor has buttons"))]
     Editor,
 }
 

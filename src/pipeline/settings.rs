@@ -13,6 +13,7 @@ use crate::source::ProbeSettings;
 pub(crate) struct CheckedSettings {
     pub options: Options,
     /// The options whose values an engine has asked for.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `explain` shows them"))]
     pub implied: Vec<Implied>,
     pub rules: RuleSet,
     pub clips: ClipSet,
