@@ -26,11 +26,10 @@ enum Care {
 }
 
 impl Care {
-    /// How much an error in alpha counts, compared with one in a colour channel. Straight alpha counts more, since it
-    /// also changes how much of the colour shows.
-    fn alpha_weight(self, premultiplied: bool) -> f32 {
+    /// How much an error in alpha counts, compared with one in a colour channel. For `is_easy`, see [`Astc::is_easy`].
+    fn alpha_weight(self, is_easy: bool) -> f32 {
         match self {
-            Self::Usual if premultiplied => 1.5,
+            Self::Usual if is_easy => 1.5,
             Self::Usual => 4.0,
             Self::High => 64.0,
             Self::Utmost => 1000.0,
@@ -59,14 +58,21 @@ impl Astc {
         Self { codec, encoding, contexts: std::array::from_fn(|_| Pool::new()) }
     }
 
+    /// Whether a quicker search with less weight on alpha gets as close as the usual one does on other blocks.
+    ///
+    /// Straight alpha needs more weight, since it also changes how much of the colour shows. A larger block has too few
+    /// bits for both colour and alpha, and would give up the alpha of translucent art.
+    fn is_easy(&self) -> bool {
+        self.encoding.premultiplied && self.codec == Codec::Astc4x4
+    }
+
     /// Makes a context of the library.
     fn new_context(&self, care: Care) -> Context {
-        let Encoding { effort, premultiplied, declares_srgb, .. } = self.encoding;
+        let Encoding { effort, declares_srgb, .. } = self.encoding;
         let preset = match effort {
             _ if care == Care::Utmost => Preset::Exhaustive,
             Effort::Fast => Preset::Fast,
-            // Premultiplied colours get as close with this as straight ones do with the next, in a third of the time.
-            Effort::Default if premultiplied => Preset::Fast,
+            Effort::Default if self.is_easy() => Preset::Fast,
             Effort::Default => Preset::Medium,
             Effort::Best => Preset::Thorough,
         };
@@ -76,7 +82,7 @@ impl Astc {
         let profile = if declares_srgb { Profile::LdrSrgb } else { Profile::Ldr };
         let block = self.codec.block();
         let mut config = config_init(profile, block.w, block.h, 1, preset, flags).expect("the block is one of ASTC's");
-        config.cw_a_weight = care.alpha_weight(premultiplied);
+        config.cw_a_weight = care.alpha_weight(self.is_easy());
         Context::new(&config).expect("the configuration is valid")
     }
 
