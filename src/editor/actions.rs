@@ -37,7 +37,7 @@ pub(super) fn carry_out(session: &Session, action: &Action) -> Result<Answer, Di
             Action::Rebuild { atlas, remedy } => order = Some(Order::Rebuild(atlas.clone(), *remedy)),
             Action::KeepNames => workspace.renames.forget(),
             Action::Refresh => workspace.forget_art(),
-            Action::Quit => {}
+            Action::Quit => workspace.check_no_offer()?,
         }
         Ok(())
     };

@@ -13,14 +13,14 @@ pub(super) struct Renames {
     clock: u64,
     /// The last time at which the config had each text, by its hash.
     texts: HashMap<u64, u64>,
+    /// How often a file has been found under a new path.
+    pub count: u64,
 }
 
 /// A file that is now called otherwise. Paths are those inside the input folder.
 pub(super) struct Move<'r> {
     pub from: &'r str,
     pub to: &'r str,
-    /// Whether another file is called `from` now, as after frames were renumbered.
-    pub is_taken: bool,
     /// Whether its sprites are cells or frames, whose names start with that of the file.
     pub has_parts: bool,
 }
@@ -37,15 +37,21 @@ struct Tracked {
     names: Names,
 }
 
-/// The paths by which the config may know a file.
-#[derive(Clone)]
+/// The paths by which the texts of the config know a file.
+#[derive(Clone, Default)]
 struct Names {
-    /// The path that means this file in the present text of the config.
-    known_as: String,
-    /// Its paths before that. The config may still have those, unless they have come to mean another file.
+    present: Known,
+    /// Each earlier state, after the time at which it was replaced, since an undo brings an earlier text back.
+    replaced: Vec<(u64, Known)>,
+}
+
+/// The paths by which one text of the config may know a file.
+#[derive(Clone, Default, PartialEq)]
+struct Known {
+    /// The path that means this file. A file that is newer than the text has none.
+    path: Option<String>,
+    /// Its paths before that, which the text may still have.
     former_paths: Vec<String>,
-    /// Each earlier `known_as`, after the time at which it was replaced, since an undo brings an earlier text back.
-    replaced: Vec<(u64, String)>,
 }
 
 /// A file as one state of the project has it.
@@ -73,7 +79,7 @@ impl Renames {
             }
         }
         for (table, tracked) in &mut self.tables {
-            follow(tracked, seen.remove(table.as_str()).unwrap_or_default(), self.clock);
+            self.count += follow(tracked, seen.remove(table.as_str()).unwrap_or_default(), self.clock);
             match text_last_seen {
                 Some(then) => tracked.iter_mut().for_each(|file| file.names.go_back(then, self.clock)),
                 None if keeps_old_names => {}
@@ -84,60 +90,70 @@ impl Renames {
 
     /// Notes that the config now calls every file by its present path.
     pub fn note_carry_over(&mut self) {
-        for tracked in self.tables.values_mut() {
-            take_paths_as_known(tracked, self.clock);
+        for file in self.tables.values_mut().flatten().filter(|file| file.is_there) {
+            file.names.replace(Known::only_as(&file.path), self.clock);
         }
     }
 
     /// Forgets all renames, so that every text of the config means the files that have those names now.
     pub fn forget(&mut self) {
         for file in self.tables.values_mut().flatten() {
-            file.names = Names::new(&file.path);
+            file.names = Names { present: Known::only_as(&file.path), replaced: Vec::new() };
         }
     }
 
     /// The files of a table that the config may know by other names.
     pub fn moves(&self, table: &str) -> Vec<Move<'_>> {
-        let tracked = self.tables.get(table).map_or(&[][..], Vec::as_slice);
-        let has_moved = |file: &&Tracked| file.is_there && (file.is_renamed() || !file.names.former_paths.is_empty());
-        let moved: Vec<&Tracked> = tracked.iter().filter(has_moved).collect();
-        if moved.is_empty() {
-            return Vec::new();
-        }
-        let present = present_paths(tracked);
         let mut moves = Vec::new();
-        for file in moved {
-            let former = file.names.former_paths.iter().filter(|path| !present.contains(path.as_str()));
-            for from in former.chain([&file.names.known_as]).filter(|from| **from != file.path) {
-                let is_taken = present.contains(from.as_str());
-                moves.push(Move { from, to: &file.path, is_taken, has_parts: file.has_parts });
+        for file in self.present_files(table) {
+            let known = &file.names.present;
+            for from in known.former_paths.iter().chain(&known.path).filter(|from| **from != file.path) {
+                moves.push(Move { from, to: &file.path, has_parts: file.has_parts });
             }
         }
         moves
     }
+
+    /// The paths of the files of a table that have come there since the config was written, renamed or new.
+    pub fn arrivals(&self, table: &str) -> HashSet<&str> {
+        self.present_files(table).filter(|file| file.has_arrived()).map(|file| file.path.as_str()).collect()
+    }
+
+    fn present_files(&self, table: &str) -> impl Iterator<Item = &Tracked> {
+        self.tables.get(table).into_iter().flatten().filter(|file| file.is_there)
+    }
+}
+
+impl Known {
+    fn only_as(path: &str) -> Self {
+        Self { path: Some(path.to_owned()), former_paths: Vec::new() }
+    }
 }
 
 impl Names {
-    fn new(path: &str) -> Self {
-        Self { known_as: path.to_owned(), former_paths: Vec::new(), replaced: Vec::new() }
+    fn replace(&mut self, known: Known, now: u64) {
+        if known != self.present {
+            self.replaced.push((now, std::mem::replace(&mut self.present, known)));
+        }
     }
 
-    fn replace(&mut self, path: String, now: u64) {
-        self.replaced.push((now, std::mem::replace(&mut self.known_as, path)));
-    }
-
-    /// Makes the file known by the path that it was known by `then`.
+    /// Makes the file known as it was known `then`.
     fn go_back(&mut self, then: u64, now: u64) {
-        if let Some((_, path)) = self.replaced.iter().find(|(time, _)| *time > then).cloned() {
-            self.former_paths.retain(|former| *former != path);
-            self.replace(path, now);
+        if let Some((_, known)) = self.replaced.iter().find(|(time, _)| *time > then).cloned() {
+            self.replace(known, now);
         }
     }
 }
 
 impl Tracked {
-    fn is_renamed(&self) -> bool {
-        self.path != self.names.known_as
+    /// Whether the config does not know the file by its present path.
+    fn has_arrived(&self) -> bool {
+        self.names.present.path.as_ref() != Some(&self.path)
+    }
+
+    /// The path that the config knows the file by, if it has another now.
+    fn old_path(&self) -> Option<&str> {
+        self.names.present.path.as_deref().filter(|known| *known != self.path)
     }
 
     fn see(&mut self, path: &str, seen: Seen) {
@@ -148,8 +164,8 @@ impl Tracked {
     }
 }
 
-/// Finds each tracked file among those that are there now, and starts to track the rest.
-fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: u64) {
+/// Finds each tracked file among those that are there now, and starts to track the rest. Returns how many have moved.
+fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: u64) -> u64 {
     // Most files are where they were. One that was there last time comes before one that had the path earlier.
     tracked.sort_by_key(|file| !file.is_there);
     for file in tracked.iter_mut() {
@@ -162,6 +178,7 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
     }
 
     // Some have moved. Of equal pictures, each goes to the one with its own file name if it can.
+    let mut moved = 0;
     for must_keep_name in [true, false] {
         let key = |path: &str, hash| (hash, must_keep_name.then(|| path.rsplit('/').next().map(str::to_owned)));
         let mut candidates: HashMap<_, Vec<&str>> = HashMap::new();
@@ -171,6 +188,7 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
         for file in tracked.iter_mut().filter(|file| !file.is_there) {
             if let Some(path) = candidates.get_mut(&key(&file.path, file.hash)).and_then(Vec::pop) {
                 file.see(path, unclaimed.remove(path).expect("a candidate is unclaimed"));
+                moved += 1;
             }
         }
     }
@@ -189,8 +207,9 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
         hash,
         has_parts,
         born: now,
-        names: Names::new(path),
+        names: Names::default(),
     }));
+    moved
 }
 
 /// Lets a file that is gone live on as a later copy of it. To copy a file and then delete it is to rename it.
@@ -201,7 +220,7 @@ fn join_copies(tracked: &mut Vec<Tracked>) {
     for index in 0..tracked.len() {
         let copy = &tracked[index];
         let Some(&original) = gone.get(&copy.hash) else { continue };
-        if copy.is_there && copy.born > tracked[original].born && !copy.is_renamed() {
+        if copy.is_there && copy.born > tracked[original].born && copy.old_path().is_none() {
             gone.remove(&copy.hash);
             originals.insert(original);
             tracked[index].names = tracked[original].names.clone();
@@ -213,21 +232,31 @@ fn join_copies(tracked: &mut Vec<Tracked>) {
 
 /// Notes that the config has changed while the files had their present paths.
 ///
-/// If paths have passed from one file to another, nobody can tell any more which file the config means by them.
+/// If names have passed from some files to others, nobody can tell any more which files the config means by them.
 fn take_paths_as_known(tracked: &mut [Tracked], now: u64) {
-    if !tracked.iter().any(Tracked::is_renamed) {
+    if !tracked.iter().any(|file| file.is_there && file.has_arrived()) {
         return;
     }
-    let present = present_paths(tracked);
-    let is_unclear = tracked.iter().any(|file| file.is_renamed() && present.contains(file.names.known_as.as_str()));
-    for file in tracked.iter_mut().filter(|file| file.is_renamed()) {
+    let present: HashSet<String> = tracked.iter().filter(|file| file.is_there).map(|file| file.path.clone()).collect();
+    let moves: Vec<(&str, &str)> = tracked.iter().filter_map(|file| Some((file.old_path()?, &*file.path))).collect();
+    let is_unclear = moves.iter().any(|&(from, _)| present.contains(from)) || has_folder_passed(&moves);
+    for file in tracked.iter_mut().filter(|file| file.is_there) {
+        let mut known = Known::only_as(&file.path);
         if !is_unclear {
-            file.names.former_paths.push(file.names.known_as.clone());
+            let earlier = file.names.present.former_paths.iter().map(String::as_str).chain(file.old_path());
+            known.former_paths.extend(earlier.filter(|&path| !present.contains(path)).map(str::to_owned));
         }
-        file.names.replace(file.path.clone(), now);
+        file.names.replace(known, now);
     }
 }
 
-fn present_paths(tracked: &[Tracked]) -> HashSet<&str> {
-    tracked.iter().filter(|file| file.is_there).map(|file| file.path.as_str()).collect()
+/// Whether files have entered a folder that others have left.
+fn has_folder_passed(moves: &[(&str, &str)]) -> bool {
+    fn folder_of(path: &str) -> &str {
+        path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+    let between_folders =
+        moves.iter().map(|&(from, to)| (folder_of(from), folder_of(to))).filter(|(from, to)| from != to);
+    let (left, entered): (HashSet<&str>, HashSet<&str>) = between_folders.unzip();
+    !left.is_disjoint(&entered)
 }

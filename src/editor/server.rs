@@ -138,8 +138,9 @@ async fn answer(connection: Arc<Connection>, request: Request<Incoming>) -> Resu
         let Ok(action) = serde_json::from_slice(&body) else {
             return Reply::refusal(StatusCode::BAD_REQUEST, "that is no action which the editor knows");
         };
-        connection.has_quit.fetch_or(action == Action::Quit, Ordering::SeqCst);
-        routes::post(session, &action)
+        let reply = routes::post(session, &action);
+        connection.has_quit.fetch_or(action == Action::Quit && reply.status == StatusCode::OK, Ordering::SeqCst);
+        reply
     };
     let failed = |_| Reply::refusal(StatusCode::INTERNAL_SERVER_ERROR, "the editor has a fault; see its terminal");
     tokio::task::spawn_blocking(work).await.map_err(failed)

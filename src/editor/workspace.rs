@@ -69,21 +69,23 @@ impl Workspace {
                 Project::resolve(&self.file, line_ends::to_lf(&text), self.wanted_target.as_deref(), &self.reads)
             };
             match text.and_then(resolve) {
-                Ok(project) => self.take(Arc::new(project)),
+                Ok(project) => {
+                    let changed_config = self.project.as_ref().filter(|old| old.text != project.text);
+                    let effect = changed_config.map(|old| edit::effect_on_offer(old, &project, &self.renames));
+                    self.take(Arc::new(project), effect == Some(Effect::KeepsOffer));
+                }
                 Err(error) => self.config_error = Some(error),
             }
         }
         bytes
     }
 
-    fn take(&mut self, project: Arc<Project>) {
+    fn take(&mut self, project: Arc<Project>, keeps_old_names: bool) {
         self.config_error = None;
         if self.project.as_ref().is_some_and(|old| old.equals(&project)) {
             return;
         }
-        let changed_config = self.project.as_ref().filter(|old| old.text != project.text);
-        let effect = changed_config.map(|old| edit::effect_on_offer(old, &project, &self.renames));
-        self.renames.note(&project, effect == Some(Effect::KeepsOffer));
+        self.renames.note(&project, keeps_old_names);
         self.project = Some(project);
         self.generation += 1;
     }
@@ -112,7 +114,7 @@ impl Workspace {
                 history::in_style_of(&old_bytes, &edited.project.text).map_err(|fault| fault.in_file(&self.file))?;
             self.history.save(&self.file, old_bytes, &new_bytes, edited.atlas.clone())?;
             self.hash = history::hash_of(&new_bytes);
-            self.take(Arc::clone(&edited.project));
+            self.take(Arc::clone(&edited.project), edited.effect == Effect::KeepsOffer);
             self.wanted_target.clone_from(&edited.project.target);
         }
         if matches!(edit, Edit::CarryOver { .. }) {
@@ -146,14 +148,29 @@ impl Workspace {
     fn bytes_seen_as(&mut self, base: &str) -> Result<Vec<u8>, Diagnostic> {
         let bytes = self.refresh()?;
         if base != self.base() {
-            let cause = "another program or tab has changed it, and the page now shows that; try again";
+            let cause = "another program or tab has changed it or renamed art, and the page now shows that; try again";
             return Err(diagnostic!(ChangeRefused, "{cause}").in_file(&self.file));
         }
         Ok(bytes)
     }
 
-    /// What the page calls the present text of the config.
+    /// Refuses to let the editor stop while it offers to carry settings over, since the next run cannot know the renames.
+    pub fn check_no_offer(&mut self) -> Result<(), Diagnostic> {
+        self.forget_art();
+        let _ = self.refresh();
+        let project = self.project.as_ref().filter(|_| self.config_error.is_none());
+        if project.is_some_and(|project| !edit::offers(project, &self.renames).is_empty()) {
+            return Err(diagnostic!(
+                ChangeRefused,
+                "the settings of renamed art; before you quit, carry them over or leave them as they are, with the \
+                buttons at the bottom"
+            ));
+        }
+        Ok(())
+    }
+
+    /// What the page calls the present text of the config, with the present names of the art.
     pub fn base(&self) -> String {
-        format!("{:x}", self.hash)
+        format!("{:x}-{}", self.hash, self.renames.count)
     }
 }

@@ -86,6 +86,22 @@ test("edits that are not answered yet stay on the screen, and later ones build o
   assert.equal(durationsOf(editor, "hero/run")[2], 250);
 });
 
+test("a value that is typed while another atlas opens does not go to the one that is left", async (t) => {
+  const editor = await edit(t, PER_FOLDER, FOLDERS);
+  const { page } = editor;
+  await page.locator(".sprite").first().click();
+  await editor.tab("Pivot");
+  let answer;
+  const isAnswered = new Promise((done) => (answer = done));
+  await page.route("**/art/*", (route) => isAnswered.then(() => route.continue()));
+  await page.locator(".atlas").last().click();
+  await editor.type("X", 3);
+  await editor.refused(/not open yet/);
+  answer();
+  await editor.settled(/Not saved/);
+  assert.equal(editor.config, PER_FOLDER);
+});
+
 test("a frame that is dragged while a text editor changes the frames does not move", async (t) => {
   const withFrames = (frames) => TABLE + animation(`name = "hop"\nframes = ${JSON.stringify(frames)}`);
   const editor = await edit(t, withFrames(RUN));

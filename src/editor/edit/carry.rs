@@ -21,41 +21,62 @@ const NAMING_KEYS: [(&str, &str); 3] = [("rule", "match"), ("animation", "frames
 
 /// The names in the config that [`carry_over`] would replace, with their successors.
 pub(in crate::editor) fn offers(project: &Project, renames: &Renames) -> Vec<Rename> {
-    let has_moves = project.config.atlases.iter().any(|(table, _)| !renames.moves(table).is_empty());
-    if has_moves { rewrite(&mut project.document(), project, renames).made.into_iter().collect() } else { Vec::new() }
+    offer(project, renames).made.into_iter().collect()
 }
 
-/// What a change of the config does while names have passed from one file to another, and settings have not followed.
-#[derive(PartialEq)]
+fn offer(project: &Project, renames: &Renames) -> Rewritten {
+    let has_moves = project.config.atlases.iter().any(|(table, _)| !renames.moves(table).is_empty());
+    if has_moves { rewrite(&mut project.document(), project, renames) } else { Rewritten::default() }
+}
+
+/// What a change of the config does to the offer for renamed art.
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::editor) enum Effect {
-    /// There is no such offer.
-    NoOffer,
-    /// It leaves those files alone, so the offer still holds.
+    /// There is no offer, or the change calls a renamed file by a name that means nothing else.
+    UsesNewNames,
+    /// It leaves the renamed files alone, so the offer still holds.
     KeepsOffer,
-    /// It changes one of them, by a name that means another file in the rest of the config.
+    /// It changes one of them, while names have passed to other art and the settings have not followed.
     MixesNames,
 }
 
 pub(in crate::editor) fn effect_on_offer(old: &Project, new: &Project, renames: &Renames) -> Effect {
-    let moves: BTreeMap<&String, _> =
-        old.config.atlases.iter().map(|(table, _)| (table, renames.moves(table))).collect();
-    if !moves.values().flatten().any(|one| one.is_taken) || offers(old, renames).is_empty() {
-        return Effect::NoOffer;
+    let offer = offer(old, renames);
+    if offer.made.is_empty() {
+        Effect::UsesNewNames
+    } else if !changes_files(old, new, &offer) && folder_settings(old, &offer) == folder_settings(new, &offer) {
+        Effect::KeepsOffer
+    } else if offer.has_passed_names {
+        Effect::MixesNames
+    } else {
+        Effect::UsesNewNames
     }
-    for before in &old.atlases {
-        let Some(after) = new.find(&id_of(before)) else { continue };
-        let files: HashSet<&str> = moves[&before.table].iter().flat_map(|one| [one.from, one.to]).collect();
-        let moved = before.sprites.iter().chain(&after.sprites).filter(|sprite| files.contains(&*sprite.file_path));
+}
+
+/// Whether a sprite or an animation of the files that an offer concerns differs between two projects.
+fn changes_files(old: &Project, new: &Project, offer: &Rewritten) -> bool {
+    old.atlases.iter().any(|before| {
+        let Some(after) = new.find(&id_of(before)) else { return false };
+        let files = &offer.files[&before.table];
+        let moved = before.sprites.iter().chain(&after.sprites).filter(|sprite| files.contains(&sprite.file_path));
         let paths: HashSet<&str> = moved.map(|sprite| sprite.path()).collect();
         let changes = [difference::sprites(before, after), difference::animations(before, after)];
         // An option changes sprites without naming them.
-        if difference::options(before, after).is_empty()
+        difference::options(before, after).is_empty()
             && changes.iter().flatten().any(|what| sprites::concerns(what, &paths, before, after))
-        {
-            return Effect::MixesNames;
-        }
+    })
+}
+
+/// The keys and values of each layer for a subfolder that an offer names.
+fn folder_settings(project: &Project, offer: &Rewritten) -> Vec<(Layer, String, serde_json::Value)> {
+    let document = project.document();
+    let is_named = |folder: &String| offer.made.iter().any(|rename| rename.from == *folder || rename.to == *folder);
+    let mut settings = Vec::new();
+    for layer in document.layers().into_iter().filter(|layer| layer.folder.as_ref().is_some_and(is_named)) {
+        let entries = document.get(&layer).into_iter().flat_map(|table| table.iter());
+        settings.extend(entries.map(|(key, item)| (layer.clone(), key.to_owned(), keys::to_json(item))));
     }
-    Effect::KeepsOffer
+    settings
 }
 
 /// Replaces all names of renamed art at once, so that files can swap their names. `offered` is what the user has seen.
@@ -90,7 +111,9 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
 #[derive(Default)]
 struct Rewritten {
     made: BTreeSet<Rename>,
-    /// The old and the new paths of the renamed files of each table.
+    /// Whether some replaced name had come to mean other art.
+    has_passed_names: bool,
+    /// The paths of the renamed and the new files of each table.
     files: BTreeMap<String, HashSet<String>>,
 }
 
@@ -108,9 +131,10 @@ fn rewrite(document: &mut Document, project: &Project, renames: &Renames) -> Rew
     let names: Vec<String> = names.iter().map(|name| normalize(name).into_owned()).collect();
     let tables = project.config.atlases.iter().map(|(table, _)| table);
     let tables: BTreeMap<&String, Successors> =
-        tables.map(|table| (table, Successors::new(project, table, renames.moves(table), &names))).collect();
+        tables.map(|table| (table, Successors::new(project, table, renames, &names))).collect();
 
     let mut made = BTreeSet::new();
+    let mut moving_layers = Vec::new();
     for layer in document.layers() {
         let is_covered = |table: &String| layer.table.as_ref().is_none_or(|own| own == table);
         let covered: Vec<&Successors> =
@@ -120,12 +144,24 @@ fn rewrite(document: &mut Document, project: &Project, renames: &Renames) -> Rew
                 rewrite_list(document, &layer, (list, key), &covered, &mut made);
             }
         }
-        if let (Some(_), [successors]) = (&layer.folder, &covered[..]) {
-            rewrite_folder(document, &layer, successors, &mut made);
+        if let (Some(folder), [successors]) = (&layer.folder, &covered[..]) {
+            let rename =
+                |from: &str| Some(Rename { from: from.to_owned(), to: successors.of_folder(&normalize(from))? });
+            let host = document.get(&layer).and_then(|table| table.get("merge-into")?.as_str());
+            if let Some(rename) = host.and_then(rename) {
+                document.set(&layer, "merge-into", &json!(rename.to));
+                made.insert(rename);
+            }
+            moving_layers.extend(rename(folder).map(|rename| (layer.clone(), rename)));
         }
     }
+    made.extend(move_layers(document, moving_layers));
+
+    let is_live = |name: &str| tables.values().any(|table| table.is_live(name) || table.is_live_folder(name));
+    let has_passed_names = made.iter().any(|rename| is_live(&normalize(&rename.from)));
     let files_of = |successors: &Successors| successors.concerned_files().into_iter().map(str::to_owned).collect();
-    Rewritten { made, files: tables.iter().map(|(&table, successors)| (table.clone(), files_of(successors))).collect() }
+    let files = tables.iter().map(|(&table, successors)| (table.clone(), files_of(successors))).collect();
+    Rewritten { made, has_passed_names, files }
 }
 
 /// Replaces the names under `key` in each entry of a layer's `list`. `tables` are those that the layer is for.
@@ -169,20 +205,21 @@ fn rewrite_list(
     }
 }
 
-/// Moves the settings of a subfolder that is gone to its successor, and follows the folder that it is merged into.
-fn rewrite_folder(document: &mut Document, layer: &Layer, successors: &Successors, made: &mut BTreeSet<Rename>) {
-    let rename = |from: &str| Some(Rename { from: from.to_owned(), to: successors.of_folder(&normalize(from))? });
-    let host = document.get(layer).and_then(|table| table.get("merge-into")?.as_str());
-    if let Some(rename) = host.and_then(rename) {
-        document.set(layer, "merge-into", &json!(rename.to));
-        made.insert(rename);
+/// Moves the settings of subfolders to their successors, all at once, so that folders can swap their names. A layer
+/// stays if its successor has settings that stay. Returns the renames that were made.
+fn move_layers(document: &mut Document, mut moving: Vec<(Layer, Rename)>) -> Vec<Rename> {
+    let destination = |(layer, rename): &(Layer, Rename)| Layer { folder: Some(rename.to.clone()), ..layer.clone() };
+    let is_blocked = |index: usize, moving: &[(Layer, Rename)]| {
+        let to = destination(&moving[index]);
+        let stays = document.get(&to).is_some() && !moving.iter().any(|(layer, _)| *layer == to);
+        stays || moving[..index].iter().any(|earlier| destination(earlier) == to)
+    };
+    while let Some(index) = (0..moving.len()).find(|&index| is_blocked(index, &moving)) {
+        moving.remove(index);
     }
-    let Some(rename) = layer.folder.as_deref().and_then(rename) else { return };
-    let new_layer = Layer { folder: Some(rename.to.clone()), ..layer.clone() };
-    if document.get(&new_layer).is_none()
-        && let Some(settings) = document.remove(layer)
-    {
-        *document.get_or_create(&new_layer) = settings;
-        made.insert(rename);
+    let settings: Vec<_> = moving.iter().map(|(layer, _)| document.remove(layer)).collect();
+    for (one, settings) in moving.iter().zip(settings) {
+        *document.get_or_create(&destination(one)) = settings.expect("the file has each of its layers");
     }
+    moving.into_iter().map(|(_, rename)| rename).collect()
 }

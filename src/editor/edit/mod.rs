@@ -32,6 +32,7 @@ pub(super) struct Edited {
     /// The atlas that it changes or makes, if it is one.
     pub atlas: Option<AtlasId>,
     pub notice: Option<String>,
+    pub effect: Effect,
 }
 
 /// Works out the project after an edit. An error says why the edit is refused.
@@ -66,14 +67,16 @@ pub(super) fn apply(
         Edit::ForgetNames { names } => names::forget(&mut draft, names)?,
     }
     draft.refuse_new_clash()?;
-    if !matches!(edit, Edit::CarryOver { .. }) && effect_on_offer(old, &draft.now, renames) == Effect::MixesNames {
+    let is_carry_over = matches!(edit, Edit::CarryOver { .. });
+    let effect = if is_carry_over { Effect::UsesNewNames } else { effect_on_offer(old, &draft.now, renames) };
+    if effect == Effect::MixesNames {
         return Err(diagnostic!(
             ChangeRefused,
-            "names have passed from one file to another; first carry their settings over or leave them as they are, with \
-            the buttons at the bottom"
+            "names have passed to other art; first carry their settings over or leave them as they are, with the \
+            buttons at the bottom"
         ));
     }
-    Ok(Edited { project: draft.now, atlas: changed, notice })
+    Ok(Edited { project: draft.now, atlas: changed, notice, effect })
 }
 
 /// The one atlas that an edit is about, if it is about one that exists.

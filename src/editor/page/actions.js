@@ -1,6 +1,6 @@
 // Sends what the user has done to the program, in order, and takes each answer into the store.
 
-import { findAtlas, isSameLayer } from "./ids.js";
+import { findAtlas, isSameAtlas, isSameLayer } from "./ids.js";
 import { Refusal, get, post } from "./server.js";
 import { store, update } from "./store.js";
 import { changesFor, enqueue } from "./sync.js";
@@ -8,7 +8,7 @@ import { changesFor, enqueue } from "./sync.js";
 /** @import { Action, Answer, Edit } from "./protocol.js" */
 /** @import { Overlay, Pending, Store } from "./store.js" */
 
-/** @typedef {{ base: string, target: string | null, outsideChanges: number }} Sight the config as the user saw it */
+/** @typedef {{ base: string, target: string | null, outsideChanges: number, isLeaving: boolean }} Sight the project as the user saw it */
 
 /** The actions that change the config. @type {Action["kind"][]} */
 const SAVING = ["start", "edit", "undo", "redo"];
@@ -42,7 +42,8 @@ function refusalKept(field) {
 
 /** What the user sees now. Take it when a gesture or typing starts. @returns {Sight} */
 export function sight() {
-  return { base: store.project?.base ?? "", target: store.project?.target ?? null, outsideChanges: store.outsideChanges };
+  const { project, outsideChanges, opening, open } = store;
+  return { base: project?.base ?? "", target: project?.target ?? null, outsideChanges, isLeaving: opening !== null && !isSameAtlas(opening, open) };
 }
 
 /** The base for an action. It moves on with the page's own edits, since the user saw those overlaid. @param {Sight} seen */
@@ -51,7 +52,11 @@ function baseOf(seen) {
 }
 
 /** Saves an edit, and tells whether that worked. The overlay shows it until then. @param {Edit} edit @param {Overlay} [overlay] */
-export function save(edit, seen = sight(), overlay = undefined) {
+export async function save(edit, seen = sight(), overlay = undefined) {
+  if (seen.isLeaving) {
+    refuse("the atlas that you chose was not open yet; try again");
+    return false;
+  }
   return carryOut({ kind: "edit", edit, overlay }, () => ({ kind: "edit", base: baseOf(seen), target: seen.target, edit }));
 }
 

@@ -13,7 +13,7 @@ import { TOP, findAtlas } from "./ids.js";
  * @typedef {object} Store
  * @property {Catalog} catalog
  * @property {State | null} project
- * @property {number} outsideChanges how often another program has changed the config
+ * @property {number} outsideChanges how often another program has changed the config or renamed art
  * @property {AtlasId | null} open the atlas that is shown. It stays even while the project has no such atlas
  * @property {AtlasId | null} opening the atlas that the user has chosen, until it is loaded
  * @property {Art | null} art of the open atlas. It is replaced along with `project`, so the two always agree

@@ -163,3 +163,114 @@ fn the_offer_goes_when_the_names_are_mended_in_a_text_editor() {
     assert_eq!(server.refresh()["problems"], json!([]));
     assert_eq!([FIRST, SECOND].map(|name| pivot_x(&sandbox, name)), [2, 1]);
 }
+
+fn swap(sandbox: &Sandbox, one: &str, other: &str) {
+    rename(sandbox, one, "spare");
+    rename(sandbox, other, one);
+    rename(sandbox, "spare", other);
+}
+
+#[test]
+fn an_animation_keeps_its_settings_when_its_old_name_goes_to_another() {
+    for edit_between in [None, Some("a.png"), Some("hero/walk_1.png")] {
+        let sandbox = project(TABLE);
+        for number in 1..=4 {
+            sandbox.png(format!("art/hero/jump_{number}.png"), &pattern(8, 8, 60 + number));
+        }
+        let server = Server::of(&sandbox);
+        server.edit(set_sprites(id(None), animation("hero/run"), "pivot", json!("3px,0px")));
+        for (old, new, frames) in [("run", "walk", 3), ("jump", "run", 4)] {
+            for number in 1..=frames {
+                rename(&sandbox, &format!("hero/{old}_{number}.png"), &format!("hero/{new}_{number}.png"));
+            }
+            if let Some(path) = edit_between.filter(|_| old == "run") {
+                server.refresh();
+                server.try_edit(set_sprites(id(None), sprites(&[path]), "trim", json!(false))).unwrap();
+            }
+        }
+        server.refresh();
+        assert_eq!(server.carry_over(), json!([{ "from": "hero/run", "to": "hero/walk" }]));
+        let pivots = ["walk_2", "run_2", "run_4"].map(|name| pivot_x(&sandbox, &format!("hero/{name}.png")));
+        assert_eq!(pivots, [json!(3), Value::Null, Value::Null]);
+    }
+}
+
+#[test]
+fn frames_that_are_renumbered_within_their_animation_bring_no_offer_for_it() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    server.edit(set_sprites(id(None), animation("hero/run"), "pivot", json!("3px,0px")));
+    for number in [3, 2, 1] {
+        rename(&sandbox, &format!("hero/run_{number}.png"), &format!("hero/run_{}.png", number + 1));
+    }
+    assert_eq!(server.refresh()["problems"], json!([]));
+}
+
+#[test]
+fn sheets_that_swap_their_names_keep_the_settings_of_their_cells() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    server.edit(json!({ "kind": "slice", "atlas": id(None), "sheets": ["a.png", "b1.png"], "value": "4x8" }));
+    server.pivot(&["a_1.png"], "3px,0px");
+    swap(&sandbox, "a.png", "b1.png");
+    server.refresh();
+    server.carry_over();
+    assert_eq!(["a_1.png", "b1_1.png"].map(|name| pivot_x(&sandbox, name)), [Value::Null, json!(3)]);
+}
+
+#[test]
+fn folders_that_swap_their_names_keep_their_rules_and_their_options() {
+    let folders = "[atlas.atlas.folder.hero]\nscale = 2\n[atlas.atlas.folder.foe]\nscale = 3\n";
+    let sandbox = project(&format!("{TABLE}per-folder = true\n{folders}"));
+    sandbox.png("art/foe/bat.png", &pattern(8, 8, 60));
+    let server = Server::of(&sandbox);
+    server.edit(set_sprites(id(Some("foe")), json!({ "kind": "folder", "path": "" }), "pivot", json!("1px,0px")));
+    swap(&sandbox, "hero", "foe");
+    server.refresh();
+    assert!(
+        server.try_edit(set_option(id(Some("foe")), "padding", json!(5))).unwrap_err().contains("names have passed")
+    );
+
+    server.carry_over();
+    let bat = sandbox.entry("out/hero@3x.json", "hero/bat.png");
+    let idle = sandbox.entry("out/foe@2x.json", "foe/idle.png");
+    assert_eq!(
+        [&bat["pivotX"], &bat["srcW"], &idle["pivotX"], &idle["srcW"]],
+        [&json!(3), &json!(24), &Value::Null, &json!(16)]
+    );
+}
+
+#[test]
+fn a_rule_that_is_made_after_folders_have_swapped_brings_no_offer() {
+    let sandbox = project(TABLE);
+    sandbox.png("art/foe/bat.png", &pattern(8, 8, 60));
+    let server = Server::of(&sandbox);
+    swap(&sandbox, "hero", "foe");
+    server.refresh();
+    server.edit(set_sprites(id(None), json!({ "kind": "folder", "path": "hero" }), "pivot", json!("1px,0px")));
+    rename(&sandbox, "hero", "cave");
+    server.refresh();
+    assert_eq!(server.carry_over(), json!([{ "from": "hero/**", "to": "cave/**" }]));
+}
+
+#[test]
+fn an_edit_that_was_begun_before_files_swapped_is_refused() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    let base = server.built()["base"].take();
+    swap(&sandbox, FIRST, SECOND);
+    server.refresh();
+    let edit = set_sprites(id(None), sprites(&[FIRST]), "pivot", json!("top"));
+    let refusal = server.act(&json!({ "kind": "edit", "base": base, "target": null, "edit": edit })).unwrap_err();
+    assert!(refusal.contains("renamed art"), "{refusal}");
+}
+
+#[test]
+fn the_editor_does_not_quit_until_the_offer_is_answered() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    swap_frames(&sandbox, &server);
+    assert!(server.act(&json!({ "kind": "quit" })).unwrap_err().contains("before you quit"));
+    server.carry_over();
+    server.act(&json!({ "kind": "quit" })).unwrap();
+}
