@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::audit::Audit;
 use super::formats::spec_of;
 use super::loader::Need;
+use super::name_check::NameCheck;
 use super::settle::{disagreement, loaders_of, needs_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
@@ -107,27 +107,27 @@ pub(crate) fn allows_srgb(options: &Options, file: ImageFormat) -> bool {
 }
 
 /// Refuses the first sprite that a rule cuts into pieces, if a chosen format cannot hold pieces.
-pub(super) fn refuse_pieces_of_rules(audit: &mut Audit) {
-    if let Err(fault) = check_pieces(audit.options)
-        && let Some(source) = first_source_with(audit, |shapes| shapes.piece_cost.is_some())
+pub(super) fn refuse_pieces_of_rules(checker: &mut NameCheck) {
+    if let Err(fault) = check_pieces(checker.options)
+        && let Some(source) = first_source_with(checker, |shapes| shapes.piece_cost.is_some())
     {
-        audit.refuse(source, fault);
+        checker.refuse(source, fault);
     }
 }
 
 /// Refuses the first sprite that a rule lets rotate, if the atlas could not have the option `rotate`.
-pub(super) fn refuse_rotation_of_rules(audit: &mut Audit) {
-    let options = audit.options;
-    if let Some(source) = audit.sources.iter().find(|source| source.settings().rotate == Some(true))
+pub(super) fn refuse_rotation_of_rules(checker: &mut NameCheck) {
+    let options = checker.options;
+    if let Some(source) = checker.sources.iter().find(|source| source.settings().rotate == Some(true))
         && let Err(fault) = options.check_rotation_of_normals().and_then(|()| common_rotation(options))
     {
-        audit.refuse(source, fault);
+        checker.refuse(source, fault);
     }
 }
 
 /// Warns of meshes and hit areas that no chosen format holds. It is no error, since a sprite is drawn rightly without.
-pub(super) fn warn_of_lost_shapes(audit: &mut Audit) {
-    let formats = &audit.options.format;
+pub(super) fn warn_of_lost_shapes(checker: &mut NameCheck) {
+    let formats = &checker.options.format;
     if formats.is_empty() {
         return;
     }
@@ -139,41 +139,41 @@ pub(super) fn warn_of_lost_shapes(audit: &mut Audit) {
         let fix = format!("add json to {}, or drop {}", setting("format"), setting(key));
         diagnostic!(NotInAnyFormat, "none of the formats holds a {shape}; {fix}")
     };
-    if !is_held(|support| support.mesh) && first_source_with(audit, |shapes| shapes.vertex_cost.is_some()).is_some() {
-        audit.warnings.push(warning("mesh", "mesh"));
+    if !is_held(|support| support.mesh) && first_source_with(checker, |shapes| shapes.vertex_cost.is_some()).is_some() {
+        checker.warnings.push(warning("mesh", "mesh"));
     }
-    if !is_held(|support| support.hit_area) && first_source_with(audit, Shapes::has_hit_area).is_some() {
-        audit.warnings.push(warning("hit area", "hit-area"));
+    if !is_held(|support| support.hit_area) && first_source_with(checker, Shapes::has_hit_area).is_some() {
+        checker.warnings.push(warning("hit area", "hit-area"));
     }
 }
 
 /// The first source whose shapes pass a test. Its shapes are those that the options and its rules ask for.
-fn first_source_with<'a>(audit: &Audit<'a>, test: fn(&Shapes) -> bool) -> Option<&'a Source<'a>> {
-    audit.sources.iter().find(|source| test(&Shapes::of(audit.options, source.settings())))
+fn first_source_with<'a>(checker: &NameCheck<'a>, test: fn(&Shapes) -> bool) -> Option<&'a Source<'a>> {
+    checker.sources.iter().find(|source| test(&Shapes::of(checker.options, source.settings())))
 }
 
 /// Warns of each engine that would multiply premultiplied pages by alpha again.
 ///
 /// Most engines ignore the flag in their data file, so the game has to tell them.
-pub(super) fn warn_of_premultiplied_alpha(audit: &mut Audit) {
-    let options = audit.options;
+pub(super) fn warn_of_premultiplied_alpha(checker: &mut NameCheck) {
+    let options = checker.options;
     if options.alpha != Alpha::Premultiply {
         return;
     }
-    let kinds: BTreeSet<PageKind> = audit.sources.iter().map(|source| options.page_kind(source.settings())).collect();
+    let kinds: BTreeSet<PageKind> = checker.sources.iter().map(|source| options.page_kind(source.settings())).collect();
     for kind in kinds {
         if let Some(page_type) = options.image_formats_of(kind).next()
             && page_type != ImageFormat::JPG
             && !options.pixel_format_of(kind).is_opaque()
         {
-            warn_of_premultiplied_pages(audit, page_type);
+            warn_of_premultiplied_pages(checker, page_type);
         }
     }
 }
 
 /// Warns of each engine that would multiply pages of this type by alpha again.
-fn warn_of_premultiplied_pages(audit: &mut Audit, page_type: ImageFormat) {
-    let options = audit.options;
+fn warn_of_premultiplied_pages(checker: &mut NameCheck, page_type: ImageFormat) {
+    let options = checker.options;
     let premultiply = setting("alpha=premultiply");
     for &format in &options.format {
         let advice = match spec_of(format).premultiplied_alpha {
@@ -185,8 +185,8 @@ fn warn_of_premultiplied_pages(audit: &mut Audit, page_type: ImageFormat) {
         let Some(advice) = advice else { continue };
         let warning =
             diagnostic!(PremultipliedTwice, "with {premultiply}, translucent pixels come out too dark in {advice}");
-        if !audit.warnings.contains(&warning) {
-            audit.warnings.push(warning);
+        if !checker.warnings.contains(&warning) {
+            checker.warnings.push(warning);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Warns of what the data files among the inputs say, and none of the chosen formats can hold.
 
-use super::audit::Audit;
 use super::formats::spec_of;
+use super::name_check::NameCheck;
 use super::spec::Metadata;
 use crate::model::{Format, Pivot, diagnostic, setting};
 use crate::source::Source;
@@ -9,9 +9,9 @@ use crate::source::animation::Sequence;
 use crate::support::wording::first_few;
 
 /// Gives one warning for each kind of metadata that the regions of existing atlases have, and that would be lost.
-pub(super) fn warn_of_lost_metadata(audit: &mut Audit) {
-    let formats = &audit.options.format;
-    let regions: Vec<&Source> = audit.sources.iter().filter(|source| source.is_region()).collect();
+pub(super) fn warn_of_lost_metadata(checker: &mut NameCheck) {
+    let formats = &checker.options.format;
+    let regions: Vec<&Source> = checker.sources.iter().filter(|source| source.is_region()).collect();
     if regions.is_empty() || formats.iter().all(|&format| spec_of(format).is_preview()) {
         return;
     }
@@ -23,7 +23,7 @@ pub(super) fn warn_of_lost_metadata(audit: &mut Audit) {
     let nine_slices = regions_with(&|region| region.settings().nine_slice.is_some());
     let contents = regions_with(&|region| region.settings().content != [None; 2]);
     let data = regions_with(&|region| has_data_to_lose(region, holds_gdx_fields));
-    let animations = stated_animations(audit.sequences);
+    let animations = stated_animations(checker.sequences);
     let nearest = regions_with(&|region| region.page_facts().is_some_and(|page| page.is_pixel_art()));
     let scaled = regions_with(&|region| region.page_facts().is_some_and(|page| page.scale.is_some()));
 
@@ -31,7 +31,7 @@ pub(super) fn warn_of_lost_metadata(audit: &mut Audit) {
         if !names.is_empty() && !any_holds(formats, metadata) {
             let listed = first_few(names);
             let warning = diagnostic!(NotInAnyFormat, "none of the formats holds the {what} of {listed}; {fix}");
-            audit.warnings.push(warning.of_sprites(names));
+            checker.warnings.push(warning.of_sprites(names));
         }
     };
     let add_json = format!("add json to {}", setting("format"));

@@ -3,7 +3,6 @@
 //! Each format is a module of `formats/`, whose [`FormatSpec`] holds all that is known of its engine. The code here and
 //! the checks only read those, and know no format by name.
 
-mod audit;
 mod checks;
 mod custom;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -14,6 +13,7 @@ pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod loader;
 mod losses;
+mod name_check;
 mod recorded_places;
 #[cfg(feature = "lua")]
 mod script;
@@ -28,11 +28,11 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use self::audit::Audit;
 pub(crate) use self::checks::{allows_srgb, engines_load};
 pub(crate) use self::custom::Custom;
 use self::formats::spec_of;
 use self::loader::Need;
+use self::name_check::NameCheck;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
@@ -150,25 +150,25 @@ impl Exporters {
         options: &Options,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
-        let mut audit = Audit { atlas, sources, sequences, options, faults: Vec::new(), warnings };
+        let mut checker = NameCheck { atlas, sources, sequences, options, faults: Vec::new(), warnings };
         // The user's own exporter may hold anything, so with one nothing counts as lost.
         let may_lose = self.customs.is_empty();
-        checks::refuse_pieces_of_rules(&mut audit);
-        checks::refuse_rotation_of_rules(&mut audit);
+        checks::refuse_pieces_of_rules(&mut checker);
+        checks::refuse_rotation_of_rules(&mut checker);
         if may_lose {
-            checks::warn_of_lost_shapes(&mut audit);
+            checks::warn_of_lost_shapes(&mut checker);
         }
-        checks::warn_of_premultiplied_alpha(&mut audit);
+        checks::warn_of_premultiplied_alpha(&mut checker);
         if may_lose {
-            losses::warn_of_lost_metadata(&mut audit);
+            losses::warn_of_lost_metadata(&mut checker);
         }
         for format in &self.formats {
-            (format.check)(&mut audit);
+            (format.check)(&mut checker);
         }
         for file in project_files(&self.formats) {
-            (file.check)(&mut audit);
+            (file.check)(&mut checker);
         }
-        Error::unless_empty(ErrorKind::Export, audit.faults)
+        Error::unless_empty(ErrorKind::Export, checker.faults)
     }
 
     /// Makes every data file but the previews and the shared ones. Their order counts for `{hash}`.

@@ -6,8 +6,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::RecordedPlaces;
-use super::audit::Audit;
 use super::loader::Loader;
+use super::name_check::NameCheck;
 use super::shared::{Merged, SharedFolder};
 use super::viewer::PreviewPage;
 use crate::config::Options;
@@ -21,7 +21,7 @@ pub(super) struct FormatSpec {
     /// A second file, for an engine that finds files by their paths from the root of its project.
     pub project_file: Option<ProjectFile>,
     /// Finds the names and data that the format cannot hold. After it, only a shared file that cannot be read fails.
-    pub check: fn(&mut Audit),
+    pub check: fn(&mut NameCheck),
     pub rotation: Rotation,
     pub premultiplied_alpha: Premultiplied,
     pub shapes: ShapeSupport,
@@ -75,7 +75,7 @@ pub(super) struct ProjectFile {
     /// Gives the output folder's path from the root of the project, such as `/assets/`, if it lies in a project.
     pub folder_in_project: fn(&Path) -> Option<String>,
     /// Finds what this file cannot hold.
-    pub check: fn(&mut Audit),
+    pub check: fn(&mut NameCheck),
     /// Writes the file. The last argument is the output folder's path in the project.
     pub write: fn(&mut String, &Description, &str) -> fmt::Result,
 }

@@ -8,9 +8,9 @@ use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, no_gpu_files, no_mipmaps_in, upright_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::CLiteral;
 use crate::model::{
@@ -116,9 +116,9 @@ fn animation_identifier(name: &str) -> String {
 }
 
 /// Refuses two sprites, or two animations, that give the same identifier.
-fn check(audit: &mut Audit) {
-    audit.refuse_clashes("C identifier", &audit.sprite_names(identifier));
-    audit.refuse_clashes("C identifier", &audit.animation_names(animation_identifier));
+fn check(checker: &mut NameCheck) {
+    checker.refuse_clashes("C identifier", &checker.sprite_names(identifier));
+    checker.refuse_clashes("C identifier", &checker.animation_names(animation_identifier));
 }
 
 /// Writes the header: the types, the enums, and the tables of pages, sprites and animations.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PlacedImage, round_for_printing};
@@ -64,10 +64,10 @@ fn animation_class(name: &str) -> String {
 }
 
 /// Refuses two names that give the same class.
-fn check(audit: &mut Audit) {
-    let mut classes = audit.sprite_names(class);
-    classes.extend(audit.animation_names(animation_class));
-    audit.refuse_clashes("CSS class", &classes);
+fn check(checker: &mut NameCheck) {
+    let mut classes = checker.sprite_names(class);
+    classes.extend(checker.animation_names(animation_class));
+    checker.refuse_clashes("CSS class", &classes);
 }
 
 /// The text that every class of the atlas starts with.

@@ -6,9 +6,9 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, ProjectFile, Rotation, ShapeSupport, Writer};
 use crate::export::text::CLiteral;
@@ -83,32 +83,32 @@ fn folder_in_project(folder: &Path) -> Option<String> {
 }
 
 /// Refuses two sprites with the same id, and the settings that give pages of different sizes.
-fn check(audit: &mut Audit) {
-    audit.refuse_clashes("Defold id", &audit.sprite_names(str::to_owned));
+fn check(checker: &mut NameCheck) {
+    checker.refuse_clashes("Defold id", &checker.sprite_names(str::to_owned));
     let fault = |key| diagnostic!(UnsupportedByFormat, "Defold takes only pages of one size; drop {}", setting(key));
-    if audit.options.pot_split {
-        audit.faults.push(fault("pot-split"));
+    if checker.options.pot_split {
+        checker.faults.push(fault("pot-split"));
     }
-    if audit.options.oversize == Oversize::OwnPage {
+    if checker.options.oversize == Oversize::OwnPage {
         let more_room = format!(", and set {} to a power of two that holds the largest sprite", setting("max-size"));
-        audit.faults.push(fault("oversize").suffixed(more_room));
+        checker.faults.push(fault("oversize").suffixed(more_room));
     }
 }
 
 /// Warns if the output folder is in no project, and of animations that the `.tpatlas` leaves out or times inexactly.
-fn check_atlas(audit: &mut Audit) {
-    if folder_in_project(&audit.options.output).is_none() {
+fn check_atlas(checker: &mut NameCheck) {
+    if folder_in_project(&checker.options.output).is_none() {
         let cause = "no game.project is in the output folder or above it, so the .tpatlas takes that for the root";
-        audit.warnings.push(diagnostic!(
+        checker.warnings.push(diagnostic!(
             OutsideProject,
             "{cause}; choose an {} in the Defold project",
             setting("output")
         ));
     }
-    let sprites: HashSet<&str> = audit.sources.iter().map(|source| source.stem()).collect();
+    let sprites: HashSet<&str> = checker.sources.iter().map(|source| source.stem()).collect();
     let mut taken = Vec::new();
     let mut inexact = Vec::new();
-    for animation in audit.sequences.iter().map(|sequence| &sequence.animation) {
+    for animation in checker.sequences.iter().map(|sequence| &sequence.animation) {
         if sprites.contains(animation.name.as_str()) {
             taken.push(&animation.name);
         } else if Timing::of(animation).error > MAX_UNNOTICED_ERROR {
@@ -120,11 +120,11 @@ fn check_atlas(audit: &mut Audit) {
             "Defold has one id for a sprite and an animation of the same name, so these animations are left out";
         let fix = "rename one, or give the frames a rule with `animation = false`";
         let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&taken));
-        audit.warnings.push(warning.of_sprites(taken));
+        checker.warnings.push(warning.of_sprites(taken));
     }
     if !inexact.is_empty() {
         let cause = "Defold plays whole frames at a whole rate, which only comes near the timing of";
-        audit.warnings.push(diagnostic!(InexactTiming, "{cause} {}; choose rounder durations", first_few(&inexact)));
+        checker.warnings.push(diagnostic!(InexactTiming, "{cause} {}; choose rounder durations", first_few(&inexact)));
     }
 }
 

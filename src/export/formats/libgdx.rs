@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
 use crate::config::Options;
-use crate::export::audit::{Audit, DerivedName};
 use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
+use crate::export::name_check::{DerivedName, NameCheck};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
     Animation, Atlas, AtlasImage, Container, Description, Engine, Format, GdxEntry, ImageFormat, NineSlice,
@@ -89,21 +89,21 @@ fn frame_index(stem: &str) -> Option<i32> {
 }
 
 /// Refuses the names and frame numbers that the format cannot hold, and warns of names that libGDX may not find.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("libgdx", unsupported_reason);
-    audit.refuse_animation_names("libgdx", unsupported_reason);
-    refuse_sprites_named_as_animations(audit);
-    warn_of_hidden_sprites(audit);
-    warn_of_non_ascii_names(audit);
-    check_frame_numbers(audit);
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("libgdx", unsupported_reason);
+    checker.refuse_animation_names("libgdx", unsupported_reason);
+    refuse_sprites_named_as_animations(checker);
+    warn_of_hidden_sprites(checker);
+    warn_of_non_ascii_names(checker);
+    check_frame_numbers(checker);
 }
 
 /// Refuses the numbered frames whose number is too large for an index, or whose name and index another frame has.
-fn check_frame_numbers(audit: &mut Audit) {
+fn check_frame_numbers(checker: &mut NameCheck) {
     let mut regions = Vec::new();
-    for sequence in audit.sequences.iter().filter(|sequence| sequence.animation.is_numbered) {
+    for sequence in checker.sequences.iter().filter(|sequence| sequence.animation.is_numbered) {
         for &frame in &sequence.frames {
-            let source = &audit.sources[frame];
+            let source = &checker.sources[frame];
             if has_own_entry(source) {
                 continue;
             }
@@ -113,24 +113,24 @@ fn check_frame_numbers(audit: &mut Audit) {
             } else {
                 let cause = format!("the libgdx format cannot hold a frame number above {}", i32::MAX);
                 let fix = format!("renumber it, or choose another {}", setting("format"));
-                audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
+                checker.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
             }
         }
     }
-    audit.refuse_clashes("libGDX name and index", &regions);
+    checker.refuse_clashes("libGDX name and index", &regions);
 }
 
 /// Refuses a sprite that has the name of a listed animation, unless it is that animation's first frame.
 ///
 /// It would be taken for one more frame, and could not be found itself.
-fn refuse_sprites_named_as_animations(audit: &mut Audit) {
+fn refuse_sprites_named_as_animations(checker: &mut NameCheck) {
     let mut names = HashSet::new();
-    for Sequence { animation, .. } in audit.sequences {
+    for Sequence { animation, .. } in checker.sequences {
         if !animation.is_numbered && animation.frames[0] != animation.name {
             names.insert(animation.name.as_str());
         }
     }
-    audit.refuse_names("libgdx", |name| names.contains(name).then_some("an animation has it too"));
+    checker.refuse_names("libgdx", |name| names.contains(name).then_some("an animation has it too"));
 }
 
 /// Whether a source is a region of a libGDX file. Such a one keeps its name and its index, whatever they look like.
@@ -139,31 +139,31 @@ fn has_own_entry(source: &Source) -> bool {
 }
 
 /// Warns of the sprites that have the name of a numbered animation, whose frames libGDX finds in their place.
-fn warn_of_hidden_sprites(audit: &mut Audit) {
+fn warn_of_hidden_sprites(checker: &mut NameCheck) {
     let mut animations = HashSet::new();
-    for Sequence { animation, frames, .. } in audit.sequences {
-        if animation.is_numbered && frames.iter().any(|&frame| !has_own_entry(&audit.sources[frame])) {
+    for Sequence { animation, frames, .. } in checker.sequences {
+        if animation.is_numbered && frames.iter().any(|&frame| !has_own_entry(&checker.sources[frame])) {
             animations.insert(animation.name.as_str());
         }
     }
-    let hidden: Vec<&str> = audit.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)).collect();
+    let hidden: Vec<&str> = checker.sources.iter().map(Source::stem).filter(|stem| animations.contains(stem)).collect();
     if !hidden.is_empty() {
         let cause = "a sprite and an animation have one name, so libGDX's findRegion gives a frame for it";
         let fix = "rename one, or give the frames a rule with `animation = false`";
         let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&hidden));
-        audit.warnings.push(warning.of_sprites(hidden));
+        checker.warnings.push(warning.of_sprites(hidden));
     }
 }
 
 /// Warns if the name of a sprite or of the atlas has a character beyond ASCII.
-fn warn_of_non_ascii_names(audit: &mut Audit) {
-    let names = audit.sources.iter().map(Source::name).chain([audit.options.name.as_str()]);
+fn warn_of_non_ascii_names(checker: &mut NameCheck) {
+    let names = checker.sources.iter().map(Source::name).chain([checker.options.name.as_str()]);
     let non_ascii: Vec<&str> = names.filter(|name| !name.is_ascii()).collect();
     if !non_ascii.is_empty() {
         let cause = "on Windows before Java 18, libGDX does not find names beyond ASCII";
         let fix = "start the game with -Dfile.encoding=UTF-8";
         let warning = diagnostic!(NameTroublesEngine, "{cause}: {}; {fix}", first_few(&non_ascii));
-        audit.warnings.push(warning.of_sprites(non_ascii));
+        checker.warnings.push(warning.of_sprites(non_ascii));
     }
 }
 

@@ -6,9 +6,9 @@ use std::fmt::{self, Write};
 
 use super::monogame_extended;
 use crate::config::{Options, Shapes};
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting};
+use crate::export::name_check::NameCheck;
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
@@ -102,12 +102,12 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
 }
 
 /// Refuses the names and data that the format cannot hold, and warns of those that need quotes, which older MLEMs lack.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("mlem", |name| name_word(name).err());
-    check_names_of_pieces(audit);
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("mlem", |name| name_word(name).err());
+    check_names_of_pieces(checker);
     let mut quoted = Vec::new();
-    for source in audit.sources {
-        check_data(audit, source);
+    for source in checker.sources {
+        check_data(checker, source);
         if needs_quotes(source) {
             quoted.push(source.name());
         }
@@ -115,24 +115,24 @@ fn check(audit: &mut Audit) {
     if !quoted.is_empty() {
         let cause = "the .atlas file needs MLEM 8 or later, which reads quotes";
         let warning = diagnostic!(NameTroublesEngine, "{cause}, for {}", first_few(&quoted));
-        audit.warnings.push(warning.of_sprites(quoted));
+        checker.warnings.push(warning.of_sprites(quoted));
     }
 }
 
 /// Refuses a name such as `hero#2` if `hero` may be cut into pieces, since one of those would get the same name.
 ///
 /// Whether a sprite is really cut is not known yet, and must not decide whether a name is allowed.
-fn check_names_of_pieces(audit: &mut Audit) {
+fn check_names_of_pieces(checker: &mut NameCheck) {
     let mut may_be_cut = HashSet::new();
-    for source in audit.sources {
-        if Shapes::of(audit.options, source.settings()).piece_cost.is_some() {
+    for source in checker.sources {
+        if Shapes::of(checker.options, source.settings()).piece_cost.is_some() {
             may_be_cut.insert(source.name());
         }
     }
     if may_be_cut.is_empty() {
         return;
     }
-    audit.refuse_names("mlem", |name| {
+    checker.refuse_names("mlem", |name| {
         let (sprite, number) = name.rsplit_once('#')?;
         let is_taken = number.parse::<u16>().is_ok() && may_be_cut.contains(sprite);
         is_taken.then_some("it is that of a piece of another sprite")
@@ -140,11 +140,11 @@ fn check_names_of_pieces(audit: &mut Audit) {
 }
 
 /// Refuses the first entry of a sprite's data that the format cannot hold.
-fn check_data(audit: &mut Audit, source: &Source) {
+fn check_data(checker: &mut NameCheck, source: &Source) {
     for (key, value) in &source.settings().data {
-        if let Some(cause) = data_unsupported_reason(key, value, &Shapes::of(audit.options, source.settings())) {
+        if let Some(cause) = data_unsupported_reason(key, value, &Shapes::of(checker.options, source.settings())) {
             let what = format!("the mlem format cannot hold the data {key:?} = {value:?}");
-            audit.refuse(source, diagnostic!(UnsupportedByFormat, "{what}, since {cause}; change it"));
+            checker.refuse(source, diagnostic!(UnsupportedByFormat, "{what}, since {cause}; change it"));
             return;
         }
     }

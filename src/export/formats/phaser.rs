@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::frames;
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, Setting};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
 use crate::model::{
@@ -83,22 +83,22 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses the names that Phaser reserves, and GPU files beside images.
-fn check(audit: &mut Audit) {
-    refuse_exact_pages_beside_gpu_files(audit);
-    audit.refuse_names("phaser", |name| RESERVED_NAMES.contains(&name).then_some("Phaser reserves it"));
+fn check(checker: &mut NameCheck) {
+    refuse_exact_pages_beside_gpu_files(checker);
+    checker.refuse_names("phaser", |name| RESERVED_NAMES.contains(&name).then_some("Phaser reserves it"));
 }
 
 /// Refuses the first sprite that needs an exact page while others are in GPU files. Phaser loads all pages of an atlas
 /// with one call, and has one call for images and another for GPU files.
-fn refuse_exact_pages_beside_gpu_files(audit: &mut Audit) {
-    let options = audit.options;
+fn refuse_exact_pages_beside_gpu_files(checker: &mut NameCheck) {
+    let options = checker.options;
     let is_exact = |source: &Source| options.page_kind(source.settings()).is_exact;
     if options.image_format[0].codec().is_some()
-        && let Some(source) = audit.sources.iter().find(|source| is_exact(source))
-        && !audit.sources.iter().all(is_exact)
+        && let Some(source) = checker.sources.iter().find(|source| is_exact(source))
+        && !checker.sources.iter().all(is_exact)
     {
         let cause = "Phaser cannot load GPU files and an exact page as one atlas";
-        audit.refuse(
+        checker.refuse(
             source,
             diagnostic!(UnsupportedByFormat, "{cause}; give the lossless sprites an atlas of their own"),
         );

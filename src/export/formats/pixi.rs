@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::{frames, texture_packer};
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, upright_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
@@ -86,14 +86,14 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses the name that JavaScript reserves, and warns if the atlas's name would be taken for the mark of a scale.
-fn check(audit: &mut Audit) {
+fn check(checker: &mut NameCheck) {
     let unsupported_reason = |name: &str| (name == "__proto__").then_some("JavaScript reserves it");
-    audit.refuse_names("pixi", unsupported_reason);
-    audit.refuse_animation_names("pixi", unsupported_reason);
-    if audit.options.scale.len() > 1 && without_scale_marks(audit.atlas) != audit.atlas {
-        let cause = format!("PixiJS reads one scale for all files from the name {}", audit.atlas);
+    checker.refuse_names("pixi", unsupported_reason);
+    checker.refuse_animation_names("pixi", unsupported_reason);
+    if checker.options.scale.len() > 1 && without_scale_marks(checker.atlas) != checker.atlas {
+        let cause = format!("PixiJS reads one scale for all files from the name {}", checker.atlas);
         let fix = format!("choose another {}, or give each file its `resolution` in the game", setting("name"));
-        audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
+        checker.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
     }
 }
 

@@ -6,9 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::{EngineSpec, Platform};
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files, upright_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::shapes::piece_numbers;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
@@ -151,9 +151,9 @@ fn animation_identifier(name: &str) -> String {
 
 /// Refuses two sprites, or two animations, that give the same identifier.
 /// One of each may, since each kind has its own enum.
-fn check(audit: &mut Audit) {
-    audit.refuse_clashes("Rust identifier", &audit.sprite_names(identifier));
-    audit.refuse_clashes("Rust identifier", &audit.animation_names(animation_identifier));
+fn check(checker: &mut NameCheck) {
+    checker.refuse_clashes("Rust identifier", &checker.sprite_names(identifier));
+    checker.refuse_clashes("Rust identifier", &checker.animation_names(animation_identifier));
 }
 
 /// Writes the module: the two enums, the code of the template, and the tables which that code reads.

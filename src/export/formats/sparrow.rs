@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Setting, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, xml_unsupported_reason};
 use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PageDescription};
@@ -50,8 +50,8 @@ const LOADER: Loader = Loader {
 };
 
 /// Refuses the names that XML cannot hold.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("sparrow", xml_unsupported_reason);
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("sparrow", xml_unsupported_reason);
 }
 
 /// A coordinate that counts as a pivot, but leaves the origin in the corner. Starling takes 0,0 for no pivot at all.

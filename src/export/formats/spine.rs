@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::libgdx;
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description, Engine, Format, ImageFormat};
@@ -56,8 +56,8 @@ fn needs(options: &Options) -> Vec<Need> {
 }
 
 /// Refuses the names that cannot be a line of their own.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("spine", libgdx::unsupported_reason);
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("spine", libgdx::unsupported_reason);
 }
 
 /// Writes the atlas: the header of each page, and then its regions.

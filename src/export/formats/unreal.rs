@@ -2,9 +2,9 @@
 
 use super::texture_packer;
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{Engine, Format, ImageFormat, diagnostic, setting};
 
@@ -55,24 +55,24 @@ fn needs(_: &Options) -> Vec<Need> {
 const MAX_NAME_LENGTH: usize = 1023;
 
 /// Refuses the names that Paper2D cannot import, and warns of a normal map that it would not find.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("unreal", |name| {
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("unreal", |name| {
         if name.eq_ignore_ascii_case("none") {
             return Some("Unreal takes it for no name");
         }
         (name.encode_utf16().count() > MAX_NAME_LENGTH).then_some("it has more than 1023 characters")
     });
     // Unreal does not tell case apart, and keeps the extension as part of a name.
-    let mut names = audit.sprite_names(|_| String::new());
+    let mut names = checker.sprite_names(|_| String::new());
     for name in &mut names {
         name.derived = name.name.to_lowercase();
     }
-    audit.refuse_clashes("Unreal name", &names);
-    for kind in audit.options.map.iter().filter(|kind| kind.is_normal()) {
+    checker.refuse_clashes("Unreal name", &names);
+    for kind in checker.options.map.iter().filter(|kind| kind.is_normal()) {
         if !["_n", "_normal"].contains(&kind.suffix.to_ascii_lowercase().as_str()) {
             let cause = format!("Unreal finds a normal page by the suffix `_N` or `_Normal`, not `{}`", kind.suffix);
             let fix = format!("change {}, or add the suffix to Paper2D's import settings", setting("map"));
-            audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
+            checker.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; {fix}"));
         }
     }
 }

@@ -11,9 +11,9 @@ use std::fmt::{self, Write};
 
 use self::paths::{CANVAS_SUFFIX, canvas_path, frames_path, path_to_root, resource_path, unsupported_reason};
 use crate::config::Options;
-use crate::export::audit::{Audit, DerivedName};
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
+use crate::export::name_check::{DerivedName, NameCheck};
 use crate::export::shapes::mesh_of;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, rendered, separated};
@@ -116,26 +116,26 @@ const LIGHT_MAPS: [&str; 2] = ["normal", "specular"];
 
 /// Refuses the names that give no file, or the same file as another, and warns of an atlas's name that Godot
 /// cannot import.
-fn check(audit: &mut Audit) {
-    if audit.atlas.contains('"') {
+fn check(checker: &mut NameCheck) {
+    if checker.atlas.contains('"') {
         let cause = "Godot cannot import a page with `\"` in its name";
-        audit.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; choose another {}", setting("name")));
+        checker.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; choose another {}", setting("name")));
     }
-    audit.refuse_names("godot", unsupported_reason);
-    audit.refuse_animation_names("godot", unsupported_reason);
-    if audit.options.map.iter().any(|kind| LIGHT_MAPS.contains(&kind.name.as_str())) {
+    checker.refuse_names("godot", unsupported_reason);
+    checker.refuse_animation_names("godot", unsupported_reason);
+    if checker.options.map.iter().any(|kind| LIGHT_MAPS.contains(&kind.name.as_str())) {
         let is_taken = |name: &str| !name.contains('/') && name.to_lowercase().contains(CANVAS_SUFFIX);
-        audit.refuse_names("godot", |name| is_taken(name).then_some("`.canvas` marks the textures with maps"));
+        checker.refuse_names("godot", |name| is_taken(name).then_some("`.canvas` marks the textures with maps"));
     }
     // Windows and macOS do not tell case apart.
-    let mut paths = audit.sprite_names(|stem| resource_path(stem).to_lowercase());
-    for sequence in audit.sequences {
+    let mut paths = checker.sprite_names(|stem| resource_path(stem).to_lowercase());
+    for sequence in checker.sequences {
         // The animations of one folder are meant to share a file.
         let folder = sequence.animation.folder();
-        let source = &audit.sources[sequence.frames[0]];
+        let source = &checker.sources[sequence.frames[0]];
         paths.push(DerivedName { derived: frames_path(folder).to_lowercase(), name: folder, source });
     }
-    audit.refuse_clashes("Godot file", &paths);
+    checker.refuse_clashes("Godot file", &paths);
 }
 
 /// Makes all resources, with their paths inside the format's folder.

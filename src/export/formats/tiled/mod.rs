@@ -9,9 +9,9 @@ use std::collections::{HashMap, HashSet};
 use self::ids::{ANIMATION, Ids, Key, SPRITE, key_of, properties, read, record_ids, tiles};
 use self::xml::Element;
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::shared::{Merged, SharedFolder, shared_file};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, rendered, xml_unsupported_reason};
@@ -65,13 +65,13 @@ fn needs(_: &Options) -> Vec<Need> {
 const RECTANGLE_ATTRIBUTES: [&str; 4] = ["x", "y", "width", "height"];
 
 /// Refuses the names that XML cannot hold or that give the same tile, and a rule that asks for trimming.
-fn check(audit: &mut Audit) {
-    audit.refuse_names("tiled", xml_unsupported_reason);
-    audit.refuse_animation_names("tiled", xml_unsupported_reason);
-    audit.refuse_clashes("tile", &audit.sprite_names(str::to_owned));
-    if let Some(source) = audit.sources.iter().find(|source| source.settings().trim == Some(true)) {
+fn check(checker: &mut NameCheck) {
+    checker.refuse_names("tiled", xml_unsupported_reason);
+    checker.refuse_animation_names("tiled", xml_unsupported_reason);
+    checker.refuse_clashes("tile", &checker.sprite_names(str::to_owned));
+    if let Some(source) = checker.sources.iter().find(|source| source.settings().trim == Some(true)) {
         let cause = "Tiled would misplace a trimmed sprite; drop trim = true from its rule";
-        audit.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}"));
+        checker.refuse(source, diagnostic!(UnsupportedByFormat, "{cause}"));
     }
 }
 

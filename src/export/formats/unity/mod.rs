@@ -18,9 +18,9 @@ use self::meta::Meta;
 use self::sheets::Sheets;
 use self::yaml::YamlNode;
 use crate::config::Options;
-use crate::export::audit::Audit;
 use crate::export::engines::EngineSpec;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
+use crate::export::name_check::NameCheck;
 use crate::export::shared::{Merged, SharedFolder};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
@@ -82,18 +82,18 @@ const SCALE_NOTE: &str = "/scale";
 const PAGES_NOTE: &str = "/pages";
 
 /// Refuses the names that Unity cannot hold or tell apart, hashes in the names of files, and too many maps.
-fn check(audit: &mut Audit) {
-    audit
+fn check(checker: &mut NameCheck) {
+    checker
         .refuse_names("unity", |name| (yaml::literal(name).len() > MAX_KEY_BYTES).then_some("it is too long for YAML"));
-    audit.refuse_clashes("Unity sprite", &audit.sprite_names(str::to_owned));
-    if audit.options.file_names().has_hash() {
+    checker.refuse_clashes("Unity sprite", &checker.sprite_names(str::to_owned));
+    if checker.options.file_names().has_hash() {
         let cause = "for Unity a page with a new name is a new texture, which no scene refers to";
         let fix = format!("drop {{hash}} from {}", setting("file-name"));
-        audit.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
+        checker.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; {fix}"));
     }
-    if audit.options.map.len() > MAX_SECONDARY_TEXTURES {
+    if checker.options.map.len() > MAX_SECONDARY_TEXTURES {
         let cause = format!("Unity takes {MAX_SECONDARY_TEXTURES} kinds of maps at most");
-        audit.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; drop some from {}", setting("map")));
+        checker.faults.push(diagnostic!(UnsupportedByFormat, "{cause}; drop some from {}", setting("map")));
     }
 }
 

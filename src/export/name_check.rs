@@ -8,7 +8,7 @@ use crate::source::Source;
 use crate::source::animation::Sequence;
 
 /// The sprites as they are known before decoding, and the errors and warnings that the formats find in them.
-pub(super) struct Audit<'a> {
+pub(super) struct NameCheck<'a> {
     /// The atlas's name.
     pub atlas: &'a str,
     pub sources: &'a [Source<'a>],
@@ -28,7 +28,7 @@ pub(super) struct DerivedName<'a> {
     pub source: &'a Source<'a>,
 }
 
-impl<'a> Audit<'a> {
+impl<'a> NameCheck<'a> {
     /// Applies `derive` to the name of each sprite, without its extension.
     pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sources.len());
