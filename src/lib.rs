@@ -49,6 +49,8 @@ mod model;
 mod output;
 mod pack;
 mod pipeline;
+#[cfg(feature = "cli")]
+mod review;
 mod run;
 mod shape;
 mod source;

@@ -17,6 +17,8 @@ const EXAMPLES: &str = "Examples:
   atlasmith init && atlasmith build                    every atlas of atlasmith.toml
   atlasmith build --target web                         those of one target
   atlasmith init --from sprites.tps                    the same, from another packer's project
+  atlasmith audit                                      what would save memory and download
+  atlasmith diff --since main --html changes.html      what has changed, as pictures
   atlasmith unpack out/atlas.json -o loose             back to loose PNGs
 
 Exit status: 0 done, 1 the job failed or --check found a difference, 2 wrong usage.";
@@ -44,6 +46,8 @@ pub(super) fn command() -> Command {
             pack.defer(with_packing_flags),
             build.defer(with_packing_flags),
             super::explain::command(),
+            super::review::audit_command(),
+            super::review::diff_command(),
             super::edit::command(),
             super::init::command(),
             super::unpack::command(),

@@ -23,14 +23,23 @@ pub(super) fn result(text: impl Display) -> Result<()> {
     }
 }
 
-/// Prints on standard error. Control characters in a file's name are shown, and not obeyed.
+/// Prints text for people on standard output.
+pub(super) fn report(text: impl Display) -> Result<()> {
+    result(with_controls_shown(text))
+}
+
+/// Prints on standard error.
 pub(super) fn note(text: impl Display) {
-    let mut line = String::new();
+    let _ = io::stderr().write_all((with_controls_shown(text) + "\n").as_bytes());
+}
+
+/// Text in which the control characters of a file's name are shown, so that a terminal does not obey them.
+fn with_controls_shown(text: impl Display) -> String {
+    let mut shown = String::new();
     for c in text.to_string().chars() {
-        if c.is_control() && c != '\n' { line.extend(c.escape_default()) } else { line.push(c) }
+        if c.is_control() && c != '\n' { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
-    line.push('\n');
-    let _ = io::stderr().write_all(line.as_bytes());
+    shown
 }
 
 pub(super) fn warning(warning: &Diagnostic) {

@@ -7,6 +7,7 @@ mod edit;
 mod explain;
 mod init;
 mod json_report;
+mod review;
 mod summary;
 mod unpack;
 mod watch;
@@ -49,6 +50,8 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(("pack", matches)) => pack_or_build(matches, false, &|| batch_of_pack(matches)),
         Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_config(matches, "CONFIG")),
         Some(("explain", matches)) => explain::run(matches),
+        Some(("audit", matches)) => review::audit(matches),
+        Some(("diff", matches)) => review::diff(matches),
         Some(("edit", matches)) => edit::run(&edit::Launch::of(matches)),
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
@@ -72,12 +75,7 @@ fn batch_of_config(matches: &ArgMatches, config_argument: &str) -> Result<Batch>
     let mut batch = load_config(matches.get_one(config_argument))?;
     batch.only = matches.get_many("only").into_iter().flatten().cloned().collect();
     batch.targets = matches.get_many("target").into_iter().flatten().cloned().collect();
-    for AtlasConfig { settings, .. } in &mut batch.configs {
-        batch.spelling = Spelling::Keys { except: override_config(matches, settings)? };
-        for subfolder in &mut settings.subfolders {
-            override_config(matches, &mut subfolder.settings)?;
-        }
-    }
+    apply_flags_to_batch(matches, &mut batch)?;
     if let Some(output) = matches.get_one::<OsString>("output") {
         batch.redirect(Path::new(output));
     }
@@ -85,6 +83,17 @@ fn batch_of_config(matches: &ArgMatches, config_argument: &str) -> Result<Batch>
         batch.send_to(Path::new(preview), |options, folder| options.preview = Some(folder));
     }
     Ok(batch)
+}
+
+/// Lays the flags of options over every table and subfolder.
+fn apply_flags_to_batch(matches: &ArgMatches, batch: &mut Batch) -> Result<()> {
+    for AtlasConfig { settings, .. } in &mut batch.configs {
+        batch.spelling = Spelling::Keys { except: override_config(matches, settings)? };
+        for subfolder in &mut settings.subfolders {
+            override_config(matches, &mut subfolder.settings)?;
+        }
+    }
+    Ok(())
 }
 
 /// Lays the flags over the settings of a config, and returns the keys of the options that they set.

@@ -64,7 +64,7 @@ pub(super) fn describe(kind: InputType) -> String {
 }
 
 /// Whether a file is the short text that Git LFS leaves in place of a file that it has not downloaded.
-pub(super) fn is_git_lfs_pointer(bytes: &[u8]) -> bool {
+pub(crate) fn is_git_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.starts_with(b"version https://git-lfs")
 }
 

@@ -11,6 +11,8 @@ mod file_type;
 mod frame_sequence;
 #[cfg(feature = "images")]
 mod gif;
+#[cfg(feature = "gpu-pages")]
+mod gpu;
 mod guard;
 mod headers;
 #[cfg(feature = "images")]
@@ -35,8 +37,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub(super) use self::aseprite::LayerChoice;
 use self::color::{ColorSpace, Profile};
-use self::file_type::is_git_lfs_pointer;
-pub(crate) use self::file_type::{type_by_content, type_of, without_image_extension};
+pub(crate) use self::file_type::{is_git_lfs_pointer, type_by_content, type_of, without_image_extension};
 use self::frame_sequence::FrameSequence;
 use self::guard::guarded;
 #[cfg(feature = "cli")]

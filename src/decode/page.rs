@@ -1,26 +1,32 @@
 //! Reads the page of another tool's atlas.
 //!
-//! A page may be of any type that is read as art, whatever its name. It may also be of a type that iOS games ship:
-//! a PVR, or a PNG that Xcode has rewritten.
+//! A page may be of any type that is read as art, whatever its name. It may also be a DDS or a KTX, or of a type that iOS
+//! games ship: a PVR, or a PNG that Xcode has rewritten.
 
 use std::path::Path;
 
 use super::file_type::look_up_signature;
+#[cfg(feature = "gpu-pages")]
+use super::gpu;
 #[cfg(feature = "cocos")]
 use super::pvr;
 use super::{Encoded, LayerChoice, apple_png, guarded, type_by_content, type_of};
 use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
 
 /// The first bytes of the types of page that cannot be read, each with its name for the message.
-const UNSUPPORTED_TYPES: [(&[u8], &str); 4] =
-    [(b"ATF", "Flash's ATF textures"), (b"DDS ", "DDS files"), (b"\xabKTX", "KTX files"), (b"<", "SVG files")];
+const UNSUPPORTED_TYPES: [(&[u8], &str); 2] = [(b"ATF", "Flash's ATF textures"), (b"<", "SVG files")];
 
 /// What the header of a page's file says.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `diff` asks how a page is stored"))]
 pub(crate) struct PageHeader {
     pub size: Size,
     /// Whether the file itself says that its colours are premultiplied by alpha.
     pub premultiplied: bool,
+    /// Whether its type of file has changed the pixels that were put into it.
+    pub is_lossy: bool,
+    /// The bytes that it takes on the GPU, if the GPU takes it as it is.
+    pub gpu_bytes: Option<u64>,
 }
 
 /// Reads the header of a page. Only the extension of `path` is used, and only if the content does not tell the type.
@@ -28,21 +34,38 @@ pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnost
     if is_pvr(&bytes) {
         return pvr::header(&bytes);
     }
+    if is_gpu_file(&bytes) {
+        return gpu::header(&bytes);
+    }
     if apple_png::is_apple_png(&bytes) {
-        return Ok(PageHeader { size: apple_png::size(&bytes)?, premultiplied: true });
+        return Ok(PageHeader {
+            size: apple_png::size(&bytes)?,
+            premultiplied: true,
+            is_lossy: false,
+            gpu_bytes: None,
+        });
     }
     if let Some(type_name) = look_up_signature(&bytes, &UNSUPPORTED_TYPES) {
         return Err(diagnostic!(UnsupportedFile, "atlasmith cannot read {type_name}; export the page as a PNG"));
     }
     let kind = type_of_page(&bytes, path);
+    let is_lossy = match kind {
+        InputType::Jpeg => true,
+        #[cfg(feature = "images")]
+        InputType::Webp => super::webp::is_lossy(&bytes),
+        _ => false,
+    };
     let (_, headers) = Encoded::open(bytes, kind, LayerChoice::default())?;
-    Ok(PageHeader { size: headers.size, premultiplied: false })
+    Ok(PageHeader { size: headers.size, premultiplied: false, is_lossy, gpu_bytes: None })
 }
 
 /// Decodes a page. Colours that are stored premultiplied stay so.
 pub(crate) fn decode(bytes: Vec<u8>, path: &Path) -> Result<Image, Diagnostic> {
     if is_pvr(&bytes) {
         return guarded(|| pvr::decode(&bytes));
+    }
+    if is_gpu_file(&bytes) {
+        return gpu::decode(&bytes);
     }
     if apple_png::is_apple_png(&bytes) {
         return guarded(|| apple_png::decode(&bytes));
@@ -70,24 +93,33 @@ fn is_pvr(bytes: &[u8]) -> bool {
     is_version_3 || is_version_2 || is_compressed
 }
 
-/// Stands in for the PVR reader in a build without the feature `cocos`, and refuses every file.
-#[cfg(not(feature = "cocos"))]
-mod pvr {
-    use super::PageHeader;
-    use crate::model::{Diagnostic, Image, diagnostic};
-
-    pub(super) fn header(_: &[u8]) -> Result<PageHeader, Diagnostic> {
-        Err(missing_feature())
-    }
-
-    pub(super) fn decode(_: &[u8]) -> Result<Image, Diagnostic> {
-        Err(missing_feature())
-    }
-
-    fn missing_feature() -> Diagnostic {
-        diagnostic!(
-            MissingFeature,
-            "this build of atlasmith cannot read PVR pages; turn on its feature `cocos`, or export a PNG"
-        )
-    }
+fn is_gpu_file(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"DDS ") || bytes.starts_with(b"\xabKTX")
 }
+
+/// Declares a module that stands in for a reader in a build without its feature, and refuses every file.
+macro_rules! stand_in {
+    ($reader:ident, $feature:literal, $types:literal) => {
+        #[cfg(not(feature = $feature))]
+        mod $reader {
+            use super::PageHeader;
+            use crate::model::{Diagnostic, Image, diagnostic};
+
+            pub(super) fn header(_: &[u8]) -> Result<PageHeader, Diagnostic> {
+                Err(missing_feature())
+            }
+
+            pub(super) fn decode(_: &[u8]) -> Result<Image, Diagnostic> {
+                Err(missing_feature())
+            }
+
+            fn missing_feature() -> Diagnostic {
+                let fix = format!("turn on its feature `{}`, or export a PNG", $feature);
+                diagnostic!(MissingFeature, "this build of atlasmith cannot read {} pages; {fix}", $types)
+            }
+        }
+    };
+}
+
+stand_in!(pvr, "cocos", "PVR");
+stand_in!(gpu, "gpu-pages", "DDS or KTX");

@@ -17,7 +17,7 @@ const CCZ_HEADER_BYTES: usize = 16;
 /// The most metadata that is skipped between the header and the pixels.
 const MAX_METADATA_BYTES: u32 = 1 << 20;
 /// The length of a block in each of the compressed formats that can be read.
-const BLOCK_BYTES: usize = 8;
+const BLOCK_BYTES: u64 = 8;
 /// The flag in a header of version 3 that marks premultiplied alpha.
 const IS_PREMULTIPLIED: u32 = 2;
 
@@ -32,6 +32,18 @@ enum PixelLayout {
     Channels([u8; 4], [u8; 4]),
     /// Compressed blocks, with the size of a block in pixels and the function that decodes them.
     Blocks(Size, BlockDecoder),
+}
+
+impl PixelLayout {
+    /// How many bytes an image of this size takes.
+    fn bytes(self, size: Size) -> u64 {
+        match self {
+            Self::Channels(_, channel_bits) => size.area() * u64::from(channel_bits.iter().sum::<u8>() / 8),
+            Self::Blocks(block, _) => {
+                Size::new(size.w.div_ceil(block.w), size.h.div_ceil(block.h)).area() * BLOCK_BYTES
+            }
+        }
+    }
 }
 
 const PVRTC_2_BPP: PixelLayout = PixelLayout::Blocks(Size::new(8, 4), texture2ddecoder::decode_pvrtc_2bpp);
@@ -68,9 +80,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
                 }
             }
         }
-        PixelLayout::Blocks(block_size, decode_blocks) => {
-            let block_count = size.w.div_ceil(block_size.w) * size.h.div_ceil(block_size.h);
-            let mut blocks = zeroed_buffer(block_count as usize * BLOCK_BYTES, size)?;
+        PixelLayout::Blocks(_, decode_blocks) => {
+            let mut blocks = zeroed_buffer(layout.bytes(size) as usize, size)?;
             read(&mut blocks)?;
             decode_blocks(&blocks, size.w as usize, size.h as usize, &mut image.pixels)
                 .map_err(|cause| damaged("PVR", cause))?;
@@ -90,27 +101,31 @@ fn open(bytes: &[u8]) -> Result<OpenPvr<'_>, Diagnostic> {
     let (fields, _) = header_bytes.as_chunks::<4>();
     let number = |index: usize| u32::from_le_bytes(fields[index]);
 
-    let header;
+    let size;
+    let mut premultiplied = false;
     let layout;
     if &fields[0] == b"PVR\x03" {
         let metadata_bytes = number(12).min(MAX_METADATA_BYTES);
         let mut metadata = stream.by_ref().take(metadata_bytes.into());
         io::copy(&mut metadata, &mut io::sink()).map_err(|cause| damaged("PVR", cause))?;
-        header = PageHeader { size: Size::new(number(7), number(6)), premultiplied: number(1) & IS_PREMULTIPLIED != 0 };
+        size = Size::new(number(7), number(6));
+        premultiplied = number(1) & IS_PREMULTIPLIED != 0;
         layout = layout_of_version_3(fields[2], fields[3]);
     } else if &fields[11] == b"PVR!" {
-        header = PageHeader { size: Size::new(number(2), number(1)), premultiplied: false };
+        size = Size::new(number(2), number(1));
         layout = layout_of_version_2(fields[4][0]);
     } else {
         return Err(diagnostic!(UnsupportedFile, "this is compressed, and holds no PVR; export the page as a PNG"));
     }
-    check_size(header.size)?;
+    check_size(size)?;
     let Some(layout) = layout else {
         return Err(diagnostic!(
             UnsupportedFile,
             "atlasmith cannot read this PVR's pixel format; export the page as a PNG"
         ));
     };
+    let is_lossy = !matches!(layout, PixelLayout::Channels(_, channel_bits) if are_whole_bytes(channel_bits));
+    let header = PageHeader { size, premultiplied, is_lossy, gpu_bytes: Some(layout.bytes(size)) };
     Ok(OpenPvr { header, layout, stream })
 }
 

@@ -25,6 +25,11 @@ pub(super) fn is_animated(bytes: &[u8]) -> bool {
     }
 }
 
+/// Whether a still file is of the lossy kind.
+pub(super) fn is_lossy(bytes: &[u8]) -> bool {
+    chunks_of_kind(bytes, b"VP8 ").next().is_some()
+}
+
 /// The profile that a file embeds, unless it is sRGB.
 pub(super) fn profile(bytes: &[u8]) -> Option<Profile> {
     Profile::from_icc(chunks_of_kind(bytes, b"ICCP").next()?)

@@ -17,6 +17,7 @@ mod project;
 mod protocol;
 mod renames;
 mod routes;
+mod savings;
 mod server;
 mod session;
 mod state;

@@ -170,7 +170,7 @@ messages! {
         pub has_config: bool,
         /// Whether the config does not load. All else is then as of its last good text, and edits are refused.
         pub is_config_faulty: bool,
-        /// The hash of the config's text.
+        /// It changes with the config's text, and when art is renamed.
         pub base: String,
         /// Whether the figures and the problems come from a finished build of the project as it is now.
         pub is_built: bool,
@@ -279,6 +279,15 @@ messages! {
         pub dead_names: Vec<String>,
         /// What it offers to carry over.
         pub renames: Vec<Rename>,
+    }
+
+    /// What would make an atlas cheaper. `savings` is a list of these for the shown target.
+    struct Saving {
+        pub atlas: AtlasId,
+        /// As `audit --json` has it.
+        pub finding: Value,
+        /// The edit that applies its fix, if a rule can.
+        pub edit: Option<Edit>,
     }
 
     struct LayerValues {

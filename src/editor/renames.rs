@@ -1,9 +1,11 @@
 //! Follows each file of art by its content while the editor runs, and so knows which have been renamed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::history::hash_of;
 use super::project::Project;
+use crate::config::SpriteSettings;
 
 /// Every file that the editor has seen, by the name of its table.
 #[derive(Default)]
@@ -23,6 +25,8 @@ pub(super) struct Move<'r> {
     pub to: &'r str,
     /// Whether its sprites are cells or frames, whose names start with that of the file.
     pub has_parts: bool,
+    /// The settings of each of its sprites when the config last knew it by its path.
+    pub settings: &'r [Arc<SpriteSettings>],
 }
 
 /// One file, through all its names and repaintings.
@@ -34,6 +38,10 @@ struct Tracked {
     has_parts: bool,
     /// The time at which it was first seen.
     born: u64,
+    /// The time at which it was last found under a new path.
+    moved: u64,
+    /// See [`Move::settings`].
+    settings: Vec<Arc<SpriteSettings>>,
     names: Names,
 }
 
@@ -70,12 +78,14 @@ impl Renames {
         self.clock += 1;
         let text_last_seen = self.texts.insert(hash_of(project.text.as_bytes()), self.clock);
         let mut seen: HashMap<&str, BTreeMap<&str, Seen>> = HashMap::new();
+        let mut settings: HashMap<(&str, &str), Vec<Arc<SpriteSettings>>> = HashMap::new();
         for atlas in &project.atlases {
             self.tables.entry(atlas.table.clone()).or_default();
             let files = seen.entry(&atlas.table).or_default();
             for sprite in &atlas.sprites {
                 let Some(hash) = sprite.file_hash else { continue };
                 files.insert(&sprite.file_path, Seen { hash, has_parts: sprite.path() != sprite.file_path });
+                settings.entry((&atlas.table, &sprite.file_path)).or_default().push(Arc::clone(&sprite.settings));
             }
         }
         for (table, tracked) in &mut self.tables {
@@ -85,12 +95,15 @@ impl Renames {
                 None if keeps_old_names => {}
                 None => take_paths_as_known(tracked, self.clock),
             }
+            for file in tracked.iter_mut().filter(|file| file.is_there && !file.has_arrived()) {
+                file.settings = settings.get_mut(&(table, &file.path)).map(std::mem::take).unwrap_or_default();
+            }
         }
     }
 
-    /// Notes that the config now calls every file by its present path.
+    /// Notes that the config now calls every file by its present path, but for renamed ones that it has only now let in.
     pub fn note_carry_over(&mut self) {
-        for file in self.tables.values_mut().flatten().filter(|file| file.is_there) {
+        for file in self.tables.values_mut().flatten().filter(|file| file.is_there && file.moved < self.clock) {
             file.names.replace(Known::only_as(&file.path), self.clock);
         }
     }
@@ -108,7 +121,7 @@ impl Renames {
         for file in self.present_files(table) {
             let known = &file.names.present;
             for from in known.former_paths.iter().chain(&known.path).filter(|from| **from != file.path) {
-                moves.push(Move { from, to: &file.path, has_parts: file.has_parts });
+                moves.push(Move { from, to: &file.path, has_parts: file.has_parts, settings: &file.settings });
             }
         }
         moves
@@ -188,6 +201,7 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
         for file in tracked.iter_mut().filter(|file| !file.is_there) {
             if let Some(path) = candidates.get_mut(&key(&file.path, file.hash)).and_then(Vec::pop) {
                 file.see(path, unclaimed.remove(path).expect("a candidate is unclaimed"));
+                file.moved = now;
                 moved += 1;
             }
         }
@@ -207,6 +221,8 @@ fn follow(tracked: &mut Vec<Tracked>, mut unclaimed: BTreeMap<&str, Seen>, now: 
         hash,
         has_parts,
         born: now,
+        moved: 0,
+        settings: Vec::new(),
         names: Names::default(),
     }));
     moved
@@ -224,6 +240,7 @@ fn join_copies(tracked: &mut Vec<Tracked>) {
             gone.remove(&copy.hash);
             originals.insert(original);
             tracked[index].names = tracked[original].names.clone();
+            tracked[index].settings = tracked[original].settings.clone();
         }
     }
     let mut indexes = 0..;

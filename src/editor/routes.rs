@@ -11,7 +11,7 @@ use serde_json::json;
 use super::project::Project;
 use super::protocol::Action;
 use super::session::Session;
-use super::{actions, art, folders, problems, state};
+use super::{actions, art, folders, problems, savings, state};
 use crate::decode;
 use crate::export::viewer::{self, modules};
 use crate::model::Diagnostic;
@@ -23,7 +23,7 @@ const MODULES: &[(&str, &str)] = modules!("page":
     "actions.js", "animation-edits.js", "art.js", "atlas-list.js", "chosen.js", "clicks.js", "controls.js", "drawer.js",
     "editor.css", "exceptions.js", "fields.js", "figures.js", "files.js", "folders.js", "grid.js", "header.js",
     "hit-area.js", "ids.js", "keys.js", "layers.js", "main.js", "nine-slice.js", "pictures.js", "pivot.js",
-    "problems.js", "project.js", "server.js", "settings.js", "slice.js", "stage.js", "start.js", "store.js", "strip.js",
+    "problems.js", "project.js", "savings.js", "server.js", "settings.js", "slice.js", "stage.js", "start.js", "store.js", "strip.js",
     "subject.js", "sync.js", "targets.js", "timeline.js", "tools.js"
 );
 
@@ -67,6 +67,10 @@ pub(super) fn get(session: &Session, path: &str) -> Reply {
         ["art", key] => art_of_atlas(session, key),
         ["folders", path] => folders_inside(session, path),
         ["new-folders"] => project(session).map(|project| Reply::json(&folders::with_new_art(&project))),
+        ["savings"] => project(session).map(|project| match savings::of(&project) {
+            Ok(savings) => Reply::json(&savings),
+            Err(error) => Reply::conflict(session, &error.diagnostics()[0]),
+        }),
         ["atlas", key, scale_index] => built_atlas(session, key, scale_index),
         ["page", key, page_index, version] => page_file(session, key, page_index, version),
         ["sheet", id] => sheet_image(session, id),

@@ -10,6 +10,7 @@ mod whole;
 
 pub(crate) use self::gpu::{BlockCache, BlockCaches};
 use self::png::PngEncoder;
+pub(crate) use self::whole::{Loss, exact_pixels};
 use crate::compose::Scene;
 use crate::config::Options;
 use crate::model::{

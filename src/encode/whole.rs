@@ -6,7 +6,7 @@ use super::Encoding;
 use super::png::palette;
 use crate::compose::Scene;
 use crate::model::image::multiply_by_alpha;
-use crate::model::{ALPHA, Image, Pixel, PixelFormat};
+use crate::model::{ALPHA, Image, Pixel, PixelFormat, Rect};
 
 /// The rows that one task draws.
 const BAND_ROWS: u32 = 64;
@@ -43,6 +43,11 @@ impl WholePage {
     }
 }
 
+/// The pixels of a page as they go into an encoder.
+pub(crate) fn exact_pixels(scene: Scene, encoding: Encoding) -> Image {
+    WholePage::draw(scene, encoding).image
+}
+
 /// Draws a page in parallel onto transparent `pixels`, with the same values that a PNG of it would have. Returns whether it
 /// had to be quantised to fit a palette.
 pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encoding) -> bool {
@@ -68,7 +73,7 @@ pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encodi
 
 /// How far decoded pixels are from the exact ones, in premultiplied RGBA over the visible pixels.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Loss {
+pub(crate) struct Loss {
     /// The sum of the squared errors. Channels count from 0 to 255².
     squared_errors: u64,
     /// The number of channel values that were compared.
@@ -89,6 +94,20 @@ impl Loss {
                 loss.squared_errors += a.abs_diff(b).pow(2);
             }
             loss.samples += 4;
+        }
+        loss
+    }
+
+    /// Measures the errors inside one rectangle of a page.
+    pub fn inside(rect: Rect, exact: &Image, decoded: &Image, are_premultiplied: bool) -> Self {
+        let columns = rect.x as usize..rect.right() as usize;
+        let mut loss = Self::default();
+        for y in rect.y..rect.bottom() {
+            loss.add(Self::between(
+                &exact.row(y)[columns.clone()],
+                &decoded.row(y)[columns.clone()],
+                are_premultiplied,
+            ));
         }
         loss
     }

@@ -41,7 +41,7 @@ use self::text::rendered;
 use self::viewer::PreviewPage;
 use crate::config::Options;
 use crate::model::{
-    Description, Diagnostic, Error, ErrorKind, File, Format, PageDescription, Result, diagnostic, setting,
+    Description, Diagnostic, Error, ErrorKind, File, Finding, Format, PageDescription, Result, diagnostic, setting,
 };
 use crate::source::Source;
 use crate::source::animation::Sequence;
@@ -225,11 +225,11 @@ impl Exporters {
     }
 
     /// Makes the HTML preview, which holds these encoded pages. The list is empty if none is to be written.
-    pub fn preview(&self, description: &Description, pages: &[PreviewPage]) -> Vec<File> {
+    pub fn preview(&self, description: &Description, pages: &[PreviewPage], findings: &[Finding]) -> Vec<File> {
         let mut files = Vec::new();
         for format in &self.formats {
             if let Writer::Preview(write) = format.writer {
-                files.push(text_file(&description.stem, format.suffix, |out| write(out, description, pages)));
+                files.push(text_file(&description.stem, format.suffix, |out| write(out, description, pages, findings)));
             }
         }
         files

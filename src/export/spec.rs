@@ -11,7 +11,7 @@ use super::name_check::NameCheck;
 use super::shared::{Merged, SharedFolder};
 use super::viewer::PreviewPage;
 use crate::config::Options;
-use crate::model::{Description, File, PageDescription, Result};
+use crate::model::{Description, File, Finding, PageDescription, Result};
 
 /// One format: the files that it writes, what those can express, and what its engine needs.
 pub(super) struct FormatSpec {
@@ -59,7 +59,7 @@ pub(super) enum Writer {
         read_places: Option<PlaceReader>,
     },
     /// One file for people to look at, which no engine reads. It holds the pages too, so it waits for them.
-    Preview(fn(&mut String, &Description, &[PreviewPage]) -> fmt::Result),
+    Preview(fn(&mut String, &Description, &[PreviewPage], &[Finding]) -> fmt::Result),
 }
 
 /// A function that merges all scales of an atlas into the files that another program writes too.

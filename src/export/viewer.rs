@@ -2,7 +2,7 @@
 //!
 //! The preview embeds the page with its data, and the editor serves it and adds its tools.
 
-mod figures;
+pub(crate) mod figures;
 
 use std::collections::HashMap;
 use std::fmt::{self, Write};
@@ -11,7 +11,10 @@ use serde_json::{Value, json};
 
 use self::figures::{Figures, SpriteFigures};
 use super::shapes::piece_numbers;
-use crate::model::{Animation, Description, NineSlice, PageDescription, PageReport, PixelFormat, PlacedImage};
+use crate::encode::Loss;
+use crate::model::{
+    Animation, AtlasImage, Description, NineSlice, PageDescription, PageReport, PixelFormat, PlacedImage,
+};
 
 /// Embeds files from a folder relative to the caller, as a list of pairs of a file's name and its text.
 macro_rules! modules {
@@ -24,9 +27,12 @@ pub(crate) use modules;
 
 /// The name and the text of each JavaScript module of the viewer. Each comes after those that it imports.
 pub(crate) const MODULES: &[(&str, &str)] = modules!("preview":
-    "dom.js", "lines.js", "list.js", "atlas.js", "selection.js", "shapes.js", "paint.js", "details.js",
-    "surface.js", "viewer.js", "pages.js", "sprites.js", "animations.js", "panels.js"
+    "dom.js", "lines.js", "list.js", "atlas.js", "selection.js", "shapes.js", "difference.js", "paint.js", "details.js",
+    "surface.js", "viewer.js", "pages.js", "sprites.js", "animations.js", "findings.js", "panels.js"
 );
+
+/// The content security policy of a page that may load nothing from outside its own file.
+pub(crate) const OFFLINE_POLICY: &str = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">"#;
 
 /// The version of a page or a map that has no loss.
 pub(crate) const EXACT: &str = "exact";
@@ -42,6 +48,8 @@ pub(crate) struct PreviewPage {
     pub memory: u64,
     /// What `memory` would be if the atlas had each pixel format and no codec.
     pub uncompressed: Vec<(PixelFormat, u64)>,
+    /// What the first lossy file of the page's colour has lost of each tile, by the tile's corner.
+    pub losses: HashMap<[u32; 2], Loss>,
 }
 
 /// The word by which the viewer asks for a picture. `look` is [`EXACT`], or a lossy image format.
@@ -53,6 +61,15 @@ pub(crate) fn version_word(map: Option<&str>, look: &str) -> String {
 }
 
 impl PreviewPage {
+    /// How close a sprite on this page is to its exact pixels, in dB, if the page has a lossy file.
+    pub fn psnr_of(&self, image: &AtlasImage) -> Option<f64> {
+        let mut loss = Loss::default();
+        for rect in image.rects() {
+            loss.add(*self.losses.get(&[rect.x, rect.y])?);
+        }
+        Some(loss.psnr())
+    }
+
     /// The picture with exactly this version word.
     pub fn picture(&self, version: &str) -> Option<&[u8]> {
         self.pictures.iter().find(|(word, _)| word == version).map(|(_, file)| file.as_slice())
@@ -82,8 +99,21 @@ pub(crate) fn write_page(out: &mut String, head: &str, body: impl FnOnce(&mut St
     out.write_str("</body>\n</html>\n")
 }
 
+/// Writes a value as the text of a script element with this id.
+pub(crate) fn write_json(out: &mut String, id: &str, value: &Value) -> fmt::Result {
+    // Without a `<`, no name can end the element or open a comment.
+    let text = value.to_string().replace('<', "\\u003c");
+    write_element(out, "script", &format!(r#" type="application/json" id="{id}""#), [text.as_str()])
+}
+
+/// Writes JavaScript modules as one script. They share one scope, since a `file:` page cannot load them.
+pub(crate) fn write_modules<'a>(out: &mut String, modules: impl Iterator<Item = &'a str>) -> fmt::Result {
+    let lines = modules.flat_map(str::lines).filter(|line| !line.starts_with("import "));
+    write_element(out, "script", r#" type="module""#, lines)
+}
+
 /// Writes an HTML element that holds these lines, without escaping them. `attributes` is empty or starts with a space.
-pub(super) fn write_element<'a>(
+pub(crate) fn write_element<'a>(
     out: &mut String,
     tag: &str,
     attributes: &str,
@@ -174,6 +204,7 @@ fn sprite_json(&PlacedImage { page, image }: &PlacedImage, figures: &SpriteFigur
         "name": image.name,
         "page": page.0,
         "cost": figures.cost,
+        "psnr": figures.psnr,
         "duplicateOf": figures.duplicate_of,
         "sharedPieces": figures.shared_pieces,
         "storedPixels": figures.stored_pixels,

@@ -7,7 +7,7 @@ use super::raw::{Pair, RawRegion};
 use super::shapes::RawMesh;
 use super::tree::Node;
 use super::{PageFacts, animations};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, Format};
 
 /// The names of a frame's keys, which format 3 has changed.
 struct FrameKeys {
@@ -39,6 +39,7 @@ const KNOWN_FRAME_KEYS: [&str; 25] = [
 
 /// Reads the page, the frames with their aliases, and the animations of a property list into `findings`.
 pub(super) fn read(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Cocos);
     let page = findings.add_page(read_page(root))?;
     findings.note_unknown_keys(root, &["frames", "metadata", "texture", "animations", "properties"]);
     // Cocos2d takes the last frame of a repeated name, so that one is added first and keeps the name.

@@ -6,7 +6,7 @@ use super::raw::{Pair, RawRegion};
 use super::tree::Node;
 use super::{Messages, PageFacts, Region, StatedAnimation, shapes};
 use crate::decode;
-use crate::model::{Diagnostic, PageId, diagnostic, setting};
+use crate::model::{Diagnostic, Format, PageId, diagnostic, setting};
 use crate::support::wording::{counted, first_few, quoted};
 use crate::support::{limits, names};
 
@@ -34,6 +34,8 @@ pub(super) struct FoundPage {
     pub stated_size: Option<Pair>,
     pub facts: PageFacts,
     pub regions: Vec<Region>,
+    /// The file name of the page of each kind of map.
+    pub maps: BTreeMap<String, String>,
 }
 
 impl FoundPage {
@@ -47,6 +49,8 @@ impl FoundPage {
 /// Everything that has been read from one data file so far, and the messages about it.
 #[derive(Default)]
 pub(super) struct Findings {
+    /// The one of our formats that the file is in, or is a dialect of.
+    pub format: Option<Format>,
     pub pages: Vec<FoundPage>,
     /// The names of the other data files that belong to the same atlas.
     pub links: Vec<String>,

@@ -6,18 +6,20 @@ use super::raw::{Pair, RawRegion};
 use super::shapes::{RawMesh, RawPiece};
 use super::tree::Node;
 use super::{PageFacts, animations};
-use crate::model::{Diagnostic, diagnostic};
+use crate::model::{Diagnostic, Format, Point, diagnostic};
 
 /// The keys of an object that holds four borders.
 const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];
 
 /// Reads the page, the regions and the animations of a file into `findings`.
 pub(super) fn read(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Json);
     let atlas = root.section("atlas");
     let images = root.list("atlasImages");
     let page = findings.add_page(FoundPage {
         stated_size: atlas.numbers(["w", "h"]).ok(),
         facts: PageFacts::new(atlas.flag("premultiplied"), atlas.number("scale")?, atlas.text("format")),
+        maps: atlas.strings_in("maps").unwrap_or_default(),
         ..FoundPage::named(atlas.text("name"))
     })?;
     if atlas.has("maps") {
@@ -61,7 +63,17 @@ fn raw_region(image: &Node) -> Result<RawRegion, Diagnostic> {
     raw.content = raw.optional(image.numbers_in("content", SIDES));
     raw.data = raw.optional(image.strings_in("data").map(Some)).unwrap_or_default();
     raw.mesh = raw.optional(RawMesh::read(image));
+    raw.hit_outlines = image.section("hitArea").list("outlines").iter().map(polygon).collect();
     Ok(raw)
+}
+
+/// Reads a list of points, without those that are not two numbers.
+fn polygon(points: &Node) -> Vec<Point> {
+    let point = |pair: &Node| match pair.items() {
+        [x, y] => Some([x.as_number()? as i32, y.as_number()? as i32]),
+        _ => None,
+    };
+    points.items().iter().filter_map(point).collect()
 }
 
 /// Reads one entry of a region's `pieces`.

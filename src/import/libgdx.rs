@@ -7,7 +7,7 @@ use super::field::FieldError;
 use super::findings::{Findings, FoundPage};
 use super::numbers::{parse_number, parse_numbers};
 use super::raw::RawRegion;
-use crate::model::{Diagnostic, GdxEntry, PageId, diagnostic};
+use crate::model::{Diagnostic, Format, GdxEntry, PageId, diagnostic};
 use crate::support::wording::quoted;
 use crate::support::{limits, names};
 
@@ -70,6 +70,7 @@ pub(super) fn has_rectangle(text: &str) -> bool {
 
 /// Reads the pages and regions of a file into `findings`.
 pub(super) fn read(text: &str, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Libgdx);
     let mut lines = lines(text).skip_while(Line::may_be_header).peekable();
     let mut current_block: Option<Block> = None;
     let mut current_page = None;

@@ -12,7 +12,7 @@ use super::paths::{
     without_page_ending,
 };
 use crate::decode::page::{self, PageHeader};
-use crate::model::{Code, Diagnostic, Size, diagnostic};
+use crate::model::{Code, Codec, Container, Diagnostic, diagnostic};
 use crate::support::wording::quoted;
 use crate::support::{files, limits};
 
@@ -34,9 +34,7 @@ pub(super) struct Locator {
 /// An image file whose header has been read, and that may be the page that is looked for.
 pub(super) struct CandidateImage {
     pub path: PathBuf,
-    size: Size,
-    /// Whether the image file itself says that its colours are premultiplied.
-    pub premultiplied: bool,
+    pub header: PageHeader,
 }
 
 /// How well an image suits a page. A greater value is better, and the first field counts most.
@@ -48,9 +46,10 @@ struct Fit {
 
 impl CandidateImage {
     fn fit(&self, page: &FoundPage) -> Fit {
+        let size = self.header.size;
         Fit {
-            holds_all_regions: page.regions.iter().all(|region| region.coverage(self.size).outside == 0),
-            has_stated_size: page.stated_size == Some([self.size.w, self.size.h].map(f64::from)),
+            holds_all_regions: page.regions.iter().all(|region| region.coverage(size).outside == 0),
+            has_stated_size: page.stated_size == Some([size.w, size.h].map(f64::from)),
         }
     }
 }
@@ -84,7 +83,7 @@ impl Locator {
             None if page.names.is_empty() => self.find_unnamed(data_file, page, is_only_page, findings)?,
             None => self.find_named(data_file, page, is_only_page, findings)?,
         };
-        self.pixels += found.size.area();
+        self.pixels += found.header.size.area();
         check_regions(page, &found, findings)?;
         Ok(found)
     }
@@ -219,7 +218,7 @@ impl Locator {
     /// Reads an image file for its size. The error names the file as the data file's page.
     fn open(&mut self, path: &Path) -> Result<CandidateImage, Diagnostic> {
         match self.read_header(path) {
-            Ok(PageHeader { size, premultiplied }) => Ok(CandidateImage { path: path.to_owned(), size, premultiplied }),
+            Ok(header) => Ok(CandidateImage { path: path.to_owned(), header }),
             Err(fault) => Err(fault.prefixed(format_args!("its page {}: ", path.display()))),
         }
     }
@@ -232,8 +231,11 @@ impl Locator {
     }
 
     /// Finds a file whose path is `stem` plus the ending of a page, in any case.
-    fn find_with_any_ending(&mut self, stem: &Path) -> Option<PathBuf> {
-        PAGE_ENDINGS.iter().find_map(|ending| self.find_in_any_case(&stem.with_added_extension(&ending[1..])))
+    pub fn find_with_any_ending(&mut self, stem: &Path) -> Option<PathBuf> {
+        let in_each_container = |codec| Container::ALL.iter().map(move |container| format!("{codec}.{container}"));
+        let plain = PAGE_ENDINGS.iter().map(|ending| ending[1..].to_owned());
+        let mut extensions = plain.chain(Codec::ALL.iter().flat_map(in_each_container));
+        extensions.find_map(|extension| self.find_in_any_case(&stem.with_added_extension(extension)))
     }
 
     /// Finds the file at this path, or else one in the same folder whose name differs only in case.
@@ -265,7 +267,7 @@ fn suggest_image_flag(fault: Diagnostic) -> Diagnostic {
 /// regions, so it fails only if no region is on the image at all.
 fn check_regions(page: &FoundPage, image: &CandidateImage, findings: &mut Findings) -> Result<(), Diagnostic> {
     let path = image.path.display();
-    let size = image.size;
+    let size = image.header.size;
     if let Some(stated) = page.stated_size
         && !stated.contains(&0.0)
         && !image.fit(page).has_stated_size

@@ -19,6 +19,11 @@ impl Messages {
         }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn has_code(&self, code: crate::model::Code) -> bool {
+        self.kept.iter().any(|message| message.has_code(code))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.kept.is_empty()
     }

@@ -7,7 +7,7 @@ use super::numbers::{parse_number, parse_numbers};
 use super::raw::RawRegion;
 use super::shapes::RawPiece;
 use crate::mlem::{Area, DataTextureAtlas, Pivots, Region};
-use crate::model::{Code, Diagnostic, Sides, diagnostic, round_for_printing};
+use crate::model::{Code, Diagnostic, Format, Sides, diagnostic, round_for_printing};
 
 /// The keys in a region's data that hold its untrimmed size and its offset in that.
 const TRIM_KEYS: [&str; 4] = ["srcW", "srcH", "cropX", "cropY"];
@@ -30,6 +30,7 @@ pub(super) fn has_location(text: &str) -> bool {
 
 /// Reads the regions of a file into `findings`. The format has one page, and does not name it.
 pub(super) fn read(text: &str, pivots: Pivots, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Mlem);
     let atlas = DataTextureAtlas::parse(text, pivots)
         .map_err(|fault| Diagnostic::from(fault).with_code(Code::InvalidDataFile))?;
     for warning in atlas.warnings() {

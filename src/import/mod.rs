@@ -45,8 +45,9 @@ pub(crate) use pixels::Region;
 
 use self::findings::Findings;
 use self::locate::Locator;
+use crate::decode::page::PageHeader;
 use crate::mlem::Pivots;
-use crate::model::{Diagnostic, diagnostic};
+use crate::model::{Diagnostic, Format, diagnostic};
 use crate::support::wording::quoted;
 use crate::support::{files, limits};
 
@@ -72,10 +73,16 @@ pub(crate) struct Importer {
 }
 
 /// One page of an existing atlas, with its regions.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `diff` reads some of this"))]
 pub(crate) struct ImportedPage {
     pub data_file: PathBuf,
+    /// The one of our formats that the data file is in, or is a dialect of.
+    pub format: Format,
     /// The path of the page's image.
     pub image: PathBuf,
+    pub header: PageHeader,
+    /// The path of the page of each kind of map.
+    pub maps: Vec<(String, PathBuf)>,
     pub facts: PageFacts,
     pub regions: Vec<Region>,
     /// All animations of the data file, including those on its other pages.
@@ -155,10 +162,13 @@ impl Importer {
             self.region_count += page.regions.len();
             match self.locator.locate(path, image, &page, page_count == 1, &mut findings) {
                 Ok(found) => {
-                    page.facts.premultiplied |= found.premultiplied;
+                    page.facts.premultiplied |= found.header.premultiplied;
                     pages.push(ImportedPage {
                         data_file: path.to_owned(),
+                        format: findings.format.unwrap_or(Format::Json),
                         image: found.path,
+                        header: found.header,
+                        maps: page.maps.into_iter().map(|(kind, name)| (kind, path.with_file_name(name))).collect(),
                         facts: page.facts,
                         regions: page.regions,
                         animations: Arc::clone(&animations),
@@ -186,6 +196,13 @@ impl Importer {
 pub(crate) fn has_regions(path: &Path) -> bool {
     let mut findings = Findings::default();
     parse_file(path, Pivots::Absolute, &mut findings).is_ok() && !findings.pages.is_empty()
+}
+
+/// Whether an image lies beside a file under its name, as the page of a data file usually does.
+#[cfg(feature = "cli")]
+pub(crate) fn has_namesake_page(file: &Path) -> bool {
+    let stem = file.with_file_name(file.file_prefix().unwrap_or_default());
+    Locator::default().find_with_any_ending(&stem).is_some()
 }
 
 /// Reads a data file into `findings`, keeping only the pages that have regions. It fails only for a fault of the file

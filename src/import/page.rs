@@ -38,6 +38,13 @@ impl PageFacts {
         }
     }
 
+    /// The bytes of a pixel on the GPU, from the bits that a word such as `RGBA4444` lists.
+    #[cfg(feature = "cli")]
+    pub fn pixel_bytes(&self) -> u64 {
+        let bits: u32 = self.pixel_format.iter().flat_map(|word| word.chars()).filter_map(|c| c.to_digit(10)).sum();
+        if bits == 0 { 4 } else { bits.div_ceil(8).into() }
+    }
+
     /// Whether the data file asks for the page to be enlarged without smoothing.
     pub fn is_pixel_art(&self) -> bool {
         self.filter.as_deref().is_some_and(enlarges_with_nearest)

@@ -10,10 +10,24 @@ use crate::support::wording::quoted;
 use crate::support::{limits, names};
 
 /// The endings of the page files that can be decoded. Of files that differ only in these, the earliest is preferred.
-pub(super) const PAGE_ENDINGS: [&str; 10] =
-    [".png", ".webp", ".jpg", ".jpeg", ".gif", ".bmp", ".tga", ".pvr.ccz", ".pvr.gz", ".pvr"];
+pub(super) const PAGE_ENDINGS: [&str; 14] = [
+    ".png",
+    ".webp",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".bmp",
+    ".tga",
+    ".pvr.ccz",
+    ".pvr.gz",
+    ".pvr",
+    ".dds",
+    ".ktx",
+    ".zst.ktx2",
+    ".ktx2",
+];
 /// Other endings that data files give their pages. A file of the same stem may stand in for such a page.
-const UNDECODABLE_PAGE_ENDINGS: [&str; 7] = [".atf", ".dds", ".ktx", ".zst.ktx2", ".ktx2", ".pkm", ".svg"];
+const UNDECODABLE_PAGE_ENDINGS: [&str; 3] = [".atf", ".pkm", ".svg"];
 
 /// Fails unless the path leads to a regular file. Opening a pipe or a device could wait for ever.
 pub(super) fn check_is_file(path: &Path) -> Result<(), Diagnostic> {

@@ -29,6 +29,12 @@ pub(super) struct Coverage {
 }
 
 impl Region {
+    /// The region of a sprite that has just been packed.
+    #[cfg(feature = "cli")]
+    pub fn of_image(image: AtlasImage) -> Self {
+        Self { corner: [image.x.into(), image.y.into()], image, ..Self::default() }
+    }
+
     /// The size of the sprite before it was trimmed.
     pub fn canvas_size(&self) -> Size {
         Size::new(self.image.src_w, self.image.src_h)
@@ -39,6 +45,13 @@ impl Region {
         let AtlasImage { w, h, pieces, .. } = &self.image;
         let pieces = pieces.iter().map(|piece| ([piece.x.into(), piece.y.into()], piece.crop().size()));
         pieces.chain([(self.corner, Size::new(*w, *h))])
+    }
+
+    /// The region's rectangles on the page. One that starts outside the page is moved onto it.
+    #[cfg(feature = "cli")]
+    pub fn rects(&self) -> impl Iterator<Item = crate::model::Rect> {
+        let filled = self.rects_on_page().filter(|(_, size)| size.area() > 0);
+        filled.map(|([x, y], size)| crate::model::Rect::new(x.max(0) as u32, y.max(0) as u32, size))
     }
 
     /// Counts the region's pixels that are on a page of this size, and those that are not.

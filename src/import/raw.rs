@@ -11,7 +11,8 @@ use super::field::FieldError;
 use super::numbers::{checked_lengths, checked_point};
 use super::shapes::{self, RawMesh, RawPiece};
 use crate::model::{
-    AtlasImage, Diagnostic, GdxEntry, NineSlice, Pivot, Rect, Sides, Size, diagnostic, round_for_printing,
+    AtlasImage, Diagnostic, GdxEntry, HitShape, NineSlice, Pivot, Point, Rect, Sides, Size, diagnostic,
+    round_for_printing,
 };
 
 /// A horizontal and a vertical value: x and y, or width and height.
@@ -48,6 +49,8 @@ pub(super) struct RawRegion {
     /// The rectangles that the region is cut into, if it is.
     pub pieces: Vec<RawPiece>,
     pub mesh: Option<RawMesh>,
+    /// The outlines of the hit area. They can be compared, but a new atlas does not take them over.
+    pub hit_outlines: Vec<Vec<Point>>,
     /// The entry as a libGDX file has it, so that it can be written back unchanged.
     pub original_entry: Option<GdxEntry>,
     /// What had to be guessed, mended or ignored, each as words for a warning.
@@ -112,6 +115,8 @@ impl RawRegion {
         image.original_entry =
             self.original_entry.map(|entry| Arc::new(GdxEntry { canvas, crop, nine_slice: image.nine_slice, ..entry }));
         image.data = self.data;
+        image.hit_area =
+            (!self.hit_outlines.is_empty()).then(|| HitShape { outlines: self.hit_outlines, convex: Vec::new() });
         region.is_frame = !self.is_still;
         Ok((region, self.oddities))
     }

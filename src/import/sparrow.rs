@@ -10,7 +10,7 @@ use super::shapes::RawMesh;
 use super::tree::{Node, ValueCounter};
 use super::xml::XmlCursor;
 use super::{PageFacts, Region};
-use crate::model::{Diagnostic, PageId, diagnostic};
+use crate::model::{Diagnostic, Format, PageId, diagnostic};
 use crate::support::xml::StartTag;
 
 /// The attributes of a `<SubTexture>` that are read. Others get a warning.
@@ -26,6 +26,7 @@ const KNOWN_SPRITE_KEYS: [&str; 15] =
 /// Reads the pages and regions under an XML root into `findings`. It takes a `<SubTexture>` at any depth, as Phaser
 /// does, and under a root of any name, as HaxeFlixel does.
 pub(super) fn read(root: &StartTag, document: &mut XmlCursor, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Sparrow);
     let mut reader = SparrowReader { document, findings, counter: ValueCounter::default(), page: None };
     reader.read_element(root)?;
     if reader.page.is_none() {
@@ -39,6 +40,7 @@ pub(super) fn read(root: &StartTag, document: &mut XmlCursor, findings: &mut Fin
 
 /// Reads DragonBones' JSON into `findings`.
 pub(super) fn read_json(root: &Node, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::Sparrow);
     let page = findings.add_page(read_page(root))?;
     for keys in root.list("SubTexture") {
         add_sub_texture(page, keys, findings)?;

@@ -8,7 +8,7 @@ use super::shapes::RawMesh;
 use super::tree::Node;
 use super::{PageFacts, animations};
 use crate::decode;
-use crate::model::{Diagnostic, InputType, PageId, diagnostic};
+use crate::model::{Diagnostic, Format, InputType, PageId, diagnostic};
 use crate::support::{limits, names};
 
 /// The keys of an object that is a rectangle.
@@ -26,6 +26,7 @@ const KNOWN_FRAME_KEYS: [&str; 22] = [
 /// Reads a file's pages, frames, animations and links into `findings`. `file_stem` names an animation that has no other
 /// name.
 pub(super) fn read(root: &Node, file_stem: &str, findings: &mut Findings) -> Result<(), Diagnostic> {
+    findings.format = Some(Format::JsonHash);
     let meta = root.section("meta");
     findings.note_unknown_keys(root, &KNOWN_ROOT_KEYS);
     let links = meta.list("related_multi_packs").iter().chain(meta.list("relatedMultiPacks"));

@@ -123,6 +123,9 @@ pub struct Animation {
 }
 
 impl Animation {
+    /// The frames per second of an animation that states none.
+    pub(crate) const USUAL_FPS: f64 = 12.0;
+
     /// The folders at the start of its name: `hero/run` gives `hero/`.
     pub(crate) fn folder(&self) -> &str {
         let after_last_slash = self.name.rfind('/').map_or(0, |slash| slash + 1);
@@ -137,7 +140,7 @@ impl Animation {
     /// The frames per second, for formats that must state them. With durations, it is the average speed.
     pub(crate) fn fps_or_default(&self) -> f64 {
         if self.durations.is_empty() {
-            return self.fps.unwrap_or(12.0);
+            return self.fps.unwrap_or(Self::USUAL_FPS);
         }
         round_for_printing(1000.0 * self.durations.len() as f64 / self.durations.iter().sum::<f64>())
     }

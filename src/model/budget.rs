@@ -1,5 +1,7 @@
 //! What atlases cost a player, and the limits that a user sets on that.
 
+use std::iter::Sum;
+
 use serde_json::{Value, json};
 
 use super::{Diagnostic, FromWord, Memory, diagnostic};
@@ -17,12 +19,28 @@ impl Cost {
         self.memory += other.memory;
     }
 
+    /// By how much each kind of cost is above that of `other`, if it is.
+    pub fn less(self, other: Self) -> Self {
+        Self {
+            download: self.download.saturating_sub(other.download),
+            memory: self.memory.saturating_sub(other.memory),
+        }
+    }
+
     fn to_json(self) -> Value {
         json!({ "downloadBytes": self.download, "gpuBytes": self.memory })
     }
 
     fn from_json(stored: &Value) -> Option<Self> {
         Some(Self { download: stored["downloadBytes"].as_u64()?, memory: stored["gpuBytes"].as_u64()? })
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        let mut total = Self::default();
+        costs.for_each(|cost| total.add(cost));
+        total
     }
 }
 

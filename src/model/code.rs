@@ -131,6 +131,7 @@ codes! {
         CannotWrite = "cannot-write",
 
         // The run and the editor.
+        UnreadableRevision = "unreadable-revision",
         WarningsDenied = "warnings-denied",
         ChangeRefused = "change-refused",
         OutOfResources = "out-of-resources",
@@ -174,6 +175,7 @@ codes! {
         AlphaDropped = "alpha-dropped",
         ColoursLost = "colours-lost",
         VisibleLoss = "visible-loss",
+        StrayPixels = "stray-pixels",
 
         // The layout.
         SplitAnimation = "split-animation",

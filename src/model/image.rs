@@ -56,6 +56,14 @@ impl Image {
         }
     }
 
+    /// Turns the image upside down, by reversing the order of its rows.
+    pub fn flip_vertically(&mut self) {
+        self.pixels.reverse();
+        for row in self.pixels.chunks_exact_mut(self.size.w as usize) {
+            row.reverse();
+        }
+    }
+
     /// The pixels as RGBA bytes.
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.pixels)

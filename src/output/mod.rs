@@ -19,6 +19,8 @@ mod private_manifest;
 mod redirect;
 mod staging;
 mod survey;
+#[cfg(feature = "cli")]
+mod temporary;
 
 #[cfg(feature = "cli")]
 pub(crate) use cache_folder::clean_cache;
@@ -33,3 +35,5 @@ pub(crate) use manifest::{Manifest, OwnerMark, Whereabouts};
 pub(crate) use redirect::write_redirect;
 pub(crate) use staging::{remove_folder_if_empty, remove_stale_staging, write_files};
 pub(crate) use survey::Inputs;
+#[cfg(feature = "cli")]
+pub(crate) use temporary::TemporaryFolder;

@@ -5,10 +5,11 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{OldLayout, PreviewPages};
+use super::{Audit, OldLayout, PreviewPages};
 use crate::compose::Compositor;
 use crate::encode::{BlockCache, BlockCaches, EncodedPage, Encoding};
 use crate::model::{Effort, TileId};
@@ -60,6 +61,13 @@ pub(super) struct EncodeCache<'a> {
     pub blocks: BlockCaches<'a>,
 }
 
+impl EncodeCache<'_> {
+    /// The cache of a run that neither finds nor keeps anything.
+    pub fn none() -> Self {
+        Self { find_page: &|_| None, blocks: BlockCaches::default() }
+    }
+}
+
 /// The results of the stages that a process keeps from one run of an atlas to the next.
 #[derive(Default)]
 pub(crate) struct MemoryCache {
@@ -67,6 +75,7 @@ pub(crate) struct MemoryCache {
     pub layouts: LayoutCache,
     pub blocks: BlockCache,
     pub previews: Vec<PreviewPages>,
+    pub audit: Option<Arc<Audit>>,
 }
 
 /// Layouts by their keys. One that a run does not ask for is dropped when the next run starts.

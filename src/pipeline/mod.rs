@@ -2,8 +2,9 @@
 //!
 //! Nothing here writes to the disk or decides what is cached. The caller hands in what earlier runs have left.
 
+pub(crate) mod audit;
 mod cache;
-mod cost;
+pub(crate) mod cost;
 mod describe;
 mod hashed;
 mod kept_layout;
@@ -20,6 +21,9 @@ mod settings;
 mod shapes;
 mod validate;
 
+use std::sync::Arc;
+
+pub(crate) use self::audit::{Audit, EarlierSprites};
 pub(crate) use self::cache::{CacheKey, FindPage, MemoryCache, PreviousRun, SharedWork};
 use self::describe::ScaledAtlas;
 pub(crate) use self::kept_layout::{OldLayout, layout_file_name};
@@ -36,7 +40,7 @@ pub(crate) use self::settings::CheckedSettings;
 use crate::export::index_file;
 use crate::model::{Description, Diagnostic, File, ProgressReporter, Result, SharedFile, SpriteId, Summary};
 use crate::source::animation::{self, Sequence};
-use crate::source::{Inherited, Probe, Source};
+use crate::source::{Inherited, OpenFiles, Probe, Source};
 use crate::sprite::{self, SharedSprites, Sprite};
 
 /// What the pipeline is asked to build.
@@ -46,6 +50,8 @@ pub(crate) struct BuildRequest<'a> {
     pub settings: &'a CheckedSettings,
     /// Whether the caller wants the pages in a form that a browser can show, even if no format needs that.
     pub wants_previews: bool,
+    /// The sprites of the other atlases, if the caller wants an audit even if no format needs that.
+    pub audit_after: Option<&'a EarlierSprites>,
     pub progress: ProgressReporter<'a>,
 }
 
@@ -71,6 +77,8 @@ pub(crate) struct ScaleOutput {
     pub preview_files: Vec<File>,
     /// The pages as a browser can show them, if the request or a format wants those.
     pub preview_pages: Option<PreviewPages>,
+    /// What would make the atlas cheaper, if this is its largest scale and the request or a format wants that.
+    pub audit: Option<Arc<Audit>>,
     /// The file of `keep-layout`.
     pub layout_file: Option<SharedFile>,
     /// The warnings about what this run changes, which the next run will not repeat.
@@ -86,6 +94,8 @@ struct Art<'a> {
     /// The sprites that should share a page.
     groups: &'a [Vec<SpriteId>],
     inherited: &'a Inherited,
+    /// The files of the sources, if an audit will decode some of them again.
+    files: Option<OpenFiles<'a>>,
 }
 
 /// Builds an atlas from the sources that a probe has found.
@@ -103,13 +113,15 @@ pub(crate) fn build<'a>(
     let inherited = Inherited::of(&probe.sources, options, &mut warnings);
 
     // Decode, scale and trim.
+    let is_audited = request.audit_after.is_some() || request.settings.exporters.has_preview();
+    let files = is_audited.then(|| probe.files.clone());
     let sprite_cache = previous.memory.as_mut().map(|memory| &mut memory.sprites);
     let unshared = SharedSprites::default();
     let shared = previous.shared.as_ref().map_or(&unshared, |shared| &shared.sprites);
     let prepared = sprite::prepare(probe, options, sprite_cache, shared, request.progress, &mut warnings)?;
 
     // Pack, encode and export, one scale after the other.
-    let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited };
+    let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited, files };
     let mut scales = Vec::new();
     for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
         scales.push(build_scale(request, &art, scale, &sprites, &mut previous, &mut warnings)?);
@@ -173,6 +185,10 @@ fn build_scale(
     };
     validate::validate(&atlas)?;
     warnings.extend(validate::alpha_lost_to_bc5(&atlas));
+    let is_largest = options.scale.iter().all(|&other| other <= scale);
+    if is_largest {
+        warnings.extend(audit::stray_pixels_warning(&atlas));
+    }
 
     // Encode the pages while the data files are written.
     let encode_cache = previous.encode_cache();
@@ -192,14 +208,25 @@ fn build_scale(
     let pages = pages::with_reports(encoded, &plain, warnings);
     warnings.extend(exporters.too_many_pages(&plain));
 
-    // Make the preview.
+    // Make the preview, with what an audit finds.
     let mut preview_pages = None;
     let mut preview_files = Vec::new();
-    if exporters.has_preview() || request.wants_previews {
-        let known = previous.memory.as_ref().map_or(&[][..], |memory| &memory.previews);
-        let shown = preview_pages.insert(preview::for_pages(&atlas, &pages, known, progress)?);
+    let mut audit = None;
+    if art.files.is_some() || request.wants_previews {
+        let memory = previous.memory.as_deref();
+        let known = memory.map_or(&[][..], |memory| &memory.previews);
+        let previews = &*preview_pages.insert(preview::for_pages(&atlas, &pages, known, progress)?);
+        if let Some(files) = art.files.as_ref().filter(|_| is_largest) {
+            let description = hashed.as_ref().map_or(&plain, |hashed| &hashed.description);
+            let cost = cost::of_pages(description, &pages);
+            let earlier = request.audit_after;
+            let subject = audit::Subject { atlas: &atlas, description, previews, groups: art.groups, earlier, cost };
+            let known = memory.and_then(|memory| memory.audit.clone()).filter(|known| known.key == subject.key());
+            audit = Some(known.unwrap_or_else(|| Arc::new(subject.audit(files.clone()))));
+        }
+        let findings = audit.as_ref().map_or(&[][..], |audit| &audit.findings);
         let destination = if options.preview.is_some() { &mut preview_files } else { &mut data_files };
-        destination.extend(exporters.preview(&plain, &shown.pages));
+        destination.extend(exporters.preview(&plain, &previews.pages, findings));
     }
 
     let (description, hashed_names) = match hashed {
@@ -213,6 +240,7 @@ fn build_scale(
         data_files,
         preview_files,
         preview_pages,
+        audit,
         layout_file,
         one_time_warnings,
         hashed_names,
@@ -225,11 +253,15 @@ impl BuildOutput<'_> {
         self.scales.iter().flat_map(|scale| &scale.pages)
     }
 
+    /// The files of the largest scale, which are those that count as the atlas's cost.
+    pub fn largest_scale(&self) -> &ScaleOutput {
+        let scale_of = |output: &ScaleOutput| output.description.pages[0].atlas.scale;
+        self.scales.iter().max_by(|a, b| scale_of(a).total_cmp(&scale_of(b))).expect("an atlas has a scale")
+    }
+
     /// The part of the report that follows from the art and the settings.
     pub fn summary(&self) -> Summary {
-        let scale_of = |output: &ScaleOutput| output.description.pages[0].atlas.scale;
-        let largest_scale = self.scales.iter().max_by(|a, b| scale_of(a).total_cmp(&scale_of(b)));
-        let mut cost = largest_scale.map(cost::of).unwrap_or_default();
+        let mut cost = cost::of(self.largest_scale());
         cost.total.download += self.index.as_ref().map_or(0, File::len);
         Summary {
             sprites: self.sources.len(),

@@ -29,7 +29,7 @@ pub(super) fn find_animations_and_check(
 
 /// Makes all frames of an animation lossless if one is, so that they can share a page. A frame whose rule says
 /// `lossless = false` stays as it is, and so does one with its own page.
-fn spread_lossless(sources: &mut [Source], sequences: &[Sequence]) {
+pub(super) fn spread_lossless(sources: &mut [Source], sequences: &[Sequence]) {
     let is_shared_with = |source: &Source, lossless: Option<bool>| {
         source.settings().lossless == lossless && !source.settings().has_own_page()
     };

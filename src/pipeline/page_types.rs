@@ -6,7 +6,7 @@ use super::layout::LayoutInput;
 use crate::config::Options;
 use crate::encode::Encoding;
 use crate::export;
-use crate::model::{ImageFormat, MapKind, OriginalFile, PageKind, PixelFormat};
+use crate::model::{ImageFormat, MapKind, OriginalFile, PageKind, PixelFormat, Size};
 use crate::pack::PageLayout;
 
 /// The files of one page. Each list starts with the file that data files name.
@@ -43,6 +43,16 @@ impl<'a> PageType<'a> {
             });
         }
         types
+    }
+
+    /// The bytes on the GPU of the files that a game loads, for a page of this size.
+    pub fn gpu_bytes(&self, size: Size) -> u64 {
+        [&self.colour].into_iter().chain(&self.maps).map(|files| files[0].encoding.gpu_bytes(size)).sum()
+    }
+
+    /// Drops the files in further image formats, which data files do not name.
+    pub fn keep_only_main_files(&mut self) {
+        [&mut self.colour].into_iter().chain(&mut self.maps).for_each(|files| files.truncate(1));
     }
 
     /// The files of the kind of map with this index, or those of the colour.

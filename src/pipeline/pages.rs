@@ -9,14 +9,14 @@ use super::cache::{self, CacheKey, EncodeCache};
 use super::describe::ScaledAtlas;
 use super::page_types::FileType;
 use crate::compose::{Compositor, PageLayer, Scene};
-use crate::encode::{BlockCaches, EncodedPage, Encoder, Encoding, PageContent, gpu};
+use crate::encode::{self, EncodedPage, Encoder, Encoding, PageContent, gpu};
 use crate::model::{
-    Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, ImageFormat, MapKind, PageCacheEntry, PageId,
-    PageReport, ProgressReporter, Result, Size, diagnostic, setting,
+    Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, Image, ImageFormat, MapKind, PageCacheEntry,
+    PageId, PageReport, ProgressReporter, Result, Size, diagnostic, setting,
 };
 
 /// The PSNR, in dB, below which edges and colours are seen to change.
-const VISIBLE_LOSS: f64 = 30.0;
+pub(super) const VISIBLE_LOSS: f64 = 30.0;
 
 /// One finished file of a page.
 pub(crate) struct PageFile {
@@ -78,7 +78,13 @@ pub(super) fn encode_for_preview<'a>(
         let encoding = Encoding { effort: Effort::Default, ..Encoding::of(atlas.options, ImageFormat::PNG, kind) };
         tasks.push(Task { page, map, file_type: FileType { encoding, original: None } });
     }
-    run_tasks(atlas, &tasks, EncodeCache { find_page: &|_| None, blocks: BlockCaches::default() }, progress)
+    run_tasks(atlas, &tasks, EncodeCache::none(), progress)
+}
+
+/// The pixels that went into the file of a page's colour.
+pub(super) fn exact_pixels(atlas: &ScaledAtlas, PageFile { page, encoding, .. }: &PageFile) -> Image {
+    let task = Task { page: *page, map: None, file_type: FileType { encoding: *encoding, original: None } };
+    encode::exact_pixels(task.scene(atlas), *encoding)
 }
 
 fn run_tasks<'a>(

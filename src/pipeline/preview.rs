@@ -1,16 +1,19 @@
 //! The pages and their maps in a form that a browser can show: each as it should be, and as each lossy file renders it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::describe::ScaledAtlas;
 use super::page_types::PageType;
 use super::pages::{self, PageFile};
 use crate::decode::decode_own_page;
-use crate::encode::{Encoding, gpu};
+use crate::encode::{Encoding, Loss, gpu};
 use crate::export::viewer::{EXACT, PreviewPage, version_word};
-use crate::model::{Error, ErrorKind, Image, ImageFormat, PageId, PixelFormat, ProgressReporter, Result, Size};
+use crate::model::{Error, ErrorKind, Image, ImageFormat, PageId, PixelFormat, ProgressReporter, Rect, Result, Size};
+use crate::pack::Placement;
 
 /// The pixel formats whose memory the preview compares.
 const PIXEL_FORMATS: [PixelFormat; 6] = [
@@ -52,7 +55,13 @@ pub(super) fn for_pages(
         let page = &mut pages[*page];
         page.reports.push(report.clone());
         if page.picture(&version).is_none() {
-            page.pictures.push((version, convert(file)?));
+            let decoded = decode_if_needed(file)?;
+            if let Some(decoded) = decoded.as_ref().filter(|_| report.psnr.is_some() && report.map.is_none())
+                && page.losses.is_empty()
+            {
+                page.losses = losses(atlas, file, decoded);
+            }
+            page.pictures.push((version, for_browser(file, decoded)));
         }
     }
     add_exact_pictures(atlas, &mut pages, progress)?;
@@ -86,8 +95,7 @@ fn with_memory(page_type: &PageType, size: Size) -> PreviewPage {
         }
         uncompressed.push((format, without_codec(encoding) + maps().map(without_codec).sum::<u64>()));
     }
-    let memory = colour.encoding.gpu_bytes(size) + maps().map(|map| map.gpu_bytes(size)).sum::<u64>();
-    PreviewPage { memory, uncompressed, ..PreviewPage::default() }
+    PreviewPage { memory: page_type.gpu_bytes(size), uncompressed, ..PreviewPage::default() }
 }
 
 /// Gives an exact picture to each page and map that has only lossy files.
@@ -106,37 +114,56 @@ fn add_exact_pictures(atlas: &ScaledAtlas, pages: &mut [PreviewPage], progress: 
     }
     for png in pages::encode_for_preview(atlas, &missing, progress)? {
         let version = version_word(png.map.map(|kind| kind.name.as_str()), EXACT);
-        let picture = with_straight_alpha(png.file.chunks.concat(), None, png.encoding.premultiplied)?;
+        let mut picture = png.file.chunks.concat();
+        if png.encoding.premultiplied {
+            picture = straight_png(decode_plain(&picture)?);
+        }
         pages[png.page].pictures.push((version, picture));
     }
     Ok(())
 }
 
-/// A page's file as one that a browser shows with the same pixels.
-fn convert(page: &PageFile) -> Result<Vec<u8>> {
-    let PageFile { ref file, ref report, encoding, .. } = *page;
-    let bytes = file.chunks.concat();
-    let decoded = gpu::decode(&bytes, encoding, Size::new(report.w, report.h));
-    with_straight_alpha(bytes, decoded, encoding.premultiplied)
+/// The pixels of a page's file, unless it is exact and a browser shows it as it is.
+fn decode_if_needed(PageFile { file, report, encoding, .. }: &PageFile) -> Result<Option<Image>> {
+    if encoding.image_format.codec().is_some() {
+        Ok(gpu::decode(&file.chunks.concat(), *encoding, Size::new(report.w, report.h)))
+    } else if encoding.premultiplied || report.psnr.is_some() {
+        decode_plain(&file.chunks.concat()).map(Some)
+    } else {
+        Ok(None)
+    }
 }
 
-/// Returns `file` if a browser can show it, and otherwise a PNG. `decoded` are its pixels if it is a GPU file.
-///
-/// A browser multiplies every image by its alpha, so a page that is premultiplied already must be divided first.
-fn with_straight_alpha(file: Vec<u8>, decoded: Option<Image>, is_premultiplied: bool) -> Result<Vec<u8>> {
-    let mut image = match decoded {
-        Some(image) => image,
-        None if !is_premultiplied => return Ok(file),
-        None => {
-            let mut image = Image::default();
-            decode_own_page(&file, &mut image).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
-            image
-        }
+fn decode_plain(file: &[u8]) -> Result<Image> {
+    let mut image = Image::default();
+    decode_own_page(file, &mut image).map_err(|fault| Error::new(ErrorKind::Export, fault))?;
+    Ok(image)
+}
+
+/// What a lossy file has lost of each tile on its page, by the tile's corner.
+fn losses(atlas: &ScaledAtlas, file: &PageFile, decoded: &Image) -> HashMap<[u32; 2], Loss> {
+    let exact = pages::exact_pixels(atlas, file);
+    let loss_of = |placement: &Placement| {
+        let rect =
+            Rect::new(placement.x, placement.y, atlas.tiles.list[placement.tile].size.rotated_if(placement.rotated));
+        ([rect.x, rect.y], Loss::inside(rect, &exact, decoded, file.encoding.premultiplied))
     };
-    if is_premultiplied {
-        image.divide_by_alpha();
+    atlas.layout.pages[file.page].placements.par_iter().map(loss_of).collect()
+}
+
+/// A page's file as one that a browser shows with the same pixels. `decoded` is from [`decode_if_needed`].
+fn for_browser(PageFile { file, encoding, .. }: &PageFile, decoded: Option<Image>) -> Vec<u8> {
+    match decoded {
+        Some(image) if encoding.premultiplied => straight_png(image),
+        Some(image) if encoding.image_format.codec().is_some() => plain_png(&image),
+        _ => file.chunks.concat(),
     }
-    Ok(plain_png(&image))
+}
+
+/// Encodes premultiplied pixels for a browser, which multiplies every image by its alpha.
+fn straight_png(mut image: Image) -> Vec<u8> {
+    image.divide_by_alpha();
+    plain_png(&image)
 }
 
 /// Encodes an image as an RGBA PNG, quickly.

@@ -14,7 +14,7 @@ use crate::sprite::{self, SharedSprites};
 pub(crate) fn rehearse(name: &str, settings: &CheckedSettings, files: &[SourceFile]) -> Result<()> {
     let options = &Options { effort: Effort::Fast, ..settings.options.clone() };
     let progress = ProgressReporter { atlas: name, callback: None };
-    let request = BuildRequest { name, settings, wants_previews: false, progress };
+    let request = BuildRequest { name, settings, wants_previews: false, audit_after: None, progress };
     let mut warnings = Vec::new();
 
     let mut probe = source::probe(files, settings.probe_settings())?;

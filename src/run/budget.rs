@@ -61,11 +61,7 @@ impl TargetCost<'_> {
     }
 
     fn total(&self) -> Cost {
-        let mut total = Cost::default();
-        for (_, cost) in &self.atlases {
-            total.add(cost.total);
-        }
-        total
+        self.atlases.iter().map(|(_, cost)| cost.total).sum()
     }
 }
 

@@ -120,6 +120,7 @@ impl<'a> WrittenPages<'a> {
 /// Keeps in `memory` what the next run can use of this one's `output`, and drops older work.
 pub(super) fn remember(memory: &mut MemoryCache, output: &BuildOutput) {
     memory.previews = output.scales.iter().filter_map(|scale| scale.preview_pages.clone()).collect();
+    memory.audit.clone_from(&output.largest_scale().audit);
     // A block has up to 16 bytes. Keep about twice the blocks that the pages use, so that undoing a save is still quick.
     memory.blocks.limit_to(output.pages().map(|page| page.report.gpu_bytes / 8).sum());
 }

@@ -36,6 +36,7 @@ pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<
             name: &atlas.name,
             settings,
             wants_previews: false,
+            audit_after: None,
             progress: run.progress_reporter(&atlas.name),
         };
         let previous = PreviousRun { memory: None, shared: None, find_page: &|_| None, blocks_on_disk: None, layouts };

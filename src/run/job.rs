@@ -271,6 +271,7 @@ impl<'a> Job<'a> {
             name: self.name,
             settings: self.settings,
             wants_previews: run.observer.is_some(),
+            audit_after: None,
             progress: run.progress_reporter(self.name),
         };
         let output = self.with_memory(context, |mut memory| {

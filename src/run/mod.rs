@@ -25,6 +25,8 @@ mod owner;
 mod protected;
 #[cfg(feature = "cli")]
 pub(crate) mod resolved;
+#[cfg(feature = "cli")]
+pub(crate) mod reviewed;
 mod schedule;
 mod search;
 mod shared_files;

@@ -151,7 +151,7 @@ impl Search<'_> {
     /// Adds the regions of an existing atlas, as one [`SourceFile`] for each page and top folder.
     fn add_data_file(&mut self, file: &Path) {
         for imported in self.importer.read(file, self.settings.page.as_deref()) {
-            let ImportedPage { data_file, image, facts, regions, animations } = imported;
+            let ImportedPage { data_file, image, facts, regions, animations, .. } = imported;
             self.pages.insert(files::resolve(&image));
             let page = Arc::new(InputPage::new(image, facts, animations));
             for (folder, regions) in self.admitted_by_top_folder(regions) {

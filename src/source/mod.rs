@@ -44,7 +44,7 @@ use crate::config::{Options, SpriteSettings};
 use crate::decode;
 pub(crate) use crate::import::Inherited;
 use crate::import::PageFacts;
-use crate::model::{Diagnostic, Rect, Size};
+use crate::model::{Diagnostic, InputType, Rect, Size};
 use crate::support::names;
 
 /// A sprite as it is known before decoding: its name, size and settings, and where its pixels are.
@@ -135,9 +135,18 @@ impl Source<'_> {
         self.settings.as_deref().unwrap_or(&EMPTY)
     }
 
+    pub fn settings_mut(&mut self) -> &mut SpriteSettings {
+        self.settings.get_or_insert_default()
+    }
+
+    /// Whether the sprite is all of an image file of this type.
+    pub fn is_whole_file_of(&self, kind: InputType) -> bool {
+        self.part == Part::Whole && self.file.input_type() == Some(kind)
+    }
+
     /// Puts the sprite on an exact page, as a rule with `lossless` would.
     pub fn make_lossless(&mut self) {
-        self.settings.get_or_insert_default().lossless = Some(true);
+        self.settings_mut().lossless = Some(true);
     }
 
     /// The file that the sprite comes from.

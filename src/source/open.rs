@@ -9,6 +9,7 @@ use super::{Part, Source, SourceFile};
 use crate::model::{Diagnostic, Image, Size, SpriteId};
 
 /// A file of art with what probing has read of it, so that decoding need not read it again.
+#[derive(Clone)]
 pub(super) struct OpenFile<'a> {
     pub file: &'a SourceFile,
     /// The index of `file` among the files that are probed.
@@ -25,6 +26,7 @@ pub(super) struct OpenFile<'a> {
 }
 
 /// The form in which an open file holds its pixels.
+#[derive(Clone)]
 pub(super) enum Pixels {
     /// It holds none: the file has not been read, or its pixels are on the page of an existing atlas.
     NotLoaded,
@@ -35,6 +37,7 @@ pub(super) enum Pixels {
 }
 
 /// A whole decoded image, with its islands if it is sliced into those.
+#[derive(Clone)]
 pub(super) struct DecodedImage {
     pub image: Arc<Image>,
     pub islands: Option<Islands>,
@@ -82,6 +85,7 @@ impl<'a> OpenFile<'a> {
 }
 
 /// The open files of an atlas's sprites, or of one kind of their maps, and which sources each file holds.
+#[derive(Clone)]
 pub(crate) struct OpenFiles<'a> {
     pub(super) files: Vec<OpenFile<'a>>,
     /// All sources, sorted by their file and then by their part of it.
@@ -113,6 +117,11 @@ impl<'a> OpenFiles<'a> {
     #[cfg(feature = "cli")]
     pub fn hash_of_file(&self, source: &Source) -> Option<u128> {
         self.files[source.file_index as usize].hash
+    }
+
+    /// Gives a source a copy of its file, if that could be its own page.
+    pub fn offer_as_page(&self, source: &mut Source) {
+        self.files[source.file_index as usize].offer_as_page(source);
     }
 
     /// The size of a file's whole image.

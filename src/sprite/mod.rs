@@ -21,9 +21,11 @@ use std::sync::Arc;
 pub(crate) use cut::Cuts;
 pub(crate) use map::MapImage;
 pub(crate) use prepare::{SpriteCache, prepare};
+pub(crate) use scale::resize_smooth;
 pub(crate) use share::{Tile, Tiles, whole_tiles};
 pub(crate) use shared::SharedSprites;
 pub(crate) use store::{Store, StoredImage};
+pub(crate) use trim::visible_bounds;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::copy::FileCopy;
@@ -108,7 +110,7 @@ impl Recipe {
     /// The part of the scaled canvas that must be kept, if any. `original` is the size before scaling.
     fn bounds_to_keep(&self, canvas: &Image, original: Size) -> Option<Rect> {
         let visible = match self.trim_threshold {
-            Some(threshold) => trim::visible_bounds(canvas, threshold),
+            Some(threshold) => trim::visible_bounds(&canvas.pixels, canvas.size, threshold),
             None => Some(Rect::new(0, 0, canvas.size)),
         };
         let Some(least_crop) = self.least_crop else { return visible };

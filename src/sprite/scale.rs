@@ -146,7 +146,7 @@ fn taps(from: u32, to: u32, wrap: Wrap) -> Vec<Vec<(u32, f32)>> {
 /// Resizes an image by averaging the old pixels that [`taps`] gives for each new one.
 ///
 /// Colours are weighted by alpha, so what lies under transparency never darkens an edge.
-fn resize_smooth(image: &Image, size: Size, wrap: Wrap) -> Image {
+pub(crate) fn resize_smooth(image: &Image, size: Size, wrap: Wrap) -> Image {
     let column_taps = taps(image.size.w, size.w, wrap);
     let mut blended_row = vec![[0f32; 4]; image.size.w as usize];
     let mut pixels = Vec::with_capacity(size.area() as usize);

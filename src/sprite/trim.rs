@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::{ALPHA, Image, Pixel, Rect, Size};
+use crate::model::{ALPHA, Pixel, Rect, Size};
 
 /// The rectangle that is kept of a canvas with these visible bounds. If nothing is visible, one pixel counts as
 /// visible.
@@ -39,16 +39,17 @@ pub(super) fn scale_rect(rect: Rect, before: Size, after: Size) -> Rect {
 }
 
 /// The smallest rectangle around the pixels with alpha above `threshold`, if there are any.
-pub(super) fn visible_bounds(image: &Image, threshold: u8) -> Option<Rect> {
+pub(crate) fn visible_bounds(pixels: &[Pixel], size: Size, threshold: u8) -> Option<Rect> {
+    let row_at = |y: u32| &pixels[y as usize * size.w as usize..][..size.w as usize];
     let threshold = Pixel::from_ne_bytes([0, 0, 0, threshold]);
     let is_visible = |pixel: &Pixel| pixel & ALPHA > threshold;
-    let top = (0..image.size.h).find(|&y| any_visible(image.row(y), threshold))?;
-    let bottom = (top..image.size.h).rfind(|&y| any_visible(image.row(y), threshold))? + 1;
-    let mut left = image.size.w as usize;
+    let top = (0..size.h).find(|&y| any_visible(row_at(y), threshold))?;
+    let bottom = (top..size.h).rfind(|&y| any_visible(row_at(y), threshold))? + 1;
+    let mut left = size.w as usize;
     let mut right = 0;
     // Only the margins outside the bounds so far need a look, and those shrink fast.
     for y in top..bottom {
-        let row = image.row(y);
+        let row = row_at(y);
         if any_visible(&row[..left], threshold) {
             left = row.iter().position(is_visible)?;
         }

@@ -85,7 +85,7 @@ fn bring_back(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diag
     draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))
 }
 
-fn glob_of_folder(folder: &str) -> String {
+pub(super) fn glob_of_folder(folder: &str) -> String {
     format!("{}/**", escape_glob(folder))
 }
 

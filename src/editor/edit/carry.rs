@@ -1,15 +1,18 @@
 //! The edit that carries the settings of renamed art over to its new names.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::json;
 
+use super::atlases::glob_of_folder;
 use super::difference::{self, What};
 use super::draft::Draft;
 use super::sprites;
 use super::successors::Successors;
 use crate::config::escape_glob;
 use crate::editor::document::{Document, keys};
+use crate::editor::effective::{self, EXCEPTION_KEYS, TOOL_KEYS};
 use crate::editor::project::{Project, id_of};
 use crate::editor::protocol::{Layer, Rename};
 use crate::editor::renames::Renames;
@@ -36,7 +39,7 @@ pub(in crate::editor) enum Effect {
     UsesNewNames,
     /// It leaves the renamed files alone, so the offer still holds.
     KeepsOffer,
-    /// It changes one of them, while names have passed to other art and the settings have not followed.
+    /// It changes a renamed folder's options, or a renamed file while names have passed to other art.
     MixesNames,
 }
 
@@ -44,7 +47,9 @@ pub(in crate::editor) fn effect_on_offer(old: &Project, new: &Project, renames: 
     let offer = offer(old, renames);
     if offer.made.is_empty() {
         Effect::UsesNewNames
-    } else if !changes_files(old, new, &offer) && folder_settings(old, &offer) == folder_settings(new, &offer) {
+    } else if folder_settings(old, &offer) != folder_settings(new, &offer) {
+        Effect::MixesNames
+    } else if !changes_files(old, new, &offer) {
         Effect::KeepsOffer
     } else if offer.has_passed_names {
         Effect::MixesNames
@@ -88,8 +93,12 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
         return Err(diagnostic!(ChangeRefused, "the art has changed meanwhile; try again"));
     }
 
+    restore_overruled(draft, renames)?;
+
     let now = &draft.now;
-    let is_replaced = |name: &str| offered.iter().any(|rename| rename.from == name || rename.to == name);
+    let is_replaced = |name: &str| {
+        offered.iter().any(|rename| rename.from == name || rename.to == name || rename.from == glob_of_folder(name))
+    };
     draft.refuse_other_differences(|difference| {
         let files = &rewritten.files[&difference.atlas.table];
         let (before, after) = (old.find(&difference.atlas), now.find(&difference.atlas));
@@ -105,6 +114,29 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
         };
         is_explained || difference.atlas.folder.as_deref().is_some_and(is_replaced)
     })
+}
+
+/// Gives renamed sprites the values again that they had under their old names, where a later rule covers the new ones.
+fn restore_overruled(draft: &mut Draft, renames: &Renames) -> Result<(), Diagnostic> {
+    let project = Arc::clone(&draft.now);
+    for atlas in &project.atlases {
+        let arrivals = renames.arrivals(&atlas.table);
+        let moves = renames.moves(&atlas.table).into_iter().filter(|one| arrivals.contains(one.to));
+        let mut old_settings: HashMap<&str, _> = moves.map(|one| (one.to, one.settings.iter())).collect();
+        let mut lost = Vec::new();
+        for sprite in &atlas.sprites {
+            let Some(old) = old_settings.get_mut(&*sprite.file_path).and_then(Iterator::next) else { continue };
+            for key in TOOL_KEYS.into_iter().chain(EXCEPTION_KEYS) {
+                let value = effective::value(&atlas.options, old, key);
+                let is_own = value != effective::usual_value(&atlas.options, key);
+                if is_own && value != effective::value(&atlas.options, &sprite.settings, key) {
+                    lost.push((sprite.path().to_owned(), key, value));
+                }
+            }
+        }
+        sprites::give_values(draft, &id_of(atlas), lost)?;
+    }
+    Ok(())
 }
 
 /// What [`rewrite`] has done.
@@ -143,6 +175,9 @@ fn rewrite(document: &mut Document, project: &Project, renames: &Renames) -> Rew
             if document.has_key(&layer, list) {
                 rewrite_list(document, &layer, (list, key), &covered, &mut made);
             }
+        }
+        if let [successors] = covered[..] {
+            rewrite_excludes(document, &layer, successors, &mut made);
         }
         if let (Some(folder), [successors]) = (&layer.folder, &covered[..]) {
             let rename =
@@ -205,13 +240,29 @@ fn rewrite_list(
     }
 }
 
-/// Moves the settings of subfolders to their successors, all at once, so that folders can swap their names. A layer
-/// stays if its successor has settings that stay. Returns the renames that were made.
+/// Follows the subfolders whose atlases have been removed, so that those stay removed and no others are.
+fn rewrite_excludes(document: &mut Document, layer: &Layer, successors: &Successors, made: &mut BTreeSet<Rename>) {
+    let old = keys::texts(document.get(layer).and_then(|table| table.get("exclude")));
+    let mut new = old.clone();
+    for glob in &mut new {
+        if let Some(folder) = successors.of_excluded_folder(glob) {
+            let from = std::mem::replace(glob, glob_of_folder(&folder));
+            made.insert(Rename { from, to: glob.clone() });
+        }
+    }
+    if new != old {
+        document.set(layer, "exclude", &json!(new));
+    }
+}
+
+/// Moves the settings of subfolders to their successors, all at once, so that folders can swap their names. They
+/// replace those that the successor has for the same keys, but not its lists of rules. Returns the renames that were made.
 fn move_layers(document: &mut Document, mut moving: Vec<(Layer, Rename)>) -> Vec<Rename> {
     let destination = |(layer, rename): &(Layer, Rename)| Layer { folder: Some(rename.to.clone()), ..layer.clone() };
     let is_blocked = |index: usize, moving: &[(Layer, Rename)]| {
         let to = destination(&moving[index]);
-        let stays = document.get(&to).is_some() && !moving.iter().any(|(layer, _)| *layer == to);
+        let is_in_both = |list| document.has_key(&to, list) && document.has_key(&moving[index].0, list);
+        let stays = (is_in_both("rule") || is_in_both("animation")) && !moving.iter().any(|(layer, _)| *layer == to);
         stays || moving[..index].iter().any(|earlier| destination(earlier) == to)
     };
     while let Some(index) = (0..moving.len()).find(|&index| is_blocked(index, &moving)) {
@@ -219,7 +270,16 @@ fn move_layers(document: &mut Document, mut moving: Vec<(Layer, Rename)>) -> Vec
     }
     let settings: Vec<_> = moving.iter().map(|(layer, _)| document.remove(layer)).collect();
     for (one, settings) in moving.iter().zip(settings) {
-        *document.get_or_create(&destination(one)) = settings.expect("the file has each of its layers");
+        let settings = settings.expect("the file has each of its layers");
+        let table = document.get_or_create(&destination(one));
+        match table.as_table_like_mut().filter(|table| !table.is_empty()) {
+            Some(table) => {
+                for (key, item) in settings.as_table_like().into_iter().flat_map(|moved| moved.iter()) {
+                    table.insert(key, item.clone());
+                }
+            }
+            None => *table = settings,
+        }
     }
     moving.into_iter().map(|(_, rename)| rename).collect()
 }

@@ -68,11 +68,11 @@ pub(super) fn apply(
     }
     draft.refuse_new_clash()?;
     let is_carry_over = matches!(edit, Edit::CarryOver { .. });
-    let effect = if is_carry_over { Effect::UsesNewNames } else { effect_on_offer(old, &draft.now, renames) };
+    let effect = if is_carry_over { Effect::KeepsOffer } else { effect_on_offer(old, &draft.now, renames) };
     if effect == Effect::MixesNames {
         return Err(diagnostic!(
             ChangeRefused,
-            "names have passed to other art; first carry their settings over or leave them as they are, with the \
+            "art has been renamed; first carry its settings over or leave them as they are, with the \
             buttons at the bottom"
         ));
     }

@@ -133,16 +133,28 @@ pub(super) fn concerns(what: &What, paths: &HashSet<&str>, old: &ResolvedAtlas, 
 ///
 /// A rule can match a sprite by its animation or its table, so a sprite may lose or gain values along with those.
 pub(super) fn restore_settings(draft: &mut Draft, old: &ResolvedAtlas, atlas: &AtlasId) -> Result<(), Diagnostic> {
-    let mut groups: BTreeMap<(&str, String), (Value, Vec<String>)> = BTreeMap::new();
+    let mut lost = Vec::new();
     let now = draft.now.atlas(atlas)?;
     for what in difference::sprites(old, now) {
         if let What::Setting(sprite, key) = what {
             if key == "data" && has_kept_data(sprite, now) {
                 continue;
             }
-            let value = effective::value(&old.options, &sprite.settings, key);
-            groups.entry((key, value.to_string())).or_insert((value, Vec::new())).1.push(sprite.path().to_owned());
+            lost.push((sprite.path().to_owned(), key, effective::value(&old.options, &sprite.settings, key)));
         }
+    }
+    give_values(draft, atlas, lost)
+}
+
+/// Gives each sprite with one of these paths a value for a key. Those that get the same share a rule.
+pub(super) fn give_values(
+    draft: &mut Draft,
+    atlas: &AtlasId,
+    values: Vec<(String, &str, Value)>,
+) -> Result<(), Diagnostic> {
+    let mut groups: BTreeMap<(&str, String), (Value, Vec<String>)> = BTreeMap::new();
+    for (path, key, value) in values {
+        groups.entry((key, value.to_string())).or_insert((value, Vec::new())).1.push(path);
     }
     for ((key, _), (value, paths)) in groups {
         let selection = Selection::Sprites { paths: paths.clone() };

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::atlases::glob_of_folder;
 use super::matching::Matchables;
 use crate::config::escape_glob;
 use crate::editor::project::Project;
@@ -98,6 +99,14 @@ impl<'a> Successors<'a> {
         let pairs =
             self.moves.iter().filter_map(|one| folders(one.from).zip(folders(one.to)).find(|(old, new)| old != new));
         most_frequent(pairs.filter(|(old, _)| *old == folder).map(|(_, new)| new.to_owned()))
+    }
+
+    /// The successor of the subfolder that an entry of `exclude` is for.
+    pub fn of_excluded_folder(&self, glob: &str) -> Option<String> {
+        let mut folders = self.moves.iter().flat_map(|one| one.from.split('/').rev().skip(1));
+        let successor = self.of_folder(folders.find(|folder| glob_of_folder(folder) == glob)?)?;
+        let mut files = self.sprites().map(|sprite| &*sprite.file_path).filter(|path| is_in_folder(path, &successor));
+        files.all(|path| self.arrivals.contains(path)).then_some(successor.clone())
     }
 
     /// The old and the new paths of the renamed files, and those of new files, which may have taken over a name.

@@ -52,8 +52,7 @@ const goTo = {
     if (!sprite) return;
     if (tools.current.isWide) tools.choose(tools.all[0]);
     select([sprite]);
-    panels.viewer.reveal(sprite);
-    panels.spriteList.goTo(sprite);
+    panels.reveal(sprite);
   },
   option(key) {
     tools.choose(tools.settings);

@@ -4,7 +4,7 @@ import { hideDetails } from "../../export/preview/details.js";
 import { arrowOf, byId, element } from "../../export/preview/dom.js";
 import { onVersion } from "../../export/preview/paint.js";
 import { remember, remembered } from "../../export/preview/panels.js";
-import { onSelection } from "../../export/preview/selection.js";
+import { onSelection, select } from "../../export/preview/selection.js";
 import { button, say } from "./controls.js";
 import { ExceptionsTool } from "./exceptions.js";
 import { FilesView } from "./files.js";
@@ -12,6 +12,7 @@ import { HitAreaTool } from "./hit-area.js";
 import { NineSliceTool } from "./nine-slice.js";
 import { PivotTool } from "./pivot.js";
 import { ProjectView } from "./project.js";
+import { SavingsView } from "./savings.js";
 import { Settings } from "./settings.js";
 import { SliceTool } from "./slice.js";
 import { Stage } from "./stage.js";
@@ -58,6 +59,11 @@ export class Tools {
       this.timeline,
       new ExceptionsTool(),
       this.settings,
+      new SavingsView((sprites) => {
+        this.choose(this.all[0]);
+        select(sprites);
+        if (sprites.length > 0) panels.reveal(sprites[0]);
+      }),
       this.files,
       new ProjectView(),
     ];

@@ -2,11 +2,12 @@
 
 use super::{Texture, words};
 use crate::model::Codec;
+use crate::model::codec_ids::dds_note;
 
 const HEADER_BYTES: u32 = 124;
 const PIXEL_FORMAT_BYTES: u32 = 32;
-/// The unused bytes between the count of levels and the pixel format.
-const RESERVED_BYTES: usize = 44;
+/// The unused bytes between our note and the pixel format.
+const RESERVED_BYTES: usize = 36;
 
 /// The flags which say that the header states its capabilities, its height, its width and its pixel format.
 const BASIC_FIELDS: u32 = 0x1007;
@@ -35,15 +36,12 @@ const ALPHA_MODE_PREMULTIPLIED: u32 = 2;
 /// A codec that has a four-character code of its own keeps the old header, which more loaders read, but which names no
 /// colour space. The others get a DX10 header too.
 pub(super) fn file(texture: Texture) -> Vec<Vec<u8>> {
-    let Texture { codec, size, levels, is_srgb, premultiplied, .. } = &texture;
-    let (four_cc, dxgi_format) = match codec {
-        Codec::Bc1 => (b"DXT1", None),
-        Codec::Bc3 => (b"DXT5", None),
-        Codec::Bc5 => (b"ATI2", None),
-        Codec::Bc7 => (b"DX10", Some(98 + u32::from(*is_srgb))),
-        Codec::Rgba8 => (b"DX10", Some(28 + u32::from(*is_srgb))),
-        _ => unreachable!("no image format has a codec for phones in DDS"),
-    };
+    let Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up } = &texture;
+    let ids = codec.ids();
+    let four_cc = ids.four_cc.unwrap_or(*b"DX10");
+    let dxgi_format = ids.dxgi.filter(|_| ids.four_cc.is_none()).map(|formats| formats[usize::from(*is_srgb)]);
+    let notes =
+        u32::from(*is_bottom_up) * dds_note::IS_BOTTOM_UP + u32::from(*premultiplied) * dds_note::IS_PREMULTIPLIED;
     let (extent_flag, extent) =
         if *codec == Codec::Rgba8 { (HAS_PITCH, size.w * 4) } else { (HAS_LINEAR_SIZE, levels[0].len() as u32) };
     let flags = BASIC_FIELDS | HAS_LEVEL_COUNT | extent_flag;
@@ -52,8 +50,9 @@ pub(super) fn file(texture: Texture) -> Vec<Vec<u8>> {
 
     let mut file = b"DDS ".to_vec();
     file.extend(words(&[HEADER_BYTES, flags, size.h, size.w, extent, 0, levels.len() as u32]));
+    file.extend(words(&[dds_note::MARK, notes]));
     file.extend([0; RESERVED_BYTES]);
-    file.extend(words(&[PIXEL_FORMAT_BYTES, pixel_flags, u32::from_le_bytes(*four_cc), 0, 0, 0, 0, 0]));
+    file.extend(words(&[PIXEL_FORMAT_BYTES, pixel_flags, u32::from_le_bytes(four_cc), 0, 0, 0, 0, 0]));
     file.extend(words(&[capabilities, 0, 0, 0, 0]));
     if let Some(format) = dxgi_format {
         let array_size = 1;

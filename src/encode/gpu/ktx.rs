@@ -2,6 +2,7 @@
 
 use super::{Texture, words};
 use crate::model::Codec;
+use crate::model::codec_ids::KTX_PREMULTIPLIED_KEY;
 
 const GL_UNSIGNED_BYTE: u32 = 0x1401;
 const GL_RGBA: u32 = 0x1908;
@@ -21,39 +22,25 @@ const TYPE_SIZE: u32 = 1;
 /// The bytes before the index of levels in version 2.
 const KTX2_HEADER_BYTES: usize = 80;
 
-/// The numbers by which the two versions of KTX identify a codec.
-struct CodecIds {
-    /// OpenGL's internal format, for linear values and then for sRGB. Version 1 uses it.
-    gl_formats: [u32; 2],
-    /// Vulkan's format, for linear values and then for sRGB. Version 2 uses it.
-    vulkan_formats: [u32; 2],
-    /// The colour model in the descriptor of version 2.
-    colour_model: u8,
-    /// The ids of the channels in that descriptor, which share the bits of a block equally.
-    channels: &'static [u8],
+/// The colour model of a codec in the descriptor of version 2, and the ids of the channels that share a block's bits.
+fn colour_model(codec: Codec) -> (u8, &'static [u8]) {
+    match codec {
+        Codec::Bc1 => (128, &[1]),
+        Codec::Bc3 => (130, &[ALPHA_CHANNEL, 0]),
+        Codec::Bc5 => (132, &[0, 1]),
+        Codec::Bc7 => (134, &[0]),
+        Codec::Rgba8 => (1, &[0, 1, 2, ALPHA_CHANNEL]),
+        Codec::Etc2 => (161, &[ALPHA_CHANNEL, 2]),
+        _ => (162, &[0]),
+    }
 }
 
-fn codec_ids(codec: Codec) -> CodecIds {
-    let (gl_formats, vulkan_formats, colour_model, channels): (_, _, _, &[u8]) = match codec {
-        Codec::Bc1 => ([0x83f1, 0x8c4d], [133, 134], 128, &[1]),
-        Codec::Bc3 => ([0x83f3, 0x8c4f], [137, 138], 130, &[ALPHA_CHANNEL, 0]),
-        Codec::Bc5 => ([0x8dbd; 2], [141; 2], 132, &[0, 1]),
-        Codec::Bc7 => ([0x8e8c, 0x8e8d], [145, 146], 134, &[0]),
-        Codec::Rgba8 => ([0x8058, 0x8c43], [37, 43], 1, &[0, 1, 2, ALPHA_CHANNEL]),
-        Codec::Etc2 => ([0x9278, 0x9279], [151, 152], 161, &[ALPHA_CHANNEL, 2]),
-        _ => {
-            let number = codec.astc_number().unwrap_or_default();
-            ([0x93b0 + number, 0x93d0 + number], [157 + 2 * number, 158 + 2 * number], 162, &[0])
-        }
-    };
-    CodecIds { gl_formats, vulkan_formats, colour_model, channels }
-}
-
-/// The key-value data of a file, which names its orientation and its writer.
-fn metadata(orientation: &str) -> Vec<u8> {
+/// The key-value data of a file, which names its orientation and its writer. It may have a `flag` of our own.
+fn metadata(orientation: &str, flag: Option<&str>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for (key, value) in [("KTXorientation", orientation.as_bytes()), ("KTXwriter", b"atlasmith")] {
-        let entry = [key.as_bytes(), &[0], value, &[0]].concat();
+    let entries = [("KTXorientation", orientation), ("KTXwriter", "atlasmith")];
+    for (key, value) in entries.into_iter().chain(flag.map(|key| (key, "1"))) {
+        let entry = [key.as_bytes(), &[0], value.as_bytes(), &[0]].concat();
         bytes.extend(words(&[entry.len() as u32]));
         bytes.extend(entry);
         bytes.resize(bytes.len().next_multiple_of(4), 0);
@@ -63,11 +50,12 @@ fn metadata(orientation: &str) -> Vec<u8> {
 
 /// Makes a KTX file of version 1, in chunks.
 pub(super) fn ktx1_file(texture: Texture) -> Vec<Vec<u8>> {
-    let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = &texture;
-    let metadata = metadata(if *is_bottom_up { "S=r,T=u" } else { "S=r,T=d" });
+    let Texture { codec, size, levels, is_srgb, is_bottom_up, premultiplied } = &texture;
+    let orientation = if *is_bottom_up { "S=r,T=u" } else { "S=r,T=d" };
+    let metadata = metadata(orientation, premultiplied.then_some(KTX_PREMULTIPLIED_KEY));
     let (sample_type, format) = if *codec == Codec::Rgba8 { (GL_UNSIGNED_BYTE, GL_RGBA) } else { (0, 0) };
     let base_format = if *codec == Codec::Bc5 { GL_RG } else { GL_RGBA };
-    let internal_format = codec_ids(*codec).gl_formats[usize::from(*is_srgb)];
+    let internal_format = codec.ids().gl[usize::from(*is_srgb)];
     let byte_order_mark = 0x0403_0201;
 
     let mut file = b"\xabKTX 11\xbb\r\n\x1a\n".to_vec();
@@ -111,9 +99,9 @@ pub(super) fn first_level_of_zstd(file: &[u8]) -> Option<Vec<u8>> {
 fn ktx2_header(texture: &Texture, stored: &[Vec<u8>], scheme: u32, alignment: usize) -> Vec<u8> {
     const INDEX_ENTRY_BYTES: usize = 24;
     let Texture { codec, size, levels, is_srgb, is_bottom_up, .. } = texture;
-    let format = codec_ids(*codec).vulkan_formats[usize::from(*is_srgb)];
+    let format = codec.ids().vulkan[usize::from(*is_srgb)];
     let descriptor = descriptor(texture);
-    let metadata = metadata(if *is_bottom_up { "ru" } else { "rd" });
+    let metadata = metadata(if *is_bottom_up { "ru" } else { "rd" }, None);
     let descriptor_offset = KTX2_HEADER_BYTES + INDEX_ENTRY_BYTES * levels.len();
     let metadata_offset = descriptor_offset + descriptor.len();
     let levels_offset = (metadata_offset + metadata.len()).next_multiple_of(alignment);
@@ -142,7 +130,7 @@ fn descriptor(&Texture { codec, is_srgb, premultiplied, .. }: &Texture) -> Vec<u
     const BT709_PRIMARIES: u8 = 1;
     const TRANSFER_LINEAR: u8 = 1;
     const TRANSFER_SRGB: u8 = 2;
-    let CodecIds { colour_model, channels, .. } = codec_ids(codec);
+    let (colour_model, channels) = colour_model(codec);
     let length = 24 + 16 * channels.len() as u32;
     let transfer = if is_srgb { TRANSFER_SRGB } else { TRANSFER_LINEAR };
     // The sides of a block are stored less one.

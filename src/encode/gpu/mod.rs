@@ -66,7 +66,7 @@ pub(super) fn encode(
     let reuse = Reuse::new(codec, encoding, std::mem::take(&mut scene.neighbours));
     let WholePage { mut image, lost_colours, premultiplied } = WholePage::draw(scene, encoding);
     if encoding.flip_y {
-        flip_vertically(&mut image);
+        image.flip_vertically();
     }
     // The cache holds blocks as they are before `reuse`, so every quality shares them.
     let encoder = BlockEncoder::new(codec, Encoding { gpu_quality: Encoding::BEST_GPU_QUALITY, ..encoding }, cache);
@@ -116,7 +116,7 @@ pub(crate) fn decode(file: &[u8], encoding: Encoding, size: Size) -> Option<Imag
     let first_level = &file[file.len() - from_end..][..first_level_bytes];
     let mut image = codecs::compressor_for(codec, encoding).decode(first_level, size);
     if encoding.flip_y {
-        flip_vertically(&mut image);
+        image.flip_vertically();
     }
     Some(image)
 }
@@ -133,14 +133,6 @@ fn extended(image: &Image, size: Size) -> Cow<'_, Image> {
         pixels.resize((y + 1) as usize * size.w as usize, row[row.len() - 1]);
     }
     Cow::Owned(Image { size, pixels })
-}
-
-/// Turns an image upside down, by reversing the order of its rows.
-fn flip_vertically(image: &mut Image) {
-    image.pixels.reverse();
-    for row in image.pixels.chunks_exact_mut(image.size.w as usize) {
-        row.reverse();
-    }
 }
 
 /// The bytes of 32-bit words in little-endian order, as the containers' headers store them.

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use crate::export::spec::{FormatSpec, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::viewer::{self, PreviewPage, write_element};
-use crate::model::Description;
+use crate::model::{Description, Finding};
 
 /// What the format `html` writes and can show.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -24,24 +24,18 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     loader: None,
 };
 
-/// The content security policy, which lets the preview load nothing from outside its own file.
-const POLICY: &str = r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">"#;
-
 /// Writes the viewer with the atlas's JSON, the files of its pages and the script inside it.
-fn write(out: &mut String, description: &Description, pages: &[PreviewPage]) -> fmt::Result {
-    viewer::write_page(out, POLICY, |out| {
-        // Without a `<`, no name can end the element or open a comment.
-        let data = viewer::atlas_json(description, pages).to_string().replace('<', "\\u003c");
-        write_element(out, "script", r#" type="application/json" id="atlas""#, [data.as_str()])?;
+fn write(out: &mut String, description: &Description, pages: &[PreviewPage], findings: &[Finding]) -> fmt::Result {
+    viewer::write_page(out, viewer::OFFLINE_POLICY, |out| {
+        viewer::write_json(out, "atlas", &viewer::atlas_json(description, pages))?;
+        viewer::write_json(out, "savings", &findings.iter().map(|finding| finding.to_json("rule")).collect())?;
         for (index, page) in pages.iter().enumerate() {
             for (version, file) in &page.pictures {
                 write_file(out, index, version, file)?;
             }
         }
-        // The modules share one scope, since a `file:` page cannot load them.
-        let modules = viewer::MODULES.iter().map(|&(_, text)| text).chain([include_str!("../preview/main.js")]);
-        let lines = modules.flat_map(str::lines).filter(|line| !line.starts_with("import "));
-        write_element(out, "script", r#" type="module""#, lines)
+        let modules = viewer::MODULES.iter().map(|&(_, text)| text);
+        viewer::write_modules(out, modules.chain([include_str!("../preview/main.js")]))
     })
 }
 

@@ -33,6 +33,7 @@
  * @property {number | null} page null if it is not packed yet. Its `rect`, `crop`, `rotation` and `cost` are then not read
  * @property {ImageBitmap} [loose] the whole untrimmed image of a sprite that is on no page
  * @property {number} [cost] its part of the GPU memory of its page and that page's maps, in bytes
+ * @property {number | null} [psnr] how close it is to its exact pixels, in dB, if its page has a lossy file
  * @property {string | null} [duplicateOf] the name of the first sprite with the same pixels, unless it is that one
  * @property {number} [sharedPieces] how many of its pieces are used more than once
  * @property {number} [storedPixels] the area of its pieces with their rings

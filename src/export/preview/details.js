@@ -76,6 +76,7 @@ function factsOf(sprite) {
     ["Nine-slice", sprite.nineSlice?.join(", ") ?? ""],
     ...shapeFacts(sprite),
     ["GPU memory", sprite.page === null ? "" : byteSize(costOf(sprite) || costOf(sharers[0] ?? sprite))],
+    ["After encoding", typeof sprite.psnr === "number" ? `${sprite.psnr.toFixed(1)} dB` : ""],
     ["Shared with", others.join("\n") + (unnamed ? `\nand ${unnamed} more` : "")],
   ].filter(([, text]) => text);
 }

@@ -1,5 +1,6 @@
 // The pages' pixels, and drawing sprites from them.
 
+import { differenceOf } from "./difference.js";
 import { element } from "./dom.js";
 
 /** @import { Point, Rect, Sprite } from "./atlas.js" */
@@ -8,6 +9,8 @@ export const ACCENT = "#ffb347";
 export const GUIDE = "#7fd1ff";
 export const MESH = "#7dff9e";
 export const HIT = "#ff6bd6";
+/** What follows a lossy format in the version that shows where it differs from the exact pixels. */
+export const DIFFERENCE = " loss";
 const PLACEHOLDER = "#9aa1b255";
 
 /** @type {Map<number | null, Promise<ImageBitmap>>} */
@@ -50,7 +53,25 @@ export function bitmapOf(page) {
 
 /** @param {number | null} page */
 async function decodePage(page) {
-  return createImageBitmap(page === null ? new ImageData(1, 1) : await fileOfPage(page, shownVersion));
+  if (page === null) return createImageBitmap(new ImageData(1, 1));
+  if (!shownVersion.endsWith(DIFFERENCE)) return createImageBitmap(await fileOfPage(page, shownVersion));
+  const lossy = shownVersion.slice(0, -DIFFERENCE.length);
+  const [exact, changed] = await Promise.all([exactVersionOf(lossy), lossy].map((version) => pixelsOf(page, version)));
+  return createImageBitmap(differenceOf(exact, changed).image);
+}
+
+/** The version with the exact pixels of the same colour or map. @param {string} version */
+export function exactVersionOf(version) {
+  return version.replace(/[^~]+$/, "exact");
+}
+
+/** @param {number} page @param {string} version */
+async function pixelsOf(page, version) {
+  const bitmap = await createImageBitmap(await fileOfPage(page, version));
+  const { width, height } = bitmap;
+  const context = contextOf(Object.assign(element("canvas", ""), { width, height }));
+  context.drawImage(bitmap, 0, 0);
+  return context.getImageData(0, 0, width, height);
 }
 
 /**

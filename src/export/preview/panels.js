@@ -4,7 +4,7 @@ import { AnimationList } from "./animations.js";
 import { atlas, costOf, folded, framesOf, gpuBytes, mapKinds, nameFilter, storageOfAtlas } from "./atlas.js";
 import { hideDetails } from "./details.js";
 import { byId, byteSize, counted, isTyping, percent } from "./dom.js";
-import { chooseVersion, onVersion } from "./paint.js";
+import { DIFFERENCE, chooseVersion, onVersion } from "./paint.js";
 import { PageList } from "./pages.js";
 import { select } from "./selection.js";
 import { shapeSavings } from "./shapes.js";
@@ -70,6 +70,12 @@ export class Panels {
     this.animationList.showMatches(atlas.animations.filter((one) => isMatch(one) || framesOf(one).some(isMatch)), keepsPlace);
   }
 
+  /** Goes to a sprite on its page and in the list. @param {Sprite} sprite */
+  reveal(sprite) {
+    this.viewer.reveal(sprite);
+    this.spriteList.goTo(sprite);
+  }
+
   /** Turns from a map or a lossy file back to the exact colour. */
   showExactColour() {
     this.#maps.value = "";
@@ -83,7 +89,8 @@ export class Panels {
     const kind = this.#maps.value;
     const files = atlas.pages.flatMap((page) => page.files).filter(({ map }) => (map ?? "") === kind);
     const lossy = new Set(files.filter(({ psnr }) => psnr !== null).map(({ format }) => format));
-    offer(this.#versions, [["exact", "Exact"], ...[...lossy].map((format) => [format, `As ${format.toUpperCase()}`])]);
+    const looksOf = (/** @type {string} */ format) => [[format, `As ${format.toUpperCase()}`], [format + DIFFERENCE, `Loss in ${format.toUpperCase()}`]];
+    offer(this.#versions, [["exact", "Exact"], ...[...lossy].flatMap(looksOf)]);
     chooseVersion(kind ? `${kind}~${this.#versions.value}` : this.#versions.value);
   }
 
@@ -102,8 +109,7 @@ export class Panels {
       const found = this.#bestMatch();
       if (!found) return;
       select([found]);
-      this.viewer.reveal(found);
-      this.spriteList.goTo(found);
+      this.reveal(found);
       this.spriteList.list.scroller.focus();
     });
   }

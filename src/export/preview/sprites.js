@@ -1,4 +1,4 @@
-// The list of sprites, by cost or by name.
+// The list of sprites, by cost, by name or by what a codec has lost of them.
 
 import { atlas, costOf, cropOf, gpuBytes } from "./atlas.js";
 import { hideDetails, showDetails } from "./details.js";
@@ -16,6 +16,8 @@ const BESIDE_TEXT = 12 + 47;
 const BADGE_WIDTH = 30;
 /** In less room than this, the size and the cost may need a line each. */
 const FIGURES_WIDTH = 160;
+/** It is above the PSNR of any sprite on a lossy page. */
+const EXACT_PSNR = 100;
 
 export class SpriteList {
   order = byId("order", HTMLSelectElement);
@@ -49,7 +51,11 @@ export class SpriteList {
   showMatches(matches, keepsPlace) {
     this.#highestCost = atlas.sprites.reduce((highest, sprite) => Math.max(highest, costOf(sprite)), 0);
     this.#wholeCost = gpuBytes(atlas.pages);
-    this.list.show(this.order.value === "cost" ? [...matches].sort((a, b) => costOf(b) - costOf(a)) : matches, keepsPlace);
+    const isLossy = atlas.sprites.some(({ psnr }) => typeof psnr === "number");
+    Object.assign(byId("by-loss", HTMLOptionElement), { hidden: !isLossy, disabled: !isLossy });
+    if (!isLossy && this.order.value === "loss") this.order.value = "cost";
+    const rank = this.order.value === "cost" ? (/** @type {Sprite} */ sprite) => -costOf(sprite) : (/** @type {Sprite} */ { psnr }) => psnr ?? EXACT_PSNR;
+    this.list.show(this.order.value === "name" ? matches : [...matches].sort((a, b) => rank(a) - rank(b)), keepsPlace);
     byId("sprite-count", HTMLElement).textContent = shownOf(matches, atlas.sprites);
     hideDetails();
   }
@@ -93,6 +99,7 @@ export class SpriteList {
   #costText(sprite) {
     const cost = costOf(sprite);
     if (sprite.page === null) return "not packed";
+    if (this.order.value === "loss") return typeof sprite.psnr === "number" ? `${sprite.psnr.toFixed(1)} dB` : "exact";
     if (sprite.duplicateOf && cost === 0) return "duplicate, free";
     return `${byteSize(cost)} · ${percent(cost / this.#wholeCost)}`;
   }

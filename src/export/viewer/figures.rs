@@ -6,7 +6,7 @@ use super::PreviewPage;
 use crate::model::{AtlasImage, Description, Mesh, PageId, PlacedImage, Rect, Size};
 
 /// The figures of an atlas at one scale.
-pub(super) struct Figures<'a> {
+pub(crate) struct Figures<'a> {
     pub sprites: Vec<SpriteFigures<'a>>,
     /// The pixels stored, rings included, for each pixel that whole sprites would take. `None` without pieces.
     pub pieces_share: Option<f64>,
@@ -15,9 +15,11 @@ pub(super) struct Figures<'a> {
 }
 
 /// The figures of one sprite.
-pub(super) struct SpriteFigures<'a> {
+pub(crate) struct SpriteFigures<'a> {
     /// Its part of its page's memory, by area. The users of a piece pay equal parts of it, and a duplicate is free.
     pub cost: u64,
+    /// How close it is to its exact pixels, in dB, if its page has a lossy file.
+    pub psnr: Option<f64>,
     /// The name of the first sprite with the same pixels, unless it is that one.
     pub duplicate_of: Option<&'a str>,
     /// How many of its pieces are used more than once.
@@ -59,6 +61,7 @@ impl<'a> Figures<'a> {
             let paid_pixels: f64 = if is_free(placed) { 0.0 } else { places(placed).map(share).sum() };
             sprites.push(SpriteFigures {
                 cost: (paid_pixels * bytes_per_pixel).ceil() as u64,
+                psnr: pages[placed.page].psnr_of(placed.image),
                 duplicate_of: original_of(placed),
                 shared_pieces: places(placed).filter(|(place, _)| users[place] > 1).count(),
                 stored_pixels: placed.image.rects().map(|rect| stored_area(description, placed.image, rect)).sum(),

@@ -5,7 +5,7 @@ mod clips;
 mod listed;
 mod nested;
 mod numbered;
-mod playback;
+pub(crate) mod playback;
 mod stated;
 
 use std::collections::{HashMap, HashSet};

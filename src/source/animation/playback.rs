@@ -5,7 +5,7 @@ use crate::support::limits;
 
 /// In which direction and how often an animation plays.
 #[derive(Clone, Copy)]
-pub(super) struct Playback {
+pub(crate) struct Playback {
     direction: Direction,
     /// How often the frames play, or 0 for ever. Each way of a ping-pong counts as one play, as in Aseprite.
     plays: usize,

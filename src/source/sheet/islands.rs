@@ -5,6 +5,7 @@ use crate::support::limits;
 use crate::support::sets::DisjointSets;
 
 /// The islands of one sheet.
+#[derive(Clone)]
 pub(in crate::source) struct Islands {
     /// The islands in reading order: from left to right, in rows that an empty line of pixels ends.
     list: Vec<Island>,
@@ -13,6 +14,7 @@ pub(in crate::source) struct Islands {
 }
 
 /// One group of touching pixels.
+#[derive(Clone)]
 struct Island {
     /// Its bounding box on the sheet.
     rect: Rect,

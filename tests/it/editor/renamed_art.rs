@@ -143,7 +143,7 @@ fn swapped_art_cannot_be_changed_until_the_offer_is_answered() {
     let server = Server::of(&sandbox);
     swap_frames(&sandbox, &server);
     let edit = set_sprites(id(None), sprites(&[FIRST]), "pivot", json!("5px,0px"));
-    assert!(server.try_edit(edit.clone()).unwrap_err().contains("names have passed"));
+    assert!(server.try_edit(edit.clone()).unwrap_err().contains("first carry"));
 
     server.act(&json!({ "kind": "keepNames" })).unwrap();
     server.edit(edit);
@@ -227,9 +227,7 @@ fn folders_that_swap_their_names_keep_their_rules_and_their_options() {
     server.edit(set_sprites(id(Some("foe")), json!({ "kind": "folder", "path": "" }), "pivot", json!("1px,0px")));
     swap(&sandbox, "hero", "foe");
     server.refresh();
-    assert!(
-        server.try_edit(set_option(id(Some("foe")), "padding", json!(5))).unwrap_err().contains("names have passed")
-    );
+    assert!(server.try_edit(set_option(id(Some("foe")), "padding", json!(5))).unwrap_err().contains("first carry"));
 
     server.carry_over();
     let bat = sandbox.entry("out/hero@3x.json", "hero/bat.png");
@@ -273,4 +271,48 @@ fn the_editor_does_not_quit_until_the_offer_is_answered() {
     assert!(server.act(&json!({ "kind": "quit" })).unwrap_err().contains("before you quit"));
     server.carry_over();
     server.act(&json!({ "kind": "quit" })).unwrap();
+}
+
+#[test]
+fn a_carried_setting_wins_over_a_later_rule_for_the_new_name() {
+    for new_name in ["hero/idle.png", "hero/new.png"] {
+        let sandbox = project(TABLE);
+        let server = Server::of(&sandbox);
+        server.pivot(&["a.png"], "1px,0px");
+        server.edit(set_sprites(id(None), json!({ "kind": "folder", "path": "hero" }), "pivot", json!("2px,0px")));
+        server.pivot(&["hero/idle.png"], "3px,0px");
+        rename(&sandbox, "a.png", new_name);
+        server.refresh();
+        server.carry_over();
+        assert_eq!([new_name, FIRST].map(|name| pivot_x(&sandbox, name)), [1, 2]);
+    }
+}
+
+#[test]
+fn a_folder_that_replaces_another_brings_its_options() {
+    let folders = "[atlas.atlas.folder.hero]\npivot = '1px,0px'\n[atlas.atlas.folder.foe]\npivot = '2px,0px'\n";
+    let sandbox = project(&format!("{TABLE}per-folder = true\n{folders}"));
+    sandbox.png("art/foe/bat.png", &pattern(8, 8, 60));
+    let server = Server::of(&sandbox);
+    fs::remove_dir_all(sandbox.path("art/hero")).unwrap();
+    rename(&sandbox, "foe", "hero");
+    server.refresh();
+    server.carry_over();
+    assert_eq!(sandbox.entry("out/hero.json", "hero/bat.png")["pivotX"], 2);
+}
+
+#[test]
+fn a_removed_atlas_stays_removed_when_its_name_goes_to_another_folder() {
+    let sandbox = project(&format!("{TABLE}per-folder = true\n"));
+    sandbox.png("art/foe/bat.png", &pattern(8, 8, 60));
+    let server = Server::of(&sandbox);
+    server.edit(set_sprites(id(Some("foe")), sprites(&["foe/bat.png"]), "pivot", json!("2px,0px")));
+    server.edit(json!({ "kind": "removeAtlas", "atlas": id(Some("hero")) }));
+    rename(&sandbox, "hero", "old");
+    rename(&sandbox, "foe", "hero");
+    server.refresh();
+    server.try_edit(json!({ "kind": "carryOver", "renames": server.problem("renamed-art")["renames"] })).unwrap();
+    server.carry_over();
+    assert_eq!(server.atlas_names(), ["atlas", "hero"]);
+    assert_eq!(sandbox.entry("out/hero.json", "hero/bat.png")["pivotX"], 2);
 }

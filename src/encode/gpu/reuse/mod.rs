@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use self::history::{History, SECOND_HALF};
 use self::target::{ERROR_UNIT, Target};
 use super::codecs::{self, Compressor};
-use super::{extended, flip_vertically, mipmaps};
+use super::{extended, mipmaps};
 use crate::compose::Scene;
 use crate::encode::Encoding;
 use crate::encode::whole::{Loss, WholePage};
@@ -67,7 +67,7 @@ impl Reuse {
         for scene in neighbours {
             let mut image = WholePage::draw(scene, encoding).image;
             if encoding.flip_y {
-                flip_vertically(&mut image);
+                image.flip_vertically();
             }
             on_neighbours.extend(block_hashes(&image, codec));
             for size in encoding.level_sizes(image.size).skip(1) {
