@@ -20,6 +20,7 @@
 //! | `bcn`, `jpeg` | through `cli` | Pages in these [formats](ImageFormat) |
 //! | `astc`, `etc2` | through `cli` | The same; they compile C++ |
 //! | `webp` | through `cli` | Lossy WebP pages, and smaller exact ones at [`Effort::Best`]; compiles C |
+//! | `gpu-pages` | through `cli` | Existing atlases with DDS and KTX pages as inputs; compiles C |
 //! | `lua` | through `cli` | [`Packer::script`]; compiles C |
 //! | `libdeflate` | through `cli` | Smaller pages at [`Effort::Best`]; compiles C |
 #![warn(missing_docs)]

@@ -7,6 +7,7 @@ mod codecs;
 mod kept;
 mod measure;
 mod page_files;
+mod review;
 mod rules;
 mod sets;
 mod shapes;
@@ -81,7 +82,7 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "blocks", "codecs", "team", "sheets", "shapes", "pages", "webp", "targets"])
+            .chain(["growth", "blocks", "codecs", "team", "sheets", "shapes", "pages", "webp", "targets", "review"])
             .collect();
     }
     if chosen.len() > 1 {
@@ -123,6 +124,7 @@ fn compare(words: &[&str]) -> Result<()> {
         }
         ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
         ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,
+        ("review", _) => review::against_a_build()?,
         ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
         (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,
         (_, None) => table(&label, &sets::folder(name)?, &peers)?,

@@ -139,7 +139,6 @@ impl Globs {
 ///
 /// A few characters cannot be escaped, and become `?`, so that the glob may match similar names too. They are control
 /// characters, `\`, and the braces of a name that also has a comma.
-#[cfg(any(feature = "cli", test))]
 pub(crate) fn escape_glob(name: &str) -> String {
     let has_comma = name.contains(',');
     let has_no_escape = |c: char| c.is_control() || c == '\\' || (has_comma && matches!(c, '{' | '}'));

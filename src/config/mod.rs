@@ -26,9 +26,7 @@ pub(crate) use clips::ClipSet;
 #[cfg(feature = "cli")]
 pub(crate) use file::OtherPacker;
 pub(crate) use file::{Config, refuse_project};
-pub(crate) use globs::Globs;
-#[cfg(feature = "cli")]
-pub(crate) use globs::escape_glob;
+pub(crate) use globs::{Globs, escape_glob};
 #[cfg(feature = "cli")]
 pub(crate) use groups::grouped_specs;
 #[cfg(feature = "cli")]

@@ -8,10 +8,11 @@ use std::path::Path;
 use super::file_type::look_up_signature;
 #[cfg(feature = "gpu-pages")]
 use super::gpu;
+use super::png_chunks::header_chunk;
 #[cfg(feature = "cocos")]
 use super::pvr;
 use super::{Encoded, LayerChoice, apple_png, guarded, type_by_content, type_of};
-use crate::model::{Diagnostic, Image, InputType, Size, diagnostic};
+use crate::model::{Codec, Diagnostic, Image, InputType, Size, diagnostic};
 
 /// The first bytes of the types of page that cannot be read, each with its name for the message.
 const UNSUPPORTED_TYPES: [(&[u8], &str); 2] = [(b"ATF", "Flash's ATF textures"), (b"<", "SVG files")];
@@ -23,10 +24,24 @@ pub(crate) struct PageHeader {
     pub size: Size,
     /// Whether the file itself says that its colours are premultiplied by alpha.
     pub premultiplied: bool,
-    /// Whether its type of file has changed the pixels that were put into it.
-    pub is_lossy: bool,
+    pub compression: Compression,
     /// The bytes that it takes on the GPU, if the GPU takes it as it is.
     pub gpu_bytes: Option<u64>,
+}
+
+/// What a type of file has done to the pixels that were put into it.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `diff` asks how a page is stored"))]
+pub(crate) enum Compression {
+    Lossless,
+    /// It is a PNG whose palette has no entry to spare, so it has probably lost colours.
+    FullPalette,
+    /// It has 16 bits or fewer for a pixel.
+    FewBits,
+    /// It is a JPEG or a lossy WebP.
+    Photographic,
+    /// It has the blocks of this codec, or of one that atlasmith does not write.
+    Blocks(Option<Codec>),
 }
 
 /// Reads the header of a page. Only the extension of `path` is used, and only if the content does not tell the type.
@@ -41,7 +56,7 @@ pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnost
         return Ok(PageHeader {
             size: apple_png::size(&bytes)?,
             premultiplied: true,
-            is_lossy: false,
+            compression: Compression::Lossless,
             gpu_bytes: None,
         });
     }
@@ -49,14 +64,17 @@ pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnost
         return Err(diagnostic!(UnsupportedFile, "atlasmith cannot read {type_name}; export the page as a PNG"));
     }
     let kind = type_of_page(&bytes, path);
-    let is_lossy = match kind {
-        InputType::Jpeg => true,
+    let compression = match kind {
+        InputType::Png if header_chunk(&bytes, b"PLTE").is_some_and(|palette| palette.len() >= 3 * 255) => {
+            Compression::FullPalette
+        }
+        InputType::Jpeg => Compression::Photographic,
         #[cfg(feature = "images")]
-        InputType::Webp => super::webp::is_lossy(&bytes),
-        _ => false,
+        InputType::Webp if super::webp::is_lossy(&bytes) => Compression::Photographic,
+        _ => Compression::Lossless,
     };
     let (_, headers) = Encoded::open(bytes, kind, LayerChoice::default())?;
-    Ok(PageHeader { size: headers.size, premultiplied: false, is_lossy, gpu_bytes: None })
+    Ok(PageHeader { size: headers.size, premultiplied: false, compression, gpu_bytes: None })
 }
 
 /// Decodes a page. Colours that are stored premultiplied stay so.

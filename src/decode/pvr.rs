@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use flate2::read::{GzDecoder, ZlibDecoder};
 
 use super::guard::{transparent_image, zeroed_buffer};
-use super::page::PageHeader;
+use super::page::{Compression, PageHeader};
 use super::{check_size, damaged};
 use crate::model::image::pixel_from_bgra;
 use crate::model::{Diagnostic, Image, Pixel, Size, diagnostic};
@@ -124,8 +124,12 @@ fn open(bytes: &[u8]) -> Result<OpenPvr<'_>, Diagnostic> {
             "atlasmith cannot read this PVR's pixel format; export the page as a PNG"
         ));
     };
-    let is_lossy = !matches!(layout, PixelLayout::Channels(_, channel_bits) if are_whole_bytes(channel_bits));
-    let header = PageHeader { size, premultiplied, is_lossy, gpu_bytes: Some(layout.bytes(size)) };
+    let compression = match layout {
+        PixelLayout::Channels(_, channel_bits) if are_whole_bytes(channel_bits) => Compression::Lossless,
+        PixelLayout::Channels(..) => Compression::FewBits,
+        PixelLayout::Blocks(..) => Compression::Blocks(None),
+    };
+    let header = PageHeader { size, premultiplied, compression, gpu_bytes: Some(layout.bytes(size)) };
     Ok(OpenPvr { header, layout, stream })
 }
 

@@ -218,9 +218,15 @@ fn build_scale(
         let previews = &*preview_pages.insert(preview::for_pages(&atlas, &pages, known, progress)?);
         if let Some(files) = art.files.as_ref().filter(|_| is_largest) {
             let description = hashed.as_ref().map_or(&plain, |hashed| &hashed.description);
-            let cost = cost::of_pages(description, &pages);
-            let earlier = request.audit_after;
-            let subject = audit::Subject { atlas: &atlas, description, previews, groups: art.groups, earlier, cost };
+            let subject = audit::Subject {
+                atlas: &atlas,
+                description,
+                previews,
+                groups: art.groups,
+                earlier: request.audit_after,
+                cost: cost::of_pages(description, &pages),
+                data_bytes: data_files.iter().map(File::len).sum(),
+            };
             let known = memory.and_then(|memory| memory.audit.clone()).filter(|known| known.key == subject.key());
             audit = Some(known.unwrap_or_else(|| Arc::new(subject.audit(files.clone()))));
         }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -253,8 +254,8 @@ fn add_pictures(atlas: &ReviewedAtlas, findings: &mut [ShownFinding]) -> Result<
     for ShownFinding { finding, pictures, .. } in findings {
         for placed in finding.sprites.iter().take(PICTURES_PER_FINDING).map(|sprite| by_name[&*sprite.name]) {
             let page = &atlas.previews()[placed.page];
-            if !decoded_pages.contains_key(&placed.page) {
-                decoded_pages.insert(placed.page, decode_versions(page, |version| !version.contains('~'))?);
+            if let Entry::Vacant(entry) = decoded_pages.entry(placed.page) {
+                entry.insert(decode_versions(page, |version| !version.contains('~'))?);
             }
             let region = Region::of_image(placed.image.clone());
             let picture_in = |version: &str| Picture::of_region(&region, &decoded_pages[&placed.page][version], false);

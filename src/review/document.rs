@@ -79,7 +79,9 @@ impl Document {
             if lines.len() > shown {
                 let _ = write!(text, "\n  and {} more", lines.len() - shown);
             }
-            for line in fix.iter().flat_map(|fix| fix.lines()) {
+            let too_long = "The rule is too long to show here. --json and --html have it.";
+            let fix = fix.as_deref().map(|fix| if fix.lines().count() > MOST_LINES { too_long } else { fix });
+            for line in fix.into_iter().flat_map(str::lines) {
                 let _ = write!(text, "\n    {line}");
             }
         }

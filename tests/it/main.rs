@@ -32,6 +32,7 @@ mod overlays;
 mod page_files;
 mod pixels;
 mod released;
+mod review;
 mod rust_module;
 mod scripts;
 mod shapes;

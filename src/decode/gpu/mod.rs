@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::container::{Texture, cut_short};
 use super::damaged;
 use super::guard::{guarded, transparent_image, zeroed_buffer};
-use super::page::PageHeader;
+use super::page::{Compression, PageHeader};
 use crate::model::image::pixel_from_bgra;
 use crate::model::{Codec, Diagnostic, Image, Pixel, Size};
 
@@ -21,7 +21,8 @@ pub(super) fn header(file: &[u8]) -> Result<PageHeader, Diagnostic> {
     let Texture { codec, size, level_count, premultiplied, .. } = container::read(file)?;
     let level_size = |level: u32| Size::new((size.w >> level).max(1), (size.h >> level).max(1));
     let gpu_bytes = (0..level_count.clamp(1, 15)).map(|level| codec.bytes(level_size(level))).sum();
-    Ok(PageHeader { size, premultiplied, is_lossy: codec != Codec::Rgba8, gpu_bytes: Some(gpu_bytes) })
+    let compression = if codec == Codec::Rgba8 { Compression::Lossless } else { Compression::Blocks(Some(codec)) };
+    Ok(PageHeader { size, premultiplied, compression, gpu_bytes: Some(gpu_bytes) })
 }
 
 /// Decodes the largest mip level, upright.

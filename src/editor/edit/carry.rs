@@ -106,6 +106,7 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
         let paths: HashSet<&str> =
             all_sprites.filter(|sprite| files.contains(&sprite.file_path)).map(|sprite| sprite.path()).collect();
         let is_explained = match (before, after, &difference.what) {
+            (_, _, What::Option(key)) if *key == "exclude" => true,
             (Some(before), _, What::Animation(name)) if before.faulty_clips.iter().any(|clip| clip.name == *name) => {
                 true
             }

@@ -84,7 +84,7 @@ folder: string, hasConfig: boolean,
  */
 isConfigFaulty: boolean,
 /**
- * The hash of the config's text.
+ * It changes with the config's text, and when art is renamed.
  */
 base: string,
 /**
@@ -207,6 +207,19 @@ deadNames: Array<string>,
  * What it offers to carry over.
  */
 renames: Array<Rename>, };
+
+/**
+ * What would make an atlas cheaper. `savings` is a list of these for the shown target.
+ */
+export type Saving = { atlas: AtlasId,
+/**
+ * As `audit --json` has it.
+ */
+finding: JsonValue,
+/**
+ * The edit that applies its fix, if a rule can.
+ */
+edit: Edit | null, };
 
 export type LayerValues = { layer: Layer,
 /**

@@ -18,8 +18,6 @@ use crate::support::sets::DisjointSets;
 
 /// How many bundles of one fix get a finding of their own.
 const MOST_ALONE: usize = 4;
-/// After this many sprites, the finding for the other bundles of a fix takes no more.
-const MOST_TOGETHER: usize = 60;
 /// A finding saves at least one in so many bytes of its atlas's memory or download.
 const LEAST_SHARE: u64 = 100;
 /// It also saves at least this many bytes of that.
@@ -56,7 +54,7 @@ fn findings_of_fix(trials: &Trials, proposals: &[Proposal]) -> Vec<Finding> {
     // What saves too little alone may still do with others, as where pages are powers of two.
     let mut together: Bundle = Vec::new();
     for (index, bundle) in bundles.iter().enumerate() {
-        if findings.get(index).is_none_or(Option::is_none) && together.len() < MOST_TOGETHER {
+        if findings.get(index).is_none_or(Option::is_none) {
             together.extend(bundle);
         }
     }
@@ -115,13 +113,13 @@ fn try_bundle(trials: &Trials, bundle: &Bundle) -> Option<Finding> {
     if fix != Fix::Lossless && freed_area(subject, bundle) * LEAST_SHARE * 2 < subject.atlas.layout.area() {
         return None;
     }
-    let Outcome { before, after, psnr } = trials.run(bundle)?;
+    let Outcome { before, after, own_download, psnr } = trials.run(bundle)?;
     let saved = before.less(after);
     let is_much = |amount: fn(Cost) -> u64| amount(saved) >= LEAST_BYTES.max(amount(subject.cost) / LEAST_SHARE);
     let is_worth_it = match fix {
         Fix::Lossless => true,
         Fix::OwnPage | Fix::MoveToJpeg | Fix::AllowLoss => {
-            let is_halved = saved.download * 2 >= before.download || fix == Fix::AllowLoss;
+            let is_halved = saved.download * 2 >= own_download || fix == Fix::AllowLoss;
             is_halved
                 && psnr.is_none_or(|psnr| psnr >= LEAST_PHOTO_PSNR)
                 && is_much(|cost| cost.download.max(cost.memory / 4))

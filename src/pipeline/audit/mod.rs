@@ -46,10 +46,13 @@ pub(super) struct Subject<'a> {
     pub earlier: Option<&'a EarlierSprites>,
     /// What its pages and maps cost.
     pub cost: Cost,
+    /// The size of its data files.
+    pub data_bytes: u64,
 }
 
 impl Subject<'_> {
-    /// Hashes all that the findings follow from, apart from the other atlases. A pivot is no part of that.
+    /// Hashes all that the findings follow from, apart from the other atlases. A pivot is no
+    /// part of that.
     pub fn key(self) -> u64 {
         let ScaledAtlas { sources, options, .. } = *self.atlas;
         let mut hasher = DefaultHasher::new();

@@ -1,14 +1,14 @@
 //! Measures what a fix saves, by packing the atlas again with it.
 //!
-//! The memory is that of a whole new layout, so it is exact. To encode all pages again would take too long, so the
-//! download comes from pages that hold only the sprites which change.
+//! The memory is that of a whole new layout, so it is exact. To encode a large atlas again would take too long, so the
+//! change in its download comes from pages that hold only the sprites which change.
 
 use std::collections::HashMap;
 
 use super::Subject;
 use super::proposal::Proposal;
 use crate::config::Options;
-use crate::model::{Cost, Fix, ImageFormat, ProgressReporter, SpriteId};
+use crate::model::{Codec, Cost, Fix, ImageFormat, ProgressReporter, SpriteId};
 use crate::pipeline::cache::EncodeCache;
 use crate::pipeline::describe::ScaledAtlas;
 use crate::pipeline::layout::LayoutInput;
@@ -18,17 +18,24 @@ use crate::pipeline::pieces::{self, Placer};
 use crate::source::Source;
 use crate::sprite::{self, Sprite};
 
+/// The most pixels of an atlas that is encoded whole for each trial.
+const SMALL_ATLAS: u64 = 1 << 20;
+
 /// The trials of one atlas.
 pub(super) struct Trials<'a> {
     pub subject: Subject<'a>,
-    /// The memory of the atlas without a fix. A trial starts afresh, so this does too if the atlas keeps its layout.
-    memory: u64,
+    /// What the pages cost without a fix. A trial starts afresh, so this does too if the atlas keeps its layout.
+    before: Cost,
+    /// Whether all pages are encoded again.
+    encodes_all: bool,
 }
 
-/// What a trial has measured. The memory is that of the atlas, and the download that of the sprites which change.
+/// What a trial has measured.
 pub(super) struct Outcome {
     pub before: Cost,
     pub after: Cost,
+    /// The download of just the sprites that change, before the fix.
+    pub own_download: u64,
     /// The lowest PSNR of the pages that those sprites are on afterwards, if they are lossy.
     pub psnr: Option<f64>,
 }
@@ -57,12 +64,15 @@ impl<'a> Content<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        let mut trials = Self { subject, memory: subject.cost.memory };
         let options = subject.atlas.options;
+        let is_slow = options.image_format[0].codec().is_some_and(Codec::is_mobile);
+        let encodes_all = subject.atlas.layout.area() <= SMALL_ATLAS && !is_slow;
+        let mut trials = Self { subject, before: subject.cost, encodes_all };
         if options.keep_layout
-            && let Some(fresh) = trials.pack(&trials.whole_atlas(&[]), options, false)
+            && let Some(fresh) = trials.pack(&trials.whole_atlas(&[]), options, encodes_all)
         {
-            trials.memory = fresh.cost.memory;
+            trials.before.memory = fresh.cost.memory;
+            trials.before.download = if encodes_all { fresh.cost.download } else { subject.cost.download };
         }
         trials
     }
@@ -91,14 +101,22 @@ impl<'a> Trials<'a> {
         let is_moved = *fix == Fix::MoveToJpeg;
         let pack_new = || if is_moved { self.pack(&old, &as_jpeg, true) } else { self.pack(&new, options, true) };
         let pack_parts = || rayon::join(|| self.pack(&old, options, true), pack_new);
-        let (whole, (old, new)) = rayon::join(|| self.pack(&whole, options, false), pack_parts);
-        let new = new?;
-        let memory_elsewhere = if is_moved { new.cost.memory } else { 0 };
-        Some(Outcome {
-            before: Cost { memory: self.memory, download: old?.cost.download },
-            after: Cost { memory: whole?.cost.memory + memory_elsewhere, download: new.cost.download },
-            psnr: new.psnr,
-        })
+        let (whole, (old_part, new_part)) = rayon::join(|| self.pack(&whole, options, self.encodes_all), pack_parts);
+        let own_download = old_part?.cost.download;
+        let new_part = new_part?;
+        let mut after = whole?.cost;
+        if !self.encodes_all {
+            after.download =
+                self.before.download.saturating_sub(own_download) + if is_moved { 0 } else { new_part.cost.download };
+        }
+        if is_moved {
+            after.add(new_part.cost);
+        }
+        let mut before = self.before;
+        if let Fix::DrawFrom(_) = fix {
+            before.download += self.subject.data_bytes * proposals.len() as u64 / atlas.sprites.len() as u64;
+        }
+        Some(Outcome { before, after, own_download, psnr: new_part.psnr })
     }
 
     /// All sprites of the atlas, with these proposals in place of their own.

@@ -10,11 +10,12 @@ use walkdir::WalkDir;
 
 use super::likeness::Precision;
 use super::side::{Holds, Side, SideAnimation, SidePage, SideSprite};
-use crate::decode;
+use crate::decode::{self, page::Compression};
 use crate::encode::gpu::download_bytes;
 use crate::import::{ImportedPage, Importer, Region, StatedAnimation, has_namesake_page, is_data_file};
 use crate::model::{
-    Animation, Code, Cost, Diagnostic, Error, ErrorKind, Format, Image, ImageFormat, Rect, Result, diagnostic,
+    Animation, Code, Cost, Diagnostic, Error, ErrorKind, Format, Image, ImageFormat, PageReport, Rect, Result,
+    diagnostic,
 };
 use crate::output::{Manifest, OutputFolder};
 use crate::source::animation::playback::Playback;
@@ -213,19 +214,24 @@ impl Outputs {
             let largest = atlas.scales().fold(0.0, f64::max);
             let scale = wanted.filter(|&wanted| atlas.scales().any(|scale| scale == wanted)).unwrap_or(largest);
             side.cost.add(atlas.cost_at(largest));
-            let costs: Vec<Cost> = atlas.pages.iter().map(|(_, page)| atlas.cost_of_page(page)).collect();
+            let facts: Vec<_> =
+                atlas.pages.iter().map(|(_, page)| (atlas.cost_of_page(page), atlas.precision_of(page))).collect();
             let mut seen_animations = HashSet::new();
-            for ((_, page), cost) in atlas.pages.into_iter().zip(costs).filter(|((own, _), _)| *own == scale) {
+            for ((_, page), (cost, precision)) in
+                atlas.pages.into_iter().zip(facts).filter(|((own, _), _)| *own == scale)
+            {
                 side.holds = side.holds.and(Holds::of_format(page.format));
                 let unseen = page.animations.iter().filter(|stated| seen_animations.insert(stated.name.clone()));
                 side.animations.extend(unseen.map(|stated| animation_of(stated, &name)));
-                pages.push((Arc::clone(&name), page, cost));
+                pages.push((Arc::clone(&name), page, cost, precision));
             }
         }
         // Other packers write no animations unless they are asked to.
         side.holds.animations &= has_atlas_names || side.holds.shapes || !side.animations.is_empty();
-        let sprites: Vec<Result<_>> =
-            pages.into_par_iter().map(|(atlas, page, cost)| sprites_of(atlas, page, cost)).collect();
+        let sprites: Vec<Result<_>> = pages
+            .into_par_iter()
+            .map(|(atlas, page, cost, precision)| sprites_of(atlas, page, cost, precision))
+            .collect();
         for of_page in sprites {
             side.sprites.extend(of_page?);
         }
@@ -253,11 +259,36 @@ impl OutputAtlas {
         cost
     }
 
+    /// What the manifest says of one file of a page.
+    fn report_of(&self, file: &Path) -> Option<&PageReport> {
+        self.manifest.as_ref()?.summary.pages.iter().find(|report| file.ends_with(&report.file) && report.gpu_bytes > 0)
+    }
+
+    /// How well a page has kept its pixels, by its file and by the pixel format that they were reduced to before.
+    fn precision_of(&self, page: &ImportedPage) -> Precision {
+        let report = self.report_of(&page.image);
+        let pixel_bytes = match report.filter(|_| page.header.gpu_bytes.is_none()) {
+            Some(report) => report.gpu_bytes / page.header.size.area(),
+            None => page.facts.pixel_bytes(),
+        };
+        let reduction = match pixel_bytes {
+            1 => Compression::FullPalette,
+            2 => Compression::FewBits,
+            _ => Compression::Lossless,
+        };
+        // Unless it is told otherwise, atlasmith takes a palette only if that holds every colour.
+        let of_file = match page.header.compression {
+            Compression::FullPalette if report.is_some() => Compression::Lossless,
+            other => other,
+        };
+        let of_alpha = if page.facts.premultiplied { Precision::Rounded } else { Precision::Exact };
+        Precision::of(reduction).max(Precision::of(of_file)).max(of_alpha)
+    }
+
     /// What a page costs with its maps.
     fn cost_of_page(&self, page: &ImportedPage) -> Cost {
         let cost_of_file = |file: &PathBuf| {
-            let mut reports = self.manifest.iter().flat_map(|manifest| &manifest.summary.pages);
-            if let Some(report) = reports.find(|report| file.ends_with(&report.file) && report.gpu_bytes > 0) {
+            if let Some(report) = self.report_of(file) {
                 return Cost { download: report.download_bytes, memory: report.gpu_bytes };
             }
             let memory = page.header.gpu_bytes.unwrap_or(page.header.size.area() * page.facts.pixel_bytes());
@@ -313,7 +344,7 @@ fn animation_of(stated: &StatedAnimation, atlas: &Arc<str>) -> SideAnimation {
 }
 
 /// Decodes a page and its maps, and cuts its sprites out.
-fn sprites_of(atlas: Arc<str>, page: ImportedPage, cost: Cost) -> Result<Vec<SideSprite>> {
+fn sprites_of(atlas: Arc<str>, page: ImportedPage, cost: Cost, precision: Precision) -> Result<Vec<SideSprite>> {
     let decode = |file: &PathBuf| -> Result<Image> {
         let bytes = files::read_bytes(file, limits::IMAGE_FILE_BYTES).map_err(Diagnostic::from);
         bytes
@@ -323,12 +354,6 @@ fn sprites_of(atlas: Arc<str>, page: ImportedPage, cost: Cost) -> Result<Vec<Sid
     let image = decode(&page.image)?;
     let maps: Vec<Image> = page.maps.iter().map(|(_, file)| decode(file)).collect::<Result<_>>()?;
     let premultiplied = page.facts.premultiplied;
-    let is_reduced = page.facts.pixel_format.as_deref().is_some_and(|format| format != "RGB888");
-    let precision = match (page.header.is_lossy || is_reduced, premultiplied) {
-        (true, _) => Precision::Lossy,
-        (false, true) => Precision::Rounded,
-        (false, false) => Precision::Exact,
-    };
     let maps = page.maps.iter().map(|(kind, _)| kind.as_str()).zip(&maps).collect();
     Ok(SidePage { atlas, image: &image, maps, premultiplied, precision, cost }.sprites(page.regions))
 }

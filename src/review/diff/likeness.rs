@@ -1,15 +1,12 @@
 //! Decides whether two pictures are the same, given what their pages have done to them.
 
+use crate::decode::page::Compression;
 use crate::model::image::multiply_by_alpha;
-use crate::model::{Pixel, Rect};
+use crate::model::{Codec, Pixel, Rect};
 use crate::review::picture::Picture;
 
 /// The side of the squares in which lossy pictures are compared.
 pub(super) const BLOCK_SIDE: u32 = 8;
-/// How far the mean of a channel may differ in such a square, of 255.
-pub(super) const BLOCK_TOLERANCE: u32 = 16;
-/// How far the mean of a channel may differ over all visible pixels, of 255.
-pub(super) const SPRITE_TOLERANCE: u32 = 6;
 /// A smaller sprite is judged as if it had this many pixels, since the errors of a few do not cancel out.
 const LEAST_PIXELS: u64 = 256;
 
@@ -19,7 +16,34 @@ pub(super) enum Precision {
     Exact,
     /// Its colours were multiplied by their alpha, and rounded.
     Rounded,
-    Lossy,
+    Lossy(Tolerance),
+}
+
+/// How far the mean of a channel may differ, of 255, between pictures that count as the same.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Tolerance {
+    /// In each square.
+    pub block: u32,
+    /// Over all visible pixels.
+    pub sprite: u32,
+}
+
+/// Each is about a third above the most that such pages have done to any of two thousand real sprites.
+const FINE: Tolerance = Tolerance { block: 12, sprite: 5 };
+const MEDIUM: Tolerance = Tolerance { block: 44, sprite: 16 };
+const COARSE: Tolerance = Tolerance { block: 80, sprite: 32 };
+
+impl Precision {
+    /// The precision of a page whose file has this compression.
+    pub fn of(compression: Compression) -> Self {
+        Self::Lossy(match compression {
+            Compression::Lossless => return Self::Exact,
+            Compression::FewBits | Compression::Blocks(Some(Codec::Bc7 | Codec::Astc4x4)) => FINE,
+            Compression::Blocks(Some(codec)) if codec <= Codec::Astc5x5 => MEDIUM,
+            Compression::Photographic => MEDIUM,
+            Compression::FullPalette | Compression::Blocks(_) => COARSE,
+        })
+    }
 }
 
 /// Whether two pictures show the same pixels in the same places.
@@ -36,11 +60,11 @@ pub(super) fn look_same(old: &Picture, new: &Picture, precision: Precision) -> b
                 |(&old, &new): (&Pixel, &Pixel)| difference(old, new).iter().all(|channel| channel.abs() <= 1);
             old.crop == new.crop && old.pixels.pixels.iter().zip(&new.pixels.pixels).all(is_near)
         }
-        Precision::Lossy => have_same_means(old, new),
+        Precision::Lossy(tolerance) => have_same_means(old, new, tolerance),
     }
 }
 
-fn have_same_means(old: &Picture, new: &Picture) -> bool {
+fn have_same_means(old: &Picture, new: &Picture, tolerance: Tolerance) -> bool {
     let crops = [old.crop, new.crop].into_iter().filter(|crop| crop.w > 0);
     let area = crops.reduce(Rect::union).unwrap_or_default();
     let is_within = |sums: &[i64; 4], limit: u64| sums.iter().all(|sum| sum.unsigned_abs() <= limit);
@@ -58,11 +82,11 @@ fn have_same_means(old: &Picture, new: &Picture) -> bool {
                 }
             }
         }
-        if !of_blocks.iter().all(|sums| is_within(sums, (BLOCK_TOLERANCE * BLOCK_SIDE * BLOCK_SIDE).into())) {
+        if !of_blocks.iter().all(|sums| is_within(sums, (tolerance.block * BLOCK_SIDE * BLOCK_SIDE).into())) {
             return false;
         }
     }
-    is_within(&of_sprite, u64::from(SPRITE_TOLERANCE) * visible.max(LEAST_PIXELS))
+    is_within(&of_sprite, u64::from(tolerance.sprite) * visible.max(LEAST_PIXELS))
 }
 
 /// How much each channel has changed, where a colour counts as much as its alpha lets it show.

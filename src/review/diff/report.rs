@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::changes::{Change, Comparison, Diff};
-use super::likeness::{BLOCK_SIDE, BLOCK_TOLERANCE, Precision, SPRITE_TOLERANCE};
+use super::likeness::{BLOCK_SIDE, Precision, Tolerance};
 use super::side::{Holds, Side, SideSprite};
 use crate::model::{Cost, Memory};
 use crate::review::document::{Clip, Document, Line, Section, signed};
@@ -15,7 +15,7 @@ use crate::support::wording::counted;
 
 /// How many sprites are named as the causes of a change in cost.
 const MOST_CAUSES: usize = 5;
-/// A cause accounts for at least one in so many bytes of all that sprites have gained and lost.
+/// A cause accounts for at least one in so many bytes of the largest.
 const LEAST_SHARE: u64 = 50;
 
 /// The indexes of an old and a new item. One that was added or removed has only one of them.
@@ -44,9 +44,8 @@ impl Diff {
         let cause_json = |Cause { sprite, memory, download }| json!({ "name": sprite.name(), "atlas": &*sprite.atlas, "gpuBytes": memory, "downloadBytes": download });
         report["causes"] = self.causes().into_iter().map(cause_json).collect();
         report["notCompared"] = self.not_compared().into();
-        if self.is_lossy() {
-            report["tolerance"] =
-                json!({ "blockSide": BLOCK_SIDE, "block": BLOCK_TOLERANCE, "sprite": SPRITE_TOLERANCE });
+        if let Some(Tolerance { block, sprite }) = self.tolerance() {
+            report["tolerance"] = json!({ "blockSide": BLOCK_SIDE, "block": block, "sprite": sprite });
         }
         report
     }
@@ -89,10 +88,10 @@ impl Diff {
         }
 
         let mut remarks = Vec::new();
-        if self.is_lossy() {
+        if let Some(Tolerance { block, sprite }) = self.tolerance() {
             remarks.push(format!(
-                "Sprites on lossy pages count as the same while their mean colour stays within {BLOCK_TOLERANCE} of 255 in each \
-                square of {BLOCK_SIDE} pixels, and within {SPRITE_TOLERANCE} over the whole sprite."
+                "Sprites on lossy pages count as the same while their mean colour stays within {block} of 255 in each \
+                square of {BLOCK_SIDE} pixels, and within {sprite} over the whole sprite."
             ));
         }
         let not_compared = self.not_compared();
@@ -204,10 +203,18 @@ impl Diff {
         causes.extend(removed.map(|sprite| Cause::new(sprite, sprite.cost, Cost::default())));
 
         let all: u64 = causes.iter().map(Cause::weight).sum();
-        causes.retain(|cause| cause.weight() > 0 && (cause.weight() * LEAST_SHARE >= all || !self.is_empty()));
         causes.sort_by_key(|cause| Reverse(cause.weight()));
+        causes.truncate(MOST_CAUSES);
         let largest = causes.first().map_or(0, Cause::weight);
-        causes.into_iter().take(MOST_CAUSES).take_while(|cause| cause.weight() * LEAST_SHARE >= largest).collect()
+        causes.retain(|cause| cause.weight() > 0 && cause.weight() * LEAST_SHARE >= largest);
+        // Other options change the cost of every sprite a little, and then none is the cause.
+        if self.is_empty()
+            && causes.iter().map(Cause::weight).sum::<u64>() * 4
+                < all.max(self.old.cost.memory.abs_diff(self.new.cost.memory))
+        {
+            causes.clear();
+        }
+        causes
     }
 
     fn section_of_causes(&self) -> Section {
@@ -222,8 +229,12 @@ impl Diff {
         Section { heading: "Most of the change in cost".to_owned(), lines, ..Section::default() }
     }
 
-    fn is_lossy(&self) -> bool {
-        self.old.sprites.iter().chain(&self.new.sprites).any(|sprite| sprite.precision == Precision::Lossy)
+    /// The widest tolerance that any sprite was compared with, if some page is lossy.
+    fn tolerance(&self) -> Option<Tolerance> {
+        match self.old.sprites.iter().chain(&self.new.sprites).map(|sprite| sprite.precision).max()? {
+            Precision::Lossy(tolerance) => Some(tolerance),
+            Precision::Exact | Precision::Rounded => None,
+        }
     }
 
     /// The words for what some side cannot state.
