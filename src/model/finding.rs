@@ -46,6 +46,7 @@ pub(crate) struct Finding {
 pub(crate) struct FoundSprite {
     pub name: String,
     /// Its path inside the input folder.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the editor names sprites by their paths"))]
     pub path: String,
     /// The glob that matches just that path.
     pub glob: String,

@@ -271,7 +271,7 @@ test("a page can be switched between the exact pixels and those of its lossy fil
   // Without grain, the exact WebP would be the smaller one.
   for (let at = 0; at < 1600; at++) grainy.data[at * 4 + 1] += (at * at * 7919) % 13;
   const page = await open(t, join(build(t, [["a.png", grainy]], config), "art.html"));
-  assert.deepEqual(await texts(page, "#version option"), ["Exact", "As WEBP", "As JPG"]);
+  assert.deepEqual(await texts(page, "#version option"), ["Exact", "As WEBP", "Loss in WEBP", "As JPG", "Loss in JPG"]);
   assert.match((await texts(page, ".page"))[0], /GPU 6.4 kB · WEBP \d+ bytes, [\d.]+ dBGPU 6.4 kB · JPG \d+ bytes, [\d.]+ dB/);
   const coloursUntil = async (isRight) => {
     for (let tries = 0; tries < 200; tries++) {
