@@ -24,7 +24,10 @@ fn trim(canvases: &[Image], alpha: Alpha) -> Vec<Sprite> {
     let mut store = Store::new(1 << 24);
     canvases
         .iter()
-        .map(|canvas| Sprite::new(canvas, 1.0, recipe, &mut image, &mut store).expect("memory suffices"))
+        .map(|pixels| {
+            Sprite::new(crate::source::Canvas { image: pixels, drawing: None }, 1.0, recipe, &mut image, &mut store)
+                .expect("memory suffices")
+        })
         .collect()
 }
 

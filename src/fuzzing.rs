@@ -40,7 +40,7 @@ pub fn cocos(bytes: &[u8]) {
     }
 }
 
-/// Decodes the bytes as an Aseprite file, a GIF, or an animated PNG or WebP.
+/// Decodes the bytes as a file of Aseprite or Photoshop, a GIF, or an animated PNG or WebP.
 pub fn art(bytes: &[u8]) {
     crate::decode::fuzz(bytes);
 }

@@ -61,7 +61,8 @@ mod support;
 pub use api::{Packed, Packer, Page, Project};
 pub use config::{Clip, Rule};
 pub use model::{
-    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, ColorProfile, Diagnostic, Direction, Effort, Engine,
-    Error, ErrorKind, Failure, Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NineSlice, Oversize,
-    PageReport, Piece, Pivot, PixelFormat, Progress, Report, Severity, Slice, TargetReport, Wrap,
+    Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, ColorKey, ColorProfile, Diagnostic, Direction, Effort,
+    Engine, Error, ErrorKind, Failure, Filter, Format, HitArea, HitShape, ImageFormat, InputType, Mesh, NamedBox,
+    NineSlice, Oversize, PageReport, Piece, Pivot, PixelFormat, Progress, Report, Severity, Slice, Split, TargetReport,
+    Wrap,
 };

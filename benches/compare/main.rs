@@ -1,12 +1,19 @@
 //! Whole runs of atlasmith beside other programs: `cargo bench --bench compare -- [--no-peers] [SET|FOLDER]...`
 //! Times differ between machines, so what counts is their ratio within one run.
 
+#[path = "../../tests/it/art/aseprite_writer.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod aseprite_writer;
 mod baselines;
 mod blocks;
 mod codecs;
 mod kept;
+mod layers;
 mod measure;
 mod page_files;
+#[path = "../../tests/it/art/photoshop_writer.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod photoshop_writer;
 mod review;
 mod rules;
 mod sets;
@@ -82,7 +89,8 @@ fn compare(words: &[&str]) -> Result<()> {
         chosen = sets::REAL
             .iter()
             .map(|set| set.name)
-            .chain(["growth", "blocks", "codecs", "team", "sheets", "shapes", "pages", "webp", "targets", "review"])
+            .chain(["growth", "blocks", "codecs", "team", "sheets", "layers", "shapes", "pages", "webp"])
+            .chain(["targets", "review"])
             .collect();
     }
     if chosen.len() > 1 {
@@ -124,6 +132,7 @@ fn compare(words: &[&str]) -> Result<()> {
         }
         ("shapes", _) => shapes::savings().and_then(|()| shapes::growth())?,
         ("targets", _) => targets::several_and_one(&sets::folder("creatures")?)?,
+        ("layers", _) => layers::split_and_loose(&sets::folder("creatures")?)?,
         ("review", _) => review::against_a_build()?,
         ("sheets", _) => sheets::sliced_and_loose(&sets::folder("units")?)?,
         (_, Some(program)) => against(&label, &sets::folder(name)?, program)?,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Packer;
 use crate::config::{OptionValue, Quality, Stated, option_table};
 use crate::model::{
-    Algorithm, Alpha, Borders, Budget, CodeName, ColorProfile, Effort, Engine, Filter, Format, HitArea, ImageFormat,
-    InputType, MapKind, Memory, NineSlice, Oversize, Pivot, PixelFormat, Size, Slice,
+    Algorithm, Alpha, Borders, Budget, CodeName, ColorKey, ColorProfile, Effort, Engine, Filter, Format, HitArea,
+    ImageFormat, InputType, MapKind, Memory, NineSlice, Oversize, Pivot, PixelFormat, Size, Slice, Split,
 };
 
 macro_rules! declare_setters {

@@ -9,6 +9,7 @@ use clap::{Arg, ArgMatches, Command, ValueHint};
 use super::arguments::{self, path, switch, with_option_flags};
 use super::console;
 use crate::config::CONFIG_NAME;
+use crate::import::is_data_file;
 use crate::model::{Error, ErrorKind, File, Result, Spelling, diagnostic};
 use crate::output;
 use crate::review::audit::TargetAudit;
@@ -39,7 +40,7 @@ pub(super) fn diff_command() -> Command {
             .long("since")
             .value_name("REVISION")
             .help("Compare the art and the config at this git revision with those here"),
-        target_flag().requires("since"),
+        target_flag().conflicts_with("NEW"),
         switch("json", "Print the report as JSON"),
         switch("markdown", "Print a short comment for a pull request").conflicts_with("json"),
         html_flag(),
@@ -61,6 +62,10 @@ fn html_flag() -> Arg {
 
 pub(super) fn audit(matches: &ArgMatches) -> Result<ExitCode> {
     let page = page_to_write(matches)?;
+    if let Some(file) = matches.get_one::<PathBuf>("CONFIG").filter(|file| file.is_file() && is_data_file(file)) {
+        let fault = diagnostic!(InvalidConfig, "an audit needs the art and not its output; name a config or a folder");
+        return Err(Error::at(ErrorKind::Config, file, fault));
+    }
     let batch = match matches
         .get_one::<PathBuf>("CONFIG")
         .filter(|given| given.is_dir() && !given.join(CONFIG_NAME).exists())

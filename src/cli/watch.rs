@@ -12,7 +12,7 @@ use crate::run::live::{Change, LiveBuild};
 /// Builds, and then builds again after every change, until the process is ended.
 pub(super) fn forever(mut live: LiveBuild, printer: Printer) -> Result<ExitCode> {
     let mut reporter = Reporter { printer, config_error: None, errors: Vec::new(), warnings: Vec::new() };
-    reporter.build(&mut live, &Change::Settings)?;
+    reporter.build(&mut live, &Change::Settings { has_new_art: true })?;
     if !printer.quiet {
         console::note("watching for changes; stop with Ctrl+C");
     }
@@ -44,7 +44,7 @@ impl Reporter {
         if let Some(warning) = live.follow() {
             console::warning(&warning);
         }
-        self.config_error.take_if(|_| matches!(change, Change::Settings));
+        self.config_error.take_if(|_| matches!(change, Change::Settings { .. }));
         let start = Instant::now();
         let result = console::with_progress(self.printer.quiet, |progress| live.build(change, progress));
         let errors: Vec<String> = match &result {
@@ -77,9 +77,9 @@ impl Reporter {
         match change {
             // A run of some tables does not repeat the warnings of the others.
             Change::Art(_) => self.warnings.extend(new_warnings.iter().cloned()),
-            Change::Settings | Change::Recheck => self.warnings.clone_from(&report.diagnostics),
+            Change::Settings { .. } | Change::Recheck => self.warnings.clone_from(&report.diagnostics),
         }
-        if matches!(change, Change::Settings) {
+        if matches!(change, Change::Settings { .. }) {
             return true;
         }
         let has_more_to_tell = !report.is_up_to_date() || !new_warnings.is_empty();

@@ -10,8 +10,8 @@ const GROUPS: [(&str, &[&str]); 6] = [
         "preview", "allow",
     ]),
     ("Art", &[
-        "input-types", "color-profile", "include", "exclude", "overlay", "prefix-folder", "slice", "nine-patch",
-        "nine-slice", "map", "source-scale",
+        "input-types", "color-profile", "include", "exclude", "overlay", "prefix-folder", "slice", "split",
+        "color-key", "nine-patch", "nine-slice", "map", "source-scale",
     ]),
     ("Trimming and shapes", &[
         "trim", "trim-threshold", "trim-symmetric", "dedupe", "pieces", "piece-cost", "mesh", "vertex-cost", "hit-area",

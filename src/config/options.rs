@@ -8,9 +8,9 @@ use super::option_table;
 use super::place::Place;
 use super::value::{OptionKind, OptionValue, Quality};
 use crate::model::{
-    Algorithm, Alpha, Borders, Budget, Code, CodeName, ColorProfile, Diagnostic, Effort, Engine, FileNames, Filter,
-    Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, PageKind, Pivot, PixelFormat, Size, Slice,
-    diagnostic,
+    Algorithm, Alpha, Borders, Budget, Code, CodeName, ColorKey, ColorProfile, Diagnostic, Effort, Engine, FileNames,
+    Filter, Format, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, PageKind, Pivot, PixelFormat, Size,
+    Slice, Split, diagnostic,
 };
 
 /// How a user has set an option or a key of a rule.

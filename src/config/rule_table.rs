@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The type of a field is an `Option`, or else another [`RuleField`]. The reader is a function of `toml_values.rs`.
-//! `check` may be left out. A key that changes how a whole file is read must also be named in `has_file_keys`.
+//! `check` may be left out. A key that changes how a whole file is read must also be named in `reads_files_like`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,10 @@ use std::sync::Arc;
 use super::ranges::{check_fps, check_globs, check_scale, check_shape_cost, check_spacing};
 use super::toml_values::{self as read, TomlValue};
 use super::{HitSource, Rule};
-use crate::model::{Borders, Diagnostic, Filter, GdxEntry, HitArea, NineSlice, OriginalFile, Pivot, Rect, Slice, Wrap};
+use crate::model::{
+    Borders, ColorKey, Diagnostic, Filter, GdxEntry, HitArea, Marks, NineSlice, OriginalFile, Pivot, Rect, Slice,
+    Split, Wrap,
+};
 
 /// Makes a struct with a field for each row and then the `other_fields`, its methods, and the setters of [`Rule`].
 /// `found_by` names the method of `Rule` that gives the struct.
@@ -134,11 +137,17 @@ rule_keys! {
         /// How the files are cut into sprites.
         "slice" => slice: Option<Slice>, read: read::slice, check: |&slice| Slice::check(slice),
             fn slice(slice: Slice) => slice;
-        /// Draws only the layers and groups of Aseprite files that match these globs, even if they are hidden.
+        /// Which layers or slices of the files become sprites of their own.
+        "split" => split: Option<Split>, read: read::parsed,
+            fn split(split: Split) => split;
+        /// The colour of the files that becomes transparent.
+        "color-key" => color_key: Option<ColorKey>, read: read::parsed,
+            fn color_key(key: ColorKey) => key;
+        /// Draws only the layers and groups of layered files that match these globs, even if they are hidden.
         "layers" => layers: Option<Vec<String>>, read: read::words, check: |globs| check_globs(globs),
             fn layers(globs: impl IntoIterator<Item = impl Into<String>>)
                 => globs.into_iter().map(Into::into).collect();
-        /// Leaves out the layers and groups of Aseprite files that match these globs.
+        /// Leaves out the layers and groups of layered files that match these globs.
         "hide-layers" => hide_layers: Option<Vec<String>>, read: read::words, check: |globs| check_globs(globs),
             fn hide_layers(globs: impl IntoIterator<Item = impl Into<String>>)
                 => globs.into_iter().map(Into::into).collect();
@@ -154,6 +163,8 @@ rule_keys! {
         pub content: ContentArea,
         /// How long the sprite shows as a frame of an animation, in milliseconds.
         pub duration: Option<f64>,
+        /// The boxes and the user data of the sprite's file.
+        pub marks: Option<Arc<Marks>>,
         /// The sprite's entry in the libGDX atlas that it was read from.
         pub original_entry: Option<Arc<GdxEntry>>,
         /// The part of the canvas that trimming must keep, even where it is transparent.
@@ -249,7 +260,19 @@ impl SpriteSettings {
 
     /// Whether one of the keys is set that apply to a whole file, since they change how it is read.
     pub(super) fn has_file_keys(&self) -> bool {
-        self.slice.is_some() || self.layers.is_some() || self.hide_layers.is_some()
+        !self.reads_files_like(&Self::default())
+    }
+
+    /// Whether the two agree in the keys that apply to a whole file.
+    pub fn reads_files_like(&self, other: &Self) -> bool {
+        (self.slice, self.split, self.color_key) == (other.slice, other.split, other.color_key)
+            && (&self.layers, &self.hide_layers) == (&other.layers, &other.hide_layers)
+    }
+
+    /// The custom data of the sprite's file, with that of the rules over it.
+    pub fn all_data(&self) -> BTreeMap<String, String> {
+        let of_file = self.marks.iter().flat_map(|marks| &marks.data);
+        of_file.chain(&self.data).map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 }
 

@@ -39,6 +39,10 @@ macro_rules! option_table { ($reader:ident) => { $reader! {
     trim_names: bool = ["false"] "", assign(on: bool) => on;
     /// Cut each image into sprites: `32x32`, `islands`, or a grid like `columns=4,rows=2,margin=1,spacing=2`.
     slice: Option<Slice> = [] "HOW", assign(slice: Slice) => Some(slice);
+    /// Make a sprite of each layer of Aseprite and Photoshop files, or of each slice of Aseprite files.
+    split: Split = ["none"] "WHAT", assign(split: Split) => split;
+    /// A colour that becomes transparent: `#ff00ff`, or `corner` for that of the top left pixel.
+    color_key: ColorKey = ["none"] "COLOR", assign(key: ColorKey) => key;
     /// Read the frame of a `.9.png` as its nine-slice and its content area.
     nine_patch: bool = ["true"] "", assign(on: bool) => on;
     /// The borders that do not stretch, of sprites without their own: `12` or `left,top,right,bottom`. `none` removes those of the art.

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::model::{
-    Algorithm, Alpha, Borders, Budget, CodeName, ColorProfile, Diagnostic, Effort, Engine, Filter, Format, FromWord,
-    HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, diagnostic,
+    Algorithm, Alpha, Borders, Budget, CodeName, ColorKey, ColorProfile, Diagnostic, Effort, Engine, Filter, Format,
+    FromWord, HitArea, ImageFormat, InputType, MapKind, Memory, Oversize, Pivot, PixelFormat, Size, Slice, Split,
+    diagnostic,
 };
 
 /// Whether an option is a switch, takes one value or takes a list.
@@ -86,7 +87,9 @@ single_values!(
     ColorProfile,
     Pivot,
     PixelFormat,
-    Slice
+    Slice,
+    Split,
+    ColorKey
 );
 
 /// Makes a `Vec` of each of these [`FromWord`] types the type of an option that is a list.

@@ -5,7 +5,7 @@ use crate::model::InputType;
 use crate::support::names;
 
 /// The extensions of the files that can be decoded, each with its type.
-const EXTENSIONS: [(&str, InputType); 13] = [
+const EXTENSIONS: [(&str, InputType); 18] = [
     ("png", InputType::Png),
     ("apng", InputType::Apng),
     ("jpg", InputType::Jpeg),
@@ -19,6 +19,11 @@ const EXTENSIONS: [(&str, InputType); 13] = [
     ("qoi", InputType::Qoi),
     ("aseprite", InputType::Aseprite),
     ("ase", InputType::Aseprite),
+    ("psd", InputType::Psd),
+    ("psb", InputType::Psd),
+    ("kra", InputType::Krita),
+    ("ora", InputType::Krita),
+    ("svg", InputType::Svg),
 ];
 
 /// The image type that the extension of a file name implies, in any letter case, if that type can be decoded.
@@ -37,15 +42,17 @@ pub(crate) fn without_image_extension(name: &str) -> &str {
     stem
 }
 
-/// Recognises a file of any type but TGA by its first bytes. Every PNG counts as `Apng`, since it may have frames.
+/// Recognises a file of any type but TGA, Krita and SVG by its first bytes. Every PNG counts as `Apng`, since it may
+/// have frames.
 pub(crate) fn type_by_content(bytes: &[u8]) -> Option<InputType> {
-    let signatures: [(&[u8], InputType); 6] = [
+    let signatures: [(&[u8], InputType); 7] = [
         (png::SIGNATURE, InputType::Apng),
         (b"\xff\xd8\xff", InputType::Jpeg),
         (b"GIF8", InputType::Gif),
         (b"RIFF", InputType::Webp),
         (b"BM", InputType::Bmp),
         (b"qoif", InputType::Qoi),
+        (b"8BPS\0", InputType::Psd),
     ];
     // An Aseprite file starts with its length, and has one mark after that and another in its first frame.
     if bytes.get(4..6) == Some(b"\xe0\xa5") && bytes.get(132..134) == Some(b"\xfa\xf1") {
@@ -59,6 +66,8 @@ pub(super) fn describe(kind: InputType) -> String {
     match kind {
         InputType::Webp => "a WebP".to_owned(),
         InputType::Aseprite => "an Aseprite file".to_owned(),
+        InputType::Krita => "a Krita file".to_owned(),
+        InputType::Svg => "an SVG".to_owned(),
         _ => format!("a {}", kind.to_string().to_uppercase()),
     }
 }

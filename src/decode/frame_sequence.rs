@@ -80,7 +80,7 @@ impl FrameSequence {
         for patch in &self.patches {
             let is_ignored = patch.duration <= LONGEST_IGNORED_DURATION;
             let duration = if is_ignored { DEFAULT_DURATION } else { round_for_printing(patch.duration) };
-            headers.frames.push(FrameFacts { duration, ..FrameFacts::default() });
+            headers.frames.push(FrameFacts { duration: Some(duration), ..FrameFacts::default() });
             headers.extra_pixels += patch.rect.size().area().saturating_sub(self.size.area());
         }
         Ok((Decoder::FrameSequence(Box::new(self)), headers))

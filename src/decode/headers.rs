@@ -1,10 +1,11 @@
 //! The facts that the headers of an image file give, before any pixel is decoded.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::color::Profile;
 use super::orientation::Orientation;
-use crate::model::{Diagnostic, Direction, NineSlice, Pivot, Size};
+use crate::model::{Diagnostic, Direction, Marks, NineSlice, Pivot, Size};
 
 /// What the headers of an image file say: its size, its frames and its animations.
 #[derive(Clone, Default)]
@@ -15,8 +16,10 @@ pub(crate) struct FileHeaders {
     pub orientation: Orientation,
     /// What the file says about its colours, or `None` if they are sRGB.
     pub profile: Option<Profile>,
-    /// One entry for each frame. The list is empty if the file is decoded as a still image.
+    /// One entry for each frame. The list is empty if the file is decoded as a still image, or is split.
     pub frames: Vec<FrameFacts>,
+    /// The layers or slices that the file is split into, if it is.
+    pub parts: Vec<FilePart>,
     /// The animations that the file defines.
     pub tags: Vec<Tag>,
     /// How many pixels decoding makes besides those of the frames, such as those of layers.
@@ -29,11 +32,23 @@ pub(crate) struct FileHeaders {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// A layer, a group or a slice that gives sprites of its own.
+#[derive(Clone)]
+pub(crate) struct FilePart {
+    /// Its name after those of its groups, which no other part of the file has.
+    pub path: String,
+    /// One entry for each frame of the file, and one for a file without frames.
+    pub frames: Vec<FrameFacts>,
+}
+
 /// What a file says about one of its frames, apart from the pixels.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FrameFacts {
+    /// The size of a frame of a [`FilePart`]. Other frames have the size of their file.
+    pub size: Size,
     /// How long the frame is shown, in milliseconds.
-    pub duration: f64,
+    pub duration: Option<f64>,
+    pub marks: Option<Arc<Marks>>,
     pub pivot: Option<Pivot>,
     pub nine_slice: Option<NineSlice>,
 }

@@ -7,6 +7,7 @@ mod apng;
 mod apple_png;
 mod aseprite;
 mod color;
+mod cursor;
 mod file_type;
 mod frame_sequence;
 #[cfg(feature = "images")]
@@ -17,14 +18,23 @@ mod guard;
 mod headers;
 #[cfg(feature = "images")]
 mod jpeg;
+#[cfg(feature = "krita")]
+mod krita;
+mod layers;
+mod open;
 mod orientation;
 pub(crate) mod page;
+mod parts;
+#[cfg(feature = "psd")]
+mod photoshop;
 mod png;
 mod png_chunks;
 #[cfg(feature = "cocos")]
 mod pvr;
 #[cfg(feature = "images")]
 mod still;
+#[cfg(feature = "svg")]
+mod svg;
 #[cfg(feature = "images")]
 mod tga;
 #[cfg(feature = "images")]
@@ -35,18 +45,25 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-pub(super) use self::aseprite::LayerChoice;
 use self::color::{ColorSpace, Profile};
 pub(crate) use self::file_type::{is_git_lfs_pointer, type_by_content, type_of, without_image_extension};
 use self::frame_sequence::FrameSequence;
 use self::guard::guarded;
 #[cfg(feature = "cli")]
 pub(crate) use self::guard::silence_guarded_panics;
-pub(super) use self::headers::{FileHeaders, FrameFacts, Tag};
+pub(super) use self::headers::{FileHeaders, FilePart, FrameFacts, Tag};
+pub(super) use self::layers::LayerChoice;
+use self::open::{read_headers, read_optional_type_headers};
 use self::orientation::Orientation;
+#[cfg(feature = "cli")]
+pub(crate) use self::parts::Contents;
+pub(super) use self::parts::PartFrame;
+use self::parts::{WantedParts, cannot_be_split, check_part_count, too_deep, try_each};
 pub(super) use self::png::Rows;
 use self::png::{decode_png, png_size};
-use crate::model::{Diagnostic, Image, ImageFormat, InputType, OriginalFile, Size, diagnostic, setting};
+use crate::model::{
+    ColorKey, Diagnostic, Image, ImageFormat, InputType, OriginalFile, Rect, Size, diagnostic, setting,
+};
 use crate::support::limits;
 
 /// An image file in memory, whose headers have been read but whose pixels have not been decoded.
@@ -56,6 +73,8 @@ pub(super) struct Encoded {
     orientation: Orientation,
     /// The colour space that the pixels are converted from, if they are to be converted to sRGB.
     space: Option<Arc<ColorSpace>>,
+    /// The stored colour that decoding makes transparent.
+    pub color_key: ColorKey,
 }
 
 /// Which code decodes a file, together with what that code has learnt from the headers.
@@ -65,6 +84,10 @@ enum Decoder {
     /// A GIF, or an animated PNG or WebP.
     FrameSequence(Box<FrameSequence>),
     Aseprite(Box<aseprite::Document>),
+    #[cfg(feature = "psd")]
+    Photoshop(Box<photoshop::Document>),
+    #[cfg(feature = "svg")]
+    Svg(Box<svg::Svg>),
     /// A file of one frame of any other type.
     #[cfg(feature = "images")]
     Still(InputType),
@@ -77,11 +100,11 @@ impl Encoded {
     /// Reads the headers of a file, and returns the file with what they say.
     ///
     /// `kind` is the type that the file's name implies. An animated PNG gives its frames only if that is `Apng`.
-    pub fn open(bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, FileHeaders), Diagnostic> {
-        let (decoder, mut headers) = guarded(|| read_headers(&bytes, kind, layers))?;
+    pub fn open(mut bytes: Vec<u8>, kind: InputType, layers: LayerChoice) -> Result<(Self, FileHeaders), Diagnostic> {
+        let (decoder, mut headers) = guarded(|| read_headers(&mut bytes, kind, layers))?;
         let orientation = headers.orientation;
         headers.size = orientation.upright_size(headers.size);
-        Ok((Self { bytes, decoder, orientation, space: None }, headers))
+        Ok((Self { bytes, decoder, orientation, space: None, color_key: ColorKey::None }, headers))
     }
 
     /// Makes decoding convert the colours from the file's profile to sRGB. Fails if the profile allows no conversion.
@@ -97,9 +120,17 @@ impl Encoded {
         Ok(())
     }
 
-    /// Whether decoding turns the stored pixels or converts their colours.
+    /// Whether decoding turns the stored pixels or changes their colours.
     fn changes_pixels(&self) -> bool {
-        self.space.is_some() || !self.orientation.is_upright()
+        self.space.is_some() || !self.orientation.is_upright() || self.color_key != ColorKey::None
+    }
+
+    /// Applies the colour key to an upright picture, and then converts its colours.
+    fn change_colours(&self, image: &mut Image) {
+        self.color_key.apply(image);
+        if let Some(space) = &self.space {
+            space.convert(&mut image.pixels);
+        }
     }
 
     /// A copy of the file, if it is a JPEG or a PNG that an engine would show as it is decoded here. `size` is its own.
@@ -126,11 +157,34 @@ impl Encoded {
     ///
     /// Of a file with several frames, this gives the first if it is an Aseprite file, and otherwise the last.
     pub fn decode_still(&self, image: &mut Image) -> Result<(), Diagnostic> {
-        self.decoder.decode_still(&self.bytes, self.space.as_deref(), image)?;
+        // A decoder converts colours more exactly, but a key is for those that are stored.
+        let has_key = self.color_key != ColorKey::None;
+        self.decoder.decode_still(&self.bytes, self.space.as_deref().filter(|_| !has_key), image)?;
         if !self.orientation.is_upright() {
             *image = self.orientation.turn_upright(image)?;
         }
+        if has_key {
+            self.change_colours(image);
+        }
         Ok(())
+    }
+
+    /// Whether the file holds shapes, which [`Self::draw`] draws at any size.
+    pub fn is_drawing(&self) -> bool {
+        match self.decoder {
+            #[cfg(feature = "svg")]
+            Decoder::Svg(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Draws the part `area` of a drawing so that it fills `size`.
+    pub fn draw(&self, area: Rect, size: Size) -> Result<Image, Diagnostic> {
+        match &self.decoder {
+            #[cfg(feature = "svg")]
+            Decoder::Svg(svg) => guarded(|| svg.draw(area, size)),
+            _ => unreachable!("only a drawing has {area:?} at {size}"),
+        }
     }
 
     /// Starts to decode the file a few rows at a time. Returns `None` unless it can be decoded from the top down.
@@ -145,9 +199,7 @@ impl Encoded {
     pub fn decode_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
         let change_frame = |index: u32, stored: &Image| {
             let mut frame = self.orientation.turn_upright(stored)?;
-            if let Some(space) = &self.space {
-                space.convert(&mut frame.pixels);
-            }
+            self.change_colours(&mut frame);
             each_frame(index, &frame)
         };
         let each_frame: EachFrame = if self.changes_pixels() { &change_frame } else { each_frame };
@@ -166,6 +218,10 @@ impl Decoder {
             Self::Png => return decode_png(bytes, space, image),
             Self::FrameSequence(sequence) => guarded(|| sequence.render_frames(bytes, &|_, _| Ok(())))?,
             Self::Aseprite(document) => guarded(|| document.painter(bytes)?.paint_frame(0))?,
+            #[cfg(feature = "psd")]
+            Self::Photoshop(document) => guarded(|| document.picture(bytes))?,
+            #[cfg(feature = "svg")]
+            Self::Svg(svg) => guarded(|| svg.draw(Rect::new(0, 0, svg.size), svg.size))?,
             #[cfg(feature = "images")]
             Self::Still(kind) => guarded(|| match kind {
                 InputType::Jpeg => jpeg::decode(bytes),
@@ -178,72 +234,6 @@ impl Decoder {
         }
         Ok(())
     }
-}
-
-/// Chooses the decoder for a file, and has it read the headers. `named_kind` is the type that the file's name implies.
-fn read_headers(
-    bytes: &[u8],
-    named_kind: InputType,
-    layers: LayerChoice,
-) -> Result<(Decoder, FileHeaders), Diagnostic> {
-    if bytes.is_empty() {
-        return Err(empty_file());
-    }
-    if is_git_lfs_pointer(bytes) {
-        return Err(diagnostic!(UnreadableFile, "this is a Git LFS pointer, not the picture; run `git lfs pull`"));
-    }
-    let kind = match named_kind {
-        InputType::Png | InputType::Apng => named_kind,
-        // Pictures from the web often have the name of another type.
-        _ => type_by_content(bytes).unwrap_or(named_kind),
-    };
-    match kind {
-        InputType::Png | InputType::Apng => read_png_headers(bytes, kind == InputType::Apng),
-        InputType::Aseprite => {
-            let (document, headers) = aseprite::open(bytes, layers)?;
-            Ok((Decoder::Aseprite(Box::new(document)), headers))
-        }
-        _ => read_optional_type_headers(bytes, kind),
-    }
-}
-
-/// Reads the headers of a PNG, and those of its frames if it has any and they are wanted.
-fn read_png_headers(bytes: &[u8], wants_frames: bool) -> Result<(Decoder, FileHeaders), Diagnostic> {
-    let has_frames = apng::is_animated(bytes);
-    let (decoder, mut headers) = if has_frames && wants_frames {
-        apng::frame_sequence(bytes)?.into_decoder()?
-    } else {
-        (Decoder::Png, FileHeaders { size: png_size(bytes)?, has_unread_frames: has_frames, ..FileHeaders::default() })
-    };
-    headers.orientation = png_chunks::header_chunk(bytes, b"eXIf").map(Orientation::from_exif).unwrap_or_default();
-    headers.profile = color::profile_of_png(bytes);
-    Ok((decoder, headers))
-}
-
-/// Reads the headers of the types that need the feature `images`, which are all but PNG and Aseprite.
-#[cfg(feature = "images")]
-fn read_optional_type_headers(bytes: &[u8], kind: InputType) -> Result<(Decoder, FileHeaders), Diagnostic> {
-    let still_of_size = |size| (Decoder::Still(kind), FileHeaders { size, ..FileHeaders::default() });
-    let (decoder, mut headers) = match kind {
-        InputType::Gif => gif::frame_sequence(bytes)?.into_decoder()?,
-        InputType::Webp if webp::is_animated(bytes) => webp::frame_sequence(bytes)?.into_decoder()?,
-        InputType::Jpeg => (Decoder::Still(kind), jpeg::headers(bytes)?),
-        InputType::Tga => still_of_size(tga::size(bytes)?),
-        _ => still_of_size(still::size(bytes, kind)?),
-    };
-    if kind == InputType::Webp {
-        headers.profile = webp::profile(bytes);
-    }
-    Ok((decoder, headers))
-}
-
-/// Refuses the types that need the feature `images`, which this build lacks.
-#[cfg(not(feature = "images"))]
-fn read_optional_type_headers(_: &[u8], kind: InputType) -> Result<(Decoder, FileHeaders), Diagnostic> {
-    Err(diagnostic!(
-        MissingFeature,
-        "this build of atlasmith cannot read {kind} files; turn on its feature `images`, or export a PNG"
-    ))
 }
 
 /// Reads the size of a PNG, JPEG or WebP from its headers. The content tells the type.
@@ -276,20 +266,33 @@ pub(crate) fn decode_own_page(bytes: &[u8], image: &mut Image) -> Result<(), Dia
 /// The fuzzer's panic hook also sees the panics that [`guarded`] turns into errors.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz(bytes: &[u8]) {
-    let choice = LayerChoice { only: &[], hidden: &["Layer 2".to_owned()] };
-    let Ok((encoded, headers)) = Encoded::open(bytes.to_vec(), InputType::Aseprite, choice) else { return };
-    if headers.size.area() * headers.frames.len().max(1) as u64 + headers.extra_pixels > 1 << 20 {
-        return;
+    use crate::model::Split;
+    let hidden = ["Layer 2".to_owned()];
+    for &split in Split::ALL {
+        let choice = LayerChoice { only: &[], hidden: &hidden, split };
+        let Ok((encoded, headers)) = Encoded::open(bytes.to_vec(), InputType::Aseprite, choice) else { continue };
+        let mut wanted = Vec::new();
+        let mut sizes = Vec::new();
+        for (part, file_part) in (0..).zip(&headers.parts) {
+            wanted.extend((0..file_part.frames.len() as u32).map(|frame| PartFrame { part, frame }));
+            sizes.extend(file_part.frames.iter().map(|facts| facts.size));
+        }
+        let of_parts: u64 = sizes.iter().map(|size| size.area()).sum();
+        if headers.size.area() * headers.frames.len().max(1) as u64 + headers.extra_pixels + of_parts > 1 << 20 {
+            continue;
+        }
+        let check = |image: &Image, size: Size| {
+            assert_eq!((image.size, image.pixels.len() as u64), (size, size.area()));
+            Ok(())
+        };
+        let _ = if !wanted.is_empty() {
+            encoded.decode_parts(&wanted, &|at, image| check(image, sizes[at]))
+        } else if headers.frames.len() > 1 {
+            encoded.decode_frames(&|_, image| check(image, headers.size))
+        } else {
+            encoded.decode_still(&mut Image::default())
+        };
     }
-    let check = |_, image: &Image| {
-        assert_eq!((image.size, image.pixels.len() as u64), (headers.size, headers.size.area()));
-        Ok(())
-    };
-    let _ = if headers.frames.len() > 1 {
-        encoded.decode_frames(&check)
-    } else {
-        encoded.decode_still(&mut Image::default())
-    };
 }
 
 /// Fails if an image of this size has no pixels, or has a side past the limit.

@@ -24,6 +24,10 @@ pub(super) fn of(project: &Project, atlas: &ResolvedAtlas) -> Art {
         id: id_of_sheet(&sheet.disk_path),
         path: sheet.path.clone(),
         slice: sheet.slice.and_then(slicing),
+        can_be_sliced: sheet.can_be_sliced,
+        split: sheet.split.map(|split| split.to_string()),
+        layers: sheet.contents.layers.clone(),
+        slices: sheet.contents.slices.clone(),
     };
     Art {
         sprites: atlas

@@ -147,7 +147,7 @@ fn note_start(session: &Session, change: &Change, config_hash: u64) -> Vec<Order
         return orders;
     }
     session.publish(|status| {
-        let is_art = matches!(change, Change::Art(_));
+        let is_art = matches!(change, Change::Art(_) | Change::Settings { has_new_art: true });
         status.is_building = true;
         status.has_new_art |= is_art;
         if is_art || status.results.config_hash != Some(config_hash) {

@@ -79,6 +79,8 @@ messages! {
         SetEach { atlas: AtlasId, key: String, values: Vec<SharedValue> },
         /// Slices the images with these paths. Null leaves them whole.
         Slice { atlas: AtlasId, sheets: Vec<String>, value: Value },
+        /// Splits the layered files with these paths. The value is that of the key `split`.
+        Split { atlas: AtlasId, sheets: Vec<String>, value: String },
         /// Makes an animation of the sprites with these paths.
         AddAnimation { atlas: AtlasId, name: String, frames: Vec<String> },
         ChangeAnimation { atlas: AtlasId, name: String, change: AnimationChange },
@@ -324,7 +326,7 @@ messages! {
         pub hit_area: HitArea,
         /// The other keys of rules whose values differ from the usual ones.
         pub exceptions: Vec<(String, Value)>,
-        /// The index of its file among the sheets, if that can be sliced.
+        /// The index of its file among the sheets, if that can be sliced or split.
         pub sheet: Option<usize>,
     }
 
@@ -347,12 +349,18 @@ messages! {
         pub is_by_hand: bool,
     }
 
-    /// An image that can be sliced.
+    /// An image that can be sliced or split.
     struct Sheet {
         /// `sheet/ID` has the file as it is now, as a PNG.
         pub id: String,
         pub path: String,
         pub slice: Option<Slicing>,
+        pub can_be_sliced: bool,
+        /// The value of `split`, if it is of a type that has layers.
+        pub split: Option<String>,
+        /// The path of each layer and group from the bottom up, and whether it is visible in the file.
+        pub layers: Vec<(String, bool)>,
+        pub slices: Vec<String>,
     }
 
     #[serde(tag = "kind", rename_all_fields = "camelCase")]

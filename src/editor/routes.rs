@@ -23,8 +23,8 @@ const MODULES: &[(&str, &str)] = modules!("page":
     "actions.js", "animation-edits.js", "art.js", "atlas-list.js", "chosen.js", "clicks.js", "controls.js", "drawer.js",
     "editor.css", "exceptions.js", "fields.js", "figures.js", "files.js", "folders.js", "grid.js", "header.js",
     "hit-area.js", "ids.js", "keys.js", "layers.js", "main.js", "nine-slice.js", "pictures.js", "pivot.js",
-    "problems.js", "project.js", "savings.js", "server.js", "settings.js", "slice.js", "stage.js", "start.js", "store.js", "strip.js",
-    "subject.js", "sync.js", "targets.js", "timeline.js", "tools.js"
+    "problems.js", "project.js", "savings.js", "server.js", "settings.js", "slice.js", "split.js", "stage.js",
+    "start.js", "store.js", "strip.js", "subject.js", "sync.js", "targets.js", "timeline.js", "tools.js"
 );
 
 /// The answer to a request, without the headers that all answers have.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{AtlasImage, HitShape, Mesh, NineSlice, Piece, Point};
+use crate::model::{AtlasImage, HitShape, Mesh, NamedBox, NineSlice, Piece, Point};
 
 /// One key of a sprite, or of an object inside a sprite, with its value.
 pub(super) struct Field<'a> {
@@ -25,6 +25,8 @@ pub(super) enum FieldValue<'a> {
     Borders(NineSlice),
     /// An object with the user's own keys.
     Data(&'a BTreeMap<String, String>),
+    /// An object that has each box under its name, with the fields of [`of_box`].
+    Boxes(&'a [NamedBox]),
     /// A list of objects with the fields of [`of_piece`].
     Pieces(&'a [Piece]),
     /// A list of points, each a list of x and y.
@@ -61,7 +63,7 @@ pub(super) fn of_image(image: &AtlasImage) -> impl Iterator<Item = Field<'_>> {
 }
 
 /// The fields that every sprite has, which are all but its shapes.
-fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
+fn of_every_image(image: &AtlasImage) -> [Field<'_>; 20] {
     let has_pivot = image.pivot.is_some();
     let (pivot_x, pivot_y) = image.pivot.unwrap_or_default();
     let borders = image.nine_slice.unwrap_or(NO_BORDERS);
@@ -87,7 +89,16 @@ fn of_every_image(image: &AtlasImage) -> [Field<'_>; 19] {
         Field::new("content", FieldValue::Borders(image.content.unwrap_or(borders)))
             .in_json_if(image.content.is_some()),
         Field::new("data", FieldValue::Data(&image.data)).in_json_if(!image.data.is_empty()),
+        Field::new("boxes", FieldValue::Boxes(&image.boxes)).in_json_if(!image.boxes.is_empty()),
     ]
+}
+
+/// The fields of a named box.
+pub(super) fn of_box(named: &NamedBox) -> impl Iterator<Item = Field<'_>> {
+    let bounds = [("x", named.x), ("y", named.y), ("w", named.w), ("h", named.h)];
+    let pivot = named.pivot.into_iter().flat_map(|(x, y)| [("pivotX", x), ("pivotY", y)]);
+    let numbers = bounds.into_iter().chain(pivot).map(|(key, number)| Field::new(key, FieldValue::Number(number)));
+    numbers.chain([Field::new("data", FieldValue::Data(&named.data)).in_json_if(!named.data.is_empty())])
 }
 
 /// The fields of a nine-slice's borders, or of its content's.

@@ -56,7 +56,7 @@ fn has_data_to_lose(region: &Source, holds_gdx_fields: bool) -> bool {
         Some(entry) if holds_gdx_fields => entry.fields.len(),
         _ => 0,
     };
-    settings.data.len() > kept_fields
+    settings.data.len() > kept_fields || settings.marks.is_some()
 }
 
 /// The names of the animations of which a data file says more than the order that numbers in names already tell.

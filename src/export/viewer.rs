@@ -198,7 +198,7 @@ fn animation_json(animation: &Animation, index_of: &HashMap<&str, usize>) -> Val
 
 /// A sprite as the viewer reads it. The viewer has keys and shapes of its own, so this does not go through `fields`.
 fn sprite_json(&PlacedImage { page, image }: &PlacedImage, figures: &SpriteFigures) -> Value {
-    let data: Vec<_> = image.data.iter().collect();
+    let data: Vec<_> = image.data_with_boxes().into_iter().collect();
     let pieces: Vec<_> = image.pieces.iter().map(piece_numbers).collect();
     json!({
         "name": image.name,

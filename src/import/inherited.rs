@@ -7,7 +7,7 @@ use super::page::enlarges_with_nearest;
 use super::pixels::looks_premultiplied;
 use super::{InputPage, PageFacts, Region};
 use crate::config::{Options, SpriteSettings};
-use crate::model::{Alpha, Diagnostic, Filter, Format, Pivot, PixelFormat, diagnostic, setting};
+use crate::model::{Alpha, Diagnostic, Filter, Format, Marks, Pivot, PixelFormat, diagnostic, setting};
 use crate::support::wording::first_few;
 
 /// The settings that a new atlas takes over from existing ones. Each is `None` if the user has set its option.
@@ -199,6 +199,7 @@ impl Region {
             nine_slice: image.nine_slice,
             content: self.content,
             data: image.data.clone(),
+            marks: (!image.boxes.is_empty()).then(|| Marks { boxes: image.boxes.clone(), ..Marks::default() }.into()),
             duration: image.duration,
             original_entry: image.original_entry.clone(),
             ..SpriteSettings::default()

@@ -6,7 +6,7 @@ use super::raw::{Pair, RawRegion};
 use super::shapes::{RawMesh, RawPiece};
 use super::tree::Node;
 use super::{PageFacts, animations};
-use crate::model::{Diagnostic, Format, Point, diagnostic};
+use crate::model::{Diagnostic, Format, NamedBox, Point, diagnostic};
 
 /// The keys of an object that holds four borders.
 const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];
@@ -62,9 +62,20 @@ fn raw_region(image: &Node) -> Result<RawRegion, Diagnostic> {
     raw.nine_slice = raw.optional(image.numbers_in("nineSlice", SIDES));
     raw.content = raw.optional(image.numbers_in("content", SIDES));
     raw.data = raw.optional(image.strings_in("data").map(Some)).unwrap_or_default();
+    for (name, fields) in image.section("boxes").entries() {
+        let named = raw.optional(named_box(name, fields).map(Some));
+        raw.boxes.extend(named);
+    }
     raw.mesh = raw.optional(RawMesh::read(image));
     raw.hit_outlines = image.section("hitArea").list("outlines").iter().map(polygon).collect();
     Ok(raw)
+}
+
+/// Reads one entry of a region's `boxes`.
+fn named_box(name: &str, fields: &Node) -> Result<NamedBox, FieldError> {
+    let [x, y, w, h] = fields.numbers(["x", "y", "w", "h"]).map_err(|error| error.inside("a box"))?;
+    let pivot = both_or_none(fields, ["pivotX", "pivotY"])?.map(|[x, y]| (x, y));
+    Ok(NamedBox { name: name.to_owned(), x, y, w, h, pivot, data: fields.strings_in("data")? })
 }
 
 /// Reads a list of points, without those that are not two numbers.

@@ -11,7 +11,7 @@ use super::field::FieldError;
 use super::numbers::{checked_lengths, checked_point};
 use super::shapes::{self, RawMesh, RawPiece};
 use crate::model::{
-    AtlasImage, Diagnostic, GdxEntry, HitShape, NineSlice, Pivot, Point, Rect, Sides, Size, diagnostic,
+    AtlasImage, Diagnostic, GdxEntry, HitShape, NamedBox, NineSlice, Pivot, Point, Rect, Sides, Size, diagnostic,
     round_for_printing,
 };
 
@@ -46,6 +46,7 @@ pub(super) struct RawRegion {
     pub is_still: bool,
     /// The user's own keys and values.
     pub data: BTreeMap<String, String>,
+    pub boxes: Vec<NamedBox>,
     /// The rectangles that the region is cut into, if it is.
     pub pieces: Vec<RawPiece>,
     pub mesh: Option<RawMesh>,
@@ -115,6 +116,7 @@ impl RawRegion {
         image.original_entry =
             self.original_entry.map(|entry| Arc::new(GdxEntry { canvas, crop, nine_slice: image.nine_slice, ..entry }));
         image.data = self.data;
+        image.boxes = self.boxes;
         image.hit_area =
             (!self.hit_outlines.is_empty()).then(|| HitShape { outlines: self.hit_outlines, convex: Vec::new() });
         region.is_frame = !self.is_still;

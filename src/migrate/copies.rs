@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::decode::Encoded;
+use crate::decode::{self, Encoded};
 use crate::model::{ALPHA, Diagnostic, Image, InputType};
 use crate::source::SourceFile;
 use crate::support::locks::lock;
@@ -23,10 +23,16 @@ struct Pictures<'a> {
 
 /// Maps the path of each copy to that of its original, which is no copy itself.
 ///
-/// A copy is named like its original, or like a frame of it, and shows nothing that the original does not.
+/// A copy is named like its original, or like a frame of it, and shows nothing that the original does not. A working
+/// file beside its export counts as a copy whatever it shows, since the export is what the game has used.
 pub(super) fn find(art: &[SourceFile]) -> BTreeMap<&str, &str> {
     // The frame of a nine-patch means something, which the same pixels in another file do not.
     let images = || art.iter().filter(|file| file.input_type().is_some() && file.stem_of_nine_patch().is_none());
+    let exports: HashMap<&str, &str> =
+        images().filter(|file| !is_working_file(&file.path)).map(|file| (file.stem(), &*file.path)).collect();
+    let export_of = |file: &SourceFile| exports.get(file.stem()).copied().filter(|_| is_working_file(&file.path));
+    let exported: Vec<(&str, &str)> = images().filter_map(|file| Some((&*file.path, export_of(file)?))).collect();
+    let images = || images().filter(|file| export_of(file).is_none());
     let mut namesakes: HashMap<&str, Vec<&SourceFile>> = HashMap::new();
     for file in images() {
         namesakes.entry(file.stem()).or_default().push(file);
@@ -44,7 +50,12 @@ pub(super) fn find(art: &[SourceFile]) -> BTreeMap<&str, &str> {
     let originals: HashSet<&str> = found.iter().map(|&(_, original)| original).collect();
     let mut copies: Vec<(&str, &str)> = found.into_iter().filter(|(copy, _)| !originals.contains(copy)).collect();
     copies.sort_unstable();
-    copies.into_iter().collect()
+    copies.into_iter().chain(exported).collect()
+}
+
+/// Whether a file is of a type that artists usually export from.
+pub(super) fn is_working_file(path: &str) -> bool {
+    matches!(decode::type_of(path), Some(InputType::Psd | InputType::Krita | InputType::Svg))
 }
 
 /// The copies with their originals, among files that have this stem, with or without a number after it.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::atlas_names::AtlasNames;
 use super::backgrounds;
+use super::copies::is_working_file;
 use super::needs::ArtNeeds;
 use super::targets::{self, TargetDraft};
 use super::text::{comment, exact_glob, list, quoted};
@@ -101,7 +102,11 @@ impl<'a> Plan<'a> {
     pub fn notes(&self) -> Vec<String> {
         let names = self.names();
         let mut notes = self.needs.notes();
-        let copies = self.spare_copies();
+        let (working_files, copies): (Vec<&str>, Vec<&str>) =
+            self.spare_copies().into_iter().partition(|path| is_working_file(path));
+        if !working_files.is_empty() {
+            notes.push(format!("working files whose exports are packed are excluded: {}", first_few(&working_files)));
+        }
         if !copies.is_empty() {
             notes.push(format!("copies of other files, pixel for pixel, are excluded: {}", first_few(&copies)));
         }
@@ -186,7 +191,8 @@ impl<'a> Plan<'a> {
     fn first_table(&self, names: &Names) -> String {
         let mut excludes = self.common_excludes();
         for path in self.spare_copies() {
-            excludes.push((exact_glob(path), format!("A copy of {}.", self.copies[path])));
+            let relation = if is_working_file(path) { "The working file" } else { "A copy" };
+            excludes.push((exact_glob(path), format!("{relation} of {}.", self.copies[path])));
         }
         for (path, &table) in &self.moved {
             excludes.push((exact_glob(path), format!("It is in the atlas `{}`.", names.tables[table])));

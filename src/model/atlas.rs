@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{GdxEntry, HitShape, Mesh, Piece, PixelFormat, Rect, Size};
+use super::{GdxEntry, HitShape, Mesh, NamedBox, Piece, PixelFormat, Rect, Size, data_with_boxes};
 
 /// One page of an atlas: the `atlas` object of its JSON file.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,8 +63,10 @@ pub struct AtlasImage {
     pub nine_slice: Option<NineSlice>,
     /// The borders around the content area that a `.9.png` marks, if they are not those of the nine-slice.
     pub content: Option<NineSlice>,
-    /// Custom data from rules.
+    /// Custom data from rules, and the user data of an Aseprite file.
     pub data: BTreeMap<String, String>,
+    /// The slices of an Aseprite file that show in this frame.
+    pub boxes: Vec<NamedBox>,
     /// The rectangles that it is stored as, if it is cut into several. `x`, `y`, `w` and `h` are then 0.
     pub pieces: Vec<Piece>,
     /// The triangles to draw it with, if they were asked for. For a sprite in pieces, they are its pieces welded
@@ -170,6 +172,11 @@ impl Animation {
 }
 
 impl AtlasImage {
+    /// The custom data with the boxes among it, for a format that has no place for those.
+    pub(crate) fn data_with_boxes(&self) -> BTreeMap<String, String> {
+        data_with_boxes(&self.data, &self.boxes)
+    }
+
     /// An image stored at `x`, `y`, of which `crop` was kept from a canvas of the size `source`.
     pub(crate) fn new(name: String, x: u32, y: u32, rotation: u32, source: Size, crop: Rect) -> Self {
         let Size { w, h } = crop.size().rotated_if(rotation != 0);

@@ -242,8 +242,28 @@ choice! {
         Qoi = "qoi",
         /// `.aseprite` and `.ase`, with their frames, tags and slices.
         Aseprite = "aseprite",
+        /// Photoshop's `.psd` and `.psb`, with their layers. It needs the feature `psd`.
+        Psd = "psd",
+        /// Krita's `.kra` and OpenRaster's `.ora`, as their merged image. It needs the feature `krita`.
+        Krita = "krita",
+        /// `.svg`, drawn anew at each scale. It needs the feature `svg`.
+        Svg = "svg",
         /// Every type above.
         All = "all",
+    }
+}
+
+choice! {
+    /// Which parts of a layered file become sprites of their own.
+    Split {
+        /// The file is one picture.
+        None = "none" | "false",
+        /// Each layer or group at the top level is a sprite, on the canvas of the file.
+        Layers = "layers",
+        /// Each layer at any depth is a sprite, on the canvas of the file. Its groups are folders.
+        AllLayers = "all-layers",
+        /// Each slice of an Aseprite file is a sprite.
+        Slices = "slices",
     }
 }
 

@@ -107,6 +107,7 @@ codes! {
         InvalidMap = "invalid-map",
         InvalidAnimation = "invalid-animation",
         MissingLayer = "missing-layer",
+        UnsupportedLayer = "unsupported-layer",
 
         // The atlases and projects of other packers.
         InvalidDataFile = "invalid-data-file",
@@ -159,6 +160,7 @@ codes! {
         ColorProfileIgnored = "color-profile-ignored",
         PixelsNotSquare = "pixels-not-square",
         MarksIgnored = "marks-ignored",
+        BlendIgnored = "blend-ignored",
         AnimationRenamed = "animation-renamed",
 
         // The atlases and projects of other packers.

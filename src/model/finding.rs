@@ -102,10 +102,10 @@ impl Fix {
     pub fn advice(&self) -> Option<String> {
         Some(match self {
             Self::EraseSpecks => "Erase those pixels in the art.".to_owned(),
-            Self::DrawFrom(atlas) => format!("Draw them from the atlas {atlas}, and delete or exclude them here."),
-            Self::Scale(_) => "The game must then draw them at twice their size.".to_owned(),
+            Self::DrawFrom(atlas) => format!("Draw this art from the atlas {atlas}, and delete or exclude it here."),
+            Self::Scale(_) => "The game must then draw this art at twice its size.".to_owned(),
             Self::ShortenMiddle => "Cut the middle out of the art, and keep the borders.".to_owned(),
-            Self::MoveToJpeg => r#"Move them to an atlas of their own, with image-format = "jpg"."#.to_owned(),
+            Self::MoveToJpeg => r#"Move such art to an atlas of its own, with image-format = "jpg"."#.to_owned(),
             Self::TrimThreshold(_) | Self::OwnPage | Self::AllowLoss | Self::Lossless => return None,
         })
     }

@@ -6,6 +6,7 @@ mod budget;
 mod choices;
 mod code;
 pub(crate) mod codec_ids;
+mod color_key;
 mod description;
 mod diagnostic;
 mod error;
@@ -18,6 +19,7 @@ mod ids;
 pub(crate) mod image;
 mod image_format;
 mod map;
+mod marks;
 mod memory;
 mod page_kind;
 mod parts;
@@ -35,11 +37,12 @@ pub(crate) use borders::Borders;
 pub(crate) use budget::{AtlasCost, Budget, Cost};
 pub use choices::{
     Algorithm, Alpha, ColorProfile, Direction, Effort, Engine, Filter, Format, HitArea, InputType, Oversize,
-    PixelFormat, Wrap,
+    PixelFormat, Split, Wrap,
 };
 pub(crate) use choices::{Codec, Container};
 pub use code::Severity;
 pub(crate) use code::{Code, CodeName};
+pub use color_key::ColorKey;
 pub(crate) use description::{Description, PageDescription, PlacedImage};
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::diagnostic;
@@ -59,6 +62,8 @@ pub(crate) use image::{ALPHA, COLOUR, Image, Pixel, dither_rank};
 pub(crate) use image_format::FileKind;
 pub use image_format::ImageFormat;
 pub(crate) use map::{FLAT_NORMAL, MapKind};
+pub use marks::NamedBox;
+pub(crate) use marks::{Marks, data_with_boxes};
 pub(crate) use memory::Memory;
 pub(crate) use page_kind::{OriginalFile, PageKind};
 pub(crate) use parts::Parts;

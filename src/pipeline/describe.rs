@@ -208,13 +208,15 @@ impl ScaledAtlas<'_> {
         let rotation = if placement.rotated { self.exporters.rotation } else { 0 };
         let scale_of_art =
             self.options.source_scale * self.inherited.scale.unwrap_or(1.0) / source.settings().own_scale();
+        let boxes = source.settings().marks.iter().flat_map(|marks| &marks.boxes);
         let mut image = AtlasImage {
             pivot: source.settings().pivot.or(self.options.pivot).and_then(|pivot| scaled_pivot(pivot, sprite)),
             nine_slice: sprite.nine_slice,
             content: scaled_content(source.settings(), sprite),
             content_marks: source.settings().content.map(|borders| borders.is_some()),
             true_size: [sprite.original_size.w, sprite.original_size.h].map(|side| f64::from(side) / scale_of_art),
-            data: source.settings().data.clone(),
+            data: source.settings().all_data(),
+            boxes: boxes.map(|one| one.scaled(sprite.ratios())).collect(),
             original_entry: source.settings().original_entry.clone(),
             ..AtlasImage::new(
                 source.name().to_owned(),

@@ -12,8 +12,9 @@ use rayon::prelude::*;
 use super::atlas_config::{AtlasFiles, divide_files};
 use super::{AtlasConfig, Batch, search};
 use crate::config::{Clip, ClipSet, Options, RuleSet, Settings, SpriteSettings};
+use crate::decode::Contents;
 use crate::export::{self, Implied, Settled};
-use crate::model::{Animation, Oversize, Result, Size, Slice, SpriteId};
+use crate::model::{Animation, InputType, Oversize, Result, Size, Slice, Split, SpriteId};
 use crate::source::animation::{self, Sequence};
 use crate::source::{self, Listing, OpenFiles, Probe, ProbeSettings, SharedReads, Source};
 
@@ -66,13 +67,18 @@ pub(crate) struct ResolvedAnimation {
     pub clip: Option<Clip>,
 }
 
-/// An image file that can be sliced.
+/// An image file that can be sliced or split.
 #[derive(PartialEq)]
 pub(crate) struct Sheet {
     /// Its path inside its input folder, which is what rules match.
     pub path: String,
     pub disk_path: PathBuf,
     pub slice: Option<Slice>,
+    /// Whether it can be sliced as it is now. A file with frames cannot, nor can one that is split.
+    pub can_be_sliced: bool,
+    /// How it is split, if it is of a type that has layers.
+    pub split: Option<Split>,
+    pub contents: Contents,
 }
 
 impl ResolvedAtlas {
@@ -154,9 +160,20 @@ impl AtlasConfig {
 
         let unsliceable: BTreeSet<&str> =
             sources.iter().filter(|source| !source.is_from_sheet()).map(|source| &*source.file().path).collect();
-        for file in art.files.iter().filter(|file| file.input_type().is_some() && !unsliceable.contains(&*file.path)) {
-            let slice = file.settings(&rules).slice.or(options.slice);
-            atlas.sheets.push(Sheet { path: file.path.clone(), disk_path: file.disk_path.clone(), slice });
+        for (index, file) in art.files.iter().enumerate() {
+            let can_be_sliced = file.input_type().is_some() && !unsliceable.contains(&*file.path);
+            let has_layers = matches!(file.input_type(), Some(InputType::Aseprite | InputType::Psd));
+            if can_be_sliced || has_layers {
+                let settings = file.settings(&rules);
+                atlas.sheets.push(Sheet {
+                    path: file.path.clone(),
+                    disk_path: file.disk_path.clone(),
+                    slice: settings.slice.or(options.slice),
+                    can_be_sliced,
+                    split: has_layers.then(|| settings.split.unwrap_or(options.split)),
+                    contents: files.contents_of(index),
+                });
+            }
         }
         atlas.faulty_clips = clips.filter_by_use(true).cloned().collect();
         for sequence in sequences {

@@ -43,6 +43,11 @@ impl Batch {
     ) -> Result<Vec<T>> {
         let mut batch = self.clone();
         batch.targets = self.reviewed_target().map(str::to_owned).into_iter().collect();
+        for config in &mut batch.configs {
+            // An atlas that is too large is just what a review is for.
+            config.settings.options.max_memory = None;
+            config.settings.subfolders.iter_mut().for_each(|folder| folder.settings.options.max_memory = None);
+        }
         let results = batch.refuse_unknown_targets().and_then(|()| {
             Workers::start(run.threads)?
                 .install(|| batch.review_each(audits, &RunOptions { check: true, ..run.clone() }, &review))

@@ -9,7 +9,7 @@ use super::file::Content;
 use super::open::{OpenFile, Pixels};
 use super::sheet::grid;
 use super::{OpenFiles, Part, Source};
-use crate::decode::{Encoded, Rows};
+use crate::decode::{Encoded, PartFrame, Rows};
 use crate::import::{InputPage, Region};
 use crate::model::image::cut;
 use crate::model::{Diagnostic, Image, Rect, Size, SpriteId};
@@ -17,6 +17,35 @@ use crate::support::pool::Pool;
 
 /// About how many pixels of a large sheet are decoded at a time.
 const BAND_PIXELS: u32 = 1 << 18;
+
+/// The untrimmed pixels of a source at its own size, and the shapes that they were drawn from, if there are any.
+#[derive(Clone, Copy)]
+pub(crate) struct Canvas<'a> {
+    pub image: &'a Image,
+    pub drawing: Option<Drawing<'a>>,
+}
+
+/// The part of a file of shapes that is one source.
+#[derive(Clone, Copy)]
+pub(crate) struct Drawing<'a> {
+    file: &'a Encoded,
+    area: Rect,
+}
+
+impl Drawing<'_> {
+    /// Draws a part of the source's canvas so that it fills `size`.
+    pub fn draw(self, part: Rect, size: Size) -> Result<Image, Diagnostic> {
+        self.file.draw(part.offset_by(self.area), size)
+    }
+}
+
+impl Source<'_> {
+    /// The source's canvas, given its decoded pixels.
+    pub fn canvas<'c>(&'c self, image: &'c Image) -> Canvas<'c> {
+        let area = if let Part::Cell(rect) = self.part { rect } else { Rect::new(0, 0, self.size) };
+        Canvas { image, drawing: self.drawing.as_ref().map(|file| Drawing { file: &file.encoded, area }) }
+    }
+}
 
 impl OpenFiles<'_> {
     /// Decodes the files in parallel, and calls `visit` with the canvas of each source that `is_needed`. Returns an
@@ -28,8 +57,13 @@ impl OpenFiles<'_> {
         visit: impl Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync,
     ) -> Vec<Diagnostic> {
         let visit_if_needed = |id, canvas: &Image| if is_needed(id) { visit(id, canvas) } else { Ok(()) };
-        let decoder =
-            CanvasDecoder { sources, visit: &visit_if_needed, file_buffers: Pool::new(), part_buffers: Pool::new() };
+        let decoder = CanvasDecoder {
+            sources,
+            is_needed: &is_needed,
+            visit: &visit_if_needed,
+            file_buffers: Pool::new(),
+            part_buffers: Pool::new(),
+        };
         // Sizes differ widely, so large batches would leave one core with all the large files.
         let max_batch = self.files.len() / 64 + 1;
         let faults = self.files.into_par_iter().with_max_len(max_batch).filter_map(|file| {
@@ -51,6 +85,7 @@ struct SheetBand {
 /// in the order of their parts.
 struct CanvasDecoder<'d> {
     sources: &'d [Source<'d>],
+    is_needed: &'d (dyn Fn(SpriteId) -> bool + Sync),
     /// Receives each source's canvas.
     visit: &'d (dyn Fn(SpriteId, &Image) -> Result<(), Diagnostic> + Sync),
     /// Reused images to decode whole files into.
@@ -67,6 +102,9 @@ impl CanvasDecoder<'_> {
             (Pixels::Encoded(file), _) if matches!(self.sources[ids[0]].part, Part::Frame(_)) => {
                 file.encoded.decode_frames(&|number, image| self.visit_frame(number, image, ids))
             }
+            (Pixels::Encoded(file), _) if matches!(self.sources[ids[0]].part, Part::Split(..)) => {
+                self.decode_split(&file.encoded, ids)
+            }
             (Pixels::Encoded(file), _) => self.decode_still(open, &file.encoded, ids),
             (Pixels::Decoded(decoded), _) => self.visit_parts(open, &decoded.image, 0, ids),
             (Pixels::NotLoaded, _) => unreachable!("a file that was not read has no sources"),
@@ -82,6 +120,17 @@ impl CanvasDecoder<'_> {
             let canvas = regions[number as usize].restore(image, page.facts.premultiplied);
             (self.visit)(id, &canvas)
         })
+    }
+
+    /// Paints those layers or slices of a split file that are needed, and visits them.
+    fn decode_split(&self, encoded: &Encoded, ids: &[SpriteId]) -> Result<(), Diagnostic> {
+        let needed: Vec<SpriteId> = ids.iter().copied().filter(|&id| (self.is_needed)(id)).collect();
+        let part_of = |&id: &SpriteId| match self.sources[id].part {
+            Part::Split(part, frame) => PartFrame { part, frame: frame.unwrap_or(0) },
+            _ => unreachable!("a file is split as a whole"),
+        };
+        let parts: Vec<PartFrame> = needed.iter().map(part_of).collect();
+        encoded.decode_parts(&parts, &|at, image| (self.visit)(needed[at], image))
     }
 
     /// Visits the sources that are the frame with this number.

@@ -80,6 +80,12 @@ impl Source<'_> {
     fn picture_stem(&self, options: &Options) -> &str {
         if self.is_region() { self.path_stem() } else { self.file.picture_stem(options) }
     }
+
+    /// For a layer or a slice, what finds its counterpart in the file of `map`: that file, its path, and its frame.
+    fn split_key(&self, map: &Source) -> Option<(u32, &str, Option<u32>)> {
+        let Part::Split(_, frame) = self.part else { return None };
+        Some((map.file_index, self.path_in_file()?, frame))
+    }
 }
 
 /// Gives each sprite its map of one kind, if it has one. `maps` are whole files, frames and regions, not yet sliced,
@@ -94,16 +100,25 @@ pub(super) fn pair_with_sprites<'a>(
     faults: &mut Vec<Diagnostic>,
 ) -> MapSources<'a> {
     let frames_by_sprite = group_by_sprite_stem(maps, kind, options, faults);
+    let split_maps: HashMap<_, &Source> = maps.iter().filter_map(|map| Some((map.split_key(map)?, map))).collect();
+    let mut faulty_maps = HashSet::new();
     let mut sources = Vec::new();
     let mut owners = Vec::new();
     for (id, sprite) in SpriteId::of_each(sprites) {
         let Some(map_frames) = frames_by_sprite.get(sprite.picture_stem(options)) else { continue };
-        match matching_part(sprite, sprite_files, map_frames) {
+        let map = match sprite.split_key(map_frames[0]) {
+            Some(key) => matching_split_part(sprite, split_maps.get(&key).copied()),
+            None => matching_part(sprite, sprite_files, map_frames),
+        };
+        match map {
             Ok(map) => {
                 sources.push(map);
                 owners.push(id);
             }
-            Err(fault) => faults.push(map_frames[0].file.locate(fault)),
+            Err(fault) if sprite.path_in_file().is_none() || faulty_maps.insert(map_frames[0].file_index) => {
+                faults.push(map_frames[0].file.locate(fault));
+            }
+            Err(_) => {}
         }
     }
     MapSources { files: OpenFiles::new(map_files, &sources), sources, sprites: owners }
@@ -122,7 +137,7 @@ fn group_by_sprite_stem<'m, 'a>(
         let sprite_stem = &map_stem[..map_stem.len() - kind.suffix.len()];
         let frames = groups.entry(sprite_stem).or_default();
         if let Some(first) = frames.first()
-            && (first.file_index != map.file_index || !matches!(map.part, Part::Frame(_)))
+            && (first.file_index != map.file_index || !matches!(map.part, Part::Frame(_) | Part::Split(..)))
         {
             let other = first.file.disk_path.display();
             let fault = diagnostic!(InvalidMap, "{other} is the {} map of the same sprite; exclude one", kind.name);
@@ -132,6 +147,14 @@ fn group_by_sprite_stem<'m, 'a>(
         }
     }
     groups
+}
+
+/// Checks the layer or slice of a map that has the path and the frame of a sprite's, if there is one.
+fn matching_split_part<'a>(sprite: &Source, map: Option<&Source<'a>>) -> Result<Source<'a>, Diagnostic> {
+    map.filter(|map| map.size == sprite.size).cloned().ok_or_else(|| {
+        let cause = format!("this map has nothing of the name and the size of {}", sprite.label());
+        diagnostic!(InvalidMap, "{cause}; give it the same layers, slices and frames")
+    })
 }
 
 /// The part of a map that goes with a sprite: the frame with the same number, or the same rectangle of a sheet.

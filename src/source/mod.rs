@@ -12,6 +12,7 @@ mod litter;
 mod maps;
 mod open;
 mod overlay;
+mod pass;
 mod probe;
 mod read;
 mod rename;
@@ -24,10 +25,11 @@ mod walk;
 
 use std::borrow::Cow;
 use std::fmt::Debug;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+pub(crate) use canvas::Canvas;
 pub(crate) use discover::discover;
 pub(crate) use file::SourceFile;
 pub(crate) use inherited::inherit_alpha;
@@ -37,6 +39,7 @@ pub(crate) use open::OpenFiles;
 pub(crate) use probe::{Probe, ProbeSettings, mark_used_rules, probe};
 pub(crate) use rename::rename_refused;
 pub(crate) use select::{Selection, unused_exclude_warning};
+use shared_reads::ReadImage;
 pub(crate) use shared_reads::SharedReads;
 pub(crate) use shared_search::SharedSearch;
 
@@ -65,6 +68,8 @@ pub(crate) struct Source<'a> {
     part: Part,
     /// What the file and the rules say about the sprite, if anything.
     settings: Option<Box<SpriteSettings>>,
+    /// The file's shapes, if the sprite is drawn anew from those at each scale.
+    drawing: Option<Arc<ReadImage>>,
     /// The size before trimming and scaling.
     pub size: Size,
     /// A hash of everything that decides the sprite's pixels.
@@ -84,6 +89,8 @@ enum Part {
     Island(u32, Rect),
     /// One frame of an animated file, counted from 0.
     Frame(u32),
+    /// One layer or slice of a file that is split, as an index among those, and its frame if the file has several.
+    Split(u32, Option<u32>),
     /// One region of an existing atlas, as an index into [`SourceFile::regions`].
     Region(u32),
 }
@@ -92,6 +99,13 @@ impl Source<'_> {
     /// The sprite's path inside the input folder, with its extension.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// For a layer or a slice, its path inside the file, as in `armour/helmet`.
+    fn path_in_file(&self) -> Option<&str> {
+        let Part::Split(_, frame) = self.part else { return None };
+        let path = &self.path_stem()[self.file.stem().len() + 1..];
+        if frame.is_some() { path.rsplit_once('_').map(|(path, _)| path) } else { Some(path) }
     }
 
     /// The sprite's name in the atlas: its path, without the extension if names are trimmed.
@@ -155,8 +169,8 @@ impl Source<'_> {
         self.file
     }
 
-    /// Whether the sprite comes from an image file that is sliced or could be. Frames, nine-patches, regions and images
-    /// in memory do not.
+    /// Whether the sprite comes from an image file that is sliced or could be. Frames, layers, nine-patches, regions and
+    /// images in memory do not.
     #[cfg(feature = "cli")]
     pub fn is_from_sheet(&self) -> bool {
         matches!(self.part, Part::Whole | Part::Cell(_) | Part::Island(..)) && self.file.input_type().is_some()

@@ -72,6 +72,14 @@ impl<'a> OpenFile<'a> {
         }
     }
 
+    /// The file as it was read, if it holds shapes that can be drawn at any size.
+    pub fn drawing(&self) -> Option<&Arc<ReadImage>> {
+        match &self.pixels {
+            Pixels::Encoded(file) if file.encoded.is_drawing() => Some(file),
+            _ => None,
+        }
+    }
+
     /// Gives a source of this file a copy of the file, if the source is all of it and it could be the source's own page.
     pub fn offer_as_page(&self, source: &mut Source) {
         if let Some(settings) = &mut source.settings
@@ -111,6 +119,22 @@ impl<'a> OpenFiles<'a> {
     pub(super) fn sources_of(&self, file_index: u32) -> &[SpriteId] {
         let Range { start, end } = self.files[file_index as usize].source_range;
         &self.sources_by_file[start as usize..end as usize]
+    }
+
+    /// The sources of one layer or slice of a split file, in the order of their frames.
+    pub(super) fn sources_of_part(&self, file_index: u32, part: u32, sources: &[Source]) -> &[SpriteId] {
+        let ids = self.sources_of(file_index);
+        let start_of = |part: u32| ids.partition_point(|&id| sources[id].part < Part::Split(part, None));
+        &ids[start_of(part)..start_of(part + 1)]
+    }
+
+    /// The layers and slices of the file with this index among those that were probed.
+    #[cfg(feature = "cli")]
+    pub fn contents_of(&self, file_index: usize) -> crate::decode::Contents {
+        match &self.files[file_index].pixels {
+            Pixels::Encoded(file) => file.encoded.contents(),
+            _ => Default::default(),
+        }
     }
 
     /// A hash of the image file that holds a source.

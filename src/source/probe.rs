@@ -1,13 +1,13 @@
 //! Finds the sprites in the files of one atlas: named, in natural order, within the limits and with the rules applied.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
 use super::animation::{self, Sequence};
 use super::maps::{self, MapNames};
 use super::open::OpenFile;
-use super::read::{Pass, ProbeResult};
+use super::pass::{Pass, ProbeResult};
 use super::totals::Totals;
 use super::{MapSources, OpenFiles, SharedReads, Source, SourceFile};
 use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
@@ -52,7 +52,15 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
     let map_names = MapNames::new(files, options, &mut warnings);
 
     // Read the sprites.
-    let sprite_pass = Pass { options, rules, shared_reads, totals: &totals, map_names: &map_names, map_kind: None };
+    let sprite_pass = Pass {
+        options,
+        rules,
+        shared_reads,
+        totals: &totals,
+        map_names: &map_names,
+        map_kind: None,
+        split_files: &HashMap::new(),
+    };
     let (mut found, open_files) = read_files(files, sprite_pass)?;
     let mut sources = std::mem::take(&mut found.sources);
     let tags = std::mem::take(&mut found.tags);
@@ -61,8 +69,11 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
 
     // Read their maps, one kind after the other.
     let mut maps = Vec::new();
+    let split_sources = sources.iter().filter(|source| !options.map.is_empty() && source.path_in_file().is_some());
+    let split_files = &split_sources.map(|source| (source.file.picture_stem(options), source.file)).collect();
     for (index, kind) in options.map.iter().enumerate() {
-        let (mut found_maps, map_files) = read_files(files, Pass { map_kind: Some(index), ..sprite_pass })?;
+        let (mut found_maps, map_files) =
+            read_files(files, Pass { map_kind: Some(index), split_files, ..sprite_pass })?;
         let whole_maps = std::mem::take(&mut found_maps.sources);
         found.absorb(found_maps);
         maps.push(maps::pair_with_sprites(
@@ -286,7 +297,7 @@ fn warn_of_color_profiles(paths: &mut [&str], options: &Options, warnings: &mut 
     warnings.push(warning.of_sprites(&*paths));
 }
 
-/// Warns of rules that set `slice`, `layers` or `hide-layers` for a cell, a frame or a tag. Those keys decide how a
+/// Warns of rules that set a key such as `slice` for a cell, a frame, a layer or a tag. Those keys decide how a
 /// file is read, and its parts have no names until it has been.
 fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &mut Vec<Diagnostic>) {
     if !rules.has_file_keys {
@@ -300,18 +311,14 @@ fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &
             current_file = Some(source.file_index);
             file_settings = source.file.settings(rules);
         }
-        let settings = source.settings();
-        if settings.slice != file_settings.slice
-            || settings.layers != file_settings.layers
-            || settings.hide_layers != file_settings.hide_layers
-        {
+        if !source.settings().reads_files_like(&file_settings) {
             names.push(source.name());
         }
     }
     if !names.is_empty() {
         let warning = diagnostic!(
             RuleForPartOfFile,
-            "slice, layers and hide-layers apply to whole files, and not to {}; match the file's name",
+            "slice, split, color-key, layers and hide-layers apply to whole files, and not to {}; match the file's name",
             first_few(&names)
         );
         warnings.push(warning.of_sprites(&names));

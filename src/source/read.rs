@@ -7,69 +7,17 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::file::Content;
-use super::maps::MapNames;
 use super::open::{OpenFile, Pixels};
-use super::shared_reads::{ImageAndHeaders, ReadImage, SharedReads};
+use super::pass::{FileTag, Pass, ProbeResult};
+use super::shared_reads::{ImageAndHeaders, ReadImage};
 use super::sheet::nine_patch::{self, Outline};
 use super::sheet::{grid, islands};
-use super::totals::Totals;
 use super::{Part, Source, hash_with};
-use crate::config::{Options, RuleSet, SpriteSettings};
-use crate::decode::{self, Encoded, FileHeaders, FrameFacts, LayerChoice, Tag};
+use crate::config::SpriteSettings;
+use crate::decode::{self, Encoded, FileHeaders, FilePart, FrameFacts, LayerChoice};
 use crate::import::InputPage;
-use crate::model::{ColorProfile, Cutting, Diagnostic, Grid, Image, InputType, Size, diagnostic};
+use crate::model::{ColorKey, ColorProfile, Cutting, Diagnostic, Grid, Image, InputType, Size, Split, diagnostic};
 use crate::support::{files, limits, names};
-
-/// What reading some files has found.
-#[derive(Default)]
-pub(super) struct ProbeResult<'a> {
-    pub sources: Vec<Source<'a>>,
-    /// The animations that the files themselves define.
-    pub tags: Vec<FileTag>,
-    /// An error for each file or region that cannot be packed.
-    pub faults: Vec<Diagnostic>,
-    pub warnings: Vec<Diagnostic>,
-    /// The paths of the animated PNGs of which only the still image is read.
-    pub animated_pngs: Vec<&'a str>,
-    /// The paths of the files whose colours are not sRGB, and are not converted.
-    pub unconverted_files: Vec<&'a str>,
-    /// The rules' globs for layers that have matched in a file.
-    pub matched_layer_globs: Vec<String>,
-    /// The rules' globs for layers that have matched nothing in a file. They may have matched in another.
-    pub unmatched_layer_globs: Vec<String>,
-}
-
-/// An animation that a file defines as a range of its frames, and which file that is.
-pub(super) struct FileTag {
-    pub file_index: u32,
-    pub tag: Tag,
-}
-
-impl ProbeResult<'_> {
-    /// Appends what other files have given.
-    pub fn absorb(&mut self, other: Self) {
-        self.sources.extend(other.sources);
-        self.tags.extend(other.tags);
-        self.faults.extend(other.faults);
-        self.warnings.extend(other.warnings);
-        self.animated_pngs.extend(other.animated_pngs);
-        self.unconverted_files.extend(other.unconverted_files);
-        self.matched_layer_globs.extend(other.matched_layer_globs);
-        self.unmatched_layer_globs.extend(other.unmatched_layer_globs);
-    }
-}
-
-/// One pass over the files of an atlas, which reads either the sprites or one kind of their maps.
-#[derive(Clone, Copy)]
-pub(super) struct Pass<'p> {
-    pub options: &'p Options,
-    pub rules: &'p RuleSet,
-    pub shared_reads: Option<&'p SharedReads>,
-    pub totals: &'p Totals,
-    pub map_names: &'p MapNames<'p>,
-    /// The index in the options of the kind of map that this pass reads, or `None` if it reads the sprites.
-    pub map_kind: Option<usize>,
-}
 
 impl Pass<'_> {
     /// Reads a file if it belongs to this pass. Its bytes stay in `open`, and its sources or faults go to `found`.
@@ -87,24 +35,6 @@ impl Pass<'_> {
             found.faults.push(file.locate(fault));
         }
     }
-
-    /// Whether this pass reads the sprites, rather than maps.
-    pub fn is_for_sprites(self) -> bool {
-        self.map_kind.is_none()
-    }
-
-    /// Whether the file or region with this stem belongs to this pass.
-    fn covers(self, stem: &str) -> bool {
-        self.map_names.kind_of(stem) == self.map_kind
-    }
-
-    /// How a file with these settings is sliced. Maps are not, since they are later cut as their sprites are.
-    fn cutting(self, settings: &SpriteSettings) -> Cutting {
-        match settings.slice.or(self.options.slice) {
-            Some(slice) if self.is_for_sprites() => slice.0,
-            _ => Cutting::None,
-        }
-    }
 }
 
 /// Finds the sources in one file.
@@ -119,17 +49,18 @@ struct FileReader<'r, 'a> {
 impl<'a> FileReader<'_, 'a> {
     /// Reads an image file from the disk, parses its header, and adds its sources.
     fn read_image_file(&mut self, kind: InputType) -> Result<(), Diagnostic> {
-        let settings = self.open.file.settings(self.pass.rules);
+        let settings = self.pass.settings_of(self.open.file);
         let only = settings.layers.as_deref().unwrap_or_default();
         let hidden = settings.hide_layers.as_deref().unwrap_or_default();
 
-        let layers = LayerChoice { only, hidden };
+        let layers = LayerChoice { only, hidden, split: settings.split.unwrap_or(Split::None) };
+        let key = self.pass.color_key(&settings);
         // Maps hold numbers rather than colours, whatever their files say.
         let converts = self.pass.is_for_sprites() && self.pass.options.color_profile == ColorProfile::Srgb;
-        let read = || self.read_from_disk(kind, layers, converts);
+        let read = || self.read_from_disk(kind, layers, key, converts);
         let (image, headers) = match self.pass.shared_reads {
             Some(shared) => {
-                let how = (only, hidden, converts, &self.pass.options.input_types, self.open.file.is_input);
+                let how = (layers, key, converts, &self.pass.options.input_types, self.open.file.is_input);
                 let how = BuildHasherDefault::<DefaultHasher>::default().hash_one(how);
                 shared.get_or_read((self.open.file.disk_path.clone(), how), read)?
             }
@@ -161,6 +92,7 @@ impl<'a> FileReader<'_, 'a> {
         &self,
         kind: InputType,
         layers: LayerChoice,
+        key: ColorKey,
         converts: bool,
     ) -> Result<ImageAndHeaders, Diagnostic> {
         let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
@@ -168,11 +100,18 @@ impl<'a> FileReader<'_, 'a> {
         let kind = self.type_to_read(kind, &bytes);
         let mut hash = xxh3_128(&bytes);
         if kind != InputType::Png {
-            hash = hash_with(hash, (kind, layers.only, layers.hidden));
+            hash = hash_with(hash, (kind, layers));
         }
         let is_read_as_apng = kind == InputType::Png && InputType::Apng.is_among(&self.pass.options.input_types);
         let kind = if is_read_as_apng { InputType::Apng } else { kind };
         let (mut encoded, headers) = Encoded::open(bytes, kind, layers)?;
+        if key != ColorKey::None {
+            if encoded.is_drawing() {
+                return Err(cannot_have_key("an SVG"));
+            }
+            encoded.color_key = key;
+            hash = hash_with(hash, key);
+        }
         if converts && let Some(profile) = &headers.profile {
             encoded.convert_to_srgb(profile)?;
             hash = hash_with(hash, ColorProfile::Srgb);
@@ -192,15 +131,20 @@ impl<'a> FileReader<'_, 'a> {
 
     /// Adds the sources of an image that was handed to the library.
     fn read_memory_image(&mut self, image: &Arc<Image>) -> Result<(), Diagnostic> {
-        self.file_hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
-        self.open.pixels = Pixels::decoded(Arc::clone(image), None);
         let settings = self.open.file.settings(self.pass.rules);
+        let key = self.pass.color_key(&settings);
+        let mut image = Arc::clone(image);
+        if key != ColorKey::None {
+            key.apply(Arc::make_mut(&mut image));
+        }
+        self.file_hash = xxh3_128_with_seed(image.bytes(), image.size.w.into());
+        self.open.pixels = Pixels::decoded(Arc::clone(&image), None);
         self.add_sources(FileHeaders { size: image.size, ..FileHeaders::default() }, &settings)
     }
 
-    /// Adds the image as a whole, as frames, as a nine-patch, as cells or as islands, whichever the settings call for.
+    /// Adds the image as a whole, as frames, parts, a nine-patch, cells or islands, whichever the settings call for.
     fn add_sources(&mut self, headers: FileHeaders, settings: &SpriteSettings) -> Result<(), Diagnostic> {
-        let FileHeaders { size, frames, tags, has_unread_frames, warnings, .. } = headers;
+        let FileHeaders { size, frames, parts, tags, has_unread_frames, warnings, .. } = headers;
         let file = self.open.file;
         self.open.size = size;
         for warning in warnings {
@@ -227,11 +171,18 @@ impl<'a> FileReader<'_, 'a> {
         }
         match cutting {
             Cutting::None => {
-                self.add_frames(size, &frames)?;
+                if parts.is_empty() {
+                    self.add_frames(size, &frames)?;
+                } else {
+                    self.add_parts(&parts)?;
+                }
                 let file_index = self.open.index;
-                self.found.tags.extend(tags.into_iter().map(|tag| FileTag { file_index, tag }));
+                let part_count = parts.len() as u32;
+                self.found.tags.extend(tags.into_iter().map(|tag| FileTag { file_index, tag, part_count }));
                 Ok(())
             }
+            _ if !parts.is_empty() => Err(cannot_be_sliced("a file that is split")),
+            Cutting::Islands if self.open.drawing().is_some() => Err(cannot_be_sliced("the islands of an SVG")),
             _ if is_animated => Err(cannot_be_sliced("a file with frames")),
             Cutting::Grid(grid) => self.add_cells(grid, size),
             Cutting::Islands => self.add_islands(size),
@@ -240,9 +191,6 @@ impl<'a> FileReader<'_, 'a> {
 
     /// Adds a source for each frame of an animated file, or one for the whole of a still image.
     fn add_frames(&mut self, size: Size, frames: &[FrameFacts]) -> Result<(), Diagnostic> {
-        let settings_of = |&FrameFacts { duration, pivot, nine_slice }: &FrameFacts| {
-            Box::new(SpriteSettings { duration: Some(duration), pivot, nine_slice, ..SpriteSettings::default() })
-        };
         if frames.len() <= 1 {
             let mut whole = self.new_source(self.open.file.path.as_str().into(), Part::Whole, size);
             whole.settings = frames.first().map(settings_of);
@@ -254,6 +202,23 @@ impl<'a> FileReader<'_, 'a> {
             let mut frame = self.numbered_source(number, Part::Frame(number), size);
             frame.settings = Some(settings_of(facts));
             self.found.sources.push(frame);
+        }
+        Ok(())
+    }
+
+    /// Adds a source for each frame of each layer or slice, such as `hero/helmet.png` or `hero/helmet_3.png`.
+    fn add_parts(&mut self, parts: &[FilePart]) -> Result<(), Diagnostic> {
+        self.pass.totals.add_parts(parts.iter().map(|part| part.frames.len() as u64).sum())?;
+        let stem = self.open.file.stem();
+        for (index, FilePart { path, frames }) in (0..).zip(parts) {
+            for (number, facts) in (0..).zip(frames) {
+                let frame = (frames.len() > 1).then_some(number);
+                let ending = frame.map(|number| format!("_{number}")).unwrap_or_default();
+                let name = format!("{stem}/{path}{ending}.png");
+                let mut source = self.new_source(name.into(), Part::Split(index, frame), facts.size);
+                source.settings = Some(settings_of(facts));
+                self.found.sources.push(source);
+            }
         }
         Ok(())
     }
@@ -342,21 +307,26 @@ impl<'a> FileReader<'_, 'a> {
             let mut source = self.new_source(name.into(), Part::Region(number), region.canvas_size());
             source.settings = Some(Box::new(region.sprite_settings(self.pass.options)));
             source.hash = hash_with(page_hash, region);
-            if self.is_asked_to_slice(&source) {
-                self.found.faults.push(source.locate(cannot_be_sliced("a region of an atlas")));
-            } else {
-                self.found.sources.push(source);
+            match self.check_region(&source) {
+                Ok(()) => self.found.sources.push(source),
+                Err(fault) => self.found.faults.push(source.locate(fault)),
             }
         }
     }
 
-    /// Whether the options or a rule ask for a region to be sliced.
-    fn is_asked_to_slice(&self, region: &Source) -> bool {
+    /// Fails if the options or a rule ask for a region to be sliced, or give it a colour key.
+    fn check_region(&self, region: &Source) -> Result<(), Diagnostic> {
         let mut settings = SpriteSettings::default();
         if self.pass.rules.has_file_keys {
             self.pass.rules.apply(&region.aliases(), &mut settings);
         }
-        self.pass.cutting(&settings) != Cutting::None
+        if self.pass.cutting(&settings) != Cutting::None {
+            return Err(cannot_be_sliced("a region of an atlas"));
+        }
+        if self.pass.color_key(&settings) != ColorKey::None {
+            return Err(cannot_have_key("a region of an atlas"));
+        }
+        Ok(())
     }
 
     /// A source that is named after the file and a number, such as `run_3.png`.
@@ -373,6 +343,7 @@ impl<'a> FileReader<'_, 'a> {
             file_index: self.open.index,
             part,
             settings: None,
+            drawing: self.open.drawing().cloned(),
             size,
             hash: if part == Part::Whole { self.file_hash } else { hash_with(self.file_hash, part) },
         }
@@ -382,6 +353,17 @@ impl<'a> FileReader<'_, 'a> {
     fn warn(&mut self, warning: Diagnostic) {
         self.found.warnings.push(self.open.file.locate(warning));
     }
+}
+
+/// The settings that a frame has from its file.
+fn settings_of(facts: &FrameFacts) -> Box<SpriteSettings> {
+    let FrameFacts { duration, pivot, nine_slice, marks, .. } = facts.clone();
+    Box::new(SpriteSettings { duration, pivot, nine_slice, marks, ..SpriteSettings::default() })
+}
+
+/// The error for a colour key on something that cannot have one. `what` names it, as in "an SVG".
+fn cannot_have_key(what: &str) -> Diagnostic {
+    diagnostic!(UnsupportedFile, "{what} cannot have a colour key; give it a rule with `color-key = false`")
 }
 
 /// The error for slicing something that cannot be sliced. `what` names it, as in "a nine-patch".

@@ -14,7 +14,7 @@ pub(super) struct Totals {
     pixels: AtomicU64,
     /// The pixels that are already known to stay in memory.
     held_pixels: AtomicU64,
-    /// The sprites that are cells, islands or frames. The files themselves were counted when they were listed.
+    /// The sprites that are cells, islands, frames or layers. The files themselves were counted when they were listed.
     parts: AtomicU64,
 }
 

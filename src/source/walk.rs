@@ -17,8 +17,8 @@ use crate::support::{files, limits, names};
 use crate::{decode, import};
 
 /// The extensions of images that atlasmith cannot decode. Such files get a warning, where others are skipped silently.
-const UNDECODABLE_EXTENSIONS: [&str; 12] =
-    ["avif", "dds", "exr", "heic", "ico", "jxl", "kra", "psd", "svg", "tif", "tiff", "xcf"];
+const UNDECODABLE_EXTENSIONS: [&str; 11] =
+    ["avif", "dds", "exr", "heic", "ico", "jxl", "krz", "svgz", "tif", "tiff", "xcf"];
 
 /// The most file handles that one walk holds. Without a bound, a deep tree could use up those of the process.
 const MAX_OPEN_HANDLES: usize = 20;

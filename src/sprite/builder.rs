@@ -11,7 +11,7 @@ use super::shared::{SharedSprites, SpriteKey};
 use super::{MapImage, Recipe, Sprite, Store};
 use crate::config::Options;
 use crate::model::{Diagnostic, Image, SpriteId, Stage, diagnostic};
-use crate::source::{MapSources, OpenFiles, Source};
+use crate::source::{Canvas, MapSources, OpenFiles, Source};
 use crate::support::limits;
 use crate::support::pool::Pool;
 
@@ -121,6 +121,7 @@ impl<'a> SpriteBuilder<'a> {
             self.shared.keep_canvas(hash, canvas);
         }
 
+        let canvas = self.sources[id].canvas(canvas);
         let mut make =
             |key: SpriteKey| Sprite::new(canvas, key.factor, key.recipe, &mut scratch.trimmed, &mut scratch.store);
         for wanted in missing().filter(|wanted| !keeps_canvas || is_own(wanted.key)) {
@@ -160,7 +161,8 @@ impl<'a> SpriteBuilder<'a> {
         let prepare = |map: SpriteId, canvas: &Image| {
             let id = maps.sprites[map];
             let Some(sprites) = &slots[id] else { return Ok(()) };
-            let source = MapSource { hash: maps.sources[map].hash, canvas, is_normal };
+            let source =
+                MapSource { hash: maps.sources[map].hash, canvas: maps.sources[map].canvas(canvas), is_normal };
             let images = self.with_scratch(id, |scratch| self.make_maps(id, sprites, source, scratch))?;
             built_maps[map].get_or_init(|| images);
             self.stage.step();
@@ -205,7 +207,7 @@ impl<'a> SpriteBuilder<'a> {
                     let image = make(sprite, wanted.key, wanted.is_normal)?;
                     wanted.image.get_or_init(|| image);
                 }
-                None => self.shared.keep_canvas(source.hash, source.canvas),
+                None => self.shared.keep_canvas(source.hash, source.canvas.image),
             }
         }
         let mut images = Vec::with_capacity(sprites.len());
@@ -238,6 +240,6 @@ impl<'a> SpriteBuilder<'a> {
 #[derive(Clone, Copy)]
 struct MapSource<'m> {
     hash: u128,
-    canvas: &'m Image,
+    canvas: Canvas<'m>,
     is_normal: bool,
 }

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Recipe, Sprite, Store, StoredImage, alpha};
 use crate::model::image::{cut, unit_normal};
 use crate::model::{ALPHA, Alpha, COLOUR, FLAT_NORMAL, Filter, Image};
+use crate::source::Canvas;
 
 /// The pixels of one map of a tile, such as its normals, with their hash.
 #[derive(Clone)]
@@ -29,14 +30,14 @@ impl MapImage {
     ///
     /// `scratch` is working memory, whose content does not matter. Fails if memory runs out.
     pub(super) fn new(
-        source: &Image,
+        source: Canvas,
         template: SpriteTemplate,
         is_normal: bool,
         scratch: &mut Image,
         store: &mut Store,
     ) -> io::Result<Self> {
         let SpriteTemplate { sprite, factor, recipe } = template;
-        let canvas = recipe.scaling(source.size, factor).apply(source, recipe.filter, recipe.wrap);
+        let canvas = recipe.scaling(source.image.size, factor).apply(source, recipe.filter, recipe.wrap)?;
         cut(&canvas, sprite.crop, scratch);
         let was_resized = matches!(canvas, Cow::Owned(_));
         // Averaging makes normals shorter.

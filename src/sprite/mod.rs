@@ -34,6 +34,7 @@ use crate::config::{HitSource, Options, Shapes, SpriteSettings};
 use crate::model::{self, Alpha, Filter, HitArea, HitShape, Image, NineSlice, PageKind, PixelFormat, Rect, Size, Wrap};
 use crate::shape::Mask;
 use crate::shape::polygon::{self, TriangleMesh};
+use crate::source::Canvas;
 
 /// Everything that decides a sprite, apart from its source's pixels and the scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,14 +152,9 @@ impl Sprite {
     /// Scales, trims, reduces and bleeds a source, and puts the resulting pixels into `store`.
     ///
     /// `scratch` is working memory, whose content does not matter. Fails if memory runs out.
-    pub fn new(
-        source: &Image,
-        factor: f64,
-        recipe: Recipe,
-        scratch: &mut Image,
-        store: &mut Store,
-    ) -> io::Result<Self> {
+    pub fn new(art: Canvas, factor: f64, recipe: Recipe, scratch: &mut Image, store: &mut Store) -> io::Result<Self> {
         // Scale and trim.
+        let source = art.image;
         let scaling = recipe.scaling(source.size, factor);
         let size = scaling.size();
         let copy = recipe.copy.filter(|_| size == source.size && alpha::is_opaque(&source.pixels));
@@ -167,7 +163,7 @@ impl Sprite {
         {
             return Ok(copy.sprite_without_pixels(size, recipe));
         }
-        let canvas = scaling.apply(source, recipe.filter, recipe.wrap);
+        let canvas = scaling.apply(art, recipe.filter, recipe.wrap)?;
         let bounds = recipe.bounds_to_keep(&canvas, source.size);
         let crop = trim::crop_around(bounds, size, recipe.mip_texel, recipe.is_symmetric);
         match bounds {
@@ -219,7 +215,10 @@ impl Sprite {
             mesh: mesh.map(Arc::new),
             hit_area: hit_area.map(Arc::new),
             loses_alpha,
-            is_blurred: recipe.filter == Filter::Smooth && size.w > source.size.w && scale::is_pixel_art(source),
+            is_blurred: recipe.filter == Filter::Smooth
+                && art.drawing.is_none()
+                && size.w > source.size.w
+                && scale::is_pixel_art(source),
         })
     }
 

@@ -1,9 +1,11 @@
 //! Resamples a whole canvas. This comes before trimming, so that frames with different crops stay aligned.
 
 use std::borrow::Cow;
+use std::io;
 
 use crate::model::image::cut;
 use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size, Wrap};
+use crate::source::Canvas;
 
 /// How a canvas changes its size. The nine parts of a nine-slice do so apart, so that none runs into another.
 #[derive(Clone, Copy)]
@@ -65,24 +67,32 @@ impl Scaling {
         NineSlice { left, top, right, bottom }
     }
 
-    /// Resizes an image. The image is only borrowed if nothing changes.
-    pub fn apply(self, image: &Image, filter: Filter, wrap: Wrap) -> Cow<'_, Image> {
+    /// Resizes a canvas, or draws it anew if it has shapes. Its image is only borrowed if nothing changes.
+    pub fn apply(self, canvas: Canvas<'_>, filter: Filter, wrap: Wrap) -> io::Result<Cow<'_, Image>> {
+        let Canvas { image, drawing } = canvas;
+        let draw = |part: Rect, size: Size| {
+            let drawn = drawing.map(|drawing| drawing.draw(part, size));
+            drawn.transpose().map_err(|fault| io::Error::other(fault.message()))
+        };
         if [self.across, self.down].iter().all(|axis| axis.from == axis.to) {
-            return Cow::Borrowed(image);
+            return Ok(Cow::Borrowed(image));
         }
         let middle = Size::new(self.across.from[1], self.down.from[1]);
         if middle == image.size {
-            return Cow::Owned(resize(image, self.size(), filter, wrap));
+            let drawn = draw(Rect::new(0, 0, middle), self.size())?;
+            return Ok(Cow::Owned(drawn.unwrap_or_else(|| resize(image, self.size(), filter, wrap))));
         }
         let mut result = Image::transparent(self.size());
         let mut part = Image::default();
         for [(y, h), (new_y, new_h)] in self.down.parts() {
             for [(x, w), (new_x, new_w)] in self.across.parts() {
                 cut(image, Rect { x, y, w, h }, &mut part);
-                result.paste(&resize(&part, Size::new(new_w, new_h), filter, Wrap::None), new_x, new_y);
+                let size = Size::new(new_w, new_h);
+                let drawn = draw(Rect { x, y, w, h }, size)?;
+                result.paste(&drawn.unwrap_or_else(|| resize(&part, size, filter, Wrap::None)), new_x, new_y);
             }
         }
-        Cow::Owned(result)
+        Ok(Cow::Owned(result))
     }
 }
 

@@ -22,8 +22,22 @@ pub(crate) const ANIMATION_FRAMES: usize = 2_000_000;
 pub(crate) const PLAYS: u32 = 100;
 /// The most cels in an Aseprite file, counted as its layers times its frames.
 pub(crate) const ASEPRITE_CELS: usize = 1 << 24;
-/// How deep the groups of layers in an Aseprite file may nest.
-pub(crate) const ASEPRITE_DEPTH: usize = 32;
+/// How deep the groups of layers in a file may nest, and its tags.
+pub(crate) const LAYER_DEPTH: usize = 32;
+/// The most bytes of boxes and user data that one Aseprite file gives its sprites, counted once for each sprite.
+pub(crate) const MARK_BYTES: usize = 1 << 27;
+/// The most bytes that a compressed channel of a Photoshop file, or the merged image of a Krita file, may unpack to.
+#[cfg(any(feature = "psd", feature = "krita"))]
+pub(crate) const UNPACKED_BYTES: u64 = 1 << 29;
+/// The largest SVG file.
+#[cfg(feature = "svg")]
+pub(crate) const SVG_FILE_BYTES: u64 = 1 << 26;
+/// The most elements, texts and comments in an SVG file.
+#[cfg(feature = "svg")]
+pub(crate) const SVG_NODES: u32 = 1_000_000;
+/// How deep the elements of an SVG file may nest.
+#[cfg(feature = "svg")]
+pub(crate) const SVG_DEPTH: u32 = 100;
 /// The most pieces that one sprite is cut into.
 pub(crate) const PIECES: usize = 2048;
 /// The most vertices in the mesh of one sprite. A piece has at most eight on average once it is welded, so even the

@@ -7,7 +7,7 @@ import { extname, join } from "node:path";
 import { chromium } from "playwright-core";
 import { onPath } from "./programs.mjs";
 
-const TYPES = { ".css": "text/css", ".jpg": "image/jpeg", ".js": "text/javascript", ".json": "application/json", ".png": "image/png", ".wasm": "application/wasm", ".webp": "image/webp", ".xml": "text/xml" };
+const TYPES = { ".css": "text/css", ".jpg": "image/jpeg", ".js": "text/javascript", ".json": "application/json", ".png": "image/png", ".svg": "image/svg+xml", ".wasm": "application/wasm", ".webp": "image/webp", ".xml": "text/xml" };
 
 /** Launches `$CHROMIUM`, or the `chromium` on PATH, with WebGL in software. The caller closes it. */
 export function launchBrowser() {

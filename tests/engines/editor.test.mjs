@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ART, BLUE, GREEN, RED, TABLE, built, edit, entry, image, paint, pivotOf, rule, showsAt, writeConfig } from "./editor.fixture.mjs";
-import { ATLASMITH } from "./fixture.mjs";
+import { ATLASMITH, pathOf } from "./fixture.mjs";
 
 test("every atlas, scale and page shows its sizes, and a saved sprite keeps the view", async (t) => {
   const editor = await edit(t, `${TABLE}scale = [1, 0.5]\nmax-size = 64\n[atlas.other]\ninput = ["art/hero"]\n`);
@@ -257,4 +257,21 @@ test("the keyboard alone does it, among thousands of sprites whose names stay te
   assert(editor.config.endsWith(rule('match = ["unit5990.png", "unit5991.png", "unit5992.png"]\nnine-slice = [1, 0, 0, 0]')), editor.config);
   assert.equal(await editor.page.evaluate(() => window.ran ?? document.querySelectorAll("img").length), 0);
   assert((await editor.page.locator("canvas").count()) < 50);
+});
+
+test("a layered file shows its layers and slices, and is split and joined again", async (t) => {
+  const editor = await edit(t, `${TABLE}input-types = ["png", "aseprite"]\n`);
+  cpSync(pathOf("../../assets-example/doll/fox.aseprite"), join(editor.folder, "art/fox.aseprite"));
+  await editor.sprite("fox_0.png").click();
+  await editor.tab("Layers");
+  const listed = (title) => editor.page.getByRole("list", { name: title }).getByRole("listitem").allTextContents();
+  assert.deepEqual([await listed("Layers"), await listed("Slices")], [["body", "shield", "hat", "crown (hidden)"], ["hurt"]]);
+  const before = editor.config;
+  await editor.page.getByLabel("Split into").selectOption("layers");
+  await editor.settled();
+  assert.equal(editor.config, before + rule('match = "fox.aseprite"\nsplit = "layers"'));
+  assert.equal(entry(editor, "fox/hat_9.png").srcW, 48);
+  await editor.page.getByLabel("Split into").selectOption("none");
+  await editor.settled();
+  assert.equal(editor.config, before);
 });

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
-import { cpSync, readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { PNG } from "pngjs";
 import { launchBrowser, openFolder } from "./browser.mjs";
 import { assertDrawsExactly, fromWebGl } from "./compare.mjs";
-import { GEM, NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual, packFixture, packManual, packShapes, pathOf } from "./fixture.mjs";
+import { ATLASMITH, GEM, NAME, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented, manual, packFixture, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
 import { MIXED_IMAGES, assertDrawsMixed, packMixed } from "./mixed.mjs";
 import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 
@@ -228,3 +230,45 @@ for (const [label, pack] of SHAPE_SETS) {
     assert(opaque > 10_000);
   });
 }
+
+/** Plays one animation of each layer at one place, and returns the picture after each step of time. */
+async function dressInPage({ layers, steps }) {
+  const { AnimatedSprite, Container, autoDetectRenderer } = globalThis.PIXI;
+  const renderer = await autoDetectRenderer({ preference: "webgl", backgroundAlpha: 0, width: 48, height: 48 });
+  const doll = new Container({ x: 24, y: 48 });
+  for (const layer of layers) {
+    const part = doll.addChild(new AnimatedSprite({ textures: globalThis.sheets[0].animations[`fox/${layer}/run`], autoUpdate: false }));
+    part.play();
+  }
+  return Array.from({ length: steps }, () => {
+    renderer.render(doll);
+    const [{ gl }, pixels] = [renderer, new Uint8Array(48 * 48 * 4)];
+    gl.readPixels(0, 0, 48, 48, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    for (const part of doll.children) part.update({ deltaTime: 1 });
+    return pixels.toBase64();
+  });
+}
+
+test("PixiJS dresses the example's layered fox and plays it, as the file shows with those layers", async (t) => {
+  const folder = scratch(t);
+  const run = (...words) => execFileSync(ATLASMITH, [...words, "--quiet"], { cwd: folder });
+  const example = pathOf("../../assets-example");
+  run("build", example, "--only=doll", "--format=pixi", "-o", "split");
+  run("pack", join(example, "doll/fox.aseprite"), "--no-trim", "-o", "flat");
+  const flat = PNG.sync.read(readFileSync(join(folder, "flat/atlas.png")));
+  const frames = JSON.parse(readFileSync(join(folder, "flat/atlas.json"), "utf8")).atlasImages.slice(2);
+  const page = await load(t, join(folder, "split"), ["doll.pixi.json"]);
+  const solid = (pixels) => Buffer.from(pixels).map((value, at) => (pixels[at | 3] ? value : 0));
+  const dress = async (...layers) => {
+    const pictures = await page.evaluate(dressInPage, { layers, steps: frames.length });
+    return pictures.map((picture) => solid(fromWebGl(picture, { width: 48, height: 48 })));
+  };
+  const expected = frames.map(({ x, y }) => {
+    const frame = new PNG({ width: 48, height: 48 });
+    PNG.bitblt(flat, frame, x, y, 48, 48, 0, 0);
+    return solid(frame.data);
+  });
+  assert.equal(expected.length, 8);
+  assert.deepEqual(await dress("body", "shield", "hat"), expected);
+  assert.notDeepEqual(await dress("body", "shield", "crown"), expected);
+});

@@ -190,3 +190,22 @@ fn cargo_repacks_exactly_when_a_sprite_changes() {
     sandbox.write(first, "");
     assert!(cargo(false).lines().any(|line| line.contains("run_1.png: ") && line.contains("empty")));
 }
+
+#[test]
+fn the_module_has_the_boxes_and_the_user_data_of_art() {
+    let sandbox = Sandbox::new();
+    sandbox.write("hero.aseprite", crate::art::splitting::with_marks().bytes()).ok("pack hero.aseprite --format rust");
+    let program = r#"
+        #![deny(warnings)]
+        #[path = "out/atlas.rs"] mod sprites;
+        use sprites::{NamedBox, Sprite};
+        fn main() {
+            let data = &[("sharp", "true")];
+            let hit = NamedBox { name: "hit box", x: 2.0, y: 4.0, w: 6.0, h: 2.0, pivot: Some([3.0, 5.0]), data };
+            assert_eq!([Sprite::Hero0.boxes(), Sprite::Hero1.boxes()], [&[][..], &[hit]]);
+            assert!(Sprite::Hero1.data().contains(&("tag.hit.text", "ouch")));
+        }"#;
+    sandbox.write("main.rs", program);
+    run(Command::new("rustc").args(["--edition=2021", "main.rs"]).current_dir(sandbox.path("")), true);
+    run(&mut Command::new(sandbox.path("main")), true);
+}

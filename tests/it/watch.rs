@@ -218,6 +218,9 @@ fn it_follows_sheets_maps_and_aseprite_files_as_a_cold_run_would() {
     assert_is_cold_after(r#""sprites":6"#);
     sandbox.config(&format!("{config}[[rule]]\nmatch = 'hero'\nhide-layers = 'a'"));
     assert_is_cold_after(r#""duplicates":3"#);
+    sandbox.config(&format!("split = 'layers'\n{config}"));
+    sandbox.write("art/hero.aseprite", crate::art::splitting::with_marks().bytes());
+    assert_is_cold_after(r#""sprites":4"#);
 }
 
 #[test]

@@ -43,7 +43,7 @@ test("Windows writes the bytes that Linux writes, and finds Linux's up to date",
   const [linux, windows] = [install(t, "linux"), install(t, "windows")];
   for (const words of runs) [linux, windows].forEach(({ run }) => run(words));
   assertSameFiles(filesIn(join(windows.folder, "out")), filesIn(join(linux.folder, "out")));
-  assert.match(windows.run(["build", join(linux.folder, "assets-example"), "--check"]), /0 stale, 4 up to date/);
+  assert.match(windows.run(["build", join(linux.folder, "assets-example"), "--check"]), /0 stale, 5 up to date/);
 });
 
 for (const system of ["linux", "windows"]) {

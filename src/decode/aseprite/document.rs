@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::blend::BlendMode;
 use super::damaged;
+use super::user_data::UserData;
+use crate::decode::layers::{self, LayerNode, UniqueNames};
 use crate::decode::{Profile, Tag, check_size};
 use crate::model::{Diagnostic, Pixel, Size, diagnostic};
 use crate::support::limits;
@@ -32,7 +34,22 @@ pub(in crate::decode) struct Document {
     /// The tilesets by their ids.
     pub(super) tilesets: BTreeMap<u32, Tileset>,
     pub(super) tags: Vec<Tag>,
+    /// The user data of each tag.
+    pub(super) tag_data: Vec<UserData>,
     pub(super) slices: Vec<AsepriteSlice>,
+    /// The user data of the file as a whole.
+    pub(super) data: UserData,
+    /// Whether any user data could not be read. The pixels do not depend on it.
+    pub(super) has_unreadable_data: bool,
+    /// What the file is split into, if it is.
+    pub(super) parts: Vec<DocumentPart>,
+}
+
+/// The index of a layer, a group or a slice that gives sprites of its own.
+#[derive(Clone, Copy)]
+pub(super) enum DocumentPart {
+    Layer(usize),
+    Slice(usize),
 }
 
 /// A layer, or a group of layers.
@@ -51,6 +68,7 @@ pub(super) struct Layer {
     pub is_reference: bool,
     pub blend_mode: BlendMode,
     pub opacity: u8,
+    pub data: UserData,
 }
 
 /// What a layer holds: pixels, other layers, or tiles from the tileset with the given id.
@@ -117,11 +135,16 @@ pub(super) struct AsepriteSlice {
     pub name: String,
     /// The states of the slice, in the order of their frames.
     pub keys: Vec<SliceKey>,
+    pub data: UserData,
 }
 
 /// The state of a slice from one frame on. Positions are in pixels of the canvas.
 pub(super) struct SliceKey {
     pub first_frame: u32,
+    /// The top left corner.
+    pub corner: [i64; 2],
+    /// The size. Without an area, the slice is hidden.
+    pub size: Size,
     pub pivot: Option<[i64; 2]>,
     /// The left, top, right and bottom edges of the nine-slice's centre.
     pub centre: Option<[i64; 4]>,
@@ -135,10 +158,20 @@ impl Cel {
 }
 
 impl AsepriteSlice {
-    /// The key that is in force in a frame, which is the last one that starts at or before it.
-    pub fn key_for_frame(&self, frame: u32) -> Option<&SliceKey> {
-        let started_keys = self.keys.partition_point(|key| key.first_frame <= frame);
-        self.keys[..started_keys].last()
+    /// The key that is in force in a frame, which is the last one that starts at or before it, unless that hides it.
+    pub fn shown_key(&self, frame: usize) -> Option<&SliceKey> {
+        let started_keys = self.keys.partition_point(|key| key.first_frame as usize <= frame);
+        self.keys[..started_keys].last().filter(|key| key.size.area() > 0)
+    }
+
+    /// Whether any key has a feature.
+    pub fn has(&self, feature: fn(&SliceKey) -> bool) -> bool {
+        self.keys.iter().any(feature)
+    }
+
+    /// The size that it first shows with. As a sprite, it has this size in the frames where it is hidden.
+    pub fn first_size(&self) -> Option<Size> {
+        self.keys.iter().map(|key| key.size).find(|size| size.area() > 0)
     }
 }
 
@@ -163,6 +196,29 @@ impl Tileset {
 }
 
 impl Document {
+    pub(in crate::decode) fn layer_nodes(&self) -> Vec<LayerNode<'_>> {
+        let nodes = self.layers.iter().map(|layer| LayerNode {
+            name: &layer.name,
+            parent: layer.parent,
+            is_group: layer.kind == LayerKind::Group,
+            is_visible: layer.is_visible,
+            is_reference: layer.is_reference,
+            clipped_to: None,
+        });
+        nodes.collect()
+    }
+
+    /// The path that each slice has as a sprite.
+    pub(in crate::decode) fn slice_paths(&self) -> Vec<String> {
+        let mut unique = UniqueNames::default();
+        self.slices.iter().map(|slice| unique.claim(layers::name_for_sprite(&slice.name))).collect()
+    }
+
+    /// The indexes of a layer or group, and of all that is in it.
+    pub(super) fn members(&self, root: usize) -> Range<usize> {
+        layers::members(root, |index| self.layers.get(index)?.parent)
+    }
+
     /// The ids of the tilesets that the shown layers use.
     pub(super) fn used_tilesets(&self) -> BTreeSet<u32> {
         let mut used = BTreeSet::new();

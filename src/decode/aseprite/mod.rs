@@ -1,20 +1,24 @@
-//! Reads Aseprite's own files: their frames as the editor shows them, their tags and their slices.
+//! Reads Aseprite's own files: their frames as the editor shows them, their layers, tags, slices and user data.
 
 mod blend;
-mod cursor;
 mod document;
-mod layers;
+mod facts;
 mod paint;
 mod palette;
 mod parse;
+mod user_data;
 
+use self::blend::BlendMode;
 pub(super) use self::document::Document;
-use self::document::{AsepriteSlice, SliceKey};
-pub(crate) use self::layers::LayerChoice;
-use super::{FileHeaders, FrameFacts, Tag, check_size};
-use crate::model::{Diagnostic, NineSlice, Pivot, Size, diagnostic};
+use self::document::{DocumentPart, LayerKind};
+use self::facts::FactFinder;
+use super::layers::{self, LayerChoice};
+use super::{FileHeaders, Tag, check_part_count, check_size};
+use crate::model::{Diagnostic, Split, diagnostic};
 use crate::support::limits;
-use crate::support::wording::quoted;
+
+/// How messages name the type.
+const TYPE_NAME: &str = "Aseprite file";
 
 /// Parses a file, decides which layers are shown, and checks every size that painting relies on. It decodes no pixels.
 pub(super) fn open(bytes: &[u8], choice: LayerChoice) -> Result<(Document, FileHeaders), Diagnostic> {
@@ -24,75 +28,89 @@ pub(super) fn open(bytes: &[u8], choice: LayerChoice) -> Result<(Document, FileH
     if document.layers.len() * document.frames.len() > limit {
         return Err(diagnostic!(PastLimit, "its layers times its frames are past the limit of {limit}; split it"));
     }
-    let mut headers =
-        FileHeaders { size: document.size, tags: std::mem::take(&mut document.tags), ..FileHeaders::default() };
+    let chosen = layers::choose(&document.layer_nodes(), choice)?;
+    for (layer, is_shown) in document.layers.iter_mut().zip(chosen.is_shown) {
+        layer.is_shown = is_shown;
+    }
+    let mut headers = FileHeaders {
+        size: document.size,
+        tags: document.tags.clone(),
+        found_layers: chosen.used_globs,
+        extra_pixels: document.count_pixels_to_paint()?,
+        profile: document.profile.take(),
+        ..FileHeaders::default()
+    };
     if headers.tags.is_empty() {
         headers.tags.extend(Tag::of_all_frames(document.frames.len(), 0));
     }
-    headers.found_layers = layers::mark_shown(&mut document.layers, choice)?;
-    headers.extra_pixels = document.count_pixels_to_paint()?;
-    headers.frames = frame_facts(&document, &mut headers.warnings);
-    headers.profile = document.profile.take();
+    document.parts = add_sprites(&document, choice.split, chosen.parts, &mut headers)?;
+    headers.warnings.extend(lesser_faults(&document));
+    Ok((document, headers))
+}
+
+/// Describes the file's sprites in `headers`. Returns what each of its parts shows, if it is split.
+fn add_sprites(
+    document: &Document,
+    split: Split,
+    split_layers: Vec<(usize, String)>,
+    headers: &mut FileHeaders,
+) -> Result<Vec<DocumentPart>, Diagnostic> {
+    let mut finder = FactFinder::new(document)?;
+    let mut parts = Vec::new();
+    if split == Split::Slices {
+        check_part_count(document.slices.len(), document.frames.len())?;
+        for (index, part) in finder.of_slices()? {
+            parts.push(DocumentPart::Slice(index));
+            headers.parts.push(part);
+        }
+        headers.extra_pixels += document.size.area() * document.frames.len() as u64;
+    }
+
+    check_part_count(split_layers.len(), document.frames.len())?;
+    let mixing = split_layers.iter().filter(|&&(root, _)| mixes_with_others(document, root));
+    headers.warnings.extend(layers::mixing_warning(&mixing.map(|(_, path)| path.as_str()).collect::<Vec<_>>()));
+    for (root, path) in split_layers {
+        parts.push(DocumentPart::Layer(root));
+        headers.parts.push(finder.of_layer(root, path)?);
+    }
+    if parts.is_empty() {
+        headers.frames = finder.of_whole(&mut headers.warnings)?;
+    }
+    Ok(parts)
+}
+
+/// Whether the layer or group `root` is not simply laid over what is under it.
+fn mixes_with_others(document: &Document, root: usize) -> bool {
+    let layers = &document.layers;
+    let is_blended = |index: usize| !matches!(layers[index].blend_mode, BlendMode::Normal);
+    let is_moved =
+        |index| document.frames.iter().any(|frame| frame.cels.get(&index).is_some_and(|cel| cel.z_index != 0));
+    if document.composes_groups {
+        return std::iter::successors(Some(root), |&index| layers[index].parent).any(is_blended) || is_moved(root);
+    }
+    let mut painted = document.members(root).filter(|&at| layers[at].is_shown && layers[at].kind != LayerKind::Group);
+    painted.any(|index| is_blended(index) || is_moved(index))
+}
+
+/// The warnings about what the file holds but its sprites do not.
+fn lesser_faults(document: &Document) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
     // Old files have zeros here.
     if let [w @ 1..=255, h @ 1..=255] = document.pixel_ratio
         && w != h
     {
-        headers.warnings.push(diagnostic!(
+        warnings.push(diagnostic!(
             PixelsNotSquare,
             "its pixels are {w}:{h} in Aseprite, but are packed as squares; stretch the sprite in the game, or resize it"
         ));
     }
-    Ok((document, headers))
-}
-
-/// The duration of each frame, with the pivot and the nine-slice that the file's slices give it.
-fn frame_facts(document: &Document, warnings: &mut Vec<Diagnostic>) -> Vec<FrameFacts> {
-    let pivot_slice = first_slice_with(&document.slices, |key| key.pivot.is_some(), "a pivot", warnings);
-    let centre_slice = first_slice_with(&document.slices, |key| key.centre.is_some(), "a nine-slice", warnings);
-    let mut facts = Vec::with_capacity(document.frames.len());
-    for (index, frame) in (0..).zip(&document.frames) {
-        let pivot = pivot_slice.and_then(|slice| slice.key_for_frame(index)?.pivot);
-        let centre = centre_slice.and_then(|slice| slice.key_for_frame(index)?.centre);
-        facts.push(FrameFacts {
-            duration: frame.duration.into(),
-            pivot: pivot.map(|[x, y]| Pivot::Pixels(x as f64, y as f64)),
-            nine_slice: centre.map(|centre| borders_around(centre, document.size)),
-        });
+    if document.has_unreadable_data {
+        warnings.push(diagnostic!(MarksIgnored, "some of its user data cannot be read; save it again from Aseprite"));
     }
-    facts
-}
-
-/// Finds the first slice that has a feature in any of its keys, and warns if a later slice has it too.
-///
-/// A sprite has only one pivot and one nine-slice, so the first slice decides.
-fn first_slice_with<'a>(
-    slices: &'a [AsepriteSlice],
-    has_feature: fn(&SliceKey) -> bool,
-    feature_name: &str,
-    warnings: &mut Vec<Diagnostic>,
-) -> Option<&'a AsepriteSlice> {
-    let mut candidates = slices.iter().filter(|slice| slice.keys.iter().any(has_feature));
-    let first = candidates.next()?;
-    if candidates.next().is_some() {
-        let name = quoted(&first.name);
-        warnings.push(diagnostic!(MarksIgnored, "several slices have {feature_name}, and only that of {name} is used"));
-    }
-    Some(first)
-}
-
-/// Converts the edges of a nine-slice's centre to the widths of the borders between that centre and the canvas's edges.
-fn borders_around(centre: [i64; 4], canvas: Size) -> NineSlice {
-    let [left, top, right, bottom] = centre;
-    let clamp = |edge: i64, side: u32| edge.clamp(0, side.into()) as u32;
-    NineSlice {
-        left: clamp(left, canvas.w),
-        top: clamp(top, canvas.h),
-        right: canvas.w - clamp(right, canvas.w),
-        bottom: canvas.h - clamp(bottom, canvas.h),
-    }
+    warnings
 }
 
 /// The error for a damaged Aseprite file.
 fn damaged(cause: &str) -> Diagnostic {
-    super::damaged("Aseprite file", cause)
+    super::damaged(TYPE_NAME, cause)
 }

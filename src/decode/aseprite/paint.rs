@@ -4,13 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::blend::Blender;
+use super::blend::{BlendMode, Blender};
 use super::damaged;
-use super::document::{Cel, Document, Frame, Layer, LayerKind, TileFormat, Tileset};
-use crate::decode::EachFrame;
+use super::document::{AsepriteSlice, Cel, Document, DocumentPart, Frame, Layer, LayerKind, TileFormat, Tileset};
 use crate::decode::guard::transparent_image;
+use crate::decode::{EachFrame, WantedParts, try_each};
 use crate::model::{Diagnostic, Image, Pixel, Size};
 
 /// Paints the frames of one document, and holds what all of them need.
@@ -66,12 +64,52 @@ impl Document {
 impl Painter<'_> {
     /// Paints the frames in parallel, and hands each to `each_frame`. Fails with the error of the earliest bad frame.
     pub fn paint_all_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
-        let indexes = (0..self.document.frames.len()).into_par_iter();
-        let paint = |index: usize| each_frame(index as u32, &self.paint_frame(index)?);
-        match indexes.find_map_first(|index| paint(index).err()) {
-            Some(error) => Err(error),
-            None => Ok(()),
+        try_each(self.document.frames.len(), |index| each_frame(index as u32, &self.paint_frame(index)?))
+    }
+
+    /// Paints the wanted frames of layers or slices in parallel. A frame is painted once for all its slices.
+    pub fn paint_parts(&self, wanted: WantedParts) -> Result<(), Diagnostic> {
+        let part_at = |at: usize| self.document.parts[wanted.list[at].part as usize];
+        let mut order: Vec<usize> = (0..wanted.list.len()).collect();
+        order.sort_by_key(|&at| wanted.list[at].frame);
+        let shares_picture = |&a: &usize, &b: &usize| {
+            wanted.list[a].frame == wanted.list[b].frame && matches!(part_at(a), DocumentPart::Slice(_))
+        };
+        let batches: Vec<&[usize]> = order.chunk_by(shares_picture).collect();
+        try_each(batches.len(), |index| {
+            let batch = batches[index];
+            let frame = wanted.list[batch[0]].frame as usize;
+            let mut picture = match part_at(batch[0]) {
+                DocumentPart::Layer(root) => self.paint_alone(root, &self.document.frames[frame])?,
+                DocumentPart::Slice(_) => self.paint_frame(frame)?,
+            };
+            (wanted.finish)(&mut picture);
+            try_each(batch.len(), |index| match part_at(batch[index]) {
+                DocumentPart::Layer(_) => (wanted.take)(batch[index], &picture),
+                DocumentPart::Slice(slice) => {
+                    (wanted.take)(batch[index], &cut_slice(&self.document.slices[slice], frame, &picture)?)
+                }
+            })
+        })
+    }
+
+    /// Paints one layer or group on a new canvas, with the opacity of the groups around it.
+    fn paint_alone(&self, root: usize, frame: &Frame) -> Result<Image, Diagnostic> {
+        let document = self.document;
+        if !document.composes_groups {
+            return self.paint_layers(document.members(root), frame);
         }
+        let mut canvas = self.paint_layers(root..root + 1, frame)?;
+        let parent_of = |layer: &Layer| layer.parent.map(|parent| &document.layers[parent]);
+        let groups = std::iter::successors(parent_of(&document.layers[root]), |group| parent_of(group));
+        for group in groups.filter(|group| group.opacity < 255) {
+            let blender = Blender::new(BlendMode::Normal, group.opacity, 255);
+            for pixel in &mut canvas.pixels {
+                let own = std::mem::take(pixel);
+                blender.paint(pixel, own);
+            }
+        }
+        Ok(canvas)
     }
 
     pub fn paint_frame(&self, index: usize) -> Result<Image, Diagnostic> {
@@ -80,10 +118,14 @@ impl Painter<'_> {
 
     /// Paints the layers of a group on a new canvas. `None` stands for the whole frame.
     fn paint_group(&self, group: Option<usize>, frame: &Frame) -> Result<Image, Diagnostic> {
+        self.paint_layers(self.layers_by_canvas.get(&group).into_iter().flatten().copied(), frame)
+    }
+
+    /// Paints the layers with these indexes on a new canvas.
+    fn paint_layers(&self, layer_indexes: impl Iterator<Item = usize>, frame: &Frame) -> Result<Image, Diagnostic> {
         // A cel's z-index moves it up or down among the layers, and also breaks ties. The background stays below.
         let mut order = Vec::new();
-        let layer_indexes = self.layers_by_canvas.get(&group).into_iter().flatten();
-        for (position, &layer_index) in (0..).zip(layer_indexes) {
+        for (position, layer_index) in (0..).zip(layer_indexes) {
             let z_index = frame.cels.get(&layer_index).map_or(0, |cel| cel.z_index);
             order.push((!self.document.layers[layer_index].is_background, position + z_index, z_index, layer_index));
         }
@@ -188,6 +230,15 @@ impl MapTile {
         }
         (x < w && y < h).then(|| self.first_pixel + (y * w + x) as usize)
     }
+}
+
+/// Copies what a slice holds out of the picture of a frame. It is blank where it is hidden, or beyond the canvas.
+fn cut_slice(slice: &AsepriteSlice, frame: usize, picture: &Image) -> Result<Image, Diagnostic> {
+    let Some(key) = slice.shown_key(frame) else { return transparent_image(slice.first_size().unwrap_or_default()) };
+    let mut sprite = transparent_image(key.size)?;
+    let copier = Blender::new(BlendMode::Normal, 255, 255);
+    paint_clipped(&mut sprite, key.corner.map(|edge| -edge), picture.size, copier, |x, y| picture.row(y)[x as usize]);
+    Ok(sprite)
 }
 
 /// Blends as much of a picture as lies on the canvas. `pixel_at` gives the pixel at a column and a row of the picture.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cursor::Cursor;
+use crate::decode::cursor::Cursor;
 use crate::model::{Diagnostic, Pixel};
 
 /// The palette as the chunks so far have set it. Each chunk changes some entries, from its frame on.

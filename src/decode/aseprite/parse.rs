@@ -1,4 +1,4 @@
-//! Parses the bytes of an Aseprite file into a [`Document`]. User data is skipped.
+//! Parses the bytes of an Aseprite file into a [`Document`].
 //!
 //! A file is a header and a list of frames, and each frame is a header and a list of chunks.
 
@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::blend::BlendMode;
-use super::cursor::Cursor;
-use super::damaged;
 use super::document::{
     AsepriteSlice, Cel, CelContent, Document, Frame, Layer, LayerKind, SliceKey, TileFormat, Tileset,
 };
 use super::palette::Palette;
-use crate::decode::{Profile, Tag};
-use crate::model::{Diagnostic, Direction, diagnostic};
+use super::user_data::{self, UserData};
+use super::{TYPE_NAME, damaged};
+use crate::decode::cursor::Cursor;
+use crate::decode::{Profile, Tag, too_deep};
+use crate::model::{Diagnostic, Direction, Size, diagnostic};
 use crate::support::limits;
 
 const FILE_HEADER_BYTES: usize = 128;
@@ -28,6 +29,7 @@ const CEL_CHUNK: u16 = 0x2005;
 const PROFILE_CHUNK: u16 = 0x2007;
 const TAGS_CHUNK: u16 = 0x2018;
 const PALETTE_CHUNK: u16 = 0x2019;
+const USER_DATA_CHUNK: u16 = 0x2020;
 const SLICE_CHUNK: u16 = 0x2022;
 const TILESET_CHUNK: u16 = 0x2023;
 
@@ -51,6 +53,19 @@ struct Parser {
     /// The index of the latest layer at each depth of nesting, which gives the next layer its parent.
     ancestors: Vec<usize>,
     palette: Palette,
+    data_owner: DataOwner,
+}
+
+/// What the next chunk of user data belongs to. The chunks before it decide that.
+#[derive(Clone, Copy)]
+enum DataOwner {
+    File,
+    LastLayer,
+    LastSlice,
+    /// The tag with this index. The data of the later tags follows in order.
+    Tag(usize),
+    /// A cel or a tileset, whose data no sprite gets.
+    Other,
 }
 
 /// Parses a whole file. No layer is marked as shown yet.
@@ -61,7 +76,7 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
             "this is one of Adobe's swatch files, not an Aseprite file; exclude it"
         ));
     }
-    let mut file = Cursor::new(bytes);
+    let mut file = Cursor::new(bytes, TYPE_NAME);
     let mut header = file.take(FILE_HEADER_BYTES)?;
     header.skip(4)?;
     if header.u16()? != FILE_MAGIC {
@@ -88,8 +103,14 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let composes_groups = flags & 2 != 0;
     let document =
         Document { size, pixel_ratio, pixel_bytes, transparent_index, composes_groups, ..Document::default() };
-    let mut parser =
-        Parser { document, has_layer_opacity, default_duration, ancestors: Vec::new(), palette: Palette::new() };
+    let mut parser = Parser {
+        document,
+        has_layer_opacity,
+        default_duration,
+        ancestors: Vec::new(),
+        palette: Palette::new(),
+        data_owner: DataOwner::File,
+    };
     for _ in 0..frame_count {
         parser.add_frame(file.take_record()?)?;
     }
@@ -111,8 +132,17 @@ impl Parser {
         let mut cels = BTreeMap::new();
         for _ in 0..chunk_count {
             let mut chunk = frame.take_record()?;
-            match chunk.u16()? {
+            let kind = chunk.u16()?;
+            self.data_owner = match kind {
+                LAYER_CHUNK => DataOwner::LastLayer,
+                SLICE_CHUNK => DataOwner::LastSlice,
+                TAGS_CHUNK => DataOwner::Tag(self.document.tags.len()),
+                CEL_CHUNK | TILESET_CHUNK => DataOwner::Other,
+                _ => self.data_owner,
+            };
+            match kind {
                 LAYER_CHUNK => self.add_layer(chunk)?,
+                USER_DATA_CHUNK => self.add_user_data(chunk),
                 CEL_CHUNK => {
                     let (layer_index, cel) = self.read_cel(chunk)?;
                     cels.insert(layer_index, cel);
@@ -135,6 +165,25 @@ impl Parser {
         Ok(())
     }
 
+    /// Reads a user data chunk, and gives the data to what it belongs to.
+    fn add_user_data(&mut self, chunk: Cursor) {
+        let document = &mut self.document;
+        let owner = std::mem::replace(&mut self.data_owner, DataOwner::Other);
+        let data = match owner {
+            DataOwner::File => Some(&mut document.data),
+            DataOwner::LastLayer => document.layers.last_mut().map(|layer| &mut layer.data),
+            DataOwner::LastSlice => document.slices.last_mut().map(|slice| &mut slice.data),
+            DataOwner::Tag(index) => {
+                self.data_owner = DataOwner::Tag(index + 1);
+                document.tag_data.get_mut(index)
+            }
+            DataOwner::Other => None,
+        };
+        if data.is_some_and(|data| user_data::read(chunk, data).is_err()) {
+            document.has_unreadable_data = true;
+        }
+    }
+
     /// Reads a layer chunk, and adds the layer to the document.
     fn add_layer(&mut self, mut chunk: Cursor) -> Result<(), Diagnostic> {
         let flags = chunk.u16()?;
@@ -152,9 +201,8 @@ impl Parser {
             _ => return Err(unknown_kind("a layer")),
         };
 
-        let limit = limits::ASEPRITE_DEPTH;
-        if depth > limit {
-            return Err(diagnostic!(PastLimit, "its groups nest deeper than the limit of {limit}; flatten them"));
+        if depth > limits::LAYER_DEPTH {
+            return Err(too_deep());
         }
         let layers = &mut self.document.layers;
         self.ancestors.truncate(depth);
@@ -180,6 +228,7 @@ impl Parser {
             is_reference: flags & 64 != 0,
             blend_mode,
             opacity: if self.has_layer_opacity && !is_background { opacity } else { 255 },
+            data: UserData::new(),
         });
         Ok(())
     }
@@ -230,6 +279,7 @@ impl Parser {
             let name = chunk.text()?;
             let direction = *DIRECTIONS.get(direction_number).ok_or_else(|| unknown_kind("a direction"))?;
             self.document.tags.push(Tag { name: Some(name), frames: first_frame..last_frame + 1, direction, plays });
+            self.document.tag_data.push(UserData::new());
         }
         Ok(())
     }
@@ -301,11 +351,11 @@ fn read_slice(mut chunk: Cursor) -> Result<AsepriteSlice, Diagnostic> {
 
     let mut keys = Vec::new();
     for _ in 0..key_count {
-        let mut key = SliceKey { first_frame: chunk.u32()?, pivot: None, centre: None };
+        let first_frame = chunk.u32()?;
         let [x, y] = chunk.i32_pair()?;
-        let size = chunk.i32_pair()?;
-        // A slice without a size is hidden from this frame on.
-        let is_hidden = size.contains(&0);
+        let [w, h] = chunk.i32_pair()?.map(|side| side.max(0) as u32);
+        let mut key = SliceKey { first_frame, corner: [x, y], size: Size::new(w, h), pivot: None, centre: None };
+        let is_hidden = key.size.area() == 0;
         if has_centre {
             let [left, top] = chunk.i32_pair()?;
             let [w, h] = chunk.i32_pair()?;
@@ -322,7 +372,7 @@ fn read_slice(mut chunk: Cursor) -> Result<AsepriteSlice, Diagnostic> {
         keys.push(key);
     }
     keys.sort_by_key(|key| key.first_frame);
-    Ok(AsepriteSlice { name, keys })
+    Ok(AsepriteSlice { name, keys, data: UserData::new() })
 }
 
 /// The error for something that only a newer Aseprite can have written. `item` is a phrase such as "a layer".

@@ -183,14 +183,16 @@ pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) ->
 
 /// Removes the settings of a subfolder. One that was merged into another atlas becomes an atlas again.
 pub(super) fn reset_folder(draft: &mut Draft, table: &str, folder: &str) -> Result<(), Diagnostic> {
+    let id =
+        |folder: &str| AtlasId { table: table.to_owned(), folder: (folder != LOOSE_FILES).then(|| folder.to_owned()) };
+    if let Some(guest) = merged_into(draft.old.table(table)?, &id(folder)).first() {
+        let cause = format!("`{guest}` is merged into it, and would lose its settings too");
+        return Err(diagnostic!(ChangeRefused, "{cause}; reset `{guest}` first, under Project"));
+    }
     let own = draft.old.table(table)?.subfolders.iter().find(|subfolder| subfolder.folder == folder);
     let host = own.and_then(|subfolder| subfolder.settings.merge_into.as_deref());
     draft.change(|document, _| remove_everywhere(document, &folder_layer(table, folder)))?;
     if let Some(host) = host {
-        let id = |folder: &str| AtlasId {
-            table: table.to_owned(),
-            folder: (folder != LOOSE_FILES).then(|| folder.to_owned()),
-        };
         super::merge::take_back(draft, &id(folder), &id(host))?;
     }
     draft.refuse_other_differences(|difference| {

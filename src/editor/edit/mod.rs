@@ -13,6 +13,7 @@ mod merge;
 mod names;
 mod options;
 mod rules;
+mod sheets;
 mod sprites;
 mod successors;
 
@@ -53,7 +54,8 @@ pub(super) fn apply(
             notice = sprites::set(&mut draft, atlas, selection, key, value, *only_for_target)?;
         }
         Edit::SetEach { atlas, key, values } => sprites::set_each(&mut draft, atlas, key, values)?,
-        Edit::Slice { atlas, sheets, value } => sprites::slice(&mut draft, atlas, sheets, value)?,
+        Edit::Slice { atlas, sheets, value } => sheets::slice(&mut draft, atlas, sheets, value)?,
+        Edit::Split { atlas, sheets, value } => sheets::split(&mut draft, atlas, sheets, value)?,
         Edit::AddAnimation { atlas, name, frames } => animations::add(&mut draft, atlas, name, frames)?,
         Edit::ChangeAnimation { atlas, name, change } => notice = animations::change(&mut draft, atlas, name, change)?,
         Edit::RemoveAnimation { atlas, name } => animations::remove(&mut draft, atlas, name)?,
@@ -85,6 +87,7 @@ fn atlas_of(edit: &Edit) -> Option<AtlasId> {
         Edit::SetSprites { atlas, .. }
         | Edit::SetEach { atlas, .. }
         | Edit::Slice { atlas, .. }
+        | Edit::Split { atlas, .. }
         | Edit::AddAnimation { atlas, .. }
         | Edit::ChangeAnimation { atlas, .. }
         | Edit::RemoveAnimation { atlas, .. }

@@ -14,7 +14,7 @@ use crate::editor::document::keys;
 use crate::editor::effective::{self, EXCEPTION_KEYS, TOOL_KEYS};
 use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer, Selection, SharedValue};
-use crate::model::{Diagnostic, Slice, diagnostic};
+use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
 
 /// What a rule is to say, and about what.
@@ -85,36 +85,6 @@ pub(super) fn set_each(
         draft.as_own_edit(|draft| set(draft, atlas, &selection, key, value, false).map(drop))?;
     }
     Ok(())
-}
-
-/// Slices some images, or leaves them whole if `value` is null.
-pub(super) fn slice(draft: &mut Draft, atlas: &AtlasId, sheets: &[String], value: &Value) -> Result<(), Diagnostic> {
-    let old = draft.old.atlas(atlas)?;
-    let known: HashSet<&String> = old.sheets.iter().map(|sheet| &sheet.path).collect();
-    if sheets.is_empty() || !sheets.iter().all(|path| known.contains(path)) {
-        return Err(diagnostic!(ChangeRefused, "there is no such image any more"));
-    }
-    let chosen: HashSet<&String> = sheets.iter().collect();
-    let explicit = if value.is_null() { &Value::Bool(false) } else { value };
-    let wanted = settings_with("slice", explicit)?.slice;
-    let holds = |now: &ResolvedAtlas| {
-        let mut sliced = now.sheets.iter().filter(|sheet| chosen.contains(&sheet.path));
-        sliced.all(|sheet| sheet.slice.or(Some(Slice::NONE)) == wanted)
-    };
-    let statement = |value| Statement { atlas, about: About::Sheets(sheets), key: "slice", value };
-    if value.is_null() {
-        write(draft, &layers_for_rules(draft.old, atlas, false)[0], &statement(value))?;
-    }
-    if !value.is_null() || !holds(draft.now.atlas(atlas)?) {
-        state(draft, &statement(explicit), false, holds)?;
-    }
-
-    let now = draft.now.atlas(atlas)?;
-    let of_sheets = old.sprites.iter().chain(&now.sprites).filter(|sprite| chosen.contains(&sprite.file_path));
-    let paths: HashSet<&str> = of_sheets.map(|sprite| sprite.path()).collect();
-    draft.refuse_other_differences(|difference| {
-        difference.atlas == *atlas && concerns(&difference.what, &paths, old, now)
-    })
 }
 
 /// Whether a difference between two states of an atlas is in one of these sprites, or in an animation that shows one.
@@ -189,7 +159,7 @@ pub(super) fn state(
 }
 
 /// The layers that a new rule for an atlas may go to, the widest first. A subfolder's is needed only if it has rules.
-fn layers_for_rules(project: &Project, atlas: &AtlasId, only_for_target: bool) -> Vec<Layer> {
+pub(super) fn layers_for_rules(project: &Project, atlas: &AtlasId, only_for_target: bool) -> Vec<Layer> {
     let document = project.document();
     let last_list = |target: Option<&str>| {
         let narrowest = Layer::of(atlas).in_target(target);
@@ -207,7 +177,7 @@ fn layers_for_rules(project: &Project, atlas: &AtlasId, only_for_target: bool) -
 }
 
 /// Writes a statement into the rules of one layer.
-fn write(draft: &mut Draft, layer: &Layer, statement: &Statement) -> Result<(), Diagnostic> {
+pub(super) fn write(draft: &mut Draft, layer: &Layer, statement: &Statement) -> Result<(), Diagnostic> {
     let project = draft.now.clone();
     let atlas = project.atlas(statement.atlas)?;
     let table = matching::table_from(&project, statement.atlas);
@@ -239,7 +209,7 @@ fn has_value(atlas: &ResolvedAtlas, paths: &HashSet<&str>, key: &str, value: &Va
 }
 
 /// The settings that a rule with this one key would give. The error says what is wrong with the value.
-fn settings_with(key: &str, value: &Value) -> Result<SpriteSettings, Diagnostic> {
+pub(super) fn settings_with(key: &str, value: &Value) -> Result<SpriteSettings, Diagnostic> {
     let value = keys::to_toml(value).map(|value| value.to_string()).unwrap_or_default();
     let text = format!("input = '.'\n[[rule]]\nmatch = 'sprite'\n{key} = {value}");
     let config = Config::parse(&text, Path::new(""));

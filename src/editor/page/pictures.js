@@ -56,7 +56,7 @@ export async function followLoose() {
   const round = ++looseRound;
   if (!art || !hasFailed) return;
   const packed = new Set(built?.data.sprites.map(({ name }) => name));
-  const unpacked = art.sprites.filter(({ name, sheet }) => !packed.has(name) && sheet !== null && !art.sheets[sheet].slice);
+  const unpacked = art.sprites.filter(({ name, sheet }) => !packed.has(name) && sheet !== null && art.sheets[sheet].canBeSliced && !art.sheets[sheet].slice);
   // The sprite that is looked at is fetched anew, since its file may have changed.
   const wanted = unpacked.filter(({ name, path }, at) => name === selection.current || (at < MOST_LOOSE && !store.loose.has(path)));
   const loose = new Map(store.loose);

@@ -86,7 +86,7 @@ export class SliceTool {
       const current = currentSprite();
       if (!current) return;
       const { sheets } = shownArt();
-      this.open([current, ...chosenSprites()].flatMap(({ sheet }) => (sheet === null ? [] : sheets[sheet].path)));
+      this.open([current, ...chosenSprites()].flatMap(({ sheet }) => (sheet === null || !sheets[sheet].canBeSliced ? [] : sheets[sheet].path)));
     });
   }
 
@@ -100,7 +100,7 @@ export class SliceTool {
   }
 
   get #sheet() {
-    return shownArt().sheets.find(({ path }) => path === this.#paths[0]);
+    return shownArt().sheets.find(({ path, canBeSliced }) => canBeSliced && path === this.#paths[0]);
   }
 
   get #grid() {
@@ -115,7 +115,9 @@ export class SliceTool {
 
   lack() {
     const sheet = this.#sheet;
-    if (!sheet) return currentSprite()?.sheet === null ? "Only a still image can be sliced." : "Select the sheet in the list of sprites.";
+    const current = currentSprite();
+    const isUnfit = current && !shownArt().sheets[current.sheet ?? -1]?.canBeSliced;
+    if (!sheet) return isUnfit ? "Only a still image can be sliced." : "Select the sheet in the list of sprites.";
     if (this.#hasSheetChanged(sheet.id, store.art)) this.#load(sheet.id);
     return this.#picture?.image ? "" : (this.#picture?.fault ?? "Loading…");
   }

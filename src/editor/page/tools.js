@@ -15,6 +15,7 @@ import { ProjectView } from "./project.js";
 import { SavingsView } from "./savings.js";
 import { Settings } from "./settings.js";
 import { SliceTool } from "./slice.js";
+import { SplitTool } from "./split.js";
 import { Stage } from "./stage.js";
 import { openSummary, store } from "./store.js";
 import { Timeline } from "./timeline.js";
@@ -56,6 +57,7 @@ export class Tools {
       new NineSliceTool(),
       new HitAreaTool(this.stage),
       this.slice,
+      new SplitTool(),
       this.timeline,
       new ExceptionsTool(),
       this.settings,

@@ -50,8 +50,9 @@ fn write_fields(out: &mut String, image: &AtlasImage, atlas: &Atlas, extras: Wri
     write!(out, r#", "sourceSize": {{ "w": {src_w}, "h": {src_h} }}"#)?;
     write_pivot(out, "anchor", image)?;
     extras(out, image, atlas)?;
-    if !image.data.is_empty() {
-        write!(out, r#", "data": {}"#, json_object(&image.data))?;
+    let data = image.data_with_boxes();
+    if !data.is_empty() {
+        write!(out, r#", "data": {}"#, json_object(&data))?;
     }
     if let Some(mesh) = shapes::mesh_of(image) {
         for field in fields::of_mesh(&mesh) {

@@ -114,6 +114,14 @@ pub(super) fn write_field(out: &mut String, field: Field) -> fmt::Result {
         FieldValue::Number(number) => write!(out, "{number}"),
         FieldValue::Borders(borders) => write_object(out, fields::of_borders(borders)),
         FieldValue::Data(data) => out.write_str(&json_object(data)),
+        FieldValue::Boxes(boxes) => {
+            out.push('{');
+            separated(out, ", ", boxes, |out, named| {
+                write!(out, "{}: ", serde_json::Value::from(named.name.as_str()))?;
+                write_object(out, fields::of_box(named))
+            })?;
+            out.write_char('}')
+        }
         FieldValue::Pieces(pieces) => write_list(out, pieces, |out, piece| write_object(out, fields::of_piece(piece))),
         FieldValue::Vertices(vertices) => write_rows(out, vertices),
         FieldValue::Triangles(triangles) => write_rows(out, triangles),

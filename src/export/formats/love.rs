@@ -185,7 +185,7 @@ fn write_sprite(out: &mut String, &PlacedImage { page, image }: &PlacedImage) ->
             write!(out, ", {key} = {{ left = {left}, top = {top}, right = {right}, bottom = {bottom} }}")?;
         }
     }
-    write_texts(out, "data", &image.data)?;
+    write_texts(out, "data", &image.data_with_boxes())?;
     write_shapes(out, image)?;
     out.write_str(" },\n")
 }

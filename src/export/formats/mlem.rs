@@ -1,7 +1,7 @@
 //! MLEM's data texture atlas. It knows no trimming, so the pivot makes up for it.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::{self, Write};
 
 use super::monogame_extended;
@@ -13,7 +13,8 @@ use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
 use crate::model::{
-    AtlasImage, Description, Engine, Format, NineSlice, PageDescription, Piece, Size, diagnostic, round_for_printing,
+    AtlasImage, Description, Engine, Format, NineSlice, PageDescription, Piece, Size, data_with_boxes, diagnostic,
+    round_for_printing,
 };
 use crate::source::Source;
 use crate::support::wording::first_few;
@@ -105,6 +106,7 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
 fn check(checker: &mut NameCheck) {
     checker.refuse_names("mlem", |name| name_word(name).err());
     check_names_of_pieces(checker);
+    check_data_of_art(checker);
     let mut quoted = Vec::new();
     for source in checker.sources {
         check_data(checker, source);
@@ -139,7 +141,25 @@ fn check_names_of_pieces(checker: &mut NameCheck) {
     });
 }
 
-/// Refuses the first entry of a sprite's data that the format cannot hold.
+/// The boxes and the user data that a sprite has from its file.
+fn data_of_art(source: &Source) -> BTreeMap<String, String> {
+    source.settings().marks.as_ref().map(|marks| data_with_boxes(&marks.data, &marks.boxes)).unwrap_or_default()
+}
+
+/// Warns of the user data of art that the format cannot hold. An artist's note of two lines must not stop a build.
+fn check_data_of_art(checker: &mut NameCheck) {
+    let is_lost =
+        |(key, value): (&String, &String)| OWN_KEYS.contains(&key.as_str()) || word(key).and(word(value)).is_err();
+    let with_losses = checker.sources.iter().filter(|source| data_of_art(source).iter().any(is_lost));
+    let names: Vec<&str> = with_losses.map(Source::name).collect();
+    if !names.is_empty() {
+        let cause = "the .atlas file cannot hold user data that is empty, has a line break or has a reserved key";
+        let warning = diagnostic!(MarksIgnored, "{cause}, and lacks some of {}; change that", first_few(&names));
+        checker.warnings.push(warning.of_sprites(names));
+    }
+}
+
+/// Refuses the first entry of the data of a sprite's rules that the format cannot hold.
 fn check_data(checker: &mut NameCheck, source: &Source) {
     for (key, value) in &source.settings().data {
         if let Some(cause) = data_unsupported_reason(key, value, &Shapes::of(checker.options, source.settings())) {
@@ -163,7 +183,12 @@ fn data_unsupported_reason(key: &str, value: &str, shapes: &Shapes) -> Option<&'
 /// Whether a sprite's name, or a key or value of its data, is written in quotes.
 fn needs_quotes(source: &Source) -> bool {
     is_quoted(name_word(source.name()))
-        || source.settings().data.iter().any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
+        || source
+            .settings()
+            .data
+            .iter()
+            .chain(&data_of_art(source))
+            .any(|(key, value)| is_quoted(word(key)) || is_quoted(word(value)))
 }
 
 /// Whether [`word`] or [`name_word`] has added quotes. They copy a text for no other reason.
@@ -222,6 +247,7 @@ fn region_of_piece<'a>(sprite: &AtlasImage, number: u32, piece: &Piece) -> Named
     let mut piece_count = 0;
     if is_first {
         image.data = sprite.data.clone();
+        image.boxes = sprite.boxes.clone();
         image.hit_area = sprite.hit_area.clone();
         piece_count = sprite.pieces.len();
     }
@@ -269,8 +295,11 @@ fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool
             out.push('\n');
         }
     }
-    for (key, value) in &image.data {
-        writeln!(out, "dat {} {}", word(key).map_err(|_| fmt::Error)?, word(value).map_err(|_| fmt::Error)?)?;
+    for (key, value) in &image.data_with_boxes() {
+        // Only the data of art can fail here, and `check` has warned of that.
+        if let (Ok(key), Ok(value), false) = (word(key), word(value), OWN_KEYS.contains(&key.as_str())) {
+            writeln!(out, "dat {key} {value}")?;
+        }
     }
     Ok(())
 }

@@ -31,6 +31,13 @@ fn table_of<'a>(lua: &Lua, fields: impl IntoIterator<Item = Field<'a>>) -> Resul
             fields::FieldValue::Number(value) => table.raw_set(key, number(value))?,
             fields::FieldValue::Borders(borders) => table.raw_set(key, table_of(lua, fields::of_borders(borders))?)?,
             fields::FieldValue::Data(data) => table.raw_set(key, data.clone())?,
+            fields::FieldValue::Boxes(boxes) => {
+                let by_name = lua.create_table()?;
+                for named in boxes {
+                    by_name.raw_set(named.name.as_str(), table_of(lua, fields::of_box(named))?)?;
+                }
+                table.raw_set(key, by_name)?;
+            }
             fields::FieldValue::Pieces(pieces) => {
                 let tables: Result<Vec<Table>> =
                     pieces.iter().map(|piece| table_of(lua, fields::of_piece(piece))).collect();

@@ -118,7 +118,8 @@ fn renamed_warning(region: &str, path: &str) -> Diagnostic {
 
 /// Whether a page has animations, or regions with a pivot, a nine-slice or data. PNGs hold none of those.
 fn has_more_than_pixels(page: &ImportedPage) -> bool {
-    let has_more = |image: &AtlasImage| image.pivot.is_some() || image.nine_slice.is_some() || !image.data.is_empty();
+    let has_more =
+        |image: &AtlasImage| image.pivot.is_some() || image.nine_slice.is_some() || !image.data_with_boxes().is_empty();
     !page.animations.is_empty() || page.regions.iter().any(|region| has_more(&region.image))
 }
 

@@ -15,7 +15,7 @@ use crate::support::{files, names};
 /// The glob that, as an exclude, keeps each input to the files that are directly in it.
 pub(super) const SUBFOLDERS: &str = "*/*";
 /// The extensions of the images that TexturePacker reads and atlasmith does not.
-const ONLY_IN_TEXTURE_PACKER: [&str; 5] = ["psd", "svg", "tif", "tiff", "ico"];
+const ONLY_IN_TEXTURE_PACKER: [&str; 3] = ["tif", "tiff", "ico"];
 
 /// The settings that choose the art of one atlas, and the files that they give.
 pub(super) struct AtlasInputs {
@@ -31,9 +31,9 @@ pub(super) struct AtlasInputs {
 
 /// The types of images that both this packer and atlasmith read.
 fn types_read_by(packer: OtherPacker) -> &'static [InputType] {
-    use InputType::{Bmp, Gif, Jpeg, Png, Tga, Webp};
+    use InputType::{Bmp, Gif, Jpeg, Png, Psd, Svg, Tga, Webp};
     match packer {
-        OtherPacker::TexturePacker => &[Png, Jpeg, Webp, Gif, Bmp, Tga],
+        OtherPacker::TexturePacker => &[Png, Jpeg, Webp, Gif, Bmp, Tga, Psd, Svg],
         OtherPacker::Libgdx => &[Png, Jpeg],
         OtherPacker::FreeTexPacker => &[Png, Jpeg, Gif],
     }

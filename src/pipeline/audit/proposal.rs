@@ -12,7 +12,7 @@ use crate::model::image::cut;
 use crate::model::{Fix, Image, InputType, Rect, SpriteId, Wrap};
 use crate::pipeline::names::spread_lossless;
 use crate::pipeline::pages::VISIBLE_LOSS;
-use crate::source::{OpenFiles, Source};
+use crate::source::{Canvas, OpenFiles, Source};
 use crate::sprite::{Recipe, Sprite, Store, resize_smooth, visible_bounds};
 use crate::support::locks;
 
@@ -87,9 +87,12 @@ fn drafts_for<'a>(subject: Subject<'a>, id: SpriteId) -> Vec<Proposal<'a>> {
     }
     if settings.nine_slice.is_some() {
         propose(Fix::ShortenMiddle, String::new());
-    } else if !subject.description.pixel_art && soft::may_be_soft(pixels, size) {
+        return drafts;
+    }
+    if !subject.description.pixel_art && soft::may_be_soft(pixels, size) {
         propose(Fix::Scale(settings.own_scale() / 2.0), String::new());
-    } else if let Some(fix) = fix_for_photo(subject, id) {
+    }
+    if let Some(fix) = fix_for_photo(subject, id) {
         propose(fix, size.to_string());
     }
     drafts
@@ -193,7 +196,7 @@ fn complete<'a>(subject: Subject, draft: &Proposal<'a>, canvas: &Image) -> Optio
 
     let recipe = Recipe::new(atlas.options, draft.source.settings());
     let factor = atlas.scale / atlas.options.source_scale;
-    let canvas = edited.as_ref().unwrap_or(canvas);
+    let canvas = edited.as_ref().map_or(draft.source.canvas(canvas), |image| Canvas { image, drawing: None });
     let mut sprite = Sprite::new(canvas, factor, recipe, &mut Image::default(), &mut Store::new(0)).ok()?;
     sprite.tile.maps = if sprite.crop == old.crop { old.tile.maps.clone() } else { vec![None; old.tile.maps.len()] };
     if let Fix::TrimThreshold(_) = draft.fix {

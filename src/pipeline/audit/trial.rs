@@ -1,7 +1,8 @@
 //! Measures what a fix saves, by packing the atlas again with it.
 //!
-//! The memory is that of a whole new layout, so it is exact. To encode a large atlas again would take too long, so the
-//! change in its download comes from pages that hold only the sprites which change.
+//! The memory is that of a whole new layout, so it is exact. So is the download, where the atlas is encoded again. A
+//! preview cannot wait for that with a large atlas, nor can anyone with a slow codec. The change in the download then
+//! comes from pages that hold only the sprites which change.
 
 use std::collections::HashMap;
 
@@ -18,7 +19,7 @@ use crate::pipeline::pieces::{self, Placer};
 use crate::source::Source;
 use crate::sprite::{self, Sprite};
 
-/// The most pixels of an atlas that is encoded whole for each trial.
+/// The most pixels of an atlas that is encoded whole for each trial of a preview.
 const SMALL_ATLAS: u64 = 1 << 20;
 
 /// The trials of one atlas.
@@ -66,7 +67,8 @@ impl<'a> Trials<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
         let options = subject.atlas.options;
         let is_slow = options.image_format[0].codec().is_some_and(Codec::is_mobile);
-        let encodes_all = subject.atlas.layout.area() <= SMALL_ATLAS && !is_slow;
+        let is_for_command = subject.earlier.is_some();
+        let encodes_all = (is_for_command || subject.atlas.layout.area() <= SMALL_ATLAS) && !is_slow;
         let mut trials = Self { subject, before: subject.cost, encodes_all };
         if options.keep_layout
             && let Some(fresh) = trials.pack(&trials.whole_atlas(&[]), options, encodes_all)

@@ -75,6 +75,8 @@ impl Diff {
                 .sort_by(|a, b| natural_order(&a.atlas, &b.atlas).then_with(|| natural_order(&a.name, &b.name)));
         }
 
+        drop_unpaired_frame_names(&mut old, &mut new);
+
         // To move from one atlas to another counts only if both atlases are on both sides.
         let atlases_of = |side: &Side| -> HashSet<_> {
             side.sprites.iter().filter(|_| side.has_atlas_names).map(|sprite| sprite.atlas.clone()).collect()
@@ -107,6 +109,34 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         self.sprites.is_empty() && self.animations.is_empty()
     }
+}
+
+/// Drops the second names that a libGDX file gives to frames, unless the other side has a partner for them.
+///
+/// libGDX finds an animation by a name and indexes, so a frame may have such a region besides its own.
+fn drop_unpaired_frame_names(old: &mut Side, new: &mut Side) {
+    let [of_old, of_new] = [&*old, &*new].map(second_names);
+    if of_old.is_empty() && of_new.is_empty() {
+        return;
+    }
+    let pairing = Pairing::of_sprites(&old.sprites, &new.sprites);
+    let removed: HashSet<usize> = pairing.removed().collect();
+    let added: HashSet<usize> = pairing.added().collect();
+    for (side, unpaired) in [(old, &removed & &of_old), (new, &added & &of_new)] {
+        let mut indexes = 0..;
+        side.sprites.retain(|_| indexes.next().is_some_and(|index| !unpaired.contains(&index)));
+    }
+}
+
+/// The indexes of the regions of a libGDX file that have an index there, and the place of a region without one.
+fn second_names(side: &Side) -> HashSet<usize> {
+    let with_entries = side.sprites.iter().enumerate().filter_map(|(at, sprite)| {
+        let image = &sprite.frame.image;
+        Some((at, image.original_entry.as_ref()?.index, (&sprite.atlas, image.x, image.y, sprite.hash)))
+    });
+    let (indexed, plain): (Vec<_>, Vec<_>) = with_entries.partition(|&(_, index, _)| index >= 0);
+    let plain_places: HashSet<_> = plain.into_iter().map(|(.., place)| place).collect();
+    indexed.into_iter().filter(|(.., place)| plain_places.contains(place)).map(|(at, ..)| at).collect()
 }
 
 /// The frames of each animation of a side, as indexes of its sprites. Those that the side lacks are left out.
@@ -152,7 +182,7 @@ fn changes_of_sprite(pair: [&SideSprite; 2], holds: Holds) -> Vec<Change> {
     if holds.shapes && old_outlines != new_outlines {
         note("shapes", None);
     }
-    if holds.data && old.data != new.data {
+    if holds.data && old.data_with_boxes() != new.data_with_boxes() {
         note("data", None);
     }
     // A map is known only where its sprite is visible, so it cannot be compared once the sprite has changed.

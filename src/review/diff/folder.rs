@@ -74,6 +74,9 @@ impl Outputs {
                     outputs.add_folder(entry.path(), &prefix, &mut importer);
                 }
             }
+        } else if decode::type_of(&path.to_string_lossy()).is_some() {
+            let fault = diagnostic!(InvalidDataFile, "this is a picture; name its data file, or the folder of both");
+            return Err(Error::at(ErrorKind::Input, path, fault));
         } else {
             outputs.add_data_file(path, &mut importer);
         }
@@ -344,7 +347,7 @@ fn animation_of(stated: &StatedAnimation, atlas: &Arc<str>) -> SideAnimation {
 }
 
 /// Decodes a page and its maps, and cuts its sprites out.
-fn sprites_of(atlas: Arc<str>, page: ImportedPage, cost: Cost, precision: Precision) -> Result<Vec<SideSprite>> {
+fn sprites_of(atlas: Arc<str>, mut page: ImportedPage, cost: Cost, precision: Precision) -> Result<Vec<SideSprite>> {
     let decode = |file: &PathBuf| -> Result<Image> {
         let bytes = files::read_bytes(file, limits::IMAGE_FILE_BYTES).map_err(Diagnostic::from);
         bytes
@@ -352,6 +355,10 @@ fn sprites_of(atlas: Arc<str>, page: ImportedPage, cost: Cost, precision: Precis
             .map_err(|fault| Error::at(ErrorKind::Input, file, fault))
     };
     let image = decode(&page.image)?;
+    // This is where atlasmith puts a hit area in that format.
+    for region in page.regions.iter_mut().filter(|_| page.format == Format::Mlem) {
+        region.image.data.retain(|key, _| !matches!(key.as_str(), "hitOutlines" | "hitConvex"));
+    }
     let maps: Vec<Image> = page.maps.iter().map(|(_, file)| decode(file)).collect::<Result<_>>()?;
     let premultiplied = page.facts.premultiplied;
     let maps = page.maps.iter().map(|(kind, _)| kind.as_str()).zip(&maps).collect();

@@ -17,7 +17,7 @@ use std::path::Path;
 pub(crate) use self::changes::Diff;
 use self::folder::Outputs;
 use self::side::Side;
-use crate::model::{Diagnostic, Result};
+use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
 use crate::run::{Batch, RunOptions};
 
 impl Diff {
@@ -29,6 +29,10 @@ impl Diff {
         warnings.append(&mut old.warnings);
         warnings.append(&mut new.warnings);
         let common_scale = old.scales().filter(|&scale| new.scales().any(|other| other == scale)).reduce(f64::max);
+        if let (None, Some(before), Some(after)) = (common_scale, old.scales().next(), new.scales().next()) {
+            let cause = format!("one side has the scale {before} and the other {after}, so no sprite can be the same");
+            return Err(Error::new(ErrorKind::Input, diagnostic!(InvalidDataFile, "{cause}; build both at one scale")));
+        }
         let (old, new) = rayon::join(|| old.into_side(common_scale), || new.into_side(common_scale));
         Ok(Self::between(old?, new?))
     }

@@ -18,6 +18,9 @@ const MOST_CAUSES: usize = 5;
 /// A cause accounts for at least one in so many bytes of the largest.
 const LEAST_SHARE: u64 = 50;
 
+/// A smaller change in the download alone is within the error of its estimate.
+const LEAST_DOWNLOAD: u64 = 100;
+
 /// The indexes of an old and a new item. One that was added or removed has only one of them.
 type Pair = [Option<usize>; 2];
 
@@ -188,6 +191,9 @@ impl Diff {
 
     /// The sprites whose cost has changed most. That of the download is an estimate, and only for those that differ.
     fn causes(&self) -> Vec<Cause<'_>> {
+        if self.old.cost == self.new.cost {
+            return Vec::new();
+        }
         let pairing = &self.sprites.pairing;
         let repainted: HashSet<usize> = self.sprites.changed.iter().map(|changed| changed.new).collect();
         let mut causes = Vec::new();
@@ -206,7 +212,9 @@ impl Diff {
         causes.sort_by_key(|cause| Reverse(cause.weight()));
         causes.truncate(MOST_CAUSES);
         let largest = causes.first().map_or(0, Cause::weight);
-        causes.retain(|cause| cause.weight() > 0 && cause.weight() * LEAST_SHARE >= largest);
+        causes.retain(|cause| {
+            (cause.memory != 0 || cause.weight() >= LEAST_DOWNLOAD) && cause.weight() * LEAST_SHARE >= largest
+        });
         // Other options change the cost of every sprite a little, and then none is the cause.
         if self.is_empty()
             && causes.iter().map(Cause::weight).sum::<u64>() * 4
@@ -219,10 +227,9 @@ impl Diff {
 
     fn section_of_causes(&self) -> Section {
         let line = |Cause { sprite, memory, download }| {
-            let mut note = format!("{} of memory", signed(memory));
-            if download != 0 {
-                note += &format!(", about {} of download", signed(download));
-            }
+            let of_memory = (memory != 0).then(|| format!("{} of memory", signed(memory)));
+            let of_download = (download != 0).then(|| format!("about {} of download", signed(download)));
+            let note = of_memory.into_iter().chain(of_download).collect::<Vec<_>>().join(", ");
             Line { atlas: Some(sprite.atlas.to_string()), name: sprite.name().to_owned(), note, ..Line::default() }
         };
         let lines = self.causes().into_iter().map(line).collect();
@@ -242,7 +249,9 @@ impl Diff {
         let Holds { pivots, borders, data, animations, shapes } = self.old.holds.and(self.new.holds);
         let all =
             [(pivots, "pivots"), (borders, "borders"), (shapes, "shapes"), (data, "data"), (animations, "animations")];
-        all.into_iter().filter(|&(is_held, _)| !is_held).map(|(_, word)| word).collect()
+        let has_maps = |side: &Side| side.sprites.iter().any(|sprite| !sprite.maps.is_empty());
+        let maps = (shapes || has_maps(&self.old) == has_maps(&self.new), "maps");
+        all.into_iter().chain([maps]).filter(|&(is_held, _)| !is_held).map(|(_, word)| word).collect()
     }
 }
 

@@ -22,8 +22,8 @@ const LONGEST_TICK: Duration = Duration::from_secs(2);
 
 /// Why the next run is due.
 pub(crate) enum Change {
-    /// The build has just started, or its config is new.
-    Settings,
+    /// The build has just started, or its config is new. Its inputs may have changed at the same moment.
+    Settings { has_new_art: bool },
     /// The inputs of these tables have changed.
     Art(Vec<String>),
     /// Nothing is known to have changed in the inputs, but the outputs may not be what they should be.
@@ -115,8 +115,8 @@ impl<'a> LiveBuild<'a> {
     fn reload(&mut self, config: Option<u64>) -> Result<Change> {
         self.seen.config = config;
         self.batch = (self.load)()?;
-        self.seen = Stamps { config, ..Stamps::take(&self.batch) };
-        Ok(Change::Settings)
+        let before = std::mem::replace(&mut self.seen, Stamps { config, ..Stamps::take(&self.batch) });
+        Ok(Change::Settings { has_new_art: before.tables != self.seen.tables })
     }
 
     pub fn waker(&self) -> Waker {

@@ -9,7 +9,7 @@ use super::{Origin, Sequence, Step, check_frame_count, clips, steps_with_own_dur
 use crate::config::{Clip, ClipSet, RuleSet, SpriteSettings};
 use crate::decode::Tag;
 use crate::model::{Diagnostic, SpriteId, diagnostic, round_for_printing};
-use crate::source::read::FileTag;
+use crate::source::pass::FileTag;
 use crate::source::{OpenFiles, ProbeSettings, Source};
 use crate::support::names;
 
@@ -28,14 +28,24 @@ pub(in crate::source) fn find_listed(
     let mut builder = SequenceBuilder { sources, rules: probe_settings.rules, sequences: Vec::new(), frame_count: 0 };
     // The order of the sprites decides, and not that of the files.
     tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
-    for FileTag { file_index, tag } in &mut tags {
-        // A tag can outlast frames that were deleted.
-        tag.frames.end = tag.frames.end.min(files.sources_of(*file_index).len());
-    }
-    for tags_of_file in tags.chunk_by(|a, b| a.file_index == b.file_index) {
+    // The frames of the whole file, or else those of each layer or slice.
+    let frame_lists = |&FileTag { file_index, part_count, .. }: &FileTag| -> Vec<&[SpriteId]> {
+        if part_count == 0 {
+            return vec![files.sources_of(file_index)];
+        }
+        (0..part_count).map(|part| files.sources_of_part(file_index, part, sources)).collect()
+    };
+    for tags_of_file in tags.chunk_by_mut(|a, b| a.file_index == b.file_index) {
+        let lists = frame_lists(&tags_of_file[0]);
+        check_frame_count(lists.len().saturating_mul(tags_of_file.len()))?;
+        let frame_count = lists.iter().map(|frames| frames.len()).min().unwrap_or(0);
+        for FileTag { tag, .. } in tags_of_file.iter_mut() {
+            // A tag can outlast frames that were deleted.
+            tag.frames.end = tag.frames.end.min(frame_count);
+        }
         let inner_tags = InnerTags::new(tags_of_file.iter().map(|file_tag| &file_tag.tag));
-        for FileTag { file_index, tag } in tags_of_file {
-            builder.add_tag(files.sources_of(*file_index), tag, &inner_tags)?;
+        for FileTag { tag, .. } in tags_of_file.iter() {
+            lists.iter().try_for_each(|frames| builder.add_tag(frames, tag, &inner_tags))?;
         }
     }
     for animation in stated::resolve(builder.sources, warnings) {
@@ -59,16 +69,19 @@ struct SequenceBuilder<'b> {
 }
 
 impl SequenceBuilder<'_> {
-    /// Adds the animation that a tag makes of its file's frames, unless a rule turns it off.
+    /// Adds the animation that a tag makes of the frames of its file, or of a part of that, unless a rule turns it off.
     fn add_tag(&mut self, frames_of_file: &[SpriteId], tag: &Tag, inner_tags: &InnerTags) -> Result<(), Diagnostic> {
         if tag.frames.is_empty() {
             return Ok(());
         }
         let first_frame = frames_of_file[tag.frames.start];
         let file = self.sources[first_frame].file;
-        let stem = file.stem();
+        let stem = match self.sources[first_frame].path_in_file() {
+            Some(path) => format!("{}/{path}", file.stem()),
+            None => file.stem().to_owned(),
+        };
         let tag_name = names::normalize(tag.name.as_deref().unwrap_or_default().trim_matches('/'));
-        let name = if tag_name.is_empty() { stem.to_owned() } else { format!("{stem}/{tag_name}") };
+        let name = if tag_name.is_empty() { stem } else { format!("{stem}/{tag_name}") };
 
         let settings = self.settings_of(&name, first_frame);
         if settings.animation == Some(false) {

@@ -52,7 +52,7 @@ fn append_frames(
     depth: usize,
     shown: &mut Vec<usize>,
 ) -> Result<(), Diagnostic> {
-    let limit = limits::ASEPRITE_DEPTH;
+    let limit = limits::LAYER_DEPTH;
     if depth > limit {
         return Err(diagnostic!(PastLimit, "tags nest deeper than the limit of {limit}; remove some"));
     }

@@ -40,7 +40,8 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
     let mut frames_by_name: HashMap<&str, Vec<NumberedSprite>> = HashMap::new();
     for (sprite, source) in SpriteId::of_each(sources) {
         // The frames of an animated file get their animations from its tags.
-        if matches!(source.part, Part::Frame(_)) || source.settings().animation == Some(false) {
+        if matches!(source.part, Part::Frame(_) | Part::Split(_, Some(_))) || source.settings().animation == Some(false)
+        {
             continue;
         }
         if let Some(numbered) = split_number(source.stem()) {

@@ -176,3 +176,10 @@ pub fn tags(tags: &[(&str, u16, u16, u8, u16)]) -> Chunk {
 pub fn slice(name: &str, flags: u32, keys: &[&[u32]]) -> Chunk {
     sized(&[&words(&[0x2022]), &longs(&[keys.len() as u32, flags, 0]), &text(name), &longs(&keys.concat())])
 }
+
+/// User data for what the chunk before it defines. Each property is a name, the number of its type, and its bytes.
+pub fn user_data(note: &str, properties: &[(&str, u16, &[u8])]) -> Chunk {
+    let entries = properties.iter().flat_map(|&(name, kind, value)| [&text(name), &words(&[kind]), value].concat());
+    let maps = [longs(&[1, 0, properties.len() as u32]), entries.collect()].concat();
+    sized(&[&words(&[0x2020]), &longs(&[7]), &text(note), &[1, 2, 3, 255], &sized(&[&maps])])
+}

@@ -246,3 +246,21 @@ fn every_selected_sheet_is_sliced() {
     assert_eq!(animations["a"], json!(["a_0.png", "a_1.png"]));
     assert_eq!(animations["hero/idle"], json!(["hero/idle_0.png", "hero/idle_1.png"]));
 }
+
+#[test]
+fn art_that_changes_together_with_the_config_is_read_again() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    sandbox.png("art/a.png", &pattern(12, 9, 1)).write("atlasmith.toml", format!("{TABLE}# Pulled.\n"));
+    assert_eq!(server.art("atlas")["sprites"][0]["size"], json!([12, 9]));
+}
+
+#[test]
+fn a_reset_takes_no_settings_from_a_folder_that_is_merged_in() {
+    let sandbox = project(&format!("{TABLE}per-folder = true\n"));
+    sandbox.png("art/foe/bat.png", &pattern(8, 8, 20));
+    let server = Server::of(&sandbox);
+    server.edit(json!({ "kind": "mergeAtlases", "from": id(Some("hero")), "into": id(Some("foe")) }));
+    let refusal = server.try_edit(json!({ "kind": "resetFolder", "table": "atlas", "folder": "foe" })).unwrap_err();
+    assert!(refusal.contains("reset `hero` first"), "{refusal}");
+}

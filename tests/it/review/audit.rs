@@ -210,3 +210,10 @@ fn a_project_that_does_not_build_is_an_error() {
     sandbox.write("art/bad.png", "no picture");
     assert_eq!(sandbox.exits(1, "audit --json").says(&["art/bad.png"]).stdout, "");
 }
+
+#[test]
+fn an_atlas_past_its_max_memory_is_audited() {
+    let sandbox = project("max-memory = '1kB'");
+    sandbox.exits(1, "build");
+    assert!(report(&sandbox, "audit")["gpuBytes"].as_u64().unwrap() > 1000);
+}

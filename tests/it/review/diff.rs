@@ -245,3 +245,18 @@ fn names_stay_text_in_markdown() {
         assert!(markdown.lines().any(|other| other == line), "no {line} in {markdown}");
     }
 }
+
+#[test]
+fn what_a_format_adds_for_its_engine_is_no_difference() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/bomb1.png", &painting(9, 9, 1)).png("art/bomb2.png", &painting(9, 9, 2));
+    sandbox.ok("pack art -o json --hit-area hull --format json");
+    for format in ["libgdx", "mlem"] {
+        sandbox.ok(&format!("pack art -o {format} --hit-area hull --format {format}"));
+        sandbox.ok(&format!("diff --check json {format}"));
+        sandbox.ok(&format!("diff --check {format} json"));
+    }
+    sandbox.ok("pack art -o half --scale 0.5");
+    sandbox.exits(1, "diff json half").says(&["one scale"]);
+    sandbox.exits(1, "diff json/atlas.png half").says(&["name its data file"]);
+}

@@ -220,8 +220,9 @@ fn write_texture(out: &mut String, image: &AtlasImage, page: &Atlas, page_path: 
             writeln!(out, "metadata/{key} = Vector4i({left}, {top}, {right}, {bottom})")?;
         }
     }
-    if !image.data.is_empty() {
-        writeln!(out, "metadata/data = {}", json_object(&image.data))?;
+    let data = image.data_with_boxes();
+    if !data.is_empty() {
+        writeln!(out, "metadata/data = {}", json_object(&data))?;
     }
     if let Some(hit_area) = &image.hit_area {
         shapes::write_hit_area_metadata(out, hit_area)?;

@@ -157,7 +157,7 @@ fn version_3_has_one_named_pivot() {
 fn smart_folders_lend_their_names_and_ignore_files() {
     let art = ["a/x.png", "a/x_old.png", "a/wip/y.png", "a/deep/wip/y.png", "a/sheet-1.png", "b/x.png", "c/z.png"];
     let sandbox = with_art(&art);
-    sandbox.write("a/draft.psd", "").write("a/source.aseprite", "");
+    sandbox.write("a/draft.tif", "").write("a/source.aseprite", "");
     let settings = [
         ("prependSmartFolderName", flag(true)),
         ("trimSpriteNames", flag(true)),
@@ -166,7 +166,7 @@ fn smart_folders_lend_their_names_and_ignore_files() {
     ];
     convert_and_build(&sandbox, &project("json", &["a", "b", "c/z.png"], &settings))
         .reports(&["not-carried-over"])
-        .says(&["a/draft.psd: "]);
+        .says(&["a/draft.tif: "]);
     assert_eq!(sandbox.sprite_names("out/sheet.json"), ["a/x", "b/x", "z"]);
 }
 

@@ -1,4 +1,4 @@
-//! Reads little-endian fields in order from a part of an Aseprite file.
+//! Reads fields in order from a part of a binary file. Numbers are little-endian unless a method says `big`.
 
 use std::ops::Range;
 
@@ -8,26 +8,28 @@ use crate::model::{Diagnostic, Size};
 /// A reader of one range of the file. Each method moves past what it reads, and fails if the range is too short.
 pub(super) struct Cursor<'a> {
     file: &'a [u8],
+    /// How the error for a range that is too short names the file's type.
+    type_name: &'static str,
     /// The bytes that are left, as positions in the whole file.
     pub unread: Range<usize>,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(file: &'a [u8]) -> Self {
-        Self { file, unread: 0..file.len() }
+    pub fn new(file: &'a [u8], type_name: &'static str) -> Self {
+        Self { file, type_name, unread: 0..file.len() }
     }
 
     /// Moves past the next `length` bytes, and returns a cursor over just those.
     pub fn take(&mut self, length: usize) -> Result<Self, Diagnostic> {
         if length > self.unread.len() {
-            return Err(damaged("it is cut short"));
+            return Err(damaged(self.type_name, "it is cut short"));
         }
         let start = self.unread.start;
         self.unread.start += length;
-        Ok(Self { file: self.file, unread: start..start + length })
+        Ok(Self { unread: start..start + length, ..*self })
     }
 
-    /// Moves past a frame or a chunk, and returns a cursor over what follows its length field, which counts itself.
+    /// Moves past a frame or a chunk of Aseprite, and returns a cursor over what follows its length field, which counts itself.
     pub fn take_record(&mut self) -> Result<Self, Diagnostic> {
         let length = self.u32()?.saturating_sub(4);
         self.take(length as usize)
@@ -80,5 +82,21 @@ impl<'a> Cursor<'a> {
         let length = self.u16()?;
         let range = self.take(length.into())?.unread;
         Ok(String::from_utf8_lossy(&self.file[range]).into_owned())
+    }
+}
+
+#[cfg(feature = "psd")]
+impl<'a> Cursor<'a> {
+    /// The bytes that are left.
+    pub fn rest(self) -> &'a [u8] {
+        &self.file[self.unread]
+    }
+
+    pub fn big_u16(&mut self) -> Result<u16, Diagnostic> {
+        self.bytes().map(u16::from_be_bytes)
+    }
+
+    pub fn big_u32(&mut self) -> Result<u32, Diagnostic> {
+        self.bytes().map(u32::from_be_bytes)
     }
 }
