@@ -60,7 +60,7 @@ pub(crate) use self::parts::Contents;
 pub(super) use self::parts::PartFrame;
 use self::parts::{WantedParts, cannot_be_split, check_part_count, too_deep, try_each};
 pub(super) use self::png::Rows;
-use self::png::{decode_png, png_size};
+use self::png::decode_png;
 use crate::model::{
     ColorKey, Diagnostic, Image, ImageFormat, InputType, OriginalFile, Rect, Size, diagnostic, setting,
 };
@@ -244,7 +244,7 @@ pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
             let (_, headers) = guarded(|| read_optional_type_headers(bytes, kind))?;
             Ok(headers.orientation.upright_size(headers.size))
         }
-        _ => png_size(bytes),
+        _ => png::png_size(bytes),
     }
 }
 

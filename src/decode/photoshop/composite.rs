@@ -7,6 +7,8 @@ use crate::model::{Diagnostic, Image, Size};
 
 /// The index of alpha among the bytes of a pixel.
 pub(super) const ALPHA_BYTE: usize = 3;
+/// How far rounding and dithering can take a colour below what its share of white allows.
+const MATTE_ERROR: u8 = 8;
 
 impl Document {
     /// Decodes the composite of this document, which was parsed from `file`.
@@ -22,12 +24,21 @@ impl Document {
             set_channel(image.row_mut(row % h), byte, samples);
         })?;
 
-        for pixel in bytemuck::cast_slice_mut::<_, [u8; 4]>(&mut image.pixels) {
+        let pixels = bytemuck::cast_slice_mut::<_, [u8; 4]>(&mut image.pixels);
+        // Some other programs mix no white in. That shows in a pixel which is too dark for its transparency.
+        let is_too_dark = |pixel: &[u8; 4]| {
+            pixel[..colour_channels].iter().any(|&colour| colour.saturating_add(MATTE_ERROR) < 255 - pixel[ALPHA_BYTE])
+        };
+        let has_matte = self.has_transparency && !pixels.iter().any(is_too_dark);
+        let own_colour = |[red, green, blue]: [u8; 3], alpha| {
+            if has_matte { without_matte([red, green, blue], alpha) } else { [red, green, blue, alpha] }
+        };
+        for pixel in pixels {
             let [first, green, blue, stored_alpha] = *pixel;
             let alpha = if self.has_transparency { stored_alpha } else { 255 };
             *pixel = match &self.colours {
-                Colours::Rgb => without_matte([first, green, blue], alpha),
-                Colours::Grey => without_matte([first; 3], alpha),
+                Colours::Rgb => own_colour([first, green, blue], alpha),
+                Colours::Grey => own_colour([first; 3], alpha),
                 Colours::Indexed { transparent_index, .. } if *transparent_index == Some(first.into()) => [0; 4],
                 Colours::Indexed { palette, .. } => {
                     let entry = |channel: usize| file[palette.start + 256 * channel + usize::from(first)];

@@ -84,6 +84,8 @@ pub(super) struct Mask {
     pub bounds: Bounds,
     /// The value of the mask outside its bounds.
     pub outside: u8,
+    /// Whether Photoshop has rendered it from a vector mask, together with any mask of pixels.
+    pub is_from_vectors: bool,
 }
 
 /// A rectangle that may reach beyond the canvas.

@@ -18,8 +18,13 @@ impl Flaw {
             Self::BlendingOptions => ("advanced blending options", "merge it into the layers under it"),
             Self::Effect => ("an effect", "choose Rasterize Layer Style, or convert it to a smart object"),
             Self::MaskOptions => ("a mask with a density or a feather", "apply the mask"),
-            Self::Shape => ("a shape or a fill", "rasterize it, or convert it to a smart object"),
-            Self::VectorMask => ("a vector mask", "rasterize the mask, or convert it to a smart object"),
+            Self::Shape => (
+                "a shape or a fill without stored pixels, or with two masks,",
+                "rasterize it, or convert it to a smart object",
+            ),
+            Self::VectorMask => {
+                ("a vector mask without stored pixels", "rasterize the mask, or convert it to a smart object")
+            }
         }
     }
 }

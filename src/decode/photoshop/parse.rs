@@ -10,6 +10,7 @@ use crate::decode::cursor::Cursor;
 use crate::model::{Diagnostic, Size, diagnostic};
 
 // The numbers by which the file tells its image resources.
+const ALPHA_NAMES: u16 = 1006;
 const ICC_PROFILE: u16 = 1039;
 const TRANSPARENT_INDEX: u16 = 1047;
 const ALPHA_IDENTIFIERS: u16 = 1053;
@@ -21,8 +22,9 @@ struct Resources {
     profile: Option<Profile>,
     transparent_index: Option<u16>,
     lacks_composite: bool,
-    /// Whether the first channel after the colours is a saved selection or a spot colour.
-    has_spare_channel: bool,
+    /// The id of the first channel after the colours, if it has one. Any but 0 is a saved selection or a spot colour.
+    extra_channel_id: Option<u32>,
+    has_channel_names: bool,
 }
 
 /// Parses a whole file. No layer is marked as shown yet.
@@ -55,9 +57,12 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let storage = Storage { is_big, sample_bytes: usize::from(bits / 8) };
     let (layer_list, is_marked_transparent) = find_layer_list(read_length(&mut file, is_big)?, is_big)?;
     let (layers, has_negative_count) = parse_layers::layers(layer_list, is_big)?;
-    // A file without layers has no count that could say it.
-    let may_be_transparent =
-        is_marked_transparent || has_negative_count || (layers.is_empty() && !resources.has_spare_channel);
+    // Other programs mark nothing, but Photoshop describes each channel that is no transparency.
+    let is_unexplained = match resources.extra_channel_id {
+        Some(id) => id == 0,
+        None => layers.is_empty() || !resources.has_channel_names,
+    };
+    let may_be_transparent = is_marked_transparent || has_negative_count || is_unexplained;
     let mut document = Document {
         size,
         storage,
@@ -91,7 +96,8 @@ fn read_resources(mut section: Cursor) -> Result<Resources, Diagnostic> {
         match id {
             ICC_PROFILE => resources.profile = Profile::from_icc(data.rest()),
             TRANSPARENT_INDEX => resources.transparent_index = Some(data.big_u16()?),
-            ALPHA_IDENTIFIERS => resources.has_spare_channel = data.big_u32().is_ok_and(|id| id != 0),
+            ALPHA_IDENTIFIERS => resources.extra_channel_id = data.big_u32().ok(),
+            ALPHA_NAMES => resources.has_channel_names = !data.unread.is_empty(),
             VERSION_INFO => resources.lacks_composite = data.rest().get(4) == Some(&0),
             _ => {}
         }

@@ -117,6 +117,7 @@ fn read_bounds(cursor: &mut Cursor) -> Result<Bounds, Diagnostic> {
 
 fn read_mask(mut data: Cursor, layer: &mut Layer) -> Result<(), Diagnostic> {
     const IS_DISABLED: u8 = 2;
+    const IS_FROM_VECTORS: u8 = 8;
     const HAS_DENSITY_OR_FEATHER: u8 = 16;
     if data.unread.is_empty() {
         return Ok(());
@@ -124,7 +125,7 @@ fn read_mask(mut data: Cursor, layer: &mut Layer) -> Result<(), Diagnostic> {
     let bounds = read_bounds(&mut data)?;
     let [outside, flags] = data.bytes()?;
     if flags & IS_DISABLED == 0 {
-        layer.mask = Some(Mask { bounds, outside });
+        layer.mask = Some(Mask { bounds, outside, is_from_vectors: flags & IS_FROM_VECTORS != 0 });
         if flags & HAS_DENSITY_OR_FEATHER != 0 {
             layer.flaw = Some(Flaw::MaskOptions);
         }
@@ -134,10 +135,13 @@ fn read_mask(mut data: Cursor, layer: &mut Layer) -> Result<(), Diagnostic> {
 
 /// Reads the tagged blocks at the end of a record, which hold all that later versions of Photoshop have added.
 fn read_blocks(mut blocks: Cursor, is_big: bool, record: &mut Record) -> Result<(), Diagnostic> {
+    const IS_DISABLED: u32 = 4;
+    const SECOND_MASK_CHANNEL: i16 = -3;
     let layer = &mut record.layer;
     let mut has_effects = None;
     let mut has_legacy_effects = false;
     let mut is_shape = false;
+    let mut has_vector_mask = false;
     while let Some((key, mut data)) = read_tagged_block(&mut blocks, is_big)? {
         match &key {
             b"luni" => {
@@ -160,7 +164,7 @@ fn read_blocks(mut blocks: Cursor, is_big: bool, record: &mut Record) -> Result<
             }
             b"lrFX" => has_legacy_effects = true,
             b"SoCo" | b"GdFl" | b"PtFl" | b"vscg" => is_shape = true,
-            b"vmsk" | b"vsms" => layer.flaw = Some(Flaw::VectorMask),
+            b"vmsk" | b"vsms" => has_vector_mask = data.skip(4).and_then(|()| data.big_u32())? & IS_DISABLED == 0,
             b"artb" | b"artd" | b"abdd" => layer.flaw = Some(Flaw::Artboard),
             b"knko" if data.u8()? != 0 => layer.flaw = Some(Flaw::BlendingOptions),
             b"brst" if !data.unread.is_empty() => layer.flaw = Some(Flaw::BlendingOptions),
@@ -168,8 +172,16 @@ fn read_blocks(mut blocks: Cursor, is_big: bool, record: &mut Record) -> Result<
             _ => {}
         }
     }
+    // Photoshop usually stores a shape's pixels, and those of a vector mask. Nothing else can be drawn from.
+    let has_rendered_mask = layer.mask.as_ref().is_some_and(|mask| mask.is_from_vectors);
     if is_shape {
-        layer.flaw = Some(Flaw::Shape);
+        // The outline is in the pixels already.
+        layer.mask.take_if(|mask| mask.is_from_vectors);
+        if layer.bounds.size.area() == 0 || record.channel_lengths.iter().any(|&(id, _)| id == SECOND_MASK_CHANNEL) {
+            layer.flaw = Some(Flaw::Shape);
+        }
+    } else if has_vector_mask && !has_rendered_mask {
+        layer.flaw = Some(Flaw::VectorMask);
     }
     if has_effects.unwrap_or(has_legacy_effects) {
         layer.flaw = Some(Flaw::Effect);

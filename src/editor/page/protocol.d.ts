@@ -28,7 +28,7 @@ export type Action = { "kind": "start", engine: string, } | { "kind": "edit", ba
 /**
  * One thing that the user has done to the project.
  */
-export type Edit = { "kind": "setOption", layer: Layer, key: string, value: JsonValue, } | { "kind": "setSprites", atlas: AtlasId, selection: Selection, key: string, value: JsonValue, onlyForTarget: boolean, } | { "kind": "setEach", atlas: AtlasId, key: string, values: Array<SharedValue>, } | { "kind": "slice", atlas: AtlasId, sheets: Array<string>, value: JsonValue, } | { "kind": "addAnimation", atlas: AtlasId, name: string, frames: Array<string>, } | { "kind": "changeAnimation", atlas: AtlasId, name: string, change: AnimationChange, } | { "kind": "removeAnimation", atlas: AtlasId, name: string, } | { "kind": "addAtlas", name: string, folders: Array<string>, perFolder: boolean, } | { "kind": "renameAtlas", atlas: AtlasId, name: string, } | { "kind": "mergeAtlases", from: AtlasId, into: AtlasId, } | { "kind": "removeAtlas", atlas: AtlasId, } | { "kind": "setFolders", table: string, folders: Array<string>, } | { "kind": "resetFolder", table: string, folder: string, } | { "kind": "addTarget", name: string, inherits: string | null, } | { "kind": "removeTarget", name: string, } | { "kind": "carryOver", renames: Array<Rename>, } | { "kind": "forgetNames", names: Array<string>, };
+export type Edit = { "kind": "setOption", layer: Layer, key: string, value: JsonValue, } | { "kind": "setSprites", atlas: AtlasId, selection: Selection, key: string, value: JsonValue, onlyForTarget: boolean, } | { "kind": "setEach", atlas: AtlasId, key: string, values: Array<SharedValue>, } | { "kind": "slice", atlas: AtlasId, sheets: Array<string>, value: JsonValue, } | { "kind": "split", atlas: AtlasId, sheets: Array<string>, value: string, } | { "kind": "addAnimation", atlas: AtlasId, name: string, frames: Array<string>, } | { "kind": "changeAnimation", atlas: AtlasId, name: string, change: AnimationChange, } | { "kind": "removeAnimation", atlas: AtlasId, name: string, } | { "kind": "addAtlas", name: string, folders: Array<string>, perFolder: boolean, } | { "kind": "renameAtlas", atlas: AtlasId, name: string, } | { "kind": "mergeAtlases", from: AtlasId, into: AtlasId, } | { "kind": "removeAtlas", atlas: AtlasId, } | { "kind": "setFolders", table: string, folders: Array<string>, } | { "kind": "resetFolder", table: string, folder: string, } | { "kind": "addTarget", name: string, inherits: string | null, } | { "kind": "removeTarget", name: string, } | { "kind": "carryOver", renames: Array<Rename>, } | { "kind": "forgetNames", names: Array<string>, };
 
 /**
  * What the user has chosen. Only an animation or a folder includes art that is added later.
@@ -269,7 +269,7 @@ nineSlice: [number, number, number, number] | null, hitArea: HitArea,
  */
 exceptions: Array<[string, JsonValue]>,
 /**
- * The index of its file among the sheets, if that can be sliced.
+ * The index of its file among the sheets, if that can be sliced or split.
  */
 sheet: number | null, };
 
@@ -293,13 +293,21 @@ durations: Array<number>, fps: number, loops: boolean,
 isByHand: boolean, };
 
 /**
- * An image that can be sliced.
+ * An image that can be sliced or split.
  */
 export type Sheet = {
 /**
  * `sheet/ID` has the file as it is now, as a PNG.
  */
-id: string, path: string, slice: Slicing | null, };
+id: string, path: string, slice: Slicing | null, canBeSliced: boolean,
+/**
+ * The value of `split`, if it is of a type that has layers.
+ */
+split: string | null,
+/**
+ * The path of each layer and group from the bottom up, and whether it is visible in the file.
+ */
+layers: Array<[string, boolean]>, slices: Array<string>, };
 
 export type Slicing = { "kind": "islands" } | { "kind": "grid", cell: [number, number] | null, count: [number | null, number | null], margin: [number, number], spacing: [number, number], byColumns: boolean, };
 

@@ -69,6 +69,19 @@ fn the_white_matte_is_taken_out_of_the_composite() {
 }
 
 #[test]
+fn a_composite_of_another_program_keeps_its_unmarked_transparency_and_its_colours() {
+    let picture = RgbaImage::from_fn(2, 1, |x, _| Rgba([[0, 0, 0, 0], [200, 0, 40, 51]][x as usize]));
+    let mut bytes = Document { compression: 0, ..Document::new(&picture, vec![layer("a", 0, 0, &picture)]) }.bytes();
+    let composite_start = bytes.len() - 8;
+    bytes[composite_start..].copy_from_slice(&[0, 200, 0, 0, 0, 40, 0, 51]);
+    // The count of layers becomes positive.
+    bytes[42..44].copy_from_slice(&[0, 1]);
+    let sandbox = Sandbox::new();
+    sandbox.write("a.psd", bytes).ok("pack a.psd");
+    assert!(sandbox.sprite("a.psd") == picture);
+}
+
+#[test]
 fn an_indexed_file_has_its_palette_and_its_transparent_index() {
     let indexes = RgbaImage::from_fn(3, 1, |x, _| Rgba([x as u8 * 10, 0, 0, 255]));
     let document = Document { mode: 2, resources: vec![(1047, vec![0, 10])], ..Document::new(&indexes, Vec::new()) };
@@ -119,7 +132,7 @@ fn what_only_photoshop_can_draw_is_refused_by_its_name_unless_it_is_left_out() {
     let cases = [
         (vec![odd().with("lfx2", b"DrSh enabbool\x01")], "an effect"),
         (vec![odd().with("curv", &[])], "an adjustment"),
-        (vec![odd().with("SoCo", &[])], "a shape"),
+        (vec![bar("odd one", 0, 0, RED).with("SoCo", &[])], "a shape"),
         (vec![odd().with("vmsk", &[0; 8])], "a vector mask"),
         (vec![odd().with("knko", &[1])], "blending options"),
         (group("all", vec![bar("b", 0, 1, RED), Layer { mode: "hue ", ..odd() }], |_| {}), "a blend mode"),

@@ -47,7 +47,10 @@ fn an_svg_is_drawn_anew_at_each_scale_as_a_whole_a_cell_a_nine_slice_and_a_map()
     let targets = "[target.small]\n[target.large]\nscale = 4";
     sandbox.config(&format!("input-types = 'svg'\nmap = 'emissive=_e'\n{rules}\n{targets}")).ok("build");
     let drawn = |page: &str, name: &str| {
-        rebuild(&sandbox.image(&format!("out/large/{page}")), &sandbox.entry("out/large/atlas.json", name))
+        rebuild(
+            &sandbox.image(&format!("out/large/{}", page.replace("atlas", "atlas@4x"))),
+            &sandbox.entry("out/large/atlas@4x.json", name),
+        )
     };
     let bar = solid(1, 8, BLUE);
     for (page, name) in [("atlas.png", "whole.svg"), ("atlas_e.png", "whole.svg"), ("atlas.png", "panel.svg")] {
@@ -105,6 +108,6 @@ fn init_picks_up_working_files_unless_their_exports_are_there() {
     sandbox.write("art/face.psd", &psd).write("art/icon.svg", svg(THIN_BAR));
     sandbox.write("art/logo.psd", &psd).png("art/logo.png", &pattern(6, 6, 1));
     sandbox.ok("init art").says(&["working files", "logo.psd"]);
-    sandbox.ok("build art -o out").without_warnings();
-    assert_eq!(sandbox.sprite_names("out/art.json"), ["face.psd", "icon.svg", "logo.png"]);
+    sandbox.ok("build art").without_warnings();
+    assert_eq!(sandbox.sprite_names("art/out/sprites.json"), ["face.psd", "icon.svg", "logo.png"]);
 }

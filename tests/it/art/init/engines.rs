@@ -29,7 +29,7 @@ fn every_engine_builds_the_example_and_gets_the_files_that_it_is_told_of() {
         sandbox.ok("build").without_warnings();
         sandbox.ok("build --check");
         let words = said.lines().last().unwrap().split(' ').map(|word| word.trim_end_matches([',', '.', ';']));
-        let files = Vec::from_iter(words.filter(|word| word.starts_with("effects.") || word.starts_with("sprites.")));
+        let files = Vec::from_iter(words.filter(|word| word.starts_with("doll.") || word.starts_with("sprites.")));
         assert!(!files.is_empty() && files.iter().all(|file| sandbox.path("out").join(file).exists()), "{said}");
         assert!(manual.contains(&format!("`{engine}`")), "{engine} is not in the manual");
     }

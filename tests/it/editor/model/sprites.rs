@@ -126,8 +126,9 @@ pub fn file_of(world: &World, atlas: &Owner, path: &str) -> Option<String> {
 pub fn slice(world: &mut World) -> bool {
     let atlas = world.some_atlas();
     let art = world.server.art(&text(world.facts.get(&atlas, Item::Atlas, "name")));
+    let stills: Vec<_> = list(&art["sheets"]).iter().filter(|sheet| sheet["canBeSliced"] == true).collect();
     let sheets: BTreeSet<String> =
-        (0..2).filter_map(|_| world.dice.pick(list(&art["sheets"]))).map(|sheet| text(&sheet["path"])).collect();
+        (0..2).filter_map(|_| world.dice.pick(&stills)).map(|sheet| text(&sheet["path"])).collect();
     if sheets.is_empty() {
         return false;
     }
