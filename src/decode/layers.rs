@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::config::Globs;
 use crate::model::{Diagnostic, Split, diagnostic};
 use crate::support::names;
-use crate::support::wording::{first_few, quoted};
+use crate::support::wording::{first_few, quoted, suggestion};
 
 /// What the options and the rules say about the layers of a file.
 ///
@@ -65,7 +65,7 @@ pub(super) fn choose(layers: &[LayerNode], choice: LayerChoice) -> Result<Chosen
         if parts.is_empty() {
             return Err(diagnostic!(
                 MissingLayer,
-                "all its layers are hidden, so splitting it gives no sprite; name some in a rule's `layers`"
+                "all its layers are hidden, so splitting it gives no sprite; name some in a rule's `layers`, or fewer in `hide-layers`"
             ));
         }
     }
@@ -107,7 +107,8 @@ fn find_shown(layers: &[LayerNode], choice: LayerChoice) -> Result<(Vec<bool>, V
         let wanted = choice.only.join(", ");
         let names: Vec<_> = layers.iter().map(|layer| quoted(layer.name)).collect();
         let among = if names.is_empty() { "as it has none".to_owned() } else { format!("among {}", first_few(&names)) };
-        return Err(diagnostic!(MissingLayer, "no layer matches `{wanted}`, {among}; mend the rule's `layers`"));
+        let hint = suggestion(&choice.only[0], layers.iter().map(|layer| layer.name));
+        return Err(diagnostic!(MissingLayer, "no layer matches `{wanted}`, {among}; mend the rule's `layers`{hint}"));
     }
     Ok((shown_layers, used_globs.into_iter().map(|glob| patterns[glob].clone()).collect()))
 }

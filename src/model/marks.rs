@@ -51,7 +51,10 @@ pub(crate) fn data_with_boxes(data: &BTreeMap<String, String>, boxes: &[NamedBox
     let mut all = BTreeMap::new();
     for NamedBox { name, x, y, w, h, pivot, data } in boxes {
         // Older versions of MLEM read no key that has a space.
-        let key = format!("slice.{}", name.replace(char::is_whitespace, "_"));
+        let mut key = format!("slice.{}", name.replace(char::is_whitespace, "_"));
+        while all.contains_key(&key) {
+            key.push('_');
+        }
         all.extend(data.iter().map(|(own_key, value)| (format!("{key}.{own_key}"), value.clone())));
         all.extend(pivot.map(|(x, y)| (format!("{key}.pivot"), format!("{x},{y}"))));
         all.insert(key, format!("{x},{y},{w},{h}"));

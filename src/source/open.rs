@@ -15,7 +15,7 @@ pub(super) struct OpenFile<'a> {
     /// The index of `file` among the files that are probed.
     pub index: u32,
     pub pixels: Pixels,
-    /// A hash of what decides its pixels before it is sliced, if it is an image on the disk.
+    /// A hash of its bytes, if it is an image on the disk.
     pub hash: Option<u128>,
     /// The size of the image, or of each of its frames.
     pub size: Size,

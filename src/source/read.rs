@@ -68,7 +68,7 @@ impl<'a> FileReader<'_, 'a> {
         };
         self.pass.totals.add_bytes(image.length);
         self.file_hash = image.hash;
-        self.open.hash = Some(image.hash);
+        self.open.hash = Some(image.content_hash);
         self.open.pixels = Pixels::Encoded(image);
         if self.pass.is_for_sprites()
             && !converts
@@ -98,7 +98,8 @@ impl<'a> FileReader<'_, 'a> {
         let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
         let length = bytes.len();
         let kind = self.type_to_read(kind, &bytes);
-        let mut hash = xxh3_128(&bytes);
+        let content_hash = xxh3_128(&bytes);
+        let mut hash = content_hash;
         if kind != InputType::Png {
             hash = hash_with(hash, (kind, layers));
         }
@@ -109,6 +110,12 @@ impl<'a> FileReader<'_, 'a> {
             if encoded.is_drawing() {
                 return Err(cannot_have_key("an SVG"));
             }
+            if key == ColorKey::Corner && layers.split != Split::Slices && !headers.parts.is_empty() {
+                return Err(diagnostic!(
+                    UnsupportedFile,
+                    "its layers have no corner in common; give `color-key` a colour"
+                ));
+            }
             encoded.color_key = key;
             hash = hash_with(hash, key);
         }
@@ -116,7 +123,7 @@ impl<'a> FileReader<'_, 'a> {
             encoded.convert_to_srgb(profile)?;
             hash = hash_with(hash, ColorProfile::Srgb);
         }
-        Ok((Arc::new(ReadImage::new(encoded, hash, length)), headers))
+        Ok((Arc::new(ReadImage::new(encoded, hash, content_hash, length)), headers))
     }
 
     /// The type that a file is read as. A file of another type than its name says counts as what it is, if that type

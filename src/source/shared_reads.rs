@@ -13,6 +13,8 @@ pub(super) struct ReadImage {
     pub encoded: Encoded,
     /// A hash of everything that decides its pixels.
     pub hash: u128,
+    /// A hash of its bytes alone, by which a renamed file is recognised whatever the rules say about it.
+    pub content_hash: u128,
     /// The size of the file in bytes.
     pub length: usize,
     /// Its pixels, once probing has needed them.
@@ -20,8 +22,8 @@ pub(super) struct ReadImage {
 }
 
 impl ReadImage {
-    pub fn new(encoded: Encoded, hash: u128, length: usize) -> Self {
-        Self { encoded, hash, length, whole_image: OnceLock::new() }
+    pub fn new(encoded: Encoded, hash: u128, content_hash: u128, length: usize) -> Self {
+        Self { encoded, hash, content_hash, length, whole_image: OnceLock::new() }
     }
 
     /// The image of a file that has one frame. It is decoded now unless it already was.

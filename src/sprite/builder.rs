@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::map::SpriteTemplate;
+use super::scale::DrawingFault;
 use super::shared::{SharedSprites, SpriteKey};
 use super::{MapImage, Recipe, Sprite, Store};
 use crate::config::Options;
@@ -231,7 +232,10 @@ impl<'a> SpriteBuilder<'a> {
     fn with_scratch<T>(&self, id: SpriteId, make: impl FnOnce(&mut Scratch) -> io::Result<T>) -> Result<T, Diagnostic> {
         let new_scratch = || Scratch { trimmed: Image::default(), store: Store::new(self.expected_pixels) };
         self.scratch_pool.with(new_scratch, make).map_err(|cause| {
-            self.sources[id].locate(diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"))
+            self.sources[id].locate(match cause.downcast() {
+                Ok(DrawingFault(fault)) => fault,
+                Err(cause) => diagnostic!(OutOfResources, "out of memory ({cause}); split the atlas"),
+            })
         })
     }
 }

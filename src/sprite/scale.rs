@@ -1,10 +1,10 @@
 //! Resamples a whole canvas. This comes before trimming, so that frames with different crops stay aligned.
 
 use std::borrow::Cow;
-use std::io;
+use std::{fmt, io};
 
 use crate::model::image::cut;
-use crate::model::{Filter, Image, NineSlice, Pixel, Rect, Size, Wrap};
+use crate::model::{Diagnostic, Filter, Image, NineSlice, Pixel, Rect, Size, Wrap};
 use crate::source::Canvas;
 
 /// How a canvas changes its size. The nine parts of a nine-slice do so apart, so that none runs into another.
@@ -13,6 +13,18 @@ pub(super) struct Scaling {
     across: AxisScaling,
     down: AxisScaling,
 }
+
+/// Why a drawing cannot be drawn at a size. It travels inside the error for a lack of memory.
+#[derive(Debug)]
+pub(super) struct DrawingFault(pub Diagnostic);
+
+impl fmt::Display for DrawingFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message())
+    }
+}
+
+impl std::error::Error for DrawingFault {}
 
 /// How one axis of a canvas is scaled: the lengths of the first border, the middle and the last border, before and
 /// after. Without a nine-slice, both borders are 0.
@@ -72,7 +84,7 @@ impl Scaling {
         let Canvas { image, drawing } = canvas;
         let draw = |part: Rect, size: Size| {
             let drawn = drawing.map(|drawing| drawing.draw(part, size));
-            drawn.transpose().map_err(|fault| io::Error::other(fault.message()))
+            drawn.transpose().map_err(|fault| io::Error::other(DrawingFault(fault)))
         };
         if [self.across, self.down].iter().all(|axis| axis.from == axis.to) {
             return Ok(Cow::Borrowed(image));

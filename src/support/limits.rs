@@ -35,6 +35,9 @@ pub(crate) const SVG_FILE_BYTES: u64 = 1 << 26;
 /// The most elements, texts and comments in an SVG file.
 #[cfg(feature = "svg")]
 pub(crate) const SVG_NODES: u32 = 1_000_000;
+/// The most pixels that drawing an SVG file may hold at once, besides those of the picture.
+#[cfg(feature = "svg")]
+pub(crate) const SVG_LAYER_PIXELS: u64 = 1 << 28;
 /// How deep the elements of an SVG file may nest.
 #[cfg(feature = "svg")]
 pub(crate) const SVG_DEPTH: u32 = 100;

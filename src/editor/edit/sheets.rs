@@ -20,6 +20,12 @@ pub(super) fn slice(draft: &mut Draft, atlas: &AtlasId, sheets: &[String], value
 /// Splits some layered files, or makes one picture of each if `word` is `none`.
 pub(super) fn split(draft: &mut Draft, atlas: &AtlasId, sheets: &[String], word: &str) -> Result<(), Diagnostic> {
     let wanted = Split::from_word(word)?;
+    let is_sliced = |sheet: &&Sheet| sheet.can_be_sliced && sheet.slice.is_some_and(|slice| slice != Slice::NONE);
+    if wanted != Split::None
+        && draft.old.atlas(atlas)?.sheets.iter().filter(is_sliced).any(|sheet| sheets.contains(&sheet.path))
+    {
+        return Err(diagnostic!(ChangeRefused, "a file that is sliced cannot be split; undo that under Slice first"));
+    }
     let value = &if wanted == Split::None { Value::Null } else { Value::from(wanted.to_string()) };
     let statement = Statement { atlas, about: About::Sheets(sheets), key: "split", value };
     set(draft, statement, sheets, |sheet| sheet.split.is_some(), |sheet| sheet.split == Some(wanted))

@@ -154,7 +154,11 @@ fn check_data_of_art(checker: &mut NameCheck) {
     let names: Vec<&str> = with_losses.map(Source::name).collect();
     if !names.is_empty() {
         let cause = "the .atlas file cannot hold user data that is empty, has a line break or has a reserved key";
-        let warning = diagnostic!(MarksIgnored, "{cause}, and lacks some of {}; change that", first_few(&names));
+        let warning = diagnostic!(
+            MarksIgnored,
+            "{cause}, and lacks some of {}; the json format has all of it",
+            first_few(&names)
+        );
         checker.warnings.push(warning.of_sprites(names));
     }
 }

@@ -44,6 +44,10 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
         {
             continue;
         }
+        // Editors number new layers and slices by themselves.
+        if matches!(source.part, Part::Split(..)) && source.settings().animation.is_none() {
+            continue;
+        }
         if let Some(numbered) = split_number(source.stem()) {
             let name = if numbered.name.is_empty() { atlas_name } else { numbered.name };
             frames_by_name.entry(name).or_default().push(NumberedSprite { numbered, sprite });

@@ -55,7 +55,7 @@ fn rules_choose_among_layers_and_no_name_is_lost() {
     let dots = (0..5).map(|at| cel(at, &pattern(2, 2, at.into())));
     let sprite = Sprite::new(2, 2).frame(100, layers.into_iter().chain(dots));
     let with = |keys: &str| names(&sprite, &format!("[[rule]]\nmatch = 'hero.aseprite'\nsplit = 'layers'\n{keys}"));
-    assert_eq!(with("animation = false"), ["hero/Arm-3.png", "hero/arm-2.png", "hero/unnamed.png", "hero/x_y.png"]);
+    assert_eq!(with(""), ["hero/Arm-3.png", "hero/arm-2.png", "hero/unnamed.png", "hero/x_y.png"]);
     assert_eq!(with("layers = 'arm'"), ["hero/arm-2.png", "hero/arm.png"]);
     assert_eq!(with("layers = 'arm'\nhide-layers = 'arm-2'"), ["hero/arm.png"]);
     assert_eq!(names(&sprite, "split = 'layers'\n[[rule]]\nmatch = 'hero'\nsplit = false"), ["hero.aseprite"]);
@@ -63,6 +63,18 @@ fn rules_choose_among_layers_and_no_name_is_lost() {
         .exits(1, "build")
         .reports(&["missing-layer"]);
     project(&sprite, "split = 'layers'\nslice = 1").exits(1, "build").reports(&["invalid-slice"]);
+}
+
+#[test]
+fn numbered_layers_form_an_animation_only_on_request_and_have_no_common_corner() {
+    let chunks = [layer("Layer 1"), layer("Layer 2"), cel(0, &pattern(2, 2, 1)), cel(1, &pattern(2, 2, 2))];
+    let sprite = Sprite::new(2, 2).frame(100, chunks);
+    for (rule, has_animation) in [("", false), ("[[rule]]\nmatch = 'hero'\nanimation = true", true)] {
+        let sandbox = project(&sprite, &format!("split = 'layers'\n{rule}"));
+        sandbox.ok("build");
+        assert_eq!(sandbox.json("out/atlas.json")["animations"]["hero/Layer"].is_array(), has_animation);
+        sandbox.exits(1, "build --color-key corner").says(&["no corner in common"]);
+    }
 }
 
 #[test]

@@ -67,12 +67,22 @@ fn an_svg_that_needs_a_font_or_another_file_is_refused() {
         format!(r#"<image width="4" height="2" href="data:image/png;base64,{}"/>"#, BASE64_STANDARD.encode(png))
     };
     let png = png_bytes(&solid(4, 2, RED));
+    const VAST_PATTERN: &str =
+        r#"<pattern id="p" width="30000" height="30000" patternUnits="userSpaceOnUse"><path d="M0 0H9V9"/></pattern>"#;
+    let chained = |at: u32| format!(r#"<clipPath id="c{at}" clip-path="url(#c{})">{THIN_BAR}</clipPath>"#, at + 1);
     let cases = [
         ("<text><tspan>Start</tspan></text>".to_owned(), "convert the text to paths"),
         (r#"<image width="4" height="2" href="near.png"/>"#.to_owned(), "embed"),
         (r#"<use href="../other.svg#a"/>"#.to_owned(), "embed"),
+        ("<style>.a { fill: var(--tint) }</style>".to_owned(), "var(--tint)"),
+        (r#"<rect style="stroke: color(display-p3 1 0 0)"/>"#.to_owned(), "plain value"),
+        (r#"<rect vector-effect="non-scaling-stroke"/>"#.to_owned(), "does not scale"),
+        (r#"<foreignObject><div xmlns="http://www.w3.org/1999/xhtml"/></foreignObject>"#.to_owned(), "HTML"),
+        ("<meshgradient/>".to_owned(), "mesh gradient"),
         (embedded(&png[..45]), "embedded picture"),
         ("<g>".repeat(200) + &"</g>".repeat(200), "[past-limit]"),
+        (Vec::from_iter((0..500).map(chained)).concat() + r#"<g clip-path="url(#c0)"/>"#, "[past-limit]"),
+        (format!(r#"{VAST_PATTERN}<rect width="4" height="2" fill="url(#p)"/>"#), "[past-limit]"),
         ("<g>".to_owned(), "[damaged-file]"),
     ];
     for (content, phrase) in cases {
@@ -81,6 +91,9 @@ fn an_svg_that_needs_a_font_or_another_file_is_refused() {
     let hidden_text = r#"<g style="display: none"><text>A note</text></g>"#;
     sandbox.write("art/a.svg", format!("\u{feff}{}", svg(&(embedded(&png) + hidden_text)))).ok("pack art/a.svg");
     assert!(sandbox.sprite("a.svg") == solid(4, 2, RED));
+    let from_figma = r#"<rect width="4" height="2" style="fill:blue;fill:color(display-p3 0 0 1);fill-opacity:1;"/>"#;
+    sandbox.write("art/a.svg", svg(from_figma)).ok("pack art/a.svg");
+    assert!(sandbox.sprite("a.svg") == solid(4, 2, BLUE));
 }
 
 #[test]

@@ -316,3 +316,16 @@ fn a_removed_atlas_stays_removed_when_its_name_goes_to_another_folder() {
     assert_eq!(server.atlas_names(), ["atlas", "hero"]);
     assert_eq!(sandbox.entry("out/hero.json", "hero/bat.png")["pivotX"], 2);
 }
+
+#[test]
+fn a_renamed_file_is_split_again_and_its_layers_keep_their_settings() {
+    let sandbox = project(&format!("{TABLE}input-types = ['png', 'aseprite']\n"));
+    sandbox.write("art/knight.aseprite", knight());
+    let server = Server::of(&sandbox);
+    server.edit(json!({ "kind": "split", "atlas": id(None), "sheets": ["knight.aseprite"], "value": "layers" }));
+    server.pivot(&["knight/body_2.png"], "3px,4px");
+    std::fs::rename(sandbox.path("art/knight.aseprite"), sandbox.path("art/squire.aseprite")).unwrap();
+    server.refresh();
+    server.carry_over();
+    assert_eq!(sandbox.entry("out/atlas.json", "squire/body_2.png")["pivotY"], 4);
+}

@@ -1,15 +1,18 @@
 //! Draws SVG files at any size. Nothing but the file itself decides the result: no font, link or other file is read.
 
+mod effort;
+mod support;
+
 use std::sync::{Arc, OnceLock};
 
 use resvg::tiny_skia::{PixmapMut, Transform};
-use resvg::usvg::roxmltree::{Document, Node, ParsingOptions};
+use resvg::usvg::roxmltree::{Document, ParsingOptions};
 use resvg::usvg::{self, ImageHrefResolver, ImageKind, Resolvers, Tree};
 
+use self::effort::too_complex;
 use super::guard::transparent_image;
 use super::{Encoded, LayerChoice, check_size, damaged, type_by_content};
 use crate::model::{Diagnostic, Image, InputType, Rect, Size, diagnostic};
-use crate::support::wording::quoted;
 use crate::support::{files, limits};
 
 /// A parsed SVG file.
@@ -26,12 +29,14 @@ impl Svg {
             return Err(diagnostic!(PastLimit, "it is past the limit of {limit} MiB for an SVG; export a PNG"));
         }
         let text = files::decode_text(bytes).map_err(|cause| damaged("SVG", cause))?;
+        let text = support::with_srgb_fallbacks(&text);
         let options = ParsingOptions { allow_dtd: true, nodes_limit: limits::SVG_NODES, ..ParsingOptions::default() };
         let xml = Document::parse_with_options(&text, options).map_err(|cause| match cause {
             usvg::roxmltree::Error::NodesLimitReached => too_complex(),
             other => damaged("SVG", other),
         })?;
-        check_elements(xml.root_element(), 0)?;
+        effort::check_depth(&xml)?;
+        support::check(xml.root_element())?;
         let tree = convert(&xml)?;
         let side = |length: f32| (length.round() as u32).max(1);
         let size = Size::new(side(tree.size().width()), side(tree.size().height()));
@@ -45,6 +50,7 @@ impl Svg {
         let transform = Transform::from_scale(self.size.w as f32 / own.width(), self.size.h as f32 / own.height())
             .post_translate(-(area.x as f32), -(area.y as f32))
             .post_scale(size.w as f32 / area.w as f32, size.h as f32 / area.h as f32);
+        effort::check_memory(self.tree.root(), size, (transform.sx * transform.sy).into())?;
         let mut image = transparent_image(size)?;
         let mut pixmap = PixmapMut::from_bytes(bytemuck::cast_slice_mut(&mut image.pixels), size.w, size.h)
             .expect("the image has this size");
@@ -54,32 +60,6 @@ impl Svg {
     }
 }
 
-/// Fails if an element that shows, or any inside it, needs a font or another file. The renderer would skip it.
-fn check_elements(element: Node, depth: u32) -> Result<(), Diagnostic> {
-    if depth > limits::SVG_DEPTH {
-        return Err(too_complex());
-    }
-    let is_hidden_by = |style: &str| style.replace(' ', "").contains("display:none");
-    if element.attribute("display") == Some("none") || element.attribute("style").is_some_and(is_hidden_by) {
-        return Ok(());
-    }
-    let name = element.tag_name().name();
-    if matches!(name, "text" | "flowRoot" | "foreignObject") {
-        let mut texts = element.descendants().filter(Node::is_text).filter_map(|node| node.text()).map(str::trim);
-        if let Some(text) = texts.find(|text| !text.is_empty()) {
-            let cause = format!("its text {} needs a font, and fonts differ between machines", quoted(text));
-            return Err(diagnostic!(UnsupportedFile, "{cause}; convert the text to paths"));
-        }
-    }
-    let links = element.attributes().filter(|attribute| attribute.name() == "href").map(|href| href.value().trim());
-    for link in links.filter(|_| matches!(name, "image" | "feImage" | "use")) {
-        if !link.is_empty() && !link.starts_with('#') && !link.starts_with("data:") {
-            return Err(linked_file(link));
-        }
-    }
-    element.children().filter(Node::is_element).try_for_each(|child| check_elements(child, depth + 1))
-}
-
 /// Converts the XML to what the renderer draws. An embedded picture that the renderer would skip is an error.
 fn convert(xml: &Document) -> Result<Tree, Diagnostic> {
     let fault = OnceLock::new();
@@ -87,7 +67,7 @@ fn convert(xml: &Document) -> Result<Tree, Diagnostic> {
         resolve_data: Box::new(|_, data, _, _| embedded_picture(data).map_err(|error| fault.set(error)).ok()),
         resolve_string: Box::new(|link, _, _| {
             if !link.is_empty() {
-                fault.get_or_init(|| linked_file(link));
+                fault.get_or_init(|| support::linked_file(link));
             }
             None
         }),
@@ -119,13 +99,4 @@ fn embedded_picture(data: Arc<Vec<u8>>) -> Result<ImageKind, Diagnostic> {
     let decode = || Encoded::open(data.to_vec(), kind, LayerChoice::default())?.0.decode_still(&mut Image::default());
     decode().map_err(|error| error.prefixed("in an embedded picture, "))?;
     Ok(wrap(data))
-}
-
-fn linked_file(link: &str) -> Diagnostic {
-    diagnostic!(UnsupportedFile, "it links to {}, and links are never followed; embed that in the SVG", quoted(link))
-}
-
-fn too_complex() -> Diagnostic {
-    let limit = format!("{} elements, nested {} deep", limits::SVG_NODES, limits::SVG_DEPTH);
-    diagnostic!(PastLimit, "it is past the limit of {limit}; simplify it, or export a PNG")
 }
