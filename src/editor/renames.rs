@@ -73,7 +73,7 @@ impl Renames {
     /// Takes note of a new state of the project.
     ///
     /// A new text of the config is taken to call the files by their present paths, unless it `keeps_old_names`. A text
-    /// that has been there before means what it meant then.
+    /// that has been there before means what it meant then, and knows newer files by their present paths.
     pub fn note(&mut self, project: &Project, keeps_old_names: bool) {
         self.clock += 1;
         let text_last_seen = self.texts.insert(hash_of(project.text.as_bytes()), self.clock);
@@ -91,7 +91,12 @@ impl Renames {
         for (table, tracked) in &mut self.tables {
             self.count += follow(tracked, seen.remove(table.as_str()).unwrap_or_default(), self.clock);
             match text_last_seen {
-                Some(then) => tracked.iter_mut().for_each(|file| file.names.go_back(then, self.clock)),
+                Some(then) => {
+                    tracked.iter_mut().for_each(|file| file.names.go_back(then, self.clock));
+                    if then + 1 < self.clock && !keeps_old_names {
+                        take_free_paths_as_known(tracked, self.clock);
+                    }
+                }
                 None if keeps_old_names => {}
                 None => take_paths_as_known(tracked, self.clock),
             }
@@ -99,6 +104,11 @@ impl Renames {
                 file.settings = settings.get_mut(&(table, &file.path)).map(std::mem::take).unwrap_or_default();
             }
         }
+    }
+
+    /// Notes that the user is writing this text now. It is about the art as that is now, even if it was there before.
+    pub fn note_edit(&mut self, text: &str) {
+        self.texts.remove(&hash_of(text.as_bytes()));
     }
 
     /// Notes that the config now calls every file by its present path, but for renamed ones that it has only now let in.
@@ -264,6 +274,17 @@ fn take_paths_as_known(tracked: &mut [Tracked], now: u64) {
             known.former_paths.extend(earlier.filter(|&path| !present.contains(path)).map(str::to_owned));
         }
         file.names.replace(known, now);
+    }
+}
+
+/// Lets the config know each file that is newer than its text by its present path, unless that means another file.
+fn take_free_paths_as_known(tracked: &mut [Tracked], now: u64) {
+    let present = tracked.iter().filter(|file| file.is_there);
+    let taken: HashSet<String> = present.filter_map(|file| file.names.present.path.clone()).collect();
+    for file in tracked.iter_mut().filter(|file| file.is_there && file.names.present.path.is_none()) {
+        if !taken.contains(&file.path) {
+            file.names.replace(Known::only_as(&file.path), now);
+        }
     }
 }
 

@@ -114,6 +114,7 @@ impl Workspace {
                 history::in_style_of(&old_bytes, &edited.project.text).map_err(|fault| fault.in_file(&self.file))?;
             self.history.save(&self.file, old_bytes, &new_bytes, edited.atlas.clone())?;
             self.hash = history::hash_of(&new_bytes);
+            self.renames.note_edit(&edited.project.text);
             self.take(Arc::clone(&edited.project), edited.effect == Effect::KeepsOffer);
             self.wanted_target.clone_from(&edited.project.target);
         }

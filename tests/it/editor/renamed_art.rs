@@ -329,3 +329,28 @@ fn a_renamed_file_is_split_again_and_its_layers_keep_their_settings() {
     server.carry_over();
     assert_eq!(sandbox.entry("out/atlas.json", "squire/body_2.png")["pivotY"], 4);
 }
+
+#[test]
+fn art_that_was_renumbered_repainted_and_restored_is_still_followed() {
+    let sandbox = project(TABLE);
+    let server = Server::of(&sandbox);
+    let frame = |number: u32| sandbox.path(format!("art/hero/run_{number}.png"));
+    let original = sandbox.files("art");
+    for _ in 0..2 {
+        server.pivot(&["hero/run_2.png"], "1px,2px");
+        (1..4).rev().for_each(|number| std::fs::rename(frame(number), frame(number + 1)).unwrap());
+        server.refresh();
+        sandbox.png(frame(3), &pattern(8, 8, 77));
+        server.refresh();
+        server.carry_over();
+        assert_eq!(sandbox.entry("out/atlas.json", "hero/run_3.png")["pivotY"], 2);
+
+        // As a checkout would.
+        for (path, bytes) in &original {
+            sandbox.write(format!("art/{path}"), bytes);
+        }
+        std::fs::remove_file(frame(4)).unwrap();
+        sandbox.write("atlasmith.toml", TABLE);
+        server.refresh();
+    }
+}
