@@ -38,9 +38,9 @@ impl Precision {
     pub fn of(compression: Compression) -> Self {
         Self::Lossy(match compression {
             Compression::Lossless => return Self::Exact,
-            Compression::FewBits | Compression::Blocks(Some(Codec::Bc7 | Codec::Astc4x4)) => FINE,
+            Compression::Blocks(Some(Codec::Bc7 | Codec::Astc4x4)) => FINE,
             Compression::Blocks(Some(codec)) if codec <= Codec::Astc5x5 => MEDIUM,
-            Compression::Photographic => MEDIUM,
+            Compression::Photographic | Compression::FewBits => MEDIUM,
             Compression::FullPalette | Compression::Blocks(_) => COARSE,
         })
     }

@@ -17,7 +17,7 @@ use std::path::Path;
 pub(crate) use self::changes::Diff;
 use self::folder::Outputs;
 use self::side::Side;
-use crate::model::{Diagnostic, Error, ErrorKind, Result, diagnostic};
+use crate::model::{Diagnostic, Result, diagnostic};
 use crate::run::{Batch, RunOptions};
 
 impl Diff {
@@ -29,12 +29,13 @@ impl Diff {
         warnings.append(&mut old.warnings);
         warnings.append(&mut new.warnings);
         let common_scale = old.scales().filter(|&scale| new.scales().any(|other| other == scale)).reduce(f64::max);
-        if let (None, Some(before), Some(after)) = (common_scale, old.scales().next(), new.scales().next()) {
-            let cause = format!("one side has the scale {before} and the other {after}, so no sprite can be the same");
-            return Err(Error::new(ErrorKind::Input, diagnostic!(InvalidDataFile, "{cause}; build both at one scale")));
-        }
         let (old, new) = rayon::join(|| old.into_side(common_scale), || new.into_side(common_scale));
-        Ok(Self::between(old?, new?))
+        let diff = Self::between(old?, new?);
+        // Another packer's files may not state their scale, so the sprites can still be the same.
+        if common_scale.is_none() && !diff.is_empty() {
+            warnings.push(diagnostic!(OddDataFile, "the sides have no scale in common; build both at one scale"));
+        }
+        Ok(diff)
     }
 
     /// Compares what a config and its art gave at a git revision with what they give now. `target` may choose a target.

@@ -191,7 +191,7 @@ impl Diff {
 
     /// The sprites whose cost has changed most. That of the download is an estimate, and only for those that differ.
     fn causes(&self) -> Vec<Cause<'_>> {
-        if self.old.cost == self.new.cost {
+        if self.is_empty() && self.old.cost.memory == self.new.cost.memory {
             return Vec::new();
         }
         let pairing = &self.sprites.pairing;

@@ -257,6 +257,6 @@ fn what_a_format_adds_for_its_engine_is_no_difference() {
         sandbox.ok(&format!("diff --check {format} json"));
     }
     sandbox.ok("pack art -o half --scale 0.5");
-    sandbox.exits(1, "diff json half").says(&["one scale"]);
+    sandbox.ok("diff json half").says(&["one scale"]);
     sandbox.exits(1, "diff json/atlas.png half").says(&["name its data file"]);
 }
