@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use miniz_oxide::inflate::decompress_slice_iter_to_slice;
+
 use crate::model::{Diagnostic, Image, Size, diagnostic};
 
 thread_local! {
@@ -66,6 +68,15 @@ pub(super) fn transparent_image(size: Size) -> Result<Image, Diagnostic> {
 /// Allocates `length` zeros as [`transparent_image`] does. `image_size` is only for the message if memory runs out.
 pub(super) fn zeroed_buffer<T: bytemuck::Zeroable>(length: usize, image_size: Size) -> Result<Vec<T>, Diagnostic> {
     bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory(image_size))
+}
+
+/// Decompresses zlib data that must come to exactly `length` bytes. `image_size` and `type_name` are for its errors.
+pub(super) fn inflate(data: &[u8], length: usize, image_size: Size, type_name: &str) -> Result<Vec<u8>, Diagnostic> {
+    let mut samples = zeroed_buffer(length, image_size)?;
+    match decompress_slice_iter_to_slice(&mut samples, std::iter::once(data), true, false) {
+        Ok(written) if written == length => Ok(samples),
+        _ => Err(super::damaged(type_name, "its pixels cannot be unpacked")),
+    }
 }
 
 /// The error for an image that cannot be allocated.

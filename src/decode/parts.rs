@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::guard::guarded;
+use super::guard::{guarded, resize_for_overwrite};
 use super::{Decoder, Encoded};
-use crate::model::{Diagnostic, Image, diagnostic};
+use crate::model::{Diagnostic, Image, Size, diagnostic};
 use crate::support::limits;
+use crate::support::pool::Pool;
 
 /// One frame of one of [`super::FileHeaders::parts`], by their indexes.
 #[derive(Clone, Copy)]
@@ -24,6 +25,22 @@ pub(super) struct WantedParts<'a> {
     /// Changes the colours of a painted canvas, before any slice is cut from it.
     pub finish: &'a (dyn Fn(&mut Image) + Sync),
     pub take: TakePart<'a>,
+    canvases: &'a Pool<Image>,
+}
+
+impl WantedParts<'_> {
+    /// Lends a transparent canvas to `paint`. It is reused, since fresh memory costs more than painting a layer does.
+    pub fn with_canvas(
+        self,
+        size: Size,
+        paint: impl FnOnce(&mut Image) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        self.canvases.with(Image::default, |canvas| {
+            resize_for_overwrite(canvas, size)?;
+            canvas.pixels.fill(0);
+            paint(canvas)
+        })
+    }
 }
 
 /// What a file could be split into.
@@ -38,7 +55,7 @@ pub(crate) struct Contents {
 impl Encoded {
     /// Decodes some frames of the parts of a file that is split. Only a few are in memory at a time.
     pub fn decode_parts(&self, list: &[PartFrame], take: TakePart) -> Result<(), Diagnostic> {
-        let wanted = WantedParts { list, finish: &|image| self.change_colours(image), take };
+        let wanted = WantedParts { list, finish: &|image| self.change_colours(image), take, canvases: &Pool::new() };
         guarded(|| match &self.decoder {
             Decoder::Aseprite(document) => document.painter(&self.bytes)?.paint_parts(wanted),
             #[cfg(feature = "psd")]

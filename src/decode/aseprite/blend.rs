@@ -62,7 +62,8 @@ impl Blender {
     /// Blends `pixel` over `target`.
     #[inline]
     pub fn paint(self, target: &mut Pixel, pixel: Pixel) {
-        if pixel & ALPHA == ALPHA && self.opacity == 255 && matches!(self.mode, BlendMode::Normal) {
+        let covers = pixel & ALPHA == ALPHA && matches!(self.mode, BlendMode::Normal);
+        if self.opacity == 255 && (covers || (*target == 0 && pixel & ALPHA != 0)) {
             *target = pixel;
         } else if pixel & ALPHA != 0 {
             let below = target.to_ne_bytes().map(i32::from);

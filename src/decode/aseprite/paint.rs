@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::blend::{BlendMode, Blender};
-use super::damaged;
 use super::document::{AsepriteSlice, Cel, Document, DocumentPart, Frame, Layer, LayerKind, TileFormat, Tileset};
-use crate::decode::guard::transparent_image;
+use super::{TYPE_NAME, damaged};
+use crate::decode::guard::{inflate, transparent_image};
 use crate::decode::{EachFrame, WantedParts, try_each};
 use crate::model::{Diagnostic, Image, Pixel, Size};
 
@@ -50,7 +50,10 @@ impl Document {
         for id in self.used_tilesets() {
             let tileset = &self.tilesets[&id];
             let data = &file[tileset.data.clone().unwrap_or_default()];
-            tileset_samples.insert(id, inflate(data, tileset.pixel_count() as usize * self.pixel_bytes)?);
+            tileset_samples.insert(
+                id,
+                inflate(data, tileset.pixel_count() as usize * self.pixel_bytes, tileset.tile_size, TYPE_NAME)?,
+            );
         }
         let mut layers_by_canvas: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, layer) in self.layers.iter().enumerate() {
@@ -79,27 +82,31 @@ impl Painter<'_> {
         try_each(batches.len(), |index| {
             let batch = batches[index];
             let frame = wanted.list[batch[0]].frame as usize;
-            let mut picture = match part_at(batch[0]) {
-                DocumentPart::Layer(root) => self.paint_alone(root, &self.document.frames[frame])?,
-                DocumentPart::Slice(_) => self.paint_frame(frame)?,
-            };
-            (wanted.finish)(&mut picture);
-            try_each(batch.len(), |index| match part_at(batch[index]) {
-                DocumentPart::Layer(_) => (wanted.take)(batch[index], &picture),
-                DocumentPart::Slice(slice) => {
-                    (wanted.take)(batch[index], &cut_slice(&self.document.slices[slice], frame, &picture)?)
+            wanted.with_canvas(self.document.size, |canvas| {
+                match part_at(batch[0]) {
+                    DocumentPart::Layer(root) => self.paint_alone(canvas, root, &self.document.frames[frame])?,
+                    DocumentPart::Slice(_) => {
+                        self.paint_layers(canvas, self.layers_of(None), &self.document.frames[frame])?
+                    }
                 }
+                (wanted.finish)(canvas);
+                try_each(batch.len(), |index| match part_at(batch[index]) {
+                    DocumentPart::Layer(_) => (wanted.take)(batch[index], canvas),
+                    DocumentPart::Slice(slice) => {
+                        (wanted.take)(batch[index], &cut_slice(&self.document.slices[slice], frame, canvas)?)
+                    }
+                })
             })
         })
     }
 
-    /// Paints one layer or group on a new canvas, with the opacity of the groups around it.
-    fn paint_alone(&self, root: usize, frame: &Frame) -> Result<Image, Diagnostic> {
+    /// Paints one layer or group on a transparent canvas, with the opacity of the groups around it.
+    fn paint_alone(&self, canvas: &mut Image, root: usize, frame: &Frame) -> Result<(), Diagnostic> {
         let document = self.document;
         if !document.composes_groups {
-            return self.paint_layers(document.members(root), frame);
+            return self.paint_layers(canvas, document.members(root), frame);
         }
-        let mut canvas = self.paint_layers(root..root + 1, frame)?;
+        self.paint_layers(canvas, root..root + 1, frame)?;
         let parent_of = |layer: &Layer| layer.parent.map(|parent| &document.layers[parent]);
         let groups = std::iter::successors(parent_of(&document.layers[root]), |group| parent_of(group));
         for group in groups.filter(|group| group.opacity < 255) {
@@ -109,7 +116,7 @@ impl Painter<'_> {
                 blender.paint(pixel, own);
             }
         }
-        Ok(canvas)
+        Ok(())
     }
 
     pub fn paint_frame(&self, index: usize) -> Result<Image, Diagnostic> {
@@ -118,11 +125,23 @@ impl Painter<'_> {
 
     /// Paints the layers of a group on a new canvas. `None` stands for the whole frame.
     fn paint_group(&self, group: Option<usize>, frame: &Frame) -> Result<Image, Diagnostic> {
-        self.paint_layers(self.layers_by_canvas.get(&group).into_iter().flatten().copied(), frame)
+        let mut canvas = transparent_image(self.document.size)?;
+        self.paint_layers(&mut canvas, self.layers_of(group), frame)?;
+        Ok(canvas)
     }
 
-    /// Paints the layers with these indexes on a new canvas.
-    fn paint_layers(&self, layer_indexes: impl Iterator<Item = usize>, frame: &Frame) -> Result<Image, Diagnostic> {
+    /// The indexes of the layers that are painted on the canvas of a group, or else on that of the frame.
+    fn layers_of(&self, group: Option<usize>) -> impl Iterator<Item = usize> {
+        self.layers_by_canvas.get(&group).into_iter().flatten().copied()
+    }
+
+    /// Paints the layers with these indexes on a canvas.
+    fn paint_layers(
+        &self,
+        canvas: &mut Image,
+        layer_indexes: impl Iterator<Item = usize>,
+        frame: &Frame,
+    ) -> Result<(), Diagnostic> {
         // A cel's z-index moves it up or down among the layers, and also breaks ties. The background stays below.
         let mut order = Vec::new();
         for (position, layer_index) in (0..).zip(layer_indexes) {
@@ -131,21 +150,20 @@ impl Painter<'_> {
         }
         order.sort_unstable();
 
-        let mut canvas = transparent_image(self.document.size)?;
         for (.., layer_index) in order {
             let layer = &self.document.layers[layer_index];
             if self.layers_by_canvas.contains_key(&Some(layer_index)) {
                 let inner = self.paint_group(Some(layer_index), frame)?;
                 let blender = Blender::new(layer.blend_mode, layer.opacity, 255);
-                paint_clipped(&mut canvas, [0, 0], inner.size, blender, |x, y| inner.row(y)[x as usize]);
+                paint_clipped(canvas, [0, 0], inner.size, blender, |x, y| inner.row(y)[x as usize]);
             } else if layer.is_shown
                 && let Some(cel) = frame.cels.get(&layer_index)
                 && !cel.is_empty()
             {
-                self.paint_cel(&mut canvas, cel, layer, frame)?;
+                self.paint_cel(canvas, cel, layer, frame)?;
             }
         }
-        Ok(canvas)
+        Ok(())
     }
 
     /// Blends the pixels or the tiles of one cel onto the canvas.
@@ -174,8 +192,15 @@ impl Painter<'_> {
             }
         } else {
             let samples = self.cel_data(cel, document.pixel_bytes)?;
-            let pixel_at = |x: u32, y: u32| reader.pixel(&samples, (y * size.w + x) as usize);
-            paint_clipped(canvas, [cel.x, cel.y], size, blender, pixel_at);
+            let index_of = |x: u32, y: u32| (y * size.w + x) as usize;
+            // RGBA needs no conversion, and a loop of its own is much faster.
+            if let (4, (pixels, _)) = (document.pixel_bytes, samples.as_chunks()) {
+                paint_clipped(canvas, [cel.x, cel.y], size, blender, |x, y| {
+                    Pixel::from_ne_bytes(pixels[index_of(x, y)])
+                });
+            } else {
+                paint_clipped(canvas, [cel.x, cel.y], size, blender, |x, y| reader.pixel(&samples, index_of(x, y)));
+            }
         }
         Ok(())
     }
@@ -185,7 +210,7 @@ impl Painter<'_> {
         let data = &self.file[cel.content.data.clone()];
         let length = cel.content.size.area() as usize * item_bytes;
         if cel.content.is_compressed {
-            return inflate(data, length).map(Cow::Owned);
+            return inflate(data, length, cel.content.size, TYPE_NAME).map(Cow::Owned);
         }
         data.get(..length).map(Cow::Borrowed).ok_or_else(|| damaged("a cel is cut short"))
     }
@@ -265,14 +290,4 @@ fn paint_clipped(
 /// The columns or rows of a picture that lie on the canvas, if the picture starts at `start` along that axis.
 fn range_on_canvas(start: i64, picture_length: u32, canvas_length: u32) -> Range<i64> {
     (-start).max(0)..i64::from(picture_length).min(i64::from(canvas_length) - start)
-}
-
-/// Decompresses zlib data that must come to exactly `length` bytes.
-///
-/// Memory grows with the data that is really there, so a false `length` costs none.
-fn inflate(data: &[u8], length: usize) -> Result<Vec<u8>, Diagnostic> {
-    match miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(data, length + 1) {
-        Ok(samples) if samples.len() == length => Ok(samples),
-        _ => Err(damaged("its pixels cannot be unpacked")),
-    }
 }

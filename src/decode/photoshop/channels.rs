@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use miniz_oxide::inflate::decompress_slice_iter_to_slice;
-
 use super::document::Storage;
 use super::{TYPE_NAME, damaged};
 use crate::decode::cursor::Cursor;
-use crate::decode::guard::zeroed_buffer;
+use crate::decode::guard;
 use crate::model::{Diagnostic, Size, diagnostic};
 use crate::support::limits;
 
@@ -93,11 +91,7 @@ fn inflate(data: &[u8], size: Size, storage: Storage) -> Result<Vec<u8>, Diagnos
         let limit = limits::UNPACKED_BYTES >> 20;
         return Err(diagnostic!(PastLimit, "a channel unpacks to more than the limit of {limit} MiB; make it smaller"));
     }
-    let mut samples = zeroed_buffer(length as usize, size)?;
-    match decompress_slice_iter_to_slice(&mut samples, std::iter::once(data), true, false) {
-        Ok(written) if written == samples.len() => Ok(samples),
-        _ => Err(damaged("its pixels cannot be unpacked")),
-    }
+    guard::inflate(data, length as usize, size, TYPE_NAME)
 }
 
 /// Restores a row in which each sample is stored as its difference from the one before.

@@ -63,18 +63,31 @@ impl Document {
         flaws::check(self)?;
         try_each(wanted.list.len(), |at| {
             let root = self.parts[wanted.list[at].part as usize];
-            let mut canvas = Patch::transparent(Rect::new(0, 0, self.size))?;
-            if let Some(mut patch) = self.patch_with_clipped(file, root)? {
-                let mut opacity = self.layers[root].strength();
-                for group in std::iter::successors(self.layers[root].parent, |&index| self.layers[index].parent) {
-                    self.apply_mask(file, &self.layers[group], &mut patch)?;
-                    opacity *= self.layers[group].strength();
+            wanted.with_canvas(self.size, |canvas| {
+                if let Some(patch) = self.patch_alone(file, root)? {
+                    canvas.paste(&patch.image, patch.area.x, patch.area.y);
                 }
-                canvas.blend(&patch, |under, over| BlendMode::Normal.over(under, over, opacity));
-            }
-            (wanted.finish)(&mut canvas.image);
-            (wanted.take)(at, &canvas.image)
+                (wanted.finish)(canvas);
+                (wanted.take)(at, canvas)
+            })
         })
+    }
+
+    /// The pixels of a layer or group by itself, with its opacity and with the masks and opacities of its groups.
+    fn patch_alone(&self, file: &[u8], root: usize) -> Result<Option<Patch>, Diagnostic> {
+        let Some(mut patch) = self.patch_with_clipped(file, root)? else { return Ok(None) };
+        let mut opacity = self.layers[root].strength();
+        for group in std::iter::successors(self.layers[root].parent, |&index| self.layers[index].parent) {
+            self.apply_mask(file, &self.layers[group], &mut patch)?;
+            opacity *= self.layers[group].strength();
+        }
+        for pixel in &mut patch.image.pixels {
+            *pixel = if *pixel & ALPHA == 0 { 0 } else { *pixel };
+        }
+        if opacity < 1.0 {
+            patch.image.pixels.iter_mut().for_each(|pixel| *pixel = BlendMode::Normal.over(0, *pixel, opacity));
+        }
+        Ok(Some(patch))
     }
 
     /// Whether a group changes nothing about how its layers are painted.

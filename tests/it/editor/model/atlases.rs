@@ -147,7 +147,7 @@ pub fn reset_folder(world: &mut World) -> bool {
     let is_free = |fact: &Fact| !is_layer(fact) && (fact.owner == level || Some(&fact.owner) == host.as_ref());
     let edit = json!({ "kind": "resetFolder", "table": level.table, "folder": level.folder });
     let old = world.facts.clone();
-    if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both"]) {
+    if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both", "is merged into it"]) {
         return false;
     }
     // Parting two atlases changes nothing of their sprites and animations.
