@@ -143,7 +143,12 @@ pub fn slice(world: &mut World) -> bool {
                 Item::Animation(name) => {
                     let frames = old.frames(&atlas, name);
                     let may_gain_frames = touched.iter().any(|path| path.starts_with(name));
-                    frames.is_empty() || may_gain_frames || frames.iter().any(|frame| touched.contains(frame))
+                    // An animation that names a cell is whole again once the cell is back.
+                    let may_mend = super::animations::has_fault(&old, &atlas, name);
+                    frames.is_empty()
+                        || may_gain_frames
+                        || may_mend
+                        || frames.iter().any(|frame| touched.contains(frame))
                 }
                 _ => false,
             }
