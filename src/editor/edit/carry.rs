@@ -8,6 +8,7 @@ use serde_json::json;
 use super::atlases::glob_of_folder;
 use super::difference::{self, What};
 use super::draft::Draft;
+use super::matching::Matchables;
 use super::sprites;
 use super::successors::Successors;
 use crate::config::escape_glob;
@@ -93,7 +94,7 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
         return Err(diagnostic!(ChangeRefused, "the art has changed meanwhile; try again"));
     }
 
-    restore_overruled(draft, renames)?;
+    restore_overruled(draft, renames, offered)?;
 
     let now = &draft.now;
     let is_replaced = |name: &str| {
@@ -118,15 +119,20 @@ pub(super) fn carry_over(draft: &mut Draft, renames: &Renames, offered: &[Rename
 }
 
 /// Gives renamed sprites the values again that they had under their old names, where a later rule covers the new ones.
-fn restore_overruled(draft: &mut Draft, renames: &Renames) -> Result<(), Diagnostic> {
+/// Only the sprites that an `offered` name stands for are changed.
+fn restore_overruled(draft: &mut Draft, renames: &Renames, offered: &[Rename]) -> Result<(), Diagnostic> {
     let project = Arc::clone(&draft.now);
+    let new_names = [offered.iter().map(|rename| rename.to.clone()).collect()];
     for atlas in &project.atlases {
+        let named: HashSet<usize> =
+            Matchables::of_sprites([atlas].into_iter()).matched_by(&new_names).into_iter().flatten().collect();
         let arrivals = renames.arrivals(&atlas.table);
         let moves = renames.moves(&atlas.table).into_iter().filter(|one| arrivals.contains(one.to));
         let mut old_settings: HashMap<&str, _> = moves.map(|one| (one.to, one.settings.iter())).collect();
         let mut lost = Vec::new();
-        for sprite in &atlas.sprites {
-            let Some(old) = old_settings.get_mut(&*sprite.file_path).and_then(Iterator::next) else { continue };
+        for (index, sprite) in atlas.sprites.iter().enumerate() {
+            let old = old_settings.get_mut(&*sprite.file_path).and_then(Iterator::next);
+            let Some(old) = old.filter(|_| named.contains(&index)) else { continue };
             for key in TOOL_KEYS.into_iter().chain(EXCEPTION_KEYS) {
                 let value = effective::value(&atlas.options, old, key);
                 let is_own = value != effective::usual_value(&atlas.options, key);
