@@ -275,6 +275,7 @@ mod tests {
         match spec.key.as_str() {
             "file-name" => "{name}-{page}",
             "slice" => "islands",
+            "color-key" => "corner",
             "map" => "normal=_n",
             "pivot" => "center",
             "image-format" => "webp",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Config;
 use super::entries::rule_keys;
 use crate::config::{HitSource, Rule, Settings, SpriteSettings};
-use crate::model::{Diagnostic, Direction, Filter, FromWord, HitArea, NineSlice, Pivot, Slice, Wrap};
+use crate::model::{ColorKey, Diagnostic, Direction, Filter, FromWord, HitArea, NineSlice, Pivot, Slice, Split, Wrap};
 
 const PATH: &str = "game/atlasmith.toml";
 
@@ -123,6 +123,8 @@ fn every_key_of_a_rule_sets_what_its_setter_sets() {
         ("loop", "false", rule().looping(false)),
         ("animation", "false", rule().animation(false)),
         ("slice", "{ cell = [16, 24] }", rule().slice(Slice::from_word("16x24").unwrap())),
+        ("split", "false", rule().split(Split::None)),
+        ("color-key", "'#ff00fe'", rule().color_key(ColorKey::Rgb(255, 0, 254))),
         ("layers", "'body'", rule().layers(["body"])),
         ("hide-layers", "['a', 'b']", rule().hide_layers(["a", "b"])),
         ("pieces", "true", rule().pieces(true)),
