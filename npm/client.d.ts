@@ -6,4 +6,8 @@ declare module "virtual:atlasmith/*" {
   export const files: Record<string, string>;
   /** The URL of the folder that they are in, which Phaser asks for. */
   export const folder: string;
+  /** The name of each sprite, such as `Sprites.HeroRun1`. The plugin's option `types` makes a wrong key an error. */
+  export const Sprites: Readonly<Record<string, string>>;
+  /** The name of each animation, such as `Animations.HeroRun`. */
+  export const Animations: Readonly<Record<string, string>>;
 }

@@ -5,6 +5,8 @@ export interface Options {
   config?: string;
   /** The config's target to build, or one target for the dev server and another for `vite build`. */
   target?: string | { dev: string; build: string };
+  /** A file such as `src/atlases.d.ts`, from Vite's root, that gets the types of the names of all sprites and animations. */
+  types?: string;
   /** Flags for `atlasmith build`, which override the config, such as `["--format", "pixi"]`. */
   args?: string[];
 }

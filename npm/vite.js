@@ -1,8 +1,9 @@
 // The Vite plugin. atlasmith hashes the names itself, so that the data files agree with them, and Vite keeps them.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { extname, join, posix } from "node:path";
+import { extname, join, posix, resolve } from "node:path";
 import { mainFile, readAtlases } from "./atlases.js";
+import { exportsOfNames, writeTypes } from "./names.js";
 import { Packer } from "./packer.js";
 
 const MODULE = "virtual:atlasmith/";
@@ -17,7 +18,7 @@ const asUrl = (name) => name.replace(/[^@/]+/g, encodeURIComponent);
  * @param {import("./vite.d.ts").Options} options
  * @returns {import("vite").Plugin}
  */
-export default function atlasmith({ config, target, args = [] } = {}) {
+export default function atlasmith({ config, target, types, args = [] } = {}) {
   /** @type {import("vite").ResolvedConfig} */
   let vite;
   /** @type {Packer | undefined} */
@@ -26,11 +27,23 @@ export default function atlasmith({ config, target, args = [] } = {}) {
 
   /** @param {boolean} watch */
   function start(watch) {
-    const own = ["--output", folder, "--file-name", "{name}{page}{scale}.{hash}", ...(watch ? ["--watch"] : [])];
+    const own = ["--output", folder, "--file-name", "{name}{page}{scale}.{hash}", "--add-format", "typescript", ...(watch ? ["--watch"] : [])];
     const chosen = typeof target === "object" ? target[vite.command === "build" ? "build" : "dev"] : target;
     if (chosen !== undefined) own.push(`--target=${chosen}`);
+    if (packer) return packer;
     const warn = (/** @type {string} */ warning) => vite.logger.warn(`atlasmith: ${warning}`);
-    return (packer ??= new Packer([...args, ...own, ...(config ? ["--", config] : [])], vite.root, warn));
+    packer = new Packer([...args, ...own, ...(config ? ["--", config] : [])], vite.root, warn);
+    return packer.prependListener("report", updateTypes.bind(null, packer));
+  }
+
+  /** @param {Packer} own has just reported */
+  function updateTypes(own) {
+    if (types === undefined || own.fault) return;
+    try {
+      writeTypes(resolve(vite.root, types), folder, [...readAtlases(folder).keys()], MODULE);
+    } catch (fault) {
+      own.fault = String(fault);
+    }
   }
 
   function stop() {
@@ -112,7 +125,7 @@ export default function atlasmith({ config, target, args = [] } = {}) {
         place = `import.meta.ROLLUP_FILE_URL_${first}.replace(/[^/]*$/, "")`;
       }
       const urls = Object.entries(atlas).map(([plain, hashed]) => `${JSON.stringify(plain)}: folder + ${JSON.stringify(asUrl(hashed))}`);
-      return `export const folder = ${place};\nexport const files = { ${urls.join(", ")} };\nexport default files[${JSON.stringify(main)}];\n`;
+      return `${exportsOfNames(folder, name)}export const folder = ${place};\nexport const files = { ${urls.join(", ")} };\nexport default files[${JSON.stringify(main)}];\n`;
     },
 
     closeBundle() {

@@ -1,7 +1,8 @@
 //! A texture packer: loose art in, atlas pages and the data to draw from them out.
 //!
 //! [`Packer`] makes one atlas, on disk, in memory or in a build script. [`Project`] makes every atlas of an
-//! `atlasmith.toml`. [`Atlas`] and [`AtlasImage`] describe the result.
+//! `atlasmith.toml`. A game that packs at run time calls [`Packer::pack_rgba`], or [`Packer::pack_rects`] for bare
+//! rectangles. [`Atlas`] and [`AtlasImage`] describe the result.
 //!
 //! ```
 //! let packed = atlasmith::Packer::new("sprites").input("assets-example").pack()?;
@@ -17,6 +18,9 @@
 //! |---|---|---|
 //! | `cli` | on | The `atlasmith` command, and all below |
 //! | `images` | through `cli` | JPEG, WebP, GIF, BMP, TGA and QOI as [inputs](InputType) |
+//! | `psd`, `krita`, `svg` | through `cli` | These types of art as inputs |
+//! | `cocos` | through `cli` | Binary property lists and PVR pages as inputs |
+//! | `zstd` | through `cli` | KTX2 pages with Zstandard; compiles C |
 //! | `bcn`, `jpeg` | through `cli` | Pages in these [formats](ImageFormat) |
 //! | `astc`, `etc2` | through `cli` | The same; they compile C++ |
 //! | `webp` | through `cli` | Lossy WebP pages, and smaller exact ones at [`Effort::Best`]; compiles C |
@@ -58,7 +62,7 @@ mod source;
 mod sprite;
 mod support;
 
-pub use api::{Packed, Packer, Page, Project};
+pub use api::{Packed, PackedRgba, Packer, Page, Project, RectLayout, RectPlace, RgbaPage};
 pub use config::{Clip, Rule};
 pub use model::{
     Algorithm, Alpha, Animation, Atlas, AtlasImage, AtlasReport, ColorKey, ColorProfile, Diagnostic, Direction, Effort,

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::config::Stated;
 use crate::export;
 use crate::model::{Error, ErrorKind, Format, Report, Result, diagnostic};
 use crate::run::{Batch, RunOptions};
@@ -24,9 +23,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     };
     for config in &mut batch.configs {
         config.settings.change_all(|settings| {
-            settings.options.format = export::formats_of(&settings.options);
-            settings.options.format.push(Format::Rust);
-            settings.options.stated.insert("format", Stated::default());
+            export::add_formats(&mut settings.options, &[Format::Rust]);
             // The module is included by its plain name, and holds the pages.
             settings.options.file_name = None;
             // Places kept in `OUT_DIR` would make a build depend on the builds before it.
@@ -46,7 +43,7 @@ pub(super) fn run(mut batch: Batch, mut run: RunOptions) -> Result<Report> {
     }
 
     let start = Instant::now();
-    let outcome = batch.run(&run)?;
+    let outcome = super::run_batch(batch.clone(), run)?;
     let mut layout_folders = Vec::new();
     for settings in batch.configs.iter().flat_map(|config| config.settings.all()) {
         if export::keeps_layout(settings) || export::has_shared_files(&settings.options.format) {

@@ -4,14 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::build_script;
-use crate::config::{Clip, MemoryImage, Rule, Settings};
+use super::{Packed, PackedRgba, build_script, run_batch};
+use crate::config::{Clip, MemoryArt, MemoryImage, Rule, Settings};
 use crate::decode;
 use crate::export::Custom;
-use crate::model::{
-    Atlas, AtlasImage, Diagnostic, Error, ErrorKind, Image, Progress, Report, Result, Size, Spelling, diagnostic,
-};
-use crate::run::{self, AtlasConfig, Batch, InMemory, RunOptions};
+use crate::model::{Atlas, AtlasImage, Diagnostic, Image, Progress, Report, Result, Size, Spelling, diagnostic};
+use crate::run::{self, AtlasConfig, Batch, RunOptions};
 
 /// Packs sprites into an atlas.
 ///
@@ -28,33 +26,7 @@ use crate::run::{self, AtlasConfig, Batch, InMemory, RunOptions};
 #[derive(Clone, Default)]
 pub struct Packer {
     pub(super) config: AtlasConfig,
-    run: RunOptions,
-}
-
-/// An atlas in memory, from [`Packer::pack`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Packed {
-    /// The pages, scale by scale.
-    pub pages: Vec<Page>,
-    /// The data files, the pages of maps and those in further image formats, each as its name and its bytes.
-    pub files: Vec<(String, Vec<u8>)>,
-    /// Everything worth a look, each as one sentence.
-    pub warnings: Vec<String>,
-    /// The same warnings, with their codes and what they concern.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-/// One page of an atlas in memory.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Page {
-    /// The page's name, size and format.
-    pub atlas: Atlas,
-    /// The sprites on it, in natural order.
-    pub images: Vec<AtlasImage>,
-    /// The file that `atlas.name` names, which by default is a PNG.
-    pub png: Vec<u8>,
+    pub(super) run: RunOptions,
 }
 
 impl Packer {
@@ -73,8 +45,23 @@ impl Packer {
     /// Adds an image held in memory: rows from the top, four bytes to a pixel, with straight alpha.
     #[must_use]
     pub fn image(mut self, name: impl Into<String>, width: u32, height: u32, rgba: impl AsRef<[u8]>) -> Self {
-        let image = image_of(Size::new(width, height), rgba.as_ref());
-        self.config.settings.images.push(MemoryImage { name: name.into(), image });
+        let art = image_of(Size::new(width, height), rgba.as_ref()).map(MemoryArt::Pixels);
+        self.config.settings.images.push(MemoryImage { name: name.into(), art });
+        self
+    }
+
+    /// Adds a file of art held in memory, such as a PNG or an Aseprite file. It is read as one at the path `name` would be.
+    ///
+    /// ```
+    /// let bytes = std::fs::read("assets-example/hero/run_1.png")?;
+    /// let packed = atlasmith::Packer::new("game").file("mods/hero.png", bytes).pack_rgba()?;
+    /// assert!(packed.sprite("mods/hero.png").is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn file(mut self, name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Self {
+        let art = Ok(MemoryArt::File(bytes.as_ref().into()));
+        self.config.settings.images.push(MemoryImage { name: name.into(), art });
         self
     }
 
@@ -150,7 +137,8 @@ impl Packer {
         self
     }
 
-    /// The number of threads; 0, the default, is one for each core. The output does not depend on it.
+    /// The number of threads; 0, the default, is one for each core. With 1, the caller's thread does all the work.
+    /// The output does not depend on it.
     #[must_use]
     pub fn threads(mut self, count: usize) -> Self {
         self.run.threads = count;
@@ -166,12 +154,12 @@ impl Packer {
 
     /// Writes the atlas to the output folder, as `atlasmith pack` does. A run that fails changes nothing there.
     pub fn run(&self) -> Result<Report> {
-        self.batch().run(&self.run)?.into_result()
+        run_batch(self.batch(), self.run.clone())?.into_result()
     }
 
     /// Writes nothing, and reports what [`run`](Self::run) would change. See [`Report::is_up_to_date`].
     pub fn check(&self) -> Result<Report> {
-        self.batch().run(&RunOptions { check: true, ..self.run.clone() })?.into_result()
+        run_batch(self.batch(), RunOptions { check: true, ..self.run.clone() })?.into_result()
     }
 
     /// Writes the atlas and its Rust module to `OUT_DIR`, and tells Cargo when to run the script again.
@@ -199,47 +187,34 @@ impl Packer {
     /// # Ok::<(), atlasmith::Error>(())
     /// ```
     pub fn pack(&self) -> Result<Packed> {
-        if self.config.settings.options.per_folder {
-            let fault = diagnostic!(WrongUsage, "`pack` makes one atlas; use `run` with `per_folder`");
-            return Err(Error::new(ErrorKind::Options, fault.of_option("per-folder")));
+        let Self { config, run } = self.clone();
+        let built = run::on_threads(run.threads, move || run::build_in_memory(&config, &run));
+        built.map(Packed::new).map_err(|error| error.spelt(&Spelling::KEYS))
+    }
+
+    /// Packs into plain pixels, for a game that packs at run time. Nothing is encoded, and no file is made.
+    ///
+    /// ```
+    /// let packed = atlasmith::Packer::new("dots").image("red", 1, 1, [255, 0, 0, 255]).pack_rgba()?;
+    /// let (page, red) = packed.sprite("red").unwrap();
+    /// let page = &packed.pages[page];
+    /// let start = 4 * (red.y * page.atlas.w + red.x) as usize;
+    /// assert_eq!(page.rgba[start..start + 4], [255, 0, 0, 255]);
+    /// # Ok::<(), atlasmith::Error>(())
+    /// ```
+    pub fn pack_rgba(&self) -> Result<PackedRgba> {
+        let Self { mut config, run } = self.clone();
+        // The formats that nobody has asked for must not refuse a name or a rotation.
+        if config.settings.options.engine.is_none() && !config.settings.options.is_set("format") {
+            config.settings.options.format.clear();
         }
-        let built = run::build_in_memory(&self.config, &self.run).map_err(|error| error.spelt(&Spelling::KEYS))?;
-        let packed = Packed::new(built);
-        if self.run.deny_warnings && !packed.diagnostics.is_empty() {
-            return Err(Error::warnings_denied(&packed.diagnostics)
-                .spelt(&Spelling::KEYS)
-                .with_warnings(packed.diagnostics));
-        }
-        Ok(packed)
+        let drawn = run::on_threads(run.threads, move || run::draw_in_memory(&config, &run));
+        let (pages, warnings) = drawn.map_err(|error| error.spelt(&Spelling::KEYS))?;
+        Ok(PackedRgba::new(pages, warnings))
     }
 
     fn batch(&self) -> Batch {
         Batch::of_one(self.config.clone(), Spelling::KEYS)
-    }
-}
-
-impl Packed {
-    fn new(built: InMemory) -> Self {
-        let mut pages = Vec::new();
-        let mut files = Vec::new();
-        for scale in built.scales {
-            // The files that the data files name come first, one for each page.
-            let mut page_files = scale.pages.into_iter().map(|page| page.file);
-            for (page, file) in scale.description.pages.into_iter().zip(&mut page_files) {
-                pages.push(Page { atlas: page.atlas, images: page.images, png: file.chunks.concat() });
-            }
-            files.extend(scale.layout_file.map(|shared| shared.file));
-            files.extend(scale.data_files.into_iter().chain(page_files).chain(scale.preview_files));
-        }
-        files.extend(built.other_files);
-        let diagnostics: Vec<Diagnostic> =
-            built.warnings.into_iter().map(|warning| warning.spelt(&Spelling::KEYS)).collect();
-        Self {
-            pages,
-            files: files.into_iter().map(|file| (file.path, file.chunks.concat())).collect(),
-            warnings: diagnostics.iter().map(ToString::to_string).collect(),
-            diagnostics,
-        }
     }
 }
 

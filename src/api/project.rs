@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
-use super::build_script;
-use crate::model::{Report, Result};
-use crate::run::{Batch, RunOptions};
+use super::{Packed, build_script, run_batch};
+use crate::model::{Report, Result, Spelling};
+use crate::run::{self, Batch, RunOptions};
 
 /// Every atlas of an `atlasmith.toml`.
 ///
@@ -72,7 +72,7 @@ impl Project {
         self
     }
 
-    /// The number of threads; 0, the default, is one for each core.
+    /// The number of threads; 0, the default, is one for each core. With 1, the caller's thread does all the work.
     #[must_use]
     pub fn threads(mut self, count: usize) -> Self {
         self.run.threads = count;
@@ -82,12 +82,25 @@ impl Project {
     /// Writes the atlases, as `atlasmith build` does. If one fails, the others are still written, and the
     /// error has each one in `failures()`, and the others in `report()`.
     pub fn run(&self) -> Result<Report> {
-        self.batch.run(&self.run)?.into_result()
+        run_batch(self.batch.clone(), self.run.clone())?.into_result()
     }
 
     /// Writes nothing, and reports what [`run`](Self::run) would change.
     pub fn check(&self) -> Result<Report> {
-        self.batch.run(&RunOptions { check: true, ..self.run.clone() })?.into_result()
+        run_batch(self.batch.clone(), RunOptions { check: true, ..self.run.clone() })?.into_result()
+    }
+
+    /// Packs every atlas of every target without writing anything. If one fails, all do.
+    ///
+    /// ```
+    /// let atlases = atlasmith::Project::load("assets-example/atlasmith.toml")?.only("ui").pack()?;
+    /// assert_eq!(atlases[0].name, "ui");
+    /// # Ok::<(), atlasmith::Error>(())
+    /// ```
+    pub fn pack(&self) -> Result<Vec<Packed>> {
+        let Self { batch, run } = self.clone();
+        let built = run::on_threads(run.threads, move || batch.build_in_memory(&run));
+        Ok(built.map_err(|error| error.spelt(&Spelling::KEYS))?.into_iter().map(Packed::new).collect())
     }
 
     /// Writes every atlas and its Rust module to `OUT_DIR`, and tells Cargo when to run the script again.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 
-use crate::config::{OptionKind, OptionSpec, Options, grouped_specs};
-use crate::model::{Diagnostic, Error, ErrorKind, Result};
+use crate::config::{OptionKind, OptionSpec, OptionValue, Options, grouped_specs};
+use crate::model::{Diagnostic, Error, ErrorKind, Format, FromWord, Result};
 
 const EXAMPLES: &str = "Examples:
   atlasmith pack art                                   out/atlas.png, .atlas and .json
@@ -33,7 +33,15 @@ pub(super) fn command() -> Command {
         .about("Build every atlas of atlasmith.toml; options given here override the file")
         .arg(path("CONFIG").help("The config file or its folder [default: atlasmith.toml, here or further up]"))
         .arg(only_flag().help("Build just this atlas. Repeatable"))
-        .arg(target_flag().help("Build just this target. Repeatable"));
+        .arg(target_flag().help("Build just this target. Repeatable"))
+        .arg(
+            Arg::new("add-format")
+                .long("add-format")
+                .value_name("LIST")
+                .value_parser(Suggest(Format::CHOICES.into()))
+                .action(ArgAction::Append)
+                .help("Data files to write besides those of the config or its engine"),
+        );
     let shell = Arg::new("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
     Command::new("atlasmith")
         .version(env!("CARGO_PKG_VERSION"))
@@ -53,6 +61,7 @@ pub(super) fn command() -> Command {
             super::unpack::command(),
             super::cache::command(),
         ])
+        .subcommand(Command::new("schema").about("Print the JSON Schema by which a text editor checks atlasmith.toml"))
         .subcommand(Command::new("completions").about("Print a script that completes commands in a shell").arg(shell))
 }
 
@@ -149,6 +158,13 @@ impl TypedValueParser for Suggest {
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         (!self.0.is_empty()).then(|| Box::new(self.0.iter().copied().map(PossibleValue::new)) as _)
     }
+}
+
+/// The formats that `--add-format` lists.
+pub(super) fn added_formats(matches: &ArgMatches) -> Result<Vec<Format>> {
+    let words: Vec<OsString> = matches.get_many("add-format").into_iter().flatten().cloned().collect();
+    let formats = OptionValue::from_words(&words, Path::new(""));
+    formats.map_err(|fault| Error::new(ErrorKind::Options, fault.prefixed("--add-format: ")))
 }
 
 /// Overrides the options that have a flag on the command line, and returns their keys.

@@ -20,7 +20,7 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
-use crate::config::{CONFIG_NAME, Options, Settings};
+use crate::config::{CONFIG_NAME, Options, Settings, config_schema};
 use crate::model::{Error, ErrorKind, Result, Spelling, diagnostic};
 use crate::run::live::LiveBuild;
 use crate::run::{AtlasConfig, Batch, RunOptions};
@@ -48,7 +48,7 @@ pub fn main() -> ExitCode {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     match matches.subcommand() {
         Some(("pack", matches)) => pack_or_build(matches, false, &|| batch_of_pack(matches)),
-        Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_config(matches, "CONFIG")),
+        Some(("build", matches)) => pack_or_build(matches, true, &|| batch_of_build(matches)),
         Some(("explain", matches)) => explain::run(matches),
         Some(("audit", matches)) => review::audit(matches),
         Some(("diff", matches)) => review::diff(matches),
@@ -56,6 +56,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
         Some(("cache", matches)) => cache::run(matches),
+        Some(("schema", _)) => console::result(&format!("{:#}", config_schema())).map(|()| ExitCode::SUCCESS),
         Some(("completions", matches)) => completions(matches),
         _ => unreachable!("clap requires a known command"),
     }
@@ -68,6 +69,18 @@ fn batch_of_pack(matches: &ArgMatches) -> Result<Batch> {
     config.settings.page = matches.get_one("image").cloned();
     arguments::apply_flags(matches, &mut config.settings.options)?;
     Ok(Batch::of_one(config, Spelling::Flags))
+}
+
+/// The atlases that the arguments of `build` describe.
+fn batch_of_build(matches: &ArgMatches) -> Result<Batch> {
+    let mut batch = batch_of_config(matches, "CONFIG")?;
+    let formats = arguments::added_formats(matches)?;
+    if !formats.is_empty() {
+        for config in &mut batch.configs {
+            config.settings.change_all(|settings| export::add_formats(&mut settings.options, &formats));
+        }
+    }
+    Ok(batch)
 }
 
 /// The atlases of the config file, with the flags laid over them. `config_argument` names the argument for that file.

@@ -15,6 +15,8 @@ mod place;
 mod ranges;
 mod rule_table;
 mod rules;
+#[cfg(feature = "cli")]
+mod schema;
 mod settings;
 mod shapes;
 mod table;
@@ -38,7 +40,9 @@ pub(crate) use ranges::check_name;
 pub(crate) use rule_table::{ContentArea, SpriteSettings};
 pub use rules::Rule;
 pub(crate) use rules::{RuleList, RuleSet};
-pub(crate) use settings::{LOOSE_FILES, MemoryImage, Settings, Subfolder};
+#[cfg(feature = "cli")]
+pub(crate) use schema::config_schema;
+pub(crate) use settings::{LOOSE_FILES, MemoryArt, MemoryImage, Settings, Subfolder};
 pub(crate) use shapes::{HitSource, Shapes};
 pub(crate) use table::option_table;
 #[cfg(feature = "cli")]

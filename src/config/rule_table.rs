@@ -49,6 +49,10 @@ macro_rules! rule_keys {
             #[cfg(feature = "cli")]
             const HELP: &[&str] = &[$($help),+];
 
+            /// The schema of each row's value, in the order of the keys.
+            #[cfg(feature = "cli")]
+            const SCHEMAS: &[fn() -> serde_json::Value] = &[$(<$type as super::schema::HasSchema>::schema),+];
+
             /// Reads `value` into the field of `key`. Returns whether a row has that key.
             fn read_row(&mut self, key: &str, value: &TomlValue) -> Result<bool, Diagnostic> {
                 match key {
@@ -86,7 +90,7 @@ rule_keys! {
     /// What rules, or the file that a sprite came from, say about the sprite. The atlas's options cover the rest.
     struct SpriteSettings, found_by: sprite_settings;
     keys {
-        /// The pivot, on the untrimmed image. [`Pivot::None`] removes one that is set elsewhere.
+        /// The pivot, on the untrimmed image. The pivot `None` removes one that is set elsewhere.
         "pivot" => pivot: Option<Pivot>, read: read::parsed, check: |&pivot| Pivot::check(pivot),
             fn pivot(pivot: Pivot) => pivot;
         /// Whether transparent borders are cut.
@@ -229,6 +233,12 @@ impl SpriteSettings {
     /// The config keys of everything that a rule can set.
     pub(super) fn keys() -> impl Iterator<Item = &'static str> {
         Self::KEYS.iter().chain(ShapeSettings::KEYS).copied()
+    }
+
+    /// The schema of each key's value, in the order of [`Self::keys`].
+    #[cfg(feature = "cli")]
+    pub(super) fn schemas() -> impl Iterator<Item = serde_json::Value> {
+        Self::SCHEMAS.iter().chain(ShapeSettings::SCHEMAS).map(|schema| schema())
     }
 
     /// What a key of a rule means.

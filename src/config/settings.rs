@@ -20,7 +20,7 @@ pub(crate) struct Settings {
     pub inputs: Vec<PathBuf>,
     /// The image to read in place of the page that the one data file among the inputs names. Users call it `image`.
     pub page: Option<PathBuf>,
-    /// The art that a program hands over as pixels.
+    /// The art that a program hands over in memory.
     pub images: Vec<MemoryImage>,
     /// The rules in the order in which they apply, the inherited ones first.
     pub rules: RuleList,
@@ -50,13 +50,21 @@ pub(crate) struct Subfolder {
     pub settings: Settings,
 }
 
-/// An image that a program hands over as pixels.
+/// An image that a program hands over.
 #[derive(Clone, Debug)]
 pub(crate) struct MemoryImage {
-    /// The name of its sprite.
+    /// The path that it would have inside an input folder.
     pub name: String,
-    /// The pixels, or what is wrong with them. A setter cannot fail, so the error waits here for the run.
-    pub image: Result<Arc<Image>, Diagnostic>,
+    /// The art, or what is wrong with it. A setter cannot fail, so the error waits here for the run.
+    pub art: Result<MemoryArt, Diagnostic>,
+}
+
+/// The form in which a program hands over an image.
+#[derive(Clone, Debug)]
+pub(crate) enum MemoryArt {
+    Pixels(Arc<Image>),
+    /// The bytes of a file.
+    File(Arc<[u8]>),
 }
 
 impl Settings {

@@ -53,7 +53,8 @@ impl Observer for Views {
     }
 
     fn see(&self, atlas: &BuiltAtlas, output: &BuildOutput, shared_files: &[SharedFile]) {
-        let data_files = output.scales.iter().flat_map(|scale| &scale.data_files).chain(&output.index);
+        let data_files =
+            output.scales.iter().flat_map(|scale| &scale.data_files).chain(&output.name_files).chain(&output.index);
         let paths = output.pages().map(|page| &page.file).chain(data_files).map(|file| &file.path);
         let paths = paths.chain(shared_files.iter().map(|shared| &shared.file.path));
         let mut files: Vec<String> =

@@ -1,8 +1,8 @@
 //! The engines that a user can name. Each is described in the module of its format, and listed here.
 
 use super::formats::{
-    c_header, cocos, css, defold, godot, json, libgdx, love, mlem, monogame_extended, phaser, pixi, rust, sparrow,
-    spine, texture_packer, tiled, unity, unreal,
+    bevy, c_header, cocos, css, defold, godot, json, libgdx, love, mlem, monogame_extended, phaser, pixi, rust,
+    sparrow, spine, texture_packer, tiled, unity, unreal,
 };
 use super::loader::{Loader, Need, Setting};
 use crate::config::Options;
@@ -44,7 +44,7 @@ impl EngineSpec {
     /// All that is known of an engine.
     pub fn of(engine: Engine) -> &'static Self {
         match engine {
-            Engine::Bevy => &rust::BEVY,
+            Engine::Bevy => &bevy::ENGINE,
             Engine::Cocos => &cocos::ENGINE,
             Engine::Css => &css::ENGINE,
             Engine::Defold => &defold::ENGINE,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{AtlasImage, HitShape, Mesh, NamedBox, NineSlice, Piece, Point};
+use crate::model::{AtlasImage, HitShape, Mesh, NamedBox, NineSlice, Piece, Point, round_for_printing};
 
 /// One key of a sprite, or of an object inside a sprite, with its value.
 pub(super) struct Field<'a> {
@@ -91,6 +91,13 @@ fn of_every_image(image: &AtlasImage) -> [Field<'_>; 20] {
         Field::new("data", FieldValue::Data(&image.data)).in_json_if(!image.data.is_empty()),
         Field::new("boxes", FieldValue::Boxes(&image.boxes)).in_json_if(!image.boxes.is_empty()),
     ]
+}
+
+/// The untrimmed size at scale 1, for JSON. It is left out unless rounding to pixels at this `scale` has changed it.
+pub(super) fn of_true_size(image: &AtlasImage, scale: f64) -> [Field<'static>; 2] {
+    let [w, h] = image.true_size.map(round_for_printing);
+    let is_rounded = [w, h] != [image.src_w, image.src_h].map(|side| round_for_printing(f64::from(side) / scale));
+    [("trueW", w), ("trueH", h)].map(|(key, side)| Field::new(key, FieldValue::Number(side)).in_json_if(is_rounded))
 }
 
 /// The fields of a named box.

@@ -12,7 +12,7 @@ use crate::support::wording::first_few;
 pub(super) fn warn_of_lost_metadata(checker: &mut NameCheck) {
     let formats = &checker.options.format;
     let regions: Vec<&Source> = checker.sources.iter().filter(|source| source.is_region()).collect();
-    if regions.is_empty() || formats.iter().all(|&format| spec_of(format).is_preview()) {
+    if regions.is_empty() || !formats.iter().any(|&format| spec_of(format).holds_places()) {
         return;
     }
     let regions_with = |has: &dyn Fn(&Source) -> bool| -> Vec<&str> {

@@ -9,6 +9,7 @@ mod custom;
 pub(crate) mod engines;
 mod fields;
 mod formats;
+mod identifiers;
 pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod loader;
@@ -22,6 +23,7 @@ mod shapes;
 mod shared;
 mod spec;
 mod text;
+mod typed_names;
 pub(crate) mod viewer;
 
 use std::fmt;
@@ -34,10 +36,11 @@ use self::formats::spec_of;
 use self::loader::Need;
 use self::name_check::NameCheck;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
-pub(crate) use self::settle::{Implied, Settled, formats_of, keeps_layout, settle};
+pub(crate) use self::settle::{Implied, Settled, add_formats, formats_of, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;
+use self::typed_names::NamedAtlas;
 use self::viewer::PreviewPage;
 use crate::config::Options;
 use crate::model::{
@@ -171,7 +174,7 @@ impl Exporters {
         Error::unless_empty(ErrorKind::Export, checker.faults)
     }
 
-    /// Makes every data file but the previews and the shared ones. Their order counts for `{hash}`.
+    /// Makes every data file but the previews, the names and the shared ones. Their order counts for `{hash}`.
     pub fn export(&self, description: &Description) -> Result<Vec<File>> {
         let mut files: Vec<File> =
             self.formats.par_iter().flat_map_iter(|format| main_files(format, description)).collect();
@@ -187,6 +190,23 @@ impl Exporters {
             }
         }
         Ok(files)
+    }
+
+    /// Makes the files that hold only names, and cover all `scales`.
+    pub fn name_files(&self, scales: &[&Description], options: &Options) -> Vec<File> {
+        let atlas = NamedAtlas { scales, formats: &options.format };
+        let mut files = Vec::new();
+        for format in &self.formats {
+            if let Writer::Names(write) = format.writer {
+                files.push(text_file(&scales[0].name, format.suffix, |out| write(out, &atlas)));
+            }
+        }
+        files
+    }
+
+    /// Whether a format or one of the user's exporters says where the sprites are.
+    pub fn write_places(&self) -> bool {
+        self.formats.iter().any(|format| format.holds_places()) || !self.customs.is_empty()
     }
 
     /// Whether a format shares its files with another program, which makes the output folder an input.
@@ -256,7 +276,7 @@ fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
             }
             files
         }
-        Writer::Shared { .. } | Writer::Preview(_) => Vec::new(),
+        Writer::Names(_) | Writer::Shared { .. } | Writer::Preview(_) => Vec::new(),
     }
 }
 

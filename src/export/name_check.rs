@@ -6,6 +6,7 @@ use crate::config::Options;
 use crate::model::{Diagnostic, diagnostic, setting};
 use crate::source::Source;
 use crate::source::animation::Sequence;
+use crate::support::names::without_png;
 
 /// The sprites as they are known before decoding, and the errors and warnings that the formats find in them.
 pub(super) struct NameCheck<'a> {
@@ -39,7 +40,7 @@ impl<'a> NameCheck<'a> {
     }
 
     /// Applies `derive` to the name of each animation. The source is that of its first frame.
-    pub fn animation_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
+    pub fn animation_names(&self, derive: impl Fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sequences.len());
         for sequence in self.sequences {
             let name = &sequence.animation.name;
@@ -80,6 +81,12 @@ impl<'a> NameCheck<'a> {
             source,
             diagnostic!(UnsupportedByFormat, "{cause}; rename it, or choose another {}", setting("format")),
         );
+    }
+
+    /// Refuses two sprites, or two animations, that give the same identifier. `what` says of which language it is.
+    pub fn refuse_identifier_clashes(&mut self, what: &str, identifier: fn(&str) -> String) {
+        self.refuse_clashes(what, &self.sprite_names(identifier));
+        self.refuse_clashes(what, &self.animation_names(|name| identifier(without_png(name))));
     }
 
     /// Records an error wherever two different names give the same derived one. `what` says what that is: "CSS class".

@@ -36,6 +36,13 @@ pub(crate) fn formats_of(options: &Options) -> Vec<Format> {
     }
 }
 
+/// Adds formats to those that an atlas gets.
+pub(crate) fn add_formats(options: &mut Options, formats: &[Format]) {
+    options.format = formats_of(options);
+    options.format.extend(formats);
+    options.stated.entry("format").or_default();
+}
+
 /// Whether a table keeps its layout, because its user or its engine says so.
 pub(crate) fn keeps_layout(settings: &Settings) -> bool {
     settle(settings).is_ok_and(|settled| settled.options.keep_layout)

@@ -9,6 +9,7 @@ use super::RecordedPlaces;
 use super::loader::Loader;
 use super::name_check::NameCheck;
 use super::shared::{Merged, SharedFolder};
+use super::typed_names::NamedAtlas;
 use super::viewer::PreviewPage;
 use crate::config::Options;
 use crate::model::{Description, File, Finding, PageDescription, Result};
@@ -46,6 +47,8 @@ pub(super) enum Writer {
     },
     /// One file for all pages.
     PerAtlas(fn(&mut String, &Description) -> fmt::Result),
+    /// One file for all pages and scales, which holds only names. A game compiles it, so its own name has no hash.
+    Names(fn(&mut String, &NamedAtlas) -> fmt::Result),
     /// A folder of files, and files beside the pages that another program writes too.
     Folder {
         /// Gives the files with their paths inside the folder.
@@ -146,6 +149,11 @@ impl FormatSpec {
             Writer::Shared { read_places, .. } => read_places,
             _ => None,
         }
+    }
+
+    /// Whether the format says where sprites are, so that a game can draw from it.
+    pub fn holds_places(&self) -> bool {
+        !matches!(self.writer, Writer::Preview(_) | Writer::Names(_))
     }
 
     /// Whether the format is for people to look at, and not for an engine.

@@ -91,6 +91,8 @@ pub(super) fn read_json(text: &str, file_stem: &str, findings: &mut Findings) ->
     let root = Node::from_json(text, &mut findings.warnings)?;
     if root.has("atlasImages") {
         json::read(&root, findings)
+    } else if root.list("pages").iter().any(|page| page.has("atlasImages")) {
+        root.list("pages").iter().try_for_each(|page| json::read(page, findings))
     } else if root.has("SubTexture") {
         sparrow::read_json(&root, findings)
     } else {

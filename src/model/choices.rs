@@ -30,17 +30,19 @@ macro_rules! choice {
         impl $name {
             /// Every variant, in the order of the words in `CHOICES`.
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// For each variant, its word and then its aliases.
+            pub(crate) const WORDS: &[&[&str]] = &[$(&[$word $(, $alias)*]),+];
         }
 
         impl FromWord for $name {
             const CHOICES: &'static [&'static str] = &[$($word),+];
 
             fn from_word(word: &str) -> Result<Self, Diagnostic> {
-                let words_of_variants: &[&[&str]] = &[$(&[$word $(, $alias)*]),+];
                 let has_word = |words: &&[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-                match words_of_variants.iter().position(has_word) {
+                match Self::WORDS.iter().position(has_word) {
                     Some(index) => Ok(Self::ALL[index]),
-                    None => Err(not_one_of(word, Self::CHOICES, &words_of_variants.concat())),
+                    None => Err(not_one_of(word, Self::CHOICES, &Self::WORDS.concat())),
                 }
             }
         }
@@ -100,6 +102,14 @@ choice! {
         Tiled = "tiled",
         /// A header for C and C++, `NAME.h`.
         C = "c",
+        /// The file of the plugin `bevy_atlasmith`, `NAME.bevy.json`.
+        Bevy = "bevy",
+        /// The names of the sprites and animations for TypeScript, `NAME.ts`.
+        Typescript = "typescript",
+        /// The same for C#, `NAME.cs`.
+        Csharp = "csharp",
+        /// The same for GDScript, `NAME.gd`.
+        Gdscript = "gdscript",
     }
 }
 

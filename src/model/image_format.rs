@@ -42,7 +42,7 @@ impl ImageFormat {
     pub(crate) const PLAIN: [Self; 3] = [Self::PNG, Self::WEBP, Self::JPG];
 
     /// The plain formats, and every codec alone and in every container, even one that cannot hold it.
-    fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         let in_each = |&codec| Container::ALL.iter().map(move |&container| Self(FileKind::Gpu(codec, container)));
         let bare = Codec::ALL.iter().map(|&codec| Self(FileKind::BareCodec(codec)));
         Self::PLAIN.into_iter().chain(bare).chain(Codec::ALL.iter().flat_map(in_each))

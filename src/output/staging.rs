@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::busy::{self, with_retry};
 use crate::model::{Error, File, Result};
@@ -109,6 +110,10 @@ impl Staging<'_> {
             with_retry(|| fs::rename(&path, &target)).map(|()| backup)
         };
         let backup = replace().map_err(|cause| Error::writing(&target, &cause))?;
+        if backup.is_some() {
+            // Some games, such as those of Bevy, reload a file when it changes, but not when another is renamed to it.
+            let _ = fs::File::options().write(true).open(&target).and_then(|file| file.set_modified(SystemTime::now()));
+        }
         self.replaced.push((target, backup));
         Ok(())
     }

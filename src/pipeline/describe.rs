@@ -109,6 +109,11 @@ impl ScaledAtlas<'_> {
         duplicates
     }
 
+    /// Whether the atlas has no larger scale than this one.
+    pub fn is_largest(&self) -> bool {
+        self.options.scale.iter().all(|&other| other <= self.scale)
+    }
+
     /// The page that a sprite is on.
     pub fn page_of(&self, sprite: SpriteId) -> PageId {
         self.layout.locations[sprite][0].page

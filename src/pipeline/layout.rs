@@ -105,24 +105,8 @@ impl LayoutInput<'_> {
         let options = self.options;
         let sharing = self.sources.iter().map(Source::settings).filter(|settings| !settings.has_own_page());
         let extrusions = sharing.map(|settings| options.extrusion(settings.extrude));
-        let rules = PageRules {
-            max: options.max_size,
-            gap: options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max)),
-            border: options.border.max(self.tiles.ring),
-            align: options.align,
-            side_multiple: options.side_multiple(),
-            pot: options.pot,
-            square: options.square,
-        };
-        PackOptions {
-            rules,
-            algorithm: options.algorithm,
-            effort: options.effort,
-            single_page: options.single_page,
-            pot_split: options.pot_split,
-            own_pages: options.oversize == Oversize::OwnPage,
-            neighbours_are_alike: false,
-        }
+        let gap = options.padding.max(2 * extrusions.fold(self.tiles.ring, u32::max));
+        pack_options_of(options, gap, options.border.max(self.tiles.ring))
     }
 
     /// The words " at scale 0.5" for a message, or none at scale 1.
@@ -145,14 +129,6 @@ impl LayoutInput<'_> {
                 let fault = || diagnostic!(SpriteTooLarge, "its pieces fit no one page; raise {}", setting("max-size"));
                 return sprites.into_iter().map(|sprite| self.sources[sprite].locate(fault())).collect();
             }
-            PackError::NeedsLargerPage(needed) => {
-                let fix = match needed {
-                    Some(size) => format!("they need {}, or", setting(&format!("max-size={size}"))),
-                    None => format!("they need more than the limit of {} pixels a side, so", limits::PAGE_SIDE),
-                };
-                let single_page = setting("single-page");
-                diagnostic!(DoesNotFit, "the sprites{at_scale} do not fit one page of {page}; {fix} drop {single_page}")
-            }
             PackError::NoRoomAroundKept => diagnostic!(
                 DoesNotFit,
                 "the new sprites{at_scale} do not fit one page of {page} around the kept ones; use {}",
@@ -165,16 +141,7 @@ impl LayoutInput<'_> {
                 let sprite = self.tiles.of_sprite.by_sprite().find(|(_, tiles)| tiles.contains(&tile));
                 self.sources[sprite.expect("every tile has a sprite").0].locate(fault)
             }
-            PackError::TooManyForGuillotine => diagnostic!(
-                PastLimit,
-                "{} distinct sprites are past the guillotine algorithm's limit of {}; use {}",
-                self.tiles.list.len(),
-                limits::GUILLOTINE_SPRITES,
-                setting("algorithm=skyline")
-            ),
-            PackError::Invalid(cause) => {
-                diagnostic!(Internal, "the layout failed its check: {cause}; this is a bug, please report it")
-            }
+            other => page_fault(other, &format!("the sprites{at_scale}"), page),
         };
         vec![fault]
     }
@@ -241,5 +208,43 @@ impl LayoutInput<'_> {
             side if side <= limits::PAGE_SIDE => format!("{raise} to {side}"),
             _ => "make it smaller".to_owned(),
         }
+    }
+}
+
+/// The options in the form that the packing stage takes. `gap` and `border` are the room that sprites need around them.
+pub(super) fn pack_options_of(options: &Options, gap: u32, border: u32) -> PackOptions {
+    let Options { max_size, align, pot, square, .. } = *options;
+    PackOptions {
+        rules: PageRules { max: max_size, gap, border, align, side_multiple: options.side_multiple(), pot, square },
+        algorithm: options.algorithm,
+        effort: options.effort,
+        single_page: options.single_page,
+        pot_split: options.pot_split,
+        own_pages: options.oversize == Oversize::OwnPage,
+        neighbours_are_alike: false,
+    }
+}
+
+/// The message for an error that is about no one sprite. `what` names the things that are packed on pages of `page`.
+pub(super) fn page_fault(error: PackError, what: &str, page: Size) -> Diagnostic {
+    match error {
+        PackError::NeedsLargerPage(needed) => {
+            let fix = match needed {
+                Some(size) => format!("they need {}, or", setting(&format!("max-size={size}"))),
+                None => format!("they need more than the limit of {} pixels a side, so", limits::PAGE_SIDE),
+            };
+            let single_page = setting("single-page");
+            diagnostic!(DoesNotFit, "{what} do not fit one page of {page}; {fix} drop {single_page}")
+        }
+        PackError::TooManyForGuillotine => diagnostic!(
+            PastLimit,
+            "{what} are past the guillotine algorithm's limit of {}; use {}",
+            limits::GUILLOTINE_SPRITES,
+            setting("algorithm=skyline")
+        ),
+        PackError::Invalid(cause) => {
+            diagnostic!(Internal, "the layout failed its check: {cause}; this is a bug, please report it")
+        }
+        other => unreachable!("{other:?} is about a sprite"),
     }
 }

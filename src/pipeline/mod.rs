@@ -1,4 +1,4 @@
-//! One atlas, from its sources to its files in memory. [`build`] is the list of the stages.
+//! One atlas, from its sources to its files in memory. [`run_stages`] is the list of the stages.
 //!
 //! Nothing here writes to the disk or decides what is cached. The caller hands in what earlier runs have left.
 
@@ -14,6 +14,7 @@ mod page_types;
 mod pages;
 mod pieces;
 mod preview;
+mod rects;
 #[cfg(feature = "cli")]
 mod rehearsal;
 mod same_pages;
@@ -29,11 +30,12 @@ use self::describe::ScaledAtlas;
 pub(crate) use self::kept_layout::{OldLayout, layout_file_name};
 use self::layout::LayoutInput;
 use self::page_types::PageType;
-pub(crate) use self::pages::PageFile;
+pub(crate) use self::pages::{DrawnPage, PageFile};
 use self::pieces::Placer;
 pub(crate) use self::preview::PreviewPages;
 #[cfg(feature = "cli")]
 pub(crate) use self::preview::plain_png;
+pub(crate) use self::rects::pack_rects;
 #[cfg(feature = "cli")]
 pub(crate) use self::rehearsal::rehearse;
 pub(crate) use self::settings::CheckedSettings;
@@ -59,6 +61,8 @@ pub(crate) struct BuildRequest<'a> {
 pub(crate) struct BuildOutput<'a> {
     pub sources: Vec<Source<'a>>,
     pub scales: Vec<ScaleOutput>,
+    /// The files that hold only the names of sprites. A game compiles them, so they are no part of its download.
+    pub name_files: Vec<File>,
     /// The file that leads from plain names to those with hashes, if names have hashes.
     pub index: Option<File>,
     /// The warnings that hold for as long as the art and the settings stay the same.
@@ -98,19 +102,57 @@ struct Art<'a> {
     files: Option<OpenFiles<'a>>,
 }
 
+/// One scale of an atlas whose sprites have their places.
+struct LaidOut<'a> {
+    request: BuildRequest<'a>,
+    art: &'a Art<'a>,
+    atlas: ScaledAtlas<'a>,
+    layout_file: Option<SharedFile>,
+    one_time_warnings: Vec<Diagnostic>,
+}
+
+/// The last stages, which make a `T` of one scale and may add warnings.
+type Finish<T> = fn(LaidOut, &mut PreviousRun, &mut Vec<Diagnostic>) -> Result<T>;
+
 /// Builds an atlas from the sources that a probe has found.
-pub(crate) fn build<'a>(
+pub(crate) fn build<'a>(request: BuildRequest, probe: Probe<'a>, previous: PreviousRun) -> Result<BuildOutput<'a>> {
+    let CheckedSettings { options, exporters, .. } = request.settings;
+    let mut warnings = Vec::new();
+    let (sources, scales) = run_stages(request, probe, previous, &mut warnings, make_files)?;
+
+    let descriptions: Vec<_> = scales.iter().map(|scale| &scale.description).collect();
+    let name_files = exporters.name_files(&descriptions, options);
+    let hashed_names: Vec<_> = scales.iter().flat_map(|scale| &scale.hashed_names).cloned().collect();
+    let index = (!hashed_names.is_empty()).then(|| index_file::file(request.name, hashed_names));
+    Ok(BuildOutput { sources, scales, name_files, index, warnings })
+}
+
+/// As [`build`], but it ends with the pixels of the pages, and makes no file.
+pub(crate) fn draw(
+    request: BuildRequest,
+    probe: Probe,
+    previous: PreviousRun,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<DrawnPage>> {
+    let draw_pages: Finish<_> = |laid_out, _, warnings| Ok(pages::draw(&laid_out.atlas, warnings));
+    let (_, scales) = run_stages(request, probe, previous, warnings, draw_pages)?;
+    Ok(scales.into_iter().flatten().collect())
+}
+
+/// Takes the art through the stages. Returns its sources, and what `finish` has made of each scale.
+fn run_stages<'a, T>(
     request: BuildRequest,
     mut probe: Probe<'a>,
     mut previous: PreviousRun,
-) -> Result<BuildOutput<'a>> {
+    warnings: &mut Vec<Diagnostic>,
+    finish: Finish<T>,
+) -> Result<(Vec<Source<'a>>, Vec<T>)> {
     let options = &request.settings.options;
-    let mut warnings = Vec::new();
 
     // Find the animations, and check that every format can hold every name.
-    let sequences = names::find_animations_and_check(request, &mut probe, &mut warnings)?;
+    let sequences = names::find_animations_and_check(request, &mut probe, warnings)?;
     let groups = animation::groups(&sequences);
-    let inherited = Inherited::of(&probe.sources, options, &mut warnings);
+    let inherited = Inherited::of(&probe.sources, options, warnings);
 
     // Decode, scale and trim.
     let is_audited = request.audit_after.is_some() || request.settings.exporters.has_preview();
@@ -118,29 +160,27 @@ pub(crate) fn build<'a>(
     let sprite_cache = previous.memory.as_mut().map(|memory| &mut memory.sprites);
     let unshared = SharedSprites::default();
     let shared = previous.shared.as_ref().map_or(&unshared, |shared| &shared.sprites);
-    let prepared = sprite::prepare(probe, options, sprite_cache, shared, request.progress, &mut warnings)?;
+    let prepared = sprite::prepare(probe, options, sprite_cache, shared, request.progress, warnings)?;
 
-    // Pack, encode and export, one scale after the other.
+    // Pack and finish one scale after the other.
     let art = Art { sources: &prepared.sources, sequences: &sequences, groups: &groups, inherited: &inherited, files };
     let mut scales = Vec::new();
     for (&scale, sprites) in options.scale.iter().zip(prepared.by_scale) {
-        scales.push(build_scale(request, &art, scale, &sprites, &mut previous, &mut warnings)?);
+        scales.push(lay_out_scale(request, &art, scale, &sprites, &mut previous, warnings, finish)?);
     }
-
-    let hashed_names: Vec<_> = scales.iter().flat_map(|scale| &scale.hashed_names).cloned().collect();
-    let index = (!hashed_names.is_empty()).then(|| index_file::file(request.name, hashed_names));
-    Ok(BuildOutput { sources: prepared.sources, scales, index, warnings })
+    Ok((prepared.sources, scales))
 }
 
-/// The stages that each scale goes through.
-fn build_scale(
+/// Gives the sprites of one scale their places, and hands the result to `finish`.
+fn lay_out_scale<T>(
     request: BuildRequest,
     art: &Art,
     scale: f64,
     sprites: &[Sprite],
     previous: &mut PreviousRun,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<ScaleOutput> {
+    finish: Finish<T>,
+) -> Result<T> {
     let BuildRequest { name, settings, progress, .. } = request;
     let CheckedSettings { options, exporters, .. } = settings;
     progress.stage("packing", 1);
@@ -185,10 +225,17 @@ fn build_scale(
     };
     validate::validate(&atlas)?;
     warnings.extend(validate::alpha_lost_to_bc5(&atlas));
-    let is_largest = options.scale.iter().all(|&other| other <= scale);
-    if is_largest {
+    if atlas.is_largest() {
         warnings.extend(audit::stray_pixels_warning(&atlas));
     }
+    finish(LaidOut { request, art, atlas, layout_file, one_time_warnings }, previous, warnings)
+}
+
+/// Makes the pages, the data files and the preview of one scale.
+fn make_files(laid_out: LaidOut, previous: &mut PreviousRun, warnings: &mut Vec<Diagnostic>) -> Result<ScaleOutput> {
+    let LaidOut { request, art, atlas, layout_file, one_time_warnings } = laid_out;
+    let ScaledAtlas { options, exporters, sprites, whole_tiles, .. } = atlas;
+    let progress = request.progress;
 
     // Encode the pages while the data files are written.
     let encode_cache = previous.encode_cache();
@@ -216,7 +263,7 @@ fn build_scale(
         let memory = previous.memory.as_deref();
         let known = memory.map_or(&[][..], |memory| &memory.previews);
         let previews = &*preview_pages.insert(preview::for_pages(&atlas, &pages, known, progress)?);
-        if let Some(files) = art.files.as_ref().filter(|_| is_largest) {
+        if let Some(files) = art.files.as_ref().filter(|_| atlas.is_largest()) {
             let description = hashed.as_ref().map_or(&plain, |hashed| &hashed.description);
             let subject = audit::Subject {
                 atlas: &atlas,

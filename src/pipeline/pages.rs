@@ -12,7 +12,7 @@ use crate::compose::{Compositor, PageLayer, Scene};
 use crate::encode::{self, EncodedPage, Encoder, Encoding, PageContent, gpu};
 use crate::model::{
     Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, Image, ImageFormat, MapKind, PageCacheEntry,
-    PageId, PageReport, ProgressReporter, Result, Size, diagnostic, setting,
+    PageDescription, PageId, PageReport, ProgressReporter, Result, Size, diagnostic, setting,
 };
 
 /// The PSNR, in dB, below which edges and colours are seen to change.
@@ -25,6 +25,14 @@ pub(crate) struct PageFile {
     pub cache_entry: PageCacheEntry,
     pub(super) page: PageId,
     pub(super) encoding: Encoding,
+}
+
+/// One page as pixels.
+pub(crate) struct DrawnPage {
+    pub description: PageDescription,
+    pub colour: Image,
+    /// Each kind of map by its name.
+    pub maps: Vec<(String, Image)>,
 }
 
 /// One file of a page as it comes from the encoder. Its name may still get a hash.
@@ -85,6 +93,20 @@ pub(super) fn encode_for_preview<'a>(
 pub(super) fn exact_pixels(atlas: &ScaledAtlas, PageFile { page, encoding, .. }: &PageFile) -> Image {
     let task = Task { page: *page, map: None, file_type: FileType { encoding: *encoding, original: None } };
     encode::exact_pixels(task.scene(atlas), *encoding)
+}
+
+/// Draws every page and every map, with the pixels that would go into the files that data files name.
+pub(super) fn draw(atlas: &ScaledAtlas, warnings: &mut Vec<Diagnostic>) -> Vec<DrawnPage> {
+    let mut pages = Vec::new();
+    for (page, description) in PageId::of_each(atlas.describe(warnings).pages) {
+        let pixels = |map: Option<usize>| {
+            let file_type = atlas.page_types[page].files(map)[0];
+            encode::exact_pixels(Task { page, map, file_type }.scene(atlas), file_type.encoding)
+        };
+        let maps = atlas.options.map.iter().enumerate().map(|(index, kind)| (kind.name.clone(), pixels(Some(index))));
+        pages.push(DrawnPage { description, colour: pixels(None), maps: maps.collect() });
+    }
+    pages
 }
 
 fn run_tasks<'a>(

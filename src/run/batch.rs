@@ -192,7 +192,7 @@ impl Batch {
     }
 
     /// Whether `--target` and `--only` let this atlas be built.
-    fn wants_job(&self, job: &Job) -> bool {
+    pub(super) fn wants_job(&self, job: &Job) -> bool {
         let is_it = |(table, subfolder): &(String, _)| *table == job.config.name && *subfolder == job.art.subfolder;
         self.wants_target(job.target())
             && (self.wants(&job.config.name) || self.wants(job.name))
@@ -253,7 +253,7 @@ impl Batch {
     }
 
     /// Fails if `--only` names something that is neither a table nor an atlas.
-    fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
+    pub(super) fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
         let tables = self.configs.iter().map(|config| config.name.as_str());
         let known: Vec<&str> = tables.chain(jobs.iter().map(|job| job.name)).collect();
         let mut faults = Vec::new();
@@ -265,7 +265,7 @@ impl Batch {
     }
 
     /// The warnings that concern no one atlas: those of the search, and those about rules that match nothing.
-    fn warnings_of_tables(&self, found: &[FoundArt], jobs: &[Job]) -> Vec<Diagnostic> {
+    pub(super) fn warnings_of_tables(&self, found: &[FoundArt], jobs: &[Job]) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         let used_excludes: HashSet<&String> = found.iter().flat_map(|art| &art.listing.used_excludes).collect();
         for art in found.iter().filter(|art| self.wants_any_of(art)) {

@@ -5,8 +5,6 @@ use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::ThreadPool;
-
 use super::among_art::{self, Suspect};
 use super::atlas_config::{AtlasFiles, FoundArt};
 use super::cache::{self, WrittenPages};
@@ -14,11 +12,12 @@ use super::folders::Folders;
 use super::memory_budget::MemoryBudget;
 use super::options::BuiltAtlas;
 use super::output_dir::{OutputDir, OutputDirState};
+use super::threads::Workers;
 use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
 use crate::encode::EncodedPage;
 use crate::export;
-use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, Format, InputType, Result, Summary, diagnostic};
+use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, Summary, diagnostic};
 use crate::output::{Changes, Inputs, Manifest};
 use crate::pipeline::{
     self, BuildOutput, BuildRequest, CheckedSettings, FindPage, MemoryCache, PreviousRun, SharedWork,
@@ -50,7 +49,7 @@ pub(super) type JobsByName<'a> = BTreeMap<String, Vec<&'a Job<'a>>>;
 /// What the jobs of a run have in common.
 pub(super) struct JobContext<'a> {
     pub run: &'a RunOptions,
-    pub pool: &'a ThreadPool,
+    pub pool: &'a Workers,
     pub inputs: &'a Inputs<'a>,
     /// The atlases whose file names are taken, which includes those that `--only` leaves out.
     pub claimants: JobsByName<'a>,
@@ -317,7 +316,7 @@ impl<'a> Job<'a> {
             shared_files.extend(scale.layout_file);
             warnings.extend(scale.one_time_warnings);
         }
-        files.extend(data_files.into_iter().chain(output.index));
+        files.extend(data_files.into_iter().chain(output.name_files).chain(output.index));
         warnings.extend(merged.warnings);
 
         self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), &context.claimants)?;
@@ -424,7 +423,6 @@ impl<'a> Job<'a> {
     fn report(&self, summary: Summary, changes: Option<Changes>) -> AtlasReport {
         let cached = changes.is_none();
         let changes = changes.unwrap_or_default();
-        let has_data_format = self.settings.options.format.iter().any(|&format| format != Format::Html);
         AtlasReport {
             name: self.name.to_owned(),
             target: self.config.target.clone(),
@@ -434,7 +432,7 @@ impl<'a> Job<'a> {
             duplicates: summary.duplicates,
             pages: summary.pages,
             cached,
-            has_data_files: has_data_format || !self.settings.exporters.customs.is_empty(),
+            has_data_files: self.settings.exporters.write_places(),
             written: changes.written,
             removed: changes.removed,
         }

@@ -34,10 +34,10 @@ mod threads;
 
 pub(crate) use atlas_config::AtlasConfig;
 pub(crate) use batch::Batch;
-pub(crate) use in_memory::{InMemory, build_in_memory};
+pub(crate) use in_memory::{InMemory, build_in_memory, draw_in_memory};
 pub(crate) use options::RunOptions;
 #[cfg(feature = "cli")]
 pub(crate) use options::{BuiltAtlas, Observer};
-#[cfg(feature = "cli")]
 pub(crate) use outcome::Outcome;
 pub(crate) use owner::Owner;
+pub(crate) use threads::{on_threads, without_new_threads_if_single};

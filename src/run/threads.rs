@@ -1,10 +1,11 @@
 //! The threads of one run: a pool for the stages, and plain threads for the atlases.
 
-use std::ops::Deref;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::model::{Error, ErrorKind, Result, diagnostic};
 
@@ -12,7 +13,8 @@ use crate::model::{Error, ErrorKind, Result, diagnostic};
 ///
 /// Rayon alone lets them end some time later, and Wine can crash if the process ends at that moment.
 pub(super) struct Workers {
-    pool: ThreadPool,
+    /// There is none if the caller's own thread does the work.
+    pool: Option<ThreadPool>,
     /// Dropped after the pool, which tells them to end.
     _threads: Joined,
 }
@@ -21,29 +23,72 @@ pub(super) struct Workers {
 struct Joined(Vec<JoinHandle<()>>);
 
 impl Workers {
-    /// Starts `count` threads, or one for each core if that is 0.
+    /// Starts `count` threads, or one for each core if that is 0. For a count of 1 inside a pool, it starts none.
     pub fn start(count: usize) -> Result<Self> {
         let mut threads = Joined(Vec::new());
+        if is_single(count) && rayon::current_thread_index().is_some() {
+            return Ok(Self { pool: None, _threads: threads });
+        }
         let builder = ThreadPoolBuilder::new().num_threads(count.min(256)).spawn_handler(|worker| {
             threads.0.push(thread::Builder::new().spawn(|| worker.run())?);
             Ok(())
         });
-        match builder.build() {
-            Ok(pool) => Ok(Self { pool, _threads: threads }),
-            Err(cause) => Err(Error::new(
-                ErrorKind::Options,
-                diagnostic!(OutOfResources, "cannot start threads: {cause}; lower --threads"),
-            )),
+        let pool = builder.build().map_err(cannot_start)?;
+        Ok(Self { pool: Some(pool), _threads: threads })
+    }
+
+    /// Runs `work`, whose parallel steps then use these threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.pool.as_ref().map_or(1, ThreadPool::current_num_threads)
     }
 }
 
-impl Deref for Workers {
-    type Target = ThreadPool;
+/// Whether a run with this count of threads has only one. WebAssembly cannot start any.
+fn is_single(count: usize) -> bool {
+    count == 1 || cfg!(target_family = "wasm")
+}
 
-    fn deref(&self) -> &ThreadPool {
-        &self.pool
+fn cannot_start(cause: ThreadPoolBuildError) -> Error {
+    Error::new(ErrorKind::Options, diagnostic!(OutOfResources, "cannot start threads: {cause}; lower --threads"))
+}
+
+/// Runs `work` with its parallel steps on `count` threads. With a count of 1, the caller's thread is that one.
+pub(crate) fn on_threads<T: Send + 'static>(
+    count: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    without_new_threads_if_single(count, move || Workers::start(count)?.install(work))
+}
+
+/// Runs `work`. If `count` is 1, the caller's thread is a pool meanwhile, so that [`Workers::start`] starts no thread.
+///
+/// Rayon's `use_current_thread` would leave the thread in that pool for good, which would slow the caller's own code.
+pub(crate) fn without_new_threads_if_single<T: Send + 'static>(
+    count: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    if !is_single(count) || rayon::current_thread_index().is_some() {
+        return work();
     }
+    let mut only_worker = None;
+    let builder = ThreadPoolBuilder::new().num_threads(1).spawn_handler(|worker| {
+        only_worker = Some(worker);
+        Ok(())
+    });
+    let pool = builder.build().map_err(cannot_start)?;
+    let (sender, receiver) = mpsc::channel();
+    pool.spawn(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work)))));
+    // The worker of a dropped pool returns once its work is done.
+    drop(pool);
+    only_worker.expect("the pool has one worker").run();
+    receiver.recv().expect("the work has run").unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
 impl Drop for Joined {
@@ -72,7 +117,7 @@ pub(super) fn in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, work: i
         let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(take_items)).collect();
         let mut results = take_items();
         for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
         }
         results
     });
@@ -93,7 +138,7 @@ mod tests {
         for _ in 0..20 {
             let token = Arc::new(());
             let workers = Workers::start(4).unwrap();
-            workers.broadcast(|_| HELD.with(|held| held.set(Arc::clone(&token)).unwrap()));
+            workers.install(|| rayon::broadcast(|_| HELD.with(|held| held.set(Arc::clone(&token)).unwrap())));
             assert_eq!(Arc::strong_count(&token), 5);
             drop(workers);
             assert_eq!(Arc::strong_count(&token), 1);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::file::Content;
 use super::walk::{Walker, path_is_not_unicode};
 use super::{Listing, Selection, SourceFile};
-use crate::config::{MemoryImage, Settings, check_name, refuse_project};
+use crate::config::{MemoryArt, MemoryImage, Settings, check_name, refuse_project};
 use crate::decode;
 use crate::import::{ImportedPage, Importer, InputPage, Region};
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
@@ -67,8 +67,18 @@ fn check_page_has_one_data_file(settings: &Settings) -> Result<()> {
 fn file_in_memory(memory_image: &MemoryImage) -> SourceFile {
     let path = names::normalize(&memory_image.name).into();
     let file = Path::new(&memory_image.name);
-    match &memory_image.image {
-        Ok(image) => SourceFile::new(path, file, Content::Memory(Arc::clone(image))),
+    match &memory_image.art {
+        Ok(MemoryArt::Pixels(image)) => SourceFile::new(path, file, Content::Memory(Arc::clone(image))),
+        Ok(MemoryArt::File(bytes)) => match decode::type_of(&memory_image.name) {
+            Some(kind) => {
+                let found = SourceFile::new(path, file, Content::Image(kind));
+                SourceFile { is_input: true, bytes_in_memory: Some(Arc::clone(bytes)), ..found }
+            }
+            None => {
+                let fault = diagnostic!(UnsupportedFile, "the name tells no type of art; end it in one such as .png");
+                SourceFile::faulty(path, file, fault)
+            }
+        },
         Err(fault) => SourceFile::faulty(path, file, fault.clone()),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::config::{Options, RuleSet, SpriteSettings};
 use crate::import::{InputPage, Region};
 use crate::model::{Diagnostic, Image, InputType};
-use crate::support::names;
+use crate::support::{files, limits, names};
 
 /// Something among the inputs that yields sprites: an image file, an image in memory, or regions of an existing atlas.
 #[derive(Clone)]
@@ -24,6 +24,8 @@ pub(crate) struct SourceFile {
     /// Whether the file was found in an overlay.
     pub(super) is_in_overlay: bool,
     pub(super) content: Content,
+    /// The bytes of an image file that a program has handed over. They are read in place of `disk_path`.
+    pub(super) bytes_in_memory: Option<Arc<[u8]>>,
     /// Whether a `.9` in the name is the number of a frame, as in `run.9.png` beside `run.8.png`.
     pub(super) is_ninth_frame: bool,
 }
@@ -48,6 +50,7 @@ impl SourceFile {
             prefix_length: 0,
             disk_path: file.into(),
             content,
+            bytes_in_memory: None,
             is_input: false,
             is_in_overlay: false,
             is_ninth_frame: false,
@@ -59,7 +62,15 @@ impl SourceFile {
         Self::new(path, file, Content::Faulty(Box::new(fault)))
     }
 
-    /// The type of the image, if this is an image file on the disk.
+    /// Reads the bytes of an image file.
+    pub(super) fn read(&self) -> Result<Vec<u8>, Diagnostic> {
+        match &self.bytes_in_memory {
+            Some(bytes) => Ok(bytes.to_vec()),
+            None => Ok(files::read_bytes(&self.disk_path, limits::IMAGE_FILE_BYTES)?),
+        }
+    }
+
+    /// The type of the image, if this is an image file.
     pub fn input_type(&self) -> Option<InputType> {
         if let Content::Image(kind) = self.content { Some(kind) } else { None }
     }

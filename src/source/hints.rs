@@ -10,8 +10,8 @@ use crate::config::Options;
 use crate::decode::{self, Encoded, FileHeaders};
 use crate::import;
 use crate::model::{Code, Diagnostic, Image, InputType, diagnostic, setting};
+use crate::support::names;
 use crate::support::wording::{counted, first_few};
-use crate::support::{files, limits, names};
 
 /// The suffixes that artists commonly give to normal maps.
 const NORMAL_SUFFIXES: [&str; 8] = ["_n", "_normal", "_nrm", "_norm", "_normals", "-n", "-normal", ".normal"];
@@ -178,7 +178,7 @@ fn looks_like_normals(file: &SourceFile) -> bool {
 
 /// Reads an image file and its header, or returns `None` if that fails.
 fn try_open(file: &SourceFile) -> Option<(Encoded, FileHeaders)> {
-    let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+    let bytes = file.read().ok()?;
     Encoded::open(bytes, file.input_type()?, Default::default()).ok()
 }
 
@@ -197,7 +197,7 @@ fn decode_sample(file: &SourceFile) -> Option<Image> {
 /// The type that a file really has, if its content tells that it is no PNG.
 #[cfg(feature = "cli")]
 pub(crate) fn type_other_than_png(file: &SourceFile) -> Option<InputType> {
-    let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+    let bytes = file.read().ok()?;
     decode::type_by_content(&bytes).filter(|&kind| kind != InputType::Apng)
 }
 

@@ -17,7 +17,7 @@ use crate::config::SpriteSettings;
 use crate::decode::{self, Encoded, FileHeaders, FilePart, FrameFacts, LayerChoice};
 use crate::import::InputPage;
 use crate::model::{ColorKey, ColorProfile, Cutting, Diagnostic, Grid, Image, InputType, Size, Split, diagnostic};
-use crate::support::{files, limits, names};
+use crate::support::names;
 
 impl Pass<'_> {
     /// Reads a file if it belongs to this pass. Its bytes stay in `open`, and its sources or faults go to `found`.
@@ -47,7 +47,7 @@ struct FileReader<'r, 'a> {
 }
 
 impl<'a> FileReader<'_, 'a> {
-    /// Reads an image file from the disk, parses its header, and adds its sources.
+    /// Reads an image file, parses its header, and adds its sources.
     fn read_image_file(&mut self, kind: InputType) -> Result<(), Diagnostic> {
         let settings = self.pass.settings_of(self.open.file);
         let only = settings.layers.as_deref().unwrap_or_default();
@@ -57,7 +57,7 @@ impl<'a> FileReader<'_, 'a> {
         let key = self.pass.color_key(&settings);
         // Maps hold numbers rather than colours, whatever their files say.
         let converts = self.pass.is_for_sprites() && self.pass.options.color_profile == ColorProfile::Srgb;
-        let read = || self.read_from_disk(kind, layers, key, converts);
+        let read = || self.read_bytes_and_header(kind, layers, key, converts);
         let (image, headers) = match self.pass.shared_reads {
             Some(shared) => {
                 let how = (layers, key, converts, &self.pass.options.input_types, self.open.file.is_input);
@@ -88,14 +88,14 @@ impl<'a> FileReader<'_, 'a> {
     }
 
     /// Reads the file's bytes and its header. If it `converts`, decoding will give sRGB.
-    fn read_from_disk(
+    fn read_bytes_and_header(
         &self,
         kind: InputType,
         layers: LayerChoice,
         key: ColorKey,
         converts: bool,
     ) -> Result<ImageAndHeaders, Diagnostic> {
-        let bytes = files::read_bytes(&self.open.file.disk_path, limits::IMAGE_FILE_BYTES)?;
+        let bytes = self.open.file.read()?;
         let length = bytes.len();
         let kind = self.type_to_read(kind, &bytes);
         let content_hash = xxh3_128(&bytes);

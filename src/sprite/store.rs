@@ -6,10 +6,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use memmap2::MmapMut;
-
 use crate::model::{Image, Pixel, Size};
-use crate::support::huge_pages;
+use crate::support::huge_pages::{self, Buffer};
 
 /// The size of a slab, unless fewer pixels are expected or a single image needs more.
 const MAX_SLAB_BYTES: usize = 8 << 20;
@@ -24,7 +22,7 @@ pub(crate) struct StoredImage {
 /// Where the pixels of a [`StoredImage`] image are: in a range of a slab, or in an allocation of their own.
 #[derive(Clone)]
 enum Storage {
-    Slab { slab: Arc<OnceLock<MmapMut>>, bytes: Range<usize> },
+    Slab { slab: Arc<OnceLock<Buffer>>, bytes: Range<usize> },
     OwnAllocation(Arc<[Pixel]>),
 }
 
@@ -49,11 +47,11 @@ impl StoredImage {
 pub(crate) struct Store {
     slab_bytes: usize,
     /// The slab that is being filled.
-    open_slab: Option<MmapMut>,
+    open_slab: Option<Buffer>,
     /// How much of the open slab is filled.
     used_bytes: usize,
     /// The cell into which the open slab is moved when it is sealed. Its images already point to this cell.
-    shared_slab: Arc<OnceLock<MmapMut>>,
+    shared_slab: Arc<OnceLock<Buffer>>,
 }
 
 impl Store {

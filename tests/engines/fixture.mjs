@@ -188,6 +188,20 @@ export function packOddSizes(t, ...flags) {
   return packSprites(t, [slope("a.png", [25, 25], 0), slope("tile.png", [50, 50], 0), slope("cut.png", [61, 43], 9)], "", flags);
 }
 
+/** Names that need escapes in a string, or give no plain identifier. The first two form an animation. */
+export const ODD_NAMES = ["hero/run_1", "hero/run_2", "1up", "café", "剣", "+", "😀", "line\u2028end", "turn\u202eright", `a"b\\c'\${d}{e}%s */x`, "class", "self"];
+
+/** Packs a dot under each name into the atlas `atlas`, and returns the output folder. */
+export function packNames(t, names, ...flags) {
+  const root = scratch(t);
+  for (const name of names) {
+    mkdirSync(dirname(join(root, "in", `${name}.png`)), { recursive: true });
+    writeFileSync(join(root, "in", `${name}.png`), PNG.sync.write(GEM.png));
+  }
+  atlasmith("pack", join(root, "in"), "--output", join(root, "out"), ...flags);
+  return join(root, "out");
+}
+
 function packFolder(t, ...flags) {
   const [input, output] = [resolve(process.env.ATLASMITH_SPRITES), scratch(t)];
   atlasmith("pack", input, "--output", output, ...(flags.includes("--name") ? [] : ["--name", NAME]), ...flags);

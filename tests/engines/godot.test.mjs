@@ -6,7 +6,7 @@ import { after, test } from "node:test";
 import { PNG } from "pngjs";
 import { assertDrawsExactly, premultiplied } from "./compare.mjs";
 import { ATLASMITH, GEM, RUN, SCALES, SETS, SHAPE_SETS, TOO_DARK, WALK, documented } from "./fixture.mjs";
-import { packFixture, packLit, packManual, packShapes, pathOf, scratch } from "./fixture.mjs";
+import { ODD_NAMES, packFixture, packLit, packManual, packNames, packShapes, pathOf, scratch } from "./fixture.mjs";
 import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
 import { skipWithout } from "./programs.mjs";
 
@@ -27,6 +27,7 @@ function godot(project, before, ...words) {
   const env = { ...process.env, ...Object.fromEntries(homes) };
   const { status, stdout, stderr } = spawnSync(program, rest, { env, encoding: "utf8", timeout: 300_000 });
   assert(status === 0 && !/ERROR/.test(stdout + stderr), (stdout + stderr).slice(0, 1500));
+  return stdout;
 }
 
 /** A project that has imported these output folders under these names. Returns a function that runs a task of board.gd. */
@@ -229,4 +230,37 @@ test("In Godot, a body from a hit area covers every solid pixel, and leaves the 
       if ((x > 20 && y > 20) || y < 1) assert(!hits[at], `${x},${y} is hollow`);
     });
   }
+});
+
+/** Runs lines as the `_init` of a script in a project, and returns what they print as JSON after `result`. */
+function evaluate(project, lines) {
+  const body = `${lines}\nprint("result", JSON.stringify(result))`.replace(/^/gm, "\t");
+  writeFileSync(join(project, "script.gd"), `extends Node\nfunc _ready() -> void:\n${body}\n`);
+  const children = ["Sprite2D", "AnimatedSprite2D"].map((type) => `[node name="${type}" type="${type}" parent="."]`).join("\n");
+  const scene = `[gd_scene format=3]\n[ext_resource type="Script" path="script.gd" id="1"]\n[node name="Root" type="Node"]\nscript = ExtResource("1")\n${children}\n`;
+  writeFileSync(join(project, "scene.tscn"), scene);
+  return JSON.parse(godot(project, [], "--headless", "--quit-after", "1", "res://scene.tscn").match(/^result(.*)$/m)[1]);
+}
+
+test("GDScript has every name, loads the resources, and does not compile a wrong name", options, (t) => {
+  const project = scratch(t);
+  writeFileSync(join(project, "project.godot"), "config_version=5\n");
+  const known = evaluate(project, 'var result := ClassDB.get_class_list() + ClassDB.class_get_integer_constant_list("RefCounted")');
+  const taken = [...known.filter((word) => /^[A-Z_]+$/.test(word)), "AABB", "INF", "NAN", "PI", "RID", "TAU", "KEY_A", "OK"];
+  const names = [...ODD_NAMES, ...taken.map((word) => word.toLowerCase())];
+  cpSync(packNames(t, names, "--format", "godot,gdscript"), join(project, "odd"), { recursive: true });
+  cpSync(packManual(t, "--format", "json,godot,gdscript").folder, join(project, "out"), { recursive: true });
+  godot(project, [], "--headless", "--import");
+
+  const sizes = evaluate(project, `const Odd := preload("res://odd/atlas.gd")
+var sprites: Script = Odd.Sprites
+var result := {}
+for sprite: String in sprites.get_script_constant_map().values():
+\tresult[sprite] = Odd.texture(sprite).get_width()`);
+  assert.deepEqual(sizes, Object.fromEntries(names.map((name) => [`${name}.png`, GEM.png.width])));
+
+  const lines = documented("godot", "Names that the compiler checks");
+  const shown = "[$Sprite2D.texture.get_width(), Atlas.texture(Atlas.Sprites.ICONS_GEM, 2).get_width(), $AnimatedSprite2D.animation, $AnimatedSprite2D.is_playing()]";
+  assert.deepEqual(evaluate(project, `${lines}var result := ${shown}`), [20, 40, "run", true]);
+  assert.throws(() => evaluate(project, `${lines.replace("ICONS_GEM", "ICONS_GME")}var result := 0`), /Parse Error.*ICONS_GME/);
 });

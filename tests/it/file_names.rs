@@ -76,7 +76,9 @@ fn a_hashed_name_never_stands_for_two_contents_and_stays_while_its_page_does() {
             let bytes = files.remove(hashed).unwrap();
             assert!(*seen.entry(hashed.clone()).or_insert(bytes.clone()) == bytes, "{hashed} has changed");
         }
-        files.retain(|name, _| !name.ends_with(".import"));
+        files.retain(|name, _| {
+            !name.ends_with(".import") && !["atlas.cs", "atlas.gd", "atlas.ts"].contains(&name.as_str())
+        });
         assert_eq!(Vec::from_iter(files.into_keys()), [".atlas.atlasmith", "atlas.index.json", "atlas.layout"]);
         assert_eq!(sandbox.json(&format!("out/{}", index["atlas-2.json"]))["atlas"]["name"], index["atlas-2.png"]);
         assert_eq!(

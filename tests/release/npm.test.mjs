@@ -31,13 +31,14 @@ npmInstall("--save-dev", released(/^atlasmith-[\d.]+\.tgz$/));
 
 write("index.html", '<!doctype html><body style="margin: 0"><script type="module" src="/main.js"></script>');
 write("main.js", `import { Application } from "pixi.js";
+  import { Sprites } from "virtual:atlasmith/game";
   ${main}
   makeHero().then(async (hero) => {
     const app = new Application();
     await app.init({ width: 160, height: 96, background: "black", preference: "webgl" });
     document.body.append(app.canvas);
     app.stage.addChild(hero);
-    app.stage.addChild(Sprite.from("props/tree.png")).x = 64;
+    app.stage.addChild(Sprite.from(Sprites.PropsTree)).x = 64;
     app.render();
     document.title = "drawn";
   });`);
@@ -98,6 +99,24 @@ test("the plugin and its modules have types", () => {
     export const count: number = url;`);
   const { stdout } = npx("tsc", "typed.ts", "--strict", "--noEmit", "--skipLibCheck", "--module", "preserve");
   assert.deepEqual(stdout.match(/^typed\.ts\(\d+/gm), ["typed.ts(5", "typed.ts(6"], stdout);
+});
+
+test("with the option types, a misspelt or deleted sprite does not compile, and no other file is replaced", (t) => {
+  const [namedConfig, code] = manual("web", "Names that the compiler checks");
+  t.after(() => write("vite.config.js", viteConfig));
+  resetArt();
+  write("vite.config.js", `import atlasmith from "atlasmith/vite";\n${namedConfig}`);
+  write("named.ts", `${code}Sprites.HeroRnu1;`);
+  const faults = () => {
+    assert.equal(npx("vite", "build").status, 0);
+    return npx("tsc", "named.ts", "src/atlases.d.ts", "--strict", "--noEmit", "--skipLibCheck", "--module", "preserve", "--target", "es2022").stdout.match(/(?<=Property ')\w+/g);
+  };
+  assert.deepEqual(faults(), ["HeroRnu1"]);
+  rmSync(join(game, "art/hero/run_1.png"));
+  assert.deepEqual(faults(), ["HeroRun1", "HeroRnu1"]);
+  write("src/atlases.d.ts", "mine");
+  assert.match(npx("vite", "build").stderr, /atlases\.d\.ts was not written by atlasmith/);
+  assert.equal(readFileSync(join(game, "src/atlases.d.ts"), "utf8"), "mine");
 });
 
 /** Builds the game under a relative base, and plays it. */

@@ -4,6 +4,7 @@
 //! `[[animation]]`, which no longer follows the art.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -13,6 +14,7 @@ use super::names;
 use super::sprites::{self, About, Statement};
 use crate::config::{Clip, escape_glob};
 use crate::editor::document::{Document, keys};
+use crate::editor::project::id_of;
 use crate::editor::protocol::{AnimationChange, AtlasId, Frame, Layer, Selection};
 use crate::model::{Diagnostic, diagnostic, round_for_printing};
 use crate::run::resolved::{ResolvedAnimation, ResolvedAtlas};
@@ -80,6 +82,30 @@ pub(super) fn move_entry(draft: &mut Draft, clip: &Clip, from: &AtlasId, to: &At
         entries.remove(index);
         document.entries(&Layer::of(to).in_target(layer.target.as_deref()), "animation").push(&moved);
     })
+}
+
+/// Renames each `[[animation]]` that replaces one of the art, after `prefix-folder` has changed in a layer.
+///
+/// Otherwise the art's animation would come back under its new name, beside the edited one.
+pub(super) fn follow_prefix(draft: &mut Draft, layer: &Layer) -> Result<(), Diagnostic> {
+    let start = Arc::clone(&draft.now);
+    for atlas in &start.atlases {
+        let id = id_of(atlas);
+        let Some(old) = draft.old.find(&id) else { continue };
+        let is_new = |name: &&str| old.animations.iter().all(|one| one.animation.name != *name);
+        let from_art = atlas.animations.iter().filter(|one| one.clip.is_none());
+        for name in from_art.map(|one| one.animation.name.as_str()).filter(is_new) {
+            let lacks_prefix_of = |short: &str, long: &str| long.split_once('/').is_some_and(|(_, rest)| rest == short);
+            let is_namesake = |clip: &&Clip| lacks_prefix_of(&clip.name, name) || lacks_prefix_of(name, &clip.name);
+            let Some(clip) = atlas.clips().find(is_namesake) else { continue };
+            if layer.target.is_some() {
+                let cause = format!("the edited animation `{}` would need the name `{name}` in this target", clip.name);
+                return Err(diagnostic!(ChangeRefused, "{cause}; set `prefix-folder` for all targets"));
+            }
+            change_entry(draft, &id, clip, &[("name", json!(name))])?;
+        }
+    }
+    Ok(())
 }
 
 /// Changes one animation. Returns a notice if it no longer follows the art.
@@ -233,15 +259,21 @@ fn write(draft: &mut Draft, atlas: &AtlasId, animation: &ResolvedAnimation, way:
             };
             sprites::state(draft, &statement, false, holds)
         }
-        Way::InPlace(changed) => draft.change(|document, project| {
-            let clip = animation.clip.as_ref().expect("only an entry is changed in place");
-            if let Some((layer, index)) = entry_of(document, clip, atlas, project.target.as_deref()) {
-                let mut entries = document.entries(&layer, "animation");
-                changed.iter().for_each(|(key, value)| keys::set(entries.table(index), key, value));
-            }
-        }),
+        Way::InPlace(changed) => {
+            change_entry(draft, atlas, animation.clip.as_ref().expect("only an entry is changed in place"), changed)
+        }
         Way::NewEntry(keys) => draft.change(|document, _| push(document, atlas, keys)),
     }
+}
+
+/// Sets keys of the `[[animation]]` that a clip of an atlas was read from.
+fn change_entry(draft: &mut Draft, atlas: &AtlasId, clip: &Clip, changed: &[(&str, Value)]) -> Result<(), Diagnostic> {
+    draft.change(|document, project| {
+        if let Some((layer, index)) = entry_of(document, clip, atlas, project.target.as_deref()) {
+            let mut entries = document.entries(&layer, "animation");
+            changed.iter().for_each(|(key, value)| keys::set(entries.table(index), key, value));
+        }
+    })
 }
 
 fn push(document: &mut Document, atlas: &AtlasId, keys: &[(&'static str, Value)]) {

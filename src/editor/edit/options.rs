@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::animations;
 use super::difference::What;
 use super::draft::Draft;
 use crate::config::{Options, check_name};
@@ -34,6 +35,9 @@ pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) ->
         }
         document.set(layer, key, value);
     })?;
+    if key == "prefix-folder" {
+        animations::follow_prefix(draft, layer)?;
+    }
     // A folder's options can make or empty the atlas that it is in, and no other.
     draft.refuse_other_differences(|difference| {
         layer.covers(&difference.atlas) && !matches!(&difference.what, What::Option(other) if other != key)

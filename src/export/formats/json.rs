@@ -44,8 +44,13 @@ pub(in crate::export) const OWN_ENGINE: EngineSpec = EngineSpec {
     loading_code: &[],
 };
 
-/// Writes the file of one page, with the animations that start on it.
 fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Result {
+    write_page(out, page)?;
+    out.write_char('\n')
+}
+
+/// Writes the object of one page, with the animations that start on it.
+pub(super) fn write_page(out: &mut String, page: &PageDescription) -> fmt::Result {
     let Atlas { name, scale, format, w, h, premultiplied, animations, maps } = &page.atlas;
     let name = json_string(name);
     let premultiplied = if *premultiplied { r#", "premultiplied": true"# } else { "" };
@@ -56,10 +61,10 @@ fn write(out: &mut String, _: &Description, page: &PageDescription) -> fmt::Resu
         r#"  "atlas": {{ "name": {name}, "scale": {scale}, "format": "{format}", "w": {w}, "h": {h}{premultiplied}{maps} }},"#
     )?;
     out.push_str("  \"atlasImages\": [\n");
-    separated(out, ",\n", &page.images, write_image)?;
+    separated(out, ",\n", &page.images, |out, image| write_image(out, image, *scale))?;
     out.push_str("\n  ]");
     write_animations(out, animations.iter())?;
-    out.write_str("\n}\n")
+    out.write_str("\n}")
 }
 
 /// Writes the top-level keys `animations` and `animationSettings`, each after a comma, and only if it has entries.
@@ -82,9 +87,9 @@ pub(super) fn write_animations<'a>(
 }
 
 /// Writes one sprite as an indented object.
-fn write_image(out: &mut String, image: &AtlasImage) -> fmt::Result {
+fn write_image(out: &mut String, image: &AtlasImage, scale: f64) -> fmt::Result {
     out.push_str("    ");
-    write_object(out, fields::of_image(image))
+    write_object(out, fields::of_image(image).chain(fields::of_true_size(image, scale)))
 }
 
 /// Writes an object on one line, with those of the fields that belong in JSON.

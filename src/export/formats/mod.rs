@@ -3,6 +3,7 @@
 //! A new one takes a module with a [`FormatSpec`] here, a variant of `Format`, and its line in [`spec_of`]. An engine
 //! that reads it gets an `EngineSpec` in the same module, a variant of `Engine`, and its line in `export/engines.rs`.
 
+pub(super) mod bevy;
 pub(super) mod c_header;
 pub(super) mod cocos;
 pub(super) mod css;
@@ -24,7 +25,9 @@ pub(super) mod tiled;
 pub(super) mod unity;
 pub(super) mod unreal;
 
+mod csharp;
 mod frames;
+mod typescript;
 
 use super::spec::FormatSpec;
 use crate::model::Format;
@@ -56,5 +59,9 @@ pub(super) fn spec_of(format: Format) -> &'static FormatSpec {
         Format::MonogameExtended => &monogame_extended::SPEC,
         Format::Tiled => &tiled::SPEC,
         Format::C => &c_header::SPEC,
+        Format::Bevy => &bevy::SPEC,
+        Format::Typescript => &typescript::SPEC,
+        Format::Csharp => &csharp::SPEC,
+        Format::Gdscript => &godot::names::SPEC,
     }
 }

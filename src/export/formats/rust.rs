@@ -2,19 +2,13 @@
 
 use std::fmt::{self, Write};
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
-use crate::config::Options;
-use crate::export::engines::{EngineSpec, Platform};
-use crate::export::loader::{Loader, Need, Setting, no_gpu_files, upright_gpu_files};
-use crate::export::name_check::NameCheck;
+use crate::export::engines::EngineSpec;
+use crate::export::identifiers::{avoiding, pascal_case};
+use crate::export::loader::{Loader, no_gpu_files};
 use crate::export::shapes::piece_numbers;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
-use crate::model::{
-    Animation, Atlas, AtlasImage, Container, Description, Engine, Format, ImageFormat, NineSlice, PlacedImage,
-};
+use crate::model::{Animation, Atlas, AtlasImage, Description, Engine, Format, ImageFormat, NineSlice, PlacedImage};
 use crate::support::names::without_png;
 
 /// What the format `rust` writes and can express, and what its engine needs.
@@ -22,7 +16,7 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
     suffix: ".rs",
     writer: Writer::PerAtlas(write),
     project_file: None,
-    check,
+    check: |checker| checker.refuse_identifier_clashes("Rust identifier", identifier),
     rotation: Rotation::Never,
     premultiplied_alpha: Premultiplied::Understood,
     shapes: ShapeSupport { pieces: true, mesh: true, hit_area: true },
@@ -35,25 +29,8 @@ pub(super) const SPEC: FormatSpec = FormatSpec {
         Metadata::Scale,
     ],
     cannot_play_across_pages: None,
-    // The game decodes the pages itself. Bevy and macroquad have loaders as engines.
+    // The game decodes the pages itself. The engine macroquad has a loader.
     loader: None,
-};
-
-/// The formats and conventions that suit Bevy.
-pub(in crate::export) const BEVY: EngineSpec = EngineSpec {
-    engine: Engine::Bevy,
-    label: "Bevy",
-    formats: &[Format::Rust],
-    conventions: &[Setting {
-        key: "trim",
-        value: "false",
-        reason: "a TextureAtlasLayout has no place for trimmed borders",
-    }],
-    loader: Some(&BEVY_LOADER),
-    platforms: &[Platform::Desktop, Platform::Phone],
-    wants_one_atlas: false,
-    next_step: "take NAME.rs as a module, and fill a TextureAtlasLayout from its frames",
-    loading_code: &[r#"#[path = "../{folder}{name}.rs"]"#, "mod sprites;"],
 };
 
 /// The formats and conventions that suit macroquad.
@@ -68,28 +45,6 @@ pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
     next_step: "take NAME.rs as a module, which has the pages and each sprite's frame",
     loading_code: &[r#"#[path = "../{folder}{name}.rs"]"#, "mod sprites;"],
 };
-
-/// What Bevy loads, with the feature for each type of file.
-const BEVY_LOADER: Loader = Loader {
-    name: "Bevy",
-    images: &[ImageFormat::PNG, ImageFormat::JPG, ImageFormat::WEBP],
-    containers: |codec| {
-        if codec.is_mobile() {
-            &[Container::ZstdKtx2, Container::Ktx2]
-        } else {
-            &[Container::ZstdKtx2, Container::Ktx2, Container::Dds]
-        }
-    },
-    allows_srgb: |_| true,
-    needs: needs_of_bevy,
-    check: |_| Ok(()),
-};
-
-fn needs_of_bevy(options: &Options) -> Vec<Need> {
-    let mut needs = upright_gpu_files(options);
-    needs.push(Need::WholeSprites("Bevy's TextureAtlasLayout has one rectangle for each sprite"));
-    needs
-}
 
 /// What macroquad loads as it is built by default.
 const MACROQUAD_LOADER: Loader = Loader {
@@ -116,44 +71,8 @@ mod generated {
 ";
 
 /// Makes a name into that of a variant: `hero/run_1` gives `HeroRun1`.
-///
-/// The result is ASCII, since other letters raise lints that a module cannot allow.
 fn identifier(stem: &str) -> String {
-    let mut identifier = String::new();
-    let mut starts_word = true;
-    let has_letters = stem.contains(char::is_alphanumeric);
-    for c in stem.nfd() {
-        let is_accent = is_combining_mark(c) && identifier.ends_with(|c: char| c.is_ascii_alphabetic()) && !starts_word;
-        if c.is_ascii_alphanumeric() {
-            // Keeps `1_2` apart from `12`, and a digit from the front.
-            if starts_word && c.is_ascii_digit() && !identifier.ends_with(|c: char| c.is_ascii_alphabetic()) {
-                identifier.push('_');
-            }
-            identifier.push(if starts_word { c.to_ascii_uppercase() } else { c });
-        } else if !is_accent && (!c.is_ascii() || !has_letters) {
-            identifier += &format!("U{:04X}", c as u32);
-        }
-        starts_word = !c.is_ascii_alphanumeric() && !is_accent;
-    }
-    if matches!(identifier.as_str(), "Self" | "ALL") {
-        identifier + "_"
-    } else if identifier.is_empty() {
-        "Png".into()
-    } else {
-        identifier
-    }
-}
-
-/// As [`identifier`], for an animation, whose name may end in `.png`.
-fn animation_identifier(name: &str) -> String {
-    identifier(without_png(name))
-}
-
-/// Refuses two sprites, or two animations, that give the same identifier.
-/// One of each may, since each kind has its own enum.
-fn check(checker: &mut NameCheck) {
-    checker.refuse_clashes("Rust identifier", &checker.sprite_names(identifier));
-    checker.refuse_clashes("Rust identifier", &checker.animation_names(animation_identifier));
+    avoiding("Self ALL", pascal_case(stem))
 }
 
 /// Writes the module: the two enums, the code of the template, and the tables which that code reads.
@@ -162,7 +81,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
     let sprites: Vec<String> =
         images.iter().map(|placed| identifier(description.stem_of(&placed.image.name))).collect();
     let animations: Vec<String> =
-        description.animations.iter().map(|animation| animation_identifier(&animation.name)).collect();
+        description.animations.iter().map(|animation| identifier(without_png(&animation.name))).collect();
     out.push_str(PRELUDE);
     write_enum(out, "Sprite", "A sprite of the atlas.", &sprites)?;
     write_enum(out, "Animation", "Sprites that are shown one after another.", &animations)?;

@@ -24,7 +24,8 @@ use crate::support::{files, limits};
 
 /// The endings of our formats that can be read, each with the format that says what it can state. An ending comes
 /// after the longer ones that end in it.
-const READABLE: [(&str, Option<Format>); 13] = [
+const READABLE: [(&str, Option<Format>); 14] = [
+    (".bevy.json", Some(Format::Json)),
     (".hash.json", Some(Format::JsonHash)),
     (".array.json", Some(Format::JsonHash)),
     (".pixi.json", Some(Format::JsonHash)),

@@ -14,8 +14,11 @@ fn every_format_names_each_page_by_its_own_type() {
         files.retain(|name, _| !name.starts_with('.') && !name.ends_with(".png") && !name.ends_with(".jpg"));
         let text: String =
             files.iter().map(|(name, bytes)| format!("{name} {}", String::from_utf8_lossy(bytes))).collect();
-        // MLEM's file names no page.
-        for page in ["atlas.jpg", "atlas-2.png", "atlas-3.jpg"].iter().filter(|_| format != "mlem") {
+        // MLEM's file names no page, and nor do the files of names.
+        for page in ["atlas.jpg", "atlas-2.png", "atlas-3.jpg"]
+            .iter()
+            .filter(|_| !["mlem", "typescript", "csharp", "gdscript"].contains(&format.as_str()))
+        {
             assert!(text.contains(page), "{format} does not name {page}");
         }
         for wrong in ["atlas.png", "atlas-2.jpg", "atlas-3.png"] {

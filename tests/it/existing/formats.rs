@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::support::{RED, Sandbox, on_canvas, pattern, rebuild, solid, visible};
 
-const READABLE: [(&str, &str); 12] = [
+const READABLE: [(&str, &str); 13] = [
+    ("bevy", ".bevy.json"),
     ("mlem", ".atlas"),
     ("json", ".json"),
     ("pixi", ".pixi.json"),
@@ -91,7 +92,7 @@ fn data_files(sandbox: &Sandbox, folder: &str, suffix: &str) -> String {
 fn sprites_survive_pack_and_unpack_in_every_readable_format() {
     let sandbox = art();
     for (format, suffix) in READABLE {
-        let rotate = if matches!(format, "mlem" | "phaser") { "" } else { "--rotate" };
+        let rotate = if matches!(format, "bevy" | "mlem" | "phaser") { "" } else { "--rotate" };
         sandbox.ok(&format!("pack art -o {format} --name a#% --format {format} --max-size 64x30 {rotate}"));
         assert!(sandbox.path(format!("{format}/a#%-2.png")).exists());
         sandbox.ok(&format!("unpack {} -o loose/{format}", data_files(&sandbox, format, suffix)));
@@ -109,7 +110,8 @@ fn sprites_survive_pack_and_unpack_in_every_readable_format() {
 fn premultiplication_is_undone_where_the_format_states_it() {
     let sandbox = Sandbox::new();
     sandbox.png("art/a.png", &solid(2, 2, [255, 100, 0, 51]));
-    for (format, suffix) in READABLE.into_iter().filter(|(format, _)| !matches!(*format, "mlem" | "sparrow" | "unreal"))
+    for (format, suffix) in
+        READABLE.into_iter().filter(|(format, _)| !matches!(*format, "bevy" | "mlem" | "sparrow" | "unreal"))
     {
         sandbox.ok(&format!("pack art -o {format} --format {format} --alpha premultiply"));
         sandbox.ok(&format!("unpack {format}/atlas{suffix} -o loose --force"));

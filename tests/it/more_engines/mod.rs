@@ -4,6 +4,7 @@
 mod c_header;
 mod defold;
 mod json;
+mod names;
 mod tiled;
 mod unity;
 mod unity_merge;

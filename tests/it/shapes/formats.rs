@@ -74,7 +74,7 @@ fn a_format_that_cannot_draw_pieces_refuses_them() {
     let sandbox = with_a_hook();
     for format in all_formats() {
         let command = format!("pack art --pieces -o {format} --format {format}");
-        let without = "libgdx spine sparrow css unity defold unreal monogame-extended tiled c";
+        let without = "libgdx spine sparrow css unity defold unreal monogame-extended tiled c bevy";
         if without.split(' ').any(|word| word == format) {
             sandbox.exits(2, &command).reports(&["unsupported-by-format"]).says(&[&format!(" {format} "), "--pieces"]);
         } else {

@@ -3,6 +3,7 @@
 //! Strings are written as in JSON, whose escapes Godot reads.
 
 mod import_file;
+pub(super) mod names;
 mod paths;
 mod shapes;
 
