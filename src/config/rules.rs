@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::place::{Place, at_place};
 use super::{Globs, SpriteSettings};
 use crate::model::{Code, Diagnostic, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::wording::first_few;
 
 /// Settings for the sprites whose path or name matches a glob. Where two rules set the same thing, the later wins.
@@ -191,7 +192,7 @@ impl RuleSet {
                 has_matched[*index].store(true, Ordering::Relaxed);
                 *index = group.rule_of_glob[*index];
             }
-            indexes.sort_unstable();
+            indexes.order();
             indexes.dedup();
             for index in indexes {
                 visit(&group.rules[index]);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::{Clip, Options, RuleList, conflicts};
 use crate::model::{Diagnostic, Format, Image, setting};
 use crate::support::files;
+use crate::support::sorting::Sorting;
 
 /// What `merge-into` calls the atlas of the files that are in no subfolder.
 pub(crate) const LOOSE_FILES: &str = ".";
@@ -155,11 +156,11 @@ fn normalize_lists(options: &mut Options) {
     // Data files name the first image format, so these keep their order.
     let mut seen = HashSet::new();
     options.image_format.retain(|&format| seen.insert(format));
-    options.map.sort();
-    options.format.sort();
+    options.map.order();
+    options.format.order();
     options.format.dedup();
     // Scale 1 comes first, and the others from large to small.
-    options.scale.sort_by(|a, b| (*a != 1.0).cmp(&(*b != 1.0)).then(b.total_cmp(a)));
+    options.scale.order_by(|a, b| (*a != 1.0).cmp(&(*b != 1.0)).then(b.total_cmp(a)));
     options.scale.dedup();
 }
 

@@ -1,11 +1,10 @@
 //! Decodes the parts that a file is split into, which are its layers or its slices.
 
-use rayon::prelude::*;
-
 use super::guard::{guarded, resize_for_overwrite};
 use super::{Decoder, Encoded};
 use crate::model::{Diagnostic, Image, Size, diagnostic};
 use crate::support::limits;
+use crate::support::parallel;
 use crate::support::pool::Pool;
 
 /// One frame of one of [`super::FileHeaders::parts`], by their indexes.
@@ -79,7 +78,7 @@ impl Encoded {
 
 /// Does some work for each index below `count` in parallel, and fails with the error of the lowest that has one.
 pub(super) fn try_each(count: usize, work: impl Fn(usize) -> Result<(), Diagnostic> + Sync) -> Result<(), Diagnostic> {
-    (0..count).into_par_iter().find_map_first(|index| work(index).err()).map_or(Ok(()), Err)
+    parallel::try_each_index(count, &work)
 }
 
 /// Fails if this many parts with this many frames each are too many sprites.

@@ -1,12 +1,11 @@
 //! What the encoders that take a page as a whole share: drawing it, and measuring what their files lose of it.
 
-use rayon::prelude::*;
-
 use super::Encoding;
 use super::png::palette;
 use crate::compose::Scene;
 use crate::model::image::multiply_by_alpha;
 use crate::model::{ALPHA, Image, Pixel, PixelFormat, Rect};
+use crate::support::parallel;
 
 /// The rows that one task draws.
 const BAND_ROWS: u32 = 64;
@@ -55,8 +54,8 @@ pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encodi
     let (palette, lost_colours) =
         (pixel_format == PixelFormat::Indexed8).then(|| palette::fit(&mut scene, dither)).unzip();
     let width = scene.size.w as usize;
-    let canvases = pixels.par_chunks_mut(width * BAND_ROWS as usize);
-    canvases.zip(scene.bands(BAND_ROWS, 0)).for_each(|(canvas, band)| {
+    let canvases = pixels.chunks_mut(width * BAND_ROWS as usize);
+    parallel::map(canvases.zip(scene.bands(BAND_ROWS, 0)), |(canvas, band)| {
         band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
         if let Some(palette) = &palette {
             canvas.iter_mut().filter(|pixel| **pixel & ALPHA == 0).for_each(|pixel| *pixel = palette.entry_for(*pixel));

@@ -1,15 +1,14 @@
 //! Checks the options against what the chosen formats say that they can express.
 
-use std::collections::BTreeSet;
-
 use super::formats::spec_of;
 use super::loader::Need;
 use super::name_check::NameCheck;
 use super::settle::{disagreement, loaders_of, needs_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
-use crate::model::{Alpha, Diagnostic, Format, ImageFormat, PageKind, diagnostic, setting};
+use crate::model::{Alpha, Diagnostic, Format, ImageFormat, diagnostic, setting};
 use crate::source::Source;
+use crate::support::sorting::distinct;
 
 /// Refuses the premultiplied alpha and the pieces that a chosen format cannot express.
 pub(super) fn check_options(options: &Options) -> Result<(), Diagnostic> {
@@ -160,8 +159,7 @@ pub(super) fn warn_of_premultiplied_alpha(checker: &mut NameCheck) {
     if options.alpha != Alpha::Premultiply {
         return;
     }
-    let kinds: BTreeSet<PageKind> = checker.sources.iter().map(|source| options.page_kind(source.settings())).collect();
-    for kind in kinds {
+    for kind in distinct(checker.sources.iter().map(|source| options.page_kind(source.settings()))) {
         if let Some(page_type) = options.image_formats_of(kind).next()
             && page_type != ImageFormat::JPG
             && !options.pixel_format_of(kind).is_opaque()

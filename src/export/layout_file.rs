@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use super::text::{json_string, rendered};
 use crate::model::{Diagnostic, PageId, PageKind, Rect, Remedy, Size, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::{limits, merge};
 
 /// The end of a layout file's name.
@@ -79,14 +80,14 @@ impl LayoutFile {
         let mut seen_comments = HashSet::new();
         file.comments.retain(|comment| seen_comments.insert(comment.clone()));
         // The result must not depend on which branch was merged into which.
-        file.places.sort();
+        file.places.order();
         file.places.dedup();
         Ok(file)
     }
 
     /// The text of the file, with the places sorted by name. Pages and pieces are counted from 1 there.
     pub fn text(mut self) -> String {
-        self.places.sort();
+        self.places.order();
         rendered(|out| {
             writeln!(out, "{HEADING}\n{LEGEND}")?;
             for comment in &self.comments {

@@ -28,15 +28,15 @@ pub(crate) mod viewer;
 
 use std::fmt;
 
-use rayon::prelude::*;
-
 pub(crate) use self::checks::{allows_srgb, engines_load};
 pub(crate) use self::custom::Custom;
 use self::formats::spec_of;
 use self::loader::Need;
 use self::name_check::NameCheck;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
-pub(crate) use self::settle::{Implied, Settled, add_formats, formats_of, keeps_layout, settle};
+#[cfg(feature = "cli")]
+pub(crate) use self::settle::formats_of;
+pub(crate) use self::settle::{Implied, Settled, add_formats, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;
@@ -48,6 +48,7 @@ use crate::model::{
 };
 use crate::source::Source;
 use crate::source::animation::Sequence;
+use crate::support::parallel;
 
 /// Whether one of these formats shares its files with another program, which makes the output folder an input.
 pub(crate) fn has_shared_files(formats: &[Format]) -> bool {
@@ -177,7 +178,7 @@ impl Exporters {
     /// Makes every data file but the previews, the names and the shared ones. Their order counts for `{hash}`.
     pub fn export(&self, description: &Description) -> Result<Vec<File>> {
         let mut files: Vec<File> =
-            self.formats.par_iter().flat_map_iter(|format| main_files(format, description)).collect();
+            parallel::map(&self.formats, |format| main_files(format, description)).into_iter().flatten().collect();
         let folder = self.folder_in_project.as_deref().unwrap_or("/");
         for file in project_files(&self.formats) {
             files.push(text_file(&description.stem, file.suffix, |out| (file.write)(out, description, folder)));
@@ -264,10 +265,9 @@ fn project_files(formats: &[&'static FormatSpec]) -> impl Iterator<Item = &'stat
 /// Makes the files of a format's [`Writer`], unless they need more than the description.
 fn main_files(format: &FormatSpec, description: &Description) -> Vec<File> {
     match format.writer {
-        Writer::PerPage { write, .. } => {
-            let pages = description.pages.par_iter();
-            pages.map(|page| text_file(&page.stem, format.suffix, |out| write(out, description, page))).collect()
-        }
+        Writer::PerPage { write, .. } => parallel::map(&description.pages, |page| {
+            text_file(&page.stem, format.suffix, |out| write(out, description, page))
+        }),
         Writer::PerAtlas(write) => vec![text_file(&description.stem, format.suffix, |out| write(out, description))],
         Writer::Folder { write, .. } => {
             let mut files = write(description);

@@ -5,6 +5,7 @@ use super::formats::spec_of;
 use super::loader::{Loader, Need, Setting};
 use crate::config::{Options, Settings};
 use crate::model::{Alpha, Codec, Container, Diagnostic, FileKind, Format, ImageFormat, diagnostic, setting};
+use crate::support::sorting::Sorting;
 
 /// The options of an atlas, checked, with everything in place that its engines need.
 pub(crate) struct Settled {
@@ -77,7 +78,7 @@ pub(crate) fn settle(settings: &Settings) -> Result<Settled, Diagnostic> {
     settings.check_ranges()?;
     let mut options = settings.options.clone();
     options.format = formats_of(&options);
-    options.format.sort();
+    options.format.order();
     let loaders = loaders_of(&options);
     choose_containers(&mut options, &loaders)?;
     options.derived.lacks_jpeg = loaders.iter().any(|chosen| !chosen.loader.loads(ImageFormat::JPG));

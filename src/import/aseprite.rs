@@ -1,8 +1,6 @@
 //! Reads what Aseprite adds to TexturePacker's JSON: durations, tags and slices. Tags and slices refer to frames by
 //! their numbers, and not by their names.
 
-use std::collections::BTreeMap;
-
 use super::StatedAnimation;
 use super::findings::Findings;
 use super::raw::RawRegion;
@@ -11,6 +9,7 @@ use crate::decode::without_image_extension;
 use crate::model::{Diagnostic, Direction, FromWord, diagnostic};
 use crate::support::limits;
 use crate::support::names::split_number;
+use crate::support::sorting::grouped;
 use crate::support::wording::quoted;
 
 /// The milliseconds that Aseprite gives a new frame. A frame without a duration gets them here too.
@@ -52,14 +51,14 @@ pub(super) fn add_animations(
     if !tags.is_empty() {
         return tags.iter().try_for_each(|tag| add_tag(tag, frames, findings));
     }
-    let mut frames_by_name: BTreeMap<&str, Vec<&SheetFrame>> = BTreeMap::new();
+    let mut named_frames: Vec<(&str, &SheetFrame)> = Vec::new();
     for frame in frames.iter().filter(|frame| frame.duration.is_some()) {
         let stem = without_image_extension(&frame.name);
         // Repeats of a name have got `~2` and so on.
         let name = split_number(stem).map_or(stem, |numbered| numbered.name.trim_end_matches('~'));
-        frames_by_name.entry(if name.is_empty() { file_stem } else { name }).or_default().push(frame);
+        named_frames.push((if name.is_empty() { file_stem } else { name }, frame));
     }
-    for (name, frames) in frames_by_name {
+    for (name, frames) in grouped(named_frames) {
         if frames.len() > 1 {
             findings.add_animation(animation_of(name, frames))?;
         }

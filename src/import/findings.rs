@@ -7,6 +7,7 @@ use super::tree::Node;
 use super::{Messages, PageFacts, Region, StatedAnimation, shapes};
 use crate::decode;
 use crate::model::{Diagnostic, Format, PageId, diagnostic, setting};
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few, quoted};
 use crate::support::{limits, names};
 
@@ -233,7 +234,7 @@ impl Findings {
     pub fn into_warnings(self) -> Vec<Diagnostic> {
         let mut warnings = self.warnings.into_list();
         for (oddity, mut regions) in self.regions_by_oddity {
-            regions.sort_by(|a, b| names::natural_order(a, b));
+            regions.order_by(|a, b| names::natural_order(a, b));
             let count = counted(regions.len(), "region");
             let names: Vec<String> = regions.iter().map(|name| quoted(name)).collect();
             warnings.push(diagnostic!(OddDataFile, "{oddity}, for {count}: {}", first_few(&names)).of_sprites(regions));

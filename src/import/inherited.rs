@@ -1,6 +1,6 @@
 //! Decides what a new atlas takes over from the existing atlases among its inputs, and warns of what it cannot.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::page::enlarges_with_nearest;
@@ -8,6 +8,7 @@ use super::pixels::looks_premultiplied;
 use super::{InputPage, PageFacts, Region};
 use crate::config::{Options, SpriteSettings};
 use crate::model::{Alpha, Diagnostic, Filter, Format, Marks, Pivot, PixelFormat, diagnostic, setting};
+use crate::support::sorting::{Sorting, distinct};
 use crate::support::wording::first_few;
 
 /// The settings that a new atlas takes over from existing ones. Each is `None` if the user has set its option.
@@ -37,12 +38,14 @@ impl Inherited {
         options: &Options,
         warnings: &mut Vec<Diagnostic>,
     ) -> Self {
-        let distinct: BTreeMap<_, _> = pages.map(|used| ((used.data_file, &used.page.path), used)).collect();
+        let mut list: Vec<_> = pages.collect();
+        list.order_by_key(|used| (used.data_file, &used.page.path));
+        list.dedup_by_key(|used| (used.data_file, &used.page.path));
         let mut inherited = Self::default();
-        if distinct.is_empty() {
+        if list.is_empty() {
             return inherited;
         }
-        let mut pages = OldPages { list: distinct.into_values().collect(), warnings };
+        let mut pages = OldPages { list, warnings };
         pages.warn_if_premultiplied(options);
         if !options.is_set("source-scale") {
             inherited.scale = pages.common_scale(has_loose_art);
@@ -78,17 +81,15 @@ impl<'a> OldPages<'a, '_> {
 
     /// The different values that the pages have for one fact, sorted.
     fn distinct_values(&self, value_of: fn(&PageFacts) -> Option<&str>) -> Vec<&'a str> {
-        let values: BTreeSet<&str> = self.facts().filter_map(value_of).collect();
-        values.into_iter().collect()
+        distinct(self.facts().filter_map(value_of))
     }
 
     /// Adds one warning that names the data files of the pages that `is_affected`, if there are any.
     fn warn(&mut self, is_affected: impl Fn(&PageFacts) -> bool, message: &str) {
         let affected = self.list.iter().filter(|used| is_affected(&used.page.facts));
-        let file_names: BTreeSet<_> =
-            affected.map(|used| used.data_file.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let file_names =
+            distinct(affected.map(|used| used.data_file.file_name().unwrap_or_default().to_string_lossy()));
         if !file_names.is_empty() {
-            let file_names: Vec<_> = file_names.into_iter().collect();
             self.warnings.push(diagnostic!(NotCarriedOver, "{}: {message}", first_few(&file_names)));
         }
     }

@@ -13,6 +13,7 @@ use super::paths::{
 };
 use crate::decode::page::{self, PageHeader};
 use crate::model::{Code, Codec, Container, Diagnostic, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::wording::quoted;
 use crate::support::{files, limits};
 
@@ -254,7 +255,7 @@ fn names_by_lowercase(folder: &Path) -> HashMap<String, PathBuf> {
     let Ok(entries) = fs::read_dir(folder) else { return HashMap::new() };
     let mut names: Vec<PathBuf> = entries.flatten().map(|entry| entry.file_name().into()).collect();
     // Of names that differ only in case, the same one must win on every file system.
-    names.sort();
+    names.order();
     names.into_iter().map(|name| (lowercase_name(&name), name)).collect()
 }
 

@@ -9,6 +9,7 @@ use super::tree::Node;
 use super::{PageFacts, animations};
 use crate::decode;
 use crate::model::{Diagnostic, Format, InputType, PageId, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::{limits, names};
 
 /// The keys of an object that is a rectangle.
@@ -88,7 +89,7 @@ fn read_sheet(root: &Node, meta: &Node, file_stem: &str, findings: &mut Findings
         }
     }
     if !root.has("animations") {
-        added.sort_by_key(|frame| frame.number);
+        added.order_by_key(|frame| frame.number);
         aseprite::add_animations(meta, &added, file_stem, findings)?;
     }
     Ok(())

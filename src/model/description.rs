@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Animation, Atlas, AtlasImage, PageId, Rect, Size};
 use crate::support::names::{natural_order, split_extension, without_png};
+use crate::support::sorting::Sorting;
 
 /// A page and the images on it, in natural order.
 #[derive(Clone, Debug)]
@@ -66,7 +67,7 @@ impl Description {
         for (id, page) in PageId::of_each(&self.pages) {
             all.extend(page.images.iter().map(|image| PlacedImage { page: id, image }));
         }
-        all.sort_by(|a, b| natural_order(&a.image.name, &b.image.name));
+        all.order_by(|a, b| natural_order(&a.image.name, &b.image.name));
         all
     }
 
@@ -77,7 +78,7 @@ impl Description {
             cells.push(Rect::new(x, y, self.with_gap(w, h)));
         }
         // Sprites that share their pixels count once.
-        cells.sort_unstable_by_key(|cell| (cell.x, cell.y, cell.w, cell.h));
+        cells.order_by_key(|cell| (cell.x, cell.y, cell.w, cell.h));
         cells.dedup();
         let taken: u64 = cells.iter().map(|cell| cell.size().area()).sum();
         taken as f64 / self.with_gap(page.atlas.w, page.atlas.h).area() as f64

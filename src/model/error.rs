@@ -1,12 +1,12 @@
 //! The error that the library returns: one or more diagnostics, and the stage at which the job failed.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::io;
 use std::path::Path;
 
 use super::{Diagnostic, Report, Spelling, diagnostic, setting};
 use crate::support::files;
+use crate::support::sorting::distinct;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -126,8 +126,7 @@ impl Error {
 
     /// The error of an atlas that `--deny-warnings` has stopped, because of these warnings.
     pub(crate) fn warnings_denied<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
-        let codes: BTreeSet<&str> = warnings.into_iter().map(Diagnostic::code).collect();
-        let codes = codes.into_iter().collect::<Vec<_>>().join(", ");
+        let codes = distinct(warnings.into_iter().map(Diagnostic::code)).join(", ");
         let fix = format!("mend their causes, or add them to {}", setting("allow"));
         Self::new(
             ErrorKind::Input,

@@ -2,15 +2,15 @@
 //!
 //! Groups that have a tile in common become one bundle if that fits a page, so that the tile is stored only once.
 
-use std::collections::{BTreeMap, HashMap};
-
-use rayon::prelude::*;
+use std::collections::HashMap;
 
 use super::Placement;
 use super::cell::{Cell, total_area};
 use super::fit::Fitter;
 use crate::model::TileId;
+use crate::support::parallel;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::grouped;
 
 /// Cells that go on a page together.
 pub(super) struct Bundle {
@@ -54,7 +54,7 @@ pub(super) fn tiles_of<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> imp
 /// Makes bundles of the groups. A group that fits no page gets none, so its cells are placed one by one.
 pub(super) fn bundle_groups(fitter: &Fitter, groups: &[Vec<TileId>]) -> Vec<Bundle> {
     let linked = link_groups(groups, fitter.cells.len());
-    linked.into_par_iter().flat_map_iter(|groups| bundle_linked(fitter, &groups)).collect()
+    parallel::map(linked, |groups| bundle_linked(fitter, &groups)).into_iter().flatten().collect()
 }
 
 /// Gathers the groups that share a tile, directly or through others. A group of one tile needs no care and is dropped.
@@ -65,13 +65,13 @@ fn link_groups(groups: &[Vec<TileId>], tile_count: usize) -> Vec<Vec<&[TileId]>>
             sets.join(pair[0].0, pair[1].0);
         }
     }
-    let mut by_root: BTreeMap<usize, Vec<&[TileId]>> = BTreeMap::new();
+    let mut with_roots: Vec<(usize, &[TileId])> = Vec::new();
     for group in groups {
         if group.iter().any(|&tile| tile != group[0]) {
-            by_root.entry(sets.lowest(group[0].0)).or_default().push(group);
+            with_roots.push((sets.lowest(group[0].0), group));
         }
     }
-    by_root.into_values().collect()
+    grouped(with_roots).into_iter().map(|(_, groups)| groups).collect()
 }
 
 /// Makes one bundle of groups that share tiles. If that is too large for a page, each group gets a bundle of its own,

@@ -8,6 +8,7 @@ use super::search::{self, Goal};
 use super::strips::{Joining, Strips};
 use super::{Item, PackOptions, PageLayout, PageRules, Placement, grid, guillotine, shelves};
 use crate::model::{Algorithm, Effort, Size, TileId};
+use crate::support::sorting::Sorting;
 
 /// How much more area a layout may take for compressing better, in thousandths.
 const MOST_EXTRA_PER_MILLE: u64 = 15;
@@ -97,7 +98,7 @@ impl Fitter {
     /// The cells of these tiles, once each and in order.
     pub fn cells_for(&self, tiles: impl IntoIterator<Item = TileId>) -> Vec<Cell> {
         let mut tiles: Vec<TileId> = tiles.into_iter().collect();
-        tiles.sort_unstable();
+        tiles.order();
         tiles.dedup();
         tiles.into_iter().map(|tile| self.cells[tile]).collect()
     }
@@ -299,6 +300,6 @@ fn power_of_two_pages(rules: PageRules) -> Vec<Size> {
             }
         }
     }
-    pages.sort_by_key(|page| (page.area(), page.w.max(page.h), page.h));
+    pages.order_by_key(|page| (page.area(), page.w.max(page.h), page.h));
     pages
 }

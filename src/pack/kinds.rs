@@ -1,10 +1,9 @@
 //! Makes a fresh layout of items that need different kinds of pages. Each kind is packed by itself.
 
-use std::collections::BTreeMap;
-
 use super::{Item, PackError, PackOptions, PageLayout, Placement, arrange_one_kind};
 use crate::model::{PageKind, Size, TileId};
 use crate::support::limits;
+use crate::support::sorting::grouped;
 
 /// Places every item on a page of its kind. A group is kept together within each kind.
 pub(super) fn arrange(
@@ -13,12 +12,12 @@ pub(super) fn arrange(
     options: PackOptions,
 ) -> Result<Vec<PageLayout>, PackError> {
     check(items, options)?;
-    let mut by_kind: BTreeMap<PageKind, Vec<TileId>> = BTreeMap::new();
+    let mut with_kinds: Vec<(PageKind, TileId)> = Vec::new();
     for (tile, item) in TileId::of_each(items) {
-        by_kind.entry(item.page_kind).or_default().push(tile);
+        with_kinds.push((item.page_kind, tile));
     }
     let mut pages = Vec::new();
-    for (kind, tiles) in by_kind {
+    for (kind, tiles) in grouped(with_kinds) {
         if kind.is_own {
             pages.extend(tiles.into_iter().map(|tile| own_page(tile, items[tile])));
         } else {

@@ -15,6 +15,7 @@ use super::fit_index::{FitIndex, Order};
 use super::size_classes::SizeClasses;
 use super::skyline::{Board, SLIVER_PERCENTILE, Tuning};
 use crate::model::{Algorithm, Rect, Size, TileId};
+use crate::support::sorting::Sorting;
 
 /// How many bundles a page passes over before it stops looking, which keeps the cost linear.
 const MOST_SKIPS: usize = 256;
@@ -39,7 +40,7 @@ pub(super) fn distribute(fitter: &Fitter, cells: &[Cell], groups: &[Vec<TileId>]
         }
     }
     // A grid's cells are all equal, so its bundles stay in name order.
-    bundles.sort_by_key(|bundle| (Reverse(bundle.largest), bundle.cells[0].tile));
+    bundles.order_by_key(|bundle| (Reverse(bundle.largest), bundle.cells[0].tile));
     match algorithm {
         Algorithm::Skyline => by_skyline(fitter, bundles.into(), &fillers),
         Algorithm::Guillotine | Algorithm::Grid => in_order(fitter, &bundles),

@@ -7,6 +7,7 @@ use super::fit::Fitter;
 use super::strategy::{pages_area, pages_for};
 use super::{PageLayout, Places};
 use crate::model::{Size, TileId};
+use crate::support::sorting::Sorting;
 
 /// The area in pixels up to which a page is never split, since another texture would cost more than it saves.
 const NOT_WORTH_SPLITTING: u64 = 128 * 128;
@@ -33,7 +34,7 @@ pub(super) fn split_if_smaller(fitter: &Fitter, page: PageLayout, groups: &[Vec<
 /// The two sizes that have half the page's area. The squarer one comes first.
 fn halves(Size { w, h }: Size) -> [Size; 2] {
     let mut halves = [Size::new(w / 2, h), Size::new(w, h / 2)];
-    halves.sort_by_key(|half| half.w.max(half.h));
+    halves.order_by_key(|half| half.w.max(half.h));
     halves
 }
 

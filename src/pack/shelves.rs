@@ -6,11 +6,10 @@
 
 use std::cmp::Reverse;
 
-use rayon::prelude::*;
-
 use super::Placement;
 use super::cell::{Cell, total_area};
 use crate::model::Size;
+use crate::support::parallel;
 
 /// The waste below which a layout is not worth the time that it would take to try to beat it.
 const LEAST_WASTE_PERCENT: u64 = 1;
@@ -49,7 +48,7 @@ pub(super) fn smaller_than(to_beat: u64, cells: &[Cell], capacity: Size) -> Opti
     if best.area / (100 + HOPELESS_PERCENT) >= to_beat / 100 {
         return None;
     }
-    if let Some(other) = (2..=WIDTHS).into_par_iter().filter_map(attempt).min_by_key(|other| other.area)
+    if let Some(other) = parallel::map(2..=WIDTHS, attempt).into_iter().flatten().min_by_key(|other| other.area)
         && other.area < best.area
     {
         best = other;

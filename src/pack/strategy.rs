@@ -2,12 +2,11 @@
 //!
 //! One page is tried before several. If any item may rotate, everything is packed twice, with rotation and without.
 
-use rayon::prelude::*;
-
 use super::cell::Cell;
 use super::fit::{Fitter, RotationPolicy};
 use super::{Item, PackOptions, PageLayout, Placement, paging, pot_split};
 use crate::model::TileId;
+use crate::support::parallel;
 
 /// Packs the items, and returns the best pages found. It fails only if the options ask for a single page, and one is
 /// not enough.
@@ -15,7 +14,7 @@ pub(super) fn best_pages(items: &[Item], groups: &[Vec<TileId>], options: PackOp
     if !items.iter().any(|item| item.may_rotate) {
         return attempt(items, groups, options, RotationPolicy::OnlyToFit);
     }
-    let (upright, rotated) = rayon::join(
+    let (upright, rotated) = parallel::join(
         || attempt(items, groups, options, RotationPolicy::OnlyToFit),
         || attempt(items, groups, options, RotationPolicy::ToSaveArea),
     );
@@ -58,7 +57,7 @@ pub(super) fn pages_for(fitter: &Fitter, cells: &[Cell], groups: &[Vec<TileId>])
     if let Some(page) = fitter.tightest_page(cells) {
         return vec![page];
     }
-    paging::distribute(fitter, cells, groups).into_par_iter().map(|placements| tighten(fitter, &placements)).collect()
+    parallel::map(paging::distribute(fitter, cells, groups), |placements| tighten(fitter, &placements))
 }
 
 /// Packs the cells of a page anew, and keeps the smaller of the two layouts.

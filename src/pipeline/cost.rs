@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::{PageFile, ScaleOutput};
 use crate::model::{AtlasCost, AtlasImage, Cost, Description, PageDescription, PageReport, Size};
+use crate::support::sorting::Sorting;
 
 /// How many sprites are named for each kind of cost.
 const SPRITES_NAMED: usize = 3;
@@ -55,7 +56,7 @@ fn largest(mut sprites: Vec<(&str, Cost)>) -> Vec<(String, Cost)> {
         sprites.select_nth_unstable_by_key(count - 1, |&(name, cost)| (Reverse(amount(cost)), name));
         largest.extend(sprites[..count].iter().map(|&(name, cost)| (name.to_owned(), cost)));
     }
-    largest.sort_by(|a, b| a.0.cmp(&b.0));
+    largest.order_by(|a, b| a.0.cmp(&b.0));
     largest.dedup();
     largest
 }

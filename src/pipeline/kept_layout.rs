@@ -12,6 +12,7 @@ use crate::model::{
     Diagnostic, Effort, File, FileNames, Notes, PageId, Rect, Remedy, SharedFile, SpriteId, diagnostic,
 };
 use crate::pack::{self, Occupancy, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few, quoted};
 
 /// The name of the layout file for one scale, such as `ui@0.5x.layout`.
@@ -163,7 +164,7 @@ fn claims<'a>(input: &LayoutInput, places: &'a [KeptPlace]) -> Vec<PlaceClaim<'a
             }
         }
     }
-    claims.sort();
+    claims.order();
     claims
 }
 

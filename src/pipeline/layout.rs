@@ -1,7 +1,5 @@
 //! Calls the packing stage, which sees only sizes, and turns its errors into messages that name the sprites.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::cache::{self, LayoutCache};
 use crate::config::Options;
 use crate::model::{
@@ -12,6 +10,7 @@ use crate::pack::{self, Item, PackError, PackOptions, PageLayout, PageRules, Spr
 use crate::source::Source;
 use crate::sprite::{Tile, Tiles};
 use crate::support::limits;
+use crate::support::sorting::distinct;
 
 /// An atlas at one scale, before it has a layout.
 #[derive(Clone, Copy)]
@@ -36,8 +35,12 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Takes the pages by the numbers in their names. `locations` refer to those numbers too, and are changed to indexes.
-    pub(super) fn new(pages: BTreeMap<PageId, PageLayout>, mut locations: Parts<SpriteLocation>, gap: u32) -> Self {
+    /// Takes the pages with the numbers in their names, in that order. `locations` refer to those numbers too, and are changed to indexes.
+    pub(super) fn new(
+        pages: impl IntoIterator<Item = (PageId, PageLayout)>,
+        mut locations: Parts<SpriteLocation>,
+        gap: u32,
+    ) -> Self {
         let (numbers, pages): (Vec<PageId>, _) = pages.into_iter().unzip();
         for location in &mut locations.all {
             location.page = PageId(numbers.partition_point(|&number| number < location.page));
@@ -77,8 +80,8 @@ impl LayoutInput<'_> {
         }
         let locations = self.sprites(&items).locations(&pages)?;
         // A page may hold only copies of tiles that every sprite found a better page for.
-        let used: BTreeSet<PageId> = locations.all.iter().map(|location| location.page).collect();
-        let pages = PageId::of_each(pages).filter(|(page, _)| used.contains(page)).collect();
+        let used = distinct(locations.all.iter().map(|location| location.page));
+        let pages = PageId::of_each(pages).filter(|(page, _)| used.binary_search(page).is_ok());
         let layout = Layout::new(pages, locations, pack_options.rules.gap);
         Ok(Layout { numbers: (0..layout.pages.len()).map(PageId).collect(), ..layout })
     }

@@ -44,6 +44,7 @@ use crate::model::{Description, Diagnostic, File, ProgressReporter, Result, Shar
 use crate::source::animation::{self, Sequence};
 use crate::source::{Inherited, OpenFiles, Probe, Source};
 use crate::sprite::{self, SharedSprites, Sprite};
+use crate::support::parallel;
 
 /// What the pipeline is asked to build.
 #[derive(Clone, Copy)]
@@ -243,7 +244,7 @@ fn make_files(laid_out: LaidOut, previous: &mut PreviousRun, warnings: &mut Vec<
         let description = atlas.describe(warnings);
         (exporters.export(&description), description)
     };
-    let (encoded, (data_files, plain)) = rayon::join(|| pages::encode(&atlas, encode_cache, progress), export);
+    let (encoded, (data_files, plain)) = parallel::join(|| pages::encode(&atlas, encode_cache, progress), export);
     let mut encoded = encoded?;
     let mut data_files = data_files?;
 

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::cache::{self, CacheKey, EncodeCache};
 use super::describe::ScaledAtlas;
 use super::page_types::FileType;
@@ -14,6 +12,7 @@ use crate::model::{
     Codec, Description, Diagnostic, Effort, Error, ErrorKind, File, Image, ImageFormat, MapKind, PageCacheEntry,
     PageDescription, PageId, PageReport, ProgressReporter, Result, Size, diagnostic, setting,
 };
+use crate::support::parallel;
 
 /// The PSNR, in dB, below which edges and colours are seen to change.
 pub(super) const VISIBLE_LOSS: f64 = 30.0;
@@ -117,8 +116,7 @@ fn run_tasks<'a>(
 ) -> Result<Vec<EncodedFile<'a>>> {
     let encoders = Encoders::for_tasks(tasks)?;
     let layouts = &atlas.layout.pages;
-    let ready: Vec<(u128, Option<EncodedPage>)> =
-        tasks.par_iter().map(|task| task.key_and_file(atlas, cache)).collect();
+    let ready: Vec<(u128, Option<EncodedPage>)> = parallel::map(tasks, |task| task.key_and_file(atlas, cache));
     let missing = tasks.iter().zip(&ready).filter(|(_, (_, file))| file.is_none());
     let steps = missing.map(|(task, _)| encoders.of(task).steps(layouts[task.page].size));
     let stage = progress.stage("encoding", steps.sum());
@@ -145,9 +143,7 @@ fn run_tasks<'a>(
         })
     };
     // Not every encoder spreads a page over the threads, so the files go side by side.
-    let results: Vec<Result<EncodedFile>> = tasks.par_iter().zip(ready).with_max_len(1).map(run).collect();
-    // Collecting in two steps reports the first error in order, whichever thread was quickest.
-    results.into_iter().collect()
+    parallel::map(tasks.iter().zip(ready), run).into_iter().collect()
 }
 
 /// One encoder for each encoding, which all pages share.

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::describe::ScaledAtlas;
@@ -14,6 +13,7 @@ use crate::encode::{Encoding, Loss, gpu};
 use crate::export::viewer::{EXACT, PreviewPage, version_word};
 use crate::model::{Error, ErrorKind, Image, ImageFormat, PageId, PixelFormat, ProgressReporter, Rect, Result, Size};
 use crate::pack::Placement;
+use crate::support::parallel;
 
 /// The pixel formats whose memory the preview compares.
 const PIXEL_FORMATS: [PixelFormat; 6] = [
@@ -148,7 +148,7 @@ fn losses(atlas: &ScaledAtlas, file: &PageFile, decoded: &Image) -> HashMap<[u32
             Rect::new(placement.x, placement.y, atlas.tiles.list[placement.tile].size.rotated_if(placement.rotated));
         ([rect.x, rect.y], Loss::inside(rect, &exact, decoded, file.encoding.premultiplied))
     };
-    atlas.layout.pages[file.page].placements.par_iter().map(loss_of).collect()
+    parallel::map(&atlas.layout.pages[file.page].placements, loss_of).into_iter().collect()
 }
 
 /// A page's file as one that a browser shows with the same pixels. `decoded` is from [`decode_if_needed`].

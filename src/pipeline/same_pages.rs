@@ -3,12 +3,13 @@
 //! Only the page matters to the engine. So each page is packed afresh with the sprites that it had, and new sprites go
 //! where there is room.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::layout::{Layout, LayoutInput};
 use crate::export::{RecordedPlace, RecordedPlaces};
 use crate::model::{PageId, PageKind, SpriteId, TileId};
 use crate::pack::{self, PackError, PackOptions, Placement, PreferredPlacement, SpriteLocation};
+use crate::support::sorting::distinct;
 
 /// Sprites with the places that they had.
 type Places = Vec<(SpriteId, RecordedPlace)>;
@@ -66,8 +67,7 @@ fn page_by_page(input: &LayoutInput, places: &Places) -> Result<Layout, PackErro
 /// New positions for as many of one page's sprites as fit it.
 fn packed_afresh(input: &LayoutInput, of_page: &Places) -> Result<Vec<PreferredPlacement>, PackError> {
     let tile_of = |sprite: SpriteId| input.tiles.of_sprite[sprite][0];
-    let tiles: BTreeSet<TileId> = of_page.iter().map(|&(sprite, _)| tile_of(sprite)).collect();
-    let tiles: Vec<TileId> = tiles.into_iter().collect();
+    let tiles: Vec<TileId> = distinct(of_page.iter().map(|&(sprite, _)| tile_of(sprite)));
     let all_items = input.items();
     let items: Vec<_> = tiles.iter().map(|&tile| all_items[tile]).collect();
     let pages = pack::arrange(&items, &[], PackOptions { pot_split: false, ..input.pack_options() })?;

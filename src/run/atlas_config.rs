@@ -10,6 +10,7 @@ use crate::output;
 use crate::pipeline::CheckedSettings;
 use crate::source::{self, Listing, Selection, SourceFile, hints};
 use crate::support::names;
+use crate::support::sorting::Sorting;
 use crate::support::wording::suggestion;
 
 /// The settings of one atlas or, with `per-folder`, of one atlas for each subfolder.
@@ -162,7 +163,7 @@ pub(super) fn divide_files(files: Vec<SourceFile>, table: &Settings) -> Vec<Atla
             warnings: Vec::new(),
         });
     }
-    atlases.sort_by(|a, b| names::natural_order(&a.name, &b.name));
+    atlases.order_by(|a, b| names::natural_order(&a.name, &b.name));
     atlases
 }
 

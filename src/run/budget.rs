@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::model::{AtlasCost, Budget, Cost, Diagnostic, Memory, TargetReport, diagnostic, setting};
+use crate::support::sorting::Sorting;
 
 /// How many atlases and sprites an error names.
 const NAMED: usize = 3;
@@ -67,7 +68,7 @@ impl TargetCost<'_> {
 
 /// The few largest of some named amounts, from the largest down.
 fn largest(mut amounts: Vec<(&str, u64)>) -> Vec<(&str, u64)> {
-    amounts.sort_by_key(|&(name, bytes)| (Reverse(bytes), name));
+    amounts.order_by_key(|&(name, bytes)| (Reverse(bytes), name));
     amounts.truncate(NAMED);
     amounts
 }

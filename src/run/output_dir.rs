@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::job::{Job, JobContext};
 use super::{Owner, owner};
 use crate::model::{Error, ErrorKind, Remedy, Result, diagnostic};
 use crate::output::{Destination, Manifest, OwnerMark};
 use crate::support::files;
+use crate::support::parallel;
 
 /// A folder that an atlas writes to.
 pub(super) struct OutputDir<'a> {
@@ -69,7 +68,7 @@ impl OutputDirState<'_> {
         let (Some(manifest), Some(fingerprint)) = (&self.manifest, fingerprint) else { return false };
         manifest.owner == self.dir.owner
             && manifest.has_fingerprint(fingerprint)
-            && manifest.entries().par_iter().all(|file| file.is_intact(self.dir.folder))
+            && !parallel::map(manifest.entries(), |file| file.is_intact(self.dir.folder)).contains(&false)
     }
 
     /// The manifest for this run, still without files.

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::config::{Config, Settings};
 use crate::output::{Ledger, OwnerMark, Whereabouts};
 use crate::support::files;
+use crate::support::sorting::distinct;
 
 /// What a batch is built from. It may remove the atlases that it once made and no longer does.
 #[derive(Clone)]
@@ -46,8 +47,7 @@ impl Owner {
         let (id, whereabouts) = match self {
             Self::None => return None,
             Self::Folders { name, inputs } => {
-                let paths: BTreeSet<String> = inputs.iter().map(way_to).collect();
-                (format!("folders {name}"), Whereabouts::Inputs(paths.into_iter().collect()))
+                (format!("folders {name}"), Whereabouts::Inputs(distinct(inputs.iter().map(way_to))))
             }
             Self::Config { file, .. } => (hash(&format!("config {}", way_to(file))), Whereabouts::Config(way_to(file))),
         };

@@ -11,6 +11,7 @@ use super::threads::in_parallel;
 use crate::model::{AtlasCost, AtlasReport, Diagnostic, Error, ErrorKind, Result};
 use crate::output::Manifest;
 use crate::support::locks;
+use crate::support::sorting::Sorting;
 
 /// The most atlases that are built at once. More would take more memory without keeping the cores any busier.
 const MOST_AT_ONCE: usize = 4;
@@ -37,7 +38,7 @@ pub(super) fn run<'a>(
     let by_family = in_parallel(&families, threads, run_family);
     let mut reached: Vec<(usize, JobOutcome)> =
         families.into_iter().flatten().zip(by_family.into_iter().flatten()).collect();
-    reached.sort_by_key(|&(index, _)| index);
+    reached.order_by_key(|&(index, _)| index);
 
     let mut over_budget = HashSet::new();
     for cost in costs(jobs, &reached, all_jobs) {

@@ -3,13 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::AtlasConfig;
 use super::atlas_config::{FoundArt, list_art};
 use crate::config::{Options, Settings};
 use crate::model::Result;
 use crate::source::{Listing, Selection, SharedSearch};
+use crate::support::parallel;
 
 /// Finds the art of each table. `outputs` are the real paths of the folders that the run writes to.
 pub(super) fn find_art<'a>(configs: &'a [AtlasConfig], outputs: &BTreeSet<PathBuf>) -> Vec<Result<FoundArt<'a>>> {
@@ -17,7 +16,7 @@ pub(super) fn find_art<'a>(configs: &'a [AtlasConfig], outputs: &BTreeSet<PathBu
         let settings = config.check_settings()?;
         config.divide(settings, listing?, outputs)
     };
-    configs.par_iter().zip(list_all(configs, outputs)).map(complete).collect()
+    parallel::map(configs.iter().zip(list_all(configs, outputs)), complete)
 }
 
 /// Lists what the inputs of each table hold, whether or not its settings are right. The overlays are not yet among that.
@@ -37,9 +36,9 @@ pub(super) fn list_all(configs: &[AtlasConfig], outputs: &BTreeSet<PathBuf>) -> 
     }
     let finish = |(config, listed): (&&AtlasConfig, Option<Listing>)| listed.map_or_else(|| config.search(outputs), Ok);
     let mut listings: Vec<Result<Listing>> =
-        searchers.par_iter().zip(list_shared(&searchers, outputs)).map(finish).collect();
+        parallel::map(searchers.iter().zip(list_shared(&searchers, outputs)), finish);
     if searchers.len() < configs.len() {
-        listings = searches.par_iter().map(|&index| listings[index].clone()).collect();
+        listings = parallel::map(searches, |index| listings[index].clone());
     }
     for (config, listing) in configs.iter().zip(&mut listings) {
         if let Ok(listing) = listing {

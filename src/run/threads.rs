@@ -2,12 +2,15 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::model::{Error, ErrorKind, Result, diagnostic};
+use crate::support::locks;
+use crate::support::parallel::{self, Task};
+use crate::support::sorting::Sorting;
 
 /// A thread pool whose threads have ended once it is dropped.
 ///
@@ -40,7 +43,7 @@ impl Workers {
     /// Runs `work`, whose parallel steps then use these threads.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.pool {
-            Some(pool) => pool.install(work),
+            Some(pool) => parallel::erased(work, |task| install_task(pool, task)),
             None => work(),
         }
     }
@@ -48,6 +51,11 @@ impl Workers {
     pub fn count(&self) -> usize {
         self.pool.as_ref().map_or(1, ThreadPool::current_num_threads)
     }
+}
+
+/// It is not generic, so that rayon's code for it is compiled once.
+fn install_task(pool: &ThreadPool, task: Task) {
+    pool.install(task);
 }
 
 /// Whether a run with this count of threads has only one. WebAssembly cannot start any.
@@ -77,18 +85,26 @@ pub(crate) fn without_new_threads_if_single<T: Send + 'static>(
     if !is_single(count) || rayon::current_thread_index().is_some() {
         return work();
     }
+    let shared = Arc::new(Mutex::new(None));
+    let of_task = Arc::clone(&shared);
+    run_as_only_worker(Box::new(move || *locks::lock(&of_task) = Some(panic::catch_unwind(AssertUnwindSafe(work)))))?;
+    let result = locks::lock(&shared).take().expect("the work has run");
+    result.unwrap_or_else(|cause| panic::resume_unwind(cause))
+}
+
+/// Makes a pool whose only worker is the caller's thread, and runs a task in it.
+fn run_as_only_worker(task: Box<dyn FnOnce() + Send>) -> Result<()> {
     let mut only_worker = None;
     let builder = ThreadPoolBuilder::new().num_threads(1).spawn_handler(|worker| {
         only_worker = Some(worker);
         Ok(())
     });
     let pool = builder.build().map_err(cannot_start)?;
-    let (sender, receiver) = mpsc::channel();
-    pool.spawn(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work)))));
+    pool.spawn(task);
     // The worker of a dropped pool returns once its work is done.
     drop(pool);
     only_worker.expect("the pool has one worker").run();
-    receiver.recv().expect("the work has run").unwrap_or_else(|cause| panic::resume_unwind(cause))
+    Ok(())
 }
 
 impl Drop for Joined {
@@ -121,14 +137,13 @@ pub(super) fn in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, work: i
         }
         results
     });
-    results.sort_by_key(|&(index, _)| index);
+    results.order_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use std::cell::OnceCell;
-    use std::sync::Arc;
 
     use super::*;
 

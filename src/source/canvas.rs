@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::file::Content;
 use super::open::{OpenFile, Pixels};
 use super::sheet::grid;
@@ -13,7 +11,9 @@ use crate::decode::{Encoded, PartFrame, Rows};
 use crate::import::{InputPage, Region};
 use crate::model::image::cut;
 use crate::model::{Diagnostic, Image, Rect, Size, SpriteId};
+use crate::support::parallel;
 use crate::support::pool::Pool;
+use crate::support::sorting::Sorting;
 
 /// About how many pixels of a large sheet are decoded at a time.
 const BAND_PIXELS: u32 = 1 << 18;
@@ -64,13 +64,11 @@ impl OpenFiles<'_> {
             file_buffers: Pool::new(),
             part_buffers: Pool::new(),
         };
-        // Sizes differ widely, so large batches would leave one core with all the large files.
-        let max_batch = self.files.len() / 64 + 1;
-        let faults = self.files.into_par_iter().with_max_len(max_batch).filter_map(|file| {
+        let faults = parallel::map(self.files, |file| {
             let ids = &self.sources_by_file[file.source_range.start as usize..file.source_range.end as usize];
             if ids.iter().any(|&id| is_needed(id)) { decoder.decode_file(&file, ids).err() } else { None }
         });
-        faults.collect()
+        faults.into_iter().flatten().collect()
     }
 }
 
@@ -115,7 +113,8 @@ impl CanvasDecoder<'_> {
     /// Decodes the page of an existing atlas, and visits each region as the sprite that it was.
     fn visit_regions(&self, page: &InputPage, regions: &[Region], ids: &[SpriteId]) -> Result<(), Diagnostic> {
         let image = page.decode()?;
-        ids.par_iter().try_for_each(|&id| {
+        parallel::try_each_index(ids.len(), &|index| {
+            let id = ids[index];
             let Part::Region(number) = self.sources[id].part else { unreachable!("a page has only regions") };
             let canvas = regions[number as usize].restore(image, page.facts.premultiplied);
             (self.visit)(id, &canvas)
@@ -163,7 +162,7 @@ impl CanvasDecoder<'_> {
             let Part::Cell(rect) = self.sources[id].part else { return None };
             cells.push((rect, id));
         }
-        cells.sort_unstable_by_key(|&(rect, id)| (rect.y, id));
+        cells.order_by_key(|&(rect, id)| (rect.y, id));
 
         let mut bands = Vec::new();
         let mut band = SheetBand::default();
@@ -192,7 +191,7 @@ impl CanvasDecoder<'_> {
                 None => Ok(()),
             };
             let visit_current = || self.visit_parts(open, &current, band.rows.start, &band.cells);
-            let (read, visited) = rayon::join(read_next, visit_current);
+            let (read, visited) = parallel::join(read_next, visit_current);
             visited?;
             read?;
             std::mem::swap(&mut current, &mut next);
@@ -207,7 +206,7 @@ impl CanvasDecoder<'_> {
         }
         match *ids {
             [id] => self.visit_part(open, image, top, id),
-            _ => ids.par_iter().try_for_each(|&id| self.visit_part(open, image, top, id)),
+            _ => parallel::try_each_index(ids.len(), &|index| self.visit_part(open, image, top, ids[index])),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Searches the inputs that a user names, which may be folders, images or data files, and lists the files of art.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::config::{MemoryArt, MemoryImage, Settings, check_name, refuse_project
 use crate::decode;
 use crate::import::{ImportedPage, Importer, InputPage, Region};
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
+use crate::support::sorting::grouped;
 use crate::support::{files, limits, names};
 
 /// Lists the files of art in a table's inputs. `outputs` are the real paths of the folders that this run writes to.
@@ -173,8 +174,8 @@ impl Search<'_> {
 
     /// Drops the regions that the globs leave out, and groups the others by the top folder of their names, so that
     /// `per-folder` can give each group its own atlas. The key ends in `/`, or is empty if no folder can name an atlas.
-    fn admitted_by_top_folder(&self, regions: Vec<Region>) -> BTreeMap<String, Vec<Region>> {
-        let mut groups: BTreeMap<String, Vec<Region>> = BTreeMap::new();
+    fn admitted_by_top_folder(&self, regions: Vec<Region>) -> Vec<(String, Vec<Region>)> {
+        let mut with_folders = Vec::new();
         for region in regions {
             if !self.selection.admits(&region.image.name) {
                 continue;
@@ -183,8 +184,8 @@ impl Search<'_> {
                 Some(folder) if check_name(folder).is_ok() => format!("{folder}/"),
                 _ => String::new(),
             };
-            groups.entry(folder).or_default().push(region);
+            with_folders.push((folder, region));
         }
-        groups
+        grouped(with_folders)
     }
 }

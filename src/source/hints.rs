@@ -11,6 +11,7 @@ use crate::decode::{self, Encoded, FileHeaders};
 use crate::import;
 use crate::model::{Code, Diagnostic, Image, InputType, diagnostic, setting};
 use crate::support::names;
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few};
 
 /// The suffixes that artists commonly give to normal maps.
@@ -26,7 +27,7 @@ pub(crate) fn skipped_images_warning(images: &[SourceFile], types: &[InputType])
         return None;
     }
     let mut paths: Vec<&String> = images.iter().map(|image| &image.path).collect();
-    paths.sort();
+    paths.order();
 
     let chosen: BTreeSet<InputType> = types.iter().copied().collect();
     let mut needed = chosen.clone();
@@ -61,7 +62,7 @@ pub(crate) fn warnings(files: &[SourceFile], data_files: &[PathBuf], options: &O
     let mut warnings = Vec::new();
     let mut warn = |code: Code, mut paths: Vec<&str>, cause: &str, fix: &str| {
         if !paths.is_empty() {
-            paths.sort_by(|a, b| names::natural_order(a, b));
+            paths.order_by(|a, b| names::natural_order(a, b));
             warnings.push(Diagnostic::new(code, format!("{cause}: {}; {fix}", first_few(&paths))).of_sprites(paths));
         }
     };
@@ -145,7 +146,7 @@ pub(crate) fn with_suffix<'a>(files: &'a [SourceFile], suffix: &str) -> Vec<&'a 
     if !found.is_empty() {
         let stems: HashSet<&str> = files.iter().map(|file| bare_stem(&file.path)).collect();
         found.retain(|file| stem_before_suffix(file).is_some_and(|stem| stems.contains(stem)));
-        found.sort_by_key(|file| &file.path);
+        found.order_by_key(|file| &file.path);
     }
     found
 }

@@ -7,6 +7,7 @@ use super::SourceFile;
 use super::select::bare_stem;
 use crate::config::Settings;
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few};
 use crate::support::{files, names};
 
@@ -95,12 +96,10 @@ impl Listing {
     /// Sorts the lists of files, so that their order is the same on every file system.
     pub(super) fn sort(&mut self) {
         for images in self.images() {
-            images.sort_unstable_by(|a, b| {
-                names::natural_order(&a.path, &b.path).then_with(|| a.disk_path.cmp(&b.disk_path))
-            });
+            images.order_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.disk_path.cmp(&b.disk_path)));
         }
         for paths in [&mut self.other_inputs, &mut self.broken_links, &mut self.data_files] {
-            paths.sort_unstable();
+            paths.order();
         }
     }
 

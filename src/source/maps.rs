@@ -8,6 +8,7 @@ use super::{Part, Source, SourceFile, hash_with};
 use crate::config::Options;
 use crate::model::{Diagnostic, MapKind, SpriteId, diagnostic};
 use crate::support::names;
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few};
 
 /// Splits a map's stem, such as `hero_n`, into the index of its kind and the sprite's stem, `hero`. If the suffixes of
@@ -47,7 +48,7 @@ impl<'a> MapNames<'a> {
         }
 
         if !without_sprite.is_empty() {
-            without_sprite.sort_unstable_by(|a, b| names::natural_order(a, b));
+            without_sprite.order_by(|a, b| names::natural_order(a, b));
             let count = counted(without_sprite.len(), "image");
             let names = first_few(&without_sprite);
             warnings.push(diagnostic!(

@@ -7,6 +7,7 @@ use super::shared_reads::ReadImage;
 use super::sheet::islands::Islands;
 use super::{Part, Source, SourceFile};
 use crate::model::{Diagnostic, Image, Size, SpriteId};
+use crate::support::sorting::Sorting;
 
 /// A file of art with what probing has read of it, so that decoding need not read it again.
 #[derive(Clone)]
@@ -104,7 +105,7 @@ impl<'a> OpenFiles<'a> {
     /// Groups the sources by their files.
     pub(super) fn new(mut files: Vec<OpenFile<'a>>, sources: &[Source]) -> Self {
         let mut sources_by_file: Vec<SpriteId> = (0..sources.len()).map(SpriteId).collect();
-        sources_by_file.sort_unstable_by_key(|&id| (sources[id].file_index, sources[id].part, id));
+        sources_by_file.order_by_key(|&id| (sources[id].file_index, sources[id].part, id));
         let mut start = 0;
         for ids in sources_by_file.chunk_by(|&a, &b| sources[a].file_index == sources[b].file_index) {
             let end = start + ids.len() as u32;

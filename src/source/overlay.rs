@@ -10,6 +10,7 @@ use super::{Listing, Selection, SourceFile};
 use crate::config::{Options, Settings};
 use crate::decode;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
+use crate::support::sorting::Sorting;
 use crate::support::wording::first_few;
 use crate::support::{files, limits, names};
 
@@ -103,7 +104,7 @@ impl Listing {
         }
         let pair = |path: &str| Some(format!("{path} beside {}", staying.get(&loose_key(path))?));
         let mut pairs: Vec<String> = adding.into_values().filter_map(pair).collect();
-        pairs.sort();
+        pairs.order();
         let fix = "to replace a file, match its case and its extension";
         (!pairs.is_empty()).then(|| diagnostic!(OddOverlay, "this overlay adds {}; {fix}", first_few(&pairs)))
     }

@@ -1,8 +1,6 @@
 //! Finds the sprites in the files of one atlas: named, in natural order, within the limits and with the rules applied.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-
-use rayon::prelude::*;
+use std::collections::HashMap;
 
 use super::animation::{self, Sequence};
 use super::maps::{self, MapNames};
@@ -14,6 +12,8 @@ use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
 use crate::decode;
 use crate::model::{Borders, Diagnostic, Error, ErrorKind, Oversize, Pivot, Result, diagnostic, setting};
 use crate::support::names::natural_order;
+use crate::support::parallel;
+use crate::support::sorting::{Sorting, distinct, grouped};
 use crate::support::wording::{counted, first_few};
 
 /// An atlas's art after its files have been read, but before they are decoded. It is all that the cache and the limits
@@ -106,9 +106,10 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
 fn read_files<'a>(files: &'a [SourceFile], pass: Pass) -> Result<(ProbeResult<'a>, Vec<OpenFile<'a>>)> {
     let mut open_files: Vec<OpenFile> =
         files.iter().enumerate().map(|(index, file)| OpenFile::unread(file, index as u32)).collect();
-    let batches = open_files.par_chunks_mut(files.len() / 64 + 1);
+    let batches = open_files.chunks_mut(files.len() / 64 + 1);
     // Reading stops at a limit, and the limit is then the only fault.
-    let results: Vec<ProbeResult> = batches.map(|batch| read_batch(batch, pass)).collect::<Result<_>>()?;
+    let results: Vec<ProbeResult> =
+        parallel::map(batches, |batch| read_batch(batch, pass)).into_iter().collect::<Result<_>>()?;
 
     let mut found = ProbeResult::default();
     found.sources.reserve_exact(results.iter().map(|result| result.sources.len()).sum());
@@ -189,13 +190,13 @@ fn apply_options(source: &mut Source, options: &Options) {
 
 /// Warns of each pivot such as `8,16`, which counts as fractions of the image but is probably meant as pixels.
 fn warn_of_distant_pivots(sources: &[Source], options: &Options, warnings: &mut Vec<Diagnostic>) {
-    let mut names_by_pivot: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    let mut with_pivots = Vec::new();
     for source in sources {
         if let Some(pixels) = source.settings().pivot.or(options.pivot).and_then(Pivot::meant_as_pixels) {
-            names_by_pivot.entry(pixels).or_default().push(source.name());
+            with_pivots.push((pixels, source.name()));
         }
     }
-    for (pixels, names) in names_by_pivot {
+    for (pixels, names) in grouped(with_pivots) {
         let fractions = pixels.replace("px", "");
         let cause = format!("the pivot {fractions} counts in widths and heights, so it lies far outside");
         let warning = diagnostic!(DistantPivot, "{cause} {}; for pixels, write {pixels}", first_few(&names));
@@ -224,7 +225,7 @@ fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagn
 
 /// Sorts the sources by name. Of several with one name, the first stays and each other becomes a fault.
 fn sort_and_refuse_duplicates(sources: &mut Vec<Source>, options: &Options, faults: &mut Vec<Diagnostic>) {
-    sources.par_sort_by(|a, b| {
+    sources.order_by(|a, b| {
         natural_order(a.name(), b.name())
             .then_with(|| (&a.file.disk_path, &a.path, a.part).cmp(&(&b.file.disk_path, &b.path, b.part)))
     });
@@ -259,11 +260,11 @@ fn duplicate_name(source: &Source, first: &Source, options: &Options) -> Diagnos
 
 /// Adds the warnings of single files in a fixed order, and those about animated PNGs and unused globs for layers.
 fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>) {
-    found.warnings.sort_by_cached_key(Diagnostic::message);
+    found.warnings.order_by_cached_key(Diagnostic::message);
     warnings.append(&mut found.warnings);
 
     if !found.animated_pngs.is_empty() {
-        found.animated_pngs.sort_by(|a, b| natural_order(a, b));
+        found.animated_pngs.order_by(|a, b| natural_order(a, b));
         let count = counted(found.animated_pngs.len(), "sprite");
         let names = first_few(&found.animated_pngs);
         let fix = format!("add apng to {} for the frames", setting("input-types"));
@@ -274,9 +275,8 @@ fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>
         warnings.push(warning.of_sprites(&found.animated_pngs));
     }
 
-    let matched: BTreeSet<&String> = found.matched_layer_globs.iter().collect();
-    let unmatched: BTreeSet<&String> = found.unmatched_layer_globs.iter().collect();
-    for glob in unmatched.difference(&matched) {
+    let matched = distinct(&found.matched_layer_globs);
+    for glob in distinct(&found.unmatched_layer_globs).into_iter().filter(|glob| matched.binary_search(glob).is_err()) {
         warnings.push(diagnostic!(UnusedLayer, "no layer matches `{glob}` in the files that its rule is for"));
     }
 }
@@ -286,7 +286,7 @@ fn warn_of_color_profiles(paths: &mut [&str], options: &Options, warnings: &mut 
     if paths.is_empty() || options.is_set("color-profile") {
         return;
     }
-    paths.sort_by(|a, b| natural_order(a, b));
+    paths.order_by(|a, b| natural_order(a, b));
     let count = counted(paths.len(), "image");
     let names = first_few(paths);
     let fix = format!("set {} to convert, or {}", setting("color-profile=srgb"), setting("color-profile=keep"));

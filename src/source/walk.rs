@@ -6,13 +6,14 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use walkdir::{FileType, WalkDir};
 
 use super::file::Content;
 use super::select::{FileFilter, InputPath};
 use super::{Listing, Selection, SourceFile, litter};
 use crate::model::{Diagnostic, InputType, diagnostic};
+use crate::support::parallel;
+use crate::support::sorting::Sorting;
 use crate::support::{files, limits, names};
 use crate::{decode, import};
 
@@ -183,9 +184,8 @@ impl<'a> Walker<'a> {
     /// Joins the folders' listings in natural order. So the order in which the file system lists entries has no effect,
     /// and the sprites need little sorting later.
     fn merge(&self, mut folders: Vec<Folder>) -> Listing {
-        folders
-            .sort_unstable_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.location.cmp(&b.location)));
-        folders.par_iter_mut().for_each(|folder| folder.listing.sort());
+        folders.order_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.location.cmp(&b.location)));
+        parallel::map(folders.iter_mut(), |folder| folder.listing.sort());
 
         let mut listing = Listing::default();
         for mut folder in folders {

@@ -4,8 +4,6 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use super::map::SpriteTemplate;
 use super::scale::DrawingFault;
 use super::shared::{SharedSprites, SpriteKey};
@@ -14,6 +12,7 @@ use crate::config::Options;
 use crate::model::{Diagnostic, Image, SpriteId, Stage, diagnostic};
 use crate::source::{Canvas, MapSources, OpenFiles, Source};
 use crate::support::limits;
+use crate::support::parallel;
 use crate::support::pool::Pool;
 
 /// The sprites of one source, one for each scale.
@@ -104,8 +103,9 @@ impl<'a> SpriteBuilder<'a> {
     ) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
         if self.shared.has_canvases() {
-            let ids = (0..sources.len()).into_par_iter().map(SpriteId).filter(|&id| is_needed(id));
-            faults.par_extend(ids.filter_map(|id| take(id, &self.shared.canvas(sources[id].hash)?.restore()).err()));
+            let ids = (0..sources.len()).map(SpriteId).filter(|&id| is_needed(id));
+            let take_shared = |id: SpriteId| take(id, &self.shared.canvas(sources[id].hash)?.restore()).err();
+            faults.extend(parallel::map(ids, take_shared).into_iter().flatten());
         }
         if faults.is_empty() { files.decode(sources, is_needed, take) } else { faults }
     }

@@ -9,6 +9,7 @@ use crate::config::Options;
 use crate::model::{Diagnostic, Error, ErrorKind, MapKind, ProgressReporter, Result, diagnostic, setting};
 use crate::source::{MapSources, Probe, Source};
 use crate::support::names::natural_order;
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, first_few};
 
 /// An atlas's sprites, kept from one run of a live build to the next.
@@ -142,7 +143,7 @@ fn check_nine_slice(source: &Source) -> Result<(), Diagnostic> {
 
 /// Fails if there are any faults. The error lists them in the order of their sprites, each once.
 fn fail_if_any(mut faults: Vec<Diagnostic>) -> Result<()> {
-    faults.sort_by(|a, b| {
+    faults.order_by(|a, b| {
         let by_sprite = natural_order(a.sprite().unwrap_or(""), b.sprite().unwrap_or(""));
         by_sprite.then_with(|| (a.file(), a.cause()).cmp(&(b.file(), b.cause())))
     });

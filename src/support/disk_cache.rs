@@ -15,10 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::SystemTime;
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::key_set::{KeyMap, KeySet};
+use super::parallel;
+use super::sorting::Sorting;
 use super::{files, locks};
 
 /// What is stored under a key.
@@ -111,9 +112,9 @@ impl DiskCache {
         // The folder is listed before the new packs are in it, so that they count once.
         drop(self.listing());
         let pack_count = items.len().div_ceil(MOST_RECORDS);
-        let parts = items.par_chunks(items.len().div_ceil(pack_count));
+        let parts = items.chunks(items.len().div_ceil(pack_count));
         let write = |part: &[T]| self.write(&part.iter().map(&record).collect::<Vec<_>>()).ok();
-        let written: Vec<Pack> = parts.filter_map(write).collect();
+        let written: Vec<Pack> = parallel::map(parts, write).into_iter().flatten().collect();
 
         let mut listing = self.listing();
         for pack in written {
@@ -184,7 +185,7 @@ impl DiskCache {
     fn drop_oldest(&self) -> Listing {
         let room = Usage { bytes: self.capacity.bytes / 4 * 3, packs: self.capacity.packs / 4 * 3 };
         let mut packs: Vec<(Pack, DirEntry)> = packs_in(&self.folder).into_iter().flatten().collect();
-        packs.sort_by_cached_key(|(_, entry)| entry.metadata().and_then(|metadata| metadata.modified()).ok());
+        packs.order_by_cached_key(|(_, entry)| entry.metadata().and_then(|metadata| metadata.modified()).ok());
         let mut kept = Vec::new();
         let mut usage = Usage::default();
         for (pack, entry) in packs.into_iter().rev() {

@@ -9,8 +9,10 @@ pub(crate) mod line_ends;
 pub(crate) mod locks;
 pub(crate) mod merge;
 pub(crate) mod names;
+pub(crate) mod parallel;
 pub(crate) mod pool;
 pub(crate) mod sets;
+pub(crate) mod sorting;
 pub(crate) mod wording;
 pub(crate) mod xml;
 

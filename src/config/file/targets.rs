@@ -10,6 +10,7 @@ use super::reader::{ConfigReader, Level, TABLE_VALUED_KEYS, section};
 use crate::config::toml_values::{TomlValue, word};
 use crate::config::{Settings, Subfolder, check_name};
 use crate::model::{Diagnostic, diagnostic};
+use crate::support::sorting::Sorting;
 use crate::support::wording::suggestion;
 use crate::support::{files, limits, names};
 
@@ -104,7 +105,7 @@ impl ConfigReader<'_> {
             depths.push(chain.len());
         }
         let mut order: Vec<(usize, Option<usize>)> = parents.into_iter().enumerate().collect();
-        order.sort_by_key(|&(index, _)| depths[index]);
+        order.order_by_key(|&(index, _)| depths[index]);
         order
     }
 
@@ -171,7 +172,7 @@ impl ConfigReader<'_> {
                 folders.push((options.output.clone(), line_of("output")));
                 folders.extend(options.preview.clone().map(|preview| (preview, line_of("preview"))));
             }
-            folders.sort();
+            folders.order();
             folders.dedup_by(|later, earlier| later.0 == earlier.0);
             for (folder, line) in folders {
                 // Windows and macOS do not tell case apart.
@@ -222,7 +223,7 @@ impl Layers {
         let of_table = self.of_one_atlas.keys().filter(|(name, _)| name == table);
         let mut folders: Vec<&String> = of_table.filter_map(|(_, folder)| folder.as_ref()).collect();
         folders.retain(|&folder| base.subfolders.iter().all(|known| known.folder != *folder));
-        folders.sort();
+        folders.order();
         let new = |folder: &String| {
             let mut settings = Settings { subfolders: Vec::new(), ..base.clone() };
             settings.make_subfolder();

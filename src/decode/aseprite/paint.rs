@@ -10,6 +10,7 @@ use super::{TYPE_NAME, damaged};
 use crate::decode::guard::{inflate, transparent_image};
 use crate::decode::{EachFrame, WantedParts, try_each};
 use crate::model::{Diagnostic, Image, Pixel, Size};
+use crate::support::sorting::Sorting;
 
 /// Paints the frames of one document, and holds what all of them need.
 pub(in crate::decode) struct Painter<'a> {
@@ -74,7 +75,7 @@ impl Painter<'_> {
     pub fn paint_parts(&self, wanted: WantedParts) -> Result<(), Diagnostic> {
         let part_at = |at: usize| self.document.parts[wanted.list[at].part as usize];
         let mut order: Vec<usize> = (0..wanted.list.len()).collect();
-        order.sort_by_key(|&at| wanted.list[at].frame);
+        order.order_by_key(|&at| wanted.list[at].frame);
         let shares_picture = |&a: &usize, &b: &usize| {
             wanted.list[a].frame == wanted.list[b].frame && matches!(part_at(a), DocumentPart::Slice(_))
         };
@@ -148,7 +149,7 @@ impl Painter<'_> {
             let z_index = frame.cels.get(&layer_index).map_or(0, |cel| cel.z_index);
             order.push((!self.document.layers[layer_index].is_background, position + z_index, z_index, layer_index));
         }
-        order.sort_unstable();
+        order.order();
 
         for (.., layer_index) in order {
             let layer = &self.document.layers[layer_index];

@@ -16,6 +16,7 @@ use crate::decode::cursor::Cursor;
 use crate::decode::{Profile, Tag, too_deep};
 use crate::model::{Diagnostic, Direction, Size, diagnostic};
 use crate::support::limits;
+use crate::support::sorting::Sorting;
 
 const FILE_HEADER_BYTES: usize = 128;
 const FILE_MAGIC: u16 = 0xa5e0;
@@ -371,7 +372,7 @@ fn read_slice(mut chunk: Cursor) -> Result<AsepriteSlice, Diagnostic> {
         }
         keys.push(key);
     }
-    keys.sort_by_key(|key| key.first_frame);
+    keys.order_by_key(|key| key.first_frame);
     Ok(AsepriteSlice { name, keys, data: UserData::new() })
 }
 

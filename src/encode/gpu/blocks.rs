@@ -4,7 +4,6 @@
 //! blocks that are in no cache are encoded. Each of those is decoded again, to measure its loss and to retry it if
 //! its clear or opaque texels have suffered.
 
-use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::STEPS;
@@ -16,6 +15,7 @@ use crate::encode::{Encoding, PageContent};
 use crate::model::image::cut;
 use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
 use crate::support::key_set::KeySet;
+use crate::support::parallel;
 
 /// Compresses the mip levels of a page with one codec.
 pub(super) struct BlockEncoder<'a> {
@@ -76,7 +76,7 @@ impl<'a> BlockEncoder<'a> {
             step();
             encoded
         };
-        let new: Vec<Vec<EncodedBlock>> = (0..STEPS).into_par_iter().with_max_len(1).map(encode_batch).collect();
+        let new: Vec<Vec<EncodedBlock>> = parallel::map(0..STEPS, encode_batch);
         for (&index, block) in missing.iter().zip(new.into_iter().flatten()) {
             blocks[index] = Some(block);
         }
@@ -117,8 +117,8 @@ impl<'a> BlockEncoder<'a> {
         let mut band_keys = Vec::new();
         for band in level.pixels.chunks(row_pixels * BAND_BLOCKS.div_ceil(columns)) {
             band_keys.resize(band.len() / row_pixels * columns, 0);
-            let rows = band.par_chunks(row_pixels).zip(band_keys.par_chunks_mut(columns));
-            rows.for_each(|(row, keys)| match block {
+            let rows = band.chunks(row_pixels).zip(band_keys.chunks_mut(columns));
+            parallel::map(rows, |(row, keys)| match block {
                 // With a constant size, the copies of the usual block are single instructions.
                 Size { w: 4, h: 4 } => hash_row(row, Size::new(4, 4), self.seed, keys),
                 _ => hash_row(row, block, self.seed, keys),

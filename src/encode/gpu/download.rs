@@ -6,9 +6,8 @@
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use crate::model::{Container, FileKind, ImageFormat};
+use crate::support::parallel;
 
 const SAMPLES: usize = 16;
 const SAMPLE_BYTES: usize = 1 << 14;
@@ -37,13 +36,13 @@ pub(crate) fn download_bytes(format: ImageFormat, chunks: &[Vec<u8>]) -> u64 {
 /// The result is the same wherever the chunks end, since a page that is read back from the disk is one chunk.
 fn estimate_deflated(chunks: &[Vec<u8>], length: usize) -> u64 {
     let cost_of_part = |start: usize| rough_cost(&part_of(chunks, start, PART_BYTES));
-    let whole_cost: u64 = (0..length).into_par_iter().step_by(PART_BYTES).map(cost_of_part).sum();
+    let whole_cost: u64 = parallel::map((0..length).step_by(PART_BYTES), cost_of_part).into_iter().sum();
     let measure_sample = |number: usize| {
         let start = (length - SAMPLE_BYTES) / (2 * SAMPLES) * (2 * number + 1);
         let sample = part_of(chunks, start - start % WORD_BYTES, SAMPLE_BYTES);
         (deflated(&sample), rough_cost(&sample))
     };
-    let (sizes, costs): (Vec<u64>, Vec<u64>) = (0..SAMPLES).into_par_iter().map(measure_sample).unzip();
+    let (sizes, costs): (Vec<u64>, Vec<u64>) = parallel::map(0..SAMPLES, measure_sample).into_iter().unzip();
     whole_cost * sizes.iter().sum::<u64>() / costs.iter().sum::<u64>()
 }
 

@@ -13,11 +13,10 @@ mod filter;
 mod library;
 pub(super) mod palette;
 
-use rayon::prelude::*;
-
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
 use crate::model::{Effort, PixelFormat, Size, Stage};
+use crate::support::parallel;
 use crate::support::pool::Pool;
 use band::{BandEncoder, ColourType};
 
@@ -58,7 +57,7 @@ impl PngEncoder {
             stage.step();
             encoded
         };
-        let encoded = bands.into_par_iter().enumerate().with_max_len(1).map(encode_band).collect();
+        let encoded = parallel::map(bands.into_iter().enumerate(), encode_band);
         EncodedPage { chunks: chunks::file_parts(scene.size, &colour_type, encoded), lost_colours, psnr: None }
     }
 

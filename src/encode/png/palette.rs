@@ -4,11 +4,10 @@
 //! quantised apart, each with a share of the entries. The optional dither is ordered: a pixel gets either its nearest
 //! colour or a second one on the other side of it, by its place in a 4×4 pattern.
 
-use quantizr::{Histogram, QuantizeResult};
-use rayon::prelude::*;
-
 use crate::compose::{Scene, Stamp};
 use crate::model::{ALPHA, Pixel};
+use crate::support::parallel;
+use quantizr::{Histogram, QuantizeResult};
 
 const MOST_COLOURS: usize = 256;
 /// The entries that quantised colours may take. One more is kept for transparency.
@@ -141,7 +140,7 @@ fn quantize(scene: &mut Scene, is_chosen: fn(&Pixel) -> bool, colours: usize, di
         result.get_palette().entries.map(|colour| Pixel::from_ne_bytes([colour.r, colour.g, colour.b, colour.a]));
 
     let mapper = Mapper { result, colours, is_chosen, dither };
-    scene.stamps.par_iter_mut().for_each(|stamp| mapper.remap(stamp));
+    parallel::map(&mut scene.stamps, |stamp| mapper.remap(stamp));
 }
 
 /// Replaces pixels with the colours that the quantiser has found.

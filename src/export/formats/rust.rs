@@ -10,6 +10,7 @@ use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSu
 use crate::export::text::separated;
 use crate::model::{Animation, Atlas, AtlasImage, Description, Engine, Format, ImageFormat, NineSlice, PlacedImage};
 use crate::support::names::without_png;
+use crate::support::sorting::Sorting;
 
 /// What the format `rust` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -108,7 +109,7 @@ fn write(out: &mut String, description: &Description) -> fmt::Result {
         }
     }
     let mut by_name: Vec<_> = images.iter().map(|placed| &placed.image.name).zip(&sprites).collect();
-    by_name.sort();
+    by_name.order();
     writeln!(out, "];\n\nstatic BY_NAME: [Sprite; {}] = [", images.len())?;
     for (_, sprite) in by_name {
         writeln!(out, "    Sprite::{sprite},")?;

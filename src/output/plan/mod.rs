@@ -9,10 +9,11 @@
 //! 4. Any other file stops the atlas if it is in the way, and stays if it is not.
 //! 5. `force` replaces such a file. It deletes nothing more, and never touches an input.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::entry::{Digest, Entry};
 use crate::support::names::fold_case;
+use crate::support::sorting::distinct;
 
 /// What the disk holds under one name.
 #[derive(Clone, Debug)]
@@ -127,8 +128,7 @@ fn plan_deletions(situation: &Situation, plan: &mut Plan) {
     let surrendered = digests_by_name(situation.surrendered);
     // Earlier releases listed kept layouts among the outputs. Those are shared files, and are never deleted.
     let old_outputs = situation.listed.iter().filter(|entry| !entry.is_layout());
-    let leftovers: BTreeSet<&str> =
-        old_outputs.map(|entry| &*entry.path).filter(|path| !current.contains(path)).collect();
+    let leftovers = distinct(old_outputs.map(|entry| &*entry.path).filter(|path| !current.contains(path)));
     for path in leftovers {
         let name = fold_case(path);
         let Some(Found::File(file)) = situation.disk.get(path) else { continue };

@@ -10,6 +10,7 @@ use super::LayoutBuilder;
 use crate::model::{PageId, Size, SpriteId, TileId};
 use crate::pack::free_space::{Candidate, FreeSpace};
 use crate::pack::{Item, Placement, SpriteLocation};
+use crate::support::sorting::Sorting;
 
 /// The free space of each kept page.
 pub(super) type FreeSpaces = BTreeMap<PageId, FreeSpace>;
@@ -106,9 +107,9 @@ impl LayoutBuilder<'_> {
             (Reverse(area), sprite)
         };
         for group in &mut groups {
-            group.sprites.sort_by_cached_key(largest_first);
+            group.sprites.order_by_cached_key(largest_first);
         }
-        groups.sort_by_cached_key(|group| largest_first(&group.sprites[0]));
+        groups.order_by_cached_key(|group| largest_first(&group.sprites[0]));
         groups
     }
 
@@ -155,7 +156,7 @@ impl LayoutBuilder<'_> {
         for &sprite in sprites {
             parts.extend(self.unplaced_parts(sprite));
         }
-        parts.sort_by_key(|unplaced| Reverse(self.tile_area(unplaced.tile)));
+        parts.order_by_key(|unplaced| Reverse(self.tile_area(unplaced.tile)));
 
         let mut trial = space.clone();
         let mut location_by_tile = BTreeMap::new();

@@ -6,6 +6,7 @@ use super::subset::Subset;
 use super::{KeptLayout, PreferredPlacement, around_one_kind};
 use crate::model::{PageId, PageKind, Parts, SpriteId, TileId};
 use crate::pack::{PackError, PackOptions, PageLayout, Placement, SpriteItems, SpriteLocation, kinds};
+use crate::support::sorting::distinct;
 
 /// Places every sprite on a page of its kind. A place on a page of another kind is not granted.
 pub(super) fn arrange_around(
@@ -22,8 +23,7 @@ pub(super) fn arrange_around(
         pages: BTreeMap::new(),
         locations: sprites.tiles.map(|_| None),
     };
-    let all_kinds: BTreeSet<PageKind> = sprites.items.iter().map(|item| item.page_kind).collect();
-    for kind in all_kinds {
+    for kind in distinct(sprites.items.iter().map(|item| item.page_kind)) {
         let mut of_kind = preferred.to_vec();
         of_kind.retain(|wanted| kind_of(sprites, wanted.sprite) == kind);
         of_kind.retain(|wanted| page_kinds.get(&wanted.location.page) == Some(&kind));

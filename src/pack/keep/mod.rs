@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::occupancy::Occupancy;
 use super::{PackError, PackOptions, PageLayout, PageRules, Placement, SpriteItems, SpriteLocation, check, own_pages};
 use crate::model::{PageId, PageKind, Parts, Rect, Size, SpriteId, TileId};
+use crate::support::sorting::{Sorting, grouped};
 
 /// A place that a sprite had, or that it may inherit.
 #[derive(Clone, Copy)]
@@ -197,15 +198,15 @@ impl LayoutBuilder<'_> {
 
     /// The pages that the locations so far make. A page keeps its width, and is as long as it must be.
     fn pages(&self) -> BTreeMap<PageId, PageLayout> {
-        let mut placements_by_page: BTreeMap<PageId, Vec<Placement>> = BTreeMap::new();
+        let mut with_pages = Vec::new();
         for location in self.locations.all.iter().flatten() {
-            placements_by_page.entry(location.page).or_default().push(location.placement);
+            with_pages.push((location.page, location.placement));
         }
         // The reach of each tile includes its border.
         let rules = PageRules { border: 0, ..self.options.rules };
         let mut pages = BTreeMap::new();
-        for (page, mut placements) in placements_by_page {
-            placements.sort_unstable_by_key(|placement| (placement.y, placement.x));
+        for (page, mut placements) in grouped(with_pages) {
+            placements.order_by_key(|placement| (placement.y, placement.x));
             placements.dedup();
             let kept_width = self.widths.get(&page).map_or(0, |&width| width.min(rules.largest().w));
             let mut extent = Size::new(kept_width, 0);

@@ -1,12 +1,13 @@
 //! Packs the sprites that fit no kept page afresh, on pages that are added to the layout.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::LayoutBuilder;
 use super::holes::FreeSpaces;
 use super::subset::Subset;
 use crate::model::{PageId, SpriteId};
 use crate::pack::{PackError, Placement, SpriteLocation, arrange_one_kind};
+use crate::support::sorting::distinct;
 
 impl LayoutBuilder<'_> {
     /// Packs these groups of sprites on new pages, which get the lowest numbers that are still free.
@@ -22,7 +23,7 @@ impl LayoutBuilder<'_> {
         let pages = arrange_one_kind(sprites.items, &sprites.tile_groups(), self.options)?;
         let locations = sprites.locations(&pages).map_err(|error| subset.with_atlas_ids(error))?;
 
-        let used_pages: BTreeSet<PageId> = locations.all.iter().map(|location| location.page).collect();
+        let used_pages = distinct(locations.all.iter().map(|location| location.page));
         let free_numbers =
             (0..).map(PageId).filter(|number| !kept_pages.contains_key(number) && !self.reserved.contains(number));
         let numbers: BTreeMap<PageId, PageId> = used_pages.into_iter().zip(free_numbers).collect();

@@ -2,6 +2,7 @@
 
 use crate::model::{Parts, SpriteId, TileId};
 use crate::pack::{Item, PackError, SpriteItems};
+use crate::support::sorting::Sorting;
 
 /// Some of an atlas's sprites with their tiles, numbered anew from 0, since a packing places all that it is given.
 pub(super) struct Subset {
@@ -34,7 +35,7 @@ impl Subset {
                 groups.push(group.iter().map(new_sprite_id).collect());
             }
         }
-        groups.sort();
+        groups.order();
         Self { atlas_sprites, atlas_tiles, items, tiles, groups }
     }
 
@@ -57,7 +58,7 @@ impl Subset {
 }
 
 fn sorted_once_each<T: Ord>(mut ids: Vec<T>) -> Vec<T> {
-    ids.sort_unstable();
+    ids.order();
     ids.dedup();
     ids
 }

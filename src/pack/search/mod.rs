@@ -9,8 +9,6 @@
 
 mod lane;
 
-use rayon::prelude::*;
-
 use self::lane::Lane;
 use super::Placement;
 use super::cell::Cell;
@@ -18,6 +16,8 @@ use super::fit_index::{FitIndex, Order};
 use super::size_classes::{Move, SizeClass, SizeClasses};
 use super::skyline::{Board, Tuning};
 use crate::model::Size;
+use crate::support::parallel;
+use crate::support::sorting::Sorting;
 
 /// The orders of the quick passes.
 const QUICK_ORDERS: [Order; 3] = [Order::Height, Order::Area, Order::TallArea];
@@ -85,7 +85,8 @@ impl SearchInput {
     fn solve(&self, passes: u64) -> Option<Vec<Placement>> {
         let mut best = match self.goal {
             Goal::LeastArea => {
-                QUICK_ORDERS.par_iter().filter_map(|&order| self.quick_pass(order)).min_by_key(|found| found.area)
+                let passes = parallel::map(QUICK_ORDERS, |order| self.quick_pass(order));
+                passes.into_iter().flatten().min_by_key(|found| found.area)
             }
             Goal::AnyFit => QUICK_ORDERS.iter().find_map(|&order| self.quick_pass(order)),
         };
@@ -138,18 +139,18 @@ impl SearchInput {
         let target = to_beat.unwrap_or(u64::MAX).min(self.capacity.area());
         let count = passes.isqrt().clamp(2, 256) / 2 * 2;
         let rounds = u64::from(count.ilog2());
-        let mut lanes: Vec<Lane> = (0..count).into_par_iter().map(|number| Lane::new(self, number, target)).collect();
+        let mut lanes: Vec<Lane> = parallel::map(0..count, |number| Lane::new(self, number, target));
         let mut best: Option<FoundLayout> = None;
         for _ in 0..rounds {
             let share = (passes / rounds / lanes.len() as u64).max(1);
-            lanes.par_iter_mut().with_max_len(1).for_each(|lane| lane.run(self, share));
+            parallel::map(&mut lanes, |lane| lane.run(self, share));
             for lane in &mut lanes {
                 keep_smaller(&mut best, lane.found.take());
             }
             if best.as_ref().is_some_and(|found| self.is_final(found)) {
                 break;
             }
-            lanes.sort_by_key(|lane| lane.promise);
+            lanes.order_by_key(|lane| lane.promise);
             lanes.truncate(lanes.len().div_ceil(4) * 2);
         }
         best

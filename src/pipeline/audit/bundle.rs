@@ -6,15 +6,15 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::*;
-
 use super::Subject;
 use super::proposal::Proposal;
 use super::trial::{Outcome, Trials};
 use crate::config::escape_glob;
 use crate::model::{Cost, Finding, Fix, FoundSprite, SpriteId};
 use crate::support::names::natural_order;
+use crate::support::parallel;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::Sorting;
 
 /// How many bundles of one fix get a finding of their own.
 const MOST_ALONE: usize = 4;
@@ -35,8 +35,9 @@ pub(super) fn findings(subject: Subject, proposals: &[Proposal]) -> Vec<Finding>
     }
     let trials = Trials::new(subject);
     let by_fix: Vec<&[Proposal]> = proposals.chunk_by(|a, b| a.fix == b.fix).collect();
-    let mut findings: Vec<Finding> = by_fix.par_iter().flat_map(|same| findings_of_fix(&trials, same)).collect();
-    findings.sort_by_key(|finding| Reverse(finding.saved.memory + finding.saved.download));
+    let mut findings: Vec<Finding> =
+        parallel::map(&by_fix, |same| findings_of_fix(&trials, same)).into_iter().flatten().collect();
+    findings.order_by_key(|finding| Reverse(finding.saved.memory + finding.saved.download));
     findings
 }
 
@@ -46,10 +47,10 @@ fn findings_of_fix(trials: &Trials, proposals: &[Proposal]) -> Vec<Finding> {
         return try_bundle(trials, &proposals.iter().collect()).into_iter().collect();
     }
     let mut bundles = bundles(subject, proposals);
-    bundles.sort_by_cached_key(|bundle| Reverse(freed_area(subject, bundle)));
+    bundles.order_by_cached_key(|bundle| Reverse(freed_area(subject, bundle)));
     let is_large = |bundle: &&Bundle| freed_area(subject, bundle) * LEAST_SHARE >= subject.atlas.layout.area();
     let alone = bundles.iter().take(MOST_ALONE).take_while(is_large).count();
-    let mut findings: Vec<Option<Finding>> = bundles[..alone].par_iter().map(|one| try_bundle(trials, one)).collect();
+    let mut findings: Vec<Option<Finding>> = parallel::map(&bundles[..alone], |one| try_bundle(trials, one));
 
     // What saves too little alone may still do with others, as where pages are powers of two.
     let mut together: Bundle = Vec::new();
@@ -128,7 +129,7 @@ fn try_bundle(trials: &Trials, bundle: &Bundle) -> Option<Finding> {
     };
     let mut sprites: Vec<FoundSprite> = bundle.iter().filter_map(|proposal| found_sprite(proposal)).collect();
     if fix == Fix::Lossless {
-        sprites.sort_by(|a, b| natural_order(&a.note, &b.note));
+        sprites.order_by(|a, b| natural_order(&a.note, &b.note));
     }
     is_worth_it.then(|| Finding { fix, sprites, saved, added: after.less(before) })
 }

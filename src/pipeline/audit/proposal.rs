@@ -5,8 +5,6 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use super::{Subject, nine_slice, photo, pixel_hash, pixels_of, soft, stray};
 use crate::model::image::cut;
 use crate::model::{Fix, Image, InputType, Rect, SpriteId, Wrap};
@@ -15,6 +13,8 @@ use crate::pipeline::pages::VISIBLE_LOSS;
 use crate::source::{Canvas, OpenFiles, Source};
 use crate::sprite::{Recipe, Sprite, Store, resize_smooth, visible_bounds};
 use crate::support::locks;
+use crate::support::parallel;
+use crate::support::sorting::Sorting;
 
 /// How many of the sprites that a codec harms are named.
 const MOST_HARMED: usize = 20;
@@ -34,8 +34,8 @@ pub(super) struct Proposal<'a> {
 /// The proposals for all sprites, ordered by their fixes.
 pub(super) fn all<'a>(subject: Subject<'a>, files: OpenFiles) -> Vec<Proposal<'a>> {
     let atlas = subject.atlas;
-    let ids = (0..atlas.sprites.len()).into_par_iter().map(SpriteId);
-    let mut drafts: Vec<Vec<Proposal>> = ids.map(|id| drafts_for(subject, id)).collect();
+    let ids = (0..atlas.sprites.len()).map(SpriteId);
+    let mut drafts: Vec<Vec<Proposal>> = parallel::map(ids, |id| drafts_for(subject, id));
     for draft in drafts_for_harmed(subject) {
         drafts[draft.id].push(draft);
     }
@@ -56,7 +56,7 @@ pub(super) fn all<'a>(subject: Subject<'a>, files: OpenFiles) -> Vec<Proposal<'a
     // Every file has been decoded before, so none fails.
     files.decode(atlas.sources, |id| !drafts[id].is_empty(), complete);
     let mut proposals = locks::ignore_poison(proposals.into_inner());
-    proposals.sort_by(|a, b| (&a.fix, a.id).partial_cmp(&(&b.fix, b.id)).expect("a scale is a number"));
+    proposals.order_by(|a, b| (&a.fix, a.id).partial_cmp(&(&b.fix, b.id)).expect("a scale is a number"));
     proposals
 }
 
@@ -137,7 +137,7 @@ fn drafts_for_harmed(subject: Subject) -> Vec<Proposal> {
     }
     let ids: HashMap<&str, SpriteId> = SpriteId::of_each(sources).map(|(id, source)| (source.name(), id)).collect();
     harmed.retain(|(_, name)| sources[ids[name]].settings().lossless.is_none());
-    harmed.sort_by(|a, b| a.partial_cmp(b).expect("a PSNR is a number"));
+    harmed.order_by(|a, b| a.partial_cmp(b).expect("a PSNR is a number"));
     let notes: HashMap<SpriteId, String> =
         harmed.iter().take(MOST_HARMED).map(|(psnr, name)| (ids[name], format!("{psnr:.1} dB"))).collect();
 

@@ -18,6 +18,7 @@ use crate::pipeline::pages;
 use crate::pipeline::pieces::{self, Placer};
 use crate::source::Source;
 use crate::sprite::{self, Sprite};
+use crate::support::parallel;
 
 /// The most pixels of an atlas that is encoded whole for each trial of a preview.
 const SMALL_ATLAS: u64 = 1 << 20;
@@ -102,8 +103,8 @@ impl<'a> Trials<'a> {
         let as_jpeg = Options { image_format: vec![ImageFormat::JPG], ..options.clone() };
         let is_moved = *fix == Fix::MoveToJpeg;
         let pack_new = || if is_moved { self.pack(&old, &as_jpeg, true) } else { self.pack(&new, options, true) };
-        let pack_parts = || rayon::join(|| self.pack(&old, options, true), pack_new);
-        let (whole, (old_part, new_part)) = rayon::join(|| self.pack(&whole, options, self.encodes_all), pack_parts);
+        let pack_parts = || parallel::join(|| self.pack(&old, options, true), pack_new);
+        let (whole, (old_part, new_part)) = parallel::join(|| self.pack(&whole, options, self.encodes_all), pack_parts);
         let own_download = old_part?.cost.download;
         let new_part = new_part?;
         let mut after = whole?.cost;

@@ -6,12 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::{Cut, Overlay, Picture, PieceCosts};
 use crate::model::{Rect, Size};
 use crate::support::limits;
+use crate::support::parallel;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::{Sorting, grouped};
 
 /// The number of regions above which a picture is split no further.
 const MOST_REGIONS: usize = 48;
@@ -26,8 +26,7 @@ pub(crate) fn cut_all(pictures: &[Picture], overlays: &[Overlay], rounds: u32) -
     let mut cuts: Vec<_> =
         pictures.iter().map(|picture| final_rects(picture, picture.alone.rects.clone(), false)).collect();
     let families = families(pictures.len(), overlays);
-    let shared: Vec<_> =
-        families.par_iter().with_max_len(1).map(|family| cut_family(pictures, family, rounds)).collect();
+    let shared: Vec<_> = parallel::map(&families, |family| cut_family(pictures, family, rounds));
     for (picture, rects) in shared.into_iter().flatten() {
         if rects.len() <= limits::PIECES {
             cuts[picture] = rects;
@@ -44,7 +43,7 @@ fn final_rects(picture: &Picture, mut rects: Vec<Rect>, is_shared: bool) -> Vec<
     if rects.len() == 1 && !(is_shared && rects[0] == picture.bounds()) {
         rects.clear();
     }
-    rects.sort_unstable_by_key(|rect| (rect.y, rect.x));
+    rects.order_by_key(|rect| (rect.y, rect.x));
     rects
 }
 
@@ -55,11 +54,8 @@ fn families(pictures: usize, overlays: &[Overlay]) -> Vec<Vec<&Overlay>> {
     for overlay in overlays {
         sets.join(overlay.pictures[0], overlay.pictures[1]);
     }
-    let mut families: BTreeMap<usize, Vec<&Overlay>> = BTreeMap::new();
-    for overlay in overlays {
-        families.entry(sets.lowest(overlay.pictures[0])).or_default().push(overlay);
-    }
-    families.into_values().collect()
+    let families = grouped(overlays.iter().map(|overlay| (sets.lowest(overlay.pictures[0]), overlay)).collect());
+    families.into_iter().map(|(_, family)| family).collect()
 }
 
 /// Cuts the pictures of one group of linked overlays. Returns the index and the rectangles of each.

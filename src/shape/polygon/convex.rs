@@ -8,13 +8,14 @@ use std::collections::HashMap;
 
 use super::{Polygon, triangles, turn};
 use crate::model::Point;
+use crate::support::sorting::Sorting;
 
 /// The most corners that a convex part may have, which is Box2D's limit.
 const MOST_POINTS: usize = 8;
 
 /// The clockwise convex hull of some points. It has only corners, and no points along its edges.
 pub(super) fn hull(mut points: Vec<Point>) -> Polygon {
-    points.sort_unstable();
+    points.order();
     let mut hull = Vec::new();
     for _ in 0..2 {
         let mut chain: Vec<Point> = Vec::new();
@@ -41,7 +42,7 @@ pub(super) fn parts(polygon: &[Point]) -> Vec<Polygon> {
     }
     let is_inner = |&(from, to): &(usize, usize)| from < to && owners.contains_key(&(to, from));
     let mut inner_edges: Vec<_> = owners.keys().copied().filter(is_inner).collect();
-    inner_edges.sort_unstable_by_key(|&(from, to)| {
+    inner_edges.order_by_key(|&(from, to)| {
         let length = triangles::squared_length(polygon[from], polygon[to]);
         (Reverse(length), from, to)
     });

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::Polygon;
 use crate::shape::Mask;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::Sorting;
 
 /// The number of corners that the outlines of any mask may have. A mask past its allowance is made coarser.
 const USUAL_CORNERS: u64 = 1024;
@@ -124,7 +125,7 @@ fn join_islands(mask: &mut Mask, longest: u32) {
     let gap_before = |run: usize| list[run - 1].columns.end..list[run].columns.start;
     let mut bridges: Vec<usize> = (1..list.len()).filter(|&run| list[run - 1].y == list[run].y).collect();
     bridges.retain(|&run| gap_before(run).len() <= longest as usize && sets.lowest(run - 1) != sets.lowest(run));
-    bridges.sort_by_key(|&run| gap_before(run).len());
+    bridges.order_by_key(|&run| gap_before(run).len());
     for run in bridges {
         if sets.lowest(run - 1) != sets.lowest(run) {
             sets.join(run - 1, run);

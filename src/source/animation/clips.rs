@@ -6,6 +6,7 @@ use super::{Step, check_frame_count, steps_with_own_durations};
 use crate::config::{Clip, ClipSet};
 use crate::model::{Diagnostic, SpriteId, diagnostic};
 use crate::source::Source;
+use crate::support::sorting::Sorting;
 use crate::support::wording::{counted, suggestion};
 
 /// The sprites that each entry of the clips' `frames` stands for, clip after clip. That is the sprite of that very
@@ -27,7 +28,7 @@ pub(super) fn match_frames(clips: &ClipSet, sources: &[Source]) -> Result<Vec<Ve
         for alias in source.aliases() {
             clips.globs.find(alias, &mut matching_entries);
         }
-        matching_entries.sort_unstable();
+        matching_entries.order();
         matching_entries.dedup();
         match_count += matching_entries.len();
         check_frame_count(match_count)?;

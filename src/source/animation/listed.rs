@@ -1,6 +1,6 @@
 //! Builds the animations whose frames are listed: by the tags of an image file, by a data file, or by hand.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::nested::InnerTags;
 use super::playback::Playback;
@@ -12,6 +12,7 @@ use crate::model::{Diagnostic, SpriteId, diagnostic, round_for_printing};
 use crate::source::pass::FileTag;
 use crate::source::{OpenFiles, ProbeSettings, Source};
 use crate::support::names;
+use crate::support::sorting::{Sorting, grouped};
 
 /// Builds the animations of the files' tags, of data files and of clips. A rule that matches the name of one of them is
 /// then applied to its frames too.
@@ -27,7 +28,7 @@ pub(in crate::source) fn find_listed(
 ) -> Result<Vec<Sequence>, Diagnostic> {
     let mut builder = SequenceBuilder { sources, rules: probe_settings.rules, sequences: Vec::new(), frame_count: 0 };
     // The order of the sprites decides, and not that of the files.
-    tags.sort_by_key(|tag| files.sources_of(tag.file_index).first().copied());
+    tags.order_by_key(|tag| files.sources_of(tag.file_index).first().copied());
     // The frames of the whole file, or else those of each layer or slice.
     let frame_lists = |&FileTag { file_index, part_count, .. }: &FileTag| -> Vec<&[SpriteId]> {
         if part_count == 0 {
@@ -186,13 +187,13 @@ fn add_animation_aliases<'n>(name: &'n str, frame: &Source, aliases: &mut Vec<&'
 
 /// Applies the rules once more to each frame, now also matching the names of the animations that it is in.
 fn apply_animation_rules_to_frames(sources: &mut [Source], sequences: &[Sequence], rules: &RuleSet) {
-    let mut animations_of_frame: BTreeMap<SpriteId, Vec<&str>> = BTreeMap::new();
+    let mut uses: Vec<(SpriteId, &str)> = Vec::new();
     for sequence in sequences {
         for &frame in &sequence.frames {
-            animations_of_frame.entry(frame).or_default().push(&sequence.animation.name);
+            uses.push((frame, &sequence.animation.name));
         }
     }
-    for (frame, mut animation_names) in animations_of_frame {
+    for (frame, mut animation_names) in grouped(uses) {
         animation_names.dedup();
         let source = &mut sources[frame];
         let mut settings = source.settings.take().unwrap_or_default();

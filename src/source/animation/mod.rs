@@ -17,6 +17,7 @@ use crate::model::{Animation, Diagnostic, SpriteId, diagnostic};
 use crate::support::limits;
 use crate::support::names::natural_order;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::Sorting;
 use crate::support::wording::first_few;
 
 /// An animation, and the sprites that are its frames.
@@ -119,7 +120,7 @@ fn without_replaced(mut sequences: Vec<Sequence>) -> Vec<Sequence> {
 }
 
 fn sort_by_name(sequences: &mut [Sequence]) {
-    sequences.sort_by(|a, b| natural_order(&a.animation.name, &b.animation.name));
+    sequences.order_by(|a, b| natural_order(&a.animation.name, &b.animation.name));
 }
 
 /// Adds `-2`, `-3` and so on to the names of animations that repeat the name before them. Returns each new name with

@@ -8,6 +8,7 @@ use super::playback::Playback;
 use crate::decode::Tag;
 use crate::model::{Diagnostic, Direction, diagnostic};
 use crate::support::limits;
+use crate::support::sorting::Sorting;
 
 /// The tags of one file that change how a tag around them plays. Each comes before the tags inside it.
 pub(super) struct InnerTags<'t>(Vec<&'t Tag>);
@@ -25,7 +26,7 @@ impl<'t> InnerTags<'t> {
         let changes_order =
             |tag: &&Tag| !tag.frames.is_empty() && (tag.direction != Direction::Forward || tag.plays > 1);
         let mut tags: Vec<&Tag> = tags.filter(changes_order).collect();
-        tags.sort_by_key(|tag| outer_first(&tag.frames));
+        tags.order_by_key(|tag| outer_first(&tag.frames));
         Self(tags)
     }
 

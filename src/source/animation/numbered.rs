@@ -1,11 +1,12 @@
 //! Makes animations of sprites whose names differ only in a final number, such as `run_1` and `run_2`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Sequence;
 use crate::model::{InputType, SpriteId};
 use crate::source::{Part, Source};
 use crate::support::names::{Numbered, natural_order, split_number, split_scale};
+use crate::support::sorting::{Sorting, grouped};
 
 /// A sprite whose name ends in a number.
 #[derive(Clone, Copy)]
@@ -58,7 +59,7 @@ pub(super) fn find(sources: &[Source], atlas_name: &str) -> Vec<Sequence> {
         if frames.len() < 2 {
             continue;
         }
-        frames.sort_by(|a, b| {
+        frames.order_by(|a, b| {
             a.scale().total_cmp(&b.scale()).then_with(|| natural_order(a.numbered.number, b.numbered.number))
         });
         // The smallest copy of an animation has the plain name, and each larger one keeps its scale mark.
@@ -100,7 +101,7 @@ fn split_by_spelling<'a>(frames: Vec<NumberedSprite<'a>>, sources: &'a [Source])
 
     let separator_and_digits = |frame: &NumberedSprite<'a>| (frame.numbered.separator, frame.numbered.number.len());
     let padded_forms: HashSet<_> = frames.iter().filter(|frame| frame.is_padded()).map(separator_and_digits).collect();
-    let mut by_spelling: BTreeMap<_, Vec<NumberedSprite>> = BTreeMap::new();
+    let mut with_spellings = Vec::new();
     for frame in &frames {
         // Padding and the type of the file tell series apart only where nothing else could explain a repeat.
         let mut padded_digits = 0;
@@ -111,9 +112,10 @@ fn split_by_spelling<'a>(frames: Vec<NumberedSprite<'a>>, sources: &'a [Source])
             }
             file_type = sources[frame.sprite].file.input_type();
         }
-        by_spelling.entry((frame.numbered.separator, padded_digits, file_type)).or_default().push(*frame);
+        with_spellings.push(((frame.numbered.separator, padded_digits, file_type), *frame));
     }
-    let series: Vec<Vec<NumberedSprite>> = by_spelling.into_values().filter(|series| series.len() > 1).collect();
+    let by_spelling = grouped(with_spellings).into_iter().map(|(_, series)| series);
+    let series: Vec<Vec<NumberedSprite>> = by_spelling.filter(|series| series.len() > 1).collect();
     if series.len() > 1 || (series.len() == 1 && has_repeats) { series } else { vec![frames] }
 }
 

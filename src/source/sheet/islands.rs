@@ -3,6 +3,7 @@
 use crate::model::{ALPHA, Diagnostic, Image, Pixel, Rect, diagnostic, setting};
 use crate::support::limits;
 use crate::support::sets::DisjointSets;
+use crate::support::sorting::Sorting;
 
 /// The islands of one sheet.
 #[derive(Clone)]
@@ -103,7 +104,7 @@ fn sort_into_reading_order(islands: &mut [Island]) {
             row_bottom = row_bottom.max(next.rect.bottom());
         }
         let (row, below) = rest.split_at_mut(row_length);
-        row.sort_by_key(|island| island.rect.x);
+        row.order_by_key(|island| island.rect.x);
         rest = below;
     }
 }

@@ -6,14 +6,13 @@ mod piece;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use rayon::prelude::*;
-
 use super::share::TilesBuilder;
 use super::{Sprite, Store, Tile, Tiles};
 use crate::config::Options;
 use crate::model::{Effort, Image, Rect, Size, SpriteId};
 use crate::shape::Mask;
 use crate::shape::cut::{self, Picture, PieceCosts};
+use crate::support::parallel;
 use crate::support::pool::Pool;
 
 /// The plan of where each sprite of an atlas is cut into pieces.
@@ -63,7 +62,7 @@ impl<'a> Cuts<'a> {
             let tiles: Vec<&Tile> = uncut.iter().map(|picture| &picture.sprite.tile).collect();
             overlays::find(&tiles, options)
         };
-        let (pictures, overlays) = rayon::join(|| uncut.par_iter().map(to_picture).collect::<Vec<_>>(), find_overlays);
+        let (pictures, overlays) = parallel::join(|| parallel::map(&uncut, to_picture), find_overlays);
         let cuts = cut::cut_all(&pictures, &overlays, if options.effort == Effort::Best { 4 } else { 2 });
 
         let mut picture_cuts = Vec::with_capacity(cuts.len());
@@ -104,7 +103,8 @@ impl<'a> Cuts<'a> {
                 cut.windows.iter().map(cut_tile).collect()
             })
         };
-        let pieces: Vec<Vec<Tile>> = self.picture_cuts.par_iter().map(cut_pieces).collect::<io::Result<_>>()?;
+        let pieces: Vec<Vec<Tile>> =
+            parallel::map(&self.picture_cuts, cut_pieces).into_iter().collect::<io::Result<_>>()?;
         // The pixels can be read only once their stores are dropped.
         drop(scratch_pool);
 

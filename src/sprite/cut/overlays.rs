@@ -13,6 +13,8 @@ use crate::model::{ALPHA, Effort, Rect, Size};
 use crate::shape::Mask;
 use crate::shape::cut::Overlay;
 use crate::sprite::Tile;
+use crate::support::parallel;
+use crate::support::sorting::Sorting;
 
 /// The side of the square blocks that are hashed, in pixels.
 const BLOCK_SIDE: usize = 4;
@@ -52,11 +54,8 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Overlay> {
         Effort::Best => SearchLimits { spacing: 12, partners: 16, kept: 16 },
         _ => SearchLimits { spacing: 96, partners: 3, kept: 2 },
     };
-    let mut blocks: Vec<HashedBlock> = tiles
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(|(index, tile)| sample_blocks(tile, index as u32, limits.spacing))
-        .collect();
+    let of_tiles = parallel::map((0..).zip(tiles), |(index, tile)| sample_blocks(tile, index, limits.spacing));
+    let mut blocks: Vec<HashedBlock> = of_tiles.into_iter().flatten().collect();
     blocks.par_sort_unstable();
     blocks.dedup_by_key(|block| (block.hash, block.picture));
 
@@ -82,11 +81,11 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Overlay> {
                 tallies.push((Reverse(equal_votes.len()), equal_votes[0]));
             }
         }
-        tallies.sort_unstable();
+        tallies.order();
         chosen.extend(tallies.into_iter().take(limits.kept));
     }
-    chosen.sort_unstable();
-    chosen.into_par_iter().filter_map(|(_, alignment)| compare(tiles, alignment, options)).collect()
+    chosen.order();
+    parallel::map(chosen, |(_, alignment)| compare(tiles, alignment, options)).into_iter().flatten().collect()
 }
 
 /// Hashes the blocks that start at about one in `spacing` pixels of a tile. `picture` is the index of that tile.

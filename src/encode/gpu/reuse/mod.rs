@@ -24,6 +24,7 @@ use crate::encode::Encoding;
 use crate::encode::whole::{Loss, WholePage};
 use crate::model::image::cut;
 use crate::model::{Codec, Image, Pixel, Rect, Size};
+use crate::support::parallel;
 
 /// The distinct blocks that one task decides in order. They see no others, which costs under 1% of the file.
 const RUN_BLOCKS: usize = 32_768;
@@ -101,8 +102,8 @@ impl Reuse {
         }
         drop(index_by_hash);
 
-        let runs = distinct.par_chunks_mut(RUN_BLOCKS).with_max_len(1);
-        let losses: Vec<Loss> = runs.flat_map_iter(|run| self.decide_run(level, run)).collect();
+        let of_runs = parallel::map(distinct.chunks_mut(RUN_BLOCKS), |run| self.decide_run(level, run));
+        let losses: Vec<Loss> = of_runs.into_iter().flatten().collect();
         let mut loss = Loss::default();
         for (block, index) in blocks.iter_mut().zip(indexes) {
             *block = distinct[index as usize].bytes.to_le_bytes();

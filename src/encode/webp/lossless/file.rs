@@ -1,7 +1,5 @@
 //! Lays out a lossless WebP file, as RFC 9649 describes it.
 
-use rayon::prelude::*;
-
 use super::codes::{Codes, MOST_HEADER_BYTES, MOST_TOKEN_BYTES};
 use super::groups::Groups;
 use super::parse::parse;
@@ -10,6 +8,7 @@ use super::tokens::{SQUARE_BITS, Tokens, counts_of};
 use super::transform::{Transform, subtract};
 use crate::encode::huffman::BitWriter;
 use crate::model::{Effort, Size};
+use crate::support::parallel;
 
 /// The largest squares for which the format names a predictor have sides of two to the power of this.
 const PREDICTOR_BITS: u32 = 9;
@@ -76,11 +75,11 @@ pub(super) fn write(size: Size, has_alpha: bool, transform: &Transform, rows: Ve
         parts.push(Bits::of_fields(&[(0, 1)]));
     }
 
-    let codes: Vec<Codes> = groups.counts.par_iter().map(Codes::new).collect();
+    let codes: Vec<Codes> = parallel::map(&groups.counts, Codes::new);
     parts.push(Bits::written_by(codes.len() * MOST_HEADER_BYTES, |writer| {
         codes.iter().for_each(|codes| codes.write_header(writer));
     }));
-    parts.par_extend(rows.into_par_iter().zip(&groups.rows).map(|(row, of_square)| {
+    parts.extend(parallel::map(rows.into_iter().zip(&groups.rows), |(row, of_square)| {
         Bits::written_by(row.len() * MOST_TOKEN_BYTES, |writer| {
             for (token, square) in row.iter() {
                 codes[usize::from(of_square[square])].write(token, writer);

@@ -18,14 +18,13 @@ mod transform;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use self::groups::Groups;
 use self::parse::parse;
 use self::tokens::{SQUARE_SIDE, Tokens, counts_of};
 use self::transform::{Predictor, Transform};
 use super::Progress;
 use crate::model::{ALPHA, Effort, Pixel, Size};
+use crate::support::parallel;
 
 /// The rows of each slice of the page on which the transforms are tried.
 const SLICE_ROWS: usize = 16;
@@ -53,8 +52,8 @@ fn encode_with(pixels: &mut [Pixel], size: Size, transform: &Transform, effort: 
         progress((bands_done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / (band_count + 1));
         rows
     };
-    let bands = (0..height.div_ceil(band_rows)).into_par_iter().with_max_len(1);
-    let rows: Vec<Tokens> = bands.flat_map_iter(parse_band).collect();
+    let bands = parallel::map(0..height.div_ceil(band_rows), parse_band);
+    let rows: Vec<Tokens> = bands.into_iter().flatten().collect();
     let groups = Groups::find(&rows, width.div_ceil(SQUARE_SIDE), effort);
     file::write(size, has_alpha, transform, rows, &groups)
 }
@@ -75,6 +74,6 @@ fn best_transform(page: &[Pixel], width: usize, effort: Effort) -> Transform {
         transform.apply(&mut pixels, width);
         costs::total(&counts_of(&parse(&pixels, width, 0..pixels.len() / width, Effort::Default)))
     };
-    let with_costs = candidates.into_par_iter().map(|transform| (cost_with(&transform), transform));
-    with_costs.min_by_key(|&(cost, _)| cost).expect("there are candidates").1
+    let with_costs = parallel::map(candidates, |transform| (cost_with(&transform), transform));
+    with_costs.into_iter().min_by_key(|&(cost, _)| cost).expect("there are candidates").1
 }

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::encode::huffman::{BitCode, Symbol};
+use crate::support::sorting::Sorting;
 
 /// A pixel as the format numbers it: alpha in the highest byte, and then red, green and blue.
 pub(super) type Argb = u32;
@@ -81,7 +82,7 @@ impl DistanceCodes {
     pub fn new(width: usize) -> Self {
         let mut neighbours: Vec<(isize, isize)> = (0..8).flat_map(|up| (-7..=8).map(move |left| (left, up))).collect();
         neighbours.retain(|&(left, up)| up > 0 || left > 0);
-        neighbours.sort_by_key(|&(left, up)| (left * left + up * up, left.abs(), left < 0));
+        neighbours.order_by_key(|&(left, up)| (left * left + up * up, left.abs(), left < 0));
         let mut near: Vec<u32> = (0..=7 * width + 8).map(|distance| (distance + NEIGHBOURS) as u32).collect();
         // On a narrow page several neighbours are the same pixel, and the lowest code wins.
         for (index, (left, up)) in neighbours.into_iter().enumerate().rev() {

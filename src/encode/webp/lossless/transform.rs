@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::symbols::Argb;
 use crate::model::Pixel;
+use crate::support::parallel;
 
 /// The most colours of a palette.
 const MOST_COLOURS: usize = 256;
@@ -56,7 +55,7 @@ impl Transform {
         let task_pixels = TASK_ROWS * width;
         let last_rows = pixels.chunks_exact(task_pixels).map(|rows| Some(rows[task_pixels - width..].to_vec()));
         let rows_above: Vec<Option<Vec<Pixel>>> = [None].into_iter().chain(last_rows).collect();
-        pixels.par_chunks_mut(task_pixels).zip(rows_above).for_each(|(rows, above)| match self {
+        parallel::map(pixels.chunks_mut(task_pixels).zip(rows_above), |(rows, above)| match self {
             Self::None => rows.iter_mut().for_each(|pixel| *pixel = to_argb(*pixel)),
             Self::Predict(predictor) => subtract_predictions(*predictor, rows, above, width),
             Self::Palette(colours) => {

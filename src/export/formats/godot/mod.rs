@@ -7,7 +7,6 @@ pub(super) mod names;
 mod paths;
 mod shapes;
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use self::paths::{CANVAS_SUFFIX, canvas_path, frames_path, path_to_root, resource_path, unsupported_reason};
@@ -22,6 +21,7 @@ use crate::model::{
     Animation, Atlas, AtlasImage, Codec, Container, Description, Diagnostic, Engine, File, FileKind, Format,
     ImageFormat, NineSlice, diagnostic, setting,
 };
+use crate::support::sorting::grouped;
 
 /// What the format `godot` writes and can express, and what its engine needs.
 pub(super) const SPEC: FormatSpec = FormatSpec {
@@ -154,10 +154,7 @@ fn write(description: &Description) -> Vec<File> {
             files.push(File::new(path, rendered(|out| write_texture(out, image, &page.atlas, page_path))));
         }
     }
-    let mut by_folder: BTreeMap<&str, Vec<&Animation>> = BTreeMap::new();
-    for animation in &description.animations {
-        by_folder.entry(animation.folder()).or_default().push(animation);
-    }
+    let by_folder = grouped(description.animations.iter().map(|animation| (animation.folder(), animation)).collect());
     for (folder, animations) in by_folder {
         let path = frames_path(folder);
         let text = rendered(|out| write_frames(out, description, &animations, &path_to_root(&path)));

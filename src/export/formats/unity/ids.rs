@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
 
 use super::yaml::{YamlNode, literal, unquoted};
 use crate::support::files;
+use crate::support::sorting::Sorting;
 
 /// The key of the table in a sprite sheet that gives the file id for each name.
 const NAME_TABLE: &str = "nameFileIdTable";
@@ -98,7 +99,7 @@ impl FileIds {
             }
         }
         let mut table: Vec<(String, i64)> = self.0.into_iter().collect();
-        table.sort();
+        table.order();
         let entries = table.into_iter().map(|(name, id)| (literal(&name), YamlNode::Text(id.to_string())));
         *sheet.get_or_insert(NAME_TABLE) = YamlNode::Map(entries.collect());
     }

@@ -10,6 +10,7 @@ use crate::export::recorded_places::{RecordedPlace, RecordedPlaces};
 use crate::export::shared::SharedFolder;
 use crate::model::PageId;
 use crate::support::names::normalize;
+use crate::support::sorting::Sorting;
 
 /// The search for pages ends after this many numbers in a row that have no `.meta`.
 const LONGEST_GAP: usize = 64;
@@ -57,7 +58,7 @@ fn all_metas(folder: &SharedFolder, options: &Options, atlas: &str, scale: f64) 
 
 /// Leaves out the files that the notes show to be left over, and puts those whose page is on the disk first.
 fn current_metas(folder: &SharedFolder, mut metas: Vec<(PageId, Meta)>) -> Vec<(PageId, Meta)> {
-    metas.sort_by_cached_key(|(_, meta)| !folder.has(meta.image()));
+    metas.order_by_cached_key(|(_, meta)| !folder.has(meta.image()));
     let Some((_, first)) = metas.iter().find(|(_, meta)| meta.notes.contains_key(SCALE_NOTE)) else { return metas };
     let mut current = HashSet::from([first.image().to_owned()]);
     for (_, meta) in &metas {
