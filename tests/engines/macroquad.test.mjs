@@ -13,7 +13,7 @@ const program = (stem, { width, height, items }) => `
 use macroquad::prelude::*;
 #[path = r##"${stem}.rs"##] mod sprites;
 use sprites::{PAGES, Sprite};
-${documented("rust", "macroquad")}
+${documented("macroquad", "Load and draw")}
 #[macroquad::main("board")]
 async fn main() {
     let textures = Vec::from_iter(PAGES.iter().map(|page| Texture2D::from_file_with_format(page.png, None)));

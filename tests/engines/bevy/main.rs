@@ -1,4 +1,4 @@
-//! Draws boards for bevy.test.mjs, without a window. Each line of input is a `Task`, and gets one line as its answer.
+//! Draws boards for plugin.test.mjs, without a window. Each line of input is a `Task`, and gets one line as its answer.
 
 use std::io;
 use std::time::Duration;

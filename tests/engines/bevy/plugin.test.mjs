@@ -6,12 +6,11 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PNG } from "pngjs";
-import { SWIFTSHADER, build, premultipliedInSrgb, skipWithoutSwiftShader, startBoard } from "./bevy.mjs";
-import { assertDrawsExactly } from "./compare.mjs";
-import { ATLASMITH, GEM, NAME, RUN, SCALES, SETS, packFixture, packLit, packManual, packOddSizes, pathOf, scratch } from "./fixture.mjs";
-import { BOARD, assertDrawsPairs, packPairs } from "./pairs.mjs";
+import { PROGRAMS, SWIFTSHADER, premultipliedInSrgb, skipWithoutSwiftShader, startBoard } from "./board.mjs";
+import { assertDrawsExactly } from "../compare.mjs";
+import { ATLASMITH, GEM, NAME, RUN, SCALES, SETS, packFixture, packLit, packManual, packOddSizes, pathOf, scratch } from "../fixture.mjs";
+import { BOARD, assertDrawsPairs, packPairs } from "../pairs.mjs";
 
-const PROGRAMS = build();
 const FLAGS = ["--engine", "bevy", "--format", "json,bevy"];
 const FILE = `out/${NAME}.bevy.json`;
 const CELL = 128;

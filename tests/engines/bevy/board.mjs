@@ -1,23 +1,18 @@
-// Builds and drives the program in bevy/, which draws boards with the plugin and without it.
+// Drives the program of main.rs, which draws boards with the plugin and without it.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { pathOf, scratch } from "./fixture.mjs";
+import { pathOf, scratch } from "../fixture.mjs";
 
-const TARGET = pathOf("../../crates/target");
+/** The folder of the board and the example game, which `run` has built. */
+export const PROGRAMS = pathOf("../../crates/target/debug");
 /** The software GPU that Chromium brings. Unlike lavapipe, it has ASTC and ETC2. */
 export const SWIFTSHADER = "/usr/lib/chromium/vk_swiftshader_icd.json";
 export const skipWithoutSwiftShader = !existsSync(SWIFTSHADER) && `no ${SWIFTSHADER}`;
-
-/** Builds the board and the example game, and returns the folder of the programs. */
-export function build() {
-  execFileSync("cargo", ["build", "--locked", "--quiet", "--workspace", "--target-dir", TARGET], { cwd: dirname(TARGET) });
-  return join(TARGET, "debug");
-}
 
 const toLinear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
 const toSrgb = (value) => (value <= 0.0031308 ? value * 12.92 : 1.055 * value ** (1 / 2.4) - 0.055);
@@ -33,7 +28,7 @@ export function premultipliedInSrgb(rgba) {
 /** Starts the board on a folder of assets. It runs until the test `t` ends. `driver` is the file of a Vulkan driver. */
 export function startBoard(t, assets, { driver, isNearest } = {}) {
   const env = { ...process.env, NO_COLOR: "1", RUST_LOG: "error", WGPU_BACKEND: "vulkan", ...(driver && { VK_ICD_FILENAMES: driver }) };
-  const child = spawn(join(TARGET, "debug/bevy-board"), [assets, isNearest ? "--nearest" : "--linear"], { env });
+  const child = spawn(join(PROGRAMS, "bevy-board"), [assets, isNearest ? "--nearest" : "--linear"], { env });
   const closed = once(child, "close");
   const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
   const picture = join(scratch(t), "board.rgba");
