@@ -10,4 +10,6 @@ declare module "virtual:atlasmith/*" {
   export const Sprites: Readonly<Record<string, string>>;
   /** The name of each animation, such as `Animations.HeroRun`. */
   export const Animations: Readonly<Record<string, string>>;
+  export type SpriteName = string;
+  export type AnimationName = string;
 }

@@ -17,5 +17,5 @@ use crate::run::{self, Batch, Outcome, RunOptions};
 
 /// Builds the atlases of a batch into their folders.
 fn run_batch(batch: Batch, options: RunOptions) -> Result<Outcome> {
-    run::without_new_threads_if_single(options.threads, move || batch.run(&options))
+    run::on_caller_if_one_thread(options.threads, move || batch.run(&options))
 }

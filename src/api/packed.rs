@@ -17,7 +17,8 @@ pub struct Packed {
     pub target: Option<String>,
     /// The pages, scale by scale.
     pub pages: Vec<Page>,
-    /// The data files, the pages of maps and those in further image formats, each as its name and its bytes.
+    /// Every other file, each as its name and its bytes: the data files, the names, and the pages of maps and of further
+    /// image formats.
     pub files: Vec<(String, Vec<u8>)>,
     /// Everything worth a look, each as one sentence.
     pub warnings: Vec<String>,
@@ -62,7 +63,7 @@ pub struct RgbaPage {
 }
 
 impl Packed {
-    /// The sprite with this name, and the index of its page. Of several scales, it is that of the first.
+    /// The sprite with this name, and the index of its page. Of several scales it takes 1, or else the largest.
     pub fn sprite(&self, name: &str) -> Option<(usize, &AtlasImage)> {
         find_sprite(self.pages.iter().map(|page| &page.images[..]), name)
     }
@@ -98,7 +99,7 @@ impl Packed {
 }
 
 impl PackedRgba {
-    /// The sprite with this name, and the index of its page. Of several scales, it is that of the first.
+    /// The sprite with this name, and the index of its page. Of several scales it takes 1, or else the largest.
     pub fn sprite(&self, name: &str) -> Option<(usize, &AtlasImage)> {
         find_sprite(self.pages.iter().map(|page| &page.images[..]), name)
     }

@@ -50,7 +50,8 @@ impl Packer {
         self
     }
 
-    /// Adds a file of art held in memory, such as a PNG or an Aseprite file. It is read as one at the path `name` would be.
+    /// Adds a file of art held in memory, such as a PNG or an Aseprite file. `name` is its path inside an input
+    /// folder. Like a file that is itself an input, it needs no `input_types`. `include` and `exclude` do not apply.
     ///
     /// ```
     /// let bytes = std::fs::read("assets-example/hero/run_1.png")?;

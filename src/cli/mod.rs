@@ -56,7 +56,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(("init", matches)) => init::run(matches),
         Some(("unpack", matches)) => unpack::run(matches),
         Some(("cache", matches)) => cache::run(matches),
-        Some(("schema", _)) => console::result(&format!("{:#}", config_schema())).map(|()| ExitCode::SUCCESS),
+        Some(("schema", _)) => console::result(format!("{:#}", config_schema())).map(|()| ExitCode::SUCCESS),
         Some(("completions", matches)) => completions(matches),
         _ => unreachable!("clap requires a known command"),
     }

@@ -58,7 +58,7 @@ use self::orientation::Orientation;
 #[cfg(feature = "cli")]
 pub(crate) use self::parts::Contents;
 pub(super) use self::parts::PartFrame;
-use self::parts::{WantedParts, cannot_be_split, check_part_count, too_deep, try_each};
+use self::parts::{WantedParts, cannot_be_split, check_part_count, too_deep};
 pub(super) use self::png::Rows;
 use self::png::decode_png;
 use crate::model::{

@@ -4,7 +4,6 @@ use super::guard::{guarded, resize_for_overwrite};
 use super::{Decoder, Encoded};
 use crate::model::{Diagnostic, Image, Size, diagnostic};
 use crate::support::limits;
-use crate::support::parallel;
 use crate::support::pool::Pool;
 
 /// One frame of one of [`super::FileHeaders::parts`], by their indexes.
@@ -74,11 +73,6 @@ impl Encoded {
         let are_visible = layers.iter().map(|layer| layer.is_visible && !layer.is_reference);
         Contents { layers: super::layers::sprite_paths(&layers).into_iter().zip(are_visible).collect(), slices }
     }
-}
-
-/// Does some work for each index below `count` in parallel, and fails with the error of the lowest that has one.
-pub(super) fn try_each(count: usize, work: impl Fn(usize) -> Result<(), Diagnostic> + Sync) -> Result<(), Diagnostic> {
-    parallel::try_each_index(count, &work)
 }
 
 /// Fails if this many parts with this many frames each are too many sprites.

@@ -55,7 +55,7 @@ pub(super) fn draw_into(pixels: &mut [Pixel], mut scene: Scene, encoding: Encodi
         (pixel_format == PixelFormat::Indexed8).then(|| palette::fit(&mut scene, dither)).unzip();
     let width = scene.size.w as usize;
     let canvases = pixels.chunks_mut(width * BAND_ROWS as usize);
-    parallel::map(canvases.zip(scene.bands(BAND_ROWS, 0)), |(canvas, band)| {
+    parallel::for_each(canvases.zip(scene.bands(BAND_ROWS, 0)), |(canvas, band)| {
         band.draw(bytemuck::cast_slice_mut(canvas), width * 4);
         if let Some(palette) = &palette {
             canvas.iter_mut().filter(|pixel| **pixel & ALPHA == 0).for_each(|pixel| *pixel = palette.entry_for(*pixel));

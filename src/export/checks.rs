@@ -127,12 +127,12 @@ pub(super) fn refuse_rotation_of_rules(checker: &mut NameCheck) {
 /// Warns of meshes and hit areas that no chosen format holds. It is no error, since a sprite is drawn rightly without.
 pub(super) fn warn_of_lost_shapes(checker: &mut NameCheck) {
     let formats = &checker.options.format;
-    if formats.is_empty() {
+    if !formats.iter().any(|&format| spec_of(format).holds_places()) {
         return;
     }
     let is_held = |holds: fn(ShapeSupport) -> bool| {
         let mut specs = formats.iter().copied().map(spec_of);
-        specs.any(|spec| !spec.is_preview() && holds(spec.shapes))
+        specs.any(|spec| spec.holds_places() && holds(spec.shapes))
     };
     let warning = |shape: &str, key: &str| {
         let fix = format!("add json to {}, or drop {}", setting("format"), setting(key));

@@ -177,8 +177,7 @@ impl Exporters {
 
     /// Makes every data file but the previews, the names and the shared ones. Their order counts for `{hash}`.
     pub fn export(&self, description: &Description) -> Result<Vec<File>> {
-        let mut files: Vec<File> =
-            parallel::map(&self.formats, |format| main_files(format, description)).into_iter().flatten().collect();
+        let mut files: Vec<File> = parallel::flat_map(&self.formats, |format| main_files(format, description));
         let folder = self.folder_in_project.as_deref().unwrap_or("/");
         for file in project_files(&self.formats) {
             files.push(text_file(&description.stem, file.suffix, |out| (file.write)(out, description, folder)));
@@ -206,7 +205,7 @@ impl Exporters {
     }
 
     /// Whether a format or one of the user's exporters says where the sprites are.
-    pub fn write_places(&self) -> bool {
+    pub fn hold_places(&self) -> bool {
         self.formats.iter().any(|format| format.holds_places()) || !self.customs.is_empty()
     }
 

@@ -165,8 +165,10 @@ pub(crate) fn inherit_alpha<'a>(
     if options.is_set("alpha") || libgdx_pages.is_empty() {
         return None;
     }
-    let suits_premultiplied =
-        |format: &Format| matches!(format, Format::Libgdx | Format::Spine | Format::Json | Format::Html);
+    let suits_premultiplied = |format: &Format| {
+        use Format::{Csharp, Gdscript, Html, Json, Libgdx, Spine, Typescript};
+        matches!(format, Libgdx | Spine | Json | Html | Typescript | Csharp | Gdscript)
+    };
     if libgdx_pages.iter().all(|used| used.page.facts.premultiplied)
         && writes_libgdx(options)
         && options.format.iter().all(suits_premultiplied)

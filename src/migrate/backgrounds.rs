@@ -8,8 +8,8 @@ use super::text::{exact_glob, list};
 use crate::decode::Encoded;
 use crate::model::{ALPHA, Image, InputType};
 use crate::source::{SourceFile, hints};
+use crate::support::limits;
 use crate::support::names::split_extension;
-use crate::support::{files, limits};
 
 /// The fewest pixels of a JPEG that is a background. It is low, since a JPEG takes several times its bytes on a shared page.
 const LEAST_JPEG_AREA: u64 = 256 * 256;
@@ -32,7 +32,7 @@ fn is_background(file: &SourceFile) -> Option<bool> {
         InputType::Png => InputType::Apng,
         other => other,
     };
-    let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+    let bytes = file.read().ok()?;
     let (encoded, headers) = Encoded::open(bytes, kind, Default::default()).ok()?;
     if kind == InputType::Jpeg {
         return Some(headers.size.area() >= LEAST_JPEG_AREA);

@@ -9,9 +9,9 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 use crate::decode::{self, Encoded};
 use crate::model::{ALPHA, Diagnostic, Image, InputType};
 use crate::source::SourceFile;
+use crate::support::limits;
 use crate::support::locks::lock;
 use crate::support::names::split_number;
-use crate::support::{files, limits};
 
 /// A file, and what it shows.
 struct Pictures<'a> {
@@ -90,7 +90,7 @@ fn among<'a>(stem: &str, files: &[&'a SourceFile]) -> Vec<(&'a str, &'a str)> {
 impl<'a> Pictures<'a> {
     /// Decodes a file, or returns `None` if it is faulty.
     fn of(file: &'a SourceFile) -> Option<Self> {
-        let bytes = files::read_bytes(&file.disk_path, limits::IMAGE_FILE_BYTES).ok()?;
+        let bytes = file.read().ok()?;
         let kind = match file.input_type()? {
             InputType::Png => InputType::Apng,
             other => other,

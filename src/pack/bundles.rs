@@ -54,7 +54,7 @@ pub(super) fn tiles_of<'a>(bundles: impl IntoIterator<Item = &'a Bundle>) -> imp
 /// Makes bundles of the groups. A group that fits no page gets none, so its cells are placed one by one.
 pub(super) fn bundle_groups(fitter: &Fitter, groups: &[Vec<TileId>]) -> Vec<Bundle> {
     let linked = link_groups(groups, fitter.cells.len());
-    parallel::map(linked, |groups| bundle_linked(fitter, &groups)).into_iter().flatten().collect()
+    parallel::flat_map(linked, |groups| bundle_linked(fitter, &groups))
 }
 
 /// Gathers the groups that share a tile, directly or through others. A group of one tile needs no care and is dropped.

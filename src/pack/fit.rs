@@ -8,7 +8,7 @@ use super::search::{self, Goal};
 use super::strips::{Joining, Strips};
 use super::{Item, PackOptions, PageLayout, PageRules, Placement, grid, guillotine, shelves};
 use crate::model::{Algorithm, Effort, Size, TileId};
-use crate::support::sorting::Sorting;
+use crate::support::sorting::{Sorting, distinct};
 
 /// How much more area a layout may take for compressing better, in thousandths.
 const MOST_EXTRA_PER_MILLE: u64 = 15;
@@ -97,10 +97,7 @@ impl Fitter {
 
     /// The cells of these tiles, once each and in order.
     pub fn cells_for(&self, tiles: impl IntoIterator<Item = TileId>) -> Vec<Cell> {
-        let mut tiles: Vec<TileId> = tiles.into_iter().collect();
-        tiles.order();
-        tiles.dedup();
-        tiles.into_iter().map(|tile| self.cells[tile]).collect()
+        distinct(tiles).into_iter().map(|tile| self.cells[tile]).collect()
     }
 
     /// Converts placements from units to pixels, and puts the smallest allowed page around them.

@@ -48,7 +48,7 @@ pub(super) fn smaller_than(to_beat: u64, cells: &[Cell], capacity: Size) -> Opti
     if best.area / (100 + HOPELESS_PERCENT) >= to_beat / 100 {
         return None;
     }
-    if let Some(other) = parallel::map(2..=WIDTHS, attempt).into_iter().flatten().min_by_key(|other| other.area)
+    if let Some(other) = parallel::flat_map(2..=WIDTHS, attempt).into_iter().min_by_key(|other| other.area)
         && other.area < best.area
     {
         best = other;

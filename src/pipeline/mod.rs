@@ -10,6 +10,7 @@ mod hashed;
 mod kept_layout;
 pub(crate) mod layout;
 mod names;
+mod packing;
 mod page_types;
 mod pages;
 mod pieces;

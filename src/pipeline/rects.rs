@@ -1,6 +1,6 @@
 //! Packs bare rectangles, which have no pixels and no names.
 
-use super::layout::{pack_options_of, page_fault};
+use super::packing::{pack_options_of, page_fault};
 use crate::config::Options;
 use crate::model::{Diagnostic, Error, ErrorKind, Result, Size, diagnostic, setting};
 use crate::pack::{self, Item, PackError, PageLayout};

@@ -112,11 +112,11 @@ impl Batch {
 
     fn find_and_build(&self, run: &RunOptions) -> Result<Outcome> {
         self.refuse_unknown_targets()?;
-        let pool = Workers::start(run.threads)?;
+        let workers = Workers::start(run.threads)?;
         let mut outcome = Outcome::default();
 
         // Tables that are not built are still searched, since their inputs need protecting and their names are taken.
-        let (found, protected) = pool.install(|| self.find_art(&mut outcome));
+        let (found, protected) = workers.install(|| self.find_art(&mut outcome));
         let all_jobs: Vec<Job> = found.iter().flat_map(|art| Job::all_of(art, &self.owner)).collect();
         // A table that is not built has no claim to a folder that only this run's `--output` sends it to.
         let is_redirected = matches!(self.owner, Owner::Config { output: None, .. });
@@ -133,10 +133,10 @@ impl Batch {
         forget_gone_atlases(&all_jobs, run);
 
         // Warnings about whole tables are cheapest to find after the atlases, but they may have to stop those.
-        let warnings_of_tables = || pool.install(|| self.warnings_of_tables(&found, &all_jobs));
+        let warnings_of_tables = || workers.install(|| self.warnings_of_tables(&found, &all_jobs));
         let context = JobContext {
             run,
-            pool: &pool,
+            workers: &workers,
             inputs: &inputs,
             claimants: Job::by_name(&claimants),
             folders: &folders,

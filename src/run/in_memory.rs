@@ -25,7 +25,7 @@ pub(crate) struct InMemory {
 
 /// One atlas whose art has been found.
 #[derive(Clone, Copy)]
-struct Found<'a> {
+struct FoundAtlas<'a> {
     art: &'a AtlasFiles,
     settings: &'a CheckedSettings,
     run: &'a RunOptions,
@@ -34,21 +34,21 @@ struct Found<'a> {
 /// Builds the one atlas of a config that has no `per-folder`.
 pub(crate) fn build_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<InMemory> {
     let table = find_only_atlas(config)?;
-    let found = Found { art: &table.atlases[0], settings: &table.settings[0], run };
+    let found = FoundAtlas { art: &table.atlases[0], settings: &table.settings[0], run };
     let mut built = found.build()?;
     check_budget(found.settings.options.budget, std::slice::from_ref(&built))?;
-    built.warnings = found.shown_with_those_of_table(&table, built.warnings)?;
+    built.warnings = found.checked_warnings(&table, built.warnings)?;
     Ok(built)
 }
 
 /// Draws the pages of the one atlas of a config that has no `per-folder`, and returns them with the warnings.
 pub(crate) fn draw_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<(Vec<DrawnPage>, Vec<Diagnostic>)> {
     let table = find_only_atlas(config)?;
-    let found = Found { art: &table.atlases[0], settings: &table.settings[0], run };
+    let found = FoundAtlas { art: &table.atlases[0], settings: &table.settings[0], run };
     let mut warnings = Vec::new();
     let (request, probe, previous) = found.start(&mut warnings)?;
     let pages = pipeline::draw(request, probe, previous, &mut warnings)?;
-    Ok((pages, found.shown_with_those_of_table(&table, warnings)?))
+    Ok((pages, found.checked_warnings(&table, warnings)?))
 }
 
 fn find_only_atlas(config: &AtlasConfig) -> Result<FoundArt<'_>> {
@@ -76,7 +76,7 @@ impl Batch {
             let target = of_target[0].target();
             let first = atlases.len();
             for job in of_target {
-                match (Found { art: job.art, settings: job.settings, run }).build() {
+                match (FoundAtlas { art: job.art, settings: job.settings, run }).build() {
                     Ok(mut built) => {
                         built.warnings.retain(|warning| !job.settings.options.allows(warning));
                         atlases.push(InMemory { target: target.map(str::to_owned), ..built });
@@ -98,7 +98,7 @@ impl Batch {
     }
 }
 
-impl<'a> Found<'a> {
+impl<'a> FoundAtlas<'a> {
     /// Reads the art and any kept layout, which gives what the pipeline starts from.
     fn start(self, warnings: &mut Vec<Diagnostic>) -> Result<(BuildRequest<'a>, Probe<'a>, PreviousRun<'a>)> {
         let Self { art, settings, run } = self;
@@ -132,7 +132,7 @@ impl<'a> Found<'a> {
     }
 
     /// The warnings to show for the only atlas of a table, given its `own`. Fails if the run denies them.
-    fn shown_with_those_of_table(self, table: &FoundArt, own: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
+    fn checked_warnings(self, table: &FoundArt, own: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
         let mut warnings = table.listing.warnings.clone();
         warnings.extend(self.settings.unused_warnings());
         warnings.extend(own);

@@ -49,7 +49,7 @@ pub(super) type JobsByName<'a> = BTreeMap<String, Vec<&'a Job<'a>>>;
 /// What the jobs of a run have in common.
 pub(super) struct JobContext<'a> {
     pub run: &'a RunOptions,
-    pub pool: &'a Workers,
+    pub workers: &'a Workers,
     pub inputs: &'a Inputs<'a>,
     /// The atlases whose file names are taken, which includes those that `--only` leaves out.
     pub claimants: JobsByName<'a>,
@@ -192,7 +192,7 @@ impl<'a> Job<'a> {
         among_art::refuse_suspects(self, &context.suspects)?;
 
         let probe_settings = ProbeSettings { shared_reads, ..self.settings.probe_settings() };
-        let mut probe = context.pool.install(|| source::probe(&self.art.files, probe_settings))?;
+        let mut probe = context.workers.install(|| source::probe(&self.art.files, probe_settings))?;
         self.is_probed.store(probe.faults.is_empty(), Ordering::Relaxed);
         warnings.append(&mut probe.warnings);
         let state = self.starting_state(context, &probe)?;
@@ -240,7 +240,7 @@ impl<'a> Job<'a> {
             return None;
         }
         let mut dirs = state.previews.iter().chain([&state.output]);
-        let is_up_to_date = context.pool.install(|| dirs.all(|dir| dir.is_up_to_date(state.fingerprint)));
+        let is_up_to_date = context.workers.install(|| dirs.all(|dir| dir.is_up_to_date(state.fingerprint)));
         state.output.manifest.as_ref().filter(|_| is_up_to_date)
     }
 
@@ -251,7 +251,7 @@ impl<'a> Job<'a> {
         let options = &self.settings.options;
         let cache = Some(&mut memory.sprites);
         let decode = || sprite::prepare(probe, options, cache, &SharedSprites::default(), progress, &mut Vec::new());
-        context.pool.install(decode).map(drop)
+        context.workers.install(decode).map(drop)
     }
 
     /// Runs the pipeline with everything that earlier runs have left, and that earlier targets of this run have `shared`
@@ -280,7 +280,7 @@ impl<'a> Job<'a> {
             let find_page = &|key| written_pages.read(key).or_else(|| find_page(key));
             let blocks_on_disk = context.blocks_on_disk.as_ref();
             let previous = PreviousRun { memory: memory.as_deref_mut(), shared, find_page, blocks_on_disk, layouts };
-            let output = context.pool.install(|| pipeline::build(request, probe, previous))?;
+            let output = context.workers.install(|| pipeline::build(request, probe, previous))?;
             if let Some(memory) = memory {
                 cache::remember(memory, &output);
             }
@@ -432,7 +432,7 @@ impl<'a> Job<'a> {
             duplicates: summary.duplicates,
             pages: summary.pages,
             cached,
-            has_data_files: self.settings.exporters.write_places(),
+            has_data_files: self.settings.exporters.hold_places(),
             written: changes.written,
             removed: changes.removed,
         }

@@ -40,4 +40,4 @@ pub(crate) use options::RunOptions;
 pub(crate) use options::{BuiltAtlas, Observer};
 pub(crate) use outcome::Outcome;
 pub(crate) use owner::Owner;
-pub(crate) use threads::{on_threads, without_new_threads_if_single};
+pub(crate) use threads::{on_caller_if_one_thread, on_threads};

@@ -66,9 +66,11 @@ impl OutputDirState<'_> {
     /// Whether the last run had this fingerprint and this owner, and all its files are as it left them.
     pub fn is_up_to_date(&self, fingerprint: Option<u128>) -> bool {
         let (Some(manifest), Some(fingerprint)) = (&self.manifest, fingerprint) else { return false };
+        let entries = manifest.entries();
+        let check = |index: usize| entries[index].is_intact(self.dir.folder).then_some(()).ok_or(());
         manifest.owner == self.dir.owner
             && manifest.has_fingerprint(fingerprint)
-            && !parallel::map(manifest.entries(), |file| file.is_intact(self.dir.folder)).contains(&false)
+            && parallel::try_each_index(entries.len(), &check).is_ok()
     }
 
     /// The manifest for this run, still without files.

@@ -31,7 +31,7 @@ pub(super) fn run<'a>(
     context: &'a JobContext<'a>,
     outcome: &mut Outcome,
 ) -> Vec<Ended> {
-    let threads = context.pool.count().min(MOST_AT_ONCE);
+    let threads = context.workers.count().min(MOST_AT_ONCE);
     let families = family::families(jobs);
     let run_family =
         |indexes: &Vec<usize>| family::run(&indexes.iter().map(|&index| jobs[index]).collect::<Vec<_>>(), context);

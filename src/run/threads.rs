@@ -72,13 +72,13 @@ pub(crate) fn on_threads<T: Send + 'static>(
     count: usize,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    without_new_threads_if_single(count, move || Workers::start(count)?.install(work))
+    on_caller_if_one_thread(count, move || Workers::start(count)?.install(work))
 }
 
 /// Runs `work`. If `count` is 1, the caller's thread is a pool meanwhile, so that [`Workers::start`] starts no thread.
 ///
 /// Rayon's `use_current_thread` would leave the thread in that pool for good, which would slow the caller's own code.
-pub(crate) fn without_new_threads_if_single<T: Send + 'static>(
+pub(crate) fn on_caller_if_one_thread<T: Send + 'static>(
     count: usize,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

@@ -64,11 +64,10 @@ impl OpenFiles<'_> {
             file_buffers: Pool::new(),
             part_buffers: Pool::new(),
         };
-        let faults = parallel::map(self.files, |file| {
+        parallel::flat_map(self.files, |file| {
             let ids = &self.sources_by_file[file.source_range.start as usize..file.source_range.end as usize];
             if ids.iter().any(|&id| is_needed(id)) { decoder.decode_file(&file, ids).err() } else { None }
-        });
-        faults.into_iter().flatten().collect()
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::config::{Options, RuleSet, SpriteSettings};
 use crate::import::{InputPage, Region};
 use crate::model::{Diagnostic, Image, InputType};
+use crate::support::files::ReadError;
 use crate::support::{files, limits, names};
 
 /// Something among the inputs that yields sprites: an image file, an image in memory, or regions of an existing atlas.
@@ -63,10 +64,12 @@ impl SourceFile {
     }
 
     /// Reads the bytes of an image file.
-    pub(super) fn read(&self) -> Result<Vec<u8>, Diagnostic> {
+    pub fn read(&self) -> Result<Vec<u8>, Diagnostic> {
+        let limit = limits::IMAGE_FILE_BYTES;
         match &self.bytes_in_memory {
+            Some(bytes) if bytes.len() as u64 > limit => Err(ReadError::TooLarge { limit }.into()),
             Some(bytes) => Ok(bytes.to_vec()),
-            None => Ok(files::read_bytes(&self.disk_path, limits::IMAGE_FILE_BYTES)?),
+            None => Ok(files::read_bytes(&self.disk_path, limit)?),
         }
     }
 

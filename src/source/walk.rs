@@ -185,7 +185,7 @@ impl<'a> Walker<'a> {
     /// and the sprites need little sorting later.
     fn merge(&self, mut folders: Vec<Folder>) -> Listing {
         folders.order_by(|a, b| names::natural_order(&a.path, &b.path).then_with(|| a.location.cmp(&b.location)));
-        parallel::map(folders.iter_mut(), |folder| folder.listing.sort());
+        parallel::for_each(folders.iter_mut(), |folder| folder.listing.sort());
 
         let mut listing = Listing::default();
         for mut folder in folders {

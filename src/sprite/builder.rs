@@ -105,7 +105,7 @@ impl<'a> SpriteBuilder<'a> {
         if self.shared.has_canvases() {
             let ids = (0..sources.len()).map(SpriteId).filter(|&id| is_needed(id));
             let take_shared = |id: SpriteId| take(id, &self.shared.canvas(sources[id].hash)?.restore()).err();
-            faults.extend(parallel::map(ids, take_shared).into_iter().flatten());
+            faults.extend(parallel::flat_map(ids, take_shared));
         }
         if faults.is_empty() { files.decode(sources, is_needed, take) } else { faults }
     }

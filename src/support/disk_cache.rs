@@ -114,7 +114,7 @@ impl DiskCache {
         let pack_count = items.len().div_ceil(MOST_RECORDS);
         let parts = items.chunks(items.len().div_ceil(pack_count));
         let write = |part: &[T]| self.write(&part.iter().map(&record).collect::<Vec<_>>()).ok();
-        let written: Vec<Pack> = parallel::map(parts, write).into_iter().flatten().collect();
+        let written: Vec<Pack> = parallel::flat_map(parts, write);
 
         let mut listing = self.listing();
         for pack in written {

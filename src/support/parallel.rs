@@ -30,6 +30,23 @@ pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: im
     results
 }
 
+/// As [`map`], for work that has any number of results.
+pub(crate) fn flat_map<T: Send, R: IntoIterator + Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R::Item> {
+    let mut all = Vec::new();
+    for results in map(items, work) {
+        all.extend(results);
+    }
+    all
+}
+
+/// As [`map`], for work that has no result.
+pub(crate) fn for_each<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    map(items, work);
+}
+
 /// Calls `work` with each index below `count`, on the threads of the current pool.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().with_max_len(count / TASKS + 1).for_each(work);

@@ -1,9 +1,11 @@
 // Headless Chromium, and a server on the loopback address for the files that it loads.
 
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { onPath } from "./programs.mjs";
 
@@ -29,5 +31,22 @@ export async function openFolder(t, browser, folder, options) {
   const page = await browser.newPage(options);
   t.after(() => page.close().then(() => server.close()));
   await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  return page;
+}
+
+/**
+ * Opens a file that must stand alone: the test `t` fails on any error, and on any request that `isAllowed` does not pass.
+ * `prepare` runs in the page before its own scripts.
+ */
+export async function openAlone(t, browser, file, { isAllowed = () => false, prepare } = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  const url = pathToFileURL(file).href;
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => request.url() === url || isAllowed(request.url()) || faults.push(`requested ${request.url()}`));
+  t.after(() => page.close().then(() => assert.deepEqual(faults, [])));
+  if (prepare) await page.addInitScript(prepare);
+  await page.goto(url);
   return page;
 }

@@ -6,9 +6,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { PNG } from "pngjs";
-import { launchBrowser } from "./browser.mjs";
+import { launchBrowser, openAlone } from "./browser.mjs";
 import { ATLASMITH } from "./fixture.mjs";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -49,21 +49,13 @@ function build(t, sprites, config = "", ...flags) {
 }
 
 /** Opens a preview in which time stands at `window.seconds`. An error or a request fails the test. */
-async function open(t, file) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  const url = pathToFileURL(file).href;
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => request.url() === url || faults.push(`requested ${request.url()}`));
-  t.after(() => page.close().then(() => assert.deepEqual(faults, [])));
-  await page.addInitScript(() => {
+function open(t, file) {
+  const prepare = () => {
     const request = requestAnimationFrame;
     window.seconds = 0;
     window.requestAnimationFrame = (callback) => request(() => callback(window.seconds * 1000));
-  });
-  await page.goto(url);
-  return page;
+  };
+  return openAlone(t, browser, file, { prepare });
 }
 
 const texts = (page, selector) => page.locator(selector).allTextContents();

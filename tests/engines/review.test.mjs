@@ -5,8 +5,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launchBrowser } from "./browser.mjs";
+import { launchBrowser, openAlone } from "./browser.mjs";
 import { ART, BLUE, GREEN, RED, TABLE, built, edit, entry, image, makeProject, paint, showsAt } from "./editor.fixture.mjs";
 import { ATLASMITH } from "./fixture.mjs";
 
@@ -26,17 +25,7 @@ function project(t, art, config = TABLE) {
 }
 
 /** Opens a file as a double click does. An error or a request fails the test. */
-async function open(t, file) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  const url = pathToFileURL(file).href;
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => request.url() === url || request.url().startsWith("data:") || faults.push(request.url()));
-  t.after(() => page.close().then(() => assert.deepEqual(faults, [])));
-  await page.goto(url);
-  return page;
-}
+const open = (t, file) => openAlone(t, browser, file, { isAllowed: (url) => url.startsWith("data:") });
 
 /** Builds the art before and after `change`, and opens the page of their difference. */
 async function openDiff(t, change) {

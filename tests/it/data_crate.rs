@@ -106,7 +106,7 @@ fn the_schema_of_the_config_is_the_one_that_the_program_prints() {
 
 /// Draws a sprite at its page's scale as a GPU would: each pixel of each quad takes the texel at its texture coordinates.
 fn draw(sprite: &Sprite, page: &RgbaImage) -> RgbaImage {
-    let zoomed = |lengths: [f32; 2]| lengths.map(|length| length * sprite.atlas.scale as f32);
+    let zoomed = |lengths: [f32; 2]| lengths.map(|length| length * sprite.page.scale as f32);
     let [w, h] = zoomed(sprite.size());
     let [pivot_x, pivot_y] = zoomed(sprite.pivot().unwrap_or_default());
     let mut canvas = RgbaImage::new(w as u32, h as u32);
@@ -152,7 +152,7 @@ proptest! {
         let set = SpriteSet::from_json(files.map(|(_, bytes)| bytes)).unwrap();
         for name in sandbox.names("art") {
             let sprite = set.sprite(&name).unwrap();
-            let page = sandbox.image(&format!("out/{}", set.pages()[sprite.page].name));
+            let page = sandbox.image(&format!("out/{}", set.pages()[sprite.page_index].name));
             let loose = visible(&sandbox.image(&format!("art/{name}")));
             let pixel = |x, y| *loose.get_pixel(x / scale, y / scale);
             let expected = RgbaImage::from_fn(loose.width() * scale, loose.height() * scale, pixel);

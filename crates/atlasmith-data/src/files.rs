@@ -27,7 +27,8 @@ pub struct AtlasFile {
 #[non_exhaustive]
 pub struct PageFile {
     /// The page itself.
-    pub atlas: Atlas,
+    #[serde(rename = "atlas")]
+    pub page: Page,
     /// The sprites on it.
     pub atlas_images: Vec<AtlasImage>,
     /// The names of the frames of each animation that starts on this page.
@@ -41,7 +42,7 @@ pub struct PageFile {
 /// The image of one page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Atlas {
+pub struct Page {
     /// The name of its file, which lies beside the JSON.
     pub name: String,
     /// The size of the sprites relative to scale 1.

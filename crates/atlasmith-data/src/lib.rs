@@ -16,7 +16,7 @@
 //! let frame = set.animation("hero/run").unwrap().frame_at(0.25);
 //! let sprite = set.sprite(frame).unwrap();
 //! for quad in sprite.quads() {
-//!     assert_eq!((sprite.atlas.name.as_str(), quad.on_page), ("atlas.png", [10, 0, 20, 30]));
+//!     assert_eq!((sprite.page.name.as_str(), quad.on_page), ("atlas.png", [10, 0, 20, 30]));
 //!     assert_eq!((quad.offset, quad.size), ([-10.0, -30.0], [20.0, 30.0]));
 //! }
 //! # Ok::<(), atlasmith_data::Error>(())
@@ -30,6 +30,6 @@ mod sprite;
 
 pub use animation::Animation;
 pub use error::Error;
-pub use files::{AnimationSettings, Atlas, AtlasFile, AtlasImage, Borders, HitArea, NamedBox, PageFile, Piece};
+pub use files::{AnimationSettings, AtlasFile, AtlasImage, Borders, HitArea, NamedBox, Page, PageFile, Piece};
 pub use set::SpriteSet;
 pub use sprite::{Quad, Sprite};

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Animation, Atlas, AtlasImage, Error, PageFile, Sprite};
+use crate::{Animation, AtlasImage, Error, Page, PageFile, Sprite};
 
 /// The sprites and animations of all pages of an atlas at one scale.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SpriteSet {
-    pages: Vec<Arc<Atlas>>,
+    pages: Vec<Arc<Page>>,
     sprites: BTreeMap<String, Sprite>,
     animations: BTreeMap<String, Animation>,
 }
@@ -22,12 +22,12 @@ impl SpriteSet {
     /// Joins pages. Fails if a name comes twice, a frame is on none of them, or a sprite cannot be drawn.
     pub fn new(pages: impl IntoIterator<Item = PageFile>) -> Result<Self, Error> {
         let mut set = Self::default();
-        for PageFile { atlas, atlas_images, animations, mut animation_settings } in pages {
-            let atlas = Arc::new(atlas);
+        for PageFile { page, atlas_images, animations, mut animation_settings } in pages {
+            let page = Arc::new(page);
             for image in atlas_images {
-                set.add_sprite(&atlas, image)?;
+                set.add_sprite(&page, image)?;
             }
-            set.pages.push(atlas);
+            set.pages.push(page);
             for (name, frames) in animations {
                 let animation = Animation::new(&name, frames, &animation_settings.remove(&name).unwrap_or_default())?;
                 set.animations.insert(name, animation);
@@ -42,14 +42,11 @@ impl SpriteSet {
         Ok(set)
     }
 
-    fn add_sprite(&mut self, atlas: &Arc<Atlas>, image: AtlasImage) -> Result<(), Error> {
+    fn add_sprite(&mut self, page: &Arc<Page>, image: AtlasImage) -> Result<(), Error> {
         let name = image.name.clone();
-        let sprite = Sprite { page: self.pages.len(), atlas: Arc::clone(atlas), image };
+        let sprite = Sprite { page_index: self.pages.len(), page: Arc::clone(page), image };
         if !can_be_drawn(&sprite) {
-            return Err(Error::Invalid(format!(
-                "`{name}` has no size, or is not inside {}; pack it again",
-                atlas.name
-            )));
+            return Err(Error::Invalid(format!("`{name}` has no size, or is not inside {}; pack it again", page.name)));
         }
         if self.sprites.contains_key(&name) {
             return Err(Error::Invalid(format!("`{name}` is listed twice; read each page of one scale once")));
@@ -59,7 +56,7 @@ impl SpriteSet {
     }
 
     /// The pages, in the order in which they were given.
-    pub fn pages(&self) -> &[Arc<Atlas>] {
+    pub fn pages(&self) -> &[Arc<Page>] {
         &self.pages
     }
 
@@ -89,5 +86,5 @@ fn can_be_drawn(sprite: &Sprite) -> bool {
     let is_inside = |start: u32, length: u32, side: u32| length > 0 && start.saturating_add(length) <= side;
     let mut rectangles = sprite.quads().map(|quad| quad.on_page);
     sprite.size().iter().all(|&side| side > 0.0 && side.is_finite())
-        && rectangles.all(|[x, y, w, h]| is_inside(x, w, sprite.atlas.w) && is_inside(y, h, sprite.atlas.h))
+        && rectangles.all(|[x, y, w, h]| is_inside(x, w, sprite.page.w) && is_inside(y, h, sprite.page.h))
 }

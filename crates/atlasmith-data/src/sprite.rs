@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::{Atlas, AtlasImage};
+use crate::{AtlasImage, Page};
 
 /// A sprite, with the page that it is on.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sprite {
     /// The index of its page in [`SpriteSet::pages`](crate::SpriteSet::pages).
-    pub page: usize,
+    pub page_index: usize,
     /// That page.
-    pub atlas: Arc<Atlas>,
+    pub page: Arc<Page>,
     /// All that the file says of the sprite, in pixels of the page.
     pub image: AtlasImage,
 }
@@ -54,7 +54,7 @@ impl Sprite {
     pub fn at_scale_one(&self, [x, y]: [f64; 2]) -> [f32; 2] {
         let convert = |length: f64, side: u32, true_side: Option<f64>| match true_side {
             Some(true_side) => length * true_side / f64::from(side),
-            None => length / self.atlas.scale,
+            None => length / self.page.scale,
         };
         let AtlasImage { src_w, src_h, true_w, true_h, .. } = self.image;
         [convert(x, src_w, true_w) as f32, convert(y, src_h, true_h) as f32]
@@ -63,7 +63,7 @@ impl Sprite {
     /// The quad that shows a rectangle of the page at `corner` of the untrimmed image.
     fn quad(&self, on_page: [u32; 4], corner: [u32; 2], rotation: u32) -> Quad {
         let [x, y, w, h] = on_page.map(f64::from);
-        let fractions = |[x, y]: [f64; 2]| [(x / f64::from(self.atlas.w)) as f32, (y / f64::from(self.atlas.h)) as f32];
+        let fractions = |[x, y]: [f64; 2]| [(x / f64::from(self.page.w)) as f32, (y / f64::from(self.page.h)) as f32];
         let mut uv = [[x, y], [x + w, y], [x + w, y + h], [x, y + h]].map(fractions);
         uv.rotate_left(rotation as usize / 90 % 4);
         let [left, top] = corner.map(f64::from);

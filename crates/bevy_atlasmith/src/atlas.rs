@@ -111,7 +111,7 @@ impl Frame {
         let room = self.rect().size() - 1.0 / 64.0;
         let min_inset = min_inset.min(room);
         let max_inset = pixels(right, bottom).min(room - min_inset);
-        let max_corner_scale = self.sprite.atlas.scale.recip() as f32;
+        let max_corner_scale = self.sprite.page.scale.recip() as f32;
         TextureSlicer { border: BorderRect { min_inset, max_inset }, max_corner_scale, ..slicer }
     }
 

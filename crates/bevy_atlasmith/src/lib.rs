@@ -47,7 +47,7 @@ impl Plugin for AtlasmithPlugin {
         app.init_asset::<Atlas>().init_asset::<Art>().register_asset_loader(loader::AtlasLoader);
         let in_time = AtlasmithSystems.before(SpriteSystems::ComputeSlices).before(VisibilitySystems::CalculateBounds);
         app.configure_sets(PostUpdate, in_time.in_set(AnimationSystems));
-        let systems = (playback::advance, playback::choose_frames::<AtlasSprite>, sprite::show_frames);
+        let systems = (playback::advance::<AtlasSprite>, playback::choose_frames::<AtlasSprite>, sprite::show_frames);
         app.add_systems(PostUpdate, systems.chain().in_set(AtlasmithSystems));
         #[cfg(feature = "ui")]
         node::add_systems(app);

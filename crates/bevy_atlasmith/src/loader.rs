@@ -50,7 +50,7 @@ impl AssetLoader for AtlasLoader {
         let mut add =
             |name: &str, one: Art| art.insert(name.to_owned(), context.add_labeled_asset(name.to_owned(), one));
         for sprite in set.sprites() {
-            let (page, maps) = pages[sprite.page].clone();
+            let (page, maps) = pages[sprite.page_index].clone();
             let frame = Arc::new(Frame { sprite: sprite.clone(), page, maps });
             frames.insert(&sprite.image.name, Arc::clone(&frame));
             add(&sprite.image.name, Art { frames: vec![frame], animation: None });
@@ -70,7 +70,7 @@ impl AssetLoader for AtlasLoader {
 /// Fails for what the format `bevy` never holds, and Bevy would draw wrongly.
 fn check_is_drawable(sprite: &Sprite) -> Result<(), String> {
     let image = &sprite.image;
-    if image.rotation == 0 && image.pieces.is_empty() && !sprite.atlas.premultiplied {
+    if image.rotation == 0 && image.pieces.is_empty() && !sprite.page.premultiplied {
         return Ok(());
     }
     Err(format!("`{}` is rotated, in pieces or premultiplied; pack it with `engine = \"bevy\"`", image.name))

@@ -32,7 +32,7 @@ pub struct AtlasNode {
 
 /// The mode that a node had before it showed a nine-slice, and gets back after that.
 #[derive(Component, Default)]
-struct ModeWithoutSlices(Option<(NodeImageMode, VisualBox)>);
+struct ModeWithoutSlices(Option<NodeImageMode>);
 
 impl AtlasNode {
     /// Shows the sprite or the animation with this name, once the atlas has loaded.
@@ -54,8 +54,8 @@ impl NamesArt for AtlasNode {
 }
 
 pub(crate) fn add_systems(app: &mut App) {
-    let show = (playback::choose_frames::<AtlasNode>, show_frames).chain();
-    app.add_systems(PostUpdate, show.after(playback::advance).in_set(AtlasmithSystems));
+    let show = (playback::advance::<AtlasNode>, playback::choose_frames::<AtlasNode>, show_frames).chain();
+    app.add_systems(PostUpdate, show.in_set(AtlasmithSystems));
     app.add_systems(PostUpdate, measure_untrimmed.in_set(UiSystems::Content).after(update_image_content_size_system));
     app.add_systems(PostUpdate, pad_trimmed_borders.after(UiSystems::PostLayout));
 }
@@ -72,7 +72,7 @@ fn show_frames(mut nodes: Query<(&CurrentFrame, &mut ImageNode, &mut ModeWithout
         node.image = frame.page.clone();
         node.rect = Some(frame.rect());
         if frame.sprite.image.nine_slice.is_some() {
-            unsliced.0.get_or_insert_with(|| (node.image_mode.clone(), node.visual_box));
+            unsliced.0.get_or_insert_with(|| node.image_mode.clone());
             let slicer = match &node.image_mode {
                 NodeImageMode::Sliced(slicer) => slicer.clone(),
                 _ => TextureSlicer::default(),
@@ -80,11 +80,8 @@ fn show_frames(mut nodes: Query<(&CurrentFrame, &mut ImageNode, &mut ModeWithout
             node.image_mode = NodeImageMode::Sliced(frame.slicer(slicer));
             // A panel goes around its padding.
             node.visual_box = VisualBox::BorderBox;
-        } else if let Some((mode, visual_box)) = unsliced.0.take() {
-            node.image_mode = mode;
-            node.visual_box = visual_box;
-        }
-        if frame.sprite.image.is_trimmed {
+        } else {
+            node.image_mode = unsliced.0.take().unwrap_or(node.image_mode.clone());
             node.visual_box = VisualBox::ContentBox;
         }
     }

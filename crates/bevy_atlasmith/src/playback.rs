@@ -11,12 +11,13 @@ use bevy_time::Time;
 
 use crate::{Art, Atlas, Frame};
 
-/// How far an entity's animation has played. It starts again from 0 when the entity gets another name.
+/// How far an entity's animation has played. When the entity gets another name, it starts again, unless `seconds` is
+/// set in the same frame.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default)]
 #[require(Selection, CurrentFrame)]
 pub struct Playback {
-    /// The time since the start of this pass.
+    /// The time since the start of this pass. Set it to 0 to play the same animation again.
     pub seconds: f32,
     /// The rate of playing: 1 by default, 0 to pause, and below 0 to play backwards.
     pub speed: f32,
@@ -46,6 +47,8 @@ pub(crate) trait NamesArt: Component {
 pub(crate) struct Selection {
     name: Option<String>,
     animation: Option<Arc<Animation>>,
+    /// `Playback::seconds` as the plugin has left it. If that is another value now, the game has set it.
+    seconds: f32,
     /// Whether the log has said that the atlas lacks the name.
     is_reported: bool,
 }
@@ -79,17 +82,20 @@ impl CurrentFrame {
 }
 
 /// Moves each animation on. It runs before frames are chosen, so an observer of the end can switch without a flicker.
-pub(crate) fn advance(
+pub(crate) fn advance<T: NamesArt>(
     time: Res<Time>,
     mut commands: Commands,
-    mut players: Query<(Entity, &Selection, &mut Playback)>,
+    mut players: Query<(Entity, &T, &mut Selection, &mut Playback)>,
 ) {
-    for (entity, selection, mut playback) in &mut players {
-        if let Selection { name: Some(name), animation: Some(animation), .. } = selection
-            && playback.advance(animation, time.delta_secs())
-        {
-            commands.trigger(AnimationEnded { entity, name: name.clone() });
+    for (entity, component, mut selection, mut playback) in &mut players {
+        let (_, name) = component.atlas_and_name();
+        // An animation that the game has just switched away from does not end any more.
+        let is_current = selection.name.as_deref() == Some(name);
+        let Some(animation) = selection.animation.as_ref().filter(|_| is_current) else { continue };
+        if playback.advance(animation, time.delta_secs()) {
+            commands.trigger(AnimationEnded { entity, name: name.to_owned() });
         }
+        selection.seconds = playback.seconds;
     }
 }
 
@@ -102,8 +108,7 @@ pub(crate) fn choose_frames<T: NamesArt>(
     for (component, mut selection, mut playback, mut current) in &mut entities {
         let (handle, name) = component.atlas_and_name();
         if selection.name.as_deref() != Some(name) {
-            // The time that an entity is spawned with stays.
-            if selection.name.is_some() {
+            if playback.seconds == selection.seconds {
                 playback.seconds = 0.0;
             }
             *selection = Selection { name: Some(name.to_owned()), ..Selection::default() };
@@ -119,7 +124,15 @@ pub(crate) fn choose_frames<T: NamesArt>(
         }
 
         let art = art.and_then(|art| all_art.get(art));
-        selection.animation = art.and_then(|art| art.animation.clone());
+        let animation = art.and_then(|art| art.animation.clone());
+        if let Some(starting) = animation.as_ref().filter(|_| selection.animation.is_none())
+            && playback.speed < 0.0
+            && playback.seconds == 0.0
+        {
+            playback.seconds = (starting.seconds() as f32).next_down();
+        }
+        selection.animation = animation;
+        selection.seconds = playback.seconds;
         let frame = art.map(|art| art.frame_at(playback.seconds));
         if frame.map(Arc::as_ptr) != current.0.as_ref().map(Arc::as_ptr) {
             current.0 = frame.cloned();

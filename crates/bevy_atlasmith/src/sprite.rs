@@ -22,7 +22,7 @@ pub struct AtlasSprite {
     pub atlas: Handle<Atlas>,
     /// The name of a sprite, such as `hero/idle.png`, or of an animation, such as `hero/run`.
     pub name: String,
-    /// The size at which the untrimmed image is drawn, in place of its own. A nine-slice keeps its borders.
+    /// The size at which the untrimmed image is drawn, in place of its own. A nine-slice that grows keeps its borders.
     pub size: Option<Vec2>,
     /// The point of the untrimmed image that lies at the entity, in place of the pivot. Unlike that, it does not flip.
     pub anchor: Option<Anchor>,

@@ -8,8 +8,9 @@ use super::blend::{BlendMode, Blender};
 use super::document::{AsepriteSlice, Cel, Document, DocumentPart, Frame, Layer, LayerKind, TileFormat, Tileset};
 use super::{TYPE_NAME, damaged};
 use crate::decode::guard::{inflate, transparent_image};
-use crate::decode::{EachFrame, WantedParts, try_each};
+use crate::decode::{EachFrame, WantedParts};
 use crate::model::{Diagnostic, Image, Pixel, Size};
+use crate::support::parallel;
 use crate::support::sorting::Sorting;
 
 /// Paints the frames of one document, and holds what all of them need.
@@ -68,7 +69,9 @@ impl Document {
 impl Painter<'_> {
     /// Paints the frames in parallel, and hands each to `each_frame`. Fails with the error of the earliest bad frame.
     pub fn paint_all_frames(&self, each_frame: EachFrame) -> Result<(), Diagnostic> {
-        try_each(self.document.frames.len(), |index| each_frame(index as u32, &self.paint_frame(index)?))
+        parallel::try_each_index(self.document.frames.len(), &|index| {
+            each_frame(index as u32, &self.paint_frame(index)?)
+        })
     }
 
     /// Paints the wanted frames of layers or slices in parallel. A frame is painted once for all its slices.
@@ -80,7 +83,7 @@ impl Painter<'_> {
             wanted.list[a].frame == wanted.list[b].frame && matches!(part_at(a), DocumentPart::Slice(_))
         };
         let batches: Vec<&[usize]> = order.chunk_by(shares_picture).collect();
-        try_each(batches.len(), |index| {
+        parallel::try_each_index(batches.len(), &|index| {
             let batch = batches[index];
             let frame = wanted.list[batch[0]].frame as usize;
             wanted.with_canvas(self.document.size, |canvas| {
@@ -91,7 +94,7 @@ impl Painter<'_> {
                     }
                 }
                 (wanted.finish)(canvas);
-                try_each(batch.len(), |index| match part_at(batch[index]) {
+                parallel::try_each_index(batch.len(), &|index| match part_at(batch[index]) {
                     DocumentPart::Layer(_) => (wanted.take)(batch[index], canvas),
                     DocumentPart::Slice(slice) => {
                         (wanted.take)(batch[index], &cut_slice(&self.document.slices[slice], frame, canvas)?)

@@ -7,9 +7,10 @@ use super::channels::read_rows;
 use super::composite::{ALPHA_BYTE, set_channel};
 use super::document::{Bounds, Document, Layer};
 use super::{damaged, flaws};
+use crate::decode::WantedParts;
 use crate::decode::guard::{transparent_image, zeroed_buffer};
-use crate::decode::{WantedParts, try_each};
 use crate::model::{ALPHA, Diagnostic, Image, Pixel, Rect};
+use crate::support::parallel;
 
 const ALPHA_CHANNEL: i16 = -1;
 const MASK_CHANNEL: i16 = -2;
@@ -61,7 +62,7 @@ impl Document {
     /// Paints the wanted layers and groups in parallel, each on a canvas of its own.
     pub(in crate::decode) fn paint_parts(&self, file: &[u8], wanted: WantedParts) -> Result<(), Diagnostic> {
         flaws::check(self)?;
-        try_each(wanted.list.len(), |at| {
+        parallel::try_each_index(wanted.list.len(), &|at| {
             let root = self.parts[wanted.list[at].part as usize];
             wanted.with_canvas(self.size, |canvas| {
                 if let Some(patch) = self.patch_alone(file, root)? {

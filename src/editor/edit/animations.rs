@@ -92,12 +92,13 @@ pub(super) fn follow_prefix(draft: &mut Draft, layer: &Layer) -> Result<(), Diag
     for atlas in &start.atlases {
         let id = id_of(atlas);
         let Some(old) = draft.old.find(&id) else { continue };
-        let is_new = |name: &&str| old.animations.iter().all(|one| one.animation.name != *name);
-        let from_art = atlas.animations.iter().filter(|one| one.clip.is_none());
-        for name in from_art.map(|one| one.animation.name.as_str()).filter(is_new) {
-            let lacks_prefix_of = |short: &str, long: &str| long.split_once('/').is_some_and(|(_, rest)| rest == short);
-            let is_namesake = |clip: &&Clip| lacks_prefix_of(&clip.name, name) || lacks_prefix_of(name, &clip.name);
-            let Some(clip) = atlas.clips().find(is_namesake) else { continue };
+        if old.options.prefix_folder == atlas.options.prefix_folder {
+            continue;
+        }
+        for from_art in atlas.animations.iter().filter(|one| one.clip.is_none()) {
+            let name = &from_art.animation.name;
+            let old_name = name_with_other_prefix(from_art, atlas, old);
+            let Some(clip) = atlas.clips().find(|clip| Some(&clip.name) == old_name.as_ref()) else { continue };
             if layer.target.is_some() {
                 let cause = format!("the edited animation `{}` would need the name `{name}` in this target", clip.name);
                 return Err(diagnostic!(ChangeRefused, "{cause}; set `prefix-folder` for all targets"));
@@ -106,6 +107,21 @@ pub(super) fn follow_prefix(draft: &mut Draft, layer: &Layer) -> Result<(), Diag
         }
     }
     Ok(())
+}
+
+/// The name that an animation of the art of `atlas` has in `other`, which differs from it in `prefix-folder`.
+fn name_with_other_prefix(
+    from_art: &ResolvedAnimation,
+    atlas: &ResolvedAtlas,
+    other: &ResolvedAtlas,
+) -> Option<String> {
+    let name = &from_art.animation.name;
+    let frame = &atlas.sprites[from_art.frames[0]];
+    let twin = other.sprites.iter().find(|sprite| sprite.disk_path == frame.disk_path)?;
+    match twin.file_path.strip_suffix(&frame.file_path) {
+        Some(prefix) => Some(format!("{prefix}{name}")),
+        None => name.strip_prefix(frame.file_path.strip_suffix(&twin.file_path)?).map(str::to_owned),
+    }
 }
 
 /// Changes one animation. Returns a notice if it no longer follows the art.

@@ -118,7 +118,7 @@ impl<'a> BlockEncoder<'a> {
         for band in level.pixels.chunks(row_pixels * BAND_BLOCKS.div_ceil(columns)) {
             band_keys.resize(band.len() / row_pixels * columns, 0);
             let rows = band.chunks(row_pixels).zip(band_keys.chunks_mut(columns));
-            parallel::map(rows, |(row, keys)| match block {
+            parallel::for_each(rows, |(row, keys)| match block {
                 // With a constant size, the copies of the usual block are single instructions.
                 Size { w: 4, h: 4 } => hash_row(row, Size::new(4, 4), self.seed, keys),
                 _ => hash_row(row, block, self.seed, keys),

@@ -24,7 +24,7 @@ static LINEAR_LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
 pub(super) fn shrunk(level: &Image, size: Size, content: PageContent, premultiplied: bool) -> Image {
     let columns: Vec<[u32; 2]> = (0..size.w).map(|x| nearest_pair(x, size.w, level.size.w)).collect();
     let mut half = Image::transparent(size);
-    parallel::map(half.pixels.chunks_exact_mut(size.w as usize).enumerate(), |(y, row)| {
+    parallel::for_each(half.pixels.chunks_exact_mut(size.w as usize).enumerate(), |(y, row)| {
         let [upper, lower] = nearest_pair(y as u32, size.h, level.size.h).map(|y| level.row(y));
         for (pixel, pair) in row.iter_mut().zip(&columns) {
             let [a, b] = pair.map(|x| upper[x as usize]);

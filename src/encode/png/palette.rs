@@ -140,7 +140,7 @@ fn quantize(scene: &mut Scene, is_chosen: fn(&Pixel) -> bool, colours: usize, di
         result.get_palette().entries.map(|colour| Pixel::from_ne_bytes([colour.r, colour.g, colour.b, colour.a]));
 
     let mapper = Mapper { result, colours, is_chosen, dither };
-    parallel::map(&mut scene.stamps, |stamp| mapper.remap(stamp));
+    parallel::for_each(&mut scene.stamps, |stamp| mapper.remap(stamp));
 }
 
 /// Replaces pixels with the colours that the quantiser has found.

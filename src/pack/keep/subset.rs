@@ -2,7 +2,7 @@
 
 use crate::model::{Parts, SpriteId, TileId};
 use crate::pack::{Item, PackError, SpriteItems};
-use crate::support::sorting::Sorting;
+use crate::support::sorting::{Sorting, distinct};
 
 /// Some of an atlas's sprites with their tiles, numbered anew from 0, since a packing places all that it is given.
 pub(super) struct Subset {
@@ -18,9 +18,9 @@ pub(super) struct Subset {
 impl Subset {
     /// Takes the sprites of `atlas_groups` out of the atlas. They keep their order, and so do their tiles.
     pub fn new(atlas: SpriteItems, atlas_groups: &[Vec<SpriteId>]) -> Self {
-        let atlas_sprites = sorted_once_each(atlas_groups.concat());
+        let atlas_sprites = distinct(atlas_groups.concat());
         let repeated_tiles = atlas_sprites.iter().flat_map(|&sprite| &atlas.tiles[sprite]);
-        let atlas_tiles = sorted_once_each(repeated_tiles.copied().collect());
+        let atlas_tiles = distinct(repeated_tiles.copied());
         let new_sprite_id = |old: &SpriteId| SpriteId(atlas_sprites.partition_point(|sprite| sprite < old));
         let new_tile_id = |old: &TileId| TileId(atlas_tiles.partition_point(|tile| tile < old));
 
@@ -55,10 +55,4 @@ impl Subset {
             other => other,
         }
     }
-}
-
-fn sorted_once_each<T: Ord>(mut ids: Vec<T>) -> Vec<T> {
-    ids.order();
-    ids.dedup();
-    ids
 }

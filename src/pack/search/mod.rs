@@ -85,8 +85,8 @@ impl SearchInput {
     fn solve(&self, passes: u64) -> Option<Vec<Placement>> {
         let mut best = match self.goal {
             Goal::LeastArea => {
-                let passes = parallel::map(QUICK_ORDERS, |order| self.quick_pass(order));
-                passes.into_iter().flatten().min_by_key(|found| found.area)
+                let passes = parallel::flat_map(QUICK_ORDERS, |order| self.quick_pass(order));
+                passes.into_iter().min_by_key(|found| found.area)
             }
             Goal::AnyFit => QUICK_ORDERS.iter().find_map(|&order| self.quick_pass(order)),
         };
@@ -143,7 +143,7 @@ impl SearchInput {
         let mut best: Option<FoundLayout> = None;
         for _ in 0..rounds {
             let share = (passes / rounds / lanes.len() as u64).max(1);
-            parallel::map(&mut lanes, |lane| lane.run(self, share));
+            parallel::for_each(&mut lanes, |lane| lane.run(self, share));
             for lane in &mut lanes {
                 keep_smaller(&mut best, lane.found.take());
             }

@@ -35,8 +35,7 @@ pub(super) fn findings(subject: Subject, proposals: &[Proposal]) -> Vec<Finding>
     }
     let trials = Trials::new(subject);
     let by_fix: Vec<&[Proposal]> = proposals.chunk_by(|a, b| a.fix == b.fix).collect();
-    let mut findings: Vec<Finding> =
-        parallel::map(&by_fix, |same| findings_of_fix(&trials, same)).into_iter().flatten().collect();
+    let mut findings: Vec<Finding> = parallel::flat_map(&by_fix, |same| findings_of_fix(&trials, same));
     findings.order_by_key(|finding| Reverse(finding.saved.memory + finding.saved.download));
     findings
 }

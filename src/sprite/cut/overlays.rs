@@ -54,8 +54,8 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Overlay> {
         Effort::Best => SearchLimits { spacing: 12, partners: 16, kept: 16 },
         _ => SearchLimits { spacing: 96, partners: 3, kept: 2 },
     };
-    let of_tiles = parallel::map((0..).zip(tiles), |(index, tile)| sample_blocks(tile, index, limits.spacing));
-    let mut blocks: Vec<HashedBlock> = of_tiles.into_iter().flatten().collect();
+    let mut blocks: Vec<HashedBlock> =
+        parallel::flat_map((0..).zip(tiles), |(index, tile)| sample_blocks(tile, index, limits.spacing));
     blocks.par_sort_unstable();
     blocks.dedup_by_key(|block| (block.hash, block.picture));
 
@@ -85,7 +85,7 @@ pub(super) fn find(tiles: &[&Tile], options: &Options) -> Vec<Overlay> {
         chosen.extend(tallies.into_iter().take(limits.kept));
     }
     chosen.order();
-    parallel::map(chosen, |(_, alignment)| compare(tiles, alignment, options)).into_iter().flatten().collect()
+    parallel::flat_map(chosen, |(_, alignment)| compare(tiles, alignment, options))
 }
 
 /// Hashes the blocks that start at about one in `spacing` pixels of a tile. `picture` is the index of that tile.

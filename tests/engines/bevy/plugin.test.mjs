@@ -145,6 +145,18 @@ test("an animation that does not loop ends once, and starts again under a new na
   assert.deepEqual(seen.map(({ frames, ended }) => [...frames, ...ended].join()), ["hero/walk_2.png", "hero/walk_10.png,hero/walk", "hero/walk_10.png", "block.png", "hero/walk_1.png"]);
 });
 
+test("an animation plays backwards from its end, and one that is left does not end", async (t) => {
+  const bevy = startBoard(t, packFixture(t, ...FLAGS).folder);
+  const spawnWalk = (speed) => bevy.ask({ spawn: { width: 8, height: 8, items: [{ file: `${NAME}.bevy.json`, name: "hero/walk", speed }] } });
+  const step = async (step) => Object.values(await bevy.ask({ step })).flat().sort().join();
+  await spawnWalk(-1);
+  assert.deepEqual([await step(100), await step(100), await step(200)], ["hero/walk_10.png", "hero/walk_2.png", "hero/walk,hero/walk_1.png"]);
+  await spawnWalk(1);
+  await step(200);
+  await bevy.ask({ rename: "block.png" });
+  assert.equal(await step(200), "block.png");
+});
+
 test("a normal map is loaded as numbers", async (t) => {
   const bevy = startBoard(t, packLit(t, ...FLAGS, "--name", "lit"));
   assert.deepEqual(await bevy.ask({ inspect: "lit.bevy.json#plain.png" }), { frames: ["plain.png"], maps: { normal: false } });

@@ -270,12 +270,14 @@ fn an_edited_animation_follows_its_art_into_and_out_of_a_prefix() {
     let sandbox = project(&format!("{TABLE}[target.web]\n"));
     let server = Server::of(&sandbox);
     server.edit(set_duration(1, 500));
+    server.edit(json!({ "kind": "addAnimation", "atlas": id(None), "name": "boss/b", "frames": ["a.png"] }));
     for (is_on, name) in [(true, "art/hero/run"), (false, "hero/run")] {
         server.edit(set_option(id(None), "prefix-folder", json!(is_on)));
         let data = sandbox.json("out/web/atlas.json");
         let runs = data["animations"].as_object().unwrap().keys().filter(|name| name.ends_with("run"));
         assert_eq!(Vec::from_iter(runs), [name]);
         assert_eq!(data["animationSettings"][name]["durations"][1], 500);
+        assert!(data["animations"]["boss/b"].is_array());
     }
     let of_target = json!({ "target": "web", "table": null, "folder": null });
     let refusal = server.try_edit(set_option(of_target, "prefix-folder", json!(true))).unwrap_err();

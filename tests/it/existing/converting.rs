@@ -103,7 +103,7 @@ fn premultiplied_pages_of_spine_stay_as_they_are_whether_it_says_so_or_not() {
     for flag in ["pma: true\n", ""] {
         let sandbox = Sandbox::new();
         sandbox.png("s.png", &glow).write("s.atlas", format!("s.png\n{flag}a\nbounds: 0, 0, 16, 16"));
-        sandbox.ok("pack s.atlas --format spine --extrude 0").reports(if flag.is_empty() {
+        sandbox.ok("pack s.atlas --format spine,typescript --extrude 0").reports(if flag.is_empty() {
             &["guessed-alpha"]
         } else {
             &[]

@@ -102,8 +102,7 @@ impl Reuse {
         }
         drop(index_by_hash);
 
-        let of_runs = parallel::map(distinct.chunks_mut(RUN_BLOCKS), |run| self.decide_run(level, run));
-        let losses: Vec<Loss> = of_runs.into_iter().flatten().collect();
+        let losses: Vec<Loss> = parallel::flat_map(distinct.chunks_mut(RUN_BLOCKS), |run| self.decide_run(level, run));
         let mut loss = Loss::default();
         for (block, index) in blocks.iter_mut().zip(indexes) {
             *block = distinct[index as usize].bytes.to_le_bytes();

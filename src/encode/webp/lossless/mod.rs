@@ -52,8 +52,7 @@ fn encode_with(pixels: &mut [Pixel], size: Size, transform: &Transform, effort: 
         progress((bands_done.fetch_add(1, Ordering::Relaxed) + 1) * 100 / (band_count + 1));
         rows
     };
-    let bands = parallel::map(0..height.div_ceil(band_rows), parse_band);
-    let rows: Vec<Tokens> = bands.into_iter().flatten().collect();
+    let rows: Vec<Tokens> = parallel::flat_map(0..height.div_ceil(band_rows), parse_band);
     let groups = Groups::find(&rows, width.div_ceil(SQUARE_SIDE), effort);
     file::write(size, has_alpha, transform, rows, &groups)
 }

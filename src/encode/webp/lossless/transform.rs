@@ -55,7 +55,7 @@ impl Transform {
         let task_pixels = TASK_ROWS * width;
         let last_rows = pixels.chunks_exact(task_pixels).map(|rows| Some(rows[task_pixels - width..].to_vec()));
         let rows_above: Vec<Option<Vec<Pixel>>> = [None].into_iter().chain(last_rows).collect();
-        parallel::map(pixels.chunks_mut(task_pixels).zip(rows_above), |(rows, above)| match self {
+        parallel::for_each(pixels.chunks_mut(task_pixels).zip(rows_above), |(rows, above)| match self {
             Self::None => rows.iter_mut().for_each(|pixel| *pixel = to_argb(*pixel)),
             Self::Predict(predictor) => subtract_predictions(*predictor, rows, above, width),
             Self::Palette(colours) => {
