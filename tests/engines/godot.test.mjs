@@ -239,7 +239,7 @@ function evaluate(project, lines) {
   const children = ["Sprite2D", "AnimatedSprite2D"].map((type) => `[node name="${type}" type="${type}" parent="."]`).join("\n");
   const scene = `[gd_scene format=3]\n[ext_resource type="Script" path="script.gd" id="1"]\n[node name="Root" type="Node"]\nscript = ExtResource("1")\n${children}\n`;
   writeFileSync(join(project, "scene.tscn"), scene);
-  return JSON.parse(godot(project, [], "--headless", "--quit-after", "1", "res://scene.tscn").match(/^result(.*)$/m)[1]);
+  return JSON.parse(godot(project, [], "--headless", "--quit-after", "1", "res://scene.tscn").match(/^result([^\n]*)/m)[1]);
 }
 
 test("GDScript has every name, loads the resources, and does not compile a wrong name", options, (t) => {
