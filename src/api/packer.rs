@@ -51,7 +51,7 @@ impl Packer {
     }
 
     /// Adds a file of art held in memory, such as a PNG or an Aseprite file. `name` is its path inside an input
-    /// folder. Like a file that is itself an input, it needs no `input_types`. `include` and `exclude` do not apply.
+    /// folder. Like a file that is itself an input, it needs no `input_types`.
     ///
     /// ```
     /// let bytes = std::fs::read("assets-example/hero/run_1.png")?;

@@ -48,7 +48,7 @@ schemas! {
     String => json!({ "type": "string" }),
     PathBuf => String::schema(),
     CodeName => String::schema(),
-    Memory => any_of([String::schema(), u32::schema()]),
+    Memory => text_such_as(&["4MB"]),
     Quality => any_of([json!({ "type": "integer", "minimum": 1, "maximum": 100 }), json!({ "const": "lossless" })]),
     Size => any_of([u32::schema(), String::schema(), array_of(u32::schema())]),
     Split => any_of([json!({ "enum": Split::WORDS.concat() }), json!({ "const": false })]),

@@ -7,7 +7,7 @@ use super::needs::ArtNeeds;
 use super::plan::{LargeSprites, Plan, folders_without_art};
 use super::{Draft, backgrounds, copies, free_folder_name, mending, targets};
 use crate::export::engines::EngineSpec;
-use crate::model::{Diagnostic, InputType, Result, diagnostic};
+use crate::model::{Diagnostic, Engine, InputType, Result, diagnostic};
 use crate::run::AtlasConfig;
 use crate::source::SourceFile;
 use crate::support::names::natural_order;
@@ -51,6 +51,19 @@ impl<'a> Survey<'a> {
         Ok(Self { folder, input, art })
     }
 
+    /// The folder to write to. Bevy loads only from `assets`, where the atlases keep apart from any art.
+    fn output_for(&self, engine: Option<&EngineSpec>) -> String {
+        if engine.is_none_or(|engine| engine.engine != Engine::Bevy) {
+            return free_folder_name(self.folder, "out");
+        }
+        let input = self.folder.join(&self.input);
+        let assets = self.folder.join("assets");
+        if self.art.iter().any(|file| input.join(&file.path).starts_with(&assets)) {
+            return format!("assets/{}", free_folder_name(&assets, "atlases"));
+        }
+        "assets".to_owned()
+    }
+
     /// Drafts a config that builds. It reads all the art, and writes and prints nothing.
     pub fn draft(&self, engine: Option<&EngineSpec>, with_targets: bool) -> Result<Draft> {
         let needs = ArtNeeds::of(&self.art, engine);
@@ -62,7 +75,7 @@ impl<'a> Survey<'a> {
         let mut plan = Plan {
             folder: self.folder,
             input: &self.input,
-            output: &free_folder_name(self.folder, "out"),
+            output: &self.output_for(engine),
             preview: &preview,
             engine,
             art: &self.art,

@@ -53,7 +53,10 @@ pub(crate) fn draw_in_memory(config: &AtlasConfig, run: &RunOptions) -> Result<(
 
 fn find_only_atlas(config: &AtlasConfig) -> Result<FoundArt<'_>> {
     if config.settings.options.per_folder {
-        let fault = diagnostic!(WrongUsage, "`pack` makes one atlas; use `run` with `per_folder`");
+        let fault = diagnostic!(
+            WrongUsage,
+            "a `Packer` makes one atlas in memory; with `per_folder`, use `run` or `Project::pack`"
+        );
         return Err(Error::new(ErrorKind::Options, fault.of_option("per-folder")));
     }
     search::find_art(std::slice::from_ref(config), &BTreeSet::new()).remove(0)

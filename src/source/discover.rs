@@ -48,7 +48,8 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
     listing.other_inputs.extend(importer.data_files);
     selection.keep_maps_with_their_sprites(&mut listing);
     listing.set_pages_aside(pages);
-    listing.files.extend(settings.images.iter().map(file_in_memory));
+    let is_admitted = |file: &SourceFile| file.bytes_in_memory.is_none() || selection.admits(&file.path);
+    listing.files.extend(settings.images.iter().map(file_in_memory).filter(is_admitted));
     listing.mark_ninth_frames();
     selection.report_use_of_globs(&mut listing);
     Ok(listing)

@@ -317,3 +317,10 @@ fn a_list_for_one_value_and_a_home_folder_are_refused() {
     sandbox.exits(2, "pack art --output=~/out").reports(&["invalid-value"]).says(&["`~`"]);
     assert!(!sandbox.path("~").exists() && !sandbox.path("out").exists());
 }
+
+#[test]
+fn true_and_false_are_no_paths() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(2, 2, 1)).config("preview = false");
+    sandbox.exits(1, "build").says(&["`preview`", "expected a path"]);
+}

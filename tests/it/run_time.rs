@@ -92,6 +92,8 @@ fn faults_of_files_in_memory_and_of_rectangles_name_their_cause() {
     assert!(message(Packer::new("a").file("hero", &png)).contains("end it in one such as .png"));
     assert!(message(Packer::new("a").file("b.png", &png).file("b.png", &png)).contains("b.png"));
     assert!(message(Packer::new("a").file("b.png", &png).rule(Rule::new("c")).deny_warnings(true)).contains("warning"));
+    let chosen = Packer::new("a").file("b.png", &png).file("c.png", &png).exclude("c.png").pack_rgba().unwrap();
+    assert_eq!((chosen.pages[0].images.len(), chosen.diagnostics.len()), (1, 0));
     // MLEM's format, which is on by default, could hold neither.
     let odd = Packer::new("a").file("loc.png", &png).trim_names(true).rotate(true).pixel_format(PixelFormat::Rgb888);
     assert_eq!(odd.pack_rgba().unwrap().pages[0].rgba, pattern(3, 3, 1).into_raw());

@@ -15,7 +15,9 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Json(cause) => write!(f, "this is not the JSON of an atlas: {cause}; pack it again with atlasmith"),
+            Self::Json(cause) => {
+                write!(f, "{cause}; a `.bevy.json` is an `AtlasFile`, and the `.json` of a page a `PageFile`")
+            }
             Self::Invalid(cause) => f.write_str(cause),
         }
     }

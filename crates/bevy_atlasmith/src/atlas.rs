@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use atlasmith_data::{Animation, Borders, Sprite};
+use bevy_asset::io::AssetSourceId;
 use bevy_asset::{Asset, AssetPath, AssetServer, Handle};
 use bevy_image::Image;
 use bevy_math::{BVec2, Rect, Vec2};
@@ -13,9 +14,6 @@ use bevy_sprite::{BorderRect, TextureSlicer};
 /// All sprites and animations of one `.bevy.json` file.
 #[derive(Asset, TypePath, Debug)]
 pub struct Atlas {
-    /// The pages and their maps, so that the atlas counts as loaded only once they are.
-    #[dependency]
-    pub(crate) images: Vec<Handle<Image>>,
     pub(crate) art: HashMap<String, Handle<Art>>,
 }
 
@@ -52,10 +50,14 @@ impl Atlas {
 
     /// Loads the atlas of a labelled path, and returns it with the label.
     ///
-    /// Bevy would read the whole file once for every label that is asked for before it has loaded.
-    pub(crate) fn load_with_label(assets: &AssetServer, mut path: AssetPath) -> (Handle<Self>, String) {
-        let label = path.take_label().map(|label| label.to_string()).unwrap_or_default();
-        (assets.load(path), label)
+    /// Bevy would read the whole atlas once for every label that is asked for before it has loaded. It would also take a
+    /// `#` in a name for the start of the label.
+    pub(crate) fn load_with_label(assets: &AssetServer, path: &str) -> (Handle<Self>, String) {
+        let (stem, label) = path.split_once(".bevy.json#").unwrap_or((path.trim_end_matches(".bevy.json"), ""));
+        let (source, stem) = stem.split_once("://").map_or((None, stem), |(source, stem)| (Some(source), stem));
+        let file = AssetPath::from_path_buf(format!("{stem}.bevy.json").into());
+        let file = file.with_source(AssetSourceId::new(source.map(str::to_owned)));
+        (assets.load(file), label.to_owned())
     }
 }
 

@@ -1,11 +1,11 @@
-//! Reads a `.bevy.json` file, and asks Bevy for its pages.
+//! Reads a `.bevy.json` file, with its pages.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use atlasmith_data::{AtlasFile, Sprite, SpriteSet};
 use bevy_asset::io::Reader;
-use bevy_asset::{AssetLoader, AssetPath, Handle, LoadContext};
+use bevy_asset::{AssetLoader, AssetPath, LoadContext, LoadDirectError, LoadedAsset};
 use bevy_image::{Image, ImageLoaderSettings, ImageSampler};
 use bevy_reflect::TypePath;
 
@@ -27,22 +27,21 @@ impl AssetLoader for AtlasLoader {
     ) -> Result<Atlas, Self::Error> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
-        let AtlasFile { pixel_art, data_maps, pages, .. } =
-            AtlasFile::from_json(bytes).map_err(|cause| format!("{cause} and `engine = \"bevy\"`"))?;
+        let AtlasFile { pixel_art, data_maps, pages, .. } = AtlasFile::from_json(bytes).map_err(explain)?;
         let set = SpriteSet::new(pages)?;
         set.sprites().try_for_each(check_is_drawable)?;
 
-        let mut images = Vec::new();
         let mut pages = Vec::new();
-        for page in set.pages() {
-            let mut load = |file: &str, is_srgb: bool| {
-                let image = load_image(context, file, is_srgb, pixel_art);
-                images.push(image.clone());
-                image
-            };
-            let colour = load(&page.name, true);
-            let maps = page.maps.iter().map(|(kind, file)| (kind.clone(), load(file, !data_maps.contains(kind))));
-            pages.push((colour, Arc::new(maps.collect::<BTreeMap<_, _>>())));
+        for (index, page) in set.pages().iter().enumerate() {
+            // No sprite's name starts with a slash, so these labels are free.
+            let colour = load_image(context, &page.name, true, pixel_art).await?;
+            let colour = context.add_loaded_labeled_asset(format!("/{index}"), colour);
+            let mut maps = BTreeMap::new();
+            for (kind, file) in &page.maps {
+                let map = load_image(context, file, !data_maps.contains(kind), pixel_art).await?;
+                maps.insert(kind.clone(), context.add_loaded_labeled_asset(format!("/{index}/{kind}"), map));
+            }
+            pages.push((colour, Arc::new(maps)));
         }
 
         let mut frames = HashMap::new();
@@ -59,11 +58,18 @@ impl AssetLoader for AtlasLoader {
             let frames = animation.frames().iter().map(|frame| Arc::clone(&frames[frame])).collect();
             add(name, Art { frames, animation: Some(Arc::new(animation.clone())) });
         }
-        Ok(Atlas { images, art })
+        Ok(Atlas { art })
     }
 
     fn extensions(&self) -> &[&str] {
         &["bevy.json"]
+    }
+}
+
+fn explain(error: atlasmith_data::Error) -> String {
+    match error {
+        atlasmith_data::Error::Json(cause) => format!("{cause}; pack it again with `engine = \"bevy\"`"),
+        other => other.to_string(),
     }
 }
 
@@ -76,8 +82,16 @@ fn check_is_drawable(sprite: &Sprite) -> Result<(), String> {
     Err(format!("`{}` is rotated, in pieces or premultiplied; pack it with `engine = \"bevy\"`", image.name))
 }
 
-/// Starts to load the image `file`, which lies beside the atlas.
-fn load_image(context: &mut LoadContext, file: &str, is_srgb: bool, is_pixel_art: bool) -> Handle<Image> {
+/// Loads the image `file`, which lies beside the atlas.
+///
+/// It becomes a part of the atlas. As an asset of its own it would reload at another moment than the rectangles, and
+/// sprites would meanwhile show the pixels of others.
+async fn load_image(
+    context: &mut LoadContext<'_>,
+    file: &str,
+    is_srgb: bool,
+    is_pixel_art: bool,
+) -> Result<LoadedAsset<Image>, LoadDirectError> {
     // The name is not parsed as an asset path, in which a `#` would start a label.
     let path = AssetPath::from_path_buf(context.path().path().with_file_name(file));
     let path = path.with_source(context.path().source().clone_owned());
@@ -87,5 +101,5 @@ fn load_image(context: &mut LoadContext, file: &str, is_srgb: bool, is_pixel_art
             settings.sampler = ImageSampler::nearest();
         }
     };
-    context.load_builder().with_settings(configure).load(path)
+    context.load_builder().with_settings(configure).load_value(path).await
 }

@@ -4,7 +4,7 @@
 //! computed padding is widened to leave only the kept part.
 
 use bevy_app::{App, PostUpdate};
-use bevy_asset::{AssetPath, AssetServer, Handle};
+use bevy_asset::{AssetServer, Handle};
 use bevy_ecs::prelude::*;
 use bevy_image::TRANSPARENT_IMAGE_HANDLE;
 use bevy_math::{BVec2, Rect};
@@ -41,8 +41,8 @@ impl AtlasNode {
     }
 
     /// Shows what a labelled path such as `ui.bevy.json#panel.png` names.
-    pub fn load<'a>(assets: &AssetServer, path: impl Into<AssetPath<'a>>) -> Self {
-        let (atlas, name) = Atlas::load_with_label(assets, path.into());
+    pub fn load(assets: &AssetServer, path: &str) -> Self {
+        let (atlas, name) = Atlas::load_with_label(assets, path);
         Self::new(atlas, name)
     }
 }

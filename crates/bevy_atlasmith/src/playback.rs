@@ -65,6 +65,9 @@ impl Playback {
         let length = animation.seconds() as f32;
         let before = self.seconds;
         let after = before + delta * self.speed;
+        if !after.is_finite() {
+            return false;
+        }
         if animation.looping() {
             self.seconds = after.rem_euclid(length);
             return after.div_euclid(length) != before.div_euclid(length);

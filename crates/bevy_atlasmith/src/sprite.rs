@@ -1,6 +1,6 @@
 //! Shows frames through Bevy's `Sprite`.
 
-use bevy_asset::{AssetPath, AssetServer, Handle};
+use bevy_asset::{AssetServer, Handle};
 use bevy_ecs::prelude::*;
 use bevy_image::TRANSPARENT_IMAGE_HANDLE;
 use bevy_math::{BVec2, Vec2};
@@ -35,8 +35,8 @@ impl AtlasSprite {
     }
 
     /// Shows what a labelled path such as `game.bevy.json#hero/run` names.
-    pub fn load<'a>(assets: &AssetServer, path: impl Into<AssetPath<'a>>) -> Self {
-        let (atlas, name) = Atlas::load_with_label(assets, path.into());
+    pub fn load(assets: &AssetServer, path: &str) -> Self {
+        let (atlas, name) = Atlas::load_with_label(assets, path);
         Self::new(atlas, name)
     }
 

@@ -358,6 +358,9 @@ fn flag_words(key: &str, value: &TomlValue) -> Result<Vec<OsString>, Diagnostic>
         ));
     }
     if PATH_KEYS.contains(&key) {
+        if value.get_ref().is_bool() {
+            return Err(wrong_type("a path", value).suffixed("; for none, remove the key"));
+        }
         return Ok(words.iter().map(|path| path.replace('\\', "/").into()).collect());
     }
     Ok(words.into_iter().map(OsString::from).collect())

@@ -9,7 +9,7 @@ use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
 use super::matching::Matchables;
 use super::{animations, sprites};
-use crate::config::{LOOSE_FILES, Options};
+use crate::config::{LOOSE_FILES, Options, escape_glob};
 use crate::editor::document::{Document, keys};
 use crate::editor::effective;
 use crate::editor::protocol::{AtlasId, Layer};
@@ -164,14 +164,13 @@ fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagn
 /// Fails if a layer of `from` sets an option which the same layer of `into` does not, and which no rule can take over.
 fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
     const CARRIED_KEYS: [&str; 6] = ["name", "input-types", "include", "exclude", "per-folder", "merge-into"];
-    let is_of_sprites = |key: &str| key != "scale" && effective::keys().any(|other| other == key);
     let options: Vec<String> = Options::specs().into_iter().map(|spec| spec.key).collect();
     // The loose files of a table share its layer with the subfolders, which keep it.
     let stays = |layer: &Layer| layer.table.as_ref() == Some(&into.table) && layer.folder.is_none();
     for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from) && !stays(layer))
     {
         let host_layers = document.layers_of(into, layer.target.as_deref());
-        for key in options.iter().filter(|key| !CARRIED_KEYS.contains(&key.as_str()) && !is_of_sprites(key)) {
+        for key in options.iter().filter(|key| !CARRIED_KEYS.contains(&key.as_str()) && !is_key_of_rules_too(key)) {
             let value_in = |layer: &Layer| Some(keys::to_json(document.get(layer)?.get(key)?));
             if value_in(&layer).is_some_and(|own| host_layers.iter().rev().find_map(value_in) != Some(own)) {
                 let cause = format!("this atlas has a `{key}` of its own, which would be lost");
@@ -182,12 +181,31 @@ fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> R
     Ok(())
 }
 
+/// Whether a rule can say for some sprites what this option says for all.
+fn is_key_of_rules_too(key: &str) -> bool {
+    key != "scale" && effective::keys().any(|other| other == key)
+}
+
+/// Turns the options of a subfolder's atlas into rules of `into` for its `folders`, so that later art gets them too.
+fn keep_options_as_rules(document: &mut Document, from: &AtlasId, into: &AtlasId, folders: &[&str]) {
+    let globs: Vec<String> = folders.iter().map(|folder| format!("{}/**", escape_glob(folder))).collect();
+    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
+        let stated = |key: &'static str| Some((key, keys::to_json(document.get(&layer)?.get(key)?)));
+        let mut rule: Vec<_> = effective::keys().filter(|key| is_key_of_rules_too(key)).filter_map(stated).collect();
+        if !rule.is_empty() {
+            rule.insert(0, ("match", json!(globs)));
+            document.entries(&Layer::of(into).in_target(layer.target.as_deref()), "rule").push(&rule);
+        }
+    }
+}
+
 /// Merges two atlases of one `per-folder` table.
 fn merge_folders(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
     let table = draft.old.table(&from.table)?;
     let folders: Vec<&str> = from.folder.as_deref().into_iter().chain(merged_into(table, from)).collect();
     let host = json!(into.folder.as_deref().unwrap_or(LOOSE_FILES));
     draft.change(|document, _| {
+        keep_options_as_rules(document, from, into, &folders);
         move_entries(document, from, into);
         for folder in folders {
             document.set(&folder_layer(&from.table, folder), "merge-into", &host);

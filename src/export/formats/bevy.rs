@@ -45,7 +45,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
-    next_step: "keep `output` inside the game's assets, add the plugin of bevy_atlasmith, and load NAME.bevy.json",
+    next_step: "add the plugin of bevy_atlasmith, and load NAME.bevy.json by its path inside the game's assets",
     loading_code: &[
         "app.add_plugins(AtlasmithPlugin);",
         r#"commands.spawn(AtlasSprite::new(assets.load("{name}.bevy.json"), "{sprite}"));"#,

@@ -59,5 +59,5 @@ export function startBoard(t, assets, { driver, isNearest } = {}) {
     return log.split("\n").filter((line) => line.includes("ERROR"));
   }
 
-  return { ask, draw, errors };
+  return { ask, draw, errors, hasLoggedError: () => log.includes("ERROR") };
 }

@@ -173,7 +173,7 @@ fn add_sprite(entity: &mut EntityWorldMut, item: &Item, path: AssetPath<'static>
     let sprite = Sprite { flip_x: item.flip_x, flip_y: item.flip_y, ..default() };
     entity.insert(Transform::from_xyz(item.x, -item.y, 0.0).with_scale(Vec3::splat(item.zoom.unwrap_or(1.0))));
     if let Some(name) = &item.name {
-        let art = AtlasSprite { size, anchor, ..AtlasSprite::load(&assets, path.with_label(name.clone())) };
+        let art = AtlasSprite { size, anchor, ..AtlasSprite::load(&assets, &format!("{}#{name}", item.file)) };
         entity.insert((art.clone(), sprite));
         return art.atlas.untyped();
     }
@@ -192,7 +192,7 @@ fn add_node(entity: &mut EntityWorldMut, item: &Item, path: AssetPath<'static>) 
     let image_mode = if item.stretches { NodeImageMode::Stretch } else { NodeImageMode::Auto };
     let mut node = ImageNode { flip_x: item.flip_x, flip_y: item.flip_y, image_mode, ..default() };
     if let Some(name) = &item.name {
-        let art = AtlasNode::load(&assets, path.with_label(name.clone()));
+        let art = AtlasNode::load(&assets, &format!("{}#{name}", item.file));
         entity.insert((art.clone(), node));
         return art.atlas.untyped();
     }

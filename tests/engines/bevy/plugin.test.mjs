@@ -174,7 +174,7 @@ test("a missing name, a broken file and a missing page are errors in the log, an
   assert(!(await bevy.draw({ width: 32, height: 32, items })).some(Boolean));
   const errors = await bevy.errors();
   const count = (pattern) => errors.filter((line) => pattern.test(line)).length;
-  const patterns = [/atlas.bevy.json has no sprite or animation `hero\/rnu`.*`hero\/run`/, /cut.bevy.json.*line \d+.*pack it again/, /turned.bevy.json.*is rotated/, /gone\.png/, /absent.bevy.json/];
+  const patterns = [/atlas.bevy.json has no sprite or animation `hero\/rnu`.*`hero\/run`/, /cut.bevy.json.*line \d+.*pack it again/, /turned.bevy.json.*is rotated/, /pageless.bevy.json.*gone\.png/, /absent.bevy.json/];
   assert.deepEqual(patterns.map(count), [2, 1, 1, 1, 1], errors.join("\n"));
 });
 
@@ -202,6 +202,23 @@ test("a saved sprite shows in the running game, and a deleted one goes", async (
     packer.kill();
     await once(packer, "exit");
   }
+});
+
+test("rectangles, pages and the filter change together, and a broken page keeps the last picture", async (t) => {
+  const old = packFixture(t, ...FLAGS).folder;
+  const changed = packFixture(t, ...FLAGS, "--border", "2", "--max-size", "48", "--filter", "nearest").folder;
+  const board = { width: 96, height: 96, items: [{ file: `${NAME}.bevy.json`, name: "slab.png", x: 48, y: 48, zoom: 2 }] };
+  const expected = await startBoard(t, changed).draw(board);
+  const bevy = startBoard(t, old);
+  const before = await bevy.draw(board);
+  assert(!before.equals(expected));
+
+  writeFileSync(join(old, `${NAME}.png`), "half written");
+  cpSync(join(changed, `${NAME}.bevy.json`), join(old, `${NAME}.bevy.json`));
+  while (!bevy.hasLoggedError()) assert(before.equals(await bevy.draw()));
+  assert(before.equals(await bevy.draw()));
+  cpSync(changed, old, { recursive: true });
+  for (let drawn = before; !expected.equals(drawn); drawn = await bevy.draw()) assert(before.equals(drawn));
 });
 
 for (const [label, driver, skip] of [["desktops", undefined, false], ["phones", SWIFTSHADER, skipWithoutSwiftShader]]) {

@@ -142,7 +142,8 @@ fn changing_the_line_of_the_engine_gives_the_config_of_that_engine() {
     let config_for = |engine: &str| {
         let sandbox = tps::with_art(&["art/ui/a.png", "art/ui/b.png", "art/hero/run_1.png"]);
         sandbox.ok(&format!("init --engine {engine}"));
-        sandbox.text("atlasmith.toml").replace(&format!("engine = \"{engine}\""), "engine = \"\"")
+        let config = sandbox.text("atlasmith.toml").replace(&format!("engine = \"{engine}\""), "engine = \"\"");
+        config.replace(&format!("output = \"{}\"", engines::output_for(engine)), "output = \"\"")
     };
     let of_godot = config_for("godot");
     // Spine gets one atlas for all folders.

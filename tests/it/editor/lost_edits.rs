@@ -283,3 +283,18 @@ fn an_edited_animation_follows_its_art_into_and_out_of_a_prefix() {
     let refusal = server.try_edit(set_option(of_target, "prefix-folder", json!(true))).unwrap_err();
     assert!(refusal.contains("for all targets"), "{refusal}");
 }
+
+#[test]
+fn a_pivot_for_a_whole_folder_still_reaches_new_art_after_a_merge() {
+    let sandbox = project(&format!("{TABLE}per-folder = true\n"));
+    sandbox.png("art/foe/up.png", &pattern(8, 8, 20)).png("art/foe/down.png", &pattern(8, 8, 21));
+    let server = Server::of(&sandbox);
+    server.edit(set_option(id(Some("foe")), "pivot", json!("3px,4px")));
+    server.edit(set_sprites(id(Some("foe")), sprites(&["foe/down.png"]), "pivot", json!("5px,5px")));
+    server.edit(json!({ "kind": "mergeAtlases", "from": id(Some("foe")), "into": id(Some("hero")) }));
+    sandbox.png("art/foe/new.png", &pattern(8, 8, 22)).png("art/hero/new.png", &pattern(8, 8, 23));
+    server.refresh();
+    let names = ["foe/up.png", "foe/down.png", "foe/new.png", "hero/new.png"];
+    let pivots = names.map(|name| sandbox.entry("out/hero.json", name)["pivotX"].take());
+    assert_eq!(json!(pivots), json!([3, 5, 3, null]));
+}

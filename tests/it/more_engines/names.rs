@@ -67,3 +67,16 @@ fn what_bevy_cannot_draw_is_refused() {
     sandbox.png("art/hero/run.png", &pattern(3, 3, 9)).ok("pack art --engine bevy");
     sandbox.exits(1, "pack art --engine bevy --trim-names").reports(&["duplicate-name"]).says(&["`hero/run`"]);
 }
+
+#[test]
+fn init_sends_bevys_files_to_its_assets_apart_from_any_art() {
+    for (art, output) in
+        [("art", "assets"), (".", "assets"), ("assets", "assets/atlases"), ("assets/ui", "assets/atlases")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.png(format!("{art}/gem.png"), &pattern(4, 4, 1)).ok("init --engine bevy");
+        sandbox.ok("build").without_warnings();
+        sandbox.ok("build --check");
+        assert!(sandbox.names(output).iter().any(|name| name.ends_with(".bevy.json") && !name.contains('/')), "{art}");
+    }
+}

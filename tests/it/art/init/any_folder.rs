@@ -81,7 +81,7 @@ fn a_picture_larger_than_a_page_is_packed_for_every_engine() {
         sandbox.png("art/sky.png", &solid(4100, 2, [1, 9, 9, 255])).png("art/dot.png", &picture(2));
         sandbox.ok(&format!("init --engine {engine}")).without_warnings();
         sandbox.ok("build");
-        assert_eq!(pictures_on_pages(&sandbox, "out"), [1, 2].into(), "{engine}");
+        assert_eq!(pictures_on_pages(&sandbox, super::engines::output_for(&engine)), [1, 2].into(), "{engine}");
     }
 }
 

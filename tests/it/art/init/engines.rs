@@ -16,6 +16,11 @@ pub fn all_engines() -> Vec<String> {
     engines
 }
 
+/// The folder that `init` has an engine's files written to.
+pub fn output_for(engine: &str) -> &'static str {
+    if engine == "bevy" { "assets" } else { "out" }
+}
+
 #[test]
 fn every_engine_builds_the_example_and_gets_the_files_that_it_is_told_of() {
     let example = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("assets-example"));
@@ -30,7 +35,10 @@ fn every_engine_builds_the_example_and_gets_the_files_that_it_is_told_of() {
         sandbox.ok("build --check");
         let words = said.lines().last().unwrap().split(' ').map(|word| word.trim_end_matches([',', '.', ';']));
         let files = Vec::from_iter(words.filter(|word| word.starts_with("doll.") || word.starts_with("sprites.")));
-        assert!(!files.is_empty() && files.iter().all(|file| sandbox.path("out").join(file).exists()), "{said}");
+        assert!(
+            !files.is_empty() && files.iter().all(|file| sandbox.path(output_for(&engine)).join(file).exists()),
+            "{said}"
+        );
         assert!(manual.contains(&format!("`{engine}`")), "{engine} is not in the manual");
     }
 }

@@ -52,7 +52,8 @@ fn the_targets_of_every_engine_build() {
             _ => (&["dev", "release"][..], "release/sprites.png"),
         };
         assert_eq!(names, expected, "{engine}");
-        assert!(sandbox.names("out").iter().any(|name| name == page), "{engine}: {:?}", sandbox.names("out"));
+        let written = sandbox.names(super::engines::output_for(&engine));
+        assert!(written.iter().any(|name| name == page), "{engine}: {written:?}");
     }
 }
 
