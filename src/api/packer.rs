@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{Packed, PackedRgba, build_script, run_batch};
 use crate::config::{Clip, MemoryArt, MemoryImage, Rule, Settings};
 use crate::decode;
+use crate::export;
 use crate::export::Custom;
 use crate::model::{Atlas, AtlasImage, Diagnostic, Image, Progress, Report, Result, Size, Spelling, diagnostic};
 use crate::run::{self, AtlasConfig, Batch, RunOptions};
@@ -207,7 +208,7 @@ impl Packer {
         let Self { mut config, run } = self.clone();
         // The formats that nobody has asked for must not refuse a name or a rotation.
         if config.settings.options.engine.is_none() && !config.settings.options.is_set("format") {
-            config.settings.options.format.clear();
+            export::drop_formats(&mut config.settings.options);
         }
         let drawn = run::on_threads(run.threads, move || run::draw_in_memory(&config, &run));
         let (pages, warnings) = drawn.map_err(|error| error.spelt(&Spelling::KEYS))?;

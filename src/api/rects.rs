@@ -1,7 +1,6 @@
 //! Packing bare rectangles, for a program that draws its pages itself.
 
 use super::Packer;
-use crate::config::Stated;
 use crate::export;
 use crate::model::{Error, ErrorKind, Result, Size, Spelling};
 use crate::pipeline;
@@ -46,8 +45,7 @@ impl Packer {
         let sizes: Vec<Size> = sizes.into_iter().map(|(w, h)| Size::new(w, h)).collect();
         let mut places = vec![RectPlace::default(); sizes.len()];
         let mut settings = self.config.settings.clone();
-        settings.options.format.clear();
-        settings.options.stated.insert("format", Stated::default());
+        export::drop_formats(&mut settings.options);
         let pack = move || {
             let settled = export::settle(&settings).map_err(|fault| Error::new(ErrorKind::Options, fault))?;
             pipeline::pack_rects(&sizes, &settled.options)

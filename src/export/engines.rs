@@ -25,6 +25,8 @@ pub(crate) struct EngineSpec {
     pub platforms: &'static [Platform],
     /// Whether it looks all sprites up in one atlas, so that subfolders get none of their own.
     pub wants_one_atlas: bool,
+    /// The folder of a game that it loads everything from, if there is just one. Its paths start inside that.
+    pub assets_folder: Option<&'static str>,
     /// What to do with the files that are built. `NAME` stands for the name of an atlas.
     pub(super) next_step: &'static str,
     /// The lines that load an atlas, if the engine needs any. They may hold `{folder}`, `{name}`, and a sprite's name as
@@ -92,12 +94,21 @@ impl EngineSpec {
     /// The code that loads the atlas whose files start with `stem`, and uses one sprite. `folder` is empty or ends in `/`.
     pub fn loading_code(&self, folder: &str, stem: &str, sprite: &str) -> String {
         let mut code = self.loading_code.join("\n");
+        let folder = self.path_inside_assets(folder);
         let bare = names::without_png(sprite);
         for (mark, text) in [("{folder}", folder), ("{name}", stem), ("{bare}", bare), ("{sprite}", sprite)] {
             // The texts stand in string literals, whose escapes these languages share.
             code = code.replace(mark, &text.replace('\\', "\\\\").replace('"', "\\\""));
         }
         code
+    }
+
+    /// What follows the engine's folder of assets in the path of a `folder`, or all of that if it is not in there.
+    fn path_inside_assets<'f>(&self, folder: &'f str) -> &'f str {
+        let start = self
+            .assets_folder
+            .and_then(|assets| Some(format!("/{folder}").find(&format!("/{assets}/"))? + assets.len() + 1));
+        &folder[start.unwrap_or(0)..]
     }
 
     /// A sentence that tells the user how the engine loads the files of the atlas of this name.

@@ -36,7 +36,7 @@ use self::name_check::NameCheck;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 #[cfg(feature = "cli")]
 pub(crate) use self::settle::formats_of;
-pub(crate) use self::settle::{Implied, Settled, add_formats, keeps_layout, settle};
+pub(crate) use self::settle::{Implied, Settled, add_formats, drop_formats, keeps_layout, settle};
 pub(crate) use self::shared::{Merged, SharedFolder};
 use self::spec::{FormatSpec, ProjectFile, Writer};
 use self::text::rendered;

@@ -44,6 +44,12 @@ pub(crate) fn add_formats(options: &mut Options, formats: &[Format]) {
     options.stated.entry("format").or_default();
 }
 
+/// Leaves an atlas without data files, whatever its engine.
+pub(crate) fn drop_formats(options: &mut Options) {
+    options.format.clear();
+    options.stated.entry("format").or_default();
+}
+
 /// Whether a table keeps its layout, because its user or its engine says so.
 pub(crate) fn keeps_layout(settings: &Settings) -> bool {
     settle(settings).is_ok_and(|settled| settled.options.keep_layout)

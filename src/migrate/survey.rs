@@ -7,7 +7,7 @@ use super::needs::ArtNeeds;
 use super::plan::{LargeSprites, Plan, folders_without_art};
 use super::{Draft, backgrounds, copies, free_folder_name, mending, targets};
 use crate::export::engines::EngineSpec;
-use crate::model::{Diagnostic, Engine, InputType, Result, diagnostic};
+use crate::model::{Diagnostic, InputType, Result, diagnostic};
 use crate::run::AtlasConfig;
 use crate::source::SourceFile;
 use crate::support::names::natural_order;
@@ -51,17 +51,17 @@ impl<'a> Survey<'a> {
         Ok(Self { folder, input, art })
     }
 
-    /// The folder to write to. Bevy loads only from `assets`, where the atlases keep apart from any art.
+    /// The folder to write to. In an engine's folder of assets, the atlases keep apart from any art.
     fn output_for(&self, engine: Option<&EngineSpec>) -> String {
-        if engine.is_none_or(|engine| engine.engine != Engine::Bevy) {
+        let Some(name) = engine.and_then(|engine| engine.assets_folder) else {
             return free_folder_name(self.folder, "out");
-        }
+        };
         let input = self.folder.join(&self.input);
-        let assets = self.folder.join("assets");
+        let assets = self.folder.join(name);
         if self.art.iter().any(|file| input.join(&file.path).starts_with(&assets)) {
-            return format!("assets/{}", free_folder_name(&assets, "atlases"));
+            return format!("{name}/{}", free_folder_name(&assets, "atlases"));
         }
-        "assets".to_owned()
+        name.to_owned()
     }
 
     /// Drafts a config that builds. It reads all the art, and writes and prints nothing.

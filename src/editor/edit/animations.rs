@@ -3,7 +3,7 @@
 //! One that comes from the art stays so for as long as a rule can say the change. Only then do its frames go into an
 //! `[[animation]]`, which no longer follows the art.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -95,9 +95,12 @@ pub(super) fn follow_prefix(draft: &mut Draft, layer: &Layer) -> Result<(), Diag
         if old.options.prefix_folder == atlas.options.prefix_folder {
             continue;
         }
+        let old_paths: HashMap<_, _> = old.sprites.iter().map(|one| (&one.disk_path, &one.file_path)).collect();
         for from_art in atlas.animations.iter().filter(|one| one.clip.is_none()) {
             let name = &from_art.animation.name;
-            let old_name = name_with_other_prefix(from_art, atlas, old);
+            let frame = &atlas.sprites[from_art.frames[0]];
+            let old_path = old_paths.get(&frame.disk_path);
+            let old_name = old_path.and_then(|old_path| with_prefix_of(old_path, name, &frame.file_path));
             let Some(clip) = atlas.clips().find(|clip| Some(&clip.name) == old_name.as_ref()) else { continue };
             if layer.target.is_some() {
                 let cause = format!("the edited animation `{}` would need the name `{name}` in this target", clip.name);
@@ -109,18 +112,11 @@ pub(super) fn follow_prefix(draft: &mut Draft, layer: &Layer) -> Result<(), Diag
     Ok(())
 }
 
-/// The name that an animation of the art of `atlas` has in `other`, which differs from it in `prefix-folder`.
-fn name_with_other_prefix(
-    from_art: &ResolvedAnimation,
-    atlas: &ResolvedAtlas,
-    other: &ResolvedAtlas,
-) -> Option<String> {
-    let name = &from_art.animation.name;
-    let frame = &atlas.sprites[from_art.frames[0]];
-    let twin = other.sprites.iter().find(|sprite| sprite.disk_path == frame.disk_path)?;
-    match twin.file_path.strip_suffix(&frame.file_path) {
+/// The `name` of an animation whose file has this `path`, if that file had the `other_path`, with or without a prefix.
+fn with_prefix_of(other_path: &str, name: &str, path: &str) -> Option<String> {
+    match other_path.strip_suffix(path) {
         Some(prefix) => Some(format!("{prefix}{name}")),
-        None => name.strip_prefix(frame.file_path.strip_suffix(&twin.file_path)?).map(str::to_owned),
+        None => name.strip_prefix(path.strip_suffix(other_path)?).map(str::to_owned),
     }
 }
 

@@ -9,6 +9,7 @@ use super::atlases::glob_of_folder;
 use super::difference::{self, What};
 use super::draft::Draft;
 use super::matching::Matchables;
+use super::names::{self, NAMING_KEYS};
 use super::sprites;
 use super::successors::Successors;
 use crate::config::escape_glob;
@@ -19,9 +20,6 @@ use crate::editor::protocol::{Layer, Rename};
 use crate::editor::renames::Renames;
 use crate::model::{Diagnostic, diagnostic};
 use crate::support::names::normalize;
-
-/// The lists of a layer that name art, each with the key that does.
-const NAMING_KEYS: [(&str, &str); 3] = [("rule", "match"), ("animation", "frames"), ("animation", "name")];
 
 /// The names in the config that [`carry_over`] would replace, with their successors.
 pub(in crate::editor) fn offers(project: &Project, renames: &Renames) -> Vec<Rename> {
@@ -157,17 +155,7 @@ struct Rewritten {
 }
 
 fn rewrite(document: &mut Document, project: &Project, renames: &Renames) -> Rewritten {
-    let mut names = Vec::new();
-    for layer in document.layers() {
-        for (list, key) in NAMING_KEYS {
-            if document.has_key(&layer, list) {
-                names.extend(
-                    document.entries(&layer, list).tables().iter().flat_map(|table| keys::texts(table.get(key))),
-                );
-            }
-        }
-    }
-    let names: Vec<String> = names.iter().map(|name| normalize(name).into_owned()).collect();
+    let names = names::all(document);
     let tables = project.config.atlases.iter().map(|(table, _)| table);
     let tables: BTreeMap<&String, Successors> =
         tables.map(|table| (table, Successors::new(project, table, renames, &names))).collect();

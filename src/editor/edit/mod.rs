@@ -69,6 +69,9 @@ pub(super) fn apply(
         Edit::ForgetNames { names } => names::forget(&mut draft, names)?,
     }
     draft.refuse_new_clash()?;
+    if cuts_files(edit) {
+        notice = notice.or_else(|| sheets::notice(&draft));
+    }
     let is_carry_over = matches!(edit, Edit::CarryOver { .. });
     let effect = if is_carry_over { Effect::KeepsOffer } else { effect_on_offer(old, &draft.now, renames) };
     if effect == Effect::MixesNames {
@@ -79,6 +82,14 @@ pub(super) fn apply(
         ));
     }
     Ok(Edited { project: draft.now, atlas: changed, notice, effect })
+}
+
+/// Whether an edit changes how files are sliced or split.
+fn cuts_files(edit: &Edit) -> bool {
+    match edit {
+        Edit::SetOption { key, .. } => matches!(key.as_str(), "slice" | "split"),
+        _ => matches!(edit, Edit::Slice { .. } | Edit::Split { .. }),
+    }
 }
 
 /// The one atlas that an edit is about, if it is about one that exists.

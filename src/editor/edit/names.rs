@@ -1,4 +1,4 @@
-//! The edit that takes names which match nothing out of the config, as after art was deleted.
+//! The names by which the config calls art, and the edit that takes out those which match nothing.
 
 use std::collections::HashSet;
 
@@ -12,6 +12,24 @@ use crate::editor::document::{Document, keys};
 use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
+use crate::support::names::normalize;
+
+/// The lists of a layer that name art, each with the key that does.
+pub(super) const NAMING_KEYS: [(&str, &str); 3] = [("rule", "match"), ("animation", "frames"), ("animation", "name")];
+
+/// Every name and glob that stands for art, in any layer.
+pub(super) fn all(document: &mut Document) -> Vec<String> {
+    let mut names = Vec::new();
+    for layer in document.layers() {
+        for (list, key) in NAMING_KEYS {
+            if document.has_key(&layer, list) {
+                let mut entries = document.entries(&layer, list);
+                names.extend(entries.tables().iter().flat_map(|table| keys::texts(table.get(key))));
+            }
+        }
+    }
+    names.iter().map(|name| normalize(name).into_owned()).collect()
+}
 
 /// Removes each name wherever the config has it and it matches nothing.
 pub(super) fn forget(draft: &mut Draft, names: &[String]) -> Result<(), Diagnostic> {

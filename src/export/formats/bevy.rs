@@ -45,10 +45,11 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
+    assets_folder: Some("assets"),
     next_step: "add the plugin of bevy_atlasmith, and load NAME.bevy.json by its path inside the game's assets",
     loading_code: &[
         "app.add_plugins(AtlasmithPlugin);",
-        r#"commands.spawn(AtlasSprite::new(assets.load("{name}.bevy.json"), "{sprite}"));"#,
+        r#"commands.spawn(AtlasSprite::new(assets.load("{folder}{name}.bevy.json"), "{sprite}"));"#,
     ],
 };
 

@@ -40,6 +40,7 @@ pub(in crate::export) const RAYLIB: EngineSpec = EngineSpec {
     loader: Some(&RAYLIB_LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "include NAME.h, and draw its rectangles with `DrawTexturePro`",
     loading_code: &[r#"#include "{folder}{name}.h""#],
 };
@@ -53,6 +54,7 @@ pub(in crate::export) const SDL: EngineSpec = EngineSpec {
     loader: Some(&SDL_LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "include NAME.h, and draw its rectangles with `SDL_RenderTexture`",
     loading_code: &[r#"#include "{folder}{name}.h""#],
 };

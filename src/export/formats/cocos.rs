@@ -47,6 +47,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.plist with `addSpriteFramesWithFile`",
     loading_code: &[
         r#"SpriteFrameCache::getInstance()->addSpriteFramesWithFile("{folder}{name}.plist");"#,

@@ -34,6 +34,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Web],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "link NAME.css, and give an element a class: `NAME-icons-gem` for `icons/gem.png`",
     loading_code: &[r#"<link rel="stylesheet" href="{folder}{name}.css">"#],
 };

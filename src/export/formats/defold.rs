@@ -41,6 +41,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "keep `output` inside the project, add the TexturePacker extension, and use NAME.tpatlas as an atlas",
     loading_code: &[],
 };

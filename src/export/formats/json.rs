@@ -40,6 +40,7 @@ pub(in crate::export) const OWN_ENGINE: EngineSpec = EngineSpec {
     loader: None,
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "read each sprite's rectangle on NAME.png from NAME.json",
     loading_code: &[],
 };

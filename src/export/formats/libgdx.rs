@@ -42,6 +42,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Phone],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.gdx.atlas as a TextureAtlas, and draw with `createSprite`",
     loading_code: &[r#"TextureAtlas atlas = new TextureAtlas("{folder}{name}.gdx.atlas");"#],
 };

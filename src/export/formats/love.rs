@@ -44,6 +44,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Desktop, Platform::Phone],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.lua with `love.filesystem.load`, and make a quad of each sprite's x, y, w and h",
     loading_code: &[
         r#"local atlas = love.filesystem.load("{folder}{name}.lua")()"#,

@@ -46,6 +46,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "in the content project, build NAME.png and copy NAME.atlas; then call `Content.LoadTextureAtlas`",
     loading_code: &[
         r#"var atlas = Content.LoadTextureAtlas("{name}");"#,

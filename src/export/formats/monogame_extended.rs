@@ -36,6 +36,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "add NAME.png and NAME.mge.json to the content project, and load a Texture2DAtlas",
     loading_code: &[r#"var atlas = Content.Load<Texture2DAtlas>("{name}.mge");"#],
 };

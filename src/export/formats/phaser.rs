@@ -41,6 +41,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Web],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.phaser.json with `this.load.multiatlas`",
     loading_code: &[
         r#"this.load.multiatlas("{name}", "{folder}{name}.phaser.json", "{folder}");"#,

@@ -45,6 +45,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[Platform::Web],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.pixi.json with `Assets.load`",
     loading_code: &[r#"await Assets.load("{folder}{name}.pixi.json");"#, r#"const sprite = Sprite.from("{sprite}");"#],
 };

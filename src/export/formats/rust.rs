@@ -43,6 +43,7 @@ pub(in crate::export) const MACROQUAD: EngineSpec = EngineSpec {
     loader: Some(&MACROQUAD_LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "take NAME.rs as a module, which has the pages and each sprite's frame",
     loading_code: &[r#"#[path = "../{folder}{name}.rs"]"#, "mod sprites;"],
 };

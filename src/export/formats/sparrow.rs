@@ -35,6 +35,7 @@ pub(in crate::export) const STARLING: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "make a TextureAtlas of NAME.png and NAME.xml",
     loading_code: &[r#"assets.enqueue("{folder}{name}.png", "{folder}{name}.xml");"#],
 };

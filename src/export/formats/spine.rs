@@ -34,6 +34,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: true,
+    assets_folder: None,
     next_step: "load NAME.spine.atlas as the skeleton's atlas",
     loading_code: &[],
 };

@@ -58,6 +58,7 @@ pub(in crate::export) const FLIXEL: EngineSpec = EngineSpec {
     loader: Some(&FLIXEL_LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.png and NAME.hash.json with `FlxAtlasFrames.fromTexturePackerJson`",
     loading_code: &[
         r#"frames = FlxAtlasFrames.fromTexturePackerJson("{folder}{name}.png", "{folder}{name}.hash.json");"#,
@@ -73,6 +74,7 @@ pub(in crate::export) const ANY_HASH_READER: EngineSpec = EngineSpec {
     loader: None,
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.png and NAME.hash.json",
     loading_code: &[],
 };
@@ -86,6 +88,7 @@ pub(in crate::export) const ANY_ARRAY_READER: EngineSpec = EngineSpec {
     loader: None,
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "load NAME.png and NAME.array.json",
     loading_code: &[],
 };

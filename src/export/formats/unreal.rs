@@ -31,6 +31,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "import NAME.paper2dsprites in the Content Browser",
     loading_code: &[],
 };

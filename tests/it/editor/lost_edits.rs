@@ -298,3 +298,28 @@ fn a_pivot_for_a_whole_folder_still_reaches_new_art_after_a_merge() {
     let pivots = names.map(|name| sandbox.entry("out/hero.json", name)["pivotX"].take());
     assert_eq!(json!(pivots), json!([3, 5, 3, null]));
 }
+
+#[test]
+fn slicing_and_splitting_say_what_they_do_to_earlier_edits() {
+    let sandbox = project(&format!("{TABLE}input-types = ['png', 'aseprite']\n"));
+    sandbox.write("art/knight.aseprite", knight());
+    let server = Server::of(&sandbox);
+    let cut = |kind: &str, sheet: &str, value: &str| {
+        let edit = json!({ "kind": kind, "atlas": id(None), "sheets": [sheet], "value": value });
+        server.try_edit(edit).unwrap()["notice"].as_str().map(|notice| notice.replace(" Undo takes that back.", ""))
+    };
+    server.pivot(&["a.png"], "1px,1px");
+    assert_eq!(cut("slice", "a.png", "4x8"), None);
+    server.built();
+    assert_eq!(pivot_x(&sandbox, "a_1.png"), 1);
+
+    server.pivot(&["a_1.png", "knight_2.png"], "2px,2px");
+    assert_eq!(cut("slice", "a.png", "4x4").unwrap(), "These keep their settings, but now show other pixels: a_1.png.");
+    assert_eq!(cut("slice", RUN[1], "4x8").unwrap(), "These animations have lost a frame: hero/run.");
+    let notice = cut("split", "knight.aseprite", "layers").unwrap();
+    assert_eq!(notice, "These are gone, so their settings have no effect: knight_2.png.");
+
+    assert_eq!(cut("split", "knight.aseprite", "none"), None);
+    server.built();
+    assert_eq!(pivot_x(&sandbox, "knight_2.png"), 2);
+}

@@ -180,3 +180,15 @@ fn no_loading_lines_are_shown_for_files_that_are_not_written() {
     server.edit(set_option(id(None), "format", json!(["json"])));
     assert!(server.atlas("atlas")["build"]["code"].is_null());
 }
+
+#[test]
+fn the_loading_lines_for_bevy_have_the_path_inside_its_assets() {
+    for (output, path) in [("assets", "phone"), ("../game/assets/art", "art/phone"), ("my-assets", "my-assets/phone")] {
+        let sandbox = Sandbox::new();
+        sandbox.png("work/art/a.png", &pattern(8, 8, 1));
+        sandbox.write("work/atlasmith.toml", format!("engine = 'bevy'\noutput = '{output}'\n{TABLE}[target.phone]\n"));
+        let server = Server::start(sandbox.command("edit work --no-open"));
+        let code = text(&server.atlas("atlas")["build"]["code"]);
+        assert!(code.contains(&format!("load(\"{path}/atlas.bevy.json\")")), "{code}");
+    }
+}

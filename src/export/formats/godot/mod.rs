@@ -48,6 +48,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "keep `output` inside the project, and use the .tres files in NAME.godot",
     loading_code: &[
         r#"var atlas := "res://{folder}{name}.godot""#,

@@ -43,6 +43,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "add NAME.tsx to a map as an external tileset",
     loading_code: &[],
 };

@@ -51,6 +51,7 @@ pub(in crate::export) const ENGINE: EngineSpec = EngineSpec {
     loader: Some(&LOADER),
     platforms: &[],
     wants_one_atlas: false,
+    assets_folder: None,
     next_step: "set `output` to a folder inside Assets, and commit NAME.png.meta and NAME.layout with the page",
     loading_code: &[],
 };
