@@ -32,7 +32,7 @@ pub(super) fn run(matches: &ArgMatches) -> Result<ExitCode> {
         console::result(json!({ "atlases": atlases.iter().map(atlas_json).collect::<Value>() }))?;
     } else {
         let texts: Vec<String> = atlases.iter().map(|atlas| atlas_text(atlas, matches.get_flag("all"))).collect();
-        console::result(texts.join("\n").trim_end())?;
+        console::report(texts.join("\n").trim_end())?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -121,6 +121,8 @@ fn override_config(matches: &ArgMatches, settings: &mut Settings) -> Result<Vec<
         output: config.output.clone(),
         effort: config.effort,
         quality: config.quality,
+        gpu_quality: config.gpu_quality,
+        max_memory: config.max_memory,
         preview: config.preview.clone(),
         stated: config.stated.clone(),
         ..settings.options.clone()
@@ -176,7 +178,8 @@ fn pack_or_build(matches: &ArgMatches, is_build: bool, load: &dyn Fn() -> Result
         ..RunOptions::default()
     };
     if matches.get_flag("watch") {
-        return watch::forever(LiveBuild::new(load, run, matches.get_flag("poll"))?, printer);
+        let live = LiveBuild::new(load, run, matches.get_flag("poll")).inspect_err(|error| printer.abort(error))?;
+        return watch::forever(live, printer);
     }
     let start = Instant::now();
     let result = console::with_progress(quiet, |progress| load()?.run(&RunOptions { progress, ..run }));

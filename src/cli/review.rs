@@ -44,6 +44,7 @@ pub(super) fn diff_command() -> Command {
         switch("json", "Print the report as JSON"),
         switch("markdown", "Print a short comment for a pull request").conflicts_with("json"),
         html_flag(),
+        switch("pivot-relative", "Read .atlas pivots as MLEM's pivotRelative: true does").conflicts_with("since"),
         switch("check", "Fail if any sprite or animation differs"),
     ])
 }
@@ -108,7 +109,7 @@ pub(super) fn diff(matches: &ArgMatches) -> Result<ExitCode> {
         }
         (None, Some(old), Some(new)) => {
             let mut warnings = Vec::new();
-            let diff = Diff::of_outputs(old, new, &mut warnings);
+            let diff = Diff::of_outputs(old, new, matches.get_flag("pivot-relative"), &mut warnings);
             warnings.iter().for_each(console::warning);
             diff?
         }

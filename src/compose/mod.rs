@@ -54,7 +54,7 @@ pub(crate) struct Stamp<'a> {
     edge_masks: Sides<Pixel>,
     /// Which pixels are repeated: those of the edge, or those that continue a tile.
     wrap: Wrap,
-    /// Whether it is turned clockwise, if it is turned.
+    /// How its pixels were turned from those of the tile.
     rotation: StampRotation,
     /// The column and the row of a palette's dither pattern at which the tile starts.
     dither_phase: [u8; 2],

@@ -36,6 +36,7 @@ pub(crate) use options::OptionSpec;
 pub(crate) use options::{Options, Stated};
 #[cfg(feature = "cli")]
 pub(crate) use place::Place;
+pub(crate) use place::at_place;
 pub(crate) use ranges::check_name;
 pub(crate) use rule_table::{ContentArea, SpriteSettings};
 pub use rules::Rule;

@@ -13,7 +13,7 @@ pub(crate) struct Place {
 }
 
 /// Gives a diagnostic the file and the line of `place`. A rule or an animation that a program has made has no place.
-pub(super) fn at_place(diagnostic: Diagnostic, place: Option<&Place>) -> Diagnostic {
+pub(crate) fn at_place(diagnostic: Diagnostic, place: Option<&Place>) -> Diagnostic {
     match place {
         Some(place) => diagnostic.in_file(&place.file).at_line(place.line),
         None => diagnostic,

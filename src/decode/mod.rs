@@ -236,18 +236,6 @@ impl Decoder {
     }
 }
 
-/// Reads the size of a PNG, JPEG or WebP from its headers. The content tells the type.
-#[cfg(feature = "cli")]
-pub(crate) fn page_size(bytes: &[u8]) -> Result<Size, Diagnostic> {
-    match type_by_content(bytes) {
-        Some(kind @ (InputType::Jpeg | InputType::Webp)) => {
-            let (_, headers) = guarded(|| read_optional_type_headers(bytes, kind))?;
-            Ok(headers.orientation.upright_size(headers.size))
-        }
-        _ => png::png_size(bytes),
-    }
-}
-
 /// Decodes a PNG, JPEG or WebP page, as atlasmith writes them, into `image`. The content tells the type.
 ///
 /// For the pages of other tools, see [`page::decode`].

@@ -13,6 +13,7 @@ use super::png_chunks::header_chunk;
 use super::pvr;
 use super::{Encoded, LayerChoice, apple_png, guarded, type_by_content, type_of};
 use crate::model::{Codec, Diagnostic, Image, InputType, Size, diagnostic};
+use crate::support::{files, limits};
 
 /// The first bytes of the types of page that cannot be read, each with its name for the message.
 const UNSUPPORTED_TYPES: [(&[u8], &str); 2] = [(b"ATF", "Flash's ATF textures"), (b"<", "SVG files")];
@@ -75,6 +76,11 @@ pub(crate) fn header(bytes: Vec<u8>, path: &Path) -> Result<PageHeader, Diagnost
     };
     let (_, headers) = Encoded::open(bytes, kind, LayerChoice::default())?;
     Ok(PageHeader { size: headers.size, premultiplied: false, compression, gpu_bytes: None })
+}
+
+/// Reads and decodes the file of a page.
+pub(crate) fn load(path: &Path) -> Result<Image, Diagnostic> {
+    decode(files::read_bytes(path, limits::IMAGE_FILE_BYTES)?, path)
 }
 
 /// Decodes a page. Colours that are stored premultiplied stay so.

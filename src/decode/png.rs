@@ -184,9 +184,6 @@ fn not_a_png(bytes: &[u8]) -> Diagnostic {
             describe(kind)
         );
     }
-    if bytes.starts_with(b"8BPS") {
-        return diagnostic!(UnsupportedFile, "this is a Photoshop file, not a PNG; export it as a PNG");
-    }
     if is_git_lfs_pointer(bytes) {
         return diagnostic!(UnreadableFile, "this is a Git LFS pointer, not a PNG; run `git lfs pull`");
     }

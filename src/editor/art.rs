@@ -67,7 +67,7 @@ fn sprite(sprite: &ResolvedSprite, options: &Options, sheet: Option<usize>) -> S
         name: sprite.name.clone(),
         size: [size.w, size.h],
         pivot,
-        nine_slice: settings.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
+        nine_slice: settings.nine_slice.map(NineSlice::sides),
         hit_area: match Shapes::of(options, settings).hit {
             HitSource::Traced(kind) => HitArea::Traced(kind.to_string()),
             HitSource::Parts(parts) => HitArea::Parts(parts.to_vec()),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::config::{HitSource, Options, SpriteSettings};
-use crate::model::{NineSlice, Pivot, Wrap};
+use crate::model::{Pivot, Wrap};
 
 /// The keys that the page has tools for.
 pub(super) const TOOL_KEYS: [&str; 3] = ["pivot", "nine-slice", "hit-area"];
@@ -42,7 +42,7 @@ pub(super) fn value(options: &Options, own: &SpriteSettings, key: &str) -> Value
             Some(Pivot::None) | None => json!("none"),
         },
         "nine-slice" => match own.nine_slice {
-            Some(NineSlice { left, top, right, bottom }) => json!([left, top, right, bottom]),
+            Some(borders) => json!(borders.sides()),
             None => json!("none"),
         },
         "hit-area" => match shapes.hit.clone().unwrap_or(HitSource::Traced(options.hit_area)) {

@@ -16,7 +16,6 @@ use crate::decode;
 use crate::export::viewer::{self, modules};
 use crate::model::Diagnostic;
 use crate::pipeline::plain_png;
-use crate::support::{files, limits};
 
 /// The name and the text of each script and style sheet of the editor's page.
 const MODULES: &[(&str, &str)] = modules!("page":
@@ -153,8 +152,7 @@ fn sheet_image(session: &Session, id: &str) -> Option<Reply> {
     let project = project(session)?;
     let sheets = project.atlases.iter().flat_map(|atlas| &atlas.sheets);
     let file = sheets.map(|sheet| &sheet.disk_path).find(|file| art::id_of_sheet(file) == id)?.clone();
-    let bytes = files::read_bytes(&file, limits::IMAGE_FILE_BYTES).map_err(Diagnostic::from);
-    Some(match bytes.and_then(|bytes| decode::page::decode(bytes, &file)) {
+    Some(match decode::page::load(&file) {
         Ok(image) => Reply::ok("image/png", plain_png(&image)),
         Err(diagnostic) => Reply::conflict(session, &diagnostic.in_file(&file)),
     })

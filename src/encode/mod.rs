@@ -4,13 +4,15 @@ pub(crate) mod gpu;
 mod huffman;
 #[cfg(feature = "jpeg")]
 mod jpeg;
+mod loss;
 pub(crate) mod png;
 mod webp;
 mod whole;
 
 pub(crate) use self::gpu::{BlockCache, BlockCaches};
+pub(crate) use self::loss::Loss;
 use self::png::PngEncoder;
-pub(crate) use self::whole::{Loss, exact_pixels};
+pub(crate) use self::whole::exact_pixels;
 use crate::compose::Scene;
 use crate::config::Options;
 use crate::model::{

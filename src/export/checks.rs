@@ -1,8 +1,8 @@
 //! Checks the options against what the chosen formats say that they can express.
 
+use super::format_check::FormatCheck;
 use super::formats::spec_of;
 use super::loader::Need;
-use super::name_check::NameCheck;
 use super::settle::{disagreement, loaders_of, needs_of};
 use super::spec::{Premultiplied, Rotation, ShapeSupport};
 use crate::config::{Options, Shapes};
@@ -106,7 +106,7 @@ pub(crate) fn allows_srgb(options: &Options, file: ImageFormat) -> bool {
 }
 
 /// Refuses the first sprite that a rule cuts into pieces, if a chosen format cannot hold pieces.
-pub(super) fn refuse_pieces_of_rules(checker: &mut NameCheck) {
+pub(super) fn refuse_pieces_of_rules(checker: &mut FormatCheck) {
     if let Err(fault) = check_pieces(checker.options)
         && let Some(source) = first_source_with(checker, |shapes| shapes.piece_cost.is_some())
     {
@@ -115,7 +115,7 @@ pub(super) fn refuse_pieces_of_rules(checker: &mut NameCheck) {
 }
 
 /// Refuses the first sprite that a rule lets rotate, if the atlas could not have the option `rotate`.
-pub(super) fn refuse_rotation_of_rules(checker: &mut NameCheck) {
+pub(super) fn refuse_rotation_of_rules(checker: &mut FormatCheck) {
     let options = checker.options;
     if let Some(source) = checker.sources.iter().find(|source| source.settings().rotate == Some(true))
         && let Err(fault) = options.check_rotation_of_normals().and_then(|()| common_rotation(options))
@@ -125,7 +125,7 @@ pub(super) fn refuse_rotation_of_rules(checker: &mut NameCheck) {
 }
 
 /// Warns of meshes and hit areas that no chosen format holds. It is no error, since a sprite is drawn rightly without.
-pub(super) fn warn_of_lost_shapes(checker: &mut NameCheck) {
+pub(super) fn warn_of_lost_shapes(checker: &mut FormatCheck) {
     let formats = &checker.options.format;
     if !formats.iter().any(|&format| spec_of(format).holds_places()) {
         return;
@@ -147,14 +147,14 @@ pub(super) fn warn_of_lost_shapes(checker: &mut NameCheck) {
 }
 
 /// The first source whose shapes pass a test. Its shapes are those that the options and its rules ask for.
-fn first_source_with<'a>(checker: &NameCheck<'a>, test: fn(&Shapes) -> bool) -> Option<&'a Source<'a>> {
+fn first_source_with<'a>(checker: &FormatCheck<'a>, test: fn(&Shapes) -> bool) -> Option<&'a Source<'a>> {
     checker.sources.iter().find(|source| test(&Shapes::of(checker.options, source.settings())))
 }
 
 /// Warns of each engine that would multiply premultiplied pages by alpha again.
 ///
 /// Most engines ignore the flag in their data file, so the game has to tell them.
-pub(super) fn warn_of_premultiplied_alpha(checker: &mut NameCheck) {
+pub(super) fn warn_of_premultiplied_alpha(checker: &mut FormatCheck) {
     let options = checker.options;
     if options.alpha != Alpha::Premultiply {
         return;
@@ -170,7 +170,7 @@ pub(super) fn warn_of_premultiplied_alpha(checker: &mut NameCheck) {
 }
 
 /// Warns of each engine that would multiply pages of this type by alpha again.
-fn warn_of_premultiplied_pages(checker: &mut NameCheck, page_type: ImageFormat) {
+fn warn_of_premultiplied_pages(checker: &mut FormatCheck, page_type: ImageFormat) {
     let options = checker.options;
     let premultiply = setting("alpha=premultiply");
     for &format in &options.format {

@@ -93,7 +93,7 @@ fn of_every_image(image: &AtlasImage) -> [Field<'_>; 20] {
     ]
 }
 
-/// The untrimmed size at scale 1, for JSON. It is left out unless rounding to pixels at this `scale` has changed it.
+/// The untrimmed size at scale 1. JSON leaves it out unless rounding to pixels at this `scale` has changed it.
 pub(super) fn of_true_size(image: &AtlasImage, scale: f64) -> [Field<'static>; 2] {
     let [w, h] = image.true_size.map(round_for_printing);
     let is_rounded = [w, h] != [image.src_w, image.src_h].map(|side| round_for_printing(f64::from(side) / scale));

@@ -126,7 +126,7 @@ fn parse_page_line(line: &str) -> Option<(PageId, u32, PageKind)> {
 fn parse_place(line: &str) -> Option<KeptPlace> {
     let (name, rest) = line.split_at(line.rfind('"')? + 1);
     let (rest, piece) = match rest.split_once("piece") {
-        Some((rest, piece)) => (rest, Some(parse_index(piece.trim())?)),
+        Some((rest, piece)) => (rest.trim_end(), Some(parse_index(piece.trim())?)),
         None => (rest, None),
     };
     let rotated = rest.ends_with("rotated");
@@ -159,5 +159,5 @@ fn parse_page(word: &str) -> Option<PageId> {
 
 /// Reads a coordinate or a length, which must fit on the largest page.
 fn parse_pixels(word: &str) -> Option<u32> {
-    word.parse().ok().filter(|&pixel_hash| pixel_hash <= limits::PAGE_SIDE)
+    word.parse().ok().filter(|&pixels| pixels <= limits::PAGE_SIDE)
 }

@@ -1,7 +1,7 @@
 //! Warns of what the data files among the inputs say, and none of the chosen formats can hold.
 
+use super::format_check::FormatCheck;
 use super::formats::spec_of;
-use super::name_check::NameCheck;
 use super::spec::Metadata;
 use crate::model::{Format, Pivot, diagnostic, setting};
 use crate::source::Source;
@@ -9,7 +9,7 @@ use crate::source::animation::Sequence;
 use crate::support::wording::first_few;
 
 /// Gives one warning for each kind of metadata that the regions of existing atlases have, and that would be lost.
-pub(super) fn warn_of_lost_metadata(checker: &mut NameCheck) {
+pub(super) fn warn_of_lost_metadata(checker: &mut FormatCheck) {
     let formats = &checker.options.format;
     let regions: Vec<&Source> = checker.sources.iter().filter(|source| source.is_region()).collect();
     if regions.is_empty() || !formats.iter().any(|&format| spec_of(format).holds_places()) {

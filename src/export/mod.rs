@@ -8,13 +8,13 @@ mod custom;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod engines;
 mod fields;
+mod format_check;
 mod formats;
 mod identifiers;
 pub(crate) mod index_file;
 pub(crate) mod layout_file;
 mod loader;
 mod losses;
-mod name_check;
 mod recorded_places;
 #[cfg(feature = "lua")]
 mod script;
@@ -30,9 +30,9 @@ use std::fmt;
 
 pub(crate) use self::checks::{allows_srgb, engines_load};
 pub(crate) use self::custom::Custom;
+use self::format_check::FormatCheck;
 use self::formats::spec_of;
 use self::loader::Need;
-use self::name_check::NameCheck;
 pub(crate) use self::recorded_places::{RecordedPlace, RecordedPlaces};
 #[cfg(feature = "cli")]
 pub(crate) use self::settle::formats_of;
@@ -154,7 +154,7 @@ impl Exporters {
         options: &Options,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
-        let mut checker = NameCheck { atlas, sources, sequences, options, faults: Vec::new(), warnings };
+        let mut checker = FormatCheck { atlas, sources, sequences, options, faults: Vec::new(), warnings };
         // The user's own exporter may hold anything, so with one nothing counts as lost.
         let may_lose = self.customs.is_empty();
         checks::refuse_pieces_of_rules(&mut checker);

@@ -65,8 +65,7 @@ impl SharedFolder<'_> {
         if !self.has(name) {
             return None;
         }
-        let path = self.path.join(name);
-        decode::page::decode(files::read_bytes(&path, limits::IMAGE_FILE_BYTES).ok()?, &path).ok()
+        decode::page::load(&self.path.join(name)).ok()
     }
 
     /// The pixels of the page of this name that the run is about to write.

@@ -6,8 +6,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::RecordedPlaces;
+use super::format_check::FormatCheck;
 use super::loader::Loader;
-use super::name_check::NameCheck;
 use super::shared::{Merged, SharedFolder};
 use super::typed_names::NamedAtlas;
 use super::viewer::PreviewPage;
@@ -22,7 +22,7 @@ pub(super) struct FormatSpec {
     /// A second file, for an engine that finds files by their paths from the root of its project.
     pub project_file: Option<ProjectFile>,
     /// Finds the names and data that the format cannot hold. After it, only a shared file that cannot be read fails.
-    pub check: fn(&mut NameCheck),
+    pub check: fn(&mut FormatCheck),
     pub rotation: Rotation,
     pub premultiplied_alpha: Premultiplied,
     pub shapes: ShapeSupport,
@@ -78,7 +78,7 @@ pub(super) struct ProjectFile {
     /// Gives the output folder's path from the root of the project, such as `/assets/`, if it lies in a project.
     pub folder_in_project: fn(&Path) -> Option<String>,
     /// Finds what this file cannot hold.
-    pub check: fn(&mut NameCheck),
+    pub check: fn(&mut FormatCheck),
     /// Writes the file. The last argument is the output folder's path in the project.
     pub write: fn(&mut String, &Description, &str) -> fmt::Result,
 }

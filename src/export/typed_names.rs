@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::name_check::NameCheck;
+use super::format_check::FormatCheck;
 use super::spec::{FormatSpec, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{Description, Format};
 use crate::support::names::without_png;
@@ -40,7 +40,7 @@ impl NamedAtlas<'_> {
 pub(super) const fn spec(
     suffix: &'static str,
     write: fn(&mut String, &NamedAtlas) -> fmt::Result,
-    check: fn(&mut NameCheck),
+    check: fn(&mut FormatCheck),
 ) -> FormatSpec {
     FormatSpec {
         suffix,

@@ -87,16 +87,22 @@ impl PreviewPage {
 
 /// Writes the viewer's HTML. `head` is markup for the end of its head, and `body` writes that for the end of its body.
 pub(crate) fn write_page(out: &mut String, head: &str, body: impl FnOnce(&mut String) -> fmt::Result) -> fmt::Result {
+    write_start(out, include_str!("preview/index.html"), include_str!("preview/style.css"), head)?;
+    body(out)?;
+    out.write_str("</body>\n</html>\n")
+}
+
+/// Writes the start of a web page from its `template`, with the markup `head` and a `style` at the end of its head.
+pub(crate) fn write_start(out: &mut String, template: &str, style: &str, head: &str) -> fmt::Result {
     // Going by lines gives the same bytes from a checkout with CRLF.
-    for line in include_str!("preview/index.html").lines() {
+    for line in template.lines() {
         if line == "</head>" {
-            write_element(out, "style", "", include_str!("preview/style.css").lines())?;
             writeln!(out, "{head}")?;
+            write_element(out, "style", "", style.lines())?;
         }
         writeln!(out, "{line}")?;
     }
-    body(out)?;
-    out.write_str("</body>\n</html>\n")
+    Ok(())
 }
 
 /// Writes a value as the text of a script element with this id.
@@ -213,7 +219,7 @@ fn sprite_json(&PlacedImage { page, image }: &PlacedImage, figures: &SpriteFigur
         "source": [image.src_w, image.src_h],
         "rotation": image.rotation,
         "pivot": image.pivot,
-        "nineSlice": image.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
+        "nineSlice": image.nine_slice.map(NineSlice::sides),
         "data": data,
         "pieces": pieces,
         "mesh": image.mesh.as_ref().map(|mesh| json!({ "vertices": mesh.vertices, "triangles": mesh.triangles })),

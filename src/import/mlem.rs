@@ -11,6 +11,8 @@ use crate::model::{Code, Diagnostic, Format, Sides, diagnostic, round_for_printi
 
 /// The keys in a region's data that hold its untrimmed size and its offset in that.
 const TRIM_KEYS: [&str; 4] = ["srcW", "srcH", "cropX", "cropY"];
+/// The keys that hold its hit area.
+const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
 
 /// Whether the text holds a `loc` with its four numbers, as every MLEM file with a region does.
 pub(super) fn has_location(text: &str) -> bool {
@@ -42,7 +44,12 @@ pub(super) fn read(text: &str, pivots: Pivots, findings: &mut Findings) -> Resul
     let names_of_pieces: HashSet<&str> = later_pieces.iter().flatten().map(|piece| piece.name()).collect();
     for (region, later_pieces) in atlas.regions().iter().zip(&later_pieces) {
         if !names_of_pieces.contains(region.name()) {
-            findings.add_region(page, region.name(), Ok(raw_region_with_pieces(region, later_pieces)))?;
+            let mut raw = raw_region_with_pieces(region, later_pieces);
+            if HIT_KEYS.iter().all(|&key| raw.data.contains_key(key)) {
+                raw.data.retain(|key, _| !HIT_KEYS.contains(&key.as_str()));
+                findings.note_lost_hit_areas();
+            }
+            findings.add_region(page, region.name(), Ok(raw))?;
         }
     }
     Ok(())

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
+use super::open_image;
 use super::text::{exact_glob, list};
-use crate::decode::Encoded;
 use crate::model::{ALPHA, Image, InputType};
 use crate::source::{SourceFile, hints};
 use crate::support::limits;
@@ -28,13 +28,8 @@ pub(super) fn find<'a>(art: &'a [SourceFile], map_suffixes: &[&str]) -> HashSet<
 
 /// Whether a file is one large picture without transparency, or `None` if it cannot be read.
 fn is_background(file: &SourceFile) -> Option<bool> {
-    let kind = match file.input_type()? {
-        InputType::Png => InputType::Apng,
-        other => other,
-    };
-    let bytes = file.read().ok()?;
-    let (encoded, headers) = Encoded::open(bytes, kind, Default::default()).ok()?;
-    if kind == InputType::Jpeg {
+    let (encoded, headers) = open_image(file)?;
+    if file.input_type() == Some(InputType::Jpeg) {
         return Some(headers.size.area() >= LEAST_JPEG_AREA);
     }
     if headers.size.area() < LEAST_AREA || headers.frames.len() > 1 || headers.extra_pixels > limits::TOTAL_PIXELS {

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::decode::{self, Encoded};
+use super::open_image;
+use crate::decode;
 use crate::model::{ALPHA, Diagnostic, Image, InputType};
 use crate::source::SourceFile;
 use crate::support::limits;
@@ -21,7 +22,7 @@ struct Pictures<'a> {
     frames: HashSet<u128>,
 }
 
-/// Maps the path of each copy to that of its original, which is no copy itself.
+/// Maps the path of each copy to that of its original. Only the export of a working file can be a copy itself.
 ///
 /// A copy is named like its original, or like a frame of it, and shows nothing that the original does not. A working
 /// file beside its export counts as a copy whatever it shows, since the export is what the game has used.
@@ -90,12 +91,7 @@ fn among<'a>(stem: &str, files: &[&'a SourceFile]) -> Vec<(&'a str, &'a str)> {
 impl<'a> Pictures<'a> {
     /// Decodes a file, or returns `None` if it is faulty.
     fn of(file: &'a SourceFile) -> Option<Self> {
-        let bytes = file.read().ok()?;
-        let kind = match file.input_type()? {
-            InputType::Png => InputType::Apng,
-            other => other,
-        };
-        let (encoded, headers) = Encoded::open(bytes, kind, Default::default()).ok()?;
+        let (encoded, headers) = open_image(file)?;
         if headers.size.area() * headers.frames.len() as u64 + headers.extra_pixels > limits::TOTAL_PIXELS {
             return None;
         }

@@ -135,8 +135,7 @@ fn place_stranded_files(plan: &mut Plan, found: &HashSet<String>) {
 impl TrialAtlas<'_> {
     /// Changes the plan so that this error goes away, if any change can do that.
     fn mend(&self, plan: &mut Plan, error: &Error) {
-        let has_code = |code| error.diagnostics().iter().any(|fault| fault.has_code(code));
-        if has_code(Code::SpriteTooLarge)
+        if error.has_code(Code::SpriteTooLarge)
             && let Some(more_room) = self.more_room()
         {
             plan.large_sprites = more_room;
@@ -145,7 +144,7 @@ impl TrialAtlas<'_> {
         let blamed: HashSet<&Path> = error.diagnostics().iter().filter_map(|fault| fault.file()).collect();
         let mut culprits: Vec<&SourceFile> =
             self.files.iter().filter(|file| blamed.contains(&*file.disk_path)).collect();
-        if culprits.is_empty() && has_code(Code::PastLimit) {
+        if culprits.is_empty() && error.has_code(Code::PastLimit) {
             culprits = self.files[self.files.len() / 2..].iter().collect();
         }
 

@@ -16,8 +16,10 @@ use std::path::Path;
 pub(crate) use self::plan::NOT_ART;
 use self::text::first_free;
 use crate::config::{CONFIG_NAME, refuse_project};
-use crate::model::{Diagnostic, Error, ErrorKind, File, Result, diagnostic};
+use crate::decode::{self, Encoded, FileHeaders};
+use crate::model::{Diagnostic, Error, ErrorKind, File, InputType, Result, diagnostic};
 use crate::output;
+use crate::source::SourceFile;
 
 /// The `.gitignore` of the folder of previews. It is committed itself, so that it holds in every clone.
 const IGNORE_PREVIEWS: &str = "# `atlasmith build` writes the previews.\n*\n!.gitignore\n";
@@ -66,4 +68,15 @@ pub(crate) fn refuse_folder(folder: &Path) -> Result<()> {
         return Err(Error::at(ErrorKind::Input, folder, refuse_project(folder).unwrap_or_else(other_file)));
     }
     Ok(())
+}
+
+/// Reads the headers of an image, or gives `None` if it is faulty. A PNG is opened with all its frames.
+fn open_image(file: &SourceFile) -> Option<(Encoded, FileHeaders)> {
+    let named_type = file.input_type()?;
+    let bytes = file.read().ok()?;
+    let kind = match decode::type_by_content(&bytes).unwrap_or(named_type) {
+        InputType::Png => InputType::Apng,
+        other => other,
+    };
+    Encoded::open(bytes, kind, Default::default()).ok()
 }

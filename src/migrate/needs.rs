@@ -103,7 +103,7 @@ fn of_type(art: &[SourceFile], kind: InputType) -> impl Iterator<Item = &SourceF
 
 /// Whether a file's name ends in a number that libGDX does not take for a frame's index, since no `_` comes before it.
 fn has_number_but_no_index(file: &SourceFile) -> bool {
-    let stem = file.stem_of_nine_patch().unwrap_or(file.stem());
+    let stem = file.plain_stem();
     split_number(stem).is_some_and(|numbered| !stem.ends_with(&format!("_{}", numbered.number)))
 }
 

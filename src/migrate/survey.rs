@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::needs::ArtNeeds;
 use super::plan::{LargeSprites, Plan, folders_without_art};
+use super::text::config_path;
 use super::{Draft, backgrounds, copies, free_folder_name, mending, targets};
 use crate::export::engines::EngineSpec;
 use crate::model::{Diagnostic, InputType, Result, diagnostic};
@@ -43,11 +44,7 @@ impl<'a> Survey<'a> {
         for file in &mut art {
             file.path.drain(..common.len());
         }
-        let input = match common.strip_suffix('/') {
-            None => ".".to_owned(),
-            Some(path) if path.starts_with('~') => format!("./{path}"),
-            Some(path) => path.to_owned(),
-        };
+        let input = config_path(common.strip_suffix('/').unwrap_or_default());
         Ok(Self { folder, input, art })
     }
 

@@ -11,6 +11,15 @@ pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
 }
 
+/// A relative path as a config writes it. A leading `~` gets a `./`, so that it stays a plain name.
+pub(super) fn config_path(path: &str) -> String {
+    match path {
+        "" => ".".to_owned(),
+        _ if path.starts_with('~') => format!("./{path}"),
+        _ => path.to_owned(),
+    }
+}
+
 /// A glob for one path. What a glob cannot spell, such as `\`, becomes a class without ASCII's letters, digits and `_-.`.
 pub(super) fn exact_glob(path: &str) -> String {
     let glob = escape_glob(path);

@@ -98,6 +98,11 @@ pub struct NineSlice {
 }
 
 impl NineSlice {
+    /// The borders as `[left, top, right, bottom]`.
+    pub(crate) fn sides(self) -> [u32; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+
     /// The borders as `[left, right]` and `[top, bottom]`.
     pub(crate) fn by_axis(self) -> [[u32; 2]; 2] {
         [[self.left, self.right], [self.top, self.bottom]]

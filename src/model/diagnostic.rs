@@ -282,13 +282,19 @@ impl Diagnostic {
 
     /// A warning as a manifest stores it for a cached run. It has no file, since a manifest holds no path of an input.
     pub(crate) fn to_stored(&self) -> Value {
-        json!({ "code": self.code(), "cause": self.0.cause, "sprites": self.0.sprites })
+        let mut stored = json!({ "code": self.code(), "cause": self.0.cause, "sprites": self.0.sprites });
+        if let Some(option) = &self.0.option {
+            stored["option"] = json!(option);
+        }
+        stored
     }
 
     pub(crate) fn from_stored(stored: &Value) -> Option<Self> {
         let code = Code::named(stored["code"].as_str()?)?;
         let sprites = stored["sprites"].as_array()?.iter().filter_map(Value::as_str);
-        Some(Self::new(code, stored["cause"].as_str()?).of_sprites(sprites))
+        let mut warning = Self::new(code, stored["cause"].as_str()?).of_sprites(sprites);
+        warning.0.option = stored["option"].as_str().map(str::to_owned);
+        Some(warning)
     }
 }
 

@@ -107,6 +107,17 @@ impl Error {
         Self::new(kind, fault.into().in_file(path))
     }
 
+    /// An error in the value of the option with this key.
+    pub(crate) fn of_option(key: &str, cause: Diagnostic) -> Self {
+        Self::new(ErrorKind::Options, cause.prefixed(format_args!("{key}: ")).of_option(key))
+    }
+
+    /// Whether one of its faults has this code.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_code(&self, code: super::Code) -> bool {
+        self.diagnostics().iter().any(|fault| fault.has_code(code))
+    }
+
     /// The error for an output that cannot be written.
     pub(crate) fn writing(path: &Path, cause: &io::Error) -> Self {
         let fix = files::fix_for_writing(cause);

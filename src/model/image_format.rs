@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Codec, Container, Diagnostic, Error, ErrorKind, FromWord, Size, diagnostic};
+use super::{Codec, Container, Diagnostic, Error, FromWord, Size, diagnostic};
 use crate::support::wording::suggestion;
 
 /// A type of file that pages are written as. Its text is the ending of the files: `png`, `webp`, `jpg`, or a codec
@@ -159,7 +159,6 @@ impl FromStr for ImageFormat {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_word(text)
-            .map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("image-format: ").of_option("image-format")))
+        Self::from_word(text).map_err(|cause| Error::of_option("image-format", cause))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, FromWord, diagnostic};
+use super::{Diagnostic, Error, FromWord, diagnostic};
 use crate::support::wording::suggestion;
 
 /// The point of the untrimmed image that a game places, turns and scales a sprite around.
@@ -98,7 +98,6 @@ impl FromStr for Pivot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_word(text)
-            .map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("pivot: ").of_option("pivot")))
+        Self::from_word(text).map_err(|cause| Error::of_option("pivot", cause))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Diagnostic, Error, ErrorKind, FromWord, Size, diagnostic};
+use super::{Diagnostic, Error, FromWord, Size, diagnostic};
 use crate::support::limits;
 use crate::support::wording::suggestion;
 
@@ -129,6 +129,6 @@ impl FromStr for Slice {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let slice = Self::from_word(text).and_then(|slice| slice.check().map(|()| slice));
-        slice.map_err(|cause| Error::new(ErrorKind::Options, cause.prefixed("slice: ").of_option("slice")))
+        slice.map_err(|cause| Error::of_option("slice", cause))
     }
 }

@@ -5,11 +5,11 @@ use std::fs;
 use std::path::Path;
 
 use super::manifest::SharedEntry;
-use super::plan::{Claim, Found, Obstacle, Plan, Situation, Spared, plan};
+use super::plan::{Claim, Found, Obstacle, Plan, Situation, plan};
 use super::staging::Lock;
 use super::survey::survey;
-use super::{Entry, Inputs, Manifest, OutputFolder, private_manifest};
-use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Remedy, Result, SharedFile, diagnostic, setting};
+use super::{Entry, Inputs, Manifest, OutputFolder, messages, private_manifest};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, File, Result, SharedFile, diagnostic};
 use crate::support::files;
 use crate::support::names::{self, fold_case};
 use crate::support::wording::first_few;
@@ -107,8 +107,9 @@ impl Destination<'_> {
     }
 
     /// Fails if [`Self::update`] would, and otherwise returns its warnings. It changes nothing.
-    pub fn rehearse(&self, outputs: &[File]) -> Result<Vec<Diagnostic>> {
-        let new = Manifest { files: outputs.iter().map(Entry::of).collect(), ..Manifest::default() };
+    pub fn rehearse(&self, outputs: &[File], shared: &[SharedFile]) -> Result<Vec<Diagnostic>> {
+        let shared = shared.iter().map(SharedEntry::of).collect();
+        let new = Manifest { files: outputs.iter().map(Entry::of).collect(), shared, ..Manifest::default() };
         self.refuse_impossible_names(&outputs.iter().collect::<Vec<_>>())?;
         let (plan, _) = self.plan(&Manifest::read(self.folder, self.atlas).unwrap_or_default(), &new);
         Ok(self.changes(plan)?.warnings)
@@ -227,7 +228,7 @@ impl Destination<'_> {
         let mut changes = Changes { written: plan.write, removed: plan.delete, warnings: Vec::new() };
         let mut faults = Vec::new();
         for (path, obstacle) in plan.obstacles {
-            let fault = explain(&obstacle).in_file(&self.folder.join(&path));
+            let fault = messages::of_obstacle(&obstacle).in_file(&self.folder.join(&path));
             match obstacle {
                 Obstacle::Unlisted | Obstacle::Changed if self.check => {
                     changes.warnings.push(fault.with_code(Code::NeedsForce));
@@ -237,15 +238,7 @@ impl Destination<'_> {
             }
         }
         for (path, why) in plan.spare {
-            let reason = match why {
-                Spared::Changed => "was changed",
-                Spared::Linked => "is reached through a link",
-                Spared::OtherOwner => "was written for another config or command",
-            };
-            let file = self.folder.join(path);
-            changes
-                .warnings
-                .push(diagnostic!(FileStays, "it is no longer an output, but {reason}, so it stays").in_file(&file));
+            changes.warnings.push(messages::of_spared(why).in_file(&self.folder.join(path)));
         }
         Error::unless_empty(ErrorKind::Output, faults).map(|()| changes)
     }
@@ -321,43 +314,4 @@ fn interim_manifest(old: &Manifest, new: Manifest, changes: &Changes, disk: &Has
     let only_ours = new.shared.iter().filter(|shared| shared.is_only_ours());
     let shared = old.shared.iter().chain(only_ours).cloned().collect();
     Manifest { owner: new.owner, summary: new.summary, files, shared, ..Manifest::default() }
-}
-
-/// The error for an obstacle, without its file.
-fn explain(obstacle: &Obstacle) -> Diagnostic {
-    let output = setting("output");
-    let name = setting("name");
-    let force = Remedy::Force;
-    match obstacle {
-        Obstacle::Unlisted => diagnostic!(
-            FileInTheWay,
-            "this file was not written by atlasmith, as far as its manifest knows; \
-             move it, choose another {name}, or replace it with {force}"
-        ),
-        Obstacle::Changed => {
-            diagnostic!(
-                FileInTheWay,
-                "this file was changed after atlasmith wrote it; move it, or replace it with {force}"
-            )
-        }
-        Obstacle::ReadOnly => diagnostic!(ReadOnlyFile, "this file is read-only; check it out, or make it writable"),
-        Obstacle::Input => diagnostic!(
-            WouldReplaceInput,
-            "the output would replace this input; move it away if it is a page that was edited, \
-             and otherwise choose another {output} or {name}"
-        ),
-        Obstacle::Folder => diagnostic!(
-            CannotWrite,
-            "cannot write, since a folder has this name; move it, or choose another {output} or {name}"
-        ),
-        Obstacle::Special => {
-            diagnostic!(CannotWrite, "cannot write, since this is a broken link or no ordinary file; mend or remove it")
-        }
-        Obstacle::OtherAtlas(atlas) => {
-            diagnostic!(OutputClash, "the atlas `{atlas}` has a file of this name too; choose another {name}")
-        }
-        Obstacle::Duplicate => {
-            diagnostic!(OutputClash, "the atlas has a second file of this name; rename one of its sprites or maps")
-        }
-    }
 }

@@ -13,6 +13,7 @@ mod entry;
 mod folder;
 mod ledger;
 mod manifest;
+mod messages;
 mod plan;
 mod private_manifest;
 #[cfg(feature = "cli")]

@@ -1,8 +1,7 @@
 //! Makes a fresh layout of items that need different kinds of pages. Each kind is packed by itself.
 
-use super::{Item, PackError, PackOptions, PageLayout, Placement, arrange_one_kind};
-use crate::model::{PageKind, Size, TileId};
-use crate::support::limits;
+use super::{Item, LARGEST_PAGE, PackError, PackOptions, PageLayout, Placement, arrange_one_kind};
+use crate::model::{PageKind, TileId};
 use crate::support::sorting::grouped;
 
 /// Places every item on a page of its kind. A group is kept together within each kind.
@@ -29,8 +28,7 @@ pub(super) fn arrange(
 
 /// Fails if an item's own page would be past the limit, or if the kinds rule out the single page that is asked for.
 pub(super) fn check(items: &[Item], options: PackOptions) -> Result<(), PackError> {
-    let largest = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
-    let too_large = TileId::of_each(items).filter(|(_, item)| item.page_kind.is_own && !item.size.fits(largest));
+    let too_large = TileId::of_each(items).filter(|(_, item)| item.page_kind.is_own && !item.size.fits(LARGEST_PAGE));
     let too_large: Vec<TileId> = too_large.map(|(tile, _)| tile).collect();
     if !too_large.is_empty() {
         return Err(PackError::TooLarge(too_large));

@@ -15,7 +15,7 @@ mod guillotine;
 mod keep;
 mod kinds;
 mod occupancy;
-mod own_pages;
+mod oversize;
 mod page_rules;
 mod paging;
 mod places;
@@ -40,6 +40,9 @@ pub(crate) use sprites::SpriteItems;
 use crate::model::{Algorithm, Diagnostic, Effort, PageId, PageKind, Size, SpriteId, TileId};
 use crate::support::limits;
 use size_needed::size_needed;
+
+/// The size that no page exceeds, whatever the options.
+const LARGEST_PAGE: Size = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
 
 /// What this stage knows of a tile. A list of items is indexed by [`TileId`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +78,7 @@ pub(crate) struct PackOptions {
     /// Whether a largely empty power-of-two page is split into smaller ones.
     pub pot_split: bool,
     /// Whether an item that is larger than a page gets one to itself.
-    pub own_pages: bool,
+    pub allows_oversize: bool,
     /// Whether the page's file gets smaller if neighbours in name order lie side by side, which is then worth some area.
     pub neighbours_are_alike: bool,
 }
@@ -144,7 +147,7 @@ fn arrange_one_kind(
     options: PackOptions,
 ) -> Result<Vec<PageLayout>, PackError> {
     let options = PackOptions { rules: options.rules.with_border_for(real_items), ..options };
-    let items = &*own_pages::stand_ins(real_items, options)?;
+    let items = &*oversize::stand_ins(real_items, options)?;
     if options.algorithm == Algorithm::Guillotine && items.len() > limits::GUILLOTINE_SPRITES {
         return Err(PackError::TooManyForGuillotine);
     }
@@ -152,6 +155,6 @@ fn arrange_one_kind(
         return Err(PackError::NeedsLargerPage(size_needed(items, options)));
     };
     check::layout(items, &pages, options.rules).map_err(PackError::Invalid)?;
-    own_pages::enlarge(&mut pages, real_items, options.rules);
+    oversize::enlarge(&mut pages, real_items, options.rules);
     Ok(pages)
 }

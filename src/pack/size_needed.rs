@@ -3,11 +3,10 @@
 //! The items are packed onto the largest page there can be, which tells the area that they need. A square of that area
 //! then grows until the items are seen to fit it.
 
-use super::{Item, PackOptions, strategy};
+use super::{Item, LARGEST_PAGE, PackOptions, strategy};
 use crate::model::Size;
 use crate::support::limits;
 
-const LARGEST_PAGE: Size = Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE);
 /// How much longer than the estimate the sides of each page that is tried are.
 const GROWTH_PERCENTS: [u32; 6] = [0, 1, 3, 10, 30, 100];
 

@@ -14,7 +14,7 @@ pub(super) fn pack_options_of(options: &Options, gap: u32, border: u32) -> PackO
         effort: options.effort,
         single_page: options.single_page,
         pot_split: options.pot_split,
-        own_pages: options.oversize == Oversize::OwnPage,
+        allows_oversize: options.oversize == Oversize::OwnPage,
         neighbours_are_alike: false,
     }
 }

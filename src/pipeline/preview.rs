@@ -42,7 +42,7 @@ pub(super) fn for_pages(
 ) -> Result<PreviewPages> {
     let mut pages: Vec<PreviewPage> = Vec::new();
     for (page_type, layout) in atlas.page_types.iter().zip(&atlas.layout.pages) {
-        pages.push(with_memory(page_type, layout.size));
+        pages.push(page_with_gpu_bytes(page_type, layout.size));
     }
     let key = key_of(files, &pages);
     if let Some(same) = known.iter().find(|known| known.key == key) {
@@ -82,7 +82,7 @@ fn key_of(files: &[PageFile], pages: &[PreviewPage]) -> u128 {
 }
 
 /// A page that has only its figures of memory.
-fn with_memory(page_type: &PageType, size: Size) -> PreviewPage {
+fn page_with_gpu_bytes(page_type: &PageType, size: Size) -> PreviewPage {
     let colour = page_type.colour[0];
     let is_copied_jpeg = colour.original.is_some_and(|original| original.format == ImageFormat::JPG);
     let maps = || page_type.maps.iter().map(|files| files[0].encoding);

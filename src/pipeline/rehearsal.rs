@@ -11,6 +11,8 @@ use crate::source::{self, Source, SourceFile};
 use crate::sprite::{self, SharedSprites};
 
 /// Fails if a build of these files as the atlas `name` would. Each fault of a sprite names its file.
+///
+/// It does not check `max-memory`, or whether a JPEG page would drop transparency.
 pub(crate) fn rehearse(name: &str, settings: &CheckedSettings, files: &[SourceFile]) -> Result<()> {
     let options = &Options { effort: Effort::Fast, ..settings.options.clone() };
     let progress = ProgressReporter { atlas: name, callback: None };

@@ -95,12 +95,8 @@ pub(super) fn alpha_lost_to_bc5(atlas: &ScaledAtlas) -> Option<Diagnostic> {
 
 /// Compares the budget with what a game loads: one scale, and the first image format of each page and map.
 fn check_memory(atlas: &ScaledAtlas, budget: Memory) -> Result<()> {
-    let mut needed = Memory(0);
-    for (page, page_type) in atlas.layout.pages.iter().zip(atlas.page_types) {
-        for files in page_type.maps.iter().chain([&page_type.colour]) {
-            needed.0 += files[0].encoding.gpu_bytes(page.size);
-        }
-    }
+    let pages = atlas.layout.pages.iter().zip(atlas.page_types);
+    let needed = Memory(pages.map(|(page, page_type)| page_type.gpu_bytes(page.size)).sum());
     if needed <= budget {
         return Ok(());
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::document::{Clip, Document, Frame, Line};
-use crate::export::viewer::{self, OFFLINE_POLICY, write_element};
+use crate::export::viewer::{self, OFFLINE_POLICY};
 use crate::model::{Image, NineSlice, Rect, Size};
 use crate::pipeline::plain_png;
 
@@ -60,13 +60,7 @@ impl Document {
     }
 
     fn write_html(&self, out: &mut String) -> fmt::Result {
-        for line in PAGE.lines() {
-            if line == "</head>" {
-                writeln!(out, "{OFFLINE_POLICY}")?;
-                write_element(out, "style", "", include_str!("page/style.css").lines())?;
-            }
-            writeln!(out, "{line}")?;
-        }
+        viewer::write_start(out, PAGE, include_str!("page/style.css"), OFFLINE_POLICY)?;
         viewer::write_json(out, "report", &self.json_for_page())?;
         let shared = viewer::MODULES.iter().filter(|(name, _)| SHARED_MODULES.contains(name)).map(|&(_, text)| text);
         viewer::write_modules(out, shared.chain([include_str!("page/comparison.js"), include_str!("page/main.js")]))?;
@@ -104,7 +98,7 @@ fn frame_json(Frame { picture, image }: &Frame) -> Value {
         "canvas": [picture.canvas.w, picture.canvas.h],
         "crop": [x, y, w, h],
         "pivot": image.pivot,
-        "borders": image.nine_slice.map(|NineSlice { left, top, right, bottom }| [left, top, right, bottom]),
+        "borders": image.nine_slice.map(NineSlice::sides),
         "outlines": image.hit_area.as_ref().map_or(&[][..], |area| &area.outlines),
     })
 }

@@ -17,6 +17,7 @@ use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, Spelling, diagnos
 use crate::output::Inputs;
 use crate::source::unused_exclude_warning;
 use crate::support::files;
+use crate::support::names::fold_case;
 use crate::support::wording::suggestion;
 
 /// Everything that one command, `Packer` or `Project` builds.
@@ -122,7 +123,9 @@ impl Batch {
         let is_redirected = matches!(self.owner, Owner::Config { output: None, .. });
         let claimants: Vec<&Job> = all_jobs.iter().filter(|job| !is_redirected || self.wants_job(job)).collect();
         refuse_shared_names(&claimants, |job| self.wants_job(job))?;
-        self.refuse_unknown_names(&all_jobs)?;
+        if outcome.failures.is_empty() {
+            self.refuse_unknown_names(&found)?;
+        }
         let art_paths = found.iter().flat_map(FoundArt::paths);
         let inputs = Inputs::new(art_paths.chain(protected.paths.iter().map(PathBuf::as_path)).collect());
 
@@ -214,6 +217,7 @@ impl Batch {
             protected.add_file(file);
         }
         let mut found = Vec::new();
+        let mut failed = Vec::new();
         for (config, result) in self.configs.iter().zip(results) {
             protected.add_config(config, result.as_ref().ok(), &outputs);
             match result {
@@ -221,10 +225,16 @@ impl Batch {
                     outcome.other_inputs.extend_from_slice(&art.listing.other_inputs);
                     found.push(art);
                 }
-                Err(error) if self.wants(&config.name) && self.wants_target(config.target.as_deref()) => {
-                    outcome.fail(config.target.as_deref(), &config.name, error);
-                }
+                Err(error) if self.wants_target(config.target.as_deref()) => failed.push((config, error)),
                 Err(_) => {}
+            }
+        }
+        // An atlas that is asked for but not found may be a subfolder of a table that has failed.
+        let known = self.known_names(&found);
+        let lacks_one = self.only.iter().any(|only| !known.contains(&only.as_str()));
+        for (config, error) in failed {
+            if self.wants(&config.name) || (lacks_one && config.settings.options.per_folder) {
+                outcome.fail(config.target.as_deref(), &config.name, error);
             }
         }
         (found, protected)
@@ -253,15 +263,20 @@ impl Batch {
     }
 
     /// Fails if `--only` names something that is neither a table nor an atlas.
-    pub(super) fn refuse_unknown_names(&self, jobs: &[Job]) -> Result<()> {
-        let tables = self.configs.iter().map(|config| config.name.as_str());
-        let known: Vec<&str> = tables.chain(jobs.iter().map(|job| job.name)).collect();
+    pub(super) fn refuse_unknown_names(&self, found: &[FoundArt]) -> Result<()> {
+        let known = self.known_names(found);
         let mut faults = Vec::new();
         for only in self.only.iter().filter(|only| !known.contains(&only.as_str())) {
             let hint = self.hint_at_target(only).unwrap_or_else(|| suggestion(only, known.iter().copied()));
             faults.push(diagnostic!(WrongUsage, "--only: there is no atlas `{only}`{hint}"));
         }
         Error::unless_empty(ErrorKind::Config, faults)
+    }
+
+    /// The names of all tables, and of the atlases that were found.
+    fn known_names<'a>(&'a self, found: &'a [FoundArt]) -> Vec<&'a str> {
+        let tables = self.configs.iter().map(|config| config.name.as_str());
+        tables.chain(found.iter().flat_map(|art| &art.atlases).map(|atlas| atlas.name.as_str())).collect()
     }
 
     /// The warnings that concern no one atlas: those of the search, and those about rules that match nothing.
@@ -380,7 +395,7 @@ fn refuse_shared_names(jobs: &[&Job], is_built: impl Fn(&Job) -> bool) -> Result
     let mut faults = Vec::new();
     for job in jobs {
         for dir in job.dirs() {
-            let Some(earlier) = seen.insert((&dir.real_folder, job.name.to_lowercase()), job) else { continue };
+            let Some(earlier) = seen.insert((&dir.real_folder, fold_case(job.name)), job) else { continue };
             if !is_built(earlier) && !is_built(job) {
                 continue;
             }

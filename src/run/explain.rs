@@ -69,6 +69,7 @@ impl Batch {
         let mut outcome = Outcome::default();
         let (found, _) = self.find_art(&mut outcome);
         outcome.into_result()?;
+        self.refuse_unknown_names(&found)?;
 
         let mut atlases = Vec::new();
         let mut others = OtherSprites::default();
@@ -105,7 +106,7 @@ impl Batch {
     }
 }
 
-/// Every option of an atlas, after its inputs.
+/// Every option of an atlas, in the order of their table.
 fn explain_options(art: &FoundArt, atlas: &AtlasFiles) -> Vec<Explained> {
     let settings = &art.settings[atlas.settings_index];
     let options = &settings.options;
@@ -138,16 +139,24 @@ fn explain_options(art: &FoundArt, atlas: &AtlasFiles) -> Vec<Explained> {
             "allow" => words = options.allow.iter().map(|code| code.0.clone()).collect(),
             _ => {}
         }
-        explained.push(Explained { key: key.to_owned(), value: as_toml(&words), origin });
+        let value = match key {
+            "name" | "output" | "preview" => words.first().map(|word| quoted(word)),
+            _ => as_toml(&words),
+        };
+        explained.push(Explained { key: key.to_owned(), value, origin });
     }
     explained
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// The words of a flag as the value of a key.
 fn as_toml(words: &[String]) -> Option<String> {
     let literal = |word: &String| match serde_json::from_str(word) {
         Ok(serde_json::Value::Bool(_) | serde_json::Value::Number(_)) => word.clone(),
-        _ => serde_json::Value::from(word.as_str()).to_string(),
+        _ => quoted(word),
     };
     match words {
         [] => None,
@@ -167,13 +176,9 @@ fn explain_sprites(
     let mut probe = source::probe(&atlas.files, settings.probe_settings())?;
     let listed = std::mem::take(&mut probe.listed_animations);
     let mut aliases: Vec<Vec<&str>> = probe.sources.iter().map(Source::aliases).collect();
-    // Rules match the frames of a file's tags by the animation's name too.
     let sequences = animation::all(&probe.sources, listed, &atlas.name, &mut Vec::new());
-    let mut animations: Vec<Vec<&str>> = vec![Vec::new(); aliases.len()];
-    for sequence in sequences.iter().filter(|sequence| !sequence.animation.is_numbered) {
-        for &frame in &sequence.frames {
-            animations[frame].push(&sequence.animation.name);
-        }
+    for (frame, alias) in animation::frame_aliases(&sequences) {
+        aliases[frame].push(alias);
     }
     let on_disk = Path::new(wanted).canonicalize().ok();
     let is_file = |file: &Path| {
@@ -181,9 +186,8 @@ fn explain_sprites(
     };
 
     let mut sprites = Vec::new();
-    for ((source, aliases), animations) in probe.sources.iter().zip(&mut aliases).zip(animations) {
+    for (source, aliases) in probe.sources.iter().zip(&aliases) {
         others.names.push(source.name().to_owned());
-        aliases.extend(animations);
         let file = &source.file().disk_path;
         if aliases.contains(&wanted) || source.name() == wanted || is_file(file) {
             let settings = explain_rules(source, aliases, settings);

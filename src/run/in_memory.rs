@@ -71,7 +71,9 @@ impl Batch {
         let mut outcome = Outcome::default();
         let (tables, _) = self.find_art(&mut outcome);
         let all_jobs: Vec<Job> = tables.iter().flat_map(|art| Job::all_of(art, &self.owner)).collect();
-        self.refuse_unknown_names(&all_jobs)?;
+        if outcome.failures.is_empty() {
+            self.refuse_unknown_names(&tables)?;
+        }
 
         let jobs: Vec<&Job> = all_jobs.iter().filter(|job| self.wants_job(job)).collect();
         let mut atlases = Vec::new();

@@ -17,7 +17,9 @@ use super::{AtlasConfig, Owner, RunOptions, shared_files};
 use crate::config::check_name;
 use crate::encode::EncodedPage;
 use crate::export;
-use crate::model::{AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, Summary, diagnostic};
+use crate::model::{
+    AtlasReport, Diagnostic, Error, ErrorKind, File, InputType, Result, SharedFile, Summary, diagnostic,
+};
 use crate::output::{Changes, Inputs, Manifest};
 use crate::pipeline::{
     self, BuildOutput, BuildRequest, CheckedSettings, FindPage, MemoryCache, PreviousRun, SharedWork,
@@ -26,6 +28,7 @@ use crate::source::{self, Probe, ProbeSettings, SharedReads};
 use crate::sprite::{self, SharedSprites};
 use crate::support::disk_cache::DiskCache;
 use crate::support::files;
+use crate::support::names::fold_case;
 
 /// One atlas that a batch makes.
 pub(super) struct Job<'a> {
@@ -126,7 +129,7 @@ impl<'a> Job<'a> {
     pub fn by_name(jobs: &[&'a Self]) -> JobsByName<'a> {
         let mut by_name = JobsByName::new();
         for &job in jobs {
-            by_name.entry(job.name.to_lowercase()).or_default().push(job);
+            by_name.entry(fold_case(job.name)).or_default().push(job);
         }
         by_name
     }
@@ -308,20 +311,20 @@ impl<'a> Job<'a> {
         let mut files = Vec::new();
         let mut data_files = Vec::new();
         let mut preview_files = Vec::new();
-        let mut shared_files = merged.files;
+        let mut shared = merged.files;
         for scale in output.scales {
             files.extend(scale.pages.into_iter().map(|page| page.file));
             data_files.extend(scale.data_files);
             preview_files.extend(scale.preview_files);
-            shared_files.extend(scale.layout_file);
+            shared.extend(scale.layout_file);
             warnings.extend(scale.one_time_warnings);
         }
         files.extend(data_files.into_iter().chain(output.name_files).chain(output.index));
         warnings.extend(merged.warnings);
 
         self.refuse_names_of_others(files.iter().map(|file| file.path.as_str()), &context.claimants)?;
-        self.rehearse(context, state, &files, &preview_files, warnings)?;
-        let mut changes = state.output.destination.update(&files, &shared_files, manifest)?;
+        self.rehearse(context, state, &files, &shared, &preview_files, warnings)?;
+        let mut changes = state.output.destination.update(&files, &shared, manifest)?;
         if let Some(previews) = &state.previews {
             let of_previews =
                 previews.destination.update(&preview_files, &[], previews.new_manifest(state.fingerprint))?;
@@ -345,15 +348,16 @@ impl<'a> Job<'a> {
         context: &JobContext,
         state: &StartingState,
         files: &[File],
+        shared: &[SharedFile],
         preview_files: &[File],
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let mut expected = warnings.clone();
         if let Some(previews) = &state.previews {
-            expected.extend(previews.destination.rehearse(preview_files)?);
+            expected.extend(previews.destination.rehearse(preview_files, &[])?);
         }
         if context.run.deny_warnings {
-            expected.extend(state.output.destination.rehearse(files)?);
+            expected.extend(state.output.destination.rehearse(files, shared)?);
         }
         self.refuse_warnings(context, &expected).inspect_err(|_| *warnings = expected)
     }
@@ -387,14 +391,14 @@ impl<'a> Job<'a> {
         paths: impl Iterator<Item = &'p str> + Clone,
         jobs: &JobsByName,
     ) -> Result<()> {
-        let name = self.name.to_lowercase();
+        let name = fold_case(self.name);
         let mut faults = Vec::new();
         // The names that continue this one come right after it.
         let later = jobs.range::<String, _>((Bound::Excluded(&name), Bound::Unbounded));
         for other in later.take_while(|(stem, _)| stem.starts_with(&name)).flat_map(|(_, others)| others) {
-            let stem = other.name.to_lowercase();
+            let stem = fold_case(other.name);
             if other.output.real_folder == self.output.real_folder
-                && let Some(path) = paths.clone().find(|path| has_stem(&path.to_lowercase(), &stem))
+                && let Some(path) = paths.clone().find(|path| has_stem(&fold_case(path), &stem))
             {
                 faults.push(diagnostic!(
                     OutputClash,

@@ -164,7 +164,7 @@ impl AtlasConfig {
             let can_be_sliced = file.input_type().is_some() && !unsliceable.contains(&*file.path);
             let has_layers = matches!(file.input_type(), Some(InputType::Aseprite | InputType::Psd));
             if can_be_sliced || has_layers {
-                let settings = file.settings(&rules);
+                let settings = file.reading_settings(&rules);
                 atlas.sheets.push(Sheet {
                     path: file.path.clone(),
                     disk_path: file.disk_path.clone(),
@@ -210,11 +210,8 @@ fn sprites(sources: &[Source], files: &OpenFiles, sequences: &[Sequence]) -> Vec
         },
     };
     let mut sprites: Vec<ResolvedSprite> = sources.par_iter().map(resolve).collect();
-    // A rule can match frames by their animation's name. Numbered files have that name among their aliases already.
-    for sequence in sequences.iter().filter(|sequence| !sequence.animation.is_numbered) {
-        for &frame in &sequence.frames {
-            sprites[frame].aliases.push(sequence.animation.name.clone());
-        }
+    for (frame, alias) in animation::frame_aliases(sequences) {
+        sprites[frame].aliases.push(alias.to_owned());
     }
     sprites
 }

@@ -11,7 +11,7 @@ use super::{Listing, Selection, SourceFile};
 use crate::config::{MemoryArt, MemoryImage, Settings, check_name, refuse_project};
 use crate::decode;
 use crate::import::{ImportedPage, Importer, InputPage, Region};
-use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic};
+use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, diagnostic, setting};
 use crate::support::sorting::grouped;
 use crate::support::{files, limits, names};
 
@@ -59,7 +59,8 @@ pub(crate) fn discover(settings: &Settings, selection: &Selection, outputs: &BTr
 fn check_page_has_one_data_file(settings: &Settings) -> Result<()> {
     let is_data_file = |input: &&PathBuf| input.is_file() && decode::type_of(&input.to_string_lossy()).is_none();
     if settings.page.is_some() && settings.inputs.iter().filter(is_data_file).count() != 1 {
-        let fault = diagnostic!(WrongUsage, "--image is the page of one data file; give exactly one as an input");
+        let fault =
+            diagnostic!(WrongUsage, "{} is the page of one data file; give exactly one as an input", setting("image"));
         return Err(Error::new(ErrorKind::Options, fault));
     }
     Ok(())

@@ -93,12 +93,14 @@ impl SourceFile {
         if self.is_ninth_frame { None } else { names::strip_ending(&self.path, ".9.png") }
     }
 
+    /// The path without its extension, and without the `.9` of a nine-patch.
+    pub fn plain_stem(&self) -> &str {
+        self.stem_of_nine_patch().unwrap_or(self.stem())
+    }
+
     /// The stem by which sprites and maps are paired. It leaves out a nine-patch's `.9` if nine-patches are read.
     pub(super) fn picture_stem(&self, options: &Options) -> &str {
-        match self.stem_of_nine_patch() {
-            Some(stem) if options.nine_patch => stem,
-            _ => self.stem(),
-        }
+        if options.nine_patch { self.plain_stem() } else { self.stem() }
     }
 
     /// The regions of an existing atlas that this stands for. An image has none.
@@ -133,7 +135,8 @@ impl SourceFile {
     }
 
     /// What the rules that match the whole file say about how to read it: its slicing and its layers.
-    pub fn settings(&self, rules: &RuleSet) -> SpriteSettings {
+    /// Its other fields may be unset.
+    pub fn reading_settings(&self, rules: &RuleSet) -> SpriteSettings {
         if rules.has_file_keys { self.all_settings(rules) } else { SpriteSettings::default() }
     }
 

@@ -61,7 +61,7 @@ impl Listing {
     /// Marks each `.9.png` that has a `.8.png` or a `.10.png` beside it as a frame of their animation. Its pixels could
     /// not tell, since a black outline that touches the edge looks like the mark of a nine-patch.
     pub(super) fn mark_ninth_frames(&mut self) {
-        if self.files.iter().all(|file| file.stem_of_nine_patch().is_none()) {
+        if self.files.iter().all(|file| names::strip_ending(&file.path, ".9.png").is_none()) {
             return;
         }
         let stem_of_neighbour = |file: &SourceFile| {
@@ -69,7 +69,8 @@ impl Listing {
         };
         let animations: HashSet<String> = self.files.iter().filter_map(stem_of_neighbour).collect();
         for file in &mut self.files {
-            file.is_ninth_frame = file.stem_of_nine_patch().is_some_and(|stem| animations.contains(stem));
+            file.is_ninth_frame =
+                names::strip_ending(&file.path, ".9.png").is_some_and(|stem| animations.contains(stem));
         }
     }
 

@@ -22,6 +22,7 @@ mod shared_search;
 mod sheet;
 mod totals;
 mod walk;
+mod warnings;
 
 use std::borrow::Cow;
 use std::fmt::Debug;

@@ -7,7 +7,7 @@ use super::file::Content;
 use super::select::bare_stem;
 use super::walk::Walker;
 use super::{Listing, Selection, SourceFile};
-use crate::config::{Options, Settings};
+use crate::config::{Options, Settings, at_place};
 use crate::decode;
 use crate::model::{Code, Diagnostic, Error, ErrorKind, Result, diagnostic, setting};
 use crate::support::sorting::Sorting;
@@ -165,8 +165,5 @@ fn emptiness_warning(folder: &Path, outputs: &BTreeSet<PathBuf>) -> Option<Diagn
 fn missing(folder: &Path, options: &Options) -> Diagnostic {
     let fault =
         diagnostic!(UnreadableFile, "{}: there is no folder {}; check the path", setting("overlay"), folder.display());
-    match options.place_of("overlay") {
-        Some(place) => fault.in_file(&place.file).at_line(place.line),
-        None => fault,
-    }
+    at_place(fault, options.place_of("overlay"))
 }

@@ -78,13 +78,13 @@ impl Pass<'_> {
     /// What the rules say about how to read a file, with the `split` that it ends up with.
     pub fn settings_of(self, file: &SourceFile) -> SpriteSettings {
         let Some(kind) = self.map_kind else {
-            let settings = file.settings(self.rules);
+            let settings = file.reading_settings(self.rules);
             return SpriteSettings { split: settings.split.or(Some(self.options.split)), ..settings };
         };
         let stem = file.picture_stem(self.options);
         match self.split_files.get(&stem[..stem.len() - self.options.map[kind].suffix.len()]) {
             Some(sprite_file) => Self { map_kind: None, ..self }.settings_of(sprite_file),
-            None => SpriteSettings { split: None, ..file.settings(self.rules) },
+            None => SpriteSettings { split: None, ..file.reading_settings(self.rules) },
         }
     }
 

@@ -8,13 +8,12 @@ use super::open::OpenFile;
 use super::pass::{Pass, ProbeResult};
 use super::totals::Totals;
 use super::{MapSources, OpenFiles, SharedReads, Source, SourceFile};
-use crate::config::{ClipSet, Options, RuleSet, SpriteSettings};
+use crate::config::{ClipSet, Options, RuleSet, Shapes, SpriteSettings};
 use crate::decode;
 use crate::model::{Borders, Diagnostic, Error, ErrorKind, Oversize, Pivot, Result, diagnostic, setting};
 use crate::support::names::natural_order;
 use crate::support::parallel;
-use crate::support::sorting::{Sorting, distinct, grouped};
-use crate::support::wording::{counted, first_few};
+use crate::support::sorting::Sorting;
 
 /// An atlas's art after its files have been read, but before they are decoded. It is all that the cache and the limits
 /// need to know.
@@ -43,8 +42,8 @@ pub(crate) struct ProbeSettings<'w> {
     pub shared_reads: Option<&'w SharedReads>,
 }
 
-/// Reads the files, and finds their sprites, maps and listed animations. It fails only if the files together are past
-/// a limit. Other errors are collected in [`Probe::faults`].
+/// Reads the files, and finds their sprites, maps and listed animations. It fails only if the files together or the frames
+/// of an animation are past a limit. Other errors are collected in [`Probe::faults`].
 pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) -> Result<Probe<'a>> {
     let ProbeSettings { options, rules, shared_reads, .. } = probe_settings;
     let mut warnings = Vec::new();
@@ -95,10 +94,13 @@ pub(crate) fn probe<'a>(files: &'a [SourceFile], probe_settings: ProbeSettings) 
         found.faults = faults;
     }
 
-    add_warnings_of_files(&mut found, &mut warnings);
-    warn_of_color_profiles(&mut found.unconverted_files, options, &mut warnings);
-    warn_of_file_rules_for_parts(&sources, rules, &mut warnings);
-    warn_of_distant_pivots(&sources, options, &mut warnings);
+    // A rule for an animation may have given its frames another scale.
+    for &frame in listed_animations.iter().flat_map(|sequence| &sequence.frames) {
+        let source = &sources[frame];
+        check_scaled_size(source, options).map_err(|fault| Error::new(ErrorKind::Input, source.locate(fault)))?;
+    }
+
+    super::warnings::add_all(&mut found, &sources, options, rules, &mut warnings);
     Ok(Probe { sources, files: sprite_files, maps, listed_animations, faults: found.faults, warnings })
 }
 
@@ -156,12 +158,7 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
         rules.apply(&source.aliases(), &mut settings);
         source.settings = Some(settings);
     }
-    let own_scale = source.settings().own_scale();
-    for (scale, factor) in options.scale.iter().zip(options.factors()) {
-        decode::check_size(source.size.scaled(factor * own_scale))
-            .map_err(|fault| fault.prefixed(format_args!("at scale {}, ", scale * own_scale)))?;
-    }
-    refuse_huge_untrimmed(source, options)?;
+    check_scaled_size(source, options)?;
     totals.add_pixels(source.pixel_cost(options));
     if !source.settings().trim.unwrap_or(options.trim) {
         totals.add_held_pixels(source.pixel_cost(options));
@@ -171,6 +168,16 @@ fn finish_sprite(source: &mut Source, pass: Pass) -> Result<(), Diagnostic> {
         source.is_name_trimmed = false;
     }
     Ok(())
+}
+
+/// Fails if a sprite would be past a limit at some scale.
+fn check_scaled_size(source: &Source, options: &Options) -> Result<(), Diagnostic> {
+    let own_scale = source.settings().own_scale();
+    for (scale, factor) in options.scale.iter().zip(options.factors()) {
+        decode::check_size(source.size.scaled(factor * own_scale))
+            .map_err(|fault| fault.prefixed(format_args!("at scale {}, ", scale * own_scale)))?;
+    }
+    refuse_huge_untrimmed(source, options)
 }
 
 /// Lays `pivot` and `nine-slice` of the options under what a sprite's file says. Only `none` wins over the file.
@@ -188,28 +195,13 @@ fn apply_options(source: &mut Source, options: &Options) {
     }
 }
 
-/// Warns of each pivot such as `8,16`, which counts as fractions of the image but is probably meant as pixels.
-fn warn_of_distant_pivots(sources: &[Source], options: &Options, warnings: &mut Vec<Diagnostic>) {
-    let mut with_pivots = Vec::new();
-    for source in sources {
-        if let Some(pixels) = source.settings().pivot.or(options.pivot).and_then(Pivot::meant_as_pixels) {
-            with_pivots.push((pixels, source.name()));
-        }
-    }
-    for (pixels, names) in grouped(with_pivots) {
-        let fractions = pixels.replace("px", "");
-        let cause = format!("the pivot {fractions} counts in widths and heights, so it lies far outside");
-        let warning = diagnostic!(DistantPivot, "{cause} {}; for pixels, write {pixels}", first_few(&names));
-        warnings.push(warning.of_sprites(&names).of_option("pivot"));
-    }
-}
-
 /// Fails if a sprite is huge, and its header already shows that it fits no page. Decoding it could exhaust the memory.
 /// Smaller sprites are left to the layout, which knows exactly how much room a page has.
 fn refuse_huge_untrimmed(source: &Source, options: &Options) -> Result<(), Diagnostic> {
     const HUGE_PIXELS: u64 = 1 << 25;
     let settings = source.settings();
-    if options.trims(settings) || settings.has_own_page() || options.pieces || options.oversize == Oversize::OwnPage {
+    let is_cut = Shapes::of(options, settings).piece_cost.is_some();
+    if options.trims(settings) || settings.has_own_page() || is_cut || options.oversize == Oversize::OwnPage {
         return Ok(());
     }
     let page = options.max_size;
@@ -256,73 +248,6 @@ fn duplicate_name(source: &Source, first: &Source, options: &Options) -> Diagnos
         fault = fault.suffixed(format_args!(", or pack their folders with {}", setting("prefix-folder")));
     }
     source.locate(fault)
-}
-
-/// Adds the warnings of single files in a fixed order, and those about animated PNGs and unused globs for layers.
-fn add_warnings_of_files(found: &mut ProbeResult, warnings: &mut Vec<Diagnostic>) {
-    found.warnings.order_by_cached_key(Diagnostic::message);
-    warnings.append(&mut found.warnings);
-
-    if !found.animated_pngs.is_empty() {
-        found.animated_pngs.order_by(|a, b| natural_order(a, b));
-        let count = counted(found.animated_pngs.len(), "sprite");
-        let names = first_few(&found.animated_pngs);
-        let fix = format!("add apng to {} for the frames", setting("input-types"));
-        let warning = diagnostic!(
-            AnimatedPngAsStill,
-            "only the still image of an animated PNG is packed, for {count}: {names}; {fix}"
-        );
-        warnings.push(warning.of_sprites(&found.animated_pngs));
-    }
-
-    let matched = distinct(&found.matched_layer_globs);
-    for glob in distinct(&found.unmatched_layer_globs).into_iter().filter(|glob| matched.binary_search(glob).is_err()) {
-        warnings.push(diagnostic!(UnusedLayer, "no layer matches `{glob}` in the files that its rule is for"));
-    }
-}
-
-/// Warns of the files whose colours are not sRGB, unless the user has chosen to keep their values.
-fn warn_of_color_profiles(paths: &mut [&str], options: &Options, warnings: &mut Vec<Diagnostic>) {
-    if paths.is_empty() || options.is_set("color-profile") {
-        return;
-    }
-    paths.order_by(|a, b| natural_order(a, b));
-    let count = counted(paths.len(), "image");
-    let names = first_few(paths);
-    let fix = format!("set {} to convert, or {}", setting("color-profile=srgb"), setting("color-profile=keep"));
-    let warning = diagnostic!(
-        ColorProfileIgnored,
-        "a game will show other colours for {count} with another colour profile than sRGB: {names}; {fix}"
-    );
-    warnings.push(warning.of_sprites(&*paths));
-}
-
-/// Warns of rules that set a key such as `slice` for a cell, a frame, a layer or a tag. Those keys decide how a
-/// file is read, and its parts have no names until it has been.
-fn warn_of_file_rules_for_parts(sources: &[Source], rules: &RuleSet, warnings: &mut Vec<Diagnostic>) {
-    if !rules.has_file_keys {
-        return;
-    }
-    let mut names = Vec::new();
-    let mut current_file = None;
-    let mut file_settings = SpriteSettings::default();
-    for source in sources.iter().filter(|source| source.file.input_type().is_some()) {
-        if current_file != Some(source.file_index) {
-            current_file = Some(source.file_index);
-            file_settings = source.file.settings(rules);
-        }
-        if !source.settings().reads_files_like(&file_settings) {
-            names.push(source.name());
-        }
-    }
-    if !names.is_empty() {
-        let warning = diagnostic!(
-            RuleForPartOfFile,
-            "slice, split, color-key, layers and hide-layers apply to whole files, and not to {}; match the file's name",
-            first_few(&names)
-        );
-        warnings.push(warning.of_sprites(&names));
-    }
 }
 
 /// Marks the rules that match any of these files as used, without reading the files. It is for the atlases that a run

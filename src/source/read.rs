@@ -138,7 +138,7 @@ impl<'a> FileReader<'_, 'a> {
 
     /// Adds the sources of an image that was handed to the library.
     fn read_memory_image(&mut self, image: &Arc<Image>) -> Result<(), Diagnostic> {
-        let settings = self.open.file.settings(self.pass.rules);
+        let settings = self.open.file.reading_settings(self.pass.rules);
         let key = self.pass.color_key(&settings);
         let mut image = Arc::clone(image);
         if key != ColorKey::None {

@@ -85,7 +85,7 @@ impl SharedSearch {
             }
             let beside_it = data_files.get(&without_extensions(&file.disk_path));
             for table in tables {
-                listings[table].files.push(SourceFile { is_ninth_frame: false, ..file.clone() });
+                listings[table].files.push(file.clone());
                 listings[table].data_files.extend(beside_it.into_iter().flatten().cloned());
             }
         }

@@ -47,7 +47,7 @@ impl Totals {
         if count > limit as u64 {
             return Err(diagnostic!(
                 PastLimit,
-                "its {count} sprites are past the limit of {limit}; make the cells larger"
+                "its {count} sprites are past the limit of {limit}; split the file, or make the cells larger"
             ));
         }
         self.parts.fetch_add(count, Ordering::Relaxed);

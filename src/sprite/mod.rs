@@ -10,9 +10,9 @@ mod map;
 mod prepare;
 mod reduce;
 mod scale;
-mod share;
 mod shared;
 mod store;
+mod tiles;
 mod trim;
 
 use std::io;
@@ -22,9 +22,9 @@ pub(crate) use cut::Cuts;
 pub(crate) use map::MapImage;
 pub(crate) use prepare::{SpriteCache, prepare};
 pub(crate) use scale::resize_smooth;
-pub(crate) use share::{Tile, Tiles, whole_tiles};
 pub(crate) use shared::SharedSprites;
 pub(crate) use store::{Store, StoredImage};
+pub(crate) use tiles::{Tile, Tiles, whole_tiles};
 pub(crate) use trim::visible_bounds;
 use xxhash_rust::xxh3::xxh3_64;
 

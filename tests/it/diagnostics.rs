@@ -196,3 +196,20 @@ fn a_denied_warning_stops_only_the_atlases_that_it_is_about() {
     sandbox.config(&format!("{allowed}\n[[rule]]\nmatch = 'x'\ntrim = false"));
     sandbox.exits(1, "build --deny-warnings --only bat").reports(&["unused-rule"]);
 }
+
+#[test]
+fn a_cached_run_reports_the_same_warnings() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &solid(4, 4, [9, 9, 9, 99]));
+    let run = || sandbox.ok("pack art --pixel-format RGB888 --json").stdout;
+    for report in [run(), run()] {
+        assert!(report.replace(' ', "").contains(r#""option":"pixel-format""#), "{report}");
+    }
+}
+
+#[test]
+fn a_watch_that_cannot_start_still_prints_its_report() {
+    let sandbox = Sandbox::new();
+    let failed = sandbox.config("paddin = 1").exits(1, "build --watch --json");
+    assert!(failed.stdout.contains("unknown-key"), "{}", failed.stdout);
+}

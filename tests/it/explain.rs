@@ -79,3 +79,11 @@ fn a_sprite_has_the_line_of_the_last_rule_for_each_key() {
     sandbox.exits(1, "explain tre.png").reports(&["wrong-usage"]).says(&["`tree.png`?"]);
     sandbox.exits(1, "explain --target tv").reports(&["wrong-usage"]);
 }
+
+#[test]
+fn an_unknown_atlas_is_an_error_and_a_name_of_digits_stays_text() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/1/a.png", &pattern(4, 4, 1)).config("per-folder = true");
+    sandbox.exits(1, "explain --only typo").says(&["no atlas `typo`"]);
+    assert_eq!(found(&report(sandbox.ok("explain --json"))["atlases"][0], "name")[0], "1");
+}

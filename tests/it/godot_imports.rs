@@ -79,3 +79,15 @@ fn an_atlas_that_is_gone_leaves_no_unsaved_file() {
     sandbox.ok("pack art --engine godot --per-folder").without_warnings();
     assert_eq!(import_files(&sandbox), ["world.png.import"]);
 }
+
+#[test]
+fn a_read_only_import_file_that_stays_does_not_stop_a_strict_build() {
+    let sandbox = with_sprites(&["a"]);
+    sandbox.ok(PACK);
+    let file = sandbox.path("out/atlas.png.import");
+    let mut permissions = fs::metadata(&file).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&file, permissions).unwrap();
+    sandbox.png("art/a.png", &pattern(12, 12, 9)).ok(&format!("{PACK} --deny-warnings"));
+    assert_eq!(sandbox.image("out/atlas.png").dimensions(), (12, 12));
+}

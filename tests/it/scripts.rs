@@ -32,7 +32,7 @@ dump(images[1]) write('\\n') dump(atlas)";
 #[test]
 fn optional_fields_have_their_defaults_and_whole_numbers_are_integers() {
     let expected = "{boxes={} content={bottom=0 left=0 right=0 top=0 } cropH=3 cropW=5 cropX=2 cropY=1 data={} h=3 hasPivot=false isTrimmed=true name=block.png \
-        nineSlice={bottom=0 left=0 right=0 top=0 } pivotX=0 pivotY=0 rotation=0 srcH=9 srcW=12 w=5 x=0 y=0 }\n\
+        nineSlice={bottom=0 left=0 right=0 top=0 } pivotX=0 pivotY=0 rotation=0 srcH=9 srcW=12 trueH=9 trueW=12 w=5 x=0 y=0 }\n\
         {animationSettings={} animations={} format=RGBA8888 h=3 maps={} name=atlas.png premultiplied=false scale=1 w=5 }";
     assert_eq!(output_of(DUMP), expected);
 }

@@ -104,3 +104,10 @@ fn the_librarys_error_has_each_failure_and_the_report_of_the_others() {
     let error = Project::load(sandbox.path("missing.toml")).unwrap_err();
     assert!(error.failures().is_empty() && error.report().is_none());
 }
+
+#[test]
+fn asking_for_a_subfolder_of_a_faulty_table_gives_the_tables_error() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/hero/a.png", &pattern(4, 4, 1)).config("per-folder = true\noverlay = 'missing'");
+    sandbox.exits(1, "build --only hero").says(&["there is no folder"]);
+}

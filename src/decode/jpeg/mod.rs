@@ -5,6 +5,7 @@
 
 mod check;
 mod scan;
+mod segments;
 
 use std::borrow::Cow;
 
@@ -36,7 +37,7 @@ pub(super) fn headers(bytes: &[u8]) -> Result<FileHeaders, Diagnostic> {
 
 /// Whether the file is grey, or `None` if it is of a kind that some engines do not load, such as CMYK.
 pub(super) fn greyness_if_common(bytes: &[u8]) -> Option<bool> {
-    match check::channels_if_common(bytes)? {
+    match segments::channels_if_common(bytes)? {
         1 => Some(true),
         3 => Some(false),
         _ => None,
@@ -46,12 +47,12 @@ pub(super) fn greyness_if_common(bytes: &[u8]) -> Option<bool> {
 /// A copy of the file that browsers show with its stored values. It lacks the profile, unless that is sRGB.
 pub(super) fn copy_as_stored(bytes: &[u8]) -> Vec<u8> {
     let has_other_profile = headers(bytes).is_ok_and(|headers| headers.profile.is_some());
-    if has_other_profile { check::without_profile(bytes) } else { bytes.to_vec() }
+    if has_other_profile { segments::without_profile(bytes) } else { bytes.to_vec() }
 }
 
 /// Decodes a file to RGBA8, as it is stored.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image, Diagnostic> {
-    let has_end_marker = check::has_end_marker(bytes);
+    let has_end_marker = segments::has_end_marker(bytes);
     let file = if has_end_marker { Cow::Borrowed(bytes) } else { Cow::Owned([bytes, &[0xff, END_OF_IMAGE]].concat()) };
     // In a file without its end, the likely cause of any error is that more is missing.
     let explain = |error| if has_end_marker { error } else { cut_short() };

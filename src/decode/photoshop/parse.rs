@@ -3,7 +3,7 @@
 //! A file has five sections: a header, a palette, image resources, the layers, and the composite.
 
 use super::document::{Colours, Document, Storage};
-use super::parse_layers::{self, read_length, read_tagged_block};
+use super::parse_layers::{self, read_tagged_block, take_block};
 use super::{TYPE_NAME, check_size, damaged};
 use crate::decode::Profile;
 use crate::decode::cursor::Cursor;
@@ -40,8 +40,8 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     let size = Size::new(file.big_u32()?, h);
     let bits = file.big_u16()?;
     let mode = file.big_u16()?;
-    let palette = read_length(&mut file, false)?.unread;
-    let resources = read_resources(read_length(&mut file, false)?)?;
+    let palette = take_block(&mut file, false)?.unread;
+    let resources = read_resources(take_block(&mut file, false)?)?;
     let colours = match mode {
         1 => Colours::Grey,
         2 if palette.len() >= 768 => Colours::Indexed { palette, transparent_index: resources.transparent_index },
@@ -55,7 +55,7 @@ pub(super) fn document(bytes: &[u8]) -> Result<Document, Diagnostic> {
     check_size(size)?;
 
     let storage = Storage { is_big, sample_bytes: usize::from(bits / 8) };
-    let (layer_list, is_marked_transparent) = find_layer_list(read_length(&mut file, is_big)?, is_big)?;
+    let (layer_list, is_marked_transparent) = find_layer_list(take_block(&mut file, is_big)?, is_big)?;
     let (layers, has_negative_count) = parse_layers::layers(layer_list, is_big)?;
     // Other programs mark nothing, but Photoshop describes each channel that is no transparency.
     let is_unexplained = match resources.extra_channel_id {
@@ -91,7 +91,7 @@ fn read_resources(mut section: Cursor) -> Result<Resources, Diagnostic> {
         // The name with its length, and then the data, are each padded to an even length.
         let name_length = usize::from(section.u8()?);
         section.skip(name_length | 1)?;
-        let mut data = read_length(&mut section, false)?;
+        let mut data = take_block(&mut section, false)?;
         section.skip((data.unread.len() % 2).min(section.unread.len()))?;
         match id {
             ICC_PROFILE => resources.profile = Profile::from_icc(data.rest()),
@@ -112,10 +112,10 @@ fn find_layer_list(mut section: Cursor, is_big: bool) -> Result<(Cursor, bool), 
     if section.unread.is_empty() {
         return Ok((section, false));
     }
-    let mut list = read_length(&mut section, is_big)?;
+    let mut list = take_block(&mut section, is_big)?;
     let mut is_marked_transparent = false;
     // Other programs end the section early, and the blocks that matter here come first.
-    let _global_mask = read_length(&mut section, false);
+    let _global_mask = take_block(&mut section, false);
     while let Ok(Some((key, data))) = read_tagged_block(&mut section, is_big) {
         section.skip((data.unread.len().wrapping_neg() % 4).min(section.unread.len()))?;
         match &key {

@@ -82,7 +82,7 @@ fn read_record(list: &mut Cursor, is_big: bool) -> Result<Record, Diagnostic> {
     let mut record = Record::default();
     let bounds = read_bounds(list)?;
     for _ in 0..list.big_u16()? {
-        record.channel_lengths.push((i16::from_be_bytes(list.bytes()?), read_number(list, is_big)?));
+        record.channel_lengths.push((i16::from_be_bytes(list.bytes()?), read_length(list, is_big)?));
     }
     list.skip(4)?;
     let blend_mode = BlendMode::from_key(list.bytes()?);
@@ -92,9 +92,9 @@ fn read_record(list: &mut Cursor, is_big: bool) -> Result<Record, Diagnostic> {
     record.layer =
         Layer { bounds, blend_mode, opacity, is_visible, fill: 255, blends_clipped_as_group: true, ..Layer::default() };
 
-    let mut extra = read_length(list, false)?;
-    read_mask(read_length(&mut extra, false)?, &mut record.layer)?;
-    let blend_ranges = read_length(&mut extra, false)?.rest();
+    let mut extra = take_block(list, false)?;
+    read_mask(take_block(&mut extra, false)?, &mut record.layer)?;
+    let blend_ranges = take_block(&mut extra, false)?.rest();
     if blend_ranges.chunks_exact(4).any(|range| range != [0, 0, 255, 255]) {
         record.layer.flaw = Some(Flaw::BlendingOptions);
     }
@@ -211,17 +211,17 @@ pub(super) fn read_tagged_block<'a>(
     }
     let key = blocks.bytes()?;
     let is_long = is_big && (&signature == b"8B64" || LONG_KEYS.contains(&&key));
-    Ok(Some((key, read_length(blocks, is_long)?)))
+    Ok(Some((key, take_block(blocks, is_long)?)))
 }
 
 /// Reads a length, moves past that many bytes, and returns a cursor over just those.
-pub(super) fn read_length<'a>(cursor: &mut Cursor<'a>, is_long: bool) -> Result<Cursor<'a>, Diagnostic> {
-    let length = read_number(cursor, is_long)?;
+pub(super) fn take_block<'a>(cursor: &mut Cursor<'a>, is_long: bool) -> Result<Cursor<'a>, Diagnostic> {
+    let length = read_length(cursor, is_long)?;
     cursor.take(length)
 }
 
-/// Reads a number of 8 bytes if it `is_long`, and otherwise of 4.
-fn read_number(cursor: &mut Cursor, is_long: bool) -> Result<usize, Diagnostic> {
+/// Reads a length of 8 bytes if it `is_long`, and otherwise of 4.
+fn read_length(cursor: &mut Cursor, is_long: bool) -> Result<usize, Diagnostic> {
     let number = if is_long { u64::from_be_bytes(cursor.bytes()?) } else { cursor.big_u32()?.into() };
     Ok(number.try_into().unwrap_or(usize::MAX))
 }

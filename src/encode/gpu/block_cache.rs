@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::codecs::Compressor;
 use crate::encode::Encoding;
-use crate::encode::whole::Loss;
+use crate::encode::Loss;
 use crate::model::{Codec, FileKind, ImageFormat, Pixel, PixelFormat, Size};
 use crate::support::PROGRAM_ID;
 use crate::support::disk_cache::{DiskCache, Value};

@@ -9,8 +9,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 use super::STEPS;
 use super::alpha::{error_at_ends, has_lost_bleed};
 use super::block_cache::{self, BlockCaches, EncodedBlock};
+use super::block_rect;
 use super::codecs::{self, Compressor};
-use crate::encode::whole::Loss;
+use crate::encode::Loss;
 use crate::encode::{Encoding, PageContent};
 use crate::model::image::cut;
 use crate::model::{ALPHA, Codec, Image, Pixel, Rect, Size, Stage};
@@ -71,7 +72,7 @@ impl<'a> BlockEncoder<'a> {
             let start = missing.len() * batch / STEPS;
             let end = missing.len() * (batch + 1) / STEPS;
             let places: Vec<Rect> =
-                missing[start..end].iter().map(|&index| self.place(level, first_places[index])).collect();
+                missing[start..end].iter().map(|&index| block_rect(level, self.codec, first_places[index])).collect();
             let encoded = self.encode_blocks(level, &places);
             step();
             encoded
@@ -94,13 +95,6 @@ impl<'a> BlockEncoder<'a> {
             loss.add(block.loss);
         }
         (bytes, loss)
-    }
-
-    /// The pixels of a level's block, given its number. Blocks count row by row.
-    fn place(&self, level: &Image, number: u32) -> Rect {
-        let block = self.codec.block();
-        let columns = level.size.w / block.w;
-        Rect::new(number % columns * block.w, number / columns * block.h, block)
     }
 
     /// Hashes the blocks of a level, and finds those that are equal.

@@ -37,7 +37,7 @@ use self::reuse::Reuse;
 use super::whole::WholePage;
 use super::{EncodedPage, Encoding};
 use crate::compose::Scene;
-use crate::model::{Codec, Container, FileKind, Image, Size, Stage};
+use crate::model::{Codec, Container, FileKind, Image, Rect, Size, Stage};
 
 /// The steps of progress for one page, each for a hundredth of the blocks to encode.
 pub(super) const STEPS: usize = 100;
@@ -80,11 +80,7 @@ pub(super) fn encode(
     let (first_level, loss) = encode_level(&image, Some(stage));
     let size = image.size;
     let mut levels = vec![first_level];
-    for level_size in encoding.level_sizes(size).skip(1) {
-        image = mipmaps::shrunk(&image, level_size, encoding.content, premultiplied);
-        let (level, _) = encode_level(&extended(&image, codec.in_whole_blocks(level_size)), None);
-        levels.push(level);
-    }
+    each_smaller_level(image, codec, encoding, |level| levels.push(encode_level(level, None).0));
     let is_srgb = encoding.declares_srgb && codec != Codec::Bc5;
     let texture = Texture { codec, size, levels, is_srgb, premultiplied, is_bottom_up: encoding.flip_y };
     let chunks = match container {
@@ -97,6 +93,21 @@ pub(super) fn encode(
         Container::ZstdKtx2 => unreachable!("`Encoder::new` refuses it without its feature"),
     };
     EncodedPage { chunks, lost_colours, psnr: (codec != Codec::Rgba8).then(|| loss.psnr()) }
+}
+
+/// Calls `take` with each mip level after the first, in whole blocks.
+fn each_smaller_level(mut image: Image, codec: Codec, encoding: Encoding, mut take: impl FnMut(&Image)) {
+    for size in encoding.level_sizes(image.size).skip(1) {
+        image = mipmaps::shrunk(&image, size, encoding.content, encoding.premultiplied);
+        take(&extended(&image, codec.in_whole_blocks(size)));
+    }
+}
+
+/// The pixels of a level's block, given its number. Blocks count row by row.
+fn block_rect(level: &Image, codec: Codec, number: u32) -> Rect {
+    let block = codec.block();
+    let columns = level.size.w / block.w;
+    Rect::new(number % columns * block.w, number / columns * block.h, block)
 }
 
 /// Decodes the largest level of a file that [`encode`] wrote, upright. Returns `None` if the encoding is not for a GPU.

@@ -26,7 +26,7 @@ impl Palette {
     }
 
     /// The index of a pixel's colour. Only colours under alpha 0 can be missing; they get entry 0, which is
-    /// transparent.
+    /// transparent unless visible colours fill the palette.
     pub fn index_of(&self, pixel: Pixel) -> u8 {
         self.0.binary_search(&pixel.to_le()).unwrap_or(0) as u8
     }

@@ -6,8 +6,8 @@ use std::fmt::{self, Write};
 use super::json;
 use crate::config::Options;
 use crate::export::engines::{EngineSpec, Platform};
+use crate::export::format_check::{DerivedName, FormatCheck};
 use crate::export::loader::{Loader, Need, upright_gpu_files};
-use crate::export::name_check::{DerivedName, NameCheck};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, separated};
 use crate::model::{
@@ -86,7 +86,7 @@ fn refuse_bc5(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses an animation that has the name of a sprite, since the plugin finds both by their names alone.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     let sprites: HashSet<&str> = checker.sources.iter().map(|source| source.name()).collect();
     for DerivedName { name, source, .. } in checker.animation_names(str::to_owned) {
         if sprites.contains(name) {

@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting, no_mipmaps_in, upright_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::shapes::{mesh_of, write_flat};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, fraction, xml_unsupported_reason};
@@ -100,7 +100,7 @@ fn check_page_files(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses the names that XML cannot hold.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("cocos", xml_unsupported_reason);
     checker.refuse_animation_names("cocos", xml_unsupported_reason);
 }

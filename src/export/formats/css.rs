@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use crate::export::engines::{EngineSpec, Platform};
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{relative_url, rendered};
 use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PlacedImage, round_for_printing};
@@ -65,7 +65,7 @@ fn animation_class(name: &str) -> String {
 }
 
 /// Refuses two names that give the same class.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     let mut classes = checker.sprite_names(class);
     classes.extend(checker.animation_names(animation_class));
     checker.refuse_clashes("CSS class", &classes);

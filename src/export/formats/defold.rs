@@ -7,8 +7,8 @@ use std::path::Path;
 
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, ProjectFile, Rotation, ShapeSupport, Writer};
 use crate::export::text::CLiteral;
@@ -84,7 +84,7 @@ fn folder_in_project(folder: &Path) -> Option<String> {
 }
 
 /// Refuses two sprites with the same id, and the settings that give pages of different sizes.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_clashes("Defold id", &checker.sprite_names(str::to_owned));
     let fault = |key| diagnostic!(UnsupportedByFormat, "Defold takes only pages of one size; drop {}", setting(key));
     if checker.options.pot_split {
@@ -97,7 +97,7 @@ fn check(checker: &mut NameCheck) {
 }
 
 /// Warns if the output folder is in no project, and of animations that the `.tpatlas` leaves out or times inexactly.
-fn check_atlas(checker: &mut NameCheck) {
+fn check_atlas(checker: &mut FormatCheck) {
     if folder_in_project(&checker.options.output).is_none() {
         let cause = "no game.project is in the output folder or above it, so the .tpatlas takes that for the root";
         checker.warnings.push(diagnostic!(

@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 
 use crate::config::Options;
 use crate::export::engines::{EngineSpec, Platform};
+use crate::export::format_check::{DerivedName, FormatCheck};
 use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
-use crate::export::name_check::{DerivedName, NameCheck};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
     Animation, Atlas, AtlasImage, Container, Description, Engine, Format, GdxEntry, ImageFormat, NineSlice,
@@ -90,7 +90,7 @@ fn frame_index(stem: &str) -> Option<i32> {
 }
 
 /// Refuses the names and frame numbers that the format cannot hold, and warns of names that libGDX may not find.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("libgdx", unsupported_reason);
     checker.refuse_animation_names("libgdx", unsupported_reason);
     refuse_sprites_named_as_animations(checker);
@@ -100,7 +100,7 @@ fn check(checker: &mut NameCheck) {
 }
 
 /// Refuses the numbered frames whose number is too large for an index, or whose name and index another frame has.
-fn check_frame_numbers(checker: &mut NameCheck) {
+fn check_frame_numbers(checker: &mut FormatCheck) {
     let mut regions = Vec::new();
     for sequence in checker.sequences.iter().filter(|sequence| sequence.animation.is_numbered) {
         for &frame in &sequence.frames {
@@ -124,7 +124,7 @@ fn check_frame_numbers(checker: &mut NameCheck) {
 /// Refuses a sprite that has the name of a listed animation, unless it is that animation's first frame.
 ///
 /// It would be taken for one more frame, and could not be found itself.
-fn refuse_sprites_named_as_animations(checker: &mut NameCheck) {
+fn refuse_sprites_named_as_animations(checker: &mut FormatCheck) {
     let mut names = HashSet::new();
     for Sequence { animation, .. } in checker.sequences {
         if !animation.is_numbered && animation.frames[0] != animation.name {
@@ -140,7 +140,7 @@ fn has_own_entry(source: &Source) -> bool {
 }
 
 /// Warns of the sprites that have the name of a numbered animation, whose frames libGDX finds in their place.
-fn warn_of_hidden_sprites(checker: &mut NameCheck) {
+fn warn_of_hidden_sprites(checker: &mut FormatCheck) {
     let mut animations = HashSet::new();
     for Sequence { animation, frames, .. } in checker.sequences {
         if animation.is_numbered && frames.iter().any(|&frame| !has_own_entry(&checker.sources[frame])) {
@@ -157,7 +157,7 @@ fn warn_of_hidden_sprites(checker: &mut NameCheck) {
 }
 
 /// Warns if the name of a sprite or of the atlas has a character beyond ASCII.
-fn warn_of_non_ascii_names(checker: &mut NameCheck) {
+fn warn_of_non_ascii_names(checker: &mut FormatCheck) {
     let names = checker.sources.iter().map(Source::name).chain([checker.options.name.as_str()]);
     let non_ascii: Vec<&str> = names.filter(|name| !name.is_ascii()).collect();
     if !non_ascii.is_empty() {

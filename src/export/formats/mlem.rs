@@ -7,8 +7,8 @@ use std::fmt::{self, Write};
 use super::monogame_extended;
 use crate::config::{Options, Shapes};
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting};
-use crate::export::name_check::NameCheck;
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
@@ -69,7 +69,7 @@ fn needs(options: &Options) -> Vec<Need> {
 const INSTRUCTIONS: [&str; 12] =
     ["loc", "location", "piv", "pivot", "off", "offset", "cpy", "copy", "dat", "data", "frm", "from"];
 /// The data keys that carry what the format has no instruction for.
-const OWN_KEYS: [&str; 5] = ["srcW", "srcH", "cropX", "cropY", "nineSlice"];
+const OWN_KEYS: [&str; 6] = ["srcW", "srcH", "cropX", "cropY", "nineSlice", "nineSliceContent"];
 /// The data keys that carry a hit area: its outlines, and its convex parts.
 const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
 
@@ -104,7 +104,7 @@ fn name_word(name: &str) -> Result<Cow<'_, str>, &'static str> {
 }
 
 /// Refuses the names and data that the format cannot hold, and warns of those that need quotes, which older MLEMs lack.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("mlem", |name| name_word(name).err());
     check_names_of_pieces(checker);
     check_data_of_art(checker);
@@ -125,7 +125,7 @@ fn check(checker: &mut NameCheck) {
 /// Refuses a name such as `hero#2` if `hero` may be cut into pieces, since one of those would get the same name.
 ///
 /// Whether a sprite is really cut is not known yet, and must not decide whether a name is allowed.
-fn check_names_of_pieces(checker: &mut NameCheck) {
+fn check_names_of_pieces(checker: &mut FormatCheck) {
     let mut may_be_cut = HashSet::new();
     for source in checker.sources {
         if Shapes::of(checker.options, source.settings()).piece_cost.is_some() {
@@ -148,10 +148,12 @@ fn data_of_art(source: &Source) -> BTreeMap<String, String> {
 }
 
 /// Warns of the user data of art that the format cannot hold. An artist's note of two lines must not stop a build.
-fn check_data_of_art(checker: &mut NameCheck) {
-    let is_lost =
-        |(key, value): (&String, &String)| OWN_KEYS.contains(&key.as_str()) || word(key).and(word(value)).is_err();
-    let with_losses = checker.sources.iter().filter(|source| data_of_art(source).iter().any(is_lost));
+fn check_data_of_art(checker: &mut FormatCheck) {
+    let has_losses = |source: &&Source| {
+        let shapes = Shapes::of(checker.options, source.settings());
+        data_of_art(source).iter().any(|(key, value)| data_unsupported_reason(key, value, &shapes).is_some())
+    };
+    let with_losses = checker.sources.iter().filter(has_losses);
     let names: Vec<&str> = with_losses.map(Source::name).collect();
     if !names.is_empty() {
         let cause = "the .atlas file cannot hold user data that is empty, has a line break or has a reserved key";
@@ -165,7 +167,7 @@ fn check_data_of_art(checker: &mut NameCheck) {
 }
 
 /// Refuses the first entry of the data of a sprite's rules that the format cannot hold.
-fn check_data(checker: &mut NameCheck, source: &Source) {
+fn check_data(checker: &mut FormatCheck, source: &Source) {
     for (key, value) in &source.settings().data {
         if let Some(cause) = data_unsupported_reason(key, value, &Shapes::of(checker.options, source.settings())) {
             let what = format!("the mlem format cannot hold the data {key:?} = {value:?}");
@@ -177,12 +179,15 @@ fn check_data(checker: &mut NameCheck, source: &Source) {
 
 /// Why the format cannot hold an entry of the data of a sprite with these shapes, if it cannot.
 fn data_unsupported_reason(key: &str, value: &str, shapes: &Shapes) -> Option<&'static str> {
-    let is_of_a_shape =
-        (key == "pieces" && shapes.piece_cost.is_some()) || (HIT_KEYS.contains(&key) && shapes.has_hit_area());
-    if OWN_KEYS.contains(&key) || is_of_a_shape {
+    if is_reserved(key, shapes.piece_cost.is_some(), shapes.has_hit_area()) {
         return Some("the key is reserved");
     }
     word(key).and(word(value)).err()
+}
+
+/// Whether the writer needs a data key for itself, in a sprite with or without these shapes.
+fn is_reserved(key: &str, has_pieces: bool, has_hit_area: bool) -> bool {
+    OWN_KEYS.contains(&key) || (has_pieces && key == "pieces") || (has_hit_area && HIT_KEYS.contains(&key))
 }
 
 /// Whether a sprite's name, or a key or value of its data, is written in quotes.
@@ -215,9 +220,7 @@ fn write(out: &mut String, description: &Description, page: &PageDescription) ->
     for NamedRect { image, piece_count } in page.images.iter().flat_map(regions) {
         let mut instructions = String::with_capacity(96);
         write_instructions(&mut instructions, &image, description.pivot_relative)?;
-        if piece_count > 0 {
-            writeln!(instructions, "dat pieces {piece_count}")?;
-        }
+        write_data(&mut instructions, &image, piece_count)?;
         let index = *by_instructions.entry(instructions.clone()).or_insert(entries.len());
         if index == entries.len() {
             entries.push(WrittenEntry { names: String::new(), instructions });
@@ -277,7 +280,7 @@ fn write_pivot(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fm
     writeln!(out, "piv {x} {y}")
 }
 
-/// Writes the lines that follow a region's name: its rectangle, its pivot and its data.
+/// Writes the lines that follow a region's name: its rectangle, its pivot, and what our own keys carry.
 fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool) -> fmt::Result {
     let AtlasImage { x, y, w, h, src_w, src_h, crop_x, crop_y, .. } = *image;
     writeln!(out, "loc {x} {y} {w} {h}")?;
@@ -300,11 +303,20 @@ fn write_instructions(out: &mut String, image: &AtlasImage, pivot_relative: bool
             out.push('\n');
         }
     }
+    Ok(())
+}
+
+/// Writes a region's custom data and, unless it is 0, the number of its pieces. MLEM refuses a key that comes twice.
+fn write_data(out: &mut String, image: &AtlasImage, piece_count: usize) -> fmt::Result {
+    let is_taken = |key: &str| is_reserved(key, piece_count > 0, image.hit_area.is_some());
     for (key, value) in &image.data_with_boxes() {
         // Only the data of art can fail here, and `check` has warned of that.
-        if let (Ok(key), Ok(value), false) = (word(key), word(value), OWN_KEYS.contains(&key.as_str())) {
+        if let (Ok(key), Ok(value), false) = (word(key), word(value), is_taken(key)) {
             writeln!(out, "dat {key} {value}")?;
         }
+    }
+    if piece_count > 0 {
+        writeln!(out, "dat pieces {piece_count}")?;
     }
     Ok(())
 }

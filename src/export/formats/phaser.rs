@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use super::frames;
 use crate::config::Options;
 use crate::export::engines::{EngineSpec, Platform};
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url, separated};
 use crate::model::{
@@ -84,14 +84,14 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses the names that Phaser reserves, and GPU files beside images.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     refuse_exact_pages_beside_gpu_files(checker);
     checker.refuse_names("phaser", |name| RESERVED_NAMES.contains(&name).then_some("Phaser reserves it"));
 }
 
 /// Refuses the first sprite that needs an exact page while others are in GPU files. Phaser loads all pages of an atlas
 /// with one call, and has one call for images and another for GPU files.
-fn refuse_exact_pages_beside_gpu_files(checker: &mut NameCheck) {
+fn refuse_exact_pages_beside_gpu_files(checker: &mut FormatCheck) {
     let options = checker.options;
     let is_exact = |source: &Source| options.page_kind(source.settings()).is_exact;
     if options.image_format[0].codec().is_some()

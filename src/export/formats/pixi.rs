@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use super::{frames, texture_packer};
 use crate::config::Options;
 use crate::export::engines::{EngineSpec, Platform};
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, upright_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_string, relative_url};
 use crate::model::{
@@ -87,7 +87,7 @@ fn check_gpu_files(options: &Options) -> Result<(), Diagnostic> {
 }
 
 /// Refuses the name that JavaScript reserves, and warns if the atlas's name would be taken for the mark of a scale.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     let unsupported_reason = |name: &str| (name == "__proto__").then_some("JavaScript reserves it");
     checker.refuse_names("pixi", unsupported_reason);
     checker.refuse_animation_names("pixi", unsupported_reason);

@@ -133,9 +133,8 @@ fn write_row(out: &mut String, &PlacedImage { page, image }: &PlacedImage) -> fm
     let AtlasImage { ref name, x, y, w, h, crop_x, crop_y, src_w, src_h, .. } = *image;
     let numbers = [page.0 as u32, x, y, w, h, crop_x, crop_y, src_w, src_h];
     let pivot = image.pivot.map(|(x, y)| [x as f32, y as f32]);
-    let sides = |borders: NineSlice| [borders.left, borders.top, borders.right, borders.bottom];
-    let borders = image.nine_slice.map(sides);
-    let content = image.content.map(sides);
+    let borders = image.nine_slice.map(NineSlice::sides);
+    let content = image.content.map(NineSlice::sides);
     let data: Vec<_> = image.data.iter().collect();
     writeln!(out, "    Row({name:?}, {numbers:?}, {pivot:?}, {borders:?}, &{data:?}, {content:?}),")
 }

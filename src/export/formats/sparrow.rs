@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Setting, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, xml_unsupported_reason};
 use crate::model::{Atlas, AtlasImage, Description, Engine, Format, ImageFormat, PageDescription};
@@ -51,7 +51,7 @@ const LOADER: Loader = Loader {
 };
 
 /// Refuses the names that XML cannot hold.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("sparrow", xml_unsupported_reason);
 }
 

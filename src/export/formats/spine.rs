@@ -5,8 +5,8 @@ use std::fmt::{self, Write};
 use super::libgdx;
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
 use crate::model::{AtlasImage, Description, Engine, Format, ImageFormat};
@@ -57,7 +57,7 @@ fn needs(options: &Options) -> Vec<Need> {
 }
 
 /// Refuses the names that cannot be a line of their own.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("spine", libgdx::unsupported_reason);
 }
 

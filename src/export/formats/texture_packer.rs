@@ -32,15 +32,7 @@ pub(super) const HASH_SPEC: FormatSpec = FormatSpec {
 pub(super) const ARRAY_SPEC: FormatSpec = FormatSpec {
     suffix: ".array.json",
     writer: Writer::PerPage { write: write_array, first_names_others: false, needs_scale_mark: false },
-    project_file: None,
-    check: |_| {},
-    rotation: Rotation::Clockwise,
-    premultiplied_alpha: PREMULTIPLIED_ALPHA,
-    shapes: ShapeSupport { pieces: true, mesh: true, hit_area: false },
-    metadata: &[Metadata::Pivot, Metadata::NineSlice, Metadata::Data, Metadata::Animation, Metadata::Scale],
-    cannot_play_across_pages: None,
-    // Many engines read this layout.
-    loader: None,
+    ..HASH_SPEC
 };
 
 /// What the readers of both layouts make of premultiplied pages.

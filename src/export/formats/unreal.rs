@@ -3,8 +3,8 @@
 use super::texture_packer;
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{Engine, Format, ImageFormat, diagnostic, setting};
 
@@ -56,7 +56,7 @@ fn needs(_: &Options) -> Vec<Need> {
 const MAX_NAME_LENGTH: usize = 1023;
 
 /// Refuses the names that Paper2D cannot import, and warns of a normal map that it would not find.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("unreal", |name| {
         if name.eq_ignore_ascii_case("none") {
             return Some("Unreal takes it for no name");

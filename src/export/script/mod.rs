@@ -64,7 +64,7 @@ fn export_page(text: &Arc<str>, images: &[AtlasImage], atlas: &Atlas) -> Result<
     let images = images.to_vec();
     let atlas = atlas.clone();
     sandbox::run(text, limits, move |sandbox| {
-        let images = values::images(&sandbox.lua, &images)?;
+        let images = values::images(&sandbox.lua, &images, atlas.scale)?;
         let atlas = values::atlas(&sandbox.lua, &atlas)?;
         let export = sandbox.lua.globals().raw_get("export")?;
         sandbox.call(export, (images, atlas))?;

@@ -11,10 +11,10 @@ fn number(value: f64) -> Value {
 }
 
 /// The list of sprites that a script gets as `atlasImages`.
-pub(super) fn images(lua: &Lua, images: &[AtlasImage]) -> Result<Table> {
+pub(super) fn images(lua: &Lua, images: &[AtlasImage], scale: f64) -> Result<Table> {
     let list = lua.create_table_with_capacity(images.len(), 0)?;
     for image in images {
-        list.raw_push(table_of(lua, fields::of_image(image))?)?;
+        list.raw_push(table_of(lua, fields::of_image(image).chain(fields::of_true_size(image, scale)))?)?;
     }
     Ok(list)
 }

@@ -17,7 +17,6 @@ use crate::import::{ImportedPage, Importer, Messages, Region};
 use crate::model::{AtlasImage, Diagnostic, Error, ErrorKind, File, Image, Pixel, Result, diagnostic};
 use crate::support::names::natural_order;
 use crate::support::wording::quoted;
-use crate::support::{files, limits};
 
 /// The most pixels of sprites that are encoded in parallel. It bounds the memory.
 const BATCH_PIXELS: u64 = 1 << 24;
@@ -126,18 +125,13 @@ fn has_more_than_pixels(page: &ImportedPage) -> bool {
 impl PlannedPage {
     /// Decodes the page, and yields the PNGs of its regions. Only one batch of those is in memory at a time.
     fn files(&self) -> Box<dyn Iterator<Item = Result<File>> + '_> {
-        match self.decode() {
+        match decode::page::load(&self.page.image) {
             Ok(page) => {
                 let batches = split_into_batches(&self.page.regions).into_iter();
                 Box::new(batches.flat_map(move |batch| self.files_of_batch(&page, batch)))
             }
             Err(fault) => Box::new(iter::once(Err(Error::at(ErrorKind::Input, &self.page.image, fault)))),
         }
-    }
-
-    fn decode(&self) -> Result<Image, Diagnostic> {
-        let bytes = files::read_bytes(&self.page.image, limits::IMAGE_FILE_BYTES)?;
-        decode::page::decode(bytes, &self.page.image)
     }
 
     /// Encodes the regions with these indexes in parallel.

@@ -56,7 +56,7 @@ struct Candidates {
     by_file: Vec<Vec<usize>>,
 }
 
-/// Finds rules that give each file the line that it wants. A file that is not among `wishes` may get any line.
+/// Finds rules that give each file the line that it wants. A file that is not among `wanted_lines` may get any line.
 ///
 /// `reset` is the line that undoes the others, if there is one.
 pub(super) fn cover(wanted_lines: &[WantedLine], has_prefix: bool, reach: GlobReach, reset: Option<&str>) -> Cover {

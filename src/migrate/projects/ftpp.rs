@@ -83,8 +83,8 @@ pub(super) fn read(file: &Path, engine: Option<&'static EngineSpec>) -> Result<M
     let exports = migration.exports.clone();
     let is_old_page = |file: &SourceFile| {
         let stem = file.disk_path.file_stem().unwrap_or_default().to_string_lossy();
-        let number = stem.strip_prefix(&name).map(|rest| rest.strip_prefix('-').unwrap_or(rest));
-        number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
+        let number = stem.strip_prefix(&name).and_then(|rest| rest.strip_prefix('-'));
+        (stem == name.as_str() || number.is_some_and(|number| number.parse::<u32>().is_ok()))
             && exports.as_deref() == Some(&*files::resolve(files::folder_of(&file.disk_path)))
     };
     art.leave_out(&mut migration, GlobReach::Series, is_old_page)?;

@@ -15,11 +15,6 @@ use crate::support::wording::first_few;
 /// The line of a rule that keeps numbered files from becoming frames.
 const NO_ANIMATION: &str = "animation = false";
 
-/// A file's path without its extension, and without the `.9` of a nine-patch.
-fn stem(file: &SourceFile) -> &str {
-    file.stem_of_nine_patch().unwrap_or(file.stem())
-}
-
 /// Splits `run_3` into the name and the index, as libGDX does. It gives `None` if there is no index.
 fn split_index(stem: &str) -> Option<(&str, &str)> {
     let is_index = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
@@ -41,7 +36,7 @@ pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_index
     let mut numbered = Vec::new();
     let mut series: HashMap<&str, Vec<&SourceFile>> = HashMap::new();
     for file in art.files.iter().filter(|file| has_indexes(file)) {
-        if let Some(parts) = split_number(stem(file)) {
+        if let Some(parts) = split_number(file.plain_stem()) {
             numbered.push((file, parts.name));
             series.entry(parts.name).or_default().push(file);
         }
@@ -49,14 +44,14 @@ pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_index
     // How many files of each series have an index to libGDX.
     let mut indexed_counts = HashMap::new();
     for (&name, files) in &series {
-        indexed_counts.insert(name, files.iter().filter(|file| split_index(stem(file)).is_some()).count());
+        indexed_counts.insert(name, files.iter().filter(|file| split_index(file.plain_stem()).is_some()).count());
     }
-    let plain_names: HashSet<&str> = art.files.iter().map(stem).collect();
+    let plain_names: HashSet<&str> = art.files.iter().map(SourceFile::plain_stem).collect();
     let mut wanted_lines = Vec::new();
     let mut renumbered = Vec::new();
     let mut renamed = Vec::new();
     for (file, series_name) in numbered {
-        let Some((name, index)) = split_index(stem(file)) else {
+        let Some((name, index)) = split_index(file.plain_stem()) else {
             if series[series_name].len() > 1 {
                 wanted_lines.push(WantedLine { file, line: Some(NO_ANIMATION.into()) });
             }
@@ -65,11 +60,11 @@ pub(super) fn carry(migration: &mut Migration, atlas: &mut AtlasDraft, has_index
         wanted_lines.push(WantedLine { file, line: None });
         let is_alone = indexed_counts[series_name] == 1;
         if name != series_name || (is_alone && plain_names.contains(name)) {
-            renamed.push(stem(file));
+            renamed.push(file.plain_stem());
         } else if is_alone {
-            single_frame_animations.push((name.to_owned(), escape_glob(stem(file))));
+            single_frame_animations.push((name.to_owned(), escape_glob(file.plain_stem())));
             if index.contains(|digit| digit != '0') {
-                renumbered.push(stem(file));
+                renumbered.push(file.plain_stem());
             }
         }
     }

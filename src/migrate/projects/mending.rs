@@ -35,12 +35,11 @@ pub(super) fn try_once(migration: &mut Migration, config: Config) -> Result<bool
 
 /// Allows more pages or larger ones, if the error is for want of those. Returns whether it has.
 fn make_room(migration: &mut Migration, error: &Error) -> bool {
-    let has_code = |code| error.diagnostics().iter().any(|fault| fault.has_code(code));
-    if has_code(Code::DoesNotFit) && migration.in_force.single_page {
+    if error.has_code(Code::DoesNotFit) && migration.in_force.single_page {
         migration.lost.push("the single page: the sprites do not fit it, so pages are added".to_owned());
         return migration.set("single-page", false, "the single page");
     }
-    if !has_code(Code::SpriteTooLarge) {
+    if !error.has_code(Code::SpriteTooLarge) {
         return false;
     }
     let Size { w, h } = migration.in_force.max_size;
@@ -78,7 +77,7 @@ fn exclude_culprits(
         let path = file.path.trim_end_matches('/');
         let reason = reasons.get(path).map_or("the glob for another file matches it too", String::as_str);
         migration.lost.push(format!("{path}: it is excluded, since it cannot be packed: {reason}"));
-        atlas.single_frame_animations.retain(|(_, glob)| *glob != escape_glob(path));
+        atlas.single_frame_animations.retain(|(_, glob)| *glob != escape_glob(file.plain_stem()));
     }
     Ok(())
 }

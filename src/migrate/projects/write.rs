@@ -7,7 +7,7 @@ use super::inputs::SUBFOLDERS;
 use super::mending;
 use super::migration::{AtlasDraft, Migration};
 use crate::config::{CONFIG_NAME, Config, check_name};
-use crate::migrate::text::{comment, first_free, list, quoted};
+use crate::migrate::text::{comment, config_path, first_free, list, quoted};
 use crate::migrate::{Draft, free_folder_name};
 use crate::model::{Diagnostic, Error, ErrorKind, InputType, Result, Spelling, diagnostic};
 use crate::source::SourceFile;
@@ -150,13 +150,9 @@ fn note_on_moved_inputs(migration: &Migration, home: &Path) -> Option<String> {
     Some(format!("Found {count} near the project and not where it says, such as {found} for {written}."))
 }
 
-/// A path as a config in the folder `home` writes it. A leading `~` gets a `./`, so that it stays a plain name.
+/// A path as a config in the folder `home` writes it.
 fn path_from(home: &Path, path: &Path) -> String {
-    match files::relative(path, home) {
-        path if path.is_empty() => ".".to_owned(),
-        path if path.starts_with('~') => format!("./{path}"),
-        path => path,
-    }
+    config_path(&files::relative(path, home))
 }
 
 /// The table of one atlas, with its rules and animations, for a config in the folder `home`.

@@ -12,7 +12,7 @@ mod subset;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::occupancy::Occupancy;
-use super::{PackError, PackOptions, PageLayout, PageRules, Placement, SpriteItems, SpriteLocation, check, own_pages};
+use super::{PackError, PackOptions, PageLayout, PageRules, Placement, SpriteItems, SpriteLocation, check, oversize};
 use crate::model::{PageId, PageKind, Parts, Rect, Size, SpriteId, TileId};
 use crate::support::sorting::{Sorting, grouped};
 
@@ -66,7 +66,7 @@ fn around_one_kind(
     let real_items = sprites.items;
     let kept_rules = options.rules;
     let options = PackOptions { rules: kept_rules.with_border_for(real_items), ..options };
-    let items = &*own_pages::stand_ins(real_items, options)?;
+    let items = &*oversize::stand_ins(real_items, options)?;
 
     // A page of its own is as wide as its sprite is now.
     let mut widths = widths.clone();
@@ -95,7 +95,7 @@ fn around_one_kind(
 
     let pages: Vec<PageLayout> = layout.pages.values().cloned().collect();
     check::layout(items, &pages, kept_rules).map_err(PackError::Invalid)?;
-    own_pages::enlarge(layout.pages.values_mut(), real_items, options.rules);
+    oversize::enlarge(layout.pages.values_mut(), real_items, options.rules);
     Ok(layout)
 }
 

@@ -41,8 +41,8 @@ struct Swap {
 
 impl Lane {
     /// Makes the lane with this number, which decides its seed and its first settings.
-    pub fn new(problem: &SearchInput, number: u64, target: u64) -> Self {
-        let mut random = Random(number ^ problem.classes.area << 16);
+    pub fn new(input: &SearchInput, number: u64, target: u64) -> Self {
+        let mut random = Random(number ^ input.classes.area << 16);
         let proven = PROVEN_HELD_BACK.get(number as usize);
         let (order, percent) = match proven {
             Some(&percent) => (Order::Height, percent),
@@ -52,10 +52,10 @@ impl Lane {
             }
         };
         let mut lane = Self {
-            index: FitIndex::new(&problem.classes, order),
+            index: FitIndex::new(&input.classes, order),
             board: Board::default(),
             random,
-            tuning: Tuning { held_back: problem.classes.count_smallest(percent), ..problem.tuning },
+            tuning: Tuning { held_back: input.classes.count_smallest(percent), ..input.tuning },
             width: 0,
             target,
             unplaced: None,
@@ -63,18 +63,18 @@ impl Lane {
             found: None,
             reorders: if proven.is_none() && !number.is_multiple_of(4) { 40 } else { 2 },
         };
-        let Widths { narrowest, widest } = problem.widths(target);
+        let Widths { narrowest, widest } = input.widths(target);
         // Most waste is in the last row, and a narrow page keeps that short.
         let reach = (widest - narrowest) >> lane.random.below(2);
         lane.width = narrowest + lane.random.below(reach + 1);
-        lane.snap_width(problem);
+        lane.snap_width(input);
         lane
     }
 
     /// Usually rounds the width up to a multiple of the common cell's. Where many cells are equal, as tiles and icons
     /// are, a page does best with a whole number of them across.
-    fn snap_width(&mut self, problem: &SearchInput) {
-        if let Some(common) = problem.common
+    fn snap_width(&mut self, input: &SearchInput) {
+        if let Some(common) = input.common
             && self.random.below(4) > 0
         {
             self.width = self.width.next_multiple_of(common.w);
@@ -82,20 +82,20 @@ impl Lane {
     }
 
     /// Climbs for this many passes, and lowers the target whenever every cell fits.
-    pub fn run(&mut self, problem: &SearchInput, passes: u64) {
+    pub fn run(&mut self, input: &SearchInput, passes: u64) {
         for _ in 0..passes {
             let tuning_before = self.tuning;
             let width_before = self.width;
-            let swapped = if self.unplaced.is_some() { self.mutate(problem) } else { None };
-            let unplaced = self.pass(problem);
+            let swapped = if self.unplaced.is_some() { self.mutate(input) } else { None };
+            let unplaced = self.pass(input);
             if unplaced == 0 {
                 let area = self.board.extent.area();
                 let found = self.found.insert(FoundLayout { area, moves: self.board.moves.clone() });
-                if problem.is_final(found) {
+                if input.is_final(found) {
                     return;
                 }
                 // The next target has a twentieth less waste.
-                self.target = area - (area - problem.classes.area).div_ceil(20);
+                self.target = area - (area - input.classes.area).div_ceil(20);
                 self.unplaced = None;
                 self.promise = area;
             } else if self.unplaced.is_none_or(|before| unplaced <= before) {
@@ -113,38 +113,38 @@ impl Lane {
     }
 
     /// Packs a page of the target area, and returns the area left unplaced.
-    fn pass(&mut self, problem: &SearchInput) -> u64 {
-        let Widths { narrowest, widest } = problem.widths(self.target);
+    fn pass(&mut self, input: &SearchInput) -> u64 {
+        let Widths { narrowest, widest } = input.widths(self.target);
         self.width = self.width.clamp(narrowest, widest);
-        let height = (self.target / u64::from(self.width)).min(problem.capacity.h.into()) as u32;
-        self.board.pack(&problem.classes, &mut self.index, Size::new(self.width, height), self.tuning)
+        let height = (self.target / u64::from(self.width)).min(input.capacity.h.into()) as u32;
+        self.board.pack(&input.classes, &mut self.index, Size::new(self.width, height), self.tuning)
     }
 
     /// Changes one setting at random. It returns the entries that it swapped, if that was the change.
-    fn mutate(&mut self, problem: &SearchInput) -> Option<Swap> {
+    fn mutate(&mut self, input: &SearchInput) -> Option<Swap> {
         match self.random.below(4 + self.reorders) {
-            0 => self.change_held_back(problem),
-            1 => self.change_usable(problem),
-            2 | 3 => self.change_width(problem),
+            0 => self.change_held_back(input),
+            1 => self.change_usable(input),
+            2 | 3 => self.change_width(input),
             _ => return Some(self.swap_entries()),
         }
         None
     }
 
-    fn change_held_back(&mut self, problem: &SearchInput) {
-        self.tuning.held_back = problem.classes.count_smallest(self.random.below(MOST_HELD_BACK_PERCENT + 1));
+    fn change_held_back(&mut self, input: &SearchInput) {
+        self.tuning.held_back = input.classes.count_smallest(self.random.below(MOST_HELD_BACK_PERCENT + 1));
     }
 
-    fn change_usable(&mut self, problem: &SearchInput) {
-        let usual = problem.tuning.usable;
+    fn change_usable(&mut self, input: &SearchInput) {
+        let usual = input.tuning.usable;
         self.tuning.usable = Size::new(self.random.below(usual.w * 2) + 1, self.random.below(usual.h * 2) + 1);
     }
 
     /// Moves the width up or down at random, more often by a little than by a lot.
-    fn change_width(&mut self, problem: &SearchInput) {
+    fn change_width(&mut self, input: &SearchInput) {
         let reach = (self.width >> self.random.below(8)) / 2 + 1;
         self.width = (self.width + self.random.below(reach * 2 + 1)).saturating_sub(reach);
-        self.snap_width(problem);
+        self.snap_width(input);
     }
 
     /// Exchanges the priorities of a random entry and one soon after it.

@@ -83,7 +83,7 @@ fn a_group_that_fits_no_page_is_spread_without_repeats() {
 fn an_oversize_item_gets_a_page_of_its_own_size() {
     let items = items(&[(8, 8), (100, 10), (8, 8)]);
     let rules = PageRules { border: 1, ..rules(32, 32) };
-    let pages = arrange(&items, &[], PackOptions { own_pages: true, ..options(rules) }).unwrap();
+    let pages = arrange(&items, &[], PackOptions { allows_oversize: true, ..options(rules) }).unwrap();
     assert_valid(&pages, &items, PageRules { max: Size::new(102, 32), ..rules });
     assert_eq!(pages.len(), 2);
     assert_eq!((pages[0].size, pages[0].placements.len()), (Size::new(102, 12), 1));

@@ -28,7 +28,7 @@ fn options(rules: PageRules) -> PackOptions {
         effort: Effort::Default,
         single_page: false,
         pot_split: false,
-        own_pages: false,
+        allows_oversize: false,
         neighbours_are_alike: false,
     }
 }

@@ -187,7 +187,8 @@ fn changes_of_sprite(pair: [&SideSprite; 2], holds: Holds) -> Vec<Change> {
     }
     // A map is known only where its sprite is visible, so it cannot be compared once the sprite has changed.
     let is_other = |(kind, map)| pair[1].maps.get(kind).is_some_and(|other| !look_same(map, other, precision));
-    if has_same_pixels && pair[0].maps.iter().any(is_other) {
+    let has_other_kinds = holds.shapes && !pair[0].maps.keys().eq(pair[1].maps.keys());
+    if has_other_kinds || (has_same_pixels && pair[0].maps.iter().any(is_other)) {
         note("maps", None);
     }
     changes

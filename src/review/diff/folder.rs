@@ -8,19 +8,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::likeness::Precision;
-use super::side::{Holds, Side, SideAnimation, SidePage, SideSprite};
-use crate::decode::{self, page::Compression};
-use crate::encode::gpu::download_bytes;
-use crate::import::{ImportedPage, Importer, Region, StatedAnimation, has_namesake_page, is_data_file};
-use crate::model::{
-    Animation, Code, Cost, Diagnostic, Error, ErrorKind, Format, Image, ImageFormat, PageReport, Rect, Result,
-    diagnostic,
-};
+use super::output_atlas::{OutputAtlas, animation_of, sprites_of};
+use super::side::{Holds, Side};
+use crate::decode;
+use crate::import::{ImportedPage, Importer, Region, has_namesake_page, is_data_file};
+use crate::model::{Code, Diagnostic, Error, ErrorKind, Format, Rect, Result, diagnostic};
 use crate::output::{Manifest, OutputFolder};
-use crate::source::animation::playback::Playback;
+use crate::support::files;
 use crate::support::names::{split_extension, split_scale};
-use crate::support::{files, limits};
 
 /// The endings of our formats that can be read, each with the format that says what it can state. An ending comes
 /// after the longer ones that end in it.
@@ -49,18 +44,11 @@ pub(super) struct Outputs {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Default)]
-struct OutputAtlas {
-    /// Each page with its scale.
-    pages: Vec<(f64, ImportedPage)>,
-    /// What atlasmith has noted of it, if atlasmith has written it.
-    manifest: Option<Manifest>,
-}
-
 impl Outputs {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// `pivot_relative` is how MLEM's files state their pivots.
+    pub fn read(path: &Path, pivot_relative: bool) -> Result<Self> {
         let mut outputs = Self::default();
-        let mut importer = Importer::default();
+        let mut importer = Importer::new(pivot_relative);
         if path.is_dir() {
             let is_shown = |entry: &walkdir::DirEntry| {
                 entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
@@ -243,70 +231,6 @@ impl Outputs {
     }
 }
 
-impl OutputAtlas {
-    fn scales(&self) -> impl Iterator<Item = f64> {
-        self.pages.iter().map(|&(scale, _)| scale)
-    }
-
-    /// What a game loads of the atlas at one scale. For the largest, the manifest has what the build reported.
-    fn cost_at(&self, scale: f64) -> Cost {
-        if let Some(Manifest { summary, .. }) = &self.manifest
-            && summary.cost.total.memory > 0
-            && summary.pages.iter().all(|page| page.scale <= scale)
-        {
-            return summary.cost.total;
-        }
-        let pages = || self.pages.iter().filter(|(own, _)| *own == scale).map(|(_, page)| page);
-        let mut cost: Cost = pages().map(|page| self.cost_of_page(page)).sum();
-        let data_files: HashSet<&PathBuf> = pages().map(|page| &page.data_file).collect();
-        cost.download += data_files.into_iter().map(|file| length_of(file)).sum::<u64>();
-        cost
-    }
-
-    /// What the manifest says of one file of a page.
-    fn report_of(&self, file: &Path) -> Option<&PageReport> {
-        self.manifest.as_ref()?.summary.pages.iter().find(|report| file.ends_with(&report.file) && report.gpu_bytes > 0)
-    }
-
-    /// How well a page has kept its pixels, by its file and by the pixel format that they were reduced to before.
-    fn precision_of(&self, page: &ImportedPage) -> Precision {
-        let report = self.report_of(&page.image);
-        let pixel_bytes = match report.filter(|_| page.header.gpu_bytes.is_none()) {
-            Some(report) => report.gpu_bytes / page.header.size.area(),
-            None => page.facts.pixel_bytes(),
-        };
-        let reduction = match pixel_bytes {
-            1 => Compression::FullPalette,
-            2 => Compression::FewBits,
-            _ => Compression::Lossless,
-        };
-        // Unless it is told otherwise, atlasmith takes a palette only if that holds every colour.
-        let of_file = match page.header.compression {
-            Compression::FullPalette if report.is_some() => Compression::Lossless,
-            other => other,
-        };
-        let of_alpha = if page.facts.premultiplied { Precision::Rounded } else { Precision::Exact };
-        Precision::of(reduction).max(Precision::of(of_file)).max(of_alpha)
-    }
-
-    /// What a page costs with its maps.
-    fn cost_of_page(&self, page: &ImportedPage) -> Cost {
-        let cost_of_file = |file: &PathBuf| {
-            if let Some(report) = self.report_of(file) {
-                return Cost { download: report.download_bytes, memory: report.gpu_bytes };
-            }
-            let memory = page.header.gpu_bytes.unwrap_or(page.header.size.area() * page.facts.pixel_bytes());
-            let download =
-                match ImageFormat::split(&file.to_string_lossy()).filter(|(_, format)| format.codec().is_some()) {
-                    Some((_, format)) => download_bytes(format, &[fs::read(file).unwrap_or_default()]),
-                    None => length_of(file),
-                };
-            Cost { download, memory }
-        };
-        [&page.image].into_iter().chain(page.maps.iter().map(|(_, file)| file)).map(cost_of_file).sum()
-    }
-}
-
 fn manifests_in(folder: &Path) -> impl Iterator<Item = (String, Manifest)> {
     let names = OutputFolder::read(folder).written.into_iter();
     names.filter_map(|name| Some((name.clone(), Manifest::read(folder, &name)?)))
@@ -321,47 +245,4 @@ fn format_of(path: &str) -> Option<(&'static str, Format)> {
 /// A lower number is for a format that states more.
 fn rank(format: Format) -> usize {
     [Format::Json, Format::JsonHash, Format::Mlem].iter().position(|&known| known == format).unwrap_or(usize::MAX)
-}
-
-fn length_of(file: &Path) -> u64 {
-    fs::metadata(file).map_or(0, |metadata| metadata.len())
-}
-
-fn animation_of(stated: &StatedAnimation, atlas: &Arc<str>) -> SideAnimation {
-    let usual = 1000.0 / stated.fps.unwrap_or(Animation::USUAL_FPS);
-    let steps: Vec<(&String, f64)> = stated
-        .frames
-        .iter()
-        .enumerate()
-        .map(|(index, frame)| (frame, stated.durations.get(index).copied().unwrap_or(usual)))
-        .collect();
-    let playback = Playback::new(stated.direction, stated.plays, None);
-    let (frames, durations) =
-        playback.expand(&steps).into_iter().map(|(frame, duration)| (frame.clone(), duration)).unzip();
-    SideAnimation {
-        atlas: Arc::clone(atlas),
-        name: stated.name.clone(),
-        frames,
-        durations,
-        loops: stated.looping.unwrap_or(playback.loops()),
-    }
-}
-
-/// Decodes a page and its maps, and cuts its sprites out.
-fn sprites_of(atlas: Arc<str>, mut page: ImportedPage, cost: Cost, precision: Precision) -> Result<Vec<SideSprite>> {
-    let decode = |file: &PathBuf| -> Result<Image> {
-        let bytes = files::read_bytes(file, limits::IMAGE_FILE_BYTES).map_err(Diagnostic::from);
-        bytes
-            .and_then(|bytes| decode::page::decode(bytes, file))
-            .map_err(|fault| Error::at(ErrorKind::Input, file, fault))
-    };
-    let image = decode(&page.image)?;
-    // This is where atlasmith puts a hit area in that format.
-    for region in page.regions.iter_mut().filter(|_| page.format == Format::Mlem) {
-        region.image.data.retain(|key, _| !matches!(key.as_str(), "hitOutlines" | "hitConvex"));
-    }
-    let maps: Vec<Image> = page.maps.iter().map(|(_, file)| decode(file)).collect::<Result<_>>()?;
-    let premultiplied = page.facts.premultiplied;
-    let maps = page.maps.iter().map(|(kind, _)| kind.as_str()).zip(&maps).collect();
-    Ok(SidePage { atlas, image: &image, maps, premultiplied, precision, cost }.sprites(page.regions))
 }

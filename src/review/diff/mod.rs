@@ -7,6 +7,7 @@ mod changes;
 mod folder;
 mod git;
 mod likeness;
+mod output_atlas;
 mod pairing;
 mod report;
 mod revision;
@@ -21,9 +22,9 @@ use crate::model::{Diagnostic, Result, diagnostic};
 use crate::run::{Batch, RunOptions};
 
 impl Diff {
-    /// Compares two output folders or data files.
-    pub fn of_outputs(old: &Path, new: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
-        let (old, new) = rayon::join(|| Outputs::read(old), || Outputs::read(new));
+    /// Compares two output folders or data files. `pivot_relative` is how MLEM's files state their pivots.
+    pub fn of_outputs(old: &Path, new: &Path, pivot_relative: bool, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        let (old, new) = rayon::join(|| Outputs::read(old, pivot_relative), || Outputs::read(new, pivot_relative));
         let mut old = old?;
         let mut new = new?;
         warnings.append(&mut old.warnings);

@@ -195,12 +195,12 @@ impl Diff {
             return Vec::new();
         }
         let pairing = &self.sprites.pairing;
-        let repainted: HashSet<usize> = self.sprites.changed.iter().map(|changed| changed.new).collect();
+        let changed: HashSet<usize> = self.sprites.changed.iter().map(|one| one.new).collect();
         let mut causes = Vec::new();
         for (index, sprite) in self.new.sprites.iter().enumerate() {
             let old = pairing.old_of[index].map(|old| self.old.sprites[old].cost);
             let mut cause = Cause::new(sprite, old.unwrap_or_default(), sprite.cost);
-            if old.is_some() && !repainted.contains(&index) {
+            if old.is_some() && !changed.contains(&index) {
                 cause.download = 0;
             }
             causes.push(cause);

@@ -56,7 +56,7 @@ pub(super) struct Holds {
     pub borders: bool,
     pub data: bool,
     pub animations: bool,
-    /// Hit areas, and the content areas of nine-patches.
+    /// What only our own JSON or a build states: hit areas, content areas, all maps, and that there is no pivot.
     pub shapes: bool,
 }
 

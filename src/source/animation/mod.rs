@@ -29,6 +29,13 @@ pub(crate) struct Sequence {
     origin: Origin,
 }
 
+/// Each frame that rules also match by its animation's name, with that name. Numbered files have it among their aliases.
+#[cfg(feature = "cli")]
+pub(crate) fn frame_aliases(sequences: &[Sequence]) -> impl Iterator<Item = (SpriteId, &str)> {
+    let named = sequences.iter().filter(|sequence| !sequence.animation.is_numbered);
+    named.flat_map(|sequence| sequence.frames.iter().map(|&frame| (frame, sequence.animation.name.as_str())))
+}
+
 /// Where an animation is defined. An animation replaces those of the same name whose origin is listed earlier here.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {

@@ -116,13 +116,9 @@ impl Run {
 }
 
 impl Island {
-    /// Adds a run, and grows the bounding box around it. Runs must be added from the top down.
+    /// Adds a run, and grows the bounding box around it.
     fn add(&mut self, run: Run) {
-        let old = self.rect;
-        let new = run.rect();
-        let left = old.x.min(new.x);
-        let right = old.right().max(new.right());
-        self.rect = Rect { x: left, y: old.y, w: right - left, h: new.bottom() - old.y };
+        self.rect = self.rect.union(run.rect());
         self.runs.push(run);
     }
 }

@@ -6,7 +6,7 @@ mod piece;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::share::TilesBuilder;
+use super::tiles::TilesBuilder;
 use super::{Sprite, Store, Tile, Tiles};
 use crate::config::Options;
 use crate::model::{Effort, Image, Rect, Size, SpriteId};

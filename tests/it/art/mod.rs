@@ -10,7 +10,7 @@ mod init;
 mod leftovers;
 mod maps;
 mod mixed;
-mod nine_patches;
+pub mod nine_patches;
 mod photoshop;
 mod photoshop_writer;
 mod pivots;

@@ -144,3 +144,13 @@ fn each_part_scales_apart_and_keeps_a_pixel() {
         }
     }
 }
+
+#[test]
+fn the_ninth_frame_stays_a_frame_under_an_overlay() {
+    let sandbox = Sandbox::new();
+    for name in ["art/run.8.png", "art/run.9.png", "art/button.9.png", "winter/button.9.png"] {
+        sandbox.png(name, &nine_patch([".##"; 4]));
+    }
+    sandbox.config("overlay = 'winter'").ok("build").without_warnings();
+    assert_eq!(sandbox.sprite_names("out/atlas.json"), ["button.png", "run.8.png", "run.9.png"]);
+}

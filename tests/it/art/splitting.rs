@@ -196,3 +196,13 @@ proptest! {
         assert!(stacked == flat);
     }
 }
+
+#[test]
+fn user_data_does_not_repeat_a_key_of_mlems_file() {
+    for key in ["hitOutlines", "nineSliceContent"] {
+        let chunks = [user_data("a", &[(key, 1, &[1])]), layer("a"), cel(0, &pattern(4, 4, 1))];
+        let sandbox = project(&Sprite::new(4, 4).frame(100, chunks), "hit-area = 'box'");
+        sandbox.ok("build").reports(&["marks-ignored"]);
+        assert_eq!(sandbox.text("out/atlas.atlas").matches(key).count(), usize::from(key == "hitOutlines"));
+    }
+}

@@ -175,3 +175,11 @@ fn the_setters_give_what_the_keys_give() {
     assert!(packed.pages.iter().all(|page| page.png == written[&page.atlas.name]));
     assert!(packed.files.iter().all(|(name, bytes)| *bytes == written[name]));
 }
+
+#[test]
+fn a_scale_for_a_whole_animation_is_held_to_the_limit() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &solid(1024, 1024, [9, 9, 9, 255]));
+    sandbox.config("[[animation]]\nname = 'spin'\nframes = ['a.png']\n[[rule]]\nmatch = 'spin'\nscale = 64");
+    sandbox.exits(1, "build").reports(&["past-limit"]).says(&["a.png"]);
+}

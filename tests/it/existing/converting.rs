@@ -268,3 +268,13 @@ fn loose_art_is_found_in_libgdx_under_the_names_that_its_own_packer_gives() {
         .reports(&["name-troubles-engine"])
         .says(&["épée.png", "-Dfile.encoding=UTF-8"]);
 }
+
+#[test]
+fn the_hit_areas_of_our_mlem_file_do_not_become_custom_data() {
+    let sandbox = Sandbox::new();
+    sandbox.png("art/a.png", &pattern(8, 8, 1)).ok("pack art --format mlem --hit-area box");
+    sandbox.ok("pack out/atlas.atlas -o half --scale 0.5 --hit-area box");
+    assert!(sandbox.entry("half/atlas@0.5x.json", "a.png")["data"].is_null());
+    sandbox.ok("pack out/atlas.atlas -o again").says(&["hit areas are not read"]);
+    sandbox.ok("diff out out --check").without_warnings();
+}

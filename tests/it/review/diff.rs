@@ -260,3 +260,22 @@ fn what_a_format_adds_for_its_engine_is_no_difference() {
     sandbox.ok("diff json half").says(&["one scale"]);
     sandbox.exits(1, "diff json/atlas.png half").says(&["name its data file"]);
 }
+
+#[test]
+fn another_content_area_or_a_lost_map_is_a_change() {
+    use crate::art::nine_patches::nine_patch;
+    let sandbox = Sandbox::new();
+    sandbox.png("art/box.9.png", &nine_patch([".##", ".##", ".###", ".###"])).ok("pack art -o old");
+    sandbox.png("art/box.9.png", &nine_patch([".##", ".##", "..##", ".###"])).ok("pack art -o new");
+    assert_eq!(changed(&report(&sandbox, "diff old new")), json!({ "box.png": ["borders"] }));
+    sandbox.png("art/box_e.png", &painting(10, 8, 1)).ok("pack art -o lit --map emissive=_e");
+    assert_eq!(changed(&report(&sandbox, "diff lit new")), json!({ "box.png": ["maps"] }));
+}
+
+#[test]
+fn relative_pivots_of_mlem_stay_the_same_when_sprites_move() {
+    let sandbox = project();
+    sandbox.ok("build --format mlem --pivot-relative -o old");
+    sandbox.ok("build --format mlem --pivot-relative -o new --padding 9");
+    sandbox.ok("diff old new --pivot-relative --check");
+}

@@ -326,3 +326,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn flags_that_move_no_sprite_let_a_run_record_one_that_has_grown() {
+    for flags in ["--max-memory 1GB", "--gpu-quality 50"] {
+        let sandbox = grown_project("image-format = ['png', 'bc7']");
+        sandbox.png("art/hero/0x.png", &pattern(70, 70, 30)).ok(&format!("build {flags}"));
+        assert!(sandbox.text("out/all.layout").contains(" 70x70 "), "{flags}");
+    }
+}

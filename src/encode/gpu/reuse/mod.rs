@@ -18,12 +18,12 @@ use xxhash_rust::xxh3::xxh3_128;
 use self::history::{History, SECOND_HALF};
 use self::target::{ERROR_UNIT, Target};
 use super::codecs::{self, Compressor};
-use super::{extended, mipmaps};
+use super::{block_rect, each_smaller_level};
 use crate::compose::Scene;
-use crate::encode::Encoding;
-use crate::encode::whole::{Loss, WholePage};
+use crate::encode::whole::WholePage;
+use crate::encode::{Encoding, Loss};
 use crate::model::image::cut;
-use crate::model::{Codec, Image, Pixel, Rect, Size};
+use crate::model::{Codec, Image, Pixel, Size};
 use crate::support::parallel;
 
 /// The distinct blocks that one task decides in order. They see no others, which costs under 1% of the file.
@@ -71,10 +71,7 @@ impl Reuse {
                 image.flip_vertically();
             }
             on_neighbours.extend(block_hashes(&image, codec));
-            for size in encoding.level_sizes(image.size).skip(1) {
-                image = mipmaps::shrunk(&image, size, encoding.content, encoding.premultiplied);
-                on_neighbours.extend(block_hashes(&extended(&image, codec.in_whole_blocks(size)), codec));
-            }
+            each_smaller_level(image, codec, encoding, |level| on_neighbours.extend(block_hashes(level, codec)));
         }
         let price_of_bit = (shortfall * shortfall * ERROR_UNIT).div_ceil(45);
         Some(Self { codec, encoding, compressor: codecs::compressor_for(codec, encoding), price_of_bit, on_neighbours })
@@ -121,7 +118,7 @@ impl Reuse {
         let mut best = Best { bytes: 0, pixels: vec![0; area], cost: 0 };
         let mut losses = Vec::with_capacity(run.len());
         for (block, decoded) in run.iter_mut().zip(decoded.chunks_exact(area)) {
-            cut(level, rect_of(level, self.codec, block.place), &mut exact);
+            cut(level, block_rect(level, self.codec, block.place), &mut exact);
             target.set(&exact, decoded);
             best.bytes = block.bytes;
             best.pixels.copy_from_slice(decoded);
@@ -185,15 +182,8 @@ impl Reuse {
 fn block_hashes(level: &Image, codec: Codec) -> Vec<u128> {
     let count = (level.size.area() / codec.block().area()) as u32;
     let hash = |pixels: &mut Image, place: u32| {
-        cut(level, rect_of(level, codec, place), pixels);
+        cut(level, block_rect(level, codec, place), pixels);
         xxh3_128(pixels.bytes())
     };
     (0..count).into_par_iter().map_init(Image::default, hash).collect()
-}
-
-/// The pixels that the block with this number covers.
-fn rect_of(level: &Image, codec: Codec, place: u32) -> Rect {
-    let block = codec.block();
-    let columns = level.size.w / block.w;
-    Rect::new(place % columns * block.w, place / columns * block.h, block)
 }

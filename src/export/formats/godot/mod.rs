@@ -12,8 +12,8 @@ use std::fmt::{self, Write};
 use self::paths::{CANVAS_SUFFIX, canvas_path, frames_path, path_to_root, resource_path, unsupported_reason};
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::{DerivedName, FormatCheck};
 use crate::export::loader::{Loader, Need, Setting, upright_gpu_files};
-use crate::export::name_check::{DerivedName, NameCheck};
 use crate::export::shapes::mesh_of;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{json_object, json_string, rendered, separated};
@@ -118,7 +118,7 @@ const LIGHT_MAPS: [&str; 2] = ["normal", "specular"];
 
 /// Refuses the names that give no file, or the same file as another, and warns of an atlas's name that Godot
 /// cannot import.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     if checker.atlas.contains('"') {
         let cause = "Godot cannot import a page with `\"` in its name";
         checker.warnings.push(diagnostic!(NameTroublesEngine, "{cause}; choose another {}", setting("name")));

@@ -10,8 +10,8 @@ use self::ids::{ANIMATION, Ids, Key, SPRITE, key_of, properties, read, record_id
 use self::xml::Element;
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::shared::{Merged, SharedFolder, shared_file};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::{XML_DECLARATION, rendered, xml_unsupported_reason};
@@ -66,7 +66,7 @@ fn needs(_: &Options) -> Vec<Need> {
 const RECTANGLE_ATTRIBUTES: [&str; 4] = ["x", "y", "width", "height"];
 
 /// Refuses the names that XML cannot hold or that give the same tile, and a rule that asks for trimming.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker.refuse_names("tiled", xml_unsupported_reason);
     checker.refuse_animation_names("tiled", xml_unsupported_reason);
     checker.refuse_clashes("tile", &checker.sprite_names(str::to_owned));

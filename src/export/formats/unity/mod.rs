@@ -19,8 +19,8 @@ use self::sheets::Sheets;
 use self::yaml::YamlNode;
 use crate::config::Options;
 use crate::export::engines::EngineSpec;
+use crate::export::format_check::FormatCheck;
 use crate::export::loader::{Loader, Need, Setting, no_gpu_files};
-use crate::export::name_check::NameCheck;
 use crate::export::shared::{Merged, SharedFolder};
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::model::{
@@ -83,7 +83,7 @@ const SCALE_NOTE: &str = "/scale";
 const PAGES_NOTE: &str = "/pages";
 
 /// Refuses the names that Unity cannot hold or tell apart, hashes in the names of files, and too many maps.
-fn check(checker: &mut NameCheck) {
+fn check(checker: &mut FormatCheck) {
     checker
         .refuse_names("unity", |name| (yaml::literal(name).len() > MAX_KEY_BYTES).then_some("it is too long for YAML"));
     checker.refuse_clashes("Unity sprite", &checker.sprite_names(str::to_owned));

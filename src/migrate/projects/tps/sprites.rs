@@ -1,12 +1,12 @@
 //! Carries over the pivots, nine-slices and scales of the sprites of a `.tps`.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
 use super::xml::KEY_SEPARATOR;
-use crate::decode;
+use crate::migrate::open_image;
 use crate::migrate::projects::cover::GlobReach;
 use crate::migrate::projects::fields::Fields;
 use crate::migrate::projects::migration::{AtlasDraft, Migration};
@@ -140,7 +140,7 @@ impl AllSpriteSettings {
             let mut lines = HashMap::new();
             for file in &art.files {
                 let Some(centre) = sprite(file).and_then(|sprite| sprite.centre) else { continue };
-                match image_size(&file.disk_path).and_then(|size| borders(centre, size)) {
+                match open_image(file).and_then(|(_, headers)| borders(centre, headers.size)) {
                     Some(borders) => {
                         lines.insert(&file.disk_path, format!("nine-slice = {borders:?}"));
                     }
@@ -184,10 +184,6 @@ fn pivot_word(point: FractionalPoint) -> String {
         Some(&(name, _)) => name.to_owned(),
         None => format!("{},{}", point[0], point[1]),
     }
-}
-
-fn image_size(image: &Path) -> Option<Size> {
-    decode::page_size(&files::read_bytes(image, limits::IMAGE_FILE_BYTES).ok()?).ok()
 }
 
 /// The left, top, right and bottom borders around the centre of a nine-slice, or `None` if that does not fit the image.

@@ -55,3 +55,13 @@ fn options_are_carried_over_or_listed_without_the_key_of_tinypng() {
     sandbox.ok("build");
     assert!(!config.contains("c0ffee") && !said.stderr.contains("c0ffee"));
 }
+
+#[test]
+fn only_names_that_the_packer_writes_count_as_its_old_pages() {
+    let sandbox = with_art(&["art/hero1.png", "art/hero-.png", "art/hero-0.png", "art/hero.png"]);
+    let options = json!({ "textureName": "hero", "prependFolderName": false });
+    let project = json!({ "savePath": "art", "folders": ["art"], "packOptions": options });
+    sandbox.write("x.ftpp", project.to_string()).ok("init --from x.ftpp");
+    sandbox.ok("build --format json -o new");
+    assert_eq!(sandbox.sprite_names("new/hero.json"), ["hero-.png", "hero1.png"]);
+}

@@ -104,3 +104,12 @@ fn a_faulty_file_is_named_with_its_line() {
         .says(&["pack.json:2: ", "`:`"]);
     assert!(!sandbox.path("atlasmith.toml").exists());
 }
+
+#[test]
+fn a_damaged_frame_that_is_alone_is_excluded_with_its_animation() {
+    let sandbox = with_art(&["raw/dot.png"]);
+    let whole = png_bytes(&pattern(8, 8, 1));
+    sandbox.write("raw/run_0.png", &whole[..whole.len() / 2]).ok("init --from raw").says(&["run_0.png", "excluded"]);
+    sandbox.ok("build").without_warnings();
+    assert_eq!(regions(&sandbox, "index"), ["dot -1"]);
+}

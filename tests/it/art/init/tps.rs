@@ -361,3 +361,14 @@ proptest! {
         prop_assert_eq!(pivots(&sandbox, "out/game.json"), expected, "{}", sandbox.text("atlasmith.toml"));
     }
 }
+
+#[test]
+fn a_nine_slice_is_carried_over_for_any_type_of_image() {
+    let sandbox = with_art(&["art/a.png"]);
+    pattern(8, 4, 1).save(sandbox.path("art/panel.tga")).unwrap();
+    let panel = object(&[("scale9Enabled", flag(true)), ("scale9Borders", tag("rect", "1,2,4,1"))]);
+    let settings = [("individualSpriteSettings", object(&[("art/panel.tga", panel)]))];
+    convert_and_build(&sandbox, &project("pixijs4", &["art"], &settings));
+    let borders = json!({ "left": 1, "top": 2, "right": 3, "bottom": 1 });
+    assert_eq!(sandbox.entry("out/game.json", "panel.tga")["nineSlice"], borders);
+}

@@ -5,15 +5,14 @@
 
 use std::borrow::Cow;
 
-use super::{Item, PackError, PackOptions, PageLayout, PageRules};
+use super::{Item, LARGEST_PAGE, PackError, PackOptions, PageLayout, PageRules};
 use crate::model::{Size, TileId};
-use crate::support::limits;
 
 /// Returns the items, with a stand-in for each that is larger than a page. It fails with the items that no page is
 /// allowed to hold.
 pub(super) fn stand_ins(items: &[Item], options: PackOptions) -> Result<Cow<'_, [Item]>, PackError> {
     let room = options.rules.room();
-    let own_page_rules = PageRules { max: Size::new(limits::PAGE_SIDE, limits::PAGE_SIDE), ..options.rules };
+    let own_page_rules = PageRules { max: LARGEST_PAGE, ..options.rules };
     let own_page_room = own_page_rules.room();
     let mut stand_ins = Cow::Borrowed(items);
     let mut too_large = Vec::new();
@@ -21,7 +20,7 @@ pub(super) fn stand_ins(items: &[Item], options: PackOptions) -> Result<Cow<'_, 
         if item.fits_either_way(room) {
             continue;
         }
-        if options.own_pages && room.area() > 0 && item.size.fits(own_page_room) {
+        if options.allows_oversize && room.area() > 0 && item.size.fits(own_page_room) {
             stand_ins.to_mut()[tile] = Item { size: room, may_rotate: false, border: options.rules.border, ..*item };
         } else {
             too_large.push(tile);

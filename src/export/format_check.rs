@@ -1,4 +1,4 @@
-//! Finds, before any decoding, the names and data that a format cannot hold.
+//! Finds, before any decoding, the names, data and options that a format cannot hold.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::source::animation::Sequence;
 use crate::support::names::without_png;
 
 /// The sprites as they are known before decoding, and the errors and warnings that the formats find in them.
-pub(super) struct NameCheck<'a> {
+pub(super) struct FormatCheck<'a> {
     /// The atlas's name.
     pub atlas: &'a str,
     pub sources: &'a [Source<'a>],
@@ -29,7 +29,7 @@ pub(super) struct DerivedName<'a> {
     pub source: &'a Source<'a>,
 }
 
-impl<'a> NameCheck<'a> {
+impl<'a> FormatCheck<'a> {
     /// Applies `derive` to the name of each sprite, without its extension.
     pub fn sprite_names(&self, derive: fn(&str) -> String) -> Vec<DerivedName<'a>> {
         let mut names = Vec::with_capacity(self.sources.len());
