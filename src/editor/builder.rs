@@ -76,7 +76,7 @@ impl Loaded {
         drop(status);
         self.config_hash.set(history::hash_of_file(session.config_file()));
         let mut batch = Batch::load(session.config_file())?;
-        let target = shown_target(&batch, wanted.as_deref());
+        let target = shown_target(&batch.target_names(), wanted.as_deref());
         batch.targets.extend(target.clone());
         self.target.replace(target);
         self.all_targets.replace(batch.target_names().into_iter().map(str::to_owned).collect());

@@ -19,7 +19,7 @@ pub(super) struct Project {
     pub text: String,
     /// The tables and the targets that the text gives.
     pub config: Config,
-    /// The target that it is resolved for, if the config has targets.
+    /// The target that it is resolved for, if the config has targets. Only an edit looks at one without.
     pub target: Option<String>,
     /// In the natural order of their names.
     pub atlases: Vec<ResolvedAtlas>,
@@ -29,11 +29,42 @@ impl Project {
     /// Resolves `text` as that of `file`. It takes the `wanted` target if the text has that, and else the first.
     pub fn resolve(file: &Path, text: String, wanted: Option<&str>, reads: &SharedReads) -> Result<Self> {
         let config = Config::parse(&text, file)?;
-        let batch = Batch::of_config(config.clone(), file);
-        let target = shown_target(&batch, wanted);
-        let mut atlases = batch.resolve(target.as_deref(), reads);
+        let names: Vec<&str> = config.targets.iter().map(|target| target.name.as_str()).collect();
+        let target = shown_target(&names, wanted);
+        Ok(Self::of_target(file, text, config, target, reads))
+    }
+
+    /// Resolves another text of the same file, for the same target.
+    pub fn with_text(&self, text: String, reads: &SharedReads) -> Result<Self> {
+        if self.target.is_none() && !self.config.targets.is_empty() {
+            let config = Config::parse(&text, &self.file)?;
+            return Ok(Self::of_target(&self.file, text, config, None, reads));
+        }
+        Self::resolve(&self.file, text, self.target.as_deref(), reads)
+    }
+
+    /// The project in one of its targets or, for `None`, as it is before any target changes it.
+    pub fn in_target(&self, target: Option<&str>, reads: &SharedReads) -> Self {
+        Self::of_target(&self.file, self.text.clone(), self.config.clone(), target.map(str::to_owned), reads)
+    }
+
+    fn of_target(file: &Path, text: String, config: Config, target: Option<String>, reads: &SharedReads) -> Self {
+        let mut built = config.clone();
+        if target.is_none() {
+            built.targets.clear();
+        }
+        let mut atlases = Batch::of_config(built, file).resolve(target.as_deref(), reads);
         atlases.sort_by(|a, b| natural_order(&a.name, &b.name));
-        Ok(Self { file: file.to_owned(), text, config, target, atlases })
+        Self { file: file.to_owned(), text, config, target, atlases }
+    }
+
+    /// Whether some target has rules of its own.
+    pub fn has_rules_for_targets(&self) -> bool {
+        if self.config.targets.is_empty() {
+            return false;
+        }
+        let document = self.document();
+        document.layers().iter().any(|layer| layer.target.is_some() && document.has_key(layer, "rule"))
     }
 
     pub fn document(&self) -> Document<'_> {
@@ -84,8 +115,7 @@ pub(super) fn id_of(atlas: &ResolvedAtlas) -> AtlasId {
     AtlasId { table: atlas.table.clone(), folder: atlas.subfolder.clone() }
 }
 
-/// The `wanted` target if the batch has that, and else its first.
-pub(super) fn shown_target(batch: &Batch, wanted: Option<&str>) -> Option<String> {
-    let names = batch.target_names();
+/// The `wanted` target if it is among these `names`, and else the first.
+pub(super) fn shown_target(names: &[&str], wanted: Option<&str>) -> Option<String> {
     wanted.filter(|wanted| names.contains(wanted)).or(names.first().copied()).map(str::to_owned)
 }

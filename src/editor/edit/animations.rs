@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::difference::{Timeline, What};
 use super::draft::{Draft, overruled};
-use super::names;
 use super::sprites::{self, About, Statement};
+use super::{names, restore};
 use crate::config::{Clip, escape_glob};
 use crate::editor::document::{Document, keys};
 use crate::editor::project::id_of;
@@ -39,7 +39,7 @@ pub(super) fn add(draft: &mut Draft, atlas: &AtlasId, name: &str, frames: &[Stri
     refuse_taken(old, name)?;
     refuse_unknown(old, frames)?;
     draft.change(|document, _| push(document, atlas, &[("name", json!(name)), ("frames", json!(frames))]))?;
-    sprites::restore_settings(draft, old, atlas)?;
+    restore::frames(draft, atlas)?;
     if !Timeline::named(draft.now.atlas(atlas)?, name).is_some_and(|timeline| timeline.paths().eq(frames)) {
         return Err(overruled());
     }
@@ -60,7 +60,7 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(
     if faulty.is_none() {
         retire_name(draft, atlas, name)?;
     }
-    sprites::restore_settings(draft, old, atlas)?;
+    restore::frames(draft, atlas)?;
     refuse_all_but(draft, atlas, &[name])
 }
 
@@ -144,8 +144,9 @@ pub(super) fn change(
             write(draft, atlas, animation, &way)?;
             if new_name != name {
                 retire_name(draft, atlas, name)?;
+                refuse_other_timing_in_targets(draft, atlas, name, &new_name)?;
             }
-            sprites::restore_settings(draft, old, atlas)?;
+            restore::frames(draft, atlas)?;
             let now = Timeline::named(draft.now.atlas(atlas)?, &new_name).ok_or_else(overruled)?;
             // A ping-pong that stops ends with one more frame than one that loops.
             let holds =
@@ -163,6 +164,24 @@ pub(super) fn change(
         }
     }
     Err(refusal)
+}
+
+/// Fails if a renamed animation plays otherwise in some target, whose rules have set its speed by its old name.
+fn refuse_other_timing_in_targets(
+    draft: &mut Draft,
+    atlas: &AtlasId,
+    name: &str,
+    new_name: &str,
+) -> Result<(), Diagnostic> {
+    if !draft.old.has_rules_for_targets() {
+        return Ok(());
+    }
+    draft.in_every_target(|view| {
+        let (Some(_), Some(old), Some(now)) = (&view.old.target, view.old.find(atlas), view.now.find(atlas)) else {
+            return Ok(());
+        };
+        if Timeline::named(old, name) == Timeline::named(now, new_name) { Ok(()) } else { Err(overruled()) }
+    })
 }
 
 /// What an animation is to show after a change.
@@ -298,7 +317,7 @@ fn push(document: &mut Document, atlas: &AtlasId, keys: &[(&'static str, Value)]
 fn retire_name(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diagnostic> {
     let is_gone = |now: &ResolvedAtlas| now.animations.iter().all(|one| one.animation.name != name);
     if is_gone(draft.now.atlas(atlas)?) {
-        sprites::restore_settings(draft, draft.old.atlas(atlas)?, atlas)?;
+        restore::frames(draft, atlas)?;
         return names::remove_from_rules(draft, atlas, &escape_glob(name));
     }
     let selection = Selection::Animation { name: name.to_owned() };

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::animations;
 use super::difference::{Difference, What};
 use super::draft::{Draft, overruled};
+use super::{animations, confine};
 use crate::config::{Clip, LOOSE_FILES, Settings, check_name, escape_glob};
 use crate::editor::document::Document;
 use crate::editor::folders;
@@ -176,8 +176,22 @@ pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) ->
     if draft.now.atlases.iter().any(|atlas| atlas.table == table && atlas.inputs != *inputs) {
         return Err(overruled());
     }
+    // The config could not tell two such files apart, so the settings of one would go to both.
+    if let Some(path) = shared_path(&draft.now, table).filter(|_| shared_path(old, table).is_none()) {
+        let fix = "first tick `prefix-folder` under Settings, which puts the folder's name before that of each sprite";
+        return Err(diagnostic!(ChangeRefused, "two of these folders have a {path}; {fix}"));
+    }
+    confine::names_to_old_folders(draft, table)?;
     draft.refuse_other_differences(|difference| {
         difference.atlas.table == table && !matches!(&difference.what, What::Option(key) if key != "input")
+    })
+}
+
+/// A path that two images of one atlas of a table have inside their folders.
+fn shared_path<'p>(project: &'p Project, table: &str) -> Option<&'p String> {
+    project.atlases.iter().filter(|atlas| atlas.table == table).find_map(|atlas| {
+        let mut seen = BTreeSet::new();
+        atlas.sheets.iter().map(|sheet| &sheet.path).find(|&path| !seen.insert(path))
     })
 }
 

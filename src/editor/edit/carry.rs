@@ -10,6 +10,7 @@ use super::difference::{self, What};
 use super::draft::Draft;
 use super::matching::Matchables;
 use super::names::{self, NAMING_KEYS};
+use super::restore::{self, Reach};
 use super::sprites;
 use super::successors::Successors;
 use crate::config::escape_glob;
@@ -139,7 +140,9 @@ fn restore_overruled(draft: &mut Draft, renames: &Renames, offered: &[Rename]) -
                 }
             }
         }
-        sprites::give_values(draft, &id_of(atlas), lost)?;
+        // Those are the values of the shown target, which others share unless targets have rules.
+        let reach = Reach { only_for_target: project.has_rules_for_targets(), is_wide: false };
+        restore::give_values(draft, &id_of(atlas), lost, reach)?;
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ impl<'a> Draft<'a> {
         change(&mut document, &self.now);
         let text = document.into_text();
         if text != self.now.text {
-            let project = Project::resolve(&self.old.file, text, self.old.target.as_deref(), self.reads);
+            let project = self.old.with_text(text, self.reads);
             // The place is left out, since it is a line of a text that the user never sees.
             self.now =
                 Arc::new(project.map_err(|error| diagnostic!(ChangeRefused, "{}", error.diagnostics()[0].cause()))?);
@@ -52,6 +52,36 @@ impl<'a> Draft<'a> {
         let mut inner = Draft::new(&start, self.reads);
         edit(&mut inner)?;
         self.now = inner.now;
+        Ok(())
+    }
+
+    /// Takes the steps of `edit` once for the project outside of all targets, and then in each target, after its parent.
+    pub fn in_every_target(
+        &mut self,
+        mut edit: impl FnMut(&mut Draft) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        if self.old.config.targets.is_empty() {
+            return edit(self);
+        }
+        let document = self.old.document();
+        let mut targets: Vec<Option<&str>> =
+            self.old.config.targets.iter().map(|one| Some(one.name.as_str())).collect();
+        targets.push(None);
+        targets.sort_by_key(|&target| std::iter::successors(target, |&heir| document.parent_of(heir)).count());
+
+        let mut latest = Arc::clone(&self.now);
+        for target in targets {
+            let old = self.old.in_target(target, self.reads);
+            let mut inner = Draft { old: &old, now: Arc::new(latest.in_target(target, self.reads)), reads: self.reads };
+            edit(&mut inner).map_err(|refusal| match target {
+                Some(target) => refusal.prefixed(format_args!("in the target `{target}`, ")),
+                None => refusal,
+            })?;
+            latest = inner.now;
+        }
+        if latest.text != self.now.text {
+            self.now = Arc::new(latest.in_target(self.old.target.as_deref(), self.reads));
+        }
         Ok(())
     }
 

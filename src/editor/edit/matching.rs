@@ -7,7 +7,8 @@ use crate::config::{Globs, escape_glob};
 use crate::editor::project::{Project, id_of};
 use crate::editor::protocol::{AtlasId, Selection};
 use crate::model::{Diagnostic, diagnostic};
-use crate::run::resolved::ResolvedAtlas;
+use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
+use crate::support::names::{split_extension, split_number};
 
 /// What some globs match, as indexes into a [`Matchables`].
 pub(super) type Matched = BTreeSet<usize>;
@@ -86,6 +87,30 @@ impl<'a> Matchables<'a> {
         }
         self.by_paths(matched)
     }
+}
+
+/// The widest globs that match just some sprites: their folders or their series of numbered files, and else their paths.
+/// So art that is added beside them is matched too. `matched` counts through the sprites of all these `atlases`.
+pub(super) fn widest_globs(atlases: &[&ResolvedAtlas], matched: &Matched) -> Vec<String> {
+    let sprites: Vec<&ResolvedSprite> = atlases.iter().flat_map(|atlas| &atlas.sprites).collect();
+    let choices: Vec<Vec<String>> = matched.iter().map(|&index| globs_from_widest(sprites[index])).collect();
+    let distinct: BTreeSet<&String> = choices.iter().flatten().collect();
+    let lists: Vec<Vec<String>> = distinct.iter().map(|&glob| vec![glob.clone()]).collect();
+    let reaches = Matchables::of_sprites(atlases.iter().copied()).matched_by(&lists);
+    let fits = |reach: &Matched| !reach.is_empty() && reach.is_subset(matched);
+    let fitting: HashSet<&String> =
+        distinct.into_iter().zip(&reaches).filter(|(_, reach)| fits(reach)).map(|(glob, _)| glob).collect();
+    let chosen = choices.iter().filter_map(|globs| globs.iter().find(|glob| fitting.contains(glob)).or(globs.last()));
+    let mut seen = HashSet::new();
+    chosen.filter(|glob| seen.insert(*glob)).cloned().collect()
+}
+
+/// The globs for a sprite's folders, its series, its file and itself.
+fn globs_from_widest(sprite: &ResolvedSprite) -> Vec<String> {
+    let file = sprite.file_path.as_str();
+    let folders = file.match_indices('/').map(|(end, _)| format!("{}/**", escape_glob(&file[..end])));
+    let series = split_number(split_extension(file).0).map(|numbered| numbered.name).filter(|name| !name.is_empty());
+    folders.chain(series.into_iter().chain([file, sprite.path()]).map(escape_glob)).collect()
 }
 
 /// The atlases of the table of `first`, starting with that. So its sprites keep their indexes in a [`Matchables`].

@@ -8,7 +8,7 @@ use super::atlases::{folder_layer, merged_into, remove_everywhere};
 use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
 use super::matching::Matchables;
-use super::{animations, sprites};
+use super::{animations, confine, restore};
 use crate::config::{LOOSE_FILES, Options, escape_glob};
 use crate::editor::document::{Document, keys};
 use crate::editor::effective;
@@ -16,8 +16,9 @@ use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
 
-/// Moves the sprites of `from` to `into`. They keep their names, their settings and their animations.
-pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+/// Moves the sprites of `from` to `into`. In every target, they keep their names, their settings and their animations.
+/// Returns a notice if a value that held for a whole atlas no longer reaches all later art.
+pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<Option<String>, Diagnostic> {
     let old = draft.old;
     let moved = old.atlas(from)?;
     let host = old.atlas(into)?;
@@ -26,31 +27,51 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
     }
     refuse_shared_names(moved, host)?;
     refuse_lost_options(&old.document(), from, into)?;
-    if from.table == into.table {
-        // The loose files have no table of their own to say it in.
-        if from.folder.is_none() {
-            let cause = format!("`{}` holds the files outside of all subfolders", moved.name);
-            return Err(diagnostic!(ChangeRefused, "{cause}; merge `{}` into it instead, and rename it", host.name));
-        }
-        merge_folders(draft, from, into)?;
-    } else if old.table(&from.table)?.options.per_folder || old.table(&into.table)?.options.per_folder {
+    let has_one_table = from.table == into.table;
+    // The loose files have no table of their own to say it in.
+    if has_one_table && from.folder.is_none() {
+        let cause = format!("`{}` holds the files outside of all subfolders", moved.name);
+        return Err(diagnostic!(ChangeRefused, "{cause}; merge `{}` into it instead, and rename it", host.name));
+    }
+    if !has_one_table && (old.table(&from.table)?.options.per_folder || old.table(&into.table)?.options.per_folder) {
         let cause = "one is made of a subfolder and the other of other folders, so sprites would get other names";
         return Err(diagnostic!(ChangeRefused, "{cause}; move the art into the other's folder instead"));
-    } else {
-        merge_tables(draft, from, into)?;
-    }
-    for atlas in [moved, host] {
-        sprites::restore_settings(draft, atlas, into)?;
     }
 
-    let now = draft.now.atlas(into)?;
-    if draft.now.find(from).is_some() || now.sprites.len() != moved.sprites.len() + host.sprites.len() {
+    confine::rules_to_own_sprites(draft, from, into)?;
+    // The rules of the loose files are those of the table, which reach every subfolder already.
+    if !has_one_table || into.folder.is_some() {
+        confine::rules_to_own_sprites(draft, into, from)?;
+    }
+    let is_confined = draft.now.text != old.text;
+    if has_one_table {
+        merge_folders(draft, from, into)?
+    } else {
+        merge_tables(draft, from, into)?
+    }
+    let merged_text = draft.now.text.clone();
+    restore::moved_sprites(draft, &[from, into], into)?;
+    draft.in_every_target(|view| check_merge(view, from, into))?;
+
+    // Sprites of two tables have nothing in their names that tells which they are from.
+    let is_narrowed = !has_one_table && (is_confined || draft.now.text != merged_text);
+    let notice = "Each sprite has kept its values, and new frames of its animation get them too. Check the values of \
+        other art that you add, since those for a whole atlas may now name its sprites.";
+    Ok(is_narrowed.then(|| notice.to_owned()))
+}
+
+/// Fails unless `into` now has the sprites and animations of both atlases as they were, and nothing else has changed.
+fn check_merge(draft: &Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    let parts: Vec<&ResolvedAtlas> = [from, into].into_iter().filter_map(|id| draft.old.find(id)).collect();
+    let count: usize = parts.iter().map(|part| part.sprites.len()).sum();
+    if draft.now.find(from).is_some() || draft.now.find(into).map_or(0, |now| now.sprites.len()) != count {
         return Err(diagnostic!(
             ChangeRefused,
             "the two atlases choose their files differently, so sprites would come or go"
         ));
     }
-    for atlas in [moved, host] {
+    for atlas in parts {
+        let now = draft.now.atlas(into)?;
         let own: HashSet<&str> = atlas.sprites.iter().map(|sprite| sprite.path()).collect();
         let is_of_other = |what: &What| matches!(what, What::Sprite(sprite) if !own.contains(sprite.path()));
         if !difference::sprites(atlas, now).iter().all(is_of_other) {
@@ -91,7 +112,7 @@ pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> R
             ));
         }
     }
-    sprites::restore_settings(draft, merged, atlas)
+    restore::moved_sprites(draft, &[host], atlas)
 }
 
 /// Gives an atlas the rules of its former host that match its sprites. The host keeps the globs that it needs itself.
@@ -173,7 +194,9 @@ fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> R
         for key in options.iter().filter(|key| !CARRIED_KEYS.contains(&key.as_str()) && !is_key_of_rules_too(key)) {
             let value_in = |layer: &Layer| Some(keys::to_json(document.get(layer)?.get(key)?));
             if value_in(&layer).is_some_and(|own| host_layers.iter().rev().find_map(value_in) != Some(own)) {
-                let cause = format!("this atlas has a `{key}` of its own, which would be lost");
+                let place =
+                    layer.target.as_ref().map(|target| format!(" in the target `{target}`")).unwrap_or_default();
+                let cause = format!("this atlas has a `{key}` of its own{place}, which would be lost");
                 return Err(diagnostic!(ChangeRefused, "{cause}; reset that, or give the other atlas the same"));
             }
         }

@@ -6,14 +6,17 @@
 mod animations;
 mod atlases;
 mod carry;
+mod confine;
 mod difference;
 mod draft;
 mod matching;
 mod merge;
 mod names;
 mod options;
+mod restore;
 mod rules;
 mod sheets;
+mod side_effects;
 mod sprites;
 mod successors;
 
@@ -64,13 +67,13 @@ pub(super) fn apply(
         Edit::RemoveAtlas { atlas } => atlases::remove(&mut draft, atlas)?,
         Edit::SetFolders { table, folders } => atlases::set_folders(&mut draft, table, folders)?,
         Edit::ResetFolder { table, folder } => atlases::reset_folder(&mut draft, table, folder)?,
-        Edit::MergeAtlases { from, into } => merge::merge(&mut draft, from, into)?,
+        Edit::MergeAtlases { from, into } => notice = merge::merge(&mut draft, from, into)?,
         Edit::CarryOver { renames: offered } => carry::carry_over(&mut draft, renames, offered)?,
         Edit::ForgetNames { names } => names::forget(&mut draft, names)?,
     }
     draft.refuse_new_clash()?;
-    if cuts_files(edit) {
-        notice = notice.or_else(|| sheets::notice(&draft));
+    if changes_sprites(edit) {
+        notice = notice.or_else(|| side_effects::notice(&draft));
     }
     let is_carry_over = matches!(edit, Edit::CarryOver { .. });
     let effect = if is_carry_over { Effect::KeepsOffer } else { effect_on_offer(old, &draft.now, renames) };
@@ -84,11 +87,11 @@ pub(super) fn apply(
     Ok(Edited { project: draft.now, atlas: changed, notice, effect })
 }
 
-/// Whether an edit changes how files are sliced or split.
-fn cuts_files(edit: &Edit) -> bool {
+/// Whether an edit changes which files an atlas has, or how they are sliced or split.
+fn changes_sprites(edit: &Edit) -> bool {
     match edit {
         Edit::SetOption { key, .. } => matches!(key.as_str(), "slice" | "split"),
-        _ => matches!(edit, Edit::Slice { .. } | Edit::Split { .. }),
+        _ => matches!(edit, Edit::Slice { .. } | Edit::Split { .. } | Edit::SetFolders { .. }),
     }
 }
 

@@ -75,8 +75,8 @@ pub(super) fn forget(draft: &mut Draft, names: &[String]) -> Result<(), Diagnost
 pub(super) fn remove_from_rules(draft: &mut Draft, atlas: &AtlasId, glob: &str) -> Result<(), Diagnostic> {
     let names = [glob.to_owned()];
     draft.change(|document, project| {
-        for layer in document.layers_of(atlas, project.target.as_deref()) {
-            if document.has_key(&layer, "rule") {
+        for layer in document.layers() {
+            if layer.covers(atlas) && document.has_key(&layer, "rule") {
                 remove_from_list(document, &layer, "rule", "match", &dead_in(project, &layer, &names));
             }
         }

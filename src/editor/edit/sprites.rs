@@ -1,11 +1,11 @@
 //! Edits that give sprites a value through rules.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::difference::{self, Timeline, What};
+use super::difference::{Timeline, What};
 use super::draft::{Draft, overruled};
 use super::matching::{self, Matchables, Subject};
 use super::rules;
@@ -15,7 +15,7 @@ use crate::editor::effective::{self, EXCEPTION_KEYS, TOOL_KEYS};
 use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer, Selection, SharedValue};
 use crate::model::{Diagnostic, diagnostic};
-use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
+use crate::run::resolved::ResolvedAtlas;
 
 /// What a rule is to say, and about what.
 pub(super) struct Statement<'a> {
@@ -27,11 +27,13 @@ pub(super) struct Statement<'a> {
 
 pub(super) enum About<'a> {
     Sprites(&'a Selection),
+    /// The sprites with these paths, and the art that is added to their folders or series, if those are theirs alone.
+    SpritesAndKin(&'a [String]),
     /// The files with these paths.
     Sheets(&'a [String]),
 }
 
-/// Gives the selected sprites a value, and nothing else. Returns a notice if later art will not follow, as was asked.
+/// Gives the selected sprites a value, and nothing else. Returns a notice if later art or a target does not follow.
 pub(super) fn set(
     draft: &mut Draft,
     atlas: &AtlasId,
@@ -70,7 +72,39 @@ pub(super) fn set(
     let is_listed = wide_glob.is_some() && !matchables.subject(indexes, wide_glob).is_wide;
     let notice =
         "Saved for the sprites that are there now. Later art will not follow, since other sprites share that name.";
-    Ok(is_listed.then(|| notice.to_owned()))
+    if is_listed {
+        return Ok(Some(notice.to_owned()));
+    }
+    if only_for_target { Ok(None) } else { notice_of_own_values(draft, atlas, &paths, key, &wanted) }
+}
+
+/// After sprites have got a value for all targets, names the targets whose rules have said otherwise.
+fn notice_of_own_values(
+    draft: &mut Draft,
+    atlas: &AtlasId,
+    paths: &HashSet<&str>,
+    key: &str,
+    wanted: &Value,
+) -> Result<Option<String>, Diagnostic> {
+    if !draft.old.has_rules_for_targets() {
+        return Ok(None);
+    }
+    let mut sentences = Vec::new();
+    draft.in_every_target(|view| {
+        let (Some(target), Some(now)) = (&view.old.target, view.now.find(atlas)) else { return Ok(()) };
+        let rules_in = |project: &Project| -> Vec<String> {
+            let document = project.document();
+            let own = document.layers().into_iter().filter(|layer| layer.target.as_ref() == Some(target));
+            own.filter_map(|layer| Some(document.get(&layer)?.get("rule")?.to_string())).collect()
+        };
+        if !has_value(now, paths, key, wanted) {
+            sentences.push(format!("The target {target} keeps its own `{key}`."));
+        } else if rules_in(view.old) != rules_in(&view.now) {
+            sentences.push(format!("That also replaces the `{key}` that the target {target} had of its own."));
+        }
+        Ok(())
+    })?;
+    Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
 }
 
 /// Gives each group of sprites its value. Each group is checked as an edit of its own.
@@ -97,48 +131,6 @@ pub(super) fn concerns(what: &What, paths: &HashSet<&str>, old: &ResolvedAtlas, 
         }
         What::Existence | What::Option(_) => false,
     }
-}
-
-/// Gives the sprites of `old` that are now in `atlas` their old values again, where the steps so far have changed those.
-///
-/// A rule can match a sprite by its animation or its table, so a sprite may lose or gain values along with those.
-pub(super) fn restore_settings(draft: &mut Draft, old: &ResolvedAtlas, atlas: &AtlasId) -> Result<(), Diagnostic> {
-    let mut lost = Vec::new();
-    let now = draft.now.atlas(atlas)?;
-    for what in difference::sprites(old, now) {
-        if let What::Setting(sprite, key) = what {
-            if key == "data" && has_kept_data(sprite, now) {
-                continue;
-            }
-            lost.push((sprite.path().to_owned(), key, effective::value(&old.options, &sprite.settings, key)));
-        }
-    }
-    give_values(draft, atlas, lost)
-}
-
-/// Gives each sprite with one of these paths a value for a key. Those that get the same share a rule.
-pub(super) fn give_values(
-    draft: &mut Draft,
-    atlas: &AtlasId,
-    values: Vec<(String, &str, Value)>,
-) -> Result<(), Diagnostic> {
-    let mut groups: BTreeMap<(&str, String), (Value, Vec<String>)> = BTreeMap::new();
-    for (path, key, value) in values {
-        groups.entry((key, value.to_string())).or_insert((value, Vec::new())).1.push(path);
-    }
-    for ((key, _), (value, paths)) in groups {
-        let selection = Selection::Sprites { paths: paths.clone() };
-        let paths: HashSet<&str> = paths.iter().map(String::as_str).collect();
-        let statement = Statement { atlas, about: About::Sprites(&selection), key, value: &value };
-        state(draft, &statement, false, |now| has_value(now, &paths, key, &value))?;
-    }
-    Ok(())
-}
-
-/// Whether a sprite still has all of its custom data. It may have gained more, which no rule can take away.
-fn has_kept_data(sprite: &ResolvedSprite, now: &ResolvedAtlas) -> bool {
-    let same = now.sprites.iter().find(|other| other.path() == sprite.path());
-    same.is_some_and(|same| sprite.settings.data.iter().all(|(key, value)| same.settings.data.get(key) == Some(value)))
 }
 
 /// Writes a rule for all targets or, if `only_for_target`, for the one that is shown. Where the shown target has rules
@@ -188,6 +180,12 @@ pub(super) fn write(draft: &mut Draft, layer: &Layer, statement: &Statement) -> 
             let subject = matchables.subject(matched, wide_glob);
             (matchables, subject)
         }
+        About::SpritesAndKin(paths) => {
+            let (matched, _) = matching::selected(atlas, &Selection::Sprites { paths: paths.to_vec() })?;
+            let table: Vec<&ResolvedAtlas> = table.collect();
+            let globs = matching::widest_globs(&table, &matched);
+            (Matchables::of_sprites(table.into_iter()), Subject { matched, globs, is_wide: true })
+        }
         About::Sheets(paths) => {
             let paths: HashSet<&String> = paths.iter().collect();
             let matched = (0..atlas.sheets.len()).filter(|&index| paths.contains(&atlas.sheets[index].path)).collect();
@@ -203,7 +201,7 @@ pub(super) fn write(draft: &mut Draft, layer: &Layer, statement: &Statement) -> 
     })
 }
 
-fn has_value(atlas: &ResolvedAtlas, paths: &HashSet<&str>, key: &str, value: &Value) -> bool {
+pub(super) fn has_value(atlas: &ResolvedAtlas, paths: &HashSet<&str>, key: &str, value: &Value) -> bool {
     let mut selected = atlas.sprites.iter().filter(|sprite| paths.contains(sprite.path()));
     selected.all(|sprite| effective::value(&atlas.options, &sprite.settings, key) == *value)
 }

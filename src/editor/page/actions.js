@@ -20,6 +20,10 @@ let readRefusal = null;
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (readRefusal = store.refusal), { capture: true });
 addEventListener("blur", () => (readRefusal = store.refusal));
 
+/** The refusal that showed when the user last clicked outside of the fields. @type {Store["refusal"]} */
+let leftRefusal = null;
+addEventListener("pointerdown", ({ target }) => (leftRefusal = target instanceof HTMLInputElement ? leftRefusal : store.refusal), { capture: true });
+
 /** The label of the field that the user has typed in since the last action. @type {string | null} */
 let typedField = null;
 addEventListener("input", ({ target }) => (typedField = target instanceof HTMLElement ? target.ariaLabel : null), { capture: true });
@@ -36,7 +40,7 @@ function takeTypedField() {
  */
 function refusalKept(field) {
   const { refusal } = store;
-  const isTypingOn = field && refusal?.field && field !== refusal.field;
+  const isTypingOn = field && refusal?.field && field !== refusal.field && refusal !== leftRefusal;
   return refusal === readRefusal && !isTypingOn ? null : refusal;
 }
 

@@ -2,10 +2,6 @@
 
 use super::*;
 
-fn table(name: &str) -> Value {
-    json!({ "table": name, "folder": null })
-}
-
 #[test]
 fn an_atlas_is_added_renamed_merged_and_removed() {
     let sandbox = project("# The art.\ninput = 'art'\n");

@@ -7,6 +7,7 @@ mod managing;
 mod model;
 mod problems;
 mod renamed_art;
+mod targets;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -199,6 +200,11 @@ fn text(value: &Value) -> String {
 /// The atlas of the table `atlas`, or that of one of its subfolders.
 fn id(folder: Option<&str>) -> Value {
     json!({ "table": "atlas", "folder": folder })
+}
+
+/// The atlas of a table that has no `per-folder`.
+fn table(name: &str) -> Value {
+    json!({ "table": name, "folder": null })
 }
 
 fn sprites(paths: &[&str]) -> Value {

@@ -18,7 +18,15 @@ pub fn add(world: &mut World) -> bool {
     let is_timing = |fact: &Fact| fact.owner == atlas && fact.item == item && fact.key != "frames";
     let reasons: &[&str] = if world.facts.animations(&atlas).contains(name) { &["already"] } else { &[] };
     let edit = json!({ "kind": "addAnimation", "atlas": atlas.id(), "name": name, "frames": frames });
-    !frames.is_empty() && world.edit(edit, &expected, &is_timing, reasons)
+    !frames.is_empty() && keeping_sprites(world, |world| world.edit(edit, &expected, &is_timing, reasons))
+}
+
+/// Makes an `edit` that must leave the sprites of the other targets as they are, but for the data of its rules.
+fn keeping_sprites(world: &mut World, edit: impl FnOnce(&mut World) -> bool) -> bool {
+    let before = world.facts_of_other_targets();
+    let is_saved = edit(world);
+    world.assert_sprites_of_other_targets(&before, |fact| (fact.key != "data").then_some(fact));
+    is_saved
 }
 
 /// Whether a fact is the custom data of one of these frames, which gain what a rule gives their animation.
@@ -43,7 +51,8 @@ pub fn remove(world: &mut World) -> bool {
     // Without a faulty entry, the art may give an animation of that name.
     let was_faulty = has_fault(&world.facts, &atlas, &name);
     let is_free = |fact: &Fact| was_faulty && is_its(fact) && fact.key != "fault";
-    world.edit(json!({ "kind": "removeAnimation", "atlas": atlas.id(), "name": name }), &expected, &is_free, &[])
+    let edit = json!({ "kind": "removeAnimation", "atlas": atlas.id(), "name": name });
+    keeping_sprites(world, |world| world.edit(edit, &expected, &is_free, &[]))
 }
 
 pub fn change(world: &mut World) -> bool {
@@ -108,5 +117,6 @@ pub fn change(world: &mut World) -> bool {
         let is_length = may_change_length && fact.item == item && fact.key != "loops";
         fact.owner == atlas && (is_length || change["kind"] == "insertFrames" && is_data_of(fact, &paths))
     };
-    world.edit(change_animation(atlas.id(), &name, change.clone()), &expected, &is_free, &[])
+    let edit = change_animation(atlas.id(), &name, change.clone());
+    keeping_sprites(world, |world| world.edit(edit, &expected, &is_free, &[]))
 }

@@ -72,11 +72,13 @@ pub fn merge(world: &mut World) -> bool {
         *other != from && (other.table == from.table || from.folder.is_none() && other.folder.is_none())
     };
     let Some(into) = world.dice.pick(world.facts.atlases().into_iter().filter(is_alike)) else { return false };
-    let expected = world.facts.mapped(|fact| match fact.item {
+    let merged = |fact: Fact| match fact.item {
         _ if fact.owner != from => Some(fact),
         Item::Sprite(_) | Item::Animation(_) => Some(Fact { owner: into.clone(), ..fact }),
         _ => None,
-    });
+    };
+    let expected = world.facts.mapped(merged);
+    let in_other_targets = world.facts_of_other_targets();
     let is_free = |fact: &Fact| fact.key == "merge-into" || fact.owner == into && fact.key == "inputs";
     let reasons = [
         "both atlases have",
@@ -85,7 +87,10 @@ pub fn merge(world: &mut World) -> bool {
         "rename it first",
         "would be lost",
     ];
-    world.edit(json!({ "kind": "mergeAtlases", "from": from.id(), "into": into.id() }), &expected, &is_free, &reasons)
+    let edit = json!({ "kind": "mergeAtlases", "from": from.id(), "into": into.id() });
+    let is_saved = world.edit(edit, &expected, &is_free, &reasons);
+    world.assert_sprites_of_other_targets(&in_other_targets, merged);
+    is_saved
 }
 
 pub fn remove(world: &mut World) -> bool {
@@ -147,6 +152,7 @@ pub fn reset_folder(world: &mut World) -> bool {
     let is_free = |fact: &Fact| !is_layer(fact) && (fact.owner == level || Some(&fact.owner) == host.as_ref());
     let edit = json!({ "kind": "resetFolder", "table": level.table, "folder": level.folder });
     let old = world.facts.clone();
+    let in_other_targets = world.facts_of_other_targets();
     if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both", "is merged into it"]) {
         return false;
     }
@@ -157,6 +163,7 @@ pub fn reset_folder(world: &mut World) -> bool {
         let is_art = |fact: &Fact| matches!(fact.item, Item::Sprite(_) | Item::Animation(_));
         let rejoin = |fact: Fact| Some(if fact.owner == level { Fact { owner: host.clone(), ..fact } } else { fact });
         world.facts.mapped(rejoin).assert_are(&old, &|fact| !is_art(fact));
+        world.assert_sprites_of_other_targets(&in_other_targets, rejoin);
     }
     true
 }

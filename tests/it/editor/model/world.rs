@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::facts::{Fact, Facts, Owner};
+use super::facts::{Fact, Facts, Item, Owner};
 use crate::dice::Dice;
 use crate::editor::{Server, knight, list, text};
 use crate::support::{Sandbox, pattern};
@@ -141,6 +141,28 @@ impl World {
         self.server.act(&json!({ "kind": "showTarget", "name": name })).unwrap();
         self.look();
         assert_eq!(self.state["target"], *name);
+    }
+
+    /// The facts of each target that is not shown.
+    pub fn facts_of_other_targets(&mut self) -> Vec<Facts> {
+        let shown = self.state["target"].clone();
+        let names: Vec<Value> = list(&self.state["targets"]).iter().map(|target| target["name"].clone()).collect();
+        let mut all = Vec::new();
+        for name in names.iter().filter(|&name| *name != shown) {
+            self.show_target(name);
+            all.push(self.facts.clone());
+        }
+        if !all.is_empty() {
+            self.show_target(&shown);
+        }
+        all
+    }
+
+    /// Asserts that the sprites of the targets that are not shown are as they were, once `map` has changed those facts.
+    pub fn assert_sprites_of_other_targets(&mut self, before: &[Facts], map: impl Fn(Fact) -> Option<Fact>) {
+        for (now, before) in self.facts_of_other_targets().iter().zip(before) {
+            now.mapped(&map).assert_are(&before.mapped(&map), &|fact| !matches!(fact.item, Item::Sprite(_)));
+        }
     }
 
     /// Asserts that every comment is there, and that the output holds what the editor shows.
