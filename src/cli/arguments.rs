@@ -123,7 +123,7 @@ fn flags(spec: &OptionSpec) -> Vec<Arg> {
         ["false"] | [] => {}
         default => help += &format!(" [default: {}]", default.join(",")),
     }
-    if spec.shape == OptionKind::Switch {
+    if spec.kind == OptionKind::Switch {
         let negation = format!("no-{}", spec.key);
         let off = Arg::new(negation.clone()).long(negation.clone()).help(format!("Turn --{} off", spec.key));
         let off = off.action(ArgAction::SetTrue).hide(spec.default != ["true"]);
@@ -134,7 +134,7 @@ fn flags(spec: &OptionSpec) -> Vec<Arg> {
         .value_name(spec.value_name)
         .value_parser(Suggest(spec.choices.into()))
         .allow_negative_numbers(true);
-    let flag = flag.action(if spec.shape == OptionKind::List { ArgAction::Append } else { ArgAction::Set });
+    let flag = flag.action(if spec.kind == OptionKind::List { ArgAction::Append } else { ArgAction::Set });
     vec![match spec.key.as_str() {
         "output" => flag.short('o').value_hint(ValueHint::DirPath),
         "preview" | "overlay" => flag.value_hint(ValueHint::DirPath),
@@ -170,8 +170,8 @@ pub(super) fn added_formats(matches: &ArgMatches) -> Result<Vec<Format>> {
 /// Overrides the options that have a flag on the command line, and returns their keys.
 pub(super) fn apply_flags(matches: &ArgMatches, options: &mut Options) -> Result<Vec<String>> {
     let mut keys = Vec::new();
-    for OptionSpec { key, shape, .. } in Options::specs() {
-        let words: Vec<OsString> = match shape {
+    for OptionSpec { key, kind, .. } in Options::specs() {
+        let words: Vec<OsString> = match kind {
             OptionKind::Switch if matches.get_flag(&key) => vec!["true".into()],
             OptionKind::Switch if matches.get_flag(&format!("no-{key}")) => vec!["false".into()],
             OptionKind::Switch => Vec::new(),

@@ -53,7 +53,7 @@ pub(crate) struct OptionSpec {
     pub value_name: &'static str,
     /// The default as the words after the flag. There are none if the option is unset by default.
     pub default: &'static [&'static str],
-    pub shape: OptionKind,
+    pub kind: OptionKind,
     /// The words that the option takes, if it takes only a fixed few.
     pub choices: &'static [&'static str],
 }
@@ -92,7 +92,7 @@ macro_rules! declare_options {
                     help: $help.trim_start(),
                     value_name: $value_name,
                     default: &[$($default)?],
-                    shape: <$type as OptionValue>::SHAPE,
+                    kind: <$type as OptionValue>::KIND,
                     choices: <$type as OptionValue>::CHOICES,
                 }),+]
             }

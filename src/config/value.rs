@@ -22,7 +22,7 @@ pub(crate) enum OptionKind {
 
 /// A type that an option can have.
 pub(crate) trait OptionValue: Sized {
-    const SHAPE: OptionKind = OptionKind::Single;
+    const KIND: OptionKind = OptionKind::Single;
     /// The words that the type takes, if it takes only a fixed few.
     const CHOICES: &'static [&'static str] = &[];
 
@@ -96,7 +96,7 @@ single_values!(
 macro_rules! comma_lists {
     ($($type:ty),+) => {$(
         impl OptionValue for Vec<$type> {
-            const SHAPE: OptionKind = OptionKind::List;
+            const KIND: OptionKind = OptionKind::List;
             const CHOICES: &'static [&'static str] = <$type as FromWord>::CHOICES;
 
             fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
@@ -109,7 +109,7 @@ macro_rules! comma_lists {
 comma_lists!(Format, ImageFormat, InputType, MapKind, f64);
 
 impl OptionValue for Vec<CodeName> {
-    const SHAPE: OptionKind = OptionKind::List;
+    const KIND: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         comma_list(words)
@@ -158,7 +158,7 @@ impl OptionValue for String {
 }
 
 impl OptionValue for bool {
-    const SHAPE: OptionKind = OptionKind::Switch;
+    const KIND: OptionKind = OptionKind::Switch;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         Self::from_word(&joined(words)?)
@@ -204,7 +204,7 @@ impl OptionValue for PathBuf {
 }
 
 impl OptionValue for Vec<PathBuf> {
-    const SHAPE: OptionKind = OptionKind::List;
+    const KIND: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], base: &Path) -> Result<Self, Diagnostic> {
         words.iter().map(|path| path_from(base, path)).collect()
@@ -212,7 +212,7 @@ impl OptionValue for Vec<PathBuf> {
 }
 
 impl OptionValue for Vec<String> {
-    const SHAPE: OptionKind = OptionKind::List;
+    const KIND: OptionKind = OptionKind::List;
 
     fn from_words(words: &[OsString], _: &Path) -> Result<Self, Diagnostic> {
         words.iter().map(|word| as_utf8(word).map(str::to_owned)).collect()

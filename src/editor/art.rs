@@ -136,7 +136,7 @@ fn control(group: &str, spec: &OptionSpec) -> Control {
         help: spec.help.to_owned(),
         hint: spec.value_name.to_owned(),
         default: spec.default.join(","),
-        shape: match spec.shape {
+        shape: match spec.kind {
             OptionKind::Switch => Shape::Switch,
             OptionKind::Single => Shape::Single,
             OptionKind::List => Shape::List,

@@ -32,6 +32,11 @@ pub(super) fn keys() -> impl Iterator<Item = &'static str> {
     TOOL_KEYS.into_iter().chain(EXCEPTION_KEYS).chain(["data"])
 }
 
+/// Whether a rule with this key says for some sprites what the option of that name says for all.
+pub(super) fn is_option_too(key: &str) -> bool {
+    key != "scale" && keys().any(|other| other == key)
+}
+
 /// The value of a key for a sprite with these settings of its own, in an atlas with these options.
 pub(super) fn value(options: &Options, own: &SpriteSettings, key: &str) -> Value {
     let shapes = &own.shapes;

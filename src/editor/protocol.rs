@@ -94,7 +94,7 @@ messages! {
         RemoveAtlas { atlas: AtlasId },
         /// Chooses the folders that a table takes its art from.
         SetFolders { table: String, folders: Vec<String> },
-        /// Removes all settings of a subfolder. One that was merged gets its own atlas again.
+        /// Removes the options of a subfolder. One that was merged gets its own atlas again.
         ResetFolder { table: String, folder: String },
         AddTarget { name: String, inherits: Option<String> },
         RemoveTarget { name: String },

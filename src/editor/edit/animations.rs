@@ -258,10 +258,13 @@ fn ways(animation: &ResolvedAnimation, change: &AnimationChange, name: &str, wan
         }
         _ => {}
     }
+    // An entry without `loop` takes it from the rules of its first frame, which may be another one now.
+    let mut with_loop = whole.clone();
+    with_loop.push(("loop", json!(wanted.loops)));
     if animation.clip.is_some() {
-        ways.push(Way::InPlace(whole.clone()));
+        ways.extend([whole.clone(), with_loop.clone()].map(Way::InPlace));
     }
-    ways.push(Way::NewEntry(whole));
+    ways.extend([whole, with_loop].map(Way::NewEntry));
     ways
 }
 

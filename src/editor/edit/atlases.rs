@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::difference::{Difference, What};
 use super::draft::{Draft, overruled};
-use super::{animations, confine};
+use super::{animations, confine, names};
 use crate::config::{Clip, LOOSE_FILES, Settings, check_name, escape_glob};
 use crate::editor::document::Document;
 use crate::editor::folders;
@@ -70,13 +70,14 @@ fn removed_atlas_in(project: &Project, folder: &str) -> Option<AtlasId> {
     Some(AtlasId { table: table.clone(), folder: Some(subfolder) })
 }
 
-/// Lifts the exclusion of a subfolder, so that its sprites get the names and the rules that they had.
+/// Lifts the exclusion of a subfolder, so that its sprites get the names that they had.
 fn bring_back(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diagnostic> {
     let folder = atlas.folder.as_deref().expect("it is the atlas of a subfolder");
     let mut excludes = draft.old.table(&atlas.table)?.options.exclude.clone();
     excludes.retain(|glob| *glob != glob_of_folder(folder));
     draft.change(|document, _| {
-        document.set(&Layer::of_table(&atlas.table), "exclude", &json!(excludes));
+        let is_needed = !excludes.is_empty() || document.has_key(&Layer::default(), "exclude");
+        document.set(&Layer::of_table(&atlas.table), "exclude", &json!(is_needed.then_some(excludes)));
         if name != folder {
             document.set(&Layer::of(atlas), "name", &json!(name));
         }
@@ -121,8 +122,9 @@ pub(super) fn rename(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(
     })
 }
 
-/// Removes an atlas's table or, if that makes other atlases too, excludes its art.
-pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnostic> {
+/// Removes an atlas's table or, if that makes other atlases too, excludes its art. Its settings go too, which the
+/// returned notice says.
+pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<String, Diagnostic> {
     let old = draft.old;
     let removed = old.atlas(atlas)?;
     if old.atlases.len() == 1 {
@@ -156,11 +158,13 @@ pub(super) fn remove(draft: &mut Draft, atlas: &AtlasId) -> Result<(), Diagnosti
             }
             document.set(&Layer::of_table(&atlas.table), "exclude", &json!(excludes));
         })?;
+        names::remove_those_of_removed_art(draft, &atlas.table)?;
     }
     if draft.now.find(atlas).is_some() {
         return Err(overruled());
     }
-    draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))
+    draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))?;
+    Ok(format!("{} is removed with its settings and animations. Only Undo brings those back.", removed.name))
 }
 
 pub(super) fn set_folders(draft: &mut Draft, table: &str, folders: &[String]) -> Result<(), Diagnostic> {
@@ -192,26 +196,6 @@ fn shared_path<'p>(project: &'p Project, table: &str) -> Option<&'p String> {
     project.atlases.iter().filter(|atlas| atlas.table == table).find_map(|atlas| {
         let mut seen = BTreeSet::new();
         atlas.sheets.iter().map(|sheet| &sheet.path).find(|&path| !seen.insert(path))
-    })
-}
-
-/// Removes the settings of a subfolder. One that was merged into another atlas becomes an atlas again.
-pub(super) fn reset_folder(draft: &mut Draft, table: &str, folder: &str) -> Result<(), Diagnostic> {
-    let id =
-        |folder: &str| AtlasId { table: table.to_owned(), folder: (folder != LOOSE_FILES).then(|| folder.to_owned()) };
-    if let Some(guest) = merged_into(draft.old.table(table)?, &id(folder)).first() {
-        let cause = format!("`{guest}` is merged into it, and would lose its settings too");
-        return Err(diagnostic!(ChangeRefused, "{cause}; reset `{guest}` first, under Project"));
-    }
-    let own = draft.old.table(table)?.subfolders.iter().find(|subfolder| subfolder.folder == folder);
-    let host = own.and_then(|subfolder| subfolder.settings.merge_into.as_deref());
-    draft.change(|document, _| remove_everywhere(document, &folder_layer(table, folder)))?;
-    if let Some(host) = host {
-        super::merge::take_back(draft, &id(folder), &id(host))?;
-    }
-    draft.refuse_other_differences(|difference| {
-        let changed = difference.atlas.folder.as_deref().unwrap_or(LOOSE_FILES);
-        difference.atlas.table == table && (changed == folder || Some(changed) == host)
     })
 }
 

@@ -67,7 +67,7 @@ fn changes_files(old: &Project, new: &Project, offer: &Rewritten) -> bool {
         let paths: HashSet<&str> = moved.map(|sprite| sprite.path()).collect();
         let changes = [difference::sprites(before, after), difference::animations(before, after)];
         // An option changes sprites without naming them.
-        difference::options(before, after).is_empty()
+        difference::keys_of_options(before, after).is_empty()
             && changes.iter().flatten().any(|what| sprites::concerns(what, &paths, before, after))
     })
 }

@@ -1,17 +1,19 @@
 //! Narrows the names in the config before other art comes within their reach.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::json;
 
 use super::draft::Draft;
 use super::matching::{self, Matchables, Matched};
+use super::names;
 use crate::config::escape_glob;
 use crate::editor::document::{Document, keys};
+use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::Diagnostic;
-use crate::run::resolved::ResolvedSprite;
+use crate::run::resolved::{ResolvedAtlas, ResolvedSprite};
+use crate::support::names::normalize;
 
 /// Makes the rules of an atlas, in every target, match nothing of the `other` that it is about to be merged with.
 pub(super) fn rules_to_own_sprites(draft: &mut Draft, atlas: &AtlasId, other: &AtlasId) -> Result<(), Diagnostic> {
@@ -33,22 +35,25 @@ pub(super) fn rules_to_own_sprites(draft: &mut Draft, atlas: &AtlasId, other: &A
     })
 }
 
-/// Puts the prefix of its folder before each name that a new folder of a table has too. With `prefix-folder`, a name
-/// without a prefix stands for the art of every folder.
+/// Puts the prefix of its folder before each name that would also stand for art in a new folder of a table. With
+/// `prefix-folder`, a name without a prefix stands for the art of every folder.
 pub(super) fn names_to_old_folders(draft: &mut Draft, table: &str) -> Result<(), Diagnostic> {
-    let old_sprites = draft.old.atlases.iter().filter(|atlas| atlas.table == table).flat_map(|atlas| &atlas.sprites);
-    let old_files: HashSet<&PathBuf> = old_sprites.map(|sprite| &sprite.disk_path).collect();
+    let old_sprites: Vec<&ResolvedSprite> = with_prefixes(draft.old, table).flat_map(|atlas| &atlas.sprites).collect();
+    let old_prefixes: HashSet<&str> = old_sprites.iter().map(|sprite| prefix_of(sprite)).collect();
+    let lists: Vec<Vec<String>> = names::all(&mut draft.old.document()).into_iter().map(|name| vec![name]).collect();
+    let all_matched = Matchables::of_sprites(with_prefixes(draft.old, table)).matched_by(&lists);
+    let meant: HashMap<&str, Matched> = lists.iter().map(|list| list[0].as_str()).zip(all_matched).collect();
+
     draft.change(|document, project| {
-        let atlases = || project.atlases.iter().filter(|atlas| atlas.table == table && atlas.options.prefix_folder);
-        let sprites: Vec<&ResolvedSprite> = atlases().flat_map(|atlas| &atlas.sprites).collect();
+        let sprites: Vec<&ResolvedSprite> = with_prefixes(project, table).flat_map(|atlas| &atlas.sprites).collect();
         let prefixed = |name: &str, matched: &Matched| {
-            let (old, new): (Vec<&ResolvedSprite>, Vec<_>) =
-                matched.iter().map(|&index| sprites[index]).partition(|sprite| old_files.contains(&sprite.disk_path));
-            let prefixes: BTreeSet<&str> = old.iter().filter_map(|sprite| sprite.path().split('/').next()).collect();
-            let is_shared = !old.is_empty() && !new.is_empty() && !name.starts_with('*');
-            is_shared.then(|| prefixes.iter().map(|prefix| format!("{}/{name}", escape_glob(prefix))).collect())
+            let own: BTreeSet<&str> =
+                meant.get(&*normalize(name))?.iter().map(|&index| prefix_of(old_sprites[index])).collect();
+            let has_spread = matched.iter().any(|&index| !old_prefixes.contains(prefix_of(sprites[index])));
+            let is_narrowed = has_spread && !own.is_empty() && !name.starts_with('*');
+            is_narrowed.then(|| own.iter().map(|prefix| format!("{}/{name}", escape_glob(prefix))).collect())
         };
-        let matchables = Matchables::of_sprites(atlases());
+        let matchables = Matchables::of_sprites(with_prefixes(project, table));
         let has_one_table = project.config.atlases.len() == 1;
         for layer in document.layers() {
             if has_one_table || layer.table.as_deref() == Some(table) {
@@ -58,6 +63,15 @@ pub(super) fn names_to_old_folders(draft: &mut Draft, table: &str) -> Result<(),
             }
         }
     })
+}
+
+/// The atlases of a table whose sprites have the name of their folder before their own.
+fn with_prefixes<'p>(project: &'p Project, table: &str) -> impl Iterator<Item = &'p ResolvedAtlas> {
+    project.atlases.iter().filter(move |atlas| atlas.table == table && atlas.options.prefix_folder)
+}
+
+fn prefix_of(sprite: &ResolvedSprite) -> &str {
+    sprite.path().split_once('/').map_or("", |(prefix, _)| prefix)
 }
 
 /// Replaces the names under `key` in each entry of a layer's `list`, and removes an entry that has none left.

@@ -84,7 +84,8 @@ pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<
         let id = id_of(atlas);
         let found = match (old.find(&id), new.find(&id)) {
             (Some(old), Some(new)) => {
-                options(old, new).into_iter().chain(sprites(old, new)).chain(animations(old, new)).collect()
+                let options = keys_of_options(old, new).into_iter().map(What::Option);
+                options.chain(sprites(old, new)).chain(animations(old, new)).collect()
             }
             _ => vec![What::Existence],
         };
@@ -97,14 +98,14 @@ pub(super) fn between<'p>(old: &'p Project, new: &'p Project) -> Vec<Difference<
     differences
 }
 
-/// The options that differ.
-pub(super) fn options<'p>(old: &ResolvedAtlas, new: &ResolvedAtlas) -> Vec<What<'p>> {
+/// The keys of the options that differ.
+pub(super) fn keys_of_options(old: &ResolvedAtlas, new: &ResolvedAtlas) -> Vec<String> {
     static KEYS: LazyLock<Vec<String>> = LazyLock::new(|| Options::specs().into_iter().map(|spec| spec.key).collect());
     let words = |atlas: &ResolvedAtlas, key: &str| atlas.options.stated_as(key).map(|stated| stated.words.clone());
     let differs =
         |key: &&String| if *key == "name" { old.name != new.name } else { words(old, key) != words(new, key) };
     let input = (old.inputs != new.inputs).then(|| "input".to_owned());
-    KEYS.iter().filter(differs).cloned().chain(input).map(What::Option).collect()
+    KEYS.iter().filter(differs).cloned().chain(input).collect()
 }
 
 /// The sprites that only one atlas has, and the settings of those that both have.

@@ -1,14 +1,13 @@
-//! Makes one atlas of two, and parts them again.
+//! Makes one atlas of two.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
 use super::atlases::{folder_layer, merged_into, remove_everywhere};
 use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
-use super::matching::Matchables;
-use super::{animations, confine, restore};
+use super::{confine, restore};
 use crate::config::{LOOSE_FILES, Options, escape_glob};
 use crate::editor::document::{Document, keys};
 use crate::editor::effective;
@@ -17,7 +16,7 @@ use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
 
 /// Moves the sprites of `from` to `into`. In every target, they keep their names, their settings and their animations.
-/// Returns a notice if a value that held for a whole atlas no longer reaches all later art.
+/// Returns a notice if they take other options, or if a value for a whole atlas no longer reaches all later art.
 pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<Option<String>, Diagnostic> {
     let old = draft.old;
     let moved = old.atlas(from)?;
@@ -51,13 +50,27 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
     }
     let merged_text = draft.now.text.clone();
     restore::moved_sprites(draft, &[from, into], into)?;
-    draft.in_every_target(|view| check_merge(view, from, into))?;
+    let mut taken_keys = BTreeSet::new();
+    draft.in_every_target(|view| {
+        if let (Some(before), Some(after)) = (view.old.find(from), view.now.find(into)) {
+            taken_keys.extend(difference::keys_of_options(before, after));
+        }
+        check_merge(view, from, into)
+    })?;
 
+    let mut sentences = Vec::new();
+    let taken: Vec<String> = keys_for_whole_atlases().into_iter().filter(|key| taken_keys.contains(key)).collect();
+    if !taken.is_empty() {
+        sentences.push(format!("The sprites of {} now take `{}` from {}.", moved.name, taken.join("`, `"), host.name));
+    }
     // Sprites of two tables have nothing in their names that tells which they are from.
-    let is_narrowed = !has_one_table && (is_confined || draft.now.text != merged_text);
-    let notice = "Each sprite has kept its values, and new frames of its animation get them too. Check the values of \
-        other art that you add, since those for a whole atlas may now name its sprites.";
-    Ok(is_narrowed.then(|| notice.to_owned()))
+    if !has_one_table && (is_confined || draft.now.text != merged_text) {
+        let kept = "Each sprite has kept its values, and new frames of its animation get them too.";
+        let rest =
+            "Check the values of other art that you add, since those for a whole atlas may now name its sprites.";
+        sentences.push(format!("{kept} {rest}"));
+    }
+    Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
 }
 
 /// Fails unless `into` now has the sprites and animations of both atlases as they were, and nothing else has changed.
@@ -87,89 +100,6 @@ fn check_merge(draft: &Draft, from: &AtlasId, into: &AtlasId) -> Result<(), Diag
     draft.refuse_other_differences(|difference| difference.atlas == *from || difference.atlas == *into)
 }
 
-/// Gives an atlas that has just left its `host` the settings and the animations that its sprites had there.
-pub(super) fn take_back(draft: &mut Draft, atlas: &AtlasId, host: &AtlasId) -> Result<(), Diagnostic> {
-    let (Some(merged), Some(_)) = (draft.old.find(host), draft.now.find(atlas)) else { return Ok(()) };
-    // The rules of the loose files are those of the table, which reach every subfolder.
-    if host.folder.is_some() {
-        take_rules_back(draft, merged, atlas, host)?;
-    }
-    let now = draft.now.clone();
-    let parted = now.atlas(atlas)?;
-    let own: HashSet<&str> = parted.sprites.iter().map(|sprite| sprite.path()).collect();
-    for animation in &merged.animations {
-        let name = &animation.animation.name;
-        let timeline = Timeline::of(merged, animation);
-        let Some(clip) = &animation.clip else { continue };
-        if timeline.paths().all(|path| own.contains(path)) {
-            if !parted.clips().any(|other| other.name == clip.name && other.frames == clip.frames) {
-                animations::move_entry(draft, clip, host, atlas)?;
-            }
-        } else if timeline.paths().any(|path| own.contains(path)) {
-            return Err(diagnostic!(
-                ChangeRefused,
-                "the animation `{name}` has frames of both; change or delete it first"
-            ));
-        }
-    }
-    restore::moved_sprites(draft, &[host], atlas)
-}
-
-/// Gives an atlas the rules of its former host that match its sprites. The host keeps the globs that it needs itself.
-fn take_rules_back(
-    draft: &mut Draft,
-    merged: &ResolvedAtlas,
-    atlas: &AtlasId,
-    host: &AtlasId,
-) -> Result<(), Diagnostic> {
-    // Ownership goes by files, since a sheet's cells exist only once its rule is back.
-    let parted = draft.now.atlas(atlas)?;
-    let of_sprites = parted.sprites.iter().map(|sprite| &sprite.file_path);
-    let own: HashSet<String> = of_sprites.chain(parted.sheets.iter().map(|sheet| &sheet.path)).cloned().collect();
-    let sprites = Matchables::of_sprites([merged].into_iter());
-    let sheets = Matchables::of_sheets([merged].into_iter());
-    let files_matched_by = |glob: &String| -> Vec<&String> {
-        let globs = [vec![glob.clone()]];
-        let of_sprites = sprites.matched_by(&globs).remove(0).into_iter().map(|index| &merged.sprites[index].file_path);
-        let of_sheets = sheets.matched_by(&globs).remove(0).into_iter().map(|index| &merged.sheets[index].path);
-        of_sprites.chain(of_sheets).collect()
-    };
-    let is_own = |file: &&String| own.contains(*file);
-    draft.change(|document, _| {
-        for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(host)) {
-            let mut taken_rules = Vec::new();
-            let mut rules = document.entries(&layer, "rule");
-            for index in (0..rules.tables().len()).rev() {
-                let mut taken = Vec::new();
-                let mut kept = Vec::new();
-                for glob in keys::texts(rules.table(index).get("match")) {
-                    let matched = files_matched_by(&glob);
-                    if matched.iter().any(is_own) {
-                        taken.push(glob.clone());
-                    }
-                    if matched.is_empty() || !matched.iter().all(is_own) {
-                        kept.push(glob);
-                    }
-                }
-                if taken.is_empty() {
-                    continue;
-                }
-                let mut rule = rules.keys_and_values(index);
-                rule.iter_mut().filter(|(key, _)| key == "match").for_each(|(_, globs)| *globs = json!(taken));
-                taken_rules.push(rule);
-                if kept.is_empty() {
-                    rules.remove(index);
-                } else {
-                    keys::set_texts(rules.table(index), "match", kept);
-                }
-            }
-            for rule in taken_rules.iter().rev() {
-                document.entries(&Layer::of(atlas).in_target(layer.target.as_deref()), "rule").push(rule);
-            }
-        }
-    })
-}
-
 fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagnostic> {
     let paths: HashSet<&str> = a.sprites.iter().map(|sprite| sprite.path()).collect();
     if let Some(sprite) = b.sprites.iter().find(|sprite| paths.contains(sprite.path())) {
@@ -184,14 +114,13 @@ fn refuse_shared_names(a: &ResolvedAtlas, b: &ResolvedAtlas) -> Result<(), Diagn
 
 /// Fails if a layer of `from` sets an option which the same layer of `into` does not, and which no rule can take over.
 fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
-    const CARRIED_KEYS: [&str; 6] = ["name", "input-types", "include", "exclude", "per-folder", "merge-into"];
-    let options: Vec<String> = Options::specs().into_iter().map(|spec| spec.key).collect();
+    let options = keys_for_whole_atlases();
     // The loose files of a table share its layer with the subfolders, which keep it.
     let stays = |layer: &Layer| layer.table.as_ref() == Some(&into.table) && layer.folder.is_none();
     for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from) && !stays(layer))
     {
         let host_layers = document.layers_of(into, layer.target.as_deref());
-        for key in options.iter().filter(|key| !CARRIED_KEYS.contains(&key.as_str()) && !is_key_of_rules_too(key)) {
+        for key in &options {
             let value_in = |layer: &Layer| Some(keys::to_json(document.get(layer)?.get(key)?));
             if value_in(&layer).is_some_and(|own| host_layers.iter().rev().find_map(value_in) != Some(own)) {
                 let place =
@@ -204,9 +133,11 @@ fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> R
     Ok(())
 }
 
-/// Whether a rule can say for some sprites what this option says for all.
-fn is_key_of_rules_too(key: &str) -> bool {
-    key != "scale" && effective::keys().any(|other| other == key)
+/// The options that hold for all sprites of an atlas alike, without those that name it or choose its art.
+pub(super) fn keys_for_whole_atlases() -> Vec<String> {
+    const OWN_KEYS: [&str; 6] = ["name", "input-types", "include", "exclude", "per-folder", "merge-into"];
+    let keys = Options::specs().into_iter().map(|spec| spec.key);
+    keys.filter(|key| !OWN_KEYS.contains(&key.as_str()) && !effective::is_option_too(key)).collect()
 }
 
 /// Turns the options of a subfolder's atlas into rules of `into` for its `folders`, so that later art gets them too.
@@ -214,7 +145,8 @@ fn keep_options_as_rules(document: &mut Document, from: &AtlasId, into: &AtlasId
     let globs: Vec<String> = folders.iter().map(|folder| format!("{}/**", escape_glob(folder))).collect();
     for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
         let stated = |key: &'static str| Some((key, keys::to_json(document.get(&layer)?.get(key)?)));
-        let mut rule: Vec<_> = effective::keys().filter(|key| is_key_of_rules_too(key)).filter_map(stated).collect();
+        let mut rule: Vec<_> =
+            effective::keys().filter(|key| effective::is_option_too(key)).filter_map(stated).collect();
         if !rule.is_empty() {
             rule.insert(0, ("match", json!(globs)));
             document.entries(&Layer::of(into).in_target(layer.target.as_deref()), "rule").push(&rule);

@@ -13,6 +13,7 @@ mod matching;
 mod merge;
 mod names;
 mod options;
+mod reset;
 mod restore;
 mod rules;
 mod sheets;
@@ -64,9 +65,9 @@ pub(super) fn apply(
         Edit::RemoveAnimation { atlas, name } => animations::remove(&mut draft, atlas, name)?,
         Edit::AddAtlas { name, folders, per_folder } => changed = atlases::add(&mut draft, name, folders, *per_folder)?,
         Edit::RenameAtlas { atlas, name } => atlases::rename(&mut draft, atlas, name)?,
-        Edit::RemoveAtlas { atlas } => atlases::remove(&mut draft, atlas)?,
+        Edit::RemoveAtlas { atlas } => notice = Some(atlases::remove(&mut draft, atlas)?),
         Edit::SetFolders { table, folders } => atlases::set_folders(&mut draft, table, folders)?,
-        Edit::ResetFolder { table, folder } => atlases::reset_folder(&mut draft, table, folder)?,
+        Edit::ResetFolder { table, folder } => notice = reset::folder(&mut draft, table, folder)?,
         Edit::MergeAtlases { from, into } => notice = merge::merge(&mut draft, from, into)?,
         Edit::CarryOver { renames: offered } => carry::carry_over(&mut draft, renames, offered)?,
         Edit::ForgetNames { names } => names::forget(&mut draft, names)?,

@@ -83,6 +83,21 @@ pub(super) fn remove_from_rules(draft: &mut Draft, atlas: &AtlasId, glob: &str) 
     })
 }
 
+/// Removes the names from the rules of a table that have matched only art which it no longer has. A glob that starts
+/// with a wildcard is meant for any art, and stays.
+pub(super) fn remove_those_of_removed_art(draft: &mut Draft, table: &str) -> Result<(), Diagnostic> {
+    let old = draft.old;
+    let mut names = all(&mut old.document());
+    names.retain(|name| !name.starts_with('*'));
+    let dead_before = dead_in(old, &Layer::of_table(table), &names);
+    draft.change(|document, project| {
+        let dead = &dead_in(project, &Layer::of_table(table), &names) - &dead_before;
+        for layer in document.layers().into_iter().filter(|layer| layer.table.as_deref() == Some(table)) {
+            remove_from_list(document, &layer, "rule", "match", &dead);
+        }
+    })
+}
+
 /// Those of the names that match nothing in the table of a layer.
 fn dead_in<'n>(project: &Project, layer: &Layer, names: &'n [String]) -> HashSet<&'n String> {
     let atlases = project.atlases.iter().filter(|atlas| layer.table.as_ref().is_none_or(|table| *table == atlas.table));

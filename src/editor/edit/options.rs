@@ -6,12 +6,14 @@ use super::animations;
 use super::difference::What;
 use super::draft::Draft;
 use crate::config::{Options, check_name};
-use crate::editor::project::id_of;
+use crate::editor::effective;
+use crate::editor::project::{Project, id_of};
 use crate::editor::protocol::Layer;
 use crate::model::{Diagnostic, diagnostic};
 use crate::support::names::{fold_case, strip_ending};
+use crate::support::wording::first_few;
 
-/// Sets or removes an option in one layer. Returns a notice if that changes nothing of what is shown.
+/// Sets or removes an option in one layer. Returns a notice if some or all of what is shown does not follow.
 pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) -> Result<Option<String>, Diagnostic> {
     if !Options::specs().iter().any(|spec| spec.key == key) {
         return Err(diagnostic!(UnknownKey, "there is no option `{key}`"));
@@ -46,7 +48,23 @@ pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) ->
     let is_for_shown =
         old.atlases.iter().any(|atlas| document.layers_of(&id_of(atlas), old.target.as_deref()).contains(layer));
     let is_hidden = is_for_shown && draft.now.text != old.text && draft.differences().is_empty();
-    Ok(is_hidden.then(|| format!("Saved, but what is shown takes `{key}` from somewhere else.")))
+    if is_hidden {
+        return Ok(Some(format!("Saved, but what is shown takes `{key}` from somewhere else.")));
+    }
+    Ok(notice_of_own_values(&draft.now, layer, key).filter(|_| is_for_shown && !value.is_null()))
+}
+
+/// Names the sprites of a layer's atlases for which a rule or their file overrules an option.
+fn notice_of_own_values(project: &Project, layer: &Layer, key: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for atlas in project.atlases.iter().filter(|atlas| effective::is_option_too(key) && layer.covers(&id_of(atlas))) {
+        let usual = effective::usual_value(&atlas.options, key);
+        let own =
+            atlas.sprites.iter().filter(|sprite| effective::value(&atlas.options, &sprite.settings, key) != usual);
+        names.extend(own.map(|sprite| sprite.path()));
+    }
+    let fix = "Select them to change it.";
+    (!names.is_empty()).then(|| format!("Saved, but these keep their own `{key}`: {}. {fix}", first_few(&names)))
 }
 
 fn names_lua_files(value: &Value) -> bool {

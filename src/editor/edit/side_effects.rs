@@ -8,9 +8,10 @@ use crate::editor::project::id_of;
 use crate::run::resolved::{ResolvedAnimation, ResolvedAtlas};
 use crate::support::wording::first_few;
 
-/// The names of the sprites and animations that an edit has affected.
+/// The names of the atlases, sprites and animations that an edit has affected.
 #[derive(Default)]
 struct Affected<'p> {
+    gone_atlases: Vec<&'p str>,
     with_other_pixels: Vec<&'p str>,
     gone: Vec<&'p str>,
     shortened: Vec<&'p str>,
@@ -21,11 +22,13 @@ pub(super) fn notice(draft: &Draft) -> Option<String> {
     let is_named = |name: &str| named.contains(name) || named.contains(&escape_glob(name));
     let mut affected = Affected::default();
     for old in &draft.old.atlases {
-        if let Some(now) = draft.now.find(&id_of(old)) {
-            affected.add(old, now, is_named);
+        match draft.now.find(&id_of(old)) {
+            Some(now) => affected.add(old, now, is_named),
+            None => affected.gone_atlases.push(&old.name),
         }
     }
     let sentences = [
+        (affected.gone_atlases, "These atlases are no longer made"),
         (affected.with_other_pixels, "These keep their settings, but now show other pixels"),
         (affected.gone, "These are gone, so their settings have no effect"),
         (affected.shortened, "These animations have lost a frame"),
@@ -43,16 +46,16 @@ impl<'p> Affected<'p> {
         let mut cut_up = HashSet::new();
         for sprite in &old.sprites {
             let path = sprite.path();
+            let has_settings = || sprite.aliases.iter().any(|alias| is_named(alias));
             match by_path.get(path) {
                 Some(same) if same.hash == sprite.hash => {}
                 // A rule for a whole file is meant for its parts, whatever they are.
                 Some(same) if same.disk_path == sprite.disk_path => {
                     self.with_other_pixels.extend(is_named(path).then_some(path));
                 }
-                Some(_) => {
-                    self.with_other_pixels.extend(sprite.aliases.iter().any(|one| is_named(one)).then_some(path))
-                }
-                None if path == sprite.file_path && files.contains(&sprite.file_path) => drop(cut_up.insert(path)),
+                Some(_) => self.with_other_pixels.extend(has_settings().then_some(path)),
+                None if !files.contains(&sprite.file_path) => self.gone.extend(has_settings().then_some(path)),
+                None if path == sprite.file_path => drop(cut_up.insert(path)),
                 None => self.gone.extend(is_named(path).then_some(path)),
             }
         }

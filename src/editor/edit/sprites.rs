@@ -100,7 +100,7 @@ fn notice_of_own_values(
         if !has_value(now, paths, key, wanted) {
             sentences.push(format!("The target {target} keeps its own `{key}`."));
         } else if rules_in(view.old) != rules_in(&view.now) {
-            sentences.push(format!("That also replaces the `{key}` that the target {target} had of its own."));
+            sentences.push(format!("That also replaces the `{key}` that was set for the target {target}."));
         }
         Ok(())
     })?;

@@ -72,7 +72,7 @@ export class FilesView {
         "Rename, merge or remove it",
         element("div", "row", labelled("Name", this.#name), this.#merging),
         this.#sharedNote,
-        row(this.#remove, this.#reset, hint("Your art is never deleted, and Undo brings an atlas back.")),
+        row(this.#remove, this.#reset, hint("Your art is never deleted. Undo brings an atlas back with its settings.")),
       ),
       this.#guesses,
     );
@@ -112,6 +112,6 @@ export class FilesView {
     offer(this.#host, [["", "Choose an atlas"], ...others.map((other) => [JSON.stringify(other.id), other.name])]);
     this.#merging.hidden = others.length === 0;
     this.#merge.disabled = this.#host.value === "";
-    this.#reset.hidden = id.folder === null || !layers.some(({ layer }) => isSameAtlas({ table: layer.table ?? "", folder: layer.folder }, id));
+    this.#reset.hidden = id.folder === null || !layers.some(({ layer, values }) => values.length > 0 && isSameAtlas({ table: layer.table ?? "", folder: layer.folder }, id));
   }
 }

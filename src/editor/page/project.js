@@ -21,19 +21,19 @@ function obstaclesToEngine() {
   });
 }
 
-/** A line for each subfolder that the config has a table for, in any target. @param {State} project */
+/** A line for each subfolder that has options in any target, or settings but no atlas. @param {State} project */
 function subfolderLines(project) {
   const lines = new Map();
-  for (const { layer } of project.layers) {
+  for (const { layer, values } of project.layers) {
     const { table, folder } = layer;
-    if (table === null || folder === null) continue;
+    if (table === null || folder === null || (values.length === 0 && findAtlas(project, { table, folder }))) continue;
     const host = valueIn({ target: null, table, folder }, "merge-into");
     let state = findAtlas(project, { table, folder }) ? "" : "makes no atlas now";
     if (host) state = `is merged into ${host === "." ? table : host}`;
     const reset = Object.assign(onceButton("Reset", () => save({ kind: "resetFolder", table, folder })), { ariaLabel: `Reset ${folder}` });
     lines.set(JSON.stringify([table, folder]), row(reset, element("span", "", folder), element("span", "faint", state)));
   }
-  return [...lines.values()];
+  return [...lines.keys()].sort().map((key) => lines.get(key));
 }
 
 export class ProjectView {
@@ -46,7 +46,7 @@ export class ProjectView {
   #obstacles = element("div", "");
   #targets = new TargetTable();
   #subfolderLines = element("div", "stack");
-  #subfolders = section("Subfolders with settings of their own", this.#subfolderLines, hint("Reset removes all that the config says about that subfolder alone."));
+  #subfolders = section("Subfolders with settings of their own", this.#subfolderLines, hint("Reset parts a subfolder that is merged, or else removes its options. Its sprites keep their values and animations."));
   #haveLayersChanged = changeDetector();
   panel = element(
     "div",

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::subset::Subset;
 use super::{KeptLayout, PreferredPlacement, around_one_kind};
-use crate::model::{PageId, PageKind, Parts, SpriteId, TileId};
+use crate::model::{PageId, PageKind, Parts, SpriteId};
 use crate::pack::{PackError, PackOptions, PageLayout, Placement, SpriteItems, SpriteLocation, kinds};
 use crate::support::sorting::distinct;
 
@@ -94,9 +94,8 @@ impl Merged<'_> {
         let mut reserved = self.numbers.clone();
         for PreferredPlacement { sprite, location, .. } in &mut preferred {
             reserved.remove(&location.page);
-            *sprite = SpriteId(subset.atlas_sprites.partition_point(|other| other < sprite));
-            let tile = &mut location.placement.tile;
-            *tile = TileId(subset.atlas_tiles.partition_point(|other| other < tile));
+            *sprite = subset.sprite_id(*sprite);
+            location.placement.tile = subset.tile_id(location.placement.tile);
         }
 
         let kept = around_one_kind(subset.sprites(), &preferred, widths, &reserved, options);

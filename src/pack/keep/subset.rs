@@ -21,22 +21,31 @@ impl Subset {
         let atlas_sprites = distinct(atlas_groups.concat());
         let repeated_tiles = atlas_sprites.iter().flat_map(|&sprite| &atlas.tiles[sprite]);
         let atlas_tiles = distinct(repeated_tiles.copied());
-        let new_sprite_id = |old: &SpriteId| SpriteId(atlas_sprites.partition_point(|sprite| sprite < old));
-        let new_tile_id = |old: &TileId| TileId(atlas_tiles.partition_point(|tile| tile < old));
-
         let items = atlas_tiles.iter().map(|&tile| atlas.items[tile]).collect();
+        let subset = Self { atlas_sprites, atlas_tiles, items, tiles: Parts::default(), groups: Vec::new() };
+
         let mut tiles = Parts::default();
-        for &sprite in &atlas_sprites {
-            tiles.push(atlas.tiles[sprite].iter().map(new_tile_id));
+        for &sprite in &subset.atlas_sprites {
+            tiles.push(atlas.tiles[sprite].iter().map(|&tile| subset.tile_id(tile)));
         }
         let mut groups: Vec<Vec<SpriteId>> = Vec::new();
         for group in atlas_groups {
             if group.len() > 1 {
-                groups.push(group.iter().map(new_sprite_id).collect());
+                groups.push(group.iter().map(|&sprite| subset.sprite_id(sprite)).collect());
             }
         }
         groups.order();
-        Self { atlas_sprites, atlas_tiles, items, tiles, groups }
+        Self { tiles, groups, ..subset }
+    }
+
+    /// The id in the subset of one of its sprites, given that in the atlas.
+    pub fn sprite_id(&self, in_atlas: SpriteId) -> SpriteId {
+        SpriteId(self.atlas_sprites.partition_point(|&sprite| sprite < in_atlas))
+    }
+
+    /// The same for a tile.
+    pub fn tile_id(&self, in_atlas: TileId) -> TileId {
+        TileId(self.atlas_tiles.partition_point(|&tile| tile < in_atlas))
     }
 
     pub fn sprites(&self) -> SpriteItems<'_> {

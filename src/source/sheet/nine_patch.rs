@@ -15,7 +15,7 @@ const WHITE: Pixel = Pixel::MAX;
 /// What the outermost pixels of an image are.
 pub(in crate::source) enum Outline {
     /// The frame of a nine-patch.
-    Frame(Marks),
+    Frame(FrameMarks),
     /// Probably meant as a frame, but this pixel of this edge has a colour that no frame has.
     Stained { edge: &'static str, pixel: usize },
     /// A part of the picture.
@@ -23,7 +23,7 @@ pub(in crate::source) enum Outline {
 }
 
 /// What the frame of a nine-patch says.
-pub(in crate::source) struct Marks {
+pub(in crate::source) struct FrameMarks {
     /// The borders around the part that stretches.
     pub borders: NineSlice,
     /// The borders around the part where content goes.
@@ -65,7 +65,7 @@ pub(in crate::source) fn read_outline(image: &Image) -> Outline {
     // An axis without a mark stretches wholly.
     let [left, right] = top_edge.insets.unwrap_or_default();
     let [top, bottom] = left_edge.insets.unwrap_or_default();
-    Outline::Frame(Marks {
+    Outline::Frame(FrameMarks {
         borders: NineSlice { left, top, right, bottom },
         content: [bottom_edge.insets, right_edge.insets],
         has_ignored_marks: [top_edge, left_edge, bottom_edge, right_edge].iter().any(|edge| edge.has_more_marks),

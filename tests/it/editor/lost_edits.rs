@@ -255,14 +255,75 @@ fn art_that_changes_together_with_the_config_is_read_again() {
     assert_eq!(server.art("atlas")["sprites"][0]["size"], json!([12, 9]));
 }
 
-#[test]
-fn a_reset_takes_no_settings_from_a_folder_that_is_merged_in() {
+fn hero_and_foe() -> (Sandbox, Server) {
     let sandbox = project(&format!("{TABLE}per-folder = true\n"));
     sandbox.png("art/foe/bat.png", &pattern(8, 8, 20));
     let server = Server::of(&sandbox);
-    server.edit(json!({ "kind": "mergeAtlases", "from": id(Some("hero")), "into": id(Some("foe")) }));
-    let refusal = server.try_edit(json!({ "kind": "resetFolder", "table": "atlas", "folder": "foe" })).unwrap_err();
-    assert!(refusal.contains("reset `hero` first"), "{refusal}");
+    (sandbox, server)
+}
+
+fn merge_foe_into_hero() -> Value {
+    json!({ "kind": "mergeAtlases", "from": id(Some("foe")), "into": id(Some("hero")) })
+}
+
+fn reset(folder: &str) -> Value {
+    json!({ "kind": "resetFolder", "table": "atlas", "folder": folder })
+}
+
+#[test]
+fn a_reset_removes_options_and_leaves_the_work_on_sprites_and_animations() {
+    let (sandbox, server) = hero_and_foe();
+    server.edit(change_animation(id(Some("hero")), "hero/run", json!({ "kind": "rename", "to": "dash" })));
+    server.edit(set_sprites(id(Some("foe")), sprites(&["foe/bat.png"]), "pivot", json!("3px,3px")));
+    server.edit(merge_foe_into_hero());
+    server.edit(set_option(id(Some("hero")), "scale", json!([2])));
+    assert_eq!(server.edit(reset("hero"))["notice"], "hero no longer has its own `scale`.");
+    assert_eq!(sandbox.json("out/hero.json")["animations"], json!({ "dash": RUN }));
+    assert_eq!(sandbox.entry("out/hero.json", "foe/bat.png")["pivotX"], 3);
+}
+
+#[test]
+fn merging_and_parting_say_which_options_the_sprites_get() {
+    let (sandbox, server) = hero_and_foe();
+    server.edit(set_option(id(Some("hero")), "scale", json!([2])));
+    assert_eq!(server.edit(merge_foe_into_hero())["notice"], "The sprites of foe now take `scale` from hero.");
+    assert_eq!(server.edit(reset("foe"))["notice"], "foe keeps the `scale` that it had while it was merged.");
+    assert_eq!(sandbox.entry("out/foe@2x.json", "foe/bat.png")["w"], 16);
+}
+
+#[test]
+fn an_option_is_not_overruled_in_silence() {
+    let (sandbox, server) = hero_and_foe();
+    server.edit(set_option(id(Some("hero")), "pivot", json!("center")));
+    server.edit(merge_foe_into_hero());
+    let notice = server.edit(set_option(id(Some("hero")), "pivot", json!("top")))["notice"].take();
+    assert!(text(&notice).contains("keep their own `pivot`: foe/bat.png."), "{notice}");
+    server.edit(reset("foe"));
+    assert_eq!(server.edit(set_option(id(Some("foe")), "pivot", json!("2px,2px")))["notice"], Value::Null);
+    assert_eq!(sandbox.entry("out/foe.json", "foe/bat.png")["pivotX"], 2);
+}
+
+#[test]
+fn a_removed_atlas_leaves_no_half_of_an_edit_behind() {
+    let (sandbox, server) = hero_and_foe();
+    let before = sandbox.text("atlasmith.toml");
+    server.edit(change_animation(id(Some("hero")), "hero/run", json!({ "kind": "rename", "to": "dash" })));
+    server.edit(set_sprites(id(Some("hero")), sprites(&["hero/idle.png"]), "pivot", json!("top")));
+    let removed = server.edit(json!({ "kind": "removeAtlas", "atlas": id(Some("hero")) }));
+    assert!(text(&removed["notice"]).contains("with its settings and animations"));
+    server.edit(json!({ "kind": "addAtlas", "name": "hero", "folders": ["art/hero"], "perFolder": false }));
+    assert_eq!(sandbox.text("atlasmith.toml"), before);
+}
+
+#[test]
+fn an_animation_still_loops_when_its_first_frame_is_removed() {
+    let clip = "[[animation]]\nname = 'mix'\nframes = ['a.png', 'hero/run_2.png']\n";
+    let sandbox =
+        project(&format!("input = 'art'\nname = 'atlas'\n{clip}[[rule]]\nmatch = 'hero/run'\nloop = false\n"));
+    let server = Server::of(&sandbox);
+    let change = json!({ "kind": "removeFrame", "frame": { "index": 0, "path": "a.png" } });
+    server.edit(change_animation(id(None), "mix", change));
+    assert_ne!(sandbox.json(OUT)["animationSettings"]["mix"]["loop"], false);
 }
 
 #[test]

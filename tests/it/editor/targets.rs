@@ -92,7 +92,7 @@ fn a_value_for_all_targets_says_what_becomes_of_a_targets_own() {
     let server = Server::of(&sandbox);
     server.edit(set_all("mole", "extrude", json!(2), true));
     let notice = |extrude: u32| server.edit(set_all("mole", "extrude", json!(extrude), false))["notice"].take();
-    assert_eq!(notice(3), "That also replaces the `extrude` that the target phone had of its own.");
+    assert_eq!(notice(3), "That also replaces the `extrude` that was set for the target phone.");
     show(&server, "web");
     assert_eq!(notice(4), "The target phone keeps its own `extrude`.");
     assert_eq!(server.edit(set_all("mole", "trim", json!(false), false))["notice"], Value::Null);
@@ -111,4 +111,10 @@ fn another_folder_does_not_take_over_a_pivot_in_silence() {
     server.edit(set_option(table("snail"), "prefix-folder", json!(true)));
     server.edit(choose(&["art/igel", "art/snail"]));
     assert_eq!(built(&sandbox, "web/snail.json", ["snail/walk_1.png", "igel/walk_1.png"], "pivotX"), json!([7, null]));
+
+    server.step("undo");
+    let answer = server.try_edit(choose(&["art/igel"])).unwrap();
+    assert!(text(&answer["notice"]).contains("have no effect: snail/walk_1.png"));
+    server.built();
+    assert!(sandbox.entry("out/phone/snail.json", "igel/walk_1.png")["pivotX"].is_null());
 }

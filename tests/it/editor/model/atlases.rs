@@ -148,12 +148,18 @@ pub fn reset_folder(world: &mut World) -> bool {
     let host = world.facts.get(&level, Item::Layer(None), "merge-into").as_str();
     let host = host.map(|host| Owner { folder: (host != ".").then(|| host.to_owned()), ..level.clone() });
     let is_layer = |fact: &Fact| matches!(fact.item, Item::Layer(_));
-    let expected = world.facts.mapped(|fact| (fact.owner != level || !is_layer(&fact)).then_some(fact));
+    let mut expected = world.facts.mapped(|fact| (fact.owner != level || !is_layer(&fact)).then_some(fact));
+    // Of the options that the steps set, this is the one that no rule can say, so a parted atlas takes it along.
+    let is_taken_along =
+        |fact: &Fact| Some(&fact.owner) == host.as_ref() && fact.owner.folder.is_some() && fact.key == "padding";
+    expected
+        .0
+        .extend(world.facts.mapped(|fact| is_taken_along(&fact).then(|| Fact { owner: level.clone(), ..fact })).0);
     let is_free = |fact: &Fact| !is_layer(fact) && (fact.owner == level || Some(&fact.owner) == host.as_ref());
     let edit = json!({ "kind": "resetFolder", "table": level.table, "folder": level.folder });
     let old = world.facts.clone();
     let in_other_targets = world.facts_of_other_targets();
-    if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both", "is merged into it"]) {
+    if !world.edit(edit, &expected, &is_free, &["two atlases", "has frames of both"]) {
         return false;
     }
     // Parting two atlases changes nothing of their sprites and animations.
