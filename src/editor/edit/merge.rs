@@ -36,6 +36,10 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
         let cause = "one is made of a subfolder and the other of other folders, so sprites would get other names";
         return Err(diagnostic!(ChangeRefused, "{cause}; move the art into the other's folder instead"));
     }
+    if moved.options.prefix_folder != host.options.prefix_folder {
+        let cause = "only one of them has `prefix-folder`, so sprites would get other names";
+        return Err(diagnostic!(ChangeRefused, "{cause}; give both the same under Settings"));
+    }
 
     confine::rules_to_own_sprites(draft, from, into)?;
     // The rules of the loose files are those of the table, which reach every subfolder already.

@@ -53,7 +53,7 @@ pub(super) fn apply(
     match edit {
         Edit::SetOption { layer, key, value } => notice = options::set(&mut draft, layer, key, value)?,
         Edit::AddTarget { name, inherits } => options::add_target(&mut draft, name, inherits.as_deref())?,
-        Edit::RemoveTarget { name } => options::remove_target(&mut draft, name)?,
+        Edit::RemoveTarget { name } => notice = Some(options::remove_target(&mut draft, name)?),
         Edit::SetSprites { atlas, selection, key, value, only_for_target } => {
             notice = sprites::set(&mut draft, atlas, selection, key, value, *only_for_target)?;
         }
@@ -85,6 +85,8 @@ pub(super) fn apply(
             buttons at the bottom"
         ));
     }
+    // Other folders can give the same art other names, which the config does not know yet.
+    let effect = if matches!(edit, Edit::SetFolders { .. }) { Effect::KeepsOffer } else { effect };
     Ok(Edited { project: draft.now, atlas: changed, notice, effect })
 }
 

@@ -86,7 +86,8 @@ pub(super) fn add_target(draft: &mut Draft, name: &str, inherits: Option<&str>) 
     draft.refuse_other_differences(|_| false)
 }
 
-pub(super) fn remove_target(draft: &mut Draft, name: &str) -> Result<(), Diagnostic> {
+/// Removes a target. Its settings go too, which the returned notice says.
+pub(super) fn remove_target(draft: &mut Draft, name: &str) -> Result<String, Diagnostic> {
     let old = draft.old;
     let document = old.document();
     if !old.has_target(name) {
@@ -97,5 +98,6 @@ pub(super) fn remove_target(draft: &mut Draft, name: &str) -> Result<(), Diagnos
     }
     draft.change(|document, _| drop(document.remove(&Layer::of_target(name))))?;
     // Another target is shown in place of the removed one.
-    draft.refuse_other_differences(|_| old.target.as_deref() == Some(name))
+    draft.refuse_other_differences(|_| old.target.as_deref() == Some(name))?;
+    Ok(format!("The target {name} is removed with its settings. Only Undo brings those back."))
 }

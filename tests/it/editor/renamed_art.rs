@@ -354,3 +354,13 @@ fn art_that_was_renumbered_repainted_and_restored_is_still_followed() {
         server.refresh();
     }
 }
+
+#[test]
+fn settings_are_carried_over_when_another_folder_gives_the_art_other_names() {
+    let sandbox = project("[atlas.atlas]\ninput = 'art/hero'\n");
+    let server = Server::of(&sandbox);
+    server.pivot(&["idle.png"], "3px,4px");
+    server.try_edit(json!({ "kind": "setFolders", "table": "atlas", "folders": ["art"] })).unwrap();
+    assert_eq!(server.carry_over(), json!([{ "from": "idle.png", "to": "hero/idle.png" }]));
+    assert_eq!(sandbox.entry("out/atlas.json", "hero/idle.png")["pivotY"], 4);
+}

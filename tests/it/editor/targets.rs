@@ -118,3 +118,12 @@ fn another_folder_does_not_take_over_a_pivot_in_silence() {
     server.built();
     assert!(sandbox.entry("out/phone/snail.json", "igel/walk_1.png")["pivotX"].is_null());
 }
+
+#[test]
+fn atlases_that_name_their_sprites_differently_are_not_merged() {
+    let sandbox = creatures(TABLES);
+    let server = Server::of(&sandbox);
+    server.edit(set_option(table("snail"), "prefix-folder", json!(true)));
+    let refusal = server.try_edit(json!({ "kind": "mergeAtlases", "from": table("mole"), "into": table("snail") }));
+    assert!(refusal.unwrap_err().contains("only one of them has `prefix-folder`"));
+}

@@ -149,9 +149,11 @@ pub fn reset_folder(world: &mut World) -> bool {
     let host = host.map(|host| Owner { folder: (host != ".").then(|| host.to_owned()), ..level.clone() });
     let is_layer = |fact: &Fact| matches!(fact.item, Item::Layer(_));
     let mut expected = world.facts.mapped(|fact| (fact.owner != level || !is_layer(&fact)).then_some(fact));
-    // Of the options that the steps set, this is the one that no rule can say, so a parted atlas takes it along.
-    let is_taken_along =
-        |fact: &Fact| Some(&fact.owner) == host.as_ref() && fact.owner.folder.is_some() && fact.key == "padding";
+    // A parted atlas takes along the options that no rule can say.
+    let stays = |key: &str| ["pivot", "trim", "extrude", "name"].contains(&key);
+    let is_taken_along = |fact: &Fact| {
+        Some(&fact.owner) == host.as_ref() && fact.owner.folder.is_some() && is_layer(fact) && !stays(&fact.key)
+    };
     expected
         .0
         .extend(world.facts.mapped(|fact| is_taken_along(&fact).then(|| Fact { owner: level.clone(), ..fact })).0);
