@@ -11,6 +11,7 @@ use super::{confine, restore};
 use crate::config::{LOOSE_FILES, Options, escape_glob};
 use crate::editor::document::{Document, keys};
 use crate::editor::effective;
+use crate::editor::project::Project;
 use crate::editor::protocol::{AtlasId, Layer};
 use crate::model::{Diagnostic, diagnostic};
 use crate::run::resolved::ResolvedAtlas;
@@ -21,26 +22,9 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
     let old = draft.old;
     let moved = old.atlas(from)?;
     let host = old.atlas(into)?;
-    if from == into {
-        return Err(diagnostic!(ChangeRefused, "choose two different atlases"));
-    }
-    refuse_shared_names(moved, host)?;
-    refuse_lost_options(&old.document(), from, into)?;
-    let has_one_table = from.table == into.table;
-    // The loose files have no table of their own to say it in.
-    if has_one_table && from.folder.is_none() {
-        let cause = format!("`{}` holds the files outside of all subfolders", moved.name);
-        return Err(diagnostic!(ChangeRefused, "{cause}; merge `{}` into it instead, and rename it", host.name));
-    }
-    if !has_one_table && (old.table(&from.table)?.options.per_folder || old.table(&into.table)?.options.per_folder) {
-        let cause = "one is made of a subfolder and the other of other folders, so sprites would get other names";
-        return Err(diagnostic!(ChangeRefused, "{cause}; move the art into the other's folder instead"));
-    }
-    if moved.options.prefix_folder != host.options.prefix_folder {
-        let cause = "only one of them has `prefix-folder`, so sprites would get other names";
-        return Err(diagnostic!(ChangeRefused, "{cause}; give both the same under Settings"));
-    }
+    refuse_unfit(old, from, into)?;
 
+    let has_one_table = from.table == into.table;
     confine::rules_to_own_sprites(draft, from, into)?;
     // The rules of the loose files are those of the table, which reach every subfolder already.
     if !has_one_table || into.folder.is_some() {
@@ -75,6 +59,32 @@ pub(super) fn merge(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result
         sentences.push(format!("{kept} {rest}"));
     }
     Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
+}
+
+/// Fails if a merge would give sprites other names, or lose an option.
+fn refuse_unfit(old: &Project, from: &AtlasId, into: &AtlasId) -> Result<(), Diagnostic> {
+    let moved = old.atlas(from)?;
+    let host = old.atlas(into)?;
+    if from == into {
+        return Err(diagnostic!(ChangeRefused, "choose two different atlases"));
+    }
+    refuse_shared_names(moved, host)?;
+    refuse_lost_options(&old.document(), from, into)?;
+    let has_one_table = from.table == into.table;
+    // The loose files have no table of their own to say it in.
+    if has_one_table && from.folder.is_none() {
+        let cause = format!("`{}` holds the files outside of all subfolders", moved.name);
+        return Err(diagnostic!(ChangeRefused, "{cause}; merge `{}` into it instead, and rename it", host.name));
+    }
+    if !has_one_table && (old.table(&from.table)?.options.per_folder || old.table(&into.table)?.options.per_folder) {
+        let cause = "one is made of a subfolder and the other of other folders, so sprites would get other names";
+        return Err(diagnostic!(ChangeRefused, "{cause}; move the art into the other's folder instead"));
+    }
+    if moved.options.prefix_folder != host.options.prefix_folder {
+        let cause = "only one of them has `prefix-folder`, so sprites would get other names";
+        return Err(diagnostic!(ChangeRefused, "{cause}; give both the same under Settings"));
+    }
+    Ok(())
 }
 
 /// Fails unless `into` now has the sprites and animations of both atlases as they were, and nothing else has changed.
