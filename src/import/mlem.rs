@@ -6,13 +6,11 @@ use super::findings::{Findings, FoundPage};
 use super::numbers::{parse_number, parse_numbers};
 use super::raw::RawRegion;
 use super::shapes::RawPiece;
-use crate::mlem::{Area, DataTextureAtlas, Pivots, Region};
+use crate::mlem::{Area, DataTextureAtlas, HIT_KEYS, Pivots, Region};
 use crate::model::{Code, Diagnostic, Format, Sides, diagnostic, round_for_printing};
 
 /// The keys in a region's data that hold its untrimmed size and its offset in that.
 const TRIM_KEYS: [&str; 4] = ["srcW", "srcH", "cropX", "cropY"];
-/// The keys that hold its hit area.
-const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
 
 /// Whether the text holds a `loc` with its four numbers, as every MLEM file with a region does.
 pub(super) fn has_location(text: &str) -> bool {

@@ -42,6 +42,9 @@ use std::sync::Arc;
 use crate::model::{self, Code, Error, ErrorKind};
 use crate::support::{files, limits};
 
+/// The data keys that carry a hit area: its outlines, and its convex parts.
+pub(crate) const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
+
 /// What the numbers after `piv` are measured from. The file cannot say; the game chooses when it loads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pivots {

@@ -158,6 +158,11 @@ impl<'t> Document<'t> {
         layers
     }
 
+    /// The tables that the file has for just this atlas, outside of all targets and inside each.
+    pub fn own_layers(&self, atlas: &AtlasId) -> Vec<Layer> {
+        self.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(atlas)).collect()
+    }
+
     /// The layers that decide the settings of an atlas in a target, whether or not the file has them. A later one wins.
     pub fn layers_of(&self, atlas: &AtlasId, target: Option<&str>) -> Vec<Layer> {
         let mut levels = vec![Layer::default(), Layer::of_table(&atlas.table), Layer::of(atlas)];

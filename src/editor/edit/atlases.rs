@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::difference::{Difference, What};
 use super::draft::{Draft, overruled};
+use super::matching::glob_of_folder;
 use super::{animations, confine, names};
 use crate::config::{Clip, LOOSE_FILES, Settings, check_name, escape_glob};
 use crate::editor::document::Document;
@@ -84,10 +85,6 @@ fn bring_back(draft: &mut Draft, atlas: &AtlasId, name: &str) -> Result<(), Diag
     })?;
     draft.now.find(atlas).ok_or_else(overruled)?;
     draft.refuse_other_differences(|difference| is_of_exclusion(difference, atlas))
-}
-
-pub(super) fn glob_of_folder(folder: &str) -> String {
-    format!("{}/**", escape_glob(folder))
 }
 
 /// Whether a difference is one that excluding an atlas's art makes.

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::atlases::glob_of_folder;
 use super::difference::{self, What};
 use super::draft::Draft;
-use super::matching::Matchables;
+use super::matching::{Matchables, glob_of_folder};
 use super::names::{self, NAMING_KEYS};
 use super::restore::{self, Reach};
 use super::sprites;

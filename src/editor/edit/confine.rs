@@ -40,9 +40,9 @@ pub(super) fn rules_to_own_sprites(draft: &mut Draft, atlas: &AtlasId, other: &A
 pub(super) fn names_to_old_folders(draft: &mut Draft, table: &str) -> Result<(), Diagnostic> {
     let old_sprites: Vec<&ResolvedSprite> = with_prefixes(draft.old, table).flat_map(|atlas| &atlas.sprites).collect();
     let old_prefixes: HashSet<&str> = old_sprites.iter().map(|sprite| prefix_of(sprite)).collect();
-    let lists: Vec<Vec<String>> = names::all(&mut draft.old.document()).into_iter().map(|name| vec![name]).collect();
-    let all_matched = Matchables::of_sprites(with_prefixes(draft.old, table)).matched_by(&lists);
-    let meant: HashMap<&str, Matched> = lists.iter().map(|list| list[0].as_str()).zip(all_matched).collect();
+    let names = names::all(&mut draft.old.document());
+    let all_matched = Matchables::of_sprites(with_prefixes(draft.old, table)).matched_by_each(&names);
+    let meant: HashMap<&str, Matched> = names.iter().map(String::as_str).zip(all_matched).collect();
 
     draft.change(|document, project| {
         let sprites: Vec<&ResolvedSprite> = with_prefixes(project, table).flat_map(|atlas| &atlas.sprites).collect();
@@ -88,8 +88,7 @@ fn replace_names(
     }
     let mut entries = document.entries(layer, list);
     let old_lists: Vec<Vec<String>> = entries.tables().iter().map(|entry| keys::texts(entry.get(key))).collect();
-    let single_names: Vec<Vec<String>> = old_lists.iter().flatten().map(|name| vec![name.clone()]).collect();
-    let mut all_matched = matchables.matched_by(&single_names).into_iter();
+    let mut all_matched = matchables.matched_by_each(old_lists.iter().flatten()).into_iter();
     let mut new_lists = Vec::new();
     for names in &old_lists {
         let replace = |(name, matched): (&String, Matched)| replacement(name, &matched).unwrap_or(vec![name.clone()]);

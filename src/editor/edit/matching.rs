@@ -60,6 +60,12 @@ impl<'a> Matchables<'a> {
         matched
     }
 
+    /// What each of these globs matches by itself.
+    pub fn matched_by_each<'g>(&self, globs: impl IntoIterator<Item = &'g String>) -> Vec<Matched> {
+        let lists: Vec<Vec<String>> = globs.into_iter().map(|glob| vec![glob.clone()]).collect();
+        self.matched_by(&lists)
+    }
+
     /// Whether a glob that matches just these is the path of one, or a plain name that matches nothing.
     pub fn is_plain_name(&self, glob: &str, matched: &Matched) -> bool {
         match matched.first() {
@@ -89,14 +95,18 @@ impl<'a> Matchables<'a> {
     }
 }
 
+/// The glob for all art in a folder.
+pub(super) fn glob_of_folder(folder: &str) -> String {
+    format!("{}/**", escape_glob(folder))
+}
+
 /// The widest globs that match just some sprites: their folders or their series of numbered files, and else their paths.
 /// So art that is added beside them is matched too. `matched` counts through the sprites of all these `atlases`.
 pub(super) fn widest_globs(atlases: &[&ResolvedAtlas], matched: &Matched) -> Vec<String> {
     let sprites: Vec<&ResolvedSprite> = atlases.iter().flat_map(|atlas| &atlas.sprites).collect();
     let choices: Vec<Vec<String>> = matched.iter().map(|&index| globs_from_widest(sprites[index])).collect();
     let distinct: BTreeSet<&String> = choices.iter().flatten().collect();
-    let lists: Vec<Vec<String>> = distinct.iter().map(|&glob| vec![glob.clone()]).collect();
-    let reaches = Matchables::of_sprites(atlases.iter().copied()).matched_by(&lists);
+    let reaches = Matchables::of_sprites(atlases.iter().copied()).matched_by_each(distinct.iter().copied());
     let fits = |reach: &Matched| !reach.is_empty() && reach.is_subset(matched);
     let fitting: HashSet<&String> =
         distinct.into_iter().zip(&reaches).filter(|(_, reach)| fits(reach)).map(|(glob, _)| glob).collect();
@@ -108,7 +118,7 @@ pub(super) fn widest_globs(atlases: &[&ResolvedAtlas], matched: &Matched) -> Vec
 /// The globs for a sprite's folders, its series, its file and itself.
 fn globs_from_widest(sprite: &ResolvedSprite) -> Vec<String> {
     let file = sprite.file_path.as_str();
-    let folders = file.match_indices('/').map(|(end, _)| format!("{}/**", escape_glob(&file[..end])));
+    let folders = file.match_indices('/').map(|(end, _)| glob_of_folder(&file[..end]));
     let series = split_number(split_extension(file).0).map(|numbered| numbered.name).filter(|name| !name.is_empty());
     folders.chain(series.into_iter().chain([file, sprite.path()]).map(escape_glob)).collect()
 }
@@ -147,7 +157,7 @@ pub(super) fn selected(atlas: &ResolvedAtlas, selection: &Selection) -> Result<(
         }
         Selection::Folder { path } => {
             let is_inside = |sprite: &str| sprite.strip_prefix(path.as_str()).is_some_and(|rest| rest.starts_with('/'));
-            (indexes(&is_inside), Some(format!("{}/**", escape_glob(path))))
+            (indexes(&is_inside), Some(glob_of_folder(path)))
         }
     };
     if matched.is_empty() {

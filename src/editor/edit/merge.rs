@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::atlases::{folder_layer, merged_into, remove_everywhere};
 use super::difference::{self, Timeline, What};
 use super::draft::{Draft, overruled};
+use super::matching::glob_of_folder;
 use super::{confine, restore};
-use crate::config::{LOOSE_FILES, Options, escape_glob};
+use crate::config::{LOOSE_FILES, Options};
 use crate::editor::document::{Document, keys};
 use crate::editor::effective;
 use crate::editor::project::Project;
@@ -131,8 +132,7 @@ fn refuse_lost_options(document: &Document, from: &AtlasId, into: &AtlasId) -> R
     let options = keys_for_whole_atlases();
     // The loose files of a table share its layer with the subfolders, which keep it.
     let stays = |layer: &Layer| layer.table.as_ref() == Some(&into.table) && layer.folder.is_none();
-    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from) && !stays(layer))
-    {
+    for layer in document.own_layers(from).into_iter().filter(|layer| !stays(layer)) {
         let host_layers = document.layers_of(into, layer.target.as_deref());
         for key in &options {
             let value_in = |layer: &Layer| Some(keys::to_json(document.get(layer)?.get(key)?));
@@ -156,8 +156,8 @@ pub(super) fn keys_for_whole_atlases() -> Vec<String> {
 
 /// Turns the options of a subfolder's atlas into rules of `into` for its `folders`, so that later art gets them too.
 fn keep_options_as_rules(document: &mut Document, from: &AtlasId, into: &AtlasId, folders: &[&str]) {
-    let globs: Vec<String> = folders.iter().map(|folder| format!("{}/**", escape_glob(folder))).collect();
-    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
+    let globs: Vec<String> = folders.iter().map(|folder| glob_of_folder(folder)).collect();
+    for layer in document.own_layers(from) {
         let stated = |key: &'static str| Some((key, keys::to_json(document.get(&layer)?.get(key)?)));
         let mut rule: Vec<_> =
             effective::keys().filter(|key| effective::is_option_too(key)).filter_map(stated).collect();
@@ -215,7 +215,7 @@ fn merge_tables(draft: &mut Draft, from: &AtlasId, into: &AtlasId) -> Result<(),
 
 /// Moves the rules and animations of one atlas to the layers of another, in each target too, and removes its own layers.
 fn move_entries(document: &mut Document, from: &AtlasId, into: &AtlasId) {
-    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(from)) {
+    for layer in document.own_layers(from) {
         for key in ["rule", "animation"] {
             for index in 0..document.entries(&layer, key).tables().len() {
                 let entry = document.entries(&layer, key).keys_and_values(index);

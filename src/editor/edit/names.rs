@@ -101,8 +101,7 @@ pub(super) fn remove_those_of_removed_art(draft: &mut Draft, table: &str) -> Res
 /// Those of the names that match nothing in the table of a layer.
 fn dead_in<'n>(project: &Project, layer: &Layer, names: &'n [String]) -> HashSet<&'n String> {
     let atlases = project.atlases.iter().filter(|atlas| layer.table.as_ref().is_none_or(|table| *table == atlas.table));
-    let lists: Vec<Vec<String>> = names.iter().map(|name| vec![name.clone()]).collect();
-    let matched = Matchables::of_sprites(atlases).matched_by(&lists);
+    let matched = Matchables::of_sprites(atlases).matched_by_each(names);
     names.iter().zip(matched).filter(|(_, matched)| matched.is_empty()).map(|(name, _)| name).collect()
 }
 

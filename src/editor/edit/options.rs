@@ -51,13 +51,14 @@ pub(super) fn set(draft: &mut Draft, layer: &Layer, key: &str, value: &Value) ->
     if is_hidden {
         return Ok(Some(format!("Saved, but what is shown takes `{key}` from somewhere else.")));
     }
-    Ok(notice_of_own_values(&draft.now, layer, key).filter(|_| is_for_shown && !value.is_null()))
+    let can_be_overruled = is_for_shown && !value.is_null() && effective::is_option_too(key);
+    Ok(if can_be_overruled { notice_of_own_values(&draft.now, layer, key) } else { None })
 }
 
 /// Names the sprites of a layer's atlases for which a rule or their file overrules an option.
 fn notice_of_own_values(project: &Project, layer: &Layer, key: &str) -> Option<String> {
     let mut names = Vec::new();
-    for atlas in project.atlases.iter().filter(|atlas| effective::is_option_too(key) && layer.covers(&id_of(atlas))) {
+    for atlas in project.atlases.iter().filter(|atlas| layer.covers(&id_of(atlas))) {
         let usual = effective::usual_value(&atlas.options, key);
         let own =
             atlas.sprites.iter().filter(|sprite| effective::value(&atlas.options, &sprite.settings, key) != usual);

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::atlases::{folder_layer, glob_of_folder, remove_everywhere};
+use super::atlases::{folder_layer, remove_everywhere};
 use super::difference::Timeline;
 use super::draft::Draft;
-use super::matching::Matchables;
+use super::matching::{Matchables, glob_of_folder};
 use super::merge::keys_for_whole_atlases;
 use super::{animations, restore};
 use crate::config::{LOOSE_FILES, Options};
@@ -54,7 +54,7 @@ pub(super) fn folder(draft: &mut Draft, table: &str, folder: &str) -> Result<Opt
 /// Each of these options that the layers of an atlas set, in any target, with its layer and its value.
 fn stated_options(document: &Document, atlas: &AtlasId, wanted: &[String]) -> Vec<(Layer, String, Value)> {
     let mut stated = Vec::new();
-    for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(atlas)) {
+    for layer in document.own_layers(atlas) {
         let entries = document.get(&layer).into_iter().flat_map(|table| table.iter());
         let options = entries.filter(|(key, _)| wanted.iter().any(|wanted| wanted == key));
         stated.extend(options.map(|(key, item)| (layer.clone(), key.to_owned(), keys::to_json(item))));
@@ -132,7 +132,7 @@ fn take_rules_back(
     };
     let is_own = |file: &&String| own.contains(*file);
     draft.change(|document, _| {
-        for layer in document.layers().into_iter().filter(|layer| layer.in_target(None) == Layer::of(host)) {
+        for layer in document.own_layers(host) {
             let mut taken_rules = Vec::new();
             let mut rules = document.entries(&layer, "rule");
             for index in (0..rules.tables().len()).rev() {

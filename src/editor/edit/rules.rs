@@ -92,8 +92,7 @@ pub(super) fn set(entries: &mut Entries, matchables: &Matchables, subject: &Subj
 fn read_rules(entries: &mut Entries, matchables: &Matchables, key: &str) -> Vec<ExistingRule> {
     let tables = entries.tables();
     let globs_of_rules: Vec<Vec<String>> = tables.iter().map(|table| keys::texts(table.get("match"))).collect();
-    let single_globs: Vec<Vec<String>> = globs_of_rules.iter().flatten().map(|glob| vec![glob.clone()]).collect();
-    let mut all_matched = matchables.matched_by(&single_globs).into_iter();
+    let mut all_matched = matchables.matched_by_each(globs_of_rules.iter().flatten()).into_iter();
     let mut rules = Vec::new();
     for (table, globs) in tables.iter().zip(globs_of_rules) {
         let globs: Vec<(String, Matched)> = globs.into_iter().zip(&mut all_matched).collect();

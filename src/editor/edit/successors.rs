@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::atlases::glob_of_folder;
-use super::matching::Matchables;
+use super::matching::{Matchables, glob_of_folder};
 use crate::config::escape_glob;
 use crate::editor::project::Project;
 use crate::editor::renames::{Move, Renames};
@@ -37,9 +36,9 @@ impl<'a> Successors<'a> {
             }
         }
         let sprites: Vec<&ResolvedSprite> = atlases.iter().flat_map(|atlas| &atlas.sprites).collect();
-        let lists: Vec<Vec<String>> = names.iter().map(|name| vec![name.clone()]).collect();
         let mut matched_files = HashMap::new();
-        for (name, matched) in names.iter().zip(Matchables::of_sprites(atlases.iter().copied()).matched_by(&lists)) {
+        for (name, matched) in names.iter().zip(Matchables::of_sprites(atlases.iter().copied()).matched_by_each(names))
+        {
             if !matched.is_empty() {
                 matched_files.insert(&**name, matched.iter().map(|&index| &*sprites[index].file_path).collect());
             }

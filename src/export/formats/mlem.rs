@@ -12,6 +12,7 @@ use crate::export::loader::{Loader, Need, Setting};
 use crate::export::shapes::write_flat;
 use crate::export::spec::{FormatSpec, Metadata, Premultiplied, Rotation, ShapeSupport, Writer};
 use crate::export::text::separated;
+use crate::mlem::HIT_KEYS;
 use crate::model::{
     AtlasImage, Description, Engine, Format, NineSlice, PageDescription, Piece, Size, data_with_boxes, diagnostic,
     round_for_printing,
@@ -70,8 +71,6 @@ const INSTRUCTIONS: [&str; 12] =
     ["loc", "location", "piv", "pivot", "off", "offset", "cpy", "copy", "dat", "data", "frm", "from"];
 /// The data keys that carry what the format has no instruction for.
 const OWN_KEYS: [&str; 6] = ["srcW", "srcH", "cropX", "cropY", "nineSlice", "nineSliceContent"];
-/// The data keys that carry a hit area: its outlines, and its convex parts.
-const HIT_KEYS: [&str; 2] = ["hitOutlines", "hitConvex"];
 
 /// Makes a text into one word of the file, in quotes if it needs them, or says why it cannot be one.
 ///
